@@ -1,0 +1,1 @@
+"""What Postil does, whichever way a request came in."""

@@ -1,0 +1,1 @@
+"""Values, operation declarations, errors and settings. No I/O."""

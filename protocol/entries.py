@@ -1,0 +1,60 @@
+"""What the extractors find in a file. Lines count from 1, and only LF, CRLF and CR end one."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+SymbolKind = Literal[
+    "function", "method", "constructor", "property", "class", "struct", "interface", "trait", "enum",
+    "type", "module", "constant", "variable", "macro",
+]  # fmt: skip
+
+
+class Symbol(Struct, array_like=True, gc=False):
+    """A definition in source code."""
+
+    name: str
+    qualified_name: str
+    """The enclosing names and its own, joined by dots in every language."""
+    kind: SymbolKind
+    signature: str
+    doc: str
+    line: int
+    """The line that holds the name."""
+    start_line: int
+    """The first line of its doc comment or decorators, if it has any."""
+    end_line: int
+    declared_only: bool = False
+    """True for a prototype or an overload whose body stands elsewhere."""
+
+
+MentionForm = Literal["span", "block", "prose"]
+
+
+class Mention(Struct, array_like=True, gc=False):
+    """A name in a document that may refer to a symbol."""
+
+    name: str
+    qualifier: str
+    """What stands before the name, joined by dots: `httpx.Client` in `httpx.Client.send`."""
+    form: MentionForm
+    """Where it stands: in inline code, in a code block or in running text."""
+    called: bool
+    line: int
+
+
+class Section(Struct, array_like=True, gc=False):
+    """One chunk of the text under a heading."""
+
+    title: str
+    """The nearest heading; empty where the document has none."""
+    trail: str
+    """The headings above it and its own, joined by ` > `."""
+    text: str
+    summary: str
+    line: int
+    end_line: int
+    opens: bool
+    """True for a section's first chunk, whose `line` is the heading's."""
+    page: int | None = None
+    mentions: list[Mention] = []

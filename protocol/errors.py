@@ -1,0 +1,82 @@
+"""Failures that a caller can act on. Anything else that is raised is a bug of ours."""
+
+from typing import ClassVar
+
+
+class Refusal(Exception):
+    """A request that cannot be met. The message names the cause and says what to do next."""
+
+    code: ClassVar[str]
+
+    def __str__(self) -> str:
+        return f"[{self.code}] {self.args[0]}"
+
+
+class BadParams(Refusal):
+    """A parameter is missing, unknown or of the wrong form."""
+
+    code = "BAD_PARAMS"
+
+
+class BadSettings(Refusal):
+    """The settings file has a wrong key or value."""
+
+    code = "BAD_SETTINGS"
+
+
+class NoProject(Refusal):
+    """The root does not exist, or none was given."""
+
+    code = "NO_PROJECT"
+
+
+class RootTooWide(Refusal):
+    """The home folder, the temp folder and a drive's root are never scanned."""
+
+    code = "ROOT_TOO_WIDE"
+
+
+class OutsideProject(Refusal):
+    """The path leads out of the project."""
+
+    code = "OUTSIDE_PROJECT"
+
+
+class NotFound(Refusal):
+    """No such file, note, page or task."""
+
+    code = "NOT_FOUND"
+
+
+class Cancelled(Refusal):
+    """The caller cancelled the request."""
+
+    code = "CANCELLED"
+
+
+class Busy(Refusal):
+    """Another process held the store for too long."""
+
+    code = "BUSY"
+
+
+class StorageFailed(Refusal):
+    """The disk is full, read-only or failing."""
+
+    code = "STORAGE_FAILED"
+
+
+class StoreDamaged(Refusal):
+    """A database file cannot be read."""
+
+    code = "STORE_DAMAGED"
+
+
+class GitFailed(Refusal):
+    """git could not say which files the project holds."""
+
+    code = "GIT_FAILED"
+
+
+class Unreadable(Exception):
+    """A file's content cannot be indexed. The message is the reason that users see."""

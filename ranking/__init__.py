@@ -1,0 +1,1 @@
+"""Tokenising and scoring, as functions of their arguments."""

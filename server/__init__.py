@@ -1,0 +1,1 @@
+"""The ways in. A handler decodes, calls `memory` and encodes."""
