@@ -1,0 +1,94 @@
+"""The text of a PDF, page by page. PDFium is not thread-safe: call this from one thread of a process."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from contextlib import closing
+
+import pypdfium2
+from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
+
+from postil.extractors.documents.outline import Heading, Outline, Role
+from postil.extractors.documents.sections import outline_sections
+from postil.protocol.entries import Section
+from postil.protocol.errors import Unreadable
+
+# PDFium writes U+FFFE or U+0002 for a hyphen that splits a word across two lines.
+_UNPRINTABLE = re.compile("[\0-\b\v-\x1f\xad\ufffe\uffff]")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_NUMBERING = re.compile(r"\s*+(?:(?:chapter|appendix|section)\s++)?(?:\d++|[a-z](?=\.\d))(?:\.\d++)*+[.:]?\s")
+_NOT_WORD = re.compile(r"\W+")
+
+
+def pdf_sections(data: bytes, chunk_chars: int, max_pages: int) -> list[Section]:
+    """The sections of a PDF, titled by its bookmarks. No chunk crosses a page."""
+    try:
+        with closing(pypdfium2.PdfDocument(data)) as document:
+            if len(document) > max_pages:
+                raise Unreadable(f"PDF has {len(document):,} pages, over the limit of {max_pages:,}")
+            sections = _read_pages(document, chunk_chars)
+    except pypdfium2.PdfiumError as error:
+        locked = error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY)
+        raise Unreadable("encrypted PDF that needs a password" if locked else "damaged PDF") from error
+    if not sections:
+        raise Unreadable("PDF has no text; a scan needs OCR first")
+    return sections
+
+
+def _read_pages(document: pypdfium2.PdfDocument, chunk_chars: int) -> list[Section]:
+    bookmarks = _bookmarks_by_page(document)
+    above: list[Heading] = []
+    sections: list[Section] = []
+    for index in range(len(document)):
+        outline = Outline(_page_text(document, index))
+        unplaced = _place_bookmarks(outline, bookmarks[index])
+        if unplaced and not outline.headings:
+            outline.headings.append(unplaced[0])
+        for section in outline_sections(outline, chunk_chars, above):
+            section.page = index + 1
+            sections.append(section)
+    return sections
+
+
+def _page_text(document: pypdfium2.PdfDocument, index: int) -> str:
+    with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
+        text: str = text_page.get_text_range()
+    text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
+    return _UNPRINTABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _bookmarks_by_page(document: pypdfium2.PdfDocument) -> dict[int, list[Heading]]:
+    bookmarks: dict[int, list[Heading]] = defaultdict(list)
+    for bookmark in document.get_toc():
+        destination = bookmark.get_dest()
+        page = destination.get_index() if destination else None
+        if page is not None and (title := " ".join(bookmark.get_title().split())):
+            bookmarks[page].append(Heading(0, bookmark.level + 1, title))
+    return bookmarks
+
+
+def _place_bookmarks(outline: Outline, bookmarks: list[Heading]) -> list[Heading]:
+    """Make a heading of each line that reads like one of the page's bookmarks, and return the others."""
+    if not bookmarks:
+        return []
+    lines_by_words: dict[str, list[int]] = defaultdict(list)
+    for index in reversed(range(len(outline.lines))):
+        lines_by_words[_words(outline.lines[index])].append(index)
+    unplaced = []
+    for bookmark in bookmarks:
+        words = _words(bookmark.title)
+        if words and lines_by_words[words]:
+            line = lines_by_words[words].pop()
+            outline.headings.append(bookmark._replace(line=line))
+            outline.roles[line] = Role.HEADING
+        else:
+            unplaced.append(bookmark)
+    outline.headings.sort()
+    return unplaced
+
+
+def _words(title: str) -> str:
+    """A bookmark often leaves out the number that its heading has on the page."""
+    title = title.casefold()
+    numbering = _NUMBERING.match(title)
+    return _NOT_WORD.sub("", title[numbering.end() if numbering else 0 :])
