@@ -1,0 +1,157 @@
+"""Reads definitions out of a syntax tree. These captures are the whole contract with the query files:
+
+    @definition.<kind>  the definition
+    @scope.<kind>       a block that is no symbol itself, but encloses its members as one of that kind would
+    @name               its name; or
+    @path               a name with its qualifiers, as in `A::b`; or
+    @declarator         a C declarator, which holds the name and tells a function from a variable
+    @owner              a qualifier that stands apart from the name, such as a receiver's type
+    @body               where the signature ends
+    @last               or else the signature's last part
+    @value              a value, whose beginning is shown in the signature
+    @keyword            the keyword that a group of definitions shares
+    @doc                a docstring
+    @declared           on any node: the body stands elsewhere
+    @onward             on any node: the scope reaches to the end of the file
+    @ignore             a name that later patterns must not take for a symbol
+
+Where two patterns capture one name, the earlier pattern wins.
+"""
+
+import re
+
+from tree_sitter import Node, QueryCursor
+
+from postil.extractors.code.definitions import VALUE_KINDS, Definition, owner_of
+from postil.extractors.code.grammars import Grammar, load_grammar
+from postil.extractors.code.languages import Language
+
+_Captures = dict[str, list[Node]]
+
+_LAST_PART = re.compile(rb"[^\s.:\\]+\Z")
+_NAMED_BY_FIELD = frozenset({"qualified_identifier", "template_function", "template_method", "template_type"})
+
+
+def read_definitions(language: Language, source: bytes, root: Node) -> list[Definition]:
+    grammar = load_grammar(language)
+    cursor = QueryCursor(grammar.query)
+    if language.max_depth is not None:
+        cursor.set_max_start_depth(language.max_depth)
+    by_name: dict[int, Definition | None] = {}
+    for _, captures in sorted(cursor.matches(root), key=lambda match: match[0]):
+        if "ignore" in captures:
+            by_name.setdefault(captures["ignore"][0].start_byte, None)
+        elif "name" in captures and captures["name"][0].start_byte in by_name:
+            continue
+        elif definition := _definition(language, grammar, source, captures):
+            by_name.setdefault(definition.name_start if definition.name else -1 - definition.start, definition)
+    return [definition for definition in by_name.values() if definition]
+
+
+def _definition(language: Language, grammar: Grammar, source: bytes, captures: _Captures) -> Definition | None:
+    for role in captures:
+        if role in grammar.roles:
+            break
+    node = captures[role][0]
+    kind, listed = grammar.roles[role]
+    start, end = node.start_byte, node.end_byte
+    definition = Definition(kind, "", start, start, start, end, end, declared_only="declared" in captures)
+    if not _read_name(language, source, captures, definition):
+        return None
+    if "value" in captures:
+        definition.body, definition.has_value = captures["value"][0].start_byte, True
+    elif "body" in captures:
+        definition.body = captures["body"][0].start_byte
+    elif "last" in captures:
+        definition.body = captures["last"][0].end_byte
+    if "onward" in captures:
+        definition.end = len(source)
+    if not listed:
+        definition.listed = False
+        return definition
+    if "doc" in captures:
+        definition.docstring = captures["doc"][0].byte_range
+    if "keyword" in captures:
+        keyword = captures["keyword"][0]
+        if start - keyword.end_byte == 1:
+            definition.start = definition.head = keyword.start_byte
+        else:
+            definition.keyword = keyword.type
+    if language.wrappers or language.decorators:
+        _widen(language, node, definition)
+    return definition
+
+
+def _read_name(language: Language, source: bytes, captures: _Captures, definition: Definition) -> bool:
+    """Fills in the name and the owner. False if the match turns out to define nothing."""
+    if "name" in captures:
+        start, end = captures["name"][0].byte_range
+        path_start = start
+    elif "path" in captures:
+        path_start, end = captures["path"][0].byte_range
+        last = _LAST_PART.search(source, max(path_start, end - 200), end)
+        start = last.start() if last else end
+    elif "declarator" in captures:
+        path_start, name, is_function = _unwrap_declarator(captures["declarator"][0])
+        start, end = name.byte_range
+        if name.type == "operator_cast":
+            end = max(source.find(b"(", start, end), start)
+        if definition.kind in VALUE_KINDS if is_function else definition.kind == "function":
+            return False
+    else:
+        if "owner" in captures:
+            definition.owner = owner_of(language, source[slice(*captures["owner"][0].byte_range)].decode())
+        return True
+    if source[start : start + 1] in (b'"', b"'", b"`", b":"):
+        path_start = start = start + 1
+        end -= source[end - 1 : end] in (b'"', b"'", b"`")
+    definition.name, definition.name_start = source[start:end].decode().partition("\n")[0].rstrip(), start
+    if "owner" in captures:
+        path_start, start = captures["owner"][0].byte_range
+    if path_start < start:
+        definition.owner = owner_of(language, source[path_start:start].decode())
+    return bool(definition.name)
+
+
+def _unwrap_declarator(node: Node) -> tuple[int, Node, bool]:
+    """Where the qualified name starts, the bare name, and whether the declarator nearest to it is a function's."""
+    is_function = False
+    while node.type.endswith("_declarator") and node.named_child_count:
+        if node.type not in ("parenthesized_declarator", "attributed_declarator", "init_declarator"):
+            is_function = node.type == "function_declarator"
+        children = node.named_children
+        node = node.child_by_field_name("declarator") or children[0 if node.type == "attributed_declarator" else -1]
+    start = node.start_byte
+    while node.type in _NAMED_BY_FIELD and (inner := node.child_by_field_name("name")):
+        node = inner
+    return start, node, is_function or node.type == "operator_cast"
+
+
+def _widen(language: Language, node: Node, definition: Definition) -> None:
+    """Takes in the wrappers and decorators round a definition, and starts its signature after the decorators."""
+    while language.wrappers and (parent := node.parent) and parent.type in language.wrappers:
+        previous = node.prev_named_sibling
+        if previous and previous.type == node.type:
+            break
+        node = parent
+    definition.start = definition.head = node.start_byte
+    if not language.decorators:
+        return
+    definition.head = min(_after_decorators(language, node), definition.name_start)
+    previous = node.prev_sibling
+    while previous and (previous.type in language.decorators or (previous.is_extra and not previous.is_error)):
+        if not previous.is_extra:
+            definition.start = previous.start_byte
+        previous = previous.prev_sibling
+
+
+def _after_decorators(language: Language, node: Node) -> int:
+    cursor = node.walk()
+    while current := cursor.node:
+        if current.type in language.decorators or current.is_extra:
+            while not cursor.goto_next_sibling():
+                if not cursor.goto_parent():
+                    return node.start_byte
+        elif not cursor.goto_first_child():
+            return current.start_byte
+    return node.start_byte

@@ -1,0 +1,141 @@
+"""Turns the places where things are defined into symbols, whether a grammar or a plain pattern found them."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from postil.extractors.code.docs import comment_above, docstring_text
+from postil.extractors.code.languages import Language
+from postil.extractors.code.signatures import signature_text, value_text
+from postil.protocol.entries import Symbol, SymbolKind
+
+TYPE_KINDS = frozenset({"class", "struct", "interface", "trait", "enum"})
+CALLABLE_KINDS = frozenset({"function", "method", "constructor", "property"})
+VALUE_KINDS = frozenset({"constant", "variable"})
+
+# Only the nearest enclosing names are kept, or absurd nesting would cost quadratic space.
+_MAX_QUALIFIER = 500
+_TYPE_ARGUMENTS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
+_PATH_PART = re.compile(r"(?<!['\w])[\w$]+")
+
+
+class Definition(Struct, gc=False):
+    """Where a definition's parts stand, as byte offsets."""
+
+    kind: SymbolKind
+    name: str
+    name_start: int
+    start: int
+    """Its first decorator or modifier."""
+    head: int
+    """The start of its signature."""
+    body: int
+    """The end of its signature. Only what starts from here on is nested in it."""
+    end: int
+    owner: str = ""
+    """A qualifier that it spells out itself, such as a receiver's type."""
+    keyword: str = ""
+    """The keyword of the group that it stands in, as in Go's `const (...)`."""
+    has_value: bool = False
+    """Whether the body is a value, whose beginning is worth showing in the signature."""
+    docstring: tuple[int, int] | None = None
+    declared_only: bool = False
+    listed: bool = True
+    """False for a block that only lends its name or hides its locals, such as an `impl` or a lambda."""
+
+
+def describe(language: Language, source: bytes, definitions: Iterable[Definition]) -> list[tuple[Symbol, Definition]]:
+    """The symbols in order of position, each qualified by what encloses it. Locals are left out."""
+    described = []
+    enclosing: list[tuple[Definition, str]] = []
+    seen_variables = set()
+    offset, line = 0, 1
+    for definition in sorted(definitions, key=lambda found: (found.start, -found.end, found.name_start)):
+        start = definition.start
+        if enclosing and _repeats(definition, enclosing[-1][0]):
+            continue
+        while enclosing and not enclosing[-1][0].body <= start < enclosing[-1][0].end:
+            enclosing.pop()
+        parent, qualifier = enclosing[-1] if enclosing else (None, "")
+        kind = _kind_in(language, definition, parent)
+        if kind is None:
+            continue
+        if definition.owner:
+            qualifier = f"{qualifier}.{definition.owner}" if qualifier else definition.owner
+        name = definition.name
+        qualified_name = f"{qualifier}.{name}" if qualifier and name else name or qualifier
+        enclosing.append((definition, qualified_name if len(qualified_name) < _MAX_QUALIFIER else name))
+        if not definition.listed:
+            continue
+        if kind == "variable":
+            if qualified_name in seen_variables:
+                continue
+            seen_variables.add(qualified_name)
+        line += source.count(b"\n", offset, start)
+        offset = start
+        doc, doc_lines = _doc(language, source, definition)
+        name_line = line + source.count(b"\n", start, definition.name_start)
+        end_line = name_line + source.count(b"\n", definition.name_start, definition.end - 1)
+        signature = _signature(language, source, definition)
+        symbol = Symbol(
+            name, qualified_name, kind, signature, doc, name_line, line - doc_lines, end_line, definition.declared_only
+        )
+        described.append((symbol, definition))
+    return described
+
+
+def owner_of(language: Language, path: str) -> str:
+    """`a.B` for `a::B<T>::`, `*a.B[T]` and the like."""
+    if not path.isidentifier():
+        for _ in range(4):
+            path = _TYPE_ARGUMENTS.sub("", path)
+    return ".".join([part for part in _PATH_PART.findall(path) if part not in language.unspoken_owners])
+
+
+def _repeats(definition: Definition, outer: Definition) -> bool:
+    """True for the second name in `const walk = function walk() {}`."""
+    return definition.body == outer.body and definition.name == outer.name and definition.kind in ("function", "class")
+
+
+def _kind_in(language: Language, definition: Definition, parent: Definition | None) -> SymbolKind | None:
+    """The kind that a definition has where it stands, or None if nobody would look it up there."""
+    kind, name = definition.kind, definition.name
+    in_type = parent is not None and parent.kind in TYPE_KINDS
+    in_code = parent is not None and not in_type and parent.kind != "module"
+    if kind in VALUE_KINDS:
+        if in_code:
+            return None
+        if kind == "constant" or (name.isupper() and len(name) > 1):
+            return "constant"
+        return None if in_type else kind
+    if kind not in ("function", "method"):
+        return kind
+    if definition.declared_only and in_code and language.preprocessed:
+        return None  # In a body, `Lock guard(mutex);` is a variable.
+    if not (in_type or definition.owner):
+        return kind
+    type_name = definition.owner.rpartition(".")[2] or (parent.name if parent else "")
+    if name in language.constructors or (language.named_constructors and name == type_name):
+        return "constructor"
+    return "method"
+
+
+def _signature(language: Language, source: bytes, definition: Definition) -> str:
+    if definition.has_value:
+        signature = value_text(language.syntax, source, definition.head, definition.body, definition.end)
+    else:
+        signature = signature_text(language.syntax, source, definition.head, definition.body)
+    if definition.name_start >= definition.body and not definition.has_value:  # As in `typedef struct {...} name`.
+        signature = f"{signature} {{...}} {definition.name}"
+    return f"{definition.keyword} {signature}" if definition.keyword else signature
+
+
+def _doc(language: Language, source: bytes, definition: Definition) -> tuple[str, int]:
+    """Its documentation, and how many lines above the definition that begins."""
+    if definition.docstring:
+        return docstring_text(source[definition.docstring[0] : definition.docstring[1]]), 0
+    doc, lines = comment_above(language.syntax, source, definition.start)
+    if not doc and definition.head > definition.start:
+        return comment_above(language.syntax, source, definition.head)[0], 0
+    return doc, lines

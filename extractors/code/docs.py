@@ -1,0 +1,91 @@
+"""Doc comments and docstrings as plain text."""
+
+import re
+from inspect import cleandoc
+
+from postil.extractors.code.syntax import Syntax
+
+MAX_DOC = 1000
+
+_MAX_READ = 20_000
+_MAX_INDENT = 400
+_STRING = re.compile(r"""\w*("{3}|'{3}|"|')(.*?)\1?""", re.DOTALL)
+_STAR_MARGIN = re.compile(r"^[ \t]*\*+ ?", re.MULTILINE)
+_XML_REFERENCE = re.compile(r"""<\w+ (?:cref|name|langword|href)="(?:\w:)?([^"<>]*)" ?/>""")
+_XML_NAMED = re.compile(r"""<(?:param|typeparam|exception) \w+="([^"<>]*)">""")
+_XML_TAG = re.compile(
+    r"</?(?:summary|remarks|returns|value|example|param|typeparam|exception|para|code|c|see)\b[^<>]*>"
+)
+_INLINE_TAG = re.compile(r"\{@(?:code|link|linkplain|literal)\s+#?([^{}]*)\}")
+# Instructions to tools, and rules drawn across the page.
+_NOT_PROSE = re.compile(
+    r"go:\w|nolint\b|eslint-|@ts-|prettier-|biome-ignore|noqa\b|type: |pylint:|shellcheck |rubocop:|NOLINT|clang-format "
+    r"|frozen_string_literal|-\*-|MARK:|[-=*#/~_]{4,}$"
+)
+
+
+def comment_above(syntax: Syntax, source: bytes, start: int) -> tuple[str, int]:
+    """The text of the comment that ends just above `start`, and the number of lines by which it precedes it."""
+    line_start = source.rfind(b"\n", max(start - _MAX_INDENT, 0), start) + 1
+    if start - line_start > _MAX_INDENT:
+        return "", 0
+    if before := source[line_start:start].strip():
+        inline = syntax.block_comments and before.startswith(b"/**") and before.find(b"*/") == len(before) - 2
+        return (_block_text(before) if inline else ""), 0
+    lines: list[bytes] = []
+    while line_start:
+        above = source.rfind(b"\n", 0, line_start - 1) + 1
+        line = source[above:line_start].strip()
+        if not line.startswith(syntax.line_comments) or line.startswith((b"#!", b"//!") if above == 0 else b"#!"):
+            if syntax.block_comments and line.endswith(b"*/") and not any(map(_is_prose, lines)):
+                return _block_above(source, line_start, start)
+            break
+        lines.append(line)
+        line_start = above
+    if not lines:
+        return "", 0
+    texts = [_line_text(line) for line in reversed(lines)]
+    return _plain("\n".join([text for text in texts if not _NOT_PROSE.match(text)])), len(lines)
+
+
+def docstring_text(literal: bytes) -> str:
+    found = _STRING.fullmatch(literal[:_MAX_READ].decode(errors="ignore"))
+    return _capped(cleandoc(found[2]).strip()) if found else ""
+
+
+def _line_text(line: bytes) -> str:
+    return line.lstrip(b"/#!").removeprefix(b" ").decode()
+
+
+def _is_prose(line: bytes) -> bool:
+    return not _NOT_PROSE.match(_line_text(line))
+
+
+def _block_above(source: bytes, end: int, start: int) -> tuple[str, int]:
+    close = source.rfind(b"*/", 0, end)
+    floor = max(close - _MAX_READ, 0)
+    floor = max(source.rfind(b"*/", floor, close), floor)
+    # The opener is the last one that starts a line: a glob in the comment may hold `/*` too.
+    opener = close
+    while (opener := source.rfind(b"/*", floor, opener)) >= 0:
+        line_start = source.rfind(b"\n", floor, opener) + 1
+        if opener - line_start < _MAX_INDENT and not source[line_start:opener].strip():
+            return _block_text(source[opener : close + 2]), source.count(b"\n", opener, start)
+    return "", 0
+
+
+def _block_text(comment: bytes) -> str:
+    text = _STAR_MARGIN.sub("", comment[2:-2].decode().strip("*!"))
+    return "" if _NOT_PROSE.match(text.lstrip()) else _plain(cleandoc(text))
+
+
+def _plain(text: str) -> str:
+    if "</" in text:
+        text = _XML_TAG.sub("", _XML_NAMED.sub(r"\1: ", _XML_REFERENCE.sub(r"\1", text)))
+    if "{@" in text:
+        text = _INLINE_TAG.sub(r"\1", text)
+    return _capped(text.strip())
+
+
+def _capped(text: str) -> str:
+    return text if len(text) <= MAX_DOC else text[: MAX_DOC - 1].rstrip() + "…"

@@ -1,0 +1,120 @@
+"""The table of supported languages. It is plain data, so importing it loads no grammar."""
+
+from dataclasses import dataclass, replace
+
+from postil.extractors.code import syntax
+from postil.extractors.code.syntax import Syntax
+
+
+def language_of(path: str) -> "Language | None":
+    """The language that a file's name implies, in any letter case."""
+    name = path.replace("\\", "/").rpartition("/")[2].lower()
+    _, dot, extension = name.rpartition(".")
+    return _BY_FILE_NAME.get(name) or _BY_EXTENSION.get(dot + extension)
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    name: str
+    title: str
+    extensions: tuple[str, ...]
+    grammar: str
+    """The `module:function` that returns the tree-sitter grammar."""
+    queries: tuple[str, ...]
+    """Files in `queries`. Where two patterns capture one name, the earlier wins."""
+    syntax: Syntax
+    patterns: str | None
+    """The key of its line patterns in `line_patterns`; None where functions are declared as in C, with no keyword."""
+    file_names: tuple[str, ...] = ()
+    wrappers: tuple[str, ...] = ()
+    """Node types that belong to the definition inside them, such as an `export` statement."""
+    decorators: tuple[str, ...] = ()
+    """Node types that belong to a definition but not to its signature."""
+    constructors: tuple[str, ...] = ()
+    """Names that make a method a constructor."""
+    named_constructors: bool = False
+    """Whether a constructor bears its type's name."""
+    unspoken_owners: tuple[str, ...] = ()
+    """Parts of a path that are left out of a qualified name."""
+    preprocessed: bool = False
+    """Whether C's macros and conditionals have to be hidden from the grammar."""
+    max_depth: int | None = None
+    """How deep in the tree a pattern can start. A bound spares the query every function body."""
+
+
+_JAVASCRIPT = Language(
+    "javascript", "JavaScript", (".js", ".jsx", ".mjs", ".cjs"),
+    "tree_sitter_javascript:language", ("javascript", "ecmascript"), syntax.JAVASCRIPT, "ecmascript",
+    file_names=("Jakefile",),
+    wrappers=("export_statement", "lexical_declaration", "variable_declaration", "ambient_declaration"),
+    decorators=("decorator",),
+    constructors=("constructor",),
+    unspoken_owners=("prototype", "module", "exports", "this", "window", "globalThis"),
+)  # fmt: skip
+_TYPESCRIPT = replace(
+    _JAVASCRIPT, name="typescript", title="TypeScript", extensions=(".ts", ".mts", ".cts"), file_names=(),
+    grammar="tree_sitter_typescript:language_typescript", queries=("typescript", "ecmascript"),
+)  # fmt: skip
+
+LANGUAGES: tuple[Language, ...] = (
+    Language(
+        "python", "Python", (".py", ".pyi", ".pyw"),
+        "tree_sitter_python:language", ("python",), syntax.PYTHON, "python",
+        file_names=("SConstruct", "SConscript"),
+        wrappers=("decorated_definition",), decorators=("decorator",), constructors=("__init__",),
+    ),
+    _JAVASCRIPT,
+    _TYPESCRIPT,
+    replace(_TYPESCRIPT, name="tsx", title="TSX", extensions=(".tsx",), grammar="tree_sitter_typescript:language_tsx"),
+    Language("go", "Go", (".go",), "tree_sitter_go:language", ("go",), syntax.GO, "go", max_depth=2),
+    Language(
+        "rust", "Rust", (".rs",), "tree_sitter_rust:language", ("rust",), syntax.RUST, "rust",
+        decorators=("attribute_item",),
+    ),
+    Language(
+        "java", "Java", (".java",), "tree_sitter_java:language", ("java",), syntax.JAVA, None,
+        decorators=("annotation", "marker_annotation"), named_constructors=True,
+    ),
+    Language(
+        "c", "C", (".c",), "tree_sitter_c:language", ("c",), syntax.C, None,
+        decorators=("attribute_declaration",), preprocessed=True,
+    ),
+    # The C++ grammar reads C headers well, and the C grammar cannot read classes.
+    Language(
+        "cpp", "C++", (".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp",
+                       ".tcc", ".cppm", ".ixx", ".cu", ".cuh", ".ino"),
+        "tree_sitter_cpp:language", ("cpp", "c"), syntax.C, None,
+        wrappers=("template_declaration", "friend_declaration"), decorators=("attribute_declaration",),
+        named_constructors=True, preprocessed=True,
+    ),
+    Language(
+        "csharp", "C#", (".cs", ".csx"), "tree_sitter_c_sharp:language", ("csharp",), syntax.CSHARP, None,
+        decorators=("attribute_list",), named_constructors=True,
+    ),
+    Language(
+        "shell", "Shell", (".sh", ".bash", ".zsh", ".ksh"),
+        "tree_sitter_bash:language", ("shell",), syntax.SHELL, "shell",
+        file_names=(".bashrc", ".bash_profile", ".bash_aliases", ".zshrc", ".profile", "PKGBUILD", "APKBUILD"),
+        wrappers=("declaration_command",),
+    ),
+    Language(
+        "ruby", "Ruby", (".rb", ".rake", ".gemspec", ".ru"), "tree_sitter_ruby:language", ("ruby",), syntax.RUBY, "ruby",
+        file_names=("Rakefile", "Gemfile", "Guardfile", "Vagrantfile", "Podfile", "Fastfile"),
+        constructors=("initialize",), unspoken_owners=("self",),
+    ),
+    Language(
+        "php", "PHP", (".php", ".phtml"), "tree_sitter_php:language_php", ("php",), syntax.PHP, "php",
+        wrappers=("const_declaration",), decorators=("attribute_list",), constructors=("__construct",),
+    ),
+    Language(
+        "kotlin", "Kotlin", (".kt", ".kts"), "tree_sitter_kotlin:language", ("kotlin",), syntax.KOTLIN, "kotlin",
+        decorators=("annotation",), constructors=("constructor",),
+    ),
+    Language(
+        "swift", "Swift", (".swift",), "tree_sitter_swift:language", ("swift",), syntax.SWIFT, "swift",
+        decorators=("attribute",), constructors=("init",),
+    ),
+)  # fmt: skip
+
+_BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}
+_BY_FILE_NAME = {name.lower(): language for language in LANGUAGES for name in language.file_names}

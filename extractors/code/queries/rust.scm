@@ -1,0 +1,18 @@
+(function_item name: (_) @name body: (_) @body) @definition.function
+(foreign_mod_item (declaration_list (function_signature_item name: (_) @name @declared) @definition.function))
+(function_signature_item name: (_) @name) @definition.function
+
+(struct_item name: (_) @name body: (field_declaration_list)? @body) @definition.struct
+(union_item name: (_) @name body: (_) @body) @definition.struct
+(enum_item name: (_) @name body: (_) @body) @definition.enum
+(trait_item name: (_) @name body: (_) @body) @definition.trait
+[(type_item name: (_) @name) (associated_type name: (_) @name)] @definition.type
+(mod_item name: (_) @name body: (_) @body) @definition.module
+(macro_definition name: (_) @name . ["{" "(" "["] @body) @definition.macro
+
+((const_item name: (_) @ignore) (#eq? @ignore "_"))
+(const_item name: (_) @name value: (_)? @value) @definition.constant
+(static_item name: (_) @name value: (_)? @value) @definition.variable
+
+(impl_item type: [(reference_type type: (_) @owner) (pointer_type type: (_) @owner) (dynamic_type trait: (_) @owner)] body: (_) @body) @scope.class
+(impl_item type: (_) @owner body: (_) @body) @scope.class

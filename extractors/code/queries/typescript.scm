@@ -1,0 +1,25 @@
+(abstract_class_declaration name: (_) @name body: (_) @body) @definition.class
+(interface_declaration name: (_) @name body: (_) @body) @definition.interface
+(enum_declaration name: (_) @name body: (_) @body) @definition.enum
+(type_alias_declaration name: (_) @name value: (_) @value) @definition.type
+[(internal_module name: [(identifier) (nested_identifier)] @path body: (_) @body)
+ (module name: [(identifier) (nested_identifier)] @path body: (_) @body)] @definition.module
+
+(function_signature name: (_) @name @declared) @definition.function
+(class_body (method_signature name: (_) @name @declared) @definition.method)
+[(method_signature name: (_) @name) (abstract_method_signature name: (_) @name)] @definition.method
+(interface_body (property_signature name: (_) @name type: (type_annotation (function_type))) @definition.method)
+
+(public_field_definition
+  name: (_) @name
+  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.method
+(public_field_definition name: (_) @name type: (type_annotation (function_type)) !value) @definition.method
+(public_field_definition "static" name: (_) @name value: (_) @value) @definition.variable
+
+(variable_declarator
+  name: (identifier) @name
+  value: [(as_expression . (parenthesized_expression [(arrow_function body: (_) @body) (function_expression body: (_) @body)]))
+          (satisfies_expression . (parenthesized_expression (arrow_function body: (_) @body)))]) @definition.function
+(ambient_declaration
+  [(lexical_declaration (variable_declarator name: (identifier) @name) @definition.constant)
+   (variable_declaration (variable_declarator name: (identifier) @name) @definition.variable)])

@@ -1,0 +1,47 @@
+"""Puts the head of a definition on one line."""
+
+import re
+
+from postil.extractors.code.syntax import Syntax
+
+MAX_SIGNATURE = 1000
+MAX_VALUE = 80
+
+# Comments and indentation are dropped, so much more is read than is kept.
+_READ_FACTOR = 16
+_AFTER_OPENER = re.compile(r"(?<=[(\[<])\n")
+_BEFORE_CLOSER = re.compile(r",?\n(?=[)\]>])|,(?=\n\})")
+_DIRECTIVE = re.compile(r"#\s*(?:if|ifdef|ifndef|else|elif|endif|pragma)\b")
+
+
+def signature_text(syntax: Syntax, source: bytes, start: int, end: int) -> str:
+    text = _one_line(syntax, source[start : min(end, start + MAX_SIGNATURE * _READ_FACTOR)])
+    if text.endswith((":", ";", "{", "=", "=>", ",")):
+        text = _without_opener(text)
+    return text if len(text) <= MAX_SIGNATURE else text[: MAX_SIGNATURE - 1] + "…"
+
+
+def value_text(syntax: Syntax, source: bytes, start: int, value: int, end: int) -> str:
+    """A declaration with the beginning of its value."""
+    limit = min(len(_one_line(syntax, source[max(start, value - MAX_SIGNATURE) : value])) + MAX_VALUE, MAX_SIGNATURE)
+    stop = min(end, value + MAX_VALUE * 4, start + MAX_SIGNATURE * _READ_FACTOR)
+    text = _one_line(syntax, source[start:stop]).removesuffix(";")
+    return text if len(text) <= limit and stop == end else text[: limit - 1].rstrip() + "…"
+
+
+def _without_opener(text: str) -> str:
+    if text.endswith("=") and not text.endswith(" ="):
+        return text  # Ruby's `def name=`.
+    return text.removesuffix("=>").rstrip(":;{=, ")
+
+
+def _one_line(syntax: Syntax, raw: bytes) -> str:
+    if b"/" in raw or b"#" in raw:
+        raw = syntax.without_comments(raw)
+    text = raw.decode(errors="ignore")
+    if "\n" in text:
+        lines = (line.removesuffix("\\").strip() for line in text.split("\n"))
+        text = "\n".join([line for line in lines if line and not _DIRECTIVE.match(line)])
+        text = _BEFORE_CLOSER.sub("", _AFTER_OPENER.sub("", text))
+    text = " ".join(text.split())
+    return text.replace(" ,", ",") if " ," in text and '"' not in text and "'" not in text else text

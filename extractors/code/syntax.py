@@ -1,0 +1,92 @@
+"""What comments and strings look like in each language, for the work that is done on text and not on a tree."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+
+@dataclass(frozen=True, eq=False)
+class Syntax:
+    line_comments: tuple[bytes, ...]
+    comment: bytes
+    string: bytes
+    """Every pattern accepts an unclosed literal, so that a failed match never scans the same text twice."""
+    block_comments: bool = True
+    braces: bool = True
+    """False where indentation shows how far a definition reaches."""
+    optional_semicolons: bool = False
+
+    @cached_property
+    def literals(self) -> re.Pattern[bytes]:
+        return re.compile(b"(?P<comment>%b)|%b" % (self.comment, self.string), re.MULTILINE)
+
+    def without_comments(self, text: bytes) -> bytes:
+        return self.literals.sub(lambda found: b" " if found["comment"] else found[0], text)
+
+    def mask(self, source: bytes) -> bytes:
+        """The source with comments blanked and strings emptied. Every offset and line stays where it was."""
+        return self.literals.sub(_masked, source)
+
+
+def blank(text: bytes) -> bytes:
+    return text.translate(_BLANKS)
+
+
+def _masked(found: re.Match[bytes]) -> bytes:
+    text = blank(found[0])
+    if found["comment"] or len(text) < 2:
+        return text
+    # A closing quote at the start of a line would read as the end of an indented block.
+    return b'"' + text[1:] if b"\n" in text else b'"' + text[2:] + b'"'
+
+
+def _fenced(fence: bytes) -> bytes:
+    return rb"%b(?s:\\.|.)*?(?:%b|\Z)" % (fence, fence)
+
+
+def _heredoc(opener: bytes) -> bytes:
+    return opener + rb"""['"]?(?P<tag>[A-Z_]\w*+)['"]?(?s:.)*?(?:^[ \t]*+(?P=tag)\b|\Z)"""
+
+
+_BLOCK = rb"/\*(?s:.)*?(?:\*/|\Z)"
+_SLASHES = rb"//.*|" + _BLOCK
+_DOUBLE = rb'"(?:[^"\\\n]|\\(?s:.))*+"?'
+_SINGLE = rb"'(?:[^'\\\n]|\\(?s:.))*+'?"
+_LONG_DOUBLE = rb'"(?:[^"\\]|\\(?s:.))*+"?'
+_LONG_SINGLE = rb"'(?:[^'\\]|\\(?s:.))*+'?"
+_CHARACTER = rb"'(?:\\.[^'\n]{0,8}|[^'\\\n][\x80-\xbf]{0,3})'"
+_TRIPLE = _fenced(b'"""')
+_RAW_TRIPLE = rb'"""(?s:.)*?(?:"{3,}|\Z)'
+_REGEX = rb"/(?:(?<=[(,=:!&|?]/)|(?<=[,=:&|?~n] /))(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*+\]?)++/?"
+
+
+def _any(*patterns: bytes) -> bytes:
+    return b"|".join(patterns)
+
+
+_C_RAW = rb'R"(?P<tag>\w{0,16})\((?s:.)*?(?:\)(?P=tag)"|\Z)'
+_RUST_RAW = rb'\bb?r(?P<tag>#*+)"(?s:.)*?(?:"(?P=tag)|\Z)'
+
+C = Syntax((b"//",), _SLASHES, _any(_C_RAW, _DOUBLE, _CHARACTER))
+JAVA = Syntax((b"//",), _SLASHES, _any(_TRIPLE, _DOUBLE, _CHARACTER))
+CSHARP = Syntax((b"//",), _SLASHES, _any(rb'@\$?"(?:[^"]|"")*+"?', _RAW_TRIPLE, _DOUBLE, _CHARACTER))
+RUST = Syntax((b"//",), _SLASHES, _any(_RUST_RAW, _LONG_DOUBLE, _CHARACTER))
+GO = Syntax((b"//",), _SLASHES, _any(rb"`[^`]*+`?", _DOUBLE, _CHARACTER), optional_semicolons=True)
+JAVASCRIPT = Syntax((b"//",), _SLASHES, _any(_fenced(b"`"), _DOUBLE, _SINGLE, _REGEX), optional_semicolons=True)
+KOTLIN = Syntax((b"//",), _SLASHES, _any(_RAW_TRIPLE, _DOUBLE, _CHARACTER), optional_semicolons=True)
+SWIFT = Syntax((b"//",), _SLASHES, _any(_TRIPLE, _DOUBLE), optional_semicolons=True)
+PHP = Syntax((b"//",), _any(_SLASHES, rb"#(?!\[).*"), _any(_heredoc(rb"<<< ?"), _LONG_DOUBLE, _LONG_SINGLE))
+PYTHON = Syntax(
+    (b"#",), rb"#.*", _any(_TRIPLE, _fenced(b"'''"), _DOUBLE, _SINGLE),
+    block_comments=False, braces=False, optional_semicolons=True,
+)  # fmt: skip
+RUBY = Syntax(
+    (b"#",), rb"#.*|^=begin\b(?s:.)*?(?:^=end\b|\Z)", _any(_heredoc(rb"<<[~-]?"), _DOUBLE, _SINGLE, _REGEX),
+    block_comments=False, braces=False, optional_semicolons=True,
+)  # fmt: skip
+SHELL = Syntax(
+    (b"#",), rb"(?<![^\s;])#.*", _any(_heredoc(rb"(?<!<)<<-? ?\\?"), rb"\\.", _LONG_DOUBLE, rb"'[^']*+'?"),
+    block_comments=False, optional_semicolons=True,
+)  # fmt: skip
