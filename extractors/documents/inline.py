@@ -76,9 +76,9 @@ def _rst_piece(match: re.Match[str]) -> tuple[str, bool]:
     if match["code"]:
         return match["code"], True
     text = match["text"]
-    label, _, target = text.removesuffix(">").rpartition("<") if text.endswith(">") else (text, "", text)
+    label, _, target = text.removesuffix(">").rpartition("<") if text.endswith(">") else ("", "", text)
     if match["role"] in _CODE_ROLES:
-        return target.lstrip("~!"), True
+        return "\n" * label.count("\n") + target.lstrip("~!"), True
     return label.rstrip() or target, False
 
 

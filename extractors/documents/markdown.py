@@ -14,7 +14,7 @@ _FRONT_MATTER_KEY = re.compile(r"""\s*+["']?[\w$.-][\w$. -]*+["']?\s*+[:=]|\[[\w
 _FRONT_MATTER_TITLE = re.compile(r"title\s*+[:=]\s*+(.*)", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[\w+#-]+")
 _VERBATIM_HTML = re.compile(r"<(?:!--|(?:pre|script|style)\b)", re.IGNORECASE)
-_HTML_HEADING = re.compile(r"\s*+<h([1-6])\b[^<>]*+>(.*)</h\1>\s*+$", re.IGNORECASE)
+_HTML_HEADING = re.compile(r"^[ \t]*+<h([1-6])\b[^<>]*+>\s*+((?:[^<]|<(?!/?h[1-6]))*+)</h\1>", re.I | re.MULTILINE)
 _MODULE_STATEMENT = re.compile(r"""import\s.*\sfrom\s["']|export (?:const|default) """)
 _ADMONITIONS = ("!!!", "???", '=== "')
 
@@ -85,12 +85,20 @@ def _read_paragraph(outline: Outline, start: int, end: int) -> None:
     elif _MODULE_STATEMENT.match(first):
         outline.mark(start, end, Role.MARKUP)
     elif first.lstrip().startswith("<"):
-        for index in range(start, end):
-            if (tag := _HTML_HEADING.match(outline.lines[index])) and (title := plain_title(tag[2])):
-                outline.roles[index] = Role.HEADING
-                outline.headings.append(Heading(index, int(tag[1]), title))
+        _read_html_headings(outline, start, end)
     elif first.startswith(_ADMONITIONS):
         _read_admonition(outline, start, end)
+
+
+def _read_html_headings(outline: Outline, start: int, end: int) -> None:
+    source = "\n".join(outline.lines[start:end])
+    line, position = start, 0
+    for tag in _HTML_HEADING.finditer(source):
+        line += source.count("\n", position, tag.start())
+        position = tag.start()
+        if title := plain_title(tag[2]):
+            outline.mark(line, line + tag[0].count("\n") + 1, Role.HEADING)
+            outline.headings.append(Heading(line + source.count("\n", position, tag.start(2)), int(tag[1]), title))
 
 
 def _read_admonition(outline: Outline, start: int, end: int) -> None:

@@ -28,11 +28,12 @@ _WHOLE_SPAN = re.compile(
     r"(?:[!?]?(?P<call>\(.*\))(?:\s*+(?:->|:|=>).*)?;?|[!?]|\[\]|\s?\*{1,2})?",
     re.DOTALL,
 )
-_TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?:::)?<[^<>()]*+>|(?<=\w)\[[A-Z][^\[\]()]*+\]")
+_TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?:(?:::)?<[^<>()\n]*+>|\[[A-Z][^\[\]()\n]*+\])(?![\w$])")
 _EMPTY_CALL_IN_CHAIN = re.compile(r"\(\)(?=\.\w)")
 _DIRECTIVE_MARK = re.compile(r"\s*+(?:\.\.\s++\S++|:::)?")
 _FUNCTION_POINTER = re.compile(r"\(\s*+\*\s*+(\w++)\s*+\)")
 _LONGEST_SPAN = 300
+_LONGEST_RUN = 200
 
 
 def find_mentions(passages: list[Passage], *, rst: bool) -> list[Mention]:
@@ -57,9 +58,9 @@ def _in_passage(passage: Passage, rst: bool) -> Iterator[Mention]:
             breaks = piece.count("\n")
             if is_code:
                 yield from _in_span(piece, line)
-            prose.append(" " + "\n" * breaks if is_code else piece)
+            prose.append("\n" * breaks if is_code else piece)
             line += breaks
-        yield from _in_text(_NOT_TEXT.sub(_blank, "".join(prose)).replace("\\_", "_"), "prose", passage.line)
+        yield from _in_text(_NOT_TEXT.sub(_blank, " ".join(prose)).replace("\\_", "_"), "prose", passage.line)
 
 
 def _in_span(code: str, line: int) -> Iterator[Mention]:
@@ -70,7 +71,7 @@ def _in_span(code: str, line: int) -> Iterator[Mention]:
         called = bool(whole["call"])
         if not called and (is_file_name((whole["lead"] or "") + whole["path"]) or is_literal(bare)):
             return
-        yield from _in_path(parts, "span", called, line)
+        yield from _in_path(parts, "span", called, line + code.startswith("\n"))
         if bare == whole["path"] == code:
             return
     yield from _in_text(code, "span", line)
@@ -78,7 +79,7 @@ def _in_span(code: str, line: int) -> Iterator[Mention]:
 
 def _in_declaration(source: str, line: int) -> Iterator[Mention]:
     """The name that a directive such as `.. c:function:: int run(loop_t* loop)` declares."""
-    signature = _FUNCTION_POINTER.sub(r" \1 ", _DIRECTIVE_MARK.sub("", source, count=1), count=1)
+    signature = _FUNCTION_POINTER.sub(r" \1 ", _DIRECTIVE_MARK.sub("", source[:_LONGEST_SPAN], count=1), count=1)
     if paths := _PATH.findall(re.split(r"[(\[=<]", signature, maxsplit=1)[0]):
         called = f"{paths[-1]}(" in signature
         yield from _in_path(_JOINTS.split(paths[-1]), "span", called, line)
@@ -100,7 +101,8 @@ def _in_text(text: str, form: MentionForm, first_line: int) -> Iterator[Mention]
         visible = _URL.sub("/", source)
         for run in _RUN.finditer(visible):
             after = visible[run.end() : run.end() + 2]
-            if (after[:1] == "(" or _HINT.search(run[0])) and not _is_address(run[0], after):
+            may_name = len(run[0]) <= _LONGEST_RUN and (after[:1] == "(" or _HINT.search(run[0]))
+            if may_name and not _is_address(run[0], after):
                 yield from _in_run(run[0], after, form, line)
 
 

@@ -44,8 +44,11 @@ def _read_pages(document: pypdfium2.PdfDocument, chunk_chars: int) -> list[Secti
         unplaced = _place_bookmarks(outline, bookmarks[index])
         if unplaced and not outline.headings:
             outline.headings.append(unplaced[0])
-        for section in outline_sections(outline, chunk_chars, above):
+        continues = bool(above) and not (outline.headings and outline.headings[0].line == 0)
+        for position, section in enumerate(outline_sections(outline, chunk_chars, above)):
             section.page = index + 1
+            if continues and position == 0:
+                section.opens = False
             sections.append(section)
     return sections
 

@@ -1,0 +1,22 @@
+import pytest
+
+from postil.extractors.documents.formats import format_of
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("docs/GUIDE.MD", "markdown"),
+        ("a.b/page.mdx", "markdown"),
+        ("index.rst", "rst"),
+        ("notes.Txt", "text"),
+        ("v1.2/ChangeLog", "text"),
+        ("INSTALL", "text"),
+        ("manual.PDF", "pdf"),
+        ("scripts/install", None),
+        ("readme.py", None),
+        ("md", None),
+    ],
+)
+def test_a_path_tells_the_format(path, expected):
+    assert format_of(path) == expected
