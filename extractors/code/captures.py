@@ -12,6 +12,7 @@
     @keyword            the keyword that a group of definitions shares
     @doc                a docstring
     @declared           on any node: the body stands elsewhere
+    @field              on any node: the property only stores a value
     @onward             on any node: the scope reaches to the end of the file
     @ignore             a name that later patterns must not take for a symbol
 
@@ -66,6 +67,7 @@ def _definition(language: Language, grammar: Grammar, source: bytes, captures: _
         definition.body = captures["last"][0].end_byte
     if "onward" in captures:
         definition.end = len(source)
+    definition.damaged, definition.is_field = node.has_error, "field" in captures
     if not listed:
         definition.listed = False
         return definition

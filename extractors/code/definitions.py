@@ -11,7 +11,6 @@ from postil.extractors.code.signatures import signature_text, value_text
 from postil.protocol.entries import Symbol, SymbolKind
 
 TYPE_KINDS = frozenset({"class", "struct", "interface", "trait", "enum"})
-CALLABLE_KINDS = frozenset({"function", "method", "constructor", "property"})
 VALUE_KINDS = frozenset({"constant", "variable"})
 
 # Only the nearest enclosing names are kept, or absurd nesting would cost quadratic space.
@@ -41,6 +40,10 @@ class Definition(Struct, gc=False):
     """Whether the body is a value, whose beginning is worth showing in the signature."""
     docstring: tuple[int, int] | None = None
     declared_only: bool = False
+    is_field: bool = False
+    """Whether a property only stores a value, and so is a part of its type's shape."""
+    damaged: bool = False
+    """Whether the grammar met an error in it."""
     listed: bool = True
     """False for a block that only lends its name or hides its locals, such as an `impl` or a lambda."""
 
@@ -60,6 +63,11 @@ def describe(language: Language, source: bytes, definitions: Iterable[Definition
         parent, qualifier = enclosing[-1] if enclosing else (None, "")
         kind = _kind_in(language, definition, parent)
         if kind is None:
+            continue
+        if kind == "macro" and language.macros:
+            qualifier = ""
+        elif language.macros and _is_macro_call(definition, kind):
+            enclosing.append((definition, qualifier))
             continue
         if definition.owner:
             qualifier = f"{qualifier}.{definition.owner}" if qualifier else definition.owner
@@ -98,6 +106,13 @@ def _repeats(definition: Definition, outer: Definition) -> bool:
     return definition.body == outer.body and definition.name == outer.name and definition.kind in ("function", "class")
 
 
+def _is_macro_call(definition: Definition, kind: SymbolKind) -> bool:
+    """True for `TEST(suite, name) {` and `REGISTER(thing);`, which have no return type."""
+    if kind not in ("function", "method") or definition.head != definition.name_start:
+        return False
+    return not definition.name.startswith(("~", "operator")) and (definition.name.isupper() or definition.declared_only)
+
+
 def _kind_in(language: Language, definition: Definition, parent: Definition | None) -> SymbolKind | None:
     """The kind that a definition has where it stands, or None if nobody would look it up there."""
     kind, name = definition.kind, definition.name
@@ -111,8 +126,8 @@ def _kind_in(language: Language, definition: Definition, parent: Definition | No
         return None if in_type else kind
     if kind not in ("function", "method"):
         return kind
-    if definition.declared_only and in_code and language.preprocessed:
-        return None  # In a body, `Lock guard(mutex);` is a variable.
+    if in_code and language.macros:
+        return None  # In a body, `Lock guard(mutex);` is a variable and `for_each(item) {` is a loop.
     if not (in_type or definition.owner):
         return kind
     type_name = definition.owner.rpartition(".")[2] or (parent.name if parent else "")

@@ -1,8 +1,20 @@
-"""Finds symbols with plain patterns, for source that defeats its grammar."""
+"""Finds symbols with plain patterns, for source that defeats its grammar. Nothing here imports tree-sitter."""
 
+from postil.extractors.code.declarations import scan_declarations
+from postil.extractors.code.definitions import Definition, describe
 from postil.extractors.code.languages import Language
+from postil.extractors.code.line_patterns import scan_lines
+from postil.extractors.code.preprocessor import Preprocessed, preprocess
 from postil.protocol.entries import Symbol
 
 
 def scan_symbols(language: Language, source: bytes) -> list[Symbol]:
-    return []
+    """The functions and types, and some of the constants, in order of position."""
+    code = preprocess(language, source)
+    return [symbol for symbol, _ in describe(language, source, scan_definitions(language, code) + code.macros)]
+
+
+def scan_definitions(language: Language, code: Preprocessed) -> list[Definition]:
+    if language.patterns is None:
+        return list(scan_declarations(language, code.masked))
+    return list(scan_lines(language, code.text, code.masked))

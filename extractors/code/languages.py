@@ -36,8 +36,10 @@ class Language:
     """Whether a constructor bears its type's name."""
     unspoken_owners: tuple[str, ...] = ()
     """Parts of a path that are left out of a qualified name."""
-    preprocessed: bool = False
-    """Whether C's macros and conditionals have to be hidden from the grammar."""
+    directives: bool = False
+    """Whether it has `#if` and its kin, which are hidden from the grammar."""
+    macros: bool = False
+    """Whether it has C's macros and prototypes."""
     max_depth: int | None = None
     """How deep in the tree a pattern can start. A bound spares the query every function body."""
 
@@ -77,7 +79,7 @@ LANGUAGES: tuple[Language, ...] = (
     ),
     Language(
         "c", "C", (".c",), "tree_sitter_c:language", ("c",), syntax.C, None,
-        decorators=("attribute_declaration",), preprocessed=True,
+        decorators=("attribute_declaration",), directives=True, macros=True,
     ),
     # The C++ grammar reads C headers well, and the C grammar cannot read classes.
     Language(
@@ -85,11 +87,11 @@ LANGUAGES: tuple[Language, ...] = (
                        ".tcc", ".cppm", ".ixx", ".cu", ".cuh", ".ino"),
         "tree_sitter_cpp:language", ("cpp", "c"), syntax.C, None,
         wrappers=("template_declaration", "friend_declaration"), decorators=("attribute_declaration",),
-        named_constructors=True, preprocessed=True,
+        named_constructors=True, directives=True, macros=True,
     ),
     Language(
         "csharp", "C#", (".cs", ".csx"), "tree_sitter_c_sharp:language", ("csharp",), syntax.CSHARP, None,
-        decorators=("attribute_list",), named_constructors=True,
+        decorators=("attribute_list",), named_constructors=True, directives=True,
     ),
     Language(
         "shell", "Shell", (".sh", ".bash", ".zsh", ".ksh"),
@@ -112,7 +114,7 @@ LANGUAGES: tuple[Language, ...] = (
     ),
     Language(
         "swift", "Swift", (".swift",), "tree_sitter_swift:language", ("swift",), syntax.SWIFT, "swift",
-        decorators=("attribute",), constructors=("init",),
+        decorators=("attribute",), constructors=("init",), directives=True,
     ),
 )  # fmt: skip
 

@@ -1,11 +1,15 @@
-"""Finds the symbols in a source file."""
+"""Finds the symbols in a source file: by its grammar, and by plain patterns where the grammar fails."""
+
+from bisect import bisect_right
 
 from tree_sitter import Node, Parser
 
 from postil.extractors.code.captures import read_definitions
-from postil.extractors.code.definitions import Definition, describe
+from postil.extractors.code.definitions import VALUE_KINDS, Definition, describe
+from postil.extractors.code.fallback import scan_definitions
 from postil.extractors.code.grammars import load_grammar
 from postil.extractors.code.languages import Language
+from postil.extractors.code.preprocessor import preprocess
 from postil.protocol.entries import Symbol
 
 
@@ -16,5 +20,48 @@ def extract_symbols(language: Language, source: bytes) -> list[Symbol]:
 
 
 def parse_definitions(language: Language, source: bytes) -> tuple[Node, list[Definition]]:
-    root = Parser(load_grammar(language).language).parse(source).root_node
-    return root, read_definitions(language, source, root)
+    code = preprocess(language, source) if language.directives else None
+    root = Parser(load_grammar(language).language).parse(code.text if code else source).root_node
+    definitions = read_definitions(language, source, root)
+    if root.has_error:
+        scanned = scan_definitions(language, code or preprocess(language, source))
+        if language.macros:
+            definitions = _prefer_scanned(definitions, scanned)
+        else:
+            definitions = _fill_gaps(definitions, _in_damaged_statements(root, scanned))
+    return root, definitions + code.macros if code else definitions
+
+
+def _in_damaged_statements(root: Node, scanned: list[Definition]) -> list[Definition]:
+    if root.is_error:
+        return scanned
+    # An error can push what follows it out of its class, so the damage counts from the first error on.
+    first = next((child.start_byte for child in root.children if child.has_error), 0)
+    return [definition for definition in scanned if definition.name_start >= first]
+
+
+def _fill_gaps(parsed: list[Definition], scanned: list[Definition]) -> list[Definition]:
+    """Adds what the grammar lost, and mends the reach of what it read badly."""
+    by_name = {definition.name_start: definition for definition in parsed if definition.listed}
+    scopes = {definition.body: definition for definition in parsed if not definition.listed}
+    for definition in scanned:
+        rivals, key = (by_name, definition.name_start) if definition.listed else (scopes, definition.body)
+        rival = rivals.get(key)
+        if rival is None or (rival.damaged and abs(rival.end - definition.end) > 1):
+            rivals[key] = definition
+    return [*by_name.values(), *scopes.values()]
+
+
+def _prefer_scanned(parsed: list[Definition], scanned: list[Definition]) -> list[Definition]:
+    """Macros make a grammar misread whole declarations, so it adds only what is sound and outside any scanned head."""
+    names = {definition.name_start for definition in scanned}
+    heads = sorted((definition.start, definition.body) for definition in scanned)
+    starts = [start for start, _ in heads]
+
+    def is_sound(definition: Definition) -> bool:
+        index = bisect_right(starts, definition.name_start) - 1
+        if definition.name_start in names or (index >= 0 and definition.name_start < heads[index][1]):
+            return False
+        return not definition.damaged or (definition.has_value and definition.kind in VALUE_KINDS)
+
+    return scanned + [definition for definition in parsed if is_sound(definition)]

@@ -1,4 +1,4 @@
-; C, and what C++ shares with it.
+; C, and what C++ shares with it. Directives are hidden from the grammar, and `preprocessor` reads the macros.
 
 (function_definition declarator: (_) @declarator body: (_) @body) @definition.function
 (declaration declarator: [(function_declarator) (pointer_declarator)] @declarator @declared) @definition.function
@@ -13,12 +13,6 @@
 (type_definition type: (enum_specifier !name body: (_) @body) declarator: (type_identifier) @name) @definition.enum
 (type_definition type: (_ body: (_) @body) declarator: (_) @declarator) @definition.type
 (type_definition declarator: (_) @declarator) @definition.type
-
-; An include guard.
-((preproc_ifdef name: (_) @_tested . (preproc_def name: (_) @ignore !value)) (#eq? @_tested @ignore))
-((preproc_def name: (_) @ignore !value) (#match? @ignore "_(H|HH|HPP|INCLUDED)_*$"))
-(preproc_def name: (_) @name value: (_)? @value) @definition.macro
-(preproc_function_def name: (_) @name value: (_)? @body) @definition.macro
 
 ((declaration (type_qualifier) @_qualifier declarator: (init_declarator value: (_) @value) @declarator) @definition.constant
   (#any-of? @_qualifier "const" "constexpr"))

@@ -1,0 +1,186 @@
+"""Scans the languages whose definitions begin a line with a keyword."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from postil.extractors.code.blocks import Blocks
+from postil.extractors.code.definitions import VALUE_KINDS, Definition, owner_of
+from postil.extractors.code.languages import Language
+from postil.protocol.entries import SymbolKind
+
+# In a pattern, a space stands for one or more blanks and `~` for any number. `TOP` is the first column.
+_SHORTHANDS = {
+    " ": r"[ \t]++",
+    "~": r"[ \t]*+",
+    "TOP": r"(?<![ \t])",
+    "NAME": r"(?P<name>WORD)",
+    "WORD": r"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+",
+    "GENERICS": r"(?:<(?:[^<>\n]|<[^<>\n]*+>)*+>)?",
+}
+_JS = r"(?:(?:export|default|declare|abstract|async) )*+"
+_JS_FUNCTION = r"(?:async~)?(?:function\b|GENERICS\((?:[^()]|\([^()]*+\)){0,500}+\)~(?::[^=\n]*+)?=>|WORD~=>)"
+_RUST = r'(?:pub(?:\([^()\n]*+\))? )?(?:(?:default|async|unsafe|extern|const(?= (?:fn|unsafe)\b)|"~") )*+'
+_PHP = r"(?:(?:public|protected|private|static|abstract|final|readonly) )*+"
+_MODIFIERS = r"(?:(?:@WORD(?:\([^()\n]*+\))?|[a-z]++(?:\(set\))?) ){0,6}?"
+
+_PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
+    "python": [
+        ("function", r"(?:async )?def NAME"),
+        ("class", r"class NAME"),
+        ("variable", r"TOPNAME~(?::[^=\n]*+)?=(?!=)"),
+    ],
+    "ecmascript": [
+        ("function", _JS + r"function(?: |~\*~)NAME"),
+        ("class", _JS + r"class (?!extends\b)NAME"),
+        ("interface", _JS + r"interface NAME"),
+        ("enum", _JS + r"(?:const )?enum NAME"),
+        ("module", _JS + r"namespace NAME(?=~\{)"),
+        ("type", _JS + r"type NAME(?=~[<=])"),
+        ("function", _JS + r"(?:const|let|var) NAME(?=~(?::[^=\n]*+)?=~" + _JS_FUNCTION + ")"),
+        ("function", r"(?P<owner>(?:WORD\.)++)(?!exports\b)NAME(?=~=~" + _JS_FUNCTION + ")"),
+        ("constant", "TOP" + _JS + r"const NAME~(?::[^=\n]*+)?=(?!~(?:require|await import)\b)"),
+        (
+            "method",
+            r"(?:(?:public|protected|private|static|override|async|get|set) )*+\*?"
+            r"(?!(?:if|for|while|switch|catch|with|function|return|await|async)\b)(?P<name>#?WORD)"
+            r"(?=~GENERICS\((?:[^()]|\([^()]*+\)){0,500}+\)~(?::[^{};\n]*+)?\{)",
+        ),
+    ],
+    "go": [
+        ("function", r"TOPfunc (?:\((?:WORD )?(?P<owner>[^()\n]*+)\)~)?NAME"),
+        ("struct", r"TOPtype NAME(?=(?:\[[^\n\]]*+\])? struct\b)"),
+        ("interface", r"TOPtype NAME(?=(?:\[[^\n\]]*+\])? interface\b)"),
+        ("type", r"TOPtype NAME"),
+        ("constant", r"TOPconst NAME"),
+        ("variable", r"TOPvar (?!_ )NAME"),
+    ],
+    "rust": [
+        ("function", _RUST + r"fn NAME"),
+        ("struct", _RUST + r"(?:struct|union) NAME"),
+        ("enum", _RUST + r"enum NAME"),
+        ("trait", _RUST + r"trait NAME"),
+        ("type", _RUST + r"type NAME"),
+        ("module", _RUST + r"mod NAME(?=~\{)"),
+        ("constant", _RUST + r"(?:const|static) (?:mut )?(?!_:)NAME(?=~:)"),
+        ("macro", r"macro_rules!~NAME"),
+        ("class", _RUST + r"impl\bGENERICS (?:[\w:]++GENERICS for )?&?(?P<owner>[\w:]++)"),
+    ],
+    "shell": [
+        ("function", r"function (?P<name>[\w:.\x80-\xff-]++)"),
+        ("function", r"(?P<name>[\w:.\x80-\xff-]++)(?=~\(~\))"),
+        ("variable", r"TOP(?:(?:export|readonly) )?NAME="),
+    ],
+    "ruby": [
+        ("method", r"(?:[a-z_]++ )?def (?:WORD\.)?(?P<name>WORD[?!=]?)"),
+        ("class", r"class (?P<owner>(?:WORD::)*+)NAME"),
+        ("module", r"module (?P<owner>(?:WORD::)*+)NAME"),
+        ("constant", r"(?=[A-Z])NAME~=(?![=>\x7e])"),
+    ],
+    "php": [
+        ("function", _PHP + r"function &?NAME"),
+        ("class", _PHP + r"class NAME"),
+        ("interface", r"interface NAME"),
+        ("trait", r"trait NAME"),
+        ("enum", r"enum NAME"),
+        ("constant", _PHP + r"const (?:WORD (?!=))?NAME"),
+    ],
+    "kotlin": [
+        ("interface", _MODIFIERS + r"interface NAME"),
+        ("function", _MODIFIERS + r"fun GENERICS~(?P<owner>(?:WORDGENERICS\??\.)*+)NAME"),
+        ("enum", _MODIFIERS + r"enum class NAME"),
+        ("class", _MODIFIERS + r"(?:class|object) NAME"),
+        ("type", _MODIFIERS + r"typealias NAME"),
+        ("constant", _MODIFIERS + r"const val NAME"),
+    ],
+    "swift": [
+        ("function", _MODIFIERS + r"func NAME"),
+        ("method", _MODIFIERS + r"(?P<name>init)(?=[?!]?[(<])"),
+        ("class", _MODIFIERS + r"(?:class|actor) (?!(?:var|let|func|override|subscript)\b)NAME"),
+        ("struct", _MODIFIERS + r"struct NAME"),
+        ("enum", _MODIFIERS + r"enum NAME"),
+        ("interface", _MODIFIERS + r"protocol NAME"),
+        ("type", _MODIFIERS + r"typealias NAME"),
+        ("class", _MODIFIERS + r"extension (?P<owner>[\w.]++)"),
+    ],
+}
+
+_MAX_HEAD = 4000
+_STOP = re.compile(rb"[(\[{;\n]|=>|:(?=[ \t]*+$)| = ", re.MULTILINE)
+_HEAD_GOES_ON = re.compile(rb"\s*+(?:\{|->|[:>]|(?:where|extends|implements|throws)\b)|(?<=[,<])")
+_DECORATOR_LINE = re.compile(rb"[ \t]*+(?=@|#\[)")
+_DOCSTRING = re.compile(rb':\s*+(?P<quote>")')
+
+
+def scan_lines(language: Language, source: bytes, masked: bytes) -> Iterator[Definition]:
+    blocks = Blocks(masked)
+    seen = set()
+    for kind, pattern in _compiled(language.patterns):
+        for found in pattern.finditer(masked):
+            if found.start() not in seen:
+                seen.add(found.start())
+                definition = _definition(language, kind, found, blocks)
+                if not language.syntax.braces and (opening := _DOCSTRING.match(masked, definition.body)):
+                    literal = language.syntax.literals.match(source, opening.start("quote"))
+                    definition.docstring = literal.span() if literal else None
+                    definition.end = max(definition.end, literal.end() if literal else 0)
+                yield definition
+
+
+@cache
+def _compiled(key: str) -> list[tuple[SymbolKind, re.Pattern[bytes]]]:
+    compiled = []
+    for kind, pattern in _PATTERNS[key]:
+        text = f"^~(?P<head>{pattern})"
+        text = re.sub("[ ~]", lambda found: _SHORTHANDS[found[0]], text)
+        for word in ("TOP", "NAME", "WORD", "GENERICS"):
+            text = text.replace(word, _SHORTHANDS[word])
+        compiled.append((kind, re.compile(text.encode(), re.MULTILINE)))
+    return compiled
+
+
+def _definition(language: Language, kind: SymbolKind, found: re.Match[bytes], blocks: Blocks) -> Definition:
+    masked, parts, head = found.string, found.groupdict(), found.start("head")
+    name = (parts.get("name") or b"").decode()
+    has_value = kind in VALUE_KINDS or kind == "type"
+    body = found.end() if has_value else _head_end(language, masked, blocks, found.end())
+    braced = language.syntax.braces and masked.startswith(b"{", body) and body in blocks.closers
+    return Definition(
+        kind,
+        name,
+        found.start("name") if name else head,
+        _first_decorator(masked, found.start(), head),
+        head,
+        body,
+        blocks.closers[body] if braced else max(blocks.indented_end(head), body),
+        owner_of(language, (parts.get("owner") or b"").decode()),
+        has_value=has_value,
+        listed=bool(name),
+    )
+
+
+def _head_end(language: Language, masked: bytes, blocks: Blocks, offset: int) -> int:
+    limit = min(offset + _MAX_HEAD, len(masked))
+    seen_parameters = False
+    while found := _STOP.search(masked, offset, limit):
+        at, stop = found.start(), found[0]
+        if stop in (b"(", b"["):
+            if at not in blocks.closers:
+                return len(masked[at : at + _MAX_HEAD].partition(b"\n")[0].rstrip()) + at
+            offset, seen_parameters = blocks.closers[at], True
+        elif (stop == b" = " and not seen_parameters) or (
+            stop == b"\n" and language.syntax.braces and _HEAD_GOES_ON.match(masked, at, limit)
+        ):
+            offset = found.end()
+        else:
+            return at
+    return limit
+
+
+def _first_decorator(masked: bytes, line_start: int, head: int) -> int:
+    while line_start:
+        line_start = masked.rfind(b"\n", 0, line_start - 1) + 1
+        if not (found := _DECORATOR_LINE.match(masked, line_start)):
+            break
+        head = found.end()
+    return head

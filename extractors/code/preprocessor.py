@@ -1,0 +1,136 @@
+"""Hides from a grammar what only a preprocessor could read. Text is blanked in place, so every offset holds."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from postil.extractors.code.definitions import Definition
+from postil.extractors.code.languages import Language
+from postil.extractors.code.syntax import blank
+
+_Span = tuple[int, int]
+
+_DIRECTIVE = re.compile(
+    rb"^[ \t]*+(?P<hash>#)[ \t]*+(?P<word>if|ifn?def|el(?:se)?if|elifn?def|else|endif|define|undef|include(?:_next)?"
+    rb"|import|pragma|error|warning|line|region|endregion|nullable)\b(?P<rest>(?:\\[ \t]*+\n|.)*+)",
+    re.MULTILINE,
+)
+_DEFINE = re.compile(rb"[ \t]++(?P<name>[\w$\x80-\xff]++)(?P<parameters>\([^()]*+\))?")
+_GUARD_TEST = re.compile(rb"\s*+(?:!\s*+defined[\s(]*+)?(\w++)")
+_GUARD_NAME = re.compile(rb"_(?:H|HH|HPP|HXX|INCLUDED)_*$")
+
+_MACRO = rb"_*+[A-Z][A-Z0-9]*+_[A-Z0-9_]*+\b(?:\([^(){};]*+(?:\([^(){};]*+\)[^(){};]*+)*+\))?+"
+# Each of these parses without an error, but as something else.
+_TYPE_ATTRIBUTES = re.compile(
+    rb"\b(?:class|struct|union)\s++((?:[A-Z_]\w++(?:\([^(){};]*+\))?\s++(?!final\b)(?=\w)){1,3})[\w:]*\w"
+    rb"\s*+(?:final\s*+)?(?:\{|:(?!:))"
+)
+_LONE_MACRO = re.compile(
+    rb"^[ \t]*+(%b)[ \t]*+(?=\n[ \t]*+(?:\n|\}|(?:class|struct|namespace|template|typedef|using|enum|public|private"
+    rb"|protected)\b))" % _MACRO,
+    re.MULTILINE,
+)
+_TRAILING_MACRO = re.compile(rb"\)\s*+(?:const\s++)?(%b)(?=\s*+(?:[{;]|override\b))" % _MACRO)
+
+
+class Preprocessed(NamedTuple):
+    text: bytes
+    masked: bytes
+    """The same text without its comments and the contents of its strings."""
+    macros: list[Definition]
+
+
+def preprocess(language: Language, source: bytes) -> Preprocessed:
+    masked = language.syntax.mask(source)
+    if not language.directives:
+        return Preprocessed(source, masked, [])
+    directives = list(_DIRECTIVE.finditer(masked))
+    hidden = [directive.span() for directive in directives]
+    masked = _blanked(masked, hidden)
+    hidden += _clashing_branches(language, masked, directives)
+    macros: list[Definition] = []
+    if language.macros:
+        hidden += _disturbing_macros(masked)
+        macros += _macro_definitions(source, directives)
+    return Preprocessed(_blanked(source, hidden), _blanked(masked, hidden), macros)
+
+
+def _blanked(text: bytes, spans: list[_Span]) -> bytes:
+    result = bytearray(text)
+    done = 0
+    for start, end in sorted(spans):
+        if end > done:
+            result[max(start, done) : end] = blank(text[max(start, done) : end])
+            done = end
+    return bytes(result)
+
+
+@dataclass
+class _Conditional:
+    branch_start: int
+    disabled: bool
+    has_fragment: bool = False
+
+
+def _clashing_branches(language: Language, masked: bytes, directives: list[re.Match[bytes]]) -> Iterator[_Span]:
+    """All branches are read, except `#if 0` and the second of two that each hold a part of the same declaration."""
+    stack: list[_Conditional] = []
+    for directive in directives:
+        word = directive["word"]
+        if word.startswith(b"if"):
+            stack.append(_Conditional(directive.end(), directive["rest"].strip() == b"0"))
+        elif stack and (word == b"endif" or word.startswith(b"el")):
+            conditional = stack[-1]
+            span = (conditional.branch_start, directive.start())
+            if conditional.disabled:
+                yield span
+            elif (word != b"endif" or conditional.has_fragment) and _is_fragment(language, masked[slice(*span)]):
+                if conditional.has_fragment:
+                    yield span
+                conditional.has_fragment = True
+            conditional.branch_start, conditional.disabled = directive.end(), False
+            if word == b"endif":
+                stack.pop()
+
+
+def _is_fragment(language: Language, branch: bytes) -> bool:
+    if branch.count(b"{") != branch.count(b"}") or branch.count(b"(") != branch.count(b")"):
+        return True
+    return not language.syntax.optional_semicolons and branch.rstrip()[-1:] not in b";},"
+
+
+def _disturbing_macros(masked: bytes) -> Iterator[_Span]:
+    for pattern in (_TYPE_ATTRIBUTES, _TRAILING_MACRO):
+        yield from (found.span(1) for found in pattern.finditer(masked) if _spares_code(masked, found))
+    for found in _LONE_MACRO.finditer(masked):
+        if masked[max(found.start() - 2000, 0) : found.start()].rstrip()[-1:] not in (b",", b"=", b"("):
+            yield found.span(1)
+
+
+def _spares_code(masked: bytes, found: re.Match[bytes]) -> bool:
+    """False for `API(int) SHOUTED_NAME(void);`, where the capitals are the name."""
+    line = masked[max(found.start() - 200, 0) : found.start()].rpartition(b"\n")[2]
+    return found.re is _TYPE_ATTRIBUTES or not line.partition(b"(")[0].strip().replace(b" ", b"a").isupper()
+
+
+def _macro_definitions(source: bytes, directives: list[re.Match[bytes]]) -> Iterator[Definition]:
+    for index, directive in enumerate(directives):
+        found = directive["word"] == b"define" and _DEFINE.match(directive.string, *directive.span("rest"))
+        if not found:
+            continue
+        value = directive.string[found.end() : directive.end()].rstrip()
+        if index and _guards(directives[index - 1], found["name"], value.strip()):
+            continue
+        start, end = directive.start("hash"), found.end() + len(value)
+        name = source[slice(*found.span("name"))].decode()
+        has_value = not found["parameters"]
+        yield Definition("macro", name, found.start("name"), start, start, found.end(), end, has_value=has_value)
+
+
+def _guards(previous: re.Match[bytes], name: bytes, value: bytes) -> bool:
+    """Whether this is the `#define` of an include guard."""
+    tested = previous["word"] in (b"ifndef", b"if") and _GUARD_TEST.match(previous["rest"])
+    if not tested or tested[1] != name or value not in (b"", b"1"):
+        return False
+    return bool(_GUARD_NAME.search(name)) or (not value and not previous.string[: previous.start()].strip())

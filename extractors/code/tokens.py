@@ -1,0 +1,180 @@
+"""Reduces each symbol to the tokens that carry its meaning, so that a formatter or a comment changes nothing."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from postil.extractors.code.definitions import TYPE_KINDS, VALUE_KINDS, Definition, describe
+from postil.extractors.code.languages import Language
+from postil.extractors.code.symbols import parse_definitions
+from postil.extractors.code.syntax import Syntax
+from postil.protocol.entries import Symbol
+
+OWN_NAME = "\0"
+
+_Token = tuple[int, str]
+
+_WORD = re.compile(rb"""[\w$\x80-\xff]+|"(?:[^"\\\n]|\\.)*+"|[^\s\\]""")
+_QUOTED = re.compile(r"""([A-Za-z]{0,3})("{3}|'{3}|["'`])(.*)\2""", re.DOTALL)
+_ESCAPE = re.compile(r"""\\(["'`])|(\\.)""", re.DOTALL)
+_QUOTES = re.compile(r"""["']+""")
+
+# Node types, from all the grammars.
+_STRINGS = frozenset({"string", "template_string", "encapsed_string", "raw_string"})
+_TEXT = re.compile(r"(?:string|str|heredoc)_(?:literal_)?(?:content|fragment|text)|escape_sequence")
+_PROSE = frozenset({"jsx_text", "preproc_arg"})
+_GROUPS = frozenset({"parenthesized_expression", "parenthesized_type", "parenthesized_statements"})
+_OPTIONAL_PARENTHESES = _GROUPS | {"tuple", "tuple_pattern", "import_from_statement", "with_clause"}
+_OPTIONAL_COMMAS = frozenset({"object_type", "interface_body", "match_arm"})
+_LOOP_HEADS = frozenset({"for_statement", "for_clause", "c_style_for_statement"})
+# Written parentheses are dropped, and every operation gets a pair, so that only the order of evaluation counts.
+_OPERATION = re.compile(
+    r"(?:binary|boolean|comparison|not|unary|ternary|conditional|assignment|await|yield|cast|type_cast|as|is|in|satisfies"
+    r"|sequence|comma|named|range|pointer|reference|prefix|prefix_unary|infix|update|additive|multiplicative|equality"
+    r"|conjunction|disjunction|nil_coalescing|lambda|closure|new)_(?:expression|operator)"
+    r"|binary|unary|conditional|await|lambda|arrow_function|tuple|tuple_pattern|expression_list|pattern_list"
+    r"|(?:union|intersection|function|conditional)_type"
+)
+
+
+def outline(language: Language, source: bytes) -> list[tuple[Symbol, list[str]]]:
+    """The symbols that `extract_symbols` gives, each with its tokens."""
+    root, definitions = parse_definitions(language, source)
+    described = describe(language, source, definitions)
+    docstrings = {definition.docstring[0] for definition in definitions if definition.docstring}
+    tokens = _without_trailing_commas(list(_tokens(language.syntax, source, root, docstrings)))
+    offsets = [offset for offset, _ in tokens]
+
+    def between(start: int, end: int, own: Definition) -> list[str]:
+        words = []
+        name_end = own.name_start + len(own.name.encode())
+        for offset, text in tokens[bisect_left(offsets, start) : bisect_left(offsets, end)]:
+            if not own.name_start <= offset < name_end or (text in "()" and text not in own.name):
+                words.append(text)
+            elif OWN_NAME not in words[-2:]:
+                words.append(OWN_NAME)
+        return words
+
+    outlined = []
+    for index, (symbol, definition) in enumerate(described):
+        words, offset = [], definition.start
+        if symbol.kind in TYPE_KINDS or symbol.kind == "module":
+            for member in _members(described, index):
+                words += between(offset, member.start, definition)
+                words.append(OWN_NAME if member.name.lstrip("~") == definition.name else member.name)
+                offset = member.end
+        outlined.append((symbol, words + between(offset, definition.end, definition)))
+    return outlined
+
+
+def _members(described: list[tuple[Symbol, Definition]], index: int) -> Iterator[Definition]:
+    """The members that count by name alone: all but the fields."""
+    container = described[index][1]
+    offset = container.body
+    for following in range(index + 1, len(described)):
+        symbol, member = described[following]
+        if member.start >= container.end:
+            return
+        if member.start >= offset and symbol.kind not in VALUE_KINDS and not member.is_field:
+            offset = member.end
+            yield member
+
+
+def _tokens(syntax: Syntax, source: bytes, root: Node, docstrings: set[int]) -> Iterator[_Token]:
+    """Every token in the file, in order of offset."""
+    offset = 0
+    pending: list[tuple[Node, str, str] | str] = [(root, "", "")]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            yield max(offset - 1, 0), item
+            continue
+        node, parent, grandparent = item
+        kind, (start, end) = node.type, node.byte_range
+        if start > offset:
+            # Hidden tokens and preprocessor lines have no node.
+            yield from _words(syntax, source, offset, start)
+            offset = start
+        if start == end:
+            continue
+        if "comment" in kind or kind == "line_continuation" or (kind == "string" and start in docstrings):
+            offset = end
+        elif kind in _PROSE:
+            yield from _words(None, source, start, end)
+            offset = end
+        elif text := _whole(node, source):
+            if not _is_optional(syntax, text, parent, grandparent, node):
+                yield start, text
+            offset = end
+        else:
+            if pair := _brackets_for(syntax, node):
+                yield start, pair[0]
+                pending.append(pair[1])
+            pending += [(child, kind, parent) for child in reversed(node.children)]
+    yield from _words(syntax, source, offset, len(source))
+
+
+def _words(syntax: Syntax | None, source: bytes, start: int, end: int) -> Iterator[_Token]:
+    text = source[start:end]
+    if text.isspace():
+        return
+    if syntax:
+        text = syntax.literals.sub(lambda found: b" " * len(found[0]) if found["comment"] else found[0], text)
+    for found in _WORD.finditer(text):
+        if not (syntax and syntax.optional_semicolons and found[0] == b";"):
+            yield start + found.start(), found[0].decode(errors="replace")
+
+
+def _whole(node: Node, source: bytes) -> str:
+    """The token for a node that is not taken apart; empty for any other."""
+    kind = node.type
+    is_string = kind in _STRINGS and all(_is_plain(child) for child in node.named_children)
+    if node.child_count and not is_string and not _TEXT.search(kind):
+        return ""
+    text = source[node.start_byte : node.end_byte].decode(errors="replace")
+    if is_string and (quoted := _QUOTED.fullmatch(text)):
+        return f'{quoted[1].lower().replace("u", "")}"{_unescaped(quoted[3])}"'
+    if kind in ("string_start", "string_end", "'"):
+        return _QUOTES.sub('"', text.lower())
+    return _unescaped(text) if _TEXT.search(kind) else text
+
+
+def _is_plain(part: Node) -> bool:
+    return part.type in ("string_start", "string_end") or bool(_TEXT.search(part.type))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: found[1] or found[2], text)
+
+
+def _is_optional(syntax: Syntax, text: str, parent: str, grandparent: str, node: Node) -> bool:
+    if node.is_named:
+        return False
+    if text == ";":
+        return syntax.optional_semicolons and parent not in _LOOP_HEADS
+    if text == ",":
+        return parent in _OPTIONAL_COMMAS
+    if text in ("(", ")"):
+        return parent in _OPTIONAL_PARENTHESES or (parent == "formal_parameters" and grandparent == "arrow_function")
+    if text == "|":
+        return parent == "union_type" and node.prev_sibling is None
+    return text.isspace()
+
+
+def _brackets_for(syntax: Syntax, node: Node) -> str:
+    if node.type == "block" and not syntax.braces:
+        return "{}"
+    if node.type == "union_type" and node.named_child_count == 1:
+        return ""
+    return "()" if _OPERATION.fullmatch(node.type) and node.is_named else ""
+
+
+def _without_trailing_commas(tokens: list[_Token]) -> list[_Token]:
+    following = [text for _, text in tokens[1:]] + [""]
+    return [
+        token
+        for token, after in zip(tokens, following, strict=False)
+        if token[1] != "," or after not in (")", "]", "}", ">", "{", ":", ";")
+    ]
