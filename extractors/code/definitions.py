@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from postil.extractors.code.docs import comment_above, docstring_text
 from postil.extractors.code.languages import Language
-from postil.extractors.code.signatures import signature_text, value_text
+from postil.extractors.code.signatures import MAX_ALIASED_TYPE, MAX_VALUE, signature_text, value_text
 from postil.protocol.entries import Symbol, SymbolKind
 
 TYPE_KINDS = frozenset({"class", "struct", "interface", "trait", "enum"})
@@ -107,7 +107,9 @@ def _repeats(definition: Definition, outer: Definition) -> bool:
 
 
 def _is_macro_call(definition: Definition, kind: SymbolKind) -> bool:
-    """True for `TEST(suite, name) {` and `REGISTER(thing);`, which have no return type."""
+    """True for `TEST(a, b) {` and `REGISTER(thing);`, which have no return type, and `int n GUARDED_BY(m);`."""
+    if kind == "method" and definition.declared_only and definition.name.isupper() and "_" in definition.name:
+        return True
     if kind not in ("function", "method") or definition.head != definition.name_start:
         return False
     return not definition.name.startswith(("~", "operator")) and (definition.name.isupper() or definition.declared_only)
@@ -138,7 +140,8 @@ def _kind_in(language: Language, definition: Definition, parent: Definition | No
 
 def _signature(language: Language, source: bytes, definition: Definition) -> str:
     if definition.has_value:
-        signature = value_text(language.syntax, source, definition.head, definition.body, definition.end)
+        room = MAX_ALIASED_TYPE if definition.kind == "type" else MAX_VALUE
+        signature = value_text(language.syntax, source, definition.head, definition.body, definition.end, room)
     else:
         signature = signature_text(language.syntax, source, definition.head, definition.body)
     if definition.name_start >= definition.body and not definition.has_value:  # As in `typedef struct {...} name`.

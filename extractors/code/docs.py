@@ -19,8 +19,8 @@ _XML_TAG = re.compile(
 _INLINE_TAG = re.compile(r"\{@(?:code|link|linkplain|literal)\s+#?([^{}]*)\}")
 # Instructions to tools, and rules drawn across the page.
 _NOT_PROSE = re.compile(
-    r"go:\w|nolint\b|eslint-|@ts-|prettier-|biome-ignore|noqa\b|type: |pylint:|shellcheck |rubocop:|NOLINT|clang-format "
-    r"|frozen_string_literal|-\*-|MARK:|[-=*#/~_]{4,}$"
+    r"go:\w|nolint\b|eslint-|@ts-|prettier-|biome-ignore|noqa\b|type: |pylint:|shellcheck |rubocop:"
+    r"|NOLINT|clang-format |frozen_string_literal|-\*-|MARK:|[-=*#/~_]{4,}$"
 )
 
 

@@ -24,7 +24,7 @@ class Language:
     """Files in `queries`. Where two patterns capture one name, the earlier wins."""
     syntax: Syntax
     patterns: str | None
-    """The key of its line patterns in `line_patterns`; None where functions are declared as in C, with no keyword."""
+    """The key of its line patterns in the fallback; None where functions are declared as in C, with no keyword."""
     file_names: tuple[str, ...] = ()
     wrappers: tuple[str, ...] = ()
     """Node types that belong to the definition inside them, such as an `export` statement."""
@@ -40,6 +40,8 @@ class Language:
     """Whether it has `#if` and its kin, which are hidden from the grammar."""
     macros: bool = False
     """Whether it has C's macros and prototypes."""
+    always_scanned: bool = False
+    """Whether its grammar misreads valid code without reporting an error, so the patterns check every file."""
     max_depth: int | None = None
     """How deep in the tree a pattern can start. A bound spares the query every function body."""
 
@@ -100,7 +102,8 @@ LANGUAGES: tuple[Language, ...] = (
         wrappers=("declaration_command",),
     ),
     Language(
-        "ruby", "Ruby", (".rb", ".rake", ".gemspec", ".ru"), "tree_sitter_ruby:language", ("ruby",), syntax.RUBY, "ruby",
+        "ruby", "Ruby", (".rb", ".rake", ".gemspec", ".ru"),
+        "tree_sitter_ruby:language", ("ruby",), syntax.RUBY, "ruby",
         file_names=("Rakefile", "Gemfile", "Guardfile", "Vagrantfile", "Podfile", "Fastfile"),
         constructors=("initialize",), unspoken_owners=("self",),
     ),
@@ -110,7 +113,7 @@ LANGUAGES: tuple[Language, ...] = (
     ),
     Language(
         "kotlin", "Kotlin", (".kt", ".kts"), "tree_sitter_kotlin:language", ("kotlin",), syntax.KOTLIN, "kotlin",
-        decorators=("annotation",), constructors=("constructor",),
+        decorators=("annotation",), constructors=("constructor",), always_scanned=True,
     ),
     Language(
         "swift", "Swift", (".swift",), "tree_sitter_swift:language", ("swift",), syntax.SWIFT, "swift",

@@ -32,6 +32,7 @@ _LONE_MACRO = re.compile(
     re.MULTILINE,
 )
 _TRAILING_MACRO = re.compile(rb"\)\s*+(?:const\s++)?(%b)(?=\s*+(?:[{;]|override\b))" % _MACRO)
+_WRAPPING_MACRO = re.compile(rb"\n(_*+[A-Z][A-Z0-9]*+_[A-Z0-9_]*+\()(?:\w++[\s*]++){1,6}\w++\([^(){};]*+\)(\))\s*+[{;]")
 
 
 class Preprocessed(NamedTuple):
@@ -103,6 +104,8 @@ def _is_fragment(language: Language, branch: bytes) -> bool:
 def _disturbing_macros(masked: bytes) -> Iterator[_Span]:
     for pattern in (_TYPE_ATTRIBUTES, _TRAILING_MACRO):
         yield from (found.span(1) for found in pattern.finditer(masked) if _spares_code(masked, found))
+    for found in _WRAPPING_MACRO.finditer(masked):
+        yield from (found.span(1), found.span(2))
     for found in _LONE_MACRO.finditer(masked):
         if masked[max(found.start() - 2000, 0) : found.start()].rstrip()[-1:] not in (b",", b"=", b"("):
             yield found.span(1)
@@ -120,7 +123,7 @@ def _macro_definitions(source: bytes, directives: list[re.Match[bytes]]) -> Iter
         if not found:
             continue
         value = directive.string[found.end() : directive.end()].rstrip()
-        if index and _guards(directives[index - 1], found["name"], value.strip()):
+        if index and _guards(directives[index - 1], found["name"], value.strip(), opens_file=index == 1):
             continue
         start, end = directive.start("hash"), found.end() + len(value)
         name = source[slice(*found.span("name"))].decode()
@@ -128,9 +131,9 @@ def _macro_definitions(source: bytes, directives: list[re.Match[bytes]]) -> Iter
         yield Definition("macro", name, found.start("name"), start, start, found.end(), end, has_value=has_value)
 
 
-def _guards(previous: re.Match[bytes], name: bytes, value: bytes) -> bool:
+def _guards(previous: re.Match[bytes], name: bytes, value: bytes, *, opens_file: bool) -> bool:
     """Whether this is the `#define` of an include guard."""
     tested = previous["word"] in (b"ifndef", b"if") and _GUARD_TEST.match(previous["rest"])
     if not tested or tested[1] != name or value not in (b"", b"1"):
         return False
-    return bool(_GUARD_NAME.search(name)) or (not value and not previous.string[: previous.start()].strip())
+    return bool(_GUARD_NAME.search(name)) or (opens_file and not value)

@@ -6,25 +6,29 @@ from postil.extractors.code.syntax import Syntax
 
 MAX_SIGNATURE = 1000
 MAX_VALUE = 80
+MAX_ALIASED_TYPE = 300
 
 # Comments and indentation are dropped, so much more is read than is kept.
 _READ_FACTOR = 16
-_AFTER_OPENER = re.compile(r"(?<=[(\[<])\n")
+_AFTER_OPENER = re.compile(r"(?<=[(\[<])\n|(?<= \*)\n")
+_OTHER_BRANCH = re.compile(r"^[ \t]*#\s*el(?:se|if)\b(?s:.)*?(?:^[ \t]*#\s*endif|\Z)", re.MULTILINE)
 _BEFORE_CLOSER = re.compile(r",?\n(?=[)\]>])|,(?=\n\})")
 _DIRECTIVE = re.compile(r"#\s*(?:if|ifdef|ifndef|else|elif|endif|pragma)\b")
 
 
 def signature_text(syntax: Syntax, source: bytes, start: int, end: int) -> str:
     text = _one_line(syntax, source[start : min(end, start + MAX_SIGNATURE * _READ_FACTOR)])
-    if text.endswith((":", ";", "{", "=", "=>", ",")):
+    if text.endswith((":", ";", "{", "=", ",")):
         text = _without_opener(text)
+    elif text.endswith("))") and text.count(")") > text.count("("):
+        text = text[:-1]  # It closes a macro that wraps the declaration.
     return text if len(text) <= MAX_SIGNATURE else text[: MAX_SIGNATURE - 1] + "…"
 
 
-def value_text(syntax: Syntax, source: bytes, start: int, value: int, end: int) -> str:
-    """A declaration with the beginning of its value."""
-    limit = min(len(_one_line(syntax, source[max(start, value - MAX_SIGNATURE) : value])) + MAX_VALUE, MAX_SIGNATURE)
-    stop = min(end, value + MAX_VALUE * 4, start + MAX_SIGNATURE * _READ_FACTOR)
+def value_text(syntax: Syntax, source: bytes, start: int, value: int, end: int, room: int) -> str:
+    """A declaration with up to `room` characters of its value."""
+    limit = min(len(_one_line(syntax, source[max(start, value - MAX_SIGNATURE) : value])) + room, MAX_SIGNATURE)
+    stop = min(end, value + room * 4, start + MAX_SIGNATURE * _READ_FACTOR)
     text = _one_line(syntax, source[start:stop]).removesuffix(";")
     return text if len(text) <= limit and stop == end else text[: limit - 1].rstrip() + "…"
 
@@ -32,7 +36,7 @@ def value_text(syntax: Syntax, source: bytes, start: int, value: int, end: int) 
 def _without_opener(text: str) -> str:
     if text.endswith("=") and not text.endswith(" ="):
         return text  # Ruby's `def name=`.
-    return text.removesuffix("=>").rstrip(":;{=, ")
+    return text.rstrip(":;{=, ")
 
 
 def _one_line(syntax: Syntax, raw: bytes) -> str:
@@ -40,6 +44,8 @@ def _one_line(syntax: Syntax, raw: bytes) -> str:
         raw = syntax.without_comments(raw)
     text = raw.decode(errors="ignore")
     if "\n" in text:
+        if "#" in text:
+            text = _OTHER_BRANCH.sub("", text)
         lines = (line.removesuffix("\\").strip() for line in text.split("\n"))
         text = "\n".join([line for line in lines if line and not _DIRECTIVE.match(line)])
         text = _BEFORE_CLOSER.sub("", _AFTER_OPENER.sub("", text))

@@ -1,6 +1,6 @@
 """Finds the symbols in a source file: by its grammar, and by plain patterns where the grammar fails."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 
 from tree_sitter import Node, Parser
 
@@ -23,16 +23,16 @@ def parse_definitions(language: Language, source: bytes) -> tuple[Node, list[Def
     code = preprocess(language, source) if language.directives else None
     root = Parser(load_grammar(language).language).parse(code.text if code else source).root_node
     definitions = read_definitions(language, source, root)
-    if root.has_error:
+    if root.has_error or language.always_scanned:
         scanned = scan_definitions(language, code or preprocess(language, source))
         if language.macros:
             definitions = _prefer_scanned(definitions, scanned)
         else:
-            definitions = _fill_gaps(definitions, _in_damaged_statements(root, scanned))
+            definitions = _fill_gaps(language, source, definitions, _from_first_error(root, scanned))
     return root, definitions + code.macros if code else definitions
 
 
-def _in_damaged_statements(root: Node, scanned: list[Definition]) -> list[Definition]:
+def _from_first_error(root: Node, scanned: list[Definition]) -> list[Definition]:
     if root.is_error:
         return scanned
     # An error can push what follows it out of its class, so the damage counts from the first error on.
@@ -40,16 +40,34 @@ def _in_damaged_statements(root: Node, scanned: list[Definition]) -> list[Defini
     return [definition for definition in scanned if definition.name_start >= first]
 
 
-def _fill_gaps(parsed: list[Definition], scanned: list[Definition]) -> list[Definition]:
-    """Adds what the grammar lost, and mends the reach of what it read badly."""
+def _fill_gaps(
+    language: Language, source: bytes, parsed: list[Definition], scanned: list[Definition]
+) -> list[Definition]:
+    """Adds what the grammar lost, and replaces what it read too far or not far enough."""
+    starts = sorted(definition.start for definition in scanned)
+
+    def is_misread(rival: Definition, definition: Definition) -> bool:
+        if abs(rival.end - definition.end) <= 1:
+            return False
+        if rival.damaged or (language.always_scanned and rival.end < definition.end):
+            return True
+        # An unclosed block takes the closer of the one round it, which then swallows its next sibling.
+        index = bisect_left(starts, definition.end)
+        if index == len(starts) or starts[index] >= rival.end:
+            return False
+        return _column(source, starts[index]) <= _column(source, definition.start)
+
     by_name = {definition.name_start: definition for definition in parsed if definition.listed}
     scopes = {definition.body: definition for definition in parsed if not definition.listed}
     for definition in scanned:
         rivals, key = (by_name, definition.name_start) if definition.listed else (scopes, definition.body)
-        rival = rivals.get(key)
-        if rival is None or (rival.damaged and abs(rival.end - definition.end) > 1):
+        if key not in rivals or is_misread(rivals[key], definition):
             rivals[key] = definition
     return [*by_name.values(), *scopes.values()]
+
+
+def _column(source: bytes, offset: int) -> int:
+    return offset - source.rfind(b"\n", 0, offset) - 1
 
 
 def _prefer_scanned(parsed: list[Definition], scanned: list[Definition]) -> list[Definition]:
@@ -60,8 +78,14 @@ def _prefer_scanned(parsed: list[Definition], scanned: list[Definition]) -> list
 
     def is_sound(definition: Definition) -> bool:
         index = bisect_right(starts, definition.name_start) - 1
-        if definition.name_start in names or (index >= 0 and definition.name_start < heads[index][1]):
+        if definition.name_start in names:
             return False
-        return not definition.damaged or (definition.has_value and definition.kind in VALUE_KINDS)
+        if definition.kind != "type" and index >= 0 and definition.name_start < heads[index][1]:
+            return False
+        if not definition.damaged:
+            return True
+        # A table of macro calls is an error to the grammar, but its name is read well.
+        swallows_others = bisect_right(starts, definition.end - 1) > bisect_left(starts, definition.start)
+        return definition.has_value and definition.kind in VALUE_KINDS and not swallows_others
 
     return scanned + [definition for definition in parsed if is_sound(definition)]

@@ -20,13 +20,15 @@ class Syntax:
 
     @cached_property
     def literals(self) -> re.Pattern[bytes]:
-        return re.compile(b"(?P<comment>%b)|%b" % (self.comment, self.string), re.MULTILINE)
+        # With no group round the alternatives, the engine skips straight to their first characters.
+        return re.compile(b"%b|%b" % (self.comment, self.string), re.MULTILINE)
 
     def without_comments(self, text: bytes) -> bytes:
-        return self.literals.sub(lambda found: b" " if found["comment"] else found[0], text)
+        """The text with its comments blanked. Every offset stays where it was."""
+        return self.literals.sub(lambda found: blank(found[0]) if _is_comment(found[0]) else found[0], text)
 
     def mask(self, source: bytes) -> bytes:
-        """The source with comments blanked and strings emptied. Every offset and line stays where it was."""
+        """The source with comments blanked and each string emptied onto one line. Every offset stays where it was."""
         return self.literals.sub(_masked, source)
 
 
@@ -34,12 +36,13 @@ def blank(text: bytes) -> bytes:
     return text.translate(_BLANKS)
 
 
+def _is_comment(literal: bytes) -> bool:
+    return literal.startswith((b"//", b"/*", b"#", b"=begin"))
+
+
 def _masked(found: re.Match[bytes]) -> bytes:
-    text = blank(found[0])
-    if found["comment"] or len(text) < 2:
-        return text
-    # A closing quote at the start of a line would read as the end of an indented block.
-    return b'"' + text[1:] if b"\n" in text else b'"' + text[2:] + b'"'
+    literal = found[0]
+    return blank(literal) if _is_comment(literal) or len(literal) < 2 else b'"'.ljust(len(literal) - 1) + b'"'
 
 
 def _fenced(fence: bytes) -> bytes:
@@ -87,6 +90,6 @@ RUBY = Syntax(
     block_comments=False, braces=False, optional_semicolons=True,
 )  # fmt: skip
 SHELL = Syntax(
-    (b"#",), rb"(?<![^\s;])#.*", _any(_heredoc(rb"(?<!<)<<-? ?\\?"), rb"\\.", _LONG_DOUBLE, rb"'[^']*+'?"),
+    (b"#",), rb"#(?<![^\s;]#).*", _any(_heredoc(rb"(?<!<)<<-? ?\\?"), rb"\\.", _LONG_DOUBLE, rb"'[^']*+'?"),
     block_comments=False, optional_semicolons=True,
 )  # fmt: skip

@@ -34,7 +34,7 @@ _OPERATION = re.compile(
     r"(?:binary|boolean|comparison|not|unary|ternary|conditional|assignment|await|yield|cast|type_cast|as|is|in|satisfies"
     r"|sequence|comma|named|range|pointer|reference|prefix|prefix_unary|infix|update|additive|multiplicative|equality"
     r"|conjunction|disjunction|nil_coalescing|lambda|closure|new)_(?:expression|operator)"
-    r"|binary|unary|conditional|await|lambda|arrow_function|tuple|tuple_pattern|expression_list|pattern_list"
+    r"|command|binary|unary|conditional|await|lambda|arrow_function|tuple|tuple_pattern|expression_list|pattern_list"
     r"|(?:union|intersection|function|conditional)_type"
 )
 
@@ -121,7 +121,7 @@ def _words(syntax: Syntax | None, source: bytes, start: int, end: int) -> Iterat
     if text.isspace():
         return
     if syntax:
-        text = syntax.literals.sub(lambda found: b" " * len(found[0]) if found["comment"] else found[0], text)
+        text = syntax.without_comments(text)
     for found in _WORD.finditer(text):
         if not (syntax and syntax.optional_semicolons and found[0] == b";"):
             yield start + found.start(), found[0].decode(errors="replace")
@@ -153,7 +153,9 @@ def _is_optional(syntax: Syntax, text: str, parent: str, grandparent: str, node:
     if node.is_named:
         return False
     if text == ";":
-        return syntax.optional_semicolons and parent not in _LOOP_HEADS
+        return (
+            syntax.optional_semicolons and (grandparent if parent == "empty_statement" else parent) not in _LOOP_HEADS
+        )
     if text == ",":
         return parent in _OPTIONAL_COMMAS
     if text in ("(", ")"):
@@ -166,6 +168,8 @@ def _is_optional(syntax: Syntax, text: str, parent: str, grandparent: str, node:
 def _brackets_for(syntax: Syntax, node: Node) -> str:
     if node.type == "block" and not syntax.braces:
         return "{}"
+    if node.type == "subscript" and node.child_count == 5:
+        return "()"  # In `x[a,]` the comma makes a tuple.
     if node.type == "union_type" and node.named_child_count == 1:
         return ""
     return "()" if _OPERATION.fullmatch(node.type) and node.is_named else ""

@@ -1,7 +1,7 @@
 ; C, and what C++ shares with it. Directives are hidden from the grammar, and `preprocessor` reads the macros.
 
 (function_definition declarator: (_) @declarator body: (_) @body) @definition.function
-(declaration declarator: [(function_declarator) (pointer_declarator)] @declarator @declared) @definition.function
+(declaration declarator: [(function_declarator) (pointer_declarator (function_declarator)) (pointer_declarator (pointer_declarator))] @declarator @declared) @definition.function
 
 [(struct_specifier name: (_) @declarator body: (_) @body) (union_specifier name: (_) @declarator body: (_) @body)] @definition.struct
 (enum_specifier name: (_) @declarator body: (_) @body) @definition.enum
@@ -14,7 +14,10 @@
 (type_definition type: (_ body: (_) @body) declarator: (_) @declarator) @definition.type
 (type_definition declarator: (_) @declarator) @definition.type
 
-((declaration (type_qualifier) @_qualifier declarator: (init_declarator value: (_) @value) @declarator) @definition.constant
+((declaration (type_qualifier) @_qualifier declarator: (init_declarator declarator: [(identifier) (array_declarator)] value: (_) @value) @declarator) @definition.constant
   (#any-of? @_qualifier "const" "constexpr"))
-(declaration declarator: (init_declarator value: (_) @value) @declarator) @definition.variable
-(translation_unit (declaration declarator: [(identifier) (pointer_declarator) (array_declarator)] @declarator) @definition.variable)
+
+; Variables are matched where they can be global, which spares the many locals.
+(translation_unit (declaration declarator: (init_declarator value: (_) @value) @declarator) @definition.variable)
+(declaration_list (declaration declarator: (init_declarator value: (_) @value) @declarator) @definition.variable)
+(translation_unit (declaration declarator: [(identifier) (pointer_declarator) (array_declarator) (function_declarator)] @declarator) @definition.variable)

@@ -1,5 +1,5 @@
 (namespace_declaration name: (_) @path body: (_) @body) @scope.module
-(file_scoped_namespace_declaration name: (_) @path @onward) @scope.module
+(file_scoped_namespace_declaration name: (_) @path ";" @body @onward) @scope.module
 
 (class_declaration name: (_) @name body: (_)? @body) @definition.class
 (record_declaration "struct" name: (_) @name body: (_)? @body) @definition.struct

@@ -12,6 +12,7 @@
 ((property_declaration (modifiers (property_modifier) @_modifier) (variable_declaration . (identifier) @name) @last "=" @value) @definition.constant
   (#eq? @_modifier "const"))
 (source_file (property_declaration (variable_declaration . (identifier) @name) @value) @definition.variable)
-(class_body (property_declaration (variable_declaration . (identifier) @name) @last) @definition.property)
+(class_body (property_declaration (variable_declaration . (identifier) @name) @last [(getter) (setter)]) @definition.property)
+(class_body (property_declaration (variable_declaration . (identifier) @name) @last @field) @definition.property)
 (enum_class_body (property_declaration (variable_declaration . (identifier) @name) @last) @definition.property)
 (enum_entry (identifier) @name (class_body)? @body) @definition.constant

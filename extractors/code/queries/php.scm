@@ -1,5 +1,5 @@
 (namespace_definition name: (_) @path body: (_) @body) @scope.module
-(namespace_definition name: (_) @path @onward !body) @scope.module
+(namespace_definition name: (_) @path ";" @body @onward) @scope.module
 
 (class_declaration name: (_) @name body: (_) @body) @definition.class
 (interface_declaration name: (_) @name body: (_) @body) @definition.interface

@@ -2,6 +2,10 @@
 (class name: (_) @path @last) @definition.class
 (module name: (_) @path @last) @definition.module
 
+; As in `private def check`.
+(call !receiver arguments: (argument_list . (method name: (_) @name parameters: (_) @last) .)) @definition.method
+(call !receiver arguments: (argument_list . (method name: (_) @name @last) .)) @definition.method
+
 ; Every `def` is a method, even a module's.
 (method name: (_) @name parameters: (_) @last) @definition.method
 (method name: (_) @name @last) @definition.method

@@ -7,17 +7,19 @@
 (associatedtype_declaration "associatedtype" . (type_identifier) @name) @definition.type
 (macro_declaration "macro" . (simple_identifier) @name) @definition.macro
 
-(function_declaration "func" . _ @name body: (_) @body) @definition.function
-(protocol_function_declaration "func" . _ @name) @definition.method
+(function_declaration
+  name: [(simple_identifier) (custom_operator) (bang) "==" "!=" "<" ">" "<=" ">=" "+" "-" "*" "/" "%" "+=" "-=" "*=" "/="] @name
+  body: (_) @body) @definition.function
+(protocol_function_declaration name: [(simple_identifier) (custom_operator) "==" "<"] @name) @definition.method
 (init_declaration "init" @name body: (_)? @body) @definition.constructor
 (deinit_declaration "deinit" @name body: (_) @body) @definition.method
 (subscript_declaration "subscript" @name (computed_property) @body) @definition.method
 
 (source_file (property_declaration (value_binding_pattern "let") name: (pattern (simple_identifier) @name) @value) @definition.constant)
 (source_file (property_declaration name: (pattern (simple_identifier) @name) @value) @definition.variable)
-(class_body (property_declaration name: (pattern (simple_identifier) @name) . (type_annotation) @last) @definition.property)
-(class_body (property_declaration name: (pattern (simple_identifier) @name) @last) @definition.property)
-(enum_class_body (property_declaration name: (pattern (simple_identifier) @name) . (type_annotation) @last) @definition.property)
-(enum_class_body (property_declaration name: (pattern (simple_identifier) @name) @last) @definition.property)
+(class_body (property_declaration name: (pattern (simple_identifier) @name) (computed_property) @body) @definition.property)
+(class_body (property_declaration name: (pattern (simple_identifier) @name) @value @field) @definition.property)
+(enum_class_body (property_declaration name: (pattern (simple_identifier) @name) (computed_property) @body) @definition.property)
+(enum_class_body (property_declaration name: (pattern (simple_identifier) @name) @value @field) @definition.property)
 (protocol_property_declaration name: (pattern (simple_identifier) @name)) @definition.property
 (enum_entry name: (simple_identifier) @name) @definition.constant

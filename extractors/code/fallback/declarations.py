@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from postil.extractors.code.blocks import Blocks
 from postil.extractors.code.definitions import Definition, owner_of
+from postil.extractors.code.fallback.blocks import Blocks
 from postil.extractors.code.languages import Language
 from postil.extractors.code.syntax import blank
 from postil.protocol.entries import SymbolKind
@@ -38,7 +38,7 @@ _LAST_NAME = re.compile(rb"%b(?P<name>%b)\s*+(?:\[\s*+\]\s*+|\(\s*+\)\s*+)*+(?:,
 _NAME_AFTER_BODY = re.compile(rb"[\s*]*+(?P<name>%b)(?=\s*+[,;])" % _NAME)
 _NO_BODY_ELSEWHERE = re.compile(rb"=\s*+(?:0|default|delete)\s*+\Z|\babstract\b|=>")
 _INITIALISER = re.compile(rb"\)[\w\s]*+(?P<colon>:)(?!:)")
-_STATEMENT = re.compile(rb"(?:return|throw|new|else|do|case|goto|await|delete|using|import|package)\b")
+_STATEMENT = re.compile(rb"(?:return|throw|new|else|do|case|goto|await|delete|using|import|package)\b|[.,)]")
 _RESERVED = re.compile(
     rb"if|for|foreach|while|switch|catch|lock|using|return|sizeof|decltype|typeof|noexcept|throw|alignas|requires"
     rb"|explicit|static_assert|new|this|base|super|void|int|char|bool|static|public|private|protected|internal|asm"
@@ -109,10 +109,10 @@ def _opens_member_initialiser(flat: bytearray) -> bool:
 def _without_type_arguments(flat: bytes) -> bytes:
     # An operator's symbol would be taken for a bracket or an assignment.
     flat = _OPERATOR.sub(lambda found: b"operator".ljust(len(found[0]), b"_"), flat)
+    # Inner pairs become control characters, so that the pair round them matches in the next pass.
     for _ in range(6):
         flat = _ANGLES.sub(lambda found: b"\1" + b" " * (len(found[0]) - 2) + b"\2", flat)
-    flat = re.sub(rb"\x01[ \x01\x02]*\x02", lambda found: b"<" + b" " * (len(found[0]) - 2) + b">", flat)
-    return flat
+    return re.sub(rb"\x01[ \x01\x02]*\x02", lambda found: b"<" + b" " * (len(found[0]) - 2) + b">", flat)
 
 
 def _type_in(language: Language, head: _Head) -> re.Match[bytes] | None:

@@ -6,7 +6,9 @@ from bisect import bisect_right
 _BRACKET = re.compile(rb"[(){}\[\]]|\n[ \t]*+")
 _OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
 _LINE = re.compile(
-    rb"^([ \t]*+)(?=\S)(?:(?P<continues>[)\]{]|(?:rescue|ensure|where)\b)|(?P<closes>\}|end[ \t]*+$))?.*", re.MULTILINE
+    rb"^([ \t]*+)(?=\S)"
+    rb"(?:(?P<continues>[)\]{]|(?:rescue|ensure|where)\b)|(?P<closes>\}|end(?:[ \t]*+$| if | unless )))?.*",
+    re.MULTILINE,
 )
 
 

@@ -1,9 +1,9 @@
 """Finds symbols with plain patterns, for source that defeats its grammar. Nothing here imports tree-sitter."""
 
-from postil.extractors.code.declarations import scan_declarations
 from postil.extractors.code.definitions import Definition, describe
+from postil.extractors.code.fallback.declarations import scan_declarations
+from postil.extractors.code.fallback.line_patterns import scan_lines
 from postil.extractors.code.languages import Language
-from postil.extractors.code.line_patterns import scan_lines
 from postil.extractors.code.preprocessor import Preprocessed, preprocess
 from postil.protocol.entries import Symbol
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from postil.extractors.code.blocks import Blocks
 from postil.extractors.code.definitions import VALUE_KINDS, Definition, owner_of
+from postil.extractors.code.fallback.blocks import Blocks
 from postil.extractors.code.languages import Language
 from postil.protocol.entries import SymbolKind
 
@@ -39,6 +39,7 @@ _PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
         ("type", _JS + r"type NAME(?=~[<=])"),
         ("function", _JS + r"(?:const|let|var) NAME(?=~(?::[^=\n]*+)?=~" + _JS_FUNCTION + ")"),
         ("function", r"(?P<owner>(?:WORD\.)++)(?!exports\b)NAME(?=~=~" + _JS_FUNCTION + ")"),
+        ("method", r"(?:(?:public|protected) )?abstract NAME(?=[(<])"),
         ("constant", "TOP" + _JS + r"const NAME~(?::[^=\n]*+)?=(?!~(?:require|await import)\b)"),
         (
             "method",
@@ -56,7 +57,7 @@ _PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
         ("variable", r"TOPvar (?!_ )NAME"),
     ],
     "rust": [
-        ("function", _RUST + r"fn NAME"),
+        ("function", _RUST + r"fn (?!\$)(?:r#)?NAME"),
         ("struct", _RUST + r"(?:struct|union) NAME"),
         ("enum", _RUST + r"enum NAME"),
         ("trait", _RUST + r"trait NAME"),
@@ -64,7 +65,7 @@ _PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
         ("module", _RUST + r"mod NAME(?=~\{)"),
         ("constant", _RUST + r"(?:const|static) (?:mut )?(?!_:)NAME(?=~:)"),
         ("macro", r"macro_rules!~NAME"),
-        ("class", _RUST + r"impl\bGENERICS (?:[\w:]++GENERICS for )?&?(?P<owner>[\w:]++)"),
+        ("class", _RUST + r"impl\bGENERICS (?:[\w:]++GENERICS for )?+(?:&(?:'\w++ )?(?:mut )?)?(?P<owner>[\w:]++)"),
     ],
     "shell": [
         ("function", r"function (?P<name>[\w:.\x80-\xff-]++)"),
@@ -72,13 +73,14 @@ _PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
         ("variable", r"TOP(?:(?:export|readonly) )?NAME="),
     ],
     "ruby": [
-        ("method", r"(?:[a-z_]++ )?def (?:WORD\.)?(?P<name>WORD[?!=]?)"),
+        ("method", r"(?:[a-z_]++ )?def (?:WORD\.)?+(?P<name>WORD[?!=]?|[^\w\s(;]++)"),
         ("class", r"class (?P<owner>(?:WORD::)*+)NAME"),
         ("module", r"module (?P<owner>(?:WORD::)*+)NAME"),
         ("constant", r"(?=[A-Z])NAME~=(?![=>\x7e])"),
     ],
     "php": [
         ("function", _PHP + r"function &?NAME"),
+        ("module", r"namespace (?P<owner>[\w\\]++)"),
         ("class", _PHP + r"class NAME"),
         ("interface", r"interface NAME"),
         ("trait", r"trait NAME"),
@@ -107,7 +109,10 @@ _PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
 
 _MAX_HEAD = 4000
 _STOP = re.compile(rb"[(\[{;\n]|=>|:(?=[ \t]*+$)| = ", re.MULTILINE)
-_HEAD_GOES_ON = re.compile(rb"\s*+(?:\{|->|[:>]|(?:where|extends|implements|throws)\b)|(?<=[,<])")
+_HEAD_GOES_ON = re.compile(
+    rb"\s*+(?:\{|->|[:>]|(?:where|extends|implements|throws|(?:\w++ ){0,3}constructor)\b)|(?<=[,<:])"
+)
+_BEFORE_TYPE_LITERAL = (b": ", b"<", b", ", b"| ", b"& ", b"= ", b"extends ", b"interface", b"]struct ", b"struct")
 _DECORATOR_LINE = re.compile(rb"[ \t]*+(?=@|#\[)")
 _DOCSTRING = re.compile(rb':\s*+(?P<quote>")')
 
@@ -120,10 +125,11 @@ def scan_lines(language: Language, source: bytes, masked: bytes) -> Iterator[Def
             if found.start() not in seen:
                 seen.add(found.start())
                 definition = _definition(language, kind, found, blocks)
+                if kind == "module" and not definition.listed and masked.startswith(b";", definition.body):
+                    definition.end = len(masked)
                 if not language.syntax.braces and (opening := _DOCSTRING.match(masked, definition.body)):
                     literal = language.syntax.literals.match(source, opening.start("quote"))
                     definition.docstring = literal.span() if literal else None
-                    definition.end = max(definition.end, literal.end() if literal else 0)
                 yield definition
 
 
@@ -164,12 +170,12 @@ def _head_end(language: Language, masked: bytes, blocks: Blocks, offset: int) ->
     seen_parameters = False
     while found := _STOP.search(masked, offset, limit):
         at, stop = found.start(), found[0]
-        if stop in (b"(", b"["):
+        if stop in (b"(", b"[") or (stop == b"{" and masked.endswith(_BEFORE_TYPE_LITERAL, 0, at)):
             if at not in blocks.closers:
                 return len(masked[at : at + _MAX_HEAD].partition(b"\n")[0].rstrip()) + at
-            offset, seen_parameters = blocks.closers[at], True
+            offset, seen_parameters = blocks.closers[at], seen_parameters or stop == b"("
         elif (stop == b" = " and not seen_parameters) or (
-            stop == b"\n" and language.syntax.braces and _HEAD_GOES_ON.match(masked, at, limit)
+            stop in b":\n" and language.syntax.braces and _HEAD_GOES_ON.match(masked, at, limit)
         ):
             offset = found.end()
         else:
