@@ -28,16 +28,17 @@ def parse_definitions(language: Language, source: bytes) -> tuple[Node, list[Def
         if language.macros:
             definitions = _prefer_scanned(definitions, scanned)
         else:
-            definitions = _fill_gaps(language, source, definitions, _from_first_error(root, scanned))
+            first = 0 if language.always_scanned else _start_of_damage(root)
+            suspect = [definition for definition in scanned if definition.name_start >= first]
+            definitions = _fill_gaps(language, source, definitions, suspect)
     return root, definitions + code.macros if code else definitions
 
 
-def _from_first_error(root: Node, scanned: list[Definition]) -> list[Definition]:
+def _start_of_damage(root: Node) -> int:
+    """The first statement with an error. It can push all that follows out of its class, so the damage has no end."""
     if root.is_error:
-        return scanned
-    # An error can push what follows it out of its class, so the damage counts from the first error on.
-    first = next((child.start_byte for child in root.children if child.has_error), 0)
-    return [definition for definition in scanned if definition.name_start >= first]
+        return 0
+    return next((child.start_byte for child in root.children if child.has_error), 0)
 
 
 def _fill_gaps(

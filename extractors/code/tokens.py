@@ -24,10 +24,11 @@ _QUOTES = re.compile(r"""["']+""")
 # Node types, from all the grammars.
 _STRINGS = frozenset({"string", "template_string", "encapsed_string", "raw_string"})
 _TEXT = re.compile(r"(?:string|str|heredoc)_(?:literal_)?(?:content|fragment|text)|escape_sequence")
+_NUMBERS = frozenset({"integer", "float", "number"})
 _PROSE = frozenset({"jsx_text", "preproc_arg"})
 _GROUPS = frozenset({"parenthesized_expression", "parenthesized_type", "parenthesized_statements"})
 _OPTIONAL_PARENTHESES = _GROUPS | {"tuple", "tuple_pattern", "import_from_statement", "with_clause"}
-_OPTIONAL_COMMAS = frozenset({"object_type", "interface_body", "match_arm"})
+_OPTIONAL_COMMAS = frozenset({"object_type", "interface_body", "match_arm", "import_from_statement"})
 _LOOP_HEADS = frozenset({"for_statement", "for_clause", "c_style_for_statement"})
 # Written parentheses are dropped, and every operation gets a pair, so that only the order of evaluation counts.
 _OPERATION = re.compile(
@@ -136,6 +137,8 @@ def _whole(node: Node, source: bytes) -> str:
     text = source[node.start_byte : node.end_byte].decode(errors="replace")
     if is_string and (quoted := _QUOTED.fullmatch(text)):
         return f'{quoted[1].lower().replace("u", "")}"{_unescaped(quoted[3])}"'
+    if kind in _NUMBERS and node.is_named:
+        return text.lower().replace("e+", "e")
     if kind in ("string_start", "string_end", "'"):
         return _QUOTES.sub('"', text.lower())
     return _unescaped(text) if _TEXT.search(kind) else text
@@ -170,8 +173,8 @@ def _brackets_for(syntax: Syntax, node: Node) -> str:
         return "{}"
     if node.type == "subscript" and node.child_count == 5:
         return "()"  # In `x[a,]` the comma makes a tuple.
-    if node.type == "union_type" and node.named_child_count == 1:
-        return ""
+    if (node.type, node.child_count) in (("union_type", 2), ("tuple_pattern", 3)):
+        return ""  # A leading `|`, or parentheses round one name.
     return "()" if _OPERATION.fullmatch(node.type) and node.is_named else ""
 
 

@@ -113,7 +113,7 @@ _HEAD_GOES_ON = re.compile(
     rb"\s*+(?:\{|->|[:>]|(?:where|extends|implements|throws|(?:\w++ ){0,3}constructor)\b)|(?<=[,<:])"
 )
 _BEFORE_TYPE_LITERAL = (b": ", b"<", b", ", b"| ", b"& ", b"= ", b"extends ", b"interface", b"]struct ", b"struct")
-_DECORATOR_LINE = re.compile(rb"[ \t]*+(?=@|#\[)")
+_DECORATOR_LINE = re.compile(rb"[ \t]*+(?=(?:@[\w.:]++(?:\((?:[^()\n]|\([^()\n]*+\))*+\))? *+)++\n|#\[.*\] *+\n)")
 _DOCSTRING = re.compile(rb':\s*+(?P<quote>")')
 
 

@@ -98,6 +98,12 @@ def test_long_signatures_values_and_docs_are_capped():
     assert (len(wide.doc), wide.doc[-1]) == (1000, "…")
 
 
+def test_patterns_take_only_a_line_of_decorators_for_decorators():
+    source = b"@objc(K) class K {\n  func first() {}\n  @inlinable\n  func second() {}\n}\n"
+    symbols = scan_symbols(language_of("a.swift"), source)
+    assert [(s.qualified_name, s.start_line) for s in symbols] == [("K", 1), ("K.first", 2), ("K.second", 3)]
+
+
 def test_deep_nesting_needs_no_recursion():
     source = b"function deep() { return " + b"[" * 5000 + b"]" * 5000 + b" }"
     [(symbol, tokens)] = outline(language_of("a.js"), source)

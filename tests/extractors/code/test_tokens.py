@@ -24,6 +24,7 @@ SAME = [
     ("py", "def f(): return 'it\\'s', f'{a} b', ''", 'def f(): return "it\'s", f"{a} b", ""'),
     ("py", "def f():\n  for a, b in c:\n    with d, e: pass", "def f():\n  for (a, b) in c:\n    with (d, e,): pass"),
     ("py", "class K:\n  n = 1\n  def m(self): return 1", 'class L:\n  "Doc."\n  n = 1\n  @x\n  def m(self, a): pass'),
+    ("py", "def f():\n  for a in 0XFF, 1E+5: pass", "def f():\n  for (\n a\n) in 0xff, 1e5: pass"),
     ("js", "const f = a => { return g('x', [a]) }", 'const g = (a) => {\n  // Why.\n  return (g("x", [a,],));\n};'),
     ("js", "function f() { return <p a='b'>x y</p> }", 'function f() { return (\n<p a="b">\n x\n y\n</p>\n); }'),
     ("js", "function f() { return a && b || c }", "function f() { return (a && b) || c }"),
