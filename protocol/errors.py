@@ -72,11 +72,5 @@ class StoreDamaged(Refusal):
     code = "STORE_DAMAGED"
 
 
-class GitFailed(Refusal):
-    """git could not say which files the project holds."""
-
-    code = "GIT_FAILED"
-
-
 class Unreadable(Exception):
     """A file's content cannot be indexed. The message is the reason that users see."""

@@ -1,0 +1,95 @@
+"""A file's bytes as the record that the index stores. This runs in a parser process."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from postil.extractors.code.languages import Language, language_of
+from postil.extractors.decoding import decode
+from postil.extractors.documents.formats import format_of
+from postil.protocol.entries import Section, Symbol
+from postil.protocol.errors import Unreadable
+from postil.protocol.records import EntryRow, FileRecord, Role
+from postil.protocol.settings import IndexSettings
+from postil.ranking.inversion import Span, invert
+from postil.ranking.packing import MAX_CHUNKS
+from postil.ranking.roles import role_of
+from postil.ranking.words import name_key
+
+_MINOR_KINDS = {"constructor", "property", "variable", "module"}
+_pack = msgspec.msgpack.Encoder().encode
+
+
+def record_of(path: str, data: bytes, settings: IndexSettings, *, without_grammar: bool = False) -> FileRecord:
+    if language := language_of(path):
+        source = source_of(data)
+        return _code_record(path, source, _symbols(language, source, without_grammar))
+    return _document_record(path, _sections(path, data, settings))
+
+
+def source_of(data: bytes) -> bytes:
+    source = decode(data).encode(errors="replace")
+    if _is_minified(source):
+        raise Unreadable("minified code")
+    return source
+
+
+def _is_minified(source: bytes) -> bool:
+    """Mostly very long lines, and those full of code rather than of one embedded string."""
+    if len(source) < 200 * (source.count(b"\n") + 1):
+        return False
+    long_lines = b"".join(line for line in source.split(b"\n") if len(line) > 2000)
+    return len(long_lines) > len(source) / 2 and sum(map(long_lines.count, b";{(")) > len(long_lines) / 100
+
+
+# Each format's libraries are imported on first use, so that a process starts quickly and stays small.
+def _symbols(language: Language, source: bytes, without_grammar: bool) -> list[Symbol]:
+    from postil.extractors.code.fallback import scan_symbols
+    from postil.extractors.code.symbols import extract_symbols
+
+    return (scan_symbols if without_grammar else extract_symbols)(language, source)
+
+
+def _sections(path: str, data: bytes, settings: IndexSettings) -> list[Section]:
+    document_format = format_of(path) or "text"
+    if document_format == "pdf":
+        from postil.extractors.documents.pdf import pdf_sections
+
+        return pdf_sections(data, settings.chunk_chars, settings.max_pdf_pages)
+    from postil.extractors.documents.sections import text_sections
+
+    return text_sections(document_format, decode(data), settings.chunk_chars)
+
+
+def _code_record(path: str, source: bytes, symbols: list[Symbol]) -> FileRecord:
+    role = role_of(path, document=False)
+    # A namespace's own lines are imports and braces: they should not make it a hit.
+    spans = [Span(s.name, s.start_line, s.line if s.kind == "module" else s.end_line) for s in symbols]
+    rows = [EntryRow(s.name, s.qualified_name, name_key(s.name), _standing(s, role), _pack(s)) for s in symbols]
+    return _record(path, role, source, spans, rows, [])
+
+
+def _standing(symbol: Symbol, role: Role) -> int:
+    return role * 4 + symbol.declared_only * 2 + (symbol.kind in _MINOR_KINDS)
+
+
+def _document_record(path: str, sections: list[Section]) -> FileRecord:
+    role = role_of(path, document=True)
+    spans, rows, last = [], [], 0
+    for section in sections:
+        first, last = last + 1, last + 1 + section.text.count("\n")
+        name = section.title if section.opens else ""
+        spans.append(Span(name, first, last))
+        rows.append(EntryRow(name, "", name_key(name) if name else 0, role * 4, _pack(section)))
+    mentions = {(mention.name, number) for number, section in enumerate(sections) for mention in section.mentions}
+    text = "\n".join(section.text for section in sections).encode(errors="replace")
+    return _record(path, role, text, spans, rows, sorted(mentions))
+
+
+def _record(
+    path: str, role: Role, text: bytes, spans: Sequence[Span], rows: list[EntryRow], mentions: list[tuple[str, int]]
+) -> FileRecord:
+    if len(rows) >= MAX_CHUNKS // 2:
+        raise Unreadable(f"more than {MAX_CHUNKS // 2:,} symbols or sections")
+    inverted = invert(path, text, spans)
+    return FileRecord(role, inverted.word_count, inverted.name_word_count, *inverted[:2], rows, mentions)

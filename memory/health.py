@@ -1,0 +1,82 @@
+"""The checks behind `postil doctor`."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from postil.extractors.code.languages import LANGUAGES
+from postil.memory import roots
+from postil.memory.call import Call
+from postil.memory.git import git
+from postil.protocol.errors import Refusal
+from postil.protocol.text import counted
+from postil.store.home import writing
+from postil.store.index.index import Index
+
+State = Literal["ok", "warning", "error"]
+
+
+class Finding(Struct):
+    check: str
+    state: State
+    message: str
+
+
+def examine(call: Call) -> Iterator[Finding]:
+    for name, check in _CHECKS.items():
+        try:
+            yield Finding(name, *check(call))
+        except Refusal as refusal:
+            yield Finding(name, "error", str(refusal))
+
+
+def _home(call: Call) -> tuple[State, str]:
+    home = call.project.indexer.home
+    home.make_folder(home.path)
+    with writing(home.path), tempfile.TemporaryFile(dir=home.path) as probe:
+        probe.write(b"probe")
+    if os.name == "posix" and home.path.stat().st_mode & 0o077:
+        return "warning", f"Other users may look into {home.path}. `chmod 700` it."
+    return "ok", f"{home.path} is writable."
+
+
+def _project(call: Call) -> tuple[State, str]:
+    root = call.project.root
+    if roots.is_too_wide(root):
+        return "warning", f"{root} is too wide to scan. Change to a project's folder."
+    if roots.is_git_root(root) and git(root, "rev-parse", "--git-dir") is None:
+        return "warning", f"git is missing or refuses {root}, so only ignore files are followed. Try `git status`."
+    return "ok", root
+
+
+def _parsers(call: Call) -> tuple[State, str]:
+    pool, settings = call.projects.pool, call.settings.index
+    problems = {
+        language.title: pool.record(f"probe{language.extensions[0]}", b"\n", settings)[1] for language in LANGUAGES
+    }
+    if broken := [title for title, problem in problems.items() if problem]:
+        return "error", f"These grammars do not load: {', '.join(broken)}. Install Postil again."
+    return "ok", f"{counted(len(problems), 'grammar')} load."
+
+
+def _index(call: Call) -> tuple[State, str]:
+    indexer = call.project.indexer
+    if not indexer.exists:
+        return "ok", "None yet. `postil index` builds it."
+    if not indexer.use(Index.is_sound):
+        indexer.use(indexer.discard)
+        return "warning", "It was damaged and has been removed. The next query builds it again."
+    summary = indexer.use(lambda index: index.summary(0))
+    skipped = f" `postil status` names {counted(summary.skipped, 'skipped file')}." * bool(summary.skipped)
+    return "ok", f"{counted(summary.files, 'file')} in {indexer.folder}.{skipped}"
+
+
+_CHECKS: dict[str, Callable[[Call], tuple[State, str]]] = {
+    "home": _home,
+    "project": _project,
+    "parsers": _parsers,
+    "index": _index,
+}

@@ -1,0 +1,1 @@
+"""Keeping the index of a work tree true to its files."""

@@ -1,0 +1,57 @@
+"""Work that runs behind a project's requests, and how long a query waits for it."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from postil.protocol.errors import Cancelled, Refusal
+
+_log = logging.getLogger(__name__)
+
+
+class Background:
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._deadlines: dict[object, float] = {}
+        self.failure: Refusal | None = None
+        """Why the last piece of work failed, if it did."""
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._deadlines)
+
+    def start(self, work: Callable[[], object], patience: float) -> None:
+        """Run `work`. Queries wait for it until `patience` seconds from now."""
+        ticket = object()
+        with self._changed:
+            self._deadlines[ticket] = time.monotonic() + patience
+        threading.Thread(target=self._run, args=(work, ticket), daemon=True).start()
+
+    def settle(self) -> bool:
+        """Wait for the work started so far. False if some outlasted its patience."""
+        if not self._deadlines:
+            return True
+        with self._changed:
+            earlier = dict(self._deadlines)
+            while pending := [deadline for ticket, deadline in earlier.items() if ticket in self._deadlines]:
+                if (wait := max(pending) - time.monotonic()) <= 0:
+                    return False
+                self._changed.wait(wait)
+        return True
+
+    def _run(self, work: Callable[[], object], ticket: object) -> None:
+        try:
+            work()
+            self.failure = None
+        except Cancelled:
+            pass
+        except Refusal as refusal:
+            _log.warning("%s", refusal)
+            self.failure = refusal
+        except Exception:
+            _log.exception("Background work failed")
+        finally:
+            with self._changed:
+                del self._deadlines[ticket]
+                self._changed.notify_all()

@@ -1,0 +1,215 @@
+"""One work tree's index over time: what is scanned, observed and watched, and what happens when it breaks."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable, Collection, Iterable
+from typing import TypeVar
+
+from postil.extractors.pool import CORES, ParserPool
+from postil.memory.indexing.admission import SECRET_FILE_REASON, Disk, is_secret, is_supported
+from postil.memory.indexing.background import Background
+from postil.memory.indexing.listing import Targets, list_files
+from postil.memory.indexing.sync import Plan, sync
+from postil.memory.roots import is_too_wide, is_under
+from postil.protocol.calls import Job
+from postil.protocol.errors import Cancelled, NotFound, Refusal, RootTooWide, StoreDamaged
+from postil.protocol.indexing import IndexReport, Skipped
+from postil.store.home import Home
+from postil.store.index import coverage
+from postil.store.index.index import FILE_NAME, Index, Known
+
+PATIENCE_SECONDS = 3.0
+"""How long a query waits for files that were observed before it."""
+_CATCH_UP_PATIENCE_SECONDS = 0.5
+_TIDY_DELAY_SECONDS = 0.2
+
+_log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class Indexer:
+    def __init__(self, root: str, home: Home, pool: ParserPool) -> None:
+        self.root = root
+        self.home = home
+        self.pool = pool
+        self.folder = home.index_folder(root)
+        self.background = Background()
+        self.on_growth: Callable[[], None] = lambda: None
+        """Called when there may be more folders to watch."""
+        self._path = str(self.folder / FILE_NAME)
+        self._lock = threading.RLock()
+        self._index: Index | None = None
+        self._observed: set[str] = set()
+        self._draining = threading.Semaphore(CORES + 1)
+        self._syncs = 0
+        self._tidy_timer: threading.Timer | None = None
+        self._lifetime = Job()
+
+    @property
+    def exists(self) -> bool:
+        return self._index is not None or os.path.exists(self._path)
+
+    def disk(self) -> Disk:
+        return Disk(self.root, self.home.settings().index)
+
+    def use(self, action: Callable[[Index], T]) -> T:
+        """Run `action` on the index. If that proves damaged, it is started afresh and `action` runs again."""
+        index = self._open()
+        try:
+            return action(index)
+        except StoreDamaged as damage:
+            self._lifetime.stop_if_cancelled()
+            _log.warning("Rebuilding the index: %s", damage.__cause__)
+            self.discard(index)
+            index = self._open()
+            if not self.background.busy:
+                self.background.start(self._scan_what_was_chosen, PATIENCE_SECONDS)
+            return action(index)
+
+    def discard(self, index: Index) -> None:
+        with self._lock:
+            if self._index is index:
+                self._index = None
+                index.discard()
+
+    def is_complete(self) -> bool:
+        return self.exists and not self._syncs and "" in self.use(Index.scanned)
+
+    def scan(self, target: str, job: Job, *, force: bool = False) -> IndexReport:
+        """Index a file, or all that a folder holds."""
+        absolute = os.path.normpath(os.path.join(self.root, target))
+        is_folder = os.path.isdir(absolute)
+        if is_folder and is_too_wide(absolute):
+            raise RootTooWide(f"{absolute} is never scanned or watched whole. Name a project's folder inside it.")
+        if not os.path.lexists(absolute) and not (self.exists and self.use(lambda index: _known_under(index, target))):
+            raise NotFound(f"{target!r} does not exist in {self.root}. Check the path.")
+        paths = list(filter(is_supported, list_files(self.root, [target])))
+        report = self._run(lambda index: Plan(paths, _known_under(index, target), is_folder, force), job)
+        if is_folder:
+            self.use(lambda index: index.mark_scanned(target))
+            coverage.choose(self.folder, "scan", target)
+        elif not paths and os.path.lexists(absolute):
+            report.skipped.append(Skipped(target, _why_unlisted(target, absolute)))
+        return report
+
+    def observe(self, paths: Iterable[str]) -> None:
+        """Index these soon. The next query waits for them."""
+        with self._lock:
+            waiting = bool(self._observed)
+            self._observed.update(paths)
+            if self._observed and not waiting:
+                self.background.start(self._drain, PATIENCE_SECONDS)
+
+    def update(self, paths: Collection[str]) -> None:
+        """Index these files now, unless they are ignored, and forget those that are gone."""
+        known = self.use(lambda index: index.known(list(paths))) if self.exists else {}
+        new = [path for path in paths if path not in known and is_supported(path)]
+        if admitted := [*known, *filter(set(new).__contains__, list_files(self.root, new))]:
+            self._run(lambda index: Plan(admitted, index.known(admitted), trust_stamps=False), self._lifetime)
+
+    def reconcile(self) -> None:
+        """Catch every change to the indexed files, and new files in watched folders."""
+        if not self.exists or not os.path.isdir(self.root):
+            return
+        watched = self.watched()
+        known = self.use(Index.known)
+        covered = Targets(watched)
+        listed = list_files(self.root, watched | known.keys())
+        paths = [path for path in listed if path in known or (covered.cover(path) and is_supported(path))]
+        self._run(lambda index: Plan(paths, known), self._lifetime, quiet=True)
+
+    def catch_up(self) -> None:
+        """Make up for what happened while no process was serving this project."""
+        if self.exists:
+            self.background.start(self.reconcile, _CATCH_UP_PATIENCE_SECONDS)
+        if self.home.settings().index.backfill and not is_too_wide(self.root):
+            self.background.start(lambda: self.scan("", self._lifetime), PATIENCE_SECONDS)
+        elif coverage.chosen(self.folder, "scan"):
+            self.background.start(self._scan_what_was_chosen, PATIENCE_SECONDS)
+
+    def watched(self) -> set[str]:
+        return coverage.chosen(self.folder, "watch")
+
+    def set_watched(self, target: str, watched: bool) -> None:
+        if watched:
+            coverage.choose(self.folder, "watch", target)
+        for path in () if watched else self.watched():
+            if is_under(path, target):
+                coverage.drop(self.folder, "watch", path)
+        self.on_growth()
+
+    def close(self) -> None:
+        self._lifetime.cancelled.set()
+        with self._lock:
+            if self._tidy_timer:
+                self._tidy_timer.cancel()
+            if self._index:
+                self._index.close()
+
+    def _open(self) -> Index:
+        with self._lock:
+            self._lifetime.stop_if_cancelled()
+            if self._index and self._index.is_replaced():
+                self.discard(self._index)
+                self.background.start(self._scan_what_was_chosen, PATIENCE_SECONDS)
+            if self._index is None:
+                self.home.make_folder(self.folder)
+                self._index = Index(self.folder)
+            return self._index
+
+    def _scan_what_was_chosen(self) -> None:
+        for target in sorted(coverage.chosen(self.folder, "scan")):
+            if target not in self.use(Index.scanned) and os.path.isdir(os.path.join(self.root, target)):
+                self.scan(target, self._lifetime)
+
+    def _drain(self) -> None:
+        with self._draining:
+            with self._lock:
+                paths, self._observed = self._observed, set()
+            self.update(paths)
+
+    def _run(self, plan: Callable[[Index], Plan], job: Job, *, quiet: bool = False) -> IndexReport:
+        """A quiet run does not make answers partial: it nearly always finds nothing."""
+        with self._lock:
+            self._syncs += not quiet
+        try:
+            report = self.use(lambda index: sync(index, self.disk(), self.pool, plan(index), job))
+            if report.indexed > 64:
+                self.use(Index.compact)
+        finally:
+            with self._lock:
+                self._syncs -= not quiet
+        if report.indexed or report.removed or report.skipped:
+            self._tidy_soon()
+        if report.indexed:
+            self.on_growth()
+        return report
+
+    def _tidy_soon(self) -> None:
+        with self._lock:
+            if self._tidy_timer is None:
+                self._tidy_timer = threading.Timer(_TIDY_DELAY_SECONDS, self._tidy)
+                self._tidy_timer.daemon = True
+                self._tidy_timer.start()
+
+    def _tidy(self) -> None:
+        self._tidy_timer = None
+        try:
+            self.use(Index.tidy)
+        except Cancelled:
+            pass
+        except Refusal as refusal:
+            _log.warning("%s", refusal)
+
+
+def _known_under(index: Index, target: str) -> dict[str, Known]:
+    return {path: known for path, known in index.known().items() if is_under(path, target)}
+
+
+def _why_unlisted(path: str, absolute: str) -> str:
+    if is_secret(path):
+        return SECRET_FILE_REASON
+    if not is_supported(path):
+        return "not a supported language or document format"
+    return "ignored by git" if os.path.isfile(absolute) else "not a regular file"

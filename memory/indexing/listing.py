@@ -1,0 +1,83 @@
+"""Which files and folders a project holds, by git's ignore rules."""
+
+import os
+from collections.abc import Collection, Iterator
+from pathlib import Path, PurePosixPath
+
+from postil.memory.git import git_paths
+from postil.memory.roots import is_git_root, relative_to
+
+_MAX_PATHSPEC_CHARS = 6000
+# Outside git there is seldom an ignore file to name these.
+_TOOL_FOLDERS = {
+    "node_modules", "__pycache__", "venv", "site-packages", "dist", "build", "target", "obj", "coverage", "vendor",
+}  # fmt: skip
+
+
+def list_files(root: str, targets: Collection[str]) -> list[str]:
+    """The files that are not ignored, among these files and under these folders."""
+    if not targets:
+        return []
+    if is_git_root(root):
+        narrow = "" not in targets and sum(map(len, targets)) + len(targets) < _MAX_PATHSPEC_CHARS
+        listed = git_paths(root, "ls-files", "-co", "--exclude-standard", "--", *(targets if narrow else ()))
+        if listed is not None:
+            return listed if narrow else list(filter(Targets(targets).cover, listed))
+    return sorted(path for path, is_folder in _walk(root, Targets(targets)) if not is_folder)
+
+
+def list_folders(root: str, targets: Collection[str]) -> set[str]:
+    """The folders that are not ignored, on the way to these and under them. git does not list empty ones."""
+    return {path for path, is_folder in _walk(root, Targets(targets)) if is_folder} if targets else set()
+
+
+def ancestors(path: str) -> Iterator[str]:
+    while path:
+        yield (path := path.rpartition("/")[0])
+
+
+class Targets:
+    def __init__(self, paths: Collection[str]) -> None:
+        self._paths = frozenset(paths)
+        self._above = {folder for path in paths for folder in ancestors(path)}
+
+    def cover(self, path: str) -> bool:
+        return "" in self._paths or path in self._paths or not self._paths.isdisjoint(ancestors(path))
+
+    def lie_under(self, folder: str) -> bool:
+        return folder in self._above
+
+
+def _walk(root: str, targets: Targets) -> Iterator[tuple[str, bool]]:
+    import rignore
+
+    in_git = is_git_root(root)
+
+    def excluded(entry: Path) -> bool:
+        path = relative_to(root, str(entry))
+        if not path:
+            return False
+        if not (targets.cover(path) or targets.lie_under(path)):
+            return True
+        name = PurePosixPath(path).name
+        if name == ".git" or is_git_root(str(entry)):
+            return True
+        return not in_git and (name in _TOOL_FOLDERS or name.startswith(".")) and entry.is_dir()
+
+    entries = rignore.walk(
+        Path(root),
+        ignore_hidden=False,
+        read_ignore_files=False,
+        read_parents_ignores=False,
+        require_git=False,
+        should_exclude_entry=excluded,
+    )
+    while True:
+        try:
+            entry = next(entries)
+        except StopIteration:
+            return
+        except (OSError, ValueError):
+            continue  # One folder that cannot be read must not hide the rest.
+        if entry is not None and (path := relative_to(root, str(entry))) is not None:
+            yield path, os.path.isdir(entry) and not os.path.islink(entry)

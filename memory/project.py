@@ -1,0 +1,70 @@
+"""The projects that one process has open."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from postil.extractors.pool import ParserPool
+from postil.memory.indexing.indexer import Indexer
+from postil.store.home import Home
+
+Watch = Callable[[Indexer], Callable[[], None]]
+"""Starts keeping an index fresh, and returns what stops that."""
+
+_MAX_IDLE_PROJECTS = 12
+
+
+class Project:
+    def __init__(self, root: str, home: Home, pool: ParserPool, watch: Watch | None) -> None:
+        self.root = root
+        self.indexer = Indexer(root, home, pool)
+        self.users = 0
+        self._stop_watching = None
+        if watch:
+            self.indexer.catch_up()
+            self._stop_watching = watch(self.indexer)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self.users and not self.indexer.background.busy and not self.indexer.watched()
+
+    def close(self) -> None:
+        if self._stop_watching:
+            self._stop_watching()
+        self.indexer.close()
+
+
+class Projects:
+    """Each holds files and threads, so those unused for longest are closed when there are many."""
+
+    def __init__(self, home: Home, watch: Watch | None) -> None:
+        self.pool = ParserPool()
+        self._home = home
+        self._watch = watch
+        self._lock = threading.Lock()
+        self._open: dict[str, Project] = {}
+
+    @contextmanager
+    def using(self, root: str) -> Iterator[Project]:
+        with self._lock:
+            project = self._open.pop(root, None)
+            if project is None:
+                self._close_surplus()
+                project = Project(root, self._home, self.pool, self._watch)
+            self._open[root] = project
+            project.users += 1
+        try:
+            yield project
+        finally:
+            with self._lock:
+                project.users -= 1
+
+    def close(self) -> None:
+        with self._lock:
+            while self._open:
+                self._open.popitem()[1].close()
+        self.pool.close()
+
+    def _close_surplus(self) -> None:
+        for project in [project for project in self._open.values() if project.is_idle][:-_MAX_IDLE_PROJECTS]:
+            self._open.pop(project.root).close()

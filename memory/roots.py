@@ -1,0 +1,83 @@
+"""Which project a path belongs to. Roots are real paths, with no links in them."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from postil.protocol.errors import NoProject, OutsideProject
+
+_SOURCE_FOLDERS = ("src", "lib", "app", "source", "pkg", "cmd", "include")
+_READMES = ("README.md", "README", "README.rst", "README.txt", "readme.md")
+
+
+def root_of(folder: str, markers: Sequence[str]) -> str:
+    """The nearest `.git`, else the nearest marker, else the folder itself."""
+    if not os.path.isabs(folder):
+        raise NoProject(f"The root {folder!r} is not an absolute path on this system. Give one that is.")
+    real = os.path.realpath(folder)
+    if not os.path.isdir(real):
+        raise NoProject(f"The root {folder!r} is not an existing folder. Check the path.")
+    return marked_root(real, markers) or real
+
+
+def marked_root(folder: str, markers: Sequence[str]) -> str | None:
+    return git_root(folder) or next((above for above in _upward(folder) if _is_marked(above, markers)), None)
+
+
+def git_root(folder: str) -> str | None:
+    return next(filter(is_git_root, _upward(folder)), None)
+
+
+def is_git_root(folder: str) -> bool:
+    dot_git = os.path.join(folder, ".git")
+    return os.path.isfile(os.path.join(dot_git, "HEAD")) or os.path.isfile(dot_git)
+
+
+def is_too_wide(folder: str) -> bool:
+    return os.path.dirname(folder) == folder or os.path.normcase(folder) in _wide_folders()
+
+
+def inside(root: str, path: str) -> str:
+    """`path` relative to the root, with `/` and with links followed. The root itself is the empty string."""
+    real = os.path.realpath(os.path.join(root, path))
+    relative = relative_to(root, real)
+    if relative is None:
+        raise OutsideProject(f"{path!r} leads outside the project {root}. Give a path inside it.")
+    nearest = git_root(real)
+    if nearest is not None and nearest != root and relative_to(root, nearest):
+        raise OutsideProject(f"{path!r} belongs to the repository {nearest}, a project of its own. Work from there.")
+    return relative
+
+
+def relative_to(root: str, real: str) -> str | None:
+    prefix = os.path.join(root, "")
+    if not os.path.normcase(os.path.join(real, "")).startswith(os.path.normcase(prefix)):
+        return None
+    return real[len(prefix) :].replace(os.sep, "/")
+
+
+def is_under(path: str, folder: str) -> bool:
+    """Both are relative to the root. A path is under itself."""
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def _upward(folder: str) -> Iterator[str]:
+    """Dotfiles kept in git must not make the whole home folder one project."""
+    yield folder
+    while not is_too_wide(folder) and not is_too_wide(folder := os.path.dirname(folder)):
+        yield folder
+
+
+def _is_marked(folder: str, markers: Sequence[str]) -> bool:
+    def holds(names: Sequence[str]) -> bool:
+        return any(os.path.exists(os.path.join(folder, name)) for name in names)
+
+    return holds(markers) or (holds(_READMES) and holds(_SOURCE_FOLDERS))
+
+
+@cache
+def _wide_folders() -> frozenset[str]:
+    home = os.path.expanduser("~")
+    folders = (home, os.path.dirname(home), tempfile.gettempdir(), "/tmp", "/var/tmp")
+    return frozenset(os.path.normcase(os.path.realpath(folder)) for folder in folders)

@@ -1,0 +1,1 @@
+"""Answering `query_memory`."""

@@ -1,0 +1,118 @@
+"""Hits in a project's files, each true of the disk at the moment it is returned."""
+
+import math
+import time
+from typing import Any
+
+from msgspec import UNSET
+
+from postil.memory.indexing.indexer import PATIENCE_SECONDS, Indexer
+from postil.memory.search import links
+from postil.memory.search.citations import Citations
+from postil.memory.search.ranker import Ranked, rank
+from postil.protocol.entries import Section, Symbol
+from postil.protocol.records import Role
+from postil.protocol.search import CodeHit, DocHit, DocLink, FileHit, SymbolHit, SymbolLink
+from postil.ranking.query import Query
+from postil.store.index.index import Index
+from postil.store.index.reader import Reader
+
+ROLES = {
+    "all": frozenset(Role),
+    "symbol": frozenset(role for role in Role if not role.is_document),
+    "doc": frozenset(role for role in Role if role.is_document),
+}
+_SCORE_SPREAD = 10
+"""A hit this many points behind the best scores 1/e of it."""
+_MAX_TITLE_CHARS = 200
+
+
+def search_files(indexer: Indexer, query: Query, type: str, count: int, explain: bool) -> tuple[list[FileHit], bool]:
+    """The hits, and whether the index was up to date. A file that has changed is indexed again, or else left out."""
+    settled = indexer.background.settle()
+    if not indexer.exists:
+        return [], settled
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    tried: set[int] = set()
+
+    def attempt(index: Index) -> tuple[list[FileHit], Citations]:
+        citations = Citations(indexer.disk())
+        with index.reading() as reader:
+            return _hits(reader, query, type, count, citations, explain), citations
+
+    while True:
+        hits, citations = indexer.use(attempt)
+        stale = {file.id for file in citations.stale}
+        rebuilding = not hits and settled and indexer.background.busy
+        if not (stale - tried or rebuilding) or time.monotonic() > deadline:
+            return hits, settled and not stale
+        if tried and stale:  # More than the first few have changed, as after a checkout.
+            indexer.background.start(indexer.reconcile, deadline - time.monotonic())
+        tried |= stale
+        indexer.observe(file.path for file in citations.stale)
+        settled = indexer.background.settle()
+
+
+def _hits(reader: Reader, query: Query, type: str, count: int, citations: Citations, explain: bool) -> list[FileHit]:
+    ranking = rank(reader, query, ROLES[type], count, citations, loose=type == "all", explain=explain)
+    sound = [ranked for ranked in ranking.ranked if citations.hold(ranked.file)]
+    mentioned = reader.mentioned(ranked.entry.name for ranked in sound if isinstance(ranked.entry, Symbol))
+    hits: list[FileHit] = []
+    for ranked in sound:
+        score = max(1, round(100 * ranking.confidence * math.exp((ranked.score - sound[0].score) / _SCORE_SPREAD)))
+        if isinstance(entry := ranked.entry, Symbol):
+            hit: FileHit = _symbol_hit(reader, ranked, entry, score, citations, linked=entry.name in mentioned)
+        elif entry:
+            hit = _doc_hit(reader, ranked, entry, score, citations)
+        else:
+            text = citations.source(ranked.file).split("\n", ranked.line)[ranked.line - 1].strip()
+            hit = CodeHit(title=text[:_MAX_TITLE_CHARS], score=score, **_place(ranked, ranked.line, ranked.line))
+        if explain:
+            hit.why = {name: round(part, 2) for name, part in ranked.parts.items() if round(part, 2)}
+        hits.append(hit)
+    return hits
+
+
+def _symbol_hit(
+    reader: Reader, ranked: Ranked, symbol: Symbol, score: int, citations: Citations, *, linked: bool
+) -> SymbolHit:
+    docs = [
+        DocLink(file.path, section.line, _title(file.path, section), section.page or UNSET)
+        for file, section in (links.sections_about(reader, ranked.file, symbol) if linked else ())
+        if citations.hold(file)
+    ]
+    return SymbolHit(
+        title=symbol.qualified_name,
+        score=score,
+        name=symbol.name,
+        qualified_name=symbol.qualified_name,
+        kind=symbol.kind,
+        signature=symbol.signature,
+        doc=symbol.doc,
+        docs=docs,
+        **_place(ranked, symbol.line, symbol.end_line),
+    )
+
+
+def _doc_hit(reader: Reader, ranked: Ranked, section: Section, score: int, citations: Citations) -> DocHit:
+    symbols = [
+        SymbolLink(symbol.name, file.path, symbol.line)
+        for file, symbol in links.symbols_in(reader, section)
+        if citations.hold(file)
+    ]
+    return DocHit(
+        title=_title(ranked.file.path, section),
+        score=score,
+        summary=section.summary,
+        symbols=symbols,
+        page=section.page or UNSET,
+        **_place(ranked, section.line, section.end_line),
+    )
+
+
+def _place(ranked: Ranked, line: int, end_line: int) -> dict[str, Any]:
+    return {"path": ranked.file.path, "line": line, "end_line": end_line, "citation": f"{ranked.file.path}:{line}"}
+
+
+def _title(path: str, section: Section) -> str:
+    return section.title[:_MAX_TITLE_CHARS] or path.rpartition("/")[2]

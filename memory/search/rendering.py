@@ -1,0 +1,41 @@
+"""Hits as the compact text that a model reads."""
+
+from collections.abc import Sequence
+
+from postil.protocol.search import DocHit, DocLink, FileHit, Hit, SymbolHit
+from postil.protocol.text import clip, counted, one_line, pack
+
+_DOC_CHARS = 160
+
+
+def render(hits: Sequence[Hit], remarks: Sequence[str], offset: int, budget: int) -> str:
+    room = budget - sum(len(remark) + 1 for remark in remarks)
+
+    def left_out(count: int) -> str:
+        return f"({counted(count, 'more hit')} left out for length; ask with offset={offset + len(hits) - count}.)"
+
+    blocks = [clip("\n  ".join(hit_lines(hit)), room - 100) for hit in hits]
+    return "\n".join([pack(blocks, room, left_out)[0] or "Nothing found.", *remarks])
+
+
+def hit_lines(hit: Hit) -> list[str]:
+    """A line that begins with where the hit is, then its details."""
+    assert isinstance(hit, FileHit)
+    if isinstance(hit, SymbolHit):
+        owner = hit.qualified_name.rpartition(".")[0]
+        lines = [f"{hit.citation} {hit.signature}" + (f" (in {owner})" if owner else ""), one_line(hit.doc, _DOC_CHARS)]
+        if hit.docs:
+            lines.append("docs: " + "; ".join(f"{_where(link)} {link.title}" for link in hit.docs))
+    elif isinstance(hit, DocHit):
+        lines = [f"{_where(hit)} § {hit.title}", hit.summary]
+        if hit.symbols:
+            lines.append("symbols: " + "; ".join(f"{link.name} {link.path}:{link.line}" for link in hit.symbols))
+    else:
+        lines = [f"{hit.citation} {hit.title}"]
+    if hit.why:
+        lines.append("why: " + ", ".join(f"{name} {part:+g}" for name, part in hit.why.items()))
+    return [one_line(line) for line in lines if line]
+
+
+def _where(place: DocHit | DocLink) -> str:
+    return f"{place.path} page {place.page}" if place.page else f"{place.path}:{place.line}"

@@ -1,0 +1,69 @@
+"""What every operation shares: its declaration, its caller and the base of its parameters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Annotated, Generic, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from postil.protocol.errors import BadParams, Cancelled
+
+PathText = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
+
+
+class Params(Struct, kw_only=True, forbid_unknown_fields=True):
+    """Unknown fields are refused, since a misspelt one would otherwise be lost without a word."""
+
+
+class Result(Struct, kw_only=True):
+    text: str = ""
+
+
+class Caller(Struct, frozen=True):
+    """The `_meta` of a request. Hosts set it; models never do."""
+
+    root: PathText | None = None
+    session: Annotated[str, Meta(min_length=1, max_length=500)] | None = None
+    subagent: bool = False
+
+
+P = TypeVar("P", bound=Params)
+R = TypeVar("R")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Operation(Generic[P, R]):
+    name: str
+    params: type[P]
+    result: type[R]
+    audience: Literal["agent", "user", "host"]
+    """`agent`: a model's tool, which users may call too. `user`: refused to agents. `host`: for plugins."""
+    description: str
+    toolset: Literal["core", "full"] = "core"
+
+
+@dataclass
+class Job:
+    """The caller's hold on long work."""
+
+    progress: Callable[[int, int], None] = lambda done, total: None
+    cancelled: Event = field(default_factory=Event)
+
+    def stop_if_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled("The request was cancelled. What was indexed so far is kept.")
+
+
+def checked(value: object, expected: type[T], subject: str) -> T:
+    """`value` as the type `expected`, or a refusal that names the field at fault."""
+    try:
+        return msgspec.convert(value, expected)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace("`$.", "`")
+        if "unknown field" in problem and " - at " not in problem:
+            known = getattr(expected, "__struct_encode_fields__", ())
+            problem += f". It takes: {', '.join(known) or 'nothing'}"
+        raise BadParams(f"{subject}: {problem}. Correct that and try again.") from None

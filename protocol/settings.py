@@ -1,0 +1,54 @@
+"""The settings file, as types. The reference page is generated from the descriptions."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True):
+    """One table of the settings file."""
+
+
+class ProjectSettings(Table, frozen=True):
+    markers: Annotated[
+        tuple[str, ...], Meta(description="Files or folders that mark a project's root where there is no `.git`.")
+    ] = (
+        "package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "pom.xml", "build.gradle",
+        "build.gradle.kts", "composer.json", "Gemfile", "Package.swift", ".hg", ".svn",
+    )  # fmt: skip
+
+
+class IndexSettings(Table, frozen=True):
+    lazy: Annotated[bool, Meta(description="Index a file when an agent reads it or an editor opens it.")] = True
+    backfill: Annotated[bool, Meta(description="Index the whole project when `serve` first uses it.")] = False
+    max_file_mb: Annotated[float, Meta(gt=0, le=1024, description="Larger files are skipped.")] = 50
+    max_pdf_pages: Annotated[int, Meta(ge=1, description="Longer PDFs are skipped.")] = 1000
+    chunk_chars: Annotated[int, Meta(ge=200, le=100_000, description="The size of a document's chunks.")] = 3000
+    parse_seconds: Annotated[
+        float, Meta(gt=0, le=3600, description="The time that one file may take, and as much again for each 5 MB.")
+    ] = 10
+    parse_memory_mb: Annotated[int, Meta(ge=128, description="The memory that a parser process may take.")] = 768
+
+
+class WatchSettings(Table, frozen=True):
+    enabled: Annotated[bool, Meta(description="Keep indexed files fresh in the background.")] = True
+    polling: Annotated[bool, Meta(description="Poll instead of listening, as on a network disk.")] = False
+    poll_seconds: Annotated[float, Meta(ge=0.05, description="The least time between two polls.")] = 2
+    reconcile_seconds: Annotated[
+        float, Meta(ge=0.05, description="The least time between two checks for changes that raised no event.")
+    ] = 15
+
+
+class SearchSettings(Table, frozen=True):
+    max_text_chars: Annotated[int, Meta(ge=500, description="The cap on the text that a model reads.")] = 8000
+    synonyms: Annotated[
+        tuple[tuple[str, ...], ...],
+        Meta(description='Groups of words or phrases that find each other: `[["DB pool", "连接池"]]`.'),
+    ] = ()
+
+
+class Settings(Table, frozen=True):
+    project: ProjectSettings = field(default_factory=ProjectSettings)
+    index: IndexSettings = field(default_factory=IndexSettings)
+    watch: WatchSettings = field(default_factory=WatchSettings)
+    search: SearchSettings = field(default_factory=SearchSettings)

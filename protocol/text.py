@@ -1,0 +1,35 @@
+"""Fitting users' text into what a model or a terminal reads."""
+
+import re
+from collections.abc import Callable, Sequence
+
+# Line breaks, controls and invisible marks. The two joiners stay: some scripts and emoji need them.
+_UNSEEN = re.compile(
+    "[\\s\x00-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ud800-\udfff\ufeff"
+    "\ufff9-\ufffb\U000e0000-\U000e007f]+"
+)
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """Text that cannot start a line of its own, hide anything or steer a terminal."""
+    if not text.isprintable() or "  " in text:
+        text = _UNSEEN.sub(" ", text)
+    return text.strip() if limit is None else clip(text.strip(), limit)
+
+
+def clip(text: str, limit: int, mark: str = "…") -> str:
+    return text if len(text) <= limit else text[: max(limit - len(mark), 0)].rstrip() + mark
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def pack(items: Sequence[str], budget: int, left_out: Callable[[int], str]) -> tuple[str, int]:
+    """As many of the first items as fit, a line apart, then a line on the rest; and how many fit."""
+    if len(whole := "\n".join(items)) <= budget:
+        return whole, len(items)
+    room, taken = budget - len(left_out(len(items))), 0
+    while (room := room - len(items[taken]) - 1) >= 0:
+        taken += 1
+    return "\n".join([*items[:taken], left_out(len(items) - taken)]), taken

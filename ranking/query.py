@@ -1,0 +1,105 @@
+"""A query as weighted terms. No character in it is syntax."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from postil.protocol.records import Role
+from postil.ranking import weights
+from postil.ranking.words import STOP_WORDS, bigrams, is_cjk, split_identifier, stem, term_id, tokens, words_of
+
+MAX_QUERY_CHARS = 4000
+MAX_TERMS = 96
+
+_VAGUE_VERBS = frozenset(
+    map(stem, ["add", "allow", "avoid", "change", "ensure", "fix", "implement", "improve", "make", "remove", "support",
+               "update", "use", "work"])
+)  # fmt: skip
+_NOT_IN_WORDS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+_CJK_FILLER = re.compile("为什么|怎么样|怎么|怎样|如何|什么|哪里|哪些|哪个|请问|一下|是否|[的了吗呢吧啊]")
+_QUALIFIED = re.compile(r"((?:[\w$]+(?:\.|::|#|->))+)([\w$]+[?!]?)")
+_ASKS_FOR = {
+    Role.TEST: re.compile(r"(?i)(?<![a-z])(tests?|tested|testing|specs?|fixtures?|mocks?|benchmarks?)(?![a-z])|测试"),
+    Role.EXAMPLE: re.compile(r"(?i)\b(examples?|samples?|demos?)\b|示例|例子"),
+    Role.HISTORY: re.compile(r"(?i)\b(changelog|release notes)\b|更新日志"),
+    Role.DOC: re.compile(
+        r"(?i)\b(docs?|documentation|readme|guide|tutorial|how (to|do|can|should))\b|^(what|why|can|should)\b"
+        r"|文档|指南|教程|怎么|怎样|如何"
+    ),
+}
+
+
+class Term(NamedTuple):
+    text: str
+    weight: float
+    own: bool
+    """False for what we added: a synonym, or neighbours joined."""
+    identifier: bool = False
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    words: list[str]
+    terms: list[Term]
+    ids: list[int]
+    name: str
+    """The name that the query would be, were it one: `send` for `Client.send()`."""
+    qualified_name: str
+    asks_for: frozenset[Role]
+
+
+def parse_query(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:
+    text = text[:MAX_QUERY_CHARS].strip()
+    words = words_of(text)
+    added = [term._replace(weight=term.weight * weights.SYNONYM, own=False) for term in _synonyms(words, synonyms)]
+    distinct: dict[str, Term] = {}
+    for term in (*own_terms(text), *added, *_joined_neighbours(text)):
+        distinct.setdefault(term.text, term)
+    terms = list(distinct.values())[:MAX_TERMS]
+    name, qualified_name = text.strip("`").removesuffix("()"), ""
+    if dotted := _QUALIFIED.fullmatch(name):
+        name, qualified_name = dotted[2], re.sub("::|#|->", ".", name)
+    asks_for = frozenset(role for role, pattern in _ASKS_FOR.items() if pattern.search(text))
+    return Query(text, words, terms, [term_id(term.text) for term in terms], name, qualified_name, asks_for)
+
+
+def own_terms(text: str) -> Iterator[Term]:
+    for token in tokens(text):
+        if is_cjk(token):
+            for run in filter(None, _CJK_FILLER.split(token)):
+                yield from (Term(gram, weights.CJK_BIGRAM, True) for gram in bigrams(run) or [run])
+            continue
+        words = split_identifier(token)
+        if len(words) > 1:
+            yield Term(stem("".join(words)), 1.0, True, identifier=True)
+        for word in words:
+            if word not in STOP_WORDS:
+                yield Term(root := stem(word), weights.VAGUE_VERB if root in _VAGUE_VERBS else 1.0, True)
+
+
+def squash(text: str) -> bytes:
+    """Text without case, spacing and ASCII punctuation, for finding a phrase in it."""
+    return text.lower().encode(errors="replace").translate(None, _NOT_IN_WORDS)
+
+
+def _joined_neighbours(text: str) -> Iterator[Term]:
+    """`time out` also finds `timeout` and `timeOut`."""
+    words = [word for word in words_of(text) if not is_cjk(word)]
+    for first, second in pairwise(words):
+        if first not in STOP_WORDS or second not in STOP_WORDS:
+            yield Term(stem(first + second), weights.JOINED_NEIGHBOURS, False)
+
+
+def _synonyms(words: list[str], groups: Sequence[Sequence[str]]) -> Iterator[Term]:
+    asked = _spaced(words) if groups else ""
+    for group in groups:
+        if any((member := words_of(phrase)) and _spaced(member) in asked for phrase in group):
+            for phrase in group:
+                yield from own_terms(phrase)
+
+
+def _spaced(words: list[str]) -> str:
+    return " " + " ".join(" ".join(word) if is_cjk(word) else stem(word) for word in words) + " "

@@ -1,0 +1,53 @@
+"""Every number that decides the order of code and documents. `postil query --explain` prints the parts."""
+
+from postil.protocol.records import Role
+
+FEATURES = {
+    # Of the file. Each runs from 0 to 1, but for its size.
+    "file words": 3.0,  # BM25F, over the best file's
+    "file name": 1.5,  # how much of the file's name the query covers
+    "defines identifier": 1.0,  # an identifier in the query is defined here
+    "uses identifier": 1.5,
+    "file size": 0.26,  # the logarithm of its word count
+    # Of the symbol or section.
+    "entry words": 1.5,  # BM25, over the best entry's
+    "best line": 2.0,  # the share of the query on one line, over the best line's
+    "entry name": 1.0,  # the share of the query in its name
+    "phrase": 3.0,  # it holds the query word for word
+    # The query is the entry's name.
+    "exact name": 24.0,
+    "name's words": 18.0,  # in any order or case
+    "name's stems": 6.0,
+    "qualifier": 8.0,  # `Cart.total` rather than any `total`
+    # Against it.
+    "lesser namesake": -1.5,  # for each step of standing: a prototype, a constructor, a variable
+    "outside any symbol": -0.7,
+    "same file again": -1.5,  # for each better hit in its file
+}
+
+ROLES = {
+    Role.SOURCE: 0.0,
+    Role.HEADER: -0.7,
+    Role.EXAMPLE: -2.7,
+    Role.FOREIGN: -2.7,
+    Role.TEST: -6.0,
+    Role.DOC: -4.0,
+    Role.HISTORY: -6.0,
+}
+ASKED_ROLE = 0.5
+"""In place of the demotion, when the query asks for a test, an example or a document."""
+
+# BM25F. Lengths are fixed, not the project's averages, so that a file's postings depend on that file alone.
+K1 = 2.0
+FILE_B, FILE_WORDS = 0.4, 1200
+ENTRY_K1, ENTRY_B, ENTRY_LINES = 1.2, 0.4, 25
+NAME_FIELD, FOLDER_FIELD, FILE_NAME_FIELD = 3.0, 2.0, 10.0
+
+# A query's terms, against 1 for a plain word.
+VAGUE_VERB = 0.3
+JOINED_NEIGHBOURS = 0.7
+CJK_BIGRAM = 0.6
+SYNONYM = 0.9
+
+SUBSTANCE = 0.3
+"""No file holds this share of the query's weight: the answer is empty."""

@@ -1,0 +1,85 @@
+"""Text into search terms. Files and queries go through the same steps, so that they meet."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+from xxhash import xxh3_64_intdigest, xxh32_intdigest
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
+TOKEN = re.compile(f"[{CJK}]+|[^\\W{CJK}]+")
+"""A run of CJK characters, or an identifier. Latin glued to Chinese comes apart here."""
+
+STOP_WORDS = frozenset(
+    """a about an and any are as at be been being but by can could did do does for from had has have how i if in into
+    is it its me my no nor not of on or our s should so t than that the their them then there these they this those
+    to us was we were what when where which while who why will with would you your""".split()  # noqa: SIM905
+)
+MAX_WORD_CHARS = 80
+
+_IS_CJK = re.compile(f"[{CJK}]")
+_ASCII_WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
+_STEMMER = Stemmer.Stemmer("english", 0)
+
+
+def token_terms(token: str) -> list[str]:
+    """What a file is found by for holding this token: its words' stems, and the words joined."""
+    if is_cjk(token):
+        return [*token, *bigrams(token)]
+    if len(token) > MAX_WORD_CHARS * 2:
+        return []
+    words = split_identifier(token)
+    terms = [stem(word) for word in words if word not in STOP_WORDS]
+    if len(words) > 1:
+        terms.append(stem("".join(words)))
+    return terms
+
+
+def text_terms(text: str) -> list[str]:
+    return [term for token in tokens(text) for term in token_terms(token)]
+
+
+def tokens(text: str) -> list[str]:
+    """Full-width and decomposed letters read like their plain forms."""
+    return TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFKC", text))
+
+
+def words_of(text: str) -> list[str]:
+    return [word for token in tokens(text) for word in split_identifier(token)]
+
+
+def split_identifier(token: str) -> list[str]:
+    """`parseHTTPHeader` and `parse_http_header` both give parse, http, header."""
+    if token.isascii():
+        return [word.lower() for word in _ASCII_WORD.findall(token)]
+    marked = "".join(
+        f"_{letter}" if letter.isupper() and before.islower() else letter
+        for before, letter in zip(" " + token, token, strict=False)
+    )
+    return [word for word in marked.casefold().split("_") if word]
+
+
+@lru_cache(maxsize=30_000)
+def stem(word: str) -> str:
+    return str(_STEMMER.stemWord(word)) if len(word) <= MAX_WORD_CHARS else word
+
+
+def is_cjk(token: str) -> bool:
+    return _IS_CJK.match(token) is not None
+
+
+def bigrams(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)]
+
+
+def term_id(term: str) -> int:
+    """32 bits, never 0: that value marks a line end while a file is tokenised."""
+    return xxh32_intdigest(term.encode()) or 1
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> int:
+    """Equal for names that have the same words, in any order, case or inflection."""
+    key = " ".join(sorted(map(stem, words_of(name)))) or name
+    return xxh3_64_intdigest(key.encode()) >> 1

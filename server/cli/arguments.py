@@ -1,0 +1,45 @@
+"""The commands and their options. `run` names the module and function behind each."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+import postil
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser("postil", description="Project memory for coding agents and the people beside them.")
+    parser.add_argument("--version", action="version", version=f"postil {postil.__version__}")
+    parser.add_argument("-C", dest="folder", default=".", help="work as if started in this folder")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    query = command(commands, "query", "searching:query", "Search the project, after bringing its index up to date.")
+    query.add_argument("text", nargs="*", metavar="TEXT", help="plain text; put -- before any that starts with a dash")
+    query.add_argument("--type", default="all", help="all, symbol or doc")
+    query.add_argument("--limit", type=int, default=8, metavar="N", help="the most hits to show (8)")
+    query.add_argument("--offset", type=int, default=0, metavar="N", help="hits to pass over")
+    query.add_argument("--explain", action="store_true", help="show the parts of each score")
+
+    index = command(commands, "index", "indexing:index", "Index a file or folder.")
+    index.add_argument("path", nargs="?", metavar="PATH", help="the whole project by default")
+    index.add_argument("--force", action="store_true", help="parse files again even if they have not changed")
+
+    watch = command(commands, "watch", "indexing:watch", "Keep a folder indexed, now and whenever a sidecar serves it.")
+    watch.add_argument("path", nargs="?", metavar="PATH", help="the whole project by default")
+    watch.add_argument("--stop", action="store_true", help="stop watching it")
+
+    status = command(commands, "status", "indexing:status", "Show what is indexed and what was skipped.")
+    status.add_argument("--limit", type=int, default=10, metavar="N", help="recent and skipped files to list (10)")
+
+    command(commands, "doctor", "doctor:doctor", "Check the installation, the settings and this project's stores.")
+
+    serve = command(commands, "serve", "serving:serve", "Run the sidecar on standard input and output.", json=False)
+    serve.add_argument("--stdio", action="store_true", help="the only transport; accepted because LSP clients pass it")
+    return parser
+
+
+def command(commands: Any, name: str, run: str, description: str, *, json: bool = True) -> ArgumentParser:
+    parser: ArgumentParser = commands.add_parser(name, help=description, description=description)
+    parser.set_defaults(run=run, json=False)
+    if json:
+        parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    return parser

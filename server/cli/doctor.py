@@ -1,0 +1,29 @@
+"""`postil doctor`."""
+
+import os
+from argparse import Namespace
+
+import msgspec
+
+from postil.memory.health import Finding, examine
+from postil.protocol.calls import Caller
+from postil.protocol.errors import BadSettings
+from postil.server.cli.shell import Shell
+from postil.server.cli.terminal import styled
+
+_COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
+
+
+def doctor(arguments: Namespace) -> int:
+    try:
+        with Shell(arguments) as shell, shell.memory.call(Caller(root=shell.root)) as call:
+            file = shell.memory.home.settings_file
+            settings = f"{file} is valid." if os.path.exists(file) else f"Defaults; {file} would change them."
+            findings = [Finding("settings", "ok", settings), *examine(call)]
+    except BadSettings as refusal:
+        findings = [Finding("settings", "error", str(refusal))]
+    if arguments.json:
+        print(msgspec.json.encode({"findings": findings}).decode())
+    for finding in () if arguments.json else findings:
+        print(styled(f"{finding.state:8}", _COLOURS[finding.state]) + f"{finding.check:10}{finding.message}")
+    return any(finding.state == "error" for finding in findings)

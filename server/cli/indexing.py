@@ -1,0 +1,38 @@
+"""`postil index`, `watch` and `status`."""
+
+import signal
+import sys
+import time
+from argparse import Namespace
+
+from postil.protocol.operations import INDEX_PATH, MEMORY_STATUS
+from postil.server import watcher
+from postil.server.cli.shell import Shell
+from postil.server.cli.terminal import progress_bar, show
+
+
+def index(arguments: Namespace) -> None:
+    with Shell(arguments, near=arguments.path) as shell:
+        _index(shell, arguments, force=arguments.force)
+
+
+def watch(arguments: Namespace) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with Shell(arguments, near=arguments.path, watch=None if arguments.stop else watcher.watch) as shell:
+        _index(shell, arguments, watch=not arguments.stop)
+        if not arguments.stop:
+            print("Press Ctrl+C to leave. `postil watch --stop` ends the watch for sidecars too.", file=sys.stderr)
+            sys.stdout.flush()
+        while not arguments.stop:
+            time.sleep(3600)
+
+
+def status(arguments: Namespace) -> None:
+    with Shell(arguments) as shell:
+        show(shell.perform(MEMORY_STATUS, limit=arguments.limit), arguments.json)
+
+
+def _index(shell: Shell, arguments: Namespace, **options: bool) -> None:
+    with progress_bar() as job:
+        report = shell.perform(INDEX_PATH, job, path=shell.absolute(arguments.path or shell.root), **options)
+    show(report, arguments.json)

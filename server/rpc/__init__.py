@@ -1,0 +1,1 @@
+"""`postil serve`: JSON-RPC and LSP on standard input and output."""

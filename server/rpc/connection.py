@@ -1,0 +1,159 @@
+"""Routing: our operations run on threads, standard LSP goes to pygls, and every request gets one answer."""
+
+import json
+import logging
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import anyio
+import msgspec
+from anyio.abc import TaskGroup
+
+from postil.memory.service import Memory
+from postil.protocol.calls import Caller, Job, Operation, checked
+from postil.protocol.errors import BadParams, Refusal
+from postil.protocol.operations import OPERATIONS
+from postil.server.rpc import replies
+from postil.server.rpc.frames import BadFrame, FrameWriter
+from postil.server.rpc.lsp import Editor
+from postil.server.rpc.replies import Id, Progress
+
+_log = logging.getLogger(__name__)
+_ID = re.compile(rb'^\s*\{[^{\[]*?"id"\s*:\s*(-?\d{1,18}|"[\w.:-]*")\s*[,}]')
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_MAX_THREADS = 64
+
+
+class Connection:
+    def __init__(self, memory: Memory, writer: FrameWriter, tasks: TaskGroup, finish: Callable[[int], None]) -> None:
+        self._memory = memory
+        self._writer = writer
+        self._tasks = tasks
+        self._finish = finish
+        self._threads = anyio.CapacityLimiter(_MAX_THREADS)
+        self._jobs: dict[object, Job] = {}
+        self._last_notice: anyio.Event | None = None
+        self._shutting_down = False
+        self.editor = Editor(memory, writer, self._in_order)
+
+    def receive(self, frame: bytes | BadFrame) -> None:
+        if isinstance(frame, BadFrame):
+            self._refuse(_id_in(frame.start), replies.PARSE_ERROR, f"[BAD_FRAME] {frame.problem} Send it again.")
+            return
+        try:
+            message = _decode(frame)
+        except (ValueError, RecursionError) as error:
+            self._refuse(_id_in(frame), replies.PARSE_ERROR, f"[BAD_FRAME] The body is not UTF-8 JSON: {error}.")
+            return
+        id = message.get("id") if isinstance(message, dict) else None
+        if isinstance(id, bool) or not isinstance(id, Id) or not isinstance(message, dict):
+            problem = "A message is one JSON object whose id is a number or a string. Batches are not supported."
+            self._refuse(None, replies.INVALID_REQUEST, f"[BAD_REQUEST] {problem}")
+        elif isinstance(message.get("method"), str):
+            self._route(message, id)
+        elif "method" not in message and ("result" in message or "error" in message):
+            self.editor.receive(message)
+        else:
+            self._refuse(id, replies.INVALID_REQUEST, "[BAD_REQUEST] The message names no method.")
+
+    def cancel_all(self) -> None:
+        for job in list(self._jobs.values()):
+            job.cancelled.set()
+
+    def _route(self, message: dict[str, Any], id: Id) -> None:
+        method, params, is_request = message["method"], message.get("params"), "id" in message
+        if method == "exit":
+            self._finish(0 if self._shutting_down else 1)
+        elif method in ("$/cancelRequest", "window/workDoneProgress/cancel") and not is_request:
+            self._cancel(params)
+        elif self._shutting_down:
+            if is_request:
+                self._refuse(id, replies.INVALID_REQUEST, "[SHUT_DOWN] The sidecar has shut down. Start another.")
+        elif method == "shutdown" and is_request:
+            self._shutting_down = True
+            self.cancel_all()
+            self._writer.write(replies.outcome(id, method, lambda: None))
+        elif operation := OPERATIONS.get(method):
+            if is_request:
+                job = self._jobs["id", id] = Job()
+                answer = partial(self._answer, id, operation, params, job)
+                self._tasks.start_soon(self._after, self._last_notice, answer)
+            else:
+                self._in_order(partial(self._perform, operation, params, Job()))
+        else:
+            self.editor.receive(message)
+
+    def _cancel(self, params: object) -> None:
+        for key, value in params.items() if isinstance(params, dict) else ():
+            if isinstance(value, int | str) and (job := self._jobs.get((key, value))):
+                job.cancelled.set()
+
+    def _in_order(self, work: Callable[[], object]) -> None:
+        """Run a notification's work after that of the notifications before it."""
+        earlier, done = self._last_notice, anyio.Event()
+        self._last_notice = done
+
+        async def run() -> None:
+            try:
+                await self._after(earlier, work)
+            except Refusal as refusal:
+                _log.warning("%s", refusal)
+            except Exception:
+                _log.exception("A notification failed")
+            finally:
+                done.set()
+
+        self._tasks.start_soon(run)
+
+    async def _after(self, earlier: anyio.Event | None, work: Callable[[], object]) -> None:
+        if earlier and not earlier.is_set():
+            await earlier.wait()
+        await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._threads)
+
+    def _answer(self, id: Id, operation: Operation[Any, Any], params: object, job: Job) -> None:
+        token = params.pop("workDoneToken", None) if isinstance(params, dict) else None
+        keys: list[object] = [("id", id)]
+
+        def adopt(token: Any) -> Any:
+            keys.append(("token", token))
+            self._jobs[keys[-1]] = job
+            return token
+
+        given = adopt(token) if isinstance(token, int | str) else None
+        progress = Progress(self._writer, given, lambda: adopt(self.editor.progress_token()))
+        job.progress = progress.report
+        progress.begin()
+        reply = replies.outcome(id, operation.name, partial(self._perform, operation, params, job))
+        progress.end()
+        for key in keys:
+            self._jobs.pop(key, None)
+        self._writer.write(reply)
+
+    def _perform(self, operation: Operation[Any, Any], params: object, job: Job) -> object:
+        job.stop_if_cancelled()
+        if not isinstance(params := {} if params is None else params, dict):
+            raise BadParams(f"{operation.name} takes an object of named parameters.")
+        caller = checked(params.pop("_meta", None) or {}, Caller, "_meta")
+        if caller.root is None:
+            caller = msgspec.structs.replace(caller, root=self.editor.default_root(params.get("path")))
+        return self._memory.perform(operation, checked(params, operation.params, operation.name), caller, job)
+
+    def _refuse(self, id: Id, code: int, message: str) -> None:
+        self._writer.write(replies.failure(id, code, message))
+
+
+def _decode(frame: bytes) -> Any:
+    try:
+        return msgspec.json.decode(frame)
+    except msgspec.DecodeError:
+        # JavaScript hosts send half an emoji when they cut a string. That should not cost the request.
+        text = json.dumps(json.loads(frame.decode()), ensure_ascii=False)
+        return msgspec.json.decode(_LONE_SURROGATE.sub("\ufffd", text))
+
+
+def _id_in(body: bytes) -> Id:
+    """The id of a request that cannot be parsed, so that its sender does not wait for ever."""
+    found = _ID.match(body[:200])
+    return (found[1].strip(b'"').decode() if found[1][:1] == b'"' else int(found[1])) if found else None

@@ -1,0 +1,80 @@
+"""LSP framing. A bad frame costs one error, and the frames after it are still read."""
+
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import IO, NamedTuple
+
+MAX_FRAME_BYTES = 64 << 20
+_MAX_HEADER_BYTES = 8192
+_LENGTH = re.compile(rb"content-length[ \t]*:[ \t]*(\S*)", re.IGNORECASE)
+_HEADER_END = re.compile(rb"\r?\n\r?\n")
+_NEXT_HEADER = re.compile(rb"content-length[ \t]*:[ \t]*\d+\r?\n", re.IGNORECASE)
+_CHUNK_BYTES = 1 << 16
+
+
+class BadFrame(NamedTuple):
+    problem: str
+    start: bytes = b""
+    """The first bytes of its body, which may hold the request's id."""
+
+
+def read_frames(read: Callable[[int], bytes]) -> Iterator[bytes | BadFrame]:
+    """`read` returns what has arrived, and nothing at the end of input."""
+    buffer = bytearray()
+
+    def fill() -> bool:
+        buffer.extend(data := read(_CHUNK_BYTES))
+        return bool(data)
+
+    while True:
+        while not (end := _HEADER_END.search(buffer)):
+            del buffer[:-_MAX_HEADER_BYTES]
+            if not fill():
+                return
+        lengths = _LENGTH.findall(buffer, 0, end.start())
+        is_blank = not buffer[: end.start()].strip()
+        del buffer[: end.end()]
+        if is_blank:
+            continue
+        if not lengths or not lengths[-1].isdigit():
+            yield BadFrame("The header has no valid Content-Length.")
+        elif len(lengths[-1]) > 18 or (length := int(lengths[-1])) > MAX_FRAME_BYTES:
+            # The length may be a lie, so the body is not counted off: we pass over bytes until the next header.
+            start = bytes(_NEXT_HEADER.split(buffer[:200])[0])
+            yield BadFrame(f"A frame may hold at most {MAX_FRAME_BYTES >> 20} MB.", start)
+        else:
+            # JSON holds no raw line break after a header's text, so one inside the body means the length was too long.
+            searched = 0
+            while not (overrun := _overrun(buffer, searched, length)) and len(buffer) < length:
+                searched = max(len(buffer) - 64, 0)
+                if not fill():
+                    return
+            body = bytes(buffer[: overrun.start() if overrun else length])
+            del buffer[: len(body)]
+            yield BadFrame("The body is shorter than its Content-Length.", body[:200]) if overrun else body
+
+
+def _overrun(buffer: bytearray, start: int, length: int) -> re.Match[bytes] | None:
+    if buffer.find(b"\n", start, length + 64) < 0:
+        return None
+    found = _NEXT_HEADER.search(buffer, start, length + 64)
+    return found if found and found.start() < length else None
+
+
+class FrameWriter:
+    """Any thread may write. pygls takes this as its writer too."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self._lock = threading.Lock()
+
+    def write(self, data: bytes) -> None:
+        # When the client has gone, the end of input follows and stops us.
+        with self._lock, suppress(OSError):
+            self._stream.write(b"Content-Length: %d\r\n\r\n%b" % (len(data), data))
+            self._stream.flush()
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,92 @@
+"""Where things are kept."""
+
+import os
+import re
+import tempfile
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from postil.protocol.errors import BadSettings, StorageFailed
+from postil.protocol.settings import Settings
+
+
+class Home:
+    """The folder that holds all of one user's state and settings."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.settings_file = path / "config.toml"
+        self._settings: tuple[object, Settings] = (None, Settings())
+
+    @classmethod
+    def of(cls, environment: Mapping[str, str]) -> "Home":
+        if given := environment.get("POSTIL_HOME"):
+            return cls(Path(given).expanduser().absolute())
+        import platformdirs
+
+        return cls(platformdirs.user_data_path("postil", appauthor=False))
+
+    def settings(self) -> Settings:
+        """The settings as they are now: an edit is in force from the next request."""
+        try:
+            data = self.settings_file.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            data = None
+        except OSError as error:
+            raise BadSettings(f"{self.settings_file} cannot be read: {error.strerror}.") from None
+        if data != self._settings[0]:
+            self._settings = (data, self._parse(data or b""))
+        return self._settings[1]
+
+    def index_folder(self, root: str) -> Path:
+        name = re.sub(r"[^\w-]+", "-", os.path.basename(root), flags=re.ASCII)[:40]
+        return self.path / "indexes" / f"{name}-{xxh3_64_hexdigest(os.fsencode(os.path.normcase(root)))}"
+
+    def make_folder(self, folder: Path) -> None:
+        with writing(folder):
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for part in reversed((folder, *folder.parents)):
+                if part.is_relative_to(self.path):
+                    part.mkdir(mode=0o700, exist_ok=True)
+
+    def _parse(self, data: bytes) -> Settings:
+        encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+        try:
+            return msgspec.convert(tomllib.loads(data.decode(encoding)), Settings)
+        except UnicodeDecodeError:
+            problem = "it is not UTF-8"
+        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+            problem = str(error).replace("`$.", "`").replace("Object contains unknown field", "unknown key")
+        raise BadSettings(f"{self.settings_file}: {problem}. Correct the file; docs/settings.md lists the keys.")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageFailed(
+            f"{path} cannot be written: {error.strerror}. Free some space or mend the permissions, then try again."
+        ) from None
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Readers and crashes see the old content or the new, never a part."""
+    with writing(path):
+        descriptor, scratch = tempfile.mkstemp(dir=path.parent, prefix=".postil-", suffix=".tmp")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(descriptor)
+            with suppress(FileNotFoundError):
+                os.chmod(scratch, path.stat().st_mode & 0o777)
+            os.replace(scratch, path)
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(scratch)

@@ -1,0 +1,245 @@
+"""Opening an index, and its table of files."""
+
+import json
+import os
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from xxhash import xxh32_intdigest
+
+from postil.protocol.errors import StoreDamaged
+from postil.protocol.records import FORMAT, FileRecord, Role
+from postil.ranking.packing import FILE_TRAITS
+from postil.store.database import Connection, Database
+from postil.store.home import writing
+from postil.store.index import segments
+from postil.store.index.postings import Postings
+from postil.store.index.reader import Reader
+from postil.store.index.schema import ENTRY_BITS, TABLES
+
+FILE_NAME = f"index-{FORMAT}.db"
+_OLD_FORMAT_SECONDS = 14 * 86_400
+# Checkpoints belong to `tidy`. The automatic one, at 64 MB, only steps in when writes never pause.
+_PRAGMAS = ("page_size=8192", "synchronous=NORMAL", "wal_autocheckpoint=8192", "journal_size_limit=4194304")
+
+
+class Known(NamedTuple):
+    id: int
+    digest: int
+    stamp: int
+    problem: str | None
+
+
+class Version(NamedTuple):
+    """What a path holds now. With neither record nor problem, it holds nothing."""
+
+    path: str
+    replaces: int | None
+    digest: int = 0
+    stamp: int = 0
+    record: FileRecord | None = None
+    problem: str | None = None
+
+
+class Summary(NamedTuple):
+    files: int
+    symbols: int
+    sections: int
+    skipped: int
+    recent: list[tuple[str, int, float]]
+    problems: list[tuple[str, str]]
+    last_indexed_at: float | None
+
+    @classmethod
+    def empty(cls) -> "Summary":
+        return cls(0, 0, 0, 0, [], [], None)
+
+
+class Index:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE_NAME
+        self._databases: list[Database] = []
+        self._inode: int | None = None
+        try:
+            self._open()
+        except StoreDamaged:
+            self.discard()
+            self._open()
+        self._postings = Postings()
+        self._tidying = threading.Lock()
+        _remove_old_formats(folder)
+
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        with self._reader.reading() as connection, self._decoding():
+            self._postings.refresh(connection)
+            yield Reader(connection, self._postings)
+
+    def known(self, paths: Sequence[str] | None = None) -> dict[str, Known]:
+        """These files, or all of them."""
+        sql = "SELECT path, id, digest, stamp, problem FROM files"
+        with self._lister.reading() as connection:
+            if paths is None:
+                rows = connection.execute(sql)
+            else:
+                rows = connection.execute(f"{sql} WHERE path IN (SELECT value FROM json_each(?))", (json.dumps(paths),))
+            return {row[0]: Known(*row[1:]) for row in rows}
+
+    def save(self, versions: Sequence[Version]) -> list[str]:
+        """Store these at once. Returns the paths left out because another writer stored other content meanwhile."""
+        overtaken = []
+        with self._writer.writing() as connection:
+            replaced = []
+            for version in versions:
+                row = connection.execute("SELECT id, digest FROM files WHERE path = ?", (version.path,)).fetchone()
+                current, digest = row or (None, 0)
+                if current != version.replaces:
+                    overtaken += [version.path] * (digest != version.digest)
+                    continue
+                if current is not None:
+                    _delete(connection, current)
+                    replaced.append(current)
+                if version.record or version.problem:
+                    _insert(connection, version)
+            segments.mark_dead(connection, replaced)
+        return overtaken
+
+    def restamp(self, stamps: Sequence[tuple[int, int]]) -> None:
+        """Record new stamps, each with its file's id, for files whose content is the same."""
+        with self._writer.writing() as connection:
+            connection.executemany("UPDATE files SET stamp = ? WHERE id = ?", stamps)
+
+    def scanned(self) -> set[str]:
+        """The folders that have been indexed whole; the root is the empty string."""
+        with self._reader.reading() as connection:
+            return {folder for (folder,) in connection.execute("SELECT folder FROM scanned")}
+
+    def mark_scanned(self, folder: str) -> None:
+        with self._writer.writing() as connection:
+            connection.execute("INSERT OR IGNORE INTO scanned VALUES (?)", (folder,))
+
+    def summary(self, limit: int) -> Summary:
+        with self._lister.reading() as connection:
+            *totals, last = connection.execute(
+                """SELECT count(role), coalesce(sum(entries * (role < :doc)), 0),
+                   coalesce(sum(entries * (role >= :doc)), 0), count(problem), max(indexed_at) FROM files""",
+                {"doc": Role.DOC},
+            ).fetchone()
+            recent = connection.execute(
+                "SELECT path, entries, indexed_at FROM files WHERE role NOT NULL ORDER BY id DESC LIMIT ?", (limit,)
+            ).fetchall()
+            problems = connection.execute(
+                "SELECT path, problem FROM files WHERE problem NOT NULL ORDER BY path LIMIT ?", (limit,)
+            ).fetchall()
+        return Summary._make((*totals, recent, problems, last))
+
+    def compact(self) -> None:
+        """Move recent files into segments, and merge those."""
+        with self._tidying, self._decoding():
+            while segments.compact_once(self._tidier):
+                pass
+
+    def tidy(self) -> None:
+        self.compact()
+        with self._tidier.outside_transaction() as connection:
+            connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def is_sound(self) -> bool:
+        with suppress(StoreDamaged), self._lister.reading() as connection:
+            return bool(connection.execute("PRAGMA quick_check").fetchone() == ("ok",))
+        return False
+
+    def is_replaced(self) -> bool:
+        """Whether our file has been deleted, perhaps by a process that found it damaged."""
+        return _inode(self.path) != self._inode
+
+    def discard(self) -> None:
+        replaced = self.is_replaced()
+        self.close()
+        if not replaced:
+            with writing(self.path):
+                for suffix in ("-wal", "-shm", ""):
+                    Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+
+    def close(self) -> None:
+        while self._databases:
+            self._databases.pop().close()
+
+    def _open(self) -> None:
+        self._inode = _inode(self.path)
+        # A connection each, so that no query waits for a write, a listing or a compaction.
+        for _ in range(4):
+            self._databases.append(Database(self.path, *_PRAGMAS))
+        self._writer, self._reader, self._lister, self._tidier = self._databases
+        self._inode = _inode(self.path)
+        with self._reader.reading() as connection:
+            if _has_tables(connection):
+                return
+        with self._writer.writing() as connection:
+            for table in () if _has_tables(connection) else TABLES:
+                connection.execute(table)
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        """SQLite does not notice damage inside a value."""
+        try:
+            yield
+        except (msgspec.DecodeError, UnicodeDecodeError, segments.Inconsistent) as error:
+            raise StoreDamaged(f"{self.path} is damaged ({error}). Run `postil doctor`.") from error
+
+
+def _has_tables(connection: Connection) -> bool:
+    return connection.execute("SELECT 1 FROM sqlite_master").fetchone() is not None
+
+
+def _insert(connection: Connection, version: Version) -> None:
+    path, _, digest, stamp, record, problem = version
+    role, entry_count = (int(record.role), len(record.entries)) if record else (None, 0)
+    row = (path, digest, stamp, role, entry_count, time.time(), problem)
+    file = connection.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    if not record or not file:
+        return
+    traits = (file, xxh32_intdigest(path.encode()), record.word_count, record.name_word_count, role)
+    packed_traits = np.array([traits], FILE_TRAITS).tobytes()
+    connection.execute("INSERT INTO postings VALUES (?, ?, ?)", (file, packed_traits, record.postings))
+    connection.execute("INSERT INTO places VALUES (?, ?)", (file, record.places))
+    first = file << ENTRY_BITS
+    connection.executemany(
+        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)",
+        [
+            (id, e.name, e.qualified_name, e.name_key, e.standing, e.packed)
+            for id, e in enumerate(record.entries, first)
+        ],
+    )
+    if record.mentions:
+        connection.executemany("INSERT INTO mentions VALUES (?, ?)", [(first + n, name) for name, n in record.mentions])
+
+
+def _delete(connection: Connection, file: int) -> None:
+    connection.execute("DELETE FROM files WHERE id = ?", (file,))
+    connection.execute("DELETE FROM postings WHERE file = ?", (file,))
+    connection.execute("DELETE FROM places WHERE file = ?", (file,))
+    entries = (file << ENTRY_BITS, file + 1 << ENTRY_BITS)
+    connection.execute("DELETE FROM entries WHERE id >= ? AND id < ?", entries)
+    connection.execute("DELETE FROM mentions WHERE entry >= ? AND entry < ?", entries)
+
+
+def _inode(path: Path) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return None
+
+
+def _remove_old_formats(folder: Path) -> None:
+    """Another version of Postil may still be using its index, so only those long untouched go."""
+    for path in folder.glob("index-*"):
+        with suppress(OSError):
+            if not path.name.startswith(FILE_NAME) and path.stat().st_mtime < time.time() - _OLD_FORMAT_SECONDS:
+                path.unlink()

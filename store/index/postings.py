@@ -1,0 +1,115 @@
+"""This process's view of the postings: the segments, and a tail of the newest files sorted in memory."""
+
+from bisect import bisect_left
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from postil.ranking import packing
+from postil.ranking.files import Matches
+from postil.ranking.packing import Integers, Packed
+from postil.store.database import Connection
+from postil.store.index.schema import BLOCK_BITS
+from postil.store.index.segments import Inconsistent, Segment, merge, read_segments
+
+_CACHE_BYTES = 12 << 20
+_TAIL_RUN_FILES = packing.FILE_MASK + 1
+
+
+class Postings:
+    def __init__(self) -> None:
+        self.derived: dict[object, Any] = {}
+        """For what callers work out from the index. It is emptied whenever the index changes."""
+        self._version: int | None = None
+        self._segments: list[Segment] = []
+        self._segment_traits: dict[int, NDArray[Any]] = {}
+        self._tail_rows: dict[int, tuple[bytes, bytes]] = {}
+        self._tails: list[memoryview] = []
+        self._blocks = _BlobCache("SELECT postings FROM blocks WHERE id = ?")
+        self._places = _BlobCache("SELECT places FROM places WHERE file = ?")
+
+    def refresh(self, connection: Connection) -> None:
+        (version,) = connection.execute("PRAGMA data_version").fetchone()
+        if version == self._version:
+            return
+        self.derived.clear()
+        self._segments = read_segments(connection)
+        self._segment_traits = {segment.id: self._traits_of(connection, segment) for segment in self._segments}
+        tail_traits = self._load_tail(connection, self._segments[-1].last_file if self._segments else 0)
+        runs = [*self._segment_traits.values(), *tail_traits]
+        self._bases = np.cumsum([0, *map(len, runs)])[:-1].tolist()
+        self._traits = np.frombuffer(b"".join([run.tobytes() for run in runs]), packing.FILE_TRAITS)
+        self._ids = np.ascontiguousarray(self._traits["id"])
+        dead = np.frombuffer(b"".join(segment.dead for segment in self._segments), np.int64)
+        self._live = np.ones(len(self._traits), np.bool_)
+        self._live[self._ids.searchsorted(dead)] = False
+        self._live_count = len(self._traits) - len(dead)
+        self._version = version
+
+    def matches(self, connection: Connection, term_ids: list[int]) -> Matches:
+        pieces, sizes, terms, bases = [], [], [], []
+        for number, term in enumerate(term_ids):
+            start, end = term << packing.TERM_SHIFT, term + 1 << packing.TERM_SHIFT
+            runs = [self._blocks.get(connection, s.id << BLOCK_BITS | term >> 32 - s.bits) for s in self._segments]
+            for base, run in zip(self._bases, runs + self._tails, strict=True):
+                first = bisect_left(run, start)
+                if first < len(run) and run[first] < end:
+                    pieces.append(piece := run[first : bisect_left(run, end, first)])
+                    sizes.append(len(piece))
+                    terms.append(number)
+                    bases.append(base)
+        postings = np.frombuffer(b"".join(pieces), np.int64)
+        term_numbers, slots = np.array([terms, bases], np.int64).repeat(sizes or 0, axis=1)
+        slots += postings >> packing.FILE_SHIFT & packing.FILE_MASK
+        if len(slots) and slots.max() >= len(self._traits):
+            raise Inconsistent("a posting names no file")
+        if self._live_count < len(self._traits):
+            live = self._live[slots]
+            term_numbers, slots, postings = term_numbers[live], slots[live], postings[live]
+        return Matches(term_numbers, slots, postings, self._traits, self._live_count)
+
+    def slots_of(self, files: list[int]) -> Integers:
+        return self._ids.searchsorted(np.array(files, np.int64))
+
+    def places(self, connection: Connection, file: int) -> Packed:
+        return np.asarray(self._places.get(connection, file))
+
+    def _traits_of(self, connection: Connection, segment: Segment) -> NDArray[Any]:
+        if segment.id in self._segment_traits:
+            return self._segment_traits[segment.id]
+        row = connection.execute("SELECT traits FROM segment_files WHERE segment = ?", (segment.id,)).fetchone()
+        if not row or len(row[0]) != segment.size * packing.FILE_TRAITS.itemsize:
+            raise Inconsistent("a segment lacks its files")
+        return np.frombuffer(row[0], packing.FILE_TRAITS)
+
+    def _load_tail(self, connection: Connection, after: int) -> list[NDArray[Any]]:
+        files = [file for (file,) in connection.execute("SELECT file FROM postings WHERE file > ?", (after,))]
+        fetch = "SELECT traits, postings FROM postings WHERE file = ?"
+        rows = [self._tail_rows.get(file) or connection.execute(fetch, (file,)).fetchone() for file in files]
+        self._tail_rows = dict(zip(files, rows, strict=True))
+        merged = [merge(rows[start : start + _TAIL_RUN_FILES]) for start in range(0, len(rows), _TAIL_RUN_FILES)]
+        self._tails = [postings.data for _, postings in merged]
+        return [traits for traits, _ in merged]
+
+
+class _BlobCache:
+    """Blobs that never change, by id, the least recently used dropped first."""
+
+    def __init__(self, select: str) -> None:
+        self._select = select
+        self._blobs: dict[int, memoryview] = {}
+        self._bytes = 0
+
+    def get(self, connection: Connection, id: int) -> memoryview:
+        blob = self._blobs.pop(id, None)
+        if blob is None:
+            try:
+                blob = memoryview(connection.execute(self._select, (id,)).fetchone()[0]).cast("Q")
+            except TypeError as error:
+                raise Inconsistent("postings are missing") from error
+            self._bytes += blob.nbytes
+            while self._bytes > _CACHE_BYTES and self._blobs:
+                self._bytes -= self._blobs.pop(next(iter(self._blobs))).nbytes
+        self._blobs[id] = blob
+        return blob

@@ -1,0 +1,110 @@
+"""What a search reads, all from one consistent view of the index."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from postil.protocol.entries import Section, Symbol
+from postil.protocol.records import Role
+from postil.ranking.files import Matches
+from postil.ranking.packing import Integers, Packed
+from postil.ranking.words import name_key
+from postil.store.database import Connection
+from postil.store.index.postings import Postings
+from postil.store.index.schema import ENTRY_BITS
+
+_decode_symbol = msgspec.msgpack.Decoder(Symbol).decode
+_decode_section = msgspec.msgpack.Decoder(Section).decode
+_FILE_COLUMNS = "f.id, f.path, f.digest, f.stamp, f.role, f.entries"
+_JOIN_FILE = f"JOIN files f ON f.id = e.id >> {ENTRY_BITS}"
+_EACH = "(SELECT value FROM json_each(?))"
+
+
+class File(NamedTuple):
+    id: int
+    path: str
+    digest: int
+    stamp: int
+    role: int
+    entry_count: int
+
+
+class Named(NamedTuple):
+    file: int
+    number: int
+    name: str
+    qualified_name: str
+    standing: int
+
+
+class Reader:
+    def __init__(self, connection: Connection, postings: Postings) -> None:
+        self._connection = connection
+        self._postings = postings
+        self.derived = postings.derived
+
+    def matches(self, term_ids: list[int]) -> Matches:
+        return self._postings.matches(self._connection, term_ids)
+
+    def slots_of(self, files: list[int]) -> Integers:
+        return self._postings.slots_of(files)
+
+    def places(self, file: int) -> Packed:
+        return self._postings.places(self._connection, file)
+
+    def named(self, name: str, qualified_name: str, roles: frozenset[Role], limit: int) -> list[Named]:
+        """The entries whose names have these words, the closest first."""
+        rows = self._connection.execute(
+            f"""SELECT f.id, e.id & {(1 << ENTRY_BITS) - 1}, e.name, e.qualified_name, e.standing
+                FROM entries e {_JOIN_FILE} WHERE e.name_key = :key AND f.role BETWEEN :first AND :last
+                ORDER BY substr('.' || e.qualified_name, -length(:suffix)) = :suffix DESC, e.name = :name DESC,
+                         e.standing, f.path, e.id LIMIT :limit""",
+            {
+                "key": name_key(name),
+                "first": int(min(roles)),
+                "last": int(max(roles)),
+                "suffix": f".{qualified_name or name}",
+                "name": name,
+                "limit": limit,
+            },
+        )
+        return list(map(Named._make, rows))
+
+    def files(self, ids: list[int]) -> dict[int, File]:
+        rows = self._connection.execute(f"SELECT {_FILE_COLUMNS} FROM files f WHERE id IN {_EACH}", (str(ids),))
+        return {row[0]: File._make(row) for row in rows}
+
+    def entries(self, wanted: Iterable[tuple[File, int]]) -> dict[tuple[int, int], Symbol | Section]:
+        """By file id and position in the file."""
+        by_id = {file.id << ENTRY_BITS | number: (file, number) for file, number in wanted}
+        rows = self._connection.execute(f"SELECT id, packed FROM entries WHERE id IN {_EACH}", (str(list(by_id)),))
+        found = {}
+        for id, packed in rows:
+            file, number = by_id[id]
+            found[file.id, number] = (_decode_section if file.role >= Role.DOC else _decode_symbol)(packed)
+        return found
+
+    def definitions(self, name: str, limit: int) -> list[tuple[File, Symbol]]:
+        """The symbols of exactly this name, those that people most likely mean first."""
+        rows = self._connection.execute(
+            f"""SELECT {_FILE_COLUMNS}, e.packed FROM entries e {_JOIN_FILE}
+                WHERE e.name_key = ? AND e.name = ? AND f.role < ? ORDER BY e.standing, f.path, e.id LIMIT ?""",
+            (name_key(name), name, int(Role.DOC), limit),
+        )
+        return [(File._make(row[:-1]), _decode_symbol(row[-1])) for row in rows]
+
+    def mentioned(self, names: Iterable[str]) -> set[str]:
+        """Those of the names that any document mentions."""
+        sql = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM mentions WHERE name = value)"
+        return {name for (name,) in self._connection.execute(sql, (json.dumps(list(names)),))}
+
+    def mentioning(self, name: str, limit: int) -> list[tuple[File, Section]]:
+        """The sections that mention this name, those that have it in their heading first."""
+        rows = self._connection.execute(
+            f"""SELECT {_FILE_COLUMNS}, e.packed FROM mentions m JOIN entries e ON e.id = m.entry {_JOIN_FILE}
+                WHERE m.name = :name ORDER BY f.role, instr(e.name, :name) = 0, f.path, e.id LIMIT :limit""",
+            {"name": name, "limit": limit},
+        )
+        return [(File._make(row[:-1]), _decode_section(row[-1])) for row in rows]

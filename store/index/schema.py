@@ -1,0 +1,28 @@
+"""The index's tables."""
+
+ENTRY_BITS = 20
+"""An entry's id is its file's id, then this many bits for its position in the file."""
+BLOCK_BITS = 16
+"""A block's id is its segment's id, then this many bits for its position in the segment."""
+
+TABLES = (
+    # A row is one version of a file, and its id is never used again: caches may keep whatever they know by id.
+    """CREATE TABLE files (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE, digest INTEGER NOT NULL,
+        stamp INTEGER NOT NULL, role INTEGER, entries INTEGER NOT NULL, indexed_at REAL NOT NULL, problem TEXT)""",
+    "CREATE TABLE postings (file INTEGER PRIMARY KEY, traits BLOB NOT NULL, postings BLOB NOT NULL)",
+    "CREATE TABLE places (file INTEGER PRIMARY KEY, places BLOB NOT NULL)",
+    """CREATE TABLE entries (
+        id INTEGER PRIMARY KEY, name TEXT NOT NULL, qualified_name TEXT NOT NULL, name_key INTEGER NOT NULL,
+        standing INTEGER NOT NULL, packed BLOB NOT NULL)""",
+    "CREATE INDEX entries_by_name ON entries (name_key)",
+    "CREATE TABLE mentions (entry INTEGER, name TEXT, PRIMARY KEY (entry, name)) WITHOUT ROWID",
+    "CREATE INDEX mentions_by_name ON mentions (name)",
+    # A segment is the postings of a range of file ids, sorted by term and cut into blocks by a term's top bits.
+    """CREATE TABLE segments (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, last_file INTEGER NOT NULL, size INTEGER NOT NULL,
+        bits INTEGER NOT NULL, dead BLOB NOT NULL)""",
+    "CREATE TABLE segment_files (segment INTEGER PRIMARY KEY, traits BLOB NOT NULL)",
+    "CREATE TABLE blocks (id INTEGER PRIMARY KEY, postings BLOB NOT NULL)",
+    "CREATE TABLE scanned (folder TEXT PRIMARY KEY)",
+)
