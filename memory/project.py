@@ -37,8 +37,8 @@ class Project:
 class Projects:
     """Each holds files and threads, so those unused for longest are closed when there are many."""
 
-    def __init__(self, home: Home, watch: Watch | None) -> None:
-        self.pool = ParserPool()
+    def __init__(self, home: Home, pool: ParserPool, watch: Watch | None) -> None:
+        self.pool = pool
         self._home = home
         self._watch = watch
         self._lock = threading.Lock()
@@ -63,7 +63,6 @@ class Projects:
         with self._lock:
             while self._open:
                 self._open.popitem()[1].close()
-        self.pool.close()
 
     def _close_surplus(self) -> None:
         for project in [project for project in self._open.values() if project.is_idle][:-_MAX_IDLE_PROJECTS]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, cast
 
+from postil.extractors.pool import ParserPool
 from postil.memory import roots
 from postil.memory.call import Call
 from postil.memory.indexing import requests as indexing
@@ -23,10 +24,10 @@ _HANDLERS: dict[str, Callable[[Call, Any], Any]] = {
 
 
 class Memory:
-    def __init__(self, home: Home, watch: Watch | None = None) -> None:
+    def __init__(self, home: Home, pool: ParserPool, watch: Watch | None = None) -> None:
         """With `watch`, the projects in use are kept fresh in the background."""
         self.home = home
-        self.projects = Projects(home, watch)
+        self.projects = Projects(home, pool, watch)
 
     def perform(self, operation: Operation[P, R], params: P, caller: Caller, job: Job | None = None) -> R:
         with self.call(caller, job) as call:

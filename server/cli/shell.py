@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from types import TracebackType
 
+from postil.extractors.pool import ParserPool
 from postil.memory import roots
 from postil.memory.project import Watch
 from postil.memory.service import Memory
@@ -26,13 +27,14 @@ class Shell:
             around = target if os.path.isdir(target) else os.path.dirname(target)
             is_ours = roots.relative_to(self.root, target) is not None and not roots.is_too_wide(self.root)
             self.root = roots.git_root(around) or (self.root if is_ours else roots.root_of(around, markers))
-        self.memory = Memory(home, watch)
+        self.memory = Memory(home, ParserPool(), watch)
 
     def __enter__(self) -> "Shell":
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         self.memory.close()
+        self.memory.projects.pool.close()
 
     def perform(self, operation: Operation[P, R], job: Job | None = None, /, **params: object) -> R:
         """Parameters that are None are left to their defaults."""
