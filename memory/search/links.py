@@ -1,5 +1,6 @@
 """Links between documents and symbols: a join on mentioned names, so the order of indexing does not matter."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,9 +13,10 @@ MAX_DOCS = 5
 MAX_SYMBOLS = 10
 _MAX_DEFINITIONS = 40
 _MAX_SECTIONS = 24
-_MAX_NAMESAKES = 3
+_MAX_NAMESAKES = 2
 _MAX_CACHED = 4096
 _TYPES = {"class", "struct", "interface", "trait", "enum", "type"}
+_MEMBERS = {"method", "property"}
 _CALLABLE = {"function", "method", "constructor", "macro", "class", "struct"}
 
 
@@ -27,7 +29,7 @@ def symbols_in(reader: Reader, section: Section) -> list[Definition]:
     """The symbols that a section mentions, in its order."""
     found: dict[tuple[int, int], Definition] = {}
     for mention in section.mentions:
-        for file, symbol in resolve(mention, definitions(reader, mention.name)):
+        for file, symbol in resolve(mention, section, definitions(reader, mention.name)):
             found.setdefault((file.id, symbol.line), Definition(file, symbol))
         if len(found) >= MAX_SYMBOLS:
             break
@@ -42,7 +44,10 @@ def sections_about(reader: Reader, file: File, symbol: Symbol) -> list[tuple[Fil
         found = []
         for document, section in reader.mentioning(symbol.name, _MAX_SECTIONS) if namesakes else ():
             meant = (
-                d for mention in section.mentions if mention.name == symbol.name for d in resolve(mention, namesakes)
+                d
+                for mention in section.mentions
+                if mention.name == symbol.name
+                for d in resolve(mention, section, namesakes)
             )
             if any((d.file.id, d.symbol.qualified_name) == key[1:] for d in meant):
                 found.append((document, section))
@@ -61,26 +66,54 @@ def definitions(reader: Reader, name: str) -> list[Definition]:
     return list(reader.derived[key])
 
 
-def resolve(mention: Mention, namesakes: list[Definition]) -> list[Definition]:
+def resolve(mention: Mention, section: Section, namesakes: list[Definition]) -> list[Definition]:
     """Those of the namesakes that the mention means; none when that is unclear."""
     compound = len(split_identifier(mention.name)) > 1
     if mention.called:
-        namesakes = [d for d in namesakes if d.symbol.kind in _CALLABLE] or namesakes * compound
+        namesakes = _of_kinds(namesakes, _CALLABLE) or namesakes * compound
     if mention.qualifier:
         if owned := [d for d in namesakes if _is_owner(mention.qualifier, d)]:
             return owned if len(owned) <= _MAX_NAMESAKES else []
         if not compound:
             return []  # `json.loads` is not our `loads`.
+        namesakes = _of_kinds(namesakes, _MEMBERS) or namesakes
     if len(namesakes) > 1:
-        namesakes = [d for d in namesakes if d.symbol.kind in _TYPES] or namesakes
-    if compound:
-        if mention.form == "prose" and not mention.called and _could_be_a_brand(mention.name):
-            namesakes = [d for d in namesakes if d.symbol.kind in _TYPES]
-        return namesakes if len(namesakes) <= _MAX_NAMESAKES else []
-    if len(namesakes) != 1 or (mention.form != "span" and not mention.called):
-        return []
-    # A bare plain word is more often an option or a parameter than a field or a variable.
-    return namesakes if mention.called or namesakes[0].symbol.kind in _TYPES | _CALLABLE else []
+        namesakes = _of_kinds(namesakes, _TYPES) or namesakes
+        namesakes = [d for d in namesakes if _names_owner(section, d)] or namesakes
+    if not compound:
+        return namesakes if len(namesakes) == 1 and _plain_word_means(mention, section, namesakes[0]) else []
+    if mention.form == "prose" and not mention.called and _could_be_a_brand(mention.name):
+        namesakes = _of_kinds(namesakes, _TYPES)
+    return namesakes if len(namesakes) <= _MAX_NAMESAKES else []
+
+
+def _plain_word_means(mention: Mention, section: Section, definition: Definition) -> bool:
+    """A bare word in code font is more often a value, an option or a program than some class's method."""
+    symbol = definition.symbol
+    if mention.called:
+        return True
+    if mention.form != "span" or len(symbol.name) < 2:
+        return False
+    if symbol.name[0].isupper() and symbol.kind not in _MEMBERS:
+        return True
+    if _owner(definition):
+        return _names_owner(section, definition)
+    return symbol.kind in {"function", "macro"}
+
+
+def _of_kinds(found: list[Definition], kinds: set[str]) -> list[Definition]:
+    return [definition for definition in found if definition.symbol.kind in kinds]
+
+
+def _owner(definition: Definition) -> str:
+    return definition.symbol.qualified_name.rpartition(".")[0].rpartition(".")[2]
+
+
+def _names_owner(section: Section, definition: Definition) -> bool:
+    """Whether the section is about the class: `Cart` stands in it, or in a heading above it."""
+    owner = _owner(definition)
+    whole_word = rf"(?<![A-Za-z0-9_]){re.escape(owner)}(?![A-Za-z0-9_])"
+    return bool(owner) and any(owner in text and re.search(whole_word, text) for text in (section.trail, section.text))
 
 
 def _distinct(found: Iterable[Definition]) -> list[Definition]:
@@ -99,9 +132,9 @@ def _distinct(found: Iterable[Definition]) -> list[Definition]:
 def _is_owner(qualifier: str, definition: Definition) -> bool:
     """`Client.send` and `client.send` name the class; `httpx.get` names a top-level function's module or package."""
     owner = "".join(split_identifier(qualifier.rpartition(".")[2]))
-    container = definition.symbol.qualified_name.rpartition(".")[0].rpartition(".")[2]
+    container = _owner(definition)
     modules = definition.file.path.rpartition(".")[0].split("/")
-    names = [container] if definition.symbol.kind in {"method", "property"} and container else [container, *modules]
+    names = [container] if definition.symbol.kind in _MEMBERS and container else [container, *modules]
     return any(owner == "".join(split_identifier(name)) for name in names if name)
 
 

@@ -6,6 +6,7 @@ from postil.protocol.search import DocHit, DocLink, FileHit, Hit, SymbolHit
 from postil.protocol.text import clip, counted, one_line, pack
 
 _DOC_CHARS = 160
+_SIGNATURE_CHARS = 400
 
 
 def render(hits: Sequence[Hit], remarks: Sequence[str], offset: int, budget: int) -> str:
@@ -23,7 +24,10 @@ def hit_lines(hit: Hit) -> list[str]:
     assert isinstance(hit, FileHit)
     if isinstance(hit, SymbolHit):
         owner = hit.qualified_name.rpartition(".")[0]
-        lines = [f"{hit.citation} {hit.signature}" + (f" (in {owner})" if owner else ""), one_line(hit.doc, _DOC_CHARS)]
+        lines = [
+            f"{hit.citation} {clip(hit.signature, _SIGNATURE_CHARS)}" + (f" (in {owner})" if owner else ""),
+            one_line(hit.doc, _DOC_CHARS),
+        ]
         if hit.docs:
             lines.append("docs: " + "; ".join(f"{_where(link)} {link.title}" for link in hit.docs))
     elif isinstance(hit, DocHit):
