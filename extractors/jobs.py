@@ -10,7 +10,7 @@ from postil.protocol.records import FileRecord
 from postil.protocol.settings import IndexSettings
 
 OUT_OF_MEMORY = 77
-"""The exit status of a parser process that went over its memory bound."""
+"""The exit status of a parser process that was refused memory."""
 
 
 class Task(Struct, tag=True):

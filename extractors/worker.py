@@ -16,7 +16,10 @@ from postil.extractors.code.languages import language_of
 from postil.extractors.recording import record_of, source_of
 from postil.protocol.errors import Unreadable
 
-_CHECK_SECONDS = 0.05
+if sys.platform == "linux":
+    import fcntl
+
+_CHECK_SECONDS = 0.5
 
 
 def main() -> None:
@@ -26,7 +29,7 @@ def main() -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     decoder: msgspec.msgpack.Decoder[jobs.Record | jobs.Outline] = msgspec.msgpack.Decoder(jobs.Record | jobs.Outline)
-    guard = _Guard(parent=int(sys.argv[1]))
+    guard = _Guard(int(sys.argv[1]), replies.fileno())
     while (message := jobs.receive(sys.stdin.buffer)) is not None:
         task = decoder.decode(message)
         guard.watch(task)
@@ -57,41 +60,46 @@ def _answer(task: jobs.Record | jobs.Outline) -> jobs.Reply:
 
 
 class _Guard:
-    """Ends the process when a task takes too much time or memory, or when the parent has died under it."""
+    """Ends the process when a task takes too long, or when the parent has died under it."""
 
-    def __init__(self, parent: int) -> None:
+    def __init__(self, parent: int, replies: int) -> None:
         self._parent = parent
-        self._task: jobs.Task | None = None
+        self._replies = replies
         self._busy = threading.Event()
         self._nowhere = open(os.devnull, "w")  # noqa: SIM115
+        if sys.platform == "linux":
+            signal.signal(signal.SIGIO, signal.SIG_DFL)
+            fcntl.fcntl(replies, fcntl.F_SETOWN, os.getpid())
         threading.Thread(target=self._run, daemon=True).start()
 
     def watch(self, task: jobs.Task) -> None:
         # This timer needs no GIL, so it also ends a regular expression that never returns.
         faulthandler.dump_traceback_later(task.seconds, exit=True, file=self._nowhere)
-        self._task = task
+        self._die_with_pipe(True)
         self._busy.set()
 
     def rest(self) -> None:
         self._busy.clear()
-        self._task = None
+        self._die_with_pipe(False)
         faulthandler.cancel_dump_traceback_later()
+
+    def _die_with_pipe(self, armed: bool) -> None:
+        """Linux sends a fatal SIGIO when the other end closes, which needs no GIL either."""
+        if sys.platform == "linux":
+            fcntl.fcntl(self._replies, fcntl.F_SETFL, os.O_ASYNC if armed else 0)
 
     def _run(self) -> None:
         while self._busy.wait():
-            task = self._task
             time.sleep(_CHECK_SECONDS)
-            if task is not None and task is self._task:
-                self._check(task)
+            if self._is_orphan():
+                os._exit(0)
 
-    def _check(self, task: jobs.Task) -> None:
-        import psutil
+    def _is_orphan(self) -> bool:
+        if sys.platform == "win32":
+            import psutil
 
-        process = psutil.Process()
-        if process.memory_info().rss > task.settings.parse_memory_mb << 20:
-            os._exit(jobs.OUT_OF_MEMORY)
-        if self._parent not in (ancestor.pid for ancestor in process.parents()):
-            os._exit(0)
+            return not psutil.pid_exists(self._parent)
+        return os.getppid() != self._parent
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ class Home:
     @classmethod
     def of(cls, environment: Mapping[str, str]) -> "Home":
         if given := environment.get("POSTIL_HOME"):
-            return cls(Path(given).expanduser().absolute())
+            return cls(Path(os.path.expanduser(given)).absolute())
         import platformdirs
 
         return cls(platformdirs.user_data_path("postil", appauthor=False))
@@ -60,7 +60,12 @@ class Home:
             return msgspec.convert(tomllib.loads(data.decode(encoding)), Settings)
         except UnicodeDecodeError:
             problem = "it is not UTF-8"
-        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        except tomllib.TOMLDecodeError as error:
+            problem = str(error)
+            # `lazy = True` is a fault of syntax, whose message would name no key.
+            if at := re.search(r"at line (\d+)", problem):
+                problem += f" in {data.decode(encoding).split(chr(10))[int(at[1]) - 1].strip()[:80]!r}"
+        except msgspec.ValidationError as error:
             problem = str(error).replace("`$.", "`").replace("Object contains unknown field", "unknown key")
         raise BadSettings(f"{self.settings_file}: {problem}. Correct the file; docs/settings.md lists the keys.")
 

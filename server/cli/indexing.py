@@ -4,6 +4,7 @@ import signal
 import sys
 import time
 from argparse import Namespace
+from contextlib import suppress
 
 from postil.protocol.operations import INDEX_PATH, MEMORY_STATUS
 from postil.server import watcher
@@ -20,11 +21,13 @@ def watch(arguments: Namespace) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with Shell(arguments, near=arguments.path, watch=None if arguments.stop else watcher.watch) as shell:
         _index(shell, arguments, watch=not arguments.stop)
-        if not arguments.stop:
+        if arguments.stop:
+            return
+        sys.stdout.flush()
+        with suppress(KeyboardInterrupt):
             print("Press Ctrl+C to leave. `postil watch --stop` ends the watch for sidecars too.", file=sys.stderr)
-            sys.stdout.flush()
-        while not arguments.stop:
-            time.sleep(3600)
+            while True:
+                time.sleep(3600)
 
 
 def status(arguments: Namespace) -> None:

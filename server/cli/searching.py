@@ -1,6 +1,7 @@
 """`postil query`."""
 
 import os
+import sys
 from argparse import Namespace
 
 import msgspec
@@ -25,11 +26,14 @@ def query(arguments: Namespace) -> None:
         show(answer, arguments.json)
         return
     for hit in answer.hits:
-        first, *details = hit_lines(_from_here(hit, shell))
-        if isinstance(hit, FileHit):
-            place, _, rest = first.partition(" ") if " " not in hit.path else (first, "", "")
-            first = f"{linked(styled(place, 'cyan'), os.path.join(shell.root, hit.path))} {rest}".rstrip()
+        local = _from_here(hit, shell)
+        first, *details = hit_lines(local)
+        if isinstance(hit, FileHit) and isinstance(local, FileHit):
+            place = local.citation if first.startswith(local.citation) else local.path
+            first = first.replace(place, linked(styled(place, "cyan"), os.path.join(shell.root, hit.path)), 1)
         print(first, *(styled(detail, "dim") for detail in details), sep="\n  ")
+    if answer.partial:
+        print("postil: The index is partial, so there may be more hits.", file=sys.stderr)
 
 
 def _from_here(hit: Hit, shell: Shell) -> Hit:

@@ -3,16 +3,17 @@
 import os
 from argparse import Namespace
 
-from postil.extractors.pool import ParserPool
-from postil.memory.service import Memory
-from postil.server.watcher import watch
-from postil.store.home import Home
-
 
 def serve(arguments: Namespace) -> None:
-    memory = Memory(Home.of(os.environ), ParserPool(), watch)
-    memory.projects.pool.warm_up()
-    # pygls is slow to import, so the first parser process starts beside it.
-    from postil.server.rpc import serve as sidecar
+    # Before the slow imports, during which the parent may die.
+    parent = os.getppid()
+    from postil.extractors.pool import ParserPool
 
-    sidecar.serve(memory)
+    pool = ParserPool()
+    pool.warm_up()
+    from postil.memory.service import Memory
+    from postil.server.rpc import serve as sidecar
+    from postil.server.watcher import watch
+    from postil.store.home import Home
+
+    sidecar.serve(Memory(Home.of(os.environ), pool, watch), parent)

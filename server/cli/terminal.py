@@ -44,4 +44,7 @@ def progress_bar() -> Iterator[Job]:
 
 
 def _is_colourful() -> bool:
+    # The old Windows console prints escape codes as they are. The terminals that obey them set one of these.
+    if sys.platform == "win32" and not os.environ.keys() & {"WT_SESSION", "TERM_PROGRAM", "TERM"}:
+        return False
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -17,26 +18,28 @@ from postil.protocol.errors import BadParams, Refusal
 from postil.protocol.operations import OPERATIONS
 from postil.server.rpc import replies
 from postil.server.rpc.frames import BadFrame, FrameWriter
+from postil.server.rpc.lifetime import Lifetime
 from postil.server.rpc.lsp import Editor
 from postil.server.rpc.replies import Id, Progress
 
 _log = logging.getLogger(__name__)
 _ID = re.compile(rb'^\s*\{[^{\[]*?"id"\s*:\s*(-?\d{1,18}|"[\w.:-]*")\s*[,}]')
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-_MAX_THREADS = 64
+_MAX_THREADS = 32
 
 
 class Connection:
-    def __init__(self, memory: Memory, writer: FrameWriter, tasks: TaskGroup, finish: Callable[[int], None]) -> None:
+    def __init__(self, memory: Memory, writer: FrameWriter, tasks: TaskGroup, lifetime: Lifetime) -> None:
         self._memory = memory
         self._writer = writer
         self._tasks = tasks
-        self._finish = finish
-        self._threads = anyio.CapacityLimiter(_MAX_THREADS)
+        self._lifetime = lifetime
+        # Each method has its own threads, so that a flood of slow requests holds up no query.
+        self._threads: dict[str, anyio.CapacityLimiter] = defaultdict(lambda: anyio.CapacityLimiter(_MAX_THREADS))
         self._jobs: dict[object, Job] = {}
         self._last_notice: anyio.Event | None = None
         self._shutting_down = False
-        self.editor = Editor(memory, writer, self._in_order)
+        self.editor = Editor(memory, writer, self._in_order, lifetime.follow)
 
     def receive(self, frame: bytes | BadFrame) -> None:
         if isinstance(frame, BadFrame):
@@ -44,7 +47,7 @@ class Connection:
             return
         try:
             message = _decode(frame)
-        except (ValueError, RecursionError) as error:
+        except (ValueError, msgspec.DecodeError, RecursionError) as error:
             self._refuse(_id_in(frame), replies.PARSE_ERROR, f"[BAD_FRAME] The body is not UTF-8 JSON: {error}.")
             return
         id = message.get("id") if isinstance(message, dict) else None
@@ -65,7 +68,9 @@ class Connection:
     def _route(self, message: dict[str, Any], id: Id) -> None:
         method, params, is_request = message["method"], message.get("params"), "id" in message
         if method == "exit":
-            self._finish(0 if self._shutting_down else 1)
+            if is_request:
+                self._writer.write(replies.outcome(id, method, lambda: None))
+            self._lifetime.end(0 if self._shutting_down else 1)
         elif method in ("$/cancelRequest", "window/workDoneProgress/cancel") and not is_request:
             self._cancel(params)
         elif self._shutting_down:
@@ -73,13 +78,12 @@ class Connection:
                 self._refuse(id, replies.INVALID_REQUEST, "[SHUT_DOWN] The sidecar has shut down. Start another.")
         elif method == "shutdown" and is_request:
             self._shutting_down = True
-            self.cancel_all()
             self._writer.write(replies.outcome(id, method, lambda: None))
         elif operation := OPERATIONS.get(method):
             if is_request:
                 job = self._jobs["id", id] = Job()
                 answer = partial(self._answer, id, operation, params, job)
-                self._tasks.start_soon(self._after, self._last_notice, answer)
+                self._tasks.start_soon(self._after, self._last_notice, answer, method)
             else:
                 self._in_order(partial(self._perform, operation, params, Job()))
         else:
@@ -97,7 +101,7 @@ class Connection:
 
         async def run() -> None:
             try:
-                await self._after(earlier, work)
+                await self._after(earlier, work, "")
             except Refusal as refusal:
                 _log.warning("%s", refusal)
             except Exception:
@@ -107,18 +111,19 @@ class Connection:
 
         self._tasks.start_soon(run)
 
-    async def _after(self, earlier: anyio.Event | None, work: Callable[[], object]) -> None:
+    async def _after(self, earlier: anyio.Event | None, work: Callable[[], object], method: str) -> None:
         if earlier and not earlier.is_set():
             await earlier.wait()
-        await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._threads)
+        await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._threads[method])
 
     def _answer(self, id: Id, operation: Operation[Any, Any], params: object, job: Job) -> None:
         token = params.pop("workDoneToken", None) if isinstance(params, dict) else None
         keys: list[object] = [("id", id)]
 
         def adopt(token: Any) -> Any:
-            keys.append(("token", token))
-            self._jobs[keys[-1]] = job
+            if token is not None:
+                keys.append(("token", token))
+                self._jobs[keys[-1]] = job
             return token
 
         given = adopt(token) if isinstance(token, int | str) else None

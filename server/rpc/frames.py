@@ -8,9 +8,10 @@ from typing import IO, NamedTuple
 
 MAX_FRAME_BYTES = 64 << 20
 _MAX_HEADER_BYTES = 8192
-_LENGTH = re.compile(rb"content-length[ \t]*:[ \t]*(\S*)", re.IGNORECASE)
+_LENGTH = re.compile(rb"content-length[ \t]*:[ \t]*(\d{1,18})[ \t]*\r?$", re.IGNORECASE | re.MULTILINE)
 _HEADER_END = re.compile(rb"\r?\n\r?\n")
 _NEXT_HEADER = re.compile(rb"content-length[ \t]*:[ \t]*\d+\r?\n", re.IGNORECASE)
+_HEADERLESS = re.compile(rb'\s*\{\s*"(?:jsonrpc|id|method)".*?(?:\n|(?=content-length:))', re.IGNORECASE)
 _CHUNK_BYTES = 1 << 16
 
 
@@ -28,22 +29,27 @@ def read_frames(read: Callable[[int], bytes]) -> Iterator[bytes | BadFrame]:
         buffer.extend(data := read(_CHUNK_BYTES))
         return bool(data)
 
+    in_step = True  # False while the body of a refused frame may still be arriving.
     while True:
-        while not (end := _HEADER_END.search(buffer)):
+        if in_step and (line := _HEADERLESS.match(buffer)):
+            yield BadFrame("The message has no Content-Length header.", bytes(buffer[: min(line.end(), 200)]))
+            del buffer[: line.end()]
+            continue
+        if not (end := _HEADER_END.search(buffer)):
             del buffer[:-_MAX_HEADER_BYTES]
             if not fill():
                 return
+            continue
         lengths = _LENGTH.findall(buffer, 0, end.start())
         is_blank = not buffer[: end.start()].strip()
         del buffer[: end.end()]
         if is_blank:
             continue
-        if not lengths or not lengths[-1].isdigit():
-            yield BadFrame("The header has no valid Content-Length.")
-        elif len(lengths[-1]) > 18 or (length := int(lengths[-1])) > MAX_FRAME_BYTES:
+        in_step = bool(lengths) and (length := int(lengths[-1])) <= MAX_FRAME_BYTES
+        if not in_step:
             # The length may be a lie, so the body is not counted off: we pass over bytes until the next header.
             start = bytes(_NEXT_HEADER.split(buffer[:200])[0])
-            yield BadFrame(f"A frame may hold at most {MAX_FRAME_BYTES >> 20} MB.", start)
+            yield BadFrame(f"The header needs a Content-Length in bytes, of at most {MAX_FRAME_BYTES >> 20} MB.", start)
         else:
             # JSON holds no raw line break after a header's text, so one inside the body means the length was too long.
             searched = 0

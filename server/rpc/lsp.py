@@ -1,5 +1,6 @@
 """Standard LSP, through pygls."""
 
+import logging
 import os
 import uuid
 from collections.abc import Callable
@@ -19,18 +20,32 @@ from postil.protocol.operations import FS_OBSERVED
 from postil.server.rpc import replies
 from postil.server.rpc.frames import FrameWriter
 
+_log = logging.getLogger(__name__)
+
+
+class _Server(LanguageServer):
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """pygls would show this to the user, who can do nothing about it."""
+        _log.warning("An LSP message failed: %r", error)
+
 
 class Editor:
     """The client as an LSP peer: its folders, its capabilities and the files that it opens."""
 
-    def __init__(self, memory: Memory, writer: FrameWriter, in_order: Callable[[Callable[[], object]], None]) -> None:
+    def __init__(
+        self,
+        memory: Memory,
+        writer: FrameWriter,
+        in_order: Callable[[Callable[[], object]], None],
+        follow: Callable[[int], None],
+    ) -> None:
         self._memory = memory
         self._writer = writer
         self._in_order = in_order
+        self._follow = follow
         self._folders: list[str] = []
         self._takes_progress = False
-        self.initialized = False
-        self.server = LanguageServer("postil", postil.__version__, types.TextDocumentSyncKind.Full)
+        self.server = _Server("postil", postil.__version__, types.TextDocumentSyncKind.Full)
         self.server.protocol.set_writer(writer, include_headers=False)
         self._on(types.INITIALIZE, self._initialize)
         self._on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._find_folders)
@@ -44,11 +59,15 @@ class Editor:
         is_request = method is not None and "id" in message
         if method is not None:
             known = method in protocol.fm.features or method in protocol.fm.builtin_features
+            if method == types.WORKSPACE_EXECUTE_COMMAND:
+                known = bool(protocol.fm.commands)
             if not known or is_request != (types.METHOD_TO_TYPES[method][1] is not None):
                 if is_request:
                     refusal = f"[UNKNOWN_METHOD] There is no request {method[:100]!r}. docs/methods.md lists them."
                     self._writer.write(replies.failure(id, replies.METHOD_NOT_FOUND, refusal))
                 return
+            # pygls takes any message with an `error` for a response.
+            message = {key: message[key] for key in ("id", "method", "params") if key in message}
         try:
             structured = protocol.structure_message({**message, "jsonrpc": "2.0"})
         except JsonRpcException:
@@ -80,7 +99,8 @@ class Editor:
     def _initialize(self, params: types.InitializeParams) -> None:
         window = params.capabilities.window
         self._takes_progress = bool(window and window.work_done_progress)
-        self.initialized = True
+        if params.process_id:
+            self._follow(params.process_id)
         self._find_folders(params)
 
     def _find_folders(self, _: object) -> None:

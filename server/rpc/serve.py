@@ -7,23 +7,24 @@ import os
 import signal
 import sys
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import NoReturn
 
 import anyio
-import psutil
 
 from postil.memory.service import Memory
 from postil.server.rpc.connection import Connection
 from postil.server.rpc.frames import FrameWriter, read_frames
+from postil.server.rpc.lifetime import Lifetime
 
 _GRACE_SECONDS = 2
 """For the requests that were sent before the input ended."""
-_PARENT_CHECK_SECONDS = 1
 
 
-def serve(memory: Memory) -> NoReturn:
+def serve(memory: Memory, parent: int) -> NoReturn:
     # Whatever else prints, from Python or from C, goes to standard error.
     writer = FrameWriter(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)
@@ -33,58 +34,37 @@ def serve(memory: Memory) -> NoReturn:
         msvcrt.setmode(0, os.O_BINARY)
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     gc.freeze()
-    anyio.run(_run, memory, writer)
+    anyio.run(_run, memory, writer, parent)
     raise AssertionError("the sidecar ends through _exit")
 
 
-async def _run(memory: Memory, writer: FrameWriter) -> None:
+async def _run(memory: Memory, writer: FrameWriter, parent: int) -> None:
     loop = asyncio.get_running_loop()
-    ended = anyio.Event()
-    leave = partial(_exit, memory)
+    lifetime = Lifetime(parent)
     for signal_number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(signal_number, lambda *_: leave(0))
+        signal.signal(signal_number, lambda *_: _exit(memory, 0))
 
     def read() -> None:
         with suppress(OSError):
             for frame in read_frames(partial(os.read, 0)):
                 loop.call_soon_threadsafe(connection.receive, frame)
-        loop.call_soon_threadsafe(ended.set)
 
-    async with anyio.create_task_group() as lifetime:
-        async with anyio.create_task_group() as requests:
-            connection = Connection(memory, writer, requests, leave)
-            # A thread of our own: pipes cannot be read asynchronously on Windows.
-            threading.Thread(target=read, name="stdin", daemon=True).start()
-            lifetime.start_soon(_outlive_nobody, connection, ended)
-            await ended.wait()
-            loop.call_later(_GRACE_SECONDS / 2, connection.cancel_all)
-            requests.cancel_scope.deadline = anyio.current_time() + _GRACE_SECONDS
-        leave(0)
+    def end_after(wait: Callable[[], None]) -> None:
+        wait()
+        loop.call_soon_threadsafe(lifetime.end)
+        # The loop may be stuck in a write that nobody reads.
+        time.sleep(_GRACE_SECONDS * 2)
+        _exit(memory, lifetime.status)
 
-
-async def _outlive_nobody(connection: Connection, ended: anyio.Event) -> None:
-    """Another process may hold our input open, so its end is not enough to tell that the client has gone."""
-    followed = {os.getppid(): _process(os.getppid())}
-    while not any(process and _has_ended(process) for process in followed.values()):
-        await anyio.sleep(_PARENT_CHECK_SECONDS if connection.editor.initialized else 0.1)
-        if (client := connection.editor.server.process_id) and client not in followed:
-            followed[client] = _process(client)
-    ended.set()
-
-
-def _process(pid: int) -> psutil.Process | None:
-    """None for one that we cannot see: a client outside our container, perhaps."""
-    try:
-        return psutil.Process(pid)
-    except (psutil.Error, ValueError, OverflowError):
-        return None
-
-
-def _has_ended(process: psutil.Process) -> bool:
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.Error as error:
-        return isinstance(error, psutil.NoSuchProcess)
+    async with anyio.create_task_group() as requests:
+        connection = Connection(memory, writer, requests, lifetime)
+        # Threads of our own: pipes cannot be read asynchronously on Windows.
+        for wait in (read, lifetime.wait_for_client_death):
+            threading.Thread(target=end_after, args=(wait,), daemon=True).start()
+        await lifetime.ended.wait()
+        loop.call_later(_GRACE_SECONDS / 2, connection.cancel_all)
+        requests.cancel_scope.deadline = anyio.current_time() + _GRACE_SECONDS
+    _exit(memory, lifetime.status)
 
 
 def _exit(memory: Memory, status: int) -> NoReturn:
