@@ -1,5 +1,6 @@
 """A file's bytes as the record that the index stores. This runs in a parser process."""
 
+import re
 from collections.abc import Sequence
 
 import msgspec
@@ -16,7 +17,9 @@ from postil.ranking.packing import MAX_CHUNKS
 from postil.ranking.roles import role_of
 from postil.ranking.words import name_key
 
+_MINIFIED_SAMPLE_BYTES = 1 << 20
 _MINOR_KINDS = {"constructor", "property", "variable", "module"}
+_STRING = re.compile(rb"""(["'`])(?:\\.|(?!\1).)*+\1?""")
 _pack = msgspec.msgpack.Encoder().encode
 
 
@@ -38,8 +41,11 @@ def _is_minified(source: bytes) -> bool:
     """Mostly very long lines, and those full of code rather than of one embedded string."""
     if len(source) < 200 * (source.count(b"\n") + 1):
         return False
-    long_lines = b"".join(line for line in source.split(b"\n") if len(line) > 2000)
-    return len(long_lines) > len(source) / 2 and sum(map(long_lines.count, b";{(")) > len(long_lines) / 100
+    long_lines = b"\n".join(line for line in source.split(b"\n") if len(line) > 2000)
+    if len(long_lines) <= len(source) / 2:
+        return False
+    sample = long_lines[:_MINIFIED_SAMPLE_BYTES]
+    return sum(map(_STRING.sub(b"", sample).count, b";{(")) > len(sample) / 100
 
 
 # Each format's libraries are imported on first use, so that a process starts quickly and stays small.

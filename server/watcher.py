@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from postil.memory.indexing.admission import shown_name
 from postil.memory.indexing.indexer import Indexer
 from postil.memory.indexing.listing import Targets, ancestors, list_folders
 from postil.memory.roots import is_too_wide, relative_to
@@ -38,9 +39,9 @@ class _Watcher:
         self._indexer = indexer
         self.stop = threading.Event()
         self._grown_at: float | None = None
-        self._watched: set[str] = set()
         self._reconciled_at = time.monotonic()
-        self._reconcile_took = 0.0
+        self._costs = [0.0, 0.0]
+        """Of the last two reconciles. The lesser counts, so that one checkout does not bring a long rest."""
         self._events_failed_at = -float("inf")
         indexer.on_growth = self._note_growth
 
@@ -88,20 +89,26 @@ class _Watcher:
         while self._indexer.home.settings().watch == settings:
             try:
                 changes = next(events)
-            except (StopIteration, FileNotFoundError):
+            except StopIteration:
                 return
-            except (OSError, RuntimeError) as error:
+            except FileNotFoundError:  # A folder went before its watch stood.
+                self._reconcile()
+                return
+            except (OSError, RuntimeError, UnicodeError) as error:
                 _log.warning("File events failed for %s (%s); polling instead.", self._indexer.root, error)
                 self._events_failed_at = time.monotonic()
                 return
             paths = {relative_to(self._indexer.root, os.path.normpath(path)) for _, path in changes}
             changed = {path for path in paths if path is not None and path.rpartition("/")[0] in folders}
-            if not changed.isdisjoint(folders) and _PER_FOLDER:
+            if not changed.isdisjoint(folders if _PER_FOLDER else [""]):
+                self._reconcile()
                 return  # A watched folder was moved or removed, and its watch went with it.
             if unsure or self._reshapes(changed, folders) or self._is_due(settings.reconcile_seconds, _REST_FACTOR):
                 self._reconcile()
-                if (changed or self._watched or self._grown_at) and self._folders() != folders:
+                started = time.thread_time()
+                if self._folders() != folders:
                     return
+                self._costs[-1] += time.thread_time() - started
             elif changed:
                 self._update(changed)
             unsure = False
@@ -110,10 +117,10 @@ class _Watcher:
 
     def _folders(self) -> set[str]:
         self._grown_at = None
-        self._watched = self._indexer.watched()
         folders = {path.rpartition("/")[0] for path in self._indexer.use(Index.known)}
         folders |= {above for folder in folders for above in ancestors(folder)}
-        folders |= list_folders(self._indexer.root, self._watched)
+        folders |= list_folders(self._indexer.root, self._indexer.watched())
+        folders = {folder for folder in folders if shown_name(folder) == folder}  # watchfiles refuses other names.
         return {"", *(folder for folder in folders if os.path.isdir(os.path.join(self._indexer.root, folder)))}
 
     def _reshapes(self, changed: set[str], folders: set[str]) -> bool:
@@ -132,10 +139,11 @@ class _Watcher:
     def _reconcile(self) -> None:
         started = time.thread_time()
         self._indexer.reconcile()
-        self._reconciled_at, self._reconcile_took = time.monotonic(), time.thread_time() - started
+        self._reconciled_at = time.monotonic()
+        self._costs = [self._costs[-1], time.thread_time() - started]
 
     def _is_due(self, least_seconds: float, rest_factor: int) -> bool:
-        rest = max(least_seconds, min(self._reconcile_took * rest_factor, 300))
+        rest = max(least_seconds, min(min(self._costs) * rest_factor, 300))
         return time.monotonic() - self._reconciled_at >= rest
 
     def _note_growth(self) -> None:

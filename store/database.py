@@ -14,7 +14,9 @@ Connection = sqlite3.Connection
 BUSY_SECONDS = 30
 _DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 # These have no code of their own. A connection is closed under its user when another thread has found damage.
-_DAMAGE_MESSAGES = ("no such table", "Could not decode", "Cannot operate on a closed database")
+_DAMAGE_MESSAGES = (
+    "no such table", "unsupported file format", "Could not decode", "Cannot operate on a closed database",
+)  # fmt: skip
 _BUSY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL}
 _FAILING = {
     sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM,
@@ -31,7 +33,7 @@ class Database:
                 for pragma in pragmas:
                     self._connection.execute(f"PRAGMA {pragma}")
                 self._use_wal()
-            except sqlite3.Error:
+            except Exception:
                 self._connection.close()
                 raise
 
@@ -86,6 +88,10 @@ class Database:
         except sqlite3.Error as error:
             if refusal := self._refusal(error):
                 raise refusal from error
+            raise
+        except UnicodeDecodeError as error:
+            if error.object.startswith(b"malformed database"):  # SQLite's message quotes the damaged bytes.
+                raise StoreDamaged(f"{self.path} is damaged (malformed schema). Run `postil doctor`.") from error
             raise
 
     def _refusal(self, error: sqlite3.Error) -> Refusal | None:

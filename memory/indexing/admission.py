@@ -17,7 +17,8 @@ from postil.protocol.settings import IndexSettings
 
 SECRET_FILE_REASON = "its name says that it holds secrets"
 _SECRET_FILE = re.compile(
-    r"(?i)(^|/)(\.env(rc)?([.-][^/]*)?|[^/]*\.(env|pem|key|p12|pfx)(\.txt)?|id_(rsa|dsa|ecdsa|ed25519)[^/]*"
+    r"(?i)(^|/)(\.env(rc)?([.-][^/]*)?|[^/]*\.(env|pem|key|p12|pfx)(\.txt)?|"
+    r"id_(rsa|dsa|ecdsa|ed25519)[^/.]*(\.(pub|txt))?"
     r"|\.?(secrets?|credentials?|passwords?|tokens?|api[_-]?keys?)(\.(txt|sh|bash|zsh))?|\.netrc|\.npmrc|\.pgpass)$"
 )
 _RACY_NANOSECONDS = 2_000_000_000
@@ -26,6 +27,11 @@ _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O
 
 def is_supported(path: str) -> bool:
     return language_of(path) is not None or format_of(path) is not None
+
+
+def shown_name(path: str) -> str:
+    """The path itself, unless it is not UTF-8: then no answer could cite it."""
+    return path.encode(errors="replace").decode()
 
 
 def is_secret(path: str) -> bool:
@@ -63,6 +69,12 @@ class Disk:
         if status.st_size > self.settings.max_file_mb * (1 << 20):
             raise Unreadable(f"larger than {self.settings.max_file_mb:g} MB (index.max_file_mb)")
         return status
+
+    def would_index(self, path: str) -> bool:
+        try:
+            return is_supported(path) and shown_name(path) == path and self.admit(path) is not None
+        except Unreadable:
+            return False
 
     def read(self, path: str) -> bytes:
         limit = int(self.settings.max_file_mb * (1 << 20))

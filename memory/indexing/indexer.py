@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Collection, Iterable
+from itertools import islice
 from typing import TypeVar
 
 from postil.extractors.pool import CORES, ParserPool
@@ -11,7 +12,7 @@ from postil.memory.indexing.admission import SECRET_FILE_REASON, Disk, is_secret
 from postil.memory.indexing.background import Background
 from postil.memory.indexing.listing import Targets, list_files
 from postil.memory.indexing.sync import Plan, sync
-from postil.memory.roots import is_too_wide, is_under
+from postil.memory.roots import is_git_root, is_too_wide, is_under
 from postil.protocol.calls import Job
 from postil.protocol.errors import Cancelled, NotFound, Refusal, RootTooWide, StoreDamaged
 from postil.protocol.indexing import IndexReport, Skipped
@@ -23,6 +24,7 @@ PATIENCE_SECONDS = 3.0
 """How long a query waits for files that were observed before it."""
 _CATCH_UP_PATIENCE_SECONDS = 0.5
 _TIDY_DELAY_SECONDS = 0.2
+_UNSEEN_SAMPLE = 32
 
 _log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -43,6 +45,9 @@ class Indexer:
         self._observed: set[str] = set()
         self._draining = threading.Semaphore(CORES + 1)
         self._syncs = 0
+        self._refilling = threading.local()
+        self._unseen: list[str] = []
+        """Some of the files that have appeared since the scan, in folders that are not watched."""
         self._tidy_timer: threading.Timer | None = None
         self._lifetime = Job()
 
@@ -58,14 +63,17 @@ class Indexer:
         index = self._open()
         try:
             return action(index)
-        except StoreDamaged as damage:
+        except Exception as error:
+            # Torn pages can give wrong rows without a word from SQLite, and then anything may be raised.
+            if not isinstance(error, StoreDamaged) and (isinstance(error, Refusal) or index.is_sound()):
+                raise
             self._lifetime.stop_if_cancelled()
-            _log.warning("Rebuilding the index: %s", damage.__cause__)
-            self.discard(index)
-            index = self._open()
-            if not self.background.busy:
-                self.background.start(self._scan_what_was_chosen, PATIENCE_SECONDS)
-            return action(index)
+            with self._lock:
+                if self._index is index:
+                    _log.warning("Rebuilding the index: %s", error.__cause__ or error)
+                    self.discard(index)
+                    self._refill_soon()
+        return action(self._open())
 
     def discard(self, index: Index) -> None:
         with self._lock:
@@ -74,7 +82,10 @@ class Indexer:
                 index.discard()
 
     def is_complete(self) -> bool:
-        return self.exists and not self._syncs and "" in self.use(Index.scanned)
+        if not self.exists or self._syncs or "" not in self.use(Index.scanned):
+            return False
+        unseen = self._unseen
+        return not unseen or len(self.use(lambda index: index.known(unseen))) == len(unseen)
 
     def scan(self, target: str, job: Job, *, force: bool = False) -> IndexReport:
         """Index a file, or all that a folder holds."""
@@ -85,12 +96,16 @@ class Indexer:
         if not os.path.lexists(absolute) and not (self.exists and self.use(lambda index: _known_under(index, target))):
             raise NotFound(f"{target!r} does not exist in {self.root}. Check the path.")
         paths = list(filter(is_supported, list_files(self.root, [target])))
-        report = self._run(lambda index: Plan(paths, _known_under(index, target), is_folder, force), job)
+        report = self._run(
+            lambda index: Plan(paths, _known_under(index, target), is_folder, force),
+            job,
+            scanned=target if is_folder else None,
+        )
         if is_folder:
-            self.use(lambda index: index.mark_scanned(target))
+            self._unseen = [path for path in self._unseen if not is_under(path, target)]
             coverage.choose(self.folder, "scan", target)
         elif not paths and os.path.lexists(absolute):
-            report.skipped.append(Skipped(target, _why_unlisted(target, absolute)))
+            report.skipped.append(Skipped(target, _why_unlisted(self.root, target)))
         return report
 
     def observe(self, paths: Iterable[str]) -> None:
@@ -106,7 +121,7 @@ class Indexer:
         known = self.use(lambda index: index.known(list(paths))) if self.exists else {}
         new = [path for path in paths if path not in known and is_supported(path)]
         if admitted := [*known, *filter(set(new).__contains__, list_files(self.root, new))]:
-            self._run(lambda index: Plan(admitted, index.known(admitted), trust_stamps=False), self._lifetime)
+            self._run(lambda index: Plan(admitted, index.known(admitted), False, is_edit=True), self._lifetime)
 
     def reconcile(self) -> None:
         """Catch every change to the indexed files, and new files in watched folders."""
@@ -115,9 +130,12 @@ class Indexer:
         watched = self.watched()
         known = self.use(Index.known)
         covered = Targets(watched)
-        listed = list_files(self.root, watched | known.keys())
+        whole = self.use(Index.scanned) & {""}
+        listed = list_files(self.root, whole or watched | known.keys())
         paths = [path for path in listed if path in known or (covered.cover(path) and is_supported(path))]
         self._run(lambda index: Plan(paths, known), self._lifetime, quiet=True)
+        others = (path for path in listed if path not in known and not covered.cover(path))
+        self._unseen = list(islice(filter(self.disk().would_index, others), _UNSEEN_SAMPLE))
 
     def catch_up(self) -> None:
         """Make up for what happened while no process was serving this project."""
@@ -125,8 +143,8 @@ class Indexer:
             self.background.start(self.reconcile, _CATCH_UP_PATIENCE_SECONDS)
         if self.home.settings().index.backfill and not is_too_wide(self.root):
             self.background.start(lambda: self.scan("", self._lifetime), PATIENCE_SECONDS)
-        elif coverage.chosen(self.folder, "scan"):
-            self.background.start(self._scan_what_was_chosen, PATIENCE_SECONDS)
+        else:
+            self._refill_soon()
 
     def watched(self) -> set[str]:
         return coverage.chosen(self.folder, "watch")
@@ -152,13 +170,19 @@ class Indexer:
             self._lifetime.stop_if_cancelled()
             if self._index and self._index.is_replaced():
                 self.discard(self._index)
-                self.background.start(self._scan_what_was_chosen, PATIENCE_SECONDS)
+                self._refill_soon()
             if self._index is None:
                 self.home.make_folder(self.folder)
                 self._index = Index(self.folder)
             return self._index
 
+    def _refill_soon(self) -> None:
+        """A refill that meets damage starts no other, or a failing disk would keep us rebuilding for ever."""
+        if coverage.chosen(self.folder, "scan") and not hasattr(self._refilling, "here"):
+            self.background.start(self._scan_what_was_chosen, PATIENCE_SECONDS)
+
     def _scan_what_was_chosen(self) -> None:
+        self._refilling.here = True
         for target in sorted(coverage.chosen(self.folder, "scan")):
             if target not in self.use(Index.scanned) and os.path.isdir(os.path.join(self.root, target)):
                 self.scan(target, self._lifetime)
@@ -169,12 +193,24 @@ class Indexer:
                 paths, self._observed = self._observed, set()
             self.update(paths)
 
-    def _run(self, plan: Callable[[Index], Plan], job: Job, *, quiet: bool = False) -> IndexReport:
+    def _run(
+        self, plan: Callable[[Index], Plan], job: Job, *, quiet: bool = False, scanned: str | None = None
+    ) -> IndexReport:
         """A quiet run does not make answers partial: it nearly always finds nothing."""
+
+        def run(index: Index) -> IndexReport:
+            planned = plan(index)
+            report = sync(index, self.disk(), self.pool, planned, job)
+            if scanned is not None:  # On this very index: one that replaced it meanwhile is not whole.
+                index.mark_scanned(scanned)
+            if report.indexed and not all(map(planned.known.__contains__, planned.paths)):
+                self.on_growth()
+            return report
+
         with self._lock:
             self._syncs += not quiet
         try:
-            report = self.use(lambda index: sync(index, self.disk(), self.pool, plan(index), job))
+            report = self.use(run)
             if report.indexed > 64:
                 self.use(Index.compact)
         finally:
@@ -182,8 +218,6 @@ class Indexer:
                 self._syncs -= not quiet
         if report.indexed or report.removed or report.skipped:
             self._tidy_soon()
-        if report.indexed:
-            self.on_growth()
         return report
 
     def _tidy_soon(self) -> None:
@@ -207,9 +241,11 @@ def _known_under(index: Index, target: str) -> dict[str, Known]:
     return {path: known for path, known in index.known().items() if is_under(path, target)}
 
 
-def _why_unlisted(path: str, absolute: str) -> str:
+def _why_unlisted(root: str, path: str) -> str:
     if is_secret(path):
         return SECRET_FILE_REASON
     if not is_supported(path):
         return "not a supported language or document format"
-    return "ignored by git" if os.path.isfile(absolute) else "not a regular file"
+    if not os.path.isfile(os.path.join(root, path)):
+        return "not a regular file"
+    return "ignored by git" if is_git_root(root) else "in a .gitignore, or in a hidden, build or dependency folder"

@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Collection, Iterator
-from pathlib import Path, PurePosixPath
+from contextlib import suppress
+from pathlib import Path
 
 from postil.memory.git import git_paths
+from postil.memory.indexing.admission import shown_name
 from postil.memory.roots import is_git_root, relative_to
+from postil.protocol.errors import NoProject
 
 _MAX_PATHSPEC_CHARS = 6000
 # Outside git there is seldom an ignore file to name these.
@@ -23,7 +26,17 @@ def list_files(root: str, targets: Collection[str]) -> list[str]:
         listed = git_paths(root, "ls-files", "-co", "--exclude-standard", "--", *(targets if narrow else ()))
         if listed is not None:
             return listed if narrow else list(filter(Targets(targets).cover, listed))
-    return sorted(path for path, is_folder in _walk(root, Targets(targets)) if not is_folder)
+    if shown_name(root) != root:
+        raise NoProject(
+            f"{shown_name(root)} is not valid UTF-8, so only git can list it. Rename it, or run `git init`."
+        )
+    wanted, files = Targets(targets), []
+    for path, is_folder in _walk(root, wanted):
+        if not is_folder:
+            files.append(path)
+        elif wanted.cover(path):
+            files += _misnamed(root, path)
+    return sorted(files)
 
 
 def list_folders(root: str, targets: Collection[str]) -> set[str]:
@@ -48,6 +61,14 @@ class Targets:
         return folder in self._above
 
 
+def _misnamed(root: str, folder: str) -> list[str]:
+    """rignore drops names that are not UTF-8, and users should hear of them."""
+    with suppress(OSError):
+        names = os.listdir(os.path.join(root, folder))
+        return [f"{folder}/{name}".lstrip("/") for name in names if shown_name(name) != name]
+    return []
+
+
 def _walk(root: str, targets: Targets) -> Iterator[tuple[str, bool]]:
     import rignore
 
@@ -59,7 +80,7 @@ def _walk(root: str, targets: Targets) -> Iterator[tuple[str, bool]]:
             return False
         if not (targets.cover(path) or targets.lie_under(path)):
             return True
-        name = PurePosixPath(path).name
+        name = entry.name
         if name == ".git" or is_git_root(str(entry)):
             return True
         return not in_git and (name in _TOOL_FOLDERS or name.startswith(".")) and entry.is_dir()

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from postil.extractors.pool import CORES, ParserPool
-from postil.memory.indexing.admission import Disk
+from postil.memory.indexing.admission import Disk, shown_name
 from postil.protocol.calls import Job
 from postil.protocol.errors import Unreadable
 from postil.protocol.indexing import IndexReport, Skipped
@@ -25,6 +25,8 @@ class Plan(NamedTuple):
     """What the index holds in the part being synced. Whatever is here and not in `paths` is removed."""
     trust_stamps: bool = True
     force: bool = False
+    is_edit: bool = False
+    """A lone edited file is read without threads, which is quicker but cannot be cancelled."""
 
 
 def sync(index: Index, disk: Disk, pool: ParserPool, plan: Plan, job: Job) -> IndexReport:
@@ -69,7 +71,7 @@ class _Pass:
         for path in self._plan.paths:
             job.stop_if_cancelled()
             known = self._plan.known.get(path)
-            if (shown := path.encode(errors="replace").decode()) != path:
+            if (shown := shown_name(path)) != path:
                 self._report.skipped.append(Skipped(shown, "its name is not valid UTF-8"))
                 continue
             try:
@@ -101,7 +103,7 @@ class _Pass:
 
     def _examine_all(self, suspects: list[tuple[str, int]], job: Job) -> Iterable[Version | None]:
         """Versions as they become ready, and None now and then while none is."""
-        if len(suspects) <= 1 and not self._plan.trust_stamps:  # An edit: spare it the threads.
+        if len(suspects) <= 1 and self._plan.is_edit:
             yield from (self._examine(*suspect) for suspect in suspects)
             return
         results: queue.SimpleQueue[Version | Exception] = queue.SimpleQueue()

@@ -34,6 +34,8 @@ def search_files(indexer: Indexer, query: Query, type: str, count: int, explain:
         return [], settled
     deadline = time.monotonic() + PATIENCE_SECONDS
     tried: set[int] = set()
+    changed: set[str] = set()
+    reconciled = False
 
     def attempt(index: Index) -> tuple[list[FileHit], Citations]:
         citations = Citations(indexer.disk())
@@ -44,11 +46,15 @@ def search_files(indexer: Indexer, query: Query, type: str, count: int, explain:
         hits, citations = indexer.use(attempt)
         stale = {file.id for file in citations.stale}
         rebuilding = not hits and settled and indexer.background.busy
-        if not (stale - tried or rebuilding) or time.monotonic() > deadline:
+        # More files have changed, or what matched has left its file: after a checkout it may be in any other.
+        moved = bool(changed) and not reconciled and bool(stale or changed.isdisjoint(hit.path for hit in hits))
+        if not (stale - tried or rebuilding or moved) or time.monotonic() > deadline:
             return hits, settled and not stale
-        if tried and stale:  # More than the first few have changed, as after a checkout.
+        if moved:
+            reconciled = True
             indexer.background.start(indexer.reconcile, deadline - time.monotonic())
         tried |= stale
+        changed |= {file.path for file in citations.stale}
         indexer.observe(file.path for file in citations.stale)
         settled = indexer.background.settle()
 

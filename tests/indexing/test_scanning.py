@@ -1,0 +1,120 @@
+"""What enters the index, and what the counts say."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from postil.protocol.errors import NoProject, NotFound, OutsideProject, RootTooWide
+from support.scene import TARIFF
+
+CODE = "def helper(): ...\n"
+
+
+def counts(client, path=".", **params):
+    report = client.request("index_path", path=path, **params)
+    return report["indexed"], report["unchanged"], report["removed"]
+
+
+def indexed(client):
+    return sorted(file["path"] for file in client.request("memory_status", limit=1000)["files"])
+
+
+def partial(client):
+    return client.request("query_memory", query="tariff")["partial"]
+
+
+def test_only_observed_files_are_indexed_until_a_scan(scene):
+    client = scene.local({"a.py": TARIFF, "b.py": CODE, ".gitignore": "out.py\n", "out.py": CODE}, index=False)
+    assert (indexed(client), partial(client), scene.home.exists()) == ([], True, False)
+    for path in ("a.py", "out.py", "missing.py"):
+        client.notify("fs/observed", path=path)
+    assert (client.cited("compute_tariff"), indexed(client), partial(client)) == (["a.py:1"], ["a.py"], True)
+    assert counts(client) == (1, 1, 0)
+    assert not partial(client)
+
+
+def test_counts_follow_edits_and_deletions(scene):
+    client = scene.local({"a.py": TARIFF, "src/b.py": CODE, "c.md": "# One\n\ntext\n", "d.png": "x"}, index=False)
+    assert counts(client) == (3, 0, 0)
+    assert client.request("memory_status")["totals"] == {"files": 3, "symbols": 2, "sections": 1, "skipped": 0}
+    scene.put({"a.py": "\n" + TARIFF, "c.md": None})
+    assert counts(client, "src") == (0, 1, 0)
+    assert counts(client) == (1, 1, 1)
+    assert [file["path"] for file in client.request("memory_status")["files"]] == ["a.py", "src/b.py"]
+    assert counts(client, force=True) == (2, 0, 0)
+    with pytest.raises(NotFound):
+        counts(client, "c.md")
+
+
+def test_writing_the_same_content_changes_nothing(scene):
+    client = scene.local({"a.py": TARIFF})
+    before = client.request("memory_status")
+    scene.put({"a.py": TARIFF})
+    client.notify("fs/observed", path="a.py", access="write")
+    assert client.request("memory_status") == before
+    assert counts(client) == (0, 1, 0)
+
+
+def test_a_file_that_appears_unwatched_makes_the_index_partial(scene):
+    client = scene.local({"a.py": TARIFF})
+    scene.put({"new.py": CODE, "new.png": "x"})
+    with client.memory.projects.using(str(scene.root)) as project:
+        project.indexer.reconcile()
+    assert partial(client)
+    client.notify("fs/observed", path="new.py")
+    assert not partial(client)
+
+
+def test_git_says_what_is_ignored(scene):
+    names = ["a.py", "out/b.py", "out/forced.py", "src/c.gen.py", "src/keep.gen.py", "build/d.py"]
+    scene.project({".gitignore": "out/\n", "src/.gitignore": "*.gen.py\n!keep*\n", **dict.fromkeys(names, CODE)})
+    scene.git("add", "-f", "out/forced.py")
+    scene.put({".git/info/exclude": "mine.py\n", "mine.py": CODE, "untracked.py": CODE})
+    client = scene.local()
+    assert client.request("index_path", path=".")["skipped"] == []
+    assert indexed(client) == ["a.py", "build/d.py", "out/forced.py", "src/keep.gen.py", "untracked.py"]
+    assert client.request("index_path", path="mine.py")["skipped"] == [{"path": "mine.py", "reason": "ignored by git"}]
+
+
+def test_without_git_a_marker_names_the_root_and_tool_folders_stay_out(scene):
+    names = ["src/a.py", "node_modules/b.js", ".venv/c.py", "out/d.py"]
+    scene.put({"pyproject.toml": "", ".gitignore": "out/\n", **dict.fromkeys(names, CODE)})
+    client = scene.local(root=scene.root / "src")
+    assert counts(client) == (1, 0, 0)
+    assert indexed(client) == ["src/a.py"]
+    assert "dependency folder" in client.request("index_path", path="node_modules/b.js")["skipped"][0]["reason"]
+
+
+def test_a_nested_repository_is_a_project_of_its_own(scene):
+    client = scene.local({"a.py": CODE})
+    inner = scene.project({"b.py": TARIFF}, scene.root / "chart.js")
+    assert counts(client) == (0, 1, 0)
+    with pytest.raises(OutsideProject):
+        counts(client, "chart.js/b.py")
+    client.notify("fs/observed", path="chart.js/b.py")
+    assert client.cited("compute_tariff") == []
+    assert client.cited("compute_tariff", _meta={"root": str(inner)}) == ["b.py:1"]
+
+
+def test_each_worktree_has_its_own_index(scene):
+    client = scene.local({"a.py": TARIFF})
+    scene.git("worktree", "add", "-q", str(scene.base / "other"))
+    scene.put({"a.py": "\n" + TARIFF}, scene.base / "other")
+    other = scene.local(root=scene.base / "other")
+    assert counts(other) == (1, 0, 0)
+    assert (client.cited("compute_tariff"), other.cited("compute_tariff")) == (["a.py:1"], ["a.py:2"])
+
+
+@pytest.mark.parametrize("root", [Path.home(), Path(os.path.abspath(os.sep)), Path(tempfile.gettempdir())])
+def test_wide_folders_are_not_scanned(scene, root):
+    with pytest.raises(RootTooWide):
+        counts(scene.local(root=root), watch=True)
+    assert not scene.home.exists()
+
+
+def test_a_missing_root_is_refused_before_anything_is_written(scene):
+    with pytest.raises(NoProject):
+        counts(scene.local(), watch=True)
+    assert list(scene.base.iterdir()) == []
