@@ -48,6 +48,48 @@ class NotFound(Refusal):
     code = "NOT_FOUND"
 
 
+class Forbidden(Refusal):
+    """Only the user may do this, or only a top-level agent."""
+
+    code = "FORBIDDEN"
+
+
+class Conflict(Refusal):
+    """The note or page is not in the state that the request assumes."""
+
+    code = "CONFLICT"
+
+
+class SecretFound(Refusal):
+    """The text holds what looks like a credential."""
+
+    code = "SECRET"
+
+
+class Unverified(Refusal):
+    """A note cannot be `verified` without its verification."""
+
+    code = "UNVERIFIED"
+
+
+class OverLimit(Refusal):
+    """A stated limit would be passed."""
+
+    code = "OVER_LIMIT"
+
+
+class BadPagePath(Refusal):
+    """The path is not that of a plain file inside the pages' folder."""
+
+    code = "BAD_PAGE_PATH"
+
+
+class NewerFormat(Refusal):
+    """The notes were written by a newer Postil."""
+
+    code = "NEWER_FORMAT"
+
+
 class Cancelled(Refusal):
     """The caller cancelled the request."""
 

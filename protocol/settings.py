@@ -1,6 +1,6 @@
 """The settings file, as types. The reference page is generated from the descriptions."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -47,8 +47,40 @@ class SearchSettings(Table, frozen=True):
     ] = ()
 
 
+class NoteSettings(Table, frozen=True):
+    retention: Annotated[
+        Literal["light", "full"],
+        Meta(
+            description="When new notes expire. `light`: goals after 90 days and notes tagged `session` after 30. "
+            "`full`: also `feedback` after 90, `devops` and `developer_docs` after 180, and all else after 365."
+        ),
+    ] = "light"
+    retention_days: Annotated[
+        dict[str, Annotated[int, Meta(ge=0, le=100_000)]],
+        Meta(description="Days by tag or kind, over the preset; 0 is never."),
+    ] = {}
+    max_active: Annotated[
+        int, Meta(ge=0, description="Past this many active notes, the least used are archived. 0 is no cap.")
+    ] = 0
+    auto_global: Annotated[
+        bool, Meta(description="Let agents and promotion make a note global without asking you.")
+    ] = False
+    match_weight: Annotated[float, Meta(gt=0, le=1, description="In ranking notes: how well the words match.")] = 0.7
+    recency_weight: Annotated[float, Meta(ge=0, le=1, description="How lately the note was changed.")] = 0.15
+    reads_weight: Annotated[float, Meta(ge=0, le=1, description="How often it has been read.")] = 0.15
+
+
+class PageSettings(Table, frozen=True):
+    global_folder: Annotated[
+        str,
+        Meta(description="Where global pages are, such as a git repository of yours. Empty is `global/pages`."),
+    ] = ""
+
+
 class Settings(Table, frozen=True):
     project: ProjectSettings = field(default_factory=ProjectSettings)
     index: IndexSettings = field(default_factory=IndexSettings)
     watch: WatchSettings = field(default_factory=WatchSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
+    notes: NoteSettings = field(default_factory=NoteSettings)
+    pages: PageSettings = field(default_factory=PageSettings)

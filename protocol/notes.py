@@ -1,0 +1,142 @@
+"""A note, as stored and as shown. The stored form is the notes format: fields may be added, never changed."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from postil.protocol.anchors import Anchor, Location
+
+Kind = Literal["lesson", "decision", "procedure", "fact", "goal", "rule"]
+Status = Literal["draft", "active", "superseded", "invalidated", "archived"]
+Scope = Literal["task", "project", "global"]
+Basis = Literal["observed", "inferred", "verified"]
+Author = Literal["user", "agent", "subagent", "reflection"]
+RuleKind = Literal["must", "never"]
+
+Sentence = Annotated[str, Meta(max_length=10_000)]
+Sentences = Annotated[list[Sentence], Meta(max_length=200)]
+Names = Annotated[list[Annotated[str, Meta(min_length=1, max_length=1000)]], Meta(max_length=100)]
+
+
+class Part(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """A part of a note that callers write."""
+
+
+class Fact(Part):
+    statement: Sentence
+    source: Sentence = ""
+
+
+class Hypothesis(Part):
+    statement: Sentence
+    status: Literal["open", "rejected", "confirmed"] = "open"
+
+
+class Attempt(Part):
+    action: Sentence
+    outcome: Literal["failed", "partial", "succeeded"]
+    why: Sentence = ""
+
+
+class Evidence(Part):
+    """What was seen, what was guessed and what was tried, kept apart."""
+
+    symptoms: Sentences = []
+    facts: Annotated[list[Fact], Meta(max_length=200)] = []
+    hypotheses: Annotated[list[Hypothesis], Meta(max_length=200)] = []
+    attempts: Annotated[list[Attempt], Meta(max_length=200)] = []
+    changes: Sentences = []
+    constraints: Sentences = []
+    verification: Sentence = ""
+
+
+class When(Part):
+    """Any one member fires the trigger."""
+
+    ops: Names = []
+    writes: Names = []
+    intents: Names = []
+
+
+class Guard(Part):
+    """Every member must pass. A guard never fires a trigger."""
+
+    paths: Names = []
+    not_paths: Names = []
+    hosts: Names = []
+    tags: Names = []
+
+
+class Trigger(Part):
+    when: When = field(default_factory=When)
+    guard: Guard = field(default_factory=Guard)
+    prevents: Sentence = ""
+
+
+class Content(Struct, kw_only=True):
+    """What the stored and the shown form share."""
+
+    id: str
+    title: str
+    body: str
+    kind: Kind = "lesson"
+    rule: RuleKind | None = None
+    status: Status = "active"
+    scope: Scope = "project"
+    basis: Basis = "inferred"
+    author: Author
+    priority: int = 0
+    confidence: float | None = None
+    tags: list[str] = []
+    steps: list[str] = []
+    evidence: Evidence = field(default_factory=Evidence)
+    trigger: Trigger | None = None
+    related: list[str] = []
+    supersedes: list[str] = []
+    superseded_by: str | None = None
+    tasks: list[str] = []
+    """The tasks that have come upon it. A note of task scope belongs to the first."""
+    proposed_global: bool = False
+    reinforced: int = 0
+    editors: list[Author] = []
+    """Who else has changed what it says."""
+    session: str | None = None
+    created_at: datetime
+    updated_at: datetime
+    expires_at: datetime | None = None
+    revision: int = 1
+    metadata: dict[str, Any] = {}
+
+
+class Note(Content, kw_only=True, omit_defaults=True):
+    """Never changed in place: readers share these."""
+
+    anchors: list[Anchor] = []
+
+    def has_expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
+    def is_live(self, now: datetime) -> bool:
+        return self.status == "active" and not self.has_expired(now)
+
+
+class NoteView(Content, kw_only=True):
+    anchors: list[Location]
+    expired: bool
+    reads: int
+
+
+class Event(Struct, kw_only=True):
+    """Who wrote, read or was shown what, and why."""
+
+    at: datetime
+    action: str
+    subject: str
+    """A note's id, a page's path or a query."""
+    author: Author
+    session: str | None = None
+    reason: str = ""
+    before: Any = None
+    """What a change replaced: the note, or the page's text."""
+    detail: dict[str, Any] = {}
