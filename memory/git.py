@@ -8,7 +8,7 @@ _TIMEOUT_SECONDS = 120
 _INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY"}
 
 
-def git(root: str, *arguments: str) -> bytes | None:
+def git(root: str, *arguments: str, feed: bytes = b"") -> bytes | None:
     """git's output, or None if git is missing or fails."""
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     # A repository's own settings can name a program as its file monitor.
@@ -18,7 +18,7 @@ def git(root: str, *arguments: str) -> bytes | None:
             command,
             cwd=root,
             env=environment,
-            stdin=subprocess.DEVNULL,
+            input=feed,
             capture_output=True,
             timeout=_TIMEOUT_SECONDS,
             check=True,

@@ -1,0 +1,187 @@
+"""Decides which of today's symbols is one that we knew. Pure. When unsure, it finds none."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+
+from postil.memory.anchors.fingerprints import is_same_code, name_of, overlap, similarity, telling_tokens, unpack
+from postil.protocol.anchors import Fingerprint
+
+_MARGIN = 0.04
+_TINY_TOKENS = 20
+_TINY_WORDS = 5
+_KIN = 0.5
+"""The share of siblings from which two scopes count as one that has moved or been renamed."""
+_FAMILIES = {
+    **dict.fromkeys(("function", "method", "constructor", "property", "macro", "constant", "variable"), "member"),
+    **dict.fromkeys(("class", "struct", "interface", "trait", "enum", "type", "module"), "type"),
+}
+_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+
+
+def in_place(own: Fingerprint, lookalikes: Sequence[Fingerprint], now: Sequence[Fingerprint]) -> Fingerprint | None:
+    """The symbol, if its name and signature leave no doubt that it is still where it was."""
+    namesakes = [other for other in now if _name(other) == _name(own)]
+    former = [other for other in lookalikes if _name(other) == _name(own)]
+    same = [other for other in namesakes if other.signature_hash == own.signature_hash]
+    twins = [other for other in former if other.signature_hash == own.signature_hash]
+    if len(same) == 1 and not twins:
+        return same[0]
+    untouched = [other for other in same if is_same_code(own, other)]
+    if len(untouched) == 1 and not any(is_same_code(own, twin) for twin in twins):
+        return untouched[0]
+    if len(namesakes) == 1 and not former and similarity(own, namesakes[0]) >= 0.6:
+        return namesakes[0]
+    return None
+
+
+def successor(
+    own: Fingerprint, before: Sequence[Fingerprint], now: Sequence[Fingerprint], *, is_all_known: bool = True
+) -> Fingerprint | None:
+    """What `own` has become. `before` holds the others that there were, in every file that `now` draws on."""
+    vanished, appeared = [own, *before], list(now)
+    for key in (_identity, _name):
+        pairs = _survivors(vanished, appeared, key, own)
+        if found := next((new for old, new in pairs if old is own), None):
+            return found
+        paired = {id(member) for pair in pairs for member in pair}
+        vanished = [old for old in vanished if id(old) not in paired]
+        appeared = [new for new in appeared if id(new) not in paired]
+    # A name that other scopes use too, such as `close`, is weak evidence.
+    is_common = sum(name_of(old) == name_of(own) and old.symbol != own.symbol for old in before) > 0
+    candidates = [new for new in appeared if _is_credible(own, new, is_common, is_all_known)]
+    rivals = vanished[1:]
+    ranked = sorted(((_affinity(own, new), new) for new in candidates), key=lambda scored: -scored[0])
+    free = [(score, new) for score, new in ranked[:20] if not _is_claimed(new, score, rivals, appeared)]
+    if not free or (len(free) > 1 and free[0][0] - free[1][0] < _MARGIN):
+        return None
+    return free[0][1]
+
+
+def resembles(own: Fingerprint, other: Fingerprint) -> bool:
+    """Whether `other` might be taken for `own`, wherever it stands."""
+    if _FAMILIES[own.kind] != _FAMILIES[other.kind]:
+        return own.symbol == other.symbol
+    return _is_namesake(own, other) or similarity(own, other) >= 0.45
+
+
+def _name(fingerprint: Fingerprint) -> Hashable:
+    return fingerprint.path, fingerprint.symbol, fingerprint.declared_only
+
+
+def _identity(fingerprint: Fingerprint) -> Hashable:
+    return _name(fingerprint), fingerprint.signature_hash
+
+
+def _survivors(
+    before: list[Fingerprint], now: list[Fingerprint], key: Callable[[Fingerprint], Hashable], own: Fingerprint
+) -> list[tuple[Fingerprint, Fingerprint]]:
+    """Pairs what has kept its key. Where several share one, the closest go together, and equals in their order."""
+    groups: dict[Hashable, tuple[list[Fingerprint], list[Fingerprint]]] = defaultdict(lambda: ([], []))
+    for side, members in enumerate((before, now)):
+        for member in members:
+            groups[key(member)][side].append(member)
+    pairs = []
+    for shared, (olds, news) in groups.items():
+        if key is _name and (len(olds) > 1 or len(news) > 1 or shared == key(own)):
+            continue  # These may have traded signatures or names, so they are weighed against all the rest.
+        if len(olds) == len(news) == 1:
+            pairs.append((olds[0], news[0]))
+            continue
+        taken: set[int] = set()
+        options = [(old, new) for old in olds[:50] for new in news[:50]]
+        # In a tie the other wins, so that a deleted symbol does not pass for its twin.
+        for old, new in sorted(options, key=lambda pair: (-_affinity(*pair), pair[0] is own)):
+            if taken.isdisjoint((id(old), id(new))):
+                taken |= {id(old), id(new)}
+                pairs.append((old, new))
+    return pairs
+
+
+def _is_claimed(new: Fingerprint, score: float, rivals: list[Fingerprint], appeared: list[Fingerprint]) -> bool:
+    """Whether another vanished symbol explains `new` about as well as we do, and has no better successor."""
+    for rival in rivals:
+        if _FAMILIES[rival.kind] == _FAMILIES[new.kind] and (claim := _affinity(rival, new)) > score - _MARGIN:
+            others = (other for other in appeared if other is not new and resembles(rival, other))
+            if not any(_affinity(rival, other) >= claim + _MARGIN for other in others):
+                return True
+    return False
+
+
+def _is_credible(own: Fingerprint, new: Fingerprint, is_common: bool, is_all_known: bool) -> bool:
+    """The less that name and place agree, the more the code must."""
+    at_home = own.path == new.path
+    if at_home and own.symbol == new.symbol:
+        return own.declared_only or not new.declared_only
+    if _FAMILIES[own.kind] != _FAMILIES[new.kind] or own.declared_only != new.declared_only:
+        return False
+    alike = similarity(own, new)
+    is_tiny = len(own.tokens) // 2 < _TINY_TOKENS or len(telling_tokens(own)) < _TINY_WORDS
+    same_owner = _owner(own) == _owner(new)
+    is_kin = _kinship(own, new) >= _KIN
+    if not (at_home or is_all_known):
+        return name_of(own) == name_of(new) and same_owner and alike >= 0.9
+    if _is_namesake(own, new):
+        if same_owner and _owner(own):
+            return alike >= 0.3
+        if is_kin:
+            return alike >= 0.5
+        if is_common or own.kind == "constructor":
+            return alike >= (1 if is_tiny else 0.75) and not (is_tiny and own.kind == "constructor")
+        return alike >= (0.7 if is_tiny else 0.5)
+    in_scope = (at_home and same_owner) or (is_kin and (at_home or same_owner))
+    if is_tiny:
+        return in_scope and _slot(own, new) > 0 and alike >= (0.7 if _name_likeness(own, new) >= 0.5 else 0.9)
+    if in_scope:
+        return alike >= 0.7 - 0.1 * _slot(own, new) - 0.1 * _name_likeness(own, new)
+    return alike >= 0.8 - 0.1 * _name_likeness(own, new)
+
+
+def _affinity(old: Fingerprint, new: Fingerprint) -> float:
+    return (
+        similarity(old, new)
+        + 0.1 * is_same_code(old, new)
+        + (0.35 if _is_namesake(old, new) else 0.15 * _name_likeness(old, new))
+        + 0.1 * (old.signature_hash == new.signature_hash)
+        + 0.15 * (_owner(old) == _owner(new))
+        + 0.05 * (old.symbol == new.symbol)
+        + 0.15 * (old.path == new.path)
+        + 0.1 * overlap(frozenset(old.path.split("/")), frozenset(new.path.split("/")))
+        + 0.1 * _kinship(old, new)
+        + 0.1 * _slot(old, new)
+    )
+
+
+def _is_namesake(one: Fingerprint, other: Fingerprint) -> bool:
+    """A constructor's name goes with that of its class."""
+    return name_of(one) == name_of(other) or one.kind == other.kind == "constructor"
+
+
+def _owner(fingerprint: Fingerprint) -> str:
+    return fingerprint.symbol.rpartition(".")[0].rpartition(".")[2]
+
+
+def _kinship(one: Fingerprint, other: Fingerprint) -> float:
+    return overlap(_sibling_names(one.siblings), _sibling_names(other.siblings))
+
+
+def _slot(one: Fingerprint, other: Fingerprint) -> float:
+    """1 if they have the same symbols above and below, and a half if one of the two."""
+    if not one.siblings:
+        return 0
+    return ((one.siblings[:2] == other.siblings[:2]) + (one.siblings[2:4] == other.siblings[2:4])) / 2
+
+
+def _name_likeness(one: Fingerprint, other: Fingerprint) -> float:
+    return overlap(_name_parts(name_of(one)), _name_parts(name_of(other)))
+
+
+@lru_cache(maxsize=4096)
+def _sibling_names(siblings: bytes) -> frozenset[int]:
+    return frozenset(unpack(siblings, "H")) - {0}
+
+
+@lru_cache(maxsize=4096)
+def _name_parts(name: str) -> frozenset[str]:
+    return frozenset(part.lower() for part in _NAME_PART.findall(name))

@@ -1,0 +1,111 @@
+"""The way in to anchors: a `Tracker` for each project, and a `Look` for each request."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from postil.memory.anchors.baselines import light_anchor, shown_text, stored_text
+from postil.memory.anchors.cache import Cache
+from postil.memory.anchors.locating import Found, find
+from postil.memory.anchors.placing import VALUE_KINDS, anchor_of, place
+from postil.memory.anchors.residents import Residents
+from postil.memory.anchors.tree import Kept, Tree
+from postil.memory.indexing.indexer import Indexer
+from postil.protocol.anchors import Anchor, Location
+from postil.protocol.errors import Unreadable
+from postil.protocol.notes import Note
+
+_MAX_RESOLUTIONS = 30_000
+
+
+class Tracker:
+    """Holds the caches. Threads may share it, but not a `Look`."""
+
+    def __init__(self, indexer: Indexer) -> None:
+        self._indexer = indexer
+        self._kept = Kept()
+        self._resolutions: Cache[Anchor, _Resolution] = Cache(_MAX_RESOLUTIONS)
+        self._residents = Residents()
+
+    def look(self) -> "Look":
+        return Look(Tree(self._indexer, self._kept), self._resolutions, self._residents)
+
+
+class Look:
+    """The project at one moment."""
+
+    def __init__(self, tree: Tree, resolutions: "Cache[Anchor, _Resolution]", residents: Residents) -> None:
+        self._tree = tree
+        self._resolutions = resolutions
+        self._residents = residents
+
+    def place(self, files: Sequence[str], symbols: Sequence[str]) -> list[Anchor]:
+        """What is not found is kept without a baseline, and is looked for again on each read."""
+        return place(self._tree, files, symbols)
+
+    def locate(self, anchor: Anchor) -> Location:
+        tree, path, baseline = self._tree, anchor.path, anchor.baseline
+        if path and baseline and baseline.fingerprint and tree.digest(path) == baseline.file_digest:
+            return Location(path, baseline.line, anchor.symbol, "current", baseline.end_line)
+        if path and not anchor.symbol and tree.exists(path):
+            return Location(path, None, None, "current")
+        known = self._resolutions.get(anchor)
+        if known and known.grounds == self._grounds(anchor, known.location):
+            return known.location
+        location = self._find(anchor).location
+        if location.state != "unknown":
+            self._resolutions.put(anchor, _Resolution(location, self._grounds(anchor, location)))
+        if path and location.path and location.path != path:
+            self._residents.record_move(path, location.path)
+        return location
+
+    def confirm(self, anchor: Anchor) -> Anchor:
+        """With a new baseline where it is now. One that cannot be found is returned as it is."""
+        location, shape = self._find(anchor)
+        if location.state in ("missing", "unknown"):
+            return anchor
+        return anchor_of(self._tree, shape or Anchor(location.path))
+
+    def compare(self, anchor: Anchor) -> tuple[str, str]:
+        """The symbol's text then and now, each empty where there is none."""
+        shape = self._find(anchor).shape
+        source = self._tree.readable(shape.fingerprint.path) if shape else None
+        then = stored_text(anchor.baseline) if anchor.baseline else ""
+        return then, shown_text(source, shape) if source and shape else ""
+
+    def anchored_in(self, path: str, notes: Mapping[str, Note]) -> list[tuple[Note, Location]]:
+        """The anchors that stand in this file or on a folder above it, and those that have gone missing from it.
+
+        `notes` must be a new object whenever a note has changed.
+        """
+        return self._residents.anchored_in(self._tree, path, notes, self.locate)
+
+    def symbols_of(self, path: str, first: int = 1, last: int | None = None) -> list[Anchor]:
+        """Small anchors, with no text, for the functions and types that reach into these lines."""
+        if not (source := self._tree.readable(path)):
+            return []
+        return [
+            light_anchor(self._tree, source, shape)
+            for shape in self._tree.shapes_in(path)
+            if shape.symbol.kind not in (*VALUE_KINDS, "module")
+            and first <= shape.symbol.end_line
+            and (last is None or shape.symbol.line <= last)
+        ]
+
+    def _find(self, anchor: Anchor) -> Found:
+        try:
+            return find(self._tree, anchor)
+        except Unreadable as error:
+            return Found(Location(anchor.path, None, anchor.symbol, "unknown", change=f"{anchor.path}: {error}"))
+
+    def _grounds(self, anchor: Anchor, location: Location) -> tuple[int | None, ...]:
+        """What a location rests on. Only a missing anchor can be affected by any file at all."""
+        tree = self._tree
+        home = tree.digest(anchor.path) or tree.exists(anchor.path) if anchor.path else None
+        if location.state == "missing" or not location.path:
+            return home, tree.version if anchor.baseline or anchor.symbol else None
+        return home, tree.digest(location.path) if anchor.symbol else tree.exists(location.path)
+
+
+class _Resolution(NamedTuple):
+    location: Location
+    grounds: tuple[int | None, ...]
