@@ -1,0 +1,254 @@
+"""Recognising credentials in text: by the form that their issuer gives them, or by the name they are given to.
+
+Every repeat below is bounded, or possessive and unable to start again inside itself, which keeps the time linear.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+REMOVED = "[secret removed]"
+
+
+def secret_kind(text: str) -> str | None:
+    """The kind of a credential in the text, such as "a GitHub token". Never any part of its value."""
+    return next((secret.kind for secret in _find(_as_read(text))), None)
+
+
+def redact(text: str) -> str:
+    read = _as_read(text)
+    secrets = sorted(_find(read))
+    if not secrets:
+        return text
+    origins = [index for index, character in enumerate(text) if _READINGS.get(ord(character), 0) is not None]
+    pieces, done = [], 0
+    for start, end, _ in secrets:
+        if origins[start] >= done:
+            pieces += [text[done : origins[start]], REMOVED]
+        done = max(done, origins[end - 1] + 1)
+    return "".join([*pieces, text[done:]])
+
+
+class _Secret(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+_INVISIBLE = (0xAD, 0x34F, 0x180E, 0xFEFF, *range(0x200B, 0x2010), *range(0x202A, 0x202F), *range(0x2060, 0x206A))
+_READINGS: dict[int, int | None] = {
+    **dict.fromkeys(_INVISIBLE),
+    # Full-width letters and signs, but not the punctuation that ends a value in a Chinese sentence.
+    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，；！？（）"},
+    **str.maketrans("“”「」‘’\u3000\xa0", '""""\'\'  '),
+}
+
+_ISSUED = {
+    "an Anthropic key": r"sk-ant-[\w-]{20,}+",
+    "an API key": r"sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,}+"
+    r"|(?:[A-Za-z0-9]{1,19}[_-]){0,3}[A-Za-z0-9]{20}[\w-]*+)"
+    r"|(?:gsk_|xai-|pplx-|r8_)[A-Za-z0-9]{32,}+",
+    "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{22,}+",
+    "a GitLab token": r"gl(?:pat|dt|rt|ptt|cbt|oas|soat)-[\w-]{20,}+(?:\.\w++)*+",
+    "an AWS access key": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])",
+    "a Google key": r"AIza[\w-]{30,}+|GOCSPX-[\w-]{24,}+|ya29\.[\w.-]{30,}+",
+    "a Slack token": r"(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}+",
+    "a Slack webhook": r"hooks\.slack\.com/(?:services|workflows|triggers)/[\w/]{24,}+",
+    "a Discord webhook": r"discord(?:app)?\.com/api/webhooks/\d{15,22}/[\w-]{30,}+",
+    "an npm token": r"npm_[A-Za-z0-9]{30,}+",
+    "a PyPI token": r"pypi-AgE[\w-]{20,}+",
+    "a Stripe key": r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}+|whsec_[A-Za-z0-9+/]{24,}+",
+    "a Hugging Face token": r"hf_[A-Za-z0-9]{30,}+",
+    "a SendGrid key": r"SG\.[\w-]{16,32}\.[\w-]{30,}+",
+    "a Docker token": r"dckr_pat_[\w-]{20,}+",
+    "a DigitalOcean token": r"do[opr]_v1_[a-f0-9]{40,}+",
+    "a Shopify token": r"shp(?:at|ca|pa|ss)_[a-f0-9]{32,}+",
+    "a Vault token": r"hv[sb]\.[\w-]{24,}+",
+    "an Alibaba Cloud key": r"LTAI[A-Za-z0-9]{12,}+",
+    "a Tencent Cloud key": r"AKID[A-Za-z0-9]{32,}+",
+    "an age key": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
+    "a JSON web token": r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w.-]{8,}+",
+}
+_PRIVATE_KEY = (
+    r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+    r"(?:(?:[^-]|-(?!---))*+-{4,5} ?END [A-Z0-9 ]{1,50}-{4,5}"
+    r"|(?:(?:\s|\\[nr])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info|Version|Comment):.*+))*+)"
+)
+_BEARER = r"(?i)(?<![a-z])bearer[ \t]++(?P<value>[\w.~+/-]{20,}+=*+)"
+_BASIC = r"(?i)(?<![a-z])basic[ \t]++(?P<value>[a-z0-9+/]{8,}+=*+)"
+_AUTHORIZATION = r"(?i)authorization[\"']?: ?[\"']?(?:token|bearer|apikey) (?P<value>[\w.~+/-]{12,}+=*+)"
+_IN_URL = r"://(?P<user>[^\s:/@]{0,100}+):(?P<value>[^\s/]{1,200})@(?=[\w\[$<{])"
+_IN_COMMAND = (
+    r"(?:\bcurl\b.{0,200}? (?:-u ?|--user[ =])[\"']?[\w.@-]{1,64}:|\bmysql\w{0,8} .{0,200}?(?<= )-p[\"']?"
+    r"|\bsshpass -p ?[\"']?)(?P<value>[^\s\"'`]{4,200}+)"
+)
+_NAMED = (
+    r"(?i)(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)|密码|密碼|口令)"
+    r"|(?P<token>token|令牌)|(?P<key>(?:api|access|account|private|secret|signing|encryption|master|auth|app)[ _-]?key)"
+    r"|secret|密钥|秘钥|密鑰)(?:[_-](?:base|value|prod|production|staging|dev|\d{1,2}))?[\"'`*\]\\]{0,3}"
+    r"(?:(?:: ?(?:str|string))?[ \t]{0,40}(?P<sign>:=|=>|=(?!=)|:(?!:))(?:\*\*(?= ))?"
+    r"|(?: (?:for|of|to|on)(?: [\w.@-]{1,30}){1,3}?)? (?:is|was)(?: now| still| set to)?:?(?= )"
+    r"| ?(?:就?是|为|為|(?:设置?|[修更]?改|重置|换)[为成了]):?"
+    r"|(?P<space>[ \t]|(?<=[码碼令钥])))[ \t]{0,40}+"
+)
+_QUOTED = r"""\\?(["'`])(?P<value>(?:(?!\\?\1)[^\n]){1,4096}+)\\?\1"""
+_BARE = r"""["'`]?(?P<value>[!#-&(-+\--:<-\[\]-_a-~]{1,%s}+)"""
+_JUDGED_CHARS = 200
+
+_PLACEHOLDER = (
+    r"^(?:\$(?:[{(]|[A-Z_][A-Z0-9_]*+(?![a-z])|[a-z_]++(?![\w@#!]))|[<{\[(]|%[(\w]++[%)]|%s$|#\{|[/~]\w*+/|\.\.?/"
+    r"|[A-Z]:\\|[a-z]++://|[a-z]++:[a-z_A-Z]++(?:[:/]|$))|\$\{|\{\{|\*\*\*|\.\.\.|…|xxxx|XXXX"
+    r"|(?i:(?<![a-z0-9])(?:xxx|your(?![a-z]*+\d))|example|placeholder|redacted|change[_-]?(?:me|it|this)|replace[_-]?me)"
+)
+_TECHNICAL = (
+    r"(?i)(?:argon2|pbkdf2|sha-?\d|md5|base\d\d|utf-?\d|oauth|aes-?\d|[hre]s\d{3}|rsa-?\d|ed25519|x\.?509|pkcs|1password"
+    r"|u?int\d|ipv\d|k8s|uuid|rfc-?\d|varchar|bytes\d)|[\d.+-]{1,7}(?:[a-z]{1,2}|-?(?:bit|byte|char|digit|min|hour|day).*+)$"
+    r"|v?\d++(?:\.\d++)++$|\d{4}-\d\d-\d\d"
+)
+_CODE = (
+    r"[&*!@:]?[A-Za-z_][\w.:?>-]*+(?:[(\[<{]|!\()|[&*!@:]?[A-Za-z_]\w*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)++$"
+    r"|[&*!@:]?_*+[a-z]++(?:(?:[_/-][a-z]++\d?)++|(?:[A-Z][a-z]{2,}+)++(?:V?\d)?)$"
+)
+_VARIABLE = r"[A-Z][A-Z0-9]*+(?:_[A-Z][A-Z0-9]*+)++"
+# A value made only of these describes a credential, or is a default that everybody knows.
+_STOCK_WORDS = frozenset(
+    """a access admin an api app auth bar baz bearer boolean client current database db default demo dev development
+    disabled dummy empty enabled env expired fake false foo foobar guest here hidden id identifier invalid jwt key local
+    masked missing mock my mypass mypassword mysecret mysql mytoken name new nil none null number old optional pass
+    passphrase passwd password postgres private pw pwd redis refresh removed required root sample secret secrets session
+    some str string test testing the todo token true undefined unknown unset user username value wrong
+    """.split()  # noqa: SIM905
+)
+_SENTENCE = r"(?i)\b(?:the|a|is|are|be|must|not|in|to|of|from|for|see|enter|password|token|secret|key)\b"
+_ADJECTIVE = r"(?:ed|ing|ly|ble|ory|al|ive|ion|less|ent)$"
+
+
+@cache
+def _pattern(source: str) -> re.Pattern[str]:
+    """Compiled on first use. ASCII word boundaries let a token be found when it is glued to Chinese."""
+    return re.compile(source, re.ASCII)
+
+
+def _as_read(text: str) -> str:
+    """Without invisible characters, and with wide forms narrowed. Each character left stands for one of the text's."""
+    return text if text.isascii() else text.translate(_READINGS)
+
+
+def _find(text: str) -> Iterator[_Secret]:
+    for match in _pattern(_PRIVATE_KEY).finditer(text):
+        yield _Secret(*match.span(), "a private key")
+    kinds = list(_ISSUED)
+    # An escaped line end or a percent escape may come just before a token.
+    issued = (
+        r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%\w\w))(?:" + "|".join(f"({form})" for form in _ISSUED.values()) + ")"
+    )
+    for match in _pattern(issued).finditer(text):
+        if match.lastindex and not _is_blanked(match[0]):
+            yield _Secret(*match.span(), kinds[match.lastindex - 1])
+    for source in (_BEARER, _AUTHORIZATION):
+        for match in _pattern(source).finditer(text):
+            value = match["value"].rstrip(".")
+            if not _is_stand_in(value) and not _pattern(r"[A-Za-z][a-z]*+(?:[_/-][A-Za-z][a-z]*+)++").fullmatch(value):
+                yield _Secret(match.start("value"), match.start("value") + len(value), "a bearer token")
+    for match in _pattern(_BASIC).finditer(text):
+        if _is_encoded_login(match["value"]):
+            yield _Secret(*match.span("value"), "a Basic auth header")
+    for match in _pattern(_IN_URL).finditer(text):
+        if match["value"] != match["user"] and not _is_stand_in(match["value"]):
+            yield _Secret(*match.span("value"), "a password in a URL")
+    for match in _pattern(_IN_COMMAND).finditer(text):
+        if not _is_stand_in(match["value"]):
+            yield _Secret(*match.span("value"), "a password")
+    yield from _named_secrets(text)
+
+
+def _named_secrets(text: str) -> Iterator[_Secret]:
+    position = 0
+    while name := _pattern(_NAMED).search(text, position):
+        position = name.end()
+        quoted = _pattern(_QUOTED).match(text, position)
+        found = quoted or _pattern(_BARE % _JUDGED_CHARS).match(text, position)
+        if found and _is_credential(name, found, is_quoted=quoted is not None):
+            whole = quoted or _pattern(_BARE % "").match(text, position) or found
+            position = whole.start("value") + len(whole["value"] if quoted else _trimmed(whole["value"]))
+            kinds = {"password": "a password", "token": "a token", "key": "an API key"}
+            kind = next((kind for group, kind in kinds.items() if name[group]), "a secret")
+            yield _Secret(whole.start("value"), position, kind)
+
+
+def _is_credential(name: re.Match[str], found: re.Match[str], *, is_quoted: bool) -> bool:
+    """The more plainly the syntax says "this is the value", the less random the value has to look."""
+    value = found["value"] if is_quoted else _trimmed(found["value"])
+    is_password = name["password"] is not None
+    if len(value) < (6 if is_password else 8) or _is_stand_in(found["value"]) or _is_stand_in(value):
+        return False
+    before = name.string[max(name.start() - 40, 0) : name.start()]
+    is_flag = _pattern(r"(?<![\w-])--[a-z-]*$").search(before) is not None
+    is_literal = is_quoted and "`" not in found[0]
+    if name["space"] is not None and not is_flag:
+        # "password hunter2" gives one away, but "token abc12345" as likely names a commit or a request.
+        is_worth_a_look = is_password and name["password"].lower() not in ("pass", "pwd")
+        return is_worth_a_look and _looks_random(value) and any(map(str.isdigit, value))
+    if is_literal and (name["sign"] or is_flag):
+        if " " in value or not value.isascii():
+            return is_password and value.isascii() and not _pattern(_SENTENCE).search(value)
+        return not _pattern(_TECHNICAL).match(value) and (is_password or not _names_a_thing(value))
+    is_setting = name[0].endswith("=") and " " not in name[0] and (name[0].isupper() or is_flag)
+    if is_setting and not _pattern(r"[\w.]++[(\[]|[a-z]++(?:\.\w++)++$").match(value):
+        return not _pattern(_TECHNICAL).match(value) and (is_password or not value.isdigit())
+    if value.isdigit():
+        return is_password or len(value) >= 16
+    if _looks_random(value):
+        return True
+    # A line of YAML or of an INI file, where a password may be a plain word.
+    fills_line = _pattern(r"(?:^|\n)[ \t]*+[\w.-]*+$").search(before) and _pattern(r"[ \t\r]*+(?:\n|$)").match(
+        name.string, found.start("value") + len(value)
+    )
+    is_plain_word = len(value) >= 8 and value.isalpha() and value.islower() and not _pattern(_ADJECTIVE).search(value)
+    return bool(is_password and name["sign"] and fills_line and is_plain_word)
+
+
+def _trimmed(value: str) -> str:
+    return value.rstrip(".:)]}>|")
+
+
+def _is_blanked(token: str) -> bool:
+    """An issuer's prefix before filler, as documentation shows it."""
+    filler = r"(?i)[x*]{12}|(?<![a-z0-9])your[_-]|EXAMPLE$"
+    words = r"(?:[a-z]{1,14}[_-]){3,}+[a-z]{1,14}"
+    return bool(_pattern(filler).search(token) or _pattern(words).fullmatch(token))
+
+
+def _is_stand_in(value: str) -> bool:
+    if len(set(value)) < 3 or _pattern(_PLACEHOLDER).search(value) or _pattern(_VARIABLE).fullmatch(value):
+        return True
+    words = _pattern(r"[A-Z]?[a-z]++|[A-Z]++|\d++").findall(value)
+    return all(word.lower() in _STOCK_WORDS for word in words)
+
+
+def _names_a_thing(value: str) -> bool:
+    """Such as a header, a file or a field, which a `token` or `key` setting often holds."""
+    return bool(_pattern(r"(?i)x-[a-z-]++$|[\w/-]++\.(?:pem|key|json|txt)$|[a-z_]++(?:\.[a-z_]++)++$").match(value))
+
+
+def _looks_random(value: str) -> bool:
+    if not value.isascii() or " " in value or _pattern(_TECHNICAL).match(value) or _pattern(_CODE).match(value):
+        return False
+    if not any(map(str.isalpha, value)):
+        return value.isdigit()
+    if _pattern(r"\d|[A-Za-z][!@#$%^&*+]++[A-Za-z]").search(value):
+        return True
+    # Names in camel case change case seldom, and have few capitals.
+    return len(value) >= 12 and 5 * len(_pattern("[a-z][A-Z]").findall(value)) >= len(value)
+
+
+def _is_encoded_login(value: str) -> bool:
+    from binascii import a2b_base64
+
+    try:
+        login = a2b_base64(value + "==").decode()
+    except ValueError:
+        return False
+    _, colon, password = login.partition(":")
+    return bool(colon) and login.isprintable() and password.lower() not in _STOCK_WORDS

@@ -1,0 +1,117 @@
+"""Credentials are made up, and joined from pieces so that no scanner takes them for real ones."""
+
+from base64 import b64encode
+
+import pytest
+
+from postil.protocol.secrets import REMOVED, redact, secret_kind
+
+NOISE = "".join(map("".join, zip("QWRTZPKMNBVCHJ", "gdfhjkmnbvcrtz", "73915284673915", strict=True)))
+VALUE = NOISE[:12]
+DASHES = "-" * 5
+ISSUED = [
+    ("sk" + "-" + NOISE, "an API key"),
+    ("sk" + "-proj-" + NOISE, "an API key"),
+    ("sk" + "-ant-api03-" + NOISE, "an Anthropic key"),
+    ("gh" + "p_" + NOISE, "a GitHub token"),
+    ("github" + "_pat_" + NOISE, "a GitHub token"),
+    ("gl" + "pat-" + NOISE, "a GitLab token"),
+    ("AK" + "IA" + NOISE[:16].upper(), "an AWS access key"),
+    ("AS" + "IA" + NOISE[:16].upper(), "an AWS access key"),
+    ("AI" + "za" + NOISE[:35], "a Google key"),
+    ("xo" + "xb-" + NOISE, "a Slack token"),
+    ("hooks.slack" + ".com/services/T01/B01/" + NOISE, "a Slack webhook"),
+    ("np" + "m_" + NOISE, "an npm token"),
+    ("py" + "pi-AgE" + NOISE, "a PyPI token"),
+    ("sk" + "_live_" + NOISE, "a Stripe key"),
+    ("h" + "f_" + NOISE, "a Hugging Face token"),
+    (".".join(["ey" + "J" + NOISE] * 3), "a JSON web token"),
+    *(
+        (f"{DASHES}BEGIN {label}{DASHES}\n{NOISE}\n{DASHES}END {label}{DASHES}", "a private key")
+        for label in ("RSA PRIVATE KEY", "OPENSSH PRIVATE KEY", "PGP PRIVATE KEY BLOCK")
+    ),
+]
+
+
+@pytest.mark.parametrize("frame", ["@", "Use @ here.", "请用@登录"])
+@pytest.mark.parametrize(("token", "kind"), ISSUED, ids=[kind for _, kind in ISSUED])
+def test_an_issued_token_is_named_and_removed(token, kind, frame):
+    for spelling in (token, "\u200b".join(token)):
+        assert secret_kind(frame.replace("@", spelling)) == kind
+        assert redact(frame.replace("@", spelling)) == frame.replace("@", REMOVED)
+
+
+@pytest.mark.parametrize(
+    ("frame", "value"),
+    [
+        ('password = "§"', "swordfish"),
+        ("DB_PASSWORD=§", "swordfish"),
+        ("db:\n  password: §\n", "swordfish"),
+        ('passphrase: "§"', "correct horse battery staple"),
+        ('{"apiKey": "§", "n": 1}', VALUE),
+        ("AWS_SECRET_ACCESS_KEY=§", NOISE),
+        ("token: §", NOISE * 9),
+        ("**Password:** `§`", VALUE),
+        ("login --password=§ -v", VALUE),
+        ("login --password § -v", VALUE),
+        ("mysql -u root -p§ shop", VALUE),
+        ("curl -u ann:§ localhost", VALUE),
+        ("postgres://ann:§@db/shop", VALUE),
+        ("redis://:§@cache", "p@" + VALUE),
+        ("The password is §.", "hunter" + "2"),
+        ("The password for the staging db is §, sadly", VALUE),
+        ("密码：§", VALUE),
+        ("数据库密码是§，别外传", VALUE),
+        ("Bearer §", NOISE),
+        ("Authorization: Basic §", b64encode(f"ann:{VALUE}".encode()).decode()),
+    ],
+)
+def test_a_value_is_known_by_its_name(frame, value):
+    text = frame.replace("§", value)
+    assert secret_kind(text)
+    assert redact(text) == frame.replace("§", REMOVED)
+    assert secret_kind(redact(text)) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The password is kept in the vault",
+        "The password is argon2id-hashed",
+        "token = get_token()",
+        "token = self.oauth2_token",
+        "password: str",
+        "password: required",
+        'api_key=os.environ["API_KEY"]',
+        'api_key = "OPENAI_API_KEY"',
+        "token: ${{ secrets.X }}",
+        "API_TOKEN=$TOKEN",
+        "API_KEY=<your-key>",
+        "PASSWORD=xxx",
+        'password="********"',
+        "postgres://user:password@host",
+        "http://localhost:8080/@me",
+        "max_tokens=4096",
+        "token: expired",
+        "Bearer authentication",
+        "Basic authentication",
+        "task-" + NOISE,
+        "risk-assessment-of-the-billing-run",
+        "gh" + "p_" + "x" * 36,
+        "Fixed in 7434b58d0c9a4e1f8b2a6c3d5e7f90123456abcd",
+        "Request 3f2b8c1e-9d4a-4b7e-a1c5-0e6f7d8a9b2c",
+        "密码是 bcrypt 加密的，密钥：见文档",
+    ],
+)
+def test_ordinary_talk_passes(text):
+    assert secret_kind(text) is None
+    assert redact(text) == text
+
+
+def test_each_secret_is_removed_once():
+    token = ISSUED[0][0]
+    assert redact(f"API_KEY={token} or {token}") == f"API_KEY={REMOVED} or {REMOVED}"
+
+
+def test_a_private_key_that_is_cut_short_loses_its_body():
+    assert redact(f"{DASHES}BEGIN PRIVATE KEY{DASHES}\n{NOISE}\nand so on") == f"{REMOVED}\nand so on"
