@@ -1,0 +1,340 @@
+"""Whether one text can stand for another with nothing lost.
+
+A wrong yes destroys what somebody wrote, and a wrong no leaves a duplicate. So the texts must match piece by piece, in
+order, and each difference that is let through is named here. A stemmer would conflate different words.
+"""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from postil.ranking.words import CJK
+
+
+def says_the_same(first: str, second: str) -> bool:
+    """True if they differ only in case, spacing, sentence punctuation, plain inflection or filler."""
+    sides = (_pieces(first), _pieces(second))
+    at = [0, 0]
+    more_punctuated: set[int] = set()
+    while True:
+        left, right = pair = (sides[0][at[0]], sides[1][at[1]])
+        if left.kind == right.kind == "end":
+            # If each has a break that the other lacks, one has moved, and a clause may have changed sentences.
+            return len(more_punctuated) < 2
+        if _match(left, right):
+            if left.strength != right.strength:
+                more_punctuated.add(int(left.strength < right.strength))
+            at = [at[0] + 1, at[1] + 1]
+            continue
+        spare = [side for side in (0, 1) if pair[side].is_spare]
+        if not spare or {left.text, right.text} == {"的", "了"}:
+            return False
+        side = min(spare, key=lambda side: pair[side].kind == "break")
+        if pair[side].kind == "break":
+            more_punctuated.add(side)
+        at[side] += 1
+
+
+@dataclass(slots=True)
+class _Piece:
+    text: str
+    kind: Literal["word", "character", "literal", "break", "end"]
+    is_name: bool = False
+    """It is spelt the way it is for a machine's sake, so it matches only itself."""
+    is_spare: bool = False
+    """The other text may lack it."""
+    forms: frozenset[str] = frozenset()
+    """What else a word may be read as."""
+
+    @property
+    def strength(self) -> int:
+        return 0 if self.kind != "break" else 1 if self.text in ",:、" else 2
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_ARTICLES = _words("a an the")
+_NEGATIONS = _words("no not never none nothing nor neither without stop avoid except only yes always")
+_OPENERS = _words(
+    """if when whenever unless until while before after once because since on in at for to with without by from during
+    as under except only"""
+)
+_JOINERS = _words("and or but so then nor not never otherwise it they we you this is are was were than of")
+_AFTER_TELLING_ARTICLE = _words("few little number lot couple most least second third quarter last next only bit while")
+_BEFORE_LABEL = _words("plan option type class grade group case step phase team mode column variable drive from to")
+_BEFORE_GERUND = _words("before after when while by without avoid")
+_AGREEMENT = {"are": "is", "have": "has", "does": "do", "were": "was", "goes": "go"}
+_CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not", "it's": "it is"}
+_CONTRACTED_ENDINGS = {"n't": "not", "'re": "are", "'ll": "will", "'ve": "have"}
+# These look inflected, but mean something else than their stem.
+_OWN_WORDS = _words(
+    """news means goods windows rails requests pandas https its his hers ours yours theirs lens canvas alias bias basis
+    actions teams pages sheets docs hooks customs arms glasses odds terms premises minutes seconds physics economics
+    analytics graphics ethics statistics securities futures savings credits contents bases axes cis ios sass less ones
+    staging billing string setting routing heading meaning building rating pricing accounting booking listing mapping
+    padding banking marketing training engineering timing spacing housing shipping warning being thing spring evening
+    morning ceiling binding encoding landing funding trading clearing tooling casing wording pending missing during"""
+)
+# Capitals make other words of these: a month, a language, a constant.
+_CASED_WORDS = _words("may march august polish turkey china go rust swift true false none null nil")
+_UNIT = re.compile("(?i)[kmgtp]i?(?:b|bit|bps|w|hz)|m[sv]")
+# Other words in capitals may be variables, methods or keywords: PATH, GET, HEAD.
+_ANY_CASE = _words(
+    """always never not no do must only all before after every the and or important note should first is are use run
+    api json yaml toml xml html css csv pdf sql url uri http https ssh ssl tls dns tcp udp utc cpu gpu ci cli ui jwt
+    aws sdk ide bom uuid npm db orm cdn vpn grpc oauth github gitlab postgresql mysql sqlite mongodb rabbitmq graphql
+    javascript typescript macos ios openapi fastapi pypi numpy"""
+)
+_COMMANDS = _words(
+    """git npm pnpm yarn npx pip uv cargo docker kubectl helm make cd rm mv cp ls mkdir cat chmod pytest import def
+    terraform systemctl brew apt"""
+)
+_NAMERS = _words("named called call invoke")
+_NAMED_THINGS = _words(
+    """table column field branch folder directory dir package module class function method variable key flag label tag
+    bucket queue topic schema namespace collection endpoint header parameter argument property attribute command
+    target struct type model"""
+)
+_CHINESE_NEGATION = re.compile("(?:[不没别未无非否勿莫]|[不没][要用行能是有对可会]|禁止|停止|不可以)$")
+_CHINESE_WORD = re.compile(
+    "[目有别标真似是中]的|的[确士话哥]|[不没得为除罢算明终末未极少多]了|了[解结却如不得然事断]|[\\d一二三四五六七八九十两][的了][\\d一二三四五六七八九十两]"
+    # 删除的文件 are the deleted files; 删除文件 is an order.
+    "|(?:删除|修改|生成|创建|添加|更新|提交|上传|下载|使用|安装|导出|导入|发送|保存|运行|执行|关闭|打开|禁用|启用|调用|依赖|[删改写读用做加过])的"
+)
+
+_PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("“”‘’\u3000\xa0", "\"\"''  ")
+_FENCE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
+_LAYOUT = re.compile(r"(?m)[:{(\[\\][ \t]*$|[=;{}]|\w\(|^[ \t]*+(?:[\w-]+:|[-*+] |\d+\. )|^\t")
+_PIECE = re.compile(
+    rf"""`(?P<code>[^`\n]+)`
+    |(?P<quoted>"[^"\n]*"|「[^「」\n]*」|(?<![A-Za-z0-9])'[^'\n]*'(?![A-Za-z0-9]))
+    |(?P<character>[{CJK}])
+    |(?P<mark>[。、()])
+    |(?P<chunk>[^\s`"。、(){CJK}]+|\S)""",
+    re.VERBOSE,
+)
+_WORD = re.compile(r"[^\W\d_]+(?:'[A-Za-z]+)?")
+_QUANTITY = re.compile(r"(\d+(?:\.\d+)?)([kKMGT]i?[bB]|ms|s|min|h|px|%)")
+_END = _Piece("", "end")
+
+
+def _match(left: _Piece, right: _Piece) -> bool:
+    if left.kind == right.kind == "break":
+        # A list's commas are not a label's colon.
+        return left.is_spare or right.is_spare or (left.text == ":") == (right.text == ":")
+    return left.text == right.text or not left.forms.isdisjoint(right.forms)
+
+
+def _pieces(text: str) -> list[_Piece]:
+    pieces: list[_Piece] = []
+    for piece in _split(textwrap.dedent(unicodedata.normalize("NFC", text).replace("\r\n", "\n")).strip()):
+        follows_break = not pieces or pieces[-1].kind == "break" or pieces[-1].text == "?"
+        if piece.kind != "break" or not follows_break:
+            pieces.append(piece)
+    _mark_names(pieces)
+    if pieces and pieces[-1].kind == "break":
+        pieces.pop()
+    is_shouted = text.isupper() and len(pieces) > 2
+    opener = ""
+    for index, piece in enumerate(pieces):
+        before = pieces[index - 1] if index else _END
+        after = [*pieces[index + 1 : index + 4], _END]
+        if _starts_clause(before):
+            opener = piece.text.lower()
+        if piece.is_name:
+            continue
+        if piece.kind == "word":
+            piece.forms = _forms(piece.text.lower() if is_shouted and len(piece.text) > 1 else piece.text, before)
+            piece.is_spare = _is_filler(piece.text, before, after[0])
+        elif piece.kind == "break":
+            piece.is_spare = _is_idle_break(piece, pieces[max(index - 3, 0) : index], after, opener)
+        elif piece.text in ("的", "了"):
+            piece.is_spare = _is_particle(piece.text, pieces[max(index - 2, 0) : index], after[0])
+    return [*pieces, _END]
+
+
+def _split(text: str) -> Iterator[_Piece]:
+    done = 0
+    for fence in _FENCE.finditer(text):
+        yield from _split_lines(text[done : fence.start()])
+        yield _Piece(fence[0], "literal")
+        done = fence.end()
+    yield from _split_lines(text[done:])
+
+
+def _split_lines(text: str) -> Iterator[_Piece]:
+    # A wide mark carries its own space, except within a number.
+    text = re.sub(r"(?<!\d)[，；！？]|[，；！？](?!\d)|：(?![\d/／])", r"\g<0> ", text).translate(_PLAIN_FORMS)
+    has_layout = re.search(r"\n[ \t]+\S", text) and _LAYOUT.search(text)
+    for line in text.split("\n"):
+        if has_layout:
+            yield _Piece(line.rstrip(), "literal")
+        else:
+            yield from _split_line(line)
+            yield _Piece("\n", "break")
+
+
+def _split_line(line: str, *, is_code: bool = False) -> Iterator[_Piece]:
+    call_depth = 0
+    for match in _PIECE.finditer(line):
+        text = match[0]
+        touches = line[match.start() - 1 : match.start()].strip()
+        if match["code"]:
+            yield from _split_line(match["code"], is_code=True)
+        elif match["character"]:
+            yield _Piece(text, "character", is_name=is_code)
+        elif text in ("。", "、"):
+            yield _Piece(text, "literal" if is_code else "break")
+        elif match["chunk"]:
+            is_exact = is_code or call_depth > 0
+            # A dot that stands alone is a folder; one that touches a bracket or a quote ends a sentence.
+            body, mark = (text, "") if is_exact else _part_mark(text, is_attached=bool(touches))
+            yield from _split_chunk(body, is_name=is_exact or (not mark and line.startswith("(", match.end())))
+            if mark:
+                yield _Piece(mark, "literal" if mark == "?" else "break")
+        else:
+            if text == "(" and (call_depth or (touches.isascii() and touches.isalnum())):
+                call_depth += 1
+            elif text == ")" and call_depth:
+                call_depth -= 1
+            yield _Piece(text, "literal")
+
+
+def _part_mark(chunk: str, *, is_attached: bool) -> tuple[str, str]:
+    body, mark = chunk[:-1], chunk[-1]
+    ends_sentence = (body[-1].isalnum() or body[-1] in "%]+#'") if body else (is_attached or mark in ",?")
+    is_factorial = mark == "!" and body.isdigit()
+    return (body, mark) if mark in ".,;:!?" and ends_sentence and not is_factorial else (chunk, "")
+
+
+def _split_chunk(chunk: str, *, is_name: bool) -> Iterator[_Piece]:
+    if quantity := _QUANTITY.fullmatch(chunk):
+        yield from (_Piece(part, "literal") for part in quantity.groups())
+    elif _WORD.fullmatch(chunk):
+        yield from (_Piece(word, "word", is_name) for word in ([chunk] if is_name else _spelt_out(chunk)))
+    elif chunk:
+        yield _Piece(chunk, "literal")
+
+
+def _spelt_out(word: str) -> list[str]:
+    lower = word.lower()
+    if lower in _CONTRACTIONS:
+        return _CONTRACTIONS[lower].split()
+    ending = lower[-3:]
+    return [lower[:-3], _CONTRACTED_ENDINGS[ending]] if ending in _CONTRACTED_ENDINGS else [word]
+
+
+def _mark_names(pieces: list[_Piece]) -> None:
+    """Names are not always in backticks: `make tests`, the `users` table, `count` > 0."""
+    in_command = False
+    for index, piece in enumerate(pieces):
+        before = pieces[index - 1] if index else _END
+        after = pieces[index + 1] if index + 1 < len(pieces) else _END
+        lower = piece.text.lower()
+        if piece.text == "!" and before.is_name and before.text.islower() and _is_called(pieces, index - 1):
+            piece.kind = "literal"
+        if piece.kind in ("break", "character") or lower in _OPENERS | _JOINERS | _ARTICLES:
+            in_command = False
+        if piece.kind != "word":
+            continue
+        is_operand = _is_operator(before.text) or (_is_operator(after.text) and not after.text[-1].isalpha())
+        is_labelled = after.text.lower() in _NAMED_THINGS or before.text.lower() in _NAMED_THINGS
+        is_argument = in_command or _is_called(pieces, index) or (is_labelled and not _starts_clause(before))
+        is_grammar = lower in _ARTICLES or lower in _AGREEMENT or lower in _AGREEMENT.values()
+        is_labelled_in_chinese = after.text in ("表", "类", "列")
+        piece.is_name |= is_operand or is_labelled_in_chinese or (is_argument and not is_grammar)
+        in_command |= lower in _COMMANDS
+
+
+def _is_called(pieces: list[_Piece], index: int) -> bool:
+    return index > 0 and pieces[index - 1].text.lower() in _NAMERS
+
+
+def _is_operator(text: str) -> bool:
+    return re.fullmatch(r"[=<>!+/%&|^~]{1,3}|--?[A-Za-z][\w-]*", text) is not None and text != "!"
+
+
+def _starts_clause(before: _Piece) -> bool:
+    return before.kind in ("break", "end") or before.text in ("?", "-", "*")
+
+
+def _forms(word: str, before: _Piece) -> frozenset[str]:
+    lower = word.lower()
+    is_first = _starts_clause(before)
+    if len(word) == 1:
+        return frozenset([lower] if lower == "i" or (lower == "a" and is_first) else [word])
+    is_capitalised = word == word.capitalize()
+    keeps_case = not is_capitalised or (lower in _CASED_WORDS and not is_first)
+    if _UNIT.fullmatch(word) or (word != lower and keeps_case and lower not in _ANY_CASE):
+        return frozenset()
+    # A capital within a sentence marks a name, and names do not inflect.
+    if lower in _OWN_WORDS or (word != lower and not is_first) or not lower.isascii():
+        return frozenset([lower])
+    return frozenset([lower, *_stems(lower, may_be_gerund=is_first or before.text.lower() in _BEFORE_GERUND)])
+
+
+def _stems(word: str, *, may_be_gerund: bool) -> list[str]:
+    """Number and -ing only. A past tense tells what was so or is done, which the present does not."""
+    if word in _AGREEMENT:
+        return [_AGREEMENT[word]]
+    if word.endswith("ies"):
+        stems = [word[:-3] + "y", word[:-1]]
+    elif word.endswith(("sses", "xes", "ches", "shes")):
+        stems = [word[:-2], word[:-1]]
+    elif word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        stems = [word[:-1]]
+    elif word.endswith("ing") and may_be_gerund:
+        stem = word[:-3]
+        if re.search(r"([bgmnprt])\1$", stem):
+            stems = [stem[:-1]]
+        else:
+            # One short syllable would have doubled its last letter: `stripping` is from strip, `striping` from stripe.
+            stems = [stem + "e"] if re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", stem) else [stem, stem + "e"]
+    else:
+        return []
+    return [stem for stem in stems if len(stem) > 2 and re.search("[aeiouy]", stem) and stem not in _JOINERS]
+
+
+def _is_filler(word: str, before: _Piece, after: _Piece) -> bool:
+    lower, following = word.lower(), after.text.lower()
+    if lower == "please":
+        return _starts_clause(before) or after.kind in ("break", "end")
+    if lower not in _ARTICLES or after.kind in ("break", "end", "character") or following in _AFTER_TELLING_ARTICLE:
+        return False
+    if lower != "a":
+        return True
+    is_label = before.text.lower() in _BEFORE_LABEL - _OPENERS or (word == "A" and not _starts_clause(before))
+    return not (is_label or len(following) == 1 or following in _JOINERS or following in _OPENERS)
+
+
+def _is_idle_break(mark: _Piece, before: list[_Piece], after: list[_Piece], opener: str) -> bool:
+    """Whether the words read the same without it. "No, retry" does not."""
+    last, following = before[-1].text.lower(), after[0].text.lower()
+    if last in _NEGATIONS or _CHINESE_NEGATION.search("".join(piece.text for piece in before)) or mark.text == "、":
+        return False
+    if following in ("which", "who") or (last[-1:].isdigit() and following[:1].isdigit()):
+        return False
+    if mark.text == "\n":
+        return not (after[0].text.istitle() and following in _OPENERS)
+    if mark.strength == 2:
+        return following not in _OPENERS
+    if "character" in (before[-1].kind, after[0].kind) or mark.text == ":" or opener in _OPENERS:
+        return True
+    if following in _OPENERS | _JOINERS | _ARTICLES or opener == last:
+        return True
+    # "Delete user, data and logs" is a list.
+    return not any(piece.kind in ("break", "end") or piece.text in ("and", "or") for piece in after[1:3])
+
+
+def _is_particle(character: str, before: list[_Piece], after: _Piece) -> bool:
+    """的 and 了 are filler unless they are part of a word, or 的 stands for a noun that was left out."""
+    if not before or before[-1].kind == "break" or (character == "的" and after.kind in ("break", "end")):
+        return False
+    lead = "".join(piece.text for piece in before)
+    matches = _CHINESE_WORD.finditer(lead + character + after.text)
+    return not any(match.start() <= len(lead) < match.end() for match in matches)
