@@ -79,6 +79,8 @@ _BEARER = r"(?i)(?<![a-z])bearer[ \t]++(?P<value>[\w.~+/-]{20,}+=*+)"
 _BASIC = r"(?i)(?<![a-z])basic[ \t]++(?P<value>[a-z0-9+/]{8,}+=*+)"
 _AUTHORIZATION = r"(?i)authorization[\"']?: ?[\"']?(?:token|bearer|apikey) (?P<value>[\w.~+/-]{12,}+=*+)"
 _IN_URL = r"://(?P<user>[^\s:/@]{0,100}+):(?P<value>[^\s/]{1,200})@(?=[\w\[$<{])"
+_AS_URL_USER = r"https?://(?P<value>\w{32,200}+)@"
+_SET_APART = r"(?im)(?:<password>|password:\r?\n[ \t]++)(?P<value>[^\s<:\"']{6,200}+)(?=</|\r?$)"
 _IN_COMMAND = (
     r"(?:\bcurl\b.{0,200}? (?:-u ?|--user[ =])[\"']?[\w.@-]{1,64}:|\bmysql\w{0,8} .{0,200}?(?<= )-p[\"']?"
     r"|\bsshpass -p ?[\"']?)(?P<value>[^\s\"'`]{4,200}+)"
@@ -98,7 +100,7 @@ _JUDGED_CHARS = 200
 
 _PLACEHOLDER = (
     r"^(?:\$(?:[{(]|[A-Z_][A-Z0-9_]*+(?![a-z])|[a-z_]++(?![\w@#!]))|[<{\[(]|%[(\w]++[%)]|%s$|#\{|[/~]\w*+/|\.\.?/"
-    r"|[A-Z]:\\|[a-z]++://|[a-z]++:[a-z_A-Z]++(?:[:/]|$))|\$\{|\{\{|\*\*\*|\.\.\.|…|xxxx|XXXX"
+    r"|[A-Z]:\\|[a-z][a-z0-9]*+://|[a-z]++:[a-z_A-Z]++(?:[:/]|$))|\$\{|\{\{|\*\*\*|\.\.\.|…|xxxx|XXXX"
     r"|(?i:(?<![a-z0-9])(?:xxx|your(?![a-z]*+\d))|example|placeholder|redacted|change[_-]?(?:me|it|this)|replace[_-]?me)"
 )
 _TECHNICAL = (
@@ -107,6 +109,7 @@ _TECHNICAL = (
     r"|v?\d++(?:\.\d++)++$|\d{4}-\d\d-\d\d"
 )
 _CODE = (
+    r"[\w/.-]+\.(?:py|[jt]s|go|rs|md|env|key|pem|json|ya?ml|toml|txt)(?::\d++)?$|"
     r"[&*!@:]?[A-Za-z_][\w.:?>-]*+(?:[(\[<{]|!\()|[&*!@:]?[A-Za-z_]\w*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)++$"
     r"|[&*!@:]?_*+[a-z]++(?:(?:[_/-][a-z]++\d?)++|(?:[A-Z][a-z]{2,}+)++(?:V?\d)?)$"
 )
@@ -160,6 +163,10 @@ def _find(text: str) -> Iterator[_Secret]:
     for match in _pattern(_IN_COMMAND).finditer(text):
         if not _is_stand_in(match["value"]):
             yield _Secret(*match.span("value"), "a password")
+    for source, kind in ((_AS_URL_USER, "a token in a URL"), (_SET_APART, "a password")):
+        for match in _pattern(source).finditer(text):
+            if not _is_stand_in(match["value"]) and _looks_random(match["value"]):
+                yield _Secret(*match.span("value"), kind)
     yield from _named_secrets(text)
 
 
@@ -187,10 +194,10 @@ def _is_credential(name: re.Match[str], found: re.Match[str], *, is_quoted: bool
     is_flag = _pattern(r"(?<![\w-])--[a-z-]*$").search(before) is not None
     is_literal = is_quoted and "`" not in found[0]
     if name["space"] is not None and not is_flag:
-        # "password hunter2" gives one away, but "token abc12345" as likely names a commit or a request.
+        # "password" and then a random word gives one away, but "token abc12345" as likely names a commit or a request.
         is_worth_a_look = is_password and name["password"].lower() not in ("pass", "pwd")
-        return is_worth_a_look and _looks_random(value) and any(map(str.isdigit, value))
-    if is_literal and (name["sign"] or is_flag):
+        return is_worth_a_look and _looks_random(value) and sum(map(str.isdigit, value)) > 1
+    if is_literal and (name["sign"] or is_flag or is_password):
         if " " in value or not value.isascii():
             return is_password and value.isascii() and not _pattern(_SENTENCE).search(value)
         return not _pattern(_TECHNICAL).match(value) and (is_password or not _names_a_thing(value))
@@ -198,7 +205,7 @@ def _is_credential(name: re.Match[str], found: re.Match[str], *, is_quoted: bool
     if is_setting and not _pattern(r"[\w.]++[(\[]|[a-z]++(?:\.\w++)++$").match(value):
         return not _pattern(_TECHNICAL).match(value) and (is_password or not value.isdigit())
     if value.isdigit():
-        return is_password or len(value) >= 16
+        return (is_password and name["password"] != "pass") or len(value) >= 16
     if _looks_random(value):
         return True
     # A line of YAML or of an INI file, where a password may be a plain word.

@@ -153,6 +153,8 @@ def _pieces(text: str) -> list[_Piece]:
             piece.is_spare = _is_filler(piece.text, before, after[0])
         elif piece.kind == "break":
             piece.is_spare = _is_idle_break(piece, pieces[max(index - 3, 0) : index], after, opener)
+        elif re.fullmatch("[A-Z]?[a-z]+(?:-[a-z]+)+", piece.text) and _starts_clause(before):
+            piece.forms = frozenset([piece.text.lower()])
         elif piece.text in ("的", "了"):
             piece.is_spare = _is_particle(piece.text, pieces[max(index - 2, 0) : index], after[0])
     return [*pieces, _END]
@@ -248,7 +250,7 @@ def _mark_names(pieces: list[_Piece]) -> None:
         is_grammar = lower in _ARTICLES or lower in _AGREEMENT or lower in _AGREEMENT.values()
         is_labelled_in_chinese = after.text in ("表", "类", "列")
         piece.is_name |= is_operand or is_labelled_in_chinese or (is_argument and not is_grammar)
-        in_command |= lower in _COMMANDS
+        in_command |= lower in _COMMANDS and after.text != "sure"
 
 
 def _is_called(pieces: list[_Piece], index: int) -> bool:
@@ -318,6 +320,9 @@ def _is_idle_break(mark: _Piece, before: list[_Piece], after: list[_Piece], open
     if last in _NEGATIONS or _CHINESE_NEGATION.search("".join(piece.text for piece in before)) or mark.text == "、":
         return False
     if following in ("which", "who") or (last[-1:].isdigit() and following[:1].isdigit()):
+        return False
+    # Without its break, "Never commit. Push to main" forbids the push too.
+    if opener in ("never", "do", "no", "avoid") and mark.text != "\n" and following not in _JOINERS | _OPENERS:
         return False
     if mark.text == "\n":
         return not (after[0].text.istitle() and following in _OPENERS)

@@ -16,6 +16,8 @@ SAME = pairs("""
     Don’t edit the generated client ‖ Do not edit generated client
     It can't be shared ‖ It cannot be shared
     The worker retries a failed job ‖ Workers retry failed jobs
+    Thread-safe cache ‖ thread-safe cache
+    Make sure tests pass ‖ make sure the test passes
     The test is flaky ‖ Tests are flaky
     Running migrations locks writes ‖ Run migrations locks writes
     Before a deploy, drain the workers ‖ Before the deploy drain workers
@@ -52,6 +54,7 @@ DIFFERENT = pairs("""
     Delete user, data and logs ‖ Delete user data and logs
     Retry if it fails. Log it ‖ Retry. If it fails, log it
     Never deploy. On Friday we test ‖ Never deploy on Friday we test
+    Never commit. Push to main ‖ Never commit push to main
     It is safe? ‖ It is safe.
     It is safe ‖ It was safe
     Fix the leak ‖ Fixed the leak
