@@ -1,16 +1,44 @@
 """What a handler is given besides its parameters."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
 
+from postil.memory.anchors.tracker import Look
 from postil.memory.project import Project, Projects
 from postil.protocol.calls import Caller, Job
+from postil.protocol.notes import Author, Event
 from postil.protocol.settings import Settings
 
 
-@dataclass(frozen=True)
+@dataclass
 class Call:
     project: Project
     caller: Caller
     settings: Settings
     job: Job
     projects: Projects
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    @property
+    def author(self) -> Author:
+        return "subagent" if self.caller.subagent else "agent" if self.caller.session else "user"
+
+    @cached_property
+    def look(self) -> Look:
+        return self.project.tracker.look()
+
+    @cached_property
+    def bound_task(self) -> str | None:
+        return None
+
+    def event(self, action: str, subject: str, reason: str = "", before: object = None, **detail: Any) -> Event:
+        who: dict[str, Any] = {"author": self.author, "session": self.caller.session}
+        return Event(at=self.now, action=action, subject=subject, reason=reason, before=before, detail=detail, **who)
+
+    def log(self, events: Sequence[Event]) -> None:
+        """Keep what was read or shown. It is not worth a failure, nor a store where there is none."""
+        if stores := self.project.notebook.found():
+            stores[1].record(events)

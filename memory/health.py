@@ -15,6 +15,7 @@ from postil.protocol.errors import Refusal
 from postil.protocol.text import counted
 from postil.store.home import writing
 from postil.store.index.index import Index
+from postil.store.notes import identity
 
 State = Literal["ok", "warning", "error"]
 
@@ -74,9 +75,23 @@ def _index(call: Call) -> tuple[State, str]:
     return "ok", f"{counted(summary.files, 'file')} in {indexer.folder}.{skipped}"
 
 
+def _notes(call: Call) -> tuple[State, str]:
+    notebook = call.project.notebook
+    notebook.global_shelf.check()
+    if stores := notebook.found():
+        stores[0].check()
+    notes = notebook.notes().values()
+    if not stores and notebook.root in identity.known_projects(notebook.home).values():
+        return "warning", "An earlier project at this path had notes. `postil relink .` brings them back."
+    if proposed := [note.id for note in notes if note.proposed_global and note.is_live(call.now)]:
+        return "warning", f"Proposed as global: {', '.join(proposed)}. `postil note promote` or `demote` decides."
+    return "ok", f"{counted(len(notes), 'note')}" + (f"; notes and pages are in {stores[0].folder}." if stores else ".")
+
+
 _CHECKS: dict[str, Callable[[Call], tuple[State, str]]] = {
     "home": _home,
     "project": _project,
     "parsers": _parsers,
     "index": _index,
+    "notes": _notes,
 }

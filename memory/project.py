@@ -5,8 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from postil.extractors.pool import ParserPool
+from postil.memory.anchors.tracker import Tracker
 from postil.memory.indexing.indexer import Indexer
+from postil.memory.notes.notebook import Notebook
+from postil.memory.pages.index import PageIndex
 from postil.store.home import Home
+from postil.store.notes.shelf import Shelf
 
 Watch = Callable[[Indexer], Callable[[], None]]
 """Starts keeping an index fresh, and returns what stops that."""
@@ -15,9 +19,12 @@ _MAX_IDLE_PROJECTS = 12
 
 
 class Project:
-    def __init__(self, root: str, home: Home, pool: ParserPool, watch: Watch | None) -> None:
+    def __init__(self, root: str, home: Home, pool: ParserPool, global_shelf: Shelf, watch: Watch | None) -> None:
         self.root = root
         self.indexer = Indexer(root, home, pool)
+        self.notebook = Notebook(root, home, global_shelf)
+        self.tracker = Tracker(self.indexer)
+        self.page_index = PageIndex()
         self.users = 0
         self._stop_watching = None
         if watch:
@@ -32,6 +39,7 @@ class Project:
         if self._stop_watching:
             self._stop_watching()
         self.indexer.close()
+        self.notebook.close()
 
 
 class Projects:
@@ -40,6 +48,7 @@ class Projects:
     def __init__(self, home: Home, pool: ParserPool, watch: Watch | None) -> None:
         self.pool = pool
         self._home = home
+        self._global_shelf = Shelf(home, home.path / "global")
         self._watch = watch
         self._lock = threading.Lock()
         self._open: dict[str, Project] = {}
@@ -50,7 +59,7 @@ class Projects:
             project = self._open.pop(root, None)
             if project is None:
                 self._close_surplus()
-                project = Project(root, self._home, self.pool, self._watch)
+                project = Project(root, self._home, self.pool, self._global_shelf, self._watch)
             self._open[root] = project
             project.users += 1
         try:
@@ -63,6 +72,7 @@ class Projects:
         with self._lock:
             while self._open:
                 self._open.popitem()[1].close()
+        self._global_shelf.close()
 
     def _close_surplus(self) -> None:
         for project in [project for project in self._open.values() if project.is_idle][:-_MAX_IDLE_PROJECTS]:

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from postil.protocol.errors import BadParams, Cancelled
+from postil.protocol.secrets import redact
 
 PathText = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
 
@@ -43,6 +44,8 @@ class Operation(Generic[P, R]):
     """`agent`: a model's tool, which users may call too. `user`: refused to agents. `host`: for plugins."""
     description: str
     toolset: Literal["core", "full"] = "core"
+    saves_text: bool = False
+    """Its parameters are stored, so they are searched for credentials first."""
 
 
 @dataclass
@@ -62,7 +65,7 @@ def checked(value: object, expected: type[T], subject: str) -> T:
     try:
         return msgspec.convert(value, expected)
     except msgspec.ValidationError as error:
-        problem = str(error).replace("`$.", "`")
+        problem = redact(str(error)).replace("`$.", "`")
         if "unknown field" in problem and " - at " not in problem:
             known = getattr(expected, "__struct_encode_fields__", ())
             problem += f". It takes: {', '.join(known) or 'nothing'}"

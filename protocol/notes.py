@@ -1,4 +1,4 @@
-"""A note, as stored and as shown. The stored form is the notes format: fields may be added, never changed."""
+"""A note, as stored and as shown. The stored form is the notes format: any change to it takes a new format."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal

@@ -9,15 +9,9 @@ from numpy.typing import NDArray
 from postil.protocol.records import Role
 from postil.ranking import packing, weights
 from postil.ranking.packing import Floats, Integers
-from postil.ranking.query import Query
-from postil.ranking.words import is_cjk
+from postil.ranking.query import Query, enough_weight, rarity, whole_weight
 
 FEATURE_NAMES = ("file words", "file name", "defines identifier", "uses identifier", "file size", "role")
-
-_SMALL_PROJECT_FILES = 20
-"""Added to the file count, since a handful of files says little about which words are rare."""
-_ENOUGH_RARE_WORDS = 2.5
-"""A long query, such as a pasted error, has substance once this many rare words match."""
 
 
 class Matches(NamedTuple):
@@ -46,10 +40,11 @@ class Shortlist:
 def shortlist(query: Query, matches: Matches, roles: frozenset[Role], size: int, named: Integers) -> Shortlist | None:
     """The best `size` files of these roles and the slots in `named`, or None if nothing of substance matches."""
     terms, slots, postings, traits, file_count = matches
-    found_in = np.bincount(terms, minlength=len(query.terms))
-    rarity = np.log1p((file_count + _SMALL_PROJECT_FILES) / (np.maximum(found_in, 1) + 0.5))
-    term_weights = rarity * [term.weight for term in query.terms]
-    query_weight = _query_weight(query, term_weights, found_in)
+    found_in = np.bincount(terms, minlength=len(query.terms)).tolist()
+    term_weights = np.array(
+        [term.weight * rarity(n, file_count) for term, n in zip(query.terms, found_in, strict=True)]
+    )
+    query_weight = whole_weight(query.terms, found_in, file_count)
 
     posting_weights = term_weights[terms]
     held = np.bincount(slots, posting_weights, len(traits)).astype(np.float64, copy=False)
@@ -77,8 +72,7 @@ def shortlist(query: Query, matches: Matches, roles: frozenset[Role], size: int,
     parts[4] = np.log1p(file_traits["words"])
 
     most_held = float(held[files].max())
-    needed = min(weights.SUBSTANCE * query_weight, _ENOUGH_RARE_WORDS * np.log1p(file_count + _SMALL_PROJECT_FILES))
-    if most_held < needed and not len(named) and not parts[3].any():
+    if most_held < enough_weight(query_weight, file_count) and not len(named) and not parts[3].any():
         return None
 
     parts[:5] *= [[weights.FEATURES[name]] for name in FEATURE_NAMES[:5]]
@@ -90,16 +84,6 @@ def shortlist(query: Query, matches: Matches, roles: frozenset[Role], size: int,
     return Shortlist(
         file_traits["id"][kept].tolist(), parts[:, kept], scores[kept], term_weights, query_weight, coverage
     )
-
-
-def _query_weight(query: Query, term_weights: Floats, found_in: Integers) -> float:
-    """What a full match would weigh. An unknown CJK pair counts for little: most straddle two words."""
-    weight = sum(
-        term_weight * (0.4 if not count and is_cjk(term.text) else 1)
-        for term, term_weight, count in zip(query.terms, term_weights.tolist(), found_in.tolist(), strict=True)
-        if term.own
-    )
-    return float(weight) or 1.0
 
 
 def _role_weight(role: Role, query: Query) -> float:

@@ -1,5 +1,6 @@
 """A query as weighted terms. No character in it is syntax."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,9 @@ from postil.ranking.words import STOP_WORDS, bigrams, is_cjk, split_identifier, 
 
 MAX_QUERY_CHARS = 4000
 MAX_TERMS = 96
+_FEW_TEXTS = 20
+"""Added to the count of files or notes, since a handful says little about which words are rare."""
+_ENOUGH_RARE_WORDS = 2.5
 
 _VAGUE_VERBS = frozenset(
     map(stem, ["add", "allow", "avoid", "change", "ensure", "fix", "implement", "improve", "make", "remove", "support",
@@ -78,6 +82,25 @@ def own_terms(text: str) -> Iterator[Term]:
         for word in words:
             if word not in STOP_WORDS:
                 yield Term(root := stem(word), weights.VAGUE_VERB if root in _VAGUE_VERBS else 1.0, True)
+
+
+def rarity(found_in: int, text_count: int) -> float:
+    return math.log1p((text_count + _FEW_TEXTS) / (max(found_in, 1) + 0.5))
+
+
+def whole_weight(terms: Sequence[Term], found_in: Sequence[int], text_count: int) -> float:
+    """What a full match would weigh. An unknown CJK pair counts for little: most straddle two words."""
+    weight = sum(
+        term.weight * rarity(count, text_count) * (0.3 if not count and is_cjk(term.text) else 1)
+        for term, count in zip(terms, found_in, strict=True)
+        if term.own
+    )
+    return weight or 1.0
+
+
+def enough_weight(whole: float, text_count: int) -> float:
+    """What a match of substance weighs. In a long query, such as a pasted error, a few rare words are enough."""
+    return min(weights.SUBSTANCE * whole, _ENOUGH_RARE_WORDS * rarity(1, text_count))
 
 
 def squash(text: str) -> bytes:

@@ -107,6 +107,13 @@ _CHINESE_WORD = re.compile(
     "|(?:删除|修改|生成|创建|添加|更新|提交|上传|下载|使用|安装|导出|导入|发送|保存|运行|执行|关闭|打开|禁用|启用|调用|依赖|[删改写读用做加过])的"
 )
 
+# Ways to give the same order.
+_ORDERS = (
+    (re.compile(r"(?i)(?:^|(?<=\. ))(?:do not|don['’]t)(?= [a-z])(?! (?:always|ever|only|just|never)\b)"), "never"),
+    (re.compile("(?:^|(?<=[。，；]))(?:禁止|请勿|切勿)(?![的了])"), "不要"),
+    (re.compile("(?<=[前后时])要(?=先)"), ""),
+)
+
 _PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("“”‘’\u3000\xa0", "\"\"''  ")
 _FENCE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
 _LAYOUT = re.compile(r"(?m)[:{(\[\\][ \t]*$|[=;{}]|\w\(|^[ \t]*+(?:[\w-]+:|[-*+] |\d+\. )|^\t")
@@ -132,7 +139,10 @@ def _match(left: _Piece, right: _Piece) -> bool:
 
 def _pieces(text: str) -> list[_Piece]:
     pieces: list[_Piece] = []
-    for piece in _split(textwrap.dedent(unicodedata.normalize("NFC", text).replace("\r\n", "\n")).strip()):
+    plain = textwrap.dedent(unicodedata.normalize("NFC", text).replace("\r\n", "\n")).strip()
+    for wording, usual in _ORDERS:
+        plain = wording.sub(usual, plain)
+    for piece in _split(plain):
         follows_break = not pieces or pieces[-1].kind == "break" or pieces[-1].text == "?"
         if piece.kind != "break" or not follows_break:
             pieces.append(piece)

@@ -24,7 +24,8 @@ _FAILING = {
 
 
 class Database:
-    def __init__(self, path: Path, *pragmas: str) -> None:
+    def __init__(self, path: Path, *pragmas: str, damage_advice: str = "Run `postil doctor`.") -> None:
+        self._damage_advice = damage_advice
         self.path = path
         self._lock = threading.RLock()
         with self._refusing():
@@ -91,13 +92,13 @@ class Database:
             raise
         except UnicodeDecodeError as error:
             if error.object.startswith(b"malformed database"):  # SQLite's message quotes the damaged bytes.
-                raise StoreDamaged(f"{self.path} is damaged (malformed schema). Run `postil doctor`.") from error
+                raise StoreDamaged(f"{self.path} is damaged (malformed schema). {self._damage_advice}") from error
             raise
 
     def _refusal(self, error: sqlite3.Error) -> Refusal | None:
         code = _primary_code(error)
         if code in _DAMAGED or str(error).startswith(_DAMAGE_MESSAGES):
-            return StoreDamaged(f"{self.path} is damaged ({error}). Run `postil doctor`.")
+            return StoreDamaged(f"{self.path} is damaged ({error}). {self._damage_advice}")
         if code in _BUSY:
             return Busy(f"Another process has held {self.path} for {BUSY_SECONDS} s. Nothing was changed; try again.")
         if code in _FAILING:

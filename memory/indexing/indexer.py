@@ -15,7 +15,7 @@ from postil.memory.indexing.sync import Plan, sync
 from postil.memory.roots import is_git_root, is_too_wide, is_under
 from postil.protocol.calls import Job
 from postil.protocol.errors import Cancelled, NotFound, Refusal, RootTooWide, StoreDamaged
-from postil.protocol.indexing import IndexReport, Skipped
+from postil.protocol.methods.indexing import IndexReport, Skipped
 from postil.store.home import Home
 from postil.store.index import coverage
 from postil.store.index.index import FILE_NAME, Index, Known

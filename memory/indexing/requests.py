@@ -6,7 +6,16 @@ from datetime import UTC, datetime
 from postil.memory import roots
 from postil.memory.call import Call
 from postil.protocol.errors import OutsideProject
-from postil.protocol.indexing import IndexedFile, IndexPath, IndexReport, Observed, Skipped, Status, StatusQuery, Totals
+from postil.protocol.methods.indexing import (
+    IndexedFile,
+    IndexPath,
+    IndexReport,
+    Observed,
+    Skipped,
+    Status,
+    StatusQuery,
+    Totals,
+)
 from postil.protocol.text import counted, one_line, pack
 from postil.store.index.index import Summary
 

@@ -10,7 +10,7 @@ from postil.extractors.pool import CORES, ParserPool
 from postil.memory.indexing.admission import Disk, shown_name
 from postil.protocol.calls import Job
 from postil.protocol.errors import Unreadable
-from postil.protocol.indexing import IndexReport, Skipped
+from postil.protocol.methods.indexing import IndexReport, Skipped
 from postil.store.index.index import Index, Known, Version
 
 _BATCH_FILES = 96

@@ -1,25 +1,171 @@
-"""`query_memory`."""
+"""`query_memory`: one answer from the code, the documents, the notes and the pages."""
 
-from typing import cast
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import cast, get_args
 
 from postil.memory.call import Call
-from postil.memory.search.files import search_files
+from postil.memory.notes.finding import Filter, find_notes, is_visible, list_notes
+from postil.memory.notes.showing import hit_of
+from postil.memory.pages.shelves import SCOPES, folder_of
+from postil.memory.search.listing import Listing, as_listing
 from postil.memory.search.rendering import render
-from postil.protocol.search import Answer, AnyHit, QueryMemory
-from postil.ranking.query import parse_query
+from postil.protocol.errors import BadParams, Refusal
+from postil.protocol.methods.search import Answer, AnyHit, Hit, NoteLink, QueryMemory, SymbolHit
+from postil.protocol.notes import Kind
+from postil.ranking.query import Query, parse_query
+from postil.ranking.texts import confidence
+
+_DEFAULT_LIMIT = 8
+_LISTING_LIMIT = 50
+_NOTE_KINDS = tuple(kind for kind in get_args(Kind) if kind != "rule")
+
+
+@dataclass
+class _Search:
+    call: Call
+    params: QueryMemory
+    type: str
+    query: Query
+    filter: Filter
+    limit: int
+    is_listing: bool
+    remarks: list[str] = field(default_factory=list)
+    total: int | None = None
+
+    @property
+    def count(self) -> int:
+        return self.params.offset + self.limit
 
 
 def query_memory(call: Call, params: QueryMemory) -> Answer:
-    indexer = call.project.indexer
-    query = parse_query(params.query, call.settings.search.synonyms)
-    hits, current = search_files(indexer, query, params.type, params.offset + params.limit, params.explain)
-    hits = hits[params.offset :]
-    remarks = []
+    search = _understood(call, params, as_listing(params.query) if params.type not in ("symbol", "doc") else None)
+    hits = _SOURCES[search.type](search)
+    if not hits and not search.total and search.query.text != params.query.strip():
+        # "All tasks run twice" was a search after all.
+        search = _understood(call, params, None)
+        hits = _SOURCES[search.type](search)
+    hits = hits if search.total is not None else hits[params.offset : search.count]
+    is_partial = bool(search.remarks)
+    if search.total is not None and search.total > search.count:
+        search.remarks.append(f"{search.total} in all; ask with offset={search.count} for more.")
+    text = render(hits, search.remarks, params.offset, call.settings.search.max_text_chars)
+    return Answer(
+        hits=cast(list[AnyHit], hits), partial=is_partial, remarks=search.remarks, total=search.total, text=text
+    )
+
+
+def _understood(call: Call, params: QueryMemory, listing: Listing | None) -> _Search:
+    type: str = "note" if params.type in ("experience", "insight") else params.type
+    kind: str | None = params.kind
+    narrowed = (kind, params.status, params.author, params.tags, params.files, params.anchor_state)
+    if (any(narrowed) or (params.scope and type != "page")) and type not in ("note", "rule"):
+        if type != "all" and not (type == "task" and not any((kind, *narrowed[2:], params.scope))):
+            raise BadParams(f"Those filters are for notes, not for the type `{type}`. Leave them out.")
+        type = "note" if type == "all" else type
+    text, limit = params.query, _DEFAULT_LIMIT
+    if listing:
+        limit = _LISTING_LIMIT if listing.kind or type != "all" else limit
+        if listing.kind in ("task", "page") and type in ("all", listing.kind):
+            type, text = listing.kind, listing.rest
+        elif listing.kind and listing.kind not in ("task", "page") and type in ("all", "note", "rule"):
+            type, text = "note" if type == "all" else type, listing.rest
+            kind = kind or (None if listing.kind == "note" else listing.kind)
+        elif not listing.kind and type != "all":
+            text = listing.rest
+    query = parse_query(text, call.settings.search.synonyms)
+    is_listing = not text.strip() or (text != params.query and not query.terms)
+    type = "note" if is_listing and type == "all" else type
+    kinds = ("rule",) if type == "rule" else (kind,) if kind else _NOTE_KINDS if type == "note" else ()
+    wanted = Filter(
+        kinds, params.status or "active", params.scope, params.author, params.tags, params.files, params.anchor_state
+    )
+    limit = _LISTING_LIMIT if is_listing and type == "rule" else limit
+    return _Search(call, params, type, query, wanted, params.limit or limit, is_listing)
+
+
+def _everything(search: _Search) -> Sequence[Hit]:
+    """One store's trouble must not hide what the others know."""
+    found: list[Sequence[Hit]] = []
+    failures = []
+    for source in (_files, _notes, _pages):
+        try:
+            found.append(source(search))
+        except Refusal as refusal:
+            failures.append(refusal)
+    if failures and not any(found):
+        raise failures[0]
+    search.remarks += dict.fromkeys(f"Some hits are missing: {failure}"[:400] for failure in failures)
+    if len(found) == 3 and not (found[1] or found[2]):
+        return found[0]
+    # Each further note or page gives way a little, so that many notes on a subject leave room for its code.
+    weighed = [(hit.score - place * 4 * (n > 0), hit) for n, hits in enumerate(found) for place, hit in enumerate(hits)]
+    for score, hit in weighed:
+        hit.score = max(score, 1)
+    return sorted((hit for _, hit in weighed), key=lambda hit: -hit.score)
+
+
+def _files(search: _Search) -> Sequence[Hit]:
+    # numpy is slow to import, and commands that only read notes never come here.
+    from postil.memory.search.files import search_files
+
+    indexer = search.call.project.indexer
+    hits, current = search_files(indexer, search.query, search.type, search.count, search.params.explain)
     if not current:
-        remarks.append("The index is partial: some files are still being indexed. Ask again shortly.")
+        search.remarks.append("The index is partial: some files are still being indexed. Ask again shortly.")
     elif not indexer.is_complete():
-        remarks.append('The index is partial: it holds the files seen so far. index_path with path "." adds the rest.')
+        search.remarks.append(
+            'The index is partial: it holds the files seen so far. index_path with path "." adds the rest.'
+        )
     if indexer.background.failure:
-        remarks.append(f"Indexing failed: {indexer.background.failure}"[:300])
-    text = render(hits, remarks, params.offset, call.settings.search.max_text_chars)
-    return Answer(hits=cast(list[AnyHit], hits), partial=bool(remarks), text=text)
+        search.remarks.append(f"Indexing failed: {indexer.background.failure}"[:300])
+    try:
+        _add_notes(search.call, [hit for hit in hits if isinstance(hit, SymbolHit)])
+    except Refusal as refusal:
+        search.remarks.append(f"Some hits are missing: {refusal}"[:400])
+    return hits
+
+
+def _add_notes(call: Call, hits: list[SymbolHit]) -> None:
+    notes = call.project.notebook.notes() if hits else {}
+    for path in {hit.path for hit in hits} if notes else ():
+        at_line = {hit.line: hit for hit in hits if hit.path == path}
+        for note, location in call.look.anchored_in(path, notes):
+            hit = at_line.get(location.line or 0)
+            if hit and location.symbol and note.is_live(call.now) and is_visible(call, note):
+                hit.notes.append(NoteLink(note.id, note.title, location.state))
+
+
+def _notes(search: _Search) -> Sequence[Hit]:
+    call = search.call
+    if search.is_listing:
+        notes = list_notes(call, search.filter)
+        search.total = len(notes)
+        return [hit_of(call, note, 100) for note in notes[search.params.offset : search.count]]
+    found = find_notes(call, search.query, search.filter, search.count)
+    scale = 100 * confidence(found[0].coverage) / found[0].score if found else 0
+    hits = [hit_of(call, item.note, max(1, round(item.score * scale))) for item in found]
+    for hit, item in zip(hits, found, strict=True) if search.params.explain else ():
+        hit.why = {"standing": round(item.score, 2), "share of the query": round(item.coverage, 2)}
+    return hits
+
+
+def _pages(search: _Search) -> Sequence[Hit]:
+    call, scope = search.call, search.params.scope
+    folders = {each: folder for each in SCOPES if scope in (None, each) and (folder := folder_of(call, each))}
+    if not search.is_listing:
+        return call.project.page_index.search(folders, search.query, search.count)
+    hits = call.project.page_index.listing(folders)
+    search.total = len(hits)
+    return hits[search.params.offset : search.count]
+
+
+_SOURCES: dict[str, Callable[[_Search], Sequence[Hit]]] = {
+    "all": _everything,
+    "symbol": _files,
+    "doc": _files,
+    "note": _notes,
+    "rule": _notes,
+    "page": _pages,
+    "task": lambda search: [],
+}

@@ -11,6 +11,7 @@ from postil.ranking import chunks, files, packing, weights
 from postil.ranking.naming import naming_parts
 from postil.ranking.packing import Floats, Integers
 from postil.ranking.query import Query, squash
+from postil.ranking.texts import confidence
 from postil.store.index.reader import File, Named, Reader
 
 _SHORTLIST_FILES = 20
@@ -67,7 +68,7 @@ def rank(
     scoring.add_phrases(reader, query, citations)
     ranked = [scoring.ranked(position, explain) for position in scoring.best(count)]
     _load_entries(reader, ranked)
-    return Ranking(ranked, 1.0 if named else 0.4 + 0.5 * shortlist.coverage)
+    return Ranking(ranked, 1.0 if named else 0.95 * confidence(shortlist.coverage))
 
 
 class _Scoring:

@@ -1,9 +1,10 @@
-"""The commands and their options. `run` names the module and function behind each."""
+"""The commands and their options."""
 
 from argparse import ArgumentParser
-from typing import Any
 
 import postil
+from postil.server.cli.commands import command
+from postil.server.cli.note_arguments import add_note_commands
 
 
 def build_parser() -> ArgumentParser:
@@ -14,8 +15,8 @@ def build_parser() -> ArgumentParser:
 
     query = command(commands, "query", "searching:query", "Search the project, after bringing its index up to date.")
     query.add_argument("text", nargs="*", metavar="TEXT", help="plain text; put -- before any that starts with a dash")
-    query.add_argument("--type", default="all", help="all, symbol or doc")
-    query.add_argument("--limit", type=int, default=8, metavar="N", help="the most hits to show (8)")
+    query.add_argument("--type", default="all", help="all, symbol, doc, note, rule, page or task")
+    query.add_argument("--limit", type=int, metavar="N", help="the most hits to show (8)")
     query.add_argument("--offset", type=int, default=0, metavar="N", help="hits to pass over")
     query.add_argument("--explain", action="store_true", help="show the parts of each score")
 
@@ -30,16 +31,9 @@ def build_parser() -> ArgumentParser:
     status = command(commands, "status", "indexing:status", "Show what is indexed and what was skipped.")
     status.add_argument("--limit", type=int, default=10, metavar="N", help="recent and skipped files to list (10)")
 
+    add_note_commands(commands)
     command(commands, "doctor", "doctor:doctor", "Check the installation, the settings and this project's stores.")
 
     serve = command(commands, "serve", "serving:serve", "Run the sidecar on standard input and output.", json=False)
     serve.add_argument("--stdio", action="store_true", help="the only transport; accepted because LSP clients pass it")
-    return parser
-
-
-def command(commands: Any, name: str, run: str, description: str, *, json: bool = True) -> ArgumentParser:
-    parser: ArgumentParser = commands.add_parser(name, help=description, description=description)
-    parser.set_defaults(run=run, json=False)
-    if json:
-        parser.add_argument("--json", action="store_true", help="print the result as JSON")
     return parser

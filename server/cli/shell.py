@@ -1,5 +1,6 @@
 """The user at a shell, as a caller of `memory`."""
 
+import json
 import os
 from argparse import Namespace
 from types import TracebackType
@@ -39,6 +40,8 @@ class Shell:
     def perform(self, operation: Operation[P, R], job: Job | None = None, /, **params: object) -> R:
         """Parameters that are None are left to their defaults."""
         given = {name: value for name, value in params.items() if value is not None}
+        # A name that the shell passed in another encoding cannot be stored.
+        given = json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))
         parsed = checked(given, operation.params, operation.name)
         return self.memory.perform(operation, parsed, Caller(root=self.root), job)
 

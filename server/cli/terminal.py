@@ -1,6 +1,7 @@
 """What commands print. Colour, links and progress appear only on a terminal."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,10 +13,12 @@ from postil.protocol.calls import Job, Result
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _BAR_CELLS = 24
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+"""A note may come from an agent, and must not steer the terminal."""
 
 
 def show(result: Result, as_json: bool) -> None:
-    print(msgspec.json.encode(result).decode() if as_json else result.text)
+    print(msgspec.json.encode(result).decode() if as_json else _CONTROLS.sub("\ufffd", result.text))
 
 
 def styled(text: str, style: str) -> str:

@@ -15,7 +15,7 @@ from pygls.uris import to_fs_path
 import postil
 from postil.memory.service import Memory
 from postil.protocol.calls import Caller
-from postil.protocol.indexing import Observed
+from postil.protocol.methods.indexing import Observed
 from postil.protocol.operations import FS_OBSERVED
 from postil.server.rpc import replies
 from postil.server.rpc.frames import FrameWriter

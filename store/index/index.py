@@ -1,7 +1,6 @@
 """Opening an index, and its table of files."""
 
 import json
-import os
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -17,7 +16,7 @@ from postil.protocol.errors import StoreDamaged
 from postil.protocol.records import FORMAT, FileRecord, Role
 from postil.ranking.packing import FILE_TRAITS
 from postil.store.database import Connection, Database
-from postil.store.home import writing
+from postil.store.home import inode_of, writing
 from postil.store.index import segments
 from postil.store.index.postings import Postings
 from postil.store.index.reader import Reader
@@ -157,7 +156,7 @@ class Index:
 
     def is_replaced(self) -> bool:
         """Whether our file has been deleted, perhaps by a process that found it damaged."""
-        return _inode(self.path) != self._inode
+        return inode_of(self.path) != self._inode
 
     def discard(self) -> None:
         replaced = self.is_replaced()
@@ -172,12 +171,12 @@ class Index:
             self._databases.pop().close()
 
     def _open(self) -> None:
-        self._inode = _inode(self.path)
+        self._inode = inode_of(self.path)
         # A connection each, so that no query waits for a write, a listing or a compaction.
         for _ in range(4):
             self._databases.append(Database(self.path, *_PRAGMAS))
         self._writer, self._reader, self._lister, self._tidier = self._databases
-        self._inode = _inode(self.path)
+        self._inode = inode_of(self.path)
         with self._reader.reading() as connection:
             if _has_tables(connection):
                 return
@@ -228,13 +227,6 @@ def _delete(connection: Connection, file: int) -> None:
     entries = (file << ENTRY_BITS, file + 1 << ENTRY_BITS)
     connection.execute("DELETE FROM entries WHERE id >= ? AND id < ?", entries)
     connection.execute("DELETE FROM mentions WHERE entry >= ? AND entry < ?", entries)
-
-
-def _inode(path: Path) -> int | None:
-    try:
-        return os.stat(path).st_ino
-    except OSError:
-        return None
 
 
 def _remove_old_formats(folder: Path) -> None:

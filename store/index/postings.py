@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from postil.protocol.records import Role
 from postil.ranking import packing
 from postil.ranking.files import Matches
 from postil.ranking.packing import Integers, Packed
@@ -40,6 +41,8 @@ class Postings:
         runs = [*self._segment_traits.values(), *tail_traits]
         self._bases = np.cumsum([0, *map(len, runs)])[:-1].tolist()
         self._traits = np.frombuffer(b"".join([run.tobytes() for run in runs]), packing.FILE_TRAITS)
+        if len(self._traits) and self._traits["role"].max() >= len(Role):
+            raise Inconsistent("a file has no known role")
         self._ids = np.ascontiguousarray(self._traits["id"])
         dead = np.frombuffer(b"".join(segment.dead for segment in self._segments), np.int64)
         self._live = np.ones(len(self._traits), np.bool_)

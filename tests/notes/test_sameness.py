@@ -12,6 +12,9 @@ SAME = pairs("""
     It installs from the lock file, so packages are missing. ‖ It installs from the lock file so packages are missing
     Run The Tests First ‖ run the tests first!
     NEVER log JSON bodies ‖ Never log json bodies
+    Do not edit the client ‖ Never edit the client
+    不要手改翻译文件 ‖ 禁止手改翻译文件
+    入账前先去重 ‖ 入账前要先去重
     DRAIN THE WORKERS ‖ drain the workers
     Don’t edit the generated client ‖ Do not edit generated client
     It can't be shared ‖ It cannot be shared
@@ -32,6 +35,7 @@ SAME = pairs("""
 """)
 DIFFERENT = pairs("""
     Always retry ‖ Never retry
+    Do not always retry ‖ Never always retry
     Use http ‖ Use https
     Pass -r ‖ Pass -R
     Use get_user ‖ Use get_users

@@ -1,0 +1,105 @@
+"""The notes that one project can see: its own and the global ones."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from postil.protocol.errors import NotFound
+from postil.protocol.notes import Event, Note
+from postil.protocol.tasks import Task
+from postil.protocol.text import one_line
+from postil.ranking.notes import note_weights
+from postil.ranking.texts import TextIndex
+from postil.store.home import Home
+from postil.store.notes import identity
+from postil.store.notes.activity import Activity
+from postil.store.notes.shelf import Shelf
+
+_NOTHING: Mapping[str, Note] = {}
+
+
+class Notebook:
+    def __init__(self, root: str, home: Home, global_shelf: Shelf) -> None:
+        self.root = root
+        self.home = home
+        self.global_shelf = global_shelf
+        self._lock = threading.RLock()
+        self._opened: tuple[str, Shelf, Activity] | None = None
+        self._merged = (_NOTHING, _NOTHING, _NOTHING)
+        self._index = TextIndex()
+        self._indexed = _NOTHING
+
+    def found(self) -> tuple[Shelf, Activity] | None:
+        """The project's stores, unless it has never had any. Its id is read each time, since a relink changes it."""
+        id = identity.find_id(self.home, self.root)
+        return self._stores(id) if id else None
+
+    def made(self) -> tuple[Shelf, Activity]:
+        return self._stores(identity.make_id(self.home, self.root))
+
+    def folder(self) -> Path | None:
+        return stores[0].folder if (stores := self.found()) else None
+
+    def notes(self) -> Mapping[str, Note]:
+        """By id. The same mapping is returned until a note changes."""
+        stores = self.found()
+        own, shared = (stores and stores[0].notes()) or _NOTHING, self.global_shelf.notes() or _NOTHING
+        with self._lock:
+            if self._merged[0] is not own or self._merged[1] is not shared:
+                # A crash in the middle of a move leaves a note on both shelves. The later revision stands.
+                newer = {id: note for id, note in shared.items() if id not in own or own[id].revision < note.revision}
+                self._merged = (own, shared, {**own, **newer} if newer else own)
+            return self._merged[2]
+
+    def note(self, id: str) -> Note:
+        if note := self.notes().get(id):
+            return note
+        raise NotFound(f"This project has no note {one_line(id, 80)!r}. query_memory lists its notes.")
+
+    def tasks(self) -> Mapping[str, Task]:
+        return stores[0].tasks() if (stores := self.found()) else {}
+
+    def task(self, id: str) -> Task:
+        if task := self.tasks().get(id):
+            return task
+        raise NotFound(f"This project has no task {one_line(id, 80)!r}. manage_task lists its tasks.")
+
+    def history(self, note: Note) -> list[Event]:
+        """The oldest first."""
+        return self.shelf_of(note).events(note.id, None, None, -1)[::-1]
+
+    def shelf_of(self, note: Note) -> Shelf:
+        return self.global_shelf if note.scope == "global" else (self.found() or self.made())[0]
+
+    def reads(self, ids: list[str]) -> dict[str, int]:
+        stores = self.found() if ids else None
+        return stores[1].reads(ids) if stores else {}
+
+    @contextmanager
+    def words(self, notes: Mapping[str, Note]) -> Iterator[TextIndex]:
+        """The index of these notes' words, brought up to date and held for one thread."""
+        with self._lock:
+            if notes is not self._indexed:
+                indexed = self._indexed
+                for id in indexed.keys() - notes.keys():
+                    self._index.remove(id)
+                for note in [note for id, note in notes.items() if indexed.get(id) is not note]:
+                    self._index.put(note.id, note_weights(note))
+                self._indexed = notes
+            yield self._index
+
+    def close(self) -> None:
+        with self._lock:
+            opened, self._opened = self._opened, None
+        for store in opened[1:] if opened else ():
+            store.close()
+
+    def _stores(self, id: str) -> tuple[Shelf, Activity]:
+        if self._opened and self._opened[0] != id:
+            self.close()
+        with self._lock:
+            if self._opened is None:
+                folder = identity.project_folder(self.home, id)
+                self._opened = (id, Shelf(self.home, folder), Activity(folder))
+            return self._opened[1:]

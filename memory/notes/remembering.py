@@ -1,0 +1,131 @@
+"""`remember` and `add_rule`."""
+
+import re
+
+from msgspec.structs import replace
+
+from postil.memory.call import Call
+from postil.memory.notes import scopes
+from postil.memory.notes.editing import Editor, editing
+from postil.memory.notes.fields import new_note, placed, renewed, validated, with_fields
+from postil.memory.notes.merging import MAX_SIMILAR, merged, similar_to
+from postil.memory.notes.showing import anchor_line, brief
+from postil.protocol.errors import BadParams, Conflict, Forbidden, OverLimit
+from postil.protocol.methods.notes import AddRule, Remember, Saved
+from postil.protocol.notes import Note, Scope
+from postil.protocol.text import counted, one_line
+
+MAX_AGENT_RULES = 100
+_RULE_TITLE_CHARS = 120
+_WIDTH: tuple[Scope, ...] = ("task", "project", "global")
+
+
+def remember(call: Call, params: Remember) -> Saved:
+    if params.kind == "rule":
+        raise BadParams("Rules are made with add_rule, which says whether it is a must or a never.")
+    task = scopes.current_task(call, params.task)
+    note = new_note(
+        call, params.title, params.body, status="draft" if params.draft else "active", tasks=[task] * bool(task)
+    )
+    note = with_fields(call, note, params, placed(call, params), is_new=True)
+    note = validated(scopes.scoped(call, note, params.scope))
+    given = {name for name in ("kind", "expires_at") if getattr(params, name) is not None}
+    with editing(call) as editor:
+        replaced = [call.project.notebook.note(id) for id in dict.fromkeys(params.supersedes)]
+        note, saved = _save(call, editor, replace(note, supersedes=[old.id for old in replaced]), given)
+        for old in replaced:
+            supersede(editor, old, note, "")
+        saved.archived = _make_room(call, editor, note) if saved.action == "created" else []
+    remarks = [anchor_line(call.look.locate(anchor)) for anchor in note.anchors]
+    if params.scope != note.scope and saved.action == "created":
+        why = "no task is selected" if params.scope == "task" else "only the user makes a note global"
+        remarks.append(f"Saved for this project, since {why}.")
+    elif note.proposed_global:
+        remarks.append("It is proposed to the user as a global note.")
+    if saved.archived:
+        remarks.append(f"Archived to stay within notes.max_active: {', '.join(saved.archived)}.")
+    return _described(call, note, saved, remarks)
+
+
+def add_rule(call: Call, params: AddRule) -> Saved:
+    if call.author == "subagent":
+        raise Forbidden("Subagents cannot add rules. Tell the agent that started you.")
+    text = params.text.strip()
+    rule = validated(new_note(call, rule_title(text) or "-", text, kind="rule", rule=params.kind, priority=2))
+    with editing(call) as editor:
+        rule, saved = _save(call, editor, rule, {"kind"})
+        if saved.action == "created":
+            check_rule_count(call, editor)
+    return _described(call, rule, saved, [])
+
+
+def rule_title(text: str) -> str:
+    return one_line(re.sub(r"\s+", " ", text), _RULE_TITLE_CHARS)
+
+
+def check_rule_count(call: Call, editor: Editor) -> None:
+    count = sum(
+        note.kind == "rule" and note.author != "user" and note.is_live(call.now) for note in editor.notes.values()
+    )
+    if call.author != "user" and count >= MAX_AGENT_RULES:
+        raise OverLimit(f"Agents have {MAX_AGENT_RULES} rules in this project already. Archive one with forget first.")
+
+
+def supersede(editor: Editor, old: Note, replacement: Note, reason: str) -> Note:
+    if old.id == replacement.id:
+        raise Conflict(f"Note {old.id} cannot replace itself. Name another note, or edit this one.")
+    if replacement.status != "active":
+        raise Conflict(f"The replacement, {replacement.id}, is {replacement.status}. Name an active note.")
+    return editor.change(old, replace(old, status="superseded", superseded_by=replacement.id), "supersede", reason)
+
+
+def _save(call: Call, editor: Editor, new: Note, given: set[str]) -> tuple[Note, Saved]:
+    similar = similar_to(new, call.project.notebook, editor.notes, call.now)
+    similar = [note for note in similar if note.id not in new.supersedes]
+    ids = [note.id for note in similar]
+    for old in similar:
+        both = merged(old, new, given)
+        if both is not None and (both == old or editor.may_change(old)) and not new.supersedes:
+            ids.remove(old.id)
+            note = _restate(call, editor, old, both, new) if editor.may_change(old) else old
+            return note, Saved(id=old.id, action="reinforced" if both == old else "merged", similar=ids[:MAX_SIMILAR])
+    return editor.create(new), Saved(id=new.id, action="created", similar=ids[:MAX_SIMILAR])
+
+
+def _restate(call: Call, editor: Editor, old: Note, both: Note, new: Note) -> Note:
+    note = replace(both, reinforced=old.reinforced + 1, status="active" if new.status == "active" else old.status)
+    if _WIDTH.index(new.scope) > _WIDTH.index(old.scope) and not (new.scope == "global" and note.anchors):
+        note = replace(note, scope=new.scope)
+    if new.proposed_global and not note.anchors and note.scope == "project":
+        note = replace(note, proposed_global=True)
+    if note.rule and call.author == "user":
+        note = replace(note, author="user")
+    if old.expires_at and new.expires_at and new.expires_at > old.expires_at:
+        note = renewed(call, note)
+    note = scopes.corroborated(call, note, next(iter(new.tasks), None))
+    wording = {} if (new.title, new.body) == (old.title, old.body) else {"title": new.title, "body": new.body}
+    return editor.change(old, note, "reinforce" if both == old else "merge", **wording)
+
+
+def _make_room(call: Call, editor: Editor, new: Note) -> list[str]:
+    cap = call.settings.notes.max_active
+    live = (
+        [n for n in editor.notes.values() if n.is_live(call.now) and not n.rule and n.scope != "global"] if cap else []
+    )
+    live = [note for note in live if note.id not in new.supersedes]
+    if len(live) < cap or not cap or new.scope == "global" or new.status != "active":
+        return []
+    reads = call.project.notebook.reads([note.id for note in live])
+    live.sort(key=lambda note: (note.priority, reads.get(note.id, 0) + note.reinforced, note.updated_at))
+    reason = f"over the cap of {counted(cap, 'active note')}"
+    return [editor.change(n, replace(n, status="archived"), "archive", reason).id for n in live[: len(live) + 1 - cap]]
+
+
+def _described(call: Call, note: Note, saved: Saved, remarks: list[str]) -> Saved:
+    verb = {"created": "Saved", "merged": "Merged into", "reinforced": "Already known, as"}[saved.action]
+    lines = [f"{verb} {brief(note, call.now)}", *remarks]
+    if similar := [other for id in saved.similar if (other := call.project.notebook.notes().get(id))]:
+        lines.append(f"Similar notes. If {note.id} replaces one, supersede that with revise_memory:")
+        lines += [f"  {brief(other, call.now)}" for other in similar]
+    saved.text = "\n".join(lines)
+    return saved

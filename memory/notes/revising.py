@@ -1,0 +1,154 @@
+"""`revise_memory`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import msgspec
+from msgspec.structs import replace
+
+from postil.memory.call import Call
+from postil.memory.notes import scopes
+from postil.memory.notes.editing import Editor, editing
+from postil.memory.notes.fields import new_note, placed, renewed, validated, with_fields
+from postil.memory.notes.remembering import check_rule_count, rule_title, supersede
+from postil.memory.notes.showing import anchor_line, brief, view_of
+from postil.protocol.anchors import Anchor
+from postil.protocol.errors import BadParams, Conflict, Forbidden
+from postil.protocol.methods.notes import NoteFields, Revise, Revised
+from postil.protocol.notes import Note
+
+_CONTENT = ("title", "body", "rule", *NoteFields.__struct_fields__)
+_TAKES = {"edit": _CONTENT, "supersede": (*_CONTENT, "replacement"), "demote": ("task",)}
+_PAST = {
+    "edit": "Edited", "confirm": "Confirmed", "supersede": "Superseded", "invalidate": "Invalidated",
+    "promote": "Promoted", "demote": "Demoted", "archive": "Archived", "restore": "Restored", "undo": "Reverted",
+}  # fmt: skip
+
+
+@dataclass
+class _Revision:
+    call: Call
+    params: Revise
+    editor: Editor
+    note: Note
+    placed: list[Anchor] | None
+    confirmed: dict[Anchor, Anchor]
+
+
+def revise_memory(call: Call, params: Revise) -> Revised:
+    _check_fields(params)
+    seen = call.project.notebook.note(params.id)
+    # Files are read before the lock is taken.
+    renews = params.action in ("confirm", "supersede")
+    confirmed = {anchor: call.look.confirm(anchor) for anchor in seen.anchors} if renews else {}
+    anchors = placed(call, params)
+    with editing(call) as editor:
+        note = call.project.notebook.note(params.id)
+        editor.check(note)
+        if params.revision not in (None, note.revision):
+            raise Conflict(f"Note {note.id} has changed since revision {params.revision}. Read it again first.")
+        revision = _Revision(call, params, editor, note, anchors, confirmed)
+        if params.action == "supersede":
+            note = _supersede(revision)
+        elif (changed := _ACTIONS[params.action](revision)) != note or params.action in ("confirm", "undo"):
+            note = editor.change(note, validated(changed), params.action, params.reason)
+    view = view_of(call, note)
+    lines = [f"{_PAST[params.action]} {brief(note, call.now)}", *map(anchor_line, view.anchors)]
+    if params.action == "promote" and note.proposed_global:
+        lines[0] = f"Proposed to the user as a global note: {brief(note, call.now)}"
+    replacement = note.superseded_by if params.action == "supersede" else None
+    return Revised(note=view, replacement=replacement, text="\n".join(lines))
+
+
+def _check_fields(params: Revise) -> None:
+    """A field that the action would ignore is text about to be lost."""
+    given = [name for name in (*_CONTENT, "replacement", "task") if getattr(params, name) is not None]
+    if unused := [name for name in given if name not in _TAKES.get(params.action, ())]:
+        raise BadParams(f"`{params.action}` does not take {', '.join(unused)}. Use `edit` or `supersede` for that.")
+    if params.action == "edit" and not given:
+        raise BadParams("`edit` needs the fields to replace, such as `body`.")
+    if params.action == "supersede" and (given != ["replacement"] if params.replacement else params.body is None):
+        raise BadParams("A correction needs its replacement: give either `replacement`, a note's id, or a new `body`.")
+
+
+def _rewritten(revision: _Revision, note: Note, *, is_new: bool) -> Note:
+    call, params = revision.call, revision.params
+    note = with_fields(call, note, params, revision.placed, is_new=is_new)
+    rule = params.rule or (note.rule if note.kind == "rule" else None)
+    body = note.body if params.body is None else params.body
+    title = params.title.strip() if params.title is not None else rule_title(body) if rule else note.title
+    if note.kind == "rule" and not revision.note.rule and call.author != "user":
+        raise Forbidden("Only the user can turn a note into a rule. Use add_rule for a rule of your own.")
+    if rule:
+        author = "user" if call.author == "user" else note.author
+        note = replace(note, author=author, priority=max(note.priority, 2))
+    return replace(note, title=title, body=body, rule=rule)
+
+
+def _edit(revision: _Revision) -> Note:
+    return _rewritten(revision, revision.note, is_new=False)
+
+
+def _confirm(revision: _Revision) -> Note:
+    call, note = revision.call, revision.note
+    if note.status not in ("active", "draft") or note.has_expired(call.now):
+        raise Conflict(f"Note {note.id} is out of use, so there is nothing to confirm. The user can restore it.")
+    anchors = [revision.confirmed.get(anchor, anchor) for anchor in note.anchors]
+    return scopes.corroborated(call, replace(note, anchors=anchors, status="active"), call.bound_task)
+
+
+def _supersede(revision: _Revision) -> Note:
+    call, params, editor, old = revision.call, revision.params, revision.editor, revision.note
+    if params.replacement:
+        new = call.project.notebook.note(params.replacement)
+        if new.id != old.id and old.id not in new.supersedes and editor.may_change(new):
+            editor.change(new, replace(new, supersedes=[*new.supersedes, old.id]), "link", params.reason)
+    else:
+        kept = {name: getattr(old, name) for name in ("kind", "rule", "scope", "priority", "tags", "trigger", "tasks")}
+        anchors = [revision.confirmed.get(anchor, anchor) for anchor in old.anchors]
+        blank = new_note(call, old.title, "", supersedes=[old.id], anchors=anchors, **kept)
+        if old.rule and not old.is_live(call.now):
+            check_rule_count(call, editor)
+        new = editor.create(validated(_rewritten(revision, blank, is_new=True)), params.reason)
+    return supersede(editor, old, new, params.reason)
+
+
+def _restore(revision: _Revision) -> Note:
+    call, note = _by_user(revision), revision.note
+    if note.is_live(call.now):
+        raise Conflict(f"Note {note.id} is active already.")
+    restored = replace(note, status="active", superseded_by=None)
+    return renewed(call, restored) if note.expires_at else restored
+
+
+def _undo(revision: _Revision) -> Note:
+    """The note before the last change that has not been undone. Undoing its creation archives it."""
+    call, note = _by_user(revision), revision.note
+    standing = []
+    for event in call.project.notebook.history(note):
+        if event.action != "undo":
+            standing.append(event)
+        elif standing:
+            standing.pop()
+    if not standing:
+        raise Conflict(f"Every change to {note.id} has been undone. Restore it to have it back.")
+    before = standing[-1].before
+    return replace(note, status="archived") if before is None else msgspec.convert(before, Note)
+
+
+def _by_user(revision: _Revision) -> Call:
+    if revision.call.author != "user":
+        raise Forbidden(f"Only the user can {revision.params.action} a note. Tell them, or save a new one.")
+    return revision.call
+
+
+_ACTIONS: dict[str, Callable[[_Revision], Note]] = {
+    "edit": _edit,
+    "confirm": _confirm,
+    "invalidate": lambda revision: replace(revision.note, status="invalidated"),
+    "archive": lambda revision: replace(revision.note, status="archived"),
+    "promote": lambda revision: scopes.promoted(revision.call, revision.note),
+    "demote": lambda revision: scopes.demoted(revision.call, revision.note, revision.params.task),
+    "restore": _restore,
+    "undo": _undo,
+}

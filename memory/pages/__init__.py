@@ -1,0 +1,1 @@
+"""Markdown pages that people edit by hand. The files are the truth."""

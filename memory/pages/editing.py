@@ -1,0 +1,119 @@
+"""`edit_memory_page`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
+
+from postil.memory.call import Call
+from postil.memory.pages.shelves import folder_of, read_page, shown, subject_of
+from postil.memory.screening import refuse_secrets
+from postil.protocol.errors import BadPagePath, BadParams, Conflict, Forbidden, NotFound
+from postil.protocol.methods.pages import EditPage, PageResult
+from postil.protocol.secrets import redact, secret_kind
+from postil.protocol.text import one_line, pack
+from postil.store.pages import PageFolder
+
+T = TypeVar("T")
+
+
+class _Change(NamedTuple):
+    report: str
+    earlier: dict[str, str | None]
+    """The text of each page that it touches."""
+    apply: Callable[[], None]
+
+
+def edit_memory_page(call: Call, params: EditPage) -> PageResult:
+    if params.command == "view":
+        return _view(call, params)
+    if params.scope == "global" and call.author != "user":
+        raise Forbidden("Global pages are the user's to edit. Write a project page, or tell the user.")
+    notebook = call.project.notebook
+    shelf = notebook.global_shelf if params.scope == "global" else notebook.made()[0]
+    folder = folder_of(call, params.scope)
+    assert folder
+    # The shelf's lock keeps two processes from editing one page at once, and its history keeps the earlier text.
+    with shelf.writing() as writer:
+        change = _COMMANDS[params.command](folder, params)
+        writer.record(
+            call.event(params.command, subject_of(path), change.report, text and redact(text))
+            for path, text in change.earlier.items()
+        )
+        change.apply()
+    return PageResult(text=change.report)
+
+
+def _view(call: Call, params: EditPage) -> PageResult:
+    folder = folder_of(call, params.scope)
+    path = "" if params.path in ("/", ".") else params.path
+    if folder and path and not folder.is_folder(path):
+        page = read_page(folder, path, params.scope)
+        first, last = params.view_range or (1, -1)
+        if first < 1 or (last != -1 and last < first):
+            raise BadParams("`view_range` is a first line from 1, and a last line from there on or -1.")
+        return PageResult(page=page, text=shown(page, first, None if last == -1 else last))
+    if path and not folder:
+        raise NotFound("This project has no pages yet. Make one with `create`.")
+    files = folder.listing(path) if folder else []
+    lines = [f"{one_line(file.path)} ({file.size:,} bytes)" for file in files]
+    text = pack(lines, call.settings.search.max_text_chars, lambda count: f"({count} more pages.)")[0]
+    return PageResult(paths=[file.path for file in files], text=text or "There are no pages here yet.")
+
+
+def _create(folder: PageFolder, params: EditPage) -> _Change:
+    path, text = _needed(params.path or None, "path"), _needed(params.file_text, "file_text")
+    if folder.exists(path):
+        raise Conflict(f"{path!r} exists already. Change it with str_replace or insert, or delete it first.")
+    return _Change(f"Created {path}.", {path: None}, lambda: folder.write(path, text.encode()))
+
+
+def _replace(folder: PageFolder, params: EditPage) -> _Change:
+    old = _needed(params.old_str or None, "old_str").replace("\r\n", "\n")
+    text = read_page(folder, params.path, params.scope).text
+    first = text.find(old)
+    if first < 0 or text.find(old, first + 1) >= 0:
+        problem = "does not occur" if first < 0 else "occurs more than once"
+        raise Conflict(f"`old_str` {problem} in {params.path!r}. View the page, and give text that occurs just once.")
+    return _rewrite(folder, params.path, text, text.replace(old, params.new_str))
+
+
+def _insert(folder: PageFolder, params: EditPage) -> _Change:
+    after, new = _needed(params.insert_line, "insert_line"), _needed(params.insert_text, "insert_text")
+    text = read_page(folder, params.path, params.scope).text
+    lines = text.removesuffix("\n").split("\n") if text else []
+    if not 0 <= after <= len(lines):
+        raise BadParams(f"`insert_line` runs from 0 to {len(lines)} in {params.path!r}. Correct it.")
+    lines.insert(after, new.removesuffix("\n"))
+    return _rewrite(folder, params.path, text, "\n".join(lines) + "\n")
+
+
+def _rewrite(folder: PageFolder, path: str, old: str, new: str) -> _Change:
+    if not secret_kind(old):  # An edit can complete a credential that neither half is.
+        refuse_secrets(new)
+    new = new.replace("\r\n", "\n")
+    data = (new.replace("\n", "\r\n") if b"\r\n" in folder.read(path).replace(b"\0", b"") else new).encode()
+    return _Change(f"Edited {path}.", {path: old}, lambda: folder.write(path, data))
+
+
+def _delete(folder: PageFolder, params: EditPage) -> _Change:
+    path = _needed(params.path or None, "path")
+    earlier: dict[str, str | None] = {}
+    for page in [file.path for file in folder.listing(path)] if folder.is_folder(path) else [path]:
+        earlier[page] = None
+        with suppress(BadPagePath):
+            earlier[page] = read_page(folder, page, params.scope).text
+    return _Change(f"Deleted {path}.", earlier, lambda: folder.delete(path))
+
+
+def _rename(folder: PageFolder, params: EditPage) -> _Change:
+    old, new = _needed(params.old_path or params.path or None, "old_path"), _needed(params.new_path, "new_path")
+    return _Change(f"Renamed {old} to {new}.", {old: None, new: None}, lambda: folder.rename(old, new))
+
+
+def _needed(value: T | None, name: str) -> T:
+    if value is None:
+        raise BadParams(f"This command needs `{name}`.")
+    return value
+
+
+_COMMANDS = {"create": _create, "str_replace": _replace, "insert": _insert, "delete": _delete, "rename": _rename}

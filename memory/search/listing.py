@@ -1,0 +1,42 @@
+"""Telling a query that asks for all of something from one that asks for the best."""
+
+import re
+from typing import NamedTuple
+
+_KIND_WORDS = {
+    "lesson": "lessons?|教训|经验",
+    "decision": "decisions?|决策|决定",
+    "procedure": "procedures?|流程",
+    "fact": "facts?|事实",
+    "goal": "goals?|目标",
+    "rule": "rules?|规则",
+    "task": "tasks?|任务",
+    "page": "pages?|页面",
+    "note": "notes?|memor(?:y|ies)|笔记|记忆",
+}
+_KIND = re.compile(
+    "|".join(f"(?P<{kind}>(?<![a-z_])(?:{words})(?![a-z_]))" for kind, words in _KIND_WORDS.items()), re.IGNORECASE
+)
+_ALL = re.compile(
+    r"^(?:please\s+)?(?:(?:list|show|give|get|find|what are)\s+(?:me\s+)?)?(?:all|every(?:thing)?)\b(?:\s+of\b)?"
+    r"|^(?:please\s+)?list\b|列出|列举|所有|全部|都?有?哪些",
+    re.IGNORECASE,
+)
+_FILLER = re.compile(
+    r"\b(?:we (?:have|know|made)|known|saved|recorded|about|regarding)\b|关于|相关|有关|我们", re.IGNORECASE
+)
+
+
+class Listing(NamedTuple):
+    kind: str | None
+    """A kind of note, or `note`, `task` or `page`."""
+    rest: str
+
+
+def as_listing(text: str) -> Listing | None:
+    rest, asked = _ALL.subn(" ", text[:500].strip())
+    if not asked:
+        return None
+    kind = _KIND.search(rest)
+    rest = rest[: kind.start()] + " " + rest[kind.end() :] if kind else rest
+    return Listing(kind.lastgroup if kind else None, _FILLER.sub(" ", rest).strip())

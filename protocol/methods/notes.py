@@ -1,0 +1,126 @@
+"""Parameters and results of the operations on notes and rules."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from postil.protocol.calls import Params, Result
+from postil.protocol.methods.pages import Page, PageScope
+from postil.protocol.notes import Basis, Event, Evidence, Kind, Names, NoteView, RuleKind, Scope, Sentences, Trigger
+
+MAX_BODY_CHARS = 100_000
+Title = Annotated[str, Meta(max_length=500, description="One line that states the conclusion.")]
+Body = Annotated[str, Meta(max_length=MAX_BODY_CHARS, description="The cause, and what to do about it.")]
+Reason = Annotated[str, Meta(max_length=2000, description="Why; kept in the history.")]
+
+
+class NoteFields(Params, kw_only=True):
+    """What `remember` sets and `revise_memory` replaces."""
+
+    kind: Annotated[Kind | None, Meta(description="A new note is a lesson by default.")] = None
+    files: Annotated[
+        Names | None, Meta(description="Code it is about: `a.py`, or `a.py:42` for the symbol around that line.")
+    ] = None
+    symbols: Annotated[Names | None, Meta(description="Names of functions or types it is about.")] = None
+    tags: Names | None = None
+    basis: Annotated[Basis | None, Meta(description="`verified` needs `evidence.verification`.")] = None
+    evidence: Annotated[Evidence | None, Meta(description="Record failed attempts, so that none is repeated.")] = None
+    steps: Annotated[Sentences | None, Meta(description="A procedure's steps, in order.")] = None
+    trigger: Annotated[Trigger | None, Meta(description="When to show it unasked.")] = None
+    priority: Annotated[int, Meta(ge=0, le=3, description="2 and 3 never expire by default.")] | None = None
+    confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+    related: Annotated[Names | None, Meta(description="Ids of related notes.")] = None
+    expires_at: Annotated[str | None, Meta(description="An ISO date or time, or `never`.")] = None
+
+
+class Remember(NoteFields, kw_only=True):
+    title: Title
+    body: Body
+    scope: Annotated[Scope, Meta(description="`global` from an agent is proposed to the user.")] = "project"
+    task: Annotated[str | None, Meta(description="The task it came from; the session's by default.")] = None
+    draft: Annotated[bool, Meta(description="Keep it out of recall until it is confirmed.")] = False
+    supersedes: Annotated[Names, Meta(description="Ids of notes that this one replaces.")] = []
+
+
+class Saved(Result):
+    id: str
+    action: Literal["created", "merged", "reinforced"]
+    similar: list[str]
+    archived: list[str] = []
+    """Notes that made room for it, where the user has set a cap."""
+
+
+class AddRule(Params):
+    kind: RuleKind
+    text: Annotated[str, Meta(max_length=MAX_BODY_CHARS, description="What must, or must never, be done.")]
+
+
+class ReadMemory(Params):
+    ref: Annotated[str, Meta(min_length=1, description="A note's id or exact title, or a page's path.")]
+    scope: Annotated[PageScope | None, Meta(description="For a page that is both the project's and global.")] = None
+    history: Annotated[bool, Meta(description="Add who changed it, when and why, with the earlier text.")] = False
+
+
+class Reading(Result):
+    note: NoteView | None = None
+    page: Page | None = None
+    history: list[Event] = []
+
+
+Action = Literal["edit", "confirm", "supersede", "invalidate", "promote", "demote", "archive", "restore", "undo"]
+
+
+class Revise(NoteFields, kw_only=True):
+    id: str
+    action: Annotated[
+        Action,
+        Meta(
+            description="edit: replace the fields given. confirm: it still holds for the code as it is now. "
+            "supersede: give `replacement`, or a new `body`. invalidate: it is wrong. "
+            "promote, demote: move between task, project and global. restore and undo are for the user."
+        ),
+    ]
+    reason: Reason = ""
+    title: Title | None = None
+    body: Body | None = None
+    rule: Annotated[RuleKind | None, Meta(description="edit: for a rule, whether it is must or never.")] = None
+    replacement: Annotated[str | None, Meta(description="supersede: the id of the note that replaces it.")] = None
+    task: Annotated[str | None, Meta(description="demote: the task to move it to.")] = None
+    revision: Annotated[int | None, Meta(description="Refuse if the note is no longer at this revision.")] = None
+
+
+class Revised(Result):
+    note: NoteView
+    replacement: str | None = None
+
+
+class Forget(Params):
+    ids: Names = []
+    query: Annotated[str, Meta(description="In place of ids. If several notes match, they are only listed.")] = ""
+    reason: Reason = ""
+    purge: Annotated[
+        bool,
+        Meta(
+            description="Delete for good, history included. Agents may purge only agents' inactive notes: "
+            "those in `ids`, or with neither `ids` nor `query` the 50 oldest."
+        ),
+    ] = False
+
+
+class Forgotten(Result):
+    archived: list[str] = []
+    deleted: list[str] = []
+    candidates: list[str] = []
+    backups: list[str] = []
+    """Backups that still hold a deleted note."""
+
+
+class AuditQuery(Params):
+    ref: Annotated[str | None, Meta(description="Only this note's id or page's path.")] = None
+    action: Annotated[str | None, Meta(description="Only this action, such as create, edit, read or recall.")] = None
+    session: str | None = None
+    limit: Annotated[int, Meta(ge=1, le=5000)] = 50
+
+
+class Audit(Result):
+    events: list[Event]

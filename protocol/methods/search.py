@@ -1,0 +1,125 @@
+"""Parameters and results of `query_memory`."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from postil.protocol.anchors import AnchorState, Location
+from postil.protocol.calls import Params, Result
+from postil.protocol.entries import SymbolKind
+from postil.protocol.methods.pages import PageScope
+from postil.protocol.notes import Author, Basis, Kind, Names, RuleKind, Scope, Status
+
+SearchType = Literal["all", "symbol", "doc", "note", "page", "task", "rule", "experience", "insight"]
+
+
+class QueryMemory(Params):
+    query: Annotated[
+        str, Meta(description="Plain text: a name, some words, a question or an error. Leave it out to list.")
+    ] = ""
+    type: Annotated[SearchType, Meta(description="What to search. `experience` and `insight` mean `note`.")] = "all"
+    limit: (
+        Annotated[int, Meta(ge=1, le=500, description='8 by default, or 50 when asking for "all" of something.')] | None
+    ) = None
+    offset: Annotated[int, Meta(ge=0, le=1_000_000, description="How many hits to pass over, for paging.")] = 0
+    kind: Annotated[Kind | None, Meta(description="This and the next six keep only such notes.")] = None
+    status: Annotated[Status | Literal["expired", "all"] | None, Meta(description="`active` by default.")] = None
+    scope: Scope | None = None
+    author: Author | None = None
+    tags: Annotated[Names, Meta(description="Notes that have all of these.")] = []
+    files: Annotated[Names, Meta(description="Notes anchored in any of these files or folders.")] = []
+    anchor_state: AnchorState | None = None
+    explain: Annotated[bool, Meta(description="Add the parts of each score.")] = False
+
+
+class NoteLink(Struct):
+    id: str
+    title: str
+    state: AnchorState
+
+
+class DocLink(Struct):
+    path: str
+    line: int
+    title: str
+    page: int | UnsetType = UNSET
+
+
+class SymbolLink(Struct):
+    name: str
+    path: str
+    line: int
+
+
+class Hit(Struct, kw_only=True, tag_field="type"):
+    title: str
+    score: int
+    why: dict[str, float] | UnsetType = UNSET
+
+
+class FileHit(Hit, kw_only=True):
+    path: str
+    line: int
+    end_line: int
+    citation: str
+
+
+class SymbolHit(FileHit, kw_only=True, tag="symbol"):
+    name: str
+    qualified_name: str
+    kind: SymbolKind
+    signature: str
+    doc: str
+    docs: list[DocLink]
+    notes: list[NoteLink] = []
+
+
+class DocHit(FileHit, kw_only=True, tag="doc"):
+    summary: str
+    symbols: list[SymbolLink]
+    page: int | UnsetType = UNSET
+
+
+class CodeHit(FileHit, kw_only=True, tag="code"):
+    """A line that lies in no symbol, such as a script's top level. Its title is the line's text."""
+
+
+class NoteHit(Hit, kw_only=True, tag="note"):
+    id: str
+    body: str
+    kind: Kind
+    rule: RuleKind | None
+    status: Status
+    expired: bool
+    scope: Scope
+    basis: Basis
+    author: Author
+    tags: list[str]
+    updated_at: datetime
+    anchors: list[Location]
+    failed_attempts: list[str]
+
+
+class PageHit(FileHit, kw_only=True, tag="page"):
+    """An entry of a page. Its `path` is relative to the pages' folder, and `file` is where that is on disk."""
+
+    scope: PageScope
+    file: str
+    summary: str
+    source: str | None
+    added: str | None
+    confidence: str | None
+
+
+AnyHit = SymbolHit | DocHit | CodeHit | NoteHit | PageHit
+
+
+class Answer(Result):
+    hits: list[AnyHit]
+    partial: bool
+    """True when some of the project's files have not been indexed yet, or a store could not be read."""
+    remarks: list[str] = []
+    """What `text` ends with: why the answer is partial, or that there is more."""
+    total: int | None = None
+    """In a listing, how many there are in all."""

@@ -1,0 +1,39 @@
+"""Tasks and ended sessions, as stored. They are part of the notes format: any change to it takes a new format."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+
+class Step(Struct):
+    content: Annotated[str, Meta(max_length=10_000)]
+    status: Literal["pending", "in_progress", "completed"] = "pending"
+
+
+class Touched(Struct):
+    path: str
+    written: bool = False
+
+
+class Task(Struct, kw_only=True):
+    id: str
+    title: str
+    steps: list[Step] = []
+    files: list[Touched] = []
+    """Written files first, and the most recent first among equals."""
+    archived: bool = False
+    created_at: datetime
+    updated_at: datetime
+    metadata: dict[str, Any] = {}
+
+
+class Session(Struct, kw_only=True):
+    id: str
+    started_at: datetime
+    ended_at: datetime | None = None
+    summary: str | None = None
+    """None while it is open, and when it was abandoned."""
+    task: str | None = None
+    reads: int = 0
+    writes: int = 0

@@ -1,0 +1,1 @@
+"""Notes, tasks and session summaries: what users cannot make again."""

@@ -1,0 +1,98 @@
+"""Backups. One mirrors the home folder's layout, so restoring is copying it back."""
+
+import shutil
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from xxhash import xxh3_64_hexdigest
+
+from postil.protocol.errors import Conflict, Refusal, StorageFailed, StoreDamaged
+from postil.store.home import Home, create_file, replace_file, writing
+
+_NOTES_FILES = ("global/notes.db", "projects/*/notes.db")
+_PLAIN = ("config.toml", "global/pages", "projects/*/pages", "projects/*/root", "paths")
+
+
+class Backup(NamedTuple):
+    folder: Path
+    stores: int
+    problems: list[str]
+
+
+def back_up_all(home: Home, folder: Path | None) -> Backup:
+    """Every project's notes and pages, the global ones and the settings. It is safe while other processes write."""
+    target = folder or _new_folder(home, "")
+    with writing(target):
+        if target.exists() and any(target.iterdir()):
+            raise Conflict(f"{target} is not empty. Name a new or empty folder.")
+        home.make_folder(home.path / "backups")
+        target.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if folder:
+        marker = home.path / "backups" / f"{xxh3_64_hexdigest(bytes(target))}.elsewhere"
+        replace_file(marker, bytes(target))
+    stores, problems = 0, []
+    for source in _matching(home.path, _NOTES_FILES):
+        try:
+            _copy_database(source, target / source.relative_to(home.path))
+            stores += 1
+        except StoreDamaged as damage:
+            problems.append(str(damage))
+    for source in _matching(home.path, _PLAIN):
+        with writing(copy := target / source.relative_to(home.path)):
+            copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if source.is_dir():
+                shutil.copytree(source, copy, symlinks=True)
+            else:
+                shutil.copy2(source, copy)
+    return Backup(target, stores, problems)
+
+
+def back_up_file(home: Home, path: Path, label: str) -> None:
+    _copy_database(path, _new_folder(home, f"-{label}") / path.relative_to(home.path))
+
+
+def holding(home: Home, notes: Collection[str]) -> list[Path]:
+    """The backups that hold any of these notes."""
+    folders = []
+    for entry in sorted((home.path / "backups").glob("*")):
+        with suppress(OSError, UnicodeDecodeError):
+            folders.append(Path(entry.read_bytes().decode()) if entry.suffix == ".elsewhere" else entry)
+    return [folder for folder in folders if any(_holds(file, notes) for file in _matching(folder, _NOTES_FILES))]
+
+
+def _holds(file: Path, notes: Collection[str]) -> bool:
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as connection:
+        return any(connection.execute("SELECT 1 FROM notes WHERE id = ?", (note,)).fetchone() for note in notes)
+    return False
+
+
+def _copy_database(source: Path, target: Path) -> None:
+    def copy(scratch: Path) -> None:
+        try:
+            with closing(sqlite3.connect(source, 30)) as original, closing(sqlite3.connect(scratch)) as backup:
+                original.backup(backup)
+                backup.execute("SELECT count(*) FROM notes")
+                (verdict,) = backup.execute("PRAGMA quick_check").fetchone()
+        except sqlite3.Error as error:
+            is_ours = isinstance(error, sqlite3.OperationalError) and not str(error).startswith("no such table")
+            refusal: type[Refusal] = StorageFailed if is_ours else StoreDamaged
+            raise refusal(f"{source} could not be backed up: {error}.") from error
+        if verdict != "ok":
+            raise StoreDamaged(f"{source} could not be backed up: {verdict}.")
+
+    with writing(target):
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    create_file(target, copy)
+
+
+def _new_folder(home: Home, suffix: str) -> Path:
+    return home.path / "backups" / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}Z{suffix}"
+
+
+def _matching(folder: Path, patterns: tuple[str, ...]) -> Iterator[Path]:
+    for pattern in patterns:
+        yield from sorted(folder.glob(pattern))

@@ -1,0 +1,21 @@
+"""Reading a table of events. The notes file and the activity file each have one."""
+
+import msgspec
+
+from postil.protocol.notes import Event
+from postil.store.database import Connection
+
+_decode = msgspec.json.Decoder(Event).decode
+
+
+def select_events(
+    connection: Connection, subject: str | None, action: str | None, session: str | None, limit: int
+) -> list[Event]:
+    tests = {
+        "subject = ?": subject,
+        "json_extract(data, '$.action') = ?": action,
+        "json_extract(data, '$.session') = ?": session,
+    }
+    given = {test: value for test, value in tests.items() if value is not None}
+    sql = f"SELECT data FROM events WHERE {' AND '.join(given) or 1} ORDER BY seq DESC LIMIT ?"
+    return [_decode(data) for (data,) in connection.execute(sql, (*given.values(), limit))]

@@ -1,0 +1,77 @@
+"""The notes format, and how a file is created, refused or migrated."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from postil.protocol.errors import NewerFormat, StoreDamaged
+from postil.store.database import Connection, Database
+from postil.store.home import create_file, writing
+
+TABLES = (
+    # Each write takes a new `seq`, which is how other processes find what has changed. `data` is JSON.
+    "CREATE TABLE notes (seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, data TEXT NOT NULL)",
+    "CREATE TABLE tasks (seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, data TEXT NOT NULL)",
+    "CREATE TABLE sessions (seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, data TEXT NOT NULL)",
+    "CREATE TABLE events (seq INTEGER PRIMARY KEY, subject TEXT NOT NULL, data TEXT NOT NULL)",
+    "CREATE INDEX events_by_subject ON events (subject)",
+)
+MIGRATIONS: list[Callable[[Connection], None]] = []
+"""The first takes format 1 to format 2, and so on. `TABLES` stays format 1, so every new file tests them all."""
+
+# fullfsync is for macOS, whose fsync stops at the drive's cache. secure_delete overwrites what a user deletes.
+PRAGMAS = ("synchronous=FULL", "fullfsync=ON", "secure_delete=ON", "journal_size_limit=4194304")
+DAMAGE_ADVICE = "It has been left as it is. Copy a backup over it, or move it away to start afresh."
+
+
+def current_format() -> int:
+    return len(MIGRATIONS) + 1
+
+
+def create(path: Path) -> None:
+    """The file appears whole or not at all. So one without tables is damaged, and is never taken for a new one."""
+
+    def build(scratch: Path) -> None:
+        with closing(Database(scratch, *PRAGMAS)) as database, database.writing() as connection:
+            for table in TABLES:
+                connection.execute(table)
+            _migrate(connection, 1)
+
+    create_file(path, build)
+
+
+def connect(path: Path, back_up: Callable[[], object]) -> Database:
+    with writing(path):
+        if not os.path.getsize(path):
+            raise StoreDamaged(f"{path} is damaged (it is empty). {DAMAGE_ADVICE}")
+    database = Database(path, *PRAGMAS, damage_advice=DAMAGE_ADVICE)
+    try:
+        with database.reading() as connection:
+            is_old = checked_format(connection, path) < current_format()
+        if is_old:
+            with database.writing() as connection:
+                if (found := checked_format(connection, path)) < current_format():
+                    back_up()
+                    _migrate(connection, found)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def checked_format(connection: Connection, path: Path) -> int:
+    found: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if found > current_format():
+        raise NewerFormat(
+            f"{path} is in format {found}, and this Postil reads up to {current_format()}. Upgrade Postil to open it."
+        )
+    if found < 1:
+        raise StoreDamaged(f"{path} is damaged (it has no format). {DAMAGE_ADVICE}")
+    return found
+
+
+def _migrate(connection: Connection, found: int) -> None:
+    for migration in MIGRATIONS[found - 1 :]:
+        migration(connection)
+    connection.execute(f"PRAGMA user_version = {current_format()}")
