@@ -5,6 +5,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -136,7 +137,7 @@ def _siblings(scope: list[int], position: int) -> bytes:
 @lru_cache(maxsize=1024)
 def _features(packed: bytes) -> tuple[frozenset[int], frozenset[int]]:
     tokens = unpack(packed, "H")
-    pairs = (first << 16 | second for first, second in zip(tokens, tokens[1:], strict=False))
+    pairs = (first << 16 | second for first, second in pairwise(tokens))
     return _with_repeats(token for token in tokens if token & 1), _with_repeats(pairs)
 
 

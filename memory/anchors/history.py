@@ -88,7 +88,7 @@ class History:
         """Those of these files that `commit` holds and `keep` wants."""
         held = set(self.files_at(commit))
         wanted = [path for path in paths if path in held and "\n" not in path and not is_secret(path)]
-        found = {}
+        found: dict[str, Source] = {}
         for start in range(0, len(wanted), _BATCH):
             batch = {path: self._lasting.get((commit, path)) for path in wanted[start : start + _BATCH]}
             batch |= self._read(commit, [path for path, source in batch.items() if source is None])

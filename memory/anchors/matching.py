@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from postil.memory.anchors.fingerprints import is_same_code, name_of, overlap, similarity, telling_tokens, unpack
 from postil.protocol.anchors import Fingerprint
@@ -18,6 +19,15 @@ _FAMILIES = {
     **dict.fromkeys(("class", "struct", "interface", "trait", "enum", "type", "module"), "type"),
 }
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+
+
+class _Setting(NamedTuple):
+    is_all_known: bool
+    """False if something that looks new may have been there all along."""
+    is_name_common: bool
+    """A name that other scopes use too, such as `close`, is weak evidence."""
+    scope_stays: bool
+    """While the old scope stands, here or moved, one with the same members is its parallel and not its successor."""
 
 
 def in_place(own: Fingerprint, lookalikes: Sequence[Fingerprint], now: Sequence[Fingerprint]) -> Fingerprint | None:
@@ -48,15 +58,20 @@ def successor(
         paired = {id(member) for pair in pairs for member in pair}
         vanished = [old for old in vanished if id(old) not in paired]
         appeared = [new for new in appeared if id(new) not in paired]
-    # A name that other scopes use too, such as `close`, is weak evidence.
-    is_common = sum(name_of(old) == name_of(own) and old.symbol != own.symbol for old in before) > 0
-    candidates = [new for new in appeared if _is_credible(own, new, is_common, is_all_known)]
+    setting = _Setting(
+        is_all_known,
+        is_name_common=any(name_of(old) == name_of(own) and old.symbol != own.symbol for old in before),
+        scope_stays=any(_scope(new) == _scope(own) for new in now)
+        or any(_owner(new) == _owner(own) != "" for new in appeared),
+    )
+    candidates = [new for new in appeared if _is_credible(own, new, setting)]
     rivals = vanished[1:]
     ranked = sorted(((_affinity(own, new), new) for new in candidates), key=lambda scored: -scored[0])
     free = [(score, new) for score, new in ranked[:20] if not _is_claimed(new, score, rivals, appeared)]
-    if not free or (len(free) > 1 and free[0][0] - free[1][0] < _MARGIN):
-        return None
-    return free[0][1]
+    leaders = [new for score, new in free if free[0][0] - score < _MARGIN]
+    if len(leaders) > 1:
+        leaders = [new for new in leaders if _name(new) == _name(own)]
+    return leaders[0] if len(leaders) == 1 else None
 
 
 def resembles(own: Fingerprint, other: Fingerprint) -> bool:
@@ -68,6 +83,10 @@ def resembles(own: Fingerprint, other: Fingerprint) -> bool:
 
 def _name(fingerprint: Fingerprint) -> Hashable:
     return fingerprint.path, fingerprint.symbol, fingerprint.declared_only
+
+
+def _scope(fingerprint: Fingerprint) -> Hashable:
+    return fingerprint.path, fingerprint.symbol.rpartition(".")[0]
 
 
 def _identity(fingerprint: Fingerprint) -> Hashable:
@@ -87,7 +106,8 @@ def _survivors(
         if key is _name and (len(olds) > 1 or len(news) > 1 or shared == key(own)):
             continue  # These may have traded signatures or names, so they are weighed against all the rest.
         if len(olds) == len(news) == 1:
-            pairs.append((olds[0], news[0]))
+            if key is _identity or not _has_better(olds[0], _affinity(olds[0], news[0]), news[0], now):
+                pairs.append((olds[0], news[0]))
             continue
         taken: set[int] = set()
         options = [(old, new) for old in olds[:50] for new in news[:50]]
@@ -101,15 +121,16 @@ def _survivors(
 
 def _is_claimed(new: Fingerprint, score: float, rivals: list[Fingerprint], appeared: list[Fingerprint]) -> bool:
     """Whether another vanished symbol explains `new` about as well as we do, and has no better successor."""
-    for rival in rivals:
-        if _FAMILIES[rival.kind] == _FAMILIES[new.kind] and (claim := _affinity(rival, new)) > score - _MARGIN:
-            others = (other for other in appeared if other is not new and resembles(rival, other))
-            if not any(_affinity(rival, other) >= claim + _MARGIN for other in others):
-                return True
-    return False
+    claims = ((rival, _affinity(rival, new)) for rival in rivals if _FAMILIES[rival.kind] == _FAMILIES[new.kind])
+    return any(claim > score - _MARGIN and not _has_better(rival, claim, new, appeared) for rival, claim in claims)
 
 
-def _is_credible(own: Fingerprint, new: Fingerprint, is_common: bool, is_all_known: bool) -> bool:
+def _has_better(old: Fingerprint, score: float, new: Fingerprint, appeared: list[Fingerprint]) -> bool:
+    others = (other for other in appeared if other is not new and resembles(old, other))
+    return any(_affinity(old, other) >= score + _MARGIN for other in others)
+
+
+def _is_credible(own: Fingerprint, new: Fingerprint, setting: _Setting) -> bool:
     """The less that name and place agree, the more the code must."""
     at_home = own.path == new.path
     if at_home and own.symbol == new.symbol:
@@ -120,22 +141,24 @@ def _is_credible(own: Fingerprint, new: Fingerprint, is_common: bool, is_all_kno
     is_tiny = len(own.tokens) // 2 < _TINY_TOKENS or len(telling_tokens(own)) < _TINY_WORDS
     same_owner = _owner(own) == _owner(new)
     is_kin = _kinship(own, new) >= _KIN
-    if not (at_home or is_all_known):
+    if not (at_home or setting.is_all_known):
         return name_of(own) == name_of(new) and same_owner and alike >= 0.9
     if _is_namesake(own, new):
         if same_owner and _owner(own):
             return alike >= 0.3
-        if is_kin:
+        if is_kin and not setting.scope_stays:
             return alike >= 0.5
-        if is_common or own.kind == "constructor":
-            return alike >= (1 if is_tiny else 0.75) and not (is_tiny and own.kind == "constructor")
-        return alike >= (0.7 if is_tiny else 0.5)
-    in_scope = (at_home and same_owner) or (is_kin and (at_home or same_owner))
+        if own.kind == "constructor" or name_of(own).startswith("__"):
+            return not is_tiny and alike >= 0.8
+        if setting.is_name_common or is_kin:
+            return alike >= (1 if is_tiny else 0.8 if setting.scope_stays else 0.65)
+        return alike >= (0.7 if is_tiny else 0.6 if setting.scope_stays else 0.5)
+    in_scope = (at_home and same_owner) or (is_kin and (not setting.scope_stays or _owner(new) == _owner(own) != ""))
     if is_tiny:
         return in_scope and _slot(own, new) > 0 and alike >= (0.7 if _name_likeness(own, new) >= 0.5 else 0.9)
     if in_scope:
         return alike >= 0.7 - 0.1 * _slot(own, new) - 0.1 * _name_likeness(own, new)
-    return alike >= 0.8 - 0.1 * _name_likeness(own, new)
+    return alike >= 0.85 - 0.1 * _name_likeness(own, new)
 
 
 def _affinity(old: Fingerprint, new: Fingerprint) -> float:

@@ -25,7 +25,7 @@ def follow_symbol(tree: Tree, baseline: Baseline, own: Fingerprint) -> Shape | N
             if (shape.symbol.line, shape.symbol.qualified_name) == (baseline.line, own.symbol):
                 return shape
     found = in_place(own, baseline.lookalikes, [shape.fingerprint for shape in shapes]) or _search(tree, baseline, own)
-    return found and next((shape for shape in tree.shapes_in(found.path) if shape.fingerprint == found), None)
+    return next((shape for shape in tree.shapes_in(found.path) if shape.fingerprint == found), None) if found else None
 
 
 def _search(tree: Tree, baseline: Baseline, own: Fingerprint) -> Fingerprint | None:
@@ -59,14 +59,14 @@ def _both_sides(
     """The other symbols that a file had when the baseline was taken, and those that it has now."""
     is_home = path == own.path
     now = [shape.fingerprint for shape in tree.shapes_in(path)]
+    recorded = [other for other in baseline.lookalikes if other.path == path]
+    settled = {other.symbol for other in recorded}
     if not (is_home or is_changed):
-        return [], []
+        return recorded, [other for other in now if other.symbol in settled]
     committed = tree.shapes(old) if old else []
     if is_home and old and old.digest == baseline.file_digest:
         own_place = baseline.line, own.symbol
         return [other for symbol, other in committed if (symbol.line, other.symbol) != own_place], now
-    recorded = [other for other in baseline.lookalikes if other.path == path]
-    settled = {other.symbol for other in recorded}
     if not is_home and text_hash(path) not in unpack(baseline.edited_paths):
         return recorded + [other for _, other in committed if other.symbol not in settled], now
     # git does not hold this file as it was. What it lacks now may have gone before our time, or be our former self.

@@ -1,0 +1,95 @@
+"""From what a caller writes to anchors, and from a file to the anchors in it."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from postil.protocol.errors import OutsideProject
+from postil.protocol.notes import Note
+from support.scene import TARIFF
+
+SHOP = """\
+import os
+LIMIT = 3
+
+class Cart:
+    @cached
+    def total(self):
+        return 1
+
+class Order:
+    def total(self):
+        return 2
+"""
+
+
+def notes_on(**anchors):
+    now = datetime.now(UTC)
+    return {
+        key: Note(id=key, title=key, body="", author="user", created_at=now, updated_at=now, anchors=placed)
+        for key, placed in anchors.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("files", "symbols", "expected"),
+    [
+        (["shop.py", "./shop.py", "shop.py:1", "shop.py:99", "shop.py:7-10"], [], ["current shop.py"]),
+        (["shop.py:2"], [], ["current shop.py:2 LIMIT"]),
+        (["shop.py:5", "shop.py:7:9", "shop.py#L6", "shop.py:6-8"], [], ["current shop.py:6 Cart.total"]),
+        (["shop.py#L4-L7"], [], ["current shop.py:4 Cart"]),
+        (["shop.py"], ["Cart::total", "Cart.total()", "shop.Cart#total"], ["current shop.py:6 Cart.total"]),
+        (["shop.py:11"], ["total"], ["current shop.py:10 Order.total"]),
+        (["shop.py"], ["compute_tariff"], ["current shop.py", "current lib/a.py:1 compute_tariff"]),
+        ([], ["total"], ["unknown total"]),
+        (["lib", ".", "gone.py:3"], ["nothing"], ["current lib", "current .", "missing gone.py", "missing nothing"]),
+    ],
+)
+def test_placing(scene, code, files, symbols, expected):
+    scene.project({"shop.py": SHOP, "lib/a.py": TARIFF})
+    assert [code.where(anchor) for anchor in code.place(*files, symbols=symbols)] == expected
+
+
+def test_absolute_paths_must_be_inside(scene, code):
+    scene.project({"a.py": TARIFF})
+    assert code.place(f"{scene.root}/a.py:2") == code.place("a.py:1")
+    with pytest.raises(OutsideProject):
+        code.place("../a.py:2")
+
+
+def test_what_was_not_found_heals(scene, code):
+    scene.project()
+    file, symbol = code.place("a.py", symbols=["compute_tariff"])
+    assert (code.where(file), code.where(symbol)) == ("missing a.py", "missing a.py compute_tariff")
+    code.check(symbol, {"b.py": TARIFF}, "current b.py:1 compute_tariff")
+    code.check(symbol, {"b.py": None, "c.py": TARIFF, "d.py": TARIFF}, "unknown a.py compute_tariff")
+    assert code.locate(symbol).change == "compute_tariff is ambiguous: c.py:1, d.py:1; cite one as path:line"
+    code.check(file, {"a.py": ""}, "current a.py")
+
+
+def test_a_file_knows_the_anchors_that_have_come_and_gone(scene, code):
+    scene.project({"lib/a.py": TARIFF, "shop.py": SHOP})
+    notes = notes_on(tariff=code.place("lib/a.py:1"), lib=code.place("lib"), shop=code.place("shop.py"))
+
+    def standing_in(path):
+        return {note.id: found.state for note, found in code.tracker.look().anchored_in(path, notes)}
+
+    assert standing_in("lib/a.py") == {"tariff": "current", "lib": "current"}
+    scene.put({"b.py": TARIFF.replace("compute_tariff", "price_for")})
+    assert standing_in("b.py") == {}
+    scene.put({"lib/a.py": "", "shop.py": None, "store.py": SHOP})
+    assert standing_in("b.py") == {"tariff": "current"}
+    assert standing_in("store.py") == {"shop": "current"}
+    assert standing_in("lib/a.py") == {"lib": "current"}
+    scene.put({"b.py": None})
+    assert standing_in("lib/a.py") == {"tariff": "missing", "lib": "current"}
+    notes = {"lib": notes["lib"]}
+    assert standing_in("lib/a.py") == {"lib": "current"}
+
+
+def test_the_symbols_that_were_read_can_be_followed(scene, code):
+    scene.project({"shop.py": SHOP})
+    read = code.tracker.look().symbols_of("shop.py", 1, 7)
+    scene.put({"shop.py": "\n" + SHOP.replace("return 1", "return 3")})
+    assert list(map(code.where, read)) == ["current shop.py:5 Cart", "changed shop.py:7 Cart.total"]
+    assert [anchor.baseline.text for anchor in read] == [b"", b""]
