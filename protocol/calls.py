@@ -28,6 +28,8 @@ class Caller(Struct, frozen=True):
     root: PathText | None = None
     session: Annotated[str, Meta(min_length=1, max_length=500)] | None = None
     subagent: bool = False
+    parent: str | None = None
+    """For a subagent, the session that started it."""
 
 
 P = TypeVar("P", bound=Params)

@@ -4,6 +4,7 @@ from types import NoneType
 from typing import Any
 
 from postil.protocol.calls import Operation
+from postil.protocol.methods.hosts import CommandResult, Toolbox, ToolQuery, TypedCommand
 from postil.protocol.methods.indexing import IndexPath, IndexReport, Observed, Status, StatusQuery
 from postil.protocol.methods.notes import (
     AddRule,
@@ -20,6 +21,18 @@ from postil.protocol.methods.notes import (
 )
 from postil.protocol.methods.pages import EditPage, PageResult
 from postil.protocol.methods.search import Answer, QueryMemory
+from postil.protocol.methods.sessions import (
+    Context,
+    ContextQuery,
+    EndSession,
+    Nothing,
+    SessionEnded,
+    SessionQuery,
+    Sessions,
+    Todos,
+    TurnEnded,
+)
+from postil.protocol.methods.tasks import ManageTask, TaskResult
 
 QUERY_MEMORY = Operation(
     "query_memory",
@@ -82,6 +95,23 @@ INDEX_PATH = Operation(
     "Index a file or folder of this project, so that query_memory covers it. Files that you read are indexed "
     "anyway: use this for a PDF, or when an answer says that the index is partial.",
 )
+MANAGE_TASK = Operation(
+    "manage_task",
+    ManageTask,
+    TaskResult,
+    "agent",
+    "List, resume, rename, archive or show the tasks that outlive sessions. Your todo list and the files you touch "
+    "flow into the selected one. Resuming tells you what has changed in the code since it was last read.",
+    saves_text=True,
+)
+END_SESSION = Operation(
+    "end_session",
+    EndSession,
+    SessionEnded,
+    "agent",
+    "When your work is done or paused, leave a short summary. The next session starts with it.",
+    saves_text=True,
+)
 MEMORY_STATUS = Operation(
     "memory_status",
     StatusQuery,
@@ -100,6 +130,43 @@ MEMORY_AUDIT = Operation(
 )
 FS_OBSERVED = Operation(
     "fs/observed", Observed, NoneType, "host", "A notification that a file was read or written, which indexes it."
+)
+SESSION_START = Operation(
+    "session/start", Nothing, NoneType, "host", "A session starts or resumes. Abandoned ones are closed."
+)
+SESSION_CONTEXT = Operation(
+    "session/context",
+    ContextQuery,
+    Context,
+    "host",
+    "What the model should be told at this step, which is often nothing.",
+)
+SESSION_COMPACTED = Operation(
+    "session/compacted", Nothing, NoneType, "host", "The history was summarised, so nothing counts as shown any more."
+)
+SESSION_TODOS = Operation(
+    "session/todos", Todos, NoneType, "host", "The model wrote its todo list, which becomes the steps of its task."
+)
+SESSION_TURN_ENDED = Operation(
+    "session/turn_ended",
+    Nothing,
+    TurnEnded,
+    "host",
+    "The model is about to stop, and may be reminded to leave a summary.",
+)
+SESSION_CLOSED = Operation("session/closed", Nothing, NoneType, "host", "The host has disposed of the session.")
+SESSION_LIST = Operation(
+    "session/list", SessionQuery, Sessions, "user", "The latest sessions, with their summaries and counts."
+)
+HOST_TOOLS = Operation(
+    "host/tools", ToolQuery, Toolbox, "host", "The tools and slash commands to register. It needs no project."
+)
+HOST_COMMAND = Operation(
+    "host/command",
+    TypedCommand,
+    CommandResult,
+    "host",
+    "Run a slash command that the user typed. It acts as the user, in the session that `_meta` names.",
 )
 
 OPERATIONS: dict[str, Operation[Any, Any]] = {

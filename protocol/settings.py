@@ -77,6 +77,39 @@ class PageSettings(Table, frozen=True):
     ] = ""
 
 
+class AgentSettings(Table, frozen=True):
+    toolset: Annotated[Literal["core", "full"], Meta(description="`full` adds `memory_status` and `memory_audit`.")] = (
+        "core"
+    )
+    remind: Annotated[
+        Literal["never", "once", "every-turn"],
+        Meta(description="When an agent that has changed files or kept a todo list is asked for a summary."),
+    ] = "once"
+    tasks: Annotated[bool, Meta(description="Keep todo lists and touched files as tasks.")] = True
+    push_todos: Annotated[bool, Meta(description="Selecting a task replaces the host's todo list.")] = True
+
+
+class PromptSettings(Table, frozen=True):
+    rules: Annotated[bool, Meta(description="Put the rules in every request.")] = True
+    briefing: Annotated[bool, Meta(description="Start a session with the last summary, goals and decisions.")] = True
+    pages: Annotated[bool, Meta(description="Show the global `MEMORY.md` and the project's top-level pages.")] = True
+    task_card: Annotated[bool, Meta(description="Show the session's task when it has changed.")] = True
+    recall: Annotated[bool, Meta(description="Recall notes by trigger, anchor and words.")] = True
+    margin: Annotated[bool, Meta(description="List the notes anchored in a file that was just read.")] = True
+    hold: Annotated[bool, Meta(description="Stop a call once when it fires the trigger of a note not yet shown.")] = (
+        True
+    )
+    step_notes: Annotated[int, Meta(ge=1, description="The most notes recalled in one step.")] = 3
+    step_chars: Annotated[int, Meta(ge=600, description="Their most characters, frame included.")] = 2600
+    cooldown_steps: Annotated[int, Meta(ge=0, description="Steps after a recall before words alone recall again.")] = 2
+    session_notes: Annotated[int, Meta(ge=0, description="The most notes that words alone recall in a session.")] = 12
+    session_chars: Annotated[int, Meta(ge=0, description="Their most characters.")] = 4000
+    word_floor: Annotated[
+        float, Meta(gt=0, description="The evidence that words need; 1 is a rare word in a title.")
+    ] = 2.4
+    pages_bytes: Annotated[int, Meta(ge=600, description="The budget of the project's pages.")] = 16384
+
+
 class Settings(Table, frozen=True):
     project: ProjectSettings = field(default_factory=ProjectSettings)
     index: IndexSettings = field(default_factory=IndexSettings)
@@ -84,3 +117,5 @@ class Settings(Table, frozen=True):
     search: SearchSettings = field(default_factory=SearchSettings)
     notes: NoteSettings = field(default_factory=NoteSettings)
     pages: PageSettings = field(default_factory=PageSettings)
+    agent: AgentSettings = field(default_factory=AgentSettings)
+    prompt: PromptSettings = field(default_factory=PromptSettings)

@@ -1,0 +1,95 @@
+"""Time note search and `session/context` over the wire.
+
+    python benchmarks/notes.py REPOSITORY [NOTES]
+
+It works on a scratch clone. Notes are written from the repository's own words; two in three are anchored to a symbol.
+Then a line is added at the top of every tenth source file, so that those anchors have to be found again.
+"""
+
+import functools
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from postil.extractors.pool import ParserPool
+from postil.memory.notes.editing import editing
+from postil.memory.notes.fields import new_note, with_fields
+from postil.memory.service import Memory
+from postil.protocol.calls import Caller, checked
+from postil.protocol.methods.notes import Remember
+from postil.store.home import Home
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.sidecar import Sidecar
+
+SAMPLES = 300
+
+
+def main(repository, count="10000"):
+    chance = random.Random(0)
+    with tempfile.TemporaryDirectory() as scratch:
+        root, home = Path(scratch, "project"), Path(scratch, "home")
+        subprocess.run(["git", "clone", "-q", "--shared", repository, root], check=True)
+        sidecar = Sidecar(root, home)
+        sidecar.request("index_path", path=".")
+        files = [file["path"] for file in sidecar.request("memory_status", limit=10_000)["files"]]
+        texts = [(root / path).read_text(errors="replace") for path in files if path.endswith((".md", ".rst"))]
+        words = re.findall(r"\b[a-z]{3,}\b", " ".join(texts))
+        symbols = [hit for word in chance.sample(words, 200) for hit in sidecar.hits(word, type="symbol", limit=20)]
+
+        def phrase(length):
+            return " ".join(chance.choices(words, k=length))
+
+        def note(number):
+            fields = {"files": [chance.choice(symbols)["citation"]]} if number % 3 else {}
+            if number % 10 == 0:
+                fields["trigger"] = {"when": {"writes": [f"{phrase(1)}/*"], "intents": [phrase(2)]}}
+            return {"title": phrase(7), "body": phrase(40), "tags": [phrase(1)], **fields}
+
+        report("remember", [timed(sidecar, "remember", **note(number)) for number in range(SAMPLES // 3)])
+        sidecar.close()
+        save_in_bulk(root, home, map(note, range(SAMPLES // 3, int(count))))
+        for path in sorted({hit["path"] for hit in symbols})[::10]:
+            (root / path).write_bytes(b"\n" + (root / path).read_bytes())
+
+        sidecar = Sidecar(root, home)
+        report("first search after a start", [timed(sidecar, "query_memory", query=phrase(3), type="note")])
+        for label, type in (("note search", "note"), ("search of everything", "all")):
+            report(label, [timed(sidecar, "query_memory", query=phrase(3), type=type) for _ in range(SAMPLES)])
+        sidecar.close()
+
+
+def save_in_bulk(root, home, notes):
+    """As `remember` would store them, but in one transaction."""
+    pool = ParserPool()
+    memory = Memory(Home(home), pool)
+    with memory.call(Caller(root=str(root))) as call, editing(call) as editor:
+        place = functools.cache(lambda *files: call.look.place(files, []))
+        for fields in notes:
+            params = checked(fields, Remember, "note")
+            note = new_note(call, params.title, params.body)
+            editor.create(with_fields(call, note, params, place(*params.files or ()), is_new=True))
+    memory.close()
+    pool.close()
+
+
+def timed(sidecar, method, **params):
+    start = time.perf_counter()
+    sidecar.request(method, **params)
+    return (time.perf_counter() - start) * 1000
+
+
+def report(label, times):
+    print(
+        f"{label}: p50 {statistics.median(times):.1f} ms, p95 {sorted(times)[len(times) * 95 // 100]:.1f} ms",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:]) if sys.argv[1:] else sys.exit(__doc__)

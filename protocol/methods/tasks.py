@@ -1,0 +1,38 @@
+"""Parameters and results of `manage_task`."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from postil.protocol.calls import Params, Result
+from postil.protocol.tasks import Step, Task
+
+
+class ManageTask(Params):
+    action: Annotated[
+        Literal["list", "select", "rename", "archive", "show", "unbind"],
+        Meta(description="select resumes a task by `id` or exact `title`, or starts one with a new title."),
+    ]
+    id: Annotated[str | None, Meta(description="The session's own task by default.")] = None
+    title: Annotated[str, Meta(max_length=200, description="With `id`, the task's new title.")] | None = None
+
+
+class CodeChange(Struct):
+    """A symbol or file that the task has read, and that is no longer as it was."""
+
+    symbol: str | None
+    was: str
+    state: Literal["changed", "moved", "gone"]
+    path: str | None
+    line: int | None
+    change: str | None
+
+
+class TaskResult(Result):
+    task: Task | None = None
+    tasks: list[Task] = []
+    changes: list[CodeChange] = []
+    doubtful: list[str] = []
+    """Ids of the task's notes whose code has changed or gone."""
+    todos: list[Step] | None = None
+    """If not null, the host replaces its todo list with this."""
