@@ -17,6 +17,8 @@ class Syntax:
     braces: bool = True
     """False where indentation shows how far a definition reaches."""
     optional_semicolons: bool = False
+    optional_parentheses: bool = True
+    """False where the usual formatters neither add nor drop them, so that doing so is an edit."""
 
     @cached_property
     def literals(self) -> re.Pattern[bytes]:
@@ -72,9 +74,11 @@ def _any(*patterns: bytes) -> bytes:
 _C_RAW = rb'R"(?P<tag>\w{0,16})\((?s:.)*?(?:\)(?P=tag)"|\Z)'
 _RUST_RAW = rb'\bb?r(?P<tag>#*+)"(?s:.)*?(?:"(?P=tag)|\Z)'
 
-C = Syntax((b"//",), _SLASHES, _any(_C_RAW, _DOUBLE, _CHARACTER))
-JAVA = Syntax((b"//",), _SLASHES, _any(_TRIPLE, _DOUBLE, _CHARACTER))
-CSHARP = Syntax((b"//",), _SLASHES, _any(rb'@\$?"(?:[^"]|"")*+"?', _RAW_TRIPLE, _DOUBLE, _CHARACTER))
+C = Syntax((b"//",), _SLASHES, _any(_C_RAW, _DOUBLE, _CHARACTER), optional_parentheses=False)
+JAVA = Syntax((b"//",), _SLASHES, _any(_TRIPLE, _DOUBLE, _CHARACTER), optional_parentheses=False)
+CSHARP = Syntax(
+    (b"//",), _SLASHES, _any(rb'@\$?"(?:[^"]|"")*+"?', _RAW_TRIPLE, _DOUBLE, _CHARACTER), optional_parentheses=False
+)
 RUST = Syntax((b"//",), _SLASHES, _any(_RUST_RAW, _LONG_DOUBLE, _CHARACTER))
 GO = Syntax((b"//",), _SLASHES, _any(rb"`[^`]*+`?", _DOUBLE, _CHARACTER), optional_semicolons=True)
 JAVASCRIPT = Syntax((b"//",), _SLASHES, _any(_fenced(b"`"), _DOUBLE, _SINGLE, _REGEX), optional_semicolons=True)

@@ -30,7 +30,7 @@ _GROUPS = frozenset({"parenthesized_expression", "parenthesized_type", "parenthe
 _OPTIONAL_PARENTHESES = _GROUPS | {"tuple", "tuple_pattern", "import_from_statement", "with_clause"}
 _OPTIONAL_COMMAS = frozenset({"object_type", "interface_body", "match_arm", "import_from_statement"})
 _LOOP_HEADS = frozenset({"for_statement", "for_clause", "c_style_for_statement"})
-# Written parentheses are dropped, and every operation gets a pair, so that only the order of evaluation counts.
+# Optional parentheses are dropped, and every operation gets a pair, so that only the order of evaluation counts.
 _OPERATION = re.compile(
     r"(?:binary|boolean|comparison|not|unary|ternary|conditional|assignment|await|yield|cast|type_cast|as|is|in|satisfies"
     r"|sequence|comma|named|range|pointer|reference|prefix|prefix_unary|infix|update|additive|multiplicative|equality"
@@ -161,7 +161,7 @@ def _is_optional(syntax: Syntax, text: str, parent: str, grandparent: str, node:
         )
     if text == ",":
         return parent in _OPTIONAL_COMMAS
-    if text in ("(", ")"):
+    if text in ("(", ")") and syntax.optional_parentheses:
         return parent in _OPTIONAL_PARENTHESES or (parent == "formal_parameters" and grandparent == "arrow_function")
     if text == "|":
         return parent == "union_type" and node.prev_sibling is None
