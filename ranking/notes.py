@@ -24,13 +24,13 @@ def note_weights(note: Note) -> dict[str, float]:
         if anchor.symbol and (words := split_identifier(anchor.symbol.rpartition(".")[2])):
             weights[stem("".join(words))] = SYMBOL
         if anchor.path:
-            weights[_file_term(anchor.path)] = FILE
+            weights |= dict.fromkeys(_file_terms(anchor.path), FILE)
     return weights
 
 
 def note_terms(query: Query) -> list[Term]:
     """The query's terms, and one for each file that it names."""
-    files = dict.fromkeys(map(_file_term, _PATH.findall(query.text[:1000])))
+    files = dict.fromkeys(term for path in _PATH.findall(query.text[:1000]) for term in _file_terms(path))
     return [*query.terms, *(Term(file, 1.0, own=False, identifier=True) for file in files)]
 
 
@@ -56,6 +56,7 @@ def _fields(note: Note) -> Iterator[tuple[float, str]]:
         yield FAILURE, f"{anchor.symbol or ''} {(anchor.path or '').rpartition('/')[2].partition('.')[0]}"
 
 
-def _file_term(path: str) -> str:
-    """No word holds a slash, so this meets no other term."""
-    return "/" + re.split(r"[/\\]", path)[-1].lower()
+def _file_terms(path: str) -> list[str]:
+    """Its name, then with its folder, which tells one `index.ts` from another. No word holds a slash."""
+    names = re.split(r"[/\\]", path.lower())
+    return ["/" + "/".join(names[-count:]) for count in (1, 2)]

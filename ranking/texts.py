@@ -11,6 +11,7 @@ from postil.ranking.words import token_terms, tokens
 
 _MIN_MISSPELT_CHARS = 5
 _MIN_LIKENESS = 0.55
+_GUESSED_COVERAGE = 0.8
 
 
 class Match(NamedTuple):
@@ -59,7 +60,8 @@ class TextIndex:
         enough = enough_weight(self._whole(terms), len(self.weights))
         found = list(self.matches(terms, limit, wanted, enough))
         if not found and (mended := [self._mend(term) for term in terms]) != terms:
-            found = list(self.matches(mended, limit, wanted, max(enough, 0.6 * self._whole(mended))))
+            guesses = self.matches(mended, limit, wanted, max(enough, 0.6 * self._whole(mended)))
+            found = [match._replace(coverage=match.coverage * _GUESSED_COVERAGE) for match in guesses]
         return found
 
     def matches(

@@ -25,13 +25,15 @@ def editing(call: Call) -> Iterator["Editor"]:
         with shelf.writing() as writer:
             if (left := shelf.notes().get(note.id)) and left.revision < note.revision:
                 writer.erase(note.id)
-    for shelf in editor.erased_from:
+    # A later delete looks only where the note is then, so a move must leave no trace either.
+    for shelf in editor.erased_from.union(shelf for shelf, _ in editor.moved_from):
         shelf.scrub()
 
 
 class Editor:
     def __init__(self, call: Call, locks: ExitStack) -> None:
         self._call = call
+        self.now = call.now
         self._notebook = notebook = call.project.notebook
         self._locks = locks
         self._writers: dict[Shelf, Writer] = {}

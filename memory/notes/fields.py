@@ -48,7 +48,10 @@ def with_fields(call: Call, note: Note, fields: NoteFields, anchors: list[Anchor
     if fields.related is not None:
         changes["related"] = [call.project.notebook.note(id).id for id in dict.fromkeys(fields.related)]
     if anchors is not None:
-        changes["anchors"] = anchors
+        # Naming an anchor again is not confirming it, so it keeps its baseline.
+        known = {target_of(anchor): anchor for anchor in note.anchors if anchor.baseline}
+        changes["anchors"] = [known.get(target_of(anchor), anchor) for anchor in anchors]
+        changes["proposed_global"] = note.proposed_global and not anchors
     changed = replace(note, **changes)
     if fields.expires_at is not None:
         return replace(changed, expires_at=_parse_expiry(fields.expires_at))
@@ -62,6 +65,19 @@ def renewed(call: Call, note: Note) -> Note:
     return replace(note, expires_at=call.now + lifetime if lifetime else None)
 
 
+def prolonged(call: Call, note: Note, like: Note) -> Note:
+    """The note, lasting at least as long as `like` would from now. A date that retention did not set is kept."""
+    if note.expires_at is None or _lifetime(note, call.settings.notes) is None:
+        return note
+    fresh = renewed(call, like).expires_at
+    return replace(note, expires_at=fresh and max(fresh, note.expires_at))
+
+
+def target_of(anchor: Anchor) -> tuple[object, ...]:
+    """Overloads share a name, so the signature counts too."""
+    return anchor.path, anchor.symbol, getattr(anchor.baseline, "signature", None)
+
+
 def distinct_tags(tags: list[str]) -> list[str]:
     distinct: dict[str, str] = {}
     for tag in filter(None, map(one_line, tags)):
@@ -72,7 +88,7 @@ def distinct_tags(tags: list[str]) -> list[str]:
 def validated(note: Note) -> Note:
     if not one_line(note.title):
         raise BadParams("The title is empty. State the conclusion in one line.")
-    if not one_line(note.body) and not note.steps:
+    if not one_line(note.body) and (note.rule or not note.steps):
         raise BadParams("The text is empty. Say what should be remembered.")
     if note.basis == "verified" and not note.evidence.verification.strip():
         raise Unverified("Say how it was checked in `evidence.verification`, or set `basis` to observed or inferred.")

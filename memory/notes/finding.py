@@ -1,5 +1,6 @@
 """Searching and listing notes."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from postil.ranking.notes import note_terms, standing
 from postil.ranking.query import Query
 
 _RESCORED = 50
-"""At least this many of the best matches are weighed by recency and reads too."""
+"""Recency and reads reorder the matches in runs of this many, so that a later page never repeats an earlier one."""
 
 
 class Filter(NamedTuple):
@@ -37,14 +38,18 @@ def find_notes(call: Call, query: Query, wanted: Filter, count: int) -> list[Fou
         return []
     passes = _test(call, wanted)
     with notebook.words(notes) as index:
-        matches = index.search(note_terms(query), max(count, _RESCORED), lambda id: passes(notes[id]))
+        matches = index.search(
+            note_terms(query), math.ceil(count / _RESCORED) * _RESCORED, lambda id: passes(notes[id])
+        )
     reads = notebook.reads([match.key for match in matches])
-    found = []
-    for key, score, coverage, _ in matches:
-        place = standing(notes[key], score / matches[0].score, reads.get(key, 0), call.now, call.settings.notes)
-        found.append(Found(notes[key], place, coverage))
-    found.sort(key=lambda item: (item.score, item.note.updated_at), reverse=True)
-    if exact := notes.get(query.text):
+    found: list[Found] = []
+    for start in range(0, len(matches), _RESCORED):
+        run, ceiling = [], found[-1].score if found else math.inf
+        for key, score, coverage, _ in matches[start : start + _RESCORED]:
+            place = standing(notes[key], score / matches[0].score, reads.get(key, 0), call.now, call.settings.notes)
+            run.append(Found(notes[key], min(place, ceiling), coverage))
+        found += sorted(run, key=lambda item: (item.score, item.note.updated_at), reverse=True)
+    if (exact := notes.get(query.text)) and passes(exact):
         found = [Found(exact, 1.0, 1.0), *(item for item in found if item.note is not exact)]
     return found[:count]
 

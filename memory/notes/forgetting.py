@@ -1,5 +1,7 @@
 """`forget`."""
 
+from itertools import islice
+
 from msgspec.structs import replace
 
 from postil.memory.call import Call
@@ -15,6 +17,7 @@ from postil.store.notes import backups
 MAX_PURGE = 50
 _MAX_CANDIDATES = 8
 _SURE_COVERAGE = 0.99
+_RETIRING = ("archive", "invalidate", "supersede")
 
 
 def forget(call: Call, params: Forget) -> Forgotten:
@@ -64,7 +67,10 @@ def _matching(call: Call, query: str) -> tuple[list[Note], bool]:
 def _purge(call: Call, editor: Editor, named: list[Note]) -> list[Note]:
     def is_spent(note: Note) -> bool:
         is_inactive = note.status not in ("active", "draft") or note.has_expired(call.now)
-        return is_inactive and "user" not in (note.author, *note.editors)
+        if not is_inactive or "user" in (note.author, *note.editors):
+            return False
+        # What the user wrote may be in the history alone: a restatement, or an edit since undone.
+        return all(event.author != "user" or event.action in _RETIRING for event in call.project.notebook.history(note))
 
     if call.author != "user":
         if len(named) > MAX_PURGE:
@@ -73,8 +79,9 @@ def _purge(call: Call, editor: Editor, named: list[Note]) -> list[Note]:
             raise Forbidden(
                 f"Agents may purge only agents' inactive notes, and not {', '.join(kept)}. Archive instead."
             )
-    spent = (note for note in editor.notes.values() if is_spent(note) and editor.may_change(note))
-    notes = named or sorted((n for n in spent if n.scope != "global"), key=lambda note: note.updated_at)[:MAX_PURGE]
+    oldest = sorted(editor.notes.values(), key=lambda note: note.updated_at)
+    spent = (note for note in oldest if note.scope != "global" and editor.may_change(note) and is_spent(note))
+    notes = named or list(islice(spent, MAX_PURGE))
     for note in notes:
         editor.delete(note)
     return notes

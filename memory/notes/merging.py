@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, TypeVar
 
+import msgspec
 from msgspec.structs import replace
 
-from postil.memory.notes.fields import distinct_tags
+from postil.memory.notes.fields import distinct_tags, target_of
 from postil.memory.notes.notebook import Notebook
-from postil.protocol.anchors import Anchor
 from postil.protocol.notes import Evidence, Note
 from postil.ranking.query import Term
 from postil.ranking.sameness import says_the_same
@@ -63,18 +63,24 @@ def merged(old: Note, new: Note, given: set[str]) -> Note | None:
     if old.scope == "global" and new.anchors:
         return None
     lists: dict[str, Any] = {n: _union(getattr(old.evidence, n), getattr(new.evidence, n)) for n in _EVIDENCE_LISTS}
+    lists["verification"] = old.evidence.verification or new.evidence.verification
+    try:
+        # The store reads evidence back against its limits, and two lists that each fit may not fit together.
+        evidence = msgspec.convert(msgspec.to_builtins(lists), Evidence)
+    except msgspec.ValidationError:
+        return None
     firmness = ("inferred", "observed", "verified").index
     return replace(
         old,
         steps=old.steps or new.steps,
         trigger=old.trigger or new.trigger,
         confidence=new.confidence if old.confidence is None else old.confidence,
-        evidence=Evidence(**lists, verification=old.evidence.verification or new.evidence.verification),
+        evidence=evidence,
         basis=max(old.basis, new.basis, key=firmness),
         priority=max(old.priority, new.priority),
         tags=distinct_tags([*old.tags, *new.tags]),
         related=_union(old.related, [id for id in new.related if id != old.id]),
-        anchors=[*old.anchors, *(a for a in new.anchors if _target(a) not in map(_target, old.anchors))],
+        anchors=[*old.anchors, *(a for a in new.anchors if target_of(a) not in map(target_of, old.anchors))],
     )
 
 
@@ -84,8 +90,3 @@ def _words(note: Note) -> set[str]:
 
 def _union(old: list[T], new: list[T]) -> list[T]:
     return [*old, *(item for item in new if item not in old)]
-
-
-def _target(anchor: Anchor) -> tuple[object, ...]:
-    """Overloads share a name, so the signature counts too."""
-    return anchor.path, anchor.symbol, getattr(anchor.baseline, "signature", None)

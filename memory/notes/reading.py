@@ -1,6 +1,7 @@
 """`read_memory` and `memory_audit`."""
 
 import difflib
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from postil.protocol.text import clip, one_line, pack
 
 _MAX_DIFF_CHARS = 2000
 _HISTORY_IN_TEXT = 25
+_NOTE_ID = re.compile(r"n-[a-z2-7]{8}")
 
 
 def read_memory(call: Call, params: ReadMemory) -> Reading:
@@ -35,7 +37,7 @@ def read_memory(call: Call, params: ReadMemory) -> Reading:
 
 def memory_audit(call: Call, params: AuditQuery) -> Audit:
     notebook = call.project.notebook
-    subject = params.ref if params.ref is None or params.ref.startswith("n-") else pages.subject_of(params.ref)
+    subject = _subject_named(call, params.ref) if params.ref else None
     asked = (subject, params.action, params.session, params.limit)
     events = [event for store in notebook.found() or () for event in store.events(*asked)]
     if call.author == "user" or params.ref:  # The global file's history tells of other projects' sessions.
@@ -74,6 +76,13 @@ def _note_named(call: Call, ref: str) -> Note | None:
         choices = "; ".join(brief(note, call.now) for note in titled[:8])
         raise Conflict(f"{len(titled)} notes have that title. Read one by its id: {choices}")
     return titled[0] if titled else None
+
+
+def _subject_named(call: Call, ref: str) -> str:
+    """A deleted note is known by the shape of its id alone."""
+    if note := _note_named(call, ref):
+        return note.id
+    return ref if _NOTE_ID.fullmatch(ref) else pages.subject_of(ref.removeprefix("page:"))
 
 
 def _read_page(call: Call, params: ReadMemory) -> Reading:

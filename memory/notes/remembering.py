@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from postil.memory.call import Call
 from postil.memory.notes import scopes
 from postil.memory.notes.editing import Editor, editing
-from postil.memory.notes.fields import new_note, placed, renewed, validated, with_fields
+from postil.memory.notes.fields import new_note, placed, prolonged, validated, with_fields
 from postil.memory.notes.merging import MAX_SIMILAR, merged, similar_to
 from postil.memory.notes.showing import anchor_line, brief
 from postil.protocol.errors import BadParams, Conflict, Forbidden, OverLimit
@@ -40,6 +40,8 @@ def remember(call: Call, params: Remember) -> Saved:
     if params.scope != note.scope and saved.action == "created":
         why = "no task is selected" if params.scope == "task" else "only the user makes a note global"
         remarks.append(f"Saved for this project, since {why}.")
+    elif params.scope == "global" and note.scope != "global" and note.anchors:
+        remarks.append("It stays in this project, since it is tied to code.")
     elif note.proposed_global:
         remarks.append("It is proposed to the user as a global note.")
     if saved.archived:
@@ -74,8 +76,9 @@ def check_rule_count(call: Call, editor: Editor) -> None:
 def supersede(editor: Editor, old: Note, replacement: Note, reason: str) -> Note:
     if old.id == replacement.id:
         raise Conflict(f"Note {old.id} cannot replace itself. Name another note, or edit this one.")
-    if replacement.status != "active":
-        raise Conflict(f"The replacement, {replacement.id}, is {replacement.status}. Name an active note.")
+    if not replacement.is_live(editor.now):
+        state = "expired" if replacement.status == "active" else replacement.status
+        raise Conflict(f"The replacement is {state}, so nothing would be recalled in its place. Name an active note.")
     return editor.change(old, replace(old, status="superseded", superseded_by=replacement.id), "supersede", reason)
 
 
@@ -84,15 +87,22 @@ def _save(call: Call, editor: Editor, new: Note, given: set[str]) -> tuple[Note,
     similar = [note for note in similar if note.id not in new.supersedes]
     ids = [note.id for note in similar]
     for old in similar:
-        both = merged(old, new, given)
-        if both is not None and (both == old or editor.may_change(old)) and not new.supersedes:
+        if (both := merged(old, new, given)) and _can_absorb(editor, old, both, new):
             ids.remove(old.id)
-            note = _restate(call, editor, old, both, new) if editor.may_change(old) else old
+            note = _restate(call, editor, old, both, new, given) if editor.may_change(old) else old
             return note, Saved(id=old.id, action="reinforced" if both == old else "merged", similar=ids[:MAX_SIMILAR])
     return editor.create(new), Saved(id=new.id, action="created", similar=ids[:MAX_SIMILAR])
 
 
-def _restate(call: Call, editor: Editor, old: Note, both: Note, new: Note) -> Note:
+def _can_absorb(editor: Editor, old: Note, both: Note, new: Note) -> bool:
+    if new.supersedes:
+        return False
+    if not editor.may_change(old):  # Then it has to hold the new note already, as firmly and for as long.
+        return both == old and old.status in ("active", new.status) and old.expires_at in (None, new.expires_at)
+    return both == old or (old.status, new.status) != ("active", "draft")  # What a draft adds stays out of recall.
+
+
+def _restate(call: Call, editor: Editor, old: Note, both: Note, new: Note, given: set[str]) -> Note:
     note = replace(both, reinforced=old.reinforced + 1, status="active" if new.status == "active" else old.status)
     if _WIDTH.index(new.scope) > _WIDTH.index(old.scope) and not (new.scope == "global" and note.anchors):
         note = replace(note, scope=new.scope)
@@ -100,8 +110,9 @@ def _restate(call: Call, editor: Editor, old: Note, both: Note, new: Note) -> No
         note = replace(note, proposed_global=True)
     if note.rule and call.author == "user":
         note = replace(note, author="user")
-    if old.expires_at and new.expires_at and new.expires_at > old.expires_at:
-        note = renewed(call, note)
+    if "expires_at" not in given:
+        lasting = prolonged(call, old, replace(new, kind=old.kind, priority=note.priority))
+        note = replace(note, expires_at=lasting.expires_at)
     note = scopes.corroborated(call, note, next(iter(new.tasks), None))
     wording = {} if (new.title, new.body) == (old.title, old.body) else {"title": new.title, "body": new.body}
     return editor.change(old, note, "reinforce" if both == old else "merge", **wording)
@@ -109,11 +120,12 @@ def _restate(call: Call, editor: Editor, old: Note, both: Note, new: Note) -> No
 
 def _make_room(call: Call, editor: Editor, new: Note) -> list[str]:
     cap = call.settings.notes.max_active
-    live = (
-        [n for n in editor.notes.values() if n.is_live(call.now) and not n.rule and n.scope != "global"] if cap else []
-    )
-    live = [note for note in live if note.id not in new.supersedes]
-    if len(live) < cap or not cap or new.scope == "global" or new.status != "active":
+
+    def counts(note: Note) -> bool:
+        return note.is_live(call.now) and not note.rule and note.scope != "global" and note.id not in new.supersedes
+
+    live = list(filter(counts, editor.notes.values())) if cap and counts(new) else []
+    if not live or len(live) < cap:
         return []
     reads = call.project.notebook.reads([note.id for note in live])
     live.sort(key=lambda note: (note.priority, reads.get(note.id, 0) + note.reinforced, note.updated_at))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from postil.memory.call import Call
 from postil.memory.notes import scopes
 from postil.memory.notes.editing import Editor, editing
-from postil.memory.notes.fields import new_note, placed, renewed, validated, with_fields
+from postil.memory.notes.fields import new_note, placed, prolonged, renewed, validated, with_fields
 from postil.memory.notes.remembering import check_rule_count, rule_title, supersede
 from postil.memory.notes.showing import anchor_line, brief, view_of
 from postil.protocol.anchors import Anchor
@@ -56,6 +56,8 @@ def revise_memory(call: Call, params: Revise) -> Revised:
     lines = [f"{_PAST[params.action]} {brief(note, call.now)}", *map(anchor_line, view.anchors)]
     if params.action == "promote" and note.proposed_global:
         lines[0] = f"Proposed to the user as a global note: {brief(note, call.now)}"
+    elif note.revision == seen.revision:
+        lines[0] = f"Nothing to change in {brief(note, call.now)}"
     replacement = note.superseded_by if params.action == "supersede" else None
     return Revised(note=view, replacement=replacement, text="\n".join(lines))
 
@@ -79,10 +81,10 @@ def _rewritten(revision: _Revision, note: Note, *, is_new: bool) -> Note:
     title = params.title.strip() if params.title is not None else rule_title(body) if rule else note.title
     if note.kind == "rule" and not revision.note.rule and call.author != "user":
         raise Forbidden("Only the user can turn a note into a rule. Use add_rule for a rule of your own.")
-    if rule:
-        author = "user" if call.author == "user" else note.author
-        note = replace(note, author=author, priority=max(note.priority, 2))
-    return replace(note, title=title, body=body, rule=rule)
+    note = replace(note, title=title, body=body, rule=rule)
+    if rule and note != revision.note:  # A rule that the user has changed is theirs.
+        note = replace(note, author="user" if call.author == "user" else note.author, priority=max(note.priority, 2))
+    return note
 
 
 def _edit(revision: _Revision) -> Note:
@@ -118,7 +120,7 @@ def _restore(revision: _Revision) -> Note:
     if note.is_live(call.now):
         raise Conflict(f"Note {note.id} is active already.")
     restored = replace(note, status="active", superseded_by=None)
-    return renewed(call, restored) if note.expires_at else restored
+    return renewed(call, restored) if note.has_expired(call.now) else prolonged(call, restored, restored)
 
 
 def _undo(revision: _Revision) -> Note:

@@ -40,8 +40,10 @@ def corroborated(call: Call, note: Note, task: str | None) -> Note:
 def promoted(call: Call, note: Note) -> Note:
     if note.scope == "global":
         raise Conflict(f"Note {note.id} is global already.")
-    if note.scope == "project" and (note.anchors or note.rule):
-        raise Conflict("Rules, and notes tied to code, stay in their project. Remove its anchors first.")
+    if note.rule:
+        raise Conflict("A rule stays in its project. Write what holds everywhere in a global page.")
+    if note.scope == "project" and note.anchors:
+        raise Conflict("A note tied to code stays in its project. Edit it to have no files or symbols first.")
     return scoped(call, note, "project" if note.scope == "task" else "global")
 
 

@@ -44,6 +44,9 @@ def labels(note: Content | NoteHit, is_expired: bool) -> str:
         "" if note.scope == "project" else note.scope,
         {"user": "by the user", "reflection": "by reflection"}.get(note.author, "by an agent"),
     ]
+    if isinstance(note, Content):
+        shown.append("edited by an agent" if note.author == "user" and set(note.editors) - {"user"} else "")
+        shown.append("proposed as global" if note.proposed_global else "")
     return ", ".join(filter(None, shown))
 
 

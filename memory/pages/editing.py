@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from postil.memory.call import Call
+from postil.memory.pages.index import is_searched
 from postil.memory.pages.shelves import folder_of, read_page, shown, subject_of
 from postil.memory.screening import refuse_secrets
 from postil.protocol.errors import BadPagePath, BadParams, Conflict, Forbidden, NotFound
@@ -51,6 +52,8 @@ def _view(call: Call, params: EditPage) -> PageResult:
         first, last = params.view_range or (1, -1)
         if first < 1 or (last != -1 and last < first):
             raise BadParams("`view_range` is a first line from 1, and a last line from there on or -1.")
+        if first > (length := page.text.removesuffix("\n").count("\n") + 1):
+            raise BadParams(f"{path!r} ends at line {length}. Start `view_range` there or before.")
         return PageResult(page=page, text=shown(page, first, None if last == -1 else last))
     if path and not folder:
         raise NotFound("This project has no pages yet. Make one with `create`.")
@@ -64,7 +67,8 @@ def _create(folder: PageFolder, params: EditPage) -> _Change:
     path, text = _needed(params.path or None, "path"), _needed(params.file_text, "file_text")
     if folder.exists(path):
         raise Conflict(f"{path!r} exists already. Change it with str_replace or insert, or delete it first.")
-    return _Change(f"Created {path}.", {path: None}, lambda: folder.write(path, text.encode()))
+    remark = "" if is_searched(path, params.scope) else " Search leaves it out; give it a name such as topic.md."
+    return _Change(f"Created {path}.{remark}", {path: None}, lambda: folder.write(path, _encoded(text)))
 
 
 def _replace(folder: PageFolder, params: EditPage) -> _Change:
@@ -88,10 +92,11 @@ def _insert(folder: PageFolder, params: EditPage) -> _Change:
 
 
 def _rewrite(folder: PageFolder, path: str, old: str, new: str) -> _Change:
-    if not secret_kind(old):  # An edit can complete a credential that neither half is.
-        refuse_secrets(new)
     new = new.replace("\r\n", "\n")
-    data = (new.replace("\n", "\r\n") if b"\r\n" in folder.read(path).replace(b"\0", b"") else new).encode()
+    # An edit can complete a credential that neither half is. One that a person put there blocks only its own line.
+    excused = set(old.split("\n")) if secret_kind(old) else set()
+    refuse_secrets("\n".join(line for line in new.split("\n") if line not in excused))
+    data = _encoded(new.replace("\n", "\r\n") if b"\r\n" in folder.read(path).replace(b"\0", b"") else new)
     return _Change(f"Edited {path}.", {path: old}, lambda: folder.write(path, data))
 
 
@@ -108,6 +113,12 @@ def _delete(folder: PageFolder, params: EditPage) -> _Change:
 def _rename(folder: PageFolder, params: EditPage) -> _Change:
     old, new = _needed(params.old_path or params.path or None, "old_path"), _needed(params.new_path, "new_path")
     return _Change(f"Renamed {old} to {new}.", {old: None, new: None}, lambda: folder.rename(old, new))
+
+
+def _encoded(text: str) -> bytes:
+    if "\0" in text:
+        raise BadParams("The text holds a NUL character, so the page could not be read back. Remove it.")
+    return text.encode()
 
 
 def _needed(value: T | None, name: str) -> T:

@@ -17,9 +17,10 @@ from postil.ranking.texts import TextIndex, confidence, weigh
 from postil.store.pages import PageFolder
 
 _HEADING = re.compile(r" {0,3}#{1,6}\s+(.*)")
+_CLOSING_MARKS = re.compile(r"(?<!\S)#+$")
 _BULLET = re.compile(r"(?:[-*+•]|\d+[.)])\s+")
 _FENCE = re.compile(r"\s*(```|~~~)")
-_ORIGIN = re.compile(r"[\[【]\s*source\s*[:：]", re.IGNORECASE)
+_ORIGIN = re.compile(r"[\[【]\s*(?:source|added|confidence)\s*[:：]", re.IGNORECASE)
 _ORIGIN_FIELD = re.compile(r"(?:^|[;；])\s*(source|added|confidence)\s*[:：]\s*", re.IGNORECASE)
 _TEXT_WEIGHT, _HEADING_WEIGHT, _PATH_WEIGHT = 1.5, 1.0, 1.2
 _SUMMARY_CHARS = 500
@@ -66,9 +67,7 @@ class PageIndex:
         present = set()
         for scope, folder in folders.items():
             for file in folder.listing():
-                name = file.path.lower()
-                # A global README describes the collection, and its words would match everything.
-                if not name.endswith((".md", ".markdown")) or (scope == "global" and f"/{name}".endswith("/readme.md")):
+                if not is_searched(file.path, scope):
                     continue
                 with suppress(Refusal, Unreadable):
                     known = self._pages.get(key := (scope, file.path))
@@ -96,6 +95,12 @@ class PageIndex:
             del self._entries[id]
 
 
+def is_searched(path: str, scope: PageScope) -> bool:
+    """A global README describes the collection, and its words would match everything."""
+    name = path.rpartition("/")[2].lower()
+    return name.endswith((".md", ".markdown")) and (scope, name) != ("global", "readme.md")
+
+
 def entries_of(text: str) -> Iterator[Entry]:
     heading, bare_heading, start, fenced = "", 0, 0, False
     held: list[str] = []
@@ -108,7 +113,7 @@ def entries_of(text: str) -> Iterator[Entry]:
         if title:
             if bare_heading:
                 yield Entry(heading, bare_heading, bare_heading, heading)
-            heading, bare_heading = title[1].strip().rstrip("#").strip(), number
+            heading, bare_heading = _CLOSING_MARKS.sub("", title[1].strip()).rstrip(), number
         elif held or line.strip():
             start = start if held else number
             held.append(line)

@@ -1,6 +1,6 @@
 """Where a project's pages and the global pages are, and reading one."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from postil.extractors.decoding import decode
 from postil.memory.call import Call
@@ -51,7 +51,8 @@ def shown(page: Page, first: int = 1, last: int | None = None) -> str:
 
 
 def subject_of(path: str) -> str:
-    return f"page:{path}"
+    """One for all the spellings of a path."""
+    return f"page:{PurePosixPath(path)}"
 
 
 def history(call: Call, page: Page) -> list[Event]:

@@ -18,13 +18,18 @@ _KIND = re.compile(
     "|".join(f"(?P<{kind}>(?<![a-z_])(?:{words})(?![a-z_]))" for kind, words in _KIND_WORDS.items()), re.IGNORECASE
 )
 _ALL = re.compile(
-    r"^(?:please\s+)?(?:(?:list|show|give|get|find|what are)\s+(?:me\s+)?)?(?:all|every(?:thing)?)\b(?:\s+of\b)?"
-    r"|^(?:please\s+)?list\b|列出|列举|所有|全部|都?有?哪些",
+    r"^(?:(?:please|can you)\s+)*(?:(?:list|show|give|tell|get|find|what are)\s+(?:me\s+)?)?"
+    r"(?:all|every(?:thing)?)(?!\S)(?:\s+of\b)?"
+    r"|^(?:(?:please|can you)\s+)*list(?!\S)|列出|列举|所有(?![权者])|全部|都?有?哪些",
     re.IGNORECASE,
 )
 _FILLER = re.compile(
-    r"\b(?:we (?:have|know|made)|known|saved|recorded|about|regarding)\b|关于|相关|有关|我们", re.IGNORECASE
+    r"\b(?:(?:we|you)(?:'ve| have)? (?:have|know|made|learned)|known|saved|recorded|about|regarding|please|so far"
+    r"|(?:this|the|our) (?:project|repo(?:sitory)?))\b"
+    r"|关于|相关|有关|我们|^\s*请?(?:[给帮]我)?(?:显示|查看)?|(?:这个|本|当前)项目[里中]?",
+    re.IGNORECASE,
 )
+_EVERYTHING_KNOWN = re.compile(r"\beverything (?:about|(?:we|you) know)\b", re.IGNORECASE)
 
 
 class Listing(NamedTuple):
@@ -39,4 +44,5 @@ def as_listing(text: str) -> Listing | None:
         return None
     kind = _KIND.search(rest)
     rest = rest[: kind.start()] + " " + rest[kind.end() :] if kind else rest
-    return Listing(kind.lastgroup if kind else None, _FILLER.sub(" ", rest).strip())
+    unnamed = "note" if _EVERYTHING_KNOWN.search(text[:500]) else None
+    return Listing(kind.lastgroup if kind else unnamed, _FILLER.sub(" ", rest).strip())

@@ -32,7 +32,8 @@ def add(arguments: Namespace) -> None:
     with Shell(arguments) as shell:
         fields = _fields(shell, arguments, {}) | {name: getattr(arguments, name) for name in ("scope", "task", "draft")}
         if arguments.body is not None or not sys.stdin.isatty():
-            saved = shell.perform(REMEMBER, title=arguments.title, body=_body(arguments.body or "-"), **fields)
+            body = _body("-" if arguments.body is None else arguments.body)
+            saved = shell.perform(REMEMBER, title=arguments.title, body=body, **fields)
         else:
             with edited(arguments.title, "") as (title, body):
                 saved = shell.perform(REMEMBER, title=title, body=body, **fields)
@@ -130,7 +131,9 @@ def _fields(shell: Shell, arguments: Namespace, evidence: dict[str, Any]) -> dic
     """Evidence from the flags is added to what the note has."""
     names = ("kind", "symbols", "tags", "basis", "steps", "priority", "confidence", "expires_at")
     fields = {name: getattr(arguments, name) for name in names}
-    fields["files"] = arguments.files and [shell.absolute(file) for file in arguments.files]
+    # An empty value is the way to give an empty list, as in `--file ""`.
+    fields |= {name: list(filter(None, fields[name])) for name in ("symbols", "tags", "steps") if fields[name]}
+    fields["files"] = arguments.files and [shell.absolute(file) for file in arguments.files if file]
     failed = [{"action": action, "outcome": "failed"} for action in arguments.failed or ()]
     added = {
         name: [*evidence.get(name, ()), *new]
