@@ -20,7 +20,10 @@ _HEADING = re.compile(r" {0,3}#{1,6}\s+(.*)")
 _CLOSING_MARKS = re.compile(r"(?<!\S)#+$")
 _BULLET = re.compile(r"(?:[-*+•]|\d+[.)])\s+")
 _FENCE = re.compile(r"\s*(```|~~~)")
-_ORIGIN = re.compile(r"[\[【]\s*(?:source|added|confidence)\s*[:：]", re.IGNORECASE)
+# A source may hold brackets of its own, as a Markdown link does.
+_ORIGIN = re.compile(
+    r"[\[【](\s*(?:source|added|confidence)\s*[:：](?:[^\[\]【】]|[\[【][^\[\]【】]*[\]】])*)[\]】]", re.IGNORECASE
+)
 _ORIGIN_FIELD = re.compile(r"(?:^|[;；])\s*(source|added|confidence)\s*[:：]\s*", re.IGNORECASE)
 _TEXT_WEIGHT, _HEADING_WEIGHT, _PATH_WEIGHT = 1.5, 1.0, 1.2
 _SUMMARY_CHARS = 500
@@ -124,12 +127,10 @@ def _hit(folders: Mapping[PageScope, PageFolder], scope: PageScope, path: str, e
     text = one_line(redact(entry.text))
     text = text[bullet.end() :] if (bullet := _BULLET.match(text)) else text
     origin = {}
-    if (opening := _ORIGIN.search(text)) and (inner := text[opening.start() + 1 :].rstrip(" .。")).endswith(
-        ("]", "】")
-    ):
-        parts = _ORIGIN_FIELD.split(inner[:-1])[1:]
+    if found := _ORIGIN.search(text):
+        parts = _ORIGIN_FIELD.split(found[1])[1:]
         origin = {name.lower(): value.strip() for name, value in zip(parts[::2], parts[1::2], strict=True)}
-        text = text[: opening.start()]
+        text = text[: found.start()] + text[found.end() :].lstrip(".。")
     return PageHit(
         title=one_line(redact(entry.heading), 200) or path,
         score=max(1, round(100 * score)),

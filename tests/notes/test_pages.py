@@ -74,6 +74,20 @@ def test_a_hand_written_page_is_cited_with_its_source_and_can_be_edited(scene, c
     assert f"slow{end}- Very{end}".encode() in (scene.home / "global/pages/a.md").read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("entry", "summary", "source"),
+    [
+        ("- Use canary [source: ops] for now", "Use canary for now", "ops"),
+        ("- Use canary [added: 2024; source: [wiki](w.md)].", "Use canary", "[wiki](w.md)"),
+        ("- canary 发布【source：周会；added：2024】。", "canary 发布", "周会"),
+        ("- Use canary [source: ops", "Use canary [source: ops", None),
+    ],
+)
+def test_a_source_is_read_as_people_write_it(client, entry, summary, source):
+    page(client, "create", file_text=entry)
+    assert [(hit["summary"], hit["source"]) for hit in client.hits("canary", type="page")] == [(summary, source)]
+
+
 def test_global_pages_are_the_users_and_may_live_anywhere(scene, client):
     folder = scene.project({"README.md": "canary", "a.md": PAGE}, scene.base / "wiki")
     scene.configure(f"[pages]\nglobal_folder = '{folder}'")
