@@ -5,6 +5,7 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
+from postil.protocol.effects import Effects
 from postil.protocol.entries import Symbol
 from postil.protocol.records import FileRecord
 from postil.protocol.settings import IndexSettings
@@ -33,9 +34,19 @@ class Outline(Task):
     """List the file's symbols with their tokens."""
 
 
+class Shell(Task):
+    """Tell what the shell command in `data` would do."""
+
+    @property
+    def seconds(self) -> float:
+        # A tool call is waiting for the answer.
+        return 1
+
+
 class Reply(Struct):
     record: FileRecord | None = None
     outline: list[tuple[Symbol, list[str]]] = []
+    effects: Effects | None = None
     unreadable: str | None = None
 
 

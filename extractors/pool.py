@@ -12,6 +12,7 @@ import msgspec
 
 from postil.extractors import jobs
 from postil.extractors.code.languages import language_of
+from postil.protocol.effects import Effects
 from postil.protocol.entries import Symbol
 from postil.protocol.errors import Cancelled, Unreadable
 from postil.protocol.records import FileRecord
@@ -72,6 +73,13 @@ class ParserPool:
         if reply.unreadable:
             raise Unreadable(reply.unreadable)
         return reply.outline
+
+    def effects(self, command: str) -> Effects:
+        """What a shell command would do. One that cannot be read is a plain `shell-run`."""
+        with suppress(ParserDied, Cancelled, OSError):
+            if effects := self._ask(jobs.Shell("", command.encode(errors="replace"), IndexSettings())).effects:
+                return effects
+        return Effects(ops={"shell-run"})
 
     def warm_up(self) -> None:
         """Start a process now, so that the first file does not wait for one."""

@@ -20,6 +20,7 @@ if sys.platform == "linux":
     import fcntl
 
 _CHECK_SECONDS = 0.5
+_AnyTask = jobs.Record | jobs.Outline | jobs.Shell
 
 
 def main() -> None:
@@ -28,7 +29,7 @@ def main() -> None:
     os.dup2(2, 1)
     gc.freeze()
     gc.set_threshold(50_000)
-    decoder: msgspec.msgpack.Decoder[jobs.Record | jobs.Outline] = msgspec.msgpack.Decoder(jobs.Record | jobs.Outline)
+    decoder: msgspec.msgpack.Decoder[_AnyTask] = msgspec.msgpack.Decoder(_AnyTask)
     guard = _Guard(int(sys.argv[1]), replies.fileno())
     while (message := jobs.receive(sys.stdin.buffer)) is not None:
         task = decoder.decode(message)
@@ -42,10 +43,14 @@ def main() -> None:
     os._exit(0)
 
 
-def _answer(task: jobs.Record | jobs.Outline) -> jobs.Reply:
+def _answer(task: _AnyTask) -> jobs.Reply:
     try:
         if isinstance(task, jobs.Record):
             return jobs.Reply(record_of(task.path, task.data, task.settings, without_grammar=task.without_grammar))
+        if isinstance(task, jobs.Shell):
+            from postil.extractors.shell.effects import effects_of
+
+            return jobs.Reply(effects=effects_of(task.data.decode()))
         from postil.extractors.code.tokens import outline
 
         language = language_of(task.path)

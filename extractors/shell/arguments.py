@@ -1,0 +1,102 @@
+"""Tells a command's options from its operands."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TypeVar
+
+_Row = TypeVar("_Row")
+
+
+def by_name(table: dict[str, _Row]) -> dict[str, _Row]:
+    """Give each of the names in a key such as `npm|pnpm` its own row."""
+    return {name: row for names, row in table.items() for name in names.split("|")}
+
+
+_ALIASES = {
+    "python": "pypy|py", "sed": "gsed", "make": "gmake", "kubectl": "oc", "docker": "podman|nerdctl",
+    "docker-compose": "podman-compose", "terraform": "tofu|terragrunt", "fly": "flyctl", "gradle": "gradlew",
+    "mvn": "mvnw", "serverless": "sls", "django-admin": "manage.py|django", "sequelize": "sequelize-cli",
+}  # fmt: skip
+_PROGRAMS = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split("|")}
+_VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=.)@[\w.^~-]+$")
+
+# The options that take a value, where that value could be mistaken for a subcommand or a path.
+_VALUED = {name: frozenset(options.split()) for name, options in by_name({
+    "git": "-C -c --git-dir --work-tree --namespace -m --message -F --file -b -B --source -e --exclude --sort --format",
+    "kubectl": "-n --namespace --context --kubeconfig --cluster --user -s --server --as -f -l -o -c --container",
+    "helm|helmfile": "-n --namespace --kube-context --kubeconfig -f --values --set -e --environment",
+    "docker|docker-compose": "-H --host --context -f --file -p --project-name --profile --env-file -t --tag",
+    "npm|pnpm|yarn|bun": "--prefix -C --dir --cwd -w --workspace --filter -F --registry --tag --otp --loglevel",
+    "make|just|task|rake": "-C --directory -f --file --justfile -d --dir -I -o -W",
+    "cargo": "-p --package --manifest-path --config -Z -C", "go": "-C -run", "gh|glab": "-R --repo",
+    "uv|poetry|pdm|hatch": "--directory --project -C -P", "alembic": "-c --config -n --name -x",
+    "flask": "--app -A -e --env-file", "migrate": "-path -database -source", "goose": "-dir -table",
+    "dbmate": "-u --url -e --env -d --migrations-dir", "knex": "--knexfile --env", "typeorm": "-d --dataSource",
+    "systemctl": "-H --host -M", "aws": "--profile --region --endpoint-url --output", "fly": "-a --app -c --config",
+    "gcloud": "--project --account --configuration", "vercel": "-t --token -S --scope --cwd -e --env --target",
+    "pulumi": "-C --cwd -s --stack", "mvn": "-f -pl -P -s", "gradle": "-p -x", "pytest": "-k -m -n -p -c --ignore",
+    "sed": "-e --expression -f --file -l", "perl|ruby": "-e -E -I -M -r", "head|tail": "-n -c --lines --bytes",
+    "cp|mv|ln": "-t --target-directory -S --suffix", "install": "-t --target-directory -m --mode -o -g -S",
+    "rsync": "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --chmod --chown",
+    "scp": "-i -P -o -F -J -l -c", "touch": "-d --date -r --reference -t", "truncate": "-s --size -r --reference",
+    "shred": "-n --iterations -s --size", "sort": "-o --output -k -t", "pandoc": "-o --output",
+    "curl": "-o --output --output-dir -H --header -d --data -X --request -u -A -e -b -c -F -T -w -m -x",
+    "wget": "-O --output-document -P --directory-prefix -o -U", "bat": "-l -r --line-range",
+}).items()}  # fmt: skip
+_SINGLE_DASH = {"go", "migrate", "goose", "terraform", "mvn", "flyway", "find"}
+"""Programs whose long options have one dash, and so are no cluster of letters."""
+
+
+@dataclass(slots=True)
+class Command:
+    program: str
+    """Without its folder or version, and under its best known name."""
+    path: str
+    words: list[str]
+    operands: list[str]
+    options: dict[str, list[str]]
+    stdin: str | None
+
+    @classmethod
+    def of(cls, words: list[str], stdin: str | None = None) -> "Command":
+        name = _VERSION.sub("", words[0].rpartition("/")[2])
+        program = _PROGRAMS.get(name, name)
+        options, operands = split(words[1:], _VALUED.get(program, ()), clusters=program not in _SINGLE_DASH)
+        return cls(program, words[0], words[1:], operands, options, stdin)
+
+    def has(self, *names: str) -> bool:
+        return any(name in self.options for name in names)
+
+    def values(self, *names: str) -> list[str]:
+        return [value for name in names for value in self.options.get(name, ())]
+
+
+def split(
+    words: list[str], valued: Collection[str], *, clusters: bool = True, leading: bool = False
+) -> tuple[dict[str, list[str]], list[str]]:
+    """The options with their values, and the operands. With `leading`, the first operand ends the options."""
+    options: dict[str, list[str]] = {}
+    operands: list[str] = []
+    rest = iter(words)
+    for word in rest:
+        if word == "--":
+            operands += rest
+        elif not word.startswith("-") or word == "-":
+            operands.append(word)
+            if leading:
+                operands += rest
+        elif word.startswith("--") or not clusters:
+            name, equals, value = word.partition("=")
+            values = options.setdefault(name, [])
+            if equals or name in valued:
+                values.append(value if equals else next(rest, ""))
+        else:
+            for end, letter in enumerate(word[1:], 2):
+                values = options.setdefault("-" + letter, [])
+                if "-" + letter in valued:
+                    values.append(word[end:] or next(rest, ""))
+                    break
+                if not letter.isalnum():
+                    break
+    return options, operands

@@ -1,0 +1,90 @@
+"""Turns an argument as it was typed into the words that the program receives."""
+
+import re
+
+from tree_sitter import Node
+
+from postil.extractors.shell.scope import UNKNOWN, Scope
+
+_MAX_WORDS = 64
+_MAX_BRACED_LENGTH = 1024
+_BRACES = re.compile(r"\{([^{},]*,[^{}]*|\d{1,6}\.\.\d{1,6})\}")
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_QUOTED_ESCAPE = re.compile(r'\\([$`"\\])|\\\n')
+_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
+_EXPANSIONS = {"simple_expansion", "expansion", "command_substitution", "arithmetic_expansion"}
+# Quoted braces and commas are set aside while the others are expanded.
+_HIDE, _SHOW = str.maketrans("{},", "\1\2\3"), str.maketrans("\1\2\3", "{},")
+
+
+def words_of(node: Node, scope: Scope) -> list[str]:
+    if node.type == "command_name" and node.named_child_count:
+        node = node.named_children[0]
+    if node.type == "word" and "\\" not in (text := text_of(node)):
+        return [text]
+    words = [""]
+    for part in node.children if node.type == "concatenation" else [node]:
+        words = _product(words, _values(part, scope))
+    return [expanded.translate(_SHOW) for word in words for expanded in _expand_braces(word)][:_MAX_WORDS]
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def _values(node: Node, scope: Scope) -> list[str]:
+    kind, text = node.type, text_of(node)
+    if kind in ("word", "number", "brace_expression") or not node.is_named:
+        return [_ESCAPE.sub(lambda match: match[1].strip("\n").translate(_HIDE), text)]
+    if kind == "raw_string":
+        return [text[1:-1].translate(_HIDE)]
+    if kind == "ansi_c_string":
+        escapes = {"n": "\n", "t": "\t"}
+        return [_ESCAPE.sub(lambda match: escapes.get(match[1], match[1]), text[2:-1]).translate(_HIDE)]
+    if kind == "string":
+        return [value.translate(_HIDE) for value in _string(node, scope)]
+    return _variable(text, scope)
+
+
+def _string(node: Node, scope: Scope) -> list[str]:
+    # The grammar leaves line breaks out of a string's parts, so the text between expansions is cut by position.
+    data, values, start = node.text or b"", [""], 1
+    for child in node.named_children:
+        if child.type in _EXPANSIONS:
+            text = text_of(child)
+            lead = text[: len(text) - len(text.lstrip())]
+            values = _product(values, [_unescape(data[start : child.start_byte - node.start_byte]) + lead])
+            values = _product(values, _variable(text.lstrip(), scope))
+            start = child.end_byte - node.start_byte
+    return _product(values, [UNKNOWN if node.has_error else _unescape(data[start:-1])])
+
+
+def _unescape(data: bytes) -> str:
+    return _QUOTED_ESCAPE.sub(lambda match: match[1] or "", data.decode(errors="replace"))
+
+
+def _variable(text: str, scope: Scope) -> list[str]:
+    match = _VARIABLE.fullmatch(text)
+    return scope.variables.get(match[1] or match[2], [UNKNOWN]) if match else [UNKNOWN]
+
+
+def _product(heads: list[str], tails: list[str]) -> list[str]:
+    return [head + tail for head in heads for tail in tails[:_MAX_WORDS]][:_MAX_WORDS]
+
+
+def _expand_braces(word: str) -> list[str]:
+    done: list[str] = []
+    pending = [word]
+    while pending and len(done) < _MAX_WORDS:
+        word = pending.pop()
+        if len(word) > _MAX_BRACED_LENGTH or not (match := _BRACES.search(word)):
+            done.append(word)
+            continue
+        options = match[1].split(",")
+        if len(options) == 1:
+            first, last = match[1].split("..")
+            width = len(first) if first.startswith("0") else 0
+            low, high = sorted((int(first), int(last)))
+            options = [str(number).zfill(width) for number in range(low, high + 1)[:_MAX_WORDS]]
+        pending += [word[: match.start()] + option + word[match.end() :] for option in reversed(options)]
+    return done
