@@ -135,6 +135,9 @@ class _Reader:
         if command.program in ("cd", "pushd", "popd"):
             scope.move(command.program, next(iter(command.operands), None))
             return
+        if command.program == "read":
+            for name in command.operands:
+                scope.assign(name, [])
         if (inners := unwrap(command)) is not None and depth < _MAX_NESTING:
             for inner in inners:
                 own = scope if command.program in ("eval", "builtin", "command") else scope.fork()

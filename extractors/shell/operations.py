@@ -34,7 +34,7 @@ def is_rehearsal(command: Command) -> bool:
         return command.values("--dry-run") not in (["none"], ["false"])
     if command.has("--help", "-help", "--dryrun") or command.words in (["--version"], ["-v"], ["-V"]):
         return True
-    if command.words[-1:] == ["-h"]:
+    if command.words[-1:] == ["-h"] or (command.program in _MANAGERS and {"--dry-run", "--help"} & {*command.operands}):
         return True
     return any(_matches(pattern, command) for pattern in _REHEARSALS.get(command.program, ()))
 

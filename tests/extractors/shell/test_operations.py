@@ -53,6 +53,7 @@ CASES = {
         "gh repo edit --visibility private", "rails db:migrate:status", "npm run build:release", "git checkout main",
         "cargo build --release", "python tests/test_deploy.py", "git restore --staged a", "git log --grep push",
         "python -c 'deploy.py'", "echo 'a; git push", 'echo "a; git push', "cat <<END\ngit push", "sudo", "git",
+        "npm run deploy -- --dry-run",
         "./deploy.sh status", "git stash push", "git checkout -b fix/a.b", "rm", "uv run", "docker compose up",
     ],
 }  # fmt: skip

@@ -42,6 +42,7 @@ CASES = {
     'rm "a"/\'b\' \\c "$X/d" $(ls) ${Y:-e} 说明.md': "-a/b -c -说明.md",
     'D=a; rm "$D/b" ${D}/c; D=$(pwd); rm $D/d': "-a/b -a/c",
     'for f in a b; do rm "$f"; done': "-a -b",
+    "f=a; while read f; do rm $f; done": "",
     "find a -name '*.log' -delete": "-a/*.log",
     "find a ! -name b -exec rm {} +": "-a/*",
     "find a -name '*.py' | xargs sed -i s/b/c/": "+a/*.py",
