@@ -61,6 +61,15 @@ def main(repository, count="10000"):
         report("first search after a start", [timed(sidecar, "query_memory", query=phrase(3), type="note")])
         for label, type in (("note search", "note"), ("search of everything", "all")):
             report(label, [timed(sidecar, "query_memory", query=phrase(3), type=type) for _ in range(SAMPLES)])
+        steps = []
+        for step in range(SAMPLES):
+            calls = [
+                {"tool": chance.choice(["read", "edit"]), "path": chance.choice(symbols)["path"]},
+                {"tool": "bash", "command": f"cd src && grep -rn {phrase(1)} . > out.txt && git commit -am wip"},
+            ]
+            meta = {"session": f"session-{step // 20}"}
+            steps.append(timed(sidecar, "session/context", message=phrase(15), calls=calls, _meta=meta))
+        report("session/context", steps)
         sidecar.close()
 
 

@@ -12,6 +12,8 @@ from postil.protocol.calls import Caller, Job
 from postil.protocol.notes import Author, Event
 from postil.protocol.settings import Settings
 
+_MAX_DEPTH = 16
+
 
 @dataclass
 class Call:
@@ -22,8 +24,13 @@ class Call:
     projects: Projects
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
 
+    by_user: bool = False
+    """The user typed this in an agent's session."""
+
     @property
     def author(self) -> Author:
+        if self.by_user:
+            return "user"
         return "subagent" if self.caller.subagent else "agent" if self.caller.session else "user"
 
     @cached_property
@@ -32,6 +39,24 @@ class Call:
 
     @cached_property
     def bound_task(self) -> str | None:
+        """A subagent works on its parent's task."""
+        stores = self.project.notebook.found() if self.caller.session else None
+        state = stores[1].session(self.top_session or "") if stores else None
+        return state.task if state else None
+
+    @cached_property
+    def top_session(self) -> str | None:
+        """The caller's session or, for a subagent, the top-level one above it, if that is known."""
+        if not self.caller.subagent:
+            return self.caller.session
+        stores = self.project.notebook.found()
+        session = self.caller.parent or self.caller.session
+        for _ in range(_MAX_DEPTH):
+            if not (stores and session and (state := stores[1].session(session))):
+                break
+            if not state.subagent:
+                return session
+            session = state.parent
         return None
 
     def event(self, action: str, subject: str, reason: str = "", before: object = None, **detail: Any) -> Event:

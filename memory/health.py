@@ -11,8 +11,10 @@ from postil.extractors.code.languages import LANGUAGES
 from postil.memory import roots
 from postil.memory.call import Call
 from postil.memory.git import git
+from postil.memory.recall.project_tags import project_tags
 from postil.protocol.errors import Refusal
-from postil.protocol.text import counted
+from postil.protocol.text import counted, one_line
+from postil.ranking.triggers import faults
 from postil.store.home import writing
 from postil.store.index.index import Index
 from postil.store.notes import identity
@@ -88,10 +90,22 @@ def _notes(call: Call) -> tuple[State, str]:
     return "ok", f"{counted(len(notes), 'note')}" + (f"; notes and pages are in {stores[0].folder}." if stores else ".")
 
 
+def _triggers(call: Call) -> tuple[State, str]:
+    notes = call.project.cues.of(call.project.notebook.notes()).triggered
+    tags = project_tags(call.project.root)
+    found = [f"{note.id}: {fault}" for note in notes if note.trigger for fault in faults(note.trigger, tags)]
+    if found:
+        return "warning", "\n  ".join(
+            ["These can never fire. `postil note edit ID --trigger` mends one.", *map(one_line, found)]
+        )
+    return "ok", f"{counted(len(notes), 'trigger')} can fire."
+
+
 _CHECKS: dict[str, Callable[[Call], tuple[State, str]]] = {
     "home": _home,
     "project": _project,
     "parsers": _parsers,
     "index": _index,
     "notes": _notes,
+    "triggers": _triggers,
 }

@@ -6,9 +6,11 @@ from contextlib import contextmanager
 
 from postil.extractors.pool import ParserPool
 from postil.memory.anchors.tracker import Tracker
+from postil.memory.indexing.background import Background
 from postil.memory.indexing.indexer import Indexer
 from postil.memory.notes.notebook import Notebook
 from postil.memory.pages.index import PageIndex
+from postil.memory.recall.cues import CueIndex
 from postil.store.home import Home
 from postil.store.notes.shelf import Shelf
 
@@ -25,6 +27,9 @@ class Project:
         self.notebook = Notebook(root, home, global_shelf)
         self.tracker = Tracker(self.indexer)
         self.page_index = PageIndex()
+        self.cues = CueIndex()
+        self.tracking = Background()
+        """Noting which symbols a task has read."""
         self.users = 0
         self._stop_watching = None
         if watch:
@@ -33,7 +38,9 @@ class Project:
 
     @property
     def is_idle(self) -> bool:
-        return not self.users and not self.indexer.background.busy and not self.indexer.watched()
+        return (
+            not self.users and not (self.indexer.background.busy or self.tracking.busy) and not self.indexer.watched()
+        )
 
     def close(self) -> None:
         if self._stop_watching:

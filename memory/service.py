@@ -14,26 +14,42 @@ from postil.memory.notes.remembering import add_rule, remember
 from postil.memory.notes.revising import revise_memory
 from postil.memory.pages.editing import edit_memory_page
 from postil.memory.project import Projects, Watch
+from postil.memory.recall.context import session_context
 from postil.memory.screening import refuse_secrets
 from postil.memory.search.answer import query_memory
-from postil.protocol import operations
-from postil.protocol.calls import Caller, Job, Operation, P, R
-from postil.protocol.errors import NoProject
+from postil.memory.work import commands, sessions, tracking
+from postil.memory.work.tasks import manage_task
+from postil.protocol import operations, schemas
+from postil.protocol.calls import Caller, Job, Operation, P, R, checked
+from postil.protocol.errors import Forbidden, NoProject
+from postil.protocol.methods.hosts import Toolbox, ToolQuery
 from postil.store.home import Home
 
-_HANDLERS: dict[str, Callable[[Call, Any], Any]] = {
-    operations.QUERY_MEMORY.name: query_memory,
-    operations.READ_MEMORY.name: read_memory,
-    operations.REMEMBER.name: remember,
-    operations.REVISE_MEMORY.name: revise_memory,
-    operations.FORGET.name: forget,
-    operations.ADD_RULE.name: add_rule,
-    operations.EDIT_MEMORY_PAGE.name: edit_memory_page,
-    operations.MEMORY_AUDIT.name: memory_audit,
-    operations.INDEX_PATH.name: indexing.index_path,
-    operations.MEMORY_STATUS.name: indexing.memory_status,
-    operations.FS_OBSERVED.name: indexing.observed,
+_HANDLERS: dict[Operation[Any, Any], Callable[[Call, Any], Any]] = {
+    operations.QUERY_MEMORY: query_memory,
+    operations.READ_MEMORY: read_memory,
+    operations.REMEMBER: remember,
+    operations.REVISE_MEMORY: revise_memory,
+    operations.FORGET: forget,
+    operations.ADD_RULE: add_rule,
+    operations.EDIT_MEMORY_PAGE: edit_memory_page,
+    operations.INDEX_PATH: indexing.index_path,
+    operations.MANAGE_TASK: manage_task,
+    operations.END_SESSION: sessions.end_session,
+    operations.MEMORY_STATUS: indexing.memory_status,
+    operations.MEMORY_AUDIT: memory_audit,
+    operations.FS_OBSERVED: indexing.observed,
+    operations.SESSION_START: sessions.start,
+    operations.SESSION_CONTEXT: session_context,
+    operations.SESSION_COMPACTED: sessions.compacted,
+    operations.SESSION_TODOS: tracking.write_todos,
+    operations.SESSION_TURN_ENDED: sessions.turn_ended,
+    operations.SESSION_CLOSED: sessions.closed,
+    operations.SESSION_LIST: sessions.list_sessions,
+    operations.HOST_COMMAND: lambda call, typed: commands.run_command(call, typed, _perform_typed),
 }
+_READS = ("query_memory", "read_memory")
+_WRITES = ("remember", "revise_memory", "forget", "add_rule", "edit_memory_page")
 
 
 class Memory:
@@ -43,10 +59,11 @@ class Memory:
         self.projects = Projects(home, pool, watch)
 
     def perform(self, operation: Operation[P, R], params: P, caller: Caller, job: Job | None = None) -> R:
-        if operation.saves_text:
-            refuse_secrets(params)
+        if isinstance(params, ToolQuery):
+            toolset = params.toolset or self.home.settings().agent.toolset
+            return cast(R, Toolbox(schemas.tools(toolset), commands.COMMANDS))
         with self.call(caller, job) as call:
-            return cast(R, _HANDLERS[operation.name](call, params))
+            return cast(R, _perform(call, operation, params))
 
     @contextmanager
     def call(self, caller: Caller, job: Job | None = None) -> Iterator[Call]:
@@ -58,3 +75,18 @@ class Memory:
 
     def close(self) -> None:
         self.projects.close()
+
+
+def _perform(call: Call, operation: Operation[Any, Any], params: object) -> object:
+    if operation.audience == "user" and call.author != "user":
+        raise Forbidden(f"{operation.name} is for the user.")
+    if operation.saves_text:
+        refuse_secrets(params)
+    result = _HANDLERS[operation](call, params)
+    if call.caller.session and not call.by_user and operation.name in _READS + _WRITES:
+        sessions.count(call, is_write=operation.name in _WRITES and getattr(params, "command", "") != "view")
+    return result
+
+
+def _perform_typed(call: Call, operation: Operation[Any, Any], params: object) -> object:
+    return _perform(call, operation, checked(params, operation.params, "The command"))

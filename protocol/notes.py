@@ -1,11 +1,12 @@
 """A note, as stored and as shown. The stored form is the notes format: any change to it takes a new format."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct, field
 
 from postil.protocol.anchors import Anchor, Location
+from postil.protocol.effects import Op
 
 Kind = Literal["lesson", "decision", "procedure", "fact", "goal", "rule"]
 Status = Literal["draft", "active", "superseded", "invalidated", "archived"]
@@ -54,9 +55,9 @@ class Evidence(Part):
 class When(Part):
     """Any one member fires the trigger."""
 
-    ops: Names = []
-    writes: Names = []
-    intents: Names = []
+    ops: Annotated[Names, Meta(description=f"What a call does: {', '.join(get_args(Op))}.")] = []
+    writes: Annotated[Names, Meta(description="Globs of the paths that a call writes or deletes.")] = []
+    intents: Annotated[Names, Meta(description="Phrases in the user's own words.")] = []
 
 
 class Guard(Part):

@@ -3,11 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 
-# Line breaks, controls and invisible marks. The two joiners stay: some scripts and emoji need them.
-_UNSEEN = re.compile(
-    "[\\s\x00-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ud800-\udfff\ufeff"
-    "\ufff9-\ufffb\U000e0000-\U000e007f]+"
+# Controls and invisible marks. The two joiners stay: some scripts and emoji need them.
+_HIDDEN_CHARACTERS = (
+    "\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ud800-\udfff\ufeff"
+    "\ufff9-\ufffb\U000e0000-\U000e007f"
 )
+_HIDDEN = re.compile(f"[{_HIDDEN_CHARACTERS}]+")
+_UNSEEN = re.compile(f"[\\s{_HIDDEN_CHARACTERS}]+")
+
+
+def without_hidden(text: str) -> str:
+    """Text with its lines and tabs, and nothing that a reader cannot see."""
+    return _HIDDEN.sub(" ", text)
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -25,11 +32,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def pack(items: Sequence[str], budget: int, left_out: Callable[[int], str]) -> tuple[str, int]:
+def pack(
+    items: Sequence[str],
+    budget: int,
+    left_out: Callable[[int], str],
+    size: Callable[[str], int] = len,
+    most: int | None = None,
+) -> tuple[str, int]:
     """As many of the first items as fit, a line apart, then a line on the rest; and how many fit."""
-    if len(whole := "\n".join(items)) <= budget:
+    most = len(items) if most is None else most
+    if len(items) <= most and size(whole := "\n".join(items)) <= budget:
         return whole, len(items)
-    room, taken = budget - len(left_out(len(items))), 0
-    while (room := room - len(items[taken]) - 1) >= 0:
+    room, taken = budget - size(left_out(len(items))), 0
+    while taken < most and (room := room - size(items[taken]) - 1) >= 0:
         taken += 1
     return "\n".join([*items[:taken], left_out(len(items) - taken)]), taken

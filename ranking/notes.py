@@ -15,7 +15,9 @@ FILE, SYMBOL, TAG, PROBLEM, FAILURE, OTHER = 5.0, 4.0, 3.0, 2.0, 1.5, 1.0
 _HALF_LIFE_DAYS = 90
 _MANY_READS = 20
 _PRIORITY_STEP = 0.03
-_PATH = re.compile(r"[\w@.-]+(?:[/\\][\w@.-]+)*\.\w+|[\w@.-]+(?:/[\w@.-]+)+|\b[A-Z][a-z]+file\b", re.ASCII)
+_PATH = re.compile(
+    r"(?<![\w@.-])(?:[\w@.-]+(?:[/\\][\w@.-]+)*\.\w+|[\w@.-]+(?:/[\w@.-]+)+|\b[A-Z][a-z]+file\b)", re.ASCII
+)
 
 
 def note_weights(note: Note) -> dict[str, float]:
@@ -30,8 +32,12 @@ def note_weights(note: Note) -> dict[str, float]:
 
 def note_terms(query: Query) -> list[Term]:
     """The query's terms, and one for each file that it names."""
-    files = dict.fromkeys(term for path in _PATH.findall(query.text[:1000]) for term in _file_terms(path))
-    return [*query.terms, *(Term(file, 1.0, own=False, identifier=True) for file in files)]
+    return [*query.terms, *(Term(file, 1.0, own=False, identifier=True) for file in file_terms(query.text[:1000]))]
+
+
+def file_terms(text: str) -> list[str]:
+    """The terms of the files that a text names."""
+    return list(dict.fromkeys(term for path in _PATH.findall(text) for term in _file_terms(path)))
 
 
 def standing(note: Note, match: float, reads: int, now: datetime, settings: NoteSettings) -> float:

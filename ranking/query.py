@@ -117,12 +117,13 @@ def _joined_neighbours(text: str) -> Iterator[Term]:
 
 
 def _synonyms(words: list[str], groups: Sequence[Sequence[str]]) -> Iterator[Term]:
-    asked = _spaced(words) if groups else ""
+    asked = spaced_stems(words) if groups else ""
     for group in groups:
-        if any((member := words_of(phrase)) and _spaced(member) in asked for phrase in group):
+        if any((member := words_of(phrase)) and spaced_stems(member) in asked for phrase in group):
             for phrase in group:
                 yield from own_terms(phrase)
 
 
-def _spaced(words: list[str]) -> str:
+def spaced_stems(words: list[str]) -> str:
+    """A form in which one phrase is found in another by `in`, whatever the inflection."""
     return " " + " ".join(" ".join(word) if is_cjk(word) else stem(word) for word in words) + " "

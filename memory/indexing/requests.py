@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from postil.memory import roots
 from postil.memory.call import Call
+from postil.memory.work.tracking import touch
 from postil.protocol.errors import OutsideProject
 from postil.protocol.methods.indexing import (
     IndexedFile,
@@ -21,16 +22,21 @@ from postil.store.index.index import Summary
 
 
 def observed(call: Call, params: Observed) -> None:
-    if not call.settings.index.lazy:
-        return
     try:
-        call.project.indexer.observe([roots.inside(call.project.root, params.path)])
+        path = roots.inside(call.project.root, params.path)
     except OutsideProject:
         # A file of another project goes to that project's index. A loose file elsewhere goes nowhere.
         real = os.path.realpath(os.path.join(call.project.root, params.path))
-        if root := roots.marked_root(os.path.dirname(real), call.settings.project.markers):
+        if call.settings.index.lazy and (
+            root := roots.marked_root(os.path.dirname(real), call.settings.project.markers)
+        ):
             with call.projects.using(root) as project:
                 project.indexer.observe([roots.inside(root, real)])
+        return
+    if call.settings.index.lazy:
+        call.project.indexer.observe([path])
+    if call.caller.session and os.path.isfile(os.path.join(call.project.root, path)):
+        touch(call, path, written=params.access == "write", lines=(params.first_line, params.last_line))
 
 
 def index_path(call: Call, params: IndexPath) -> IndexReport:

@@ -8,15 +8,16 @@ from typing import Any
 from msgspec.structs import replace
 
 from postil.memory.call import Call
+from postil.memory.notes.older_triggers import OLDER_KEYS, converted
 from postil.protocol.anchors import Anchor
 from postil.protocol.errors import BadParams, OverLimit, Unverified
 from postil.protocol.methods.notes import NoteFields
-from postil.protocol.notes import Note
+from postil.protocol.notes import Note, Trigger
 from postil.protocol.settings import NoteSettings
 from postil.protocol.text import one_line
 
 MAX_AGENT_RULE_CHARS = 4000
-_COPIED = ("kind", "basis", "evidence", "steps", "trigger", "priority", "confidence")
+_COPIED = ("kind", "basis", "evidence", "steps", "priority", "confidence")
 _LIGHT = {"goal": 90, "session": 30}
 _RETENTION = {
     "light": _LIGHT,
@@ -43,6 +44,10 @@ def placed(call: Call, fields: NoteFields) -> list[Anchor] | None:
 
 def with_fields(call: Call, note: Note, fields: NoteFields, anchors: list[Anchor] | None, *, is_new: bool) -> Note:
     changes = {name: value for name in _COPIED if (value := getattr(fields, name)) is not None}
+    if fields.trigger is not None:
+        changes["trigger"] = trigger if (trigger := converted(fields.trigger)) != Trigger() else None
+        if older := {key: value for key in OLDER_KEYS if (value := getattr(fields.trigger, key))}:
+            changes["metadata"] = {**note.metadata, "older_trigger": older}
     if fields.tags is not None:
         changes["tags"] = distinct_tags(fields.tags)
     if fields.related is not None:

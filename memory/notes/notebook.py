@@ -101,5 +101,5 @@ class Notebook:
         with self._lock:
             if self._opened is None:
                 folder = identity.project_folder(self.home, id)
-                self._opened = (id, Shelf(self.home, folder), Activity(folder))
+                self._opened = (id, Shelf(self.home, folder), Activity(self.home, folder))
             return self._opened[1:]

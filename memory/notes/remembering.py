@@ -10,10 +10,12 @@ from postil.memory.notes.editing import Editor, editing
 from postil.memory.notes.fields import new_note, placed, prolonged, validated, with_fields
 from postil.memory.notes.merging import MAX_SIMILAR, merged, similar_to
 from postil.memory.notes.showing import anchor_line, brief
+from postil.memory.recall.project_tags import project_tags
 from postil.protocol.errors import BadParams, Conflict, Forbidden, OverLimit
 from postil.protocol.methods.notes import AddRule, Remember, Saved
 from postil.protocol.notes import Note, Scope
 from postil.protocol.text import counted, one_line
+from postil.ranking.triggers import faults
 
 MAX_AGENT_RULES = 100
 _RULE_TITLE_CHARS = 120
@@ -44,6 +46,8 @@ def remember(call: Call, params: Remember) -> Saved:
         remarks.append("It stays in this project, since it is tied to code.")
     elif note.proposed_global:
         remarks.append("It is proposed to the user as a global note.")
+    for fault in faults(note.trigger, project_tags(call.project.root)) if note.trigger else ():
+        remarks.append(f"Its trigger may never fire: {fault}.")
     if saved.archived:
         remarks.append(f"Archived to stay within notes.max_active: {', '.join(saved.archived)}.")
     return _described(call, note, saved, remarks)

@@ -9,6 +9,8 @@ from postil.protocol.methods.search import NoteHit
 from postil.protocol.notes import Content, Note, NoteView
 from postil.protocol.text import one_line
 
+_IN_HITS = [name for name in NoteHit.__struct_fields__ if name in Content.__struct_fields__]
+
 
 def view_of(call: Call, note: Note) -> NoteView:
     return NoteView(
@@ -20,9 +22,8 @@ def view_of(call: Call, note: Note) -> NoteView:
 
 
 def hit_of(call: Call, note: Note, score: int) -> NoteHit:
-    shared = ("id", "title", "body", "kind", "rule", "status", "scope", "basis", "author", "tags", "updated_at")
     return NoteHit(
-        **{name: getattr(note, name) for name in shared},
+        **{name: getattr(note, name) for name in _IN_HITS},
         score=score,
         expired=note.has_expired(call.now),
         anchors=[call.look.locate(anchor) for anchor in note.anchors],
@@ -43,10 +44,9 @@ def labels(note: Content | NoteHit, is_expired: bool) -> str:
         "expired" if is_expired else "",
         "" if note.scope == "project" else note.scope,
         {"user": "by the user", "reflection": "by reflection"}.get(note.author, "by an agent"),
+        "edited by an agent" if note.author == "user" and set(note.editors) - {"user"} else "",
+        "proposed as global" if note.proposed_global else "",
     ]
-    if isinstance(note, Content):
-        shown.append("edited by an agent" if note.author == "user" and set(note.editors) - {"user"} else "")
-        shown.append("proposed as global" if note.proposed_global else "")
     return ", ".join(filter(None, shown))
 
 

@@ -1,6 +1,7 @@
 """`query_memory`: one answer from the code, the documents, the notes and the pages."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import cast, get_args
 
@@ -10,9 +11,11 @@ from postil.memory.notes.showing import hit_of
 from postil.memory.pages.shelves import SCOPES, folder_of
 from postil.memory.search.listing import Listing, as_listing
 from postil.memory.search.rendering import render
+from postil.memory.work.tasks import task_hits
 from postil.protocol.errors import BadParams, Refusal
 from postil.protocol.methods.search import Answer, AnyHit, Hit, NoteLink, QueryMemory, SymbolHit
 from postil.protocol.notes import Kind
+from postil.protocol.text import counted
 from postil.ranking.query import Query, parse_query
 from postil.ranking.texts import confidence
 
@@ -49,7 +52,8 @@ def query_memory(call: Call, params: QueryMemory) -> Answer:
     is_partial = bool(search.remarks)
     if search.total is not None and search.total > search.count:
         search.remarks.append(f"{search.total} in all; ask with offset={search.count} for more.")
-    text = render(hits, search.remarks, params.offset, call.settings.search.max_text_chars)
+    ending = _task_count(call) if params.type == "all" and search.type != "task" else []
+    text = render(hits, [*search.remarks, *ending], params.offset, call.settings.search.max_text_chars)
     return Answer(
         hits=cast(list[AnyHit], hits), partial=is_partial, remarks=search.remarks, total=search.total, text=text
     )
@@ -160,6 +164,23 @@ def _pages(search: _Search) -> Sequence[Hit]:
     return hits[search.params.offset : search.count]
 
 
+def _tasks(search: _Search) -> Sequence[Hit]:
+    hits = task_hits(search.call, None if search.is_listing else search.query, search.count)
+    if search.params.status in ("active", "archived"):
+        hits = [hit for hit in hits if hit.archived == (search.params.status == "archived")]
+    if not search.is_listing:
+        return hits
+    search.total = len(hits)
+    return hits[search.params.offset : search.count]
+
+
+def _task_count(call: Call) -> list[str]:
+    with suppress(Refusal):
+        if count := sum(not task.archived for task in call.project.notebook.tasks().values()):
+            return [f"This project has {counted(count, 'task')}; manage_task lists them."]
+    return []
+
+
 _SOURCES: dict[str, Callable[[_Search], Sequence[Hit]]] = {
     "all": _everything,
     "symbol": _files,
@@ -167,5 +188,5 @@ _SOURCES: dict[str, Callable[[_Search], Sequence[Hit]]] = {
     "note": _notes,
     "rule": _notes,
     "page": _pages,
-    "task": lambda search: [],
+    "task": _tasks,
 }

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from postil.memory.notes.showing import anchor_line, labels
-from postil.protocol.methods.search import DocHit, DocLink, FileHit, Hit, NoteHit, PageHit, SymbolHit
+from postil.memory.work.tasks import headline
+from postil.protocol.methods.search import DocHit, DocLink, FileHit, Hit, NoteHit, PageHit, SymbolHit, TaskHit
 from postil.protocol.text import clip, counted, one_line, pack
 
 _DOC_CHARS = 160
@@ -32,6 +33,8 @@ def hit_lines(hit: Hit) -> list[str]:
         lines += [] if hit.rule else [one_line(hit.body, _BODY_CHARS)]
         lines += [f"failed: {one_line(attempt, _DOC_CHARS)}" for attempt in hit.failed_attempts[:3]]
         lines += map(anchor_line, hit.anchors[:5])
+    elif isinstance(hit, TaskHit):
+        lines = [headline(hit), ", ".join(file.path for file in hit.files[:5])]
     elif isinstance(hit, PageHit):
         origin = {"source": hit.source, "added": hit.added, "confidence": hit.confidence}
         lines = [f"[{hit.scope} page] {hit.citation} § {hit.title}", hit.summary]

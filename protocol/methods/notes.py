@@ -14,6 +14,19 @@ Body = Annotated[str, Meta(max_length=MAX_BODY_CHARS, description="The cause, an
 Reason = Annotated[str, Meta(max_length=2000, description="Why; kept in the history.")]
 
 
+Older = Annotated[Names, Meta(extra_json_schema={"deprecated": True})]
+
+
+class GivenTrigger(Trigger):
+    """It also takes the older keys, which count only where there is no `when`."""
+
+    keywords: Older = []
+    symbols: Older = []
+    actions: Older = []
+    paths: Older = []
+    scope: Older = []
+
+
 class NoteFields(Params, kw_only=True):
     """What `remember` sets and `revise_memory` replaces."""
 
@@ -26,7 +39,7 @@ class NoteFields(Params, kw_only=True):
     basis: Annotated[Basis | None, Meta(description="`verified` needs `evidence.verification`.")] = None
     evidence: Annotated[Evidence | None, Meta(description="Record failed attempts, so that none is repeated.")] = None
     steps: Annotated[Sentences | None, Meta(description="A procedure's steps, in order.")] = None
-    trigger: Annotated[Trigger | None, Meta(description="When to show it unasked.")] = None
+    trigger: Annotated[GivenTrigger | None, Meta(description="When to show it unasked.")] = None
     priority: Annotated[int, Meta(ge=0, le=3, description="2 and 3 never expire by default.")] | None = None
     confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
     related: Annotated[Names | None, Meta(description="Ids of related notes.")] = None

@@ -10,6 +10,7 @@ from postil.protocol.calls import Params, Result
 from postil.protocol.entries import SymbolKind
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.notes import Author, Basis, Kind, Names, RuleKind, Scope, Status
+from postil.protocol.tasks import Step, Touched
 
 SearchType = Literal["all", "symbol", "doc", "note", "page", "task", "rule", "experience", "insight"]
 
@@ -95,6 +96,8 @@ class NoteHit(Hit, kw_only=True, tag="note"):
     scope: Scope
     basis: Basis
     author: Author
+    editors: list[Author]
+    proposed_global: bool
     tags: list[str]
     updated_at: datetime
     anchors: list[Location]
@@ -112,7 +115,15 @@ class PageHit(FileHit, kw_only=True, tag="page"):
     confidence: str | None
 
 
-AnyHit = SymbolHit | DocHit | CodeHit | NoteHit | PageHit
+class TaskHit(Hit, kw_only=True, tag="task"):
+    id: str
+    steps: list[Step]
+    files: list[Touched]
+    archived: bool
+    updated_at: datetime
+
+
+AnyHit = SymbolHit | DocHit | CodeHit | NoteHit | PageHit | TaskHit
 
 
 class Answer(Result):

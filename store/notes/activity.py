@@ -13,27 +13,40 @@ from typing import TypeVar
 
 import msgspec
 
+from postil.protocol.anchors import Anchor
 from postil.protocol.errors import Refusal, StoreDamaged
 from postil.protocol.notes import Event
 from postil.store.database import Connection, Database
-from postil.store.home import inode_of
+from postil.store.home import Home, inode_of
 from postil.store.notes.events import select_events
+from postil.store.notes.session_state import SessionState
 
 MAX_EVENTS = 5000
+MAX_SESSIONS = 500
+MAX_SEEN_FILES = 5000
 _TABLES = (
     "CREATE TABLE IF NOT EXISTS reads (note TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID",
     "CREATE TABLE IF NOT EXISTS events (seq INTEGER PRIMARY KEY, subject TEXT NOT NULL, data TEXT NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, heartbeat REAL NOT NULL, data BLOB NOT NULL)",
+    # The symbols that a task, or a session that has no task yet, has read in a file.
+    """CREATE TABLE IF NOT EXISTS seen (
+        reader TEXT NOT NULL, path TEXT NOT NULL, anchors BLOB NOT NULL, UNIQUE (reader, path))""",
 )
+_decode_session = msgspec.msgpack.Decoder(SessionState).decode
+_decode_anchors = msgspec.msgpack.Decoder(list[Anchor]).decode
 _log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
 class Activity:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, home: Home, folder: Path) -> None:
+        self._home = home
+        self._unsaved: dict[str, SessionState] = {}
         self.path = folder / "activity-1.db"
         self._lock = threading.RLock()
         self._database: Database | None = None
         self._inode: int | None = None
+        self._last_failure = ""
 
     def reads(self, notes: Iterable[str]) -> dict[str, int]:
         sql = "SELECT note, count FROM reads WHERE note IN (SELECT value FROM json_each(?))"
@@ -56,6 +69,59 @@ class Activity:
 
         if events:
             self._write(write)
+
+    def session(self, id: str) -> SessionState | None:
+        sql = "SELECT data FROM sessions WHERE id = ?"
+        rows = self._read(lambda db: tuple(_decode_session(data) for (data,) in db.execute(sql, (id,))), None)
+        return self._unsaved.get(id) or (rows[0] if rows else None)
+
+    def sessions(self) -> list[SessionState]:
+        sql = "SELECT data FROM sessions"
+        return self._read(lambda connection: [_decode_session(data) for (data,) in connection.execute(sql)], [])
+
+    def save_session(self, state: SessionState) -> None:
+        """If the disk refuses, this process still remembers, or the same notes would be shown at every step."""
+        row = (state.id, state.heartbeat.timestamp(), msgspec.msgpack.encode(state))
+        if self._write(lambda connection: connection.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", row)):
+            self._unsaved.pop(state.id, None)
+        else:
+            self._unsaved[state.id] = state
+
+    def close_sessions(self, abandoned: Sequence[SessionState]) -> None:
+        """One that has shown life since it was read stays open. The oldest sessions are dropped."""
+
+        def write(connection: Connection) -> None:
+            for state in abandoned:
+                closed = msgspec.msgpack.encode(msgspec.structs.replace(state, ended_at=state.heartbeat))
+                row = (closed, state.id, state.heartbeat.timestamp())
+                connection.execute("UPDATE sessions SET data = ? WHERE id = ? AND heartbeat = ?", row)
+            connection.execute(
+                "DELETE FROM sessions WHERE id IN (SELECT id FROM sessions ORDER BY heartbeat DESC LIMIT -1 OFFSET ?)",
+                (MAX_SESSIONS,),
+            )
+
+        self._write(write)
+
+    def seen(self, reader: str, path: str | None = None) -> dict[str, list[Anchor]]:
+        sql = "SELECT path, anchors FROM seen WHERE reader = ? AND path = coalesce(?, path) ORDER BY rowid DESC"
+        return self._read(
+            lambda db: {file: _decode_anchors(data) for file, data in db.execute(sql, (reader, path))}, {}
+        )
+
+    def save_seen(self, reader: str, path: str, anchors: list[Anchor]) -> None:
+        def write(connection: Connection) -> None:
+            row = (reader, path, msgspec.msgpack.encode(anchors))
+            newest = connection.execute("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", row).lastrowid or 0
+            if newest % 100 == 0:
+                connection.execute(
+                    "DELETE FROM seen WHERE rowid IN (SELECT rowid FROM seen ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+                    (MAX_SEEN_FILES,),
+                )
+
+        self._write(write)
+
+    def pass_seen(self, reader: str, heir: str) -> None:
+        self._write(lambda db: db.execute("UPDATE OR REPLACE seen SET reader = ? WHERE reader = ?", (heir, reader)))
 
     def erase(self, note: str) -> None:
         def write(connection: Connection) -> None:
@@ -80,7 +146,7 @@ class Activity:
                 self._give_up(failure)
         return default
 
-    def _write(self, action: Callable[[Connection], None]) -> None:
+    def _write(self, action: Callable[[Connection], object]) -> bool:
         """A failure here must not fail the read or the prompt that it only keeps count of."""
         with self._lock:
             try:
@@ -88,10 +154,13 @@ class Activity:
                     action(connection)
             except Refusal as failure:
                 self._give_up(failure)
+                return False
+        return True
 
     def _open(self) -> Database:
         if self._database is None or inode_of(self.path) != self._inode:
             self.close()
+            self._home.make_folder(self.path.parent)
             self._database = database = Database(self.path, "synchronous=NORMAL", "journal_size_limit=4194304")
             self._inode = inode_of(self.path)
             with database.outside_transaction() as connection:
@@ -100,7 +169,9 @@ class Activity:
         return self._database
 
     def _give_up(self, failure: Exception) -> None:
-        _log.warning("Read counts and the recall log are not being kept: %s", failure)
+        if str(failure) != self._last_failure:
+            _log.warning("Read counts and the recall log are not being kept: %s", failure)
+        self._last_failure = str(failure)
         self.close()
         for suffix in ("-wal", "-shm", "") if isinstance(failure, StoreDamaged | msgspec.DecodeError) else ():
             with suppress(OSError):

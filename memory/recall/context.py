@@ -1,0 +1,103 @@
+"""`session/context`."""
+
+import logging
+import os
+from collections.abc import Callable
+from typing import TypeVar
+
+from postil.memory.call import Call
+from postil.memory.recall import openers, standing
+from postil.memory.recall.deeds import deed_of
+from postil.memory.recall.frames import digest
+from postil.memory.recall.recalling import Recall
+from postil.memory.work import tracking
+from postil.memory.work.sessions import session_state
+from postil.protocol.effects import Effects
+from postil.protocol.errors import Refusal
+from postil.protocol.methods.sessions import Context, ContextQuery, ToolCall
+from postil.protocol.secrets import redact
+from postil.store.notes.session_state import SessionState
+
+_MAX_CALLS = 64
+_MAX_TRACKED_WRITES = 10
+_log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+def session_context(call: Call, params: ContextQuery) -> Context:
+    context = Context()
+    if "system" in params.parts or params.system_dropped:
+        # The rules are not optional: if they cannot be read, the host must hear of it and keep its last good text.
+        facts = _or_nothing(lambda: standing.facts_block(call), "")
+        context.system = _joined(standing.USAGE, standing.rules_block(call), facts)
+    if "message" not in params.parts and "hold" not in params.parts:
+        return context
+    deeds = [(made, deed_of(call, made, params.cwd)) for made in params.calls[-_MAX_CALLS:]]
+    if "message" in params.parts:
+        _track_shell_writes(call, deeds)
+        call.project.tracking.settle()
+    settings = call.settings.prompt
+    with session_state(call) as state:
+        recall = Recall(call, state)
+        if "message" in params.parts:
+            _begin_step(state, params.message)
+        if "hold" in params.parts and settings.hold and settings.recall:
+            context.hold = recall.hold([(made, deed) for made, deed in deeds if made.pending])
+        if "message" in params.parts:
+            _fill_message(call, state, recall, params, [deed for _, deed in deeds], context)
+    call.log(recall.events)
+    if params.system_dropped:
+        context.system = ""
+    return context
+
+
+def _begin_step(state: SessionState, message: str | None) -> None:
+    state.step += 1
+    if message and digest(message) != state.message:
+        state.message, state.own_todos, state.has_summary, state.logged = digest(message), False, False, set()
+        state.opening = state.opening or redact(message[:400])[:200]
+
+
+def _fill_message(
+    call: Call, state: SessionState, recall: Recall, params: ContextQuery, deeds: list[Effects], context: Context
+) -> None:
+    settings = call.settings.prompt
+    system = notes = margin = ""
+    if params.system_dropped and digest(context.system) != state.shown.system:
+        system = "This replaces the earlier postil-rules.\n" * bool(state.shown.system) + context.system
+        state.shown.system = digest(context.system)
+    if settings.recall:
+        # A subagent's task was written by a model, and its words are no human's intent.
+        notes, context.notes = recall.notes(None if state.subagent else params.message, deeds)
+    read, state.just_read = [*state.just_read, *(path for deed in deeds for path in deed.reads)], []
+    if settings.margin:
+        margin, context.margin = recall.margin(read)
+    blocks = {
+        "briefing": openers.briefing(call, state, context.notes),
+        "pages": _or_nothing(lambda: openers.pages(call, state), ""),
+        "task card": openers.task_card(call, state),
+    }
+    recall.events += [call.event("show", name, chars=len(text)) for name, text in blocks.items() if text]
+    context.message = _joined(system, *blocks.values(), notes, margin)
+
+
+def _track_shell_writes(call: Call, deeds: list[tuple[ToolCall, Effects]]) -> None:
+    """Hosts report no file events for what a shell command writes."""
+    written = [path for made, deed in deeds if made.command and not made.pending for path in deed.writes]
+    for path in list(dict.fromkeys(written))[:_MAX_TRACKED_WRITES]:
+        if not os.path.isabs(path) and os.path.isfile(os.path.join(call.project.root, path)):
+            if call.settings.index.lazy:
+                call.project.indexer.observe([path])
+            _or_nothing(lambda: tracking.touch(call, path, written=True), None)  # noqa: B023
+
+
+def _or_nothing(build: Callable[[], T], nothing: T) -> T:
+    try:
+        return build()
+    except Refusal as refusal:
+        _log.warning("%s", refusal)
+        return nothing
+
+
+def _joined(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))

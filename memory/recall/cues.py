@@ -1,0 +1,52 @@
+"""The notes that each way of recalling has to look at, sorted out once for each change to the notes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from postil.protocol.notes import Note
+
+
+@dataclass
+class Cues:
+    rules: list[Note] = field(default_factory=list)
+    """The users' first, and the oldest first."""
+    briefed: list[Note] = field(default_factory=list)
+    """Goals and decisions that no subagent has had a hand in, the newest first."""
+    triggered: list[Note] = field(default_factory=list)
+    by_symbol: dict[str, list[Note]] = field(default_factory=dict)
+    """By the bare name of an anchored symbol."""
+
+
+class CueIndex:
+    def __init__(self) -> None:
+        self._last: tuple[Mapping[str, Note], Cues] = ({}, Cues())
+
+    def of(self, notes: Mapping[str, Note]) -> Cues:
+        known, cues = self._last
+        if notes is not known:
+            self._last = (notes, cues := _sort_out(notes))
+        return cues
+
+
+def _sort_out(notes: Mapping[str, Note]) -> Cues:
+    cues = Cues()
+    for note in notes.values():
+        if note.status != "active":
+            continue
+        if note.rule:
+            cues.rules.append(note)
+            continue
+        if (
+            note.kind in ("goal", "decision")
+            and note.scope != "task"
+            and "subagent" not in (note.author, *note.editors)
+        ):
+            cues.briefed.append(note)
+        if note.trigger:
+            cues.triggered.append(note)
+        for anchor in note.anchors:
+            if anchor.symbol:
+                cues.by_symbol.setdefault(anchor.symbol.rpartition(".")[2], []).append(note)
+    cues.rules.sort(key=lambda rule: (rule.author != "user", rule.created_at))
+    cues.briefed.sort(key=lambda note: (note.priority, note.created_at), reverse=True)
+    return cues

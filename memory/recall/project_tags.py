@@ -1,0 +1,44 @@
+"""What a project's manifests say it is, for `guard.tags`."""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+_NPM_LISTS = ("keywords", "dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+
+
+def project_tags(root: str) -> set[str]:
+    """In lower case. A name such as `@vue/shared` gives its parts too."""
+    names: list[str] = []
+    for manifest, read in _READERS.items():
+        with suppress(OSError, ValueError, TypeError, AttributeError, RecursionError):
+            if (path := Path(root, manifest)).is_file():
+                names += [name.lower() for name in read(path.read_text(encoding="utf-8-sig"))]
+    return {tag for name in names for tag in (name, *name.lstrip("@").split("/")) if tag}
+
+
+def _npm(text: str) -> Iterable[str]:
+    package = json.loads(text)
+    return [package.get("name", ""), *(name for key in _NPM_LISTS for name in package.get(key) or ())]
+
+
+def _cargo(text: str) -> Iterable[str]:
+    crate = tomllib.loads(text)
+    return [crate.get("package", {}).get("name", ""), *crate.get("dependencies", ())]
+
+
+def _python(text: str) -> Iterable[str]:
+    project = tomllib.loads(text).get("project", {})
+    needs = (re.split(r"[^\w.-]", need)[0] for need in project.get("dependencies", ()))
+    return [project.get("name", ""), *project.get("keywords", ()), *needs]
+
+
+_READERS: dict[str, Callable[[str], Iterable[str]]] = {
+    "package.json": _npm,
+    "go.mod": lambda text: re.findall(r"(?m)^module\s+(\S+)", text),
+    "Cargo.toml": _cargo,
+    "pyproject.toml": _python,
+}

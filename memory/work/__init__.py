@@ -1,0 +1,1 @@
+"""Sessions and tasks: who is working on what."""

@@ -1,0 +1,71 @@
+"""The slash commands that a user types in an agent's chat."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from postil.memory.call import Call
+from postil.protocol import operations
+from postil.protocol.calls import Operation
+from postil.protocol.errors import BadParams
+from postil.protocol.methods.hosts import CommandResult, SlashCommand, TypedCommand
+
+COMMANDS = [
+    SlashCommand("tasks", "List this project's tasks", "[list]"),
+    SlashCommand(
+        "task",
+        "Show, switch, rename, archive or leave a task",
+        "[show [ID] | switch ID | new TITLE | rename [ID] TITLE | archive [ID] | unbind]",
+    ),
+    SlashCommand(
+        "insight",
+        "List, save and correct notes",
+        "[list [task|project|global] | find WORDS | show ID | save TITLE | BODY | edit ID BODY | "
+        "confirm|promote|demote|archive|restore|undo|delete ID]",
+    ),
+]
+_REVISIONS = ("confirm", "promote", "demote", "archive", "restore", "undo", "invalidate")
+_Request = tuple[Operation[Any, Any], dict[str, object]]
+
+
+def run_command(
+    call: Call, typed: TypedCommand, perform: Callable[[Call, Operation[Any, Any], object], Any]
+) -> CommandResult:
+    verb, rest = _first_word(typed.input)
+    parse = {"tasks": _task, "task": _task, "insight": _insight}.get(typed.name)
+    request = parse(verb or ("list" if typed.name == "tasks" else ""), rest) if parse else None
+    if request is None:
+        usage = "; ".join(f"/{known.name} {known.hint}" for known in COMMANDS if known.name == typed.name or not parse)
+        raise BadParams(f"That is not a command. Usage: {usage}")
+    result = perform(replace(call, by_user=True), *request)
+    return CommandResult(text=result.text, todos=getattr(result, "todos", None))
+
+
+def _task(verb: str, rest: str) -> _Request | None:
+    first, after = _first_word(rest)
+    named = {"id": first, "title": after or None} if first.startswith("t-") else {"title": rest or None}
+    action = {"": "show", "switch": "select", "new": "select"}.get(verb, verb)
+    if action not in ("list", "show", "select", "rename", "archive", "unbind"):
+        return None
+    return operations.MANAGE_TASK, {"action": action, **named}
+
+
+def _insight(verb: str, rest: str) -> _Request | None:
+    id, after = _first_word(rest)
+    title, _, body = rest.partition("|")
+    if verb in ("", "list"):
+        return operations.QUERY_MEMORY, {"type": "note", "scope": id or None, "limit": 30}
+    requests: dict[str, _Request] = {
+        "find": (operations.QUERY_MEMORY, {"type": "note", "query": rest}),
+        "show": (operations.READ_MEMORY, {"ref": rest}),
+        "save": (operations.REMEMBER, {"title": title.strip(), "body": body.strip() or title.strip()}),
+        "edit": (operations.REVISE_MEMORY, {"id": id, "action": "edit", "body": after}),
+        "delete": (operations.FORGET, {"ids": [rest], "purge": True}),
+        **{action: (operations.REVISE_MEMORY, {"id": id, "action": action, "reason": after}) for action in _REVISIONS},
+    }
+    return requests.get(verb) if rest else None
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    first, rest, *_ = [*text.strip().split(maxsplit=1), "", ""]
+    return first, rest

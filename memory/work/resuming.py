@@ -1,0 +1,88 @@
+"""What has changed in the code since a task last looked at it."""
+
+import os
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from postil.memory.call import Call
+from postil.memory.notes.showing import anchor_line
+from postil.memory.work.sessions import activity_of
+from postil.protocol.anchors import Anchor, Location
+from postil.protocol.methods.tasks import CodeChange
+from postil.protocol.notes import Note
+from postil.protocol.tasks import Task
+from postil.protocol.text import one_line
+
+_BUDGET_SECONDS = 3
+_SHOWN_CHANGES = 15
+_SHOWN_NOTES = 5
+
+
+class News(NamedTuple):
+    changes: list[CodeChange]
+    doubtful: list[tuple[Note, Location]]
+    is_complete: bool
+
+    def lines(self) -> Iterator[str]:
+        if self.changes:
+            yield "Since this task last read them:"
+        for change in self.changes[:_SHOWN_CHANGES]:
+            place = f"{change.path}:{change.line}" if change.line else change.path
+            where = f"was in {change.was}" if change.state == "gone" else f"now at {place}"
+            yield one_line(
+                f"- {change.symbol or change.was} {change.state}, {where}"
+                + f" ({change.change})" * bool(change.change),
+                300,
+            )
+        if len(self.changes) > _SHOWN_CHANGES:
+            yield f"- and {len(self.changes) - _SHOWN_CHANGES} more"
+        if self.doubtful:
+            yield "Notes now in doubt; confirm or correct them with revise_memory:"
+        for note, location in self.doubtful[:_SHOWN_NOTES]:
+            yield one_line(f"- {note.id} {one_line(note.title, 100)} {anchor_line(location)}", 300)
+        if len(self.doubtful) > _SHOWN_NOTES:
+            yield f"- and {len(self.doubtful) - _SHOWN_NOTES} more"
+        if not self.is_complete:
+            yield "There was no time to check every file that the task has read."
+
+
+def news_of(call: Call, task: Task) -> News:
+    activity = activity_of(call)
+    seen = activity.seen(task.id) if activity else {}
+    deadline = time.monotonic() + _BUDGET_SECONDS
+    changes, is_complete = [], True
+    for anchor in (anchor for anchors in seen.values() for anchor in anchors):
+        if not (is_complete := time.monotonic() < deadline):
+            break
+        if change := _change(anchor, call.look.locate(anchor)):
+            changes.append(change)
+    for file in task.files:
+        if not seen.get(file.path) and not os.path.lexists(os.path.join(call.project.root, file.path)):
+            changes.append(CodeChange(None, file.path, "gone", None, None, None))
+    changes.sort(key=lambda change: ("changed", "gone", "moved").index(change.state))
+    return News(changes, _doubtful(call, task, {*seen, *(file.path for file in task.files)}), is_complete)
+
+
+def _change(anchor: Anchor, now: Location) -> CodeChange | None:
+    """A shift within its file is not news."""
+    was = anchor.path or ""
+    if now.state == "missing":
+        return CodeChange(anchor.symbol, was, "gone", None, None, None)
+    if now.state == "changed":
+        return CodeChange(anchor.symbol, was, "changed", now.path, now.line, now.change)
+    if now.state == "current" and (now.path, now.symbol) != (anchor.path, anchor.symbol):
+        return CodeChange(anchor.symbol, was, "moved", now.path, now.line, now.change)
+    return None
+
+
+def _doubtful(call: Call, task: Task, paths: set[str]) -> list[tuple[Note, Location]]:
+    doubtful = []
+    for note in call.project.notebook.notes().values():
+        if note.anchors and note.is_live(call.now):
+            ours = (anchor for anchor in note.anchors if task.id in note.tasks or anchor.path in paths)
+            locations = (
+                location for location in map(call.look.locate, ours) if location.state in ("changed", "missing")
+            )
+            doubtful += [(note, location) for location in locations][:1]
+    return doubtful

@@ -1,0 +1,114 @@
+"""What flows into a task by itself: the todo list, the files touched and the symbols read."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from postil.memory.call import Call
+from postil.memory.notes.fields import new_id
+from postil.memory.work.sessions import activity_of, session_state
+from postil.protocol.anchors import Anchor
+from postil.protocol.methods.sessions import Todos
+from postil.protocol.secrets import redact
+from postil.protocol.tasks import Step, Task, Touched
+from postil.protocol.text import one_line
+from postil.store.notes.session_state import SessionState
+
+_TITLE_CHARS = 48
+_MAX_FILES = 200
+_MAX_JUST_READ = 20
+_MAX_SYMBOLS_IN_FILE = 300
+_PATIENCE_SECONDS = 2
+
+
+def write_todos(call: Call, params: Todos) -> None:
+    if call.caller.subagent or not call.settings.agent.tasks:
+        return
+    # An event cannot be refused, so a credential in it is taken out instead.
+    steps = [Step(redact(step.content), step.status) for step in params.todos]
+    with session_state(call) as state:
+        state.has_worked |= bool(steps)
+        if task := active_task(call, state):
+            change_task(call, task.id, lambda task: replace(task, steps=steps))
+        elif steps:
+            title = one_line(steps[0].content, _TITLE_CHARS) or one_line(state.opening, _TITLE_CHARS)
+            bind(call, state, create_task(call, title or "Untitled task", steps=steps))
+        state.own_todos = True
+
+
+def touch(call: Call, path: str, *, written: bool, lines: tuple[int, int | None] = (1, None)) -> None:
+    """The caller has read or written a file of its project."""
+    with session_state(call) as state:
+        if not written:
+            state.just_read = [*state.just_read[-_MAX_JUST_READ:], path]
+    if not call.top_session:
+        return
+    with session_state(call, call.top_session) as state:
+        state.has_worked |= written
+        if not call.settings.agent.tasks:
+            return
+        if task := active_task(call, state):
+            change_task(call, task.id, lambda task: replace(task, files=_with(task.files, [Touched(path, written)])))
+        else:
+            state.files = _with(state.files, [Touched(path, written)])
+    call.project.tracking.start(lambda: _note_symbols(call, path, written, lines), _PATIENCE_SECONDS)
+
+
+def active_task(call: Call, state: SessionState) -> Task | None:
+    task = call.project.notebook.tasks().get(state.task) if state.task else None
+    return task if task and not task.archived else None
+
+
+def create_task(call: Call, title: str, **fields: Any) -> Task:
+    task = Task(id=new_id("t"), title=title, created_at=call.now, updated_at=call.now, **fields)
+    with call.project.notebook.made()[0].writing() as writer:
+        writer.put("tasks", task)
+    return task
+
+
+def change_task(call: Call, id: str, change: Callable[[Task], Task]) -> Task:
+    notebook = call.project.notebook
+    if change(task := notebook.task(id)) == task:
+        return task
+    with notebook.made()[0].writing() as writer:
+        before = notebook.task(id)
+        writer.put("tasks", task := replace(change(before), updated_at=call.now))
+        if before.title != task.title or {step.content for step in before.steps} - {
+            step.content for step in task.steps
+        }:
+            earlier = "\n".join([before.title, *(step.content for step in before.steps)])
+            writer.record([call.event("edit", id, before=earlier)])
+    return task
+
+
+def bind(call: Call, state: SessionState, task: Task) -> Task:
+    """What the session touched before it had a task becomes the task's."""
+    loose, state.files, state.task = state.files, [], task.id
+    if activity := activity_of(call):
+        activity.pass_seen(f"session:{state.id}", task.id)
+    return change_task(call, task.id, lambda task: replace(task, archived=False, files=_with(task.files, loose[::-1])))
+
+
+def _with(files: list[Touched], touches: Iterable[Touched]) -> list[Touched]:
+    for new in touches:
+        old = next((file for file in files if file.path == new.path), None)
+        if new.written or not (old and old.written):
+            files = sorted([new, *(file for file in files if file is not old)], key=lambda file: not file.written)
+    return files[:_MAX_FILES]
+
+
+def _note_symbols(call: Call, path: str, written: bool, lines: tuple[int, int | None]) -> None:
+    """A symbol outside a partial read keeps its earlier baseline. After the task's own write, none is news."""
+    look = call.project.tracker.look()
+    anchors = look.symbols_of(path, *lines) if not written else look.symbols_of(path)
+    activity = activity_of(call)
+    with session_state(call, call.top_session) as state:
+        reader = task.id if (task := active_task(call, state)) else f"session:{state.id}"
+        earlier: list[Anchor] = activity.seen(reader, path).get(path, []) if activity else []
+        if written and earlier:
+            anchors = [anchor for anchor in anchors if anchor.symbol in {old.symbol for old in earlier}]
+        elif lines != (1, None):
+            anchors += [old for old in earlier if old.symbol not in {anchor.symbol for anchor in anchors}]
+        if activity and (anchors or earlier):
+            activity.save_seen(reader, path, anchors[:_MAX_SYMBOLS_IN_FILE])
