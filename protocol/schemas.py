@@ -39,7 +39,10 @@ def _schema_of(params: type) -> dict[str, Any]:
         if "items" in kept:
             kept["items"] = plain(dict(kept["items"]))
         if "properties" in kept:
-            fields = {name: plain(dict(field)) for name, field in kept["properties"].items()}
+            required_first = sorted(
+                kept["properties"].items(), key=lambda item: item[0] not in kept.get("required", ())
+            )
+            fields = {name: plain(dict(field)) for name, field in required_first}
             kept["properties"] = {name: field for name, field in fields.items() if not field.get("deprecated")}
         return kept
 

@@ -1,0 +1,87 @@
+"""The samples in `fixtures` stand for what users have stored. Never make one again: add a migration instead."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from postil.protocol.errors import NewerFormat
+from postil.store.notes import schema
+from support.scene import TARIFF
+
+FIXTURES = Path(__file__).with_name("fixtures")
+ID = "0123456789abcdef"
+
+
+@pytest.fixture
+def stored(scene):
+    scene.project({"prices.py": TARIFF})
+    scene.put({".git/postil-id": ID})
+    (scene.home / "projects" / ID).mkdir(parents=True)
+    return Path(shutil.copy(FIXTURES / "format-1.db", scene.home / "projects" / ID / "notes.db"))
+
+
+def sql(file, statement):
+    with closing(sqlite3.connect(file)) as connection:
+        return connection.execute(statement).fetchall()
+
+
+def with_keys_of(expected, found):
+    """A later release may add fields."""
+    if isinstance(expected, dict):
+        return {key: with_keys_of(value, found[key]) for key, value in expected.items()}
+    if isinstance(expected, list) and len(expected) == len(found):
+        return list(map(with_keys_of, expected, found))
+    return found
+
+
+def test_format_1_opens_whole(scene, stored):
+    expected, memory = json.loads((FIXTURES / "format-1.json").read_text(encoding="utf-8")), scene.local()
+    readings = {id: memory.request("read_memory", ref=id, history=True) for id in expected["notes"]}
+    found = {
+        "notes": {id: reading["note"] for id, reading in readings.items()},
+        "history": {id: [event["action"] for event in reading["history"]] for id, reading in readings.items()},
+        "tasks": memory.request("manage_task", action="list")["tasks"],
+    }
+    assert with_keys_of(expected, found) == expected
+    assert [session["summary"] for session in memory.request("session/list")["sessions"]] == ["Moved tariffs to cents."]
+
+
+def test_its_anchors_still_know_their_code_and_its_history_can_be_undone(scene, stored):
+    memory = scene.local()
+    scene.put({"prices.py": "# Prices.\n" + TARIFF.replace("compute_tariff", "price_for")})
+    note = memory.request("read_memory", ref="Tariffs are in cents")["note"]
+    assert [(anchor["symbol"], anchor["line"], anchor["state"]) for anchor in note["anchors"]] == [
+        ("price_for", 2, "current")
+    ]
+    assert memory.request("revise_memory", id=note["id"], action="undo")["note"]["body"] == "Never floats."
+
+
+def test_a_newer_format_is_refused_and_left_alone(scene, stored):
+    sql(stored, "PRAGMA user_version = 99")
+    before, memory = stored.read_bytes(), scene.local()
+    for method, params in (("query_memory", {"type": "note"}), ("remember", {"title": "A", "body": "B"})):
+        with pytest.raises(NewerFormat, match="format 99"):
+            memory.request(method, **params)
+    assert stored.read_bytes() == before
+
+
+def test_a_migration_runs_once_after_a_backup(scene, stored, monkeypatch):
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, lambda db: db.execute("CREATE TABLE added (x)")])
+    assert len(scene.local().hits("", type="rule")) == len(scene.local().hits("", type="rule")) == 1
+    (backup,) = scene.home.glob("backups/*-before-migration/projects/*/notes.db")
+    assert [sql(file, "PRAGMA user_version")[0][0] for file in (backup, stored)] == [1, schema.current_format()]
+
+
+def test_a_migration_that_fails_changes_nothing(scene, stored, monkeypatch):
+    def fail(connection):
+        connection.execute("DELETE FROM notes")
+        raise ZeroDivisionError
+
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, fail])
+    with pytest.raises(ZeroDivisionError):
+        scene.local().hits("", type="rule")
+    assert sql(stored, "SELECT count(*), user_version FROM notes, pragma_user_version") == [(5, 1)]
