@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 import postil
-from postil.server.cli.commands import command
+from postil.server.cli.commands import command, group
 from postil.server.cli.note_arguments import add_note_commands
 
 
@@ -33,6 +33,19 @@ def build_parser() -> ArgumentParser:
 
     add_note_commands(commands)
     command(commands, "doctor", "doctor:doctor", "Check the installation, the settings and this project's stores.")
+
+    hosts = group(commands, "setup", "Connect a host to this installation of Postil.")
+    dsh = command(hosts, "dsh", "setup:dsh", "Install or update the DeepSeek Harness plugin.", json=False)
+    dsh.add_argument(
+        "--profile",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="may be repeated; by default headless, web and any that has the plugin",
+    )
+    for host in hosts.choices.values():
+        host.add_argument("--remove", action="store_true", help="uninstall it; notes are kept")
+        host.add_argument("--dry-run", action="store_true", help="print the steps and change nothing")
 
     serve = command(commands, "serve", "serving:serve", "Run the sidecar on standard input and output.", json=False)
     serve.add_argument("--stdio", action="store_true", help="the only transport; accepted because LSP clients pass it")

@@ -1,0 +1,3 @@
+- insert:
+    - id: postil
+      name: dsh-plugin-postil

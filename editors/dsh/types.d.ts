@@ -1,0 +1,105 @@
+// The parts of the harness and of the sidecar's protocol that the plugin uses. A linked plugin cannot import the host's.
+
+export interface Toolbox {
+  tools: { name: string; description: string; parameters: object }[]
+  commands: { name: string; description: string; hint: string }[]
+}
+
+export interface Context {
+  system: string
+  message: string
+  hold: string | null
+}
+
+export interface Call {
+  tool: string
+  path?: string
+  command?: string
+}
+
+export interface Todo {
+  content: string
+  status: string
+}
+
+export interface Session {
+  id: string
+  header: { cwd?: string; origin?: string; parentSession?: string; agentPreset?: string }
+  events?: readonly SessionEvent[]
+  requestHeader?(): { system?: string } | undefined
+  append(type: 'todo/write', data: { todos: Todo[] }): void
+}
+
+export interface Message {
+  id: string
+  role: 'user'
+  content: { type: string; text?: string }[]
+  source?: { kind: string }
+}
+
+export interface Agent {
+  session: Session
+  steer(message: Message): void
+}
+
+export interface Execution {
+  name: string
+  arguments?: { [key: string]: unknown; view_range?: unknown[] } | null
+  agent?: Agent
+  signal?: AbortSignal
+}
+
+export interface Host {
+  on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): void
+  effect(setUp: () => () => Promise<void>): void
+  inject(services: ['commands'], use: (scope: { commands: { register(command: Command): void } }) => void): void
+  tools: { register(tool: Tool): void }
+}
+
+interface SessionEvent {
+  type: string
+  data: { todos?: Todo[]; agentPreset?: string }
+}
+
+interface Assembly {
+  sections: { name: string; text: string }[]
+  variables: Record<string, string>
+}
+
+interface Turn {
+  agent: Agent
+  turn: number
+  signal?: AbortSignal
+}
+
+type StepDecision = { kind: 'enter'; messages: Message[] } | { kind: 'reject' }
+type CallDecision = { kind: 'allow' | 'ask' } | { kind: 'deny'; reason: string }
+type Next<Value> = () => Promise<Value>
+
+interface Events {
+  'agent/session-start'(event: { agent: Agent }): void
+  'agent/pre-step'(step: Turn & { messages: Message[] }, next: Next<StepDecision>): Promise<StepDecision>
+  'agent/turn-stopping'(turn: Turn): Promise<void>
+  'fs/observed'(target: { displayPath: string }, observation: { kind: string }, execution?: Execution): void
+  'session/disposed'(session: Session): void
+  'session/event'(session: Session, event: SessionEvent): void
+  'system-prompt/assemble'(assembly: Assembly, turn: Partial<Turn>, next: Next<Assembly>): Promise<Assembly>
+  'tools/pre-execute'(execution: Execution, next: Next<CallDecision>): Promise<CallDecision>
+  'tools/execute'(execution: Execution, next: Next<unknown>): Promise<unknown>
+  'tools/result'(execution: Execution, result: { error?: { info?: { code?: string } } }): void
+}
+
+interface Tool {
+  name: string
+  description: string
+  parameters: object
+  output: { schema: object; render(given: object, value: string): Message['content'] }
+  execute(given: object, execution: Execution): Promise<string>
+}
+
+interface Command {
+  name: string
+  description: string
+  input: { hint: string }
+  handler(typed: { agent: Agent; rawInput: string; signal?: AbortSignal }): Promise<{ kind: string; text: string }>
+}

@@ -1,0 +1,69 @@
+"""What the plugin sends, where the model's requests cannot show it."""
+
+import json
+import re
+import shlex
+
+from harness.dsh import eventually
+from harness.model import call
+from support.sidecar import POSTIL
+
+
+def test_calls_todos_aborts_and_endings_are_forwarded_as_they_happened(harness):
+    log = harness.home / "wire.log"
+    (harness.project / "a.py").write_text("one = 1\ntwo = 2\nthree = 3\n")
+    harness.postil("setup", "dsh", "--profile", "web")
+    tap = f'tee {shlex.quote(str(log))} | {shlex.join(POSTIL)} "$@"'
+    harness.configure("web", command=["sh", "-c", tap, "tap"])
+    steps = [{"content": "Count", "status": "pending"}]
+
+    def sent(method):
+        messages = map(json.loads, re.split(r"Content-Length: \d+\n\n", log.read_text())[1:])
+        return [message["params"] for message in messages if message.get("method") == method]
+
+    with harness.web() as web:
+        session = web.session()
+        push = call("bash", command="git push", description="Push")
+        child = harness.model.script("Look around", glob=call("glob", pattern="*"))
+        web.turn(
+            session,
+            "Let us begin",
+            todos=call("todo_write", todos=steps),
+            select=call("manage_task", action="select", title="Count"),
+            read=call("read", file_path="a.py", offset=2, limit=1),
+            edit=call("edit", file_path="a.py", old_string="2", new_string="22"),
+            note=call("remember", title="Pushes deploy", body="Ask first.", trigger={"when": {"ops": ["git-push"]}}),
+            subagent=call("subagent", description="Look", prompt="Look around", run_in_background=False),
+            summary=call("end_session", summary="Counted."),
+        )
+        assert "a.py" in child["glob"].result
+        other = web.session()
+        assert "Pushes deploy" in web.turn(other, "Carry on", held=push)["held"].result
+
+        (sidecar,) = harness.sidecars()
+        sidecar.suspend()
+        asked = len(sent("session/context"))
+        web.call("session.prompt", sessionId=other, mode="queue", content=[{"type": "text", "text": "Never mind"}])
+        eventually(lambda: len(sent("session/context")) > asked)
+        web.call("session.cancel", sessionId=other)
+        eventually(lambda: sent("$/cancelRequest"))
+        sidecar.resume()
+        assert web.told == []
+    eventually(lambda: not harness.processes())
+
+    meta = {"root": str(harness.project), "session": session, "subagent": False, "parent": None}
+    assert sent("session/todos") == [{"todos": steps, "_meta": meta}]
+    observed = {"path": str(harness.project / "a.py"), "kind": "present", "_meta": meta}
+    assert sent("fs/observed") == [
+        {**observed, "access": "read", "first_line": 2, "last_line": 2},
+        {**observed, "access": "write"},
+    ]
+    asks = [params for params in sent("session/context") if params["parts"] == ["message"]]
+    assert {params["message"] for params in asks if params["_meta"] == meta} == {"Let us begin"}
+    assert [{"tool": "edit", "path": "a.py"}] in [params["calls"] for params in asks]
+    assert [params["calls"] for params in asks if params["_meta"]["session"] == other] == [[], []], "it was denied"
+    from_child = [(params["_meta"]["parent"], params.get("message")) for params in asks if params["_meta"]["subagent"]]
+    assert from_child == [(session, None)] * 2
+    started = [params["_meta"]["session"] for params in sent("session/start")]
+    assert len(started) == 3
+    assert sorted(params["_meta"]["session"] for params in sent("session/closed")) == sorted(started)
