@@ -14,8 +14,8 @@ from postil.protocol.records import EntryRow, FileRecord, Role
 from postil.protocol.settings import IndexSettings
 from postil.ranking.inversion import Span, invert
 from postil.ranking.packing import MAX_CHUNKS
-from postil.ranking.roles import role_of
-from postil.ranking.words import name_key
+from postil.ranking.roles import role_of, subject_of
+from postil.ranking.words import name_key, term_id
 
 _MINIFIED_SAMPLE_BYTES = 1 << 20
 _MINOR_KINDS = {"constructor", "property", "variable", "module"}
@@ -98,4 +98,6 @@ def _record(
     if len(rows) >= MAX_CHUNKS // 2:
         raise Unreadable(f"more than {MAX_CHUNKS // 2:,} symbols or sections")
     inverted = invert(path, text, spans)
-    return FileRecord(role, inverted.word_count, inverted.name_word_count, *inverted[:2], rows, mentions)
+    return FileRecord(
+        role, term_id(subject_of(path)), inverted.word_count, inverted.name_word_count, *inverted[:2], rows, mentions
+    )

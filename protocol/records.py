@@ -38,6 +38,7 @@ class EntryRow(Struct, array_like=True, gc=False):
 
 class FileRecord(Struct, array_like=True):
     role: Role
+    subject: int
     word_count: int
     name_word_count: int
     postings: bytes

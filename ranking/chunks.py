@@ -11,10 +11,12 @@ from postil.ranking.files import Shortlist
 from postil.ranking.packing import Floats, Integers, Packed, run_starts
 from postil.ranking.query import Query
 
-FEATURE_NAMES = ("entry words", "best line", "entry name")
+FEATURE_NAMES = ("entry words", "best line", "best passage", "entry name")
 
 _TERM_BITS = 7
 _PLACE_BITS = 32
+_WITHIN_PASSAGE = 3 << _TERM_BITS
+"""A passage is four lines: these two bits tell them apart."""
 _LENGTH_NORMS = 1 - weights.ENTRY_B + weights.ENTRY_B * 2.0 ** np.arange(16) / weights.ENTRY_LINES
 
 
@@ -26,6 +28,8 @@ class Chunks:
     """Positions in the shortlist."""
     numbers: Integers
     parts: Floats
+    shares: Floats
+    """How much of the query its best passage holds."""
     best_lines: Integers
     """Counted from the chunk's start; of use for a stretch of loose lines."""
     whole: NDArray[np.bool_]
@@ -53,17 +57,27 @@ def score_chunks(query: Query, files: Shortlist, places: Sequence[Packed]) -> Ch
 
     # The line's number rides in the low bits, so that one pass finds the best line and where it is.
     marked = np.maximum.reduceat((line_weights * 1024).astype(np.int64) << 9 | packing.LINE_MASK - lines, first_lines)
+    passages = keys & ~_WITHIN_PASSAGE
+    passages.sort()
+    passages = passages[run_starts(passages)]
+    passage_starts = run_starts(passages >> _TERM_BITS)
+    passage_weights = np.add.reduceat(files.term_weights[passages & (1 << _TERM_BITS) - 1], passage_starts)
+    passage_owners = run_starts(passages[passage_starts] >> _TERM_BITS + packing.CHUNK_SHIFT)
+
     parts = np.empty((len(FEATURE_NAMES), len(heads)))
     parts[0] = (counts / (counts + norms[:, None]) * files.term_weights).sum(axis=1)
     parts[1] = marked >> 9
-    parts[:2] /= parts[:2].max(axis=1, keepdims=True)
-    name_weights = np.add.reduceat(line_weights * (lines == packing.NAME_LINE), first_lines)
-    parts[2] = np.minimum(name_weights / files.query_weight, 1)
+    parts[2] = np.maximum.reduceat(passage_weights, passage_owners)
+    parts[3] = np.add.reduceat(line_weights * (lines == packing.NAME_LINE), first_lines) / files.query_weight
+    shares = np.minimum(parts[2] / files.query_weight, 1)
+    parts[:3] /= parts[:3].max(axis=1, keepdims=True)
+    np.minimum(parts[3], 1, out=parts[3])
     parts *= [[weights.FEATURES[name]] for name in FEATURE_NAMES]
     return Chunks(
         files=heads >> _PLACE_BITS,
         numbers=heads >> packing.CHUNK_SHIFT & packing.MAX_CHUNKS - 1,
         parts=parts,
+        shares=shares,
         best_lines=packing.LINE_MASK - (marked & packing.LINE_MASK),
         whole=np.logical_and.reduce(counts[:, [term.own for term in query.terms]], axis=1),
     )

@@ -11,7 +11,13 @@ from postil.ranking import packing, weights
 from postil.ranking.packing import Floats, Integers
 from postil.ranking.query import Query, enough_weight, rarity, whole_weight
 
-FEATURE_NAMES = ("file words", "file name", "defines identifier", "uses identifier", "file size", "role")
+FEATURE_NAMES = (
+    "file words", "file name", "folder", "defines identifier", "uses identifier", "file size", "its test", "role",
+)  # fmt: skip
+_WORDS, _NAME, _FOLDER, _DEFINES, _USES, _SIZE, _TEST, _ROLE = range(len(FEATURE_NAMES))
+_ROLES = list(Role)
+_DEMOTED_FILES = 5
+"""So many go on regardless of their role: the second pass may find the query in them word for word."""
 
 
 class Matches(NamedTuple):
@@ -36,66 +42,77 @@ class Shortlist:
     coverage: float
     """The share of the query that the fullest file holds."""
 
+    @property
+    def role_weights(self) -> Floats:
+        return self.parts[_ROLE, :]
+
 
 def shortlist(query: Query, matches: Matches, roles: frozenset[Role], size: int, named: Integers) -> Shortlist | None:
     """The best `size` files of these roles and the slots in `named`, or None if nothing of substance matches."""
-    terms, slots, postings, traits, file_count = matches
-    found_in = np.bincount(terms, minlength=len(query.terms)).tolist()
-    term_weights = np.array(
-        [term.weight * rarity(n, file_count) for term, n in zip(query.terms, found_in, strict=True)]
-    )
-    query_weight = whole_weight(query.terms, found_in, file_count)
+    found_in = np.bincount(matches.terms, minlength=len(query.terms)).tolist()
+    rarities = [rarity(count, matches.file_count) for count in found_in]
+    term_weights = np.array([term.weight * rare for term, rare in zip(query.terms, rarities, strict=True)])
+    query_weight = whole_weight(query.terms, found_in, matches.file_count)
 
-    posting_weights = term_weights[terms]
-    held = np.bincount(slots, posting_weights, len(traits)).astype(np.float64, copy=False)
-    held[named] += 1e-9
+    posting_weights = term_weights[matches.terms]
+    held = np.bincount(matches.slots, posting_weights, len(matches.traits))
     files = held.nonzero()[0]
-    file_traits = traits[files]
-    wanted = np.array([role in roles for role in Role])[file_traits["role"]]
-    if not wanted.all():
-        files, file_traits = files[wanted], file_traits[wanted]
+    traits = matches.traits.take(files)
+    if len(roles) < len(_ROLES):
+        wanted = np.array([role in roles for role in _ROLES])[traits["role"]].nonzero()[0]
+        files, traits = files[wanted], traits.take(wanted)
     if not len(files):
         return None
-
-    def total(chosen: NDArray[np.bool_] | slice, values: Floats | None = None) -> Floats:
-        return np.bincount(slots[chosen], values, len(traits))[files].astype(np.float64)
-
-    parts = np.zeros((len(FEATURE_NAMES), len(files)))
-    words = total(slice(None), posting_weights * (postings & packing.IMPACT_MASK))
-    parts[0] = words / (words.max() or 1)
-    parts[1] = np.minimum(total(postings & packing.IN_FILE_NAME != 0) / np.maximum(file_traits["name_words"], 1), 1)
-    identifiers = np.array([term.identifier for term in query.terms], np.bool_)
-    if identifier_count := np.count_nonzero(identifiers):
-        used = identifiers[terms]
-        parts[2] = total(used & (postings & packing.IN_ENTRY_NAME != 0)) / identifier_count
-        parts[3] = total(used) / identifier_count
-    parts[4] = np.log1p(file_traits["words"])
-
+    parts = _features(query, matches, posting_weights, query_weight, files, traits)
     most_held = float(held[files].max())
-    if most_held < enough_weight(query_weight, file_count) and not len(named) and not parts[3].any():
+    if most_held < enough_weight(query_weight, matches.file_count) and not len(named) and not parts[_USES].any():
         return None
 
-    parts[:5] *= [[weights.FEATURES[name]] for name in FEATURE_NAMES[:5]]
-    parts[5] = np.array([_role_weight(role, query) for role in Role])[file_traits["role"]]
+    parts[:_ROLE] *= np.array([weights.FEATURES[name] for name in FEATURE_NAMES[:_ROLE]])[:, None]
+    by_role = [weights.ASKED_ROLE if role in query.asks_for else weights.ROLES[role] for role in _ROLES]
+    parts[_ROLE] = np.array(by_role)[traits["role"]]
     # The path settles ties, so that the order never depends on when a file was indexed.
-    scores = parts.sum(axis=0) + file_traits["path_hash"] * 1e-16
-    kept = _best(scores, parts[5], size, np.searchsorted(files, named))
+    scores = parts.sum(axis=0) + traits["path_hash"] * 1e-16
+    kept = _best(scores, parts[_ROLE], size, np.minimum(files.searchsorted(named), len(files) - 1))
     coverage = min(most_held / query_weight, 1.0)
-    return Shortlist(
-        file_traits["id"][kept].tolist(), parts[:, kept], scores[kept], term_weights, query_weight, coverage
-    )
+    return Shortlist(traits["id"][kept].tolist(), parts[:, kept], scores[kept], term_weights, query_weight, coverage)
 
 
-def _role_weight(role: Role, query: Query) -> float:
-    return weights.ASKED_ROLE if role in query.asks_for else weights.ROLES[role]
+def _features(
+    query: Query, matches: Matches, posting_weights: Floats, query_weight: float, files: Integers, traits: NDArray[Any]
+) -> Floats:
+    terms, slots, postings, every_file, _ = matches
+    parts = np.zeros((len(FEATURE_NAMES), len(files)))
+
+    def total(chosen: Integers, values: Floats | None = None) -> NDArray[Any]:
+        return np.bincount(slots[chosen], None if values is None else values[chosen], len(every_file))[files]
+
+    words = np.bincount(slots, posting_weights * (postings & packing.IMPACT_MASK), len(every_file))[files]
+    parts[_WORDS] = words / words.max()
+    if len(in_name := (postings & packing.IN_FILE_NAME).nonzero()[0]):
+        parts[_NAME] = np.minimum(total(in_name) / np.maximum(traits["name_words"], 1), 1)
+    if len(in_folder := (postings & packing.IN_FOLDER).nonzero()[0]):
+        parts[_FOLDER] = np.minimum(total(in_folder, posting_weights) / query_weight, 1)
+    if identifier_count := sum(identifiers := [term.identifier for term in query.terms]):
+        used = np.array(identifiers)[terms].nonzero()[0]
+        parts[_DEFINES] = total(used[postings[used] & packing.IN_ENTRY_NAME != 0]) / identifier_count
+        parts[_USES] = total(used) / identifier_count
+    parts[_SIZE] = np.log1p(traits["words"])
+    is_test = traits["role"] == int(Role.TEST)
+    if len(tests := is_test.nonzero()[0]):
+        # Sorted by subject and then by score, the last of a subject's tests is its best.
+        tests = tests[np.lexsort((parts[_WORDS, tests], traits["subject"][tests]))]
+        best = tests[traits["subject"][tests].searchsorted(traits["subject"], side="right") - 1]
+        is_tested = (traits["subject"][best] == traits["subject"]) & (traits["role"] < int(Role.TEST))
+        parts[_TEST] = parts[_WORDS, best] * is_tested
+    return parts
 
 
 def _best(scores: Floats, role_weights: Floats, size: int, named: Integers) -> Integers:
-    """A few demoted files go on too: the second pass may find the query in them word for word."""
     if len(scores) <= size:
         return np.arange(len(scores))
     kept = np.zeros(len(scores), np.bool_)
-    kept[np.argpartition(scores, -size)[-size:]] = True
-    kept[np.argpartition(scores - role_weights, -(size // 4))[-(size // 4) :]] = True
+    kept[scores.argpartition(-size)[-size:]] = True
+    kept[(scores - role_weights).argpartition(-_DEMOTED_FILES)[-_DEMOTED_FILES:]] = True
     kept[named] = True
     return kept.nonzero()[0]

@@ -87,7 +87,7 @@ def _places(spans: Sequence[Span], line_count: int) -> tuple[Packed, Packed]:
 def _postings(body: Packed, names: Packed, folder: Packed, file_name: Packed) -> Packed:
     length = 1 - weights.FILE_B + weights.FILE_B * len(body) / weights.FILE_WORDS
     field_weights = np.array([1 / length, weights.NAME_FIELD / length, weights.FOLDER_FIELD, weights.FILE_NAME_FIELD])
-    field_flags = np.array([0, packing.IN_ENTRY_NAME, 0, packing.IN_FILE_NAME], np.uint64)
+    field_flags = np.array([0, packing.IN_ENTRY_NAME, packing.IN_FOLDER, packing.IN_FILE_NAME], np.uint64)
     tagged = np.concatenate((body, names | 1, folder | 2, file_name | 3))
     if not len(tagged):
         return tagged

@@ -22,6 +22,7 @@ FILE_MASK: Final = 0xFFFF
 IMPACT_MASK: Final = 0xFF
 IN_ENTRY_NAME: Final = 1 << 8
 IN_FILE_NAME: Final = 1 << 9
+IN_FOLDER: Final = 1 << 10
 
 CHUNK_SHIFT: Final = 13
 MAX_CHUNKS: Final = 1 << 19
@@ -33,7 +34,7 @@ NAME_LINE: Final = LINE_MASK
 STRETCH_LINES: Final = 32
 
 FILE_TRAITS: Final = np.dtype(
-    [("id", "<i8"), ("path_hash", "<u4"), ("words", "<u4"), ("name_words", "<u4"), ("role", "<u4")]
+    [("id", "<i8"), ("path_hash", "<u4"), ("subject", "<u4"), ("words", "<u4"), ("name_words", "<u2"), ("role", "<u2")]
 )
 
 

@@ -25,11 +25,11 @@ _NOT_IN_WORDS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _CJK_FILLER = re.compile("为什么|怎么样|怎么|怎样|如何|什么|哪里|哪些|哪个|请问|一下|是否|[的了吗呢吧啊]")
 _QUALIFIED = re.compile(r"((?:[\w$]+(?:\.|::|#|->))+)([\w$]+[?!]?)")
 _ASKS_FOR = {
-    Role.TEST: re.compile(r"(?i)(?<![a-z])(tests?|tested|testing|specs?|fixtures?|mocks?|benchmarks?)(?![a-z])|测试"),
+    Role.TEST: re.compile(r"(?i)(?<![a-z])(tests?|tested|testing|fixtures?|benchmarks?)(?![a-z])|测试"),
     Role.EXAMPLE: re.compile(r"(?i)\b(examples?|samples?|demos?)\b|示例|例子"),
     Role.HISTORY: re.compile(r"(?i)\b(changelog|release notes)\b|更新日志"),
     Role.DOC: re.compile(
-        r"(?i)\b(docs?|documentation|readme|guide|tutorial|how (to|do|can|should))\b|^(what|why|can|should)\b"
+        r"(?i)\b(docs?|documentation|readme|guide|tutorial|how (to|do|can|should))\b|^(what|why|can i|should i)\b"
         r"|文档|指南|教程|怎么|怎样|如何"
     ),
 }

@@ -3,6 +3,7 @@
 import re
 
 from postil.protocol.records import Role
+from postil.ranking.words import words_of
 
 _TEST = re.compile(
     r"(?i:(^|[/._-])(tests?|testing|testdata|testutils?|specs?|fixtures?|mocks?|e2e|bench|benches|benchmarks?)"
@@ -28,3 +29,10 @@ def role_of(path: str, *, document: bool) -> Role:
     if _EXAMPLE.search(_PACKAGE_PATH.sub("/", path)):
         return Role.EXAMPLE
     return Role.HEADER if _HEADER.search(path) else Role.SOURCE
+
+
+def subject_of(path: str) -> str:
+    """What a test shares with the file that it tests: `cart` for `cart.py`, `test_cart.py` and `CartTest.java`."""
+    folder, _, name = path.rpartition("/")
+    words = [word for word in words_of(name.partition(".")[0]) if word not in ("test", "tests", "spec")]
+    return "".join(words_of(folder.rpartition("/")[2]) if words in ([], ["index"], ["mod"]) else words)

@@ -4,15 +4,18 @@ from postil.protocol.records import Role
 
 FEATURES = {
     # Of the file. Each runs from 0 to 1, but for its size.
-    "file words": 3.0,  # BM25F, over the best file's
-    "file name": 1.5,  # how much of the file's name the query covers
-    "defines identifier": 1.0,  # an identifier in the query is defined here
-    "uses identifier": 1.5,
-    "file size": 0.26,  # the logarithm of its word count
+    "file words": 3.2,  # BM25F, over the best file's
+    "file name": 1.75,  # how much of the file's name the query covers
+    "folder": 3.5,  # the share of the query in its folders' names
+    "defines identifier": 1.25,  # an identifier in the query is defined here
+    "uses identifier": 0.75,
+    "its test": 0.9,  # the file words of the test that shares its name
+    "file size": 0.22,  # the logarithm of its word count
     # Of the symbol or section.
-    "entry words": 1.5,  # BM25, over the best entry's
-    "best line": 2.0,  # the share of the query on one line, over the best line's
-    "entry name": 1.0,  # the share of the query in its name
+    "entry words": 1.1,  # BM25, over the best entry's
+    "best line": 1.4,  # the share of the query on one line, over the best line's
+    "best passage": 1.6,  # the same for four lines
+    "entry name": 0.5,  # the share of the query in its name
     "phrase": 3.0,  # it holds the query word for word
     # The query is the entry's name.
     "exact name": 24.0,
@@ -27,12 +30,12 @@ FEATURES = {
 
 ROLES = {
     Role.SOURCE: 0.0,
-    Role.HEADER: -0.7,
-    Role.EXAMPLE: -2.7,
-    Role.FOREIGN: -2.7,
-    Role.TEST: -6.0,
-    Role.DOC: -4.0,
-    Role.HISTORY: -6.0,
+    Role.HEADER: -0.4,
+    Role.EXAMPLE: -3.0,
+    Role.FOREIGN: -3.0,
+    Role.TEST: -8.0,
+    Role.DOC: -5.0,
+    Role.HISTORY: -8.0,
 }
 ASKED_ROLE = 0.5
 """In place of the demotion, when the query asks for a test, an example or a document."""
@@ -45,9 +48,14 @@ NAME_FIELD, FOLDER_FIELD, FILE_NAME_FIELD = 3.0, 2.0, 10.0
 
 # A query's terms, against 1 for a plain word.
 VAGUE_VERB = 0.3
-JOINED_NEIGHBOURS = 0.7
+JOINED_NEIGHBOURS = 0.4
 CJK_BIGRAM = 0.6
 SYNONYM = 0.9
 
 SUBSTANCE = 0.3
 """No file holds this share of the query's weight: the answer is empty."""
+
+# A test or a document that holds this share of the query in one passage, and as much as any code does, ...
+ANSWERING_SHARE = 0.8
+# ... comes no lower than this.
+RESERVED_PLACE = 3

@@ -66,7 +66,7 @@ def rank(
     scoring.add_names(query, named)
     scoring.demote_loose_lines(keep=loose)
     scoring.add_phrases(reader, query, citations)
-    ranked = [scoring.ranked(position, explain) for position in scoring.best(count)]
+    ranked = [scoring.ranked(position, explain) for position in scoring.best(count, scoring.redeem())]
     _load_entries(reader, ranked)
     return Ranking(ranked, 1.0 if named else 0.95 * confidence(shortlist.coverage))
 
@@ -84,7 +84,7 @@ class _Scoring:
             return
         keys = self._found.files * packing.MAX_CHUNKS + self._found.numbers
         positions = {file: position for position, file in enumerate(self._shortlist.ids)}
-        wanted = [positions[entry.file] * packing.MAX_CHUNKS + entry.number for entry in named]
+        wanted = [positions.get(entry.file, -1) * packing.MAX_CHUNKS + entry.number for entry in named]
         for entry, key, position in zip(named, wanted, keys.searchsorted(wanted).tolist(), strict=True):
             if position < len(keys) and keys[position] == key:
                 self._add(position, naming_parts(query, entry.name, entry.qualified_name, entry.standing))
@@ -98,7 +98,7 @@ class _Scoring:
         whole = (self._found.whole & np.isfinite(self._scores)).nonzero()[0]
         if not len(whole):
             return
-        undemoted = self._scores[whole] - self._shortlist.parts[-1][self._found.files[whole]]
+        undemoted = self._scores[whole] - self._shortlist.role_weights[self._found.files[whole]]
         positions = whole[np.argsort(-undemoted, kind="stable")[:_PHRASE_CANDIDATES]].tolist()
         candidates = [self.ranked(position, explain=False) for position in positions]
         _load_entries(reader, candidates)
@@ -107,11 +107,28 @@ class _Scoring:
             if _holds(candidate, phrase, citations):
                 self._add(position, {"phrase": weights.FEATURES["phrase"]})
 
-    def best(self, count: int) -> list[int]:
+    def redeem(self) -> list[int]:
+        """The demoted entries that answer the query as well as any code does. The best of each role is returned."""
+        found = self._found
+        demotions = self._shortlist.role_weights[found.files]
+        is_demoted = demotions < weights.ROLES[Role.HEADER]
+        rival = found.shares.max(initial=0, where=~is_demoted & np.isfinite(self._scores))
+        answering = (is_demoted & (found.shares >= max(rival, weights.ANSWERING_SHARE))).nonzero()[0]
+        best: dict[int, int] = {}
+        for position in answering[np.argsort(-self._scores[answering], kind="stable")].tolist():
+            best.setdefault(self._files[found.files[position]].role, position)
+        return [position for position in best.values() if np.isfinite(self._scores[position])][:2]
+
+    def best(self, count: int, reserved: list[int]) -> list[int]:
         order = np.lexsort((-self._scores, self._found.files))
         self._repeats = np.empty(len(order), np.int64)
         self._repeats[order] = np.arange(len(order)) - self._found.files.searchsorted(self._found.files)
         self._scores += self._repeats * weights.FEATURES["same file again"]
+        for place, position in enumerate(reserved, weights.RESERVED_PLACE):
+            if len(self._scores) > place:
+                above, below = -np.sort(-self._scores)[place - 2 : place]
+                if self._scores[position] < below:
+                    self._add(position, {"reserved place": (above + below) / 2 - self._scores[position]})
         best = np.argsort(-self._scores, kind="stable")[:count]
         return list(best[np.isfinite(self._scores[best])].tolist())
 
@@ -132,7 +149,7 @@ class _Scoring:
         return ranked
 
     def _add(self, position: int, parts: dict[str, float]) -> None:
-        self._extras.setdefault(position, {}).update(parts)
+        self._extras.setdefault(position, {}).update({name: float(part) for name, part in parts.items()})
         self._scores[position] += sum(parts.values())
 
 

@@ -204,7 +204,7 @@ def _insert(connection: Connection, version: Version) -> None:
     file = connection.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
     if not record or not file:
         return
-    traits = (file, xxh32_intdigest(path.encode()), record.word_count, record.name_word_count, role)
+    traits = (file, xxh32_intdigest(path.encode()), record.subject, record.word_count, record.name_word_count, role)
     packed_traits = np.array([traits], FILE_TRAITS).tobytes()
     connection.execute("INSERT INTO postings VALUES (?, ?, ?)", (file, packed_traits, record.postings))
     connection.execute("INSERT INTO places VALUES (?, ?)", (file, record.places))
