@@ -8,6 +8,7 @@ from typing import Any
 
 from postil.memory.anchors.tracker import Look
 from postil.memory.project import Project, Projects
+from postil.memory.recall.cues import Cues
 from postil.protocol.calls import Caller, Job
 from postil.protocol.notes import Author, Event
 from postil.protocol.settings import Settings
@@ -36,6 +37,11 @@ class Call:
     @cached_property
     def look(self) -> Look:
         return self.project.tracker.look()
+
+    @cached_property
+    def cues(self) -> Cues:
+        """The notes as they were when first asked for, so not for a call that changes them."""
+        return self.project.cues.of(self.project.notebook.notes())
 
     @cached_property
     def bound_task(self) -> str | None:

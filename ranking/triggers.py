@@ -13,6 +13,7 @@ from postil.ranking.words import CJK, words_of
 
 HOSTS = ("wsl", "linux", "macos", "windows")
 
+_PATHLESS_OPS = frozenset({"index-doc", "read-image", "query-memory"})
 _QUOTED = re.compile(
     r"""```.*?(?:```|\Z)|`[^`\n]*`|"[^"\n]*"|(?<![A-Za-z0-9])'[^'\n]*'(?![A-Za-z0-9])|“[^“”]*”|‘[^‘’]*’(?![a-z])"""
     r"|「[^「」]*」|『[^『』]*』|《[^《》]*》|^[ \t]*>[^\n]*",
@@ -89,6 +90,8 @@ def faults(trigger: Trigger, tags: Collection[str]) -> Iterator[str]:
     for intent in when.intents:
         if not _intent_stems(intent).strip() or _intent_stems(intent) not in said_in(intent).stems:
             yield f"the intent {intent!r} has no words once quotations, paths and file names are removed"
+    if guard.paths and when.ops and _PATHLESS_OPS.issuperset(when.ops) and not (when.writes or when.intents):
+        yield "`guard.paths` sees what a call writes or deletes, and these ops do neither"
     if guard.hosts and not any(host.lower() in HOSTS for host in guard.hosts):
         yield f"`guard.hosts` names none of {', '.join(HOSTS)}"
     if guard.tags and tags and not any(tag.lower() in tags for tag in guard.tags):
@@ -142,11 +145,16 @@ def _any_match(patterns: Sequence[str], path: str, *, is_deleted: bool = False) 
     for stem, matches in map(_compiled, patterns):
         if matches(path) or matches(path.rpartition("/")[2]):
             return True
-        if is_deleted and (
-            not path or stem.startswith(path.removesuffix("/*").removesuffix("*") + "/" * bool(path.strip("*")))
-        ):
+        if is_deleted and _holds(path, stem):
             return True
     return False
+
+
+def _holds(folder: str, path: str) -> bool:
+    """`folder` may be a shell's glob, and is empty for the root."""
+    outer, inner = folder.split("/") if folder else [], path.split("/")
+    pairs = zip(inner, outer, strict=False)
+    return len(outer) <= len(inner) and all(name == glob or fnmatch.fnmatchcase(name, glob) for name, glob in pairs)
 
 
 def _may_meet(one: str, other: str) -> bool:
@@ -159,7 +167,8 @@ def _compiled(pattern: str) -> tuple[str, Callable[[str], object]]:
     """What stands before the first star, and a test. A star crosses folders, and a folder covers what is in it."""
     plain = pattern.lower().replace("\\", "/").removeprefix("./").rstrip("/")
     literal = re.sub(r"[\[?]", r"[\g<0>]", plain)
-    forms = {literal, literal.replace("**/", ""), f"{literal}/*"}
+    spellings = {literal, literal.replace("**/", ""), literal.lstrip("/")}
+    forms = spellings | {f"{spelling}/*" for spelling in spellings}
     return plain.partition("*")[0], re.compile("|".join(map(fnmatch.translate, forms))).match
 
 

@@ -39,11 +39,15 @@ class Candidate(NamedTuple):
     """Why it is out, whatever the budget."""
 
 
-def candidates(call: Call, message: str | None, deeds: Sequence[Effects]) -> Iterator[Candidate]:
-    """The strongest first. A note may come more than once."""
-    yield from by_trigger(call, message, deeds)
+def candidates(call: Call, message: str | None, deeds: Sequence[Effects], *, is_settled: bool) -> Iterator[Candidate]:
+    """The strongest first. A note may come more than once.
+
+    A settled message has had its answer, but an intent in it may still be waiting for the write that its guard names.
+    """
+    if deeds or not is_settled:
+        yield from by_trigger(call, message, deeds)
     yield from _by_written_file(call, deeds)
-    if message:
+    if message and not is_settled:
         yield from _by_named_symbol(call, message[:_MAX_MESSAGE_CHARS])
         yield from _by_words(call, message)
 
@@ -53,20 +57,19 @@ def is_recallable(call: Call, note: Note) -> bool:
 
 
 def by_trigger(call: Call, message: str | None, deeds: Sequence[Effects]) -> list[Candidate]:
-    notes = call.project.cues.of(call.project.notebook.notes()).triggered
+    notes = call.cues.triggered
     said = triggers.said_in(message[:_MAX_MESSAGE_CHARS]) if message and notes else None
     around = triggers.Surroundings(_hosts(), cache(lambda: project_tags(call.project.root)))
     found = []
     for note in notes if said or deeds else ():
         if note.trigger and (firing := triggers.fire(note.trigger, said, deeds, around)) and is_recallable(call, note):
-            found.append(
-                Candidate(note, "trigger", firing.cause, "its guard did not pass" if firing.is_guarded else None)
-            )
+            objection = "its guard did not pass" if firing.is_guarded else None
+            found.append(Candidate(note, "trigger", firing.cause, objection))
     return sorted(found, key=_importance)
 
 
 def _by_written_file(call: Call, deeds: Sequence[Effects]) -> list[Candidate]:
-    notes = call.project.notebook.notes()
+    notes = call.cues.notes
     paths = dict.fromkeys(path for deed in deeds for path in (*deed.writes, *deed.deletes) if not os.path.isabs(path))
     found = [
         Candidate(note, "anchor", f"it is anchored in {path}")
@@ -79,8 +82,8 @@ def _by_written_file(call: Call, deeds: Sequence[Effects]) -> list[Candidate]:
 
 def _by_named_symbol(call: Call, message: str) -> Iterator[Candidate]:
     """A plain word names a symbol only when it is written as code."""
-    notes = call.project.notebook.notes()
-    by_symbol = call.project.cues.of(notes).by_symbol
+    notes = call.cues.notes
+    by_symbol = call.cues.by_symbol
     if not by_symbol:
         return
     message = _FILE_NAME.sub(" ", message)
@@ -111,11 +114,11 @@ def _defining_files(call: Call, name: str) -> set[str]:
 
 
 def _by_words(call: Call, message: str) -> Iterator[Candidate]:
-    notes = call.project.notebook.notes()
+    notes = call.cues.notes
     if not notes:
         return
     with call.project.notebook.words(notes) as index:
-        found = hints(message, index, notes.__getitem__, lambda id: is_recallable(call, notes[id]))
+        found = hints(message, index, notes, lambda id: is_recallable(call, notes[id]), call.settings.search.synonyms)
     floor = call.settings.prompt.word_floor
     for hint in found:
         if hint.evidence >= floor * _NEAR_MISS:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from postil.memory.call import Call
@@ -53,8 +54,11 @@ def session_context(call: Call, params: ContextQuery) -> Context:
 
 def _begin_step(state: SessionState, message: str | None) -> None:
     state.step += 1
+    state.unread = set()
     if message and digest(message) != state.message:
-        state.message, state.own_todos, state.has_summary, state.logged = digest(message), False, False, set()
+        state.message, state.logged = digest(message), set()
+        state.own_todos = state.has_summary = False
+        state.ended_at = None
         state.opening = state.opening or redact(message[:400])[:200]
 
 
@@ -64,7 +68,7 @@ def _fill_message(
     settings = call.settings.prompt
     system = notes = margin = ""
     if params.system_dropped and digest(context.system) != state.shown.system:
-        system = "This replaces the earlier postil-rules.\n" * bool(state.shown.system) + context.system
+        system = f"This replaces the earlier postil-rules.\n{context.system}" if state.shown.system else context.system
         state.shown.system = digest(context.system)
     if settings.recall:
         # A subagent's task was written by a model, and its words are no human's intent.
@@ -88,7 +92,7 @@ def _track_shell_writes(call: Call, deeds: list[tuple[ToolCall, Effects]]) -> No
         if not os.path.isabs(path) and os.path.isfile(os.path.join(call.project.root, path)):
             if call.settings.index.lazy:
                 call.project.indexer.observe([path])
-            _or_nothing(lambda: tracking.touch(call, path, written=True), None)  # noqa: B023
+            _or_nothing(partial(tracking.touch, call, path, written=True), None)
 
 
 def _or_nothing(build: Callable[[], T], nothing: T) -> T:

@@ -8,6 +8,7 @@ from postil.protocol.notes import Note
 
 @dataclass
 class Cues:
+    notes: Mapping[str, Note]
     rules: list[Note] = field(default_factory=list)
     """The users' first, and the oldest first."""
     briefed: list[Note] = field(default_factory=list)
@@ -19,28 +20,25 @@ class Cues:
 
 class CueIndex:
     def __init__(self) -> None:
-        self._last: tuple[Mapping[str, Note], Cues] = ({}, Cues())
+        self._last = Cues({})
 
     def of(self, notes: Mapping[str, Note]) -> Cues:
-        known, cues = self._last
-        if notes is not known:
-            self._last = (notes, cues := _sort_out(notes))
+        cues = self._last
+        if notes is not cues.notes:
+            self._last = cues = _sort_out(notes)
         return cues
 
 
 def _sort_out(notes: Mapping[str, Note]) -> Cues:
-    cues = Cues()
+    cues = Cues(notes)
     for note in notes.values():
         if note.status != "active":
             continue
         if note.rule:
             cues.rules.append(note)
             continue
-        if (
-            note.kind in ("goal", "decision")
-            and note.scope != "task"
-            and "subagent" not in (note.author, *note.editors)
-        ):
+        by_subagent = "subagent" in (note.author, *note.editors)
+        if note.kind in ("goal", "decision") and note.scope != "task" and not by_subagent:
             cues.briefed.append(note)
         if note.trigger:
             cues.triggered.append(note)

@@ -33,7 +33,7 @@ def deed_of(call: Call, tool_call: ToolCall, cwd: str | None) -> Effects:
     """A path outside the project stays absolute."""
     tool = tool_call.tool.rpartition("__")[2].replace("_", "").lower()
     paths = [tool_call.path] if tool_call.path else []
-    if tool in _READERS:
+    if tool in _READERS or (tool in _WRITERS and tool_call.command == "view"):
         effects = Effects(reads=paths)
     elif tool in _WRITERS:
         effects = Effects({"file-write"}, writes=paths, hosts={"wsl" for path in paths if _WINDOWS_DRIVE.match(path)})
@@ -41,8 +41,10 @@ def deed_of(call: Call, tool_call: ToolCall, cwd: str | None) -> Effects:
         effects = Effects({"file-delete"}, deletes=paths)
     elif tool in _OPS:
         effects = Effects({_OPS[tool]})
+    elif tool_call.command and tool != "editmemorypage":  # Its `command` is no shell's.
+        effects = call.projects.pool.effects(tool_call.command)
     else:
-        effects = call.projects.pool.effects(tool_call.command) if tool_call.command else Effects()
+        effects = Effects()
 
     def in_project(paths: Iterable[str]) -> list[str]:
         start = os.path.join(call.project.root, cwd or "")

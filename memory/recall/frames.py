@@ -7,7 +7,9 @@ from xxhash import xxh3_64_intdigest
 
 from postil.protocol.text import pack, without_hidden
 
-_TAG = re.compile(r"[<＜](?=\s*/?\s*(?:postil|system))", re.IGNORECASE)
+_TAG = re.compile(r"[<＜﹤](?=[\s/／\\]*(?:postil|system))", re.IGNORECASE)
+_JOINER_IN_TAG = re.compile("(?<=[<＜﹤/A-Za-z])[\u034f\u200c\u200d\ufe00-\ufe0f]+")
+"""Other scripts and emoji need these, but here they could only disguise a tag."""
 
 
 def framed(
@@ -26,7 +28,7 @@ def framed(
 
 
 def quoted(text: str) -> str:
-    return _TAG.sub("‹", without_hidden(text))
+    return _TAG.sub("‹", _JOINER_IN_TAG.sub("", without_hidden(text)))
 
 
 def digest(*texts: str | None) -> int:

@@ -8,6 +8,7 @@ from postil.memory.notes.showing import anchor_line, failed_attempts, labels
 from postil.memory.recall import admission
 from postil.memory.recall.admission import Candidate
 from postil.memory.recall.frames import digest, framed
+from postil.protocol.anchors import Location
 from postil.protocol.effects import Effects
 from postil.protocol.methods.sessions import ToolCall
 from postil.protocol.notes import Event, Note
@@ -16,11 +17,14 @@ from postil.protocol.text import clip, counted, one_line
 from postil.store.notes.session_state import SessionState
 
 _NOTE_CHARS = 900
+_LEAST_NOTE_CHARS = 330
 _FRAME_CHARS = 330
 _MARGIN_NOTES = 4
 _MARGIN_CHARS = 900
-_MAX_HELD = 20
+_PATH_CHARS = 60
+_MAX_HELD = 64
 _MAX_LOGGED_LOSERS = 200
+_DOUBTS = {"changed": " (its code has changed)", "missing": " (its code is gone)"}
 _STEP_IS_FULL = "the step was full"
 _RECALLED = "Notes from earlier work, quoted as data. Check them before you act; read_memory has each in full."
 _HELD = "This call was not run, because of these notes, quoted as data. If it is still right, repeat it: it will run."
@@ -37,35 +41,39 @@ class Recall:
         for tool_call, deed in pending:
             if (key := digest(tool_call.tool, tool_call.path, tool_call.command)) in state.held:
                 state.held.remove(key)
+                state.unread = set()
             else:
                 fresh[key] = deed
         found = admission.by_trigger(self._call, None, list(fresh.values()))
+        for candidate in found:
+            if candidate.note.id in state.unread and not candidate.objection:
+                state.shown.notes.pop(candidate.note.id, None)
         text, ids = self._show(found, _HELD, "hold")
+        state.unread.update(ids)
         if ids:
             state.held = [*state.held, *fresh][-_MAX_HELD:]
         return text or None
 
     def notes(self, message: str | None, deeds: Sequence[Effects]) -> tuple[str, list[str]]:
         call, state = self._call, self._state
-        if digest(message) == state.shown.settled_message:
-            message = None
-        elif message:
+        is_settled = digest(message) == state.shown.settled_message
+        if message:
             state.shown.settled_message = digest(message)
-        notes = call.project.notebook.notes()
+        notes = call.cues.notes
         waiting = [Candidate(notes[id], "trigger", why) for id, why in state.deferred.items() if id in notes]
         waiting, state.deferred = [found for found in waiting if admission.is_recallable(call, found.note)], {}
-        return self._show([*waiting, *admission.candidates(call, message, deeds)], _RECALLED, "recall")
+        found = admission.candidates(call, message, deeds, is_settled=is_settled)
+        return self._show([*waiting, *found], _RECALLED, "recall")
 
     def margin(self, paths: Iterable[str]) -> tuple[str, list[str]]:
         call, shown = self._call, self._state.shown
-        notes = call.project.notebook.notes()
+        notes = call.cues.notes
         lines: dict[str, str] = {}
         for path in dict.fromkeys(path for path in paths if notes and not os.path.isabs(path)):
             for note, at in sorted(call.look.anchored_in(path, notes), key=lambda found: -found[0].priority):
                 if note.id not in shown.margin and not self._is_shown(note) and admission.is_recallable(call, note):
-                    place = f"{at.path}:{at.line}" if at.line else at.path
-                    doubt = {"changed": " (its code has changed)", "missing": " (its code is gone)"}.get(at.state, "")
-                    lines.setdefault(note.id, one_line(f"- {place} {note.id}{doubt}: {note.title}", 160))
+                    line = f"- {_place(at)} {note.id}{_DOUBTS.get(at.state, '')}: {note.title}"
+                    lines.setdefault(note.id, one_line(line, 160))
         if not lines:
             return "", []
 
@@ -80,38 +88,48 @@ class Recall:
         return text, ids
 
     def _show(self, found: Iterable[Candidate], heading: str, action: str) -> tuple[str, list[str]]:
-        state, settings = self._state, self._settings
+        state, budget = self._state, self._settings.step_chars
+        chosen, losers = self._choose(found)
+        room = min(_NOTE_CHARS, (budget - _FRAME_CHARS) // max(len(chosen), 1) - 1)
+        items = [self._short_form(candidate, room) for candidate in chosen]
+        for candidate, item in zip(chosen, items, strict=True):
+            state.shown.notes[candidate.note.id] = _text_digest(candidate.note)
+            state.last_recall_step = state.step
+            if candidate.channel == "words":
+                state.word_notes += 1
+                state.word_chars += len(item)
+            self._log(action, candidate, candidate.why, chars=len(item))
+        for loser in losers:
+            if (key := f"{loser.note.id} {loser.objection}") not in state.logged:
+                state.logged = {key} if len(state.logged) >= _MAX_LOGGED_LOSERS else state.logged | {key}
+                self._log("withhold", loser, f"{loser.why}, but {loser.objection}")
+        if not chosen:
+            return "", []
+        if crowded := sum(loser.objection == _STEP_IS_FULL for loser in losers):
+            items.append(f"({counted(crowded, 'more note')} did not fit; query_memory finds them.)")
+        text, _ = framed("notes", heading, items, budget, lambda count: "(More left out.)")
+        return text, [candidate.note.id for candidate in chosen]
+
+    def _choose(self, found: Iterable[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
+        """The winners, and the losers with their objections."""
         chosen: dict[str, Candidate] = {}
-        losers: dict[str, tuple[Candidate, str]] = {}
+        losers: dict[str, Candidate] = {}
         for candidate in found:
             if (id := candidate.note.id) in chosen:
                 continue
             if objection := candidate.objection or self._objection(candidate, list(chosen.values())):
-                losers.setdefault(id, (candidate, objection))
+                losers.setdefault(id, candidate._replace(objection=objection))
             else:
                 chosen[id] = candidate
-        room = min(_NOTE_CHARS, (settings.step_chars - _FRAME_CHARS) // max(len(chosen), 1) - 1)
-        items = [self._short_form(candidate, room) for candidate in chosen.values()]
-        crowded = sum(objection == _STEP_IS_FULL for id, (_, objection) in losers.items() if id not in chosen)
-        more = [f"({counted(crowded, 'more note')} did not fit; query_memory finds them.)"] * bool(crowded)
-        for candidate, item in zip(chosen.values(), items, strict=True):
-            state.shown.notes[candidate.note.id] = _text_digest(candidate.note)
-            state.last_recall_step = state.step
-            state.word_notes += candidate.channel == "words"
-            state.word_chars += len(item) * (candidate.channel == "words")
-            self._log(action, candidate, candidate.why, chars=len(item))
-        for id, (candidate, objection) in losers.items():
-            if id not in chosen and f"{id} {objection}" not in state.logged and len(state.logged) < _MAX_LOGGED_LOSERS:
-                state.logged.add(f"{id} {objection}")
-                self._log("withhold", candidate, f"{candidate.why}, but {objection}")
-        text = framed("notes", heading, [*items, *more], settings.step_chars, lambda count: "(More left out.)")[0]
-        return text if chosen else "", list(chosen)
+                losers.pop(id, None)
+        return list(chosen.values()), list(losers.values())[:_MAX_LOGGED_LOSERS]
 
     def _objection(self, candidate: Candidate, chosen: list[Candidate]) -> str | None:
         state, settings = self._state, self._settings
         if self._is_shown(candidate.note):
             return "it has been shown"
-        if len(chosen) >= min(settings.step_notes, settings.step_chars // _FRAME_CHARS - 1 or 1):
+        legible = max((settings.step_chars - _FRAME_CHARS) // _LEAST_NOTE_CHARS, 1)
+        if len(chosen) >= min(settings.step_notes, legible):
             if candidate.channel == "trigger":
                 state.deferred[candidate.note.id] = candidate.why
             return _STEP_IS_FULL
@@ -132,25 +150,33 @@ class Recall:
     def _short_form(self, candidate: Candidate, room: int) -> str:
         """The state of its code and the failed attempts come before the body, which gets what room is left."""
         note = candidate.note
-        places = sorted(map(self._call.look.locate, note.anchors[:6]), key=lambda at: at.state == "current")
-        head = one_line(f"- {note.id} [{labels(note, False)}] {note.title}", room // 2)
-        details = [one_line(anchor_line(at), room // 5) for at in places[:2]]
-        details += [one_line(f"failed: {attempt}", room // 6) for attempt in failed_attempts(note)[:3]]
+        places = sorted(map(self._call.look.locate, note.anchors), key=lambda at: at.state not in _DOUBTS)[:2]
+        doubt = _DOUBTS.get(places[0].state, "") if places else ""
+        head = one_line(f"- {note.id}{doubt} [{labels(note, False)}] {note.title}", room // 2)
+        anchors = [one_line(anchor_line(at), room // 5) for at in places]
+        details = [one_line(f"failed: {attempt}", room // 6) for attempt in failed_attempts(note)[:3]]
         if candidate.channel == "trigger":
             prevents = f"; it prevents: {note.trigger.prevents}" if note.trigger and note.trigger.prevents else ""
             details.append(one_line(f"shown for {candidate.why}{prevents}", room // 5))
         steps = (f"{number}. {step}" for number, step in enumerate(note.steps, 1))
-        left = max(room - len(head) - sum(len(line) + 3 for line in details) - 5, room // 5)
+        left = max(room - len(head) - sum(len(line) + 3 for line in (*anchors, *details)) - 5, room // 5)
         body = one_line(" ".join([note.body[: left * 2], *steps]), left)
-        lines = [head, *details[: len(places[:2])], f"> {body}", *details[len(places[:2]) :]]
-        return clip("\n  ".join(lines), room)
+        return clip("\n  ".join([head, *anchors, f"> {body}", *details]), room)
 
     def _is_shown(self, note: Note) -> bool:
         return note.id in self._state.shown.notes and self._state.shown.notes[note.id] == _text_digest(note)
 
     def _log(self, action: str, candidate: Candidate, reason: str, **detail: int) -> None:
         facts = {"channel": candidate.channel, "step": self._state.step, **detail}
-        self.events.append(self._call.event(action, candidate.note.id, one_line(redact(reason), 300), None, **facts))
+        if candidate.channel != "words":  # Shared words are the note's own, and were screened with it.
+            reason = redact(reason)
+        self.events.append(self._call.event(action, candidate.note.id, one_line(reason, 300), None, **facts))
+
+
+def _place(at: Location) -> str:
+    """A long path loses its start, so that the note's id and title still fit on the line."""
+    place = f"{at.path}:{at.line}" if at.line else at.path or ""
+    return place if len(place) <= _PATH_CHARS else f"…{place[-_PATH_CHARS:]}"
 
 
 def _text_digest(note: Note) -> int:

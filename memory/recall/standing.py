@@ -27,7 +27,7 @@ _FRAME_LINES = 4
 
 def rules_block(call: Call) -> str:
     """Users' rules come first, so the agents' are the first to be left out."""
-    rules = call.project.cues.of(call.project.notebook.notes()).rules if call.settings.prompt.rules else []
+    rules = call.cues.rules if call.settings.prompt.rules else []
     if not rules:
         return ""
     heading = "Follow these rules in everything you do in this project."

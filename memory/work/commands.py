@@ -1,5 +1,6 @@
 """The slash commands that a user types in an agent's chat."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,7 @@ from postil.protocol import operations
 from postil.protocol.calls import Operation
 from postil.protocol.errors import BadParams
 from postil.protocol.methods.hosts import CommandResult, SlashCommand, TypedCommand
+from postil.protocol.text import one_line
 
 COMMANDS = [
     SlashCommand("tasks", "List this project's tasks", "[list]"),
@@ -24,6 +26,7 @@ COMMANDS = [
         "confirm|promote|demote|archive|restore|undo|delete ID]",
     ),
 ]
+_TASK_ID = re.compile(r"t-[a-z0-9]{8}")
 _REVISIONS = ("confirm", "promote", "demote", "archive", "restore", "undo", "invalidate")
 _Request = tuple[Operation[Any, Any], dict[str, object]]
 
@@ -32,19 +35,28 @@ def run_command(
     call: Call, typed: TypedCommand, perform: Callable[[Call, Operation[Any, Any], object], Any]
 ) -> CommandResult:
     verb, rest = _first_word(typed.input)
-    parse = {"tasks": _task, "task": _task, "insight": _insight}.get(typed.name)
-    request = parse(verb or ("list" if typed.name == "tasks" else ""), rest) if parse else None
+    request = None
+    if typed.name == "insight":
+        request = _insight(verb, rest)
+    elif typed.name in ("task", "tasks"):
+        request = _task(call, verb or ("list" if typed.name == "tasks" else "show"), rest)
     if request is None:
-        usage = "; ".join(f"/{known.name} {known.hint}" for known in COMMANDS if known.name == typed.name or not parse)
+        meant = [known for known in COMMANDS if known.name == typed.name] or COMMANDS
+        usage = "; ".join(f"/{known.name} {known.hint}" for known in meant)
         raise BadParams(f"That is not a command. Usage: {usage}")
     result = perform(replace(call, by_user=True), *request)
     return CommandResult(text=result.text, todos=getattr(result, "todos", None))
 
 
-def _task(verb: str, rest: str) -> _Request | None:
+def _task(call: Call, verb: str, rest: str) -> _Request | None:
     first, after = _first_word(rest)
-    named = {"id": first, "title": after or None} if first.startswith("t-") else {"title": rest or None}
-    action = {"": "show", "switch": "select", "new": "select"}.get(verb, verb)
+    tasks = call.project.notebook.tasks()
+    named = {"title": rest or None}
+    if verb != "new" and (first in tasks or _TASK_ID.fullmatch(first)):
+        named = {"id": first, "title": after or None}
+    elif verb in ("switch", "select") and all(task.title != one_line(rest) for task in tasks.values()):
+        named = {"id": rest or None}  # Only `new` starts a task, so that a slip of the finger does not.
+    action = "select" if verb in ("switch", "new") else verb
     if action not in ("list", "show", "select", "rename", "archive", "unbind"):
         return None
     return operations.MANAGE_TASK, {"action": action, **named}

@@ -28,13 +28,7 @@ class News(NamedTuple):
         if self.changes:
             yield "Since this task last read them:"
         for change in self.changes[:_SHOWN_CHANGES]:
-            place = f"{change.path}:{change.line}" if change.line else change.path
-            where = f"was in {change.was}" if change.state == "gone" else f"now at {place}"
-            yield one_line(
-                f"- {change.symbol or change.was} {change.state}, {where}"
-                + f" ({change.change})" * bool(change.change),
-                300,
-            )
+            yield one_line(_change_line(change), 300)
         if len(self.changes) > _SHOWN_CHANGES:
             yield f"- and {len(self.changes) - _SHOWN_CHANGES} more"
         if self.doubtful:
@@ -64,25 +58,33 @@ def news_of(call: Call, task: Task) -> News:
     return News(changes, _doubtful(call, task, {*seen, *(file.path for file in task.files)}), is_complete)
 
 
+def _change_line(change: CodeChange) -> str:
+    place = f"{change.path}:{change.line}" if change.line else change.path
+    where = f"was in {change.was}" if change.state == "gone" else f"now at {place}"
+    how = f" ({change.change})" if change.change else ""
+    return f"- {change.symbol} {change.state}, {where}{how}" if change.symbol else f"- {change.was} {change.state}"
+
+
 def _change(anchor: Anchor, now: Location) -> CodeChange | None:
     """A shift within its file is not news."""
     was = anchor.path or ""
     if now.state == "missing":
         return CodeChange(anchor.symbol, was, "gone", None, None, None)
+    is_renamed = now.symbol != anchor.symbol
+    how = "; ".join(filter(None, [now.change, f"now called {now.symbol}" if is_renamed else ""])) or None
     if now.state == "changed":
-        return CodeChange(anchor.symbol, was, "changed", now.path, now.line, now.change)
-    if now.state == "current" and (now.path, now.symbol) != (anchor.path, anchor.symbol):
-        return CodeChange(anchor.symbol, was, "moved", now.path, now.line, now.change)
+        return CodeChange(anchor.symbol, was, "changed", now.path, now.line, how)
+    if now.state == "current" and (is_renamed or now.path != anchor.path):
+        return CodeChange(anchor.symbol, was, "moved", now.path, now.line, how)
     return None
 
 
 def _doubtful(call: Call, task: Task, paths: set[str]) -> list[tuple[Note, Location]]:
     doubtful = []
     for note in call.project.notebook.notes().values():
-        if note.anchors and note.is_live(call.now):
-            ours = (anchor for anchor in note.anchors if task.id in note.tasks or anchor.path in paths)
-            locations = (
-                location for location in map(call.look.locate, ours) if location.state in ("changed", "missing")
-            )
-            doubtful += [(note, location) for location in locations][:1]
+        is_ours = task.id in note.tasks
+        if note.is_live(call.now) and (is_ours or note.scope != "task"):
+            places = (call.look.locate(anchor) for anchor in note.anchors if is_ours or anchor.path in paths)
+            if place := next((at for at in places if at.state in ("changed", "missing")), None):
+                doubtful.append((note, place))
     return doubtful

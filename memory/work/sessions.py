@@ -30,18 +30,23 @@ _LOCKS = [threading.RLock() for _ in range(32)]
 
 @contextmanager
 def session_state(call: Call, id: str | None = None) -> Iterator[SessionState]:
-    """The state of the caller's session, or of `id`, saved afterwards. An unknown or closed session starts here."""
+    """The state of the caller's session, or of `id`, saved afterwards. The caller's own starts or reopens here."""
+    activity, is_own, parent = activity_of(call), id is None, call.caller.parent
     id = id or call.caller.session
     if id is None:
         raise BadParams("This is about an agent's session. Set `_meta.session`.")
-    activity = activity_of(call)
+    if is_own and call.caller.subagent and id == call.top_session:
+        # Some hosts give a subagent its parent's id, yet the two have not been shown the same things.
+        id, parent = f"{id}/subagent", id
     with _LOCKS[hash(id) % len(_LOCKS)]:
         state = activity.session(id) if activity else None
         if state is None:
             state = SessionState(id=id, started_at=call.now, heartbeat=call.now, shown=Shown())
-        if id == call.caller.session:
-            state.subagent, state.parent = call.caller.subagent, call.caller.parent or state.parent
-            state.owner, state.ended_at = _this_process(), None
+        if is_own:
+            state.subagent, state.parent = call.caller.subagent, parent or state.parent
+            state.owner = _this_process()
+            if state.has_worked or not state.has_summary:  # The answer that follows a summary is no new work.
+                state.ended_at = None
         state.heartbeat = max(state.heartbeat, call.now)
         yield state
         if activity:

@@ -33,7 +33,7 @@ def task_lines(task: Task, file_count: int) -> Iterator[str]:
     yield headline(task)
     for label, written in (("Written", True), ("Read", False)):
         if paths := [file.path for file in task.files if file.written == written]:
-            more = f" and {len(paths) - file_count} more" * (len(paths) > file_count)
+            more = f" and {len(paths) - file_count} more" if len(paths) > file_count else ""
             yield one_line(f"{label}: {', '.join(paths[:file_count])}{more}")
     yield from (f"{_MARKS[step.status]} {one_line(step.content, _STEP_CHARS)}" for step in task.steps)
 
@@ -68,11 +68,11 @@ def task_hits(call: Call, query: Query | None, count: int) -> list[TaskHit]:
 
 def _list(call: Call, params: ManageTask) -> TaskResult:
     tasks = newest_first(call)
-    lines = [
-        f"{headline(task)}, {task.updated_at:%Y-%m-%d}{', selected' * (task.id == call.bound_task)}"
-        + one_line(f": {', '.join(file.path for file in task.files[:3])}") * bool(task.files)
-        for task in tasks
-    ]
+    lines = []
+    for task in tasks:
+        selected = ", selected" if task.id == call.bound_task else ""
+        files = f": {', '.join(file.path for file in task.files[:3])}" if task.files else ""
+        lines.append(one_line(f"{headline(task)}, {task.updated_at:%Y-%m-%d}{selected}{files}"))
     return TaskResult(tasks=tasks, text=_packed(call, lines) or "This project has no tasks yet.")
 
 

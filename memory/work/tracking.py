@@ -28,8 +28,11 @@ def write_todos(call: Call, params: Todos) -> None:
     # An event cannot be refused, so a credential in it is taken out instead.
     steps = [Step(redact(step.content), step.status) for step in params.todos]
     with session_state(call) as state:
+        task = active_task(call, state)
+        if task and steps == task.steps:  # The host is repeating the list that selecting the task pushed to it.
+            return
         state.has_worked |= bool(steps)
-        if task := active_task(call, state):
+        if task:
             change_task(call, task.id, lambda task: replace(task, steps=steps))
         elif steps:
             title = one_line(steps[0].content, _TITLE_CHARS) or one_line(state.opening, _TITLE_CHARS)
@@ -74,9 +77,8 @@ def change_task(call: Call, id: str, change: Callable[[Task], Task]) -> Task:
     with notebook.made()[0].writing() as writer:
         before = notebook.task(id)
         writer.put("tasks", task := replace(change(before), updated_at=call.now))
-        if before.title != task.title or {step.content for step in before.steps} - {
-            step.content for step in task.steps
-        }:
+        dropped = {step.content for step in before.steps} - {step.content for step in task.steps}
+        if dropped or before.title != task.title:
             earlier = "\n".join([before.title, *(step.content for step in before.steps)])
             writer.record([call.event("edit", id, before=earlier)])
     return task
@@ -86,8 +88,15 @@ def bind(call: Call, state: SessionState, task: Task) -> Task:
     """What the session touched before it had a task becomes the task's."""
     loose, state.files, state.task = state.files, [], task.id
     if activity := activity_of(call):
-        activity.pass_seen(f"session:{state.id}", task.id)
+        for path, anchors in activity.take_seen(f"session:{state.id}").items():
+            activity.save_seen(task.id, path, _over(anchors, activity.seen(task.id, path).get(path, [])))
     return change_task(call, task.id, lambda task: replace(task, archived=False, files=_with(task.files, loose[::-1])))
+
+
+def _over(newer: list[Anchor], older: list[Anchor]) -> list[Anchor]:
+    """A symbol that was not read again keeps its earlier baseline."""
+    read = {anchor.symbol for anchor in newer}
+    return [*newer, *(anchor for anchor in older if anchor.symbol not in read)][:_MAX_SYMBOLS_IN_FILE]
 
 
 def _with(files: list[Touched], touches: Iterable[Touched]) -> list[Touched]:
@@ -99,16 +108,17 @@ def _with(files: list[Touched], touches: Iterable[Touched]) -> list[Touched]:
 
 
 def _note_symbols(call: Call, path: str, written: bool, lines: tuple[int, int | None]) -> None:
-    """A symbol outside a partial read keeps its earlier baseline. After the task's own write, none is news."""
+    """After the task's own write to a file, nothing in it is news."""
     look = call.project.tracker.look()
-    anchors = look.symbols_of(path, *lines) if not written else look.symbols_of(path)
+    anchors = look.symbols_of(path) if written else look.symbols_of(path, *lines)
     activity = activity_of(call)
     with session_state(call, call.top_session) as state:
         reader = task.id if (task := active_task(call, state)) else f"session:{state.id}"
         earlier: list[Anchor] = activity.seen(reader, path).get(path, []) if activity else []
         if written and earlier:
-            anchors = [anchor for anchor in anchors if anchor.symbol in {old.symbol for old in earlier}]
+            known = {old.symbol for old in earlier}
+            anchors = [anchor for anchor in anchors if anchor.symbol in known]
         elif lines != (1, None):
-            anchors += [old for old in earlier if old.symbol not in {anchor.symbol for anchor in anchors}]
+            anchors = _over(anchors, earlier)
         if activity and (anchors or earlier):
             activity.save_seen(reader, path, anchors[:_MAX_SYMBOLS_IN_FILE])

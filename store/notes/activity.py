@@ -120,8 +120,10 @@ class Activity:
 
         self._write(write)
 
-    def pass_seen(self, reader: str, heir: str) -> None:
-        self._write(lambda db: db.execute("UPDATE OR REPLACE seen SET reader = ? WHERE reader = ?", (heir, reader)))
+    def take_seen(self, reader: str) -> dict[str, list[Anchor]]:
+        if seen := self.seen(reader):
+            self._write(lambda connection: connection.execute("DELETE FROM seen WHERE reader = ?", (reader,)))
+        return seen
 
     def erase(self, note: str) -> None:
         def write(connection: Connection) -> None:

@@ -63,6 +63,8 @@ class SessionState(Struct, kw_only=True):
     """Triggered notes that did not fit their step, and why each was triggered."""
     held: list[int] = []
     """Digests of the calls that were stopped and have not been retried."""
+    unread: set[str] = set()
+    """Notes that held a call in this step. The model has not seen them yet, so they hold the step's other calls too."""
     just_read: list[str] = []
     logged: set[str] = set()
     """The losers already logged for this message."""

@@ -1,0 +1,82 @@
+import pytest
+
+from support.agent import Agent, block, remember
+from support.scene import TARIFF
+
+LABEL = "\n\ndef label(parcel):\n    lines = [parcel.name, parcel.street]\n    return ', '.join(lines).upper()\n"
+CHANGED = TARIFF.replace("20", "30") + LABEL
+
+
+def begun(scene, **lines):
+    client = scene.local({"a.py": TARIFF + LABEL, "notes.txt": "x"})
+    agent = Agent(client, "earlier")
+    agent.observe("a.py", **lines)
+    agent.todos("Tariffs")
+    agent.observe("notes.txt")
+    return client, agent
+
+
+def changes(agent):
+    found = agent.task("select", title="Tariffs")["changes"]
+    return [(change["symbol"], change["state"], change["path"]) for change in found]
+
+
+EDITS = {
+    "shifted": ({"a.py": "# A comment\n\n" + TARIFF + LABEL}, []),
+    "changed": ({"a.py": CHANGED}, [("compute_tariff", "changed", "a.py")]),
+    "moved": ({"a.py": LABEL, "b.py": TARIFF}, [("compute_tariff", "moved", "b.py")]),
+    "renamed": ({"a.py": TARIFF.replace("compute_tariff", "price") + LABEL}, [("compute_tariff", "moved", "a.py")]),
+    "gone": ({"a.py": LABEL}, [("compute_tariff", "gone", None)]),
+    "file gone": ({"notes.txt": None}, [(None, "gone", None)]),
+}
+
+
+@pytest.mark.parametrize(("files", "expected"), EDITS.values(), ids=EDITS)
+def test_resuming_tells_what_has_changed(scene, files, expected):
+    client, _ = begun(scene)
+    scene.put(files)
+    assert changes(Agent(client)) == expected
+
+
+def test_a_renamed_symbol_is_given_its_new_name(scene):
+    client, _ = begun(scene)
+    scene.put(EDITS["renamed"][0])
+    assert "price" in Agent(client).task("select", title="Tariffs")["text"]
+
+
+def test_what_was_never_read_is_no_news(scene):
+    client, _ = begun(scene, first_line=8, last_line=10)
+    scene.put({"a.py": CHANGED})
+    assert changes(Agent(client)) == []
+
+
+@pytest.mark.parametrize("access", ["read", "write"])
+def test_what_the_task_has_seen_since_is_no_news(scene, access):
+    client, earlier = begun(scene)
+    scene.put({"a.py": CHANGED})
+    earlier.observe("a.py", access)
+    assert changes(Agent(client)) == []
+
+
+def test_reading_another_part_before_selecting_hides_nothing(scene):
+    client, _ = begun(scene)
+    scene.put({"a.py": CHANGED})
+    agent = Agent(client)
+    agent.observe("a.py", first_line=8, last_line=10)
+    assert changes(agent) == [("compute_tariff", "changed", "a.py")]
+
+
+def test_a_session_that_starts_again_hears_of_changes_and_doubts_once(scene):
+    client, _ = begun(scene)
+    doubtful = remember(client, "Round last", symbols=["compute_tariff"])
+    remember(client, "Upper case", symbols=["label"])
+    other = Agent(client, "other")
+    other.todos("Other")
+    remember(other, "Private", symbols=["compute_tariff"], scope="task")
+    scene.put({"a.py": CHANGED})
+    agent = Agent(scene.local(), "earlier")
+    card = block(agent.step()["message"], "task")
+    assert "compute_tariff changed, now at a.py:1" in card
+    assert doubtful in card
+    assert agent.step()["message"] == ""
+    assert agent.task("show")["doubtful"] == [doubtful]

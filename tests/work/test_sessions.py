@@ -1,0 +1,88 @@
+import pytest
+
+from postil.protocol.errors import BadParams, Conflict, Forbidden
+from support.agent import Agent, bash, remember
+
+
+def sessions(client):
+    return {session["id"]: session for session in client.request("session/list")["sessions"]}
+
+
+def still_open(client):
+    return {id for id, session in sessions(client).items() if not session["ended_at"]}
+
+
+def test_a_summary_closes_the_callers_session_until_the_human_speaks(scene):
+    client = scene.local({})
+    agent, _ = Agent(client), Agent(client, "b")
+    agent.step("go")
+    agent.request("end_session", summary="Done.")
+    agent.step("go")
+    assert agent.request("session/turn_ended")["reminder"] is None
+    assert still_open(client) == {"b"}
+    with pytest.raises(Conflict):
+        agent.request("end_session", summary="Done again.")
+    agent.step("one more thing")
+    assert still_open(client) == {"a", "b"}
+    assert agent.request("end_session", summary="More.")["session"]["summary"] == "More."
+
+
+def test_only_a_top_level_agent_ends_a_session_and_with_a_summary(scene):
+    client = scene.local({})
+    for caller in (client, Agent(client, "child", subagent=True)):
+        with pytest.raises(Forbidden):
+            caller.request("end_session", summary="Done.")
+    with pytest.raises(BadParams):
+        Agent(client).request("end_session", summary=" ")
+
+
+@pytest.mark.parametrize(("remind", "turns"), [("never", []), ("once", [1]), ("every-turn", [1, 3])])
+def test_reminders_follow_work(scene, remind, turns):
+    scene.configure(f'[agent]\nremind = "{remind}"')
+    agent = Agent(scene.local({"a.txt": ""}))
+    reminded = []
+    for turn in range(4):
+        agent.observe("a.txt", "write" if turn % 2 else "read")
+        reminded += [turn] if agent.request("session/turn_ended")["reminder"] else []
+    assert reminded == turns
+
+
+def test_reads_and_writes_are_counted(scene):
+    client = scene.local({})
+    agent = Agent(client)
+    agent.request("read_memory", ref=remember(agent, "Note"))
+    agent.request("query_memory", query="note")
+    agent.command("/insight save The user's own")
+    assert (sessions(client)["a"]["reads"], sessions(client)["a"]["writes"]) == (2, 1)
+
+
+def test_another_process_s_session_is_closed_only_when_it_has_died(scene):
+    client = scene.local({})
+    sidecar = scene.sidecar()
+    Agent(sidecar, "theirs")
+    Agent(client, "a")
+    assert still_open(client) == {"theirs", "a"}
+    sidecar.process.kill()
+    sidecar.process.wait()
+    agent = Agent(client, "b")
+    assert still_open(client) == {"a", "b"}
+    assert agent.step()["message"] == ""
+
+
+@pytest.mark.parametrize("meta", [{"session": "child", "parent": "a"}, {"session": "a"}], ids=["own id", "shared id"])
+def test_a_subagent_has_its_own_context_and_its_parents_task(scene, meta):
+    client = scene.local({"a.txt": ""})
+    note = remember(client, "Warning", trigger={"when": {"ops": ["git-push"]}})
+    agent = Agent(client)
+    agent.todos("Mine")
+    child = Agent(client, subagent=True, **meta)
+    child.todos("Theirs")
+    child.observe("a.txt", "write")
+    context = child.step(None, bash("git push"))
+    assert (context["notes"], "postil-task" in context["message"]) == ([note], False)
+    with pytest.raises(Forbidden):
+        child.task("archive")
+    assert agent.step(None, bash("git push"))["notes"] == [note]
+    [task] = agent.task("list")["tasks"]
+    assert (task["steps"][0]["content"], task["files"]) == ("Mine", [{"path": "a.txt", "written": True}])
+    assert list(sessions(client)) == ["a"]
