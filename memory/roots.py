@@ -30,8 +30,7 @@ def git_root(folder: str) -> str | None:
 
 
 def is_git_root(folder: str) -> bool:
-    dot_git = os.path.join(folder, ".git")
-    return os.path.isfile(os.path.join(dot_git, "HEAD")) or os.path.isfile(dot_git)
+    return os.path.isfile(f"{folder}/.git/HEAD") or os.path.isfile(f"{folder}/.git")
 
 
 def is_too_wide(folder: str) -> bool:

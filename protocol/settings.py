@@ -105,7 +105,7 @@ class PromptSettings(Table, frozen=True):
     session_notes: Annotated[int, Meta(ge=0, description="The most notes that words alone recall in a session.")] = 12
     session_chars: Annotated[int, Meta(ge=0, description="Their most characters.")] = 4000
     word_floor: Annotated[
-        float, Meta(gt=0, description="The evidence that words need; 1 is a rare word in a title.")
+        float, Meta(gt=0, description="The evidence that words need; a rare word in a title is about 1.")
     ] = 2.4
     pages_bytes: Annotated[int, Meta(ge=600, description="The budget of the project's pages.")] = 16384
 

@@ -60,7 +60,7 @@ def parse_query(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:
     words = words_of(text)
     added = [term._replace(weight=term.weight * weights.SYNONYM, own=False) for term in _synonyms(words, synonyms)]
     distinct: dict[str, Term] = {}
-    for term in (*own_terms(text), *added, *_joined_neighbours(text)):
+    for term in (*own_terms(text), *added, *_joined_neighbours(words)):
         distinct.setdefault(term.text, term)
     terms = list(distinct.values())[:MAX_TERMS]
     name, qualified_name = text.strip("`").removesuffix("()"), ""
@@ -108,10 +108,9 @@ def squash(text: str) -> bytes:
     return text.lower().encode(errors="replace").translate(None, _NOT_IN_WORDS)
 
 
-def _joined_neighbours(text: str) -> Iterator[Term]:
+def _joined_neighbours(words: list[str]) -> Iterator[Term]:
     """`time out` also finds `timeout` and `timeOut`."""
-    words = [word for word in words_of(text) if not is_cjk(word)]
-    for first, second in pairwise(words):
+    for first, second in pairwise(word for word in words if not is_cjk(word)):
         if first not in STOP_WORDS or second not in STOP_WORDS:
             yield Term(stem(first + second), weights.JOINED_NEIGHBOURS, False)
 

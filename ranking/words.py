@@ -52,6 +52,8 @@ def words_of(text: str) -> list[str]:
 def split_identifier(token: str) -> list[str]:
     """`parseHTTPHeader` and `parse_http_header` both give parse, http, header."""
     if token.isascii():
+        if token.isalpha() and token.islower():
+            return [token]
         return [word.lower() for word in _ASCII_WORD.findall(token)]
     marked = "".join(
         f"_{letter}" if letter.isupper() and before.islower() else letter
@@ -66,7 +68,7 @@ def stem(word: str) -> str:
 
 
 def is_cjk(token: str) -> bool:
-    return _IS_CJK.match(token) is not None
+    return not token.isascii() and _IS_CJK.match(token) is not None
 
 
 def bigrams(run: str) -> list[str]:

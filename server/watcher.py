@@ -59,7 +59,10 @@ class _Watcher:
 
     def _step(self) -> None:
         settings = self._indexer.home.settings().watch
-        if not settings.enabled or not self._indexer.exists or not os.path.isdir(self._indexer.root):
+        if (
+            not (settings.enabled and self._indexer.exists and os.path.isdir(self._indexer.root))
+            or self._indexer.is_scanning
+        ):
             self.stop.wait(0.25)
         elif settings.polling or time.monotonic() - self._events_failed_at < _RETRY_EVENTS_SECONDS:
             if self._is_due(settings.poll_seconds, _POLL_REST_FACTOR):
@@ -144,7 +147,7 @@ class _Watcher:
 
     def _is_due(self, least_seconds: float, rest_factor: int) -> bool:
         rest = max(least_seconds, min(min(self._costs) * rest_factor, 300))
-        return time.monotonic() - self._reconciled_at >= rest
+        return time.monotonic() - self._reconciled_at >= rest and not self._indexer.is_scanning
 
     def _note_growth(self) -> None:
         self._grown_at = self._grown_at or time.monotonic()

@@ -45,6 +45,7 @@ class Indexer:
         self._observed: set[str] = set()
         self._draining = threading.Semaphore(CORES + 1)
         self._syncs = 0
+        self._scans = 0
         self._refilling = threading.local()
         self._unseen: list[str] = []
         """Some of the files that have appeared since the scan, in folders that are not watched."""
@@ -54,6 +55,11 @@ class Indexer:
     @property
     def exists(self) -> bool:
         return self._index is not None or os.path.exists(self._path)
+
+    @property
+    def is_scanning(self) -> bool:
+        """A reconcile would then only repeat the scan's work."""
+        return bool(self._scans)
 
     def disk(self) -> Disk:
         return Disk(self.root, self.home.settings().index)
@@ -82,7 +88,7 @@ class Indexer:
                 index.discard()
 
     def is_complete(self) -> bool:
-        if not self.exists or self._syncs or "" not in self.use(Index.scanned):
+        if not self.exists or self._syncs or not self.use(Index.is_whole):
             return False
         unseen = self._unseen
         return not unseen or len(self.use(lambda index: index.known(unseen))) == len(unseen)
@@ -209,6 +215,7 @@ class Indexer:
 
         with self._lock:
             self._syncs += not quiet
+            self._scans += scanned is not None
         try:
             report = self.use(run)
             if report.indexed > 64:
@@ -216,6 +223,7 @@ class Indexer:
         finally:
             with self._lock:
                 self._syncs -= not quiet
+                self._scans -= scanned is not None
         if report.indexed or report.removed or report.skipped:
             self._tidy_soon()
         return report

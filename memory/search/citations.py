@@ -27,9 +27,14 @@ class Citations:
                 self.stale.append(file)
         return verdict
 
-    def source(self, file: File) -> str:
-        """The text of a code file, or nothing if it has changed."""
-        return decode(self._contents[file.id]) if self.hold(file) else ""
+    def lines(self, file: File, first: int, last: int) -> str:
+        """Some lines of a code file, or nothing if it has changed."""
+        if not self.hold(file):
+            return ""
+        data = self._contents[file.id]
+        if not data.isascii() or b"\r" in data or b"\0" in data:
+            data = self._contents[file.id] = decode(data).encode(errors="replace")
+        return b"\n".join(data.split(b"\n", last)[first - 1 : last]).decode()
 
     def _check(self, file: File) -> bool:
         try:

@@ -71,7 +71,7 @@ def _hits(reader: Reader, query: Query, type: str, count: int, citations: Citati
         elif entry:
             hit = _doc_hit(reader, ranked, entry, score, citations)
         else:
-            text = citations.source(ranked.file).split("\n", ranked.line)[ranked.line - 1].strip()
+            text = citations.lines(ranked.file, ranked.line, ranked.line).strip()
             hit = CodeHit(title=text[:_MAX_TITLE_CHARS], score=score, **_place(ranked, ranked.line, ranked.line))
         if explain:
             hit.why = {name: round(part, 2) for name, part in ranked.parts.items() if round(part, 2)}

@@ -16,7 +16,7 @@ from postil.store.index.reader import File, Named, Reader
 
 _SHORTLIST_FILES = 20
 _NAMESAKES = 16
-_PHRASE_CANDIDATES = 10
+_PHRASE_CANDIDATES = 6
 _MAX_NAME_WORDS = 40
 
 
@@ -95,11 +95,12 @@ class _Scoring:
     def add_phrases(self, reader: Reader, query: Query, citations: Citations) -> None:
         if len(query.ids) < 2 or (" " not in query.text and query.text.isascii()):
             return
-        whole = (self._found.whole & np.isfinite(self._scores)).nonzero()[0]
+        # The words of a phrase stand together, so at least half of them share a passage.
+        whole = (self._found.whole & (self._found.shares >= 0.5) & np.isfinite(self._scores)).nonzero()[0]
         if not len(whole):
             return
         undemoted = self._scores[whole] - self._shortlist.role_weights[self._found.files[whole]]
-        positions = whole[np.argsort(-undemoted, kind="stable")[:_PHRASE_CANDIDATES]].tolist()
+        positions = whole[np.lexsort((-undemoted, -self._found.shares[whole]))[:_PHRASE_CANDIDATES]].tolist()
         candidates = [self.ranked(position, explain=False) for position in positions]
         _load_entries(reader, candidates)
         phrase = squash("".join(query.words))
@@ -172,8 +173,5 @@ def _holds(candidate: Ranked, phrase: bytes, citations: Citations) -> bool:
     entry = candidate.entry
     if isinstance(entry, Section):
         return phrase in squash(entry.text)
-    source = citations.source(candidate.file)
-    if phrase not in squash(source):
-        return False
     first, last = (entry.start_line, entry.end_line) if entry else (candidate.line - 1 or 1, candidate.line + 1)
-    return phrase in squash("".join(source.split("\n", last)[first - 1 : last]))
+    return phrase in squash(citations.lines(candidate.file, first, last))

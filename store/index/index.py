@@ -71,6 +71,7 @@ class Index:
             self.discard()
             self._open()
         self._postings = Postings()
+        self._is_whole = False
         self._tidying = threading.Lock()
         _remove_old_formats(folder)
 
@@ -118,6 +119,11 @@ class Index:
         """The folders that have been indexed whole; the root is the empty string."""
         with self._reader.reading() as connection:
             return {folder for (folder,) in connection.execute("SELECT folder FROM scanned")}
+
+    def is_whole(self) -> bool:
+        """Whether the root has been scanned. Once true, it stays so."""
+        self._is_whole = self._is_whole or "" in self.scanned()
+        return self._is_whole
 
     def mark_scanned(self, folder: str) -> None:
         with self._writer.writing() as connection:

@@ -14,7 +14,7 @@ from postil.store.database import Connection
 from postil.store.index.schema import BLOCK_BITS
 from postil.store.index.segments import Inconsistent, Segment, merge, read_segments
 
-_CACHE_BYTES = 12 << 20
+_CACHE_BYTES = 10 << 20
 _TAIL_RUN_FILES = packing.FILE_MASK + 1
 
 
@@ -22,6 +22,8 @@ class Postings:
     def __init__(self) -> None:
         self.derived: dict[object, Any] = {}
         """For what callers work out from the index. It is emptied whenever the index changes."""
+        self.files: dict[int, Any] = {}
+        """The rows of the files that have been looked up since then."""
         self._version: int | None = None
         self._segments: list[Segment] = []
         self._segment_traits: dict[int, NDArray[Any]] = {}
@@ -35,6 +37,7 @@ class Postings:
         if version == self._version:
             return
         self.derived.clear()
+        self.files.clear()
         self._segments = read_segments(connection)
         self._segment_traits = {segment.id: self._traits_of(connection, segment) for segment in self._segments}
         tail_traits = self._load_tail(connection, self._segments[-1].last_file if self._segments else 0)

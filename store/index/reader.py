@@ -73,8 +73,11 @@ class Reader:
         return list(map(Named._make, rows))
 
     def files(self, ids: list[int]) -> dict[int, File]:
-        rows = self._connection.execute(f"SELECT {_FILE_COLUMNS} FROM files f WHERE id IN {_EACH}", (str(ids),))
-        return {row[0]: File._make(row) for row in rows}
+        known = self._postings.files
+        if new := [id for id in ids if id not in known]:
+            rows = self._connection.execute(f"SELECT {_FILE_COLUMNS} FROM files f WHERE id IN {_EACH}", (str(new),))
+            known.update({row[0]: File._make(row) for row in rows})
+        return {id: known[id] for id in ids}
 
     def entries(self, wanted: Iterable[tuple[File, int]]) -> dict[tuple[int, int], Symbol | Section]:
         """By file id and position in the file."""

@@ -7,6 +7,7 @@ folder's id is kept in Postil's home, under its path.
 import os
 import re
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from xxhash import xxh3_128_hexdigest
@@ -22,6 +23,8 @@ def project_folder(home: Home, id: str) -> Path:
 
 
 def find_id(home: Home, root: str) -> str | None:
+    if id := _read_id(f"{root}/.git/postil-id"):
+        return id
     common = _git_common_folder(root)
     if common and (id := _read_id(os.path.join(common, "postil-id"))):
         return id
@@ -89,7 +92,7 @@ def _claim(file: Path, id: str) -> str:
 
 def _read_id(file: str) -> str | None:
     try:
-        with open(file, "rb") as stream:
+        with open(file, "rb", buffering=0) as stream:
             id = stream.read(100).decode(errors="replace").strip()
     except (FileNotFoundError, NotADirectoryError):
         return None
@@ -100,16 +103,17 @@ def _read_id(file: str) -> str | None:
     return id
 
 
+@lru_cache(maxsize=64)
 def _path_file(home: Home, root: str) -> str:
     return os.path.join(home.path, "paths", xxh3_128_hexdigest(os.fsencode(os.path.normcase(root))))
 
 
 def _git_common_folder(root: str) -> str | None:
     """As git finds it: `.git` may be a file that names a folder, and that folder may name a common one."""
-    folder = os.path.join(root, ".git")
+    folder = f"{root}/.git"
     if os.path.isfile(folder):
         with suppress(OSError):
             folder = os.path.join(root, os.fsdecode(Path(folder).read_bytes().removeprefix(b"gitdir:").strip()))
         with suppress(OSError):
             folder = os.path.join(folder, os.fsdecode(Path(folder, "commondir").read_bytes().strip()))
-    return folder if os.path.isfile(os.path.join(folder, "HEAD")) else None
+    return folder if os.path.isfile(f"{folder}/HEAD") else None
