@@ -1,6 +1,5 @@
 """The first pass: score every file that holds a term of the query."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +15,6 @@ FEATURE_NAMES = (
 )  # fmt: skip
 _WORDS, _NAME, _FOLDER, _DEFINES, _USES, _SIZE, _TEST, _ROLE = range(len(FEATURE_NAMES))
 _ROLES = list(Role)
-_DEMOTED_FILES = 5
-"""So many go on regardless of their role: the second pass may find the query in them word for word."""
 
 
 class Matches(NamedTuple):
@@ -31,12 +28,13 @@ class Matches(NamedTuple):
     file_count: int
 
 
-@dataclass(frozen=True)
-class Shortlist:
+class Shortlist(NamedTuple):
     ids: list[int]
     parts: Floats
     """A row for each of `FEATURE_NAMES`, weighted, and a column for each file."""
     scores: Floats
+    found_in: list[int]
+    """In how many files each term stands."""
     term_weights: Floats
     query_weight: float
     coverage: float
@@ -47,8 +45,13 @@ class Shortlist:
         return self.parts[_ROLE, :]
 
 
-def shortlist(query: Query, matches: Matches, roles: frozenset[Role], size: int, named: Integers) -> Shortlist | None:
-    """The best `size` files of these roles and the slots in `named`, or None if nothing of substance matches."""
+def shortlist(
+    query: Query, matches: Matches, roles: frozenset[Role], named: Integers, size: int, demoted: int
+) -> Shortlist | None:
+    """The slots in `named`, the best `size` files of these roles, and the best `demoted` were roles ignored.
+
+    None if nothing of substance matches.
+    """
     found_in = np.bincount(matches.terms, minlength=len(query.terms)).tolist()
     rarities = [rarity(count, matches.file_count) for count in found_in]
     term_weights = np.array([term.weight * rare for term, rare in zip(query.terms, rarities, strict=True)])
@@ -56,7 +59,7 @@ def shortlist(query: Query, matches: Matches, roles: frozenset[Role], size: int,
 
     posting_weights = term_weights[matches.terms]
     held = np.bincount(matches.slots, posting_weights, len(matches.traits))
-    files = held.nonzero()[0]
+    files = (held > 0).nonzero()[0]
     traits = matches.traits.take(files)
     if len(roles) < len(_ROLES):
         wanted = np.array([role in roles for role in _ROLES])[traits["role"]].nonzero()[0]
@@ -73,9 +76,11 @@ def shortlist(query: Query, matches: Matches, roles: frozenset[Role], size: int,
     parts[_ROLE] = np.array(by_role)[traits["role"]]
     # The path settles ties, so that the order never depends on when a file was indexed.
     scores = parts.sum(axis=0) + traits["path_hash"] * 1e-16
-    kept = _best(scores, parts[_ROLE], size, np.minimum(files.searchsorted(named), len(files) - 1))
+    kept = _best(scores, parts[_ROLE], np.minimum(files.searchsorted(named), len(files) - 1), size, demoted)
     coverage = min(most_held / query_weight, 1.0)
-    return Shortlist(traits["id"][kept].tolist(), parts[:, kept], scores[kept], term_weights, query_weight, coverage)
+    return Shortlist(
+        traits["id"][kept].tolist(), parts[:, kept], scores[kept], found_in, term_weights, query_weight, coverage
+    )
 
 
 def _features(
@@ -89,30 +94,32 @@ def _features(
 
     words = np.bincount(slots, posting_weights * (postings & packing.IMPACT_MASK), len(every_file))[files]
     parts[_WORDS] = words / words.max()
-    if len(in_name := (postings & packing.IN_FILE_NAME).nonzero()[0]):
+    if len(in_name := (postings & packing.IN_FILE_NAME > 0).nonzero()[0]):
         parts[_NAME] = np.minimum(total(in_name) / np.maximum(traits["name_words"], 1), 1)
-    if len(in_folder := (postings & packing.IN_FOLDER).nonzero()[0]):
+    if len(in_folder := (postings & packing.IN_FOLDER > 0).nonzero()[0]):
         parts[_FOLDER] = np.minimum(total(in_folder, posting_weights) / query_weight, 1)
     if identifier_count := sum(identifiers := [term.identifier for term in query.terms]):
         used = np.array(identifiers)[terms].nonzero()[0]
         parts[_DEFINES] = total(used[postings[used] & packing.IN_ENTRY_NAME != 0]) / identifier_count
         parts[_USES] = total(used) / identifier_count
     parts[_SIZE] = np.log1p(traits["words"])
-    is_test = traits["role"] == int(Role.TEST)
-    if len(tests := is_test.nonzero()[0]):
+    # Only a test that matches well says much about its file.
+    tests = ((traits["role"] == int(Role.TEST)) & (parts[_WORDS] >= weights.TELLING_TEST)).nonzero()[0]
+    if len(tests):
         # Sorted by subject and then by score, the last of a subject's tests is its best.
-        tests = tests[np.lexsort((parts[_WORDS, tests], traits["subject"][tests]))]
-        best = tests[traits["subject"][tests].searchsorted(traits["subject"], side="right") - 1]
-        is_tested = (traits["subject"][best] == traits["subject"]) & (traits["role"] < int(Role.TEST))
-        parts[_TEST] = parts[_WORDS, best] * is_tested
+        subjects = traits["subject"].copy()
+        tests = tests[np.lexsort((parts[_WORDS, tests], subjects[tests]))]
+        best = tests[subjects[tests].searchsorted(subjects, side="right") - 1]
+        parts[_TEST] = parts[_WORDS, best] * ((subjects[best] == subjects) & (traits["role"] < int(Role.TEST)))
     return parts
 
 
-def _best(scores: Floats, role_weights: Floats, size: int, named: Integers) -> Integers:
+def _best(scores: Floats, role_weights: Floats, named: Integers, size: int, demoted: int) -> Integers:
     if len(scores) <= size:
         return np.arange(len(scores))
     kept = np.zeros(len(scores), np.bool_)
     kept[scores.argpartition(-size)[-size:]] = True
-    kept[(scores - role_weights).argpartition(-_DEMOTED_FILES)[-_DEMOTED_FILES:]] = True
+    if demoted:
+        kept[(scores - role_weights).argpartition(-demoted)[-demoted:]] = True
     kept[named] = True
     return kept.nonzero()[0]

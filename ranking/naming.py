@@ -22,3 +22,7 @@ def naming_parts(query: Query, name: str, qualified_name: str, standing: int) ->
     if lesser := standing % 4:
         parts["lesser namesake"] = lesser * weights.FEATURES["lesser namesake"]
     return parts
+
+
+def is_named(parts: dict[str, float]) -> bool:
+    return "name's stems" not in parts

@@ -42,15 +42,9 @@ def unpack(blob: bytes) -> Packed:
     return np.frombuffer(blob, np.uint64)
 
 
-def term_bounds(term_ids: list[int]) -> Packed:
-    """For `searchsorted`: where each term's numbers begin and end."""
-    bounds = np.repeat(np.array(term_ids, np.uint64) << TERM_SHIFT, 2)
-    bounds[1::2] |= (1 << TERM_SHIFT) - 1
-    return bounds
-
-
 def run_starts(ordered: NDArray[np.integer]) -> Integers:
     """Where each run of equal values begins."""
-    first = np.ones(len(ordered), np.bool_)
+    first = np.empty(len(ordered), np.bool_)
+    first[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
     return first.nonzero()[0]

@@ -37,6 +37,8 @@ ROLES = {
     Role.DOC: -5.0,
     Role.HISTORY: -8.0,
 }
+TELLING_TEST = 0.3
+"""The file words that a test needs, to count for its file."""
 ASKED_ROLE = 0.5
 """In place of the demotion, when the query asks for a test, an example or a document."""
 

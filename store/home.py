@@ -34,7 +34,8 @@ class Home:
     def settings(self) -> Settings:
         """The settings as they are now: an edit is in force from the next request."""
         try:
-            data = self.settings_file.read_bytes()
+            with open(self.settings_file, "rb", buffering=0) as file:
+                data: bytes | None = file.read()
         except (FileNotFoundError, NotADirectoryError):
             data = None
         except OSError as error:

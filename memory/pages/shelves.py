@@ -1,5 +1,6 @@
 """Where a project's pages and the global pages are, and reading one."""
 
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from postil.extractors.decoding import decode
@@ -18,10 +19,15 @@ def folder_of(call: Call, scope: PageScope) -> PageFolder | None:
     """None for a project that has never stored anything."""
     notebook = call.project.notebook
     if scope == "global":
-        chosen = Path(call.settings.pages.global_folder or "global/pages").expanduser()
-        return PageFolder(notebook.home.path / chosen)
+        return _folder(notebook.home.path, call.settings.pages.global_folder or "global/pages")
     folder = notebook.folder()
-    return PageFolder(folder / "pages") if folder else None
+    return _folder(folder, "pages") if folder else None
+
+
+@lru_cache(maxsize=64)
+def _folder(base: Path, path: str) -> PageFolder:
+    """Every query asks, and paths are slow to build."""
+    return PageFolder(base / Path(path).expanduser())
 
 
 def find_page(call: Call, path: str, scope: PageScope | None) -> Page | None:

@@ -62,29 +62,29 @@ def search_files(indexer: Indexer, query: Query, type: str, count: int, explain:
 def _hits(reader: Reader, query: Query, type: str, count: int, citations: Citations, explain: bool) -> list[FileHit]:
     ranking = rank(reader, query, ROLES[type], count, citations, loose=type == "all", explain=explain)
     sound = [ranked for ranked in ranking.ranked if citations.hold(ranked.file)]
-    mentioned = reader.mentioned(ranked.entry.name for ranked in sound if isinstance(ranked.entry, Symbol))
     hits: list[FileHit] = []
     for ranked in sound:
-        score = max(1, round(100 * ranking.confidence * math.exp((ranked.score - sound[0].score) / _SCORE_SPREAD)))
+        score = max(
+            1, round(100 * ranking.confidence * math.exp((ranked.scored.score - sound[0].scored.score) / _SCORE_SPREAD))
+        )
         if isinstance(entry := ranked.entry, Symbol):
-            hit: FileHit = _symbol_hit(reader, ranked, entry, score, citations, linked=entry.name in mentioned)
+            hit: FileHit = _symbol_hit(reader, ranked, entry, score, citations)
         elif entry:
             hit = _doc_hit(reader, ranked, entry, score, citations)
         else:
-            text = citations.lines(ranked.file, ranked.line, ranked.line).strip()
-            hit = CodeHit(title=text[:_MAX_TITLE_CHARS], score=score, **_place(ranked, ranked.line, ranked.line))
+            line = ranked.scored.line
+            text = citations.lines(ranked.file, line, line).strip()
+            hit = CodeHit(title=text[:_MAX_TITLE_CHARS], score=score, **_place(ranked, line, line))
         if explain:
-            hit.why = {name: round(part, 2) for name, part in ranked.parts.items() if round(part, 2)}
+            hit.why = {name: round(part, 2) for name, part in ranked.scored.parts.items() if round(part, 2)}
         hits.append(hit)
     return hits
 
 
-def _symbol_hit(
-    reader: Reader, ranked: Ranked, symbol: Symbol, score: int, citations: Citations, *, linked: bool
-) -> SymbolHit:
+def _symbol_hit(reader: Reader, ranked: Ranked, symbol: Symbol, score: int, citations: Citations) -> SymbolHit:
     docs = [
         DocLink(file.path, section.line, _title(file.path, section), section.page or UNSET)
-        for file, section in (links.sections_about(reader, ranked.file, symbol) if linked else ())
+        for file, section in links.sections_about(reader, ranked.file, symbol)
         if citations.hold(file)
     ]
     return SymbolHit(

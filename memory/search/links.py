@@ -38,6 +38,8 @@ def symbols_in(reader: Reader, section: Section) -> list[Definition]:
 
 def sections_about(reader: Reader, file: File, symbol: Symbol) -> list[tuple[File, Section]]:
     """The sections that mention a symbol, or another overload of it."""
+    if not reader.is_mentioned(symbol.name):
+        return []
     key = ("sections", file.id, symbol.qualified_name)
     if key not in reader.derived:
         namesakes = definitions(reader, symbol.name)

@@ -11,6 +11,7 @@ from postil.memory.project import Watch
 from postil.memory.service import Memory
 from postil.protocol.calls import Caller, Job, Operation, P, R, checked
 from postil.protocol.errors import NoProject
+from postil.protocol.operations import INDEX_PATH
 from postil.store.home import Home
 
 
@@ -40,8 +41,8 @@ class Shell:
     def perform(self, operation: Operation[P, R], job: Job | None = None, /, **params: object) -> R:
         """Parameters that are None are left to their defaults."""
         given = {name: value for name, value in params.items() if value is not None}
-        # A name that the shell passed in another encoding cannot be stored.
-        given = json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))
+        if operation is not INDEX_PATH:  # Bytes that the shell passed in another encoding cannot be stored.
+            given = json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))
         parsed = checked(given, operation.params, operation.name)
         return self.memory.perform(operation, parsed, Caller(root=self.root), job)
 

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -20,12 +20,23 @@ from postil.server.rpc import replies
 from postil.server.rpc.frames import BadFrame, FrameWriter
 from postil.server.rpc.lifetime import Lifetime
 from postil.server.rpc.lsp import Editor
+from postil.server.rpc.relay import Work
 from postil.server.rpc.replies import Id, Progress
 
 _log = logging.getLogger(__name__)
 _ID = re.compile(rb'^\s*\{[^{\[]*?"id"\s*:\s*(-?\d{1,18}|"[\w.:-]*")\s*[,}]')
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _MAX_THREADS = 32
+_QUICK = {"query_memory", "read_memory", "session/context"}
+
+
+class _Request(msgspec.Struct):
+    id: int | str
+    method: str
+    params: Any = None
+
+
+_decode_request = msgspec.json.Decoder(_Request).decode
 
 
 class Connection:
@@ -39,9 +50,41 @@ class Connection:
         self._jobs: dict[object, Job] = {}
         self._last_notice: anyio.Event | None = None
         self._shutting_down = False
+        self._received = 0
         self.editor = Editor(memory, writer, self._in_order, lifetime.follow)
 
-    def receive(self, frame: bytes | BadFrame) -> None:
+    def sort(self, frames: Iterator[bytes | BadFrame], to_loop: Callable[[Work], object]) -> Iterator[Work]:
+        """Yield the quick requests that have nothing to wait for, and pass all else to the event loop."""
+        passed = 0
+        for frame in frames:
+            is_clear = passed == self._received and not self._shutting_down
+            if is_clear and (not self._last_notice or self._last_notice.is_set()) and (work := self._quick(frame)):
+                yield work
+            else:
+                passed += 1
+                to_loop(partial(self._receive_in_turn, frame))
+
+    @property
+    def is_answering(self) -> bool:
+        return bool(self._jobs)
+
+    def _quick(self, frame: bytes | BadFrame) -> Work | None:
+        try:
+            request = _decode_request(frame) if isinstance(frame, bytes) else None
+        except (ValueError, msgspec.DecodeError, RecursionError):
+            return None
+        if request is None or request.method not in _QUICK or len(self._jobs) >= _MAX_THREADS:
+            return None
+        job = self._jobs["id", request.id] = Job()
+        return partial(self._answer, request.id, OPERATIONS[request.method], request.params, job)
+
+    def _receive_in_turn(self, frame: bytes | BadFrame) -> None:
+        try:
+            self._receive(frame)
+        finally:
+            self._received += 1
+
+    def _receive(self, frame: bytes | BadFrame) -> None:
         if isinstance(frame, BadFrame):
             self._refuse(_id_in(frame.start), replies.PARSE_ERROR, f"[BAD_FRAME] {frame.problem} Send it again.")
             return
@@ -132,9 +175,10 @@ class Connection:
         progress.begin()
         reply = replies.outcome(id, operation.name, partial(self._perform, operation, params, job))
         progress.end()
-        for key in keys:
-            self._jobs.pop(key, None)
         self._writer.write(reply)
+        for key in keys:
+            if self._jobs.get(key) is job:
+                self._jobs.pop(key, None)
 
     def _perform(self, operation: Operation[Any, Any], params: object, job: Job) -> object:
         job.stop_if_cancelled()

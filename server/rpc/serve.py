@@ -9,7 +9,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import NoReturn
 
@@ -19,6 +18,7 @@ from postil.memory.service import Memory
 from postil.server.rpc.connection import Connection
 from postil.server.rpc.frames import FrameWriter, read_frames
 from postil.server.rpc.lifetime import Lifetime
+from postil.server.rpc.relay import Relay
 
 _GRACE_SECONDS = 2
 """For the requests that were sent before the input ended."""
@@ -34,6 +34,7 @@ def serve(memory: Memory, parent: int) -> NoReturn:
         msvcrt.setmode(0, os.O_BINARY)
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     gc.freeze()
+    gc.set_threshold(20_000)
     anyio.run(_run, memory, writer, parent)
     raise AssertionError("the sidecar ends through _exit")
 
@@ -45,9 +46,7 @@ async def _run(memory: Memory, writer: FrameWriter, parent: int) -> None:
         signal.signal(signal_number, lambda *_: _exit(memory, 0))
 
     def read() -> None:
-        with suppress(OSError):
-            for frame in read_frames(partial(os.read, 0)):
-                loop.call_soon_threadsafe(connection.receive, frame)
+        Relay(connection.sort(read_frames(partial(os.read, 0)), loop.call_soon_threadsafe)).run()
 
     def end_after(wait: Callable[[], None]) -> None:
         wait()
@@ -64,6 +63,8 @@ async def _run(memory: Memory, writer: FrameWriter, parent: int) -> None:
         await lifetime.ended.wait()
         loop.call_later(_GRACE_SECONDS / 2, connection.cancel_all)
         requests.cancel_scope.deadline = anyio.current_time() + _GRACE_SECONDS
+        while connection.is_answering:
+            await anyio.sleep(0.01)
     _exit(memory, lifetime.status)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from postil.protocol.records import Role
 from postil.ranking import packing
 from postil.ranking.files import Matches
-from postil.ranking.packing import Integers, Packed
+from postil.ranking.packing import Integers
 from postil.store.database import Connection
 from postil.store.index.schema import BLOCK_BITS
 from postil.store.index.segments import Inconsistent, Segment, merge, read_segments
@@ -78,8 +78,8 @@ class Postings:
     def slots_of(self, files: list[int]) -> Integers:
         return self._ids.searchsorted(np.array(files, np.int64))
 
-    def places(self, connection: Connection, file: int) -> Packed:
-        return np.asarray(self._places.get(connection, file))
+    def places(self, connection: Connection, files: list[int]) -> list[memoryview]:
+        return [self._places.get(connection, file) for file in files]
 
     def _traits_of(self, connection: Connection, segment: Segment) -> NDArray[Any]:
         if segment.id in self._segment_traits:

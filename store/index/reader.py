@@ -1,7 +1,5 @@
 """What a search reads, all from one consistent view of the index."""
 
-import json
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
@@ -9,7 +7,7 @@ import msgspec
 from postil.protocol.entries import Section, Symbol
 from postil.protocol.records import Role
 from postil.ranking.files import Matches
-from postil.ranking.packing import Integers, Packed
+from postil.ranking.packing import Integers
 from postil.ranking.words import name_key
 from postil.store.database import Connection
 from postil.store.index.postings import Postings
@@ -19,7 +17,8 @@ _decode_symbol = msgspec.msgpack.Decoder(Symbol).decode
 _decode_section = msgspec.msgpack.Decoder(Section).decode
 _FILE_COLUMNS = "f.id, f.path, f.digest, f.stamp, f.role, f.entries"
 _JOIN_FILE = f"JOIN files f ON f.id = e.id >> {ENTRY_BITS}"
-_EACH = "(SELECT value FROM json_each(?))"
+_SELECT_FILE = f"SELECT {_FILE_COLUMNS} FROM files f WHERE id = ?"
+_SELECT_ENTRY = "SELECT packed FROM entries WHERE id = ?"
 
 
 class File(NamedTuple):
@@ -51,8 +50,8 @@ class Reader:
     def slots_of(self, files: list[int]) -> Integers:
         return self._postings.slots_of(files)
 
-    def places(self, file: int) -> Packed:
-        return self._postings.places(self._connection, file)
+    def places(self, files: list[int]) -> list[memoryview]:
+        return self._postings.places(self._connection, files)
 
     def named(self, name: str, qualified_name: str, roles: frozenset[Role], limit: int) -> list[Named]:
         """The entries whose names have these words, the closest first."""
@@ -72,22 +71,16 @@ class Reader:
         )
         return list(map(Named._make, rows))
 
-    def files(self, ids: list[int]) -> dict[int, File]:
+    def files(self, ids: list[int]) -> list[File]:
         known = self._postings.files
-        if new := [id for id in ids if id not in known]:
-            rows = self._connection.execute(f"SELECT {_FILE_COLUMNS} FROM files f WHERE id IN {_EACH}", (str(new),))
-            known.update({row[0]: File._make(row) for row in rows})
-        return {id: known[id] for id in ids}
+        for id in ids:
+            if id not in known:
+                known[id] = File._make(self._connection.execute(_SELECT_FILE, (id,)).fetchone())
+        return [known[id] for id in ids]
 
-    def entries(self, wanted: Iterable[tuple[File, int]]) -> dict[tuple[int, int], Symbol | Section]:
-        """By file id and position in the file."""
-        by_id = {file.id << ENTRY_BITS | number: (file, number) for file, number in wanted}
-        rows = self._connection.execute(f"SELECT id, packed FROM entries WHERE id IN {_EACH}", (str(list(by_id)),))
-        found = {}
-        for id, packed in rows:
-            file, number = by_id[id]
-            found[file.id, number] = (_decode_section if file.role >= Role.DOC else _decode_symbol)(packed)
-        return found
+    def entry(self, file: File, number: int) -> Symbol | Section:
+        (packed,) = self._connection.execute(_SELECT_ENTRY, (file.id << ENTRY_BITS | number,)).fetchone()
+        return _decode_section(packed) if file.role >= Role.DOC else _decode_symbol(packed)
 
     def definitions(self, name: str, limit: int) -> list[tuple[File, Symbol]]:
         """The symbols of exactly this name, those that people most likely mean first."""
@@ -98,10 +91,8 @@ class Reader:
         )
         return [(File._make(row[:-1]), _decode_symbol(row[-1])) for row in rows]
 
-    def mentioned(self, names: Iterable[str]) -> set[str]:
-        """Those of the names that any document mentions."""
-        sql = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM mentions WHERE name = value)"
-        return {name for (name,) in self._connection.execute(sql, (json.dumps(list(names)),))}
+    def is_mentioned(self, name: str) -> bool:
+        return bool(self._connection.execute("SELECT 1 FROM mentions WHERE name = ? LIMIT 1", (name,)).fetchone())
 
     def mentioning(self, name: str, limit: int) -> list[tuple[File, Section]]:
         """The sections that mention this name, those that have it in their heading first."""
