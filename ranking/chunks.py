@@ -46,31 +46,34 @@ class Chunks(NamedTuple):
         return int(self.lines[first + self.line_weights[first:end].argmax()])
 
 
-def score_chunks(query: Query, files: Shortlist, places: Sequence[memoryview]) -> Chunks | None:
-    keys = _gather([(n, id) for n, id in enumerate(query.ids) if files.found_in[n]], places)
+def score_chunks(query: Query, files: Shortlist, places: Sequence[memoryview], *, brief: bool) -> Chunks | None:
+    """A brief pass weighs only each chunk's best line and its name."""
+    keys = _gather([(number, id) for number, id in enumerate(query.ids) if files.found_in[number]], places)
     if not len(keys):
         return None
     terms, line_keys = keys & _TERM_MASK, keys >> _TERM_BITS
-    chunk_keys = line_keys >> packing.CHUNK_SHIFT
-    line_starts, chunk_starts = run_starts(line_keys), run_starts(chunk_keys)
-    line_weights = np.add.reduceat(files.term_weights[terms], line_starts)
-    lines = line_keys[line_starts] & packing.LINE_MASK
-    first_lines = line_starts.searchsorted(chunk_starts)
-    heads = line_keys[chunk_starts]
+    line_starts = run_starts(line_keys)
+    line_weights = np.add.reduceat(files.term_weights[terms], line_starts) / files.query_weight
+    line_keys = line_keys[line_starts]
+    lines = line_keys & packing.LINE_MASK
+    first_lines = run_starts(line_keys >> packing.CHUNK_SHIFT)
+    heads = line_keys[first_lines]
 
-    rows = np.zeros(len(keys), np.int64)
-    rows[chunk_starts[1:]] = len(query.terms)
-    counts = np.bincount(rows.cumsum() + terms, minlength=len(heads) * len(query.terms)).reshape(len(heads), -1)
-    norms = _LENGTH_NORMS[heads >> packing.LENGTH_SHIFT & packing.LENGTH_MASK]
-
-    parts = np.empty((len(FEATURE_NAMES), len(heads)))
-    parts[_WORDS] = np.einsum("ct,t->c", counts / (counts + norms[:, None]), files.term_weights)
+    parts = np.zeros((len(FEATURE_NAMES), len(heads)))
     parts[_LINE] = np.maximum.reduceat(line_weights, first_lines)
-    parts[_PASSAGE] = _best_passages(keys, chunk_starts, files.term_weights)
-    parts[_NAME] = np.add.reduceat(line_weights * (lines == packing.NAME_LINE), first_lines)
-    shares, parts[_NAME] = np.minimum(parts[_PASSAGE:] / files.query_weight, 1)
+    parts[_NAME] = np.minimum(np.add.reduceat(line_weights * (lines == packing.NAME_LINE), first_lines), 1)
+    counts = np.empty((0, 0), np.int64)
+    if not brief:
+        chunk_starts = line_starts[first_lines]
+        rows = np.zeros(len(keys), np.int64)
+        rows[chunk_starts[1:]] = len(query.terms)
+        counts = np.bincount(rows.cumsum() + terms, minlength=len(heads) * len(query.terms)).reshape(len(heads), -1)
+        norms = _LENGTH_NORMS[heads >> packing.LENGTH_SHIFT & packing.LENGTH_MASK]
+        parts[_WORDS] = np.einsum("ct,t->c", counts / (counts + norms[:, None]), files.term_weights)
+        parts[_PASSAGE] = _best_passages(keys, chunk_starts, files.term_weights) / files.query_weight
+    shares = np.minimum(parts[_PASSAGE], 1)
     scales = [*np.maximum.reduce(parts[:_NAME], axis=1).tolist(), 1]
-    parts *= [[weights.FEATURES[name] / scale] for name, scale in zip(FEATURE_NAMES, scales, strict=True)]
+    parts *= [[weights.FEATURES[name] / (scale or 1)] for name, scale in zip(FEATURE_NAMES, scales, strict=True)]
     numbers = heads >> packing.CHUNK_SHIFT & packing.MAX_CHUNKS - 1
     return Chunks(heads >> _PLACE_BITS, numbers, parts, shares, counts, first_lines, lines, line_weights)
 

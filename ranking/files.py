@@ -1,5 +1,7 @@
 """The first pass: score every file that holds a term of the query."""
 
+from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +16,11 @@ FEATURE_NAMES = (
     "file words", "file name", "folder", "defines identifier", "uses identifier", "file size", "its test", "role",
 )  # fmt: skip
 _WORDS, _NAME, _FOLDER, _DEFINES, _USES, _SIZE, _TEST, _ROLE = range(len(FEATURE_NAMES))
+_FEATURE_WEIGHTS = np.array([[weights.FEATURES[name]] for name in FEATURE_NAMES[:_ROLE]])
 _ROLES = list(Role)
+_SHORTLIST_FILES = 20
+_DEMOTED_FILES = 5
+"""So many more go on whatever their role: the second pass may find the query in them word for word."""
 
 
 class Matches(NamedTuple):
@@ -46,58 +52,63 @@ class Shortlist(NamedTuple):
 
 
 def shortlist(
-    query: Query, matches: Matches, roles: frozenset[Role], named: Integers, size: int, demoted: int
+    query: Query, matches: Matches, roles: frozenset[Role], named: Integers, count: int, *, brief: bool
 ) -> Shortlist | None:
-    """The slots in `named`, the best `size` files of these roles, and the best `demoted` were roles ignored.
+    """The best files of these roles and the slots in `named`, or None if nothing of substance matches.
 
-    None if nothing of substance matches.
+    A brief pass weighs only their words and roles.
     """
     found_in = np.bincount(matches.terms, minlength=len(query.terms)).tolist()
-    rarities = [rarity(count, matches.file_count) for count in found_in]
+    rarities = [rarity(files, matches.file_count) for files in found_in]
     term_weights = np.array([term.weight * rare for term, rare in zip(query.terms, rarities, strict=True)])
     query_weight = whole_weight(query.terms, found_in, matches.file_count)
 
     posting_weights = term_weights[matches.terms]
-    held = np.bincount(matches.slots, posting_weights, len(matches.traits))
-    files = (held > 0).nonzero()[0]
+    impacts = matches.postings & packing.IMPACT_MASK
+    words = np.bincount(matches.slots, posting_weights * impacts, len(matches.traits))
+    files = (words > 0).nonzero()[0]
     traits = matches.traits.take(files)
     if len(roles) < len(_ROLES):
         wanted = np.array([role in roles for role in _ROLES])[traits["role"]].nonzero()[0]
         files, traits = files[wanted], traits.take(wanted)
     if not len(files):
         return None
-    parts = _features(query, matches, posting_weights, query_weight, files, traits)
-    most_held = float(held[files].max())
-    if most_held < enough_weight(query_weight, matches.file_count) and not len(named) and not parts[_USES].any():
-        return None
-
-    parts[:_ROLE] *= np.array([weights.FEATURES[name] for name in FEATURE_NAMES[:_ROLE]])[:, None]
-    by_role = [weights.ASKED_ROLE if role in query.asks_for else weights.ROLES[role] for role in _ROLES]
-    parts[_ROLE] = np.array(by_role)[traits["role"]]
-    # The path settles ties, so that the order never depends on when a file was indexed.
-    scores = parts.sum(axis=0) + traits["path_hash"] * 1e-16
-    kept = _best(scores, parts[_ROLE], np.minimum(files.searchsorted(named), len(files) - 1), size, demoted)
-    coverage = min(most_held / query_weight, 1.0)
-    return Shortlist(
-        traits["id"][kept].tolist(), parts[:, kept], scores[kept], found_in, term_weights, query_weight, coverage
-    )
-
-
-def _features(
-    query: Query, matches: Matches, posting_weights: Floats, query_weight: float, files: Integers, traits: NDArray[Any]
-) -> Floats:
-    terms, slots, postings, every_file, _ = matches
     parts = np.zeros((len(FEATURE_NAMES), len(files)))
+    parts[_WORDS] = words[files]
+    parts[_WORDS] /= np.maximum.reduce(parts[_WORDS])
+    coverage = 1.0
+    if not brief:
+        _add_features(parts, query, matches, posting_weights / query_weight, files, traits)
+        most_held = float(np.bincount(matches.slots, posting_weights)[files].max())
+        if most_held < enough_weight(query_weight, matches.file_count) and not len(named) and not parts[_USES].any():
+            return None
+        coverage = min(most_held / query_weight, 1.0)
+
+    parts[:_ROLE] *= _FEATURE_WEIGHTS
+    parts[_ROLE] = _role_weights(query.asks_for).take(traits["role"])
+    # The path settles ties, so that the order never depends on when a file was indexed.
+    scores = np.add.reduce(parts) + traits["path_hash"] * 1e-16
+    kept = set(np.minimum(files.searchsorted(named), len(files) - 1).tolist())
+    kept.update(_highest(scores, count if brief else max(count, _SHORTLIST_FILES)))
+    kept.update(() if brief else _highest(scores - parts[_ROLE], _DEMOTED_FILES))
+    chosen = np.array(sorted(kept))
+    ids = traits["id"][chosen].tolist()
+    return Shortlist(ids, parts.take(chosen, axis=1), scores[chosen], found_in, term_weights, query_weight, coverage)
+
+
+def _add_features(
+    parts: Floats, query: Query, matches: Matches, shares: Floats, files: Integers, traits: NDArray[Any]
+) -> None:
+    """`shares` is each posting's share of the query."""
+    terms, slots, postings, every_file, _ = matches
 
     def total(chosen: Integers, values: Floats | None = None) -> NDArray[Any]:
         return np.bincount(slots[chosen], None if values is None else values[chosen], len(every_file))[files]
 
-    words = np.bincount(slots, posting_weights * (postings & packing.IMPACT_MASK), len(every_file))[files]
-    parts[_WORDS] = words / words.max()
     if len(in_name := (postings & packing.IN_FILE_NAME > 0).nonzero()[0]):
         parts[_NAME] = np.minimum(total(in_name) / np.maximum(traits["name_words"], 1), 1)
     if len(in_folder := (postings & packing.IN_FOLDER > 0).nonzero()[0]):
-        parts[_FOLDER] = np.minimum(total(in_folder, posting_weights) / query_weight, 1)
+        parts[_FOLDER] = np.minimum(total(in_folder, shares), 1)
     if identifier_count := sum(identifiers := [term.identifier for term in query.terms]):
         used = np.array(identifiers)[terms].nonzero()[0]
         parts[_DEFINES] = total(used[postings[used] & packing.IN_ENTRY_NAME != 0]) / identifier_count
@@ -111,15 +122,12 @@ def _features(
         tests = tests[np.lexsort((parts[_WORDS, tests], subjects[tests]))]
         best = tests[subjects[tests].searchsorted(subjects, side="right") - 1]
         parts[_TEST] = parts[_WORDS, best] * ((subjects[best] == subjects) & (traits["role"] < int(Role.TEST)))
-    return parts
 
 
-def _best(scores: Floats, role_weights: Floats, named: Integers, size: int, demoted: int) -> Integers:
-    if len(scores) <= size:
-        return np.arange(len(scores))
-    kept = np.zeros(len(scores), np.bool_)
-    kept[scores.argpartition(-size)[-size:]] = True
-    if demoted:
-        kept[(scores - role_weights).argpartition(-demoted)[-demoted:]] = True
-    kept[named] = True
-    return kept.nonzero()[0]
+@cache
+def _role_weights(asked_for: frozenset[Role]) -> Floats:
+    return np.array([weights.ASKED_ROLE if role in asked_for else weights.ROLES[role] for role in _ROLES])
+
+
+def _highest(scores: Floats, count: int) -> Iterable[int]:
+    return range(len(scores)) if len(scores) <= count else scores.argpartition(-count)[-count:].tolist()

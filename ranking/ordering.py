@@ -75,7 +75,9 @@ class Ordering:
         answering = strong[is_demoted & (found.shares[strong] >= rival)]
         best: dict[int, int] = {}
         for position in answering[np.argsort(-self._scores[answering], kind="stable")].tolist():
-            best.setdefault(roles[found.files[position]], position)
+            # A changelog has a line on everything, so only a quotation from it counts.
+            if (role := roles[found.files[position]]) != Role.HISTORY or "phrase" in self._extras.get(position, ()):
+                best.setdefault(role, position)
         self._reserved = list(best.values())[:2]
 
     def best(self, count: int, *, explain: bool) -> list[Scored]:

@@ -15,7 +15,7 @@ FEATURES = {
     "entry words": 1.1,  # BM25, over the best entry's
     "best line": 1.4,  # the share of the query on one line, over the best line's
     "best passage": 1.6,  # the same for four lines
-    "entry name": 0.5,  # the share of the query in its name
+    "entry name": 0.8,  # the share of the query in its name
     "phrase": 3.0,  # it holds the query word for word
     # The query is the entry's name.
     "exact name": 24.0,

@@ -13,7 +13,7 @@ from postil.protocol.errors import Unreadable
 from postil.protocol.methods.indexing import IndexReport, Skipped
 from postil.store.index.index import Index, Known, Version
 
-_BATCH_FILES = 96
+BATCH_FILES = 96
 _BATCH_SECONDS = 0.25
 _COMPACT_FILES = 2048
 _ATTEMPTS = 3
@@ -59,7 +59,7 @@ class _Pass:
                 if version:
                     self._take(version)
                     done += 1
-                if len(self._batch) >= _BATCH_FILES or time.monotonic() - self._saved_at > _BATCH_SECONDS:
+                if len(self._batch) >= BATCH_FILES or time.monotonic() - self._saved_at > _BATCH_SECONDS:
                     self._save()
                     job.progress(done, len(self._plan.paths))
         finally:
@@ -107,7 +107,7 @@ class _Pass:
             yield from (self._examine(*suspect) for suspect in suspects)
             return
         results: queue.SimpleQueue[Version | Exception] = queue.SimpleQueue()
-        room = threading.Semaphore(_BATCH_FILES * 2)
+        room = threading.Semaphore(BATCH_FILES * 2)
         waiting = suspects[::-1]
 
         def work() -> None:

@@ -33,8 +33,8 @@ class _Search:
     filter: Filter
     limit: int
     is_listing: bool
-    has_notes: bool
-    """False when the project has no store and there are no global notes, which spares some looking."""
+    has_store: bool
+    """False when the project has never stored anything, which spares some looking."""
     remarks: list[str] = field(default_factory=list)
     total: int | None = None
 
@@ -54,7 +54,7 @@ def query_memory(call: Call, params: QueryMemory) -> Answer:
     is_partial = bool(search.remarks)
     if search.total is not None and search.total > search.count:
         search.remarks.append(f"{search.total} in all; ask with offset={search.count} for more.")
-    ending = _task_count(call) if params.type == "all" and search.type != "task" and search.has_notes else []
+    ending = _task_count(call) if params.type == "all" and search.type != "task" and search.has_store else []
     text = render(hits, [*search.remarks, *ending], params.offset, call.settings.search.max_text_chars)
     return Answer(
         hits=cast(list[AnyHit], hits), partial=is_partial, remarks=search.remarks, total=search.total, text=text
@@ -87,13 +87,12 @@ def _understood(call: Call, params: QueryMemory, listing: Listing | None) -> _Se
         kinds, params.status or "active", params.scope, params.author, params.tags, params.files, params.anchor_state
     )
     limit = _LISTING_LIMIT if is_listing and type == "rule" else limit
-    return _Search(call, params, type, query, wanted, params.limit or limit, is_listing, _has_notes(call))
+    return _Search(call, params, type, query, wanted, params.limit or limit, is_listing, _has_store(call))
 
 
-def _has_notes(call: Call) -> bool:
-    notebook = call.project.notebook
+def _has_store(call: Call) -> bool:
     with suppress(Refusal):
-        return notebook.global_shelf.exists or bool((stores := notebook.found()) and stores[0].exists)
+        return call.project.notebook.found() is not None
     return True
 
 
@@ -133,7 +132,7 @@ def _files(search: _Search) -> Sequence[Hit]:
     if indexer.background.failure:
         search.remarks.append(f"Indexing failed: {indexer.background.failure}"[:300])
     try:
-        _add_notes(search.call, [hit for hit in hits if isinstance(hit, SymbolHit) and search.has_notes])
+        _add_notes(search.call, [hit for hit in hits if isinstance(hit, SymbolHit) and search.has_store])
     except Refusal as refusal:
         search.remarks.append(f"Some hits are missing: {refusal}"[:400])
     return hits
@@ -155,7 +154,9 @@ def _notes(search: _Search) -> Sequence[Hit]:
         notes = list_notes(call, search.filter)
         search.total = len(notes)
         return [hit_of(call, note, 100) for note in notes[search.params.offset : search.count]]
-    found = find_notes(call, search.query, search.filter, search.count) if search.has_notes else []
+    if not (search.has_store or call.project.notebook.global_shelf.exists):
+        return []
+    found = find_notes(call, search.query, search.filter, search.count)
     scale = 100 * confidence(found[0].coverage) / found[0].score if found else 0
     hits = [hit_of(call, item.note, max(1, round(item.score * scale))) for item in found]
     for hit, item in zip(hits, found, strict=True) if search.params.explain else ():
@@ -165,7 +166,8 @@ def _notes(search: _Search) -> Sequence[Hit]:
 
 def _pages(search: _Search) -> Sequence[Hit]:
     call, scope = search.call, search.params.scope
-    folders = {each: folder for each in SCOPES if scope in (None, each) and (folder := folder_of(call, each))}
+    scopes = [each for each in SCOPES if scope in (None, each) and (search.has_store or each == "global")]
+    folders = {each: folder for each in scopes if (folder := folder_of(call, each))}
     if not search.is_listing:
         return call.project.page_index.search(folders, search.query, search.count)
     hits = call.project.page_index.listing(folders)

@@ -13,9 +13,6 @@ from postil.ranking.query import Query, squash
 from postil.ranking.texts import confidence
 from postil.store.index.reader import File, Named, Reader
 
-_SHORTLIST_FILES = 20
-_DEMOTED_FILES = 5
-"""So many more go on whatever their role: the second pass may find the query in them word for word."""
 _NAMESAKES = 16
 _MAX_NAME_WORDS = 40
 
@@ -52,10 +49,9 @@ def rank(
     names = [(entry.file, entry.number, naming_parts(query, *entry[2:])) for entry in named]
     # When the query is something's name, the answer is known and the other hits are only its surroundings.
     is_answered = any(is_named(parts) for _, _, parts in names)
-    sizes = (count, 0) if is_answered else (max(count, _SHORTLIST_FILES), _DEMOTED_FILES)
     slots = reader.slots_of([entry.file for entry in named])
-    shortlist = files.shortlist(query, reader.matches(query.ids), roles, slots, *sizes)
-    found = shortlist and chunks.score_chunks(query, shortlist, reader.places(shortlist.ids))
+    shortlist = files.shortlist(query, reader.matches(query.ids), roles, slots, count, brief=is_answered)
+    found = shortlist and chunks.score_chunks(query, shortlist, reader.places(shortlist.ids), brief=is_answered)
     if not shortlist or not found:
         return Ranking([])
 

@@ -31,6 +31,10 @@ def build_parser() -> ArgumentParser:
     status = command(commands, "status", "indexing:status", "Show what is indexed and what was skipped.")
     status.add_argument("--limit", type=int, default=10, metavar="N", help="recent and skipped files to list (10)")
 
+    bench = command(commands, "bench", "bench:bench", "Time indexing and queries on a project, in a scratch store.")
+    bench.add_argument("path", nargs="?", metavar="PATH", help="the whole project by default")
+    bench.add_argument("--queries", metavar="FILE", help="queries with their answers, for hit@k and MRR")
+
     add_note_commands(commands)
     command(commands, "doctor", "doctor:doctor", "Check the installation, the settings and this project's stores.")
 
