@@ -1,0 +1,1 @@
+"""Notes, documents and instruction files that the code has left behind."""
