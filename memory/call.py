@@ -1,6 +1,6 @@
 """What a handler is given besides its parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -25,6 +25,8 @@ class Call:
     projects: Projects
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
 
+    buffers: Mapping[str, bytes] = field(default_factory=dict)
+    """An editor's open files, by path. Anchors are placed and found in these, not on the disk."""
     by_user: bool = False
     """The user typed this in an agent's session."""
 
@@ -36,7 +38,7 @@ class Call:
 
     @cached_property
     def look(self) -> Look:
-        return self.project.tracker.look()
+        return self.project.tracker.look(self.buffers)
 
     @cached_property
     def cues(self) -> Cues:

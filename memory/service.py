@@ -46,7 +46,7 @@ _HANDLERS: dict[Operation[Any, Any], Callable[[Call, Any], Any]] = {
     operations.SESSION_TURN_ENDED: sessions.turn_ended,
     operations.SESSION_CLOSED: sessions.closed,
     operations.SESSION_LIST: sessions.list_sessions,
-    operations.HOST_COMMAND: lambda call, typed: commands.run_command(call, typed, _perform_typed),
+    operations.HOST_COMMAND: lambda call, typed: commands.run_command(call, typed, perform_in),
 }
 _READS = ("query_memory", "read_memory")
 _WRITES = ("remember", "revise_memory", "forget", "add_rule", "edit_memory_page")
@@ -88,5 +88,6 @@ def _perform(call: Call, operation: Operation[Any, Any], params: object) -> obje
     return result
 
 
-def _perform_typed(call: Call, operation: Operation[Any, Any], params: object) -> object:
-    return _perform(call, operation, checked(params, operation.params, "The command"))
+def perform_in(call: Call, operation: Operation[P, R], params: object) -> R:
+    """Within a call that is already under way, with parameters that are still to be checked."""
+    return cast(R, _perform(call, operation, checked(params, operation.params, operation.name)))

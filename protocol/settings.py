@@ -110,6 +110,15 @@ class PromptSettings(Table, frozen=True):
     pages_bytes: Annotated[int, Meta(ge=600, description="The budget of the project's pages.")] = 16384
 
 
+class EditorSettings(Table, frozen=True):
+    inlay_hints: Annotated[bool, Meta(description="Show a note's title at the end of its symbol's line.")] = True
+    code_lenses: Annotated[bool, Meta(description="Show it above the symbol.")] = False
+    diagnostics: Annotated[
+        bool, Meta(description="Show it as a hint diagnostic, where it is in doubt or there are no inlay hints.")
+    ] = True
+    drift: Annotated[bool, Meta(description="Warn of what a document mentions that was renamed or removed.")] = True
+
+
 class Settings(Table, frozen=True):
     project: ProjectSettings = field(default_factory=ProjectSettings)
     index: IndexSettings = field(default_factory=IndexSettings)
@@ -119,3 +128,4 @@ class Settings(Table, frozen=True):
     pages: PageSettings = field(default_factory=PageSettings)
     agent: AgentSettings = field(default_factory=AgentSettings)
     prompt: PromptSettings = field(default_factory=PromptSettings)
+    editor: EditorSettings = field(default_factory=EditorSettings)

@@ -11,6 +11,7 @@ from postil.memory.anchors.residents import Residents
 from postil.memory.anchors.tree import Kept, Tree
 from postil.memory.indexing.indexer import Indexer
 from postil.protocol.anchors import Anchor, Location
+from postil.protocol.entries import Symbol
 from postil.protocol.errors import Unreadable
 from postil.protocol.notes import Note
 
@@ -26,8 +27,8 @@ class Tracker:
         self._resolutions: Cache[Anchor, _Resolution] = Cache(_MAX_RESOLUTIONS)
         self._residents = Residents()
 
-    def look(self) -> "Look":
-        return Look(Tree(self._indexer, self._kept), self._resolutions, self._residents)
+    def look(self, buffers: Mapping[str, bytes] | None = None) -> "Look":
+        return Look(Tree(self._indexer, self._kept, buffers or {}), self._resolutions, self._residents)
 
 
 class Look:
@@ -90,6 +91,13 @@ class Look:
             and first <= shape.symbol.end_line
             and (last is None or shape.symbol.line <= last)
         ]
+
+    def symbols_in(self, path: str) -> list[Symbol]:
+        return [shape.symbol for shape in self._tree.shapes_in(path)]
+
+    def text(self, path: str) -> str:
+        """Empty where there is no readable file."""
+        return source.text if (source := self._tree.readable(path)) else ""
 
     def _find(self, anchor: Anchor) -> Found:
         try:

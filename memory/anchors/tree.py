@@ -1,7 +1,7 @@
 """The work tree as one request sees it: each file is read once, and parsed once for as long as it stays the same."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -30,7 +30,9 @@ class Kept:
 
 
 class Tree:
-    def __init__(self, indexer: Indexer, kept: Kept) -> None:
+    def __init__(self, indexer: Indexer, kept: Kept, buffers: Mapping[str, bytes]) -> None:
+        """`buffers` are an editor's texts, which stand in for the files."""
+        self._buffers = buffers
         self.indexer = indexer
         self.root = indexer.root
         self.kept = kept
@@ -66,7 +68,7 @@ class Tree:
     def digest(self, path: str) -> int | None:
         """None unless the file can be read. It costs one `stat` while the file stays the same."""
         if path not in self._digests:
-            known = None if path in self._sources else self.kept.digests.get(path)
+            known = None if path in self._sources or path in self._buffers else self.kept.digests.get(path)
             if known and known[0] == self._stamp(path):
                 self._digests[path] = known[1]
             else:
@@ -98,14 +100,14 @@ class Tree:
             return []
 
     def exists(self, path: str) -> bool:
-        return _is_local(path) and os.path.lexists(os.path.join(self.root, path))
+        return path in self._buffers or (_is_local(path) and os.path.lexists(os.path.join(self.root, path)))
 
     def is_folder(self, path: str) -> bool:
         return _is_local(path) and os.path.isdir(os.path.join(self.root, path))
 
     def differing_from(self, commit: str | None) -> list[str]:
         """The files that `commit` may not hold as they are now. With no commit, that is all of them."""
-        return self.history.changed_since(commit) if commit else self.files
+        return list(dict.fromkeys([*self._buffers, *(self.history.changed_since(commit) if commit else self.files)]))
 
     @cached_property
     def files(self) -> list[str]:
@@ -118,7 +120,10 @@ class Tree:
         """A number that changes when any file does."""
         status = self.history.status
         paths = [*status.edited, *status.untracked] if status else self.files
-        return hash((status and status.head, *((path, self._stamp(path) or self.digest(path)) for path in paths)))
+        unsaved = tuple(map(self.digest, self._buffers))
+        return hash(
+            (status and status.head, unsaved, *((path, self._stamp(path) or self.digest(path)) for path in paths))
+        )
 
     @cached_property
     def _disk(self) -> Disk:
@@ -131,6 +136,8 @@ class Tree:
             return 0
 
     def _read(self, path: str) -> Source | None:
+        if path in self._buffers:
+            return Source(path, self._buffers[path])
         if not _is_local(path) or (status := self._disk.admit(path)) is None:
             return None
         stamp, known = self._disk.stamp(status), self.kept.sources.get(path)

@@ -46,6 +46,7 @@ class Indexer:
         self._draining = threading.Semaphore(CORES + 1)
         self._syncs = 0
         self._scans = 0
+        self._has_backfilled = False
         self._refilling = threading.local()
         self._unseen: list[str] = []
         """Some of the files that have appeared since the scan, in folders that are not watched."""
@@ -147,10 +148,17 @@ class Indexer:
         """Make up for what happened while no process was serving this project."""
         if self.exists:
             self.background.start(self.reconcile, _CATCH_UP_PATIENCE_SECONDS)
-        if self.home.settings().index.backfill and not is_too_wide(self.root):
-            self.background.start(lambda: self.scan("", self._lifetime), PATIENCE_SECONDS)
+        if self.home.settings().index.backfill:
+            self.backfill()
         else:
             self._refill_soon()
+
+    def backfill(self) -> None:
+        """Index the whole project in the background, once in the life of this process."""
+        with self._lock:
+            if not self._has_backfilled and not is_too_wide(self.root):
+                self._has_backfilled = True
+                self.background.start(lambda: self.scan("", self._lifetime), PATIENCE_SECONDS)
 
     def watched(self) -> set[str]:
         return coverage.chosen(self.folder, "watch")

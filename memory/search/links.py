@@ -64,7 +64,7 @@ def definitions(reader: Reader, name: str) -> list[Definition]:
     key = ("definitions", name)
     if key not in reader.derived:
         rows = reader.definitions(name, _MAX_DEFINITIONS)
-        _keep(reader, key, _distinct(Definition(*row) for row in rows if row[0].role <= Role.HEADER))
+        _keep(reader, key, linkable(Definition(*row) for row in rows))
     return list(reader.derived[key])
 
 
@@ -118,10 +118,10 @@ def _names_owner(section: Section, definition: Definition) -> bool:
     return bool(owner) and any(owner in text and re.search(whole_word, text) for text in (section.trail, section.text))
 
 
-def _distinct(found: Iterable[Definition]) -> list[Definition]:
-    """The best come first, so overloads, prototypes and constructors fold into what they belong to."""
+def linkable(found: Iterable[Definition]) -> list[Definition]:
+    """Overloads, prototypes and constructors fold into what they belong to."""
     distinct: dict[object, Definition] = {}
-    for definition in found:
+    for definition in sorted((d for d in found if d.file.role <= Role.HEADER), key=lambda d: d.symbol.declared_only):
         file, symbol = definition
         is_echo = symbol.declared_only and any(
             d.symbol.qualified_name == symbol.qualified_name for d in distinct.values()

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from postil.extractors.decoding import decode
-from postil.protocol.errors import BadParams, Conflict, Unreadable
+from postil.memory.notes.as_file import from_file, to_file
+from postil.protocol.errors import BadParams, Conflict
 
 
 @contextmanager
@@ -19,11 +19,15 @@ def edited(title: str | None, body: str) -> Iterator[tuple[str | None, str]]:
     descriptor, name = tempfile.mkstemp(prefix="postil-note-", suffix=".md")
     os.close(descriptor)
     file = Path(name)
-    original = (body if title is None else f"# {title}\n\n{body}").encode() + b"\n"
+    original = to_file(title, body)
     file.write_bytes(original)
     try:
         _run_editor(file)
-        yield (title, body) if file.read_bytes() == original else _parse(file, has_title=title is not None)
+        yield (
+            (title, body)
+            if file.read_bytes() == original
+            else from_file(file.read_bytes(), has_title=title is not None)
+        )
     except BaseException:
         if file.exists() and file.read_bytes() != original:
             print(f"postil: What you typed is kept in {file}", file=sys.stderr)
@@ -42,14 +46,3 @@ def _run_editor(file: Path) -> None:
         raise BadParams(f"The editor {editor!r} could not be started ({error}). Set $EDITOR.") from None
     if status:
         raise Conflict(f"The editor exited with status {status}, so nothing was saved.")
-
-
-def _parse(file: Path, *, has_title: bool) -> tuple[str | None, str]:
-    try:
-        text = decode(file.read_bytes()).strip()
-    except Unreadable as error:
-        raise BadParams(f"The edited file is not text: {error}.") from None
-    if not has_title:
-        return None, text
-    title, _, body = text.partition("\n")
-    return title.removeprefix("#").strip(), body.strip("\n")

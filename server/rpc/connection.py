@@ -16,10 +16,10 @@ from postil.memory.service import Memory
 from postil.protocol.calls import Caller, Job, Operation, checked
 from postil.protocol.errors import BadParams, Refusal
 from postil.protocol.operations import OPERATIONS
+from postil.server.lsp.editor import Editor
 from postil.server.rpc import replies
 from postil.server.rpc.frames import BadFrame, FrameWriter
 from postil.server.rpc.lifetime import Lifetime
-from postil.server.rpc.lsp import Editor
 from postil.server.rpc.relay import Work
 from postil.server.rpc.replies import Id, Progress
 
@@ -51,7 +51,7 @@ class Connection:
         self._last_notice: anyio.Event | None = None
         self._shutting_down = False
         self._received = 0
-        self.editor = Editor(memory, writer, self._in_order, lifetime.follow)
+        self.editor = Editor(memory, writer, self._in_order, self._in_turn, lifetime.follow)
 
     def sort(self, frames: Iterator[bytes | BadFrame], to_loop: Callable[[Work], object]) -> Iterator[Work]:
         """Yield the quick requests that have nothing to wait for, and pass all else to the event loop."""
@@ -154,10 +154,13 @@ class Connection:
 
         self._tasks.start_soon(run)
 
-    async def _after(self, earlier: anyio.Event | None, work: Callable[[], object], method: str) -> None:
+    async def _in_turn(self, work: Callable[[], object], method: str) -> object:
+        return await self._after(self._last_notice, work, method)
+
+    async def _after(self, earlier: anyio.Event | None, work: Callable[[], object], method: str) -> object:
         if earlier and not earlier.is_set():
             await earlier.wait()
-        await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._threads[method])
+        return await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._threads[method])
 
     def _answer(self, id: Id, operation: Operation[Any, Any], params: object, job: Job) -> None:
         token = params.pop("workDoneToken", None) if isinstance(params, dict) else None

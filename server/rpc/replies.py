@@ -25,15 +25,17 @@ def outcome(id: Id, method: str, work: Callable[[], object]) -> bytes:
     """The one answer to a request, whatever `work` does."""
     try:
         return msgspec.json.encode({"jsonrpc": "2.0", "id": id, "result": work()})
-    except Refusal as refusal:
-        code = {BadParams: INVALID_PARAMS, Cancelled: REQUEST_CANCELLED}.get(type(refusal), REQUEST_FAILED)
-        return failure(id, code, str(refusal))
     except Exception as error:
-        _log.exception("%s failed", method)
-        message = (
-            f"[INTERNAL] {method} hit a bug in Postil ({type(error).__name__}). Its standard error has the details."
-        )
-        return failure(id, INTERNAL_ERROR, message)
+        return failure(id, *explained(method, error))
+
+
+def explained(method: str, error: Exception) -> tuple[int, str]:
+    """A JSON-RPC code and message. What is not a refusal is a bug, and is logged."""
+    if isinstance(error, Refusal):
+        return {BadParams: INVALID_PARAMS, Cancelled: REQUEST_CANCELLED}.get(type(error), REQUEST_FAILED), str(error)
+    _log.error("%s failed", method, exc_info=error)
+    bug = type(error).__name__
+    return INTERNAL_ERROR, f"[INTERNAL] {method} hit a bug in Postil ({bug}). Its standard error has the details."
 
 
 def failure(id: Id, code: int, message: str) -> bytes:

@@ -65,6 +65,7 @@ async def _run(memory: Memory, writer: FrameWriter, parent: int) -> None:
         requests.cancel_scope.deadline = anyio.current_time() + _GRACE_SECONDS
         while connection.is_answering:
             await anyio.sleep(0.01)
+    connection.editor.drafts.close()
     _exit(memory, lifetime.status)
 
 

@@ -91,6 +91,16 @@ class Reader:
         )
         return [(File._make(row[:-1]), _decode_symbol(row[-1])) for row in rows]
 
+    def files_with_names_like(self, letters: str, limit: int) -> list[str]:
+        """Those with a symbol whose qualified name holds these letters in order, the closest first."""
+        pattern = "%" + "".join(f"\\{letter}%" if letter in "%_\\" else f"{letter}%" for letter in letters)
+        rows = self._connection.execute(
+            f"""SELECT f.path FROM entries e {_JOIN_FILE} WHERE e.qualified_name LIKE ? ESCAPE '\\' AND f.role < ?
+                ORDER BY instr(lower(e.name), ?) = 0, length(e.name), e.standing, f.path LIMIT ?""",
+            (pattern, int(Role.DOC), letters.lower(), limit),
+        )
+        return list(dict.fromkeys(path for (path,) in rows))
+
     def is_mentioned(self, name: str) -> bool:
         return bool(self._connection.execute("SELECT 1 FROM mentions WHERE name = ? LIMIT 1", (name,)).fetchone())
 

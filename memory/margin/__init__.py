@@ -1,0 +1,1 @@
+"""What an editor shows beside a file, true of its unsaved text."""

@@ -1,0 +1,1 @@
+"""Standard LSP, through pygls. Each feature converts, calls `memory.margin` and converts back."""

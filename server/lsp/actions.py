@@ -1,0 +1,90 @@
+"""Code actions, and the commands behind them."""
+
+from typing import Annotated
+
+from lsprotocol import types
+from msgspec import Meta, Struct
+from pygls.lsp.server import LanguageServer
+
+from postil.memory.margin.annotations import annotations
+from postil.memory.notes.showing import full_text, view_of
+from postil.memory.service import perform_in
+from postil.protocol import operations
+from postil.protocol.calls import checked
+from postil.protocol.drift import Drift
+from postil.protocol.errors import BadParams
+from postil.protocol.text import one_line
+from postil.server.lsp import marks
+from postil.server.lsp.drafts import Drafts, tell
+from postil.server.lsp.positions import line_from, line_of
+from postil.server.lsp.workspace import View, Workspace
+
+COMMANDS = ("postil.addNote", "postil.editNote", "postil.confirmNote", "postil.archiveNote", "postil.showNote")
+_MAX_NOTES = 5
+_Kind = types.CodeActionKind
+
+
+class _Argument(Struct):
+    uri: str
+    id: str = ""
+    line: Annotated[int, Meta(ge=0)] | None = None
+    title: str | None = None
+    body: str | None = None
+
+
+def code_actions(view: View, params: types.CodeActionParams, drifts: list[Drift]) -> list[types.CodeAction]:
+    first, last = line_of(params.range.start), line_of(params.range.end)
+    actions = [_fix(view, drift) for drift in drifts if first <= drift.line <= last and drift.replacement]
+    # The innermost symbol's notes come first.
+    here = sorted(
+        (item for item in annotations(view.call, view.path) if item.covers(first, last)), key=lambda item: -item.line
+    )
+    for item in here[:_MAX_NOTES]:
+        for verb in ["Confirm"] * (item.at.state == "changed") + ["Edit", "Archive"]:
+            title = f"{verb} note: {one_line(item.note.title, 60)}"
+            command = marks.note_command(title, f"postil.{verb.lower()}Note", view, item)
+            actions.append(types.CodeAction(title=title, kind=_Kind.QuickFix, command=command))
+    # An editor asks by itself at each move of the cursor, and would show a light bulb on every line.
+    if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
+        arguments = [{"uri": view.uri, "line": params.range.start.line}]
+        command = types.Command(title="Add a note here", command="postil.addNote", arguments=arguments)
+        actions.append(types.CodeAction(title=command.title, kind=_Kind.QuickFix, command=command))
+    return actions if not params.context.only or {_Kind.QuickFix, _Kind.Empty} & set(params.context.only) else []
+
+
+def execute(workspace: Workspace, drafts: Drafts, server: LanguageServer, name: str, arguments: object) -> str | None:
+    """Returns the id of the note concerned, if there is one yet."""
+    given = checked(arguments, tuple[_Argument], name)[0]
+    with workspace.view(given.uri) as view:
+        call = view.call
+        if name == "postil.addNote":
+            place = f"{view.path}:{line_from(given.line)}" if view.path and given.line is not None else view.path
+            files = [place] if place else []
+            if given.title is None:
+                drafts.open_new(view, call.look.place(files, []))
+                return None
+            params = {"title": given.title, "body": given.body or given.title, "files": files}
+            return perform_in(call, operations.REMEMBER, params).id
+        if not given.id:
+            raise BadParams(f"{name} needs the note's `id`.")
+        note = call.project.notebook.note(given.id)
+        if name == "postil.editNote":
+            drafts.open_existing(view, note)
+        elif name == "postil.showNote":
+            tell(server, one_line(" — ".join(full_text(view_of(call, note), call.now)), 1000))
+        else:
+            action = "confirm" if name == "postil.confirmNote" else "archive"
+            perform_in(call, operations.REVISE_MEMORY, {"id": note.id, "action": action})
+        return note.id
+
+
+def _fix(view: View, drift: Drift) -> types.CodeAction:
+    diagnostic = marks.drift_diagnostic(view.lines, drift)
+    edit = types.TextEdit(range=diagnostic.range, new_text=drift.replacement or "")
+    return types.CodeAction(
+        title=one_line(f"Replace with {drift.replacement}"),
+        kind=_Kind.QuickFix,
+        diagnostics=[diagnostic],
+        is_preferred=True,
+        edit=types.WorkspaceEdit(changes={view.uri: [edit]}),
+    )

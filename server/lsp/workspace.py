@@ -1,0 +1,106 @@
+"""The client's folders, open buffers, abilities and options, and the calls into `memory` that rest on them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import msgspec
+from lsprotocol import types
+from pygls.uris import from_fs_path, to_fs_path
+
+from postil.memory import roots
+from postil.memory.call import Call
+from postil.memory.service import Memory
+from postil.protocol.calls import Caller
+from postil.protocol.errors import BadParams
+from postil.protocol.settings import EditorSettings
+from postil.server.lsp.positions import Lines
+
+
+class Buffer(NamedTuple):
+    file: str
+    """Its real path."""
+    lines: Lines
+    version: int
+
+
+class View(NamedTuple):
+    """One file of a project, at one moment."""
+
+    call: Call
+    uri: str
+    path: str
+    lines: Lines
+    options: EditorSettings
+
+
+class Workspace:
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self.folders: list[str] = []
+        self.buffers: dict[str, Buffer] = {}
+        """By URI. It is replaced on each change, so other threads can keep the one they have."""
+        self.capabilities = types.ClientCapabilities()
+        self.encoding = "utf-16"
+        self.overrides: dict[str, Any] = {}
+        self.shows_inlay_hints = False
+
+    def can(self, *names: str) -> Any:
+        """A client capability, by its path, or None."""
+        value: Any = self.capabilities
+        for name in names:
+            value = getattr(value, name, None)
+        return value
+
+    def set_text(self, uri: str, text: str | None, version: int = 0) -> None:
+        buffers = {key: buffer for key, buffer in self.buffers.items() if key != uri}
+        if text is not None and (file := file_of(uri)):
+            buffers[uri] = Buffer(os.path.realpath(file), Lines(text, self.encoding), version)
+        self.buffers = buffers
+
+    def root_for(self, file: str) -> str:
+        """The nearest repository, else the innermost workspace folder, else the file's own folder."""
+        folder = file if os.path.isdir(file) else os.path.dirname(file)
+        while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+        reals = (os.path.realpath(each) for each in self.folders)
+        holders = [
+            each for each in reals if roots.relative_to(each, folder) is not None and not roots.is_too_wide(each)
+        ]
+        return roots.git_root(folder) or max(holders, key=len, default=folder)
+
+    @contextmanager
+    def call(self, file: str) -> Iterator[Call]:
+        """As the user, in the project of a file or folder, with its unsaved buffers in place of the disk."""
+        buffers = self.buffers.values()
+        with self.memory.call(Caller(root=self.root_for(os.path.realpath(file)))) as call:
+            inside = ((roots.relative_to(call.project.root, buffer.file), buffer) for buffer in buffers)
+            texts = {path: buffer.lines.text.encode(errors="replace") for path, buffer in inside if path}
+            yield replace(call, buffers=texts)
+
+    @contextmanager
+    def view(self, uri: str) -> Iterator[View]:
+        if not (file := file_of(uri)):
+            raise BadParams("Postil works on files, and this buffer is not one. Save it first.")
+        with self.call(file) as call:
+            path = roots.relative_to(call.project.root, os.path.realpath(file)) or ""
+            yield View(call, uri, path, self.lines_of(call, path), self._options(call))
+
+    def lines_of(self, call: Call, path: str) -> Lines:
+        return Lines(call.look.text(path), self.encoding)
+
+    def uri_of(self, call: Call, path: str) -> str:
+        """The one by which the client has the file open, if it has."""
+        file = os.path.normpath(os.path.join(call.project.root, path))
+        return next((uri for uri, buffer in self.buffers.items() if buffer.file == file), from_fs_path(file) or "")
+
+    def _options(self, call: Call) -> EditorSettings:
+        given = {name: self.overrides.get(name) for name in EditorSettings.__struct_fields__}
+        return msgspec.structs.replace(call.settings.editor, **{k: v for k, v in given.items() if isinstance(v, bool)})
+
+
+def file_of(uri: str) -> str | None:
+    file = to_fs_path(uri) if uri.startswith("file:") else None
+    return file if file and "\0" not in file else None
