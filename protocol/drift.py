@@ -15,4 +15,12 @@ class Drift(Struct, kw_only=True):
     """The stale text as it stands in the document, and what `replacement` replaces. Empty for a note."""
     message: str
     replacement: str | None = None
+    """Only where the new name is certain. A likely one is named in `message` alone."""
     note: str | None = None
+
+
+class Report(Struct, kw_only=True):
+    findings: list[Drift]
+    fixed: list[Drift] = []
+    remarks: list[str] = []
+    """What could not be checked or fixed, and why."""

@@ -1,0 +1,28 @@
+"""What one document says of symbols and paths that are gone."""
+
+from postil.memory.call import Call
+from postil.memory.drift.evidence import Evidence
+from postil.memory.drift.exemptions import Document, is_checked
+from postil.memory.drift.paths import stale_paths
+from postil.memory.drift.symbols import stale_symbols
+from postil.protocol.drift import Drift
+
+
+def drift_in(call: Call, path: str, text: str) -> list[Drift]:
+    """`text`, whose lines end in LF, stands for the file at `path` in the project. Empty where git knows nothing."""
+    return stale_mentions(Evidence(call.project), path, text) if is_checked(path) else []
+
+
+def stale_mentions(evidence: Evidence, path: str, text: str) -> list[Drift]:
+    if not evidence.losses:
+        return []
+    document = Document(path, text)
+    found: list[Drift] = []
+    # Fixes must not overlap, and a path says more than a name within it.
+    for drift in sorted(
+        [*stale_paths(evidence, document), *stale_symbols(evidence, document)],
+        key=lambda drift: (drift.line, drift.column),
+    ):
+        if not found or (drift.line, drift.column) >= (found[-1].line, found[-1].column + len(found[-1].mention)):
+            found.append(drift)
+    return found

@@ -1,0 +1,139 @@
+"""What the project holds now, and what git says that it has lost."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+from postil.memory.anchors.cache import Cache
+from postil.memory.anchors.tree import Kept, Tree
+from postil.memory.drift.exemptions import is_document
+from postil.memory.drift.steps import Step, committed_steps, step_to_work_tree
+from postil.memory.drift.words import words_of_files
+from postil.memory.indexing.listing import ancestors
+from postil.memory.project import Project
+
+T = TypeVar("T")
+
+
+class Evidence:
+    """It serves one request. With `since`, a commit, only what was lost after that counts."""
+
+    def __init__(self, project: Project, since: str | None = None) -> None:
+        self._lasting = _LASTING.setdefault(project, _Lasting())
+        self.tree = Tree(project.indexer, self._lasting.kept, {})
+        self.since = since
+        status = self.tree.history.status
+        self.head = status.head if status else None
+        self._dirty = [*status.edited, *status.untracked] if status else []
+
+    @cached_property
+    def losses(self) -> "list[Losses]":
+        """What may be reported, newest first."""
+        return [self._uncommitted(self.since)] if self.since else self.history
+
+    @cached_property
+    def history(self) -> "list[Losses]":
+        """One commit at a time, which tells renames best."""
+        if not (head := self.head):
+            return []
+        root, steps = self.tree.root, self._lasting.steps
+        return [
+            self._uncommitted(head),
+            self._latest("commits", head, lambda: Losses(committed_steps(root, head, steps))),
+        ]
+
+    def occurs(self, name: str) -> bool:
+        """Whether any file but a document holds this word."""
+        return any(name.encode() in words for words in self._words)
+
+    @cached_property
+    def files(self) -> list[str]:
+        return self._latest("files", self._version, self._list_files)
+
+    @cached_property
+    def paths_by_name(self) -> dict[str, list[str]]:
+        """The files and folders, by the last part of their paths."""
+        return self._latest("names", self._version, lambda: _by_name({*self.files, *_folders(self.files)}))
+
+    def remembered(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gives, for as long as no file changes."""
+        answers: dict[Hashable, Any] = self._latest("answers", (self.since, self._version), dict)
+        if key not in answers:
+            answers[key] = make()
+        return cast(T, answers[key])
+
+    @cached_property
+    def _version(self) -> int:
+        return self.tree.version
+
+    @cached_property
+    def _words(self) -> tuple[set[bytes], set[bytes]]:
+        """In two parts, so that saving a file again does not have the whole project read."""
+        disk, dirty = self.tree.indexer.disk(), frozenset(path for path in self._dirty if not is_document(path))
+        clean = (path for path in self.files if path not in dirty and not is_document(path))
+        return (
+            self._latest("clean words", (self.head, dirty), lambda: words_of_files(disk, clean)),
+            self._latest("dirty words", self._version, lambda: words_of_files(disk, dirty)),
+        )
+
+    def _list_files(self) -> list[str]:
+        deleted = {path for path in self._dirty if not self.tree.exists(path)}
+        return [path for path in self.tree.files if path not in deleted]
+
+    def _uncommitted(self, commit: str) -> "Losses":
+        slot = "uncommitted" if commit == self.head else "since"
+        return self._latest(slot, (commit, self._version), lambda: Losses([step_to_work_tree(self.tree, commit)]))
+
+    def _latest(self, slot: str, key: Hashable, make: Callable[[], T]) -> T:
+        known = self._lasting.slots.get(slot)
+        if not known or known[0] != key:
+            known = self._lasting.slots[slot] = key, make()
+        return cast(T, known[1])
+
+
+class Losses:
+    """Steps, looked up by what they lost. Each list has the newest first."""
+
+    def __init__(self, steps: list[Step]) -> None:
+        self.steps = steps
+        words: dict[bytes, list[tuple[Step, str]]] = defaultdict(list)
+        paths: dict[str, list[Step]] = defaultdict(list)
+        self.origins: dict[str, str] = {}
+        """Where each moved file came from."""
+        for step in steps:
+            for path, dropped in step.dropped.items():
+                place = step, path
+                for word in dropped:
+                    words[word].append(place)
+            for path in {*step.moves, *_folders(list(step.moves))}:
+                paths[path].append(step)
+            for path, move in step.moves.items():
+                if move.to:
+                    self.origins.setdefault(move.to, path)
+        self.words = dict(words)
+        self.paths = dict(paths)
+        """Files that went, and folders that lost a file."""
+        self.paths_by_name = _by_name(set(paths))
+
+
+class _Lasting:
+    def __init__(self) -> None:
+        self.kept = Kept()
+        self.steps: Cache[Hashable, Any] = Cache(2_000_000)
+        self.slots: dict[str, tuple[Hashable, Any]] = {}
+
+
+_LASTING: WeakKeyDictionary[Project, _Lasting] = WeakKeyDictionary()
+
+
+def _folders(files: list[str]) -> set[str]:
+    return {folder for path in files for folder in ancestors(path) if folder}
+
+
+def _by_name(paths: set[str]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for path in sorted(paths):
+        names.setdefault(path.rpartition("/")[2], []).append(path)
+    return names
