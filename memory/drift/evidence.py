@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
@@ -38,11 +38,8 @@ class Evidence:
         """One commit at a time, which tells renames best."""
         if not (head := self.head):
             return []
-        root, steps = self.tree.root, self._lasting.steps
-        return [
-            self._uncommitted(head),
-            self._latest("commits", head, lambda: Losses(committed_steps(root, head, steps))),
-        ]
+        walk = partial(committed_steps, self.tree.root, head, self.since, self._lasting.steps)
+        return [self._uncommitted(head), self._latest("commits", (head, self.since), lambda: Losses(walk()))]
 
     def occurs(self, name: str) -> bool:
         """Whether any file but a document holds this word."""

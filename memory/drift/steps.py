@@ -57,11 +57,11 @@ def step_to_work_tree(tree: Tree, commit: str) -> Step:
     return step
 
 
-def committed_steps(root: str, head: str, cache: Cache[Hashable, Any]) -> list[Step]:
+def committed_steps(root: str, head: str, since: str | None, cache: Cache[Hashable, Any]) -> list[Step]:
     """Newest first, along first parents, so that a merged branch is one step."""
-    listed = git(root, "rev-list", "--first-parent", f"--max-count={MAX_COMMITS + 1}", head, "--") or b""
-    commits = listed.decode().split()
-    pairs = list(zip(commits[1:], commits, strict=False))
+    span = f"{since}..{head}" if since else head
+    listed = git(root, "rev-list", "--first-parent", "--parents", f"--max-count={MAX_COMMITS}", span, "--") or b""
+    pairs = [(names[1], names[0]) for names in map(str.split, listed.decode().splitlines()) if len(names) > 1]
     steps: list[Step] = []
     for start in range(0, len(pairs), _BATCH):
         batch = {pair: cache.get(pair) for pair in pairs[start : start + _BATCH]}

@@ -38,7 +38,7 @@ def stale_symbols(evidence: Evidence, document: Document) -> Iterator[Drift]:
 def _stale_mentions(evidence: Evidence, document: Document, name: str) -> Iterator[Drift]:
     for line, column, mention in _mentions(document, name):
         formers = evidence.remembered(("formers", name), partial(former_definitions, evidence, name, evidence.losses))
-        if not (meant := _meant(mention, formers, document)):
+        if not (meant := _meant(mention, formers, document)) or _is_coincidence(evidence, mention, meant, document):
             continue
         heir = evidence.remembered(("heir", *map(id, meant)), partial(symbol_heir, evidence, meant))
         # A sentence with both names is about the change.
@@ -95,6 +95,18 @@ def _bare_name_means(mention: Mention, former: Former, document: Document) -> bo
     if owner := _owner(former):
         return symbol.kind not in _VALUES and bool(_word(owner).search(document.text))
     return symbol.kind not in _VALUES or name.isupper()
+
+
+def _is_coincidence(evidence: Evidence, mention: Mention, meant: list[Former], document: Document) -> bool:
+    """Whether a lost member's name came into the document later, with nothing to tie it to its class."""
+    step = meant[0].step
+    if not step.after or (mention.form == "span" and not mention.qualifier):
+        return False
+    if not all(_owner(former) for former in meant) or any(_is_owner(mention.qualifier, former) for former in meant):
+        return False
+    origins = (lost.origins.get(document.path, document.path) for lost in evidence.losses)
+    earlier = evidence.tree.history.sources_at(step.before, {document.path, *origins}, lambda _: True)
+    return not any(_word(mention.name).search(source.text) for source in earlier.values())
 
 
 def _is_in_reach(former: Former, document: Document) -> bool:

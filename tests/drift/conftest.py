@@ -1,0 +1,29 @@
+import pytest
+
+from postil.memory.drift.checking import check
+from postil.memory.drift.documents import drift_in
+from postil.protocol.calls import Caller
+
+
+class Checker:
+    def __init__(self, scene):
+        self.client = scene.local()
+        self._caller = Caller(root=str(scene.root))
+
+    def report(self, since=None, **options):
+        with self.client.memory.call(self._caller) as call:
+            return check(call, since, **options)
+
+    def found(self, since=None):
+        return [(drift.path, drift.line, drift.mention, drift.replacement) for drift in self.report(since).findings]
+
+    def typed(self, text, path="README.md"):
+        with self.client.memory.call(self._caller) as call:
+            return [
+                (drift.line, drift.column, drift.mention, drift.replacement) for drift in drift_in(call, path, text)
+            ]
+
+
+@pytest.fixture
+def checker(scene):
+    return Checker(scene)

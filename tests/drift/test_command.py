@@ -1,0 +1,77 @@
+import json
+
+from support.scene import TARIFF
+
+RENAMED = TARIFF.replace("compute_tariff", "price_parcel")
+MESSAGE = "`compute_tariff` was renamed to `price_parcel`"
+
+
+def renamed(scene, files):
+    scene.project({"shop.py": TARIFF, **files})
+    scene.put({"shop.py": RENAMED})
+    scene.commit()
+
+
+def test_a_fresh_clone_is_checked_and_fixed(scene):
+    renamed(scene, {"README.md": "Call `compute_tariff`.\n"})
+    scene.git("clone", "-q", ".", clone := scene.base / "clone")
+    done = scene.run("check", cwd=clone)
+    assert (done.returncode, done.stdout, done.stderr) == (1, f"README.md:1: {MESSAGE}\n", "")
+    done = scene.run("check", "--since", "HEAD~1", "--fix", "--format", "json", cwd=clone)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["findings"], [drift["message"] for drift in report["fixed"]]) == (0, [], [MESSAGE])
+
+
+def test_a_shallow_clone_says_what_it_lacks(scene):
+    renamed(scene, {"README.md": "Call `compute_tariff`.\n"})
+    scene.git("clone", "-q", "--depth=1", scene.root.as_uri(), clone := scene.base / "clone")
+    for arguments, status in (([], 0), (["--since", "HEAD~1"], 2)):
+        done = scene.run("check", *arguments, cwd=clone)
+        assert (done.returncode, done.stdout, "shallow" in done.stderr) == (status, "", True)
+
+
+def test_annotations_are_escaped(scene):
+    renamed(scene, {"a,100%.md": "`compute_tariff`\n"})
+    assert scene.run("check", "--format", "github").stdout == (
+        f"::error file=a%2C100%25.md,line=1,col=2,endColumn=15,title=Stale symbol::{MESSAGE}\n"
+    )
+
+
+def test_a_fix_changes_no_other_byte(scene, checker):
+    text = "计算运费的时候，请先调用这个函数。\r\n调用 `compute_tariff` 和 `compute_tariff`。\r\r\n`compute_tariff`"
+    forms = {"utf-8": "\ufeff", "utf-16-le": "\ufeff", "utf-16-be": "\ufeff", "gb18030": ""}
+    files = {f"{encoding}.md": (mark + text).encode(encoding) for encoding, mark in forms.items()}
+    renamed(scene, files)
+    mode = (scene.root / "utf-8.md").stat().st_mode
+    assert checker.report(fixing=True).findings == []
+    for encoding, mark in forms.items():
+        wanted = (mark + text.replace("compute_tariff", "price_parcel")).encode(encoding)
+        assert (scene.root / f"{encoding}.md").read_bytes() == wanted
+    assert (scene.root / "utf-8.md").stat().st_mode == mode
+    assert scene.git("ls-files", "--others") == ""
+
+
+def test_what_has_no_certain_name_is_left(scene, checker):
+    scene.project({"shop.py": TARIFF + "def old_rate(): ...\n", "README.md": "`compute_tariff` `old_rate`\n"})
+    scene.put({"shop.py": RENAMED})
+    report = checker.report(fixing=True)
+    assert [(drift.column, drift.message) for drift in report.findings] == [(16, "`old_rate` was removed from shop.py")]
+    assert (scene.root / "README.md").read_text() == "`price_parcel` `old_rate`\n"
+
+
+def test_notes_are_reported_until_confirmed_or_archived(scene, checker):
+    scene.project({"shop.py": TARIFF, "tax.py": "RATE = 1\n"})
+    request = checker.client.request
+    edited = request("remember", title="Tariffs round", body="To whole cents.", symbols=["compute_tariff"])["id"]
+    lost = request("remember", title="Tax is flat", body="One rate everywhere.", files=["tax.py"])["id"]
+    scene.put({"shop.py": "\n" + TARIFF.replace("20", "25")})
+    scene.commit()
+    scene.put({"tax.py": None})
+    assert [(d.path, d.line, d.note) for d in checker.report().findings] == [
+        ("shop.py", 2, edited),
+        ("tax.py", 1, lost),
+    ]
+    assert [drift.note for drift in checker.report("HEAD").findings] == [lost]
+    request("revise_memory", id=edited, action="confirm")
+    request("forget", ids=[lost])
+    assert checker.found() == []
