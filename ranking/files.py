@@ -18,18 +18,21 @@ FEATURE_NAMES = (
 _WORDS, _NAME, _FOLDER, _DEFINES, _USES, _SIZE, _TEST, _ROLE = range(len(FEATURE_NAMES))
 _FEATURE_WEIGHTS = np.array([[weights.FEATURES[name]] for name in FEATURE_NAMES[:_ROLE]])
 _ROLES = list(Role)
+_CONTENDERS = 3000
 _SHORTLIST_FILES = 20
 _DEMOTED_FILES = 5
 """So many more go on whatever their role: the second pass may find the query in them word for word."""
 
 
 class Matches(NamedTuple):
-    """The live postings of a query's terms, side by side."""
+    """The postings of a query's terms, side by side. That of a file which has since gone is 0."""
 
     terms: Integers
     slots: Integers
     """Positions in `traits`."""
     postings: Integers
+    found_in: list[int]
+    """In how many files each term stands."""
     traits: NDArray[Any]
     file_count: int
 
@@ -40,7 +43,6 @@ class Shortlist(NamedTuple):
     """A row for each of `FEATURE_NAMES`, weighted, and a column for each file."""
     scores: Floats
     found_in: list[int]
-    """In how many files each term stands."""
     term_weights: Floats
     query_weight: float
     coverage: float
@@ -58,7 +60,7 @@ def shortlist(
 
     A brief pass weighs only their words and roles.
     """
-    found_in = np.bincount(matches.terms, minlength=len(query.terms)).tolist()
+    found_in = matches.found_in
     rarities = [rarity(files, matches.file_count) for files in found_in]
     term_weights = np.array([term.weight * rare for term, rare in zip(query.terms, rarities, strict=True)])
     query_weight = whole_weight(query.terms, found_in, matches.file_count)
@@ -66,11 +68,10 @@ def shortlist(
     posting_weights = term_weights[matches.terms]
     impacts = matches.postings & packing.IMPACT_MASK
     words = np.bincount(matches.slots, posting_weights * impacts, len(matches.traits))
-    files = (words > 0).nonzero()[0]
-    traits = matches.traits.take(files)
     if len(roles) < len(_ROLES):
-        wanted = np.array([role in roles for role in _ROLES])[traits["role"]].nonzero()[0]
-        files, traits = files[wanted], traits.take(wanted)
+        words *= np.array([role in roles for role in _ROLES]).take(matches.traits["role"])
+    files = _contenders(words, named)
+    traits = matches.traits.take(files)
     if not len(files):
         return None
     parts = np.zeros((len(FEATURE_NAMES), len(files)))
@@ -78,6 +79,8 @@ def shortlist(
     parts[_WORDS] /= np.maximum.reduce(parts[_WORDS])
     coverage = 1.0
     if not brief:
+        if len(files) >= _CONTENDERS:
+            matches, posting_weights = _narrowed(matches, posting_weights, files)
         _add_features(parts, query, matches, posting_weights / query_weight, files, traits)
         most_held = float(np.bincount(matches.slots, posting_weights)[files].max())
         if most_held < enough_weight(query_weight, matches.file_count) and not len(named) and not parts[_USES].any():
@@ -96,11 +99,29 @@ def shortlist(
     return Shortlist(ids, parts.take(chosen, axis=1), scores[chosen], found_in, term_weights, query_weight, coverage)
 
 
+def _contenders(words: NDArray[Any], named: Integers) -> Integers:
+    """In a very large project, only the files with the best words are worth the other features."""
+    files = (words > 0).nonzero()[0]
+    if len(files) <= _CONTENDERS:
+        return files
+    scores = words[files]
+    kept = files[scores >= np.partition(scores, -_CONTENDERS)[-_CONTENDERS]]
+    return np.union1d(kept, named[words[named] > 0]) if len(named) else kept
+
+
+def _narrowed(matches: Matches, posting_weights: Floats, files: Integers) -> tuple[Matches, Floats]:
+    is_kept = np.zeros(len(matches.traits), np.bool_)
+    is_kept[files] = True
+    kept = is_kept.take(matches.slots).nonzero()[0]
+    narrowed = matches._replace(terms=matches.terms[kept], slots=matches.slots[kept], postings=matches.postings[kept])
+    return narrowed, posting_weights[kept]
+
+
 def _add_features(
     parts: Floats, query: Query, matches: Matches, shares: Floats, files: Integers, traits: NDArray[Any]
 ) -> None:
     """`shares` is each posting's share of the query."""
-    terms, slots, postings, every_file, _ = matches
+    terms, slots, postings, _, every_file, _ = matches
 
     def total(chosen: Integers, values: Floats | None = None) -> NDArray[Any]:
         return np.bincount(slots[chosen], None if values is None else values[chosen], len(every_file))[files]

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from postil.protocol.calls import Job
 from postil.protocol.errors import Cancelled, Refusal
 
 _log = logging.getLogger(__name__)
@@ -55,3 +56,24 @@ class Background:
             with self._changed:
                 del self._deadlines[ticket]
                 self._changed.notify_all()
+
+
+class Courteous(Job):
+    """A job for routine checks. Threads share one core's worth of Python, so a long one steps aside for queries."""
+
+    _SLICE_SECONDS = 0.005
+    _PAUSE_SECONDS = 0.1
+    _FREE_SECONDS = 0.25
+    """A check that ends within this never pauses."""
+
+    def __init__(self, lifetime: Job, queried_at: Callable[[], float]) -> None:
+        super().__init__(cancelled=lifetime.cancelled)
+        self._queried_at = queried_at
+        self._due = time.monotonic() + self._FREE_SECONDS
+
+    def stop_if_cancelled(self) -> None:
+        if (now := time.monotonic()) > self._due:
+            if now - self._queried_at() < self._PAUSE_SECONDS:
+                self.cancelled.wait(self._PAUSE_SECONDS)
+            self._due = time.monotonic() + self._SLICE_SECONDS
+        super().stop_if_cancelled()

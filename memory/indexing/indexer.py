@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from postil.extractors.pool import CORES, ParserPool
 from postil.memory.indexing.admission import SECRET_FILE_REASON, Disk, is_secret, is_supported
-from postil.memory.indexing.background import Background
+from postil.memory.indexing.background import Background, Courteous
 from postil.memory.indexing.listing import Targets, list_files
 from postil.memory.indexing.sync import Plan, sync
 from postil.memory.roots import is_git_root, is_too_wide, is_under
@@ -46,6 +46,7 @@ class Indexer:
         self._draining = threading.Semaphore(CORES + 1)
         self._syncs = 0
         self._scans = 0
+        self.queried_at = 0.0
         self._has_backfilled = False
         self._refilling = threading.local()
         self._unseen: list[str] = []
@@ -59,7 +60,7 @@ class Indexer:
 
     @property
     def is_scanning(self) -> bool:
-        """A reconcile would then only repeat the scan's work."""
+        """A reconcile would then only repeat that work."""
         return bool(self._scans)
 
     def disk(self) -> Disk:
@@ -134,13 +135,14 @@ class Indexer:
         """Catch every change to the indexed files, and new files in watched folders."""
         if not self.exists or not os.path.isdir(self.root):
             return
+        job = Courteous(self._lifetime, lambda: self.queried_at)
         watched = self.watched()
         known = self.use(Index.known)
         covered = Targets(watched)
         whole = self.use(Index.scanned) & {""}
         listed = list_files(self.root, whole or watched | known.keys())
         paths = [path for path in listed if path in known or (covered.cover(path) and is_supported(path))]
-        self._run(lambda index: Plan(paths, known), self._lifetime, quiet=True)
+        self._run(lambda index: Plan(paths, known), job, quiet=True)
         others = (path for path in listed if path not in known and not covered.cover(path))
         self._unseen = list(islice(filter(self.disk().would_index, others), _UNSEEN_SAMPLE))
 
@@ -223,7 +225,7 @@ class Indexer:
 
         with self._lock:
             self._syncs += not quiet
-            self._scans += scanned is not None
+            self._scans += quiet or scanned is not None
         try:
             report = self.use(run)
             if report.indexed > 64:
@@ -231,7 +233,7 @@ class Indexer:
         finally:
             with self._lock:
                 self._syncs -= not quiet
-                self._scans -= scanned is not None
+                self._scans -= quiet or scanned is not None
         if report.indexed or report.removed or report.skipped:
             self._tidy_soon()
         return report

@@ -38,6 +38,7 @@ def search_files(indexer: Indexer, query: Query, type: str, count: int, explain:
     reconciled = False
 
     def attempt(index: Index) -> tuple[list[FileHit], Citations]:
+        indexer.queried_at = time.monotonic()
         citations = Citations(indexer.disk())
         with index.reading() as reader:
             return _hits(reader, query, type, count, citations, explain), citations

@@ -33,6 +33,8 @@ def serve(memory: Memory, parent: int) -> NoReturn:
 
         msvcrt.setmode(0, os.O_BINARY)
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
+    # A query gives up the GIL at every call into SQLite and numpy, and should not wait 5 ms to have it back.
+    sys.setswitchinterval(0.0005)
     gc.freeze()
     gc.set_threshold(20_000)
     anyio.run(_run, memory, writer, parent)

@@ -48,13 +48,14 @@ class Postings:
             raise Inconsistent("a file has no known role")
         self._ids = np.ascontiguousarray(self._traits["id"])
         dead = np.frombuffer(b"".join(segment.dead for segment in self._segments), np.int64)
-        self._live = np.ones(len(self._traits), np.bool_)
-        self._live[self._ids.searchsorted(dead)] = False
+        self._dead = np.zeros(len(self._traits), np.bool_)
+        self._dead[self._ids.searchsorted(dead)] = True
         self._live_count = len(self._traits) - len(dead)
         self._version = version
 
     def matches(self, connection: Connection, term_ids: list[int]) -> Matches:
         pieces, sizes, terms, bases = [], [], [], []
+        found_in = [0] * len(term_ids)
         for number, term in enumerate(term_ids):
             start, end = term << packing.TERM_SHIFT, term + 1 << packing.TERM_SHIFT
             runs = [self._blocks.get(connection, s.id << BLOCK_BITS | term >> 32 - s.bits) for s in self._segments]
@@ -63,17 +64,19 @@ class Postings:
                 if first < len(run) and run[first] < end:
                     pieces.append(piece := run[first : bisect_left(run, end, first)])
                     sizes.append(len(piece))
+                    found_in[number] += len(piece)
                     terms.append(number)
                     bases.append(base)
-        postings = np.frombuffer(b"".join(pieces), np.int64)
+        postings = np.frombuffer(bytearray().join(pieces), np.int64)
         term_numbers, slots = np.array([terms, bases], np.int64).repeat(sizes or 0, axis=1)
         slots += postings >> packing.FILE_SHIFT & packing.FILE_MASK
         if len(slots) and slots.max() >= len(self._traits):
             raise Inconsistent("a posting names no file")
         if self._live_count < len(self._traits):
-            live = self._live[slots]
-            term_numbers, slots, postings = term_numbers[live], slots[live], postings[live]
-        return Matches(term_numbers, slots, postings, self._traits, self._live_count)
+            dead = self._dead.take(slots).nonzero()[0]
+            postings[dead] = 0
+            found_in = (found_in - np.bincount(term_numbers[dead], minlength=len(term_ids))).tolist()
+        return Matches(term_numbers, slots, postings, found_in, self._traits, self._live_count)
 
     def slots_of(self, files: list[int]) -> Integers:
         return self._ids.searchsorted(np.array(files, np.int64))

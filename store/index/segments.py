@@ -18,7 +18,7 @@ from postil.store.index.schema import BLOCK_BITS
 
 MAX_TAIL_FILES = 16
 """Files in no segment yet are sorted in memory after each write, so they are kept few."""
-MAX_SEGMENT_FILES = 8192
+MAX_SEGMENT_FILES = 16_384
 _BLOCK_POSTINGS = 1024
 
 
