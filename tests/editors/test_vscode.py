@@ -32,6 +32,11 @@ def insurance(value):
     return max(150, value // 100)
 
 
+def billable_weight(parcel):
+    bulk = parcel.volume / 5000
+    return max(parcel.weight, bulk)
+
+
 def compute_tariff(zone, weight):
     base = ZONES[zone].base_price
     if weight > HEAVY_KG:
@@ -109,8 +114,8 @@ def a_missing_program_is_explained(scene, window):
 def a_note_from_another_process_is_drawn(scene, window):
     body = "Rounding the base first puts invoices a cent off the carrier's."
     failed = "Using Decimal throughout: the totals still differed"
-    postil(scene, "note", "add", ROUNDING, body, "--file", "shipping/prices.py:19", "--failed", failed)
-    window.expect_drawn(ROUNDING, [18])
+    postil(scene, "note", "add", ROUNDING, body, "--file", "shipping/prices.py:24", "--failed", failed)
+    window.expect_drawn(ROUNDING, [23])
     expect(window.status).to_have_text("1 note")
 
 
@@ -124,9 +129,7 @@ def the_view_lists_each_folders_notes(scene, window):
 
 def the_code_action_adds_a_note(scene, window):
     window.go_to(10, 6)
-    window.page.keyboard.press("Control+.")
-    window.page.locator(".action-widget .monaco-list-row").filter(has_text="Add a note here").wait_for()
-    window.page.keyboard.press("Enter")
+    window.take_only_code_action("Add a note here")
     window.answer("One line that states the conclusion", SURCHARGE)
     window.answer("The cause, and what to do about it", "Round the weight up before calling this.")
     window.expect_drawn(SURCHARGE, [9])
@@ -135,25 +138,26 @@ def the_code_action_adds_a_note(scene, window):
 
 def the_hover_tells_the_rest(scene, window):
     postil(scene, "index")
-    window.show_hover(18, 8)
-    for text in (ROUNDING, "a cent off", "Using Decimal throughout", "docs/pricing.md"):
+    window.widen_side_bar(100)
+    window.show_hover(23, 8, ROUNDING)
+    for text in ("a cent off", "Using Decimal throughout", "docs/pricing.md"):
         expect(window.hover).to_contain_text(text)
     expect(window.rows(SURCHARGE)).to_have_count(2)
-    window.page.screenshot(path=scene.base / "vscode.png")
+    window.page.screenshot(path=scene.base / "vscode.png", animations="disabled")  # The picture in docs/images.
     window.page.keyboard.press("Escape")
 
 
 def a_note_moves_with_an_unsaved_edit(scene, window):
     window.go_to(7)
     window.page.keyboard.press("Enter")
-    window.expect_drawn(ROUNDING, [19])
+    window.expect_drawn(ROUNDING, [24])
     assert (scene.root / "shipping/prices.py").read_text() == PRICES
 
 
 def changed_code_puts_a_note_in_doubt_until_it_is_confirmed(scene, window):
     squiggle = window.editor.locator(".squiggly-hint")
     expect(squiggle).to_have_count(0)
-    window.go_to(23)
+    window.go_to(28)
     window.page.keyboard.press("End")
     window.page.keyboard.insert_text(" + 35")
     expect(squiggle).to_have_count(1)
@@ -161,7 +165,7 @@ def changed_code_puts_a_note_in_doubt_until_it_is_confirmed(scene, window):
     expect(window.status).to_have_text("2 notes, 1 in doubt")
     expect(window.rows(ROUNDING).first).to_contain_text("code changed")
 
-    window.show_hover(19, 8)
+    window.show_hover(24, 8, "its code has changed")
     window.hover.locator("a", has_text=re.compile("^confirm$", re.IGNORECASE)).click()
     expect(squiggle).to_have_count(0)
     expect(window.status).to_have_text("2 notes")
@@ -170,7 +174,9 @@ def changed_code_puts_a_note_in_doubt_until_it_is_confirmed(scene, window):
 
 def search_opens_code_and_notes(scene, window):
     window.run("Postil: Search Memory")
+    expect(window.picks.filter(has_text=SURCHARGE)).to_have_count(1)
     window.fill("Search notes", "cache longer")
+    expect(window.picks.filter(has_text=SURCHARGE)).to_have_count(0)
     window.picks.filter(has_text=FUEL).click()
     eventually(lambda: len(window.lines_with("Never cache it")), 1)
 
@@ -188,8 +194,7 @@ def a_notes_text_stays_text(scene, window):
     window.answer("The cause, and what to do about it", MARKUP)
     expect(window.rows(MARKUP)).to_have_count(2)
 
-    window.show_hover(4, 8)
-    expect(window.hover).to_contain_text(MARKUP)
+    window.show_hover(4, 8, MARKUP)
     expect(window.hover.locator('b, .codicon-zap, [data-href*="postil.ui.log"]')).to_have_count(0)
 
     window.run("Postil: Search Memory")
@@ -198,11 +203,11 @@ def a_notes_text_stays_text(scene, window):
     window.page.keyboard.press("Escape")
 
     window.configure({"postil.path": PROGRAM, "postil.codeLenses": True})
-    expect(window.editor.locator(".codelens-decoration")).to_contain_text("(zap)")
+    lenses = window.editor.locator(".codelens-decoration a")
+    expect(lenses).to_have_count(2)
     expect(window.page.locator(".codicon-zap")).to_have_count(0)
-    window.configure({"postil.path": PROGRAM})
-    expect(window.editor.locator(".codelens-decoration")).to_have_count(0)
-    window.expect_drawn("(zap)", [4])
+    lenses.filter(has_text="(zap)").click()
+    eventually(lambda: bool(window.lines_with(MARKUP)), True)
 
 
 def the_view_edits_and_archives(scene, window):

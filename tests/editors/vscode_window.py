@@ -6,11 +6,13 @@ import re
 import secrets
 import shutil
 import subprocess
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
 import psutil
+from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect, sync_playwright
 
 from harness.network import loopback_only
@@ -18,12 +20,13 @@ from support.scene import eventually
 
 EXTENSION = Path(__file__).parents[2] / "editors" / "vscode"
 START_SECONDS = 600
-STEP_SECONDS = 25
+STEP_SECONDS = 120
+_RETRY_SECONDS = 15
 SETTINGS = {
     "chat.disableAIFeatures": True,
     "editor.fontFamily": "DejaVu Sans Mono, monospace",
-    "editor.inlayHints.maximumLength": 0,
     "editor.minimap.enabled": False,
+    "editor.scrollBeyondLastLine": False,
     "extensions.autoCheckUpdates": False,
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
@@ -65,7 +68,7 @@ class Window:
         self.page.keyboard.press("Enter")
 
     def go_to(self, line, column=1):
-        self.editor.locator(".view-line").first.click(position={"x": 1, "y": 5})
+        self.editor.get_by_role("textbox").first.focus()
         self.page.keyboard.press("Control+g")
         self._input.fill(f":{line}:{column}")
         expect(self.picks.first).to_contain_text(f"line {line}")
@@ -75,10 +78,22 @@ class Window:
     def expect_cursor(self, line):
         expect(self.page.locator('[id="status.editor.selection"]')).to_contain_text(f"Ln {line},")
 
-    def show_hover(self, line, column):
+    def show_hover(self, line, column, text):
         self.go_to(line, column)
-        self.page.keyboard.press("Control+k")
-        self.page.keyboard.press("Control+i")
+        self._press_until(self.hover.filter(has_text=text), "Control+k", "Control+i")
+
+    def take_only_code_action(self, title):
+        self._press_until(self.page.locator(".action-widget .monaco-list-row").filter(has_text=title), "Control+.")
+        self.page.keyboard.press("Enter")
+
+    def widen_side_bar(self, pixels):
+        box = self.page.locator(".part.sidebar").bounding_box()
+        edge, middle = box["x"] + box["width"], box["height"] / 2
+        self.page.mouse.move(edge, middle)
+        self.page.mouse.down()
+        self.page.mouse.move(edge + pixels, middle)
+        self.page.mouse.up()
+        self.page.mouse.move(0, 0)
 
     def lines_with(self, text):
         """The numbers of the lines on which this is drawn, inlay hints included."""
@@ -107,6 +122,17 @@ class Window:
                 failure.add_note(f"The window is shown in {picture}")
             raise
 
+    def _press_until(self, popup, *keys):
+        """VS Code drops a pending popup when the editor is redrawn, so a user would ask again too."""
+        for _ in range(STEP_SECONDS // _RETRY_SECONDS):
+            self.page.keyboard.press("Escape")
+            for key in keys:
+                self.page.keyboard.press(key)
+            with suppress(TimedOut):
+                popup.wait_for(timeout=_RETRY_SECONDS * 1000)
+                return
+        expect(popup).to_be_visible()
+
 
 @contextmanager
 def open_window(base, tools, browser, *, folders, file, settings, env):
@@ -132,7 +158,7 @@ def open_window(base, tools, browser, *, folders, file, settings, env):
         with _serving(code_server, base, env) as address, sync_playwright() as playwright:
             expect.set_options(timeout=STEP_SECONDS * 1000)
             chromium = playwright.chromium.launch(executable_path=browser, timeout=START_SECONDS * 1000)
-            page = chromium.new_page(viewport={"width": 1200, "height": 600}, reduced_motion="reduce")
+            page = chromium.new_page(viewport={"width": 1200, "height": 680}, reduced_motion="reduce")
             page.set_default_timeout(STEP_SECONDS * 1000)
             page.request.post(f"http://{address}/login", form={"password": password})
             payload = json.dumps([["openFile", f"vscode-remote://{address}{file}"]])
@@ -162,14 +188,13 @@ def _serving(code_server, base, env):
     command = [*code_server, "--bind-addr", "127.0.0.1:0", *(f"--disable-{name}" for name in unwanted)]
     with log.open("w") as output:
         process = psutil.Popen(command, cwd=base, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-
-    def address():
-        assert process.poll() is None, log.read_text()
-        return re.search(r"listening on http://(127\.0\.0\.1:\d+)", log.read_text())
-
+    deadline = time.monotonic() + START_SECONDS
     try:
-        eventually(lambda: bool(address()), True)
-        yield address()[1]
+        while not (address := re.search(r"listening on http://(127\.0\.0\.1:\d+)/", log.read_text())):
+            assert process.poll() is None, log.read_text()
+            assert time.monotonic() < deadline, log.read_text()
+            time.sleep(0.1)
+        yield address[1]
     finally:
         _end_all_at_home(env["HOME"])
 

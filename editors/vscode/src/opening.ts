@@ -1,11 +1,12 @@
 /** Opens what a hit or a note points at. */
 
-import { commands, Disposable, EventEmitter, Range, Uri, window, workspace } from 'vscode'
+import { commands, type Disposable, EventEmitter, Range, Uri, window, workspace } from 'vscode'
 import type { Anchor, Hit, Note } from './methods'
 import { citedFile } from './places'
 import type { Server } from './server'
 
 const SCHEME = 'postil-note'
+const stale = new EventEmitter<Uri>()
 
 export function openHit(server: Server, place: Uri, hit: Hit): Promise<void> {
   if (hit.type === 'note') return readNote(place, hit.id)
@@ -21,23 +22,18 @@ export function openNote(server: Server, place: Uri, note: Note, anchor?: Anchor
 
 /** A read-only plain-text document, where nothing in the note can become markup. */
 export async function readNote(place: Uri, id: string): Promise<void> {
-  await window.showTextDocument(Uri.from({ scheme: SCHEME, path: `/${id}.txt`, query: place.fsPath }))
+  const uri = Uri.from({ scheme: SCHEME, path: `/${id}.txt`, query: place.fsPath })
+  // VS Code keeps the text of a closed tab. It is fetched again only here, since Postil records each reading.
+  if (workspace.textDocuments.some((document) => `${document.uri}` === `${uri}`)) stale.fire(uri)
+  await window.showTextDocument(uri)
 }
 
 export function serveTexts(server: Server): Disposable {
-  const changed = new EventEmitter<Uri>()
-  return Disposable.from(
-    changed,
-    server.onDidChange(() => {
-      if (server.state !== 'running') return
-      for (const { uri } of workspace.textDocuments) if (uri.scheme === SCHEME) changed.fire(uri)
-    }),
-    workspace.registerTextDocumentContentProvider(SCHEME, {
-      onDidChange: changed.event,
-      provideTextDocumentContent: async ({ path, query }) =>
-        (await server.call('read_memory', Uri.file(query), { ref: path.slice(1, -'.txt'.length) })).text,
-    }),
-  )
+  return workspace.registerTextDocumentContentProvider(SCHEME, {
+    onDidChange: stale.event,
+    provideTextDocumentContent: async ({ path, query }) =>
+      (await server.call('read_memory', Uri.file(query), { ref: path.slice(1, -'.txt'.length) })).text,
+  })
 }
 
 async function openCited(server: Server, place: Uri, path: string, line: number): Promise<void> {

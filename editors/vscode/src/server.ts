@@ -99,11 +99,6 @@ export class Server {
         middleware: {
           executeCommand: (name, [argument]) =>
             reporting(() => this.replacements[name]?.(argument) ?? this.execute(name, argument)),
-          provideCodeLenses: async (document, token, next) => {
-            const lenses = await next(document, token)
-            for (const { command } of lenses ?? []) if (command) command.title = plain(command.title)
-            return lenses
-          },
         },
       },
     )

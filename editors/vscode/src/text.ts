@@ -2,7 +2,7 @@
 
 import { window } from 'vscode'
 
-/** Quick picks and lenses draw `$(name)` as an icon, and notifications make `[text](command:…)` a link. */
+/** Quick picks draw `$(name)` as an icon, and notifications make `[text](command:…)` a link. */
 export function plain(text: string): string {
   return text.replace(/([$\]])\(/g, '$1\u200b(')
 }
