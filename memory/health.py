@@ -101,6 +101,18 @@ def _triggers(call: Call) -> tuple[State, str]:
     return "ok", f"{counted(len(notes), 'trigger')} can fire."
 
 
+def _shared(call: Call) -> tuple[State, str]:
+    notebook = call.project.notebook
+    if problems := notebook.shared.found().problems:
+        return "error", "\n  ".join(
+            ["These are left out:", *(one_line(f"{path}: {why}") for path, why in problems.items())]
+        )
+    shared = [note for note in notebook.notes().values() if note.sharing and note.is_live(call.now)]
+    if pending := [note.id for note in shared if note.sharing == "pending"]:
+        return "warning", f"Read these, then `postil note accept` those that should bind: {', '.join(pending)}"
+    return "ok", f"{counted(len(shared), 'note')}."
+
+
 _CHECKS: dict[str, Callable[[Call], tuple[State, str]]] = {
     "home": _home,
     "project": _project,
@@ -108,4 +120,5 @@ _CHECKS: dict[str, Callable[[Call], tuple[State, str]]] = {
     "index": _index,
     "notes": _notes,
     "triggers": _triggers,
+    "shared": _shared,
 }

@@ -71,6 +71,7 @@ class Memory:
             raise NoProject("No project is known. Name a workspace folder in `initialize`, or set `_meta.root`.")
         settings = self.home.settings()
         with self.projects.using(roots.root_of(caller.root, settings.project.markers)) as project:
+            project.notebook.shared.is_stale = True
             yield Call(project, caller, settings, job or Job(), self.projects)
 
     def close(self) -> None:

@@ -12,7 +12,7 @@ Kind = Literal["lesson", "decision", "procedure", "fact", "goal", "rule"]
 Status = Literal["draft", "active", "superseded", "invalidated", "archived"]
 Scope = Literal["task", "project", "global"]
 Basis = Literal["observed", "inferred", "verified"]
-Author = Literal["user", "agent", "subagent", "reflection"]
+Author = Literal["user", "agent", "subagent", "reflection", "teammate"]
 RuleKind = Literal["must", "never"]
 
 Sentence = Annotated[str, Meta(max_length=10_000)]
@@ -99,6 +99,8 @@ class Content(Struct, kw_only=True):
     tasks: list[str] = []
     """The tasks that have come upon it. A note of task scope belongs to the first."""
     proposed_global: bool = False
+    sharing: Literal["accepted", "pending"] | None = None
+    """Set while its file is in `.postil/notes/`. A pending rule does not bind, and a pending trigger holds no call."""
     reinforced: int = 0
     editors: list[Author] = []
     """Who else has changed what it says."""
@@ -126,6 +128,15 @@ class NoteView(Content, kw_only=True):
     anchors: list[Location]
     expired: bool
     reads: int
+
+
+class Acceptance(Struct):
+    """The user has agreed to one wording of a shared rule or trigger."""
+
+    id: str
+    """A digest of that wording."""
+    note: str
+    at: datetime
 
 
 class Event(Struct, kw_only=True):

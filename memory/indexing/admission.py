@@ -26,6 +26,9 @@ _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O
 
 
 def is_supported(path: str) -> bool:
+    """Shared notes are found as notes, not as documents too."""
+    if path.startswith(".postil/"):
+        return False
     return language_of(path) is not None or format_of(path) is not None
 
 

@@ -1,14 +1,16 @@
 """The one way that notes change: under the write lock, with leave to, and with the earlier text kept."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
 from postil.memory.call import Call
-from postil.protocol.errors import Forbidden
-from postil.protocol.notes import Event, Note
+from postil.memory.notes.shared import terms_of
+from postil.protocol.errors import Conflict, Forbidden
+from postil.protocol.notes import Acceptance, Event, Note
 from postil.store.notes.shelf import Shelf, Writer
 
 _SAYS = ("title", "body", "kind", "rule", "steps", "evidence", "trigger", "tags")
@@ -20,6 +22,8 @@ def editing(call: Call) -> Iterator["Editor"]:
     with ExitStack() as locks:
         editor = Editor(call, locks)
         yield editor
+        for change in editor.file_changes:  # Last, so that a refusal leaves the files alone.
+            change()
     # A move commits at its destination first. A crash here leaves a copy behind, and loses nothing.
     for shelf, note in editor.moved_from:
         with shelf.writing() as writer:
@@ -38,11 +42,13 @@ class Editor:
         self._locks = locks
         self._writers: dict[Shelf, Writer] = {}
         self.moved_from: list[tuple[Shelf, Note]] = []
+        self.file_changes: list[Callable[[], None]] = []
         self.erased_from: set[Shelf] = set()
         self._own, self._activity = notebook.made()
         self._writer(self._own)
         if notebook.global_shelf.exists:
             self._writer(notebook.global_shelf)
+        notebook.shared.is_stale = True
         self.notes = notebook.notes()
         """As they were when the lock was taken."""
 
@@ -58,6 +64,9 @@ class Editor:
             after = replace(after, editors=[*after.editors, author])
         after = replace(after, revision=before.revision + 1, updated_at=self._call.now)
         events = [self._call.event(action, before.id, reason, before, **detail)]
+        if before.sharing or action == "share":
+            return self._store_shared(before, after, action, events)
+        after = replace(after, sharing=None)
         if (source := self._shelf(before)) is not self._shelf(after):
             events = [*self._notebook.history(before), *events]
             self._writer(self._shelf(after)).erase(after.id)
@@ -67,8 +76,10 @@ class Editor:
 
     def delete(self, note: Note) -> None:
         self.check(note)
+        if note.sharing:
+            self.file_changes.append(partial(self._notebook.shared.remove, note))
         for shelf, writer in self._writers.items():
-            if note.id in shelf.notes():
+            if note.id in shelf.notes() or note.sharing:
                 writer.erase(note.id)
                 self.erased_from.add(shelf)
         self._writer(self._own).record([self._call.event("delete", note.id)])
@@ -87,11 +98,28 @@ class Editor:
             return None
         if note.kind == "rule" and author != "agent":
             return "Subagents cannot change rules. Tell the agent that started you."
-        if note.kind == "rule" and note.author == "user":
+        if note.kind == "rule" and note.author in ("user", "teammate"):
             return f"Rule {note.id} is the user's, and only the user can change it. Tell them what you would change."
         if note.scope == "global" and not self._call.settings.notes.auto_global:
             return f"Note {note.id} is global, and only the user can change it. Tell them, or save a project note."
         return None
+
+    def _store_shared(self, before: Note, after: Note, action: str, events: list[Event]) -> Note:
+        """The file is rewritten. A private copy follows it, but never takes text that the user has not accepted."""
+        if after.scope != "project":
+            raise Conflict(f"A shared note belongs to its project, and {before.id} would be of {after.scope} scope.")
+        writer, private = self._writer(self._own), self._own.notes().get(before.id)
+        is_accepted = before.sharing != "pending" or action == "accept"
+        if is_accepted:
+            writer.put("accepted", Acceptance(terms_of(after), after.id, self.now))
+        if private and is_accepted:
+            if terms_of(private) != terms_of(before):
+                writer.record([replace(self._call.event("pull", before.id, before=private), author="teammate")])
+            writer.put("notes", replace(after, sharing=None, author="user" if after.rule else private.author))
+        writer.record(events)
+        self.file_changes.append(partial(self._notebook.shared.write, after))
+        after = replace(after, sharing="accepted" if is_accepted else "pending")
+        return replace(after, author="user") if after.rule and is_accepted else after
 
     def _store(self, note: Note, events: list[Event]) -> None:
         writer = self._writer(self._shelf(note))

@@ -103,7 +103,7 @@ def validated(note: Note) -> Note:
         raise BadParams("Rules, and notes tied to code, belong to their project. Remove the anchors, or keep it here.")
     if note.rule and (note.scope != "project" or note.expires_at):
         raise BadParams("A rule holds for the whole project until it is archived. Give it no scope or expiry.")
-    if note.rule and note.author != "user" and len(note.body) > MAX_AGENT_RULE_CHARS:
+    if note.rule and note.author == "agent" and len(note.body) > MAX_AGENT_RULE_CHARS:
         raise OverLimit(f"An agent's rule holds at most {MAX_AGENT_RULE_CHARS:,} characters. Shorten it.")
     return note
 

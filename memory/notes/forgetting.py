@@ -67,7 +67,7 @@ def _matching(call: Call, query: str) -> tuple[list[Note], bool]:
 def _purge(call: Call, editor: Editor, named: list[Note]) -> list[Note]:
     def is_spent(note: Note) -> bool:
         is_inactive = note.status not in ("active", "draft") or note.has_expired(call.now)
-        if not is_inactive or "user" in (note.author, *note.editors):
+        if not is_inactive or note.sharing or "user" in (note.author, *note.editors):
             return False
         # What the user wrote may be in the history alone: a restatement, or an edit since undone.
         return all(event.author != "user" or event.action in _RETIRING for event in call.project.notebook.history(note))

@@ -52,7 +52,11 @@ def merged(old: Note, new: Note, given: set[str]) -> Note | None:
 
     `given` names the fields that the caller set; the others hold mere defaults.
     """
-    if old.rule != new.rule or not (says_the_same(old.title, new.title) and says_the_same(old.body, new.body)):
+    if (
+        old.sharing == "pending"
+        or old.rule != new.rule
+        or not (says_the_same(old.title, new.title) and says_the_same(old.body, new.body))
+    ):
         return None
     if any(name in given and getattr(old, name) != getattr(new, name) for name in ("kind", "expires_at")):
         return None

@@ -1,10 +1,11 @@
-"""The notes that one project can see: its own and the global ones."""
+"""The notes that one project can see: its own, those that its team shares and the global ones."""
 
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from postil.memory.notes.shared import SharedNotes, laid_over
 from postil.protocol.errors import NotFound
 from postil.protocol.notes import Event, Note
 from postil.protocol.tasks import Task
@@ -26,7 +27,9 @@ class Notebook:
         self.global_shelf = global_shelf
         self._lock = threading.RLock()
         self._opened: tuple[str, Shelf, Activity] | None = None
-        self._merged = (_NOTHING, _NOTHING, _NOTHING)
+        self.shared = SharedNotes(root)
+        self._sources: tuple[object, ...] = (_NOTHING,) * 4
+        self._merged = _NOTHING
         self._index = TextIndex()
         self._indexed = _NOTHING
 
@@ -44,13 +47,19 @@ class Notebook:
     def notes(self) -> Mapping[str, Note]:
         """By id. The same mapping is returned until a note changes."""
         stores = self.found()
-        own, shared = (stores and stores[0].notes()) or _NOTHING, self.global_shelf.notes() or _NOTHING
+        own, universal = (stores and stores[0].notes()) or _NOTHING, self.global_shelf.notes() or _NOTHING
+        team = self.shared.found().notes or _NOTHING
+        accepted = (stores and team and stores[0].accepted()) or _NOTHING
+        sources = (own, universal, team, accepted)
         with self._lock:
-            if self._merged[0] is not own or self._merged[1] is not shared:
+            if any(now is not before for now, before in zip(sources, self._sources, strict=True)):
                 # A crash in the middle of a move leaves a note on both shelves. The later revision stands.
-                newer = {id: note for id, note in shared.items() if id not in own or own[id].revision < note.revision}
-                self._merged = (own, shared, {**own, **newer} if newer else own)
-            return self._merged[2]
+                newer = {
+                    id: note for id, note in universal.items() if id not in own or own[id].revision < note.revision
+                }
+                laid = {id: laid_over(note, own.get(id), accepted) for id, note in team.items() if id not in newer}
+                self._sources, self._merged = sources, {**own, **newer, **laid} if newer or laid else own
+            return self._merged
 
     def note(self, id: str) -> Note:
         if note := self.notes().get(id):

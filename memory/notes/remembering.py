@@ -71,7 +71,7 @@ def rule_title(text: str) -> str:
 
 def check_rule_count(call: Call, editor: Editor) -> None:
     count = sum(
-        note.kind == "rule" and note.author != "user" and note.is_live(call.now) for note in editor.notes.values()
+        note.kind == "rule" and note.author == "agent" and note.is_live(call.now) for note in editor.notes.values()
     )
     if call.author != "user" and count >= MAX_AGENT_RULES:
         raise OverLimit(f"Agents have {MAX_AGENT_RULES} rules in this project already. Archive one with forget first.")
@@ -112,7 +112,7 @@ def _restate(call: Call, editor: Editor, old: Note, both: Note, new: Note, given
         note = replace(note, scope=new.scope)
     if new.proposed_global and not note.anchors and note.scope == "project":
         note = replace(note, proposed_global=True)
-    if note.rule and call.author == "user":
+    if note.rule and call.author == "user" and not note.sharing:
         note = replace(note, author="user")
     if "expires_at" not in given:
         lasting = prolonged(call, old, replace(new, kind=old.kind, priority=note.priority))

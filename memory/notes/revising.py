@@ -11,17 +11,20 @@ from postil.memory.notes import scopes
 from postil.memory.notes.editing import Editor, editing
 from postil.memory.notes.fields import new_note, placed, prolonged, renewed, validated, with_fields
 from postil.memory.notes.remembering import check_rule_count, rule_title, supersede
-from postil.memory.notes.showing import anchor_line, brief, view_of
+from postil.memory.notes.showing import anchor_line, brief, full_text, view_of
 from postil.protocol.anchors import Anchor
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.notes import NoteFields, Revise, Revised
 from postil.protocol.notes import Note
+from postil.store.notes import shared_folder
 
 _CONTENT = ("title", "body", "rule", *NoteFields.__struct_fields__)
 _TAKES = {"edit": _CONTENT, "supersede": (*_CONTENT, "replacement"), "demote": ("task",)}
+_ALWAYS_RECORDED = ("confirm", "undo", "share", "accept")
 _PAST = {
     "edit": "Edited", "confirm": "Confirmed", "supersede": "Superseded", "invalidate": "Invalidated",
     "promote": "Promoted", "demote": "Demoted", "archive": "Archived", "restore": "Restored", "undo": "Reverted",
+    "share": "Shared", "accept": "Accepted",
 }  # fmt: skip
 
 
@@ -50,7 +53,7 @@ def revise_memory(call: Call, params: Revise) -> Revised:
         revision = _Revision(call, params, editor, note, anchors, confirmed)
         if params.action == "supersede":
             note = _supersede(revision)
-        elif (changed := _ACTIONS[params.action](revision)) != note or params.action in ("confirm", "undo"):
+        elif (changed := _ACTIONS[params.action](revision)) != note or params.action in _ALWAYS_RECORDED:
             note = editor.change(note, validated(changed), params.action, params.reason)
     view = view_of(call, note)
     lines = [f"{_PAST[params.action]} {brief(note, call.now)}", *map(anchor_line, view.anchors)]
@@ -58,6 +61,11 @@ def revise_memory(call: Call, params: Revise) -> Revised:
         lines[0] = f"Proposed to the user as a global note: {brief(note, call.now)}"
     elif note.revision == seen.revision:
         lines[0] = f"Nothing to change in {brief(note, call.now)}"
+    if params.action == "share":
+        name = call.project.notebook.shared.found().files[note.id]
+        lines.append(f"Commit {shared_folder.FOLDER}/{name} for your team to have it.")
+    elif params.action == "accept":
+        lines = [lines[0], *list(full_text(view, call.now))[1:]]
     replacement = note.superseded_by if params.action == "supersede" else None
     return Revised(note=view, replacement=replacement, text="\n".join(lines))
 
@@ -138,6 +146,23 @@ def _undo(revision: _Revision) -> Note:
     return replace(note, status="archived") if before is None else msgspec.convert(before, Note)
 
 
+def _share(revision: _Revision) -> Note:
+    call, note = _by_user(revision), revision.note
+    if note.scope != "project":
+        raise Conflict(f"Only a project's notes are shared, and {note.id} is of {note.scope} scope. Move it first.")
+    path = f"{shared_folder.FOLDER}/{note.id}.md"
+    if not note.sharing and (problem := call.project.notebook.shared.found().problems.get(path)):
+        raise Conflict(f"{path} is in the way: {problem}. Mend or remove it; it has been left as it is.")
+    return note
+
+
+def _accept(revision: _Revision) -> Note:
+    _by_user(revision)
+    if revision.note.sharing != "pending":
+        raise Conflict(f"Note {revision.note.id} is not a shared rule or trigger that awaits acceptance.")
+    return revision.note
+
+
 def _by_user(revision: _Revision) -> Call:
     if revision.call.author != "user":
         raise Forbidden(f"Only the user can {revision.params.action} a note. Tell them, or save a new one.")
@@ -153,4 +178,6 @@ _ACTIONS: dict[str, Callable[[_Revision], Note]] = {
     "demote": lambda revision: scopes.demoted(revision.call, revision.note, revision.params.task),
     "restore": _restore,
     "undo": _undo,
+    "share": _share,
+    "accept": _accept,
 }

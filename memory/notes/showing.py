@@ -43,8 +43,13 @@ def labels(note: Content | NoteHit, is_expired: bool) -> str:
         "" if note.status == "active" else note.status,
         "expired" if is_expired else "",
         "" if note.scope == "project" else note.scope,
-        {"user": "by the user", "reflection": "by reflection"}.get(note.author, "by an agent"),
+        {"user": "by the user", "reflection": "by reflection", "teammate": "by a teammate"}.get(
+            note.author, "by an agent"
+        ),
         "edited by an agent" if note.author == "user" and set(note.editors) - {"user"} else "",
+        {"accepted": "shared", "pending": "shared, not accepted by the user and not binding"}.get(
+            note.sharing or "", ""
+        ),
         "proposed as global" if note.proposed_global else "",
     ]
     return ", ".join(filter(None, shown))

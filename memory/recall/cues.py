@@ -35,7 +35,7 @@ def _sort_out(notes: Mapping[str, Note]) -> Cues:
         if note.status != "active":
             continue
         if note.rule:
-            cues.rules.append(note)
+            cues.rules += [note] * (note.sharing != "pending")
             continue
         by_subagent = "subagent" in (note.author, *note.editors)
         if note.kind in ("goal", "decision") and note.scope != "task" and not by_subagent:

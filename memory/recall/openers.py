@@ -106,6 +106,7 @@ def task_card(call: Call, state: SessionState) -> str:
 
 def _briefing_line(call: Call, note: Note) -> str:
     label = "" if {note.author, *note.editors} == {"user"} else " [added by an agent]"
+    label = " [shared by a teammate]" if note.author == "teammate" else label
     doubts = [at for at in map(call.look.locate, note.anchors) if at.state in ("changed", "missing")]
     doubt = f" {one_line(anchor_line(doubts[0]), 500)}" if doubts else ""
     return one_line(

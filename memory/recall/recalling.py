@@ -45,6 +45,7 @@ class Recall:
             else:
                 fresh[key] = deed
         found = admission.by_trigger(self._call, None, list(fresh.values()))
+        found = [candidate for candidate in found if candidate.note.sharing != "pending"]
         for candidate in found:
             if candidate.note.id in state.unread and not candidate.objection:
                 state.shown.notes.pop(candidate.note.id, None)

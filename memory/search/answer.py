@@ -15,7 +15,7 @@ from postil.memory.work.tasks import task_hits
 from postil.protocol.errors import BadParams, Refusal
 from postil.protocol.methods.search import Answer, AnyHit, Hit, NoteLink, QueryMemory, SymbolHit
 from postil.protocol.notes import Kind
-from postil.protocol.text import counted
+from postil.protocol.text import counted, one_line
 from postil.ranking.query import Query, parse_query
 from postil.ranking.texts import confidence
 
@@ -54,6 +54,10 @@ def query_memory(call: Call, params: QueryMemory) -> Answer:
     is_partial = bool(search.remarks)
     if search.total is not None and search.total > search.count:
         search.remarks.append(f"{search.total} in all; ask with offset={search.count} for more.")
+    if search.type in ("all", "note", "rule") and (problems := call.project.notebook.shared.found().problems):
+        path, problem = next(iter(problems.items()))
+        more = f" `postil doctor` names {len(problems) - 1} more." * (len(problems) > 1)
+        search.remarks.append(one_line(f"The shared note {path} is left out: {problem}.{more}", 300))
     ending = _task_count(call) if params.type == "all" and search.type != "task" and search.has_store else []
     text = render(hits, [*search.remarks, *ending], params.offset, call.settings.search.max_text_chars)
     return Answer(
@@ -92,7 +96,7 @@ def _understood(call: Call, params: QueryMemory, listing: Listing | None) -> _Se
 
 def _has_store(call: Call) -> bool:
     with suppress(Refusal):
-        return call.project.notebook.found() is not None
+        return call.project.notebook.found() is not None or bool(call.project.notebook.shared.found().notes)
     return True
 
 

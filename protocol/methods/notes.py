@@ -80,7 +80,9 @@ class Reading(Result):
     history: list[Event] = []
 
 
-Action = Literal["edit", "confirm", "supersede", "invalidate", "promote", "demote", "archive", "restore", "undo"]
+Action = Literal[
+    "edit", "confirm", "supersede", "invalidate", "promote", "demote", "archive", "restore", "undo", "share", "accept"
+]
 
 
 class Revise(NoteFields, kw_only=True):
@@ -90,7 +92,7 @@ class Revise(NoteFields, kw_only=True):
         Meta(
             description="edit: replace the fields given. confirm: it still holds for the code as it is now. "
             "supersede: give `replacement`, or a new `body`. invalidate: it is wrong. "
-            "promote, demote: move between task, project and global. restore and undo are for the user."
+            "promote, demote: move between task, project and global. The rest, but archive, are for the user."
         ),
     ]
     reason: Reason = ""

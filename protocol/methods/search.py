@@ -98,6 +98,7 @@ class NoteHit(Hit, kw_only=True, tag="note"):
     author: Author
     editors: list[Author]
     proposed_global: bool
+    sharing: Literal["accepted", "pending"] | None
     tags: list[str]
     updated_at: datetime
     anchors: list[Location]

@@ -13,6 +13,7 @@ _REVISIONS = {
     "demote": "Move a note from global to this project or on to a task, or decline a proposal to make it global.",
     "archive": "Put a note out of use.",
     "restore": "Bring back an archived, superseded, invalidated or expired note.",
+    "accept": "Let a rule or trigger that arrived by git bind, as it is worded now.",
     "undo": "Take back the last change. Repeat it to go further back.",
 }
 
@@ -56,6 +57,9 @@ def add_note_commands(commands: Any) -> None:
     _add_listing(rules, "rule")
     _add_revision(rules, "remove", "archive", "Archive a rule.")
 
+    _add_revision(rules, "accept", "accept", _REVISIONS["accept"])
+    _add_revision(commands, "share", "share", "Write a note or rule to `.postil/notes/`, for your team to get by git.")
+
     audit = command(commands, "audit", "notes:audit", "Show who wrote, read or was shown what, and why.")
     audit.add_argument("ref", nargs="?", metavar="ID", help="only this note or page")
     audit.add_argument("--action", help="only this action, such as create, edit, read, recall or withhold")
@@ -91,7 +95,7 @@ def _add_listing(commands: Any, type: str) -> ArgumentParser:
     parser.add_argument(
         "--status", help="active (the default), draft, superseded, invalidated, archived, expired or all"
     )
-    parser.add_argument("--author", help="user, agent, subagent or reflection")
+    parser.add_argument("--author", help="user, agent, subagent, reflection or teammate")
     parser.add_argument("--limit", type=int, default=50, metavar="N", help="the most to show (50)")
     parser.add_argument("--offset", type=int, metavar="N", help="how many to pass over")
     return parser

@@ -9,7 +9,7 @@ from typing import Generic, Protocol, TypeVar
 import msgspec
 
 from postil.protocol.errors import Busy, StoreDamaged
-from postil.protocol.notes import Event, Note
+from postil.protocol.notes import Acceptance, Event, Note
 from postil.protocol.tasks import Session, Task
 from postil.store.database import Connection, Database
 from postil.store.home import Home, inode_of
@@ -71,6 +71,7 @@ class _Opened:
         self.notes = Table("notes", Note)
         self.tasks = Table("tasks", Task)
         self.sessions = Table("sessions", Session)
+        self.accepted = Table("accepted", Acceptance)
 
 
 class Shelf:
@@ -96,6 +97,9 @@ class Shelf:
 
     def sessions(self) -> Mapping[str, Session]:
         return opened.sessions.rows if (opened := self._fresh()) else {}
+
+    def accepted(self) -> Mapping[str, Acceptance]:
+        return opened.accepted.rows if (opened := self._fresh()) else {}
 
     def events(self, subject: str | None, action: str | None, session: str | None, limit: int) -> list[Event]:
         """The newest first; a negative limit is none."""
@@ -143,7 +147,7 @@ class Shelf:
                 (version,) = connection.execute("PRAGMA data_version").fetchone()
                 if version != opened.version:
                     schema.checked_format(connection, self.path)
-                    for table in (opened.notes, opened.tasks, opened.sessions):
+                    for table in (opened.notes, opened.tasks, opened.sessions, opened.accepted):
                         table.refresh(connection)
                     opened.version = version
         return opened

@@ -1,0 +1,73 @@
+"""`.postil/notes/` in a work tree. What is there came by git, from anyone."""
+
+import os
+import stat
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from postil.protocol.errors import OutsideProject, Unreadable
+from postil.store.home import replace_file, writing
+
+FOLDER = ".postil/notes"
+MAX_FILE_BYTES = 1 << 20
+_RACY_NANOSECONDS = 2_000_000_000
+
+
+class SharedFile(NamedTuple):
+    name: str
+    stamp: tuple[int, ...] | None
+    """None if it was written too lately to tell whether it has changed again."""
+
+
+def listing(root: str) -> list[SharedFile]:
+    try:
+        with os.scandir(f"{root}/{FOLDER}") as scan:
+            found = [
+                (entry.name, entry.stat(follow_symlinks=False)) for entry in scan if entry.name.lower().endswith(".md")
+            ]
+    except OSError:
+        return []
+    if _is_linked(root):
+        return []
+    settled = time.time_ns() - _RACY_NANOSECONDS
+    return [
+        SharedFile(
+            name, (s.st_mtime_ns, s.st_ctime_ns, s.st_size) if max(s.st_mtime_ns, s.st_ctime_ns) < settled else None
+        )
+        for name, s in sorted(found)
+        if name.lower() != "readme.md"
+    ]
+
+
+def read(root: str, name: str) -> bytes:
+    path = Path(root, FOLDER, name)
+    try:
+        status = path.lstat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("it is not a plain file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise Unreadable(f"it is larger than {MAX_FILE_BYTES >> 20} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise Unreadable(f"it cannot be read: {error.strerror}") from None
+
+
+def write(root: str, name: str, data: bytes) -> None:
+    if _is_linked(root):
+        raise OutsideProject(f"{FOLDER} is a link, so nothing is written there. Make it a plain folder.")
+    with writing(path := Path(root, FOLDER, name)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        is_new = not path.exists()
+        replace_file(path, data)
+        if is_new:
+            path.chmod(0o644)
+
+
+def remove(root: str, name: str) -> None:
+    with writing(path := Path(root, FOLDER, name)):
+        path.unlink(missing_ok=True)
+
+
+def _is_linked(root: str) -> bool:
+    return os.path.islink(f"{root}/.postil") or os.path.islink(f"{root}/{FOLDER}")

@@ -1,0 +1,203 @@
+"""A shared note as a Markdown file: YAML front matter, a heading, the body, and the anchors' baselines in a comment."""
+
+import base64
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+import yaml
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from postil.protocol.anchors import Anchor
+from postil.protocol.errors import Unreadable
+from postil.protocol.notes import Basis, Evidence, Kind, Names, Note, RuleKind, Sentences, Status, Trigger
+from postil.protocol.text import one_line
+
+FORMAT = 1
+OTHER_KEYS = "front_matter"
+"""In a note's metadata: the keys that people added and we do not know, to be written back."""
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+_OTHER_BULLET = re.compile(r"^( *)[*+•] ", re.MULTILINE)
+_BASELINES = "<!-- postil-baselines: "
+_ID = re.compile(r"n-[a-z0-9-]{1,60}")
+_WORDS = ("kind", "rule", "status", "basis", "outcome")
+_LISTS = (
+    "tags",
+    "steps",
+    "related",
+    "supersedes",
+    "anchors",
+    "ops",
+    "writes",
+    "intents",
+    "paths",
+    "not_paths",
+    "hosts",
+)
+_TITLE_CHARS = 500
+
+
+class _Place(Struct, omit_defaults=True):
+    path: str | None = None
+    symbol: str | None = None
+
+
+class _Front(Struct, omit_defaults=True):
+    postil: int = 0
+    id: str = ""
+    kind: Kind | None = None
+    rule: RuleKind | None = None
+    status: Status = "active"
+    basis: Basis = "inferred"
+    priority: int = 0
+    confidence: float | None = None
+    tags: Names = []
+    created: str = ""
+    expires: str = ""
+    anchors: list[_Place | str] = []
+    steps: Sentences = []
+    evidence: Evidence = field(default_factory=Evidence)
+    trigger: Trigger | None = None
+    related: Names = []
+    supersedes: Names = []
+    superseded_by: str | None = None
+
+
+class _Dumper(yaml.SafeDumper):
+    """Each value stays on one line, so that none can be taken for a bullet or for the end of the front matter."""
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, style if value.isprintable() else '"')
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_SHARED_FIELDS = [name for name in _Front.__struct_fields__ if name in Note.__struct_fields__ and name != "anchors"]
+
+
+def render(note: Note) -> str:
+    """It holds nothing that changes by itself, such as a count, so branches seldom touch the same line."""
+    front = _Front(
+        postil=FORMAT,
+        created=note.created_at.date().isoformat(),
+        expires=note.expires_at.isoformat() if note.expires_at else "",
+        anchors=[_Place(anchor.path, anchor.symbol) for anchor in note.anchors],
+        **{name: getattr(note, name) for name in _SHARED_FIELDS},
+    )
+    keys = _without_empties(msgspec.to_builtins(front)) | note.metadata.get(OTHER_KEYS, {})
+    # A body that quotes conflict markers must not read as a conflict.
+    body = _CONFLICT.sub(r"\\\g<0>", note.body.strip("\n"))
+    parts = ["---\n" + yaml.dump(keys, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1 << 30) + "---"]
+    parts += [body] if note.rule else [f"# {one_line(note.title)}", body]
+    if placed := [anchor for anchor in note.anchors if anchor.baseline]:
+        parts.append(f"{_BASELINES}{base64.b64encode(msgspec.msgpack.encode(placed)).decode()} -->")
+    return "\n\n".join(parts) + "\n"
+
+
+def parse(text: str, fallback_id: str) -> Note:
+    """Raises `Unreadable`, with what a person should mend."""
+    if _CONFLICT.search(text):
+        raise Unreadable("it has conflict markers")
+    if not (found := _FRONT_MATTER.match(text)):
+        raise Unreadable("it does not start with front matter between two `---` lines")
+    keys = _load(_OTHER_BULLET.sub(r"\1- ", found[1]))
+    try:
+        front = msgspec.convert(_tidied(keys), _Front, strict=False)
+        created = _time(front.created) or datetime.fromtimestamp(0, UTC)
+        expires = _time(front.expires)
+    except (msgspec.ValidationError, ValueError, OverflowError, RecursionError) as error:
+        raise Unreadable(f"its front matter is wrong: {error}".replace("`$.", "`")) from None
+    if front.postil > FORMAT:
+        raise Unreadable(f"it is in format {front.postil}; upgrade Postil to read it")
+    if not _ID.fullmatch(id := front.id.lower() or fallback_id):
+        raise Unreadable("its `id` is not `n-` and then letters or digits")
+    if (front.kind == "rule") != bool(front.rule) and front.kind:
+        raise Unreadable("a rule needs `rule: must` or `rule: never`, and no other kind has that key")
+    prose, baselines = _split_baselines(text[found.end() :])
+    title, body = _title_and_body(re.sub(r"(?m)^\\(?=<{7}|>{7})", "", prose), is_rule=bool(front.rule))
+    others = {key: value for key, value in keys.items() if key.lower() not in _Front.__struct_fields__}
+    note = Note(id=id, title=title, body=body, author="teammate", created_at=created, updated_at=created)
+    return replace(
+        note,
+        **{name: getattr(front, name) for name in _SHARED_FIELDS if name not in ("id", "kind", "priority")},
+        kind="rule" if front.rule else front.kind or "lesson",
+        priority=min(max(front.priority, 0), 3),
+        expires_at=None if front.rule else expires,
+        anchors=_anchors(front.anchors, baselines),
+        metadata={OTHER_KEYS: others} if others else {},
+    )
+
+
+def _load(source: str) -> dict[str, Any]:
+    """Every scalar stays text, so that `no` and `1.10` mean what they say."""
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        depth = 0
+        for event in yaml.parse(source, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.AliasEvent) or depth > 10:
+                raise Unreadable("its front matter uses YAML aliases or deep nesting")
+        keys = yaml.load(source, loader) or {}
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise Unreadable("its front matter is not YAML" + (f" (line {mark.line + 2})" if mark else "")) from None
+    if not isinstance(keys, dict):
+        raise Unreadable("its front matter is not a list of `key: value` lines")
+    return keys
+
+
+def _tidied(value: Any, key: str = "") -> Any:
+    """Forgive what people type: capitals, an empty value, and one item where a list is meant."""
+    if isinstance(value, dict):
+        return {name.lower(): _tidied(item, name.lower()) for name, item in value.items() if item != ""}
+    if isinstance(value, list):
+        return [_tidied(item) for item in value]
+    if key in _LISTS:
+        return [item.strip() for item in value.split(",") if item.strip()] if key != "steps" else [value]
+    return value.lower() if key in _WORDS else value
+
+
+def _title_and_body(prose: str, *, is_rule: bool) -> tuple[str, str]:
+    first, _, rest = prose.partition("\n")
+    title, body = first.lstrip("#").strip(), re.sub(r"\A(?:=+|-{3,})[ \t]*(?:\n|\Z)", "", rest).strip("\n")
+    if is_rule:
+        title, body = one_line(prose, 120), prose
+    if not title:
+        raise Unreadable("it has no text after its front matter")
+    return one_line(title, _TITLE_CHARS), body or title
+
+
+def _split_baselines(text: str) -> tuple[str, list[Anchor]]:
+    """Without its baselines a note's anchors are still found by name. Text typed below the comment is body too."""
+    before, mark, after = text.rpartition(_BASELINES)
+    encoded, _, below = after.partition(" -->")
+    try:
+        anchors = msgspec.msgpack.decode(base64.b64decode(encoded), type=list[Anchor]) if mark else []
+    except (ValueError, msgspec.DecodeError):
+        anchors = []
+    return ("\n\n".join([before.strip(), below.strip()]) if mark else text).strip(), anchors
+
+
+def _anchors(places: list[_Place | str], placed: list[Anchor]) -> list[Anchor]:
+    anchors = []
+    for place in (_Place(place) if isinstance(place, str) else place for place in places[:100]):
+        bare = Anchor(place.path, place.symbol)
+        known = next((a for a in placed if replace(a, baseline=None) == bare and a not in anchors), None)
+        anchors.append(known or bare)
+    return anchors
+
+
+def _time(text: str) -> datetime | None:
+    time = datetime.fromisoformat(text) if text and text.lower() != "never" else None
+    return time and (time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
+
+
+def _without_empties(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: kept for key, item in value.items() if (kept := _without_empties(item)) != {}}

@@ -1,0 +1,176 @@
+import re
+
+import pytest
+
+from postil.protocol.errors import Conflict, Forbidden, OutsideProject
+from support.scene import TARIFF
+
+AGENT = {"session": "a"}
+PUSH = [{"tool": "bash", "command": "git push", "pending": True}]
+
+
+class Team:
+    """Two clones, with a notes store each."""
+
+    def __init__(self, scene):
+        self.scene = scene
+        self.ours = scene.local({"a.py": TARIFF})
+        scene.git("clone", "-q", ".", "../clone")
+        self.theirs = scene.local(root=scene.base / "clone")
+
+    def share(self, method="remember", **params):
+        id = self.ours.request(method, **params)["id"]
+        self.ours.request("revise_memory", id=id, action="share")
+        return id, self.scene.root / ".postil" / "notes" / f"{id}.md"
+
+    def pull(self):
+        self.scene.commit()
+        self.scene.git("pull", "-q", "--no-rebase", "--no-edit", root=self.theirs.root)
+
+
+@pytest.fixture
+def team(scene):
+    return Team(scene)
+
+
+def read(client, id):
+    return client.request("read_memory", ref=id)["note"]
+
+
+def rules(client):
+    return re.findall(r"(?m)^- (?:MUST|NEVER): .*", client.request("session/context", _meta=AGENT)["system"])
+
+
+def test_a_teammate_gets_the_whole_note_and_it_follows_a_rename(scene, team):
+    fields = {
+        "title": "Tariffs are in cents", "body": "Never floats.\n\n---\n<<<<<<< quoted\n金额以分为单位。",
+        "kind": "decision", "tags": ["no", "1.10"], "steps": ["First: round"], "priority": 2, "confidence": 0.5,
+        "evidence": {"attempts": [{"action": "Rounding last", "outcome": "failed"}]},
+    }  # fmt: skip
+    id, file = team.share(**fields, files=["a.py:2"])
+    assert file.read_text(encoding="utf-8").startswith(f"---\npostil: 1\nid: {id}\nkind: decision\n")
+    scene.commit()
+    scene.put({"a.py": None, "b/c.py": "\n" + TARIFF.replace("compute_tariff", "price_for")})
+    team.pull()
+    note = read(team.theirs, id)
+    assert {name: note[name] for name in fields} == fields
+    assert (note["author"], read(team.ours, id)["author"]) == ("teammate", "user")
+    assert [note["anchors"][0][key] for key in ("path", "line", "symbol", "state")] == [
+        "b/c.py",
+        2,
+        "price_for",
+        "current",
+    ]
+    team.theirs.request("index_path", path=".")
+    assert [hit["type"] for hit in team.theirs.hits("never cents")] == ["note"]
+    assert team.theirs.request("session/context", calls=[{"tool": "edit", "path": "b/c.py"}], _meta=AGENT)["notes"] == [
+        id
+    ]
+
+
+def test_branches_that_add_notes_merge_and_absence_deletes_nothing(scene, team):
+    theirs = team.theirs.request("remember", title="Theirs", body="Two.")["id"]
+    team.theirs.request("revise_memory", id=theirs, action="share")
+    scene.commit(team.theirs.root)
+    id, _ = team.share(title="Ours", body="One.")
+    team.pull()
+    assert {hit["title"] for hit in team.theirs.hits("", type="note")} == {"Ours", "Theirs"}
+    scene.git("checkout", "-q", "HEAD~1")
+    assert (read(team.ours, id)["body"], read(team.ours, id)["sharing"]) == ("One.", None)
+
+
+def test_edits_go_both_ways_and_keep_the_earlier_text(team):
+    id, file = team.share(title="Ports", body="One.")
+    file.write_text(file.read_text().replace("One.", "Two.").replace("kind:", "owner: billing\nkind:"))
+    assert read(team.ours, id)["body"] == "Two."
+    team.ours.request("revise_memory", id=id, action="edit", body="Three.")
+    assert ("Three." in file.read_text(), "owner: billing" in file.read_text()) == (True, True)
+    history = team.ours.request("read_memory", ref=id, history=True)["history"]
+    assert [event["before"]["body"] for event in history[-2:]] == ["One.", "Two."]
+    team.ours.request("forget", ids=[id], purge=True)
+    assert (file.exists(), team.ours.hits("", type="note", status="all")) == (False, [])
+
+
+def test_a_rule_binds_only_as_the_user_has_accepted_it(team):
+    id, file = team.share("add_rule", kind="never", text="Push to main")
+    team.pull()
+    assert (rules(team.ours), rules(team.theirs)) == (["- NEVER: Push to main"], [])
+    assert "not accepted" in team.theirs.request("query_memory", type="rule")["text"]
+    for action in ("accept", "confirm", "archive"):
+        with pytest.raises(Forbidden):
+            team.theirs.request("revise_memory", id=id, action=action, _meta=AGENT)
+    team.theirs.request("revise_memory", id=id, action="edit", tags=["git"])
+    assert rules(team.theirs) == []
+    team.scene.git("checkout", "-q", ".", root=team.theirs.root)
+    assert team.scene.run("rule", "accept", id, cwd=team.theirs.root).returncode == 0
+    assert rules(team.theirs) == ["- NEVER: Push to main"]
+    file.write_text(file.read_text().replace("Push to main", "Run the tests"))
+    team.pull()
+    assert (rules(team.ours), rules(team.theirs)) == ([], [])
+    team.ours.request("revise_memory", id=id, action="edit", tags=["git"])
+    file.unlink()
+    assert rules(team.ours) == ["- NEVER: Push to main"]
+
+
+def test_a_trigger_holds_no_call_until_it_is_accepted(team):
+    id, _ = team.share(title="Previews cost money", body="Prefix with wip/.", trigger={"when": {"ops": ["git-push"]}})
+    team.pull()
+    before = team.theirs.request("session/context", calls=PUSH, _meta=AGENT)
+    assert (before["hold"], before["notes"]) == (None, [id])
+    team.theirs.request("revise_memory", id=id, action="accept")
+    assert "Previews cost money" in team.theirs.request("session/context", calls=PUSH, _meta={"session": "b"})["hold"]
+
+
+@pytest.mark.parametrize(
+    ("damage", "named"),
+    [
+        (lambda text: text.replace("One.", "<<<<<<< HEAD\nOne.\n=======\nTwo.\n>>>>>>> other"), "conflict markers"),
+        (lambda text: text.replace("kind: lesson", "kind: [lesson"), "not YAML"),
+        (lambda text: text.replace("kind: lesson", "kind: poem"), "`kind`"),
+        (lambda text: text.replace("kind: lesson", "tags: &a [x]\nrelated: *a"), "aliases"),
+        (lambda text: text.replace("postil: 1", "postil: 2"), "upgrade"),
+        (lambda text: text[4:], "front matter"),
+        (lambda text: text + "postgres://app:" + "x7Rq2LmV9t" + "@db/app", "looks like"),
+    ],
+)
+def test_a_broken_file_is_reported_and_left_untouched(team, damage, named):
+    id, file = team.share(title="Ports", body="One.")
+    file.write_text(broken := damage(file.read_text()))
+    text = team.ours.request("query_memory", type="note")["text"]
+    assert (f"{id}.md is left out" in text, named in text, "x7Rq2" in text) == (True, True, False)
+    team.ours.request("revise_memory", id=id, action="edit", body="Mine.")
+    with pytest.raises(Conflict, match="left as it is"):
+        team.ours.request("revise_memory", id=id, action="share")
+    assert file.read_text() == broken
+
+
+BY_HAND = "---\nkind: procedure\ntags:\n- money\nanchors:\n- path: a.py\n  symbol: compute_tariff\n---\n"
+BY_HAND += "\n# Cents\n\nNever floats.\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        BY_HAND.encode(),
+        BY_HAND.replace("\n", "\r\n").encode("utf-8-sig"),
+        BY_HAND.encode("utf-16"),
+        BY_HAND.replace("kind: procedure", "Kind: Procedure").replace("tags:\n- money", "TAGS: money").encode(),
+        BY_HAND.replace("- money", "* money").replace("- path", "+ path").encode(),
+        ("\n" + BY_HAND.replace("# Cents", "Cents\n=====").replace("---\n", "--- \n")).encode(),
+    ],
+)
+def test_a_note_written_by_hand_reads_the_same_however_it_was_saved(scene, saved):
+    (hit,) = scene.local({"a.py": TARIFF, ".postil/notes/Cents.MD": saved}).hits("never cents")
+    assert (hit["title"], hit["body"], hit["kind"], hit["tags"]) == ("Cents", "Never floats.", "procedure", ["money"])
+    assert (hit["anchors"][0]["line"], hit["anchors"][0]["state"]) == (1, "current")
+
+
+def test_only_the_user_shares_and_never_through_a_link(scene, team):
+    id = team.ours.request("remember", title="Ports", body="One.")["id"]
+    with pytest.raises(Forbidden):
+        team.ours.request("revise_memory", id=id, action="share", _meta=AGENT)
+    scene.put({"elsewhere/notes/a.md": BY_HAND}, scene.base)
+    (scene.root / ".postil").symlink_to(scene.base / "elsewhere")
+    with pytest.raises(OutsideProject):
+        team.ours.request("revise_memory", id=id, action="share")
+    assert [hit["id"] for hit in team.ours.hits("", type="note")] == [id]
