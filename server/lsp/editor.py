@@ -123,7 +123,10 @@ class Editor:
 
     def _answer(self, method: str, feature: Callable[[Any], Any]) -> None:
         async def handler(params: Any) -> Any:
-            return await self._run(partial(feature, params), method)
+            answer = await self._run(partial(feature, params), method)
+            if method in (types.TEXT_DOCUMENT_INLAY_HINT, types.TEXT_DOCUMENT_CODE_LENS):
+                self._publisher.marks_given()
+            return answer
 
         self.server.feature(method)(handler)
 

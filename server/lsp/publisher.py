@@ -51,6 +51,7 @@ class Publisher:
         self._sent: dict[str, object] = {}
         self._drawn_at = 0.0
         self._redraw_at: float | None = None
+        self._is_unpainted = False
 
     def wake(self) -> None:
         """Something has changed on the editor's side."""
@@ -62,6 +63,12 @@ class Publisher:
                 threading.Thread(target=_repeat, args=(step, waker, seconds), daemon=True).start()
         for waker in self._wakers:
             waker.set()
+
+    def marks_given(self) -> None:
+        """Hints or lenses were just answered. The first answer after a change may come too late to be painted."""
+        if self._is_unpainted:
+            self._is_unpainted = False
+            self._redraw_at = time.monotonic() + _REDRAW_SECONDS
 
     def drifts_in(self, uri: str, lines: Lines) -> list[Drift]:
         """Those that the last check found, and that still stand where they did."""
@@ -81,9 +88,10 @@ class Publisher:
             self._drawn, self._drawn_at = drawn, now
             self._publish()
             if any(before.get(uri, ())[1:3] != state[1:3] for uri, state in drawn.items()):
+                self._is_unpainted = True
                 self._ask_for_redraw()
             if was_woken and any(state.annotations for state in drawn.values()):
-                self._redraw_at = now + _REDRAW_SECONDS
+                self._redraw_at = time.monotonic() + _REDRAW_SECONDS
         if self._redraw_at and now >= self._redraw_at:
             self._redraw_at = None
             self._ask_for_redraw()
