@@ -24,9 +24,17 @@ local attach = vim.schedule_wrap(function(buffer)
   require("postil.margin").update(buffer)
 end)
 
+local group = vim.api.nvim_create_augroup("postil", {})
+
+-- A note that is opened for editing may be an agent's, and must not set options.
+vim.api.nvim_create_autocmd(
+  "BufReadPre",
+  { group = group, pattern = "*/drafts/note-*.md", command = "setlocal nomodeline" }
+)
+
 -- `vim.lsp.enable` would pass over files that have no type.
 vim.api.nvim_create_autocmd({ "BufWinEnter", "BufWritePost" }, {
-  group = vim.api.nvim_create_augroup("postil", {}),
+  group = group,
   callback = function(event)
     attach(event.buf)
   end,

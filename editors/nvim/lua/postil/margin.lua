@@ -42,7 +42,23 @@ local function on_refresh(reveal_in)
   end
 end
 
+-- Neovim paints a line once for each version of its buffer, often before our answer is in.
+-- A refresh makes it paint again.
+local function on_hints(failure, hints, context)
+  local buffer = context.bufnr
+  if failure or not vim.api.nvim_buf_is_loaded(buffer) then
+    return
+  end
+  local state = hints and #hints > 0 and vim.inspect({ context.version, hints }) or ""
+  vim.lsp.handlers[context.method](failure, hints, context)
+  if vim.b[buffer].postil_hints ~= state and vim.lsp.get_client_by_id(context.client_id) then
+    vim.b[buffer].postil_hints = state
+    vim.lsp.handlers["workspace/inlayHint/refresh"](nil, nil, context)
+  end
+end
+
 M.handlers = {
+  ["textDocument/inlayHint"] = on_hints,
   ["workspace/inlayHint/refresh"] = on_refresh(reveal_hints),
   ["workspace/codeLens/refresh"] = on_refresh(reveal_lenses),
 }
