@@ -10,12 +10,12 @@ from postil.protocol.drift import Drift
 
 def drift_in(call: Call, path: str, text: str) -> list[Drift]:
     """`text`, whose lines end in LF, stands for the file at `path` in the project. Empty where git knows nothing."""
-    return stale_mentions(Evidence(call.project), path, text) if is_checked(path) else []
+    if not is_checked(path) or not (evidence := Evidence(call.project)).head:
+        return []
+    return list(evidence.about(path, text, lambda: stale_mentions(evidence, path, text)))
 
 
 def stale_mentions(evidence: Evidence, path: str, text: str) -> list[Drift]:
-    if not evidence.losses:
-        return []
     document = Document(path, text)
     found: list[Drift] = []
     # Fixes must not overlap, and a path says more than a name within it.

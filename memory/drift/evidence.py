@@ -61,6 +61,10 @@ class Evidence:
             answers[key] = make()
         return cast(T, answers[key])
 
+    def about(self, path: str, text: str, make: Callable[[], T]) -> T:
+        """Likewise, for as long as this document's text stays the same too."""
+        return self._latest(f"document {path}", (self.since, self._version, hash(text)), make)
+
     @cached_property
     def _version(self) -> int:
         return self.tree.version

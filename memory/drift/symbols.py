@@ -31,7 +31,7 @@ _DEFINING = r"\b(?:def|class|function|func|fn|fun|const|let|var|val|struct|enum|
 def stale_symbols(evidence: Evidence, document: Document) -> Iterator[Drift]:
     words = words_in(document.text.encode(errors="replace"))
     for name in sorted({word.decode() for lost in evidence.losses for word in words & lost.words.keys()}):
-        if not evidence.occurs(name) and not _is_its_own(document, name):
+        if not evidence.occurs(name) and _may_be_code(name, document.text):
             yield from _stale_mentions(evidence, document, name)
 
 
@@ -40,11 +40,21 @@ def _stale_mentions(evidence: Evidence, document: Document, name: str) -> Iterat
         formers = evidence.remembered(("formers", name), partial(former_definitions, evidence, name, evidence.losses))
         if not (meant := _meant(mention, formers, document)) or _is_coincidence(evidence, mention, meant, document):
             continue
-        heir = evidence.remembered(("heir", *map(id, meant)), partial(symbol_heir, evidence, meant))
+        if _is_its_own(document, name) or _is_imported_from_elsewhere(document, name, meant):
+            return
+        heir = evidence.remembered(
+            ("heir", *(former.shape.fingerprint for former in meant)), partial(symbol_heir, evidence, meant)
+        )
         # A sentence with both names is about the change.
         if not (heir and _word(heir.name).search(document.sentence(line, column))):
             where = meant[0].source.path
             yield finding("symbol", document.path, line, column, name, meant[0].step, heir, was_in=where)
+
+
+def _may_be_code(name: str, text: str) -> bool:
+    """A quick test, since every plain word of a removed comment is a lost word too."""
+    marked = (*(f"{sign}{name}" for sign in "`.:#>~@"), *(f"{name}{sign}" for sign in "`(<"))
+    return is_compound(name) or any(form in text for form in marked)
 
 
 def _mentions(document: Document, name: str) -> Iterator[tuple[int, int, Mention]]:
@@ -126,6 +136,13 @@ def _is_its_own(document: Document, name: str) -> bool:
         if document.role(line) is Role.CODE:
             return True
     return False
+
+
+def _is_imported_from_elsewhere(document: Document, name: str, meant: list[Former]) -> bool:
+    """What has gone to another package is still there for the reader."""
+    homes = {part for former in meant for part in former.source.path.rpartition(".")[0].split("/")}
+    modules = re.findall(rf"\bfrom (\w[\w.]*+) import [\w, ]*\b{name}\b", document.text)
+    return bool(modules) and all(homes.isdisjoint(module.split(".")) for module in modules)
 
 
 def _is_owner(qualifier: str, former: Former) -> bool:
