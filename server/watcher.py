@@ -122,7 +122,7 @@ class _Watcher:
         self._grown_at = None
         folders = {path.rpartition("/")[0] for path in self._indexer.use(Index.known)}
         folders |= {above for folder in folders for above in ancestors(folder)}
-        folders |= list_folders(self._indexer.root, self._indexer.watched())
+        folders |= list_folders(self._indexer.root, self._indexer.followed())
         folders = {folder for folder in folders if shown_name(folder) == folder}  # watchfiles refuses other names.
         return {"", *(folder for folder in folders if os.path.isdir(os.path.join(self._indexer.root, folder)))}
 
@@ -135,7 +135,7 @@ class _Watcher:
         )
 
     def _update(self, changed: set[str]) -> None:
-        covered = Targets(self._indexer.watched())
+        covered = Targets(self._indexer.followed())
         known = self._indexer.use(lambda index: index.known(list(changed)))
         self._indexer.update([path for path in changed if path in known or covered.cover(path)])
 

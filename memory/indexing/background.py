@@ -29,6 +29,11 @@ class Background:
             self._deadlines[ticket] = time.monotonic() + patience
         threading.Thread(target=self._run, args=(work, ticket), daemon=True).start()
 
+    def wait_longer(self, patience: float) -> None:
+        """Queries wait for the work under way until `patience` seconds from now."""
+        with self._changed:
+            self._deadlines = dict.fromkeys(self._deadlines, time.monotonic() + patience)
+
     def settle(self) -> bool:
         """Wait for the work started so far. False if some outlasted its patience."""
         if not self._deadlines:

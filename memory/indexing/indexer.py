@@ -25,6 +25,8 @@ PATIENCE_SECONDS = 3.0
 _CATCH_UP_PATIENCE_SECONDS = 0.5
 _TIDY_DELAY_SECONDS = 0.2
 _UNSEEN_SAMPLE = 32
+_FEW_FILES = 2000
+"""So few can be compared with the disk before each query."""
 
 _log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -48,6 +50,8 @@ class Indexer:
         self._scans = 0
         self.queried_at = 0.0
         self._has_backfilled = False
+        self._follows_all = False
+        self._file_count = 0
         self._refilling = threading.local()
         self._unseen: list[str] = []
         """Some of the files that have appeared since the scan, in folders that are not watched."""
@@ -109,6 +113,7 @@ class Indexer:
             job,
             scanned=target if is_folder else None,
         )
+        self._file_count = max(self._file_count, len(paths))
         if is_folder:
             self._unseen = [path for path in self._unseen if not is_under(path, target)]
             coverage.choose(self.folder, "scan", target)
@@ -136,8 +141,9 @@ class Indexer:
         if not self.exists or not os.path.isdir(self.root):
             return
         job = Courteous(self._lifetime, lambda: self.queried_at)
-        watched = self.watched()
+        watched = self.followed()
         known = self.use(Index.known)
+        self._file_count = len(known)
         covered = Targets(watched)
         whole = self.use(Index.scanned) & {""}
         listed = list_files(self.root, whole or watched | known.keys())
@@ -161,6 +167,22 @@ class Indexer:
             if not self._has_backfilled and not is_too_wide(self.root):
                 self._has_backfilled = True
                 self.background.start(lambda: self.scan("", self._lifetime), PATIENCE_SECONDS)
+
+    def follow_all(self) -> None:
+        """For a host that reports no files: index them all, new ones too. The next query waits for that."""
+        if is_too_wide(self.root):
+            return
+        self._follows_all = True
+        if not self._has_backfilled:
+            self.backfill()
+        elif self._file_count <= _FEW_FILES and not self.background.busy:
+            # The watcher has yet to hear of a file that was written a moment ago.
+            self.background.start(self.reconcile, PATIENCE_SECONDS)
+        self.background.wait_longer(PATIENCE_SECONDS)
+
+    def followed(self) -> set[str]:
+        """The folders whose new files this process indexes."""
+        return {""} if self._follows_all else self.watched()
 
     def watched(self) -> set[str]:
         return coverage.chosen(self.folder, "watch")

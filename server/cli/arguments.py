@@ -52,9 +52,19 @@ def build_parser() -> ArgumentParser:
         metavar="NAME",
         help="may be repeated; by default headless, web and any that has the plugin",
     )
+    for name, title in (("claude-code", "Claude Code"), ("codex", "Codex"), ("cursor", "Cursor")):
+        agent = command(hosts, name, "setup:agent", f"Add the MCP server and the hooks to {title}.", json=False)
+        agent.set_defaults(host=name)
+        agent.add_argument("--user", action="store_true", help="in your home folder's files, for every project")
+        agent.add_argument("--portable", action="store_true", help="find `postil` on PATH, for files that you commit")
     for host in hosts.choices.values():
         host.add_argument("--remove", action="store_true", help="uninstall it; notes are kept")
         host.add_argument("--dry-run", action="store_true", help="print the steps and change nothing")
+
+    command(commands, "mcp", "serving:mcp", "Run the MCP server on standard input and output.", json=False)
+    # Declared for the help only: `main` runs it without this parser.
+    hook = command(commands, "hook", "", "Answer one hook event of a coding agent, from standard input.", json=False)
+    hook.add_argument("host", metavar="HOST", help="claude-code, codex or cursor")
 
     serve = command(commands, "serve", "serving:serve", "Run the sidecar on standard input and output.", json=False)
     serve.add_argument("--stdio", action="store_true", help="the only transport; accepted because LSP clients pass it")

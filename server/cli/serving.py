@@ -1,5 +1,6 @@
-"""`postil serve`."""
+"""`postil serve` and `postil mcp`."""
 
+import gc
 import os
 from argparse import Namespace
 
@@ -17,3 +18,16 @@ def serve(arguments: Namespace) -> None:
     from postil.store.home import Home
 
     sidecar.serve(Memory(Home.of(os.environ), pool, watch), parent)
+
+
+def mcp(arguments: Namespace) -> None:
+    parent = os.getppid()
+    gc.disable()  # Until the SDK is imported, which makes many objects and little garbage.
+    from postil.extractors.pool import ParserPool
+    from postil.memory.service import Memory
+    from postil.server.mcp import serve as server
+    from postil.server.watcher import watch
+    from postil.store.home import Home
+
+    folder = arguments.folder if arguments.folder != "." else os.environ.get("CLAUDE_PROJECT_DIR") or "."
+    server.serve(Memory(Home.of(os.environ), ParserPool(), watch), os.path.abspath(folder), parent)

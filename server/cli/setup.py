@@ -8,14 +8,20 @@ import subprocess
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import postil
-from postil.protocol.errors import BadParams, NotFound
-from postil.store.home import replace_file
+from postil.memory import roots
+from postil.protocol.errors import BadParams, NoProject, NotFound
+from postil.server.cli.hosts.entries import HOSTS, edits_for, files_of
+from postil.server.cli.hosts.files import edited
+from postil.store.home import Home, replace_file
 
+_THIS_POSTIL = [sys.executable, "-P", "-m", "postil"]
+"""A host may start with another PATH than this shell's."""
 _DSH_PACKAGE = "dsh-plugin-postil"
 _DSH_PROFILES = ("headless", "web")
 _DSH_NEEDS = {
@@ -27,6 +33,21 @@ _DSH_NEEDS = {
 class Step(NamedTuple):
     description: str
     perform: Callable[[], object]
+
+
+def agent(arguments: Namespace) -> None:
+    host = HOSTS[arguments.host]
+    paths = files_of(host, None if arguments.user else _project_root(arguments.folder), os.environ)
+    program = None if arguments.remove else ["postil"] if arguments.portable else _THIS_POSTIL
+    steps = []
+    for what, path, edit in zip(("the MCP server", "the hooks"), paths, edits_for(host, program), strict=True):
+        if (content := edited(path, edit)) is not None:
+            description = f"write {what} to {path}" if program else f"remove {what} from {path}"
+            steps.append(Step(description, partial(_write_settings, path, content)))
+    needs = {"postil": "Put it there, or leave out --portable."} if program == ["postil"] else {}
+    _carry_out(steps, needs, dry_run=arguments.dry_run)
+    if steps and program and not arguments.dry_run:
+        print(host.advice)
 
 
 def dsh(arguments: Namespace) -> None:
@@ -61,6 +82,25 @@ def _carry_out(steps: Iterable[Step], needs: dict[str, str], *, dry_run: bool) -
         print("Done. It takes effect when the host next starts.")
 
 
+def _project_root(folder: str) -> Path:
+    root = roots.root_of(os.path.abspath(folder), Home.of(os.environ).settings().project.markers)
+    if roots.is_too_wide(root):
+        raise NoProject(f"{root} is not a project. Run this inside one, or pass --user.")
+    return Path(root)
+
+
+def _write_settings(path: Path, content: bytes) -> None:
+    if content or path.is_symlink():
+        real = path.resolve()  # A link into the user's dotfiles stays a link.
+        real.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(real, content or (b"{}\n" if path.suffix == ".json" else b""))
+    else:
+        path.unlink()
+        if path.parent.name in (host.folder for host in HOSTS.values()):
+            with suppress(OSError):
+                path.parent.rmdir()
+
+
 def _dsh_installation(profile: Path) -> Iterator[Step]:
     """A copy, since a link into this environment would stop dsh from starting once the environment is gone."""
     copy, files = profile / _DSH_PACKAGE, _dsh_plugin_files()
@@ -83,7 +123,7 @@ def _dsh_plugin_files() -> dict[str, bytes]:
     # `editors` stands beside `server`, both in the wheel and in a checkout.
     source = Path(__file__).resolve().parents[2] / "editors" / "dsh"
     paths = [source / "package.json", source / "cordis.patch.yml", *source.glob("*.js")]
-    record = {"command": [sys.executable, "-P", "-m", "postil"], "version": postil.__version__}
+    record = {"command": _THIS_POSTIL, "version": postil.__version__}
     return {path.name: path.read_bytes() for path in paths} | {"installation.json": json.dumps(record).encode()}
 
 

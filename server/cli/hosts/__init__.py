@@ -1,0 +1,1 @@
+"""Coding agents that `postil setup` connects by editing their settings files."""

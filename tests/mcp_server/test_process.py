@@ -1,0 +1,67 @@
+"""`postil mcp` as a process."""
+
+import json
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+from mcp import Client, StdioServerParameters
+
+from support.scene import TARIFF, eventually
+from support.sidecar import PATIENCE, POSTIL
+
+HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+LAUNCHER = "import subprocess, sys; subprocess.call(sys.argv[1:])"
+
+
+@pytest.mark.asyncio
+@pytest.mark.parametrize(("mode", "version"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])
+async def test_it_indexes_the_hosts_project_unasked_and_closes_its_session(scene, mode, version):
+    user = scene.local({"src/prices.py": TARIFF}, index=False)
+    user.request("add_rule", kind="never", text="Push to main")
+    env, cwd = {"POSTIL_HOME": str(scene.home)}, scene.root / "src"
+    if mode == "legacy":
+        env, cwd = env | {"CLAUDE_PROJECT_DIR": str(scene.root)}, scene.project(root=scene.base / "other")
+    server = StdioServerParameters(command=POSTIL[0], args=[*POSTIL[1:], "mcp"], env=env, cwd=cwd)
+    async with Client(server, mode=mode) as client:
+        assert client.protocol_version == version
+        assert "NEVER: Push to main" in client.instructions
+        eventually(lambda: user.cited("compute_tariff"), ["src/prices.py:1"])
+        assert "src/prices.py:1" in (await client.call_tool("query_memory", {"query": "tariff"})).content[0].text
+    (session,) = user.request("session/list")["sessions"]
+    assert session["ended_at"]
+
+
+@pytest.mark.parametrize("ending", ["input ends", "client dies"])
+def test_it_prints_only_protocol_and_exits_with_its_parsers(scene, ending):
+    scene.project({"prices.py": TARIFF})
+    command = [sys.executable, "-c", LAUNCHER, *POSTIL, "-C", str(scene.root), "mcp"]
+    env = {**os.environ, "POSTIL_HOME": str(scene.home)}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, text=True) as client:
+
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=client.stdin, flush=True)
+
+        send(id=1, method="initialize", params=HELLO)
+        assert json.loads(client.stdout.readline())["result"]["serverInfo"]["name"] == "postil"
+        send(method="notifications/initialized")
+        send(id=2, method="tools/call", params={"name": "index_path", "arguments": {"path": ".", "force": True}})
+        assert json.loads(client.stdout.readline())["result"]["isError"] is False
+        family = psutil.Process(client.pid).children(recursive=True)
+        assert len(family) > 1
+        if ending == "input ends":
+            client.stdin.close()
+        else:
+            client.kill()
+        client.wait(PATIENCE)
+        eventually(lambda: [process for process in family if is_alive(process)], [])
+        assert client.stdout.read() == ""
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
