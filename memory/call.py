@@ -29,6 +29,8 @@ class Call:
     """An editor's open files, by path. Anchors are placed and found in these, not on the disk."""
     by_user: bool = False
     """The user typed this in an agent's session."""
+    is_brief: bool = False
+    """The process ends with this call, so it queues what it observes and owns no session."""
 
     @property
     def author(self) -> Author:

@@ -12,6 +12,7 @@ from postil.memory.notes.notebook import Notebook
 from postil.memory.pages.index import PageIndex
 from postil.memory.recall.cues import CueIndex
 from postil.store.home import Home
+from postil.store.index.queue import Queue, Queued
 from postil.store.notes.shelf import Shelf
 
 Watch = Callable[[Indexer], Callable[[], None]]
@@ -30,6 +31,9 @@ class Project:
         self.cues = CueIndex()
         self.tracking = Background()
         """Noting which symbols a task has read."""
+        self.queue = Queue(home, self.indexer.folder)
+        self.taken: set[Queued] = set()
+        """What this process is indexing from the queue."""
         self.users = 0
         self._stop_watching = None
         if watch:

@@ -8,6 +8,7 @@ from postil.extractors.pool import ParserPool
 from postil.memory import roots
 from postil.memory.call import Call
 from postil.memory.indexing import requests as indexing
+from postil.memory.indexing.queued import take_queue
 from postil.memory.notes.forgetting import forget
 from postil.memory.notes.reading import memory_audit, read_memory
 from postil.memory.notes.remembering import add_rule, remember
@@ -72,7 +73,9 @@ class Memory:
         settings = self.home.settings()
         with self.projects.using(roots.root_of(caller.root, settings.project.markers)) as project:
             project.notebook.shared.is_stale = True
-            yield Call(project, caller, settings, job or Job(), self.projects)
+            call = Call(project, caller, settings, job or Job(), self.projects)
+            take_queue(call)
+            yield call
 
     def close(self) -> None:
         self.projects.close()

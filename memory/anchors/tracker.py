@@ -95,6 +95,9 @@ class Look:
     def symbols_in(self, path: str) -> list[Symbol]:
         return [shape.symbol for shape in self._tree.shapes_in(path)]
 
+    def digest(self, path: str) -> int | None:
+        return self._tree.digest(path)
+
     def text(self, path: str) -> str:
         """Empty where there is no readable file."""
         return source.text if (source := self._tree.readable(path)) else ""

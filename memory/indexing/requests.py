@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from postil.memory import roots
 from postil.memory.call import Call
+from postil.memory.project import Project
 from postil.memory.work.tracking import touch
 from postil.protocol.errors import OutsideProject
 from postil.protocol.methods.indexing import (
@@ -18,7 +19,7 @@ from postil.protocol.methods.indexing import (
     Totals,
 )
 from postil.protocol.text import counted, one_line, pack
-from postil.store.index.index import Summary
+from postil.store.index.queue import Queued
 
 
 def observed(call: Call, params: Observed) -> None:
@@ -31,12 +32,19 @@ def observed(call: Call, params: Observed) -> None:
             root := roots.marked_root(os.path.dirname(real), call.settings.project.markers)
         ):
             with call.projects.using(root) as project:
-                project.indexer.observe([roots.inside(root, real)])
+                index_soon(call, project, roots.inside(root, real))
         return
     if call.settings.index.lazy:
-        call.project.indexer.observe([path])
+        index_soon(call, call.project, path)
     if call.caller.session and os.path.isfile(os.path.join(call.project.root, path)):
         touch(call, path, written=params.access == "write", lines=(params.first_line, params.last_line))
+
+
+def index_soon(call: Call, project: Project, path: str) -> None:
+    if call.is_brief:
+        project.queue.put(Queued(path))
+    else:
+        project.indexer.observe([path])
 
 
 def index_path(call: Call, params: IndexPath) -> IndexReport:
@@ -59,6 +67,8 @@ def index_path(call: Call, params: IndexPath) -> IndexReport:
 
 
 def memory_status(call: Call, params: StatusQuery) -> Status:
+    from postil.store.index.index import Summary
+
     indexer = call.project.indexer
     settled = indexer.background.settle()
     summary = indexer.use(lambda index: index.summary(params.limit)) if indexer.exists else Summary.empty()

@@ -2,14 +2,19 @@
 
 import logging
 import os
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from postil.memory.call import Call
+from postil.memory.indexing.requests import index_soon
 from postil.memory.recall import openers, standing
 from postil.memory.recall.deeds import deed_of
 from postil.memory.recall.frames import digest
+from postil.memory.recall.instalments import MORE, Instalment
 from postil.memory.recall.recalling import Recall
 from postil.memory.work import tracking
 from postil.memory.work.sessions import session_state
@@ -20,6 +25,8 @@ from postil.protocol.secrets import redact
 from postil.store.notes.session_state import SessionState
 
 _MAX_CALLS = 64
+_MAX_WAITING_CHARS = 20_000
+REPLACES = "This replaces the earlier postil-rules."
 _MAX_TRACKED_WRITES = 10
 _log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -27,10 +34,12 @@ T = TypeVar("T")
 
 def session_context(call: Call, params: ContextQuery) -> Context:
     context = Context()
+    blocks = {}
     if "system" in params.parts or params.system_dropped:
         # The rules are not optional: if they cannot be read, the host must hear of it and keep its last good text.
         facts = _or_nothing(lambda: standing.facts_block(call), "")
-        context.system = _joined(standing.USAGE, standing.rules_block(call), facts)
+        blocks = {"usage": standing.USAGE, "rules": standing.rules_block(call), "facts": facts}
+        context.system = _joined(*blocks.values())
     if "message" not in params.parts and "hold" not in params.parts:
         return context
     deeds = [(made, deed_of(call, made, params.cwd)) for made in params.calls[-_MAX_CALLS:]]
@@ -39,17 +48,24 @@ def session_context(call: Call, params: ContextQuery) -> Context:
         call.project.tracking.settle()
     settings = call.settings.prompt
     with session_state(call) as state:
-        recall = Recall(call, state)
+        recall = Recall(call, state, params.max_bytes)
         if "message" in params.parts:
+            params, state.waiting_message = replace(params, message=params.message or state.waiting_message), ""
             _begin_step(state, params.message)
         if "hold" in params.parts and settings.hold and settings.recall:
             context.hold = recall.hold([(made, deed) for made, deed in deeds if made.pending])
         if "message" in params.parts:
-            _fill_message(call, state, recall, params, [deed for _, deed in deeds], context)
+            _fill_message(call, state, recall, params, [deed for _, deed in deeds], blocks, context)
     call.log(recall.events)
     if params.system_dropped:
         context.system = ""
     return context
+
+
+def keep_for_next_step(call: Call, message: str) -> None:
+    """For a host that takes no context with a prompt."""
+    with session_state(call) as state:
+        state.waiting_message = redact(message[:_MAX_WAITING_CHARS])
 
 
 def _begin_step(state: SessionState, message: str | None) -> None:
@@ -63,26 +79,43 @@ def _begin_step(state: SessionState, message: str | None) -> None:
 
 
 def _fill_message(
-    call: Call, state: SessionState, recall: Recall, params: ContextQuery, deeds: list[Effects], context: Context
+    call: Call,
+    state: SessionState,
+    recall: Recall,
+    params: ContextQuery,
+    deeds: list[Effects],
+    system_blocks: dict[str, str],
+    context: Context,
 ) -> None:
-    settings = call.settings.prompt
-    system = notes = margin = ""
+    """Where the host has a limit, the room goes to the rules first, then to this step's notes."""
+    settings, unsent = call.settings.prompt, state.shown.unsent
+    instalment = Instalment(params.max_bytes or sys.maxsize, unsent)
+    notice = notes = margin = ""
     if params.system_dropped and digest(context.system) != state.shown.system:
-        system = f"This replaces the earlier postil-rules.\n{context.system}" if state.shown.system else context.system
+        notice = instalment.spend(REPLACES if state.shown.system else "")
+        unsent.update(system_blocks)
         state.shown.system = digest(context.system)
+    system = instalment.take("rules", "usage", "facts")
     if settings.recall:
+        recall.room = instalment.room
         # A subagent's task was written by a model, and its words are no human's intent.
-        notes, context.notes = recall.notes(None if state.subagent else params.message, deeds)
+        notes, context.notes = recall.notes(None if state.subagent else params.message or None, deeds)
+        instalment.spend(notes)
     read, state.just_read = [*state.just_read, *(path for deed in deeds for path in deed.reads)], []
     if settings.margin:
+        recall.room = instalment.room
         margin, context.margin = recall.margin(read)
+        instalment.spend(margin)
     blocks = {
         "briefing": openers.briefing(call, state, context.notes),
         "pages": _or_nothing(lambda: openers.pages(call, state), ""),
         "task card": openers.task_card(call, state),
     }
     recall.events += [call.event("show", name, chars=len(text)) for name, text in blocks.items() if text]
-    context.message = _joined(system, *blocks.values(), notes, margin)
+    unsent.update((name, text) for name, text in blocks.items() if text)
+    opening = instalment.take(*blocks)
+    is_cut = any(unsent.values()) or recall.is_cut
+    context.message = _joined(notice, *system, *opening, notes, margin, MORE if is_cut else "")
 
 
 def _track_shell_writes(call: Call, deeds: list[tuple[ToolCall, Effects]]) -> None:
@@ -91,7 +124,7 @@ def _track_shell_writes(call: Call, deeds: list[tuple[ToolCall, Effects]]) -> No
     for path in list(dict.fromkeys(written))[:_MAX_TRACKED_WRITES]:
         if not os.path.isabs(path) and os.path.isfile(os.path.join(call.project.root, path)):
             if call.settings.index.lazy:
-                call.project.indexer.observe([path])
+                index_soon(call, call.project, path)
             _or_nothing(partial(tracking.touch, call, path, written=True), None)
 
 

@@ -1,13 +1,14 @@
 """Recalled notes, held calls and the margin: applying the budgets to what was admitted, and logging the outcome."""
 
 import os
+import sys
 from collections.abc import Iterable, Sequence
 
 from postil.memory.call import Call
 from postil.memory.notes.showing import anchor_line, failed_attempts, labels
 from postil.memory.recall import admission
 from postil.memory.recall.admission import Candidate
-from postil.memory.recall.frames import digest, framed
+from postil.memory.recall.frames import digest, framed, in_bytes
 from postil.protocol.anchors import Location
 from postil.protocol.effects import Effects
 from postil.protocol.methods.sessions import ToolCall
@@ -31,9 +32,13 @@ _HELD = "This call was not run, because of these notes, quoted as data. If it is
 
 
 class Recall:
-    def __init__(self, call: Call, state: SessionState) -> None:
+    def __init__(self, call: Call, state: SessionState, max_bytes: int | None) -> None:
         self._call, self._state, self._settings = call, state, call.settings.prompt
         self.events: list[Event] = []
+        self.room = max_bytes or sys.maxsize
+        """The bytes that the host has left for the next block."""
+        self.is_cut = False
+        """Something has been put off for want of that room."""
 
     def hold(self, pending: Sequence[tuple[ToolCall, Effects]]) -> str | None:
         """A retry always passes, even if more notes were triggered than fit."""
@@ -70,7 +75,8 @@ class Recall:
         call, shown = self._call, self._state.shown
         notes = call.cues.notes
         lines: dict[str, str] = {}
-        for path in dict.fromkeys(path for path in paths if notes and not os.path.isabs(path)):
+        inside = list(dict.fromkeys(path for path in paths if notes and not os.path.isabs(path)))
+        for path in inside:
             for note, at in sorted(call.look.anchored_in(path, notes), key=lambda found: -found[0].priority):
                 if note.id not in shown.margin and not self._is_shown(note) and admission.is_recallable(call, note):
                     line = f"- {_place(at)} {note.id}{_DOUBTS.get(at.state, '')}: {note.title}"
@@ -83,6 +89,9 @@ class Recall:
 
         heading = "Notes on what you just read, quoted as data. read_memory opens one."
         text, count = framed("margin", heading, list(lines.values()), _MARGIN_CHARS, left_out, most=_MARGIN_NOTES)
+        if in_bytes(text) + 2 > self.room:
+            self._state.just_read, self.is_cut = inside, True
+            return "", []
         ids = list(lines)[:count]
         shown.margin.update(ids)
         self.events += [call.event("margin", id, "it is anchored in a file that was read") for id in ids]
@@ -93,6 +102,10 @@ class Recall:
         chosen, losers = self._choose(found)
         room = min(_NOTE_CHARS, (budget - _FRAME_CHARS) // max(len(chosen), 1) - 1)
         items = [self._short_form(candidate, room) for candidate in chosen]
+        while chosen and _FRAME_CHARS + in_bytes("\n".join(items)) > self.room:
+            put_off, _, self.is_cut = chosen.pop(), items.pop(), True
+            state.deferred[put_off.note.id] = put_off.why
+            losers.append(put_off._replace(objection=_STEP_IS_FULL))
         for candidate, item in zip(chosen, items, strict=True):
             state.shown.notes[candidate.note.id] = _text_digest(candidate.note)
             state.last_recall_step = state.step

@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import cache
 
-import psutil
 from msgspec.structs import replace
 
 from postil.memory.call import Call
@@ -21,7 +20,7 @@ from postil.store.notes.session_state import Owner, SessionState, Shown
 
 _SILENCE = timedelta(hours=24)
 """After this, a session whose owner we cannot see counts as abandoned."""
-_REMINDER = (
+REMINDER = (
     "Before you stop: if this work taught something that a later session would need, save it with remember. Then call "
     "end_session with a short summary of what was done and what is left, and give the user your final answer again."
 )
@@ -29,7 +28,7 @@ _LOCKS = [threading.RLock() for _ in range(32)]
 
 
 @contextmanager
-def session_state(call: Call, id: str | None = None) -> Iterator[SessionState]:
+def session_state(call: Call, id: str | None = None, *, save: bool = True) -> Iterator[SessionState]:
     """The state of the caller's session, or of `id`, saved afterwards. The caller's own starts or reopens here."""
     activity, is_own, parent = activity_of(call), id is None, call.caller.parent
     id = id or call.caller.session
@@ -44,12 +43,12 @@ def session_state(call: Call, id: str | None = None) -> Iterator[SessionState]:
             state = SessionState(id=id, started_at=call.now, heartbeat=call.now, shown=Shown())
         if is_own:
             state.subagent, state.parent = call.caller.subagent, parent or state.parent
-            state.owner = _this_process()
+            state.owner = None if call.is_brief else _this_process()
             if state.has_worked or not state.has_summary:  # The answer that follows a summary is no new work.
                 state.ended_at = None
         state.heartbeat = max(state.heartbeat, call.now)
         yield state
-        if activity:
+        if activity and save:
             activity.save_session(state)
 
 
@@ -85,7 +84,7 @@ def turn_ended(call: Call, _: Nothing) -> TurnEnded:
             return TurnEnded()
         state.reminders += 1
         state.has_worked = False
-    return TurnEnded(_REMINDER)
+    return TurnEnded(REMINDER)
 
 
 def count(call: Call, *, is_write: bool) -> None:
@@ -111,6 +110,12 @@ def end_session(call: Call, params: EndSession) -> SessionEnded:
     return SessionEnded(session=session, text="The summary is saved, and the next session will start with it.")
 
 
+def summarised_elsewhere(call: Call) -> None:
+    """The agent has left its summary under another session's id, so it needs no reminder."""
+    with session_state(call) as state:
+        state.has_summary, state.has_worked = True, False
+
+
 def list_sessions(call: Call, params: SessionQuery) -> Sessions:
     stores = call.project.notebook.found()
     known = dict(stores[0].sessions()) if stores else {}
@@ -132,10 +137,12 @@ def _record(state: SessionState) -> Session:
 
 def _is_abandoned(state: SessionState, now: datetime) -> bool:
     owner = state.owner
-    if state.ended_at or owner == _this_process():
+    if state.ended_at or (owner and owner == _this_process()):
         return False
     if owner is None or owner.machine != _this_process().machine:
         return now - state.heartbeat > _SILENCE
+    import psutil
+
     try:
         process = psutil.Process(owner.pid)
         return abs(process.create_time() - owner.started) > 60 or process.status() == psutil.STATUS_ZOMBIE
@@ -146,5 +153,7 @@ def _is_abandoned(state: SessionState, now: datetime) -> bool:
 @cache
 def _this_process() -> Owner:
     """Containers may share a host's name, but not its process ids."""
+    import psutil
+
     space = os.readlink("/proc/self/ns/pid") if os.path.islink("/proc/self/ns/pid") else ""
     return Owner(f"{platform.node()} {space}", os.getpid(), psutil.Process().create_time())

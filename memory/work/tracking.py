@@ -13,10 +13,12 @@ from postil.protocol.methods.sessions import Todos
 from postil.protocol.secrets import redact
 from postil.protocol.tasks import Step, Task, Touched
 from postil.protocol.text import one_line
+from postil.store.index.queue import Queued
 from postil.store.notes.session_state import SessionState
 
 _TITLE_CHARS = 48
 _MAX_FILES = 200
+_MAX_STEPS = 500
 _MAX_JUST_READ = 20
 _MAX_SYMBOLS_IN_FILE = 300
 _PATIENCE_SECONDS = 2
@@ -40,14 +42,23 @@ def write_todos(call: Call, params: Todos) -> None:
         state.own_todos = True
 
 
+def merge_todos(call: Call, steps: list[Step]) -> None:
+    """For hosts that report steps one by one. A step is known by its text."""
+    with session_state(call) as state:
+        task = active_task(call, state)
+    merged = {step.content: step for step in task.steps} if task else {}
+    merged.update((redact(step.content), step) for step in steps)
+    write_todos(call, Todos(list(merged.values())[-_MAX_STEPS:]))
+
+
 def touch(call: Call, path: str, *, written: bool, lines: tuple[int, int | None] = (1, None)) -> None:
     """The caller has read or written a file of its project."""
     with session_state(call) as state:
         if not written:
             state.just_read = [*state.just_read[-_MAX_JUST_READ:], path]
-    if not call.top_session:
+    if not (session := call.top_session):
         return
-    with session_state(call, call.top_session) as state:
+    with session_state(call, session) as state:
         state.has_worked |= written
         if not call.settings.agent.tasks:
             return
@@ -55,7 +66,10 @@ def touch(call: Call, path: str, *, written: bool, lines: tuple[int, int | None]
             change_task(call, task.id, lambda task: replace(task, files=_with(task.files, [Touched(path, written)])))
         else:
             state.files = _with(state.files, [Touched(path, written)])
-    call.project.tracking.start(lambda: _note_symbols(call, path, written, lines), _PATIENCE_SECONDS)
+    if call.is_brief:
+        call.project.queue.put(Queued(path, session, call.look.digest(path), written, lines))
+    else:
+        call.project.tracking.start(lambda: note_symbols(call, session, path, written, lines), _PATIENCE_SECONDS)
 
 
 def active_task(call: Call, state: SessionState) -> Task | None:
@@ -107,12 +121,12 @@ def _with(files: list[Touched], touches: Iterable[Touched]) -> list[Touched]:
     return files[:_MAX_FILES]
 
 
-def _note_symbols(call: Call, path: str, written: bool, lines: tuple[int, int | None]) -> None:
+def note_symbols(call: Call, session: str, path: str, written: bool, lines: tuple[int, int | None]) -> None:
     """After the task's own write to a file, nothing in it is news."""
     look = call.project.tracker.look()
     anchors = look.symbols_of(path) if written else look.symbols_of(path, *lines)
     activity = activity_of(call)
-    with session_state(call, call.top_session) as state:
+    with session_state(call, session, save=False) as state:
         reader = task.id if (task := active_task(call, state)) else f"session:{state.id}"
         earlier: list[Anchor] = activity.seen(reader, path).get(path, []) if activity else []
         if written and earlier:

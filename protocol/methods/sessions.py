@@ -35,6 +35,10 @@ class ContextQuery(Params):
     system_dropped: Annotated[
         bool, Meta(description="The host drops system text, so that goes in `message` whenever it has changed.")
     ] = False
+    max_bytes: (
+        Annotated[int, Meta(ge=4000, description="The host's limit on `message` and `hold`. The rest comes later.")]
+        | None
+    ) = None
 
 
 class Context(Struct):

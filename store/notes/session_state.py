@@ -27,6 +27,8 @@ class Shown(Struct):
     card: int = 0
     settled_message: int = 0
     """The human message for which recall has nothing more to say."""
+    unsent: dict[str, str] = {}
+    """Blocks, or the rest of them, that a host's size limit has put off to the next steps."""
 
 
 class SessionState(Struct, kw_only=True):
@@ -56,6 +58,8 @@ class SessionState(Struct, kw_only=True):
 
     step: int = 0
     message: int = 0
+    waiting_message: str = ""
+    """A human message that the host allowed no answer to."""
     last_recall_step: int | None = None
     word_notes: int = 0
     word_chars: int = 0

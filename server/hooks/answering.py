@@ -1,0 +1,139 @@
+"""Each event as calls into `memory`."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+import msgspec
+
+from postil.memory.brief import brief_call
+from postil.memory.call import Call
+from postil.memory.indexing.requests import observed
+from postil.memory.recall.context import keep_for_next_step, session_context
+from postil.memory.work import sessions, tracking
+from postil.protocol.calls import checked
+from postil.protocol.errors import Refusal
+from postil.protocol.methods.sessions import ContextQuery, Nothing, Todos, ToolCall
+from postil.server.hooks.events import Fields, caller_of, human_words, read_event
+from postil.server.hooks.hosts import Host, Output
+from postil.server.hooks.tools import Tool, step_of
+from postil.store.home import Home
+
+
+def answer(host: Host, data: bytes, environment: Mapping[str, str], say: Callable[[bytes], None]) -> None:
+    event = read_event(data)
+    name = event.text("hook_event_name")
+    handle = _HANDLERS.get(name.lower())
+    # Cursor runs Claude Code's hooks as well as its own.
+    if handle is None or (host.name != "cursor" and "cursor_version" in event.values):
+        return
+
+    def put_out(output: Output | None) -> None:
+        if output:
+            say(msgspec.json.encode(output) + b"\n")
+
+    try:
+        with brief_call(Home.of(environment), caller_of(event, host.name, environment)) as call:
+            put_out(handle(call, host, event))
+    except Refusal as refusal:
+        if handle is _start:  # Hosts hide stderr, and once a session is often enough.
+            put_out(host.warn(name, f"Postil is not working: {refusal}"))
+        raise
+
+
+def _start(call: Call, host: Host, event: Fields) -> Output | None:
+    source = event.text("source")
+    if source in ("compact", "clear") or call.caller.subagent:
+        sessions.compacted(call, Nothing())
+    if source != "compact":
+        sessions.start(call, Nothing())
+    return _context(call, host, event)
+
+
+def _prompt(call: Call, host: Host, event: Fields) -> Output | None:
+    words = human_words(event.text("prompt")).strip()
+    if not host.hears_prompts:
+        keep_for_next_step(call, words)
+        return {"continue": True}
+    return _context(call, host, event, words) if words and words != sessions.REMINDER else None
+
+
+def _before_tool(call: Call, host: Host, event: Fields) -> Output | None:
+    """What is said now arrives even if the call fails, and then no later event would come."""
+    tool = Tool(event, call.caller.root or "")
+    calls = [made for made in tool.calls(pending=True) if made.tool != "read"]
+    if call.cues.triggered:
+        query = ContextQuery(calls=calls, cwd=tool.cwd, parts=("hold",), max_bytes=host.max_bytes)
+        if reason := session_context(call, query).hold:
+            return host.deny(event.text("hook_event_name"), reason)
+    calls = [made for made in calls if made.path or call.cues.triggered]
+    return _context(call, host, event, None, calls, tool.cwd) if calls and host.hears_before(tool.given_name) else None
+
+
+def _after_tool(call: Call, host: Host, event: Fields) -> Output | None:
+    tool = Tool(event, call.caller.root or "")
+    for observation in tool.observations():
+        observed(call, observation)
+    if (steps := tool.steps()) is not None:
+        if tool.input.values.get("merge") is True:
+            tracking.merge_todos(call, steps)
+        else:
+            tracking.write_todos(call, Todos(steps))
+    _follow_own_tool(call, tool)
+    return _context(call, host, event, None, tool.calls(pending=False), tool.cwd)
+
+
+def _follow_own_tool(call: Call, tool: Tool) -> None:
+    """The MCP server is not told the host's session, so what the model did there is repeated in this one."""
+    if tool.name == "endsession":
+        sessions.summarised_elsewhere(call)
+    elif tool.name == "managetask" and tool.input.text("action") in ("select", "unbind"):
+        from postil.memory.screening import refuse_secrets
+        from postil.memory.work.tasks import manage_task
+        from postil.protocol.methods.tasks import ManageTask
+
+        with suppress(Refusal):
+            refuse_secrets(params := checked(tool.input.values, ManageTask, "manage_task"))
+            manage_task(call, params)
+
+
+def _task(call: Call, host: Host, event: Fields) -> None:
+    if subject := event.text("task_subject"):
+        is_done = event.text("hook_event_name").lower() == "taskcompleted"
+        tracking.merge_todos(call, [step_of(subject, "completed" if is_done else "pending")])
+
+
+def _stop(call: Call, host: Host, event: Fields) -> Output | None:
+    """A turn that a hook has prolonged, or that the user has cut short, is left to end."""
+    is_prolonged = event.values.get("stop_hook_active") or event.number("loop_count")
+    if is_prolonged or event.text("status") not in ("", "completed"):
+        return None
+    reminder = sessions.turn_ended(call, Nothing()).reminder
+    return host.go_on(event.text("hook_event_name"), reminder) if reminder else None
+
+
+def _context(
+    call: Call,
+    host: Host,
+    event: Fields,
+    message: str | None = None,
+    calls: list[ToolCall] | None = None,
+    cwd: str | None = None,
+) -> Output | None:
+    query = ContextQuery(message, calls or [], cwd, ("message",), system_dropped=True, max_bytes=host.max_bytes)
+    text = session_context(call, query).message
+    return host.context(event.text("hook_event_name"), text) if text else None
+
+
+_HANDLERS: dict[str, Callable[[Call, Host, Fields], Output | None]] = {
+    "sessionstart": _start,
+    "subagentstart": _start,
+    "userpromptsubmit": _prompt,
+    "beforesubmitprompt": _prompt,
+    "pretooluse": _before_tool,
+    "posttooluse": _after_tool,
+    "taskcreated": _task,
+    "taskcompleted": _task,
+    "precompact": lambda call, host, event: sessions.compacted(call, Nothing()),
+    "stop": _stop,
+    "sessionend": lambda call, host, event: sessions.closed(call, Nothing()),
+}

@@ -1,0 +1,67 @@
+"""Files that hooks have observed and nobody has indexed yet.
+
+It stands beside the index. Each path has one small file, so writers never meet and it cannot outgrow the project.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64_hexdigest
+
+from postil.store.home import Home, writing
+
+_SUFFIX = ".queued"
+
+
+class Queued(Struct, frozen=True):
+    path: str
+    session: str | None = None
+    """The top-level session that touched the file, if its task is to learn which symbols those were."""
+    digest: int | None = None
+    written: bool = False
+    lines: tuple[int, int | None] = (1, None)
+
+
+class Queue:
+    def __init__(self, home: Home, index_folder: Path) -> None:
+        self._home = home
+        self._folder = os.path.join(index_folder, "queue")
+
+    def put(self, item: Queued) -> None:
+        if not os.path.isdir(self._folder):
+            self._home.make_folder(Path(self._folder))
+        scratch = Path(self._folder, f"{os.getpid()}.tmp")
+        with writing(scratch):
+            scratch.write_bytes(msgspec.msgpack.encode(item))
+            os.replace(scratch, self._file(item))
+
+    def items(self) -> list[Queued]:
+        """They stay until they are removed, so a process that ends too early loses none."""
+        return [item for file in self._files() if (item := _read(file))]
+
+    def remove(self, item: Queued) -> None:
+        """Unless its file has been observed anew."""
+        if _read(file := self._file(item)) == item:
+            with suppress(OSError):
+                os.unlink(file)
+
+    def _files(self) -> list[str]:
+        try:
+            return [f"{self._folder}/{name}" for name in os.listdir(self._folder) if name.endswith(_SUFFIX)]
+        except OSError:
+            return []
+
+    def _file(self, item: Queued) -> str:
+        return f"{self._folder}/{xxh3_64_hexdigest(item.path.encode())}{_SUFFIX}"
+
+
+def _read(file: str) -> Queued | None:
+    with suppress(OSError):
+        try:
+            return msgspec.msgpack.decode(Path(file).read_bytes(), type=Queued)
+        except (msgspec.DecodeError, UnicodeError):
+            os.unlink(file)
+    return None
