@@ -109,13 +109,17 @@ class Editor:
         if after.scope != "project":
             raise Conflict(f"A shared note belongs to its project, and {before.id} would be of {after.scope} scope.")
         writer, private = self._writer(self._own), self._own.notes().get(before.id)
-        is_accepted = before.sharing != "pending" or action == "accept"
+        arms_their_text = before.author == "teammate" and after.trigger and not before.trigger
+        is_pending = before.sharing == "pending" or (arms_their_text and self._call.author != "user")
+        is_accepted = action == "accept" or not is_pending
         if is_accepted:
             writer.put("accepted", Acceptance(terms_of(after), after.id, self.now))
         if private and is_accepted:
             if terms_of(private) != terms_of(before):
                 writer.record([replace(self._call.event("pull", before.id, before=private), author="teammate")])
-            writer.put("notes", replace(after, sharing=None, author="user" if after.rule else private.author))
+            writer.put("notes", replace(after, sharing=None, author="user" if after.rule else before.author))
+        else:  # Only a private copy counts revisions.
+            after = replace(after, revision=before.revision)
         writer.record(events)
         self.file_changes.append(partial(self._notebook.shared.write, after))
         after = replace(after, sharing="accepted" if is_accepted else "pending")

@@ -64,7 +64,7 @@ def merged(old: Note, new: Note, given: set[str]) -> Note | None:
     exclusive.append((old.evidence.verification, new.evidence.verification))
     if any(ours not in (None, "", []) and theirs not in (None, "", [], ours) for ours, theirs in exclusive):
         return None
-    if old.scope == "global" and new.anchors:
+    if (old.scope == "global" and new.anchors) or (old.sharing and new.scope == "global"):
         return None
     lists: dict[str, Any] = {n: _union(getattr(old.evidence, n), getattr(new.evidence, n)) for n in _EVIDENCE_LISTS}
     lists["verification"] = old.evidence.verification or new.evidence.verification

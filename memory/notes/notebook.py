@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from postil.memory.notes.shared import SharedNotes, laid_over
+from postil.memory.notes.shared import SharedNotes, laid_over, terms_of
 from postil.protocol.errors import NotFound
 from postil.protocol.notes import Event, Note
 from postil.protocol.tasks import Task
@@ -57,7 +57,11 @@ class Notebook:
                 newer = {
                     id: note for id, note in universal.items() if id not in own or own[id].revision < note.revision
                 }
-                laid = {id: laid_over(note, own.get(id), accepted) for id, note in team.items() if id not in newer}
+                laid = {
+                    id: laid_over(note, own.get(id), accepted)
+                    for id, note in team.items()
+                    if id not in newer and not (stores and id in own and _is_another(own[id], note, stores[0]))
+                }
                 self._sources, self._merged = sources, {**own, **newer, **laid} if newer or laid else own
             return self._merged
 
@@ -65,6 +69,14 @@ class Notebook:
         if note := self.notes().get(id):
             return note
         raise NotFound(f"This project has no note {one_line(id, 80)!r}. query_memory lists its notes.")
+
+    def unshared_edit(self, note: Note) -> Note | None:
+        """The private copy, if it was reworded while the file was absent or broken, and the file now hides that."""
+        stores = self.found() if note.sharing else None
+        if stores and (private := stores[0].notes().get(note.id)):
+            terms = terms_of(private)
+            return None if terms == terms_of(note) or terms in stores[0].accepted() else private
+        return None
 
     def tasks(self) -> Mapping[str, Task]:
         return stores[0].tasks() if (stores := self.found()) else {}
@@ -112,3 +124,10 @@ class Notebook:
                 folder = identity.project_folder(self.home, id)
                 self._opened = (id, Shelf(self.home, folder), Activity(self.home, folder))
             return self._opened[1:]
+
+
+def _is_another(private: Note, shared: Note, shelf: Shelf) -> bool:
+    """A file cannot take the place of a note that was never shared just by naming its id."""
+    if private.author == "teammate" or terms_of(private) == terms_of(shared):
+        return False
+    return not shelf.events(private.id, "share", None, 1)

@@ -28,6 +28,8 @@ def read_memory(call: Call, params: ReadMemory) -> Reading:
     view = view_of(call, note)
     history = list(map(_published, notebook.history(note))) if params.history else []
     lines = [*full_text(view, call.now)]
+    if private := notebook.unshared_edit(note):
+        lines.append(f"Edited while its shared file was away, and not in that file: {private.title} | {private.body}")
     for anchor, location in zip(note.anchors, view.anchors, strict=True):
         if location.state == "changed":
             lines.append(_difference(*call.look.compare(anchor)))
@@ -52,7 +54,7 @@ def event_lines(event: Event, limit: int | None = 600) -> Iterator[str]:
     who = f"{event.author} in session {event.session}" if event.session else event.author
     reason = f": {event.reason}" if event.reason else ""
     yield one_line(f"{event.at:%Y-%m-%d %H:%M:%S}Z {event.action} {event.subject} by {who}{reason}", limit)
-    if isinstance(event.before, dict) and event.action in ("edit", "undo"):
+    if isinstance(event.before, dict) and event.action in ("edit", "undo", "pull"):
         yield "  was: " + one_line(f"{event.before['title']} | {event.before['body']}", limit)
     elif isinstance(event.before, str):
         yield "  was: " + one_line(event.before, limit)

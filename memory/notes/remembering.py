@@ -126,7 +126,8 @@ def _make_room(call: Call, editor: Editor, new: Note) -> list[str]:
     cap = call.settings.notes.max_active
 
     def counts(note: Note) -> bool:
-        return note.is_live(call.now) and not note.rule and note.scope != "global" and note.id not in new.supersedes
+        is_exempt = note.rule or note.sharing or note.scope == "global" or note.id in new.supersedes
+        return note.is_live(call.now) and not is_exempt
 
     live = list(filter(counts, editor.notes.values())) if cap and counts(new) else []
     if not live or len(live) < cap:

@@ -51,6 +51,7 @@ def revise_memory(call: Call, params: Revise) -> Revised:
         if params.revision not in (None, note.revision):
             raise Conflict(f"Note {note.id} has changed since revision {params.revision}. Read it again first.")
         revision = _Revision(call, params, editor, note, anchors, confirmed)
+        before = note
         if params.action == "supersede":
             note = _supersede(revision)
         elif (changed := _ACTIONS[params.action](revision)) != note or params.action in _ALWAYS_RECORDED:
@@ -59,13 +60,15 @@ def revise_memory(call: Call, params: Revise) -> Revised:
     lines = [f"{_PAST[params.action]} {brief(note, call.now)}", *map(anchor_line, view.anchors)]
     if params.action == "promote" and note.proposed_global:
         lines[0] = f"Proposed to the user as a global note: {brief(note, call.now)}"
-    elif note.revision == seen.revision:
+    elif note is before:
         lines[0] = f"Nothing to change in {brief(note, call.now)}"
     if params.action == "share":
         name = call.project.notebook.shared.found().files[note.id]
         lines.append(f"Commit {shared_folder.FOLDER}/{name} for your team to have it.")
     elif params.action == "accept":
         lines = [lines[0], *list(full_text(view, call.now))[1:]]
+    elif params.action == "supersede" and note.sharing:
+        lines.append(f"The team has its replacement only once the user shares {note.superseded_by}.")
     replacement = note.superseded_by if params.action == "supersede" else None
     return Revised(note=view, replacement=replacement, text="\n".join(lines))
 
@@ -115,6 +118,8 @@ def _supersede(revision: _Revision) -> Note:
             editor.change(new, replace(new, supersedes=[*new.supersedes, old.id]), "link", params.reason)
     else:
         kept = {name: getattr(old, name) for name in ("kind", "rule", "scope", "priority", "tags", "trigger", "tasks")}
+        if old.sharing == "pending":  # A private note's trigger holds calls unasked.
+            kept["trigger"] = None
         anchors = [revision.confirmed.get(anchor, anchor) for anchor in old.anchors]
         blank = new_note(call, old.title, "", supersedes=[old.id], anchors=anchors, **kept)
         if old.rule and not old.is_live(call.now):
@@ -143,16 +148,18 @@ def _undo(revision: _Revision) -> Note:
     if not standing:
         raise Conflict(f"Every change to {note.id} has been undone. Restore it to have it back.")
     before = standing[-1].before
-    return replace(note, status="archived") if before is None else msgspec.convert(before, Note)
+    earlier = replace(note, status="archived") if before is None else msgspec.convert(before, Note)
+    if earlier.sharing == "pending" and note.sharing != "pending":
+        raise Conflict(f"Before that, {note.id} awaited acceptance, and undoing would let it bind. Edit or archive it.")
+    return earlier
 
 
 def _share(revision: _Revision) -> Note:
     call, note = _by_user(revision), revision.note
     if note.scope != "project":
         raise Conflict(f"Only a project's notes are shared, and {note.id} is of {note.scope} scope. Move it first.")
-    path = f"{shared_folder.FOLDER}/{note.id}.md"
-    if not note.sharing and (problem := call.project.notebook.shared.found().problems.get(path)):
-        raise Conflict(f"{path} is in the way: {problem}. Mend or remove it; it has been left as it is.")
+    if not note.sharing:
+        call.project.notebook.shared.check_vacant(note.id)
     return note
 
 

@@ -32,7 +32,7 @@ def corroborated(call: Call, note: Note, task: str | None) -> Note:
     note = replace(note, tasks=[*note.tasks, task])
     if len(note.tasks) >= _TASKS_FOR_PROJECT:
         note = replace(note, status="active", scope="project" if note.scope == "task" else note.scope)
-    if len(note.tasks) >= _TASKS_FOR_GLOBAL and note.scope == "project" and not note.anchors:
+    if len(note.tasks) >= _TASKS_FOR_GLOBAL and note.scope == "project" and not (note.anchors or note.sharing):
         return replace(note, scope="global") if call.settings.notes.auto_global else replace(note, proposed_global=True)
     return note
 

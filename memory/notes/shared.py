@@ -3,7 +3,6 @@
 Where its file is present, the file is the truth. Where it is not, a private copy shows again, if there is one.
 """
 
-import hashlib
 import threading
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -12,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from postil.extractors.decoding import decode
-from postil.protocol.errors import Unreadable
+from postil.protocol.errors import Conflict, Unreadable
 from postil.protocol.notes import Note
 from postil.protocol.secrets import redact, secret_kind
 from postil.store.notes import shared_folder
@@ -24,7 +23,7 @@ class _Loaded(NamedTuple):
     stamp: object
     data: bytes
     note: Note | None
-    problem: str | None = None
+    problem: str = ""
 
 
 class Found(NamedTuple):
@@ -56,13 +55,30 @@ class SharedNotes:
             return self._found
 
     def write(self, note: Note) -> None:
-        """A file that already says this is left as its author laid it out."""
+        """A file that already says this is left as its author laid it out, and any other keeps its line ends."""
         from postil.store.notes.shared_format import render
 
+        found, text = self.found(), render(note)
+        if note.id in found.notes and render(found.notes[note.id]) == text:
+            return
+        name = found.files.get(note.id, f"{note.id}.md")
+        old = self._loaded.get(name)
+        data = (text.replace("\n", "\r\n") if old and b"\r\n" in old.data else text).encode()
+        try:
+            shared_folder.check_size(len(data))
+            _parsed(name, data)
+        except Unreadable as error:
+            raise Conflict(f"Note {note.id} would be left out as a shared file, since {error}. Edit it.") from None
+        shared_folder.write(self._root, name, data)
+        self.is_stale = True
+
+    def check_vacant(self, id: str) -> None:
+        """Sharing a note must not write over a file that is not that note's."""
         found = self.found()
-        if note.id not in found.notes or render(found.notes[note.id]) != render(note):
-            shared_folder.write(self._root, found.files.get(note.id, f"{note.id}.md"), render(note).encode())
-            self.is_stale = True
+        if (name := found.files.get(id, f"{id}.md")) in self._loaded:
+            path = f"{shared_folder.FOLDER}/{name}"
+            problem = found.problems.get(path, "it holds another note")
+            raise Conflict(f"{path} is in the way: {problem}. Mend or remove it; it has been left as it is.")
 
     def remove(self, note: Note) -> None:
         shared_folder.remove(self._root, self.found().files[note.id])
@@ -95,15 +111,22 @@ def laid_over(shared: Note, private: Note | None, accepted: Collection[str]) -> 
 def terms_of(note: Note) -> str:
     """A digest of all that a user accepts: whatever the model would be told, and when."""
     title = "" if note.rule else " ".join(note.title.split())
-    terms = (note.id, title, note.body.split(), note.rule, note.steps, note.evidence, note.trigger)
-    return hashlib.sha256(msgspec.json.encode(terms)).hexdigest()
+    words = note.body.split() or title.split()  # A file with no body reads as its title.
+    terms = (note.id, title, words, note.rule, note.steps, note.evidence, note.trigger)
+    return _sha256(msgspec.json.encode(terms))
+
+
+def _sha256(data: bytes) -> str:
+    import hashlib  # It loads OpenSSL, which a hook has no time for.
+
+    return hashlib.sha256(data).hexdigest()
 
 
 def _parsed(name: str, data: bytes) -> Note:
     # YAML is slow to import, and most projects share nothing.
     from postil.store.notes.shared_format import parse
 
-    note = parse(decode(data), f"n-{hashlib.sha256(name.lower().encode(errors='replace')).hexdigest()[:8]}")
+    note = parse(decode(data), f"n-{_sha256(name.lower().encode(errors='replace'))[:8]}")
     texts = msgspec.to_builtins(replace(note, anchors=[]))
     if kind := secret_kind("\n".join([note.title, note.body, *note.steps, *map(str, texts.values())])):
         raise Unreadable(f"it holds what looks like {kind}")
@@ -115,10 +138,14 @@ def _contents(loaded: Mapping[str, _Loaded]) -> dict[str, object]:
 
 
 def _gathered(loaded: Mapping[str, _Loaded]) -> Found:
-    notes, files, problems = {}, {}, {}
-    for name, (_, _, note, problem) in loaded.items():
-        if note and note.id not in notes:
-            notes[note.id], files[note.id] = note, name
+    notes, problems = {}, {}
+    files: dict[str, str] = {}
+    for name, file in loaded.items():
+        path = f"{shared_folder.FOLDER}/{name}"
+        if file.note is None:
+            problems[path] = file.problem
+        elif file.note.id in notes:
+            problems[path] = f"its id is also that of {files[file.note.id]}"
         else:
-            problems[f"{shared_folder.FOLDER}/{name}"] = problem or f"its id is also that of {note and files[note.id]}"
+            notes[file.note.id], files[file.note.id] = file.note, name
     return Found(notes, files, problems)

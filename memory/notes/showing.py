@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from msgspec.structs import asdict
+
 from postil.memory.call import Call
 from postil.protocol.anchors import Location
 from postil.protocol.methods.search import NoteHit
-from postil.protocol.notes import Content, Note, NoteView
+from postil.protocol.notes import Content, Guard, Note, NoteView, When
 from postil.protocol.text import one_line
 
 _IN_HITS = [name for name in NoteHit.__struct_fields__ if name in Content.__struct_fields__]
@@ -89,8 +91,21 @@ def full_text(note: NoteView, now: datetime) -> Iterator[str]:
         "Superseded by": [note.superseded_by or ""],
     }
     if trigger := note.trigger:
-        when = {"ops": trigger.when.ops, "writes": trigger.when.writes, "intents": trigger.when.intents}
-        lists["Shown on"] = ["; ".join(f"{name} {', '.join(values)}" for name, values in when.items() if values)]
+        lists |= {
+            "Shown on": [_members(trigger.when)],
+            "Only if": [_members(trigger.guard)],
+            "Prevents": [trigger.prevents],
+        }
     yield from (f"{label}: {one_line(item)}" for label, items in lists.items() for item in items if item)
     expiry = f", expires {note.expires_at:%Y-%m-%d}" if note.expires_at else ""
-    yield f"({note.basis}; revision {note.revision} of {note.updated_at:%Y-%m-%d}{expiry})"
+    date = f" of {note.updated_at:%Y-%m-%d}" if is_dated(note) else ""
+    yield f"({note.basis}; revision {note.revision}{date}{expiry})"
+
+
+def is_dated(note: Content) -> bool:
+    """A shared file need not say when it was written."""
+    return note.updated_at.timestamp() != 0
+
+
+def _members(part: When | Guard) -> str:
+    return "; ".join(f"{name} {', '.join(values)}" for name, values in asdict(part).items() if values)

@@ -46,11 +46,15 @@ def read(root: str, name: str) -> bytes:
         status = path.lstat()
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("it is not a plain file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise Unreadable(f"it is larger than {MAX_FILE_BYTES >> 20} MB")
+        check_size(status.st_size)
         return path.read_bytes()
     except OSError as error:
         raise Unreadable(f"it cannot be read: {error.strerror}") from None
+
+
+def check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Unreadable(f"it is larger than {MAX_FILE_BYTES >> 20} MB")
 
 
 def write(root: str, name: str, data: bytes) -> None:

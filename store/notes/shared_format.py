@@ -1,16 +1,17 @@
 """A shared note as a Markdown file: YAML front matter, a heading, the body, and the anchors' baselines in a comment."""
 
 import base64
+import posixpath
 import re
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import yaml
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
-from postil.protocol.anchors import Anchor
+from postil.protocol.anchors import Anchor, Baseline
 from postil.protocol.errors import Unreadable
 from postil.protocol.notes import Basis, Evidence, Kind, Names, Note, RuleKind, Sentences, Status, Trigger
 from postil.protocol.text import one_line
@@ -22,7 +23,7 @@ OTHER_KEYS = "front_matter"
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _OTHER_BULLET = re.compile(r"^( *)[*+•] ", re.MULTILINE)
-_BASELINES = "<!-- postil-baselines: "
+_BASELINES = re.compile(r"^<!-- postil-baselines: ([A-Za-z0-9+/=\s]*)-->[ \t]*$", re.MULTILINE)
 _ID = re.compile(r"n-[a-z0-9-]{1,60}")
 _WORDS = ("kind", "rule", "status", "basis", "outcome")
 _LISTS = (
@@ -39,6 +40,8 @@ _LISTS = (
     "hosts",
 )
 _TITLE_CHARS = 500
+_MAX_LINE = 1 << 30
+_UNDATED = datetime.fromtimestamp(0, UTC)
 
 
 class _Place(Struct, omit_defaults=True):
@@ -54,11 +57,11 @@ class _Front(Struct, omit_defaults=True):
     status: Status = "active"
     basis: Basis = "inferred"
     priority: int = 0
-    confidence: float | None = None
+    confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
     tags: Names = []
     created: str = ""
     expires: str = ""
-    anchors: list[_Place | str] = []
+    anchors: Annotated[list[_Place | str], Meta(max_length=1000)] = []
     steps: Sentences = []
     evidence: Evidence = field(default_factory=Evidence)
     trigger: Trigger | None = None
@@ -84,7 +87,7 @@ def render(note: Note) -> str:
     """It holds nothing that changes by itself, such as a count, so branches seldom touch the same line."""
     front = _Front(
         postil=FORMAT,
-        created=note.created_at.date().isoformat(),
+        created="" if note.created_at == _UNDATED else note.created_at.date().isoformat(),
         expires=note.expires_at.isoformat() if note.expires_at else "",
         anchors=[_Place(anchor.path, anchor.symbol) for anchor in note.anchors],
         **{name: getattr(note, name) for name in _SHARED_FIELDS},
@@ -95,7 +98,7 @@ def render(note: Note) -> str:
     parts = ["---\n" + yaml.dump(keys, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1 << 30) + "---"]
     parts += [body] if note.rule else [f"# {one_line(note.title)}", body]
     if placed := [anchor for anchor in note.anchors if anchor.baseline]:
-        parts.append(f"{_BASELINES}{base64.b64encode(msgspec.msgpack.encode(placed)).decode()} -->")
+        parts.append(f"<!-- postil-baselines: {base64.b64encode(msgspec.msgpack.encode(placed)).decode()} -->")
     return "\n\n".join(parts) + "\n"
 
 
@@ -108,7 +111,7 @@ def parse(text: str, fallback_id: str) -> Note:
     keys = _load(_OTHER_BULLET.sub(r"\1- ", found[1]))
     try:
         front = msgspec.convert(_tidied(keys), _Front, strict=False)
-        created = _time(front.created) or datetime.fromtimestamp(0, UTC)
+        created = _time(front.created) or _UNDATED
         expires = _time(front.expires)
     except (msgspec.ValidationError, ValueError, OverflowError, RecursionError) as error:
         raise Unreadable(f"its front matter is wrong: {error}".replace("`$.", "`")) from None
@@ -167,6 +170,8 @@ def _title_and_body(prose: str, *, is_rule: bool) -> tuple[str, str]:
     title, body = first.lstrip("#").strip(), re.sub(r"\A(?:=+|-{3,})[ \t]*(?:\n|\Z)", "", rest).strip("\n")
     if is_rule:
         title, body = one_line(prose, 120), prose
+    elif len(title) > _TITLE_CHARS:  # A paragraph with no heading, which the title cannot hold.
+        body = prose
     if not title:
         raise Unreadable("it has no text after its front matter")
     return one_line(title, _TITLE_CHARS), body or title
@@ -174,22 +179,35 @@ def _title_and_body(prose: str, *, is_rule: bool) -> tuple[str, str]:
 
 def _split_baselines(text: str) -> tuple[str, list[Anchor]]:
     """Without its baselines a note's anchors are still found by name. Text typed below the comment is body too."""
-    before, mark, after = text.rpartition(_BASELINES)
-    encoded, _, below = after.partition(" -->")
+    if not (comments := list(_BASELINES.finditer(text))):
+        return text.strip(), []
+    comment = comments[-1]
+    prose = "\n\n".join([text[: comment.start()].strip(), text[comment.end() :].strip()]).strip()
     try:
-        anchors = msgspec.msgpack.decode(base64.b64decode(encoded), type=list[Anchor]) if mark else []
-    except (ValueError, msgspec.DecodeError):
+        anchors = msgspec.msgpack.decode(base64.b64decode(comment[1]), type=list[Anchor])
+    except (ValueError, RecursionError, msgspec.DecodeError):
         anchors = []
-    return ("\n\n".join([before.strip(), below.strip()]) if mark else text).strip(), anchors
+    return prose, [anchor for anchor in anchors if anchor.baseline and _is_sound(anchor.baseline)]
+
+
+def _is_sound(baseline: Baseline) -> bool:
+    """What matching takes for granted in a baseline of our own making."""
+    fingerprints = filter(None, [baseline.fingerprint, *baseline.lookalikes])
+    return 0 <= baseline.line <= baseline.end_line < _MAX_LINE and all(each.body_hashes for each in fingerprints)
 
 
 def _anchors(places: list[_Place | str], placed: list[Anchor]) -> list[Anchor]:
     anchors = []
-    for place in (_Place(place) if isinstance(place, str) else place for place in places[:100]):
-        bare = Anchor(place.path, place.symbol)
-        known = next((a for a in placed if replace(a, baseline=None) == bare and a not in anchors), None)
-        anchors.append(known or bare)
+    for place in (_Place(place) if isinstance(place, str) else place for place in places):
+        named = (a for a in placed if (a.path, a.symbol) == (place.path, place.symbol) and a not in anchors)
+        if place.path or place.symbol:
+            anchors.append(next(named, None) or Anchor(place.path and _tidied_path(place.path), place.symbol))
     return anchors
+
+
+def _tidied_path(typed: str) -> str:
+    """A pasted citation's line is dropped, since nothing says which version of the file it counts in."""
+    return posixpath.normpath(re.sub(r":\d+$", "", typed).replace("\\", "/"))
 
 
 def _time(text: str) -> datetime | None:

@@ -1,5 +1,7 @@
+import base64
 import re
 
+import msgspec
 import pytest
 
 from postil.protocol.errors import Conflict, Forbidden, OutsideProject
@@ -174,3 +176,117 @@ def test_only_the_user_shares_and_never_through_a_link(scene, team):
     with pytest.raises(OutsideProject):
         team.ours.request("revise_memory", id=id, action="share")
     assert [hit["id"] for hit in team.ours.hits("", type="note")] == [id]
+
+
+ON_PUSH = {"when": {"ops": ["git-push"]}, "guard": {"hosts": ["example.com"]}, "prevents": "A bill"}
+
+
+def hold(client):
+    return client.request("session/context", calls=PUSH, _meta={"session": "b"})["hold"]
+
+
+def test_undo_never_makes_unaccepted_wording_bind(team):
+    id, file = team.share("add_rule", kind="never", text="Push to main")
+    file.write_text(file.read_text().replace("Push to main", "Run the tests"))
+    team.ours.request("revise_memory", id=id, action="edit", tags=["git"])
+    file.unlink()
+    with pytest.raises(Conflict, match="awaited acceptance"):
+        team.ours.request("revise_memory", id=id, action="undo")
+    assert rules(team.ours) == ["- NEVER: Push to main"]
+
+
+def test_an_agent_cannot_make_a_teammates_text_hold_a_call(team):
+    trigger = {"when": {"ops": ["git-push"]}}
+    armed, _ = team.share(title="Previews cost money", body="Prefix with wip/.", trigger=trigger)
+    plain, _ = team.share(title="Ports", body="One.")
+    team.pull()
+    team.theirs.request("revise_memory", id=armed, action="supersede", body="Prefix with draft/.", _meta=AGENT)
+    team.theirs.request("revise_memory", id=plain, action="edit", trigger=trigger, _meta=AGENT)
+    assert (hold(team.theirs), read(team.theirs, plain)["sharing"]) == (None, "pending")
+
+
+def test_the_user_is_shown_all_of_a_trigger_and_sharing_it_accepts_it(team):
+    id, _ = team.share(title="Previews", body="", steps=["Prefix with wip/"], trigger=ON_PUSH)
+    team.pull()
+    text = team.theirs.request("revise_memory", id=id, action="accept")["text"]
+    assert "Shown on: ops git-push\nOnly if: hosts example.com\nPrevents: A bill" in text
+    assert read(team.ours, id)["sharing"] == "accepted"
+
+
+@pytest.mark.parametrize("named", ["id", "file"])
+def test_a_file_and_a_private_note_never_take_each_others_place(scene, team, named):
+    id = team.ours.request("add_rule", kind="never", text="Push to main")["id"]
+    path = f".postil/notes/{id if named == 'file' else 'other'}.md"
+    scene.put({path: (text := f"---\nid: {id if named == 'id' else 'n-other'}\n---\n# Theirs\n")})
+    with pytest.raises(Conflict, match="holds another note"):
+        team.ours.request("revise_memory", id=id, action="share")
+    assert (rules(team.ours), (scene.root / path).read_text()) == (["- NEVER: Push to main"], text)
+
+
+def test_an_edit_made_while_the_file_was_away_is_shown_and_kept(team):
+    id, file = team.share(title="Ports", body="One.")
+    text = file.read_text()
+    file.unlink()
+    team.ours.request("revise_memory", id=id, action="edit", body="Mine.")
+    file.write_text(text)
+    assert "not in that file: Ports | Mine." in team.ours.request("read_memory", ref=id)["text"]
+    team.ours.request("revise_memory", id=id, action="confirm")
+    assert "was: Ports | Mine." in team.ours.request("read_memory", ref=id, history=True)["text"]
+
+
+def test_a_teammates_wording_is_never_put_down_to_the_user(team):
+    id, file = team.share(title="Ports", body="One.")
+    file.write_text(file.read_text().replace("One.", "Two."))
+    team.ours.request("revise_memory", id=id, action="confirm", _meta=AGENT)
+    assert read(team.ours, id)["author"] == "teammate"
+
+
+@pytest.mark.parametrize(
+    "prose", ["word " * 150 + "end", "# Format\n\nIt ends in `<!-- postil-baselines: ` and so on."]
+)
+def test_rewriting_a_file_keeps_its_text_and_line_ends(scene, prose):
+    client = scene.local({".postil/notes/a.md": f"---\nid: n-a\n---\n{prose}\n".replace("\n", "\r\n")})
+    note = client.request("revise_memory", id="n-a", action="edit", tags=["x"])["note"]
+    client.request("revise_memory", id="n-a", action="edit", tags=["y"], revision=note["revision"])
+    data = (scene.root / ".postil/notes/a.md").read_bytes()
+    assert data.endswith(f"{prose}\n".replace("\n", "\r\n").encode())
+    assert b"1970" not in data
+
+
+def test_a_note_that_would_not_read_back_is_not_shared(scene, team):
+    with pytest.raises(Conflict, match="would be left out"):
+        team.share(title="Ports", body="One.", evidence={"facts": [{"statement": ""}]})
+    assert not (scene.root / ".postil").exists()
+
+
+def test_private_limits_and_scopes_leave_the_teams_files_alone(scene, team):
+    scene.configure("[notes]\nmax_active = 1\n")
+    _, file = team.share(title="Ports", body="One.")
+    text = file.read_text()
+    team.ours.request("remember", title="Zones", body="Two.")
+    saved = team.ours.request("remember", title="Ports", body="One.", scope="global")
+    assert (saved["action"], file.read_text()) == ("created", text)
+
+
+@pytest.mark.parametrize(
+    ("typed", "path", "state"),
+    [("./a.py", "a.py", "current"), (".\\a.py:2", "a.py", "current"), ("../clone/a.py", "../clone/a.py", "missing")],
+)
+def test_a_typed_path_is_tidied_and_never_followed_out_of_the_project(scene, team, typed, path, state):
+    scene.put({".postil/notes/a.md": f"---\nid: n-a\nanchors:\n- {typed}\n---\n# Cents\n"})
+    assert [(anchor["path"], anchor["state"]) for anchor in read(team.ours, "n-a")["anchors"]] == [(path, state)]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda baseline: baseline.update(line=-5), lambda baseline: baseline["fingerprint"].update(body_hashes=[])],
+)
+def test_an_unsound_baseline_leaves_the_anchor_to_be_found_by_name(scene, team, damage):
+    id, file = team.share(title="Cents", body="One.", files=["a.py:1"])
+    encoded = file.read_text().split()[-2]
+    anchors = msgspec.msgpack.decode(base64.b64decode(encoded))
+    damage(anchors[0]["baseline"])
+    file.write_text(file.read_text().replace(encoded, base64.b64encode(msgspec.msgpack.encode(anchors)).decode()))
+    for line in (1, 2):
+        assert read(team.ours, id)["anchors"][0]["line"] == line
+        scene.put({"a.py": "\n" + TARIFF})
