@@ -27,6 +27,7 @@ from postil.store.index.reader import File, Reader
 _MAX_FILES = 40
 _MAX_SYMBOLS = 200
 _MAX_ROWS = 500
+_BACKTICKS = re.compile(r"`+")
 T = TypeVar("T")
 
 
@@ -76,13 +77,13 @@ def symbols_meant(call: Call, path: str, line: int, column: int) -> list[Defined
     return found_elsewhere if len({(item.path, item.symbol.qualified_name) for item in found_elsewhere}) == 1 else []
 
 
-def mentions_of(call: Call, defined: Defined) -> list[Mentioned]:
+def mentions_of(call: Call, defined: Defined, max_files: int | None = None) -> list[Mentioned]:
     name = defined.symbol.name
     indexed = _read(call, lambda reader: [file.path for file, _ in reader.mentioning(name, _MAX_ROWS)])
     paths = dict.fromkeys([*indexed, *(path for path, data in call.buffers.items() if name.encode() in data)])
     namesakes = _definitions(call, name) if paths else []
     found = []
-    for path in [path for path in paths if _is_document(path)][:_MAX_FILES]:
+    for path in [path for path in paths if _is_document(path)][:max_files]:
         lines = call.look.text(path).split("\n")
         for section in _sections(call, path):
             for mention in (mention for mention in section.mentions if mention.name == name):
@@ -134,7 +135,7 @@ def _columns(mention: Mention, line: str) -> Iterator[int]:
     for found in re.finditer(rf"(?<![A-Za-z0-9_]){re.escape(mention.name)}(?![A-Za-z0-9_])", line):
         before = line[: found.start()]
         owner = re.search(r"(\w+)(?:\.|::|#|->)$", before[-200:], re.ASCII)
-        is_code = before.count("`") % 2 or line.startswith("(", found.end()) or owner
+        is_code = len(_BACKTICKS.findall(before)) % 2 or line.startswith("(", found.end()) or owner
         if (owner[1] if owner else "") == mention.qualifier.rpartition(".")[2] and (
             is_code or len(split_identifier(mention.name)) > 1 or mention.form == "block"
         ):

@@ -40,9 +40,9 @@ def code_actions(view: View, params: types.CodeActionParams, drifts: list[Drift]
         (item for item in annotations(view.call, view.path) if item.covers(first, last)), key=lambda item: -item.line
     )
     for item in here[:_MAX_NOTES]:
-        for verb in ["Confirm"] * (item.at.state == "changed") + ["Edit", "Archive"]:
-            title = f"{verb} note: {one_line(item.note.title, 60)}"
-            command = marks.note_command(title, f"postil.{verb.lower()}Note", view, item)
+        for verb, name in marks.commands_for(item).items():
+            title = f"{verb} note: {marks.caption(item.note.title, 60)}"
+            command = marks.note_command(title, name, view, item)
             actions.append(types.CodeAction(title=title, kind=_Kind.QuickFix, command=command))
     # An editor asks by itself at each move of the cursor, and would show a light bulb on every line.
     if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:

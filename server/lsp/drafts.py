@@ -13,7 +13,7 @@ from postil.memory.call import Call
 from postil.memory.notes.as_file import from_file, to_file
 from postil.memory.service import perform_in
 from postil.protocol.anchors import Anchor
-from postil.protocol.errors import Refusal
+from postil.protocol.errors import Conflict, Refusal
 from postil.protocol.notes import Note
 from postil.protocol.operations import REMEMBER, REVISE_MEMORY
 from postil.protocol.text import one_line
@@ -31,7 +31,8 @@ class _Draft:
     note: Note | None
     saved: bytes
     """The file's content when its text was last safe in a note."""
-    seen: bytes
+    seen: tuple[int, bytes] | None = None
+    """Its time and content at the last attempt, so that saving again tries again."""
 
 
 class Drafts:
@@ -52,9 +53,10 @@ class Drafts:
         with self._lock:
             for file, draft in self.open.items():
                 with suppress(OSError):
-                    if (data := file.read_bytes()) != draft.seen and data.strip():
-                        draft.seen = data
-                        self._save(file, draft)
+                    time, data = file.stat().st_mtime_ns, file.read_bytes()
+                    if data.strip() and data != draft.saved and (time, data) != draft.seen:
+                        draft.seen = time, data
+                        self._save(file, draft, data)
 
     def close(self) -> None:
         """A file stays only if it holds text that no note does."""
@@ -70,7 +72,7 @@ class Drafts:
         file = home.path / "drafts" / f"note-{os.urandom(3).hex()}.md"
         replace_file(file, content)
         with self._lock:
-            self.open[file] = _Draft(call.project.root, anchors, note, content, content)
+            self.open[file] = _Draft(call.project.root, anchors, note, content)
         if self._workspace.can("window", "show_document", "support"):
             self._server.window_show_document(types.ShowDocumentParams(uri=file.as_uri(), take_focus=True))
             return
@@ -83,9 +85,9 @@ class Drafts:
             self._server.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit=edit))
         tell(self._server, f"Write the note in {file} and save it.")
 
-    def _save(self, file: Path, draft: _Draft) -> None:
+    def _save(self, file: Path, draft: _Draft, data: bytes) -> None:
         try:
-            title, body = from_file(draft.seen, has_title=not (draft.note and draft.note.rule))
+            title, body = from_file(data, has_title=not (draft.note and draft.note.rule))
             if title == _TITLE_PROMPT:
                 tell(
                     self._server,
@@ -103,7 +105,7 @@ class Drafts:
                 types.MessageType.Error,
             )
             return
-        draft.saved = draft.seen
+        draft.saved = data
         tell(self._server, f"Saved the note: {draft.note.title}")
 
 
@@ -119,9 +121,10 @@ def _write(call: Call, draft: _Draft, title: str | None, body: str) -> Note:
         files = [f"{place.path}:{place.line}" if place.line else place.path for place in places]
         return notebook.note(perform_in(call, REMEMBER, {"title": title, "body": body, "files": files}).id)
     now = notebook.note(draft.note.id)
-    # Being confirmed or read meanwhile is no conflict. Being rewritten is.
-    revision = now.revision if (now.title, now.body) == (draft.note.title, draft.note.body) else draft.note.revision
-    perform_in(
-        call, REVISE_MEMORY, {"id": now.id, "action": "edit", "title": title, "body": body, "revision": revision}
-    )
+    # Texts are compared, since a pull changes no revision, and being confirmed meanwhile is no conflict.
+    if (now.title, now.body) != (draft.note.title, draft.note.body):
+        draft.note = now
+        raise Conflict("The note has been rewritten since you opened it. Save again to replace that.")
+    edit = {"id": now.id, "action": "edit", "title": title, "body": body, "revision": now.revision}
+    perform_in(call, REVISE_MEMORY, edit)
     return notebook.note(now.id)

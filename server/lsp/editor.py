@@ -5,6 +5,7 @@ import os
 import uuid
 from collections.abc import Awaitable, Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -209,7 +210,8 @@ class Editor:
         self._publisher.wake()
 
     def _observe(self, params: types.DidOpenTextDocumentParams | types.DidSaveTextDocumentParams) -> None:
-        if (file := file_of(params.text_document.uri)) and not file.startswith(str(self._memory.home.path)):
+        file = file_of(params.text_document.uri)
+        if file and not Path(file).is_relative_to(self._memory.home.path):
             caller = Caller(root=self._workspace.root_for(os.path.realpath(file)))
             self._in_order(partial(self._memory.perform, FS_OBSERVED, Observed(path=file), caller))
         self._publisher.wake()

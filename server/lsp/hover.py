@@ -10,13 +10,14 @@ from lsprotocol import types
 
 from postil.memory.margin.annotations import Annotation, annotations
 from postil.memory.margin.navigation import Defined, mentions_of, symbols_meant
-from postil.memory.notes.showing import failed_attempts, labels
+from postil.memory.notes.showing import failed_attempts, is_dated, labels
 from postil.protocol.text import clip, counted, one_line, without_hidden
-from postil.server.lsp.marks import doubt_of
+from postil.server.lsp.marks import commands_for, doubt_of
 from postil.server.lsp.workspace import View, Workspace
 
 _MAX_NOTES = 6
 _MAX_DOCUMENTS = 6
+_MAX_FILES_READ = 40
 _BODY_CHARS = 1500
 # What could start a link, a tag, an entity, an icon or emphasis. An underscore inside a word starts nothing.
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~]|(?<![^\W_])_|_(?![^\W_])|(?<=\$)\(|^[#=+-]|(?<=\])\(")
@@ -31,8 +32,9 @@ def hover(workspace: Workspace, view: View, params: types.HoverParams) -> types.
     found = list({item.note.id: item for item in found}.values())
     is_markdown = types.MarkupKind.Markdown in (workspace.can("text_document", "hover", "content_format") or ())
     page = _Page(workspace, view, is_markdown)
-    blocks = ["\n\n".join(page.note(item)) for item in found[:_MAX_NOTES]]
-    blocks += [f"And {counted(len(found) - _MAX_NOTES, 'more note')}."] * (len(found) > _MAX_NOTES)
+    blocks = ["\n\n".join(filter(None, page.note(item))) for item in found[:_MAX_NOTES]]
+    if len(found) > _MAX_NOTES:
+        blocks.append(f"And {counted(len(found) - _MAX_NOTES, 'more note')}.")
     if documents := page.documents(meant):
         blocks.append("\n".join(["Mentioned in:", "", *documents]))
     kind = types.MarkupKind.Markdown if is_markdown else types.MarkupKind.PlainText
@@ -47,29 +49,30 @@ class _Page:
         note = item.note
         yield self._strong(one_line(note.title))
         state = f"⚠ {doubt_of(item)}" if item.is_in_doubt else item.at.state
-        yield self._text(f"{labels(note, False)} · {_age(note.updated_at, self._view.call.now)} · {state}")
-        body = clip(without_hidden(note.body), _BODY_CHARS).split("\n")
+        age = _age(note.updated_at, self._view.call.now) if is_dated(note) else "undated"
+        yield self._text(f"{labels(note, False)} · {age} · {state}")
+        body = [] if note.body == note.title else clip(without_hidden(note.body), _BODY_CHARS).split("\n")
         steps = [f"{number}. {one_line(step, 200)}" for number, step in enumerate(note.steps[:12], 1)]
         yield "  \n".join(self._text(line.strip()) for line in (*body, *steps) if line.strip())
         if failures := failed_attempts(note):
             yield "\n".join(f"- Failed: {self._text(one_line(failure, 300))}" for failure in failures[:5])
         if self._is_markdown and self._workspace.overrides.get("command_links") is True:
             arguments = quote(json.dumps([{"uri": self._view.uri, "id": note.id}]), safe="")
-            verbs = ["Confirm"] * (item.at.state == "changed") + ["Edit", "Archive"]
-            yield " · ".join(f"[{verb}](command:postil.{verb.lower()}Note?{arguments})" for verb in verbs)
+            yield " · ".join(f"[{verb}](command:{name}?{arguments})" for verb, name in commands_for(item).items())
 
     def documents(self, meant: list[Defined]) -> list[str]:
         call = self._view.call
         lines: dict[tuple[str, int], str] = {}
-        for item in (item for defined in meant for item in mentions_of(call, defined) if item.path != self._view.path):
-            place, title = (
-                self._text(one_line(f"{item.path}:{item.line}")),
-                self._text(one_line(item.section.title, 80)),
-            )
+        mentions = [item for defined in meant for item in mentions_of(call, defined, _MAX_FILES_READ)]
+        for item in mentions:
+            if item.path == self._view.path:
+                continue
+            place = self._text(one_line(f"{item.path}:{item.line}"))
+            title = self._text(one_line(item.section.title, 80))
             target = quote(self._workspace.uri_of(call, item.path), safe="/:%")
             link = f"[{place}]({target}#L{item.line})" if self._is_markdown else place
             lines.setdefault((item.path, item.section.line), f"- {link} {title}".rstrip())
-        more = [f"- and {len(lines) - _MAX_DOCUMENTS} more"] * (len(lines) > _MAX_DOCUMENTS)
+        more = [f"- and {len(lines) - _MAX_DOCUMENTS} more"] if len(lines) > _MAX_DOCUMENTS else []
         return [*list(lines.values())[:_MAX_DOCUMENTS], *more]
 
     def _strong(self, text: str) -> str:

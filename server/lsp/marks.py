@@ -64,6 +64,17 @@ def note_command(title: str, command: str, view: View, item: Annotation) -> type
     return types.Command(title=title, command=command, arguments=[{"uri": view.uri, "id": item.note.id}])
 
 
+def commands_for(item: Annotation) -> dict[str, str]:
+    """By the verb that offers each."""
+    commands = {"Edit": "postil.editNote", "Archive": "postil.archiveNote"}
+    return {"Confirm": "postil.confirmNote", **commands} if item.at.state == "changed" else commands
+
+
+def caption(text: str, limit: int) -> str:
+    """VS Code draws `$(name)` as an icon."""
+    return one_line(text, limit).replace("$(", "$ (")
+
+
 def span_of(view: View, item: Annotation) -> types.Range:
     return view.lines.span_of(item.line, (item.at.symbol or "").rpartition(".")[2] if item.at.line else None)
 
@@ -77,7 +88,7 @@ def doubt_of(item: Annotation) -> str:
 def _label(item: Annotation) -> str:
     """The doubt comes first, since editors cut a long hint."""
     mark = f"⚠ {_DOUBTS[item.at.state]}:" if item.is_in_doubt else "✎"
-    return one_line(f"{mark} {item.note.title}", _LABEL_CHARS).replace("$(", "$ (")
+    return caption(f"{mark} {item.note.title}", _LABEL_CHARS)
 
 
 def _ways(workspace: Workspace, view: View, item: Annotation) -> set[str]:
@@ -88,4 +99,6 @@ def _ways(workspace: Workspace, view: View, item: Annotation) -> set[str]:
         "lens": view.options.code_lenses,
         "diagnostic": view.options.diagnostics and (item.is_in_doubt or not has_hint),
     }
-    return {way for way, is_on in ways.items() if is_on and not (way == "inlay" and all(ways.values()))}
+    if all(ways.values()):
+        del ways["inlay"]
+    return {way for way, is_on in ways.items() if is_on}

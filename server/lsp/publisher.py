@@ -56,11 +56,8 @@ class Publisher:
     def wake(self) -> None:
         """Something has changed on the editor's side."""
         with self._lock:
-            for step, seconds in (
-                () if self._wakers else ((self._notes, _POLL_SECONDS), (self._drift, _RECHECK_SECONDS))
-            ):
-                self._wakers.append(waker := threading.Event())
-                threading.Thread(target=_repeat, args=(step, waker, seconds), daemon=True).start()
+            if not self._wakers:
+                self._wakers = [_start(self._notes, _POLL_SECONDS), _start(self._drift, _RECHECK_SECONDS)]
         for waker in self._wakers:
             waker.set()
 
@@ -148,6 +145,12 @@ def drift_of(view: View) -> list[Drift]:
     from postil.memory.drift.documents import drift_in
 
     return drift_in(view.call, view.path, view.lines.text)
+
+
+def _start(step: Callable[[bool], None], seconds: float) -> threading.Event:
+    waker = threading.Event()
+    threading.Thread(target=_repeat, args=(step, waker, seconds), daemon=True).start()
+    return waker
 
 
 def _repeat(step: Callable[[bool], None], waker: threading.Event, seconds: float) -> None:

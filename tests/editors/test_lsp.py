@@ -13,6 +13,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.uris import to_fs_path
 from pytest_lsp import ClientServerConfig
 
+from postil.store.home import replace_file
 from support.scene import TARIFF
 from support.sidecar import PATIENCE, POSTIL
 
@@ -40,7 +41,9 @@ class Editor:
         self.version += 1
         document = types.VersionedTextDocumentIdentifier(uri=self.uri(path), version=self.version)
         changes = [types.TextDocumentContentChangeWholeDocument(text=text)]
-        self.client.text_document_did_change(types.DidChangeTextDocumentParams(text_document=document, content_changes=changes))
+        self.client.text_document_did_change(
+            types.DidChangeTextDocumentParams(text_document=document, content_changes=changes)
+        )
 
     async def ask(self, method, path=None, **params):
         """In plain JSON, both ways."""
@@ -57,7 +60,9 @@ class Editor:
         return [(hint["position"]["line"], hint["position"]["character"], hint["label"]) for hint in hints]
 
     async def actions(self, path, line):
-        actions = await self.ask("textDocument/codeAction", path, range=span(line, 0, line, 0), context={"diagnostics": []})
+        actions = await self.ask(
+            "textDocument/codeAction", path, range=span(line, 0, line, 0), context={"diagnostics": []}
+        )
         return {action["title"].partition(":")[0]: action for action in actions}
 
     async def run(self, action):
@@ -85,20 +90,30 @@ def span(*numbers):
 
 @asynccontextmanager
 async def editor(scene, name, *, folders=(), **options):
-    client = await ClientServerConfig([*POSTIL, "serve"], server_env={**os.environ, "POSTIL_HOME": str(scene.home)}).start()
+    client = await ClientServerConfig(
+        [*POSTIL, "serve"], server_env={**os.environ, "POSTIL_HOME": str(scene.home)}
+    ).start()
     # lsprotocol takes any action that has a command for a bare command.
     hook = client.protocol._converter.get_structure_hook(types.CodeAction)
-    client.protocol._converter.register_structure_hook(types.Command | types.CodeAction, lambda value, _: hook(value, types.CodeAction))
+    client.protocol._converter.register_structure_hook(
+        types.Command | types.CodeAction, lambda value, _: hook(value, types.CodeAction)
+    )
     opened = Editor(client, scene)
     for method in ("workspace/inlayHint/refresh", "workspace/codeLens/refresh", "postil/notesChanged"):
         client.feature(method)(lambda _, method=method: opened.heard.append(method))
-    client.feature("workspace/applyEdit")(lambda params: opened.heard.append(params.edit) or types.ApplyWorkspaceEditResult(applied=True))
+    client.feature("workspace/applyEdit")(
+        lambda params: opened.heard.append(params.edit) or types.ApplyWorkspaceEditResult(applied=True)
+    )
     announced = json.loads(Path(__file__).with_name("fixtures").joinpath(f"caps-{name}.json").read_text())
     await client.initialize_session(
         types.InitializeParams(
-            capabilities=converters.get_converter().structure(announced.get("capabilities", announced), types.ClientCapabilities),
+            capabilities=converters.get_converter().structure(
+                announced.get("capabilities", announced), types.ClientCapabilities
+            ),
             client_info=types.ClientInfo(name=name),
-            workspace_folders=[types.WorkspaceFolder(uri=root.as_uri(), name=root.name) for root in (scene.root, *folders)],
+            workspace_folders=[
+                types.WorkspaceFolder(uri=root.as_uri(), name=root.name) for root in (scene.root, *folders)
+            ],
             initialization_options=options,
         )
     )
@@ -203,7 +218,10 @@ async def test_hover_tells_of_notes_and_documents_and_keeps_text_as_text(scene):
     for part in (f"**{TITLE}**", "by the user · just now · current", "- Failed: Rounding last", "[guide.md:3]("):
         assert part in text
     assert r"See \[this\]\(command:workbench.action.quit) \<img src=x\> $\(zap)" + "  \n" + r"\# Rules" in text
-    assert [part.partition("?")[0] for part in text.split("](command:")[1:]] == ["postil.editNote", "postil.archiveNote"]
+    assert [part.partition("?")[0] for part in text.split("](command:")[1:]] == [
+        "postil.editNote",
+        "postil.archiveNote",
+    ]
 
 
 @pytest.mark.parametrize("name", ["nvim", "helix"])
@@ -220,7 +238,11 @@ async def test_a_note_is_written_and_edited_with_no_plugin(scene, name):
             assert str(file) in map(to_fs_path, [*(shown.uri for shown in client.client.shown_documents), *edits])
             count = len(client.client.messages)
             file.write_bytes(text.encode("utf-8-sig"))
-            await until(lambda: any("ote" in told.message and "Write" not in told.message for told in client.client.messages[count:]))
+            await until(
+                lambda: any(
+                    "ote" in told.message and "Write" not in told.message for told in client.client.messages[count:]
+                )
+            )
             return file
 
         client.open("a.py")
@@ -245,7 +267,11 @@ async def test_each_folder_of_a_workspace_has_its_own_notes(scene):
         assert [len(await vscode.hints(path)) for path in paths] == [0, 1]
         assert len(await vscode.ask("workspace/symbol", query="compute_tariff")) == 2
         with pytest.raises(JsonRpcException, match="NOT_FOUND"):
-            await vscode.ask("workspace/executeCommand", command="postil.archiveNote", arguments=[{"uri": vscode.uri("a.py"), "id": id}])
+            await vscode.ask(
+                "workspace/executeCommand",
+                command="postil.archiveNote",
+                arguments=[{"uri": vscode.uri("a.py"), "id": id}],
+            )
 
 
 async def test_a_stale_mention_is_a_warning_with_a_fix(scene):
@@ -255,8 +281,47 @@ async def test_a_stale_mention_is_a_warning_with_a_fix(scene):
     async with editor(scene, "vscode") as vscode:
         vscode.open("guide.md")
         vscode.type("guide.md", "\n" + GUIDE)
-        await until(lambda: [d.range.start.line for d in vscode.client.diagnostics.get(vscode.uri("guide.md"), ())] == [3])
+        await until(
+            lambda: [d.range.start.line for d in vscode.client.diagnostics.get(vscode.uri("guide.md"), ())] == [3]
+        )
         edit = (await vscode.actions("guide.md", 3))["Replace with price_for"]["edit"]
         assert edit["changes"] == {vscode.uri("guide.md"): [{"range": span(3, 4, 3, 18), "newText": "price_for"}]}
         vscode.type("guide.md", GUIDE.replace("compute_tariff", "price_for"))
         await vscode.sees("guide.md", [])
+
+
+async def test_references_reach_every_document_and_literals_in_rst(scene):
+    scene.project({"a.py": CODE, **{f"{n}.rst": "Use ``add`` to add.\n" for n in range(45)}})
+    async with editor(scene, "vscode") as vscode:
+        found = await vscode.at("textDocument/references", "a.py", 0, 5, context={"includeDeclaration": False})
+        assert [place["range"] for place in found] == [span(0, 6, 0, 9)] * 45
+        assert len(await vscode.at("textDocument/definition", "0.rst", 0, 7)) == 1
+
+
+async def test_a_pulled_note_is_drawn_and_a_draft_does_not_overwrite_it_unasked(scene):
+    scene.project(FILES)
+    shared = "---\nanchors: a.py\n---\n# {}\n"
+    async with editor(scene, "helix") as helix:
+        helix.open("a.py")
+        await helix.sees("a.py", [])
+        scene.put({".postil/notes/a.md": shared.format("$(zap) Cents")})
+        await helix.sees("a.py", [(0, "Hint", "$(zap) Cents")])
+        text = (await helix.at("textDocument/hover", "a.py", 0, 0))["contents"]["value"]
+        assert text == "**$\\(zap) Cents**\n\nlesson, by a teammate, shared · undated · current"
+        action = (await helix.actions("a.py", 0))["Edit note"]
+        assert action["title"] == "Edit note: $ (zap) Cents"
+        await helix.run(action)
+        scene.put({".postil/notes/a.md": shared.format("Pulled")})
+        (draft,) = (scene.home / "drafts").iterdir()
+        replace_file(draft, b"# Mine\n")
+        await until(lambda: any("Save again" in told.message for told in helix.client.messages))
+        await helix.sees("a.py", [(0, "Hint", "Pulled")])
+        draft.touch()
+        await helix.sees("a.py", [(0, "Hint", "Mine")])
+
+
+async def test_a_project_whose_path_starts_like_postils_home_is_observed(scene):
+    scene.root = scene.project(FILES, scene.base / "home-page")
+    async with editor(scene, "vscode") as vscode:
+        vscode.open("a.py")
+        await until(lambda: scene.local().hits("compute_tariff", type="symbol"))
