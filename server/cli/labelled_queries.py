@@ -3,10 +3,10 @@
 import json
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from postil.extractors.decoding import decode
 from postil.memory import roots
@@ -25,22 +25,23 @@ class _Answer(Struct):
 
 
 class _Row(Struct):
-    query: str
-    gold: str | list[str | _Answer]
+    query: Annotated[str, Meta(min_length=1)]
+    gold: str | Annotated[list[str | _Answer], Meta(min_length=1)]
 
 
 def read_queries(file: Path, root: str) -> list[Labelled]:
     try:
         text = decode(file.read_bytes()).strip()
         values = json.loads(text) if text.startswith("[") else json.loads(_as_list(text))
-        rows = msgspec.convert(values, list[_Row])
+        # Encoding refuses half a surrogate pair, which `json` lets through.
+        rows = msgspec.json.decode(msgspec.json.encode(values), type=list[_Row])
+        labelled = [Labelled(row.query, {_path(root, answer) for answer in _answers(row)}) for row in rows]
     except OSError as error:
         raise BadParams(f"{file} cannot be read: {error.strerror}.") from None
     except (Unreadable, ValueError, msgspec.ValidationError, RecursionError) as error:
         raise BadParams(f"{file}: {error}. {_FORM}") from None
     if not rows:
         raise BadParams(f"{file} holds no queries. {_FORM}")
-    labelled = [Labelled(row.query, {_path(root, answer) for answer in _answers(row)}) for row in rows]
     if unknown := sorted({path for item in labelled for path in item.paths if not os.path.isfile(f"{root}/{path}")}):
         raise BadParams(f"{file} names files that the project lacks, such as {unknown[0]}. Give paths from {root}.")
     return labelled
