@@ -4,11 +4,12 @@ That spares a query two hops between threads. If a request turns out to be slow 
 reading.
 """
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 
+_log = logging.getLogger(__name__)
 _RELIEF_SECONDS = 0.02
 
 Work = Callable[[], None]
@@ -19,7 +20,7 @@ class Relay:
         """`work` blocks until there is something for its reader to do, and ends with the input."""
         self._work = work
         self._lock = threading.Lock()
-        self._current: Work | None = None
+        self._current: int | None = None
         self._started = 0
         self._active = threading.Event()
         self._ended = threading.Event()
@@ -31,18 +32,33 @@ class Relay:
         self._ended.wait()
 
     def _read(self) -> None:
-        with suppress(OSError):
+        try:
             for work in self._work:
-                with self._lock:
-                    self._current = work
-                    self._started += 1
-                    self._active.set()
-                work()
-                with self._lock:
-                    if self._current is not work:
-                        return
-                    self._current = None
+                if not self._do(work):
+                    return
+        except OSError:
+            pass
+        except Exception:
+            _log.exception("Reading failed")
         self._ended.set()
+
+    def _do(self, work: Work) -> bool:
+        """False if another thread has taken over meanwhile."""
+        with self._lock:
+            self._started = turn = self._started + 1
+            self._current = turn
+            self._active.set()
+        try:
+            work()
+        except OSError:
+            self._ended.set()
+        except Exception:
+            _log.exception("A request failed")
+        with self._lock:
+            if self._current != turn:
+                return False
+            self._current = None
+            return True
 
     def _relieve(self) -> None:
         while self._active.wait():
