@@ -19,7 +19,6 @@ _WORDS, _NAME, _FOLDER, _DEFINES, _USES, _SIZE, _TEST, _ROLE = range(len(FEATURE
 _FEATURE_WEIGHTS = np.array([[weights.FEATURES[name]] for name in FEATURE_NAMES[:_ROLE]])
 _ROLES = list(Role)
 _CONTENDERS = 3000
-_SHORTLIST_FILES = 20
 _DEMOTED_FILES = 5
 """So many more go on whatever their role: the second pass may find the query in them word for word."""
 
@@ -92,7 +91,7 @@ def shortlist(
     # The path settles ties, so that the order never depends on when a file was indexed.
     scores = np.add.reduce(parts) + traits["path_hash"] * 1e-16
     kept = set(np.minimum(files.searchsorted(named), len(files) - 1).tolist())
-    kept.update(_highest(scores, count if brief else max(count, _SHORTLIST_FILES)))
+    kept.update(_highest(scores, count))
     kept.update(() if brief else _highest(scores - parts[_ROLE], _DEMOTED_FILES))
     chosen = np.array(sorted(kept))
     ids = traits["id"][chosen].tolist()

@@ -13,6 +13,9 @@ from postil.ranking.query import Query
 _PHRASE_CANDIDATES = 6
 _LEFT_OUT = -1e9
 
+Name = tuple[int, int, dict[str, float]]
+"""A file's id, an entry's number in it, and what its name earns."""
+
 
 class Scored(NamedTuple):
     position: int
@@ -41,8 +44,7 @@ class Ordering:
         self._extras.setdefault(position, {}).update(parts)
         self._scores[position] += sum(parts.values())
 
-    def add_names(self, names: Sequence[tuple[int, int, dict[str, float]]]) -> None:
-        """Each is a file's id, an entry's number in it, and what its name earns."""
+    def add_names(self, names: Sequence[Name]) -> None:
         if not names:
             return
         keys = self._found.files * packing.MAX_CHUNKS + self._found.numbers

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from postil.protocol.patterns import lazy_pattern
 from postil.protocol.records import Role
 from postil.ranking import weights
 from postil.ranking.words import STOP_WORDS, bigrams, is_cjk, split_identifier, stem, term_id, tokens, words_of
@@ -22,13 +23,16 @@ _VAGUE_VERBS = frozenset(
                "update", "use", "work"])
 )  # fmt: skip
 _NOT_IN_WORDS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
-_CJK_FILLER = re.compile("为什么|怎么样|怎么|怎样|如何|什么|哪里|哪些|哪个|请问|一下|是否|[的了吗呢吧啊]")
-_QUALIFIED = re.compile(r"((?:[\w$]+(?:\.|::|#|->))+)([\w$]+[?!]?)")
+_CJK_FILLER = lazy_pattern("为什么|怎么样|怎么|怎样|如何|什么|哪里|哪些|哪个|请问|一下|是否|[的了吗呢吧啊]")
+_QUALIFIED = lazy_pattern(r"((?:[\w$]+(?:\.|::|#|->))+)([\w$]+[?!]?)")
+_CALL = lazy_pattern(r"([\w$.:#>?!-]+)\([^()]*\);?")
+_PATH = lazy_pattern(r"(?:\./)?([^\s:]*[./][^\s:]+)(?::(\d{1,9})(?:[:-]\d+)?)?")
+_MAX_PATH_CHARS = 300
 _ASKS_FOR = {
-    Role.TEST: re.compile(r"(?i)(?<![a-z])(tests?|tested|testing|fixtures?|benchmarks?)(?![a-z])|测试"),
-    Role.EXAMPLE: re.compile(r"(?i)\b(examples?|samples?|demos?)\b|示例|例子"),
-    Role.HISTORY: re.compile(r"(?i)\b(changelog|release notes)\b|更新日志"),
-    Role.DOC: re.compile(
+    Role.TEST: lazy_pattern(r"(?i)(?<![a-z])(tests?|tested|testing|fixtures?|benchmarks?)(?![a-z])|测试"),
+    Role.EXAMPLE: lazy_pattern(r"(?i)\b(examples?|samples?|demos?)\b|示例|例子"),
+    Role.HISTORY: lazy_pattern(r"(?i)\b(changelog|release notes)\b|更新日志"),
+    Role.DOC: lazy_pattern(
         r"(?i)\b(docs?|documentation|readme|guide|tutorial|how (to|do|can|should))\b|^(what|why|can i|should i)\b"
         r"|文档|指南|教程|怎么|怎样|如何"
     ),
@@ -53,6 +57,9 @@ class Query:
     """The name that the query would be, were it one: `send` for `Client.send()`."""
     qualified_name: str
     asks_for: frozenset[Role]
+    path: str = ""
+    """The path that the query would be, were it one, and the line after it."""
+    line: int = 0
 
 
 def parse_query(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:
@@ -63,11 +70,18 @@ def parse_query(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:
     for term in (*own_terms(text), *added, *_joined_neighbours(words)):
         distinct.setdefault(term.text, term)
     terms = list(distinct.values())[:MAX_TERMS]
-    name, qualified_name = text.strip("`").removesuffix("()"), ""
+    bare = text.strip("`")
+    name, qualified_name = call[1] if bare.endswith((")", ";")) and (call := _CALL.fullmatch(bare)) else bare, ""
     if dotted := _QUALIFIED.fullmatch(name):
         name, qualified_name = dotted[2], re.sub("::|#|->", ".", name)
     asks_for = frozenset(role for role, pattern in _ASKS_FOR.items() if pattern.search(text))
-    return Query(text, words, terms, [term_id(term.text) for term in terms], name, qualified_name, asks_for)
+    ids = [term_id(term.text) for term in terms]
+    return Query(text, words, terms, ids, name, qualified_name, asks_for, *_as_path(bare))
+
+
+def _as_path(text: str) -> tuple[str, int]:
+    found = " " not in text and len(text) <= _MAX_PATH_CHARS and _PATH.fullmatch(text.replace("\\", "/"))
+    return (found[1], int(found[2] or 0)) if found else ("", 0)
 
 
 def own_terms(text: str) -> Iterator[Term]:

@@ -6,17 +6,25 @@ from postil.protocol.records import Role
 from postil.ranking.words import words_of
 
 _TEST = re.compile(
-    r"(?i:(^|[/._-])(tests?|testing|testdata|testutils?|specs?|fixtures?|mocks?|e2e|bench|benches|benchmarks?)"
-    r"([/._-]|$)|(^|/)conftest\.py$)|[a-z](Tests?|Spec)[./]"
+    r"(?i:(^|[/._-])(tests?|testdata|testutils?|e2e|benches)([/._-]|$)|(^|/)conftest\.py$"
+    # These words also name features: `testing.py`, `mock.py` and `pod_spec.go` are what their projects ship.
+    r"|(^|[/._-])(testing|specs?|fixtures?|mocks?|bench|benchmarks?)([._-][^/]*)?/"
+    r"|[._-](testing|fixtures?|mocks?|bench|benchmarks?)[._-]|(^|/)(mock|bench|benchmark)[_-]"
+    r"|\.spec\.|[_-]spec\.(rb|lua|[jt]sx?|sh)$)"
+    r"|[a-z](Tests?[./]|Spec(/|\.(scala|kt|swift|php|[jt]sx?)$))"
 )
 _FOREIGN = re.compile(
     r"(?i)(^|/)(vendor(ed)?|_vendor|third[_-]?party|3rdparty|bundled|external|deps|node_modules|dist|generated)/"
     r"|[._](pb|pb2|gen|generated|designer)\.\w+$"
 )
-_EXAMPLE = re.compile(r"(?i)(^|/)(examples?|samples?|demos?|docs?|tutorials?)/")
+_EXAMPLE = re.compile(r"(?i)(^|/)(examples?|samples?|demos?|tutorials?)/")
+_DOCS = re.compile(r"(?i)(^|/)docs?/")
 _PACKAGE_PATH = re.compile(r"(?i)/(com|org|net|io)/(examples?|samples?|demo)/")
+_SOURCES = re.compile(r"(?i)(^|/)(src|lib|app|pkg|internal)/")
 _HEADER = re.compile(r"(?i)\.(h|hh|hpp|hxx|d\.ts|pyi)$")
-_HISTORY = re.compile(r"(?i)(^|/)(change(log|s)|history|news|release[_-]?notes|releases)([./_-]|$)")
+_HISTORY = re.compile(
+    r"(?i)(^|/)((changelog|release[_-]?notes)([./_-]|$)|(changes|history|news|releases)([./]|[_-]v?\d|$))"
+)
 
 
 def role_of(path: str, *, document: bool) -> Role:
@@ -26,9 +34,15 @@ def role_of(path: str, *, document: bool) -> Role:
         return Role.TEST
     if _FOREIGN.search(path):
         return Role.FOREIGN
-    if _EXAMPLE.search(_PACKAGE_PATH.sub("/", path)):
+    if _EXAMPLE.search(_PACKAGE_PATH.sub("/", path)) or _is_in_docs(path):
         return Role.EXAMPLE
     return Role.HEADER if _HEADER.search(path) else Role.SOURCE
+
+
+def _is_in_docs(path: str) -> bool:
+    """A `docs` folder among the sources holds the code that makes documents, not examples for them."""
+    docs = _DOCS.search(path)
+    return docs is not None and not _SOURCES.search(path[: docs.start() + 1])
 
 
 def subject_of(path: str) -> str:

@@ -22,6 +22,7 @@ FEATURES = {
     "name's words": 18.0,  # in any order or case
     "name's stems": 6.0,
     "qualifier": 8.0,  # `Cart.total` rather than any `total`
+    "path": 24.0,  # the query is the path of its file
     # Against it.
     "lesser namesake": -1.5,  # for each step of standing: a prototype, a constructor, a variable
     "outside any symbol": -0.7,

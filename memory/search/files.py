@@ -9,7 +9,8 @@ from msgspec import UNSET
 from postil.memory.indexing.indexer import PATIENCE_SECONDS, Indexer
 from postil.memory.search import links
 from postil.memory.search.citations import Citations
-from postil.memory.search.ranker import Ranked, rank
+from postil.memory.search.ranked import Ranked
+from postil.memory.search.ranker import rank
 from postil.protocol.entries import Section, Symbol
 from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, SymbolHit, SymbolLink
 from postil.protocol.records import Role
@@ -74,7 +75,7 @@ def _hits(reader: Reader, query: Query, type: str, count: int, citations: Citati
             hit = _doc_hit(reader, ranked, entry, score, citations)
         else:
             line = ranked.scored.line
-            text = citations.lines(ranked.file, line, line).strip()
+            text = citations.lines(ranked.file, line, line).strip() or ranked.file.path
             hit = CodeHit(title=text[:_MAX_TITLE_CHARS], score=score, **_place(ranked, line, line))
         if explain:
             hit.why = {name: round(part, 2) for name, part in ranked.scored.parts.items() if round(part, 2)}

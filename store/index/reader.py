@@ -36,6 +36,7 @@ class Named(NamedTuple):
     name: str
     qualified_name: str
     standing: int
+    path: str
 
 
 class Reader:
@@ -55,17 +56,19 @@ class Reader:
 
     def named(self, name: str, qualified_name: str, roles: frozenset[Role], limit: int) -> list[Named]:
         """The entries whose names have these words, the closest first."""
+        in_module = "e.qualified_name = :name AND instr(f.path, :module) DESC," if qualified_name else ""
         rows = self._connection.execute(
-            f"""SELECT f.id, e.id & {(1 << ENTRY_BITS) - 1}, e.name, e.qualified_name, e.standing
+            f"""SELECT f.id, e.id & {(1 << ENTRY_BITS) - 1}, e.name, e.qualified_name, e.standing, f.path
                 FROM entries e {_JOIN_FILE} WHERE e.name_key = :key AND f.role BETWEEN :first AND :last
-                ORDER BY substr('.' || e.qualified_name, -length(:suffix)) = :suffix DESC, e.name = :name DESC,
-                         e.standing, f.path, e.id LIMIT :limit""",
+                ORDER BY substr('.' || e.qualified_name, -length(:suffix)) = :suffix DESC, {in_module}
+                         e.name = :name DESC, e.standing, f.path, e.id LIMIT :limit""",
             {
                 "key": name_key(name),
                 "first": int(min(roles)),
                 "last": int(max(roles)),
                 "suffix": f".{qualified_name or name}",
                 "name": name,
+                "module": qualified_name.rpartition(".")[0].rpartition(".")[2],
                 "limit": limit,
             },
         )
@@ -77,6 +80,19 @@ class Reader:
             if id not in known:
                 known[id] = File._make(self._connection.execute(_SELECT_FILE, (id,)).fetchone())
         return [known[id] for id in ids]
+
+    def files_at(self, path: str, roles: frozenset[Role], limit: int) -> list[File]:
+        """The file at this path, then those whose paths end with it."""
+        rows = self._connection.execute(
+            f"""SELECT {_FILE_COLUMNS} FROM files f
+                WHERE substr('/' || path, -length(:suffix)) = :suffix AND role BETWEEN :first AND :last
+                ORDER BY path != :path, role, length(path), path LIMIT :limit""",
+            {"path": path, "suffix": f"/{path}", "first": int(min(roles)), "last": int(max(roles)), "limit": limit},
+        )
+        return list(map(File._make, rows))
+
+    def entries(self, file: File) -> list[Symbol | Section]:
+        return [self.entry(file, number) for number in range(file.entry_count)]
 
     def entry(self, file: File, number: int) -> Symbol | Section:
         (packed,) = self._connection.execute(_SELECT_ENTRY, (file.id << ENTRY_BITS | number,)).fetchone()

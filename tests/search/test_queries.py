@@ -125,3 +125,72 @@ def test_scores_fall_and_their_parts_are_explained(memory):
     assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
     assert {"exact name", "file words", "best line"} <= hits[0]["why"].keys()
     assert hits[1]["why"]["role"] < 0
+
+
+@pytest.mark.parametrize(
+    ("query", "citation"),
+    [
+        ("src/cart.py", "src/cart.py:1"),
+        ("./src/cart.py:5", "src/cart.py:5"),
+        ("src\\prices.py:3:9", "src/prices.py:1"),
+        ("prices.py:999", "src/prices.py:1"),
+        ("`sum.h`", "src/sum.h:1"),
+        ("test_prices.py", "tests/test_prices.py:1"),
+        ("guide.md", "docs/guide.md:1"),
+        ("guide.md:5", "docs/guide.md:3"),
+        ("deploy.sh:2", "scripts/deploy.sh:2"),
+        ("deploy", "scripts/deploy.sh:1"),
+    ],
+)
+def test_a_path_finds_its_file(memory, query, citation):
+    assert memory.hits(query)[0]["citation"] == citation
+
+
+def test_qualified_names(scene):
+    source = "def dump(): ...\ndef dumps(): ...\nclass Map:\n    def has(self): ...\n    def dumps(self): ...\n"
+    memory = scene.local({"shop/_codec.py": source, "a.py": source, "about.md": "# About\n\nPrices.\n"})
+    wanted = {
+        "codec.dumps": "shop/_codec.py:2",
+        "shop.dump": "shop/_codec.py:1",
+        "a.dumps(value, indent=2)": "a.py:2",
+        "shop.codec.Map.dumps": "shop/_codec.py:5",
+        "shop.Map.has": "shop/_codec.py:4",
+        "Map.has": "a.py:4",
+        "about": "about.md:1",
+    }
+    assert {query: memory.hits(query)[0]["citation"] for query in wanted} == wanted
+
+
+def test_pages_join_up_and_parts_add_up_to_the_order(scene):
+    def source(n):
+        body = "    parcel(zone)\n" * (n % 7) + "    weight\n" * (n % 5) + "    other\n" * (n * 13 % 40)
+        return f"def {'parcel' if n % 2 else f'zone_{n}'}():\n{body}    pass\n\ndef weight_{n}(parcel): ...\n"
+
+    memory = scene.local({f"{'tests' if n % 9 == 0 else 'src'}/f{n}.py": source(n) for n in range(60)})
+    for query in ("parcel", "zone parcel weight", "src/f3.py"):
+        whole = memory.hits(query, limit=150, explain=True)
+        pages = [memory.hits(query, limit=7, offset=offset, explain=True) for offset in range(0, len(whole), 7)]
+        assert [hit for page in pages for hit in page] == whole
+        assert len({hit["citation"] for hit in whole}) == len(whole)
+        sums = [sum(hit["why"].values()) for hit in whole]
+        assert sums == pytest.approx(sorted(sums, reverse=True), abs=0.1)
+
+
+@pytest.mark.parametrize("files", [{}, {"a.py": ""}, {"a.py": "()\n", "b.md": "---\n"}])
+def test_a_project_without_words_has_no_hits(scene, files):
+    memory = scene.local(files)
+    assert [memory.hits(query) for query in ("tariff", "is", "x/y.py", "连接池")] == [[]] * 4
+
+
+def test_the_end_of_a_very_long_function_and_script_is_found(scene):
+    body = "".join(f"    step{n}x()\n" for n in range(1500))
+    memory = scene.local({"a.py": f"def run():\n{body}", "b.py": "pass\n" * 70_000 + "launch(rocket)\n"})
+    queries = ("step510x", "step1499x", "launch rocket", "step7x " + "unheard of " * 360)
+    assert [memory.hits(query)[0]["citation"] for query in queries] == ["a.py:1", "a.py:1", "b.py:70001", "a.py:1"]
+
+
+@pytest.mark.parametrize("path", ["tests/test_a.py", "notes.md"])
+def test_a_test_or_document_that_answers_has_a_place_among_code(scene, path):
+    code = {f"src/m{n}.py": f"def f{n}():\n    parcel(zone)\n\ndef g{n}():\n    late(refund)\n" for n in range(12)}
+    memory = scene.local({**code, path: "# A refund is due in this zone if the parcel is late\n"})
+    assert path in [hit["path"] for hit in memory.hits("late parcel zone refund", limit=3)]
