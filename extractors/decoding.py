@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 from postil.protocol.errors import Unreadable
+from postil.protocol.patterns import lazy_pattern
 
 _SNIFFED_BYTES = 8192
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
@@ -15,7 +16,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
-_CONTROL = re.compile("[\0-\x06\x0e-\x19\x1c-\x1f]")
+_CONTROL = lazy_pattern("[\0-\x06\x0e-\x19\x1c-\x1f]")
 
 _ENOUGH_FOR_STATISTICS = 200
 _ASCII = bytes(range(128))

@@ -1,12 +1,14 @@
 """Parser processes, started on demand, replaced when they die and retired when idle."""
 
+from __future__ import annotations
+
 import os
-import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -17,6 +19,9 @@ from postil.protocol.entries import Symbol
 from postil.protocol.errors import Cancelled, Unreadable
 from postil.protocol.records import FileRecord
 from postil.protocol.settings import IndexSettings
+
+if TYPE_CHECKING:
+    import subprocess
 
 CORES = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 6)
 _SPARE_PROCESSES = 2
@@ -106,6 +111,8 @@ class ParserPool:
         raise ParserDied("the parser crashed")
 
     def _ask_once(self, task: jobs.Task, fresh: bool) -> jobs.Reply:
+        import subprocess
+
         with self._lock:
             process = self._idle.pop() if self._idle and not fresh else self._start()
             run = self._runs[process] = _Run(task, time.monotonic())
@@ -141,6 +148,8 @@ class ParserPool:
             raise Cancelled("Postil is closing. What was indexed so far is kept.")
 
     def _start(self) -> subprocess.Popen[bytes]:
+        import subprocess
+
         self._refuse_if_closed()
         # -P keeps the working folder, which may be anyone's code, off the import path.
         command = [sys.executable, "-P", "-m", "postil.extractors.worker", str(os.getpid())]

@@ -1,7 +1,6 @@
 """Asking git about a work tree."""
 
 import os
-import subprocess
 
 _TIMEOUT_SECONDS = 120
 # Inside a git hook these point at the repository that ran it, which need not be the one we ask about.
@@ -10,6 +9,8 @@ _INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "G
 
 def git(root: str, *arguments: str, feed: bytes = b"") -> bytes | None:
     """git's output, or None if git is missing or fails."""
+    import subprocess
+
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     # A repository's own settings can name a program as its file monitor.
     command = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments]

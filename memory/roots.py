@@ -1,7 +1,6 @@
 """Which project a path belongs to. Roots are real paths, with no links in them."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -78,5 +77,6 @@ def _is_marked(folder: str, markers: Sequence[str]) -> bool:
 @cache
 def _wide_folders() -> frozenset[str]:
     home = os.path.expanduser("~")
-    folders = (home, os.path.dirname(home), tempfile.gettempdir(), "/tmp", "/var/tmp")
+    temporary = filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP")))  # As `tempfile` would, which loads slowly.
+    folders = (home, os.path.dirname(home), *temporary, "/tmp", "/var/tmp")
     return frozenset(os.path.normcase(os.path.realpath(folder)) for folder in folders)

@@ -1,15 +1,16 @@
 """Fitting users' text into what a model or a terminal reads."""
 
-import re
 from collections.abc import Callable, Sequence
+
+from postil.protocol.patterns import lazy_pattern
 
 # Controls and invisible marks. The two joiners stay: some scripts and emoji need them.
 _HIDDEN_CHARACTERS = (
     "\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ud800-\udfff\ufeff"
     "\ufff9-\ufffb\U000e0000-\U000e007f"
 )
-_HIDDEN = re.compile(f"[{_HIDDEN_CHARACTERS}]+")
-_UNSEEN = re.compile(f"[\\s{_HIDDEN_CHARACTERS}]+")
+_HIDDEN = lazy_pattern(f"[{_HIDDEN_CHARACTERS}]+")
+_UNSEEN = lazy_pattern(f"[\\s{_HIDDEN_CHARACTERS}]+")
 
 
 def without_hidden(text: str) -> str:

@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from postil.protocol.notes import Note
+from postil.protocol.patterns import lazy_pattern
 from postil.ranking import plain_words
 from postil.ranking.notes import PROBLEM, file_terms
 from postil.ranking.query import MAX_QUERY_CHARS, Term, own_terms, rarity, spaced_stems
@@ -44,16 +45,16 @@ _MAX_PROBES = 48
 _MAX_PROBED_NOTES = 100
 """A word in more notes than this adds to a match, but is too slow to look for one by."""
 
-_GENERIC_ERROR = re.compile(
+_GENERIC_ERROR = lazy_pattern(
     "(Type|Value|Key|Index|Range|Reference|Syntax|Attribute|Name|Runtime|Assertion|OS|IO|Import|Timeout|NullPointer"
     "|IllegalArgument|IllegalState)(Error|Exception)"
 )
-_CODE = re.compile(
+_CODE = lazy_pattern(
     r"[A-Za-z]+\d{3,}\w*|\w*[A-Za-z\d]_\w+|[a-z]{2,}[A-Z]\w+|\w+(Error|Exception|Warning)|E[A-Z]{5,}|\d{4,}[1-9]"
 )
-_STATUS = re.compile(r"(?!19\d\d|20\d\d|40[134]$)\d{2,3}[1-9]")
+_STATUS = lazy_pattern(r"(?!19\d\d|20\d\d|40[134]$)\d{2,3}[1-9]")
 """A number that is not round, a year or an everyday status."""
-_RULED_OUT = re.compile(
+_RULED_OUT = lazy_pattern(
     r"(?:\b(?i:not|no|never|instead of|rather than|over|avoid)|不|别|放弃)"
     r"(?: (?:use|add|adopt|using))?(?:再?(?:使?用|换成?|引入|上|采用))? ?([A-Z][A-Za-z]{2,})"
 )

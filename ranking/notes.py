@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from postil.protocol.notes import Note
+from postil.protocol.patterns import lazy_pattern
 from postil.protocol.settings import NoteSettings
 from postil.ranking.query import Query, Term
 from postil.ranking.texts import weigh
@@ -15,7 +16,7 @@ FILE, SYMBOL, TAG, PROBLEM, FAILURE, OTHER = 5.0, 4.0, 3.0, 2.0, 1.5, 1.0
 _HALF_LIFE_DAYS = 90
 _MANY_READS = 20
 _PRIORITY_STEP = 0.03
-_PATH = re.compile(
+_PATH = lazy_pattern(
     r"(?<![\w@.-])(?:[\w@.-]+(?:[/\\][\w@.-]+)*\.\w+|[\w@.-]+(?:/[\w@.-]+)+|\b[A-Z][a-z]+file\b)", re.ASCII
 )
 

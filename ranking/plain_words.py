@@ -2,6 +2,7 @@
 
 import re
 
+from postil.protocol.patterns import lazy_pattern
 from postil.ranking.words import stem
 
 
@@ -79,7 +80,7 @@ SAME_TROUBLE = (
 )
 """The one who meets a fault seldom uses the words of the one who wrote it down."""
 
-TROUBLE = re.compile(
+TROUBLE = lazy_pattern(
     r"n['’]t\b|(?:error|exception)\b|\b(?:why|fail\w*|cannot|not|no|never|nobody|nothing|wrong\w*|broke\w*|crash\w*|bugs?"
     r"|stuck|hangs?|slow\w*|keeps|still|again|twice|two times|lost|missing|says?|complain\w*|reports|gets|gives|got"
     r"|but|though|although|whenever|sometimes|suddenly|only|too|die[sd]|panic|fatal|warning)\b"
@@ -87,7 +88,7 @@ TROUBLE = re.compile(
     re.IGNORECASE,
 )
 
-ORDER = re.compile(
+ORDER = lazy_pattern(
     r"^\W*(?:(?:please|let['’]s|can you|could you) )?(?:add|make|change|rename|move|put|show|write|draft|create|update"
     r"|translate|give|set|list|sort|cent(?:er|re)|align|replace|remove|display|use)\b"
     r"|\bshould (?:be|become|have|look|show)\b|^(?:请|帮我)?(?:把|给|写|加)|改成|换成|[加换]一?个|调[大小]",

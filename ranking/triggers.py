@@ -8,22 +8,23 @@ from typing import NamedTuple
 
 from postil.protocol.effects import OPS, Effects
 from postil.protocol.notes import Guard, Trigger
+from postil.protocol.patterns import lazy_pattern
 from postil.ranking.query import spaced_stems
 from postil.ranking.words import CJK, words_of
 
 HOSTS = ("wsl", "linux", "macos", "windows")
 
 _PATHLESS_OPS = frozenset({"index-doc", "read-image", "query-memory"})
-_QUOTED = re.compile(
+_QUOTED = lazy_pattern(
     r"""```.*?(?:```|\Z)|`[^`\n]*`|"[^"\n]*"|(?<![A-Za-z0-9])'[^'\n]*'(?![A-Za-z0-9])|“[^“”]*”|‘[^‘’]*’(?![a-z])"""
     r"|「[^「」]*」|『[^『』]*』|《[^《》]*》|^[ \t]*>[^\n]*",
     re.DOTALL | re.MULTILINE,
 )
-_RUN = re.compile(r"[^\s,;，。；：！？、（）()]+")
-_IS_PATH = re.compile(r"[\w.~-][/\\][\w.*-]|^[/\\]\w|\w/$|[\w*]\.[A-Za-z][A-Za-z0-9]{0,7}(?![A-Za-z0-9])")
-_LATIN_PATH = re.compile(r"[A-Za-z0-9_@.:~*/\\-]+")
-_CJK_FILE_NAME = re.compile(rf"[{CJK}][A-Za-z0-9_-]*(?:\.[A-Za-z]|[/\\])")
-_GOING_PUBLIC = re.compile(
+_RUN = lazy_pattern(r"[^\s,;，。；：！？、（）()]+")
+_IS_PATH = lazy_pattern(r"[\w.~-][/\\][\w.*-]|^[/\\]\w|\w/$|[\w*]\.[A-Za-z][A-Za-z0-9]{0,7}(?![A-Za-z0-9])")
+_LATIN_PATH = lazy_pattern(r"[A-Za-z0-9_@.:~*/\\-]+")
+_CJK_FILE_NAME = lazy_pattern(rf"[{CJK}][A-Za-z0-9_-]*(?:\.[A-Za-z]|[/\\])")
+_GOING_PUBLIC = lazy_pattern(
     r"\b(?:to|we|let's|lets|please|and|before|after|should|can|will) open[- ]?sourc(?:e|ing)\b"
     r"(?! (?:librar|project|tool|code|soft))"
     r"|^open[- ]?source (?:it|this|the|our)\b|\bgo(?:ing)? public\b"
@@ -63,9 +64,8 @@ def without_paths(text: str) -> str:
         return " \0 " if _IS_PATH.search(found[0]) else found[0]
 
     def run(found: re.Match[str]) -> str:
-        is_file = (
-            _CJK_FILE_NAME.search(found[0]) and _IS_PATH.search(found[0]) and not re.search("[A-Za-z]{2}[/.]", found[0])
-        )
+        is_chinese = not found[0].isascii() and _CJK_FILE_NAME.search(found[0])
+        is_file = is_chinese and _IS_PATH.search(found[0]) and not re.search("[A-Za-z]{2}[/.]", found[0])
         return " \0 " if is_file else _LATIN_PATH.sub(latin, found[0])
 
     return _RUN.sub(run, text)

@@ -1,14 +1,16 @@
 """Text into search terms. Files and queries go through the same steps, so that they meet."""
 
-import re
 import unicodedata
+from bisect import bisect
 from functools import lru_cache
 
 import Stemmer
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
+from postil.protocol.patterns import lazy_pattern
+
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
-TOKEN = re.compile(f"[{CJK}]+|[^\\W{CJK}]+")
+TOKEN = lazy_pattern(f"[{CJK}]+|[^\\W{CJK}]+")
 """A run of CJK characters, or an identifier. Latin glued to Chinese comes apart here."""
 
 STOP_WORDS = frozenset(
@@ -18,8 +20,10 @@ STOP_WORDS = frozenset(
 )
 MAX_WORD_CHARS = 80
 
-_IS_CJK = re.compile(f"[{CJK}]")
-_ASCII_WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
+_ASCII_TOKEN = lazy_pattern(r"\w+")
+_CJK_BOUNDS = [bound for first, last in zip(CJK[::3], CJK[2::3], strict=True) for bound in (first, chr(ord(last) + 1))]
+_SHORT_RUN = 8
+_ASCII_WORD = lazy_pattern(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 
@@ -42,7 +46,11 @@ def text_terms(text: str) -> list[str]:
 
 def tokens(text: str) -> list[str]:
     """Full-width and decomposed letters read like their plain forms."""
-    return TOKEN.findall(text if text.isascii() else unicodedata.normalize("NFKC", text))
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text)
+    text = unicodedata.normalize("NFKC", text)
+    # TOKEN is slow to compile, and a hook that meets only our own tables' Chinese words can do without it.
+    return [text] if len(text) <= _SHORT_RUN and all(map(is_cjk, text)) else TOKEN.findall(text)
 
 
 def words_of(text: str) -> list[str]:
@@ -68,7 +76,7 @@ def stem(word: str) -> str:
 
 
 def is_cjk(token: str) -> bool:
-    return not token.isascii() and _IS_CJK.match(token) is not None
+    return not token.isascii() and bisect(_CJK_BOUNDS, token[0]) % 2 == 1
 
 
 def bigrams(run: str) -> list[str]:

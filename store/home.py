@@ -2,8 +2,7 @@
 
 import os
 import re
-import tempfile
-import tomllib
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -27,6 +26,9 @@ class Home:
     def of(cls, environment: Mapping[str, str]) -> "Home":
         if given := environment.get("POSTIL_HOME"):
             return cls(Path(os.path.expanduser(given)).absolute())
+        if sys.platform == "linux":  # As platformdirs would, which takes as long to load as Python takes to start.
+            data = environment.get("XDG_DATA_HOME", "").strip()
+            return cls(Path(data if os.path.isabs(data) else os.path.expanduser("~/.local/share"), "postil"))
         import platformdirs
 
         return cls(platformdirs.user_data_path("postil", appauthor=False))
@@ -56,6 +58,8 @@ class Home:
                     part.mkdir(mode=0o700, exist_ok=True)
 
     def _parse(self, data: bytes) -> Settings:
+        import tomllib
+
         encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
         try:
             return msgspec.convert(tomllib.loads(data.decode(encoding)), Settings)
@@ -115,6 +119,8 @@ def inode_of(path: str | Path) -> int | None:
 
 @contextmanager
 def _scratch_beside(path: Path) -> Iterator[Path]:
+    import tempfile
+
     with writing(path):
         descriptor, scratch = tempfile.mkstemp(dir=path.parent, prefix=".postil-", suffix=".tmp")
         os.close(descriptor)

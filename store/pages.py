@@ -3,7 +3,6 @@
 import errno
 import os
 import re
-import shutil
 import stat
 import time
 from collections import deque
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from postil.protocol.errors import BadPagePath, Conflict, NotFound, OverLimit, StorageFailed
+from postil.protocol.patterns import lazy_pattern
 from postil.store.home import replace_file
 
 MAX_PAGES = 2000
@@ -23,10 +23,10 @@ _MAX_FOLDERS = 4000  # Links can give a few folders millions of names.
 _MAX_DEPTH = 64
 _CLOCK_TICK_NS = 2_000_000_000  # The coarsest of file systems' clocks: a second write within it leaves no trace.
 
-_SCRATCH = re.compile(r"\.postil-.*\.tmp", re.IGNORECASE)
-_BAD_CHARACTER = re.compile(r"[\\:\0-\x1f\x7f\ud800-\udfff]")
-_IGNORED_BY_MACOS = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[1-9¹²³]) *(?:\.|$)")
+_SCRATCH = lazy_pattern(r"\.postil-.*\.tmp", re.IGNORECASE)
+_BAD_CHARACTER = lazy_pattern(r"[\\:\0-\x1f\x7f\ud800-\udfff]")
+_IGNORED_BY_MACOS = lazy_pattern("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+_DEVICE = lazy_pattern(r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[1-9¹²³]) *(?:\.|$)")
 
 
 class PageFile(NamedTuple):
@@ -109,6 +109,8 @@ class PageFolder:
         place = self._check_removable(path, "deleted")
         with _refusing(path, "deleted"):
             if place.is_folder and not place.link:
+                import shutil
+
                 shutil.rmtree(place.real)
             else:
                 os.unlink(place.link or place.real)

@@ -1,6 +1,5 @@
 """Reduces symbols to hashes, and measures how alike two are. Baselines store these hashes, so they must not change."""
 
-import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,8 +12,9 @@ from xxhash import xxh3_64_intdigest
 
 from postil.protocol.anchors import Fingerprint
 from postil.protocol.entries import Symbol
+from postil.protocol.patterns import lazy_pattern
 
-WORD = re.compile(r"[^\W\d]\w*")
+WORD = lazy_pattern(r"[^\W\d]\w*")
 
 _OWN_NAME = "\0"
 """What an outline puts in place of the name in a symbol's head."""
@@ -22,8 +22,8 @@ _MAX_TOKENS = 400
 _MAX_SIBLINGS = 16
 _ACCESS = frozenset({".", "->", "::", "?.", "&."})
 _SELVES = frozenset({"self", "this", "Self", "cls", "static"})
-_SIGNATURE_TOKEN = re.compile(r"""\w+|,(?!\s*[)\]}>])|[^\s,;"'()\\]""")
-_KEYWORD = re.compile(
+_SIGNATURE_TOKEN = lazy_pattern(r"""\w+|,(?!\s*[)\]}>])|[^\s,;"'()\\]""")
+_KEYWORD = lazy_pattern(
     "abstract|and|as|async|auto|await|bool|boolean|break|case|catch|char|class|const|continue|def|default|defer|do|done"
     "|elif|else|elsif|end|enum|esac|except|export|extends|false|False|fi|final|finally|fn|for|foreach|fun|func|function"
     "|if|implements|in|inline|instanceof|int|interface|internal|is|let|local|match|mut|new|nil|None|not|null|nullptr|of"

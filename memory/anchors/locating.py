@@ -1,6 +1,5 @@
 """Works out where an anchor stands now, and says what is different."""
 
-import difflib
 from typing import NamedTuple
 
 from postil.memory.anchors.baselines import shown_text, stored_text
@@ -76,6 +75,8 @@ def _edit(then: str, now: str) -> str:
     old, new = ([line.strip() for line in text.split("\n") if line.strip()] for text in (then, now))
     if not old or old == new:
         return "edited"
+    import difflib
+
     kept = sum(block.size for block in difflib.SequenceMatcher(None, old, new).get_matching_blocks())
     added = len(new) - kept
     return f"{added} line{'' if added == 1 else 's'} added, {len(old) - kept} removed"

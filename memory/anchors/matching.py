@@ -1,6 +1,5 @@
 """Decides which of today's symbols is one that we knew. Pure. When unsure, it finds none."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from postil.memory.anchors.fingerprints import is_same_code, name_of, overlap, similarity, telling_tokens, unpack
 from postil.protocol.anchors import Fingerprint
+from postil.protocol.patterns import lazy_pattern
 
 _MARGIN = 0.04
 _TINY_TOKENS = 20
@@ -18,7 +18,7 @@ _FAMILIES = {
     **dict.fromkeys(("function", "method", "constructor", "property", "macro", "constant", "variable"), "member"),
     **dict.fromkeys(("class", "struct", "interface", "trait", "enum", "type", "module"), "type"),
 }
-_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_NAME_PART = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
 
 class _Setting(NamedTuple):

@@ -3,16 +3,20 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from postil.extractors.code.languages import language_of
 from postil.memory.anchors.fingerprints import Shape
 from postil.memory.anchors.tree import Tree
 from postil.protocol.errors import Refusal
-from postil.store.index.index import Index
+from postil.protocol.patterns import lazy_pattern
+
+if TYPE_CHECKING:
+    from postil.store.index.index import Index
 
 _MAX_FILES_PARSED = 60
-_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)(?:<[^()]*>)?\(.*\)$")
-_SEPARATOR = re.compile(r"::|(?<=\w)(?:->|#|\\)(?=[\w$])")
+_ARGUMENTS = lazy_pattern(r"(?<=\w)(?<!operator)(?:<[^()]*>)?\(.*\)$")
+_SEPARATOR = lazy_pattern(r"::|(?<=\w)(?:->|#|\\)(?=[\w$])")
 
 
 def dotted(name: str) -> str:
@@ -49,7 +53,7 @@ def _fit(name: str, shape: Shape) -> tuple[bool, ...] | None:
 
 
 def _indexed(tree: Tree, word: str) -> list[str]:
-    def read(index: Index) -> list[str]:
+    def read(index: "Index") -> list[str]:
         with index.reading() as reader:
             return list(dict.fromkeys(file.path for file, _ in reader.definitions(word, _MAX_FILES_PARSED)))
 

@@ -11,11 +11,12 @@ from postil.memory.anchors.tree import Tree
 from postil.memory.roots import inside
 from postil.protocol.anchors import Anchor
 from postil.protocol.errors import BadParams
+from postil.protocol.patterns import lazy_pattern
 
 VALUE_KINDS = ("constant", "variable")
 
 _MAX_OVERLOADS = 8
-_CITATION = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[:C]\d+)?(?:[-–]L?(\d{1,9})(?:[:C]\d+)?)?:?", re.DOTALL)
+_CITATION = lazy_pattern(r"(.+?)(?::|#L)(\d{1,9})(?:[:C]\d+)?(?:[-–]L?(\d{1,9})(?:[:C]\d+)?)?:?", re.DOTALL)
 
 
 class _Citation(NamedTuple):

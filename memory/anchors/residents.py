@@ -105,7 +105,10 @@ class Residents:
             named = {word: list(index["name", word]) for word in words if ("name", word) in index}
             counts = Counter(entry for word in words for entry in index.get(word, ()))
         likely = [entry for entry, count in counts.items() if count >= _SHARE_OF_CLUES * len(_clues(entry.anchor))]
-        if named or likely:
+        strangers = [entry for group in (likely, *named.values()) for entry in group if entry.anchor.path != path]
+        if _are_few_and_unmoved(tree, strangers):
+            entries += strangers  # Watching their homes costs less than parsing this file to rule them out.
+        else:
             shapes = tree.shapes_in(path)
             entries += [entry for name in {symbol.name for symbol, _ in shapes} for entry in named.get(name, ())]
             holders: dict[int, list[int]] = defaultdict(list)
@@ -162,6 +165,14 @@ def _meet(clues: tuple[str, ...], holders: Mapping[int, list[int]]) -> bool:
     """Whether most of the clues stand in one symbol."""
     counts = Counter(number for clue in clues for number in holders.get(token_hash(clue), ()))
     return max(counts.values(), default=0) >= _SHARE_OF_CLUES * len(clues)
+
+
+def _are_few_and_unmoved(tree: Tree, entries: list[_Entry]) -> bool:
+    anchors = [entry.anchor for entry in entries]
+    return len({anchor.path for anchor in anchors}) <= _HOMES_CHECKED_EACH_TIME and all(
+        anchor.path and anchor.baseline and tree.digest(anchor.path) == anchor.baseline.file_digest
+        for anchor in anchors
+    )
 
 
 def _is_at_home(tree: Tree, anchor: Anchor, locate: Callable[[Anchor], Location]) -> bool:

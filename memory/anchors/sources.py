@@ -1,6 +1,5 @@
 """One version of a file, and what is derived from it on demand."""
 
-import re
 from functools import cached_property
 from heapq import nsmallest
 from zlib import crc32
@@ -9,9 +8,10 @@ from postil.extractors.decoding import decode
 from postil.memory.anchors.fingerprints import WORD, content_hash
 from postil.protocol.entries import Symbol
 from postil.protocol.errors import Unreadable
+from postil.protocol.patterns import lazy_pattern
 
 _SAMPLED_LINES = 48
-_HAS_WORD = re.compile(rb"[\w\x80-\xff]")
+_HAS_WORD = lazy_pattern(rb"[\w\x80-\xff]")
 
 
 class Source:

@@ -1,7 +1,6 @@
 """The one policy on which files are read, and the reading itself. Scans, watches and observations all use it."""
 
 import os
-import re
 import stat
 import time
 from functools import lru_cache
@@ -13,10 +12,11 @@ from postil.extractors.code.languages import language_of
 from postil.extractors.documents.formats import format_of
 from postil.memory.roots import relative_to
 from postil.protocol.errors import Unreadable
+from postil.protocol.patterns import lazy_pattern
 from postil.protocol.settings import IndexSettings
 
 SECRET_FILE_REASON = "its name says that it holds secrets"
-_SECRET_FILE = re.compile(
+_SECRET_FILE = lazy_pattern(
     r"(?i)(^|/)(\.env(rc)?([.-][^/]*)?|[^/]*\.(env|pem|key|p12|pfx)(\.txt)?|"
     r"id_(rsa|dsa|ecdsa|ed25519)[^/.]*(\.(pub|txt))?"
     r"|\.?(secrets?|credentials?|passwords?|tokens?|api[_-]?keys?)(\.(txt|sh|bash|zsh))?|\.netrc|\.npmrc|\.pgpass)$"

@@ -1,24 +1,29 @@
 """One work tree's index over time: what is scanned, observed and watched, and what happens when it breaks."""
 
+from __future__ import annotations
+
 import logging
 import os
 import threading
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from postil.extractors.pool import CORES, ParserPool
 from postil.memory.indexing.admission import SECRET_FILE_REASON, Disk, is_secret, is_supported
 from postil.memory.indexing.background import Background, Courteous
 from postil.memory.indexing.listing import Targets, list_files
-from postil.memory.indexing.sync import Plan, sync
+from postil.memory.indexing.plan import Plan
 from postil.memory.roots import is_git_root, is_too_wide, is_under
 from postil.protocol.calls import Job
 from postil.protocol.errors import Cancelled, NotFound, Refusal, RootTooWide, StoreDamaged
 from postil.protocol.methods.indexing import IndexReport, Skipped
 from postil.store.home import Home
 from postil.store.index import coverage
-from postil.store.index.index import FILE_NAME, Index, Known
+from postil.store.index.schema import FILE_NAME
+
+if TYPE_CHECKING:  # An open index needs numpy, which a hook has no time to load.
+    from postil.store.index.index import Index, Known
 
 PATIENCE_SECONDS = 3.0
 """How long a query waits for files that were observed before it."""
@@ -94,7 +99,7 @@ class Indexer:
                 index.discard()
 
     def is_complete(self) -> bool:
-        if not self.exists or self._syncs or not self.use(Index.is_whole):
+        if not self.exists or self._syncs or not self.use(lambda index: index.is_whole()):
             return False
         unseen = self._unseen
         return not unseen or len(self.use(lambda index: index.known(unseen))) == len(unseen)
@@ -142,10 +147,10 @@ class Indexer:
             return
         job = Courteous(self._lifetime, lambda: self.queried_at)
         watched = self.followed()
-        known = self.use(Index.known)
+        known = self.use(lambda index: index.known())
         self._file_count = len(known)
         covered = Targets(watched)
-        whole = self.use(Index.scanned) & {""}
+        whole = self.use(lambda index: index.scanned()) & {""}
         listed = list_files(self.root, whole or watched | known.keys())
         paths = [path for path in listed if path in known or (covered.cover(path) and is_supported(path))]
         self._run(lambda index: Plan(paths, known), job, quiet=True)
@@ -210,6 +215,8 @@ class Indexer:
                 self.discard(self._index)
                 self._refill_soon()
             if self._index is None:
+                from postil.store.index.index import Index
+
                 self.home.make_folder(self.folder)
                 self._index = Index(self.folder)
             return self._index
@@ -222,7 +229,7 @@ class Indexer:
     def _scan_what_was_chosen(self) -> None:
         self._refilling.here = True
         for target in sorted(coverage.chosen(self.folder, "scan")):
-            if target not in self.use(Index.scanned) and os.path.isdir(os.path.join(self.root, target)):
+            if target not in self.use(lambda index: index.scanned()) and os.path.isdir(os.path.join(self.root, target)):
                 self.scan(target, self._lifetime)
 
     def _drain(self) -> None:
@@ -235,6 +242,8 @@ class Indexer:
         self, plan: Callable[[Index], Plan], job: Job, *, quiet: bool = False, scanned: str | None = None
     ) -> IndexReport:
         """A quiet run does not make answers partial: it nearly always finds nothing."""
+
+        from postil.memory.indexing.sync import sync
 
         def run(index: Index) -> IndexReport:
             planned = plan(index)
@@ -251,7 +260,7 @@ class Indexer:
         try:
             report = self.use(run)
             if report.indexed > 64:
-                self.use(Index.compact)
+                self.use(lambda index: index.compact())
         finally:
             with self._lock:
                 self._syncs -= not quiet
@@ -270,7 +279,7 @@ class Indexer:
     def _tidy(self) -> None:
         self._tidy_timer = None
         try:
-            self.use(Index.tidy)
+            self.use(lambda index: index.tidy())
         except Cancelled:
             pass
         except Refusal as refusal:

@@ -3,11 +3,11 @@
 import queue
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 from postil.extractors.pool import CORES, ParserPool
 from postil.memory.indexing.admission import Disk, shown_name
+from postil.memory.indexing.plan import Plan
 from postil.protocol.calls import Job
 from postil.protocol.errors import Unreadable
 from postil.protocol.methods.indexing import IndexReport, Skipped
@@ -17,16 +17,6 @@ BATCH_FILES = 96
 _BATCH_SECONDS = 0.25
 _COMPACT_FILES = 2048
 _ATTEMPTS = 3
-
-
-class Plan(NamedTuple):
-    paths: Sequence[str]
-    known: dict[str, Known]
-    """What the index holds in the part being synced. Whatever is here and not in `paths` is removed."""
-    trust_stamps: bool = True
-    force: bool = False
-    is_edit: bool = False
-    """A lone edited file is read without threads, which is quicker but cannot be cancelled."""
 
 
 def sync(index: Index, disk: Disk, pool: ParserPool, plan: Plan, job: Job) -> IndexReport:

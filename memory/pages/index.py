@@ -10,21 +10,22 @@ from postil.extractors.decoding import decode
 from postil.protocol.errors import Refusal, Unreadable
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.methods.search import PageHit
+from postil.protocol.patterns import lazy_pattern
 from postil.protocol.secrets import redact
 from postil.protocol.text import one_line
 from postil.ranking.query import Query
 from postil.ranking.texts import TextIndex, confidence, weigh
 from postil.store.pages import PageFolder
 
-_HEADING = re.compile(r" {0,3}#{1,6}\s+(.*)")
-_CLOSING_MARKS = re.compile(r"(?<!\S)#+$")
-_BULLET = re.compile(r"(?:[-*+•]|\d+[.)])\s+")
-_FENCE = re.compile(r"\s*(```|~~~)")
+_HEADING = lazy_pattern(r" {0,3}#{1,6}\s+(.*)")
+_CLOSING_MARKS = lazy_pattern(r"(?<!\S)#+$")
+_BULLET = lazy_pattern(r"(?:[-*+•]|\d+[.)])\s+")
+_FENCE = lazy_pattern(r"\s*(```|~~~)")
 # A source may hold brackets of its own, as a Markdown link does.
-_ORIGIN = re.compile(
+_ORIGIN = lazy_pattern(
     r"[\[【](\s*(?:source|added|confidence)\s*[:：](?:[^\[\]【】]|[\[【][^\[\]【】]*[\]】])*)[\]】]", re.IGNORECASE
 )
-_ORIGIN_FIELD = re.compile(r"(?:^|[;；])\s*(source|added|confidence)\s*[:：]\s*", re.IGNORECASE)
+_ORIGIN_FIELD = lazy_pattern(r"(?:^|[;；])\s*(source|added|confidence)\s*[:：]\s*", re.IGNORECASE)
 _TEXT_WEIGHT, _HEADING_WEIGHT, _PATH_WEIGHT = 1.5, 1.0, 1.2
 _SUMMARY_CHARS = 500
 

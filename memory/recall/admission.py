@@ -6,21 +6,25 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from postil.memory.call import Call
 from postil.memory.notes.finding import is_visible
 from postil.memory.recall.project_tags import project_tags
 from postil.protocol.effects import Effects
 from postil.protocol.notes import Note
+from postil.protocol.patterns import lazy_pattern
 from postil.ranking import triggers
 from postil.ranking.hints import hints
 from postil.ranking.words import split_identifier
-from postil.store.index.index import Index
+from postil.store.index.peeking import defining_files
 
-_NAME = re.compile(r"(?<![A-Za-z0-9_])[A-Za-z_][A-Za-z0-9_]*")
-_AS_CODE = re.compile(r"`(?:[\w$]+(?:\.|::|#))*(\w+)(?:\([^`]*\))?`|\b(\w+)\(|\b[A-Z]\w*(?:\.|::)(\w+)", re.ASCII)
-_FILE_NAME = re.compile(
+if TYPE_CHECKING:
+    from postil.store.index.index import Index
+
+_NAME = lazy_pattern(r"(?<![A-Za-z0-9_])[A-Za-z_][A-Za-z0-9_]*")
+_AS_CODE = lazy_pattern(r"`(?:[\w$]+(?:\.|::|#))*(\w+)(?:\([^`]*\))?`|\b(\w+)\(|\b[A-Z]\w*(?:\.|::)(\w+)", re.ASCII)
+_FILE_NAME = lazy_pattern(
     r"(?<![\w.-])[\w.-]*(?:(?:/[\w.-]+)+|\.(?:py|[cm]?[jt]sx?|go|rs|java|[ch]|cpp|cs|rb|md|png)\b)", re.ASCII
 )
 _MAX_MESSAGE_CHARS = 20_000
@@ -105,8 +109,10 @@ def _defining_files(call: Call, name: str) -> set[str]:
     """A symbol may have been renamed since its note was written."""
     if not call.project.indexer.exists:
         return set()
+    if call.is_brief:
+        return defining_files(call.project.indexer.folder, name, 3)
 
-    def look_up(index: Index) -> set[str]:
+    def look_up(index: "Index") -> set[str]:
         with index.reading() as reader:
             return {file.path for file, _ in reader.definitions(name, 3)}
 

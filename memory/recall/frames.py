@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 from xxhash import xxh3_64_intdigest
 
+from postil.protocol.patterns import lazy_pattern
 from postil.protocol.text import pack, without_hidden
 
-_TAG = re.compile(r"[<＜﹤](?=[\s/／\\]*(?:postil|system))", re.IGNORECASE)
-_JOINER_IN_TAG = re.compile("(?<=[<＜﹤/A-Za-z])[\u034f\u200c\u200d\ufe00-\ufe0f]+")
+_TAG = lazy_pattern(r"[<＜﹤](?=[\s/／\\]*(?:postil|system))", re.IGNORECASE)
+_JOINER_IN_TAG = lazy_pattern("(?<=[<＜﹤/A-Za-z])[\u034f\u200c\u200d\ufe00-\ufe0f]+")
 """Other scripts and emoji need these, but here they could only disguise a tag."""
 
 

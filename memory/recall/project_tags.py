@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -26,11 +25,15 @@ def _npm(text: str) -> Iterable[str]:
 
 
 def _cargo(text: str) -> Iterable[str]:
+    import tomllib
+
     crate = tomllib.loads(text)
     return [crate.get("package", {}).get("name", ""), *crate.get("dependencies", ())]
 
 
 def _python(text: str) -> Iterable[str]:
+    import tomllib
+
     project = tomllib.loads(text).get("project", {})
     needs = (re.split(r"[^\w.-]", need)[0] for need in project.get("dependencies", ()))
     return [project.get("name", ""), *project.get("keywords", ()), *needs]

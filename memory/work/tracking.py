@@ -6,7 +6,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from postil.memory.call import Call
-from postil.memory.notes.fields import new_id
 from postil.memory.work.sessions import activity_of, session_state
 from postil.protocol.anchors import Anchor
 from postil.protocol.methods.sessions import Todos
@@ -78,6 +77,8 @@ def active_task(call: Call, state: SessionState) -> Task | None:
 
 
 def create_task(call: Call, title: str, **fields: Any) -> Task:
+    from postil.memory.notes.fields import new_id  # With it come all the declarations of notes.
+
     task = Task(id=new_id("t"), title=title, created_at=call.now, updated_at=call.now, **fields)
     with call.project.notebook.made()[0].writing() as writer:
         writer.put("tasks", task)

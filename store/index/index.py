@@ -13,16 +13,15 @@ import numpy as np
 from xxhash import xxh32_intdigest
 
 from postil.protocol.errors import StoreDamaged
-from postil.protocol.records import FORMAT, FileRecord, Role
+from postil.protocol.records import FileRecord, Role
 from postil.ranking.packing import FILE_TRAITS
 from postil.store.database import Connection, Database
 from postil.store.home import inode_of, writing
 from postil.store.index import segments
 from postil.store.index.postings import Postings
 from postil.store.index.reader import Reader
-from postil.store.index.schema import ENTRY_BITS, TABLES
+from postil.store.index.schema import ENTRY_BITS, FILE_NAME, TABLES
 
-FILE_NAME = f"index-{FORMAT}.db"
 _OLD_FORMAT_SECONDS = 14 * 86_400
 # Checkpoints belong to `tidy`. The automatic one, at 64 MB, only steps in when writes never pause.
 _PRAGMAS = ("page_size=8192", "synchronous=NORMAL", "wal_autocheckpoint=8192", "journal_size_limit=4194304")

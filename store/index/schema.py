@@ -1,5 +1,8 @@
 """The index's tables."""
 
+from postil.protocol.records import FORMAT
+
+FILE_NAME = f"index-{FORMAT}.db"
 ENTRY_BITS = 20
 """An entry's id is its file's id, then this many bits for its position in the file."""
 BLOCK_BITS = 16

@@ -1,6 +1,5 @@
 """Backups. One mirrors the home folder's layout, so restoring is copying it back."""
 
-import shutil
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
@@ -34,6 +33,8 @@ def back_up_all(home: Home, folder: Path | None) -> Backup:
     if folder:
         marker = home.path / "backups" / f"{xxh3_64_hexdigest(bytes(target))}.elsewhere"
         replace_file(marker, bytes(target))
+    import shutil
+
     stores, problems = 0, []
     for source in _matching(home.path, _NOTES_FILES):
         try:

@@ -1,0 +1,19 @@
+"""Asking an index one question without opening it for search, which loads numpy."""
+
+from contextlib import closing, suppress
+from pathlib import Path
+
+from postil.protocol.errors import Refusal
+from postil.protocol.records import Role
+from postil.ranking.words import name_key
+from postil.store.database import Database
+from postil.store.index.schema import ENTRY_BITS, FILE_NAME
+
+
+def defining_files(folder: Path, name: str, limit: int) -> set[str]:
+    """Empty if the index cannot be read. The next query mends that."""
+    sql = f"""SELECT f.path FROM entries e JOIN files f ON f.id = e.id >> {ENTRY_BITS}
+              WHERE e.name_key = ? AND e.name = ? AND f.role < ? ORDER BY e.standing, f.path, e.id LIMIT ?"""
+    with suppress(Refusal), closing(Database(folder / FILE_NAME)) as database, database.reading() as connection:
+        return {path for (path,) in connection.execute(sql, (name_key(name), name, int(Role.DOC), limit))}
+    return set()
