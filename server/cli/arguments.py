@@ -41,6 +41,17 @@ def build_parser() -> ArgumentParser:
     check.add_argument("--format", choices=("text", "json", "github"), default="text", help="text by default")
 
     add_note_commands(commands)
+
+    move_in = command(commands, "import", "transfer:move_in", "Import a plugin's store, an export or instructions.")
+    move_in.add_argument("path", nargs="?", metavar="PATH", help="by default, every plugin store of this project")
+    move_in.add_argument("--dry-run", action="store_true", help="report what would be imported, and write nothing")
+    move_in.add_argument("--was", action="append", default=[], metavar="FOLDER", help="where the project used to be")
+
+    move_out = command(commands, "export", "transfer:move_out", "Write out this project's memory.", json=False)
+    move_out.add_argument("file", nargs="?", metavar="FILE", help="standard output by default")
+    move_out.add_argument("--format", choices=("json", "markdown"), help="json, unless FILE ends in .md")
+    move_out.add_argument("--with-global", action="store_true", help="add your global notes and pages")
+
     command(commands, "doctor", "doctor:doctor", "Check the installation, the settings and this project's stores.")
 
     hosts = group(commands, "setup", "Connect a host to this installation of Postil.")

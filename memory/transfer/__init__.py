@@ -1,0 +1,1 @@
+"""Moving in and out: other plugins' stores, instructions files and exports."""

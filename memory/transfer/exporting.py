@@ -1,0 +1,53 @@
+"""An export: all that a project's shelf and pages hold, as JSON to restore or as Markdown to read."""
+
+import os
+from typing import Literal
+
+import msgspec
+
+from postil.memory.call import Call
+from postil.memory.pages.shelves import folder_of
+from postil.memory.transfer.archive import FORMAT, Archive, Page
+from postil.memory.transfer.as_markdown import as_markdown
+from postil.protocol.methods.pages import PageScope
+from postil.protocol.notes import Event
+from postil.store.notes.shelf import Shelf
+
+Format = Literal["json", "markdown"]
+
+
+def export_memory(call: Call, format: Format = "json", *, with_global: bool = False) -> str:
+    archive = gathered(call, with_global=with_global)
+    if format == "markdown":
+        return as_markdown(archive)
+    return msgspec.json.format(msgspec.json.encode(archive), indent=1).decode() + "\n"
+
+
+def gathered(call: Call, *, with_global: bool) -> Archive:
+    notebook = call.project.notebook
+    own = stores[0] if (stores := notebook.found()) else None
+    shared = notebook.global_shelf if with_global else None
+    notes = {id: note for shelf in (shared, own) if shelf for id, note in shelf.notes().items()}
+    return Archive(
+        format=FORMAT,
+        project=os.path.basename(call.project.root).encode(errors="replace").decode(),
+        exported_at=call.now,
+        notes=sorted(notes.values(), key=lambda note: note.created_at),
+        tasks=list(own.tasks().values()) if own else [],
+        sessions=list(own.sessions().values()) if own else [],
+        pages=_pages(call, "project"),
+        history=_history(own),
+        global_pages=_pages(call, "global") if with_global else [],
+        global_history=_history(shared),
+    )
+
+
+def _history(shelf: Shelf | None) -> list[Event]:
+    return shelf.events(None, None, None, -1)[::-1] if shelf else []
+
+
+def _pages(call: Call, scope: PageScope) -> list[Page]:
+    if not (folder := folder_of(call, scope)):
+        return []
+    # Not `folder.read`, which refuses a page that has grown past the limit by hand.
+    return [Page.of(file.path, folder.file(file.path).read_bytes()) for file in folder.listing()]

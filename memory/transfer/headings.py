@@ -1,0 +1,55 @@
+"""What a heading in an instructions file says about the text below it."""
+
+import re
+from typing import Literal
+
+Meaning = Literal["never", "must", "decision", "procedure", "goal", "lesson", "fact"]
+
+_NEGATIVE = (
+    r"\b(?:never|don'?ts?|do nots?|(?:must|should) (?:not|never)|not to do|not allowed"
+    r"|forbidden|prohibit\w*|banned|avoid|anti-?patterns?)\b"
+    r"|禁止|严禁|不要|不得|不准|禁忌|避免|切勿|绝不|永不|红线|❌|🚫"
+)
+_POSITIVE = r"\b(?:always|musts?|do'?s|required|mandatory)\b|^do\b(?! not)|必须|务必|始终|总是|强制|✅"
+_RULE_LIKE = (
+    r"\b(?:rules?|conventions?|guidelines?|standards?|constraints?|polic(?:y|ies)|principles?|style|guardrails?"
+    r"|best practices?|etiquette|non-negotiables?)\b|规则|规范|约定|准则|守则|约束|原则|风格|规矩"
+)
+_KINDS: dict[Meaning, str] = {
+    "decision": r"\b(?:decisions?|adrs?|rationale)\b|决策|决定|选型",
+    "lesson": r"\b(?:lessons?|gotchas?|pitfalls?|troubleshooting|known issues|feedback)\b|教训|经验|踩坑|陷阱|排错",
+    "goal": r"\b(?:goals?|roadmap|sprint|milestones?|todos?|plans?)\b|目标|计划|路线图|待办|冲刺",
+    "procedure": r"\b(?:how to|workflows?|procedures?|steps|set-?up|install\w*|commands|deploy\w*|releasing)\b"
+    r"|流程|步骤|命令|部署|安装",
+    "fact": r"\b(?:architecture|overview|structure|layout|stack|references?|about|background)\b"
+    r"|架构|概述|简介|结构|技术栈|参考",
+}
+# "Never commit keys" is a rule of its own, where "Never do this" and "Never in tests" head a list of them.
+_OWN_RULE = re.compile(
+    r"(?:never|don't|do not) (?!(?:ever )?do\b|ever$|rules?\b|list\b|in\b|on\b|when\b|for\b|under\b|and\b|or\b)\w"
+    r"|(?:禁止|严禁|不要|不得|切勿)(?!做|事项|的|行为|操作|规则|项|清单|列表)\w"
+)
+
+
+def meaning_of(heading: str) -> Meaning | None:
+    words = _plain(heading)
+    if is_prohibition(heading):
+        return "fact"
+    if re.search(_NEGATIVE, words):
+        # Under "Dos and don'ts", each item speaks for itself.
+        return "must" if is_obligation(heading) else "never"
+    if re.search(f"{_POSITIVE}|{_RULE_LIKE}", words):
+        return "must"
+    return next((kind for kind, pattern in _KINDS.items() if re.search(pattern, words)), None)
+
+
+def is_obligation(heading: str) -> bool:
+    return re.search(_POSITIVE, re.sub(_NEGATIVE, " ", _plain(heading))) is not None
+
+
+def is_prohibition(heading: str) -> bool:
+    return _OWN_RULE.match(_plain(heading)) is not None
+
+
+def _plain(heading: str) -> str:
+    return " ".join(re.sub(r"[*_`:：]", " ", heading.casefold().replace("’", "'")).split())

@@ -1,0 +1,72 @@
+import shutil
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from postil.memory.pages.shelves import folder_of
+from postil.memory.transfer.exporting import export_memory
+from postil.memory.transfer.importing import import_memory
+from postil.protocol.calls import Caller
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+class Mover:
+    """A project with the samples' code, and a user's home folder to put their stores in."""
+
+    def __init__(self, scene):
+        self.scene = scene
+        self.user = scene.base / "user"
+        self.fixtures = FIXTURES
+        code = FIXTURES / "yolk_vat-y-dsh-project-memory" / "project"
+        shutil.copytree(code, scene.root, ignore=shutil.ignore_patterns(".dsh*"))
+        self.client = scene.local({}, index=False)
+        self.request = self.client.request
+
+    def install(self, sample, target=None):
+        """With the paths that the sample records leading to this project."""
+        source = FIXTURES / sample
+        for file in filter(Path.is_file, source.rglob("*")):
+            data = file.read_bytes().replace(b"/home/dev/lanternfish", self.scene.root.as_posix().encode())
+            self.scene.put({file.relative_to(source): data}, target or self.user)
+
+    def install_database(self):
+        (self.scene.root / ".dsh").mkdir()
+        with duckdb.connect(self.scene.root / ".dsh" / "memory.db") as connection:
+            connection.execute((FIXTURES / "navid-kianfar-dsh-memory" / "memory.sql").read_text(encoding="utf-8"))
+
+    def install_all(self):
+        for sample in FIXTURES.glob("*/home"):
+            self.install(sample)
+        self.install("yolk_vat-y-dsh-project-memory/project", self.scene.root)
+        self.install_database()
+
+    def call(self, **caller):
+        return self.client.memory.call(Caller(root=str(self.scene.root), **caller))
+
+    def move_in(self, path=None, environment=None, **options):
+        with self.call() as call:
+            return import_memory(call, path, {"HOME": str(self.user), **(environment or {})}, **options)
+
+    def move_out(self, *format, **options):
+        with self.call() as call:
+            return export_memory(call, *format, **options)
+
+    @property
+    def notebook(self):
+        with self.call() as call:
+            return call.project.notebook
+
+    def notes(self):
+        return {note.title: note for note in self.notebook.notes().values()}
+
+    def pages(self, scope):
+        with self.call() as call:
+            folder = folder_of(call, scope)
+            return {file.path: folder.read(file.path) for file in folder.listing()}
+
+
+@pytest.fixture
+def mover(scene):
+    return Mover(scene)

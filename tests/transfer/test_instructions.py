@@ -1,0 +1,109 @@
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from postil.memory.transfer import instructions
+from postil.memory.transfer.haul import Haul
+from postil.memory.transfer.landing import Counts
+from postil.protocol.errors import OverLimit
+
+SAMPLE = (Path(__file__).parent / "fixtures" / "instructions.md").read_text(encoding="utf-8")
+PROSE, FENCE, REST = SAMPLE.partition("```sh\n# Rules\n- not a rule\n```")
+
+
+def respelled(pattern, replacement):
+    return FENCE.join(re.sub(pattern, replacement, part, flags=re.MULTILINE) for part in (PROSE, REST)).encode()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (path := tmp_path / "AGENTS.md").write_bytes(content.encode() if isinstance(content, str) else content)
+        instructions.read(haul := Haul(str(tmp_path), [], datetime.now(UTC)), path)
+        return [arrival.note for arrival in haul.loads["project"].notes.values()]
+
+    return read
+
+
+def test_headings_choose_the_kind(read):
+    assert [(note.rule or note.kind, note.body) for note in read(SAMPLE)] == [
+        ("fact", "Tide tables for small boats."),
+        ("must", "Keep times in UTC"),
+        ("never", "log positions, even in tests"),
+        ("must", "Keys must not be committed"),
+        ("never", "Push to main"),
+        ("never", "edit the harmonic table"),
+        ("procedure", f"- Install the gauges\n\n{FENCE}"),
+        ("decision", "We use SQLite."),
+        ("never", "直接修改数据库"),
+        ("never", "跳过测试"),
+    ]
+
+
+SAVED = {
+    "bom": SAMPLE.encode("utf-8-sig"),
+    "crlf": SAMPLE.replace("\n", "\r\n").encode(),
+    "utf-16": SAMPLE.encode("utf-16"),
+    "front matter": f"---\nglobs: src\n---\n{SAMPLE}".encode(),
+    "setext": respelled(r"^## (.*)", r"\1\n---"),
+    "upper case": respelled(r"^.*", lambda line: line[0].upper()),
+    **{mark: respelled("^- ", mark) for mark in ("* ", "+ ", "• ", "– ", "1. ", "1) ", "1、", "-\t", "- [ ] ")},
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_the_way_it_was_saved_makes_no_difference(read, form):
+    def essence(notes):
+        return [(note.id, note.kind, note.rule, note.body.casefold()) for note in notes]
+
+    assert essence(read(SAVED[form])) == essence(read(SAMPLE))
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        ("# Rules\n- **NEVER** force-push", ["never: force-push"]),
+        ("# Rules\n- Do **not** force-push", ["never: force-push"]),
+        ("# Rules\n- **Don’t force-push**", ["never: **force-push**"]),
+        ("# Rules\n- IMPORTANT: you must not force-push", ["never: force-push"]),
+        ("# Rules\n- No tabs\n- No need to ask", ["never: tabs", "must: No need to ask"]),
+        ("# Rules\n- Never-ending jobs need a lock", ["must: Never-ending jobs need a lock"]),
+        ("# Rules\n- Never use tabs; always use spaces", ["must: Never use tabs; always use spaces"]),
+        ("# Rules\n- Never use tabs. Never use CRLF.", ["must: Never use tabs. Never use CRLF."]),
+        ("# Rules\n- Don't use tabs. They misalign.", ["never: use tabs. They misalign."]),
+        ("# Rules\n- Avoid mocks where you can", ["must: Avoid mocks where you can"]),
+        ("# Never\n- Commit code that does not compile", ["never: Commit code that does not compile"]),
+        ("# Never\n- Keys must not be logged", ["must: Keys must not be logged"]),
+        ("# Never\n## Style\n- Use tabs", ["never: Use tabs"]),
+        ("# Never\n## Deploying\n- Skip the canary", ["never: Skip the canary"]),
+        ("# Things you must never do\n- Use tabs", ["never: Use tabs"]),
+        ("# What you should not do\n- Use tabs", ["never: Use tabs"]),
+        ("# Do's and Don'ts\n- Use spaces\n- Don't use tabs", ["must: Use spaces", "never: use tabs"]),
+        ("# Git\n**Don't:**\n- rebase\n\nAlways:\n- sign", ["never: rebase", "must: sign"]),
+        ("# Rules\n- Never:\n  - rebase\n  - amend\n- Sign", ["never: rebase", "never: amend", "must: Sign"]),
+        ("# Rules\nDo not edit these files:\n- a.lock", ["never: edit these files: a.lock"]),
+        ("# Rules\n- Never commit:\n  - keys", ["never: commit: keys"]),
+        ("# Rules\nWhen writing tests:\n- Use fakes", ["must: When writing tests: Use fakes"]),
+        ("# Never commit keys\n- Use the vault", ["never: commit keys"]),
+        ("# Layout\n- src holds the code", []),
+    ],
+)
+def test_a_negation_is_neither_doubled_nor_lost(read, text, rules):
+    assert [f"{note.rule}: {note.body}" for note in read(text) if note.rule] == rules
+
+
+def test_the_limit(read):
+    text = "# Rules\n" + "".join(f"- Rule {number}\n" for number in range(1000))
+    assert len(read(text)) == 1000
+    with pytest.raises(OverLimit, match="1,001"):
+        read(text + "- One more")
+
+
+def test_imported_rules_bind_as_the_user_s_and_are_not_repeated(mover):
+    mover.request("add_rule", kind="must", text="Keep times in UTC.")
+    mover.scene.put({"AGENTS.md": SAMPLE, "CLAUDE.md": SAVED["* "]})
+    assert mover.move_in(mover.scene.root / "AGENTS.md").added == Counts(notes=3, rules=6)
+    assert mover.move_in(mover.scene.root / "CLAUDE.md").added == Counts()
+    assert "- NEVER: Push to main" in mover.request("session/context", {"session": "s"})["system"]
