@@ -29,6 +29,7 @@ _OWN_RULE = re.compile(
     r"(?:never|don't|do not) (?!(?:ever )?do\b|ever$|rules?\b|list\b|in\b|on\b|when\b|for\b|under\b|and\b|or\b)\w"
     r"|(?:禁止|严禁|不要|不得|切勿)(?!做|事项|的|行为|操作|规则|项|清单|列表)\w"
 )
+_UNFINISHED = re.compile(r"(?:never|don't|do not) \w+|.*\b(?:these|following)\b.*|.*(?:以下|下列).*|\w{4}")
 
 
 def meaning_of(heading: str) -> Meaning | None:
@@ -49,6 +50,11 @@ def is_obligation(heading: str) -> bool:
 
 def is_prohibition(heading: str) -> bool:
     return _OWN_RULE.match(_plain(heading)) is not None
+
+
+def is_unfinished(heading: str) -> bool:
+    """A prohibition such as "Never commit", whose objects are listed below it."""
+    return is_prohibition(heading) and _UNFINISHED.fullmatch(_plain(heading)) is not None
 
 
 def _plain(heading: str) -> str:

@@ -1,6 +1,7 @@
 """An instructions file such as AGENTS.md: list items under rule-like headings are rules, and other sections notes."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +15,7 @@ from postil.extractors.decoding import decode
 from postil.extractors.documents.inline import plain_title
 from postil.memory.notes.remembering import rule_title
 from postil.memory.transfer.haul import Arrival, Haul, stable_id
-from postil.memory.transfer.headings import Meaning, is_obligation, is_prohibition, meaning_of
+from postil.memory.transfer.headings import Meaning, is_obligation, is_prohibition, is_unfinished, meaning_of
 from postil.memory.transfer.prohibitions import rule_of
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.errors import OverLimit
@@ -90,7 +91,8 @@ def _sections(text: str) -> list[_Section]:
 
 
 def _as_commonmark(text: str) -> str:
-    """Every line keeps its number, and fenced code stays as it is."""
+    """Every line keeps its number, and fenced code its marks."""
+    text = "\n".join(line.rstrip() for line in unicodedata.normalize("NFC", text).split("\n"))
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     fences = [token.map for token in _PARSER.parse(text) if token.type == "fence" and token.map]
     fenced = {number for start, end in fences for number in range(start, end)}
@@ -101,9 +103,11 @@ def _as_commonmark(text: str) -> str:
 
 
 def _entries(section: _Section) -> Iterator[_Entry]:
-    if is_prohibition(section.title):
-        yield _rule(section.line, section.title, "must")
     meaning, opening, prose = section.meaning, "", list[SyntaxTreeNode]()
+    if is_unfinished(section.title) and section.blocks and section.blocks[0].type in _LISTS:
+        meaning, opening = "must", f"{section.title.rstrip(':：')}:"
+    elif is_prohibition(section.title):
+        yield _rule(section.line, section.title, "must")
     for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=False):
         if following and following.type in _LISTS and block.type == "paragraph":
             if lead := _lead_in(_text(block), section.meaning):

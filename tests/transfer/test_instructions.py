@@ -47,6 +47,7 @@ SAVED = {
     "crlf": SAMPLE.replace("\n", "\r\n").encode(),
     "utf-16": SAMPLE.encode("utf-16"),
     "front matter": f"---\nglobs: src\n---\n{SAMPLE}".encode(),
+    "trailing spaces": SAMPLE.replace("\n", "  \n").encode(),
     "setext": respelled(r"^## (.*)", r"\1\n---"),
     "upper case": respelled(r"^.*", lambda line: line[0].upper()),
     **{mark: respelled("^- ", mark) for mark in ("* ", "+ ", "• ", "– ", "1. ", "1) ", "1、", "-\t", "- [ ] ")},
@@ -87,6 +88,7 @@ def test_the_way_it_was_saved_makes_no_difference(read, form):
         ("# Rules\n- Never commit:\n  - keys", ["never: commit: keys"]),
         ("# Rules\nWhen writing tests:\n- Use fakes", ["must: When writing tests: Use fakes"]),
         ("# Never commit keys\n- Use the vault", ["never: commit keys"]),
+        ("# Never commit\n- keys\n- dumps", ["never: commit: keys", "never: commit: dumps"]),
         ("# Layout\n- src holds the code", []),
     ],
 )
