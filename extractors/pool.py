@@ -7,10 +7,10 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec import Struct
 
 from postil.extractors import jobs
 from postil.extractors.code.languages import language_of
@@ -40,8 +40,7 @@ class ParserDied(Exception):
     """The message is the reason that users see."""
 
 
-@dataclass
-class _Run:
+class _Run(Struct):
     task: jobs.Task
     started: float
     out_of_memory: bool = False
@@ -89,7 +88,7 @@ class ParserPool:
     def warm_up(self) -> None:
         """Start a process now, so that the first file does not wait for one."""
         with self._lock:
-            self._idle.append(self._start())
+            self._idle.append(self._start("--warm"))
 
     def close(self) -> None:
         with self._lock:
@@ -147,12 +146,12 @@ class ParserPool:
         if self._closed:
             raise Cancelled("Postil is closing. What was indexed so far is kept.")
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self, *options: str) -> subprocess.Popen[bytes]:
         import subprocess
 
         self._refuse_if_closed()
         # -P keeps the working folder, which may be anyone's code, off the import path.
-        command = [sys.executable, "-P", "-m", "postil.extractors.worker", str(os.getpid())]
+        command = [sys.executable, "-P", "-m", "postil.extractors.worker", str(os.getpid()), *options]
         environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
         folder = os.path.dirname(sys.executable)
         # A session of its own keeps the terminal's Ctrl+C from it.

@@ -2,6 +2,7 @@
 
 import faulthandler
 import gc
+import importlib
 import os
 import signal
 import sys
@@ -13,7 +14,6 @@ import msgspec
 
 from postil.extractors import jobs
 from postil.extractors.code.languages import language_of
-from postil.extractors.recording import record_of, source_of
 from postil.protocol.errors import Unreadable
 
 if sys.platform == "linux":
@@ -27,12 +27,16 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    if "--warm" in sys.argv:
+        _load_recording()
     gc.freeze()
     gc.set_threshold(50_000)
     decoder: msgspec.msgpack.Decoder[_AnyTask] = msgspec.msgpack.Decoder(_AnyTask)
     guard = _Guard(int(sys.argv[1]), replies.fileno())
     while (message := jobs.receive(sys.stdin.buffer)) is not None:
         task = decoder.decode(message)
+        if not isinstance(task, jobs.Shell):
+            _load_recording()
         guard.watch(task)
         reply = _answer(task)
         guard.rest()
@@ -43,14 +47,21 @@ def main() -> None:
     os._exit(0)
 
 
+def _load_recording() -> None:
+    """Before a file's time starts to count. It brings numpy, which a shell command does not need."""
+    importlib.import_module("postil.extractors.recording")
+
+
 def _answer(task: _AnyTask) -> jobs.Reply:
     try:
-        if isinstance(task, jobs.Record):
-            return jobs.Reply(record_of(task.path, task.data, task.settings, without_grammar=task.without_grammar))
         if isinstance(task, jobs.Shell):
             from postil.extractors.shell.effects import effects_of
 
             return jobs.Reply(effects=effects_of(task.data.decode()))
+        from postil.extractors.recording import record_of, source_of
+
+        if isinstance(task, jobs.Record):
+            return jobs.Reply(record_of(task.path, task.data, task.settings, without_grammar=task.without_grammar))
         from postil.extractors.code.tokens import outline
 
         language = language_of(task.path)

@@ -1,10 +1,11 @@
 """What a handler is given besides its parameters."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
+
+from msgspec import Struct, field
 
 from postil.memory.anchors.tracker import Look
 from postil.memory.project import Project, Projects
@@ -16,8 +17,7 @@ from postil.protocol.settings import Settings
 _MAX_DEPTH = 16
 
 
-@dataclass
-class Call:
+class Call(Struct, dict=True):
     project: Project
     caller: Caller
     settings: Settings
@@ -25,7 +25,7 @@ class Call:
     projects: Projects
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
 
-    buffers: Mapping[str, bytes] = field(default_factory=dict)
+    buffers: Mapping[str, bytes] = {}
     """An editor's open files, by path. Anchors are placed and found in these, not on the disk."""
     by_user: bool = False
     """The user typed this in an agent's session."""

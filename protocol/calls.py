@@ -1,7 +1,6 @@
 """What every operation shares: its declaration, its caller and the base of its parameters."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from threading import Event
 from typing import Annotated, Generic, Literal, TypeVar
 
@@ -37,8 +36,7 @@ R = TypeVar("R")
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Operation(Generic[P, R]):
+class Operation(Struct, Generic[P, R], frozen=True, eq=False):
     name: str
     params: type[P]
     result: type[R]
@@ -50,12 +48,14 @@ class Operation(Generic[P, R]):
     """Its parameters are stored, so they are searched for credentials first."""
 
 
-@dataclass
 class Job:
     """The caller's hold on long work."""
 
-    progress: Callable[[int, int], None] = lambda done, total: None
-    cancelled: Event = field(default_factory=Event)
+    def __init__(
+        self, progress: Callable[[int, int], None] = lambda done, total: None, cancelled: Event | None = None
+    ) -> None:
+        self.progress = progress
+        self.cancelled = cancelled or Event()
 
     def stop_if_cancelled(self) -> None:
         if self.cancelled.is_set():

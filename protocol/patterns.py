@@ -11,7 +11,7 @@ def lazy_pattern(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
 
 class _Lazy:
     def __init__(self, source: str | bytes, flags: int) -> None:
-        self._arguments = source, flags
+        self._arguments: tuple[Any, int] = source, flags
 
     def __getattr__(self, name: str) -> Any:
         """Runs once for each name. From then on the pattern's own method is found directly."""

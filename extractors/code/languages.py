@@ -1,6 +1,7 @@
 """The table of supported languages. It is plain data, so importing it loads no grammar."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from postil.extractors.code import syntax
 from postil.extractors.code.syntax import Syntax
@@ -13,8 +14,7 @@ def language_of(path: str) -> "Language | None":
     return _BY_FILE_NAME.get(name) or _BY_EXTENSION.get(dot + extension)
 
 
-@dataclass(frozen=True, eq=False)
-class Language:
+class Language(Struct, frozen=True, eq=False):
     name: str
     title: str
     extensions: tuple[str, ...]

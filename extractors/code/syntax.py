@@ -1,14 +1,14 @@
 """What comments and strings look like in each language, for the work that is done on text and not on a tree."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
-@dataclass(frozen=True, eq=False)
-class Syntax:
+class Syntax(Struct, frozen=True, eq=False, dict=True):
     line_comments: tuple[bytes, ...]
     comment: bytes
     string: bytes

@@ -4,7 +4,8 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from postil.memory.anchors.cache import Cache
 from postil.memory.anchors.fingerprints import name_of, telling_tokens, token_hash, unpack
@@ -22,22 +23,20 @@ _RECHECK_SECONDS = 2.0
 _FOLDERS = ("folders",)
 
 
-@dataclass(eq=False, slots=True)
-class _Entry:
+class _Entry(Struct, eq=False):
     note: Note
     anchor: Anchor
 
 
-@dataclass
-class _Visitors:
+class _Visitors(Struct):
     """The anchors from elsewhere that one version of a file resembles."""
 
     digest: int | None
     generation: int
     by_home: dict[str | None, list[_Entry]]
-    homes: dict[str | None, Hashable] = field(default_factory=dict)
+    homes: dict[str | None, Hashable] = {}
     """The version of each home in which all its anchors were found at home."""
-    away: list[_Entry] = field(default_factory=list)
+    away: list[_Entry] = []
     checked_at: float = float("-inf")
 
 

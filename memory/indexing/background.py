@@ -1,14 +1,14 @@
 """Work that runs behind a project's requests, and how long a query waits for it."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
 
 from postil.protocol.calls import Job
 from postil.protocol.errors import Cancelled, Refusal
+from postil.protocol.logs import lazy_logger
 
-_log = logging.getLogger(__name__)
+_log = lazy_logger(__name__)
 
 
 class Background:

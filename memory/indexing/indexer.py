@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import threading
 from collections.abc import Callable, Collection, Iterable
@@ -17,6 +16,7 @@ from postil.memory.indexing.plan import Plan
 from postil.memory.roots import is_git_root, is_too_wide, is_under
 from postil.protocol.calls import Job
 from postil.protocol.errors import Cancelled, NotFound, Refusal, RootTooWide, StoreDamaged
+from postil.protocol.logs import lazy_logger
 from postil.protocol.methods.indexing import IndexReport, Skipped
 from postil.store.home import Home
 from postil.store.index import coverage
@@ -33,7 +33,7 @@ _UNSEEN_SAMPLE = 32
 _FEW_FILES = 2000
 """So few can be compared with the disk before each query."""
 
-_log = logging.getLogger(__name__)
+_log = lazy_logger(__name__)
 T = TypeVar("T")
 
 

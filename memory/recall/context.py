@@ -1,6 +1,5 @@
 """`session/context`."""
 
-import logging
 import os
 import sys
 from collections.abc import Callable
@@ -20,6 +19,7 @@ from postil.memory.work import tracking
 from postil.memory.work.sessions import session_state
 from postil.protocol.effects import Effects
 from postil.protocol.errors import Refusal
+from postil.protocol.logs import lazy_logger
 from postil.protocol.methods.sessions import Context, ContextQuery, ToolCall
 from postil.protocol.secrets import redact
 from postil.store.notes.session_state import SessionState
@@ -28,7 +28,7 @@ _MAX_CALLS = 64
 _MAX_WAITING_CHARS = 20_000
 REPLACES = "This replaces the earlier postil-rules."
 _MAX_TRACKED_WRITES = 10
-_log = logging.getLogger(__name__)
+_log = lazy_logger(__name__)
 T = TypeVar("T")
 
 
@@ -51,7 +51,7 @@ def session_context(call: Call, params: ContextQuery) -> Context:
         recall = Recall(call, state, params.max_bytes)
         if "message" in params.parts:
             params, state.waiting_message = replace(params, message=params.message or state.waiting_message), ""
-            _begin_step(state, params.message)
+            _begin_step(call, state, params.message)
         if "hold" in params.parts and settings.hold and settings.recall:
             context.hold = recall.hold([(made, deed) for made, deed in deeds if made.pending])
         if "message" in params.parts:
@@ -68,14 +68,15 @@ def keep_for_next_step(call: Call, message: str) -> None:
         state.waiting_message = redact(message[:_MAX_WAITING_CHARS])
 
 
-def _begin_step(state: SessionState, message: str | None) -> None:
+def _begin_step(call: Call, state: SessionState, message: str | None) -> None:
     state.step += 1
     state.unread = set()
     if message and digest(message) != state.message:
         state.message, state.logged = digest(message), set()
         state.own_todos = state.has_summary = False
         state.ended_at = None
-        state.opening = state.opening or redact(message[:400])[:200]
+        if not call.is_brief:  # Screening it is slow to start, and it titles only a task whose first step is blank.
+            state.opening = state.opening or redact(message[:400])[:200]
 
 
 def _fill_message(

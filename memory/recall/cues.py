@@ -1,20 +1,20 @@
 """The notes that each way of recalling has to look at, sorted out once for each change to the notes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from postil.protocol.notes import Note
 
 
-@dataclass
-class Cues:
+class Cues(Struct):
     notes: Mapping[str, Note]
-    rules: list[Note] = field(default_factory=list)
+    rules: list[Note] = []
     """The users' first, and the oldest first."""
-    briefed: list[Note] = field(default_factory=list)
+    briefed: list[Note] = []
     """Goals and decisions that no subagent has had a hand in, the newest first."""
-    triggered: list[Note] = field(default_factory=list)
-    by_symbol: dict[str, list[Note]] = field(default_factory=dict)
+    triggered: list[Note] = []
+    by_symbol: dict[str, list[Note]] = {}
     """By the bare name of an anchored symbol."""
 
 

@@ -1,6 +1,5 @@
 """What a project's manifests say it is, for `guard.tags`."""
 
-import json
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -20,6 +19,8 @@ def project_tags(root: str) -> set[str]:
 
 
 def _npm(text: str) -> Iterable[str]:
+    import json
+
     package = json.loads(text)
     return [package.get("name", ""), *(name for key in _NPM_LISTS for name in package.get(key) or ())]
 

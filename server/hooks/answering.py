@@ -21,8 +21,7 @@ from postil.store.home import Home
 
 def answer(host: Host, data: bytes, environment: Mapping[str, str], say: Callable[[bytes], None]) -> None:
     event = read_event(data)
-    name = event.text("hook_event_name")
-    handle = _HANDLERS.get(name.lower())
+    handle = _HANDLERS.get(event.text("hook_event_name").lower())
     # Cursor runs Claude Code's hooks as well as its own.
     if handle is None or (host.name != "cursor" and "cursor_version" in event.values):
         return
@@ -36,7 +35,7 @@ def answer(host: Host, data: bytes, environment: Mapping[str, str], say: Callabl
             put_out(handle(call, host, event))
     except Refusal as refusal:
         if handle is _start:  # Hosts hide stderr, and once a session is often enough.
-            put_out(host.warn(name, f"Postil is not working: {refusal}"))
+            put_out(host.warn(f"Postil is not working: {refusal}"))
         raise
 
 
@@ -61,7 +60,7 @@ def _before_tool(call: Call, host: Host, event: Fields) -> Output | None:
     """What is said now arrives even if the call fails, and then no later event would come."""
     tool = Tool(event, call.caller.root or "")
     calls = [made for made in tool.calls(pending=True) if made.tool != "read"]
-    if call.cues.triggered:
+    if calls and call.cues.triggered:
         query = ContextQuery(calls=calls, cwd=tool.cwd, parts=("hold",), max_bytes=host.max_bytes)
         if reason := session_context(call, query).hold:
             return host.deny(event.text("hook_event_name"), reason)
@@ -108,7 +107,7 @@ def _stop(call: Call, host: Host, event: Fields) -> Output | None:
     if is_prolonged or event.text("status") not in ("", "completed"):
         return None
     reminder = sessions.turn_ended(call, Nothing()).reminder
-    return host.go_on(event.text("hook_event_name"), reminder) if reminder else None
+    return host.go_on(reminder) if reminder else None
 
 
 def _context(

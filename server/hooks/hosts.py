@@ -23,10 +23,10 @@ class Host:
         decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": event, **decision}}
 
-    def go_on(self, event: str, reason: str) -> Output:
-        return self.context(event, reason)
+    def go_on(self, reason: str) -> Output:
+        return {"decision": "block", "reason": reason}
 
-    def warn(self, event: str, text: str) -> Output:
+    def warn(self, text: str) -> Output:
         """For the user, not the model."""
         return {"systemMessage": text}
 
@@ -38,9 +38,6 @@ class Codex(Host):
 
     def hears_before(self, tool: str) -> bool:
         return True
-
-    def go_on(self, event: str, reason: str) -> Output:
-        return {"decision": "block", "reason": reason}
 
 
 class Cursor(Host):
@@ -58,10 +55,10 @@ class Cursor(Host):
         told = "Postil has a note about this call. The agent may repeat it."
         return {"permission": "deny", "agent_message": reason, "user_message": told}
 
-    def go_on(self, event: str, reason: str) -> Output:
+    def go_on(self, reason: str) -> Output:
         return {"followup_message": reason}
 
-    def warn(self, event: str, text: str) -> Output:
+    def warn(self, text: str) -> Output:
         return {}
 
 

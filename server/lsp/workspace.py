@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import msgspec
 from lsprotocol import types
+from msgspec.structs import replace
 from pygls.uris import from_fs_path, to_fs_path
 
 from postil.memory import roots

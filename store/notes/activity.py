@@ -3,8 +3,6 @@
 It has a file of its own, so that none of it waits for a sync to the disk.
 """
 
-import json
-import logging
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -15,6 +13,7 @@ import msgspec
 
 from postil.protocol.anchors import Anchor
 from postil.protocol.errors import Refusal, StoreDamaged
+from postil.protocol.logs import lazy_logger
 from postil.protocol.notes import Event
 from postil.store.database import Connection, Database
 from postil.store.home import Home, inode_of
@@ -34,7 +33,7 @@ _TABLES = (
 )
 _decode_session = msgspec.msgpack.Decoder(SessionState).decode
 _decode_anchors = msgspec.msgpack.Decoder(list[Anchor]).decode
-_log = logging.getLogger(__name__)
+_log = lazy_logger(__name__)
 T = TypeVar("T")
 
 
@@ -50,7 +49,8 @@ class Activity:
 
     def reads(self, notes: Iterable[str]) -> dict[str, int]:
         sql = "SELECT note, count FROM reads WHERE note IN (SELECT value FROM json_each(?))"
-        return self._read(lambda connection: dict(connection.execute(sql, (json.dumps(list(notes)),))), {})
+        ids = msgspec.json.encode(list(notes)).decode()
+        return self._read(lambda connection: dict(connection.execute(sql, (ids,))), {})
 
     def events(self, subject: str | None, action: str | None, session: str | None, limit: int) -> list[Event]:
         return self._read(lambda connection: select_events(connection, subject, action, session, limit), [])

@@ -110,7 +110,7 @@ def test_what_the_model_does_over_mcp_counts_in_the_hosts_session(scene, user):
     host.after("mcp__postil__end_session", summary="Done")
     assert host.send("Stop", stop_hook_active=False) == {}
     host.after("Write", file_path="parcel.py")
-    assert "end_session" in host.told("Stop", stop_hook_active=False)
+    assert "end_session" in host.send("Stop", stop_hook_active=False)["reason"]
 
 
 def test_a_session_outlives_its_hooks(scene, user):
