@@ -13,6 +13,17 @@ overrides:
   '@deepseek-ai/cordis-plugin-group': 1.0.1
   '@deepseek-ai/cosmokit': 1.8.2
   '@deepseek-ai/schemastery': 3.18.1
+  '@deepseek-ai/dsh-hooks-claude-code>@deepseek-ai/dsh-hook-protocol': '-'
+  '@deepseek-ai/dsh-hooks-claude-code>@deepseek-ai/dsh-agent': '-'
+  '@deepseek-ai/dsh-hooks-claude-code>@deepseek-ai/dsh-invariants': '-'
+  '@deepseek-ai/dsh-hooks-claude-code>@deepseek-ai/dsh-llm': '-'
+  '@deepseek-ai/dsh-hooks-claude-code>@deepseek-ai/dsh-session': '-'
+  '@deepseek-ai/dsh-hooks-claude-code>@deepseek-ai/dsh-session-persistence': '-'
+  '@deepseek-ai/dsh-hooks-claude-code>@deepseek-ai/dsh-tools': '-'
+  '@deepseek-ai/dsh-hooks-claude-code>@deepseek-ai/dsh-subagent': '-'
+  '@deepseek-ai/dsh-hook-protocol>@deepseek-ai/dsh-bash': '-'
+  '@deepseek-ai/dsh-hook-protocol>@deepseek-ai/dsh-invariants': '-'
+  '@deepseek-ai/dsh-hook-protocol>@deepseek-ai/dsh-session': '-'
 
 importers:
 
@@ -21,6 +32,12 @@ importers:
       '@deepseek-ai/dsh':
         specifier: 0.1.0-rc.8
         version: 0.1.0-rc.8(61de9c23607bcb51d7887c1b5e2d67a9)
+      '@deepseek-ai/dsh-hook-protocol':
+        specifier: 0.0.1-rc.1
+        version: 0.0.1-rc.1(@deepseek-ai/cordis@4.0.1)
+      '@deepseek-ai/dsh-hooks-claude-code':
+        specifier: 0.0.1-rc.5
+        version: 0.0.1-rc.5(@deepseek-ai/cordis@4.0.1)
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11
@@ -1113,6 +1130,16 @@ packages:
     peerDependencies:
       '@deepseek-ai/cordis': 4.0.1
       '@deepseek-ai/dsh-invariants': ^0.1.0-rc.8
+
+  '@deepseek-ai/dsh-hook-protocol@0.0.1-rc.1':
+    resolution: {integrity: sha512-GW8byUpWkW5NJko6+LkbX1d6d85dkG85rXEK1DtOi7gtftKEHUWnZUEnj7iQRmbxQ/NObvqSVaZC2aBCYKmmWw==}
+    peerDependencies:
+      '@deepseek-ai/cordis': 4.0.1
+
+  '@deepseek-ai/dsh-hooks-claude-code@0.0.1-rc.5':
+    resolution: {integrity: sha512-fhtvoTX2aBM7AkqyLyZfPczE6rbIJaG9g91GzRInzGUYZIEiUrdIwb1Pzui5CHDNfwwVNgXom1eujDPkMQ4w8g==}
+    peerDependencies:
+      '@deepseek-ai/cordis': 4.0.1
 
   '@deepseek-ai/dsh-host-apiproxy@0.1.0-rc.8':
     resolution: {integrity: sha512-viq2CoS6bRavSe1t9sLjgunykO+Vn/m83uSgONMH8O7QN0Pk3+FnZGHlPZ1lQ4auNJTwQjxFG6w372cGq9usWw==}
@@ -4741,6 +4768,15 @@ snapshots:
     dependencies:
       '@deepseek-ai/cordis': 4.0.1(@deepseek-ai/cordis-plugin-include@1.0.6)(@deepseek-ai/cordis-plugin-loader@1.0.2)
       '@deepseek-ai/dsh-invariants': 0.1.0-rc.8(@deepseek-ai/cordis@4.0.1)
+
+  '@deepseek-ai/dsh-hook-protocol@0.0.1-rc.1(@deepseek-ai/cordis@4.0.1)':
+    dependencies:
+      '@deepseek-ai/cordis': 4.0.1(@deepseek-ai/cordis-plugin-include@1.0.6)(@deepseek-ai/cordis-plugin-loader@1.0.2)
+
+  '@deepseek-ai/dsh-hooks-claude-code@0.0.1-rc.5(@deepseek-ai/cordis@4.0.1)':
+    dependencies:
+      '@deepseek-ai/cordis': 4.0.1(@deepseek-ai/cordis-plugin-include@1.0.6)(@deepseek-ai/cordis-plugin-loader@1.0.2)
+      '@deepseek-ai/schemastery': 3.18.1
 
   '@deepseek-ai/dsh-host-apiproxy@0.1.0-rc.8(8d2dfe139bc73f2726eab881d5f42494)':
     dependencies:
