@@ -16,7 +16,7 @@ from postil.protocol.calls import Caller, checked
 from postil.protocol.operations import OPERATIONS
 from postil.store.home import Home
 
-ROUNDS = 11
+ROUNDS = 21
 NOTES = 60
 HOOK = [str(Path(sys.executable).with_name("postil")), "hook", "claude-code"]
 PROMPT = "Why does compute_tariff_7 give the wrong total after the rate_table change? Attempt {}."

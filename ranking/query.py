@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.records import Role
@@ -47,8 +48,7 @@ class Term(NamedTuple):
     identifier: bool = False
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Struct, frozen=True):
     text: str
     words: list[str]
     terms: list[Term]

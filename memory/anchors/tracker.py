@@ -1,12 +1,12 @@
-"""The way in to anchors: a `Tracker` for each project, and a `Look` for each request."""
+"""The way in to anchors: a `Tracker` for each project, and a `Look` for each request.
+
+The code that places and follows anchors is loaded on first use. A hook needs none of it while files are unchanged.
+"""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from postil.memory.anchors.baselines import light_anchor, shown_text, stored_text
 from postil.memory.anchors.cache import Cache
-from postil.memory.anchors.locating import Found, find
-from postil.memory.anchors.placing import VALUE_KINDS, anchor_of, place
 from postil.memory.anchors.residents import Residents
 from postil.memory.anchors.tree import Kept, Tree
 from postil.memory.indexing.indexer import Indexer
@@ -14,6 +14,9 @@ from postil.protocol.anchors import Anchor, Location
 from postil.protocol.entries import Symbol
 from postil.protocol.errors import Unreadable
 from postil.protocol.notes import Note
+
+if TYPE_CHECKING:
+    from postil.memory.anchors.locating import Found
 
 _MAX_RESOLUTIONS = 30_000
 
@@ -41,6 +44,8 @@ class Look:
 
     def place(self, files: Sequence[str], symbols: Sequence[str]) -> list[Anchor]:
         """What is not found is kept without a baseline, and is looked for again on each read."""
+        from postil.memory.anchors.placing import place
+
         return place(self._tree, files, symbols)
 
     def locate(self, anchor: Anchor) -> Location:
@@ -61,6 +66,8 @@ class Look:
 
     def confirm(self, anchor: Anchor) -> Anchor:
         """With a new baseline where it is now. One that cannot be found is returned as it is."""
+        from postil.memory.anchors.placing import anchor_of
+
         location, shape = self._find(anchor)
         if location.state in ("missing", "unknown"):
             return anchor
@@ -68,6 +75,8 @@ class Look:
 
     def compare(self, anchor: Anchor) -> tuple[str, str]:
         """The symbol's text then and now, each empty where there is none."""
+        from postil.memory.anchors.baselines import shown_text, stored_text
+
         shape = self._find(anchor).shape
         source = self._tree.readable(shape.fingerprint.path) if shape else None
         then = stored_text(anchor.baseline) if anchor.baseline else ""
@@ -82,6 +91,9 @@ class Look:
 
     def symbols_of(self, path: str, first: int = 1, last: int | None = None) -> list[Anchor]:
         """Small anchors, with no text, for the functions and types that reach into these lines."""
+        from postil.memory.anchors.baselines import light_anchor
+        from postil.memory.anchors.placing import VALUE_KINDS
+
         if not (source := self._tree.readable(path)):
             return []
         return [
@@ -102,7 +114,9 @@ class Look:
         """Empty where there is no readable file."""
         return source.text if (source := self._tree.readable(path)) else ""
 
-    def _find(self, anchor: Anchor) -> Found:
+    def _find(self, anchor: Anchor) -> "Found":
+        from postil.memory.anchors.locating import Found, find
+
         try:
             return find(self._tree, anchor)
         except Unreadable as error:

@@ -5,6 +5,8 @@ from postil.memory.indexing.indexer import PATIENCE_SECONDS
 from postil.memory.work.tracking import note_symbols
 from postil.store.index.queue import Queued
 
+_NOTING_SECONDS = 2
+
 
 def take_queue(call: Call) -> None:
     """In the background. Queries wait for it, as they do for any file that was observed before them."""
@@ -18,13 +20,14 @@ def take_queue(call: Call) -> None:
         try:
             if call.settings.index.lazy:
                 project.indexer.update([item.path for item in fresh])
+            project.tracking.settle()
             for item in fresh:
                 project.queue.remove(item)
         finally:
             project.taken.difference_update(fresh)
 
+    project.tracking.start(lambda: _note_reads(call, fresh), _NOTING_SECONDS)
     project.indexer.background.start(index, PATIENCE_SECONDS)
-    project.tracking.start(lambda: _note_reads(call, fresh), PATIENCE_SECONDS)
 
 
 def _note_reads(call: Call, items: list[Queued]) -> None:

@@ -41,6 +41,8 @@ class Candidate(NamedTuple):
     why: str
     objection: str | None = None
     """Why it is out, whatever the budget."""
+    is_screened: bool = False
+    """`why` holds only words of the note's own, which were searched for credentials with it."""
 
 
 def candidates(call: Call, message: str | None, deeds: Sequence[Effects], *, is_settled: bool) -> Iterator[Candidate]:
@@ -96,7 +98,11 @@ def _by_named_symbol(call: Call, message: str) -> Iterator[Candidate]:
         name for name in dict.fromkeys(_NAME.findall(message)) if name in as_code or len(split_identifier(name)) > 1
     ]
     for name in names:
-        named = [Candidate(n, "anchor", f"{name} is named") for n in by_symbol.get(name, ()) if is_recallable(call, n)]
+        named = [
+            Candidate(note, "anchor", f"{name} is named", is_screened=True)
+            for note in by_symbol.get(name, ())
+            if is_recallable(call, note)
+        ]
         yield from sorted(named, key=_importance)
     for name in [name for name in names if name not in by_symbol][:_MAX_RENAMED_LOOKUPS]:
         for path in _defining_files(call, name):
@@ -130,7 +136,7 @@ def _by_words(call: Call, message: str) -> Iterator[Candidate]:
         if hint.evidence >= floor * _NEAR_MISS:
             needed = max(floor, found[0].evidence * _RUNNER_UP)
             objection = f"its evidence, {hint.evidence:.1f}, is under {needed:.1f}" if hint.evidence < needed else None
-            yield Candidate(notes[hint.id], "words", f"it shares {', '.join(hint.words)}", objection)
+            yield Candidate(notes[hint.id], "words", f"it shares {', '.join(hint.words)}", objection, is_screened=True)
 
 
 def _importance(candidate: Candidate) -> tuple[int, float]:

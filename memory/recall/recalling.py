@@ -182,7 +182,7 @@ class Recall:
 
     def _log(self, action: str, candidate: Candidate, reason: str, **detail: int) -> None:
         facts = {"channel": candidate.channel, "step": self._state.step, **detail}
-        if candidate.channel != "words":  # Shared words are the note's own, and were screened with it.
+        if not candidate.is_screened:
             reason = redact(reason)
         self.events.append(self._call.event(action, candidate.note.id, one_line(reason, 300), None, **facts))
 

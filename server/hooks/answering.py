@@ -8,22 +8,21 @@ import msgspec
 from postil.memory.brief import brief_call
 from postil.memory.call import Call
 from postil.memory.indexing.requests import observed
-from postil.memory.recall.context import keep_for_next_step, session_context
+from postil.memory.recall.context import REPLACES, keep_for_next_step, session_context
+from postil.memory.recall.instalments import MORE
 from postil.memory.work import sessions, tracking
 from postil.protocol.calls import checked
 from postil.protocol.errors import Refusal
 from postil.protocol.methods.sessions import ContextQuery, Nothing, Todos, ToolCall
-from postil.server.hooks.events import Fields, caller_of, human_words, read_event
+from postil.server.hooks.events import Fields, caller_of
 from postil.server.hooks.hosts import Host, Output
 from postil.server.hooks.tools import Tool, step_of
 from postil.store.home import Home
 
 
-def answer(host: Host, data: bytes, environment: Mapping[str, str], say: Callable[[bytes], None]) -> None:
-    event = read_event(data)
+def answer(host: Host, event: Fields, environment: Mapping[str, str], say: Callable[[bytes], None]) -> None:
     handle = _HANDLERS.get(event.text("hook_event_name").lower())
-    # Cursor runs Claude Code's hooks as well as its own.
-    if handle is None or (host.name != "cursor" and "cursor_version" in event.values):
+    if handle is None:
         return
 
     def put_out(output: Output | None) -> None:
@@ -49,11 +48,20 @@ def _start(call: Call, host: Host, event: Fields) -> Output | None:
 
 
 def _prompt(call: Call, host: Host, event: Fields) -> Output | None:
-    words = human_words(event.text("prompt")).strip()
+    words = _human_words(event.text("prompt"))
     if not host.hears_prompts:
         keep_for_next_step(call, words)
         return {"continue": True}
-    return _context(call, host, event, words) if words and words != sessions.REMINDER else None
+    return _context(call, host, event, words) if words else None
+
+
+def _human_words(prompt: str) -> str:
+    """Some hosts report what a hook has injected as a prompt too."""
+    if (start := prompt.find("<postil-")) >= 0 and (end := prompt.rfind("</postil-")) > start:
+        prompt = prompt[:start] + prompt[end:].partition(">")[2]
+    for ours in (REPLACES, MORE, sessions.REMINDER):
+        prompt = prompt.replace(ours, "")
+    return prompt.strip()
 
 
 def _before_tool(call: Call, host: Host, event: Fields) -> Output | None:
@@ -71,7 +79,8 @@ def _before_tool(call: Call, host: Host, event: Fields) -> Output | None:
 def _after_tool(call: Call, host: Host, event: Fields) -> Output | None:
     tool = Tool(event, call.caller.root or "")
     for observation in tool.observations():
-        observed(call, observation)
+        with suppress(Refusal):  # On a full disk the notes should still arrive.
+            observed(call, observation)
     if (steps := tool.steps()) is not None:
         if tool.input.values.get("merge") is True:
             tracking.merge_todos(call, steps)

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 
 import msgspec
 
-from postil.memory.recall.context import REPLACES
 from postil.protocol.calls import Caller
 
 _MAX_ID_CHARS = 200
+_ONLY_LOOK = ("read", "grep", "glob")
 
 
 class Fields:
@@ -50,6 +50,13 @@ def read_event(data: bytes) -> Fields:
         return Fields(msgspec.json.decode(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")))
 
 
+def is_idle(event: Fields, host: str) -> bool:
+    """Whether it is plain that there is nothing to do, before anything more is loaded."""
+    if host != "cursor" and "cursor_version" in event.values:
+        return True  # Cursor runs Claude Code's hooks as well as its own.
+    return event.text("hook_event_name").lower() == "pretooluse" and event.text("tool_name").lower() in _ONLY_LOOK
+
+
 def caller_of(event: Fields, host: str, environment: Mapping[str, str]) -> Caller:
     """The project is the one that the host was started in, wherever its shell has gone since."""
     roots = [_native(root) for root in event.items("workspace_roots") or () if isinstance(root, str)]
@@ -60,11 +67,6 @@ def caller_of(event: Fields, host: str, environment: Mapping[str, str]) -> Calle
     if agent or event.text("hook_event_name").lower() == "subagentstart":
         return Caller(os.path.abspath(root), f"{session}/{agent or 'subagent'}", subagent=True, parent=session)
     return Caller(os.path.abspath(root), session)
-
-
-def human_words(prompt: str) -> str:
-    """Some hosts report what a hook has injected as a prompt too."""
-    return "" if prompt.startswith(("<postil-", REPLACES)) else prompt
 
 
 def _native(root: str) -> str:

@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from postil.server.hooks.answering import answer
+from postil.server.hooks.events import Fields, read_event
 from postil.server.hooks.hosts import HOSTS
 from support.agent import remember
 from support.hooks import Host
@@ -47,14 +48,16 @@ def test_fields_of_the_wrong_type_count_as_absent(scene, user, name):
             for kind in ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "TaskCreated", "Stop"):
                 fields = dict.fromkeys(["prompt", "source", "task_subject", "loop_count"], wrong)
                 event = host.event(kind, tool_name=tool, tool_input=arguments if tool else wrong, **fields)
-                answer(HOSTS[name], json.dumps(event).encode(), {"POSTIL_HOME": str(scene.home)}, said.append)
+                answer(HOSTS[name], Fields(event), {"POSTIL_HOME": str(scene.home)}, said.append)
     assert sum(b"Edit generated files" in output for output in said) == 1
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_other_encodings_and_half_an_emoji_are_read(scene, user, encoding):
     event, said = Host(scene).event("UserPromptSubmit", prompt="Cut \ud83d"), []
-    answer(HOSTS["codex"], json.dumps(event).encode(encoding), {"POSTIL_HOME": str(scene.home)}, said.append)
+    answer(
+        HOSTS["codex"], read_event(json.dumps(event).encode(encoding)), {"POSTIL_HOME": str(scene.home)}, said.append
+    )
     assert b"Edit generated files" in said[0]
 
 

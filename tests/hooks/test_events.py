@@ -166,3 +166,10 @@ def test_what_is_over_the_hosts_limit_is_announced_and_comes_later(scene, user, 
     assert max(len(text.encode()) for text in texts) <= most
     assert [sum(item in text for text in texts) for item in (*map(str.strip, rules), note, "the end")] == [1] * 14
     assert all(text.count("<postil-") == text.count("</postil-") for text in texts)
+
+
+def test_a_prompt_recalls_a_symbol_by_its_new_name(scene, user):
+    note = remember(user, "Mind the order", files=["tariff.py:1"])
+    scene.put({"tariff.py": TARIFF.replace("compute_tariff", "price_parcel")})
+    user.request("index_path", path=".")
+    assert note in Host(scene).told("UserPromptSubmit", prompt="Speed up price_parcel")
