@@ -114,5 +114,11 @@ class StoreDamaged(Refusal):
     code = "STORE_DAMAGED"
 
 
+class ImportFailed(Refusal):
+    """The one source named for an import cannot be read."""
+
+    code = "IMPORT_FAILED"
+
+
 class Unreadable(Exception):
     """A file's content cannot be indexed. The message is the reason that users see."""

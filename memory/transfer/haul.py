@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import posixpath
+import re
 from base64 import b32encode
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from postil.protocol.tasks import Session, Task
 from postil.protocol.text import one_line
 
 Cause = Literal["damaged", "secret", "another project's", "conflict", "deleted"]
+_DRIVE = re.compile(r"[A-Za-z]:(/|$)")
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
@@ -113,7 +115,7 @@ class Haul:
         """Where a folder that a store recorded is in this project, relative to its root; None if it is not in it."""
         folder = folder.replace("\\", "/")
         for root in self._roots[1:]:
-            if (relative := roots.relative_to(root.replace("\\", "/"), folder)) is not None:
+            if (relative := _relative(root, folder)) is not None:
                 return relative.strip("/")
         try:
             return roots.inside(self.root, folder) if os.path.isabs(folder) else None
@@ -136,6 +138,15 @@ def read_json(path: Path) -> Any:
     return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
+def without_nulls(value: Any) -> Any:
+    """The plugins write null and leave a field out to mean the same."""
+    if isinstance(value, dict):
+        return {name: without_nulls(item) for name, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [without_nulls(item) for item in value if item is not None]
+    return value
+
+
 def time_of(value: object) -> datetime:
     """From epoch milliseconds or an ISO string."""
     if isinstance(value, int | float):
@@ -155,13 +166,25 @@ def origin(plugin: str, fields: Mapping[str, Any], placed: Sequence[str]) -> dic
 def rooted(haul: Haul, file: str, recorded_root: str, place: str) -> str:
     """A path that a plugin recorded while working in `recorded_root`, which is now at `place` in the project."""
     file = file.replace("\\", "/")
-    if recorded_root and (relative := roots.relative_to(recorded_root.replace("\\", "/"), file)) is not None:
+    if recorded_root and (relative := _relative(recorded_root, file)) is not None:
         return posixpath.join(place, relative)
-    if posixpath.isabs(file) or os.path.isabs(file):
+    if posixpath.isabs(file) or _DRIVE.match(file):
         return haul.place_of(file) or file
     nested = posixpath.normpath(posixpath.join(place, file))
     is_from_root = os.path.exists(f"{haul.root}/{file}") and not os.path.exists(f"{haul.root}/{nested}")
     return file if is_from_root else nested
+
+
+def is_elsewhere(file: str) -> bool:
+    """A Windows path, which other systems would take for a relative one."""
+    return bool(_DRIVE.match(file)) and not os.path.isabs(file)
+
+
+def _relative(recorded_root: str, path: str) -> str | None:
+    root = recorded_root.replace("\\", "/").rstrip("/")
+    if _DRIVE.match(root) and path[: len(root)].lower() == root.lower():  # Windows ignores case.
+        root = path[: len(root)]
+    return roots.relative_to(root or "/", path)
 
 
 def label_of(path: Path, fields: object, number: int) -> str:

@@ -13,23 +13,31 @@ _NEGATIVE = (
 _POSITIVE = r"\b(?:always|musts?|do'?s|required|mandatory)\b|^do\b(?! not)|必须|务必|始终|总是|强制|✅"
 _RULE_LIKE = (
     r"\b(?:rules?|conventions?|guidelines?|standards?|constraints?|polic(?:y|ies)|principles?|style|guardrails?"
-    r"|best practices?|etiquette|non-negotiables?)\b|规则|规范|约定|准则|守则|约束|原则|风格|规矩"
+    r"|best practices?|boundaries|etiquette|non-negotiables?)\b|规则|规范|约定|准则|守则|约束|原则|风格|规矩"
 )
 _KINDS: dict[Meaning, str] = {
     "decision": r"\b(?:decisions?|adrs?|rationale)\b|决策|决定|选型",
     "lesson": r"\b(?:lessons?|gotchas?|pitfalls?|troubleshooting|known issues|feedback)\b|教训|经验|踩坑|陷阱|排错",
-    "goal": r"\b(?:goals?|roadmap|sprint|milestones?|todos?|plans?)\b|目标|计划|路线图|待办|冲刺",
+    "goal": r"\b(?:(?<!non-)goals?|roadmap|sprint|milestones?|todos?|plans?)\b|目标|计划|路线图|待办|冲刺",
     "procedure": r"\b(?:how to|workflows?|procedures?|steps|set-?up|install\w*|commands|deploy\w*|releasing)\b"
     r"|流程|步骤|命令|部署|安装",
-    "fact": r"\b(?:architecture|overview|structure|layout|stack|references?|about|background)\b"
+    "fact": r"\b(?:architecture|overview|structure|layout|stack|references?|about|background"
+    r"|further reading|resources|links|see also|glossary|(?:key|important) files)\b"
     r"|架构|概述|简介|结构|技术栈|参考",
 }
 # "Never commit keys" is a rule of its own, where "Never do this" and "Never in tests" head a list of them.
 _OWN_RULE = re.compile(
-    r"(?:never|don't|do not) (?!(?:ever )?do\b|ever$|rules?\b|list\b|in\b|on\b|when\b|for\b|under\b|and\b|or\b)\w"
-    r"|(?:禁止|严禁|不要|不得|切勿)(?!做|事项|的|行为|操作|规则|项|清单|列表)\w"
+    r"(?:never|don't|do not|avoid) (?!(?:ever )?do(?:ing)?\b|ever$|(?:rules?|list|in|on|when|for|under|and|or|at)\b"
+    r"|(?:these|this|the following)$|(?<=avoid )(?:these|the following)\b)\w"
+    r"|(?:禁止|严禁|不要|不得|切勿|避免)(?!做|事项|的|行为|操作|规则|项|清单|列表)\w"
 )
-_UNFINISHED = re.compile(r"(?:never|don't|do not) \w+|.*\b(?:these|following)\b.*|.*(?:以下|下列).*|\w{4}")
+# What may stand before a heading's words: an emoji, a number, a label.
+_LEAD = re.compile(
+    r"(?:[^\w`]+|\d+[.)、]|(?:rule ?\d*|important|critical|warning|note|重要|注意)[:：])*", re.IGNORECASE
+)
+# The items below such a heading are remedies or reasons, and not what is forbidden.
+_EXPLAINS = re.compile(r"(?:why|how|(?:ways|tips) to)\b|为什么|为何|如何|怎[么样]")
+_UNFINISHED = re.compile(r"(?:never|don't|do not|avoid) \w+|.*\b(?:these|following)\b.*|.*(?:以下|下列).*|\w{4}")
 
 
 def meaning_of(heading: str) -> Meaning | None:
@@ -37,6 +45,8 @@ def meaning_of(heading: str) -> Meaning | None:
     if is_prohibition(heading):
         return "fact"
     if re.search(_NEGATIVE, words):
+        if _EXPLAINS.match(_plain(bare(heading))) and not re.search(r"\bnot to\b", words):
+            return "lesson"
         # Under "Dos and don'ts", each item speaks for itself.
         return "must" if is_obligation(heading) else "never"
     if re.search(f"{_POSITIVE}|{_RULE_LIKE}", words):
@@ -49,12 +59,24 @@ def is_obligation(heading: str) -> bool:
 
 
 def is_prohibition(heading: str) -> bool:
-    return _OWN_RULE.match(_plain(heading)) is not None
+    return _OWN_RULE.match(_plain(bare(heading))) is not None
+
+
+def is_remedy(heading: str) -> bool:
+    """Among prohibitions, it heads what to do in their place."""
+    return (
+        re.search(r"\binstead$|^(?:prefer(?:red)?|alternatives?|good|correct)$|正确做法|改为", _plain(heading))
+        is not None
+    )
 
 
 def is_unfinished(heading: str) -> bool:
     """A prohibition such as "Never commit", whose objects are listed below it."""
-    return is_prohibition(heading) and _UNFINISHED.fullmatch(_plain(heading)) is not None
+    return is_prohibition(heading) and _UNFINISHED.fullmatch(_plain(bare(heading))) is not None
+
+
+def bare(heading: str) -> str:
+    return _LEAD.sub("", heading, count=1)
 
 
 def _plain(heading: str) -> str:

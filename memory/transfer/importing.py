@@ -7,16 +7,10 @@ from msgspec import Struct
 
 from postil.memory.call import Call
 from postil.memory.transfer import sources
-from postil.memory.transfer.haul import Haul, Skipped
+from postil.memory.transfer.haul import Haul, Load, Skipped
 from postil.memory.transfer.landing import Counts, land
-from postil.protocol.errors import Forbidden, Refusal, Unreadable
+from postil.protocol.errors import Forbidden, ImportFailed, Unreadable
 from postil.protocol.text import counted, one_line
-
-
-class ImportFailed(Refusal):
-    """The one source that was named cannot be read."""
-
-    code = "IMPORT_FAILED"
 
 
 class Source(Struct):
@@ -54,12 +48,20 @@ def import_memory(
             continue
         try:
             source.read(haul, source.path)
-        except Unreadable as error:
+            _check_read(haul, path.resolve())
+        except (Unreadable, OSError) as error:
             raise ImportFailed(f"Nothing was imported from {source.path}: {error}.") from None
     added, known = land(call, haul, dry_run=dry_run)
     report = Report("", dry_run, [Source(each.kind, str(each.path)) for each in found], added, known, haul.skipped)
     report.text = _described(report)
     return report
+
+
+def _check_read(haul: Haul, path: Path) -> None:
+    """A store's reader skips a damaged file, even the very one that was named."""
+    for skipped in haul.skipped:
+        if (skipped.item, skipped.cause) == (str(path), "damaged") and all(x == Load() for x in haul.loads.values()):
+            raise Unreadable(skipped.reason.rstrip("."))
 
 
 def _described(report: Report) -> str:

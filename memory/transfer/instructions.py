@@ -15,7 +15,15 @@ from postil.extractors.decoding import decode
 from postil.extractors.documents.inline import plain_title
 from postil.memory.notes.remembering import rule_title
 from postil.memory.transfer.haul import Arrival, Haul, stable_id
-from postil.memory.transfer.headings import Meaning, is_obligation, is_prohibition, is_unfinished, meaning_of
+from postil.memory.transfer.headings import (
+    Meaning,
+    bare,
+    is_obligation,
+    is_prohibition,
+    is_remedy,
+    is_unfinished,
+    meaning_of,
+)
 from postil.memory.transfer.prohibitions import rule_of
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.errors import OverLimit
@@ -83,7 +91,9 @@ def _sections(text: str) -> list[_Section]:
         inherited = above[-1].meaning if above else None
         meaning = meaning_of(title) or inherited
         # "Style" below "Never" narrows the subject, and does not lift the prohibition.
-        if inherited == "never" and not (is_obligation(title) or is_prohibition(title)):
+        if inherited == "never" and is_remedy(title):
+            meaning = "must"
+        elif inherited == "never" and not (is_obligation(title) or is_prohibition(title)):
             meaning = inherited
         sections.append(_Section(title, level, _line(node), meaning))
         above.append(sections[-1])
@@ -105,9 +115,9 @@ def _as_commonmark(text: str) -> str:
 def _entries(section: _Section) -> Iterator[_Entry]:
     meaning, opening, prose = section.meaning, "", list[SyntaxTreeNode]()
     if is_unfinished(section.title) and section.blocks and section.blocks[0].type in _LISTS:
-        meaning, opening = "must", f"{section.title.rstrip(':：')}:"
+        meaning, opening = "must", f"{bare(section.title).rstrip(':：')}:"
     elif is_prohibition(section.title):
-        yield _rule(section.line, section.title, "must")
+        yield _rule(section.line, bare(section.title), "must")
     for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=False):
         if following and following.type in _LISTS and block.type == "paragraph":
             if lead := _lead_in(_text(block), section.meaning):
@@ -150,6 +160,8 @@ def _rule(line: int, text: str, meaning: Meaning | None) -> _Entry:
 def _lead_in(text: str, around: Meaning | None) -> Meaning | None:
     """A line such as "Never:" heads the list below it as a heading would."""
     meaning = meaning_of(text) if _is_label(text) and len(text) <= 60 else None
+    if around == "never" and _is_label(text) and is_remedy(text):
+        return "must"
     if meaning == "must" and around == "never" and not is_obligation(text):
         return around
     return meaning if meaning in ("must", "never") else None

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from postil.memory import roots
 from postil.memory.call import Call
 from postil.memory.pages.shelves import folder_of, subject_of
-from postil.memory.transfer.haul import Arrival, Haul, Load
+from postil.memory.transfer.haul import Arrival, Haul, Load, is_elsewhere
 from postil.protocol.anchors import Anchor
 from postil.protocol.errors import Refusal
 from postil.protocol.methods.pages import PageScope
@@ -159,7 +159,7 @@ def _is_inside(root: str, file: str) -> bool:
         roots.inside(root, file)
     except (Refusal, ValueError, OSError):
         return False
-    return bool(file.strip())
+    return bool(file.strip()) and not is_elsewhere(file)
 
 
 def _events(shelf: Shelf | None, subject: str | None, action: str | None) -> list[Event]:

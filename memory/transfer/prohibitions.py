@@ -15,7 +15,9 @@ _NO = r"no(?=[*_]*\s)(?![*_]*\s+(?:need|more|less|fewer|longer|one|matter)\b)"
 
 
 def _opening(words: str) -> re.Pattern[str]:
-    return re.compile(rf"{_LEAD}({_MARK})(?:{words})({_MARK})[:：,，]?({_MARK})\s*", re.IGNORECASE)
+    return re.compile(
+        rf"{_LEAD}({_MARK})(?:{words})(?:\s+do(?={_MARK}:))?({_MARK})[:：,，]?({_MARK})\s*", re.IGNORECASE
+    )
 
 
 _OPENS_WITH_NEVER = _opening(_NEVER)

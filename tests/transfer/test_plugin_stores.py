@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from postil.memory.transfer.importing import ImportFailed, import_memory
+from postil.memory.transfer.importing import import_memory
 from postil.memory.transfer.landing import Counts
-from postil.protocol.errors import Forbidden, NotFound
+from postil.protocol.errors import Forbidden, ImportFailed, NotFound
 from postil.protocol.notes import Attempt, Guard, Trigger, When
 
 CONCLUSIONS = "yuyuyyyyyyyyyyyy-dsh-project-memory/home"

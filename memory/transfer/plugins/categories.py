@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from postil.memory.notes.fields import distinct_tags
-from postil.memory.transfer.haul import Arrival, Haul, label_of, origin, stable_id, time_of
+from postil.memory.transfer.haul import Arrival, Haul, label_of, origin, stable_id, time_of, without_nulls
 from postil.memory.transfer.prohibitions import without_never
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.errors import Unreadable
@@ -34,16 +34,16 @@ _Row = dict[str, Any]
 class _Memory(msgspec.Struct):
     id: str
     category: str
-    title: str
-    content: str
-    created_at: float
-    updated_at: float
+    created_at: float | str
+    updated_at: float | str | None = None
+    title: str = ""
+    content: str = ""
     status: str = "active"
     source: str = ""
     priority: int = 0
     tags: list[str] = []
     related_ids: list[str] = []
-    expires_at: float | None = None
+    expires_at: float | str | None = None
     metadata: str | None = None
 
 
@@ -102,11 +102,12 @@ def _tables(path: Path) -> dict[str, list[_Row]]:
 
 
 def _add_memory(haul: Haul, label: str, row: _Row, history: list[_Row]) -> None:
-    memory = msgspec.convert(row, _Memory)
+    memory = msgspec.convert(without_nulls(row), _Memory)
+    updated_at = time_of(memory.updated_at or memory.created_at)
     rule = _RULES.get(memory.category)
     expiry = None if memory.expires_at is None else time_of(memory.expires_at)
     if memory.status == "expired" and (expiry is None or expiry > haul.now):
-        expiry = time_of(memory.updated_at)
+        expiry = updated_at
     status = _STATUSES[memory.status]
     if rule and expiry and expiry <= haul.now:  # Our rules do not expire.
         status = "archived"
@@ -119,7 +120,7 @@ def _add_memory(haul: Haul, label: str, row: _Row, history: list[_Row]) -> None:
     if rule and expiry:
         metadata["expires_at"] = memory.expires_at
     if memory.metadata:
-        own = json.loads(memory.metadata)
+        own = _parsed(memory.metadata)
         metadata = (
             {**own, **metadata}
             if isinstance(own, dict) and not own.keys() & metadata
@@ -139,7 +140,7 @@ def _add_memory(haul: Haul, label: str, row: _Row, history: list[_Row]) -> None:
         tags=distinct_tags(memory.tags + [memory.category] * (not rule and memory.category != "decision")),
         related=list(map(_id, memory.related_ids)),
         created_at=time_of(memory.created_at),
-        updated_at=time_of(memory.updated_at),
+        updated_at=updated_at,
         expires_at=None if rule else expiry,
         metadata=metadata,
     )
@@ -153,12 +154,21 @@ def _rule_text(memory: _Memory, rule: RuleKind) -> str:
     """A prompt shows a rule's body alone, and the plugin's title is often the rule itself."""
     title, content = memory.title.strip(), memory.content.strip()
     is_repeated = content.casefold().startswith(title.rstrip("….").casefold())
+    if rule == "never" and not is_repeated and (forbidden := without_never(content)) != content:
+        return f"{forbidden.rstrip('.。')} ({title})"  # Behind its title, it would be negated twice.
     text = content if is_repeated else f"{title.rstrip('.。')}. {content}".strip()
     return without_never(text) if rule == "never" else text
 
 
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
 def _event(subject: str, row: _Row) -> Event:
-    details = json.loads(row.get("details") or "{}")
+    details = _parsed(row.get("details") or "{}")
     detail = details if isinstance(details, dict) else {"details": details}
     return Event(
         at=time_of(row["recorded_at"]),

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from postil.memory.notes.fields import distinct_tags
-from postil.memory.transfer.haul import Arrival, Haul, origin, read_json, rooted, stable_id, time_of
+from postil.memory.transfer.haul import Arrival, Haul, origin, read_json, rooted, stable_id, time_of, without_nulls
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.notes import Attempt, Basis, Evidence, Fact, Hypothesis, Kind, Note, Status
 from postil.protocol.text import one_line
@@ -28,7 +28,7 @@ _KEPT_AS_WELL = ("id", "status", "conclusion")
 
 class _Record(msgspec.Struct):
     id: str
-    created_at: float
+    created_at: float | str
     project_path: str = ""
     session_id: str = ""
     problem: str = ""
@@ -48,7 +48,7 @@ class _Record(msgspec.Struct):
     hypotheses: list[dict[str, Any]] = []
     attempts: list[dict[str, Any]] = []
     revision: int = 1
-    revised_at: float | None = None
+    revised_at: float | str | None = None
     superseded_by: str | None = None
 
 
@@ -61,7 +61,7 @@ def read(haul: Haul, path: Path) -> None:
     records: list[tuple[Path, _Record, dict[str, Any]]] = []
     for file in sorted(path.glob("*.json")) if path.is_dir() else [path]:
         with haul.item(str(file)):
-            fields = read_json(file)["record"]
+            fields = without_nulls(msgspec.convert(read_json(file), dict[str, Any])["record"])
             records.append((file, msgspec.convert(fields, _Record), fields))
     # The plugin treats a record as superseded once another names it, whatever its own status says.
     successors = {old: record.id for _, record, _ in records for old in record.supersedes if old != record.id}
@@ -82,13 +82,16 @@ def read(haul: Haul, path: Path) -> None:
 
 def _note(record: _Record, fields: dict[str, Any]) -> Note:
     kind, basis = _CONCLUSIONS.get(record.conclusion, _CONCLUSIONS["inferred"])
-    title = one_line(record.problem or record.root_cause, MAX_TITLE_CHARS)
-    lost_in_title = record.problem if title != one_line(record.problem) else ""
+    said = [record.problem, record.root_cause, *record.symptoms, *record.changes, *record.constraints]
+    said += [*(str(fact.get("statement", "")) for fact in record.facts), *record.failed_attempts, record.verification]
+    first = next(filter(str.strip, said), "")
+    title = one_line(first, MAX_TITLE_CHARS)
+    lost_in_title = record.problem.strip() if title != one_line(record.problem) else ""
     placed = [name for name in _Record.__struct_fields__ if name not in _KEPT_AS_WELL]
     return Note(
         id=_id(record.id),
         title=title,
-        body="\n\n".join(filter(None, [lost_in_title, record.root_cause.strip()])) or record.problem,
+        body="\n\n".join(filter(None, [lost_in_title, record.root_cause.strip()])) or first,
         kind=kind,
         status=_STATUSES[record.status],
         basis="observed" if basis == "verified" and not record.verification.strip() else basis,

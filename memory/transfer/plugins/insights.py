@@ -1,6 +1,7 @@
 """@yolk_vat-y/dsh-project-memory: insights, experience and tasks in JSON files. Its code index is not needed."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,17 @@ import msgspec
 
 from postil.memory.notes.fields import distinct_tags
 from postil.memory.notes.older_triggers import OLDER_KEYS, converted
-from postil.memory.transfer.haul import Arrival, Haul, label_of, origin, read_json, rooted, stable_id, time_of
+from postil.memory.transfer.haul import (
+    Arrival,
+    Haul,
+    label_of,
+    origin,
+    read_json,
+    rooted,
+    stable_id,
+    time_of,
+    without_nulls,
+)
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.methods.notes import GivenTrigger
 from postil.protocol.notes import Author, Guard, Kind, Note, Scope, Trigger, When
@@ -26,8 +37,8 @@ _Row = dict[str, Any]
 
 class _Insight(msgspec.Struct, rename="camel"):
     id: str
-    created_at: str
-    updated_at: str = ""
+    created_at: str | float = ""
+    updated_at: str | float = ""
     kind: str = "experience"
     title: str = ""
     source: str = "agent"
@@ -87,7 +98,7 @@ def _rows(haul: Haul, path: Path) -> Iterator[tuple[str, _Row]]:
             rows = msgspec.convert(document["items"] if isinstance(document, dict) else document, list[object])
     for number, row in enumerate(rows, 1):
         if isinstance(row, dict):
-            yield label_of(path, row, number), row
+            yield label_of(path, row, number), without_nulls(row)
         else:
             haul.skip(label_of(path, row, number), "damaged", "it is not an object")
 
@@ -110,8 +121,8 @@ class _Store:
                 self.add_insight(inner, dict(insight), "task" if is_kept else "project", id if is_kept else None)
 
     def add_insight(self, label: str, row: _Row, scope: Scope, task: str | None = None) -> None:
-        row = {name: value for name, value in row.items() if value is not None}
-        insight = msgspec.convert(row, _Insight)
+        insight = msgspec.convert(row, _Insight, strict=False)
+        created_at, updated_at = self._dates(row)
         texts = [insight.problem, insight.pattern, insight.choice, insight.fix, insight.solution, insight.reason]
         texts = [text.strip() for text in (*texts, insight.body) if text.strip()]
         full_title = insight.title.strip() or next(iter(texts + insight.steps), "")
@@ -140,8 +151,8 @@ class _Store:
             steps=insight.steps,
             trigger=_trigger(insight.trigger),
             tasks=list(dict.fromkeys(filter(None, [task, *map(_task_id, insight.source_task_ids)]))),
-            created_at=time_of(insight.created_at),
-            updated_at=time_of(insight.updated_at or insight.created_at),
+            created_at=created_at,
+            updated_at=updated_at,
             metadata=metadata,
         )
         self._haul.add_note(Arrival(note, label, files, symbols, PLUGIN))
@@ -151,16 +162,22 @@ class _Store:
         paths = msgspec.convert(row.get("files") or [], list[str])
         paths.sort(key=lambda path: str(meta.get(path, {}).get("lastReadAt", "")), reverse=True)
         files = [Touched(self._path(path), bool(meta.get(path, {}).get("writes"))) for path in paths]
+        steps = [_step(step) for step in msgspec.convert(row.get("steps") or [], list[str | _Row])]
+        created_at, updated_at = self._dates(row)
         return Task(
             id=id,
             title=one_line(msgspec.convert(row["title"], str), MAX_TITLE_CHARS),
-            steps=[_step(step) for step in msgspec.convert(row.get("steps") or [], list[str | _Row])],
+            steps=[step for step in steps if step.content],
             files=sorted(files, key=lambda file: not file.written),
             archived=bool(row.get("archived")),
-            created_at=time_of(row["createdAt"]),
-            updated_at=time_of(row.get("updatedAt") or row["createdAt"]),
+            created_at=created_at,
+            updated_at=updated_at,
             metadata=origin(PLUGIN, row, _TASK_FIELDS),
         )
+
+    def _dates(self, row: _Row) -> tuple[datetime, datetime]:
+        known = [time_of(row[name]) for name in ("createdAt", "updatedAt") if row.get(name)] or [self._haul.now]
+        return known[0], known[-1]
 
     def _path(self, file: str) -> str:
         return rooted(self._haul, file, self._recorded_root, self._place)
@@ -169,18 +186,25 @@ class _Store:
 def _step(step: str | _Row) -> Step:
     if isinstance(step, str):
         return Step(step)
-    return Step(step.get("content") or step["text"], step.get("status") or "pending")
+    status = step.get("status")
+    return Step(
+        step.get("content") or step.get("text", ""), status if status in ("in_progress", "completed") else "pending"
+    )
 
 
 def _trigger(fields: _Row) -> Trigger | None:
-    given = {key: [value] if isinstance(value := fields.get(key) or [], str) else value for key in OLDER_KEYS}
+    given = {key: _listed(fields.get(key) or []) for key in OLDER_KEYS}
     parts = {"when": When.__struct_fields__, "guard": Guard.__struct_fields__}
     known = {
-        part: {name: value for name, value in dict(fields.get(part) or {}).items() if name in names and value}
+        part: {name: _listed(value) for name, value in dict(fields.get(part) or {}).items() if name in names and value}
         for part, names in parts.items()
     }
     trigger = converted(msgspec.convert({**given, **known, "prevents": fields.get("prevents") or ""}, GivenTrigger))
     return None if trigger == Trigger() else trigger
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
 
 
 def _task_id(id: str) -> str:
