@@ -5,6 +5,7 @@
     @name               its name; or
     @path               a name with its qualifiers, as in `A::b`; or
     @declarator         a C declarator, which holds the name and tells a function from a variable
+    @until              the node before which a name of several tokens ends, as `operator +` does
     @owner              a qualifier that stands apart from the name, such as a receiver's type
     @body               where the signature ends
     @last               or else the signature's last part
@@ -14,6 +15,7 @@
     @declared           on any node: the body stands elsewhere
     @field              on any node: the property only stores a value
     @onward             on any node: the scope reaches to the end of the file
+    @opaque             on any node: the grammar does not read the scope's code, so the line patterns do
     @ignore             a name that later patterns must not take for a symbol
 
 Where two patterns capture one name, the earlier pattern wins.
@@ -69,7 +71,7 @@ def _definition(language: Language, grammar: Grammar, source: bytes, captures: _
         definition.end = len(source)
     definition.damaged, definition.is_field = node.has_error, "field" in captures
     if not listed:
-        definition.listed = False
+        definition.listed, definition.opaque = False, "opaque" in captures
         return definition
     if "doc" in captures:
         definition.docstring = captures["doc"][0].byte_range
@@ -89,6 +91,8 @@ def _read_name(language: Language, source: bytes, captures: _Captures, definitio
     if "name" in captures:
         start, end = captures["name"][0].byte_range
         path_start = start
+        if "until" in captures:
+            end = captures["until"][0].start_byte
     elif "path" in captures:
         path_start, end = captures["path"][0].byte_range
         last = _LAST_PART.search(source, max(path_start, end - 200), end)

@@ -17,6 +17,7 @@ VALUE_KINDS = frozenset({"constant", "variable"})
 _MAX_QUALIFIER = 500
 _TYPE_ARGUMENTS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
 _PATH_PART = re.compile(r"(?<!['\w])[\w$]+")
+_CALL_WITH_BODY = re.compile(rb"""(\w++\((?:[^(){};"]|"[^"\n]*+"){1,200}+\))\s*+\{""")
 
 
 class Definition(Struct, gc=False):
@@ -46,6 +47,10 @@ class Definition(Struct, gc=False):
     """Whether the grammar met an error in it."""
     listed: bool = True
     """False for a block that only lends its name or hides its locals, such as an `impl` or a lambda."""
+    name_end: int = 0
+    """Given only where the source may space the name otherwise."""
+    opaque: bool = False
+    """True for a block whose text the grammar does not read as code."""
 
 
 def describe(language: Language, source: bytes, definitions: Iterable[Definition]) -> list[tuple[Symbol, Definition]]:
@@ -67,8 +72,12 @@ def describe(language: Language, source: bytes, definitions: Iterable[Definition
         if kind == "macro" and language.macros:
             qualifier = ""
         elif language.macros and _is_macro_call(definition, kind):
-            enclosing.append((definition, qualifier))
-            continue
+            if not (call := _CALL_WITH_BODY.match(source, definition.name_start, definition.body + 1)):
+                enclosing.append((definition, qualifier))
+                continue
+            # The whole call is the name, or `TEST(Cart, add)` would pass for the method that it tests.
+            definition.name_end = call.end(1)
+            definition.name = signature_text(language.syntax, source, *call.span(1))
         if definition.owner:
             qualifier = f"{qualifier}.{definition.owner}" if qualifier else definition.owner
         name = definition.name

@@ -54,7 +54,7 @@ def docstring_text(literal: bytes) -> str:
 
 
 def _line_text(line: bytes) -> str:
-    return line.lstrip(b"/#!").removeprefix(b" ").decode()
+    return line.removeprefix(b"#:").lstrip(b"/#!").removeprefix(b" ").decode()
 
 
 def _is_prose(line: bytes) -> bool:

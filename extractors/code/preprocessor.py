@@ -33,6 +33,9 @@ _LONE_MACRO = re.compile(
 )
 _TRAILING_MACRO = re.compile(rb"\)\s*+(?:const\s++)?(%b)(?=\s*+(?:[{;]|override\b))" % _MACRO)
 _WRAPPING_MACRO = re.compile(rb"\n(_*+[A-Z][A-Z0-9]*+_[A-Z0-9_]*+\()(?:\w++[\s*]++){1,6}\w++\([^(){};]*+\)(\))\s*+[{;]")
+# `int (name)(void);` keeps a macro of that name off, and `int name OF((void));` served compilers without prototypes.
+_SHIELDED_NAME = re.compile(rb"\n(?:\w++[ \t*]++){1,6}(\()\w++(\))[ \t]*+\(")
+_PROTOTYPE_MACRO = re.compile(rb" ((?:OF|__P|PARAMS|_ANSI_ARGS_) ?\()\([^;{}]{0,2000}\)(\));")
 
 
 class Preprocessed(NamedTuple):
@@ -104,8 +107,9 @@ def _is_fragment(language: Language, branch: bytes) -> bool:
 def _disturbing_macros(masked: bytes) -> Iterator[_Span]:
     for pattern in (_TYPE_ATTRIBUTES, _TRAILING_MACRO):
         yield from (found.span(1) for found in pattern.finditer(masked) if _spares_code(masked, found))
-    for found in _WRAPPING_MACRO.finditer(masked):
-        yield from (found.span(1), found.span(2))
+    for pattern in (_WRAPPING_MACRO, _SHIELDED_NAME, _PROTOTYPE_MACRO):
+        for found in pattern.finditer(masked):
+            yield from (found.span(1), found.span(2))
     for found in _LONE_MACRO.finditer(masked):
         if masked[max(found.start() - 2000, 0) : found.start()].rstrip()[-1:] not in (b",", b"=", b"("):
             yield found.span(1)

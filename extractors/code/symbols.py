@@ -23,15 +23,25 @@ def parse_definitions(language: Language, source: bytes) -> tuple[Node, list[Def
     code = preprocess(language, source) if language.directives else None
     root = Parser(load_grammar(language).language).parse(code.text if code else source).root_node
     definitions = read_definitions(language, source, root)
-    if root.has_error or language.always_scanned:
+    is_suspect = root.has_error or language.always_scanned
+    opaque = sorted((definition.body, definition.end) for definition in definitions if definition.opaque)
+    if is_suspect or opaque:
         scanned = scan_definitions(language, code or preprocess(language, source))
-        if language.macros:
+        if opaque:
+            definitions = [definition for definition in definitions if not definition.opaque]
+            definitions += [definition for definition in scanned if _is_within(opaque, definition)]
+        if is_suspect and language.macros:
             definitions = _prefer_scanned(definitions, scanned)
-        else:
+        elif is_suspect:
             first = 0 if language.always_scanned else _start_of_damage(root)
             suspect = [definition for definition in scanned if definition.name_start >= first]
             definitions = _fill_gaps(language, source, definitions, suspect)
     return root, definitions + code.macros if code else definitions
+
+
+def _is_within(spans: list[tuple[int, int]], definition: Definition) -> bool:
+    index = bisect_left(spans, (definition.head,)) - 1
+    return index >= 0 and definition.end <= spans[index][1]
 
 
 def _start_of_damage(root: Node) -> int:

@@ -50,7 +50,7 @@ def outline(language: Language, source: bytes) -> list[tuple[Symbol, list[str]]]
 
     def between(start: int, end: int, own: Definition) -> list[str]:
         words = []
-        name_end = own.name_start + len(own.name.encode())
+        name_end = own.name_end or own.name_start + len(own.name.encode())
         for offset, text in tokens[bisect_left(offsets, start) : bisect_left(offsets, end)]:
             if not own.name_start <= offset < name_end or (text in "()" and text not in own.name):
                 words.append(text)
@@ -66,8 +66,18 @@ def outline(language: Language, source: bytes) -> list[tuple[Symbol, list[str]]]
                 words += between(offset, member.start, definition)
                 words.append(OWN_NAME if member.name.lstrip("~") == definition.name else member.name)
                 offset = member.end
-        outlined.append((symbol, words + between(offset, definition.end, definition)))
+        words += between(offset, definition.end, definition)
+        outlined.append((symbol, words if language.syntax.braces else _with_own_closers(words)))
     return outlined
+
+
+def _with_own_closers(words: list[str]) -> list[str]:
+    """Indented blocks all end at one token, but being the last in its class is no part of a method."""
+    unclosed = words.count("{") - words.count("}")
+    while unclosed < 0 and words[-1] == "}":
+        words.pop()
+        unclosed += 1
+    return words + ["}"] * unclosed
 
 
 def _members(described: list[tuple[Symbol, Definition]], index: int) -> Iterator[Definition]:
@@ -111,7 +121,8 @@ def _tokens(syntax: Syntax, source: bytes, root: Node, docstrings: set[int]) -> 
             offset = end
         else:
             if pair := _brackets_for(syntax, node):
-                yield start, pair[0]
+                # A block opens before its first member.
+                yield start - (pair == "{}"), pair[0]
                 pending.append(pair[1])
             pending += [(child, kind, parent) for child in reversed(node.children)]
     yield from _words(syntax, source, offset, len(source))

@@ -33,6 +33,7 @@ _ALIAS = re.compile(rb"\busing\s++(?P<name>%b)\s*+=" % _NAME)
 _CALLED = re.compile(
     rb"%b%b(?P<name>operator\b_*+|~?%b)\s*+(?:<\s*+>\s*+)?\((?!\s*+\)\s*+\()" % (_WORD_START, _PATH, _NAME)
 )
+_MACRO_ENDING = re.compile(rb"_[A-Z]{3,}\Z")  # As in `PyAPI_FUNC`.
 _POINTER_NAME = re.compile(rb"\(\s*+(?:\w++\s*+)?[*^][\s*]*+(?P<name>%b)\s*+\)" % _NAME)
 _LAST_NAME = re.compile(rb"%b(?P<name>%b)\s*+(?:\[\s*+\]\s*+|\(\s*+\)\s*+)*+(?:,|\Z)" % (_WORD_START, _NAME))
 _NAME_AFTER_BODY = re.compile(rb"[\s*]*+(?P<name>%b)(?=\s*+[,;])" % _NAME)
@@ -159,7 +160,8 @@ def _function(language: Language, masked: bytes, head: _Head, end: int) -> Defin
     if not calls:
         return None
     # A name in capitals is a macro before or after the declaration, unless there is no other.
-    found = next((call for call in calls if not call["name"].isupper()), calls[-1 if calls[0].start() == first else 0])
+    plain = (call for call in calls if not (call["name"].isupper() or _MACRO_ENDING.search(call["name"])))
+    found = next(plain, calls[-1 if calls[0].start() == first else 0])
     if not language.macros and head.stop != b"{" and found.start() == first:
         return None
     definition = _definition(language, "function", head, found, end)
@@ -168,8 +170,6 @@ def _function(language: Language, masked: bytes, head: _Head, end: int) -> Defin
         definition.body = head.start + stop
     if language.macros and head.stop == b";":
         definition.declared_only = not _NO_BODY_ELSEWHERE.search(flat)
-    elif not language.macros and definition.name.startswith("operator") and found["name"].endswith(b"_"):
-        definition.name = "operator"
     if b"delegate " in flat[: found.start()] and not language.macros:
         definition.kind = "type"
     return definition

@@ -63,7 +63,7 @@ _PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
         ("trait", _RUST + r"trait NAME"),
         ("type", _RUST + r"type NAME"),
         ("module", _RUST + r"mod NAME(?=~\{)"),
-        ("constant", _RUST + r"(?:const|static) (?:mut )?(?!_:)NAME(?=~:)"),
+        ("constant", _RUST + r"(?:const|static) (?:mut |ref )?(?!_:)NAME(?=~:)"),
         ("macro", r"macro_rules!~NAME"),
         ("class", _RUST + r"impl\bGENERICS (?:[\w:]++GENERICS for )?+(?:&(?:'\w++ )?(?:mut )?)?(?P<owner>[\w:]++)"),
     ],

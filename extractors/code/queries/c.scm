@@ -1,6 +1,9 @@
 ; C, and what C++ shares with it. Directives are hidden from the grammar, and `preprocessor` reads the macros.
 
 (function_definition declarator: (_) @declarator body: (_) @body) @definition.function
+; To the grammar, the macro in `ISR(timer) {` is a type.
+((function_definition . type: (type_identifier) @name declarator: (parenthesized_declarator . (identifier) .) body: (_) @body) @definition.function
+  (#match? @name "^[A-Z][A-Z0-9_]+$"))
 (declaration declarator: [(function_declarator) (pointer_declarator (function_declarator)) (pointer_declarator (pointer_declarator))] @declarator @declared) @definition.function
 
 [(struct_specifier name: (_) @declarator body: (_) @body) (union_specifier name: (_) @declarator body: (_) @body)] @definition.struct

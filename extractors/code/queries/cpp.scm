@@ -6,6 +6,7 @@
 (function_definition declarator: (_) @declarator [(field_initializer_list) (try_statement)] @body) @definition.function
 ; Defaulted, deleted and pure virtual functions have no body anywhere else.
 (function_definition declarator: (_) @declarator !body) @definition.function
+(declaration declarator: (init_declarator declarator: (reference_declarator (function_declarator))) @declarator) @definition.function
 (field_declaration declarator: (_) @declarator default_value: (_)) @definition.function
 (field_declaration declarator: (_) @declarator @declared) @definition.function
 (declaration declarator: [(reference_declarator) (operator_cast)] @declarator @declared) @definition.function

@@ -14,9 +14,9 @@
 (local_function_statement name: (_) @name body: (_)? @body) @definition.function
 (constructor_declaration name: (_) @name (constructor_initializer) @body) @definition.constructor
 (constructor_declaration name: (_) @name body: (_)? @body) @definition.constructor
-(destructor_declaration name: (_) @name body: (_)? @body) @definition.method
-[(operator_declaration "operator" @name body: (_)? @body)
- (conversion_operator_declaration "operator" @name body: (_)? @body)] @definition.method
+[(destructor_declaration "~" @name parameters: (_) @until body: (_)? @body)
+ (operator_declaration "operator" @name parameters: (_) @until body: (_)? @body)
+ (conversion_operator_declaration "operator" @name parameters: (_) @until body: (_)? @body)] @definition.method
 
 [(property_declaration name: (_) @name [(accessor_list) (arrow_expression_clause)] @body)
  (indexer_declaration "this" @name [(accessor_list) (arrow_expression_clause)] @body)

@@ -48,6 +48,8 @@
   [(lexical_declaration "const" (variable_declarator name: (identifier) @name value: (_)? @value) @definition.constant)
    (lexical_declaration "let" (variable_declarator name: (identifier) @name value: (_)? @value) @definition.variable)
    (variable_declaration (variable_declarator name: (identifier) @name value: (_)? @value) @definition.variable)])
+(export_statement
+  (lexical_declaration (variable_declarator name: (object_pattern (shorthand_property_identifier_pattern) @name) value: (_) @value) @definition.constant))
 
 ((assignment_expression
   left: (member_expression object: (_) @_exports property: (_) @name)

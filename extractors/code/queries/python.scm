@@ -17,6 +17,8 @@
 (assignment left: (identifier) @name right: (lambda body: (_) @body)) @definition.function
 ((assignment left: (identifier) @name type: (_) @_type right: (_) @value) @definition.type
   (#match? @_type "(^|\\.)TypeAlias$"))
+((module (expression_statement (assignment left: (identifier) @name right: (call function: (_) @_factory) @value) @definition.type))
+  (#match? @_factory "(^|\\.)NewType$"))
 
 ; Assignments are matched where they can be global or a class's, which spares the many locals.
 (module (expression_statement (assignment left: (identifier) @name right: (_)? @value) @definition.variable))

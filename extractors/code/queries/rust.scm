@@ -16,3 +16,7 @@
 
 (impl_item type: [(reference_type type: (_) @owner) (pointer_type type: (_) @owner) (dynamic_type trait: (_) @owner)] body: (_) @body) @scope.class
 (impl_item type: (_) @owner body: (_) @body) @scope.class
+
+; Items in a macro's braces, as in `cfg_if!` and `lazy_static!`.
+(source_file (macro_invocation (token_tree "{" @opaque) @body) @scope.module)
+(declaration_list (macro_invocation (token_tree "{" @opaque) @body) @scope.module)

@@ -5,9 +5,12 @@
 [(internal_module name: [(identifier) (nested_identifier)] @path body: (_) @body)
  (module name: [(identifier) (nested_identifier)] @path body: (_) @body)] @definition.module
 
+; What a parameter must offer is part of a signature.
+(formal_parameters (_ type: (type_annotation (object_type (method_signature name: (_) @ignore)))))
 (function_signature name: (_) @name @declared) @definition.function
 (class_body (method_signature name: (_) @name @declared) @definition.method)
 [(method_signature name: (_) @name) (abstract_method_signature name: (_) @name)] @definition.method
+(type_alias_declaration value: (object_type (property_signature name: (_) @name type: (type_annotation (function_type))) @definition.method))
 (interface_body (property_signature name: (_) @name type: (type_annotation (function_type))) @definition.method)
 
 (public_field_definition

@@ -1,0 +1,76 @@
+"""Ways of writing that a grammar reads as something else, or not at all."""
+
+import pytest
+
+from postil.extractors.code.languages import language_of
+from postil.extractors.code.symbols import extract_symbols
+
+RUST = """\
+cfg_if! {
+    if #[cfg(unix)] {
+        impl Pipe {
+            pub fn open() -> Self {
+                todo!()
+            }
+        }
+    }
+}
+impl Pipe {
+    cfg_net! {
+        fn bind() {}
+    }
+}
+lazy_static! {
+    static ref WORD: Regex = word();
+}
+fn derive() {
+    quote! {
+        fn generated() {}
+    }
+}
+"""
+RUST_SYMBOLS = ["4-6 method Pipe.open", "12-12 method Pipe.bind", "16-16 constant WORD", "18-22 function derive"]
+OPERATORS = """\
+class M {
+  public static M operator +(M a, M b) => a;
+  public static implicit operator int(M m) { return 1; }
+  ~M() {}
+}
+"""
+OPERATOR_SYMBOLS = ["1-5 class M", "2-2 method M.operator +", "3-3 method M.operator int", "4-4 method M.~M"]
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "expected"),
+    [
+        ("a.rs", RUST, RUST_SYMBOLS),
+        ("a.rs", "let = ;\ncfg_net! {\n    fn bind() {}\n}\n", ["3-3 function bind"]),
+        ("a.cs", OPERATORS, OPERATOR_SYMBOLS),
+        ("a.cc", "TEST_F(Cart,\n       Adds) {\n  Lock l(m);\n}\n", ["1-4 function TEST_F(Cart, Adds)"]),
+        ("a.cc", 'TEST_CASE("adds (twice)") {\n  f();\n}\n', ['1-3 function TEST_CASE("adds (twice)")']),
+        ("a.c", "SYSCALL_DEFINE1(close, int, fd)\n{\n}\n", ["1-3 function SYSCALL_DEFINE1(close, int, fd)"]),
+        ("a.cc", "REGISTER(Cart);\n", []),
+        ("a.cc", "Box& Box::operator=(Box&&) = default;\n", ["1-1 method Box.operator="]),
+        ("a.h", "Py_DEPRECATED(3) PyAPI_FUNC(PyObject *) Py_New(void);\n", ["1-1 function Py_New"]),
+        (
+            "a.h",
+            "PyAPI_FUNC(int) Py_ASCII(void);\nint Py_SIZE(int a) {}\n",
+            ["1-1 function Py_ASCII", "2-2 function Py_SIZE"],
+        ),
+        ("a.c", "PHP_FUNCTION(strlen)\n{\n}\n", ["1-3 function PHP_FUNCTION(strlen)"]),
+        ("a.h", "\nLUA_API int (lua_gettop) (lua_State *L);\n", ["2-2 function lua_gettop"]),
+        ("a.h", "ZEXTERN int ZEXPORT gzopen OF((const char *path,\n int mode));\n", ["1-2 function gzopen"]),
+        ("a.ts", "function f(on: { done(): void }) {}\n", ["1-1 function f"]),
+        ("a.ts", "type Api = {\n  put: (a: A) => B;\n};\n", ["1-3 type Api", "2-2 method Api.put"]),
+        ("a.js", "export const { add, drop } = slice.actions;\n", ["1-1 constant add", "1-1 constant drop"]),
+        ("a.py", 'UserId = typing.NewType("UserId", int)\n', ["1-1 type UserId"]),
+    ],
+)
+def test_an_idiom_gives_its_symbols(path, source, expected):
+    symbols = extract_symbols(language_of(path), source.encode())
+    assert [f"{s.line}-{s.end_line} {s.kind} {s.qualified_name}" for s in symbols] == expected
+
+
+def test_a_sphinx_comment_loses_its_marker():
+    [symbol] = extract_symbols(language_of("a.py"), b"#: In seconds.\nTIMEOUT = 3\n")
+    assert symbol.doc == "In seconds."
