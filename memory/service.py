@@ -1,4 +1,4 @@
-"""The one door into `memory`. It is safe to call from many threads."""
+"""The door into `memory` for all but hooks. It is safe to call from many threads."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
