@@ -64,7 +64,7 @@ def pin() -> int:
         venv.create(folder, with_pip=True)
         python = python_in(Path(folder))
         install(python, ".[dev]")
-        listing = [python, "-m", "pip", "list", "--format=freeze"]
+        listing = [str(python), "-m", "pip", "list", "--format=freeze"]
         pins = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.split()
     kept = sorted(pin.lower() for pin in pins if pin.split("==")[0] not in ("postil", "pip", "setuptools"))
     CONSTRAINTS.write_text(
