@@ -55,6 +55,7 @@ def set_up(extras: str) -> Path:
     if not python.exists() or not stamp.exists():
         venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
     install(python, "-c", CONSTRAINTS.name, *(["-e"] if HAS_LINKS else []), f".{extras}")
+    run(python, "-m", "compileall", "-q", *SHIPPED, "src/postil")  # pip compiles only what it copies.
     stamp.write_text(digest + extras)
     return python
 

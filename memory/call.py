@@ -67,7 +67,10 @@ class Call(Struct, dict=True):
             if not state.subagent:
                 return session
             session = state.parent
-        return None
+        # A host that names no parent can only mean the one session that is open.
+        others = stores[1].sessions() if stores and not self.caller.parent else []
+        candidates = [state.id for state in others if not (state.subagent or state.ended_at)]
+        return candidates[0] if len(candidates) == 1 else None
 
     def event(self, action: str, subject: str, reason: str = "", before: object = None, **detail: Any) -> Event:
         who: dict[str, Any] = {"author": self.author, "session": self.caller.session}

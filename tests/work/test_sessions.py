@@ -69,7 +69,11 @@ def test_another_process_s_session_is_closed_only_when_it_has_died(scene):
     assert agent.step()["message"] == ""
 
 
-@pytest.mark.parametrize("meta", [{"session": "child", "parent": "a"}, {"session": "a"}], ids=["own id", "shared id"])
+@pytest.mark.parametrize(
+    "meta",
+    [{"session": "child", "parent": "a"}, {"session": "child"}, {"session": "a"}],
+    ids=["own id", "no parent named", "shared id"],
+)
 def test_a_subagent_has_its_own_context_and_its_parents_task(scene, meta):
     client = scene.local({"a.txt": ""})
     note = remember(client, "Warning", trigger={"when": {"ops": ["git-push"]}})
