@@ -3,6 +3,7 @@
 from postil.memory.call import Call
 from postil.memory.drift.evidence import Evidence
 from postil.memory.drift.exemptions import Document, is_checked
+from postil.memory.drift.modules import stale_modules
 from postil.memory.drift.paths import stale_paths
 from postil.memory.drift.symbols import stale_symbols
 from postil.protocol.drift import Drift
@@ -20,7 +21,7 @@ def stale_mentions(evidence: Evidence, path: str, text: str) -> list[Drift]:
     found: list[Drift] = []
     # Fixes must not overlap, and a path says more than a name within it.
     for drift in sorted(
-        [*stale_paths(evidence, document), *stale_symbols(evidence, document)],
+        [*stale_paths(evidence, document), *stale_modules(evidence, document), *stale_symbols(evidence, document)],
         key=lambda drift: (drift.line, drift.column),
     ):
         if not found or (drift.line, drift.column) >= (found[-1].line, found[-1].column + len(found[-1].mention)):

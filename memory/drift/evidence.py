@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from postil.memory.anchors.cache import Cache
+from postil.memory.anchors.sources import Source
 from postil.memory.anchors.tree import Kept, Tree
 from postil.memory.drift.exemptions import is_document
 from postil.memory.drift.steps import Step, committed_steps, step_to_work_tree
@@ -27,6 +28,7 @@ class Evidence:
         status = self.tree.history.status
         self.head = status.head if status else None
         self._dirty = [*status.edited, *status.untracked] if status else []
+        self._word_sets: dict[bool, tuple[set[bytes], set[bytes]]] = {}
 
     @cached_property
     def losses(self) -> "list[Losses]":
@@ -43,7 +45,20 @@ class Evidence:
 
     def occurs(self, name: str) -> bool:
         """Whether any file but a document holds this word."""
-        return any(name.encode() in words for words in self._words)
+        return any(name.encode() in words for words in self._words(code_only=False))
+
+    def is_used(self, name: str) -> bool:
+        """Likewise, outside comments and messages."""
+        return any(name.encode() in words for words in self._words(code_only=True))
+
+    def holders(self, name: str) -> list[Source]:
+        """The files, other than documents, that hold this word."""
+        paths = self.remembered(("holders", name), partial(self.tree.history.holding, name)) or []
+        return list(self.tree.scan(path for path in paths if not is_document(path)))
+
+    def definers(self, name: str) -> list[str]:
+        paths = [source.path for source in self.holders(name)]
+        return [path for path in paths if any(shape.symbol.name == name for shape in self.tree.shapes_in(path))]
 
     @cached_property
     def files(self) -> list[str]:
@@ -69,15 +84,17 @@ class Evidence:
     def _version(self) -> int:
         return self.tree.version
 
-    @cached_property
-    def _words(self) -> tuple[set[bytes], set[bytes]]:
+    def _words(self, *, code_only: bool) -> tuple[set[bytes], set[bytes]]:
         """In two parts, so that saving a file again does not have the whole project read."""
-        disk, dirty = self.tree.indexer.disk(), frozenset(path for path in self._dirty if not is_document(path))
-        clean = (path for path in self.files if path not in dirty and not is_document(path))
-        return (
-            self._latest("clean words", (self.head, dirty), lambda: words_of_files(disk, clean)),
-            self._latest("dirty words", self._version, lambda: words_of_files(disk, dirty)),
-        )
+        if code_only not in self._word_sets:
+            dirty = frozenset(path for path in self._dirty if not is_document(path))
+            clean = (path for path in self.files if path not in dirty and not is_document(path))
+            read = partial(words_of_files, self.tree.indexer.disk(), code_only=code_only)
+            self._word_sets[code_only] = (
+                self._latest(f"clean words {code_only}", (self.head, dirty), lambda: read(clean)),
+                self._latest(f"dirty words {code_only}", self._version, lambda: read(dirty)),
+            )
+        return self._word_sets[code_only]
 
     def _list_files(self) -> list[str]:
         deleted = {path for path in self._dirty if not self.tree.exists(path)}

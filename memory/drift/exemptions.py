@@ -9,6 +9,7 @@ from postil.extractors.documents.outline import Outline, Role
 from postil.extractors.documents.rst import rst_outline
 
 _NOT_PROSE = re.compile(r"(?i)(^|/)(cmakelists|(requirements|constraints)[^/]*|requirements/[^/]*)\.txt$")
+_INSTRUCTIONS = re.compile(r"(^|/)\.(cursor|windsurf|cline)rules$")
 _HISTORY_PATH = re.compile(
     r"(?i)(^|[/._-])(change-?_?logs?|changesets?|release[_-]?notes?|relnotes|migrat(ions?|ing|e)|upgrad(es?|ing)"
     r"|what-?s[_-]?new|adrs?|post-?mortems?|deprecat(ed|ions?)|breaking)([/._-]|\d|$)"
@@ -32,6 +33,8 @@ _PAST = re.compile(
     r"|version(changed|removed))(?![\w/-])"
     r"|已?废弃|弃用|已?(被)?(移除|删除)了|已(经)?(被)?(移除|删除)|[更改]名|重命名为|原名|曾经|旧版|以前|不再"
 )
+# In "`load` fails if the file was removed", the past is not that of `load`.
+_CONDITION = re.compile(r"\b(?:[Ii]f|[Ww]hen|whether|[Uu]nless|[Oo]nce)(?: [a-z]++)++(?=[,;.]|$)")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|[。！？]")
 _ITEM = re.compile(r"[\s>]*+(?:[-*+] |\d{1,3}[.)] |\|)")
 _CODE_SPAN = re.compile(r"`[^`\n]++`")
@@ -42,7 +45,7 @@ _REACH = 12
 
 def is_document(path: str) -> bool:
     """What a document says is no sign that the code still has it."""
-    return format_of(path) is not None and not _NOT_PROSE.search(path)
+    return not _NOT_PROSE.search(path) if format_of(path) else bool(_INSTRUCTIONS.search(path))
 
 
 def is_checked(path: str) -> bool:
@@ -65,7 +68,7 @@ class Document:
     def is_exempt(self, line: int, column: int) -> bool:
         if line in self._marked or line in self._dated:
             return True
-        return bool(_PAST.search(_CODE_SPAN.sub(" ", self.sentence(line, column))))
+        return bool(_PAST.search(_CODE_SPAN.sub(" ", _CONDITION.sub(" ", self.sentence(line, column)))))
 
     def sentence(self, line: int, column: int) -> str:
         """For a line of code, that line and the sentence that introduces its block."""

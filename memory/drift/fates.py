@@ -39,7 +39,7 @@ class Heir(NamedTuple):
     is_certain: bool
 
 
-def former_definitions(evidence: Evidence, name: str, losses: list[Losses]) -> list[Former]:
+def former_definitions(evidence: Evidence, name: str, losses: list[Losses], owner: str = "") -> list[Former]:
     """Those of the latest step that removed any. What only tests defined was never the project's to document."""
     places = [
         (step, path)
@@ -50,12 +50,17 @@ def former_definitions(evidence: Evidence, name: str, losses: list[Losses]) -> l
     tree, found = evidence.tree, []
     for step in list(dict.fromkeys(step for step, _ in places))[:_MAX_PLACES]:
         paths = [path for other, path in places if other is step]
-        sources = tree.history.sources_at(step.before, paths, lambda _: True).values()
+        sources = tree.history.sources_at(step.before, paths, lambda source: owner.encode() in source.data).values()
         for source in sorted(sources, key=lambda source: -source.data.count(name.encode()))[: 4 * _MAX_PLACES]:
             found += [Former(step, source, shape) for shape in _shapes(tree, source) if shape.symbol.name == name]
+        found = [former for former in found if not owner or owner_of(former) == owner]
         if found := [former for former in found if former.shape.symbol.kind != "constructor"]:
             break
     return found
+
+
+def owner_of(former: Former) -> str:
+    return _owner(former.shape.symbol.qualified_name).rpartition(".")[2]
 
 
 def symbol_heir(evidence: Evidence, formers: list[Former]) -> Heir | None:
@@ -101,7 +106,7 @@ def _follow_symbol(evidence: Evidence, formers: list[Former]) -> Heir | None:
             return None
         name = names.pop()
         is_certain &= all(heir and heir.is_certain for heir in heirs)
-        if evidence.occurs(name):
+        if evidence.is_used(name):
             return Heir(name, is_certain)
         formers = former_definitions(evidence, name, evidence.history)
     return None

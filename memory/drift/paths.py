@@ -135,7 +135,11 @@ def _is_ours(evidence: Evidence, document: Document, mention: _Mention, plain: s
         return False
     if _FOR_CONTRIBUTORS.search(document.path):
         return True
-    return not all(_EVERYONES.fullmatch(part) for part in plain.split("/"))
+    return not is_everyones(plain)
+
+
+def is_everyones(path: str) -> bool:
+    return all(_EVERYONES.fullmatch(part) for part in path.split("/"))
 
 
 def _is_known_by_its_end(path: str) -> bool:

@@ -24,8 +24,9 @@ _SIMILAR = 0.5
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 _PATCH_START = re.compile(rb"^(?:([0-9a-f]{40,64})|diff --git .*)$", re.MULTILINE)
 _OLD_NAME = re.compile(rb"^--- a/([^\t\n]+)", re.MULTILINE)
-_DROPPED = re.compile(rb"\n-(.*)")
-_ADDED = re.compile(rb"\n\+(.*)")
+_UNLESS_COMMENT = rb'(?![ \t]*+(?:# (?!define)|//|/\*.*\*/\s*\n|\* |"""))(.*)'
+_DROPPED = re.compile(rb"\n-" + _UNLESS_COMMENT)
+_ADDED = re.compile(rb"\n\+" + _UNLESS_COMMENT)
 
 
 class Move(NamedTuple):

@@ -8,31 +8,80 @@ from functools import partial
 from postil.extractors.documents.mentions import find_mentions
 from postil.extractors.documents.names import is_compound
 from postil.extractors.documents.outline import Passage, Role
+from postil.memory.anchors.sources import Source
 from postil.memory.drift.evidence import Evidence
 from postil.memory.drift.exemptions import Document
-from postil.memory.drift.fates import Former, former_definitions, symbol_heir
+from postil.memory.drift.fates import Former, Heir, former_definitions, owner_of, symbol_heir
+from postil.memory.drift.members import TYPES, may_have
 from postil.memory.drift.wording import finding
-from postil.memory.drift.words import words_in
+from postil.memory.drift.words import code_of, word, words_in
 from postil.protocol.drift import Drift
 from postil.protocol.entries import Mention
 from postil.protocol.records import Role as FileRole
 from postil.ranking.roles import role_of
 from postil.ranking.words import split_identifier
 
-_TYPES = {"class", "struct", "interface", "trait", "enum", "type"}
 _MEMBERS = {"method", "property"}
 _VALUES = {"constant", "variable"}
 _MAX_LINE_CHARS = 4000
 _ADDRESS = re.compile(r"\]\([^()\s]*+|://[!#-&*-;=?-_a-~]*+|^\s*+\[[^\]]++\]:\s*+\S++")
 _QUALIFIER = re.compile(r"(\w+)(?:\(\))?(?:\??\.|::|->|#)$", re.ASCII)
+_MEMBER = re.compile(r"\b[A-Z]\w*+(?:\.|::|#)(?=(\w++))", re.ASCII)
 _DEFINING = r"\b(?:def|class|function|func|fn|fun|const|let|var|val|struct|enum|trait|interface|type|as)\s+(?:mut\s+)?"
 
 
 def stale_symbols(evidence: Evidence, document: Document) -> Iterator[Drift]:
     words = words_in(document.text.encode(errors="replace"))
-    for name in sorted({word.decode() for lost in evidence.losses for word in words & lost.words.keys()}):
-        if not evidence.occurs(name) and _may_be_code(name, document.text):
-            yield from _stale_mentions(evidence, document, name)
+    members = set(_MEMBER.findall(document.text))
+    for name in sorted({each.decode() for lost in evidence.losses for each in words & lost.words.keys()}):
+        if not evidence.is_used(name) or evidence.remembered(("left", name), partial(_is_left_over, evidence, name)):
+            if _may_be_code(name, document.text):
+                yield from _stale_mentions(evidence, document, name)
+        elif name in members:
+            yield from _stale_members(evidence, document, name)
+
+
+def _is_left_over(evidence: Evidence, name: str) -> bool:
+    """Whether a function or class was renamed since the last commit or `since`, and only its callers were not."""
+    if not is_compound(name) or len(formers := former_definitions(evidence, name, evidence.losses[:1])) != 1:
+        return False
+    former = formers[0]
+    if owner_of(former) or former.shape.symbol.kind in _VALUES:
+        return False
+    if any(shape.symbol.name == name for shape in evidence.tree.shapes_in(former.source.path)):
+        return False
+    if not (heir := _heir(evidence, formers)) or not heir.is_certain or evidence.definers(name):
+        return False
+    # A new line with the old name may be an alias.
+    holders = evidence.holders(name)
+    before = evidence.tree.history.sources_at(former.step.before, [s.path for s in holders], lambda _: True)
+    old = {line.strip() for source in before.values() for line in _lines_with(source, name)}
+    return all(line.strip() in old for source in holders for line in _lines_with(source, name))
+
+
+def _lines_with(source: Source, name: str) -> list[bytes]:
+    return [line for line in code_of(source.path, source.data).splitlines() if name.encode() in line]
+
+
+def _stale_members(evidence: Evidence, document: Document, name: str) -> Iterator[Drift]:
+    """Other code uses the name, so only a mention with its class can be judged."""
+    for line, column, mention in _mentions(document, name):
+        owner = mention.qualifier.rpartition(".")[2]
+        if not (owner[:1].isupper() and owner.isascii()):
+            continue
+        lost = evidence.remembered(("member", owner, name), partial(_lost_member, evidence, owner, name))
+        if lost and not _is_its_own(document, owner) and not _is_imported_from_elsewhere(document, owner, lost):
+            yield from _reported(evidence, document, line, column, lost)
+
+
+def _lost_member(evidence: Evidence, owner: str, name: str) -> list[Former]:
+    # The present first: it is far cheaper to read than history.
+    if may_have(evidence, owner, name, was_renamed=True):
+        return []
+    if not (formers := former_definitions(evidence, name, evidence.losses, owner)):
+        return []
+    was_renamed = bool((heir := _heir(evidence, formers)) and heir.is_certain)
+    return formers if was_renamed or not may_have(evidence, owner, name, was_renamed=False) else []
 
 
 def _stale_mentions(evidence: Evidence, document: Document, name: str) -> Iterator[Drift]:
@@ -42,13 +91,25 @@ def _stale_mentions(evidence: Evidence, document: Document, name: str) -> Iterat
             continue
         if _is_its_own(document, name) or _is_imported_from_elsewhere(document, name, meant):
             return
-        heir = evidence.remembered(
-            ("heir", *(former.shape.fingerprint for former in meant)), partial(symbol_heir, evidence, meant)
-        )
-        # A sentence with both names is about the change.
-        if not (heir and _word(heir.name).search(document.sentence(line, column))):
-            where = meant[0].source.path
-            yield finding("symbol", document.path, line, column, name, meant[0].step, heir, was_in=where)
+        # A plain word that comments and messages still use may be a command or a setting.
+        if is_compound(name) or mention.called or mention.qualifier or not evidence.occurs(name) or _is_type(meant):
+            yield from _reported(evidence, document, line, column, meant)
+
+
+def _is_type(meant: list[Former]) -> bool:
+    return all(former.shape.symbol.kind in TYPES for former in meant)
+
+
+def _reported(evidence: Evidence, document: Document, line: int, column: int, meant: list[Former]) -> Iterator[Drift]:
+    heir, (step, source, shape) = _heir(evidence, meant), meant[0]
+    # A sentence with both names is about the change.
+    if not (heir and word(heir.name).search(document.sentence(line, column))):
+        yield finding("symbol", document.path, line, column, shape.symbol.name, step, heir, was_in=source.path)
+
+
+def _heir(evidence: Evidence, meant: list[Former]) -> Heir | None:
+    key = "heir", *(former.shape.fingerprint for former in meant)
+    return evidence.remembered(key, partial(symbol_heir, evidence, meant))
 
 
 def _may_be_code(name: str, text: str) -> bool:
@@ -58,7 +119,7 @@ def _may_be_code(name: str, text: str) -> bool:
 
 
 def _mentions(document: Document, name: str) -> Iterator[tuple[int, int, Mention]]:
-    pattern = _word(name)
+    pattern = word(name)
     for number, line in enumerate(document.lines):
         if name not in line or len(line) > _MAX_LINE_CHARS:
             continue
@@ -99,11 +160,11 @@ def _bare_name_means(mention: Mention, former: Former, document: Document) -> bo
         if symbol.kind in _VALUES and not name.isupper():
             return mention.form == "span"
         could_be_a_brand = mention.form == "prose" and not mention.called and name[0].isupper() and "_" not in name
-        return symbol.kind in _TYPES or not could_be_a_brand
+        return symbol.kind in TYPES or not could_be_a_brand
     if mention.form != "span" and not mention.called:
         return False
-    if owner := _owner(former):
-        return symbol.kind not in _VALUES and bool(_word(owner).search(document.text))
+    if owner := owner_of(former):
+        return symbol.kind not in _VALUES and bool(word(owner).search(document.text))
     return symbol.kind not in _VALUES or name.isupper()
 
 
@@ -112,11 +173,11 @@ def _is_coincidence(evidence: Evidence, mention: Mention, meant: list[Former], d
     step = meant[0].step
     if not step.after or (mention.form == "span" and not mention.qualifier):
         return False
-    if not all(_owner(former) for former in meant) or any(_is_owner(mention.qualifier, former) for former in meant):
+    if not all(owner_of(former) for former in meant) or any(_is_owner(mention.qualifier, former) for former in meant):
         return False
     origins = (lost.origins.get(document.path, document.path) for lost in evidence.losses)
     earlier = evidence.tree.history.sources_at(step.before, {document.path, *origins}, lambda _: True)
-    return not any(_word(mention.name).search(source.text) for source in earlier.values())
+    return not any(word(mention.name).search(source.text) for source in earlier.values())
 
 
 def _is_in_reach(former: Former, document: Document) -> bool:
@@ -146,15 +207,7 @@ def _is_imported_from_elsewhere(document: Document, name: str, meant: list[Forme
 
 
 def _is_owner(qualifier: str, former: Former) -> bool:
-    owner, container = "".join(split_identifier(qualifier.rpartition(".")[2])), _owner(former)
+    owner, container = "".join(split_identifier(qualifier.rpartition(".")[2])), owner_of(former)
     modules = former.source.path.rpartition(".")[0].split("/")
     names = [container] if former.shape.symbol.kind in _MEMBERS and container else [container, *modules]
     return any(owner == "".join(split_identifier(name)) for name in names if name)
-
-
-def _owner(former: Former) -> str:
-    return former.shape.symbol.qualified_name.rpartition(".")[0].rpartition(".")[2]
-
-
-def _word(name: str) -> re.Pattern[str]:
-    return re.compile(rf"\b{re.escape(name)}\b", re.ASCII)
