@@ -42,6 +42,24 @@ local function on_refresh(reveal_in)
   end
 end
 
+local current_hints = {}
+
+-- After an edit, Neovim paints every server's last hints as soon as one server has answered, and fails on a
+-- hint past the end of a line that has shrunk. It holds the tables we gave it, so an edit blanks them.
+local function blank_on_edit(buffer, hints)
+  local function blank()
+    for _, hint in ipairs(current_hints[buffer] or {}) do
+      hint.label, hint.paddingLeft, hint.position.character = "", false, 0
+    end
+    current_hints[buffer] = nil
+    return true
+  end
+  if not current_hints[buffer] then
+    vim.api.nvim_buf_attach(buffer, false, { on_lines = blank, on_reload = blank, on_detach = blank })
+  end
+  current_hints[buffer] = hints or {}
+end
+
 -- Neovim paints a line once for each version of its buffer, often before our answer is in.
 -- A refresh makes it paint again.
 local function on_hints(failure, hints, context)
@@ -51,6 +69,9 @@ local function on_hints(failure, hints, context)
   end
   local state = hints and #hints > 0 and vim.inspect({ context.version, hints }) or ""
   vim.lsp.handlers[context.method](failure, hints, context)
+  if context.version == vim.lsp.util.buf_versions[buffer] then
+    blank_on_edit(buffer, hints)
+  end
   if vim.b[buffer].postil_hints ~= state and vim.lsp.get_client_by_id(context.client_id) then
     vim.b[buffer].postil_hints = state
     vim.lsp.handlers["workspace/inlayHint/refresh"](nil, nil, context)
