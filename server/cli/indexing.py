@@ -19,6 +19,7 @@ def index(arguments: Namespace) -> None:
 
 def watch(arguments: Namespace) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts its background jobs deaf to it.
     with Shell(arguments, near=arguments.path, watch=None if arguments.stop else watcher.watch) as shell:
         _index(shell, arguments, watch=not arguments.stop)
         if arguments.stop:
