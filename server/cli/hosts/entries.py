@@ -69,7 +69,7 @@ HOSTS = {
             servers_file="mcp.json",
             servers_key="mcpServers",
             server_defaults={"type": "stdio"},
-            advice="Cursor also runs Claude Code's hooks, so with both set up each event fires twice.",
+            advice="Cursor also runs Claude Code's hooks. Postil's stay silent there, so no event counts twice.",
             # Cursor does not promise to start a server in the project.
             server_arguments=("-C", "${workspaceFolder}", "mcp"),
             has_flat_hooks=True,
