@@ -25,6 +25,7 @@ import support.sidecar
 from support.sidecar import Sidecar
 
 support.sidecar.PATIENCE = 3600
+SETTLING_SECONDS = 45
 IDLE_SECONDS = 120
 COMPOUND = re.compile(rb"\b[A-Za-z]+[a-z](?:[A-Z]|_[a-z])\w*")
 
@@ -83,15 +84,21 @@ def measure(root, home, queries):
     peak = Peak(sidecar)
     assert sidecar.hits(queries["names"][0])
     print(f"first answer: {time.perf_counter() - start:.2f} s after the start")
-    for kind, asked in queries.items():
-        times = sorted(timed(sidecar.hits, query) * 1000 for query in asked)
-        print(f"{kind}: p50 {statistics.median(times):.1f} ms, p95 {times[len(times) * 95 // 100]:.1f} ms")
-    time.sleep(20)
+    time_queries(sidecar, queries, "while catching up")
+    time.sleep(SETTLING_SECONDS)
+    time_queries(sidecar, queries, "settled")
     before = processor_seconds(sidecar)
     time.sleep(IDLE_SECONDS)
     share = (processor_seconds(sidecar) - before) / IDLE_SECONDS
     print(f"watching: {share:.2%} of a core, {resident(sidecar):.0f} MB; peak since the start {peak.megabytes:.0f} MB")
     sidecar.close()
+
+
+def time_queries(sidecar, queries, phase):
+    for kind, asked in queries.items():
+        times = sorted(timed(sidecar.hits, query) * 1000 for query in asked)
+        p50, p95 = statistics.median(times), times[len(times) * 95 // 100]
+        print(f"{kind}, {phase}: p50 {p50:.1f} ms, p95 {p95:.1f} ms", flush=True)
 
 
 class Peak:
