@@ -5,9 +5,9 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
-from postil.protocol.effects import Effects
-from postil.protocol.entries import Symbol
-from postil.protocol.records import FileRecord
+from postil.protocol.extracted.effects import Effects
+from postil.protocol.extracted.entries import Symbol
+from postil.protocol.extracted.records import FileRecord
 from postil.protocol.settings import IndexSettings
 
 OUT_OF_MEMORY = 77

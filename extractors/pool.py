@@ -14,10 +14,10 @@ from msgspec import Struct
 
 from postil.extractors import jobs
 from postil.extractors.code.languages import language_of
-from postil.protocol.effects import Effects
-from postil.protocol.entries import Symbol
 from postil.protocol.errors import Cancelled, Unreadable
-from postil.protocol.records import FileRecord
+from postil.protocol.extracted.effects import Effects
+from postil.protocol.extracted.entries import Symbol
+from postil.protocol.extracted.records import FileRecord
 from postil.protocol.settings import IndexSettings
 
 if TYPE_CHECKING:

@@ -8,13 +8,13 @@ import msgspec
 from postil.extractors.code.languages import Language, language_of
 from postil.extractors.decoding import decode
 from postil.extractors.documents.formats import format_of
-from postil.protocol.entries import Section, Symbol
 from postil.protocol.errors import Unreadable
-from postil.protocol.records import EntryRow, FileRecord, Role
+from postil.protocol.extracted.entries import Section, Symbol
+from postil.protocol.extracted.records import EntryRow, FileRecord, Role
 from postil.protocol.settings import IndexSettings
-from postil.ranking.inversion import Span, invert
-from postil.ranking.packing import MAX_CHUNKS
-from postil.ranking.roles import role_of, subject_of
+from postil.ranking.index.inversion import Span, invert
+from postil.ranking.index.packing import MAX_CHUNKS
+from postil.ranking.index.roles import role_of, subject_of
 from postil.ranking.words import name_key, term_id
 
 _MINIFIED_SAMPLE_BYTES = 1 << 20

@@ -11,8 +11,8 @@ from postil.memory.anchors.tracker import Look
 from postil.memory.project import Project, Projects
 from postil.memory.recall.cues import Cues
 from postil.protocol.calls import Caller, Job
-from postil.protocol.notes import Author, Event
 from postil.protocol.settings import Settings
+from postil.protocol.stored.notes import Author, Event
 
 _MAX_DEPTH = 16
 

@@ -14,7 +14,7 @@ from postil.memory.git import git
 from postil.memory.recall.project_tags import project_tags
 from postil.protocol.errors import Refusal
 from postil.protocol.text import counted, one_line
-from postil.ranking.triggers import faults
+from postil.ranking.notes.triggers import faults
 from postil.store.home import writing
 from postil.store.index.index import Index
 from postil.store.notes import identity

@@ -9,10 +9,10 @@ from postil.memory import roots
 from postil.memory.call import Call
 from postil.memory.indexing import requests as indexing
 from postil.memory.indexing.queued import take_queue
-from postil.memory.notes.forgetting import forget
-from postil.memory.notes.reading import memory_audit, read_memory
-from postil.memory.notes.remembering import add_rule, remember
-from postil.memory.notes.revising import revise_memory
+from postil.memory.notes.operations.forgetting import forget
+from postil.memory.notes.operations.reading import memory_audit, read_memory
+from postil.memory.notes.operations.remembering import add_rule, remember
+from postil.memory.notes.operations.revising import revise_memory
 from postil.memory.pages.editing import edit_memory_page
 from postil.memory.project import Projects, Watch
 from postil.memory.recall.context import session_context

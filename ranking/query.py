@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from postil.protocol.extracted.records import Role
 from postil.protocol.patterns import lazy_pattern
-from postil.protocol.records import Role
 from postil.ranking import weights
 from postil.ranking.words import STOP_WORDS, bigrams, is_cjk, split_identifier, stem, term_id, tokens, words_of
 

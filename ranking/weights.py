@@ -1,6 +1,6 @@
 """Every number that decides the order of code and documents. `postil query --explain` prints the parts."""
 
-from postil.protocol.records import Role
+from postil.protocol.extracted.records import Role
 
 FEATURES = {
     # Of the file. Each runs from 0 to 1, but for its size.

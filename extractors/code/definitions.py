@@ -8,7 +8,7 @@ from msgspec import Struct
 from postil.extractors.code.docs import comment_above, docstring_text
 from postil.extractors.code.languages import Language
 from postil.extractors.code.signatures import MAX_ALIASED_TYPE, MAX_VALUE, signature_text, value_text
-from postil.protocol.entries import Symbol, SymbolKind
+from postil.protocol.extracted.entries import Symbol, SymbolKind
 
 TYPE_KINDS = frozenset({"class", "struct", "interface", "trait", "enum"})
 VALUE_KINDS = frozenset({"constant", "variable"})

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 import tree_sitter
 
 from postil.extractors.code.languages import Language
-from postil.protocol.entries import SymbolKind
+from postil.protocol.extracted.entries import SymbolKind
 
 QUERY_FOLDER = Path(__file__).with_name("queries")
 

@@ -10,7 +10,7 @@ from postil.extractors.code.fallback import scan_definitions
 from postil.extractors.code.grammars import load_grammar
 from postil.extractors.code.languages import Language
 from postil.extractors.code.preprocessor import preprocess
-from postil.protocol.entries import Symbol
+from postil.protocol.extracted.entries import Symbol
 
 
 def extract_symbols(language: Language, source: bytes) -> list[Symbol]:

@@ -10,7 +10,7 @@ from postil.extractors.code.definitions import TYPE_KINDS, VALUE_KINDS, Definiti
 from postil.extractors.code.languages import Language
 from postil.extractors.code.symbols import parse_definitions
 from postil.extractors.code.syntax import Syntax
-from postil.protocol.entries import Symbol
+from postil.protocol.extracted.entries import Symbol
 
 OWN_NAME = "\0"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from postil.extractors.documents.inline import split_code
 from postil.extractors.documents.names import is_compound, is_file_name, is_literal, is_product_name
 from postil.extractors.documents.outline import Passage, Role
-from postil.protocol.entries import Mention, MentionForm
+from postil.protocol.extracted.entries import Mention, MentionForm
 
 # Chinese, Japanese and Korean put no space around a name, so in running text their letters end one.
 _LETTER = r"[^\W\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]"

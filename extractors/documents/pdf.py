@@ -10,8 +10,8 @@ from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 
 from postil.extractors.documents.outline import Heading, Outline, Role
 from postil.extractors.documents.sections import outline_sections
-from postil.protocol.entries import Section
 from postil.protocol.errors import Unreadable
+from postil.protocol.extracted.entries import Section
 
 # PDFium writes U+FFFE or U+0002 for a hyphen that splits a word across two lines.
 _UNPRINTABLE = re.compile("[\0-\b\v-\x1f\xad\ufffe\uffff]")

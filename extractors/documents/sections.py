@@ -10,7 +10,7 @@ from postil.extractors.documents.outline import Heading, Outline, Passage, Role
 from postil.extractors.documents.rst import rst_outline
 from postil.extractors.documents.summary import summarise
 from postil.extractors.documents.underlines import text_outline
-from postil.protocol.entries import Section
+from postil.protocol.extracted.entries import Section
 
 _VISIBLE = re.compile(r"\S")
 _TO_LAST_SPACE = re.compile(r".*\S(?=\s)", re.DOTALL)

@@ -13,7 +13,7 @@ from postil.extractors.shell.paths import Touched, printed_by, touched_by
 from postil.extractors.shell.scope import UNKNOWN, Scope
 from postil.extractors.shell.words import text_of, words_of
 from postil.extractors.shell.wrappers import unwrap
-from postil.protocol.effects import Effects
+from postil.protocol.extracted.effects import Effects
 
 _MAX_NESTING = 12
 """Wrappers within wrappers. The syntax tree itself is walked without recursion."""

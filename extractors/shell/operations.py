@@ -4,7 +4,7 @@ import re
 
 from postil.extractors.shell.arguments import Command, by_name
 from postil.extractors.shell.programs import PATTERNS, QUIET_WORDS, REHEARSALS, RUNNERS, SCRIPT_WORDS
-from postil.protocol.effects import Op
+from postil.protocol.extracted.effects import Op
 
 _SCRIPT = re.compile(r"(.+)\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|go|ps1)")
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+")

@@ -7,7 +7,7 @@ A row holds patterns between commas, and the empty pattern matches every use. Al
     -a|--b=c  one of these options is given          !|a|-b     none of these is given
 """
 
-from postil.protocol.effects import Op
+from postil.protocol.extracted.effects import Op
 
 # fmt: off
 PATTERNS: dict[Op, dict[str, str]] = {

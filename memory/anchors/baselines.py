@@ -11,8 +11,8 @@ from postil.memory.anchors.fingerprints import Shape, name_of, pack, similarity,
 from postil.memory.anchors.matching import resembles
 from postil.memory.anchors.sources import Source
 from postil.memory.anchors.tree import Tree
-from postil.protocol.anchors import Anchor, Baseline, Fingerprint
 from postil.protocol.secrets import redact
+from postil.protocol.stored.anchors import Anchor, Baseline, Fingerprint
 
 NEIGHBOURS_AT_LEAST = 12
 """A baseline with fewer lists its whole file."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from postil.memory.anchors.fingerprints import WORD, name_of, telling_tokens, token_hash
 from postil.memory.anchors.sources import Source
-from postil.protocol.anchors import Fingerprint
+from postil.protocol.stored.anchors import Fingerprint
 
 _MAX_CLUES = 10
 _MAX_CLUE_CHARS = 40

@@ -7,7 +7,7 @@ from postil.memory.anchors.baselines import SIMILAR_FILE
 from postil.memory.anchors.fingerprints import overlap, unpack
 from postil.memory.anchors.sources import Source
 from postil.memory.anchors.tree import Tree
-from postil.protocol.anchors import Baseline
+from postil.protocol.stored.anchors import Baseline
 
 _MARGIN = 0.04
 _TINY_LINES = 3

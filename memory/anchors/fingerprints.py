@@ -10,9 +10,9 @@ from zlib import crc32
 
 from xxhash import xxh3_64_intdigest
 
-from postil.protocol.anchors import Fingerprint
-from postil.protocol.entries import Symbol
+from postil.protocol.extracted.entries import Symbol
 from postil.protocol.patterns import lazy_pattern
+from postil.protocol.stored.anchors import Fingerprint
 
 WORD = lazy_pattern(r"[^\W\d]\w*")
 

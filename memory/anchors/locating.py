@@ -8,8 +8,8 @@ from postil.memory.anchors.fingerprints import Shape, is_same_code, name_of
 from postil.memory.anchors.names import dotted, is_ambiguous, named_anywhere, named_in
 from postil.memory.anchors.symbols import follow_symbol
 from postil.memory.anchors.tree import Tree
-from postil.protocol.anchors import Anchor, Baseline, Fingerprint, Location
 from postil.protocol.secrets import redact
+from postil.protocol.stored.anchors import Anchor, Baseline, Fingerprint, Location
 
 _MAX_CHOICES_SHOWN = 3
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from postil.memory.anchors.fingerprints import is_same_code, name_of, overlap, similarity, telling_tokens, unpack
-from postil.protocol.anchors import Fingerprint
 from postil.protocol.patterns import lazy_pattern
+from postil.protocol.stored.anchors import Fingerprint
 
 _MARGIN = 0.04
 _TINY_TOKENS = 20

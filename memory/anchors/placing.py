@@ -9,9 +9,9 @@ from postil.memory.anchors.fingerprints import Shape
 from postil.memory.anchors.names import dotted, is_ambiguous, named_anywhere, named_in
 from postil.memory.anchors.tree import Tree
 from postil.memory.roots import inside
-from postil.protocol.anchors import Anchor
 from postil.protocol.errors import BadParams
 from postil.protocol.patterns import lazy_pattern
+from postil.protocol.stored.anchors import Anchor
 
 VALUE_KINDS = ("constant", "variable")
 

@@ -12,8 +12,8 @@ from postil.memory.anchors.fingerprints import name_of, telling_tokens, token_ha
 from postil.memory.anchors.names import dotted
 from postil.memory.anchors.tree import Tree
 from postil.memory.indexing.listing import ancestors
-from postil.protocol.anchors import Anchor, Location
-from postil.protocol.notes import Note
+from postil.protocol.stored.anchors import Anchor, Location
+from postil.protocol.stored.notes import Note
 
 _SAMPLED_LINES = 6
 _SHARE_OF_CLUES = 0.6

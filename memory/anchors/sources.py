@@ -6,8 +6,8 @@ from zlib import crc32
 
 from postil.extractors.decoding import decode
 from postil.memory.anchors.fingerprints import WORD, content_hash
-from postil.protocol.entries import Symbol
 from postil.protocol.errors import Unreadable
+from postil.protocol.extracted.entries import Symbol
 from postil.protocol.patterns import lazy_pattern
 
 _SAMPLED_LINES = 48

@@ -9,8 +9,8 @@ from postil.memory.anchors.fingerprints import Shape, text_hash, unpack
 from postil.memory.anchors.matching import in_place, resembles, successor
 from postil.memory.anchors.sources import Source
 from postil.memory.anchors.tree import Tree
-from postil.protocol.anchors import Baseline, Fingerprint
 from postil.protocol.errors import Unreadable
+from postil.protocol.stored.anchors import Baseline, Fingerprint
 
 _MAX_FILES_PARSED = 30
 """Of the present files, and again of their old versions."""

@@ -10,10 +10,10 @@ from postil.memory.anchors.cache import Cache
 from postil.memory.anchors.residents import Residents
 from postil.memory.anchors.tree import Kept, Tree
 from postil.memory.indexing.indexer import Indexer
-from postil.protocol.anchors import Anchor, Location
-from postil.protocol.entries import Symbol
 from postil.protocol.errors import Unreadable
-from postil.protocol.notes import Note
+from postil.protocol.extracted.entries import Symbol
+from postil.protocol.stored.anchors import Anchor, Location
+from postil.protocol.stored.notes import Note
 
 if TYPE_CHECKING:
     from postil.memory.anchors.locating import Found

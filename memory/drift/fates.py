@@ -16,8 +16,8 @@ from postil.memory.drift.evidence import Evidence, Losses
 from postil.memory.drift.steps import Step
 from postil.memory.git import git
 from postil.protocol.errors import Unreadable
-from postil.protocol.records import Role
-from postil.ranking.roles import role_of
+from postil.protocol.extracted.records import Role
+from postil.ranking.index.roles import role_of
 
 _MAX_PLACES = 8
 _MAX_FILES_PARSED = 8

@@ -7,7 +7,7 @@ from postil.extractors.code.languages import language_of
 from postil.memory.anchors.sources import Source
 from postil.memory.drift.evidence import Evidence
 from postil.memory.drift.words import code_of, word
-from postil.protocol.entries import Symbol
+from postil.protocol.extracted.entries import Symbol
 
 TYPES = {"class", "struct", "interface", "trait", "enum", "type"}
 

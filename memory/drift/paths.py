@@ -13,8 +13,8 @@ from postil.memory.drift.exemptions import Document, is_document
 from postil.memory.drift.fates import Heir, path_heir, step_that_took
 from postil.memory.drift.wording import finding
 from postil.protocol.drift import Drift
-from postil.protocol.records import Role as FileRole
-from postil.ranking.roles import role_of
+from postil.protocol.extracted.records import Role as FileRole
+from postil.ranking.index.roles import role_of
 
 _MAX_LINE_CHARS = 4000
 _TARGET = r"""(?:[^\s()<>#?"']|\([^\s()]*+\))++"""

@@ -12,8 +12,8 @@ from postil.memory.anchors.sources import Source
 from postil.memory.anchors.tree import Tree
 from postil.memory.drift.words import words_in
 from postil.memory.git import git
-from postil.protocol.records import Role
-from postil.ranking.roles import role_of
+from postil.protocol.extracted.records import Role
+from postil.ranking.index.roles import role_of
 
 MAX_COMMITS = 1000
 

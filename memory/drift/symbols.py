@@ -16,9 +16,9 @@ from postil.memory.drift.members import TYPES, may_have
 from postil.memory.drift.wording import finding
 from postil.memory.drift.words import code_of, word, words_in
 from postil.protocol.drift import Drift
-from postil.protocol.entries import Mention
-from postil.protocol.records import Role as FileRole
-from postil.ranking.roles import role_of
+from postil.protocol.extracted.entries import Mention
+from postil.protocol.extracted.records import Role as FileRole
+from postil.ranking.index.roles import role_of
 from postil.ranking.words import split_identifier
 
 _MEMBERS = {"method", "property"}

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from postil.memory.call import Call
-from postil.protocol.anchors import Location
-from postil.protocol.notes import Note
+from postil.protocol.stored.anchors import Location
+from postil.protocol.stored.notes import Note
 
 
 class Annotation(NamedTuple):

@@ -16,10 +16,10 @@ from postil.extractors.documents.formats import format_of
 from postil.extractors.pool import ParserPool
 from postil.memory.call import Call
 from postil.memory.search import links
-from postil.protocol.entries import Mention, Section, Symbol
 from postil.protocol.errors import Refusal
+from postil.protocol.extracted.entries import Mention, Section, Symbol
 from postil.protocol.settings import IndexSettings
-from postil.ranking.roles import role_of
+from postil.ranking.index.roles import role_of
 from postil.ranking.words import CJK, split_identifier
 from postil.store.index.index import Index
 from postil.store.index.reader import File, Reader

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from postil.memory.call import Call
 from postil.memory.notes.shared import terms_of
 from postil.protocol.errors import Conflict, Forbidden
-from postil.protocol.notes import Acceptance, Event, Note
+from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.store.notes.shelf import Shelf, Writer
 
 _SAYS = ("title", "body", "kind", "rule", "steps", "evidence", "trigger", "tags")

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from postil.memory.call import Call
 from postil.memory.notes.older_triggers import OLDER_KEYS, converted
-from postil.protocol.anchors import Anchor
 from postil.protocol.errors import BadParams, OverLimit, Unverified
 from postil.protocol.methods.notes import NoteFields
-from postil.protocol.notes import Note, Trigger
 from postil.protocol.settings import NoteSettings
+from postil.protocol.stored.anchors import Anchor
+from postil.protocol.stored.notes import Note, Trigger
 from postil.protocol.text import one_line
 
 MAX_AGENT_RULE_CHARS = 4000

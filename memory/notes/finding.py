@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from postil.memory import roots
 from postil.memory.call import Call
-from postil.protocol.notes import Note
-from postil.ranking.notes import note_terms, standing
+from postil.protocol.stored.notes import Note
+from postil.ranking.notes.signals import note_terms, standing
 from postil.ranking.query import Query
 
 _RESCORED = 50

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from postil.memory.notes.fields import distinct_tags, target_of
 from postil.memory.notes.notebook import Notebook
-from postil.protocol.notes import Evidence, Note
+from postil.protocol.stored.notes import Evidence, Note
+from postil.ranking.notes.sameness import says_the_same
 from postil.ranking.query import Term
-from postil.ranking.sameness import says_the_same
 from postil.ranking.texts import overlap, weigh
 
 MAX_SIMILAR = 5

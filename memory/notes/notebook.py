@@ -7,10 +7,10 @@ from pathlib import Path
 
 from postil.memory.notes.shared import SharedNotes, laid_over, terms_of
 from postil.protocol.errors import NotFound
-from postil.protocol.notes import Event, Note
-from postil.protocol.tasks import Task
+from postil.protocol.stored.notes import Event, Note
+from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line
-from postil.ranking.notes import note_weights
+from postil.ranking.notes.signals import note_weights
 from postil.ranking.texts import TextIndex
 from postil.store.home import Home
 from postil.store.notes import identity

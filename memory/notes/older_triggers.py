@@ -4,9 +4,9 @@ import re
 
 from msgspec.structs import replace
 
-from postil.protocol.effects import OPS
+from postil.protocol.extracted.effects import OPS
 from postil.protocol.methods.notes import GivenTrigger
-from postil.protocol.notes import Trigger, When
+from postil.protocol.stored.notes import Trigger, When
 from postil.ranking.words import is_cjk
 
 OLDER_KEYS = ("keywords", "symbols", "actions", "paths", "scope")

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from postil.memory.call import Call
 from postil.protocol.errors import BadParams, Conflict
-from postil.protocol.notes import Note, Scope
+from postil.protocol.stored.notes import Note, Scope
 
 _TASKS_FOR_PROJECT = 2
 _TASKS_FOR_GLOBAL = 3

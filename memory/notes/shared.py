@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from postil.extractors.decoding import decode
 from postil.protocol.errors import Conflict, Unreadable
-from postil.protocol.notes import Note
 from postil.protocol.secrets import redact, secret_kind
+from postil.protocol.stored.notes import Note
 from postil.store.notes import shared_folder
 
 _PRIVATE = ("tasks", "reinforced", "session", "created_at", "updated_at", "revision")

@@ -6,9 +6,9 @@ from datetime import datetime
 from msgspec.structs import asdict
 
 from postil.memory.call import Call
-from postil.protocol.anchors import Location
 from postil.protocol.methods.search import NoteHit
-from postil.protocol.notes import Content, Guard, Note, NoteView, When
+from postil.protocol.stored.anchors import Location
+from postil.protocol.stored.notes import Content, Guard, Note, NoteView, When
 from postil.protocol.text import one_line
 
 _IN_HITS = [name for name in NoteHit.__struct_fields__ if name in Content.__struct_fields__]

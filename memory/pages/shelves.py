@@ -7,7 +7,7 @@ from postil.extractors.decoding import decode
 from postil.memory.call import Call
 from postil.protocol.errors import BadPagePath, Unreadable
 from postil.protocol.methods.pages import Page, PageScope
-from postil.protocol.notes import Event
+from postil.protocol.stored.notes import Event
 from postil.protocol.text import clip
 from postil.store.pages import PageFolder
 

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from postil.memory.call import Call
 from postil.memory.notes.finding import is_visible
 from postil.memory.recall.project_tags import project_tags
-from postil.protocol.effects import Effects
-from postil.protocol.notes import Note
+from postil.protocol.extracted.effects import Effects
 from postil.protocol.patterns import lazy_pattern
-from postil.ranking import triggers
-from postil.ranking.hints import hints
+from postil.protocol.stored.notes import Note
+from postil.ranking.notes import triggers
+from postil.ranking.notes.hints import hints
 from postil.ranking.words import split_identifier
 from postil.store.index.peeking import defining_files
 

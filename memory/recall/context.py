@@ -17,8 +17,8 @@ from postil.memory.recall.instalments import MORE, Instalment
 from postil.memory.recall.recalling import Recall
 from postil.memory.work import tracking
 from postil.memory.work.sessions import session_state
-from postil.protocol.effects import Effects
 from postil.protocol.errors import Refusal
+from postil.protocol.extracted.effects import Effects
 from postil.protocol.logs import lazy_logger
 from postil.protocol.methods.sessions import Context, ContextQuery, ToolCall
 from postil.protocol.secrets import redact

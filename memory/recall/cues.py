@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from postil.protocol.notes import Note
+from postil.protocol.stored.notes import Note
 
 
 class Cues(Struct):

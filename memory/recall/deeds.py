@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from postil.memory import roots
 from postil.memory.call import Call
-from postil.protocol.effects import Effects, Op
+from postil.protocol.extracted.effects import Effects, Op
 from postil.protocol.methods.sessions import ToolCall
 
 _READERS = {"read", "view", "readfile"}

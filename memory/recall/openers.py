@@ -13,8 +13,8 @@ from postil.memory.work.resuming import news_of
 from postil.memory.work.tasks import headline, newest_first, task_lines
 from postil.memory.work.tracking import active_task
 from postil.protocol.errors import Refusal
-from postil.protocol.notes import Note
 from postil.protocol.secrets import redact
+from postil.protocol.stored.notes import Note
 from postil.protocol.text import counted, one_line
 from postil.store.notes.session_state import SessionState
 

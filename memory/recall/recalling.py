@@ -9,11 +9,11 @@ from postil.memory.notes.showing import anchor_line, failed_attempts, labels
 from postil.memory.recall import admission
 from postil.memory.recall.admission import Candidate
 from postil.memory.recall.frames import digest, framed, in_bytes
-from postil.protocol.anchors import Location
-from postil.protocol.effects import Effects
+from postil.protocol.extracted.effects import Effects
 from postil.protocol.methods.sessions import ToolCall
-from postil.protocol.notes import Event, Note
 from postil.protocol.secrets import redact
+from postil.protocol.stored.anchors import Location
+from postil.protocol.stored.notes import Event, Note
 from postil.protocol.text import clip, counted, one_line
 from postil.store.notes.session_state import SessionState
 

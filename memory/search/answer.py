@@ -14,7 +14,7 @@ from postil.memory.search.rendering import render
 from postil.memory.work.tasks import task_hits
 from postil.protocol.errors import BadParams, Refusal
 from postil.protocol.methods.search import Answer, AnyHit, Hit, NoteLink, QueryMemory, SymbolHit
-from postil.protocol.notes import Kind
+from postil.protocol.stored.notes import Kind
 from postil.protocol.text import counted, one_line
 from postil.ranking.query import Query, parse_query
 from postil.ranking.texts import confidence

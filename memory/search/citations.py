@@ -3,7 +3,7 @@
 from postil.extractors.decoding import decode
 from postil.memory.indexing.admission import Disk
 from postil.protocol.errors import Unreadable
-from postil.protocol.records import Role
+from postil.protocol.extracted.records import Role
 from postil.store.index.reader import File
 
 _ALWAYS_READ_BYTES = 1 << 20

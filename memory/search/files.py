@@ -11,9 +11,9 @@ from postil.memory.search import links
 from postil.memory.search.citations import Citations
 from postil.memory.search.ranked import Ranked
 from postil.memory.search.ranker import rank
-from postil.protocol.entries import Section, Symbol
+from postil.protocol.extracted.entries import Section, Symbol
+from postil.protocol.extracted.records import Role
 from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, SymbolHit, SymbolLink
-from postil.protocol.records import Role
 from postil.ranking.query import Query
 from postil.store.index.index import Index
 from postil.store.index.reader import Reader

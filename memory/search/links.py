@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from postil.protocol.entries import Mention, Section, Symbol
-from postil.protocol.records import Role
+from postil.protocol.extracted.entries import Mention, Section, Symbol
+from postil.protocol.extracted.records import Role
 from postil.ranking.words import split_identifier
 from postil.store.index.reader import File, Reader
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from postil.memory.search.citations import Citations
-from postil.protocol.entries import Section, Symbol
-from postil.protocol.records import Role
+from postil.protocol.extracted.entries import Section, Symbol
+from postil.protocol.extracted.records import Role
 from postil.ranking import weights
-from postil.ranking.ordering import Scored
+from postil.ranking.index.ordering import Scored
 from postil.store.index.reader import File, Reader
 
 

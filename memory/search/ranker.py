@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from postil.memory.search.citations import Citations
 from postil.memory.search.ranked import Ranked, openings
-from postil.protocol.entries import Section
-from postil.protocol.records import Role
-from postil.ranking import chunks, files, weights
-from postil.ranking.naming import is_named, naming_parts
-from postil.ranking.ordering import Name, Ordering, Scored
+from postil.protocol.extracted.entries import Section
+from postil.protocol.extracted.records import Role
+from postil.ranking import weights
+from postil.ranking.index import chunks, files
+from postil.ranking.index.naming import is_named, naming_parts
+from postil.ranking.index.ordering import Name, Ordering, Scored
 from postil.ranking.query import Query, squash
 from postil.ranking.texts import confidence
 from postil.ranking.words import STOP_WORDS

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from postil.memory.transfer.haul import Arrival, Haul, label_of
 from postil.protocol.errors import NewerFormat, Unreadable
 from postil.protocol.methods.pages import PageScope
-from postil.protocol.notes import Event, Note
-from postil.protocol.tasks import Session, Task
+from postil.protocol.stored.notes import Event, Note
+from postil.protocol.stored.tasks import Session, Task
 
 FORMAT = 1
 FORMAT_KEY = "postil_export"

@@ -9,8 +9,8 @@ from typing import get_args
 from postil.extractors.decoding import decode
 from postil.memory.transfer.archive import Archive, Page
 from postil.protocol.errors import Unreadable
-from postil.protocol.notes import Kind, Note
-from postil.protocol.tasks import Task
+from postil.protocol.stored.notes import Kind, Note
+from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line, without_hidden
 
 

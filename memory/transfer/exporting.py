@@ -10,7 +10,7 @@ from postil.memory.pages.shelves import folder_of
 from postil.memory.transfer.archive import FORMAT, Archive, Page
 from postil.memory.transfer.as_markdown import as_markdown
 from postil.protocol.methods.pages import PageScope
-from postil.protocol.notes import Event
+from postil.protocol.stored.notes import Event
 from postil.store.notes.shelf import Shelf
 
 Format = Literal["json", "markdown"]

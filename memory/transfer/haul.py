@@ -20,9 +20,9 @@ from postil.memory import roots
 from postil.memory.transfer import vetting
 from postil.protocol.errors import Refusal, SecretFound, Unreadable
 from postil.protocol.methods.pages import PageScope
-from postil.protocol.notes import Event, Note
 from postil.protocol.secrets import redact
-from postil.protocol.tasks import Session, Task
+from postil.protocol.stored.notes import Event, Note
+from postil.protocol.stored.tasks import Session, Task
 from postil.protocol.text import one_line
 
 Cause = Literal["damaged", "secret", "another project's", "conflict", "deleted"]

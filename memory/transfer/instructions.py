@@ -13,7 +13,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from postil.extractors.decoding import decode
 from postil.extractors.documents.inline import plain_title
-from postil.memory.notes.remembering import rule_title
+from postil.memory.notes.operations.remembering import rule_title
 from postil.memory.transfer.haul import Arrival, Haul, stable_id
 from postil.memory.transfer.headings import (
     Meaning,
@@ -27,7 +27,7 @@ from postil.memory.transfer.headings import (
 from postil.memory.transfer.prohibitions import rule_of
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.errors import OverLimit
-from postil.protocol.notes import Kind, Note, RuleKind
+from postil.protocol.stored.notes import Kind, Note, RuleKind
 from postil.protocol.text import one_line
 
 MAX_ENTRIES = 1000

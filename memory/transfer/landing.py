@@ -11,10 +11,10 @@ from postil.memory import roots
 from postil.memory.call import Call
 from postil.memory.pages.shelves import folder_of, subject_of
 from postil.memory.transfer.haul import Arrival, Haul, Load, is_elsewhere
-from postil.protocol.anchors import Anchor
 from postil.protocol.errors import Refusal
 from postil.protocol.methods.pages import PageScope
-from postil.protocol.notes import Event, Note
+from postil.protocol.stored.anchors import Anchor
+from postil.protocol.stored.notes import Event, Note
 from postil.protocol.text import one_line
 from postil.store.notes.shelf import Shelf, Writer
 from postil.store.pages import PageFolder

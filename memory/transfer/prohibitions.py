@@ -2,7 +2,7 @@
 
 import re
 
-from postil.protocol.notes import RuleKind
+from postil.protocol.stored.notes import RuleKind
 
 _MARK = r"[*_]*"
 _NEVER = (

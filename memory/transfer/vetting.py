@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from postil.extractors.decoding import decode
 from postil.memory.notes.fields import validated
 from postil.protocol.errors import OverLimit, SecretFound, Unreadable
-from postil.protocol.notes import Event, Note
 from postil.protocol.secrets import secret_kind
+from postil.protocol.stored.notes import Event, Note
 from postil.store.pages import MAX_PAGE_BYTES
 
 MAX_TITLE_CHARS = 500

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from postil.memory.call import Call
 from postil.memory.notes.showing import anchor_line
 from postil.memory.work.sessions import activity_of
-from postil.protocol.anchors import Anchor, Location
 from postil.protocol.methods.tasks import CodeChange
-from postil.protocol.notes import Note
-from postil.protocol.tasks import Task
+from postil.protocol.stored.anchors import Anchor, Location
+from postil.protocol.stored.notes import Note
+from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line
 
 _BUDGET_SECONDS = 3

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from postil.memory.call import Call
 from postil.protocol.errors import BadParams, Conflict, Forbidden, Refusal
 from postil.protocol.methods.sessions import EndSession, Nothing, SessionEnded, SessionQuery, Sessions, TurnEnded
-from postil.protocol.tasks import Session
+from postil.protocol.stored.tasks import Session
 from postil.protocol.text import one_line
 from postil.store.notes.activity import Activity
 from postil.store.notes.session_state import Owner, SessionState, Shown

@@ -11,7 +11,7 @@ from postil.memory.work.tracking import bind, change_task, create_task
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.search import TaskHit
 from postil.protocol.methods.tasks import ManageTask, TaskResult
-from postil.protocol.tasks import Task
+from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line, pack
 from postil.ranking.query import Query
 from postil.ranking.texts import TextIndex, confidence, weigh

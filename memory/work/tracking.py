@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from postil.memory.call import Call
 from postil.memory.work.sessions import activity_of, session_state
-from postil.protocol.anchors import Anchor
 from postil.protocol.methods.sessions import Todos
 from postil.protocol.secrets import redact
-from postil.protocol.tasks import Step, Task, Touched
+from postil.protocol.stored.anchors import Anchor
+from postil.protocol.stored.tasks import Step, Task, Touched
 from postil.protocol.text import one_line
 from postil.store.index.queue import Queued
 from postil.store.notes.session_state import SessionState

@@ -6,7 +6,18 @@ from msgspec import Meta
 
 from postil.protocol.calls import Params, Result
 from postil.protocol.methods.pages import Page, PageScope
-from postil.protocol.notes import Basis, Event, Evidence, Kind, Names, NoteView, RuleKind, Scope, Sentences, Trigger
+from postil.protocol.stored.notes import (
+    Basis,
+    Event,
+    Evidence,
+    Kind,
+    Names,
+    NoteView,
+    RuleKind,
+    Scope,
+    Sentences,
+    Trigger,
+)
 
 MAX_BODY_CHARS = 100_000
 Title = Annotated[str, Meta(max_length=500, description="One line that states the conclusion.")]

@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from postil.protocol.anchors import AnchorState, Location
 from postil.protocol.calls import Params, Result
-from postil.protocol.entries import SymbolKind
+from postil.protocol.extracted.entries import SymbolKind
 from postil.protocol.methods.pages import PageScope
-from postil.protocol.notes import Author, Basis, Kind, Names, RuleKind, Scope, Status
-from postil.protocol.tasks import Step, Touched
+from postil.protocol.stored.anchors import AnchorState, Location
+from postil.protocol.stored.notes import Author, Basis, Kind, Names, RuleKind, Scope, Status
+from postil.protocol.stored.tasks import Step, Touched
 
 SearchType = Literal["all", "symbol", "doc", "note", "page", "task", "rule", "experience", "insight"]
 

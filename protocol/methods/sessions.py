@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from postil.protocol.calls import Params, Result
-from postil.protocol.tasks import Session, Step
+from postil.protocol.stored.tasks import Session, Step
 
 
 class Nothing(Params):

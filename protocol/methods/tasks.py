@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from postil.protocol.calls import Params, Result
-from postil.protocol.tasks import Step, Task
+from postil.protocol.stored.tasks import Step, Task
 
 
 class ManageTask(Params):

@@ -30,7 +30,7 @@ def _run(argv: list[str]) -> int:
     import logging
 
     from postil.protocol.errors import BadParams, Refusal
-    from postil.server.cli.arguments import build_parser
+    from postil.server.cli.parsing.arguments import build_parser
 
     # A shell's `>&-` and Windows' pythonw leave no streams.
     sys.stdout = sys.stdout or io.StringIO()

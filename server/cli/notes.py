@@ -9,9 +9,8 @@ from typing import Any
 import msgspec
 
 from postil.extractors.decoding import decode
-from postil.memory.notes.reading import event_lines
+from postil.memory.notes.operations.reading import event_lines
 from postil.protocol.errors import BadParams, Conflict, NotFound, Unreadable
-from postil.protocol.notes import NoteView
 from postil.protocol.operations import (
     ADD_RULE,
     FORGET,
@@ -21,6 +20,7 @@ from postil.protocol.operations import (
     REMEMBER,
     REVISE_MEMORY,
 )
+from postil.protocol.stored.notes import NoteView
 from postil.protocol.text import one_line
 from postil.server.cli.editor import edited
 from postil.server.cli.searching import show_answer

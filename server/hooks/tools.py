@@ -7,7 +7,7 @@ from typing import Literal
 
 from postil.protocol.methods.indexing import Observed
 from postil.protocol.methods.sessions import ToolCall
-from postil.protocol.tasks import Step
+from postil.protocol.stored.tasks import Step
 from postil.server.hooks.events import Fields
 
 _SHELLS = {"bash", "shell", "execcommand", "shellcommand", "localshell", "runterminalcmd", "powershell", "pwsh"}

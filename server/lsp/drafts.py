@@ -12,10 +12,10 @@ from pygls.lsp.server import LanguageServer
 from postil.memory.call import Call
 from postil.memory.notes.as_file import from_file, to_file
 from postil.memory.service import perform_in
-from postil.protocol.anchors import Anchor
 from postil.protocol.errors import Conflict, Refusal
-from postil.protocol.notes import Note
 from postil.protocol.operations import REMEMBER, REVISE_MEMORY
+from postil.protocol.stored.anchors import Anchor
+from postil.protocol.stored.notes import Note
 from postil.protocol.text import one_line
 from postil.server.lsp.workspace import View, Workspace
 from postil.store.home import replace_file

@@ -13,8 +13,8 @@ import numpy as np
 from xxhash import xxh32_intdigest
 
 from postil.protocol.errors import StoreDamaged
-from postil.protocol.records import FileRecord, Role
-from postil.ranking.packing import FILE_TRAITS
+from postil.protocol.extracted.records import FileRecord, Role
+from postil.ranking.index.packing import FILE_TRAITS
 from postil.store.database import Connection, Database
 from postil.store.home import inode_of, writing
 from postil.store.index import segments

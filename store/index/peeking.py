@@ -4,7 +4,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from postil.protocol.errors import Refusal
-from postil.protocol.records import Role
+from postil.protocol.extracted.records import Role
 from postil.ranking.words import name_key
 from postil.store.database import Database
 from postil.store.index.schema import ENTRY_BITS, FILE_NAME

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from postil.protocol.records import Role
-from postil.ranking import packing
-from postil.ranking.files import Matches
-from postil.ranking.packing import Integers
+from postil.protocol.extracted.records import Role
+from postil.ranking.index import packing
+from postil.ranking.index.files import Matches
+from postil.ranking.index.packing import Integers
 from postil.store.database import Connection
 from postil.store.index.schema import BLOCK_BITS
 from postil.store.index.segments import Inconsistent, Segment, merge, read_segments

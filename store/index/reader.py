@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from postil.protocol.entries import Section, Symbol
-from postil.protocol.records import Role
-from postil.ranking.files import Matches
-from postil.ranking.packing import Integers
+from postil.protocol.extracted.entries import Section, Symbol
+from postil.protocol.extracted.records import Role
+from postil.ranking.index.files import Matches
+from postil.ranking.index.packing import Integers
 from postil.ranking.words import name_key
 from postil.store.database import Connection
 from postil.store.index.postings import Postings

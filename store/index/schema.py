@@ -1,6 +1,6 @@
 """The index's tables."""
 
-from postil.protocol.records import FORMAT
+from postil.protocol.extracted.records import FORMAT
 
 FILE_NAME = f"index-{FORMAT}.db"
 ENTRY_BITS = 20

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from postil.ranking import packing
-from postil.ranking.packing import Packed
+from postil.ranking.index import packing
+from postil.ranking.index.packing import Packed
 from postil.store.database import Connection, Database
 from postil.store.index.schema import BLOCK_BITS
 

@@ -11,10 +11,10 @@ from typing import TypeVar
 
 import msgspec
 
-from postil.protocol.anchors import Anchor
 from postil.protocol.errors import Refusal, StoreDamaged
 from postil.protocol.logs import lazy_logger
-from postil.protocol.notes import Event
+from postil.protocol.stored.anchors import Anchor
+from postil.protocol.stored.notes import Event
 from postil.store.database import Connection, Database
 from postil.store.home import Home, inode_of
 from postil.store.notes.events import select_events

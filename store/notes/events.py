@@ -2,7 +2,7 @@
 
 import msgspec
 
-from postil.protocol.notes import Event
+from postil.protocol.stored.notes import Event
 from postil.store.database import Connection
 
 _decode = msgspec.json.Decoder(Event).decode

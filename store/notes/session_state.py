@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from postil.protocol.tasks import Touched
+from postil.protocol.stored.tasks import Touched
 
 
 class Owner(Struct, frozen=True):

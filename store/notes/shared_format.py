@@ -11,9 +11,9 @@ import yaml
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
-from postil.protocol.anchors import Anchor, Baseline
 from postil.protocol.errors import Unreadable
-from postil.protocol.notes import Basis, Evidence, Kind, Names, Note, RuleKind, Sentences, Status, Trigger
+from postil.protocol.stored.anchors import Anchor, Baseline
+from postil.protocol.stored.notes import Basis, Evidence, Kind, Names, Note, RuleKind, Sentences, Status, Trigger
 from postil.protocol.text import one_line
 
 FORMAT = 1

@@ -9,8 +9,8 @@ from typing import Generic, Protocol, TypeVar
 import msgspec
 
 from postil.protocol.errors import Busy, StoreDamaged
-from postil.protocol.notes import Acceptance, Event, Note
-from postil.protocol.tasks import Session, Task
+from postil.protocol.stored.notes import Acceptance, Event, Note
+from postil.protocol.stored.tasks import Session, Task
 from postil.store.database import Connection, Database
 from postil.store.home import Home, inode_of
 from postil.store.notes import backups, schema

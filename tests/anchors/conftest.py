@@ -3,7 +3,7 @@ import pytest
 
 from postil.memory.anchors.tracker import Tracker
 from postil.memory.indexing.indexer import Indexer
-from postil.protocol.anchors import Anchor
+from postil.protocol.stored.anchors import Anchor
 from postil.store.home import Home
 
 

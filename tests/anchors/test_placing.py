@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from postil.protocol.errors import OutsideProject
-from postil.protocol.notes import Note
+from postil.protocol.stored.notes import Note
 from support.scene import TARIFF
 
 SHOP = """\

@@ -2,9 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from postil.protocol.notes import Note
 from postil.protocol.settings import NoteSettings
-from postil.ranking.notes import standing
+from postil.protocol.stored.notes import Note
+from postil.ranking.notes.signals import standing
 from support.scene import TARIFF
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from postil.protocol.records import Role
-from postil.ranking.roles import role_of
+from postil.protocol.extracted.records import Role
+from postil.ranking.index.roles import role_of
 
 PATHS = {
     Role.SOURCE: """src/flask/testing.py transports/mock.py cli/bench.py api/spec.py api/pod_spec.go k8s/PodSpec.java

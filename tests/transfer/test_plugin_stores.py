@@ -7,7 +7,7 @@ import pytest
 from postil.memory.transfer.importing import import_memory
 from postil.memory.transfer.landing import Counts
 from postil.protocol.errors import Forbidden, ImportFailed, NotFound
-from postil.protocol.notes import Attempt, Guard, Trigger, When
+from postil.protocol.stored.notes import Attempt, Guard, Trigger, When
 
 CONCLUSIONS = "yuyuyyyyyyyyyyyy-dsh-project-memory/home"
 INSIGHTS = "yolk_vat-y-dsh-project-memory"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from postil.protocol.errors import ImportFailed
-from postil.protocol.notes import Fact
+from postil.protocol.stored.notes import Fact
 
 RECORDS = ".dsh/storages/dsh_project_memory/records"
 STORE = ".dsh-project-memory"

@@ -5,7 +5,7 @@ from postil.extractors.code.fallback.declarations import scan_declarations
 from postil.extractors.code.fallback.line_patterns import scan_lines
 from postil.extractors.code.languages import Language
 from postil.extractors.code.preprocessor import Preprocessed, preprocess
-from postil.protocol.entries import Symbol
+from postil.protocol.extracted.entries import Symbol
 
 
 def scan_symbols(language: Language, source: bytes) -> list[Symbol]:

@@ -11,7 +11,7 @@ from postil.extractors.code.definitions import Definition, owner_of
 from postil.extractors.code.fallback.blocks import Blocks
 from postil.extractors.code.languages import Language
 from postil.extractors.code.syntax import blank
-from postil.protocol.entries import SymbolKind
+from postil.protocol.extracted.entries import SymbolKind
 
 _MAX_HEAD = 4000
 _NAME = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+"

@@ -7,7 +7,7 @@ from functools import cache
 from postil.extractors.code.definitions import VALUE_KINDS, Definition, owner_of
 from postil.extractors.code.fallback.blocks import Blocks
 from postil.extractors.code.languages import Language
-from postil.protocol.entries import SymbolKind
+from postil.protocol.extracted.entries import SymbolKind
 
 # In a pattern, a space stands for one or more blanks and `~` for any number. `TOP` is the first column.
 _SHORTHANDS = {

@@ -15,8 +15,8 @@ from postil.memory.transfer.haul import Arrival, Haul, label_of, origin, stable_
 from postil.memory.transfer.prohibitions import without_never
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.errors import Unreadable
-from postil.protocol.notes import Author, Event, Kind, Note, RuleKind, Status
-from postil.protocol.tasks import Session
+from postil.protocol.stored.notes import Author, Event, Kind, Note, RuleKind, Status
+from postil.protocol.stored.tasks import Session
 from postil.protocol.text import one_line
 
 PLUGIN = "navid-kianfar/dsh-memory"

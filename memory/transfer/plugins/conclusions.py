@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from postil.memory.notes.fields import distinct_tags
 from postil.memory.transfer.haul import Arrival, Haul, origin, read_json, rooted, stable_id, time_of, without_nulls
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
-from postil.protocol.notes import Attempt, Basis, Evidence, Fact, Hypothesis, Kind, Note, Status
+from postil.protocol.stored.notes import Attempt, Basis, Evidence, Fact, Hypothesis, Kind, Note, Status
 from postil.protocol.text import one_line
 
 PLUGIN = "yuyuyyyyyyyyyyyy/dsh-project-memory"

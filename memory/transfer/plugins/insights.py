@@ -22,8 +22,8 @@ from postil.memory.transfer.haul import (
 )
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.methods.notes import GivenTrigger
-from postil.protocol.notes import Author, Guard, Kind, Note, Scope, Trigger, When
-from postil.protocol.tasks import Step, Task, Touched
+from postil.protocol.stored.notes import Author, Guard, Kind, Note, Scope, Trigger, When
+from postil.protocol.stored.tasks import Step, Task, Touched
 from postil.protocol.text import one_line
 
 PLUGIN = "@yolk_vat-y/dsh-project-memory"

@@ -9,7 +9,7 @@ from postil.extractors.decoding import decode
 from postil.memory.transfer.haul import Arrival, Haul, read_json, stable_id, time_of
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.errors import Unreadable
-from postil.protocol.notes import Note
+from postil.protocol.stored.notes import Note
 from postil.protocol.text import one_line
 from postil.store.pages import PageFolder
 

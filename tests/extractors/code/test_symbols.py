@@ -13,7 +13,7 @@ from postil.extractors.code.grammars import QUERY_FOLDER, load_grammar
 from postil.extractors.code.languages import LANGUAGES, language_of
 from postil.extractors.code.symbols import extract_symbols
 from postil.extractors.code.tokens import outline
-from postil.protocol.entries import SymbolKind
+from postil.protocol.extracted.entries import SymbolKind
 
 FIXTURES = sorted(path for path in (Path(__file__).parent / "fixtures").iterdir() if language_of(path.name))
 each_fixture = pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.name)

@@ -1,7 +1,7 @@
 import pytest
 
 from postil.extractors.documents.sections import text_sections
-from postil.protocol.entries import Mention
+from postil.protocol.extracted.entries import Mention
 
 
 def mentions(text, format="markdown"):

@@ -4,7 +4,7 @@ import pytest
 
 from postil.extractors.pool import ParserPool
 from postil.extractors.shell.effects import effects_of
-from postil.protocol.effects import OPS, Effects
+from postil.protocol.extracted.effects import OPS, Effects
 
 SCRIPT = """cd "a b" && for f in {a,b}.py; do sed -i '' "s/$f/é/" $f 2>&1; done
 find . -name '*.c' -exec sh -c 'mv {} b' \\; | xargs -I{} git -C {} checkout -- c

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 
 import postil
-from postil.server.cli.commands import command, group
-from postil.server.cli.note_arguments import add_note_commands
+from postil.server.cli.parsing.commands import command, group
+from postil.server.cli.parsing.note_arguments import add_note_commands
 
 
 def build_parser() -> ArgumentParser:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postil.protocol.records import Role
-from postil.ranking import chunks, files, packing, weights
-from postil.ranking.packing import Floats, Integers
+from postil.protocol.extracted.records import Role
+from postil.ranking import weights
+from postil.ranking.index import chunks, files, packing
+from postil.ranking.index.packing import Floats, Integers
 from postil.ranking.query import Query
 
 _PHRASE_CANDIDATES = 6

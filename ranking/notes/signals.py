@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from postil.protocol.notes import Note
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.settings import NoteSettings
+from postil.protocol.stored.notes import Note
 from postil.ranking.query import Query, Term
 from postil.ranking.texts import weigh
 from postil.ranking.words import split_identifier, stem

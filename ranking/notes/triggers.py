@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from postil.protocol.effects import OPS, Effects
-from postil.protocol.notes import Guard, Trigger
+from postil.protocol.extracted.effects import OPS, Effects
 from postil.protocol.patterns import lazy_pattern
+from postil.protocol.stored.notes import Guard, Trigger
 from postil.ranking.query import spaced_stems
 from postil.ranking.words import CJK, words_of
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from postil.server.cli.commands import command, group
+from postil.server.cli.parsing.commands import command, group
 
 _REVISIONS = {
     "confirm": "Say that a note still holds for the code as it is now, or accept a draft.",

@@ -10,12 +10,12 @@ from postil.memory.call import Call
 from postil.memory.notes import scopes
 from postil.memory.notes.editing import Editor, editing
 from postil.memory.notes.fields import new_note, placed, prolonged, renewed, validated, with_fields
-from postil.memory.notes.remembering import check_rule_count, rule_title, supersede
+from postil.memory.notes.operations.remembering import check_rule_count, rule_title, supersede
 from postil.memory.notes.showing import anchor_line, brief, full_text, view_of
-from postil.protocol.anchors import Anchor
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.notes import NoteFields, Revise, Revised
-from postil.protocol.notes import Note
+from postil.protocol.stored.anchors import Anchor
+from postil.protocol.stored.notes import Note
 from postil.store.notes import shared_folder
 
 _CONTENT = ("title", "body", "rule", *NoteFields.__struct_fields__)

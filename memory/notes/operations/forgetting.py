@@ -10,7 +10,7 @@ from postil.memory.notes.finding import Filter, find_notes
 from postil.memory.notes.showing import brief
 from postil.protocol.errors import BadParams, Forbidden, NotFound, OverLimit
 from postil.protocol.methods.notes import Forget, Forgotten
-from postil.protocol.notes import Note
+from postil.protocol.stored.notes import Note
 from postil.ranking.query import parse_query
 from postil.store.notes import backups
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from postil.protocol.records import Role
-from postil.ranking import packing, weights
-from postil.ranking.packing import Floats, Integers
+from postil.protocol.extracted.records import Role
+from postil.ranking import weights
+from postil.ranking.index import packing
+from postil.ranking.index.packing import Floats, Integers
 from postil.ranking.query import Query, enough_weight, rarity, whole_weight
 
 FEATURE_NAMES = (

@@ -13,9 +13,9 @@ from postil.memory.notes.showing import anchor_line, brief
 from postil.memory.recall.project_tags import project_tags
 from postil.protocol.errors import BadParams, Conflict, Forbidden, OverLimit
 from postil.protocol.methods.notes import AddRule, Remember, Saved
-from postil.protocol.notes import Note, Scope
+from postil.protocol.stored.notes import Note, Scope
 from postil.protocol.text import counted, one_line
-from postil.ranking.triggers import faults
+from postil.ranking.notes.triggers import faults
 
 MAX_AGENT_RULES = 100
 _RULE_TITLE_CHARS = 120

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postil.ranking import packing, weights
-from postil.ranking.packing import Integers, Packed, run_starts
+from postil.ranking import weights
+from postil.ranking.index import packing
+from postil.ranking.index.packing import Integers, Packed, run_starts
 from postil.ranking.words import term_id, text_terms, words_of
 
 _LINE_END = b"\x01"

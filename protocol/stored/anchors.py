@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from postil.protocol.entries import SymbolKind
+from postil.protocol.extracted.entries import SymbolKind
 
 AnchorState = Literal["current", "changed", "missing", "unknown"]
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct, field
 
-from postil.protocol.anchors import Anchor, Location
-from postil.protocol.effects import Op
+from postil.protocol.extracted.effects import Op
+from postil.protocol.stored.anchors import Anchor, Location
 
 Kind = Literal["lesson", "decision", "procedure", "fact", "goal", "rule"]
 Status = Literal["draft", "active", "superseded", "invalidated", "archived"]

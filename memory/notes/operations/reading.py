@@ -11,7 +11,7 @@ from postil.memory.notes.showing import brief, full_text, view_of
 from postil.memory.pages import shelves as pages
 from postil.protocol.errors import Conflict, NotFound
 from postil.protocol.methods.notes import Audit, AuditQuery, Reading, ReadMemory
-from postil.protocol.notes import Event, Note
+from postil.protocol.stored.notes import Event, Note
 from postil.protocol.text import clip, one_line, pack
 
 _MAX_DIFF_CHARS = 2000

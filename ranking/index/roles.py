@@ -2,7 +2,7 @@
 
 import re
 
-from postil.protocol.records import Role
+from postil.protocol.extracted.records import Role
 from postil.ranking.words import words_of
 
 _TEST = re.compile(

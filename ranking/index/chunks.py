@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postil.ranking import packing, weights
-from postil.ranking.files import Shortlist
-from postil.ranking.packing import Floats, Integers, run_starts
+from postil.ranking import weights
+from postil.ranking.index import packing
+from postil.ranking.index.files import Shortlist
+from postil.ranking.index.packing import Floats, Integers, run_starts
 from postil.ranking.query import Query
 
 FEATURE_NAMES = ("entry words", "best line", "best passage", "entry name")

@@ -11,13 +11,13 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from postil.protocol.notes import Note
 from postil.protocol.patterns import lazy_pattern
-from postil.ranking import plain_words
-from postil.ranking.notes import PROBLEM, file_terms
+from postil.protocol.stored.notes import Note
+from postil.ranking.notes import plain_words
+from postil.ranking.notes.signals import PROBLEM, file_terms
+from postil.ranking.notes.triggers import without_paths
 from postil.ranking.query import MAX_QUERY_CHARS, Term, own_terms, rarity, spaced_stems
 from postil.ranking.texts import TextIndex
-from postil.ranking.triggers import without_paths
 from postil.ranking.words import STOP_WORDS, bigrams, is_cjk, split_identifier, stem, tokens, words_of
 
 EVERYDAY_WORD = 0.35

@@ -1,0 +1,1 @@
+"""What users keep. These types are the notes format."""

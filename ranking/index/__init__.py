@@ -1,0 +1,1 @@
+"""Scoring code and documents."""

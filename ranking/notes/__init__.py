@@ -1,0 +1,1 @@
+"""Scoring notes and pages, and deciding what to recall."""
