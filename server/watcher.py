@@ -12,7 +12,6 @@ from postil.memory.indexing.indexer import Indexer
 from postil.memory.indexing.listing import Targets, ancestors, list_folders
 from postil.memory.roots import is_too_wide, relative_to
 from postil.protocol.errors import Cancelled, Refusal
-from postil.store.index.index import Index
 
 _log = logging.getLogger(__name__)
 
@@ -72,9 +71,11 @@ class _Watcher:
 
     def _listen(self) -> None:
         """Follow events until the set of folders changes."""
+        self._indexer.routine_job().await_lull()
         import watchfiles
 
         folders = self._folders()
+        self._indexer.routine_job().await_lull()  # No Python runs while the watches are set.
         settings = self._indexer.home.settings().watch
         events = watchfiles.watch(
             *(os.path.join(self._indexer.root, folder) for folder in (folders if _PER_FOLDER else [""])),
@@ -120,11 +121,12 @@ class _Watcher:
 
     def _folders(self) -> set[str]:
         self._grown_at = None
-        folders = {path.rpartition("/")[0] for path in self._indexer.use(Index.known)}
-        folders |= {above for folder in folders for above in ancestors(folder)}
-        folders |= list_folders(self._indexer.root, self._indexer.followed())
-        folders = {folder for folder in folders if shown_name(folder) == folder}  # watchfiles refuses other names.
-        return {"", *(folder for folder in folders if os.path.isdir(os.path.join(self._indexer.root, folder)))}
+        root, paced = self._indexer.root, self._indexer.routine_job().paced
+        folders = self._indexer.use(lambda index: {path.rpartition("/")[0] for path, _ in paced(index.all_known())})
+        folders |= {above for folder in paced(folders) for above in ancestors(folder)}
+        folders.update(paced(list_folders(root, self._indexer.followed())))
+        named = (folder for folder in paced(folders) if shown_name(folder) == folder)  # watchfiles refuses the rest.
+        return {"", *(folder for folder in named if os.path.isdir(os.path.join(root, folder)))}
 
     def _reshapes(self, changed: set[str], folders: set[str]) -> bool:
         """Files in a new or renamed folder raise no events of their own."""

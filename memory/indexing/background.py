@@ -2,13 +2,15 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from postil.protocol.calls import Job
 from postil.protocol.errors import Cancelled, Refusal
 from postil.protocol.logs import lazy_logger
 
 _log = lazy_logger(__name__)
+T = TypeVar("T")
 
 
 class Background:
@@ -70,6 +72,7 @@ class Courteous(Job):
     _PAUSE_SECONDS = 0.1
     _FREE_SECONDS = 0.25
     """A check that ends within this never pauses."""
+    _LULL_PATIENCE_SECONDS = 1.0
 
     def __init__(self, lifetime: Job, queried_at: Callable[[], float]) -> None:
         super().__init__(cancelled=lifetime.cancelled)
@@ -82,3 +85,14 @@ class Courteous(Job):
                 self.cancelled.wait(self._PAUSE_SECONDS)
             self._due = time.monotonic() + self._SLICE_SECONDS
         super().stop_if_cancelled()
+
+    def paced(self, items: Iterable[T]) -> Iterator[T]:
+        for item in items:
+            self.stop_if_cancelled()
+            yield item
+
+    def await_lull(self) -> None:
+        """Before work that nobody waits for. Queries come in bursts, and most bursts are short."""
+        deadline = time.monotonic() + self._LULL_PATIENCE_SECONDS
+        while (now := time.monotonic()) < deadline and now - self._queried_at() < self._PAUSE_SECONDS:
+            self.cancelled.wait(self._PAUSE_SECONDS)

@@ -145,17 +145,20 @@ class Indexer:
         """Catch every change to the indexed files, and new files in watched folders."""
         if not self.exists or not os.path.isdir(self.root):
             return
-        job = Courteous(self._lifetime, lambda: self.queried_at)
+        job = self.routine_job()
         watched = self.followed()
-        known = self.use(lambda index: index.known())
+        known = self.use(lambda index: dict(job.paced(index.all_known())))
         self._file_count = len(known)
         covered = Targets(watched)
         whole = self.use(lambda index: index.scanned()) & {""}
         listed = list_files(self.root, whole or watched | known.keys())
-        paths = [path for path in listed if path in known or (covered.cover(path) and is_supported(path))]
+        paths = [path for path in job.paced(listed) if path in known or (covered.cover(path) and is_supported(path))]
         self._run(lambda index: Plan(paths, known), job, quiet=True)
-        others = (path for path in listed if path not in known and not covered.cover(path))
+        others = (path for path in job.paced(listed) if path not in known and not covered.cover(path))
         self._unseen = list(islice(filter(self.disk().would_index, others), _UNSEEN_SAMPLE))
+
+    def routine_job(self) -> Courteous:
+        return Courteous(self._lifetime, lambda: self.queried_at)
 
     def catch_up(self) -> None:
         """Make up for what happened while no process was serving this project."""
@@ -277,6 +280,7 @@ class Indexer:
                 self._tidy_timer.start()
 
     def _tidy(self) -> None:
+        self.routine_job().await_lull()
         self._tidy_timer = None
         try:
             self.use(lambda index: index.tidy())
@@ -287,7 +291,7 @@ class Indexer:
 
 
 def _known_under(index: Index, target: str) -> dict[str, Known]:
-    return {path: known for path, known in index.known().items() if is_under(path, target)}
+    return {path: known for path, known in index.all_known() if is_under(path, target)}
 
 
 def _why_unlisted(root: str, path: str) -> str:

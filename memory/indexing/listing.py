@@ -39,9 +39,18 @@ def list_files(root: str, targets: Collection[str]) -> list[str]:
     return sorted(files)
 
 
-def list_folders(root: str, targets: Collection[str]) -> set[str]:
-    """The folders that are not ignored, on the way to these and under them. git does not list empty ones."""
-    return {path for path, is_folder in _walk(root, Targets(targets)) if is_folder} if targets else set()
+def list_folders(root: str, targets: Collection[str]) -> Iterator[str]:
+    """The folders that are not ignored, on the way to these and under them. Some come twice."""
+    covered = Targets(targets)
+    by_git = targets and is_git_root(root)
+    listed = git_paths(root, "ls-files", "-co", "--directory", "--exclude-standard") if by_git else None
+    if listed is not None:
+        # git is much quicker than a walk, but names only the topmost of the folders that hold no tracked file.
+        for folder in {path.rpartition("/")[0] for path in listed if not path.endswith("/")}:
+            yield from filter(covered.reach, (folder, *ancestors(folder)))
+        untracked = [path[:-1] for path in listed if path.endswith("/")]
+        targets = [*filter(covered.cover, untracked), *filter(Targets(untracked).cover, targets)]
+    yield from (path for path, is_folder in _walk(root, Targets(targets)) if is_folder) if targets else ()
 
 
 def ancestors(path: str) -> Iterator[str]:
@@ -57,8 +66,9 @@ class Targets:
     def cover(self, path: str) -> bool:
         return "" in self._paths or path in self._paths or not self._paths.isdisjoint(ancestors(path))
 
-    def lie_under(self, folder: str) -> bool:
-        return folder in self._above
+    def reach(self, path: str) -> bool:
+        """Whether it is covered, or on the way to what is."""
+        return path in self._above or self.cover(path)
 
 
 def _misnamed(root: str, folder: str) -> list[str]:
@@ -78,7 +88,7 @@ def _walk(root: str, targets: Targets) -> Iterator[tuple[str, bool]]:
         path = relative_to(root, str(entry))
         if not path:
             return False
-        if not (targets.cover(path) or targets.lie_under(path)):
+        if not targets.reach(path):
             return True
         name = entry.name
         if name == ".git" or is_git_root(str(entry)):

@@ -1,6 +1,5 @@
 """The second pass: score the symbols, sections and loose lines of the shortlisted files."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ _WORDS, _LINE, _PASSAGE, _NAME = range(len(FEATURE_NAMES))
 _TERM_BITS = 7
 _TERM_MASK = (1 << _TERM_BITS) - 1
 _PLACE_BITS = 32
+_PLACE_MASK = (1 << _PLACE_BITS) - 1
 _WITHIN_PASSAGE = 3 << _TERM_BITS
 """A passage is four lines: these two bits tell them apart."""
 _LENGTH_NORMS = weights.ENTRY_K1 * (1 - weights.ENTRY_B + weights.ENTRY_B * 2.0 ** np.arange(16) / weights.ENTRY_LINES)
@@ -91,16 +91,17 @@ def _best_passages(keys: Integers, chunk_starts: Integers, term_weights: Floats)
 
 def _gather(term_ids: list[tuple[int, int]], places: Sequence[memoryview]) -> Integers:
     """The sorted keys of some terms, each given with its position in the query."""
-    ranges = [(number, id << packing.TERM_SHIFT, id + 1 << packing.TERM_SHIFT) for number, id in term_ids]
+    # No place has all of its low bits set, so the second bound lies past a term's last place and cannot overflow.
+    bounds = np.array([id << packing.TERM_SHIFT | low for _, id in term_ids for low in (0, _PLACE_MASK)], np.uint64)
     pieces, labels = [], []
     for file, run in enumerate(places):
         label = file << _PLACE_BITS + _TERM_BITS
-        for number, start, end in ranges:
-            first = bisect_left(run, start)
-            if first < len(run) and run[first] < end:
-                pieces.append(run[first : bisect_left(run, end, first)])
+        cuts = iter(np.frombuffer(run, np.uint64).searchsorted(bounds).tolist())
+        for (number, _), first, end in zip(term_ids, cuts, cuts, strict=False):
+            if first < end:
+                pieces.append(run[first:end])
                 labels.append(label | number)
-    keys = (np.frombuffer(b"".join(pieces), np.int64) & (1 << _PLACE_BITS) - 1) << _TERM_BITS
+    keys = (np.frombuffer(b"".join(pieces), np.int64) & _PLACE_MASK) << _TERM_BITS
     keys |= np.array(labels, np.int64).repeat(list(map(len, pieces)) or 0)
     keys.sort()
     return keys

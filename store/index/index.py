@@ -23,6 +23,8 @@ from postil.store.index.reader import Reader
 from postil.store.index.schema import ENTRY_BITS, FILE_NAME, TABLES
 
 _OLD_FORMAT_SECONDS = 14 * 86_400
+_SELECT_KNOWN = "SELECT path, id, digest, stamp, problem FROM files"
+_PAGE_FILES = 500
 # Checkpoints belong to `tidy`. The automatic one, at 64 MB, only steps in when writes never pause.
 _PRAGMAS = ("page_size=8192", "synchronous=NORMAL", "wal_autocheckpoint=8192", "journal_size_limit=4194304")
 
@@ -80,15 +82,19 @@ class Index:
             self._postings.refresh(connection)
             yield Reader(connection, self._postings)
 
-    def known(self, paths: Sequence[str] | None = None) -> dict[str, Known]:
-        """These files, or all of them."""
-        sql = "SELECT path, id, digest, stamp, problem FROM files"
+    def known(self, paths: Sequence[str]) -> dict[str, Known]:
         with self._lister.reading() as connection:
-            if paths is None:
-                rows = connection.execute(sql)
-            else:
-                rows = connection.execute(f"{sql} WHERE path IN (SELECT value FROM json_each(?))", (json.dumps(paths),))
-            return {row[0]: Known(*row[1:]) for row in rows}
+            sql = f"{_SELECT_KNOWN} WHERE path IN (SELECT value FROM json_each(?))"
+            return {row[0]: Known(*row[1:]) for row in connection.execute(sql, (json.dumps(paths),))}
+
+    def all_known(self) -> Iterator[tuple[str, Known]]:
+        """No lock is held between pages, so a file that is stored again meanwhile comes again, later."""
+        rows = [("", 0, 0, 0, None)]
+        while rows:
+            with self._lister.reading() as connection:
+                sql = f"{_SELECT_KNOWN} WHERE id > ? ORDER BY id LIMIT {_PAGE_FILES}"
+                rows = connection.execute(sql, (rows[-1][1],)).fetchall()
+            yield from ((row[0], Known(*row[1:])) for row in rows)
 
     def save(self, versions: Sequence[Version]) -> list[str]:
         """Store these at once. Returns the paths left out because another writer stored other content meanwhile."""

@@ -116,5 +116,5 @@ def test_processes_killed_while_they_write_and_compact_leave_a_sound_index(scene
         survivor.request("index_path", path=".")
         assert answers(survivor) == fresh_answers(scene, pool)
         with survivor.memory.call(Caller(root=str(scene.root))) as call:
-            last_file = max(known.id for known in call.project.indexer.use(Index.known).values())
+            last_file = max(known.id for _, known in call.project.indexer.use(Index.all_known))
     assert last_file > len(paths), "it was rebuilt, not recovered"

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import watchfiles
 
+from postil.memory.indexing.listing import list_folders
 from postil.server.watcher import watch
 from support.scene import TARIFF, eventually
 
@@ -145,3 +146,21 @@ def test_a_watch_outlives_the_sidecar_until_it_is_stopped(scene):
     scene.put({"d.py": TARIFF})
     scene.put({"a.py": None})
     comes_to_hold(sidecar, "b.py", "c.py")
+
+
+@pytest.mark.parametrize(
+    ("targets", "expected"),
+    [
+        ([""], {"src", "src/deep", "src/empty", "new", "new/empty", "new/full"}),
+        (["src/deep"], {"src", "src/deep"}),
+        (["new/full"], {"new", "new/full"}),
+        ([], set()),
+    ],
+)
+def test_the_folders_to_watch_include_empty_and_untracked_ones(scene, targets, expected):
+    scene.project({".gitignore": "out/\n", "src/deep/a.py": TARIFF})
+    scene.put({"new/full/a.py": TARIFF, "new/out/a.py": TARIFF, "out/a.py": TARIFF, "src/nested/a.py": TARIFF})
+    for folder in ("src/empty", "new/empty"):
+        (scene.root / folder).mkdir()
+    scene.git("init", "-q", "src/nested")
+    assert set(list_folders(str(scene.root), targets)) - {""} == expected
