@@ -9,6 +9,7 @@ from postil.memory import roots
 from postil.memory.call import Call
 from postil.memory.indexing import requests as indexing
 from postil.memory.indexing.queued import take_queue
+from postil.memory.meaning.backfill import embed
 from postil.memory.notes.operations.forgetting import forget
 from postil.memory.notes.operations.reading import memory_audit, read_memory
 from postil.memory.notes.operations.remembering import add_rule, remember
@@ -47,6 +48,7 @@ _HANDLERS: dict[Operation[Any, Any], Callable[[Call, Any], Any]] = {
     operations.SESSION_TURN_ENDED: sessions.turn_ended,
     operations.SESSION_CLOSED: sessions.closed,
     operations.SESSION_LIST: sessions.list_sessions,
+    operations.EMBED: embed,
     operations.HOST_COMMAND: lambda call, typed: commands.run_command(call, typed, perform_in),
 }
 _READS = ("query_memory", "read_memory")

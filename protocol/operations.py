@@ -6,6 +6,7 @@ from typing import Any
 from postil.protocol.calls import Operation
 from postil.protocol.methods.hosts import CommandResult, Toolbox, ToolQuery, TypedCommand
 from postil.protocol.methods.indexing import IndexPath, IndexReport, Observed, Status, StatusQuery
+from postil.protocol.methods.layers import Embed, Embedded
 from postil.protocol.methods.notes import (
     AddRule,
     Audit,
@@ -157,6 +158,9 @@ SESSION_TURN_ENDED = Operation(
 SESSION_CLOSED = Operation("session/closed", Nothing, NoneType, "host", "The host has disposed of the session.")
 SESSION_LIST = Operation(
     "session/list", SessionQuery, Sessions, "user", "The latest sessions, with their summaries and counts."
+)
+EMBED = Operation(
+    "embed", Embed, Embedded, "user", "Give a vector to every note, page entry and document section that lacks one."
 )
 HOST_TOOLS = Operation(
     "host/tools", ToolQuery, Toolbox, "host", "The tools and slash commands to register. It needs no project."

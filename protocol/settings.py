@@ -119,6 +119,52 @@ class EditorSettings(Table, frozen=True):
     drift: Annotated[bool, Meta(description="Warn of what a document mentions that was renamed or removed.")] = True
 
 
+class EmbeddingSettings(Table, frozen=True):
+    provider: Annotated[
+        Literal["off", "local", "openai"],
+        Meta(description="`local` runs a model here. `openai` sends texts to any OpenAI-compatible endpoint."),
+    ] = "off"
+    model: Annotated[
+        str,
+        Meta(description="For `local`, a name on the model hub or a folder. Empty is the provider's default."),
+    ] = ""
+    weight: Annotated[float, Meta(ge=0, le=1, description="The share of meaning in a score; words have the rest.")] = (
+        0.6
+    )
+    floor: Annotated[
+        float, Meta(ge=0, lt=1, description="Meaning counts from this similarity up, where 0 is an unrelated text's.")
+    ] = 0.3
+    wait_seconds: Annotated[
+        float, Meta(gt=0, le=60, description="How long a search or a prompt waits for its query's vector.")
+    ] = 1.0
+    base_url: Annotated[str, Meta(pattern="^https?://", description="`/embeddings` is added to it.")] = (
+        "https://api.openai.com/v1"
+    )
+    api_key_env: Annotated[
+        str, Meta(description="The name of the environment variable that holds the key. Empty sends no key.")
+    ] = ""
+    timeout_seconds: Annotated[float, Meta(gt=0, le=600, description="For one request to the endpoint.")] = 30
+    batch_size: Annotated[int, Meta(ge=1, le=2048, description="The most texts in one request.")] = 64
+    dimensions: Annotated[int, Meta(ge=0, description="Ask the endpoint for shorter vectors. 0 does not.")] = 0
+
+
+class TypeScriptSettings(Table, frozen=True):
+    enabled: Annotated[
+        bool, Meta(description="Add inferred types to signatures. This runs the project's own `typescript`.")
+    ] = False
+    path: Annotated[str, Meta(description="The folder of a `typescript` package to use in its place.")] = ""
+    node: Annotated[str, Meta(min_length=1, description="The Node.js program.")] = "node"
+
+
+class HostModelSettings(Table, frozen=True):
+    expansion: Annotated[bool, Meta(description="Have the host's model reword each search of an agent.")] = False
+    variants: Annotated[int, Meta(ge=1, le=6, description="The most rewordings.")] = 6
+    reflection: Annotated[
+        bool, Meta(description="Have it draft lessons and decisions when a task is left or archived.")
+    ] = False
+    cooldown_minutes: Annotated[float, Meta(ge=0, description="The least time between two reflections on a task.")] = 30
+
+
 class Settings(Table, frozen=True):
     project: ProjectSettings = field(default_factory=ProjectSettings)
     index: IndexSettings = field(default_factory=IndexSettings)
@@ -129,3 +175,6 @@ class Settings(Table, frozen=True):
     agent: AgentSettings = field(default_factory=AgentSettings)
     prompt: PromptSettings = field(default_factory=PromptSettings)
     editor: EditorSettings = field(default_factory=EditorSettings)
+    embeddings: EmbeddingSettings = field(default_factory=EmbeddingSettings)
+    typescript: TypeScriptSettings = field(default_factory=TypeScriptSettings)
+    host_model: HostModelSettings = field(default_factory=HostModelSettings)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from postil.protocol.calls import Params, PathText, Result
+from postil.protocol.methods.layers import Layer
 
 
 class Observed(Params):
@@ -61,3 +62,4 @@ class Status(Result):
     watched: list[str]
     files: list[IndexedFile]
     skipped: list[Skipped]
+    layers: list[Layer] = []

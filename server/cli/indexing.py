@@ -1,4 +1,4 @@
-"""`postil index`, `watch` and `status`."""
+"""`postil index`, `watch`, `status` and `embed`."""
 
 import signal
 import sys
@@ -6,7 +6,8 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 
-from postil.protocol.operations import INDEX_PATH, MEMORY_STATUS
+from postil.memory.roots import is_too_wide
+from postil.protocol.operations import EMBED, INDEX_PATH, MEMORY_STATUS
 from postil.server import watcher
 from postil.server.cli.shell import Shell
 from postil.server.cli.terminal import progress_bar, show
@@ -34,6 +35,15 @@ def watch(arguments: Namespace) -> None:
 def status(arguments: Namespace) -> None:
     with Shell(arguments) as shell:
         show(shell.perform(MEMORY_STATUS, limit=arguments.limit), arguments.json)
+
+
+def embed(arguments: Namespace) -> int:
+    with Shell(arguments) as shell, progress_bar() as job:
+        if shell.memory.home.settings().embeddings.provider != "off" and not is_too_wide(shell.root):
+            shell.perform(INDEX_PATH, job, path=shell.root)
+        embedded = shell.perform(EMBED, job, rebuild=arguments.rebuild)
+    show(embedded, arguments.json)
+    return bool(embedded.left or embedded.problem)
 
 
 def _index(shell: Shell, arguments: Namespace, **options: bool) -> None:

@@ -31,6 +31,11 @@ def build_parser() -> ArgumentParser:
     status = command(commands, "status", "indexing:status", "Show what is indexed and what was skipped.")
     status.add_argument("--limit", type=int, default=10, metavar="N", help="recent and skipped files to list (10)")
 
+    embed = command(
+        commands, "embed", "indexing:embed", "Give a vector to each note, page and document that lacks one."
+    )
+    embed.add_argument("--rebuild", action="store_true", help="drop this project's vectors first")
+
     bench = command(commands, "bench", "bench:bench", "Time indexing and queries on a project, in a scratch store.")
     bench.add_argument("path", nargs="?", metavar="PATH", help="the whole project by default")
     bench.add_argument("--queries", metavar="FILE", help="queries with their answers, for hit@k and MRR")

@@ -1,0 +1,1 @@
+"""Embeddings: finding notes, pages and documents by what they mean."""

@@ -1,0 +1,32 @@
+"""The state of the optional layers, and the parameters and result of `embed`."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from postil.protocol.calls import Params, Result
+
+LayerName = Literal["embeddings", "typescript", "expansion", "reflection"]
+
+
+class Layer(Struct):
+    name: LayerName
+    state: Literal["off", "ready", "working", "failed"]
+    using: str = ""
+    """The model or the compiler."""
+    done: int = 0
+    """Texts that have a vector, or files that have been enriched."""
+    left: int = 0
+    problem: str = ""
+
+
+class Embed(Params):
+    rebuild: Annotated[bool, Meta(description="Drop this project's vectors first.")] = False
+
+
+class Embedded(Result):
+    model: str
+    embedded: int
+    left: int
+    """Texts that still lack a vector. If there are any, `problem` says why."""
+    problem: str = ""
