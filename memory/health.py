@@ -11,6 +11,7 @@ from postil.extractors.code.languages import LANGUAGES
 from postil.memory import roots
 from postil.memory.call import Call
 from postil.memory.git import git
+from postil.memory.layers import described, layers_of
 from postil.memory.recall.project_tags import project_tags
 from postil.protocol.errors import Refusal
 from postil.protocol.text import counted, one_line
@@ -34,6 +35,16 @@ def examine(call: Call) -> Iterator[Finding]:
             yield Finding(name, *check(call))
         except Refusal as refusal:
             yield Finding(name, "error", str(refusal))
+    try:
+        yield from _layers(call)
+    except Refusal as refusal:
+        yield Finding("layers", "error", str(refusal))
+
+
+def _layers(call: Call) -> Iterator[Finding]:
+    """A failed layer is a warning, since all else works without it."""
+    for layer in layers_of(call, probe=True):
+        yield Finding(layer.name, "warning" if layer.state == "failed" else "ok", one_line(described(layer)))
 
 
 def _home(call: Call) -> tuple[State, str]:

@@ -1,8 +1,11 @@
 """The projects that one process has open."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from postil.extractors.pool import ParserPool
 from postil.memory.anchors.tracker import Tracker
@@ -13,7 +16,11 @@ from postil.memory.pages.index import PageIndex
 from postil.memory.recall.cues import CueIndex
 from postil.store.home import Home
 from postil.store.index.queue import Queue, Queued
+from postil.store.index.troubles import Troubles
 from postil.store.notes.shelf import Shelf
+
+if TYPE_CHECKING:
+    from postil.memory.meaning.vectors import ProjectVectors
 
 Watch = Callable[[Indexer], Callable[[], None]]
 """Starts keeping an index fresh, and returns what stops that."""
@@ -35,20 +42,35 @@ class Project:
         self.taken: set[Queued] = set()
         """What this process is indexing from the queue."""
         self.users = 0
+        self.troubles = Troubles(home, self.indexer.folder)
+        self.is_served = watch is not None
+        """The process lives on, so what is started in the background gets done."""
+        self._lock = threading.Lock()
+        self._vectors: ProjectVectors | None = None
         self._stop_watching = None
         if watch:
             self.indexer.catch_up()
             self._stop_watching = watch(self.indexer)
 
     @property
+    def vectors(self) -> ProjectVectors:
+        """Nothing of it is loaded while embeddings are off."""
+        from postil.memory.meaning.vectors import ProjectVectors
+
+        with self._lock:
+            self._vectors = self._vectors or ProjectVectors(self.indexer, self.troubles)
+            return self._vectors
+
+    @property
     def is_idle(self) -> bool:
-        return (
-            not self.users and not (self.indexer.background.busy or self.tracking.busy) and not self.indexer.watched()
-        )
+        workers = (self.indexer.background, self.tracking, self._vectors)
+        return not (self.users or any(worker and worker.busy for worker in workers) or self.indexer.watched())
 
     def close(self) -> None:
         if self._stop_watching:
             self._stop_watching()
+        if self._vectors:
+            self._vectors.close()
         self.indexer.close()
         self.notebook.close()
 

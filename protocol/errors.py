@@ -120,5 +120,11 @@ class ImportFailed(Refusal):
     code = "IMPORT_FAILED"
 
 
+class LayerFailed(Refusal):
+    """The model, endpoint or compiler behind an optional layer does not work."""
+
+    code = "LAYER_FAILED"
+
+
 class Unreadable(Exception):
     """A file's content cannot be indexed. The message is the reason that users see."""

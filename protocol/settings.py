@@ -132,8 +132,8 @@ class EmbeddingSettings(Table, frozen=True):
         0.6
     )
     floor: Annotated[
-        float, Meta(ge=0, lt=1, description="Meaning counts from this similarity up, where 0 is an unrelated text's.")
-    ] = 0.3
+        float, Meta(ge=0, lt=1, description="The closeness that finds a text with no word in common; 0 is unrelated.")
+    ] = 0.25
     wait_seconds: Annotated[
         float, Meta(gt=0, le=60, description="How long a search or a prompt waits for its query's vector.")
     ] = 1.0

@@ -102,6 +102,11 @@ def confidence(coverage: float) -> float:
     return 0.4 + 0.55 * coverage
 
 
+def scores_of(matches: list[Match]) -> dict[str, float]:
+    """From 0 to 1, by key. The matches come best first."""
+    return {match.key: confidence(matches[0].coverage) * match.score / matches[0].score for match in matches}
+
+
 def overlap(first: Iterable[str], second: Iterable[str]) -> float:
     """The cosine of two sets of terms."""
     first, second = set(first), set(second)

@@ -60,7 +60,7 @@ class Home:
     def _parse(self, data: bytes) -> Settings:
         import tomllib
 
-        encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+        encoding = settings_encoding(data)
         try:
             return msgspec.convert(tomllib.loads(data.decode(encoding)), Settings)
         except UnicodeDecodeError:
@@ -73,6 +73,10 @@ class Home:
         except msgspec.ValidationError as error:
             problem = str(error).replace("`$.", "`").replace("Object contains unknown field", "unknown key")
         raise BadSettings(f"{self.settings_file}: {problem}. Correct the file; docs/settings.md lists the keys.")
+
+
+def settings_encoding(data: bytes) -> str:
+    return "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
 
 
 @contextmanager

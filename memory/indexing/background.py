@@ -36,14 +36,14 @@ class Background:
         with self._changed:
             self._deadlines = dict.fromkeys(self._deadlines, time.monotonic() + patience)
 
-    def settle(self) -> bool:
-        """Wait for the work started so far. False if some outlasted its patience."""
+    def settle(self, latest: float = float("inf")) -> bool:
+        """Wait for the work started so far. False if some outlasted its patience, or the time `latest`."""
         if not self._deadlines:
             return True
         with self._changed:
             earlier = dict(self._deadlines)
             while pending := [deadline for ticket, deadline in earlier.items() if ticket in self._deadlines]:
-                if (wait := max(pending) - time.monotonic()) <= 0:
+                if (wait := min(max(pending), latest) - time.monotonic()) <= 0:
                     return False
                 self._changed.wait(wait)
         return True

@@ -67,6 +67,7 @@ def index_path(call: Call, params: IndexPath) -> IndexReport:
 
 
 def memory_status(call: Call, params: StatusQuery) -> Status:
+    from postil.memory.layers import described, layers_of
     from postil.store.index.index import Summary
 
     indexer = call.project.indexer
@@ -81,6 +82,7 @@ def memory_status(call: Call, params: StatusQuery) -> Status:
         watched=sorted(path or "." for path in indexer.watched()),
         files=[IndexedFile(path, entries, _iso(time)) for path, entries, time in summary.recent],
         skipped=[Skipped(*problem) for problem in summary.problems],
+        layers=layers_of(call),
     )
     totals = status.totals
     lines = [
@@ -90,6 +92,7 @@ def memory_status(call: Call, params: StatusQuery) -> Status:
         f"Last indexed: {status.last_indexed_at or 'never'}",
         f"Watched: {one_line(', '.join(status.watched)) or 'nothing'}",
         *(f"Indexing failed: {failure}" for failure in [indexer.background.failure] if failure),
+        *(f"Layer {layer.name}: {one_line(described(layer))}" for layer in status.layers if layer.state != "off"),
         *(["Most recent:"] if status.files else []),
         *(f"  {one_line(file.path)} ({file.entries:,})" for file in status.files),
     ]

@@ -2,13 +2,18 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from postil.memory import roots
 from postil.memory.call import Call
 from postil.protocol.stored.notes import Note
+from postil.ranking.meaning import Blend
 from postil.ranking.notes.signals import note_terms, standing
 from postil.ranking.query import Query
+from postil.ranking.texts import confidence, scores_of
+
+if TYPE_CHECKING:
+    from postil.memory.meaning.closeness import Closeness
 
 _RESCORED = 50
 """Recency and reads reorder the matches in runs of this many, so that a later page never repeats an earlier one."""
@@ -27,11 +32,14 @@ class Filter(NamedTuple):
 class Found(NamedTuple):
     note: Note
     score: float
-    """From 0 to 1."""
+    """From 0 to 1. The best note's says how sure the search is."""
     coverage: float
+    blend: Blend | None = None
 
 
-def find_notes(call: Call, query: Query, wanted: Filter, count: int) -> list[Found]:
+def find_notes(
+    call: Call, query: Query, wanted: Filter, count: int, closeness: "Closeness | None" = None
+) -> list[Found]:
     notebook = call.project.notebook
     notes = notebook.notes()
     if not notes:
@@ -41,16 +49,22 @@ def find_notes(call: Call, query: Query, wanted: Filter, count: int) -> list[Fou
         matches = index.search(
             note_terms(query), math.ceil(count / _RESCORED) * _RESCORED, lambda id: passes(notes[id])
         )
-    reads = notebook.reads([match.key for match in matches])
+    strengths, coverages = scores_of(matches), {match.key: match.coverage for match in matches}
+    blends = closeness and closeness.blended("notes", strengths, lambda id: id in notes and passes(notes[id]))
+    if blends:
+        strengths = {id: blend.score for id, blend in blends.items()}
+    ids, sureness = list(strengths), max(strengths.values(), default=0)
+    reads = notebook.reads(ids)
     found: list[Found] = []
-    for start in range(0, len(matches), _RESCORED):
+    for start in range(0, len(ids), _RESCORED):
         run, ceiling = [], found[-1].score if found else math.inf
-        for key, score, coverage, _ in matches[start : start + _RESCORED]:
-            place = standing(notes[key], score / matches[0].score, reads.get(key, 0), call.now, call.settings.notes)
-            run.append(Found(notes[key], min(place, ceiling), coverage))
+        for id in ids[start : start + _RESCORED]:
+            place = standing(notes[id], strengths[id] / sureness, reads.get(id, 0), call.now, call.settings.notes)
+            run.append(Found(notes[id], min(place, ceiling), coverages.get(id, 0), blends[id] if blends else None))
         found += sorted(run, key=lambda item: (item.score, item.note.updated_at), reverse=True)
+    found = [item._replace(score=item.score * sureness / found[0].score) for item in found[:count]]
     if (exact := notes.get(query.text)) and passes(exact):
-        found = [Found(exact, 1.0, 1.0), *(item for item in found if item.note is not exact)]
+        found = [Found(exact, confidence(1.0), 1.0), *(item for item in found if item.note is not exact)]
     return found[:count]
 
 

@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from postil.extractors.decoding import decode
 from postil.protocol.errors import Refusal, Unreadable
@@ -14,8 +14,11 @@ from postil.protocol.patterns import lazy_pattern
 from postil.protocol.secrets import redact
 from postil.protocol.text import one_line
 from postil.ranking.query import Query
-from postil.ranking.texts import TextIndex, confidence, weigh
+from postil.ranking.texts import TextIndex, scores_of, weigh
 from postil.store.pages import PageFolder
+
+if TYPE_CHECKING:
+    from postil.memory.meaning.closeness import Closeness
 
 _HEADING = lazy_pattern(r" {0,3}#{1,6}\s+(.*)")
 _CLOSING_MARKS = lazy_pattern(r"(?<!\S)#+$")
@@ -28,6 +31,7 @@ _ORIGIN = lazy_pattern(
 _ORIGIN_FIELD = lazy_pattern(r"(?:^|[;；])\s*(source|added|confidence)\s*[:：]\s*", re.IGNORECASE)
 _TEXT_WEIGHT, _HEADING_WEIGHT, _PATH_WEIGHT = 1.5, 1.0, 1.2
 _SUMMARY_CHARS = 500
+_BLENDED_MATCHES = 50
 
 
 class Entry(NamedTuple):
@@ -52,13 +56,22 @@ class PageIndex:
         self._entries: dict[str, tuple[PageScope, str, Entry]] = {}
         self._index = TextIndex()
 
-    def search(self, folders: Mapping[PageScope, PageFolder], query: Query, count: int) -> list[PageHit]:
+    def search(
+        self, folders: Mapping[PageScope, PageFolder], query: Query, count: int, closeness: "Closeness | None" = None
+    ) -> list[PageHit]:
         with self._lock:
             self._refresh(folders)
-            matches = self._index.search(query.terms, count, lambda key: True) if self._pages else []
-            scores = [confidence(matches[0].coverage) * match.score / matches[0].score for match in matches]
-            found = [self._entries[match.key] for match in matches]
-        return [_hit(folders, *place, score) for place, score in zip(found, scores, strict=True)]
+            limit = max(count, _BLENDED_MATCHES) if closeness else count
+            scores = scores_of(self._index.search(query.terms, limit, lambda key: True) if self._pages else [])
+            entries = dict(self._entries) if closeness else {key: self._entries[key] for key in scores}
+        if closeness and entries and (blends := closeness.blended("pages", scores, entries.__contains__)):
+            scores = {key: blend.score for key, blend in blends.items()}
+        return [_hit(folders, *entries[key], score) for key, score in list(scores.items())[:count]]
+
+    def entries(self, folders: Mapping[PageScope, PageFolder]) -> dict[str, Entry]:
+        with self._lock:
+            self._refresh(folders)
+            return {key: entry for key, (_, _, entry) in self._entries.items()}
 
     def listing(self, folders: Mapping[PageScope, PageFolder]) -> list[PageHit]:
         """A hit for the start of each page."""

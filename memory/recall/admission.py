@@ -9,13 +9,16 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from postil.memory.call import Call
+from postil.memory.meaning.door import closeness_to
 from postil.memory.notes.finding import is_visible
 from postil.memory.recall.project_tags import project_tags
 from postil.protocol.extracted.effects import Effects
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.notes import Note
+from postil.ranking import meaning
 from postil.ranking.notes import triggers
-from postil.ranking.notes.hints import hints
+from postil.ranking.notes.hints import Hint, hints
+from postil.ranking.query import MAX_QUERY_CHARS
 from postil.ranking.words import split_identifier
 from postil.store.index.peeking import defining_files
 
@@ -132,11 +135,24 @@ def _by_words(call: Call, message: str) -> Iterator[Candidate]:
     with call.project.notebook.words(notes) as index:
         found = hints(message, index, notes, lambda id: is_recallable(call, notes[id]), call.settings.search.synonyms)
     floor = call.settings.prompt.word_floor
+    found = _with_meaning(call, message, found)
     for hint in found:
         if hint.evidence >= floor * _NEAR_MISS:
             needed = max(floor, found[0].evidence * _RUNNER_UP)
             objection = f"its evidence, {hint.evidence:.1f}, is under {needed:.1f}" if hint.evidence < needed else None
             yield Candidate(notes[hint.id], "words", f"it shares {', '.join(hint.words)}", objection, is_screened=True)
+
+
+def _with_meaning(call: Call, message: str, found: list[Hint]) -> list[Hint]:
+    notes, settings = call.cues.notes, call.settings
+    closeness = closeness_to(call, message[:MAX_QUERY_CHARS], is_prompt=True) if settings.embeddings.weight else None
+    by_id = {hint.id: hint for hint in found}
+    near = closeness and closeness.among("notes", by_id, lambda id: id in notes and is_recallable(call, notes[id]))
+    for id, value in (near or {}).items():
+        if value >= settings.embeddings.floor and (added := meaning.evidence(value) * settings.prompt.word_floor):
+            hint = by_id.get(id, Hint(id, 0, []))
+            by_id[id] = Hint(id, hint.evidence + added, [*hint.words, "its meaning"])
+    return sorted(by_id.values(), key=lambda hint: hint.evidence, reverse=True)
 
 
 def _importance(candidate: Candidate) -> tuple[int, float]:

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import cast, get_args
+from functools import cached_property
+from typing import TYPE_CHECKING, cast, get_args
 
 from postil.memory.call import Call
+from postil.memory.meaning.door import closeness_to
 from postil.memory.notes.finding import Filter, find_notes, is_visible, list_notes
 from postil.memory.notes.showing import hit_of
 from postil.memory.pages.shelves import SCOPES, folder_of
@@ -17,10 +19,13 @@ from postil.protocol.methods.search import Answer, AnyHit, Hit, NoteLink, QueryM
 from postil.protocol.stored.notes import Kind
 from postil.protocol.text import counted, one_line
 from postil.ranking.query import Query, parse_query
-from postil.ranking.texts import confidence
+
+if TYPE_CHECKING:
+    from postil.memory.meaning.closeness import Closeness
 
 _DEFAULT_LIMIT = 8
 _LISTING_LIMIT = 50
+_BLENDED_HITS = 20
 _NOTE_KINDS = tuple(kind for kind in get_args(Kind) if kind != "rule")
 
 
@@ -41,6 +46,10 @@ class _Search:
     @property
     def count(self) -> int:
         return self.params.offset + self.limit
+
+    @cached_property
+    def closeness(self) -> "Closeness | None":
+        return closeness_to(self.call, self.query.text)
 
 
 def query_memory(call: Call, params: QueryMemory) -> Answer:
@@ -124,9 +133,15 @@ def _everything(search: _Search) -> Sequence[Hit]:
 def _files(search: _Search) -> Sequence[Hit]:
     # numpy is slow to import, and commands that only read notes never come here.
     from postil.memory.search.files import search_files
+    from postil.memory.search.sections import with_meaning
 
     indexer = search.call.project.indexer
-    hits, current = search_files(indexer, search.query, search.type, search.count, search.params.explain)
+    closeness = search.closeness if search.type != "symbol" else None
+    # A blend reorders the hits, so it gets the same ones whatever the page.
+    count = max(search.count, _BLENDED_HITS) if closeness else search.count
+    hits, current = search_files(indexer, search.query, search.type, count, search.params.explain)
+    if closeness and indexer.exists:
+        hits = with_meaning(indexer, hits, closeness, search.params.explain)[: search.count]
     if not current:
         search.remarks.append("The index is partial: some files are still being indexed. Ask again shortly.")
     elif not indexer.is_complete():
@@ -160,11 +175,11 @@ def _notes(search: _Search) -> Sequence[Hit]:
         return [hit_of(call, note, 100) for note in notes[search.params.offset : search.count]]
     if not (search.has_store or call.project.notebook.global_shelf.exists):
         return []
-    found = find_notes(call, search.query, search.filter, search.count)
-    scale = 100 * confidence(found[0].coverage) / found[0].score if found else 0
-    hits = [hit_of(call, item.note, max(1, round(item.score * scale))) for item in found]
+    found = find_notes(call, search.query, search.filter, search.count, search.closeness)
+    hits = [hit_of(call, item.note, max(1, round(100 * item.score))) for item in found]
     for hit, item in zip(hits, found, strict=True) if search.params.explain else ():
         hit.why = {"standing": round(item.score, 2), "share of the query": round(item.coverage, 2)}
+        hit.why |= item.blend.parts if item.blend else {}
     return hits
 
 
@@ -173,7 +188,7 @@ def _pages(search: _Search) -> Sequence[Hit]:
     scopes = [each for each in SCOPES if scope in (None, each) and (search.has_store or each == "global")]
     folders = {each: folder for each in scopes if (folder := folder_of(call, each))}
     if not search.is_listing:
-        return call.project.page_index.search(folders, search.query, search.count)
+        return call.project.page_index.search(folders, search.query, search.count, search.closeness)
     hits = call.project.page_index.listing(folders)
     search.total = len(hits)
     return hits[search.params.offset : search.count]

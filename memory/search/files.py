@@ -9,14 +9,13 @@ from msgspec import UNSET
 from postil.memory.indexing.indexer import PATIENCE_SECONDS, Indexer
 from postil.memory.search import links
 from postil.memory.search.citations import Citations
-from postil.memory.search.ranked import Ranked
 from postil.memory.search.ranker import rank
 from postil.protocol.extracted.entries import Section, Symbol
 from postil.protocol.extracted.records import Role
 from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, SymbolHit, SymbolLink
 from postil.ranking.query import Query
 from postil.store.index.index import Index
-from postil.store.index.reader import Reader
+from postil.store.index.reader import File, Reader
 
 ROLES = {
     "all": frozenset(Role),
@@ -70,24 +69,24 @@ def _hits(reader: Reader, query: Query, type: str, count: int, citations: Citati
             1, round(100 * ranking.confidence * math.exp((ranked.scored.score - sound[0].scored.score) / _SCORE_SPREAD))
         )
         if isinstance(entry := ranked.entry, Symbol):
-            hit: FileHit = _symbol_hit(reader, ranked, entry, score, citations)
+            hit: FileHit = _symbol_hit(reader, ranked.file, entry, score, citations)
         elif entry:
-            hit = _doc_hit(reader, ranked, entry, score, citations)
+            hit = doc_hit(reader, ranked.file, entry, score, citations)
         else:
             line = ranked.scored.line
             text = citations.lines(ranked.file, line, line).strip() or ranked.file.path
-            hit = CodeHit(title=text[:_MAX_TITLE_CHARS], score=score, **_place(ranked, line, line))
+            hit = CodeHit(title=text[:_MAX_TITLE_CHARS], score=score, **_place(ranked.file, line, line))
         if explain:
             hit.why = {name: round(part, 2) for name, part in ranked.scored.parts.items() if round(part, 2)}
         hits.append(hit)
     return hits
 
 
-def _symbol_hit(reader: Reader, ranked: Ranked, symbol: Symbol, score: int, citations: Citations) -> SymbolHit:
+def _symbol_hit(reader: Reader, file: File, symbol: Symbol, score: int, citations: Citations) -> SymbolHit:
     docs = [
-        DocLink(file.path, section.line, _title(file.path, section), section.page or UNSET)
-        for file, section in links.sections_about(reader, ranked.file, symbol)
-        if citations.hold(file)
+        DocLink(document.path, section.line, _title(document.path, section), section.page or UNSET)
+        for document, section in links.sections_about(reader, file, symbol)
+        if citations.hold(document)
     ]
     return SymbolHit(
         title=symbol.qualified_name,
@@ -98,28 +97,28 @@ def _symbol_hit(reader: Reader, ranked: Ranked, symbol: Symbol, score: int, cita
         signature=symbol.signature,
         doc=symbol.doc,
         docs=docs,
-        **_place(ranked, symbol.line, symbol.end_line),
+        **_place(file, symbol.line, symbol.end_line),
     )
 
 
-def _doc_hit(reader: Reader, ranked: Ranked, section: Section, score: int, citations: Citations) -> DocHit:
+def doc_hit(reader: Reader, file: File, section: Section, score: int, citations: Citations) -> DocHit:
     symbols = [
-        SymbolLink(symbol.name, file.path, symbol.line)
-        for file, symbol in links.symbols_in(reader, section)
-        if citations.hold(file)
+        SymbolLink(symbol.name, source.path, symbol.line)
+        for source, symbol in links.symbols_in(reader, section)
+        if citations.hold(source)
     ]
     return DocHit(
-        title=_title(ranked.file.path, section),
+        title=_title(file.path, section),
         score=score,
         summary=section.summary,
         symbols=symbols,
         page=section.page or UNSET,
-        **_place(ranked, section.line, section.end_line),
+        **_place(file, section.line, section.end_line),
     )
 
 
-def _place(ranked: Ranked, line: int, end_line: int) -> dict[str, Any]:
-    return {"path": ranked.file.path, "line": line, "end_line": end_line, "citation": f"{ranked.file.path}:{line}"}
+def _place(file: File, line: int, end_line: int) -> dict[str, Any]:
+    return {"path": file.path, "line": line, "end_line": end_line, "citation": f"{file.path}:{line}"}
 
 
 def _title(path: str, section: Section) -> str:

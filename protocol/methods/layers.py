@@ -7,17 +7,23 @@ from msgspec import Meta, Struct
 from postil.protocol.calls import Params, Result
 
 LayerName = Literal["embeddings", "typescript", "expansion", "reflection"]
+LayerState = Literal["off", "ready", "working", "failed"]
 
 
 class Layer(Struct):
     name: LayerName
-    state: Literal["off", "ready", "working", "failed"]
+    state: LayerState
     using: str = ""
     """The model or the compiler."""
     done: int = 0
     """Texts that have a vector, or files that have been enriched."""
     left: int = 0
     problem: str = ""
+
+
+def state_of(problem: str, *, is_busy: bool = False) -> LayerState:
+    """Of a layer that is on."""
+    return "failed" if problem else "working" if is_busy else "ready"
 
 
 class Embed(Params):

@@ -13,6 +13,7 @@ import numpy as np
 from xxhash import xxh32_intdigest
 
 from postil.protocol.errors import StoreDamaged
+from postil.protocol.extracted.entries import Section
 from postil.protocol.extracted.records import FileRecord, Role
 from postil.ranking.index.packing import FILE_TRAITS
 from postil.store.database import Connection, Database
@@ -95,6 +96,17 @@ class Index:
                 sql = f"{_SELECT_KNOWN} WHERE id > ? ORDER BY id LIMIT {_PAGE_FILES}"
                 rows = connection.execute(sql, (rows[-1][1],)).fetchall()
             yield from ((row[0], Known(*row[1:])) for row in rows)
+
+    def all_sections(self) -> Iterator[tuple[str, Section]]:
+        """With their paths. No lock is held between files."""
+        with self._lister.reading() as connection:
+            sql = "SELECT id, path FROM files WHERE role >= ? ORDER BY role, id"
+            files = connection.execute(sql, (int(Role.DOC),)).fetchall()
+        for file, path in files:
+            with self._lister.reading() as connection, self._decoding():
+                rows = connection.execute("SELECT packed FROM entries WHERE id >= ? AND id < ?", _entry_ids(file))
+                sections = [msgspec.msgpack.decode(packed, type=Section) for (packed,) in rows]
+            yield from ((path, section) for section in sections)
 
     def save(self, versions: Sequence[Version]) -> list[str]:
         """Store these at once. Returns the paths left out because another writer stored other content meanwhile."""
@@ -235,9 +247,13 @@ def _delete(connection: Connection, file: int) -> None:
     connection.execute("DELETE FROM files WHERE id = ?", (file,))
     connection.execute("DELETE FROM postings WHERE file = ?", (file,))
     connection.execute("DELETE FROM places WHERE file = ?", (file,))
-    entries = (file << ENTRY_BITS, file + 1 << ENTRY_BITS)
+    entries = _entry_ids(file)
     connection.execute("DELETE FROM entries WHERE id >= ? AND id < ?", entries)
     connection.execute("DELETE FROM mentions WHERE entry >= ? AND entry < ?", entries)
+
+
+def _entry_ids(file: int) -> tuple[int, int]:
+    return file << ENTRY_BITS, file + 1 << ENTRY_BITS
 
 
 def _remove_old_formats(folder: Path) -> None:

@@ -91,6 +91,18 @@ class Reader:
         )
         return list(map(File._make, rows))
 
+    def file_at(self, path: str) -> File | None:
+        sql = f"SELECT {_FILE_COLUMNS} FROM files f WHERE path = ? AND role NOT NULL"
+        row = self._connection.execute(sql, (path,)).fetchone()
+        return File._make(row) if row else None
+
+    def documents_version(self) -> object:
+        """It changes whenever a document does, since no file's id is used twice."""
+        if "documents" not in self.derived:
+            sql = "SELECT count(*), max(id) FROM files WHERE role >= ?"
+            self.derived["documents"] = self._connection.execute(sql, (int(Role.DOC),)).fetchone()
+        return self.derived["documents"]
+
     def entries(self, file: File) -> list[Symbol | Section]:
         return [self.entry(file, number) for number in range(file.entry_count)]
 

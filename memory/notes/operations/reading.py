@@ -26,7 +26,7 @@ def read_memory(call: Call, params: ReadMemory) -> Reading:
     notebook = call.project.notebook
     call.log([call.event("read", note.id)])
     view = view_of(call, note)
-    history = list(map(_published, notebook.history(note))) if params.history else []
+    history = list(map(published, notebook.history(note))) if params.history else []
     lines = [*full_text(view, call.now)]
     if private := notebook.unshared_edit(note):
         lines.append(f"Edited while its shared file was away, and not in that file: {private.title} | {private.body}")
@@ -44,7 +44,7 @@ def memory_audit(call: Call, params: AuditQuery) -> Audit:
     events = [event for store in notebook.found() or () for event in store.events(*asked)]
     if call.author == "user" or params.ref:  # The global file's history tells of other projects' sessions.
         events += notebook.global_shelf.events(*asked)
-    events = sorted(map(_published, events), key=lambda event: event.at, reverse=True)[: params.limit]
+    events = sorted(map(published, events), key=lambda event: event.at, reverse=True)[: params.limit]
     lines = [next(event_lines(event)) for event in events]
     text = pack(lines, call.settings.search.max_text_chars, lambda count: f"({count} earlier events left out.)")[0]
     return Audit(events=events, text=text or "Nothing has been recorded.")
@@ -60,7 +60,7 @@ def event_lines(event: Event, limit: int | None = 600) -> Iterator[str]:
         yield "  was: " + one_line(event.before, limit)
 
 
-def _published(event: Event) -> Event:
+def published(event: Event) -> Event:
     """Baselines are the store's own business."""
     if not isinstance(event.before, dict):
         return event

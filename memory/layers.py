@@ -1,0 +1,27 @@
+"""The state of the optional layers."""
+
+from postil.memory.call import Call
+from postil.memory.meaning.backfill import embeddings_state
+from postil.protocol.methods.layers import Layer, LayerName, state_of
+
+
+def layers_of(call: Call, *, probe: bool = False) -> list[Layer]:
+    """With `probe`, what can be tried from this process is tried, however long that takes."""
+    settings = call.settings
+    return [
+        embeddings_state(call, probe=probe),
+        _switch(call, "typescript", is_on=settings.typescript.enabled),
+        _switch(call, "expansion", is_on=settings.host_model.expansion),
+        _switch(call, "reflection", is_on=settings.host_model.reflection),
+    ]
+
+
+def described(layer: Layer) -> str:
+    using = f" with {layer.using}" * bool(layer.using)
+    counts = f"; {layer.done:,} done, {layer.left:,} left" * bool(layer.done or layer.left)
+    return f"{layer.state.capitalize()}{using}{counts}. {layer.problem}".strip()
+
+
+def _switch(call: Call, name: LayerName, *, is_on: bool) -> Layer:
+    problem = call.project.troubles.of(name) if is_on else ""
+    return Layer(name, state_of(problem) if is_on else "off", problem=problem)

@@ -1,0 +1,130 @@
+"""One model for all the projects of a process: loading it, resting it after a failure, and embedding queries."""
+
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+
+from postil.memory.meaning.model import Model, Vectors
+from postil.protocol.calls import Job
+from postil.protocol.errors import LayerFailed
+from postil.protocol.secrets import redact
+from postil.protocol.settings import EmbeddingSettings
+from postil.ranking.meaning import NEUTRAL_TEXTS
+
+DEFAULT_MODELS = {"local": "ibm-granite/granite-embedding-107m-multilingual", "openai": "text-embedding-3-small"}
+_FIRST_REST_SECONDS, _LONGEST_REST_SECONDS = 15, 600
+_KEPT_QUERIES = 64
+_MAX_PENDING_QUERIES = 4
+
+
+class Loaded(NamedTuple):
+    model: Model
+    neutral: Vectors
+    """The mean vector of texts that are about nothing in particular."""
+
+
+class QueryVector(NamedTuple):
+    vector: Vectors
+    unrelated: float
+    """Its cosine with a text that has nothing to do with it."""
+
+
+def embedder_for(settings: EmbeddingSettings) -> "Embedder":
+    """A change of what only weighs the scores keeps the model loaded."""
+    return _embedder(msgspec.structs.replace(settings, weight=0, floor=0, wait_seconds=1))
+
+
+class Embedder:
+    def __init__(self, settings: EmbeddingSettings) -> None:
+        self._settings = settings
+        self.name = settings.model or DEFAULT_MODELS[settings.provider]
+        self.identity = self.name
+        """Vectors are comparable only if this and their length are equal."""
+        if settings.provider == "openai":
+            self.identity += f" at {settings.base_url.rpartition('@')[2].partition('?')[0]}"
+        self._loading = threading.Lock()
+        self._loaded: Loaded | None = None
+        self._lock = threading.Lock()
+        self._queries: dict[str, Future[QueryVector]] = {}
+        self._failure: LayerFailed | None = None
+        self._rest_seconds, self._rests_until = 0.0, 0.0
+
+    @property
+    def length(self) -> int | None:
+        """Of its vectors, once it has loaded."""
+        return self._loaded and len(self._loaded.neutral)
+
+    def load(self, job: Job) -> Loaded:
+        with self._loading:
+            if self._loaded is None:
+                self._raise_if_resting()
+                try:
+                    model = self._open()
+                    self._loaded = Loaded(model, model.embed(NEUTRAL_TEXTS, job).mean(axis=0))
+                except LayerFailed as failure:
+                    self._rest(failure)
+                    raise
+            return self._loaded
+
+    def embed(self, texts: Sequence[str], job: Job, *, is_query: bool = False) -> Vectors:
+        model, neutral = self.load(job)
+        self._raise_if_resting()
+        try:
+            vectors = model.embed([redact(text) for text in texts], job, is_query=is_query)
+        except LayerFailed as failure:
+            self._rest(failure)
+            raise
+        if vectors.shape[1] != len(neutral):
+            self._loaded = None  # The next load learns the new length, and then no old vector counts.
+            raise LayerFailed(f"{self.name} now gives vectors of another length. Its texts will be embedded again.")
+        self._rest_seconds = 0
+        return vectors
+
+    def query(self, text: str, job: Job) -> Future[QueryVector]:
+        """On a thread of its own. An answer that comes too late for one caller is kept for the next."""
+        with self._lock:
+            known = self._queries.pop(text, None)
+            if known is None or (known.done() and (known.exception() or len(known.result().vector) != self.length)):
+                if sum(not future.done() for future in self._queries.values()) >= _MAX_PENDING_QUERIES:
+                    raise LayerFailed(f"{self.name} has yet to answer earlier queries.")
+                known = Future()
+                threading.Thread(target=self._answer, args=(text, job, known), daemon=True).start()
+            self._queries[text] = known
+            if len(self._queries) > _KEPT_QUERIES:
+                del self._queries[next(iter(self._queries))]
+            return known
+
+    def wake(self) -> None:
+        self._rests_until = 0
+
+    def _answer(self, text: str, job: Job, future: Future[QueryVector]) -> None:
+        try:
+            (vector,) = self.embed([text], job, is_query=True)
+            future.set_result(QueryVector(vector, min(float(vector @ self.load(job).neutral), 0.99)))
+        except Exception as error:
+            future.set_exception(error)
+
+    def _open(self) -> Model:
+        if self._settings.provider == "local":
+            from postil.memory.meaning.local import LocalModel
+
+            return LocalModel(self.name)
+        from postil.memory.meaning.endpoint import Endpoint
+
+        return Endpoint(self._settings, self.name)
+
+    def _rest(self, failure: LayerFailed) -> None:
+        self._rest_seconds = min(self._rest_seconds * 2 or _FIRST_REST_SECONDS, _LONGEST_REST_SECONDS)
+        self._failure, self._rests_until = failure, time.monotonic() + self._rest_seconds
+
+    def _raise_if_resting(self) -> None:
+        if self._failure and time.monotonic() < self._rests_until:
+            raise LayerFailed(self._failure.args[0])
+
+
+_embedder = lru_cache(maxsize=1)(Embedder)

@@ -1,0 +1,220 @@
+"""Embeddings from an endpoint: what is found, what is sent, and what happens when it fails."""
+
+import json
+import logging
+import sqlite3
+import subprocess
+import sys
+
+import pytest
+
+from postil.protocol.errors import BadSettings, NotFound
+from support.scene import eventually
+
+NOTE = {"title": "Parked vehicles gain distance", "body": "Jitter."}
+ASKED = "lorry odometer"
+KEY = "sk-" + "a1B2c3D4e5" * 4
+
+
+def titles(client, query=ASKED, **params):
+    return [hit["title"] for hit in client.hits(query, **params)]
+
+
+def layer(client):
+    return client.request("memory_status")["layers"][0]
+
+
+def served(scene, endpoint, files=None, **settings):
+    scene.configure(endpoint.settings(**settings))
+    client = scene.local(files or {})
+    client.request("remember", **NOTE)
+    return client
+
+
+def stored(scene):
+    (file,) = scene.home.glob("indexes/*/vectors-1.db")
+    with sqlite3.connect(file) as connection:
+        return sorted(connection.execute("SELECT source, model, length FROM vectors"))
+
+
+def test_off_by_default_and_then_nothing_of_it_is_loaded(scene):
+    client = scene.local({"a.md": "# Vehicles\nDistance."})
+    client.request("remember", **NOTE)
+    assert titles(client) == []
+    assert [found["state"] for found in client.request("memory_status")["layers"]] == ["off"] * 4
+    with pytest.raises(BadSettings, match=r"embeddings\.provider"):
+        client.request("embed")
+    program = "import sys; from postil.server.cli.main import main; main(['query', 'jitter']); print(*sys.modules)"
+    options = {"cwd": scene.root, "env": {"POSTIL_HOME": str(scene.home)}, "capture_output": True, "text": True}
+    printed = subprocess.run([sys.executable, "-P", "-c", program], check=True, **options).stdout
+    assert NOTE["title"] in printed
+    assert not {"httpx2", "onnxruntime", "postil.memory.meaning.embedder"} & set(printed.split())
+
+
+def test_notes_pages_and_documents_are_found_by_meaning(scene, endpoint):
+    client = served(scene, endpoint, {"guide.md": "Intro.\n\n# Vehicles\nDistance.\n", "other.md": "# Fonts\nSerif.\n"})
+    client.request("edit_memory_page", command="create", path="a.md", file_text="- Fonts\n- vehicle distance\n")
+    assert client.request("embed")["left"] == 0
+    found = {hit["type"]: hit.get("citation") or hit["title"] for hit in client.hits(ASKED)}
+    assert found == {"note": NOTE["title"], "page": "a.md:2", "doc": "guide.md:3"}
+    assert titles(client, "tomato soup") == titles(client, type="symbol") == titles(client, tags=["other"]) == []
+    assert client.hits(ASKED, type="note", explain=True)[0]["why"]["words"] == 0
+    scene.put({"guide.md": "\n\n\n\n# Vehicles\nDistance.\n"})
+    assert [hit["citation"] for hit in client.hits(ASKED, type="doc")] in ([], ["guide.md:5"])
+    eventually(lambda: [hit["citation"] for hit in client.hits(ASKED, type="doc")], ["guide.md:5"])
+
+
+def test_the_weight_and_the_floor(scene, endpoint):
+    client = served(scene, endpoint)
+    client.request("remember", title="Notes on billing, colours, fonts, a lorry", body="Also an odometer and soup.")
+    client.request("embed")
+    for settings, first, count in [
+        ({"weight": 1}, "Parked", 2),
+        ({"weight": 0}, "Notes", 1),
+        ({"floor": 0.9}, "Notes", 1),
+    ]:
+        scene.configure(endpoint.settings(**settings))
+        found = titles(client, type="note")
+        assert (found[0].split()[0], len(found)) == (first, count)
+
+
+def test_a_note_is_recalled_by_meaning_but_never_forgotten_by_it(scene, endpoint):
+    client = served(scene, endpoint)
+    client.request("embed")
+    context = client.request("session/context", message="the lorry odometer", _meta={"session": "s"})
+    assert NOTE["title"] in context["message"]
+    assert "its meaning" in client.request("memory_audit", action="recall")["text"]
+    with pytest.raises(NotFound):
+        client.request("forget", query=ASKED)
+
+
+def test_new_and_edited_notes_need_no_backfill_and_deleted_ones_lose_their_vectors(scene, endpoint):
+    client = served(scene, endpoint)
+    eventually(lambda: titles(client), [NOTE["title"]])
+    id = client.hits(ASKED)[0]["id"]
+    client.request("revise_memory", id=id, action="edit", title="Fonts")
+    eventually(lambda: titles(client), [])
+    client.request("forget", ids=[id], purge=True)
+    eventually(lambda: (layer(client)["done"], stored(scene)), (0, []))
+
+
+@pytest.mark.parametrize("change", ["model", "dimensions", "the endpoint's length"])
+def test_vectors_carry_their_model_and_length(scene, endpoint, change):
+    client = served(scene, endpoint, model="first")
+    assert client.request("embed")["embedded"] == 1
+    assert client.request("embed")["embedded"] == 0
+    model, length = ("second", 512) if change == "model" else ("first", 256)
+    endpoint.length = 512 if change == "dimensions" else length
+    scene.configure(endpoint.settings(model=model, dimensions=length * (change == "dimensions")))
+    expected = [("notes", f"{model} at {endpoint.url}", length)]
+    eventually(lambda: (titles(client, f"{ASKED} ..."), stored(scene)), ([NOTE["title"]], expected))
+
+
+def test_requests_keep_to_the_limits_and_replies_are_put_in_order(scene, endpoint):
+    files = {f"{n}.md": f"# Part{n}x\n" + f"{'字' * 2900}\n" for n in range(45)} | {"z.md": "# Vehicle\nDistance\n"}
+    client = served(scene, endpoint, files, batch_size=2048)
+    client.request("remember", title="Long", body="word " * 10_000)
+    assert client.request("embed")["left"] == 0
+    assert len(endpoint.texts) == len(set(endpoint.texts)), "a request was refused and sent again"
+    assert [hit["path"] for hit in client.hits(ASKED, type="doc")] == ["z.md"]
+    scene.configure(endpoint.settings(batch_size=7))
+    endpoint.requests.clear()
+    assert client.request("embed", rebuild=True)["embedded"] >= 48
+    assert max(len(request["input"]) for request in endpoint.requests) == 7
+
+
+def test_a_server_with_a_smaller_limit_gets_shorter_texts(scene, endpoint):
+    endpoint.max_text_bytes = 500
+    client = served(scene, endpoint)
+    client.request("remember", title="Long", body="word " * 1000)
+    assert client.request("embed") | {"text": ""} == {
+        "text": "", "model": "text-embedding-3-small", "embedded": 2, "left": 0, "problem": "",
+    }  # fmt: skip
+
+
+def test_a_rate_limit_is_waited_out(scene, endpoint):
+    client = served(scene, endpoint)
+    endpoint.script = [(429, {"error": {"message": "Slow down."}}, {"Retry-After": "0"})] * 2
+    assert client.request("embed")["left"] == 0
+
+
+@pytest.mark.parametrize(
+    ("reply", "problem"),
+    [
+        ((401, {"error": {"message": f"Incorrect key {KEY[:9]}***"}}), "refused the key (401)"),
+        ((404, {"error": {"message": f"No such model for {KEY}"}}), "404: No such model for …"),
+        ((429, {"error": {"message": "No credit", "code": "insufficient_quota"}}), "429: No credit"),
+        ((302, "", {"Location": "/elsewhere"}), "answered 302"),
+        ((200, "<html>"), "did not answer with embeddings"),
+        ((200, {"data": []}), "one vector for each text"),
+        ((200, {"data": [{"index": n, "embedding": [0, 0]} for n in range(12)]}), "empty or not finite"),
+    ],
+)
+def test_a_failure_falls_back_to_words_and_is_said_once(scene, endpoint, monkeypatch, caplog, reply, problem):
+    monkeypatch.setenv("MY_KEY", KEY)
+    endpoint.script = [reply] * 50
+    client = served(scene, endpoint, api_key_env="MY_KEY")
+    with caplog.at_level(logging.WARNING):
+        for _ in range(3):
+            assert titles(client, "jitter") == [NOTE["title"]]
+        state = layer(client)
+    assert (state["state"], state["left"]) == ("failed", 1)
+    assert problem in state["problem"]
+    assert len(caplog.records) == len(endpoint.requests) == 1
+    assert endpoint.keys == [f"Bearer {KEY}"]
+    kept = b"".join(file.read_bytes() for file in scene.home.rglob("*") if file.is_file())
+    assert KEY[:9] not in caplog.text + json.dumps(state) + kept.decode("latin-1")
+    endpoint.script = []
+    assert client.request("embed")["left"] == 0
+    assert layer(client)["state"] == "ready"
+
+
+def test_a_missing_key_is_named_and_nothing_is_sent(scene, endpoint):
+    assert "variable MY_KEY holds no key" in served(scene, endpoint, api_key_env="MY_KEY").request("embed")["problem"]
+    assert endpoint.requests == []
+
+
+def test_credentials_in_documents_and_queries_are_not_sent(scene, endpoint):
+    client = served(scene, endpoint, {"a.md": f"# Setup\nexport OPENAI_API_KEY={KEY}\n"})
+    client.request("embed")
+    client.hits(f"why does {KEY} fail")
+    assert sum("Setup" in text or "why does" in text for text in endpoint.texts) == 2
+    assert KEY not in "".join(endpoint.texts)
+    assert set(endpoint.keys) == {None}
+
+
+def test_an_endpoint_that_hangs_holds_up_no_prompt_or_search(scene, endpoint):
+    scene.project()
+    scene.configure(endpoint.settings(wait_seconds=0.05, timeout_seconds=600))
+    sidecar = scene.sidecar()
+    id = sidecar.request("remember", title="ECONNRESET in the uploader", body="Retry once.")["id"]
+    sidecar.request("embed")
+    endpoint.open.clear()
+    for number in range(8):
+        meta = {"session": f"s{number}"}
+        assert sidecar.request("session/context", message=f"ECONNRESET, try {number}", _meta=meta)["notes"] == [id]
+        assert titles(sidecar, f"uploader {number}") == ["ECONNRESET in the uploader"]
+    assert layer(sidecar)["state"] == "failed"
+    sidecar.close()
+    assert sidecar.process.returncode == 0
+
+
+def test_damaged_vectors_are_made_again(scene, endpoint):
+    served(scene, endpoint).request("embed")
+    for file in scene.home.glob("indexes/*/vectors-1.db*"):
+        file.unlink()
+        file.write_bytes(b"not a database" * 500)
+    client = scene.local()
+    eventually(lambda: titles(client), [NOTE["title"]])
+
+
+def test_the_command_reports_what_is_left_and_doctor_the_state(scene, endpoint):
+    served(scene, endpoint, {"a.md": "# A\nText.\n"})
+    endpoint.script = [(404, "No such model")] * 50
+    failed = scene.run("embed")
+    assert (failed.returncode, "2 left" in failed.stdout, "No such model" in failed.stdout) == (1, True, True)
+    assert "Failed with text-embedding-3-small" in scene.run("doctor").stdout
+    endpoint.script = []
+    done = scene.run("embed")
+    assert (done.returncode, "2 have a vector, 0 left" in done.stdout) == (0, True)
+    assert "Ready with text-embedding-3-small" in scene.run("doctor").stdout

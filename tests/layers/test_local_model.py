@@ -1,0 +1,78 @@
+"""A real model, from the model hub. It knows only English, and is a twentieth of the default's size."""
+
+import json
+import os
+import shutil
+from contextlib import closing
+
+import huggingface_hub
+import pytest
+
+from postil.memory.meaning.local import LocalModel
+from postil.protocol.errors import LayerFailed
+from support.endpoint import Endpoint, real_vector
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+NOTES = {
+    "Parked vehicles accumulate mileage": "GPS jitter adds distance to stationary trucks overnight.",
+    "VAT is rounded per line": "Rounding the total leaves invoices one cent off.",
+    "Staging never delivers real email": "Outgoing mail is caught by a local trap.",
+}
+PARAPHRASE = "odometer grows although the car never moved"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def downloaded():
+    try:
+        LocalModel(MODEL)
+    except LayerFailed as failure:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(failure))
+
+
+def with_notes(scene, model):
+    client = scene.local({})
+    for title, body in NOTES.items():
+        client.request("remember", title=title, body=body)
+    assert client.hits(PARAPHRASE) == []
+    scene.configure(f'[embeddings]\nprovider = "local"\nmodel = {json.dumps(str(model))}\n')
+    return client
+
+
+def check_meaning(client):
+    assert client.request("embed")["problem"] == ""
+    assert [hit["title"] for hit in client.hits(PARAPHRASE)] == ["Parked vehicles accumulate mileage"]
+    assert client.hits("recipe for tomato soup") == []
+
+
+def test_by_name_and_without_the_hub_once_it_is_downloaded(scene):
+    check_meaning(with_notes(scene, MODEL))
+    answer = scene.run("query", PARAPHRASE, env={"HF_HUB_OFFLINE": "1"})
+    assert (answer.returncode, answer.stderr) == (0, "")
+    assert "Parked vehicles" in answer.stdout
+
+
+def test_from_a_folder(scene):
+    cached = huggingface_hub.snapshot_download(MODEL, local_files_only=True)
+    client = with_notes(scene, shutil.copytree(cached, scene.base / "model"))
+    client.request("remember", title="Long", body="字 word \x00 " * 9000)
+    check_meaning(client)
+
+
+def test_behind_an_endpoint(scene):
+    client = with_notes(scene, MODEL)
+    with closing(Endpoint(real_vector(MODEL))) as endpoint:
+        scene.configure(endpoint.settings())
+        check_meaning(client)
+
+
+@pytest.mark.parametrize(
+    ("files", "problem"),
+    [({}, "needs tokenizer.json"), ({"tokenizer.json": "{", "model.onnx": "no graph"}, "does not load")],
+)
+def test_a_folder_that_holds_no_model(scene, files, problem):
+    scene.put(files, scene.base / "model")
+    client = with_notes(scene, scene.base / "model")
+    assert problem in client.request("embed")["problem"]
+    assert len(client.hits("mileage")) == 1
