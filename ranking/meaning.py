@@ -8,19 +8,24 @@ from collections.abc import Hashable, Mapping
 from typing import NamedTuple, TypeVar
 
 NEUTRAL_TEXTS = (
-    "The meeting has moved to Thursday afternoon.",
-    "This function returns a list of strings.",
-    "Open the settings page and choose a theme.",
-    "The report has three sections and an appendix.",
-    "A library for drawing charts in the terminal.",
-    "Each team keeps its own list of tasks.",
-    "The variable is declared at the top of the file.",
-    "Please send feedback on the new logo.",
-    "会议改到了周四下午。",
-    "这个函数返回一个字符串列表。",
-    "打开设置页面，选择一个主题。",
-    "报告分为三个部分，另有一个附录。",
+    (
+        "The meeting has moved to Thursday afternoon.",
+        "This function returns a list of strings.",
+        "Open the settings page and choose a theme.",
+        "The report has three sections and an appendix.",
+        "A library for drawing charts in the terminal.",
+        "Please send feedback on the new logo.",
+    ),
+    (
+        "会议改到了周四下午。",
+        "这个函数返回一个字符串列表。",
+        "打开设置页面，选择一个主题。",
+        "报告分为三个部分，另有一个附录。",
+        "一个在终端里画图表的库。",
+        "请对新的标志提出意见。",
+    ),
 )
+"""By language. The nearer group counts, since a model that cannot read a script takes all texts in it for alike."""
 ANSWERING = 0.6
 """The closeness of a text that answers the query. More adds little to a score."""
 SUGGESTIVE, TELLING = 0.38, 0.52

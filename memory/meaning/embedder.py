@@ -25,7 +25,11 @@ _MAX_PENDING_QUERIES = 4
 class Loaded(NamedTuple):
     model: Model
     neutral: Vectors
-    """The mean vector of texts that are about nothing in particular."""
+    """For each language, the mean vector of texts that are about nothing in particular."""
+
+    @property
+    def length(self) -> int:
+        return int(self.neutral.shape[1])
 
 
 class QueryVector(NamedTuple):
@@ -57,7 +61,7 @@ class Embedder:
     @property
     def length(self) -> int | None:
         """Of its vectors, once it has loaded."""
-        return self._loaded and len(self._loaded.neutral)
+        return self._loaded.length if self._loaded else None
 
     def load(self, job: Job) -> Loaded:
         with self._loading:
@@ -65,21 +69,22 @@ class Embedder:
                 self._raise_if_resting()
                 try:
                     model = self._open()
-                    self._loaded = Loaded(model, model.embed(NEUTRAL_TEXTS, job).mean(axis=0))
+                    neutral = model.embed([text for group in NEUTRAL_TEXTS for text in group], job)
+                    self._loaded = Loaded(model, neutral.reshape(len(NEUTRAL_TEXTS), -1, neutral.shape[1]).mean(axis=1))
                 except LayerFailed as failure:
                     self._rest(failure)
                     raise
             return self._loaded
 
     def embed(self, texts: Sequence[str], job: Job, *, is_query: bool = False) -> Vectors:
-        model, neutral = self.load(job)
+        loaded = self.load(job)
         self._raise_if_resting()
         try:
-            vectors = model.embed([redact(text) for text in texts], job, is_query=is_query)
+            vectors = loaded.model.embed([redact(text) for text in texts], job, is_query=is_query)
         except LayerFailed as failure:
             self._rest(failure)
             raise
-        if vectors.shape[1] != len(neutral):
+        if vectors.shape[1] != loaded.length:
             self._loaded = None  # The next load learns the new length, and then no old vector counts.
             raise LayerFailed(f"{self.name} now gives vectors of another length. Its texts will be embedded again.")
         self._rest_seconds = 0
@@ -105,7 +110,7 @@ class Embedder:
     def _answer(self, text: str, job: Job, future: Future[QueryVector]) -> None:
         try:
             (vector,) = self.embed([text], job, is_query=True)
-            future.set_result(QueryVector(vector, min(float(vector @ self.load(job).neutral), 0.99)))
+            future.set_result(QueryVector(vector, min(float((self.load(job).neutral @ vector).max()), 0.99)))
         except Exception as error:
             future.set_exception(error)
 

@@ -118,18 +118,19 @@ class ProjectVectors:
         try:
             if not distinct:
                 return
-            model, neutral = embedder.load(job)
-            known = file.read(embedder.identity, len(neutral), distinct)
+            loaded = embedder.load(job)
+            model, length = loaded.model, loaded.length
+            known = file.read(embedder.identity, length, distinct)
             missing, published_at = [digest for digest in distinct if digest not in known], 0.0
             for start in range(0, len(missing), model.batch_size):
                 if time.monotonic() - published_at > _PUBLISH_SECONDS:
                     self.tables[source], published_at = _table(embedder, digests, known), time.monotonic()
                 batch = missing[start : start + model.batch_size]
-                known |= file.read(embedder.identity, len(neutral), batch)  # Another process may be ahead of us.
+                known |= file.read(embedder.identity, length, batch)  # Another process may be ahead of us.
                 if batch := [digest for digest in batch if digest not in known]:
                     rows = embedder.embed([distinct[digest] for digest in batch], job).astype("<f2")
                     fresh = {digest: row.tobytes() for digest, row in zip(batch, rows, strict=True)}
-                    file.save(source, embedder.identity, len(neutral), fresh)
+                    file.save(source, embedder.identity, length, fresh)
                     self._troubles.clear("embeddings")
                     known |= fresh
                     self.embedded += len(fresh)
