@@ -25,5 +25,5 @@ def doctor(arguments: Namespace) -> int:
     if arguments.json:
         print(msgspec.json.encode({"findings": findings}).decode())
     for finding in () if arguments.json else findings:
-        print(styled(f"{finding.state:8}", _COLOURS[finding.state]) + f"{finding.check:10}{finding.message}")
+        print(styled(f"{finding.state:8}", _COLOURS[finding.state]) + f"{finding.check:11}{finding.message}")
     return any(finding.state == "error" for finding in findings)
