@@ -19,7 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 CONSTRAINTS = ROOT / "constraints.txt"
-SHIPPED = ("protocol", "ranking", "extractors", "store", "memory", "server", "editors/dsh")
+SHIPPED = ("protocol", "ranking", "extractors", "store", "memory", "server", "editors/dsh", "editors/web/dist")
 # git on Windows checks links out as text files. An ordinary install works there; an editable one does not.
 HAS_LINKS = (ROOT / "src" / "postil" / "server").is_dir()
 

@@ -14,7 +14,12 @@ from postil.memory.notes.operations.forgetting import forget
 from postil.memory.notes.operations.reading import memory_audit, read_memory
 from postil.memory.notes.operations.remembering import add_rule, remember
 from postil.memory.notes.operations.revising import revise_memory
-from postil.memory.pages.editing import edit_memory_page
+from postil.memory.pages.editing import edit_memory_page, save_page
+from postil.memory.panel.notes import note_detail, revise_seen
+from postil.memory.panel.overview import overview, recalls
+from postil.memory.panel.settings import change_settings
+from postil.memory.panel.tasks import task_board
+from postil.memory.panel.transfer import export, import_instructions
 from postil.memory.project import Projects, Watch
 from postil.memory.recall.context import session_context
 from postil.memory.screening import refuse_secrets
@@ -25,6 +30,7 @@ from postil.protocol import operations, schemas
 from postil.protocol.calls import Caller, Job, Operation, P, R, checked
 from postil.protocol.errors import Forbidden, NoProject
 from postil.protocol.methods.hosts import Toolbox, ToolQuery
+from postil.protocol.methods.panel import ChangeSettings
 from postil.store.home import Home
 
 _HANDLERS: dict[Operation[Any, Any], Callable[[Call, Any], Any]] = {
@@ -50,6 +56,14 @@ _HANDLERS: dict[Operation[Any, Any], Callable[[Call, Any], Any]] = {
     operations.SESSION_LIST: sessions.list_sessions,
     operations.EMBED: embed,
     operations.HOST_COMMAND: lambda call, typed: commands.run_command(call, typed, perform_in),
+    operations.PANEL_OVERVIEW: overview,
+    operations.PANEL_NOTE: note_detail,
+    operations.PANEL_REVISE: revise_seen,
+    operations.PANEL_SAVE_PAGE: save_page,
+    operations.PANEL_RECALLS: recalls,
+    operations.PANEL_IMPORT: import_instructions,
+    operations.PANEL_EXPORT: export,
+    operations.PANEL_TASKS: task_board,
 }
 _READS = ("query_memory", "read_memory")
 _WRITES = ("remember", "revise_memory", "forget", "add_rule", "edit_memory_page")
@@ -65,6 +79,10 @@ class Memory:
         if isinstance(params, ToolQuery):
             toolset = params.toolset or self.home.settings().agent.toolset
             return cast(R, Toolbox(schemas.tools(toolset), commands.COMMANDS))
+        if isinstance(params, ChangeSettings):
+            if caller.session or caller.subagent:
+                raise Forbidden(f"{operation.name} is for the user.")
+            return cast(R, change_settings(self.home, params))
         with self.call(caller, job) as call:
             return cast(R, _perform(call, operation, params))
 

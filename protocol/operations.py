@@ -3,7 +3,8 @@
 from types import NoneType
 from typing import Any
 
-from postil.protocol.calls import Operation
+from postil.protocol.calls import Operation, Result
+from postil.protocol.methods import panel
 from postil.protocol.methods.hosts import CommandResult, Toolbox, ToolQuery, TypedCommand
 from postil.protocol.methods.indexing import IndexPath, IndexReport, Observed, Status, StatusQuery
 from postil.protocol.methods.layers import Embed, Embedded
@@ -171,6 +172,21 @@ HOST_COMMAND = Operation(
     CommandResult,
     "host",
     "Run a slash command that the user typed. It acts as the user, in the session that `_meta` names.",
+)
+PANEL_OVERVIEW = Operation("panel/overview", Nothing, panel.Overview, "user", "Counts, and what awaits review.")
+PANEL_NOTE = Operation("panel/note", panel.NoteQuery, panel.NoteDetail, "user", "A note, not counted as a read.")
+PANEL_REVISE = Operation(
+    "panel/revise", panel.ReviseSeen, panel.NoteDetail, "user", "Revise a note if it is as seen.", saves_text=True
+)
+PANEL_SAVE_PAGE = Operation("panel/save_page", panel.SavePage, PageResult, "user", "Rewrite a page if it is as seen.")
+PANEL_RECALLS = Operation("panel/recalls", panel.RecallQuery, panel.RecallLog, "user", "The latest recalls and losers.")
+PANEL_IMPORT = Operation("panel/import", panel.ImportInstructions, panel.Imported, "user", "Import instructions.")
+PANEL_EXPORT = Operation("panel/export", panel.Export, Result, "user", "An export, as text.")
+PANEL_SETTINGS = Operation(
+    "panel/settings", panel.ChangeSettings, panel.PanelSettings, "user", "Read or change settings. It needs no project."
+)
+PANEL_TASKS = Operation(
+    "panel/tasks", panel.TaskChange, panel.TaskBoard, "user", "List or change a session's tasks.", saves_text=True
 )
 
 OPERATIONS: dict[str, Operation[Any, Any]] = {

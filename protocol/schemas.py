@@ -1,5 +1,6 @@
 """An operation's parameters as the JSON Schema that a model is given."""
 
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -11,7 +12,9 @@ from postil.protocol.operations import OPERATIONS
 _LEFT_OUT = {"title", "default", "maxLength", "minLength", "maxItems", "pattern"}
 
 
+@cache
 def tools(toolset: str) -> list[Tool]:
+    """A host asks before every step, in case the toolset has changed."""
     return [
         Tool(operation.name, operation.description, _schema_of(operation.params))
         for operation in OPERATIONS.values()

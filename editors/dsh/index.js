@@ -3,10 +3,11 @@
 import { readConfig } from './config.js'
 import { forwardEvents } from './events.js'
 import { launcher } from './launch.js'
+import { servePanel } from './panel.js'
 import { deliverContext } from './prompt.js'
 import { Sessions } from './sessions.js'
 import { Sidecar } from './sidecar.js'
-import { registerToolbox } from './toolbox.js'
+import { keepToolbox } from './toolbox.js'
 
 export const name = 'postil'
 export const inject = ['tools']
@@ -26,7 +27,8 @@ export async function apply(ctx, given) {
   })
   forwardEvents(ctx, sidecar, sessions)
   deliverContext(ctx, sidecar, sessions)
-  await sidecar.start((toolbox) => registerToolbox(ctx, toolbox, sidecar, sessions, tell))
+  servePanel(ctx, config, sidecar, sessions)
+  await sidecar.start(keepToolbox(ctx, config, sidecar, sessions, tell))
 }
 
 /**

@@ -6,6 +6,8 @@ export class Sessions {
   #sidecar
   /** @type {Map<string, LiveSession>} */
   #live = new Map()
+  /** How often the task panel has been asked for, in any session. */
+  summons = 0
 
   /** @param {Sidecar} sidecar */
   constructor(sidecar) {
@@ -29,6 +31,11 @@ export class Sessions {
    */
   of(session) {
     return this.#live.get(session.id) ?? this.start(session)
+  }
+
+  /** @param {string} id */
+  find(id) {
+    return this.#live.get(id)
   }
 
   /** @param {string} id */
@@ -57,6 +64,8 @@ export class LiveSession {
   /** @type {number | undefined} */
   remindedInTurn
   isPushingTodos = false
+  /** The count of summons when this session last asked for the task panel. */
+  lastSummons = 0
 
   /** @param {Session} session */
   constructor(session) {

@@ -1,17 +1,24 @@
-// Registers the tools and slash commands that the sidecar declares.
+// Registers the tools and slash commands that the sidecar declares, and follows a change of toolset.
+/** @import { Config } from './config.js' */
 /** @import { Sessions } from './sessions.js' */
 /** @import { Sidecar } from './sidecar.js' */
 /** @import { Agent, Host, Toolbox } from './types.js' */
+
 import { messageOf } from './sidecar.js'
 
 /**
  * @param {Host} ctx
- * @param {Toolbox} toolbox
+ * @param {Config} config
  * @param {Sidecar} sidecar
  * @param {Sessions} sessions
  * @param {(text: string) => void} tell
+ * @returns {(toolbox: Toolbox) => void} To be given the first toolbox.
  */
-export function registerToolbox(ctx, { tools, commands }, sidecar, sessions, tell) {
+export function keepToolbox(ctx, config, sidecar, sessions, tell) {
+  /** What unregisters each tool. @type {Map<string, (() => void) | undefined>} */
+  const registered = new Map()
+  let changes = 0
+
   /** @type {(method: string, params: object, from: {agent?: Agent, signal?: AbortSignal}) => Promise<string>} */
   const call = async (method, params, { agent, signal }) => {
     // Without a session, the sidecar would take the caller for the user.
@@ -19,46 +26,79 @@ export function registerToolbox(ctx, { tools, commands }, sidecar, sessions, tel
     const live = sessions.of(agent.session)
     const { text, todos } = await sidecar.demand(method, { ...params, _meta: live.meta }, signal)
     if (todos) live.pushTodos(todos)
+    if (asksForTaskPanel(method, params)) live.lastSummons = ++sessions.summons
     return text
   }
-
-  /** Another plugin may have taken the name. @type {(name: string, register: () => void) => void} */
+  /** Another plugin may have taken the name. @type {<T>(name: string, register: () => T) => T | undefined} */
   const attempt = (name, register) => {
     try {
-      register()
+      return register()
     } catch (error) {
       tell(`${name} could not be registered: ${messageOf(error)}`)
     }
   }
 
-  for (const { name, description, parameters } of tools) {
-    attempt(name, () =>
-      ctx.tools.register({
-        name,
-        description,
-        parameters,
-        output: { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] },
-        execute: (given, execution) => call(name, given, execution),
-      }),
-    )
-  }
-
-  // Not every profile has commands.
-  ctx.inject(['commands'], (scope) => {
-    for (const { name, description, hint } of commands) {
-      attempt(`/${name}`, () =>
-        scope.commands.register({
+  /** @param {Toolbox['tools']} tools */
+  const offer = (tools) => {
+    for (const [name, unregister] of registered) {
+      if (tools.some((tool) => tool.name === name)) continue
+      unregister?.()
+      registered.delete(name)
+      changes++
+    }
+    for (const { name, description, parameters } of tools.filter((tool) => !registered.has(tool.name))) {
+      const register = () =>
+        ctx.tools.register({
           name,
           description,
-          // Without a hint, a line with arguments is not taken for the command.
-          input: { hint: hint || 'no arguments' },
-          handler: (typed) =>
-            call('host/command', { name, input: typed.rawInput.trim() }, typed).then(
-              (text) => ({ kind: 'success', text }),
-              (error) => ({ kind: 'error', text: messageOf(error) }),
-            ),
-        }),
-      )
+          parameters,
+          output: { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] },
+          execute: (given, execution) => call(name, given, execution),
+        })
+      registered.set(name, attempt(name, register))
+      changes++
     }
-  })
+  }
+
+  // The host has listed its tools before any listener runs, so after a change it must assemble again.
+  ctx.on(
+    'system-prompt/assemble',
+    async (_, turn, next) => {
+      const listed = changes
+      const toolbox = turn.agent && !config.toolset && (await sidecar.consult('host/tools', {}, turn.signal))
+      if (toolbox) offer(toolbox.tools)
+      return (changes !== listed && ctx.get('systemPrompt')?.assemble(turn)) || next()
+    },
+    { prepend: true },
+  )
+
+  return ({ tools, commands }) => {
+    offer(tools)
+    // Not every profile has commands.
+    ctx.inject(['commands'], (scope) => {
+      for (const { name, description, hint } of commands) {
+        attempt(`/${name}`, () =>
+          scope.commands.register({
+            name,
+            description,
+            // Without a hint, a line with arguments is not taken for the command.
+            input: { hint: hint || 'no arguments' },
+            handler: (typed) =>
+              call('host/command', { name, input: typed.rawInput.trim() }, typed).then(
+                (text) => ({ kind: 'success', text }),
+                (error) => ({ kind: 'error', text: messageOf(error) }),
+              ),
+          }),
+        )
+      }
+    })
+  }
+}
+
+/**
+ * @param {string} method
+ * @param {{name?: string, action?: string}} params
+ */
+function asksForTaskPanel(method, { name, action }) {
+  return method === 'host/command' ? name === 'task' || name === 'tasks' : method === 'manage_task' && action === 'show'
 }

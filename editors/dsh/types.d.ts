@@ -53,7 +53,27 @@ export interface Host {
   on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): void
   effect(setUp: () => () => Promise<void>): void
   inject(services: ['commands'], use: (scope: { commands: { register(command: Command): void } }) => void): void
-  tools: { register(tool: Tool): void }
+  inject(services: ['connection'], use: (scope: { connection: { rpc: Channels } }) => void): void
+  inject(
+    services: ['settings'],
+    use: (scope: { settings: { register(name: string, schema: object): void } }) => void,
+  ): void
+  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
+  tools: { register(tool: Tool): () => void }
+}
+
+interface Services {
+  sessions: { get(id: string): Session | undefined }
+  sessionPersistence: { list(): Promise<{ id: string; cwd?: string }[]> }
+  systemPrompt: { assemble(turn: Partial<Turn>): Promise<Assembly> }
+}
+
+interface Channels {
+  handle(
+    channel: string,
+    answer: (endpoint: string, payload: unknown) => Promise<{ ok: true; value: object }>,
+    options: { authority: 'loopback' },
+  ): void
 }
 
 interface SessionEvent {

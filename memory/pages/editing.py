@@ -1,4 +1,4 @@
-"""`edit_memory_page`."""
+"""`edit_memory_page` and `panel/save_page`."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +9,8 @@ from postil.memory.pages.index import is_searched
 from postil.memory.pages.shelves import folder_of, read_page, shown, subject_of
 from postil.memory.screening import refuse_secrets
 from postil.protocol.errors import BadPagePath, BadParams, Conflict, Forbidden, NotFound
-from postil.protocol.methods.pages import EditPage, PageResult
+from postil.protocol.methods.pages import EditPage, PageResult, PageScope
+from postil.protocol.methods.panel import SavePage
 from postil.protocol.secrets import redact, secret_kind
 from postil.protocol.text import one_line, pack
 from postil.store.pages import PageFolder
@@ -27,17 +28,30 @@ class _Change(NamedTuple):
 def edit_memory_page(call: Call, params: EditPage) -> PageResult:
     if params.command == "view":
         return _view(call, params)
-    if params.scope == "global" and call.author != "user":
+    return _make(call, params.scope, params.command, lambda folder: _COMMANDS[params.command](folder, params))
+
+
+def save_page(call: Call, params: SavePage) -> PageResult:
+    def whole(folder: PageFolder) -> _Change:
+        if read_page(folder, params.path, params.scope).text != params.was:
+            raise Conflict(f"{params.path!r} has changed since you opened it. Look at it again first.")
+        return _rewrite(folder, params.path, params.was, params.text)
+
+    return _make(call, params.scope, "edit", whole)
+
+
+def _make(call: Call, scope: PageScope, action: str, plan: Callable[[PageFolder], _Change]) -> PageResult:
+    if scope == "global" and call.author != "user":
         raise Forbidden("Global pages are the user's to edit. Write a project page, or tell the user.")
     notebook = call.project.notebook
-    shelf = notebook.global_shelf if params.scope == "global" else notebook.made()[0]
-    folder = folder_of(call, params.scope)
+    shelf = notebook.global_shelf if scope == "global" else notebook.made()[0]
+    folder = folder_of(call, scope)
     assert folder
     # The shelf's lock keeps two processes from editing one page at once, and its history keeps the earlier text.
     with shelf.writing() as writer:
-        change = _COMMANDS[params.command](folder, params)
+        change = plan(folder)
         writer.record(
-            call.event(params.command, subject_of(path), change.report, text and redact(text))
+            call.event(action, subject_of(path), change.report, text and redact(text))
             for path, text in change.earlier.items()
         )
         change.apply()

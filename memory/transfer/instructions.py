@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from textwrap import indent
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ from postil.protocol.stored.notes import Kind, Note, RuleKind
 from postil.protocol.text import one_line
 
 MAX_ENTRIES = 1000
+_SUFFIXES = (".md", ".markdown", ".mdc", ".txt")
 _PARSER = MarkdownIt("commonmark").disable("inline")
 _LISTS = ("bullet_list", "ordered_list")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n[\w-]+ *:.*?\n---[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -57,8 +58,16 @@ class _Section:
     blocks: list[SyntaxTreeNode] = field(default_factory=list)
 
 
+def is_named_so(path: PurePath) -> bool:
+    return path.suffix.lower() in _SUFFIXES or path.name.lower().endswith("rules")
+
+
 def read(haul: Haul, path: Path) -> None:
-    entries = [entry for section in _sections(decode(path.read_bytes())) for entry in _entries(section)]
+    read_content(haul, path, path.read_bytes())
+
+
+def read_content(haul: Haul, path: PurePath, content: bytes) -> None:
+    entries = [entry for section in _sections(decode(content)) for entry in _entries(section)]
     if len(entries) > MAX_ENTRIES:
         raise OverLimit(f"{path} has {len(entries):,} entries, and the limit is {MAX_ENTRIES:,}. Split the file.")
     for entry in entries:

@@ -12,7 +12,6 @@ from postil.memory.transfer.plugins import categories, conclusions, insights, ma
 from postil.protocol.errors import NotFound, Unreadable
 
 _NOT_ENTERED = {".git", "node_modules", "__pycache__", ".venv", "venv", ".tox", ".cache"}
-_INSTRUCTIONS = (".md", ".markdown", ".mdc", ".txt")
 _PROJECT_FILES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "src")
 
 
@@ -136,7 +135,7 @@ def _file(path: Path) -> Found:
         return Found(insights.PLUGIN, path, insights.read_global)
     if conclusions.is_record(path.name):
         return Found(conclusions.PLUGIN, path, conclusions.read)
-    if path.suffix.lower() in _INSTRUCTIONS or path.name.lower().endswith("rules"):
+    if instructions.is_named_so(path):
         return Found("instructions", path, instructions.read)
     with path.open("rb") as file:
         if file.read(12)[8:] == b"DUCK" or path.suffix.lower() in (".db", ".duckdb"):

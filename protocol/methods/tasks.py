@@ -11,7 +11,10 @@ from postil.protocol.stored.tasks import Step, Task
 class ManageTask(Params):
     action: Annotated[
         Literal["list", "select", "rename", "archive", "show", "unbind"],
-        Meta(description="select resumes a task by `id` or exact `title`, or starts one with a new title."),
+        Meta(
+            description="select resumes a task by `id` or exact `title`, or starts one with a new title. "
+            "show also opens the user's task panel, if there is one."
+        ),
     ]
     id: Annotated[str | None, Meta(description="The session's own task by default.")] = None
     title: Annotated[str, Meta(max_length=200, description="With `id`, the task's new title.")] | None = None

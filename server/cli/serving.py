@@ -1,4 +1,4 @@
-"""`postil serve` and `postil mcp`."""
+"""`postil serve`, `mcp` and `panel`."""
 
 import gc
 import os
@@ -31,3 +31,12 @@ def mcp(arguments: Namespace) -> None:
 
     folder = arguments.folder if arguments.folder != "." else os.environ.get("CLAUDE_PROJECT_DIR") or "."
     server.serve(Memory(Home.of(os.environ), ParserPool(), watch), os.path.abspath(folder), parent)
+
+
+def panel(arguments: Namespace) -> None:
+    from postil.server.cli.shell import Shell
+    from postil.server.http import serve as server
+    from postil.server.watcher import watch
+
+    with Shell(arguments, watch=watch) as shell:
+        server.serve(shell.memory, shell.root, arguments.port, opens_browser=not arguments.no_open)

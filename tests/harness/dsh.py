@@ -113,7 +113,7 @@ class Web:
 
     def __init__(self, harness, url, log):
         self._harness = harness
-        self._url = url
+        self.url = url
         self._log = log
 
     @property
@@ -139,10 +139,21 @@ class Web:
         events = [entry["event"] for entry in self.call("session.history", sessionId=session)["events"]]
         return [event["data"] for event in events if event["type"] == type]
 
+    def session_in_workspace(self):
+        """Only such a session is listed in the page."""
+        workspace = self.call("workspace.create", path=str(self._harness.project))["workspace"]
+        return self.call("session.create", workspaceId=workspace["workspaceId"])["sessionId"]
+
+    def panel(self, session, method, /, **params):
+        return self._post("postil", "call", {"session": session, "method": method, "params": params})
+
     def call(self, method, **payload):
+        return self._post("api", method, payload)
+
+    def _post(self, channel, method, payload):
         body = {"type": "client-request", "rpcId": "1", "method": method, "payload": payload}
         headers = {"content-type": "application/json"}
-        request = urllib.request.Request(f"{self._url}/api/{method}", json.dumps(body).encode(), headers)
+        request = urllib.request.Request(f"{self.url}/{channel}/{method}", json.dumps(body).encode(), headers)
         without_proxies = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with without_proxies.open(request, timeout=PATIENCE) as response:
             result = json.load(response)["result"]

@@ -27,6 +27,8 @@ def methods():
     yield "# Methods\n\n[The protocol](protocol.md) describes the transport, `_meta` and errors.\n"
     shapes = {}
     for operation in OPERATIONS.values():
+        if operation.name.startswith("panel/"):  # They are not public.
+            continue
         only_full = " In the `full` toolset." * (operation.toolset == "full")
         yield f"## `{operation.name}`\n\n{operation.description}\n\n{AUDIENCES[operation.audience]}{only_full}\n"
         if fields := inspect.type_info(operation.params).fields:

@@ -47,6 +47,10 @@ def build_parser() -> ArgumentParser:
 
     add_note_commands(commands)
 
+    panel = command(commands, "panel", "serving:panel", "See and correct the memory in a browser.", json=False)
+    panel.add_argument("--port", type=int, default=0, metavar="N", help="on 127.0.0.1; any free one by default")
+    panel.add_argument("--no-open", action="store_true", help="only print the address")
+
     move_in = command(commands, "import", "transfer:move_in", "Import a plugin's store, an export or instructions.")
     move_in.add_argument("path", nargs="?", metavar="PATH", help="by default, every plugin store of this project")
     move_in.add_argument("--dry-run", action="store_true", help="report what would be imported, and write nothing")

@@ -1,0 +1,138 @@
+// One project's memory: its header, its tabs, and the view that is chosen.
+
+import { type ComponentChildren, Fragment } from 'preact'
+import { useEffect, useState } from 'preact/hooks'
+import { useQuery } from './core/backend'
+import { formatCount, type Phrase, t } from './core/language'
+import { Boundary } from './core/mount'
+import { PanelContext, usePanel } from './core/panel'
+import { Badge, Button, Copyable, chooseByKey } from './parts/controls'
+import { Loaded, Problem } from './parts/states'
+import { CodeSearch } from './views/code'
+import { Indexing } from './views/indexing'
+import { embeddingsOf } from './views/layers'
+import { Notes } from './views/notes'
+import { Pages } from './views/pages'
+import { Recalls } from './views/recalls'
+import { Review } from './views/review'
+import { Rules } from './views/rules'
+import { Sessions } from './views/sessions'
+import { Settings } from './views/settings'
+import { Transfer } from './views/transfer'
+
+const VIEWS = {
+  Notes: (opened?: string) => <Notes opened={opened} />,
+  'Needs review': () => <Review />,
+  Rules: () => <Rules />,
+  Pages: () => <Pages />,
+  Sessions: () => <Sessions />,
+  'Recall log': () => <Recalls />,
+  Code: () => <CodeSearch />,
+  Index: () => <Indexing />,
+  'Import and export': () => <Transfer />,
+  Settings: () => <Settings />,
+} satisfies Partial<Record<Phrase, unknown>>
+type Tab = keyof typeof VIEWS
+
+const NEWS_MS = 5000
+const NEWS_MS_PER_CHARACTER = 60
+
+/** `extras` go in the header: what a host would otherwise provide, such as the choice of theme. */
+export function App({ extras }: { extras?: ComponentChildren }) {
+  const query = useQuery('panel/overview', {})
+  const status = useQuery('memory_status', { limit: 0 }).data
+  const [place, setPlace] = useState<{ tab: Tab; opened?: string }>({ tab: 'Notes' })
+  const [dialog, showDialog] = useState<ComponentChildren>(null)
+  const [news, setNews] = useState<{ text: string }>()
+  useEffect(() => {
+    const timer = news && setTimeout(() => setNews(undefined), NEWS_MS + news.text.length * NEWS_MS_PER_CHARACTER)
+    return () => clearTimeout(timer)
+  }, [news])
+
+  const { data: overview, failure } = query
+  if (!overview) {
+    return (
+      <div class="panel stack">
+        <Loaded query={query}>{() => null}</Loaded>
+      </div>
+    )
+  }
+  const showNote = (opened: string) => setPlace({ tab: 'Notes', opened })
+  const announce = (text: string) => setNews({ text })
+  return (
+    <PanelContext.Provider value={{ overview, status, showDialog, showNote, announce }}>
+      <div class="panel stack">
+        <Header extras={extras} />
+        <Tabs chosen={place.tab} onChoose={(tab) => setPlace({ tab })} />
+        <Problem failure={failure} />
+        {Object.entries(overview.problems).map(([path, why]) => (
+          <p key={path} class="notice warn">
+            {t('The shared note {path} is left out: {why}', { path, why })}
+          </p>
+        ))}
+        <div class="stack" role="tabpanel" aria-label={t(place.tab)}>
+          <Boundary key={`${place.tab} ${place.opened}`}>{VIEWS[place.tab](place.opened)}</Boundary>
+        </div>
+        <Fragment key="dialog">{dialog}</Fragment>
+        <div class="news" role="status">
+          {news && (
+            <div class="row">
+              <span>{news.text}</span>
+              <Button label="Close" tone="link" onClick={() => setNews(undefined)} />
+            </div>
+          )}
+        </div>
+      </div>
+    </PanelContext.Provider>
+  )
+}
+
+function Header({ extras }: { extras?: ComponentChildren }) {
+  const { overview, status } = usePanel()
+  const counts: [Phrase, number | undefined][] = [
+    ['Notes', overview.notes],
+    ['Rules', overview.rules],
+    ['Files', status?.totals.files],
+    ['Vectors', status && (embeddingsOf(status)?.done ?? 0)],
+  ]
+  return (
+    <header class="masthead">
+      <div class="stack tight">
+        <h1 title={overview.root}>{overview.root.split(/[\\/]/).at(-1)}</h1>
+        <small class="row">
+          {t(overview.store ? 'Stored in' : 'Nothing is stored for this project yet.')}
+          {overview.store && <Copyable text={overview.store} />}
+        </small>
+      </div>
+      <ul class="counts">
+        {counts.map(([label, count]) => (
+          <li key={label}>
+            <strong>{count === undefined ? '–' : formatCount(count)}</strong> <small>{t(label)}</small>
+          </li>
+        ))}
+      </ul>
+      {extras}
+    </header>
+  )
+}
+
+function Tabs({ chosen, onChoose }: { chosen: Tab; onChoose(tab: Tab): void }) {
+  const { doubtful, undecided } = usePanel().overview
+  const waiting = doubtful.total + undecided.total
+  return (
+    <div class="tabs" role="tablist" onKeyDown={(event) => chooseByKey(event, 'ArrowLeft', 'ArrowRight')}>
+      {(Object.keys(VIEWS) as Tab[]).map((tab) => (
+        <button
+          key={tab}
+          type="button"
+          role="tab"
+          aria-selected={tab === chosen}
+          tabIndex={tab === chosen ? 0 : -1}
+          onClick={() => onChoose(tab)}
+        >
+          {t(tab)} {tab === 'Needs review' && waiting > 0 && <Badge tone="warn">{formatCount(waiting)}</Badge>}
+        </button>
+      ))}
+    </div>
+  )
+}

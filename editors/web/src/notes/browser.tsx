@@ -1,0 +1,85 @@
+// A page of notes or rules, beside the one that is chosen.
+
+import type { ComponentChildren } from 'preact'
+import { useEffect, useState } from 'preact/hooks'
+import { useQuery } from '../core/backend'
+import { type Phrase, t } from '../core/language'
+import type { Params } from '../core/methods'
+import { usePanel } from '../core/panel'
+import { Button } from '../parts/controls'
+import { Loaded } from '../parts/states'
+import { NoteCard } from './card'
+import { NoteList } from './summary'
+
+const PAGE = 50
+
+interface Props {
+  label: Phrase
+  search: Params<'query_memory'>
+  empty: ComponentChildren
+  /** It stays open when a change takes it out of the list, so that the change can be undone. */
+  chosen?: string
+  onChoose(id?: string): void
+}
+
+export function NoteBrowser({ label, search, empty, chosen, onChoose }: Props) {
+  const { overview } = usePanel()
+  const asked = JSON.stringify(search)
+  const [paging, setPaging] = useState({ asked, offset: 0 })
+  const offset = paging.asked === asked ? paging.offset : 0
+  useEffect(() => setPaging({ asked, offset: 0 }), [asked])
+  // One more than a page tells whether a search, which has no total, goes on.
+  const query = useQuery('query_memory', { ...search, offset, limit: PAGE + 1 }, overview.stamp)
+  const found = query.data?.hits.filter((hit) => hit.type === 'note') ?? []
+  const notes = found.slice(0, PAGE)
+  const first = notes[0]?.id
+  // Only a new answer fills an empty choice, since the last one may list a note that has just been deleted.
+  useEffect(() => {
+    if (!chosen && first) onChoose(first)
+  }, [query.data])
+
+  const range = { first: offset + 1, last: offset + notes.length, total: query.data?.total ?? 0 }
+  return (
+    <Loaded query={query}>
+      {() =>
+        notes.length === 0 && offset === 0 && !chosen ? (
+          empty
+        ) : (
+          <div class="split">
+            <div class="stack tight">
+              {notes.length ? (
+                <NoteList
+                  key={`${asked} ${offset}`}
+                  label={t(label)}
+                  notes={notes}
+                  chosen={chosen}
+                  onChoose={onChoose}
+                />
+              ) : (
+                empty
+              )}
+              {(offset > 0 || found.length > PAGE) && (
+                <div class="row spread">
+                  <Button
+                    label="Previous"
+                    disabled={offset === 0}
+                    onClick={() => setPaging({ asked, offset: offset - PAGE })}
+                  />
+                  {notes.length > 0 && (
+                    <small>{t(range.total ? '{first}–{last} of {total}' : '{first}–{last}', range)}</small>
+                  )}
+                  <Button
+                    label="Next"
+                    disabled={found.length <= PAGE}
+                    onClick={() => setPaging({ asked, offset: offset + PAGE })}
+                  />
+                </div>
+              )}
+            </div>
+            {chosen && <NoteCard key={chosen} id={chosen} onDeleted={() => onChoose(undefined)} />}
+          </div>
+        )
+      }
+    </Loaded>
+  )
+}

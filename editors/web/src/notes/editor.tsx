@@ -1,0 +1,188 @@
+// The form for a new note or rule, and for an edit.
+
+import { useState } from 'preact/hooks'
+import { type Call, Failure } from '../core/backend'
+import { type Phrase, t } from '../core/language'
+import { BASES, HYPOTHESIS_STATES, KINDS, type NoteDetail, OUTCOMES, RULE_KINDS, SCOPES } from '../core/notes'
+import { usePanel } from '../core/panel'
+import { Choice, named, TextField } from '../parts/controls'
+import { FormDialog } from '../parts/dialogs'
+import { Content } from './content'
+import { changedFields, type Draft, draftOf } from './draft'
+import { Rows } from './rows'
+import { Badges } from './summary'
+
+interface Props {
+  /** As it was when the form opened. With none, the note is new. */
+  detail?: NoteDetail
+  isRule?: boolean
+  /** Saving also says that the note holds for the code as it is now. */
+  confirms?: boolean
+  onCreated?(id: string): void
+}
+
+export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confirms, onCreated }: Props) {
+  const { overview, announce } = usePanel()
+  const [start] = useState(() => draftOf(detail?.note))
+  const [draft, setDraft] = useState(start)
+  const [scope, setScope] = useState('project')
+  const [task, setTask] = useState(Object.keys(overview.tasks).at(-1) ?? '')
+  const [newer, setNewer] = useState<NoteDetail>()
+  const fields = changedFields(start, draft)
+  const isDirty = Object.keys(fields).length > 0
+  const bind: Bind = (name) => ({
+    value: draft[name],
+    onChange: (value) => setDraft((old) => ({ ...old, [name]: value })),
+  })
+
+  const create = async (call: Call) => {
+    const place = { scope, task: scope === 'task' ? task : undefined }
+    const saved = await (isRule
+      ? call('add_rule', { kind: draft.rule, text: draft.body })
+      : call('remember', { ...fields, title: draft.title, body: draft.body, ...place }))
+    const remarks = [
+      t(saved.action === 'created' ? 'Saved.' : 'It was known already, so that note was kept up to date.'),
+    ]
+    if (saved.archived.length)
+      remarks.push(t('Archived to stay within your cap: {list}', { list: saved.archived.join(', ') }))
+    announce(remarks.join(' '))
+    onCreated?.(saved.id)
+  }
+  const edit = async (call: Call, { note: { id }, version: seen }: NoteDetail) => {
+    try {
+      const { version } = isDirty
+        ? await call('panel/revise', { version: seen, change: { ...fields, id, action: 'edit' } })
+        : { version: seen }
+      if (confirms) await call('panel/revise', { version, change: { id, action: 'confirm' } })
+      announce(t('Saved.'))
+    } catch (error) {
+      const now = Failure.of(error).code === 'CONFLICT' && (await call('panel/note', { id }))
+      if (now && now.version !== seen) setNewer(now)
+      throw error
+    }
+  }
+
+  return (
+    <FormDialog
+      title={isRule ? (detail ? 'Edit the rule' : 'New rule') : detail ? 'Edit the note' : 'New note'}
+      submit={confirms ? 'Save and confirm' : 'Save'}
+      isDirty={isDirty}
+      onSubmit={(call) => (detail ? edit(call, newer ?? detail) : create(call))}
+      newer={
+        newer && (
+          <div class="stack tight">
+            <b>{newer.note.title}</b>
+            <Badges note={newer.note} />
+            <Content note={newer.note} />
+          </div>
+        )
+      }
+    >
+      {isRule ? (
+        <>
+          <TextField label="Rule" rows={4} required {...bind('body')} />
+          <Choice label="Kind" options={named(RULE_KINDS)} {...bind('rule')} />
+        </>
+      ) : (
+        <>
+          <TextField label="Title" required {...bind('title')} />
+          <TextField label="Text" rows={5} required={draft.steps.length === 0} {...bind('body')} />
+          <div class="columns narrow">
+            <Choice label="Kind" options={named(KINDS)} {...bind('kind')} />
+            <Choice label="Basis" options={named(BASES)} {...bind('basis')} />
+            <Choice label="Priority" options={['0', '1', '2', '3'].map((n) => [n, n])} {...bind('priority')} />
+            {detail ? (
+              <TextField label="Expires" date {...bind('expiry')} />
+            ) : (
+              <Choice label="Scope" value={scope} options={named(SCOPES.slice(task ? 0 : 1))} onChange={setScope} />
+            )}
+          </div>
+          {scope === 'task' && (
+            <Choice label="Task" value={task} options={Object.entries(overview.tasks)} onChange={setTask} />
+          )}
+          <Particulars bind={bind} />
+        </>
+      )}
+    </FormDialog>
+  )
+}
+
+type Bind = <Name extends keyof Draft>(name: Name) => { value: Draft[Name]; onChange(value: Draft[Name]): void }
+
+function Particulars({ bind }: { bind: Bind }) {
+  const rows = <Name extends keyof Draft>(name: Name) => ({ rows: bind(name).value, onChange: bind(name).onChange })
+  const sentences = (label: Phrase, name: 'steps' | 'symptoms' | 'changes' | 'constraints') => (
+    <Rows label={label} blank={{ text: '' }} columns={[['text', 'Wording']]} {...rows(name)} />
+  )
+  return (
+    <>
+      <div class="columns">
+        <TextField
+          label="Files"
+          rows={2}
+          code
+          hint="One a line: a.py, or a.py:42 for the symbol there."
+          {...bind('files')}
+        />
+        <TextField label="Symbols" rows={2} code hint="One a line." {...bind('symbols')} />
+        <TextField label="Tags" rows={2} hint="One a line." {...bind('tags')} />
+      </div>
+      {sentences('Steps', 'steps')}
+      <details>
+        <summary>{t('Evidence')}</summary>
+        <div class="stack">
+          {sentences('Symptoms', 'symptoms')}
+          <Rows
+            label="Facts"
+            blank={{ statement: '' }}
+            columns={[
+              ['statement', 'Statement'],
+              ['source', 'Source'],
+            ]}
+            {...rows('facts')}
+          />
+          <Rows
+            label="Hypotheses"
+            blank={{ statement: '' }}
+            columns={[
+              ['statement', 'Statement'],
+              ['status', 'Status', HYPOTHESIS_STATES],
+            ]}
+            {...rows('hypotheses')}
+          />
+          <Rows
+            label="Attempts"
+            blank={{ action: '', outcome: 'failed' }}
+            columns={[
+              ['action', 'What was tried'],
+              ['outcome', 'Outcome', OUTCOMES],
+              ['why', 'Why'],
+            ]}
+            {...rows('attempts')}
+          />
+          {sentences('Changes', 'changes')}
+          {sentences('Constraints', 'constraints')}
+          <TextField label="Verified by" rows={1} hint="A verified note needs this." {...bind('verification')} />
+        </div>
+      </details>
+      <details>
+        <summary>{t('Trigger')}</summary>
+        <div class="stack">
+          <small>{t('Any “on” shows the note unasked, if every limit below it passes. One entry a line.')}</small>
+          <div class="columns">
+            <TextField label="On operations" rows={2} code hint="Such as git-push or deploy." {...bind('ops')} />
+            <TextField label="On writes to" rows={2} code hint="Such as migrations/**." {...bind('writes')} />
+            <TextField label="On phrases" rows={2} hint="In your own words." {...bind('intents')} />
+          </div>
+          <div class="columns narrow">
+            <TextField label="Only in paths" rows={1} code {...bind('paths')} />
+            <TextField label="Not in paths" rows={1} code {...bind('notPaths')} />
+            <TextField label="Only for hosts" rows={1} code {...bind('hosts')} />
+            <TextField label="Only with project tags" rows={1} code {...bind('projectTags')} />
+          </div>
+          <TextField label="Prevents" rows={1} {...bind('prevents')} />
+        </div>
+      </details>
+    </>
+  )
+}

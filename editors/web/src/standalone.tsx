@@ -1,0 +1,70 @@
+// The page that `postil panel` serves.
+
+import { App } from './app'
+import { Backend, type Transport } from './core/backend'
+import { mount } from './core/mount'
+import { onPreferenceChange, preference } from './core/preferences'
+import { Choice, named } from './parts/controls'
+
+const theme = preference('theme', ['system', 'light', 'dark'])
+const language = preference('language', navigator.language.startsWith('zh') ? ['zh-CN', 'en'] : ['en', 'zh-CN'])
+let token = ''
+
+/** The token leaves the address bar, and is kept for this tab only so that a reload works. */
+function takeToken() {
+  token = new URLSearchParams(location.hash.slice(1)).get('token') ?? token
+  try {
+    token ||= sessionStorage.getItem('postil.token') ?? ''
+    sessionStorage.setItem('postil.token', token)
+    history.replaceState(null, '', location.pathname)
+  } catch {
+    // Where storage is refused, it has to stay in the address.
+  }
+}
+
+const transport: Transport = async (method, params) => {
+  const response = await fetch('rpc', {
+    method: 'POST',
+    headers: { Authorization: `Bearer ${encodeURIComponent(token)}`, 'Content-Type': 'application/json' },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }),
+  })
+  return response.json()
+}
+
+function applyPreferences() {
+  document.documentElement.lang = language.get()
+  document.documentElement.dataset.theme = theme.get()
+}
+
+function Preferences() {
+  return (
+    <div class="row preferences">
+      <Choice label="Theme" options={named(theme.choices)} value={theme.get()} onChange={theme.set} />
+      <Choice
+        label="Language"
+        options={[
+          ['en', 'English'],
+          ['zh-CN', '中文'],
+        ]}
+        value={language.get()}
+        onChange={language.set}
+      />
+    </div>
+  )
+}
+
+takeToken()
+applyPreferences()
+addEventListener('hashchange', takeToken)
+onPreferenceChange(applyPreferences)
+addEventListener('keydown', (event) => {
+  const search = document.querySelector<HTMLElement>('[type=search]')
+  if (event.key !== '/' || !search || (event.target as Element).matches('input, textarea, select')) return
+  event.preventDefault()
+  search.focus()
+})
+mount(document.querySelector('main') ?? document.body, () => (
+  <Backend transport={transport}>
+    <App extras={<Preferences />} />
+  </Backend>
+))

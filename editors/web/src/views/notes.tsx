@@ -1,0 +1,55 @@
+// Searching and filtering the notes.
+
+import { useState } from 'preact/hooks'
+import { type Phrase, t } from '../core/language'
+import { ANCHOR_STATES, KINDS, SCOPES, STATUSES } from '../core/notes'
+import { usePanel } from '../core/panel'
+import { NoteBrowser } from '../notes/browser'
+import { NoteEditor } from '../notes/editor'
+import { Button, Choice, named, SearchBox } from '../parts/controls'
+import { Empty } from '../parts/states'
+import { SearchMode } from './layers'
+
+const UNFILTERED = { query: '', kind: '', status: 'active', scope: '', anchor_state: '' }
+
+export function Notes({ opened }: { opened?: string }) {
+  const { showDialog } = usePanel()
+  const [filters, setFilters] = useState(UNFILTERED)
+  const [chosen, choose] = useState(opened)
+  const bind = (name: keyof typeof filters) => ({
+    value: filters[name],
+    onChange(value: string) {
+      setFilters((old) => ({ ...old, [name]: value }))
+      choose(undefined)
+    },
+  })
+  const filter = (label: Phrase, name: keyof typeof filters, values: readonly Phrase[], any = '') => (
+    <Choice<string> label={label} options={[[any, t('any')], ...named(values)]} {...bind(name)} />
+  )
+  const given = Object.fromEntries(Object.entries(filters).filter(([, value]) => value))
+  const empty =
+    JSON.stringify(filters) === JSON.stringify(UNFILTERED) ? (
+      <Empty
+        title="No notes yet"
+        hint="Agents save what they learn as they work. You can write a note too, or import AGENTS.md."
+      />
+    ) : (
+      <Empty title="No note matches" hint="Try fewer words, or set a filter to “any”." />
+    )
+  return (
+    <>
+      <div class="row">
+        <SearchBox label="Search notes" {...bind('query')} />
+        <SearchMode />
+        <Button label="New note" tone="primary" onClick={() => showDialog(<NoteEditor onCreated={choose} />)} />
+      </div>
+      <div class="row filters">
+        {filter('Kind', 'kind', KINDS)}
+        {filter('Status', 'status', STATUSES, 'all')}
+        {filter('Scope', 'scope', SCOPES)}
+        {filter('Anchor', 'anchor_state', ANCHOR_STATES)}
+      </div>
+      <NoteBrowser label="Notes" search={{ type: 'note', ...given }} empty={empty} chosen={chosen} onChoose={choose} />
+    </>
+  )
+}

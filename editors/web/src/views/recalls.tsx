@@ -1,0 +1,90 @@
+// What reached a prompt and why, and what did not and why.
+
+import { useState } from 'preact/hooks'
+import { useQuery } from '../core/backend'
+import { formatTime, type Phrase, t, translated } from '../core/language'
+import type { NoteEvent } from '../core/notes'
+import { usePanel } from '../core/panel'
+import { Badge, Button, Choice, named, type Tone } from '../parts/controls'
+import { Empty, Loaded } from '../parts/states'
+
+const BATCH = 100
+const KEPT = 5000
+const OUTCOMES: Record<string, [Phrase, Tone?]> = {
+  recall: ['injected', 'good'],
+  show: ['injected', 'good'],
+  hold: ['held a call', 'warn'],
+  margin: ['title only', 'info'],
+}
+const BLOCKS: Record<string, [title: Phrase, why: Phrase]> = {
+  briefing: ['Briefing', 'A session began, or its history was compacted.'],
+  pages: ['Pages', 'They were new to the session, or had changed.'],
+  'task card': ['Task card', 'The task was new to the session, or had changed.'],
+}
+
+export function Recalls() {
+  const [outcome, setOutcome] = useState('all')
+  const [limit, setLimit] = useState(BATCH)
+  const query = useQuery('panel/recalls', { outcome, limit })
+  return (
+    <>
+      <div class="row filters">
+        <Choice<string>
+          label="Outcome"
+          value={outcome}
+          options={[['all', t('any')], ...named(['shown', 'withheld'])]}
+          onChange={setOutcome}
+        />
+      </div>
+      <Loaded query={query}>
+        {({ events, titles }) =>
+          events.length === 0 ? (
+            <Empty
+              title="Nothing is logged"
+              hint="When a note is put in a prompt, or loses its place there, the reason appears here."
+            />
+          ) : (
+            <>
+              <ul class="entries">
+                {events.map((event, index) => (
+                  <Entry key={index} event={event} title={titles[event.subject]} />
+                ))}
+              </ul>
+              {events.length === limit && limit < KEPT && (
+                <Button label="Show more" onClick={() => setLimit(limit + BATCH)} />
+              )}
+            </>
+          )
+        }
+      </Loaded>
+    </>
+  )
+}
+
+function Entry({ event, title }: { event: NoteEvent; title?: string }) {
+  const { showNote } = usePanel()
+  const [outcome, tone] = OUTCOMES[event.action] ?? ['withheld']
+  const [name, why] = BLOCKS[event.subject] ?? [event.subject, event.reason]
+  const { step, chars } = event.detail
+  return (
+    <li class="stack tight">
+      <div class="row">
+        <Badge tone={tone}>{t(outcome)}</Badge>
+        {title ? (
+          <button type="button" class="link" onClick={() => showNote(event.subject)}>
+            {title}
+          </button>
+        ) : (
+          <strong>{translated(name)}</strong>
+        )}
+      </div>
+      <p>{t('Why: {reason}', { reason: translated(why) })}</p>
+      <small class="row">
+        <span>{formatTime(event.at)}</span>
+        {step !== undefined && <span>{t('Step {step}', { step })}</span>}
+        {chars !== undefined && <span>{t('{count} characters', { count: chars })}</span>}
+        <code>{event.session}</code>
+      </small>
+    </li>
+  )
+}

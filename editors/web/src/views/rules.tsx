@@ -1,0 +1,52 @@
+// The rules, and the text that the model is given of them.
+
+import { useState } from 'preact/hooks'
+import { t } from '../core/language'
+import { usePanel } from '../core/panel'
+import { NoteBrowser } from '../notes/browser'
+import { NoteEditor } from '../notes/editor'
+import { Button, Choice, named } from '../parts/controls'
+import { Empty } from '../parts/states'
+
+export function Rules() {
+  const { overview, showDialog } = usePanel()
+  const [status, setStatus] = useState('active')
+  const [chosen, choose] = useState<string>()
+  const filter = (value: string) => {
+    setStatus(value)
+    choose(undefined)
+  }
+  return (
+    <>
+      <div class="row spread filters">
+        <Choice<string>
+          label="Status"
+          value={status}
+          options={[['all', t('any')], ...named(['active', 'archived'])]}
+          onChange={filter}
+        />
+        <Button label="New rule" tone="primary" onClick={() => showDialog(<NoteEditor isRule onCreated={choose} />)} />
+      </div>
+      <NoteBrowser
+        label="Rules"
+        search={{ type: 'rule', status }}
+        empty={
+          <Empty
+            title="No rules here"
+            hint="A rule says what must, or must never, be done. It goes into every request."
+          />
+        }
+        chosen={chosen}
+        onChoose={choose}
+      />
+      <section class="stack tight" aria-label={t('The injected text')}>
+        <h3>{t('The injected text')}</h3>
+        {overview.rules_text ? (
+          <pre class="prose">{overview.rules_text}</pre>
+        ) : (
+          <small>{t('None: no rule is in force, or rules are switched off in the settings.')}</small>
+        )}
+      </section>
+    </>
+  )
+}

@@ -1,0 +1,1 @@
+"""What the panel needs beyond the public operations. Looking is never logged as a read."""

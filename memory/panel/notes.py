@@ -1,0 +1,56 @@
+"""`panel/note` and `panel/revise`."""
+
+from difflib import SequenceMatcher
+
+import msgspec
+from msgspec.structs import replace
+from xxhash import xxh3_64_hexdigest
+
+from postil.memory.call import Call
+from postil.memory.notes.operations.reading import published
+from postil.memory.notes.operations.revising import revise_memory
+from postil.memory.notes.showing import view_of
+from postil.memory.panel.overview import DOUBTFUL_STATES
+from postil.protocol.errors import Conflict
+from postil.protocol.methods.panel import CodeLine, Comparison, NoteDetail, NoteQuery, ReviseSeen
+from postil.protocol.stored.anchors import Location
+from postil.protocol.stored.notes import Note
+
+_MAX_EVENTS = 100
+
+
+def note_detail(call: Call, params: NoteQuery) -> NoteDetail:
+    notebook = call.project.notebook
+    note = notebook.note(params.id)
+    view = view_of(call, note)
+    # Reading the history of a teammate's note would make a store where there is none.
+    history = notebook.history(note)[::-1] if note.scope == "global" or notebook.found() else []
+    comparisons = [
+        _compared(place, *call.look.compare(anchor))
+        for anchor, place in zip(note.anchors, view.anchors, strict=True)
+        if place.state in DOUBTFUL_STATES
+    ]
+    events = [published(event) for event in history[:_MAX_EVENTS]]
+    return NoteDetail(view, _version(note), comparisons, events, len(history) - len(events))
+
+
+def revise_seen(call: Call, params: ReviseSeen) -> NoteDetail:
+    """A revision number is not enough here: a pull rewrites a shared note without counting one."""
+    note = call.project.notebook.note(params.change.id)
+    if _version(note) != params.version:
+        raise Conflict(f"Note {note.id} has changed since you opened it. Look at it again first.")
+    revise_memory(call, replace(params.change, revision=note.revision))
+    return note_detail(call, NoteQuery(note.id))
+
+
+def _version(note: Note) -> str:
+    return xxh3_64_hexdigest(msgspec.json.encode(note))
+
+
+def _compared(place: Location, then: str, now: str) -> Comparison:
+    old, new = (text.split("\n") if text else [] for text in (then, now))
+    comparison = Comparison(place, [], [])
+    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        comparison.before += [CodeLine(line, tag != "equal") for line in old[old_start:old_end]]
+        comparison.now += [CodeLine(line, tag != "equal") for line in new[new_start:new_end]]
+    return comparison

@@ -1,0 +1,57 @@
+"""`panel/settings`."""
+
+import threading
+from collections.abc import Mapping
+from operator import attrgetter
+
+from postil.protocol.calls import checked
+from postil.protocol.errors import BadSettings, Forbidden
+from postil.protocol.methods.panel import ChangeSettings, PanelSettings
+from postil.protocol.settings import Settings
+from postil.protocol.text import one_line
+from postil.store.home import Home, replace_file, settings_encoding
+
+# A browser must never be able to make Postil run a program or send text away.
+_KEYS = (
+    "prompt.rules", "prompt.briefing", "prompt.pages", "prompt.task_card", "prompt.recall", "prompt.margin",
+    "prompt.hold", "agent.remind", "agent.toolset", "notes.match_weight", "notes.recency_weight", "notes.reads_weight",
+    "embeddings.weight", "embeddings.floor",
+)  # fmt: skip
+_WRITING = threading.Lock()
+
+
+def change_settings(home: Home, params: ChangeSettings) -> PanelSettings:
+    if refused := [key for key in params.changes if key not in _KEYS]:
+        raise Forbidden(f"The panel cannot set {one_line(', '.join(refused), 200)}. Edit {home.settings_file}.")
+    if params.changes:
+        with _WRITING:
+            _write(home, params.changes)
+    settings = home.settings()
+    return PanelSettings({key: attrgetter(key)(settings) for key in _KEYS}, str(home.settings_file), str(home.path))
+
+
+def _write(home: Home, changes: Mapping[str, object]) -> None:
+    """The rest of the file stays as the user wrote it."""
+    import tomllib
+
+    import tomlkit
+
+    home.settings()  # A file that is wrong already is refused in its own words.
+    file = home.settings_file.resolve()  # A link into the user's dotfiles stays a link.
+    data = file.read_bytes() if file.exists() else b""
+    encoding = settings_encoding(data)
+    document = tomlkit.parse(data.decode(encoding).replace("\r\n", "\n"))
+    for name, value in changes.items():
+        table, key = name.split(".")
+        checked({table: {key: value}}, Settings, "The settings")
+        document.setdefault(table, tomlkit.table())[key] = value
+    text = tomlkit.dumps(document)
+    try:
+        is_faithful = tomllib.loads(text) == document.unwrap()
+    except tomllib.TOMLDecodeError:
+        is_faithful = False
+    if not is_faithful:
+        raise BadSettings(f"{file} is laid out in a way that the panel cannot edit safely. Make this change by hand.")
+    home.make_folder(home.path)
+    text = text.replace("\n", "\r\n") if b"\r\n" in data.replace(b"\0", b"") else text
+    replace_file(file, text.encode(encoding.removesuffix("-sig")))

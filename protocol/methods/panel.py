@@ -1,0 +1,137 @@
+"""Parameters and results of the `panel/*` operations, which change with the panel and are not public."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from postil.protocol.calls import Params
+from postil.protocol.methods.notes import Revise
+from postil.protocol.methods.pages import PageScope
+from postil.protocol.stored.anchors import Location
+from postil.protocol.stored.notes import Event, NoteView
+from postil.protocol.stored.tasks import Step, Task
+
+MAX_IMPORT_BYTES = 2_000_000
+
+
+class Queue(Struct):
+    total: int
+    first: list[str]
+    """Ids, the most important first."""
+
+
+class Overview(Struct):
+    root: str
+    store: str | None
+    """None until something has been stored."""
+    notes: int
+    rules: int
+    doubtful: Queue
+    """Notes whose code has changed or gone."""
+    undecided: Queue
+    """Drafts, notes proposed as global, and shared notes that await acceptance."""
+    rules_text: str
+    """As it is injected."""
+    tasks: dict[str, str]
+    """Titles by id."""
+    problems: dict[str, str]
+    """Why a shared note is left out, by its path."""
+    stamp: str
+    """Differs whenever a note does, or the place or state of an anchor, or code that is in doubt."""
+
+
+class NoteQuery(Params):
+    id: str
+
+
+class CodeLine(Struct):
+    text: str
+    differs: bool
+
+
+class Comparison(Struct):
+    anchor: Location
+    before: list[CodeLine]
+    now: list[CodeLine]
+
+
+class NoteDetail(Struct):
+    note: NoteView
+    version: str
+    comparisons: list[Comparison]
+    history: list[Event]
+    """The newest first."""
+    earlier_events: int
+    """How many more there are."""
+
+
+class ReviseSeen(Params):
+    version: str
+    change: Revise
+
+
+class SavePage(Params):
+    path: str
+    scope: PageScope
+    was: str
+    """The text that the edit began from."""
+    text: str
+
+
+class RecallQuery(Params):
+    outcome: Literal["all", "shown", "withheld"] = "all"
+    limit: Annotated[int, Meta(ge=1, le=5000)] = 100
+
+
+class RecallLog(Struct):
+    events: list[Event]
+    titles: dict[str, str]
+
+
+class ImportInstructions(Params):
+    name: Annotated[str, Meta(min_length=1, max_length=255)]
+    """Only a label: nothing is opened by it."""
+    content: Annotated[bytes, Meta(max_length=MAX_IMPORT_BYTES)]
+    """In Base64, so that its encoding is told as that of any other file."""
+    dry_run: bool = False
+
+
+class Imported(Struct):
+    notes: int
+    rules: int
+    known: int
+    skipped: list[str]
+
+
+class Export(Params):
+    format: Literal["json", "markdown"] = "json"
+    with_global: bool = False
+
+
+class ChangeSettings(Params):
+    changes: dict[str, Any] = {}
+    """By `table.key`. With none, the settings are only read."""
+
+
+class PanelSettings(Struct):
+    values: dict[str, Any]
+    file: str
+    home: str
+
+
+class TaskChange(Params):
+    session: Annotated[str, Meta(min_length=1, max_length=500)]
+    action: Literal["list", "select", "rename", "archive", "unbind", "steps"] = "list"
+    id: str | None = None
+    title: Annotated[str, Meta(max_length=200)] | None = None
+    steps: Annotated[list[Step], Meta(max_length=500)] = []
+    was: list[Step] = []
+    """The steps that the edit began from."""
+
+
+class TaskBoard(Struct):
+    bound: str | None
+    tasks: list[Task]
+    more: int
+    todos: list[Step] | None = None
+    """If not null, the host replaces its todo list with this."""
