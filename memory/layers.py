@@ -1,6 +1,7 @@
 """The state of the optional layers."""
 
 from postil.memory.call import Call
+from postil.memory.enrichment.types import types_state
 from postil.memory.meaning.backfill import embeddings_state
 from postil.protocol.methods.layers import Layer, LayerName, state_of
 
@@ -10,7 +11,7 @@ def layers_of(call: Call, *, probe: bool = False) -> list[Layer]:
     settings = call.settings
     return [
         embeddings_state(call, probe=probe),
-        _switch(call, "typescript", is_on=settings.typescript.enabled),
+        types_state(call.project.enricher, probe=probe) if settings.typescript.enabled else Layer("typescript", "off"),
         _switch(call, "expansion", is_on=settings.host_model.expansion),
         _switch(call, "reflection", is_on=settings.host_model.reflection),
     ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from postil.extractors.pool import ParserPool
 from postil.memory.anchors.tracker import Tracker
 from postil.memory.indexing.background import Background
 from postil.memory.indexing.indexer import Indexer
+from postil.memory.indexing.plan import Urgency
 from postil.memory.notes.notebook import Notebook
 from postil.memory.pages.index import PageIndex
 from postil.memory.recall.cues import CueIndex
@@ -20,6 +21,7 @@ from postil.store.index.troubles import Troubles
 from postil.store.notes.shelf import Shelf
 
 if TYPE_CHECKING:
+    from postil.memory.enrichment.enricher import Enricher
     from postil.memory.meaning.vectors import ProjectVectors
 
 Watch = Callable[[Indexer], Callable[[], None]]
@@ -47,6 +49,8 @@ class Project:
         """The process lives on, so what is started in the background gets done."""
         self._lock = threading.Lock()
         self._vectors: ProjectVectors | None = None
+        self._enricher: Enricher | None = None
+        self.indexer.on_change = self._enrich
         self._stop_watching = None
         if watch:
             self.indexer.catch_up()
@@ -62,17 +66,29 @@ class Project:
             return self._vectors
 
     @property
+    def enricher(self) -> Enricher:
+        """Nor of this, while `typescript.enabled` is false."""
+        from postil.memory.enrichment.enricher import Enricher
+
+        with self._lock:
+            self._enricher = self._enricher or Enricher(self.indexer, self.troubles, works=self.is_served)
+            return self._enricher
+
+    @property
     def is_idle(self) -> bool:
-        workers = (self.indexer.background, self.tracking, self._vectors)
+        workers = (self.indexer.background, self.tracking, self._vectors, self._enricher)
         return not (self.users or any(worker and worker.busy for worker in workers) or self.indexer.watched())
 
     def close(self) -> None:
         if self._stop_watching:
             self._stop_watching()
-        if self._vectors:
-            self._vectors.close()
-        self.indexer.close()
-        self.notebook.close()
+        for part in (self._vectors, self._enricher, self.indexer, self.notebook):
+            if part:
+                part.close()
+
+    def _enrich(self, paths: Collection[str], urgency: Urgency) -> None:
+        if self.is_served and self.indexer.home.settings().typescript.enabled:
+            self.enricher.wake(paths, urgency)
 
 
 class Projects:

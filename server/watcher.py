@@ -10,6 +10,7 @@ from collections.abc import Callable
 from postil.memory.indexing.admission import shown_name
 from postil.memory.indexing.indexer import Indexer
 from postil.memory.indexing.listing import Targets, ancestors, list_folders
+from postil.memory.indexing.plan import Urgency
 from postil.memory.roots import is_too_wide, relative_to
 from postil.protocol.errors import Cancelled, Refusal
 
@@ -139,7 +140,7 @@ class _Watcher:
     def _update(self, changed: set[str]) -> None:
         covered = Targets(self._indexer.followed())
         known = self._indexer.use(lambda index: index.known(list(changed)))
-        self._indexer.update([path for path in changed if path in known or covered.cover(path)])
+        self._indexer.update([path for path in changed if path in known or covered.cover(path)], Urgency.WATCHED)
 
     def _reconcile(self) -> None:
         started = time.thread_time()

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from postil.protocol.errors import Busy, Refusal, StorageFailed, StoreDamaged
+from postil.store.home import writing
 
 Connection = sqlite3.Connection
 
@@ -111,3 +112,9 @@ class Database:
 
 def _primary_code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def remove_database(path: Path) -> None:
+    with writing(path):
+        for suffix in ("-wal", "-shm", ""):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)

@@ -12,7 +12,7 @@ from postil.extractors.pool import CORES, ParserPool
 from postil.memory.indexing.admission import SECRET_FILE_REASON, Disk, is_secret, is_supported
 from postil.memory.indexing.background import Background, Courteous
 from postil.memory.indexing.listing import Targets, list_files
-from postil.memory.indexing.plan import Plan
+from postil.memory.indexing.plan import Plan, Urgency
 from postil.memory.roots import is_git_root, is_too_wide, is_under
 from postil.protocol.calls import Job
 from postil.protocol.errors import Cancelled, NotFound, Refusal, RootTooWide, StoreDamaged
@@ -46,6 +46,8 @@ class Indexer:
         self.background = Background()
         self.on_growth: Callable[[], None] = lambda: None
         """Called when there may be more folders to watch."""
+        self.on_change: Callable[[Collection[str], Urgency], None] = lambda paths, urgency: None
+        """Called after indexing, with the files if they are few and known."""
         self._path = str(self.folder / FILE_NAME)
         self._lock = threading.RLock()
         self._index: Index | None = None
@@ -134,12 +136,13 @@ class Indexer:
             if self._observed and not waiting:
                 self.background.start(self._drain, PATIENCE_SECONDS)
 
-    def update(self, paths: Collection[str]) -> None:
+    def update(self, paths: Collection[str], urgency: Urgency = Urgency.OBSERVED) -> None:
         """Index these files now, unless they are ignored, and forget those that are gone."""
         known = self.use(lambda index: index.known(list(paths))) if self.exists else {}
         new = [path for path in paths if path not in known and is_supported(path)]
         if admitted := [*known, *filter(set(new).__contains__, list_files(self.root, new))]:
             self._run(lambda index: Plan(admitted, index.known(admitted), False, is_edit=True), self._lifetime)
+            self.on_change(admitted, urgency)
 
     def reconcile(self) -> None:
         """Catch every change to the indexed files, and new files in watched folders."""
@@ -270,6 +273,7 @@ class Indexer:
                 self._scans -= quiet or scanned is not None
         if report.indexed or report.removed or report.skipped:
             self._tidy_soon()
+            self.on_change((), Urgency.BACKFILL)
         return report
 
     def _tidy_soon(self) -> None:

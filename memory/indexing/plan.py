@@ -1,10 +1,17 @@
-"""What one sync is to look at."""
+"""What one sync is to look at, and how much its files are wanted."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from postil.store.index.index import Known
+
+
+class Urgency(IntEnum):
+    OBSERVED = 0
+    WATCHED = 1
+    BACKFILL = 2
 
 
 class Plan(NamedTuple):

@@ -14,9 +14,9 @@ from postil.memory.meaning.embedder import Embedder
 from postil.memory.meaning.model import Vectors
 from postil.memory.meaning.texts import SOURCES, Source, Texts
 from postil.protocol.calls import Job
-from postil.protocol.errors import Cancelled, Refusal, StoreDamaged
+from postil.protocol.errors import Cancelled, Refusal
 from postil.store.index.troubles import Troubles
-from postil.store.index.vectors import VectorFile, remove_vectors
+from postil.store.index.vectors import VectorFile
 
 _PUBLISH_SECONDS = 2
 _FRESH_PATIENCE_SECONDS = 1.0
@@ -36,7 +36,7 @@ class Table(NamedTuple):
 
 class ProjectVectors:
     def __init__(self, indexer: Indexer, troubles: Troubles) -> None:
-        self._indexer, self._troubles = indexer, troubles
+        self._troubles = troubles
         self.lifetime = Job()
         self.embedded = 0
         """How many texts this process has embedded."""
@@ -46,7 +46,7 @@ class ProjectVectors:
         self._wanted: dict[Source, tuple[Embedder, Texts]] = {}
         self._versions: dict[Source, object] = {}
         self._working = {source: threading.Lock() for source in SOURCES}
-        self._file: VectorFile | None = None
+        self._file = VectorFile(indexer.home, indexer.folder)
 
     @property
     def busy(self) -> bool:
@@ -67,17 +67,10 @@ class ProjectVectors:
     def fill(self, source: Source, texts: Texts, embedder: Embedder, job: Job) -> None:
         """Embed what lacks a vector, now. What is done before a failure is kept."""
         with self._working[source]:
-            try:
-                self._fill(source, texts.read(), embedder, job, lambda: False)
-            except StoreDamaged:
-                self._discard()
-                self._fill(source, texts.read(), embedder, job, lambda: False)
+            self._fill(source, texts.read(), embedder, job, lambda: False)
 
     def clear(self) -> None:
-        try:
-            self._open().clear()
-        except StoreDamaged:
-            self._discard()
+        self._file.clear()
         self.tables, self._versions = {}, {}
 
     def close(self) -> None:
@@ -86,8 +79,7 @@ class ProjectVectors:
             # A model that is still running when Python exits would abort the process.
             background.wait_longer(1)
             background.settle()
-        if self._file:
-            self._file.close()
+        self._file.close()
 
     def _catch_up(self, source: Source) -> None:
         with self._working[source]:
@@ -97,9 +89,7 @@ class ProjectVectors:
                 self._fill(source, texts.read(), embedder, self.lifetime, lambda: source in self._wanted)
             except Refusal as refusal:
                 self._versions.pop(source, None)
-                if isinstance(refusal, StoreDamaged):
-                    self._discard()
-                elif not isinstance(refusal, Cancelled):
+                if not isinstance(refusal, Cancelled):
                     self._troubles.report("embeddings", refusal.args[0])
 
     def _fill(
@@ -112,7 +102,7 @@ class ProjectVectors:
     ) -> None:
         digests = {key: _digest(source, text) for key, text in texts.items()}
         distinct = dict(zip(digests.values(), texts.values(), strict=True))
-        file = self._open()
+        file = self._file
         file.prune(source, distinct, _SPARE_SECTIONS if source == "docs" else 0)
         known: dict[int, bytes] = {}
         try:
@@ -139,21 +129,6 @@ class ProjectVectors:
                     break
         finally:
             self.tables[source] = _table(embedder, digests, known)
-
-    def _open(self) -> VectorFile:
-        with self._lock:
-            self.lifetime.stop_if_cancelled()
-            if self._file is None or self._file.is_replaced():
-                self._indexer.home.make_folder(self._indexer.folder)
-                self._file = VectorFile(self._indexer.folder)
-            return self._file
-
-    def _discard(self) -> None:
-        with self._lock:
-            if self._file:
-                self._file.close()
-            self._file = None
-            remove_vectors(self._indexer.folder)
 
 
 def _digest(source: Source, text: str) -> int:

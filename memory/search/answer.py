@@ -142,6 +142,10 @@ def _files(search: _Search) -> Sequence[Hit]:
     hits, current = search_files(indexer, search.query, search.type, count, search.params.explain)
     if closeness and indexer.exists:
         hits = with_meaning(indexer, hits, closeness, search.params.explain)[: search.count]
+    if search.call.settings.typescript.enabled:
+        from postil.memory.enrichment.types import add_types
+
+        add_types(search.call.project.enricher, [hit for hit in hits if isinstance(hit, SymbolHit)])
     if not current:
         search.remarks.append("The index is partial: some files are still being indexed. Ask again shortly.")
     elif not indexer.is_complete():

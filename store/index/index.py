@@ -16,8 +16,8 @@ from postil.protocol.errors import StoreDamaged
 from postil.protocol.extracted.entries import Section
 from postil.protocol.extracted.records import FileRecord, Role
 from postil.ranking.index.packing import FILE_TRAITS
-from postil.store.database import Connection, Database
-from postil.store.home import inode_of, writing
+from postil.store.database import Connection, Database, remove_database
+from postil.store.home import inode_of
 from postil.store.index import segments
 from postil.store.index.postings import Postings
 from postil.store.index.reader import Reader
@@ -185,9 +185,7 @@ class Index:
         replaced = self.is_replaced()
         self.close()
         if not replaced:
-            with writing(self.path):
-                for suffix in ("-wal", "-shm", ""):
-                    Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+            remove_database(self.path)
 
     def close(self) -> None:
         while self._databases:

@@ -3,19 +3,18 @@
 It has a file of its own, so that none of it waits for a sync to the disk.
 """
 
-import threading
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from postil.protocol.errors import Refusal, StoreDamaged
+from postil.protocol.errors import Refusal
 from postil.protocol.logs import lazy_logger
 from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Event
-from postil.store.database import Connection, Database
+from postil.store.database import Connection
+from postil.store.disposable import Disposable
 from postil.store.home import Home, inode_of
 from postil.store.notes.events import select_events
 from postil.store.notes.session_state import SessionState
@@ -39,12 +38,9 @@ T = TypeVar("T")
 
 class Activity:
     def __init__(self, home: Home, folder: Path) -> None:
-        self._home = home
         self._unsaved: dict[str, SessionState] = {}
         self.path = folder / "activity-1.db"
-        self._lock = threading.RLock()
-        self._database: Database | None = None
-        self._inode: int | None = None
+        self._database = Disposable(home, self.path, *_TABLES)
         self._last_failure = ""
 
     def reads(self, notes: Iterable[str]) -> dict[str, int]:
@@ -133,48 +129,26 @@ class Activity:
         self._write(write)
 
     def close(self) -> None:
-        with self._lock:
-            if self._database:
-                self._database.close()
-            self._database = None
+        self._database.close()
 
     def _read(self, action: Callable[[Connection], T], default: T) -> T:
-        with self._lock:
-            try:
-                if inode_of(self.path) is not None:
-                    with self._open().reading() as connection:
-                        return action(connection)
-            except (Refusal, msgspec.DecodeError) as failure:
-                self._give_up(failure)
+        try:
+            return default if inode_of(self.path) is None else self._database.read(action)
+        except Refusal as failure:
+            self._give_up(failure)
         return default
 
     def _write(self, action: Callable[[Connection], object]) -> bool:
         """A failure here must not fail the read or the prompt that it only keeps count of."""
-        with self._lock:
-            try:
-                with self._open().writing() as connection:
-                    action(connection)
-            except Refusal as failure:
-                self._give_up(failure)
-                return False
+        try:
+            self._database.write(action)
+        except Refusal as failure:
+            self._give_up(failure)
+            return False
         return True
 
-    def _open(self) -> Database:
-        if self._database is None or inode_of(self.path) != self._inode:
-            self.close()
-            self._home.make_folder(self.path.parent)
-            self._database = database = Database(self.path, "synchronous=NORMAL", "journal_size_limit=4194304")
-            self._inode = inode_of(self.path)
-            with database.outside_transaction() as connection:
-                for table in _TABLES:
-                    connection.execute(table)
-        return self._database
-
-    def _give_up(self, failure: Exception) -> None:
+    def _give_up(self, failure: Refusal) -> None:
         if str(failure) != self._last_failure:
             _log.warning("Read counts and the recall log are not being kept: %s", failure)
         self._last_failure = str(failure)
         self.close()
-        for suffix in ("-wal", "-shm", "") if isinstance(failure, StoreDamaged | msgspec.DecodeError) else ():
-            with suppress(OSError):
-                Path(f"{self.path}{suffix}").unlink()

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -79,8 +80,12 @@ class _Handler(BaseHTTPRequestHandler):
         endpoint.keys.append(self.headers["Authorization"])
         status, body, *headers = endpoint.answer(request) if self.path == "/v1/embeddings" else (404, "Not found")
         content = (body if isinstance(body, str) else json.dumps(body)).encode()
+        with suppress(ConnectionError):  # The caller has given up.
+            self._send(status, content, dict(*headers))
+
+    def _send(self, status, content, headers):
         self.send_response(status)
-        for name, value in {"Content-Length": len(content), **dict(*headers)}.items():
+        for name, value in {"Content-Length": len(content), **headers}.items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content)

@@ -1,0 +1,1 @@
+"""Types that the TypeScript compiler infers, from a Node.js process."""

@@ -1,0 +1,128 @@
+// What the compiler knows of a file's declarations that their text does not say.
+/** @import TS from 'typescript' */
+/** @import { Project } from './programs.mjs' */
+import { createRequire } from 'node:module'
+import { configsOf, projectOf } from './programs.mjs'
+
+/** @typedef {{compiler: string, root: string, files: string[]}} Request */
+/** @typedef {{line: number, name: string, type?: string, returns?: string, parameters?: string}} Inferred */
+
+const MAX_TYPE_CHARS = 240
+const SAYS_NOTHING = /^(any|unknown)$/
+const require = createRequire(import.meta.url)
+
+/**
+ * Each reply also describes the files that its types may depend on, unless an earlier one has.
+ * @param {Request} request
+ */
+export function* answer({ compiler, root, files }) {
+  /** @type {typeof TS} */
+  const ts = require(compiler)
+  const described = new Set()
+  const configs = configsOf(ts, root, files)
+  /** @type {Project | undefined} */
+  let project
+  for (const [position, file] of files.entries()) {
+    if (!project || configs[position] !== configs[position - 1]) {
+      project = projectOf(
+        ts,
+        configs[position],
+        files.filter((_, other) => configs[other] === configs[position]),
+      )
+    }
+    const source = project.program?.getSourceFile(file)
+    const checker = project.program?.getTypeChecker()
+    const inferred = source && checker ? [...declarationsIn(ts, checker, source, source)] : []
+    /** @type {Record<string, {digest: string, imports: string[]}>} */
+    const inputs = {}
+    for (const queue = [file]; queue.length; ) {
+      const path = /** @type {string} */ (queue.pop())
+      if (described.has(path)) continue
+      described.add(path)
+      const imports = [...importsOf(ts, project, path), `${root}/package.json`].filter((other) => isOurs(root, other))
+      inputs[path] = { digest: project.digest(path), imports }
+      queue.push(...imports)
+    }
+    yield { inferred, inputs }
+  }
+}
+
+/** @type {(root: string, path: string) => boolean} */
+const isOurs = (root, path) => path.startsWith(`${root}/`) && !path.slice(root.length).includes('/node_modules/')
+
+/** @type {(ts: typeof TS, project: Project, path: string) => string[]} */
+function importsOf(ts, { program, configs }, path) {
+  const source = program?.getSourceFile(path)
+  if (!program || !source) return []
+  const found = new Set(configs)
+  for (const { fileName } of source.referencedFiles) found.add(ts.resolveTripleslashReference(fileName, path))
+  for (const { fileName } of ts.preProcessFile(source.text, true, true).importedFiles) {
+    const { resolvedModule } = ts.resolveModuleName(fileName, path, program.getCompilerOptions(), ts.sys)
+    if (resolvedModule) found.add(resolvedModule.resolvedFileName)
+  }
+  return [...found]
+}
+
+/** @type {(ts: typeof TS, checker: TS.TypeChecker, source: TS.SourceFile, node: TS.Node) => Generator<Inferred>} */
+function* declarationsIn(ts, checker, source, node) {
+  const name = nameOf(ts, node)
+  const found = name && describe(ts, checker, node, name)
+  if (name && found) {
+    // The compiler also ends a line at U+2028 and U+2029. Citations do not.
+    const start = name.getStart(source)
+    const separators = /[\u2028\u2029]/.test(source.text)
+      ? source.text.slice(0, start).split(/[\u2028\u2029]/).length - 1
+      : 0
+    yield { line: source.getLineAndCharacterOfPosition(start).line + 1 - separators, name: name.text, ...found }
+  }
+  /** @type {TS.Node[]} */
+  const children = []
+  ts.forEachChild(node, (child) => void children.push(child))
+  for (const child of children) yield* declarationsIn(ts, checker, source, child)
+}
+
+/** @type {(ts: typeof TS, node: TS.Node) => TS.MemberName | undefined} */
+function nameOf(ts, node) {
+  if (ts.isBinaryExpression(node)) return ts.isPropertyAccessExpression(node.left) ? node.left.name : undefined
+  const { name } = /** @type {TS.NamedDeclaration} */ (node)
+  return name && ts.isMemberName(name) ? name : undefined
+}
+
+/** @type {(ts: typeof TS, checker: TS.TypeChecker, node: TS.Node, name: TS.Node) => object | undefined} */
+function describe(ts, checker, node, name) {
+  const flags = ts.TypeFormatFlags.UseAliasDefinedOutsideCurrentScope
+  /** @type {(type: TS.Type) => string} */
+  const shown = (type) => clipped(checker.typeToString(type, undefined, flags))
+  const value = ts.isBinaryExpression(node) ? node.right : /** @type {TS.VariableDeclaration} */ (node).initializer
+  const isExpression = value !== undefined && (ts.isArrowFunction(value) || ts.isFunctionExpression(value))
+  const isDeclared = ts.isFunctionDeclaration(node) || ts.isMethodDeclaration(node) || ts.isGetAccessor(node)
+  const callable = isDeclared ? node : isExpression ? value : undefined
+  if (callable) {
+    const signature = callable.type ? undefined : checker.getSignatureFromDeclaration(callable)
+    if (!signature) return
+    const predicate = checker.getTypePredicateOfSignature?.(signature)
+    const returns = predicate?.type
+      ? `${predicate.parameterName} is ${shown(predicate.type)}`
+      : shown(signature.getReturnType())
+    const typed = callable.parameters.map((parameter) => {
+      const type = parameter.type || parameter.initializer ? 'any' : shown(checker.getTypeAtLocation(parameter))
+      return SAYS_NOTHING.test(type) ? parameter.getText() : `${parameter.getText()}: ${type}`
+    })
+    const isNews = typed.some((text, position) => text !== callable.parameters[position].getText())
+    return {
+      ...(SAYS_NOTHING.test(returns) ? {} : { returns }),
+      ...(isNews ? { parameters: `(${typed.join(', ')})` } : {}),
+    }
+  }
+  // A literal says its own type, and locals are no symbols.
+  const isMade = value && (ts.isCallExpression(value) || ts.isNewExpression(value) || ts.isAwaitExpression(value))
+  if (isMade && ts.isVariableDeclaration(node) && !node.type && !ts.findAncestor(node, ts.isFunctionLike)) {
+    const type = shown(checker.getTypeAtLocation(name))
+    return SAYS_NOTHING.test(type) ? undefined : { type }
+  }
+}
+
+/** @param {string} text */
+function clipped(text) {
+  return text.length > MAX_TYPE_CHARS ? `${[...text].slice(0, MAX_TYPE_CHARS - 1).join('')}…` : text
+}

@@ -1,0 +1,150 @@
+// One program for each tsconfig, kept until one of its files changes. Building it is most of the cost.
+/** @import TS from 'typescript' */
+import { createHash } from 'node:crypto'
+import { readFileSync, statSync } from 'node:fs'
+import { posix } from 'node:path'
+
+const KEPT_PROJECTS = 2
+
+/** @type {Map<string, Project>} */
+const projects = new Map()
+
+/** @typedef {{path: string, options: TS.CompilerOptions, roots: string[], read: string[], references: string[]}} Config */
+
+/**
+ * Paths are absolute, with `/`.
+ * @param {typeof TS} ts
+ * @param {Config} config
+ * @param {string[]} files Those that the config does not list are added.
+ */
+export function projectOf(ts, config, files) {
+  const key = `${ts.version} ${config.path}`
+  const project = projects.get(key) ?? new Project(ts)
+  projects.delete(key)
+  projects.set(key, project)
+  for (const old of [...projects.keys()].slice(0, -KEPT_PROJECTS)) projects.delete(old)
+  project.update(config, files)
+  return project
+}
+
+/**
+ * For each file, the nearest tsconfig or, if that only refers to others, the one of those that lists the file.
+ * @param {typeof TS} ts
+ * @param {string} root
+ * @param {string[]} files
+ */
+export function configsOf(ts, root, files) {
+  /** @type {Map<string, Config>} */
+  const known = new Map()
+  /** @param {string} path */
+  const parse = (path) => {
+    const config = known.get(path) ?? readConfig(ts, path)
+    known.set(path, config)
+    return config
+  }
+  return files.map((file) => {
+    const nearest = parse(nearestConfig(ts, root, file))
+    return [nearest, ...nearest.references.map(parse)].find(({ roots }) => roots.includes(file)) ?? nearest
+  })
+}
+
+/** @type {(ts: typeof TS, path: string) => Config} */
+function readConfig(ts, path) {
+  /** @type {string[]} */
+  const read = []
+  const host = {
+    ...ts.sys,
+    onUnRecoverableConfigFileDiagnostic() {},
+    /** @param {string} file */
+    readFile(file) {
+      read.push(file)
+      return ts.sys.readFile(file)
+    },
+  }
+  const parsed = path ? ts.getParsedCommandLineOfConfigFile(path, undefined, host) : undefined
+  const references = (parsed?.projectReferences ?? []).map(ts.resolveProjectReferencePath)
+  const usual = {
+    strict: true,
+    target: ts.ScriptTarget.ESNext,
+    module: ts.ModuleKind.ESNext,
+    moduleResolution: ts.ModuleResolutionKind.Bundler,
+    jsx: ts.JsxEmit.Preserve,
+  }
+  const options = { ...(parsed?.fileNames.length ? parsed.options : usual), allowJs: true }
+  return { path, options, roots: parsed?.fileNames ?? [], read, references }
+}
+
+/** @type {(ts: typeof TS, root: string, file: string) => string} */
+function nearestConfig(ts, root, file) {
+  for (let folder = posix.dirname(file); folder.length >= root.length; folder = posix.dirname(folder)) {
+    const found = ['tsconfig.json', 'jsconfig.json'].map((name) => `${folder}/${name}`).find(ts.sys.fileExists)
+    if (found || folder === posix.dirname(folder)) return found ?? ''
+  }
+  return ''
+}
+
+export class Project {
+  #ts
+  #inputs = ''
+  /** @type {Map<string, {stamp: string, digest: string, source: TS.SourceFile | undefined}>} */
+  #parsed = new Map()
+  /** @type {TS.Program | undefined} */
+  program
+  /** The tsconfig files that were read. @type {string[]} */
+  configs = []
+
+  /** @param {typeof TS} ts */
+  constructor(ts) {
+    this.#ts = ts
+  }
+
+  /**
+   * @param {Config} config
+   * @param {string[]} files
+   */
+  update({ options, roots, read }, files) {
+    const inputs = JSON.stringify([options, roots])
+    const changed = [...this.#parsed].filter(([path, { stamp }]) => stampOf(path) !== stamp)
+    this.configs = read
+    if (inputs === this.#inputs && !changed.length && files.every((file) => this.program?.getSourceFile(file))) return
+    if (inputs !== this.#inputs) this.#parsed.clear()
+    for (const [path] of changed) this.#parsed.delete(path)
+    this.#inputs = inputs
+    const host = this.#ts.createCompilerHost(options, true)
+    const parse = host.getSourceFile
+    host.getSourceFile = (path, ...rest) => {
+      // Taken before the parse, so that a write in between is seen as a change.
+      const known = this.#parsed.get(path) ?? {
+        stamp: stampOf(path),
+        digest: digestOf(path),
+        source: parse(path, ...rest),
+      }
+      this.#parsed.set(path, known)
+      return known.source
+    }
+    this.program = this.#ts.createProgram({ rootNames: [...new Set([...roots, ...files])], options, host })
+  }
+
+  /**
+   * Of the content that the program holds.
+   * @param {string} path
+   */
+  digest(path) {
+    return this.#parsed.get(path)?.digest ?? digestOf(path)
+  }
+}
+
+/** @param {string} path */
+function stampOf(path) {
+  const status = statSync(path, { throwIfNoEntry: false })
+  return `${status?.mtimeMs} ${status?.ctimeMs} ${status?.size}`
+}
+
+/** @param {string} path */
+function digestOf(path) {
+  try {
+    return createHash('sha256').update(readFileSync(path)).digest('hex').slice(0, 16)
+  } catch {
+    return ''
+  }
+}

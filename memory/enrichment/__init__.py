@@ -1,0 +1,1 @@
+"""Inferred TypeScript types in signatures."""

@@ -1,0 +1,59 @@
+"""A database whose content can be made again, or done without."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from postil.protocol.errors import StoreDamaged
+from postil.store.database import Connection, Database, remove_database
+from postil.store.home import Home, inode_of
+
+_PRAGMAS = ("synchronous=NORMAL", "secure_delete=ON", "journal_size_limit=4194304")
+T = TypeVar("T")
+
+
+class Disposable:
+    """It is opened on first use, opened again if its file has been replaced, and started afresh if damaged."""
+
+    def __init__(self, home: Home, path: Path, *tables: str) -> None:
+        self._home, self.path, self._tables = home, path, tables
+        self._lock = threading.RLock()
+        self._database: Database | None = None
+        self._inode: int | None = None
+
+    def read(self, action: Callable[[Connection], T]) -> T:
+        return self._use(action, is_write=False)
+
+    def write(self, action: Callable[[Connection], T]) -> T:
+        return self._use(action, is_write=True)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._database:
+                self._database.close()
+            self._database = None
+
+    def _use(self, action: Callable[[Connection], T], *, is_write: bool) -> T:
+        with self._lock:
+            try:
+                return self._attempt(action, is_write=is_write)
+            except (StoreDamaged, msgspec.DecodeError):
+                self.close()
+                remove_database(self.path)
+                return self._attempt(action, is_write=is_write)
+
+    def _attempt(self, action: Callable[[Connection], T], *, is_write: bool) -> T:
+        if self._database is None or inode_of(self.path) != self._inode:
+            self.close()
+            self._home.make_folder(self.path.parent)
+            self._database = Database(self.path, *_PRAGMAS)
+            self._inode = None  # Until its tables stand.
+            with self._database.outside_transaction() as connection:
+                for table in self._tables:
+                    connection.execute(table)
+            self._inode = inode_of(self.path)
+        with self._database.writing() if is_write else self._database.reading() as connection:
+            return action(connection)
