@@ -25,8 +25,10 @@ SAMPLES = 20
 UNTIL_REDRAWN = """([selector, event]) => {
   const text = () => document.querySelector(selector)?.textContent
   const before = text()
-  window.took = new Promise((resolve) => addEventListener(event, ({ timeStamp }) => {
-    const look = () => text() && text() !== before ? resolve(performance.now() - timeStamp) : requestAnimationFrame(look)
+  window.took = new Promise((resolve, reject) => addEventListener(event, ({ timeStamp }) => {
+    setTimeout(() => reject(new Error(`${selector} was not redrawn`)), 30000)
+    const isRedrawn = () => text() && text() !== before
+    const look = () => isRedrawn() ? resolve(performance.now() - timeStamp) : requestAnimationFrame(look)
     look()
   }, { once: true, capture: true }))
 }"""
@@ -44,7 +46,7 @@ def main(repository, count="10000"):
                 page.goto(panel.url)
                 drawn = page.wait_for_function("() => document.querySelector('article') && performance.now()")
                 report(label, [drawn.json_value()])
-            measure(page, chance.sample(sorted(set(words)), SAMPLES))
+            measure(page, chance.sample(sorted({word for word in words if len(word) > 5}), SAMPLES))
             times = []
             for _ in range(SAMPLES):
                 start = time.perf_counter()
@@ -86,7 +88,7 @@ def measure(page, queries):
     report("open a note", [timed("article h2", "click", rows.nth(number).click) for number in range(SAMPLES)])
     report("save an edit", [edit(number) for number in range(SAMPLES)])
     search = page.get_by_role("searchbox").fill
-    report("search, with its pause for typing", [timed(".split", "input", search, query) for query in queries])
+    report("search, with its pause for typing", [timed(".list, .empty", "input", search, query) for query in queries])
 
 
 if __name__ == "__main__":

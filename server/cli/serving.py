@@ -39,4 +39,5 @@ def panel(arguments: Namespace) -> None:
     from postil.server.watcher import watch
 
     with Shell(arguments, watch=watch) as shell:
+        shell.memory.projects.pool.warm_up()
         server.serve(shell.memory, shell.root, arguments.port, opens_browser=not arguments.no_open)

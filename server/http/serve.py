@@ -1,5 +1,6 @@
 """The panel's life: from printing its address until it is interrupted."""
 
+import gc
 import secrets
 import socket
 import sys
@@ -43,6 +44,9 @@ def serve(memory: Memory, root: str, port: int, *, opens_browser: bool) -> None:
             print(f"The panel of {root}. Ctrl-C stops it.", file=sys.stderr)
         if opens_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        # Loading many notes makes many objects and little garbage.
+        gc.freeze()
+        gc.set_threshold(20_000)
         _Server(config, job).run([listener])
 
 

@@ -21,6 +21,7 @@ def test_the_memory_tab_the_task_panel_and_the_settings_card(harness):
             use_the_memory_tab(web, session, page)
             edit_the_task(web, session, page)
             arrange_the_task_panel(web, session, page)
+            keep_two_tabs_in_step(web, session, page)
             change_the_toolset(web, session, page)
             check_the_channel(web, session, harness)
             assert web.told == []
@@ -39,7 +40,7 @@ def begin(web, page):
         note=call("remember", title=MARKUP, body=MARKUP, files=["mailer.py:1"]),
         summary=call("end_session", summary="Began the port."),
     )
-    page.goto(web.url)
+    load(page, web.url)
     button(page, "Continue").click()
     page.get_by_role("treeitem").filter(has_text="Some work").last.click()
     return session
@@ -49,9 +50,11 @@ def tasks_of(page):
     return page.get_by_role("complementary", name="Tasks")
 
 
-def reload(page):
+def load(page, url):
+    """It returns once the page has begun to listen for summons, since it passes over earlier ones."""
+    page.goto("about:blank")
     with page.expect_response(lambda response: "summons" in (response.request.post_data or "")):
-        page.reload(wait_until="commit")
+        page.goto(url, wait_until="commit")
 
 
 def use_the_memory_tab(web, session, page):
@@ -91,7 +94,8 @@ def edit_the_task(web, session, page):
     page.keyboard.press("Enter")
     expect(card(tasks, "Mail")).to_be_visible()
 
-    sent = web.turn(session, "Carry on", todos=call("todo_write", todos=STEPS[:1]))
+    summary = call("end_session", summary="Went on.")
+    sent = web.turn(session, "Carry on", todos=call("todo_write", todos=STEPS[:1]), summary=summary)
     assert "[ ] Keep the relay" in sent["first"].news
     expect(card(tasks, "Mail")).to_contain_text("0/1")
     button(card(tasks, "Tune the queue"), "Archive").click()
@@ -114,10 +118,12 @@ def arrange_the_task_panel(web, session, page):
     button(tasks, "Tasks").click()
     for look in ("native", "glass", "brutalist"):
         button(tasks, look).click()
+    tooltips = tasks.get_by_title(re.compile("."))
+    expect(tooltips).not_to_have_count(0)
     button(tasks, "Tooltips").click()
-    expect(tasks.locator("[title]")).to_have_count(0)
+    expect(tooltips).to_have_count(0)
 
-    reload(page)
+    load(page, web.url)
     expect(page.get_by_role("tab", name="Memory")).to_be_visible()
     expect(tasks).to_have_count(0)
     web.turn(session, "Show me", show=call("manage_task", action="show"))
@@ -135,7 +141,18 @@ def arrange_the_task_panel(web, session, page):
     expect(page.get_by_role("tab", name="Memory")).to_be_visible()
     button(tasks, "Try again").click()
     expect(card(tasks, "Mail")).to_be_visible()
-    button(tasks, "Close").click()
+
+
+def keep_two_tabs_in_step(web, session, page):
+    with page.context.new_page() as other:
+        load(other, web.url)
+        expect(other.get_by_role("tab", name="Memory")).to_be_visible()
+        web.command(session, "/tasks")
+        button(tasks_of(other), "Switch to it").click()
+        button(tasks_of(other), "terminal").click()
+        expect(button(tasks_of(page), "Unbind")).to_be_visible()
+        expect(tasks_of(page)).to_have_attribute("data-look", "native")
+    button(tasks_of(page), "Close").click()
 
 
 def _with_null_tasks(reply):

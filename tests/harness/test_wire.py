@@ -42,9 +42,9 @@ def test_calls_todos_aborts_and_endings_are_forwarded_as_they_happened(harness):
 
         (sidecar,) = harness.sidecars()
         sidecar.suspend()
-        asked = len(sent("session/context"))
+        asked = len(sent("host/tools"))  # The first request of a step.
         web.call("session.prompt", sessionId=other, mode="queue", content=[{"type": "text", "text": "Never mind"}])
-        eventually(lambda: len(sent("session/context")) > asked)
+        eventually(lambda: len(sent("host/tools")) > asked)
         web.call("session.cancel", sessionId=other)
         eventually(lambda: sent("$/cancelRequest"))
         sidecar.resume()

@@ -45,7 +45,8 @@ export function FormDialog({ title, submit, onSubmit, children, isDirty, isDestr
   const save = async (event: Event) => {
     event.preventDefault()
     setAsking(false)
-    if (await action.run(onSubmit)) close()
+    // Long work may end after this dialog was left, and another is open.
+    if ((await action.run(onSubmit)) && dialog.current?.isConnected) close()
   }
   const onKeyDown = (event: KeyboardEvent) => {
     event.stopPropagation()
