@@ -1,8 +1,8 @@
-"""Measure what embeddings add to note search, and what they cost, over the wire.
+"""Measure what embeddings and query expansion add to note search, and what they cost, over the wire.
 
     python benchmarks/meaning.py [MODEL...]
 
-Each MODEL is a name on the model hub or a folder. Words alone come first, for comparison.
+Each MODEL is a name on the model hub or a folder. Words alone come first, then words with recorded rewordings.
 """
 
 import json
@@ -21,6 +21,7 @@ from support.sidecar import Sidecar
 
 support.sidecar.PATIENCE = 1800
 DATA = Path(__file__).parent / "recall"
+VARIANTS = json.loads((DATA / "variants.json").read_bytes())["variants"]
 
 
 def main(*models):
@@ -41,6 +42,10 @@ def main(*models):
                 print(f"  loads in {loading - seconds:.1f} s; embeds {len(notes) / seconds:.0f} notes a second")
             score(sidecar, ids, labelled)
             print(f"  memory: {psutil.Process(sidecar.process.pid).memory_info().rss / 1e6:.0f} MB")
+            if not model:
+                print("with query expansion")
+                (home / "config.toml").write_text("[host_model]\nexpansion = true\n")
+                score(sidecar, ids, labelled)
             sidecar.close()
 
 
@@ -49,13 +54,19 @@ def score(sidecar, ids, labelled):
     for column, kind in enumerate(("paraphrased", "in the other language"), 1):
         ranks = []
         for row in labelled["questions"]:
-            seconds, hits = timed(sidecar.hits, row[column], type="note")
+            seconds, hits = search(sidecar, row[column])
             times.append(seconds)
             ranks.append(next((rank for rank, hit in enumerate(hits, 1) if hit["id"] == ids[row[0]]), 99))
         first, top = (sum(rank <= most for rank in ranks) / len(ranks) for most in (1, 3))
         print(f"  {kind}: hit@1 {first:.2f}, hit@3 {top:.2f}")
-    empty = statistics.mean(not sidecar.hits(question, type="note") for question in labelled["unanswered"])
+    empty = statistics.mean(not search(sidecar, question)[1] for question in labelled["unanswered"])
     print(f"  empty when no note answers: {empty:.2f}; search p50 {statistics.median(times) * 1000:.1f} ms")
+
+
+def search(sidecar, question):
+    for prompt in sidecar.request("host/prompts", query=question)["prompts"]:
+        sidecar.request("host/completion", id=prompt["id"], text=json.dumps(VARIANTS[question]))
+    return timed(sidecar.hits, question, type="note")
 
 
 def timed(action, *arguments, **params):

@@ -29,11 +29,15 @@ class Call(Struct, dict=True):
     """An editor's open files, by path. Anchors are placed and found in these, not on the disk."""
     by_user: bool = False
     """The user typed this in an agent's session."""
+    is_reflection: bool = False
+    """What is written was inferred by the host's model."""
     is_brief: bool = False
     """The process ends with this call, so it queues what it observes and owns no session."""
 
     @property
     def author(self) -> Author:
+        if self.is_reflection:
+            return "reflection"
         if self.by_user:
             return "user"
         return "subagent" if self.caller.subagent else "agent" if self.caller.session else "user"

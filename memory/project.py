@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from postil.extractors.pool import ParserPool
 from postil.memory.anchors.tracker import Tracker
+from postil.memory.asking.errands import Errands
 from postil.memory.indexing.background import Background
 from postil.memory.indexing.indexer import Indexer
 from postil.memory.indexing.plan import Urgency
@@ -45,6 +46,7 @@ class Project:
         """What this process is indexing from the queue."""
         self.users = 0
         self.troubles = Troubles(home, self.indexer.folder)
+        self.errands = Errands()
         self.is_served = watch is not None
         """The process lives on, so what is started in the background gets done."""
         self._lock = threading.Lock()

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from postil.extractors.pool import ParserPool
 from postil.memory import roots
+from postil.memory.asking import requests as asking
 from postil.memory.call import Call
 from postil.memory.indexing import requests as indexing
 from postil.memory.indexing.queued import take_queue
@@ -55,6 +56,8 @@ _HANDLERS: dict[Operation[Any, Any], Callable[[Call, Any], Any]] = {
     operations.SESSION_CLOSED: sessions.closed,
     operations.SESSION_LIST: sessions.list_sessions,
     operations.EMBED: embed,
+    operations.HOST_PROMPTS: asking.prompts,
+    operations.HOST_COMPLETION: asking.completion,
     operations.HOST_COMMAND: lambda call, typed: commands.run_command(call, typed, perform_in),
     operations.PANEL_OVERVIEW: overview,
     operations.PANEL_NOTE: note_detail,

@@ -5,6 +5,7 @@ from typing import Any
 
 from postil.protocol.calls import Operation, Result
 from postil.protocol.methods import panel
+from postil.protocol.methods.asking import Completion, PromptQuery, Prompts
 from postil.protocol.methods.hosts import CommandResult, Toolbox, ToolQuery, TypedCommand
 from postil.protocol.methods.indexing import IndexPath, IndexReport, Observed, Status, StatusQuery
 from postil.protocol.methods.layers import Embed, Embedded
@@ -165,6 +166,16 @@ EMBED = Operation(
 )
 HOST_TOOLS = Operation(
     "host/tools", ToolQuery, Toolbox, "host", "The tools and slash commands to register. It needs no project."
+)
+HOST_PROMPTS = Operation(
+    "host/prompts",
+    PromptQuery,
+    Prompts,
+    "host",
+    "What to ask the host's model: before a search, and after a task may have been left. Nothing, unless switched on.",
+)
+HOST_COMPLETION = Operation(
+    "host/completion", Completion, NoneType, "host", "The model's reply to one of those prompts, or why there is none."
 )
 HOST_COMMAND = Operation(
     "host/command",

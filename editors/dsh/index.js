@@ -3,6 +3,7 @@
 import { readConfig } from './config.js'
 import { forwardEvents } from './events.js'
 import { launcher } from './launch.js'
+import { HostModel } from './model.js'
 import { servePanel } from './panel.js'
 import { deliverContext } from './prompt.js'
 import { Sessions } from './sessions.js'
@@ -25,10 +26,11 @@ export async function apply(ctx, given) {
     sessions.closeAll()
     return sidecar.stop()
   })
+  const model = new HostModel(ctx, sidecar, sessions)
   forwardEvents(ctx, sidecar, sessions)
   deliverContext(ctx, sidecar, sessions)
-  servePanel(ctx, config, sidecar, sessions)
-  await sidecar.start(keepToolbox(ctx, config, sidecar, sessions, tell))
+  servePanel(ctx, config, sidecar, sessions, model)
+  await sidecar.start(keepToolbox(ctx, config, sidecar, sessions, model, tell))
 }
 
 /**

@@ -1,5 +1,6 @@
 // The panel's way to the sidecar. The page names a session and never a path; the host knows that session's project.
 /** @import { Config } from './config.js' */
+/** @import { HostModel } from './model.js' */
 /** @import { Sessions } from './sessions.js' */
 /** @import { Sidecar } from './sidecar.js' */
 /** @import { Host } from './types.js' */
@@ -20,8 +21,9 @@ const NO_SETTINGS = Object.assign(() => ({}), { toJSON: () => ({ type: 'object',
  * @param {Config} config
  * @param {Sidecar} sidecar
  * @param {Sessions} sessions
+ * @param {HostModel} model
  */
-export function servePanel(ctx, config, sidecar, sessions) {
+export function servePanel(ctx, config, sidecar, sessions, model) {
   /** A session's folder never changes. @type {Map<string, string | undefined>} */
   const storedRoots = new Map()
 
@@ -36,7 +38,7 @@ export function servePanel(ctx, config, sidecar, sessions) {
     return root
   }
 
-  /** @param {{session?: unknown, method?: unknown, params?: object}} request */
+  /** @param {{session?: unknown, method?: unknown, params?: {action?: unknown}}} request */
   const answer = async ({ session: given, method, params }) => {
     const session = typeof given === 'string' ? given : ''
     if (method === 'summons') return { all: sessions.summons, last: sessions.find(session)?.lastSummons ?? 0 }
@@ -54,6 +56,7 @@ export function servePanel(ctx, config, sidecar, sessions) {
     const board = await sidecar.demand(method, { ...params, session, _meta })
     const live = ctx.get('sessions')?.get(session)
     if (board.todos && live) sessions.of(live).pushTodos(board.todos)
+    if (live && params?.action && params.action !== 'list') model.reflect(live)
     return board
   }
 

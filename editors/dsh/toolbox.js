@@ -1,5 +1,6 @@
 // Registers the tools and slash commands that the sidecar declares, and follows a change of toolset.
 /** @import { Config } from './config.js' */
+/** @import { HostModel } from './model.js' */
 /** @import { Sessions } from './sessions.js' */
 /** @import { Sidecar } from './sidecar.js' */
 /** @import { Agent, Host, Toolbox } from './types.js' */
@@ -11,21 +12,24 @@ import { messageOf } from './sidecar.js'
  * @param {Config} config
  * @param {Sidecar} sidecar
  * @param {Sessions} sessions
+ * @param {HostModel} model
  * @param {(text: string) => void} tell
  * @returns {(toolbox: Toolbox) => void} To be given the first toolbox.
  */
-export function keepToolbox(ctx, config, sidecar, sessions, tell) {
+export function keepToolbox(ctx, config, sidecar, sessions, model, tell) {
   /** What unregisters each tool. @type {Map<string, (() => void) | undefined>} */
   const registered = new Map()
   let changes = 0
 
-  /** @type {(method: string, params: object, from: {agent?: Agent, signal?: AbortSignal}) => Promise<string>} */
+  /** @type {(method: string, params: {[name: string]: unknown}, from: {agent?: Agent, signal?: AbortSignal}) => Promise<string>} */
   const call = async (method, params, { agent, signal }) => {
     // Without a session, the sidecar would take the caller for the user.
     if (!agent) throw new Error('Postil can be called only from a session.')
     const live = sessions.of(agent.session)
+    if (method === 'query_memory') await model.expand(agent.session, params?.query, signal)
     const { text, todos } = await sidecar.demand(method, { ...params, _meta: live.meta }, signal)
     if (todos) live.pushTodos(todos)
+    if (method === 'manage_task' || (method === 'host/command' && params.name === 'task')) model.reflect(agent.session)
     if (asksForTaskPanel(method, params)) live.lastSummons = ++sessions.summons
     return text
   }
@@ -97,7 +101,7 @@ export function keepToolbox(ctx, config, sidecar, sessions, tell) {
 
 /**
  * @param {string} method
- * @param {{name?: string, action?: string}} params
+ * @param {{name?: unknown, action?: unknown}} params
  */
 function asksForTaskPanel(method, { name, action }) {
   return method === 'host/command' ? name === 'task' || name === 'tasks' : method === 'manage_task' && action === 'show'

@@ -11,6 +11,14 @@ export interface Context {
   hold: string | null
 }
 
+export interface Prompt {
+  id: string
+  system: string
+  text: string
+  max_tokens: number
+  seconds: number
+}
+
 export interface Call {
   tool: string
   path?: string
@@ -26,15 +34,21 @@ export interface Session {
   id: string
   header: { cwd?: string; origin?: string; parentSession?: string; agentPreset?: string }
   events?: readonly SessionEvent[]
-  requestHeader?(): { system?: string } | undefined
+  requestHeader?(): { system?: string; config?: { provider?: string; model?: string } } | undefined
   append(type: 'todo/write', data: { todos: Todo[] }): void
 }
 
 export interface Message {
   id: string
   role: 'user'
-  content: { type: string; text?: string }[]
+  content: Block[]
   source?: { kind: string }
+}
+
+interface Block {
+  type: string
+  text?: string
+  content?: Block[]
 }
 
 export interface Agent {
@@ -63,9 +77,16 @@ export interface Host {
 }
 
 interface Services {
+  llm: { stream(request: object): AsyncIterable<Chunk> }
   sessions: { get(id: string): Session | undefined }
   sessionPersistence: { list(): Promise<{ id: string; cwd?: string }[]> }
   systemPrompt: { assemble(turn: Partial<Turn>): Promise<Assembly> }
+}
+
+interface Chunk {
+  type: string
+  text?: string
+  reason?: { failure?: { code: string; message: string } }
 }
 
 interface Channels {
@@ -78,7 +99,13 @@ interface Channels {
 
 interface SessionEvent {
   type: string
-  data: { todos?: Todo[]; agentPreset?: string }
+  data: Partial<Message> & {
+    todos?: Todo[]
+    agentPreset?: string
+    message?: Message
+    name?: string
+    arguments?: string
+  }
 }
 
 interface Assembly {
@@ -114,7 +141,7 @@ interface Tool {
   description: string
   parameters: object
   output: { schema: object; render(given: object, value: string): Message['content'] }
-  execute(given: object, execution: Execution): Promise<string>
+  execute(given: { [name: string]: unknown }, execution: Execution): Promise<string>
 }
 
 interface Command {

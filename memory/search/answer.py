@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast, get_args
 
@@ -11,6 +11,7 @@ from postil.memory.meaning.door import closeness_to
 from postil.memory.notes.finding import Filter, find_notes, is_visible, list_notes
 from postil.memory.notes.showing import hit_of
 from postil.memory.pages.shelves import SCOPES, folder_of
+from postil.memory.search import variants
 from postil.memory.search.listing import Listing, as_listing
 from postil.memory.search.rendering import render
 from postil.memory.work.tasks import task_hits
@@ -42,6 +43,7 @@ class _Search:
     """False when the project has never stored anything, which spares some looking."""
     remarks: list[str] = field(default_factory=list)
     total: int | None = None
+    is_variant: bool = False
 
     @property
     def count(self) -> int:
@@ -49,7 +51,7 @@ class _Search:
 
     @cached_property
     def closeness(self) -> "Closeness | None":
-        return closeness_to(self.call, self.query.text)
+        return None if self.is_variant else closeness_to(self.call, self.query.text)
 
 
 def query_memory(call: Call, params: QueryMemory) -> Answer:
@@ -59,6 +61,8 @@ def query_memory(call: Call, params: QueryMemory) -> Answer:
         # "All tasks run twice" was a search after all.
         search = _understood(call, params, None)
         hits = _SOURCES[search.type](search)
+    if call.settings.host_model.expansion and not search.is_listing:
+        hits = _with_variants(search, hits)
     hits = hits if search.total is not None else hits[params.offset : search.count]
     is_partial = bool(search.remarks)
     if search.total is not None and search.total > search.count:
@@ -72,6 +76,18 @@ def query_memory(call: Call, params: QueryMemory) -> Answer:
     return Answer(
         hits=cast(list[AnyHit], hits), partial=is_partial, remarks=search.remarks, total=search.total, text=text
     )
+
+
+def _with_variants(search: _Search, hits: Sequence[Hit]) -> Sequence[Hit]:
+    """The host has asked its model for them beforehand, if it can."""
+    synonyms, limit = search.call.settings.search.synonyms, max(search.limit, _BLENDED_HITS - search.params.offset)
+    others = [
+        _SOURCES[search.type](
+            replace(search, query=parse_query(text, synonyms), limit=limit, remarks=[], is_variant=True)
+        )
+        for text in search.call.project.errands.variants.get(search.params.query) or ()
+    ]
+    return variants.merged(hits, others) if any(others) else hits
 
 
 def _understood(call: Call, params: QueryMemory, listing: Listing | None) -> _Search:

@@ -14,7 +14,7 @@ from postil.protocol.methods.tasks import ManageTask, TaskResult
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line, pack
 from postil.ranking.query import Query
-from postil.ranking.texts import TextIndex, confidence, weigh
+from postil.ranking.texts import TextIndex, scores_of, weigh
 
 _MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
 _STEP_CHARS = 160
@@ -26,7 +26,11 @@ def manage_task(call: Call, params: ManageTask) -> TaskResult:
             "Subagents cannot change tasks. Your files count toward the task of the agent that started you."
         )
     call.project.tracking.settle()
-    return _ACTIONS[params.action](call, params)
+    before = call.bound_task
+    result = _ACTIONS[params.action](call, params)
+    if call.settings.host_model.reflection and call.caller.session:
+        _note_left(call, params.action, before, result.task.id if result.task else None)
+    return result
 
 
 def task_lines(task: Task, file_count: int) -> Iterator[str]:
@@ -58,12 +62,20 @@ def task_hits(call: Call, query: Query | None, count: int) -> list[TaskHit]:
             details = " ".join([*(step.content for step in task.steps), *(file.path for file in task.files)])
             index.put(task.id, weigh([(2, task.title), (1, details)]))
         matches = index.search(query.terms, count, lambda id: True)
-        scores = {match.key: confidence(matches[0].coverage) * match.score / matches[0].score for match in matches}
+        scores = scores_of(matches)
     shared = ("id", "title", "steps", "files", "archived", "updated_at")
     return [
         TaskHit(**{name: getattr(tasks[id], name) for name in shared}, score=max(1, round(100 * score)))
         for id, score in scores.items()
     ]
+
+
+def _note_left(call: Call, action: str, before: str | None, named: str | None) -> None:
+    """The host asks next for what its model should reflect on."""
+    is_left = action == "unbind" or (action == "select" and named != before)
+    if left := named if action == "archive" else before if is_left else None:
+        waiting, session = call.project.errands.left_tasks, call.caller.session or ""
+        waiting.put(session, {**(waiting.get(session) or {}), left: left == before})
 
 
 def _list(call: Call, params: ManageTask) -> TaskResult:

@@ -54,6 +54,10 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self._scripts = {}
         self._playing = {}
+        self.errands = []
+        """The requests that Postil itself made."""
+        self.errand_replies = []
+        """For each in turn, a text or an HTTP status."""
         self._call_ids = itertools.count(1)
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -91,6 +95,12 @@ class _Handler(BaseHTTPRequestHandler):
         # Requests for a title or a summary race with the steps.
         if request.tools and not self.headers["x-deepseek-harness-compact"]:
             delta = self.server.answer(self.headers["x-deepseek-harness-session-id"], request)
+        elif "Reply with" in request.system and "JSON" in request.system:
+            self.server.errands.append(request)
+            if isinstance(reply := self.server.errand_replies.pop(0), int):
+                self.send_error(reply)
+                return
+            delta = {"content": reply}
         else:
             delta = {"content": "Some work"}
         end = {"index": 0, "delta": {}, "finish_reason": "stop" if "content" in delta else "tool_calls"}

@@ -2,7 +2,6 @@ from contextlib import closing
 
 import pytest
 
-from harness.conftest import toolchain  # noqa: F401
 from support.endpoint import Endpoint
 
 

@@ -1,0 +1,1 @@
+"""Help from the host's model: what it is asked, and what is made of its replies."""

@@ -1,0 +1,36 @@
+"""Parameters and results of the operations by which a host lends its model."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from postil.protocol.calls import Params
+
+
+class Said(Struct):
+    role: Literal["user", "assistant", "tool"]
+    text: str
+
+
+class PromptQuery(Params):
+    query: Annotated[str | None, Meta(description="A search that is about to run. Without it, reflections.")] = None
+    history: Annotated[list[Said], Meta(description="The end of the session, the oldest first.")] = []
+
+
+class Prompt(Struct):
+    id: str
+    system: str
+    text: str
+    max_tokens: int
+    seconds: float
+    """Then the host gives up."""
+
+
+class Prompts(Struct):
+    prompts: list[Prompt]
+
+
+class Completion(Params):
+    id: Annotated[str, Meta(description="The prompt's.")]
+    text: Annotated[str, Meta(description="What the model said.")] = ""
+    problem: Annotated[str, Meta(description="Why it said nothing.")] = ""
