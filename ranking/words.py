@@ -4,7 +4,6 @@ import unicodedata
 from bisect import bisect
 from functools import lru_cache
 
-import Stemmer
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from postil.protocol.patterns import lazy_pattern
@@ -24,7 +23,16 @@ _ASCII_TOKEN = lazy_pattern(r"\w+")
 _CJK_BOUNDS = [bound for first, last in zip(CJK[::3], CJK[2::3], strict=True) for bound in (first, chr(ord(last) + 1))]
 _SHORT_RUN = 8
 _ASCII_WORD = lazy_pattern(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
-_STEMMER = Stemmer.Stemmer("english", 0)
+
+try:
+    from Stemmer import Stemmer
+
+    _stem_word = Stemmer("english", 0).stemWord
+except ImportError:  # It has no wheel for the newest Python. This is the same algorithm, without C.
+    from snowballstemmer import stemmer
+
+    def _stem_word(word: str) -> str:
+        return str(stemmer("english").stemWord(word))  # One cannot be shared between threads.
 
 
 def token_terms(token: str) -> list[str]:
@@ -72,7 +80,7 @@ def split_identifier(token: str) -> list[str]:
 
 @lru_cache(maxsize=30_000)
 def stem(word: str) -> str:
-    return str(_STEMMER.stemWord(word)) if len(word) <= MAX_WORD_CHARS else word
+    return str(_stem_word(word)) if len(word) <= MAX_WORD_CHARS else word
 
 
 def is_cjk(token: str) -> bool:
