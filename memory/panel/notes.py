@@ -7,11 +7,14 @@ from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from postil.memory.call import Call
+from postil.memory.notes.editing import editing
+from postil.memory.notes.fields import placed, target_of, validated, with_fields
 from postil.memory.notes.operations.reading import published
 from postil.memory.notes.operations.revising import revise_memory
 from postil.memory.notes.showing import view_of
 from postil.memory.panel.overview import DOUBTFUL_STATES
 from postil.protocol.errors import Conflict
+from postil.protocol.methods.notes import Revise
 from postil.protocol.methods.panel import CodeLine, Comparison, NoteDetail, NoteQuery, ReviseSeen
 from postil.protocol.stored.anchors import Location
 from postil.protocol.stored.notes import Note
@@ -31,20 +34,49 @@ def note_detail(call: Call, params: NoteQuery) -> NoteDetail:
         if place.state in DOUBTFUL_STATES
     ]
     events = [published(event) for event in history[:_MAX_EVENTS]]
-    return NoteDetail(view, _version(note), comparisons, events, len(history) - len(events))
+    version = f"{_digest(note)}:{_digest([each.now for each in comparisons])}"
+    return NoteDetail(view, version, comparisons, events, len(history) - len(events))
 
 
 def revise_seen(call: Call, params: ReviseSeen) -> NoteDetail:
     """A revision number is not enough here: a pull rewrites a shared note without counting one."""
-    note = call.project.notebook.note(params.change.id)
-    if _version(note) != params.version:
-        raise Conflict(f"Note {note.id} has changed since you opened it. Look at it again first.")
-    revise_memory(call, replace(params.change, revision=note.revision))
+    change = params.change
+    note = _as_seen(call, params)
+    confirms = params.confirms or change.action == "confirm"
+    if confirms and note_detail(call, NoteQuery(note.id)).version != params.version:
+        raise Conflict(f"The code of note {note.id} has changed again. Look at it first.")
+    if change.action == "edit" and (params.dropped_anchors or change.files is not None or change.symbols is not None):
+        _edit_with_anchors(call, params)
+    else:
+        revise_memory(call, replace(change, revision=note.revision))
+    if params.confirms:
+        revise_memory(call, Revise(id=note.id, action="confirm"))
     return note_detail(call, NoteQuery(note.id))
 
 
-def _version(note: Note) -> str:
-    return xxh3_64_hexdigest(msgspec.json.encode(note))
+def _as_seen(call: Call, params: ReviseSeen) -> Note:
+    note = call.project.notebook.note(params.change.id)
+    if _digest(note) != params.version.partition(":")[0]:
+        raise Conflict(f"Note {note.id} has changed since you opened it. Look at it again first.")
+    return note
+
+
+def _edit_with_anchors(call: Call, params: ReviseSeen) -> None:
+    """The anchors that stay are not placed again, which would lose the code that a moved or missing one was tied to."""
+    change = params.change
+    added = placed(call, change) or []
+    with editing(call) as editor:
+        note = _as_seen(call, params)
+        kept = [anchor for at, anchor in enumerate(note.anchors) if at not in params.dropped_anchors]
+        anchors = kept + [anchor for anchor in added if target_of(anchor) not in map(target_of, kept)]
+        title = note.title if change.title is None else change.title.strip()
+        body = note.body if change.body is None else change.body
+        edited = with_fields(call, replace(note, title=title, body=body), change, anchors, is_new=False)
+        editor.change(note, validated(edited), "edit")
+
+
+def _digest(value: object) -> str:
+    return xxh3_64_hexdigest(msgspec.json.encode(value))
 
 
 def _compared(place: Location, then: str, now: str) -> Comparison:

@@ -58,6 +58,7 @@ class Comparison(Struct):
 class NoteDetail(Struct):
     note: NoteView
     version: str
+    """Of the note, and after a colon of the code in `comparisons`."""
     comparisons: list[Comparison]
     history: list[Event]
     """The newest first."""
@@ -68,6 +69,11 @@ class NoteDetail(Struct):
 class ReviseSeen(Params):
     version: str
     change: Revise
+    """An edit's `files` and `symbols` add anchors, since together they cannot spell every set that a note may have."""
+    dropped_anchors: list[int] = []
+    """For an edit, by position."""
+    confirms: bool = False
+    """Whether a confirmation follows the edit."""
 
 
 class SavePage(Params):

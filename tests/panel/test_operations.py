@@ -43,6 +43,23 @@ def test_a_shared_rule_is_accepted_only_as_it_was_seen(scene):
     assert client.request("panel/overview")["rules_text"] == ""
 
 
+def test_code_is_confirmed_only_as_it_was_seen(scene):
+    code = "def rate(zone):\n    return ZONES[zone] * {}\n"
+    client = scene.local({"a.py": code.format(1)})
+    id = client.request("remember", title="Rates", body="Flat.", files=["a.py:1"])["id"]
+    scene.put({"a.py": code.format(20)})
+    version = client.request("panel/note", id=id)["version"]
+    scene.put({"a.py": code.format(300)})
+    edit = {"id": id, "action": "edit", "body": "Times 20."}
+    for params in ({"change": {"id": id, "action": "confirm"}}, {"change": edit, "confirms": True}):
+        with pytest.raises(Conflict, match="changed again"):
+            client.request("panel/revise", version=version, **params)
+    with pytest.raises(SecretFound):
+        client.request("panel/revise", version=version, change={**edit, "body": "ghp_" + "a1B2" * 9, "files": []})
+    note = client.request("panel/revise", version=version, change={**edit, "files": ["a.py:1"]})["note"]
+    assert (note["body"], [anchor["state"] for anchor in note["anchors"]]) == ("Times 20.", ["changed"])
+
+
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [

@@ -1,6 +1,7 @@
 """The standalone panel in Chromium. `memory` is a second process on the same stores."""
 
 import json
+import re
 from contextlib import closing
 
 import pytest
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 
 from panel.browsing import MARKUP, button, card, chromium, field, go, served, submit, window
 from support.endpoint import Endpoint
+from support.pdf import build_pdf
 
 AGENT = {"session": "agent"}
 PRICES = '''\
@@ -111,6 +113,78 @@ def test_a_notes_life_from_writing_to_deleting(page, memory):
     assert memory.hits("", type="note", status="all") == []
 
 
+def test_an_edit_keeps_what_it_did_not_touch(scene, browser, panel, memory):
+    scene.put({"a.py": "def pack():\n    return 1\n\n\ndef ship():\n    return 2\n", "b.py": "def pack():\n    pass\n"})
+    fields = {"files": ["prices.py:11", "a.py:1", "a.py:5", "b.py"], "expires_at": "2099-01-02T03:00:00Z"}
+    id = memory.request("remember", title="Packing", body="In order.", **fields)["id"]
+    scene.put({"prices.py": PRICES.partition("def customs")[0]})
+    with window(browser, timezone_id="America/New_York") as page:
+        page.goto(panel.url)
+        button(page, "Correct").click()
+        form = page.get_by_role("dialog")
+        expect(field(form, "Before")).to_contain_text("DUTY_RATE")
+        expect(field(form, "Expires")).to_have_value("2099-01-01")
+        field(form, "Expires").fill("2099-03-01")
+        button(form.locator(".anchor", has_text="ship"), "Remove").click()
+        field(form, "More files").fill("guide.md")
+        form.get_by_text("Evidence").click()
+        field(form, "Verified by").fill("A dry run")
+        theirs = {"symptoms": ["Crushed boxes"]}
+        memory.request("revise_memory", id=id, action="edit", evidence=theirs, _meta=AGENT)
+        button(form, "Save and confirm").click()
+        submit(page, "Save mine over it")
+        expect(card(page, "Packing")).to_contain_text("Expires: Mar 1, 2099")
+        expect(field(page, "Before")).to_contain_text("DUTY_RATE")
+    note = memory.request("read_memory", ref=id)["note"]
+    assert note["evidence"] == {**theirs, "verification": "A dry run"}
+    anchors = [(anchor["path"], anchor["symbol"]) for anchor in note["anchors"]]
+    assert anchors == [("prices.py", "customs"), ("a.py", "pack"), ("b.py", None), ("guide.md", None)]
+
+
+def test_typing_outlasts_escapes_and_other_views(page):
+    button(page, "New note").click()
+    form = page.get_by_role("dialog")
+    page.keyboard.type("Half a")
+    page.keyboard.press("Escape")
+    expect(button(form, "Keep editing")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(field(form, "Title")).to_be_focused()
+    field(form, "Title").blur()
+    for _ in range(4):
+        page.keyboard.press("Escape")
+    button(form, "Keep editing").click()
+    expect(field(form, "Title")).to_have_value("Half a")
+    button(form, "Cancel").click()
+    submit(page, "Discard")
+    expect(button(page, "New note")).to_be_focused()
+
+    fields = {"Notes": "Search notes", "Code": "Search code and documents", "Settings": "Recency"}
+    for tab, label in fields.items():
+        go(page, tab)
+        field(page, label).fill("0.5")
+        expect(page.get_by_text(re.compile("No note matches|Nothing found|Discard"))).to_be_visible()
+    for tab, label in fields.items():
+        go(page, tab)
+        expect(field(page, label)).to_have_value("0.5")
+
+
+def test_the_open_note_follows_filters_links_and_one_click_of_two(page, memory):
+    first = memory.request("remember", title="Weigh first", body="Then price.")["id"]
+    memory.request("remember", title="Round last", body="To cents.", related=[first])
+    expect(titles(page)).to_have_count(2)
+    for _ in range(2):
+        titles(page).get_by_text("Round last").click()
+        button(page, f"Related to {first}").click()
+        expect(card(page, "Weigh first")).to_be_visible()
+    field(page, "Kind").select_option("lesson")  # The same two are found.
+    note = card(page, "Round last")
+    button(note, "Archive").click()
+    button(note, "Restore").dispatch_event("click", {"detail": 2})
+    button(note, "Delete").click()
+    submit(page, "Cancel")
+    assert memory.request("memory_audit", action="restore")["events"] == []
+
+
 def test_finding_notes_that_another_process_writes(page, memory):
     expect(page.get_by_text("No notes yet")).to_be_visible()
     for number in range(55):
@@ -120,6 +194,9 @@ def test_finding_notes_that_another_process_writes(page, memory):
     expect(page.get_by_text("1–50 of 57")).to_be_visible()
     button(page, "Next").click()
     expect(titles(page)).to_have_count(7)
+    for hit in memory.hits("", type="note", offset=50, limit=50):
+        memory.request("forget", ids=[hit["id"]])
+    expect(titles(page)).to_have_count(50)
     filters = [
         ("Kind", "decision", "Round once"),
         ("Scope", "global", "Prefer tabs"),
@@ -211,7 +288,8 @@ def test_rules_settings_and_what_agents_were_told(scene, page, memory):
     expect(card(page, title)).to_be_visible()
 
 
-def test_pages_code_import_and_export(page, memory):
+def test_pages_code_import_and_export(scene, page, memory):
+    scene.put({"manual.pdf": build_pdf(["Welcome aboard", "Calibrate the scales"])})
     go(page, "Pages")
     button(page, "New page").click()
     field(page, "Path").fill("MEMORY.md")
@@ -231,6 +309,9 @@ def test_pages_code_import_and_export(page, memory):
     page.get_by_role("searchbox").fill("compute_tariff")
     hit = page.get_by_role("listitem").filter(has_text="def compute_tariff")
     expect(hit.get_by_role("button")).to_have_text(["prices.py:1", "guide.md:1"])
+    field(page, "In").select_option("doc")
+    page.get_by_role("searchbox").fill("calibrate")
+    expect(button(page, "manual.pdf page 2")).to_be_visible()
     go(page, "Index")
     expect(button(page, "broken.pdf")).to_be_visible()
     expect(button(page, "Rebuild vectors")).to_be_disabled()
@@ -238,7 +319,9 @@ def test_pages_code_import_and_export(page, memory):
     go(page, "Import and export")
     instructions = b"## Never\n\n- Commit build output\n\n## Layout\n\nPrices live in one module.\n"
     upload = {"name": "AGENTS.md", "mimeType": "text/markdown", "buffer": instructions}
-    field(page, "Import an instructions file").set_input_files(upload)
+    with page.expect_file_chooser() as chooser:
+        button(page, "Choose a file…").click()
+    chooser.value.set_files(upload)
     expect(page.get_by_role("dialog")).to_contain_text("New notes: 1. New rules: 1.")
     assert memory.hits("", type="rule") == []
     submit(page, "Import")

@@ -11,7 +11,7 @@ import { Loaded, Problem } from './parts/states'
 import { CodeSearch } from './views/code'
 import { Indexing } from './views/indexing'
 import { embeddingsOf } from './views/layers'
-import { Notes } from './views/notes'
+import { Notes, type Opened } from './views/notes'
 import { Pages } from './views/pages'
 import { Recalls } from './views/recalls'
 import { Review } from './views/review'
@@ -21,7 +21,7 @@ import { Settings } from './views/settings'
 import { Transfer } from './views/transfer'
 
 const VIEWS = {
-  Notes: (opened?: string) => <Notes opened={opened} />,
+  Notes: (opened?: Opened) => <Notes opened={opened} />,
   'Needs review': () => <Review />,
   Rules: () => <Rules />,
   Pages: () => <Pages />,
@@ -41,7 +41,7 @@ const NEWS_MS_PER_CHARACTER = 60
 export function App({ extras }: { extras?: ComponentChildren }) {
   const query = useQuery('panel/overview', {})
   const status = useQuery('memory_status', { limit: 0 }).data
-  const [place, setPlace] = useState<{ tab: Tab; opened?: string }>({ tab: 'Notes' })
+  const [place, setPlace] = useState<{ tab: Tab; opened?: Opened }>({ tab: 'Notes' })
   const [dialog, showDialog] = useState<ComponentChildren>(null)
   const [news, setNews] = useState<{ text: string }>()
   useEffect(() => {
@@ -57,7 +57,7 @@ export function App({ extras }: { extras?: ComponentChildren }) {
       </div>
     )
   }
-  const showNote = (opened: string) => setPlace({ tab: 'Notes', opened })
+  const showNote = (id: string) => setPlace({ tab: 'Notes', opened: { id } })
   const announce = (text: string) => setNews({ text })
   return (
     <PanelContext.Provider value={{ overview, status, showDialog, showNote, announce }}>
@@ -71,7 +71,7 @@ export function App({ extras }: { extras?: ComponentChildren }) {
           </p>
         ))}
         <div class="stack" role="tabpanel" aria-label={t(place.tab)}>
-          <Boundary key={`${place.tab} ${place.opened}`}>{VIEWS[place.tab](place.opened)}</Boundary>
+          <Boundary key={place.tab}>{VIEWS[place.tab](place.opened)}</Boundary>
         </div>
         <Fragment key="dialog">{dialog}</Fragment>
         <div class="news" role="status">

@@ -56,16 +56,23 @@ export function useQuery<M extends Method>(method: M, params: Params<M>, stamp?:
   const { call, writes } = useContext(Connection)
   const [query, setQuery] = useState<Query<Result<M>>>({})
   const asked = JSON.stringify(params)
+  // The same answer to another question still counts as new.
+  const answered = useRef('')
   useEffect(
     () =>
       repeat(async (isStopped) => {
         try {
           const data = await call(method, JSON.parse(asked))
-          const text = JSON.stringify(data)
-          if (!isStopped()) setQuery((old) => (!old.failure && JSON.stringify(old.data) === text ? old : { data }))
+          const text = asked + JSON.stringify(data)
+          if (!isStopped() && answered.current !== text) {
+            answered.current = text
+            setQuery({ data })
+          }
           return stamp === undefined
         } catch (error) {
-          if (!isStopped()) setQuery(({ data }) => ({ data, failure: Failure.of(error) }))
+          if (isStopped()) return false
+          answered.current = ''
+          setQuery(({ data }) => ({ data, failure: Failure.of(error) }))
           return true
         }
       }),

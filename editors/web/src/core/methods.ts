@@ -41,16 +41,17 @@ export interface Status {
   layers: Layer[]
 }
 
-export interface FileHit {
+/** In a PDF, only `page` means anything to a reader. */
+export type Place = { path: string; line: number; page?: number }
+
+export interface FileHit extends Place {
   type: 'symbol' | 'doc' | 'code'
   title: string
-  citation: string
-  page?: number
   signature?: string
   doc?: string
   summary?: string
-  docs?: { path: string; line: number; title: string }[]
-  symbols?: { name: string; path: string; line: number }[]
+  docs?: (Place & { title: string })[]
+  symbols?: (Place & { name: string })[]
   notes?: { id: string; title: string }[]
 }
 
@@ -90,7 +91,15 @@ interface Methods {
   'session/list': [object, { sessions: Session[] }]
   'panel/overview': [object, Overview]
   'panel/note': [{ id: string }, NoteDetail]
-  'panel/revise': [{ version: string; change: NoteFields & { id: string; action: Action; task?: string } }, NoteDetail]
+  'panel/revise': [
+    {
+      version: string
+      change: NoteFields & { id: string; action: Action; task?: string }
+      dropped_anchors?: number[]
+      confirms?: boolean
+    },
+    NoteDetail,
+  ]
   'panel/save_page': [PageName & { was: string; text: string }, object]
   'panel/recalls': [{ outcome: string; limit: number }, { events: NoteEvent[]; titles: Record<string, string> }]
   'panel/import': [{ name: string; content: string; dry_run: boolean }, Imported]

@@ -34,8 +34,10 @@ export function NoteBrowser({ label, search, empty, chosen, onChoose }: Props) {
   const notes = found.slice(0, PAGE)
   const first = notes[0]?.id
   // Only a new answer fills an empty choice, since the last one may list a note that has just been deleted.
+  // A page that has been emptied gives way to the one before.
   useEffect(() => {
     if (!chosen && first) onChoose(first)
+    if (!first && offset > 0) setPaging({ asked, offset: offset - PAGE })
   }, [query.data])
 
   const range = { first: offset + 1, last: offset + notes.length, total: query.data?.total ?? 0 }
@@ -62,6 +64,7 @@ export function NoteBrowser({ label, search, empty, chosen, onChoose }: Props) {
                 <div class="row spread">
                   <Button
                     label="Previous"
+                    repeats
                     disabled={offset === 0}
                     onClick={() => setPaging({ asked, offset: offset - PAGE })}
                   />
@@ -70,6 +73,7 @@ export function NoteBrowser({ label, search, empty, chosen, onChoose }: Props) {
                   )}
                   <Button
                     label="Next"
+                    repeats
                     disabled={found.length <= PAGE}
                     onClick={() => setPaging({ asked, offset: offset + PAGE })}
                   />

@@ -1,8 +1,9 @@
 // All that a note says, and the code that it is tied to.
 
+import type { ComponentChildren } from 'preact'
 import { type Phrase, t } from '../core/language'
 import type { Anchor, CodeLine, Note, NoteDetail } from '../core/notes'
-import { Badge, Copyable } from '../parts/controls'
+import { Badge, Button, Copyable } from '../parts/controls'
 import { STATE_TONES } from './summary'
 
 export function Content({ note }: { note: Note }) {
@@ -54,35 +55,48 @@ export function Content({ note }: { note: Note }) {
   )
 }
 
-export function Anchors({ detail: { note, comparisons } }: { detail: NoteDetail }) {
-  const sound = note.anchors.filter(({ state }) => state === 'current' || state === 'unknown')
+interface AnchorsProps {
+  detail: NoteDetail
+  /** In a form, the positions of those that saving will remove. */
+  dropped?: number[]
+  onDropped?(dropped: number[]): void
+}
+
+export function Anchors({ detail: { note, comparisons }, dropped = [], onDropped }: AnchorsProps) {
+  const doubtful = note.anchors.filter(({ state }) => state === 'changed' || state === 'missing')
   return (
     <>
-      {sound.map((anchor, index) => (
-        <AnchorLine key={index} anchor={anchor} />
-      ))}
-      {comparisons.map(({ anchor, before, now }, index) => (
-        <div key={index} class="stack tight">
-          <AnchorLine anchor={anchor} />
-          {before.length > 0 && (
-            <div class="comparison">
-              <Code label="Before" lines={before} Mark="del" />
-              <Code label="Now" lines={now} Mark="ins" />
-            </div>
-          )}
-        </div>
-      ))}
+      {note.anchors.map((anchor, at) => {
+        const { before = [], now = [] } = comparisons[doubtful.indexOf(anchor)] ?? {}
+        const isDropped = dropped.includes(at)
+        const toggle = () => onDropped?.(isDropped ? dropped.filter((other) => other !== at) : [...dropped, at])
+        return (
+          <div key={at} class={`anchor stack tight ${isDropped ? 'dropped' : ''}`}>
+            <AnchorLine anchor={anchor}>
+              {onDropped && <Button label={isDropped ? 'Restore' : 'Remove'} tone="link" onClick={toggle} />}
+            </AnchorLine>
+            {before.length > 0 && !isDropped && (
+              <div class="comparison">
+                <Code label="Before" lines={before} Mark="del" />
+                <Code label="Now" lines={now} Mark="ins" />
+              </div>
+            )}
+          </div>
+        )
+      })}
     </>
   )
 }
 
-function AnchorLine({ anchor: { path, line, symbol, state, change } }: { anchor: Anchor }) {
+function AnchorLine({ anchor, children }: { anchor: Anchor; children: ComponentChildren }) {
+  const { path, line, symbol, state, change } = anchor
   return (
     <div class="row">
       <Badge tone={STATE_TONES[state]}>{t(state)}</Badge>
       {symbol && <code>{symbol}</code>}
       {path && <Copyable text={line ? `${path}:${line}` : path} />}
       {change && <small>{change}</small>}
+      {children}
     </div>
   )
 }

@@ -1,12 +1,11 @@
 // A note as a form holds it, and the fields that saving it sends.
 
-import type { Evidence, Note, NoteFields } from '../core/notes'
+import type { Anchor, Evidence, Note, NoteFields } from '../core/notes'
 
 export type Draft = ReturnType<typeof draftOf>
 
 export function draftOf(note?: Note) {
-  const { evidence = {}, trigger, anchors = [] } = note ?? {}
-  const distinct = (items: (string | null)[]) => [...new Set(items)].filter(Boolean).join('\n')
+  const { evidence = {}, trigger } = note ?? {}
   return {
     title: note?.title ?? '',
     body: note?.body ?? '',
@@ -14,10 +13,11 @@ export function draftOf(note?: Note) {
     rule: note?.rule ?? 'must',
     basis: note?.basis ?? 'inferred',
     priority: String(note?.priority ?? 0),
-    expiry: note?.expires_at?.slice(0, 10) ?? '',
+    expiry: note?.expires_at ? localDate(note.expires_at) : '',
     tags: note?.tags.join('\n') ?? '',
-    files: distinct(anchors.map((anchor) => anchor.path)),
-    symbols: distinct(anchors.map((anchor) => anchor.symbol)),
+    // These two add anchors to those that the note has.
+    files: '',
+    symbols: '',
     steps: rowsOf(note?.steps),
     symptoms: rowsOf(evidence.symptoms),
     facts: evidence.facts ?? [],
@@ -37,14 +37,26 @@ export function draftOf(note?: Note) {
   }
 }
 
-/** Only what the user changed is sent, so the rest keeps whatever another writer has made of it. */
-export function changedFields(start: Draft, draft: Draft): NoteFields {
-  const [before, after] = [fieldsOf(start), fieldsOf(draft)]
-  const names = Object.keys(after) as (keyof NoteFields)[]
-  const changed = names.filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]))
-  // Anchors are replaced as a whole.
-  if (changed.includes('files') || changed.includes('symbols')) changed.push('files', 'symbols')
-  return Object.fromEntries(changed.map((name) => [name, after[name]]))
+/** The fields that make `stored` say what the user changed since `start`. The rest keeps another writer's changes. */
+export function changedFields(start: Draft, draft: Draft, stored = start): NoteFields {
+  return differences(fieldsOf(stored), fieldsOf({ ...stored, ...differences(start, draft) }))
+}
+
+/** Where the anchors at the positions `dropped` of `start` are in `stored`, which another writer may have reordered. */
+export function positionsIn(stored: Anchor[], start: Anchor[], dropped: number[]) {
+  // Overloads share a name, so each is told by its turn among its namesakes.
+  const keysOf = (anchors: Anchor[]) => {
+    const names = anchors.map(({ path, symbol }) => JSON.stringify([path, symbol]))
+    return names.map((name, at) => name + names.slice(0, at).filter((other) => other === name).length)
+  }
+  const gone = keysOf(start).filter((_, at) => dropped.includes(at))
+  return keysOf(stored).flatMap((key, at) => (gone.includes(key) ? at : []))
+}
+
+function differences<T extends object>(before: T, after: T) {
+  const differs = ([name, value]: [string, unknown]) =>
+    JSON.stringify(before[name as keyof T]) !== JSON.stringify(value)
+  return Object.fromEntries(Object.entries(after).filter(differs)) as Partial<T>
 }
 
 function fieldsOf(draft: Draft): NoteFields {
@@ -64,7 +76,7 @@ function fieldsOf(draft: Draft): NoteFields {
     rule: draft.rule,
     basis: draft.basis,
     priority: Number(draft.priority),
-    expires_at: draft.expiry || 'never',
+    expires_at: draft.expiry ? new Date(`${draft.expiry}T00:00`).toISOString() : 'never',
     tags: lines(draft.tags),
     files: lines(draft.files),
     symbols: lines(draft.symbols),
@@ -81,6 +93,12 @@ function fieldsOf(draft: Draft): NoteFields {
       prevents: draft.prevents,
     },
   }
+}
+
+/** A card gives the time in the browser's zone, so the form gives the day in it too. */
+function localDate(iso: string) {
+  const time = new Date(iso)
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10)
 }
 
 /** A step or a sentence may run to several lines, so each has a row of its own. */

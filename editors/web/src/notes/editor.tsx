@@ -1,5 +1,6 @@
 // The form for a new note or rule, and for an edit.
 
+import type { ComponentChildren } from 'preact'
 import { useState } from 'preact/hooks'
 import { type Call, Failure } from '../core/backend'
 import { type Phrase, t } from '../core/language'
@@ -7,8 +8,8 @@ import { BASES, HYPOTHESIS_STATES, KINDS, type NoteDetail, OUTCOMES, RULE_KINDS,
 import { usePanel } from '../core/panel'
 import { Choice, named, TextField } from '../parts/controls'
 import { FormDialog } from '../parts/dialogs'
-import { Content } from './content'
-import { changedFields, type Draft, draftOf } from './draft'
+import { Anchors, Content } from './content'
+import { changedFields, type Draft, draftOf, positionsIn } from './draft'
 import { Rows } from './rows'
 import { Badges } from './summary'
 
@@ -28,8 +29,8 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
   const [scope, setScope] = useState('project')
   const [task, setTask] = useState(Object.keys(overview.tasks).at(-1) ?? '')
   const [newer, setNewer] = useState<NoteDetail>()
-  const fields = changedFields(start, draft)
-  const isDirty = Object.keys(fields).length > 0
+  const [dropped, setDropped] = useState<number[]>([])
+  const isDirty = Object.keys(changedFields(start, draft)).length + dropped.length > 0
   const bind: Bind = (name) => ({
     value: draft[name],
     onChange: (value) => setDraft((old) => ({ ...old, [name]: value })),
@@ -39,7 +40,7 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
     const place = { scope, task: scope === 'task' ? task : undefined }
     const saved = await (isRule
       ? call('add_rule', { kind: draft.rule, text: draft.body })
-      : call('remember', { ...fields, title: draft.title, body: draft.body, ...place }))
+      : call('remember', { ...changedFields(start, draft), title: draft.title, body: draft.body, ...place }))
     const remarks = [
       t(saved.action === 'created' ? 'Saved.' : 'It was known already, so that note was kept up to date.'),
     ]
@@ -48,16 +49,20 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
     announce(remarks.join(' '))
     onCreated?.(saved.id)
   }
-  const edit = async (call: Call, { note: { id }, version: seen }: NoteDetail) => {
+  const edit = async (call: Call, { note, version }: NoteDetail) => {
+    const { id } = note
+    const fields = changedFields(start, draft, draftOf(note))
+    const dropped_anchors = positionsIn(note.anchors, detail?.note.anchors ?? [], dropped)
     try {
-      const { version } = isDirty
-        ? await call('panel/revise', { version: seen, change: { ...fields, id, action: 'edit' } })
-        : { version: seen }
-      if (confirms) await call('panel/revise', { version, change: { id, action: 'confirm' } })
+      if (Object.keys(fields).length + dropped_anchors.length > 0) {
+        await call('panel/revise', { version, change: { ...fields, id, action: 'edit' }, dropped_anchors, confirms })
+      } else if (confirms) {
+        await call('panel/revise', { version, change: { id, action: 'confirm' } })
+      }
       announce(t('Saved.'))
     } catch (error) {
       const now = Failure.of(error).code === 'CONFLICT' && (await call('panel/note', { id }))
-      if (now && now.version !== seen) setNewer(now)
+      if (now && now.version !== version) setNewer(now)
       throw error
     }
   }
@@ -74,6 +79,7 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
             <b>{newer.note.title}</b>
             <Badges note={newer.note} />
             <Content note={newer.note} />
+            <Anchors detail={newer} />
           </div>
         )
       }
@@ -100,7 +106,14 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
           {scope === 'task' && (
             <Choice label="Task" value={task} options={Object.entries(overview.tasks)} onChange={setTask} />
           )}
-          <Particulars bind={bind} />
+          <Particulars
+            bind={bind}
+            anchors={
+              detail?.note.anchors.length ? (
+                <Anchors detail={detail} dropped={dropped} onDropped={setDropped} />
+              ) : undefined
+            }
+          />
         </>
       )}
     </FormDialog>
@@ -109,22 +122,23 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
 
 type Bind = <Name extends keyof Draft>(name: Name) => { value: Draft[Name]; onChange(value: Draft[Name]): void }
 
-function Particulars({ bind }: { bind: Bind }) {
+function Particulars({ bind, anchors }: { bind: Bind; anchors?: ComponentChildren }) {
   const rows = <Name extends keyof Draft>(name: Name) => ({ rows: bind(name).value, onChange: bind(name).onChange })
   const sentences = (label: Phrase, name: 'steps' | 'symptoms' | 'changes' | 'constraints') => (
     <Rows label={label} blank={{ text: '' }} columns={[['text', 'Wording']]} {...rows(name)} />
   )
   return (
     <>
+      {anchors}
       <div class="columns">
         <TextField
-          label="Files"
+          label={anchors ? 'More files' : 'Files'}
           rows={2}
           code
           hint="One a line: a.py, or a.py:42 for the symbol there."
           {...bind('files')}
         />
-        <TextField label="Symbols" rows={2} code hint="One a line." {...bind('symbols')} />
+        <TextField label={anchors ? 'More symbols' : 'Symbols'} rows={2} code hint="One a line." {...bind('symbols')} />
         <TextField label="Tags" rows={2} hint="One a line." {...bind('tags')} />
       </div>
       {sentences('Steps', 'steps')}

@@ -24,6 +24,11 @@ export function Rows<Row extends Record<string, string | undefined>>(props: Prop
     hasAdded.current = true
     onChange([...rows, blank])
   }
+  const remove = (index: number) => {
+    // The last row's button goes with it.
+    if (index === rows.length - 1) group.current?.querySelector<HTMLElement>(':scope > button')?.focus()
+    onChange(rows.toSpliced(index, 1))
+  }
   return (
     <fieldset ref={group} class="rows">
       <legend>{t(label)}</legend>
@@ -37,10 +42,10 @@ export function Rows<Row extends Record<string, string | undefined>>(props: Prop
               <TextField key={name} {...field} value={row[name] ?? ''} rows={1} />
             )
           })}
-          <Button label="Remove" tone="link" onClick={() => onChange(rows.toSpliced(index, 1))} />
+          <Button label="Remove" tone="link" onClick={() => remove(index)} />
         </div>
       ))}
-      <Button label="Add" tone="link" onClick={add} />
+      <Button label="Add" repeats tone="link" onClick={add} />
     </fieldset>
   )
 }

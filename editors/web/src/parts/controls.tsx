@@ -12,11 +12,19 @@ interface ButtonProps {
   onClick(): unknown
   tone?: 'primary' | 'danger' | 'link'
   disabled?: boolean
+  /** For one that is clicked several times in a row. */
+  repeats?: boolean
 }
 
-export function Button({ label, onClick, tone, disabled }: ButtonProps) {
+/** A double click counts once, since by its second half another button, or another note's, may be there. */
+export function Button({ label, onClick, tone, disabled, repeats }: ButtonProps) {
   return (
-    <button type="button" class={tone} disabled={disabled} onClick={() => onClick()}>
+    <button
+      type="button"
+      class={tone}
+      disabled={disabled}
+      onClick={(event) => (event.detail < 2 || repeats) && onClick()}
+    >
       {t(label)}
     </button>
   )
@@ -46,7 +54,11 @@ export function TextField(
     'aria-describedby': props.hint && `${id}-hint`,
     onInput: (event: { currentTarget: { value: string } }) => props.onChange(event.currentTarget.value),
   }
-  const line = props.date ? <input {...shared} type="date" /> : <input {...shared} type="text" autocomplete="off" />
+  const line = props.date ? (
+    <input {...shared} type="date" max="9998-12-31" />
+  ) : (
+    <input {...shared} type="text" autocomplete="off" />
+  )
   return (
     <div class="field">
       <label for={id}>{t(props.label)}</label>

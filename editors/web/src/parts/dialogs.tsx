@@ -23,6 +23,7 @@ export function FormDialog({ title, submit, onSubmit, children, isDirty, isDestr
   const { showDialog } = usePanel()
   const action = useAction()
   const dialog = useRef<HTMLDialogElement>(null)
+  const askedFrom = useRef<HTMLElement | null>(null)
   const heading = useId()
   const [isAsking, setAsking] = useState(false)
 
@@ -33,15 +34,25 @@ export function FormDialog({ title, submit, onSubmit, children, isDirty, isDestr
     return () => removeEventListener('beforeunload', warn)
   }, [isDirty])
 
+  // The question takes the focus, so that it can be answered by key, and then gives it back.
+  useLayoutEffect(() => {
+    if (!isAsking) return
+    dialog.current?.querySelector<HTMLElement>('footer button')?.focus()
+    return () => askedFrom.current?.focus()
+  }, [isAsking])
+
   const close = () => {
     dialog.current?.close() // This returns the focus to where it was.
     showDialog(null)
   }
   const leave = (event?: Event) => {
     event?.preventDefault()
-    if (isDirty) setAsking(true)
-    else close()
+    if (!isDirty) return close()
+    if (!isAsking) askedFrom.current = dialog.current?.querySelector('.scrolls :focus') ?? dialog.current
+    setAsking(true)
   }
+  // With the focus nowhere, a second Esc closes the dialog whatever we say.
+  const reopen = () => dialog.current?.isConnected && dialog.current.showModal()
   const save = async (event: Event) => {
     event.preventDefault()
     setAsking(false)
@@ -58,7 +69,7 @@ export function FormDialog({ title, submit, onSubmit, children, isDirty, isDestr
   }
 
   return (
-    <dialog ref={dialog} aria-labelledby={heading} onCancel={leave} onKeyDown={onKeyDown}>
+    <dialog ref={dialog} aria-labelledby={heading} onCancel={leave} onClose={reopen} onKeyDown={onKeyDown}>
       <form onSubmit={save}>
         <h2 id={heading}>{t(title)}</h2>
         <div class="stack scrolls">{children}</div>

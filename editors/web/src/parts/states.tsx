@@ -5,8 +5,8 @@ import type { Failure, Query } from '../core/backend'
 import { type Phrase, t } from '../core/language'
 
 const HEADLINES: Record<string, Phrase> = {
-  UNREACHABLE: 'Postil does not answer. Start it again; this page keeps trying.',
-  UNAVAILABLE: 'Postil does not answer. Start it again; this page keeps trying.',
+  UNREACHABLE: 'Postil does not answer. If it has stopped, start it and open the address that it prints.',
+  UNAVAILABLE: 'Postil does not answer. This page keeps trying.',
   UNAUTHORIZED: 'This page needs the address that “postil panel” printed, with its token.',
   CONFLICT: 'Nothing was changed.',
   SECRET: 'That looks like a credential, so it was not saved.',

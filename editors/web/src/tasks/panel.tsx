@@ -97,8 +97,9 @@ function Gist() {
 
 function Board() {
   const query = useQuery('panel/tasks', {})
+  // No failure takes the cards down, since one may hold what is being typed.
   return (
-    <Loaded query={query}>
+    <Loaded query={query.data ? { data: query.data } : query}>
       {({ tasks, bound, more }) => (
         <>
           <Problem failure={query.failure} />

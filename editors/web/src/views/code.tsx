@@ -1,18 +1,18 @@
 // Searching the code and its documents.
 
-import { useState } from 'preact/hooks'
 import { useQuery } from '../core/backend'
+import { useKept } from '../core/kept'
 import { t } from '../core/language'
-import type { FileHit } from '../core/methods'
+import type { FileHit, Place } from '../core/methods'
 import { usePanel } from '../core/panel'
 import { Badge, Choice, Copyable, SearchBox } from '../parts/controls'
 import { Empty, Loaded } from '../parts/states'
 import { IndexButton } from './indexing'
 
 export function CodeSearch() {
-  const { status } = usePanel()
-  const [text, setText] = useState('')
-  const [type, setType] = useState('symbol')
+  const { overview, status } = usePanel()
+  const [text, setText] = useKept(`code search of ${overview.root}`, '')
+  const [type, setType] = useKept(`code type of ${overview.root}`, 'symbol')
   return (
     <>
       <div class="row filters">
@@ -62,20 +62,24 @@ function Hits({ text, type }: { text: string; type: string }) {
   )
 }
 
+function citationOf({ path, line, page }: Place) {
+  return page ? `${path} page ${page}` : `${path}:${line}`
+}
+
 function Hit({ hit }: { hit: FileHit }) {
   const { showNote } = usePanel()
-  const link = (label: string, name: string, { path, line }: { path: string; line: number }) => (
-    <div key={`${path}:${line}`} class="row">
+  const link = (label: string, name: string, place: Place) => (
+    <div key={citationOf(place)} class="row">
       <Badge>{label}</Badge>
       <span>{name}</span>
-      <Copyable text={`${path}:${line}`} />
+      <Copyable text={citationOf(place)} />
     </div>
   )
   return (
     <li class="stack tight">
       <div class="row spread">
         <strong class={hit.type === 'doc' ? undefined : 'code'}>{hit.signature || hit.title}</strong>
-        <Copyable text={hit.citation} />
+        <Copyable text={citationOf(hit)} />
       </div>
       {(hit.doc || hit.summary) && <p>{hit.doc || hit.summary}</p>}
       {hit.docs?.map((doc) => link(t('document'), doc.title, doc))}

@@ -1,6 +1,7 @@
 // Searching and filtering the notes.
 
-import { useState } from 'preact/hooks'
+import { useLayoutEffect, useState } from 'preact/hooks'
+import { useKept } from '../core/kept'
 import { type Phrase, t } from '../core/language'
 import { ANCHOR_STATES, KINDS, SCOPES, STATUSES } from '../core/notes'
 import { usePanel } from '../core/panel'
@@ -12,10 +13,14 @@ import { SearchMode } from './layers'
 
 const UNFILTERED = { query: '', kind: '', status: 'active', scope: '', anchor_state: '' }
 
-export function Notes({ opened }: { opened?: string }) {
-  const { showDialog } = usePanel()
-  const [filters, setFilters] = useState(UNFILTERED)
-  const [chosen, choose] = useState(opened)
+/** A note that a link leads to. Each click makes a new one, so the same link can be followed twice. */
+export type Opened = { id: string }
+
+export function Notes({ opened }: { opened?: Opened }) {
+  const { overview, showDialog } = usePanel()
+  const [filters, setFilters] = useKept(`notes of ${overview.root}`, UNFILTERED)
+  const [chosen, choose] = useState<string>()
+  useLayoutEffect(() => opened && choose(opened.id), [opened])
   const bind = (name: keyof typeof filters) => ({
     value: filters[name],
     onChange(value: string) {

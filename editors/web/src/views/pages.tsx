@@ -129,7 +129,7 @@ function NewPage({ onCreated }: { onCreated(key: string): void }) {
     onCreated(keyOf(name))
   }
   return (
-    <FormDialog title="New page" submit="Save" isDirty={text !== ''} onSubmit={create}>
+    <FormDialog title="New page" submit="Save" isDirty={text + name.path !== ''} onSubmit={create}>
       <div class="columns">
         <TextField
           label="Path"

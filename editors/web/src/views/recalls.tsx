@@ -5,7 +5,7 @@ import { useQuery } from '../core/backend'
 import { formatTime, type Phrase, t, translated } from '../core/language'
 import type { NoteEvent } from '../core/notes'
 import { usePanel } from '../core/panel'
-import { Badge, Button, Choice, named, type Tone } from '../parts/controls'
+import { Badge, Button, Choice, type Tone } from '../parts/controls'
 import { Empty, Loaded } from '../parts/states'
 
 const BATCH = 100
@@ -32,7 +32,11 @@ export function Recalls() {
         <Choice<string>
           label="Outcome"
           value={outcome}
-          options={[['all', t('any')], ...named(['shown', 'withheld'])]}
+          options={[
+            ['all', t('any')],
+            ['shown', t('injected')],
+            ['withheld', t('withheld')],
+          ]}
           onChange={setOutcome}
         />
       </div>

@@ -3,6 +3,7 @@
 import type { ComponentChildren } from 'preact'
 import { useId, useState } from 'preact/hooks'
 import { type Call, useAction, useQuery } from '../core/backend'
+import { useKept } from '../core/kept'
 import { type Phrase, t } from '../core/language'
 import type { Result, SettingValue } from '../core/methods'
 import { Button, Check, Choice, Copyable, named } from '../parts/controls'
@@ -34,7 +35,7 @@ export function Settings({ hasProject = true }: { hasProject?: boolean }) {
 
 function Form({ settings, layers }: { settings: Result<'panel/settings'>; layers: ComponentChildren }) {
   const action = useAction()
-  const [edits, setEdits] = useState<Record<string, SettingValue>>({})
+  const [edits, setEdits] = useKept<Record<string, SettingValue>>('settings', {})
   const [saved, setSaved] = useState<{ over: object; values: typeof edits }>()
   // What was just saved stands until the next answer comes.
   const stored = saved?.over === settings ? saved.values : settings.values
@@ -46,7 +47,8 @@ function Form({ settings, layers }: { settings: Result<'panel/settings'>; layers
   })
   const save = async (call: Call) => {
     setSaved({ over: settings, values: (await call('panel/settings', { changes })).values })
-    setEdits({})
+    // What was changed while the save was out is still to be saved.
+    setEdits((now) => Object.fromEntries(Object.entries(now).filter(([key, value]) => value !== edits[key])))
   }
   const onSubmit = (event: Event) => {
     event.preventDefault()

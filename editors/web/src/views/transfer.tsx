@@ -1,6 +1,6 @@
 // Importing an instructions file, and exporting.
 
-import { useState } from 'preact/hooks'
+import { useRef, useState } from 'preact/hooks'
 import { type Call, Failure, useAction } from '../core/backend'
 import { t } from '../core/language'
 import type { Imported } from '../core/methods'
@@ -23,6 +23,7 @@ export function Transfer() {
 function Importing() {
   const { showDialog, announce } = usePanel()
   const action = useAction()
+  const picker = useRef<HTMLInputElement>(null)
   const preview = async (call: Call, file: File) => {
     if (file.size > MAX_IMPORT_BYTES) throw new Failure(t('The file is over 2 MB. Split it, or use “postil import”.'))
     const upload = { name: file.name, content: await base64Of(file) }
@@ -54,7 +55,9 @@ function Importing() {
           'Such as AGENTS.md or CLAUDE.md. Items under headings such as “Rules” or “Never” become your rules, and other sections notes. You see the counts first.',
         )}
       </p>
-      <input type="file" aria-label={t('Import an instructions file')} onChange={onChange} />
+      {/* The browser's own button would speak the browser's language. */}
+      <input ref={picker} type="file" hidden onChange={onChange} />
+      <Button label="Choose a file…" onClick={() => picker.current?.click()} />
       <Problem failure={action.failure} />
     </section>
   )
