@@ -19,9 +19,9 @@ class RpcError(Exception):
 
 
 class Sidecar:
-    def __init__(self, root, home, *, env=None, capabilities=None, initialize=True, **popen):
+    def __init__(self, root, home, *, env=None, capabilities=None, initialize=True, command=POSTIL, **popen):
         self.process = subprocess.Popen(
-            [*POSTIL, "serve"],
+            [*command, "serve"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "POSTIL_HOME": str(home), **(env or {})},
