@@ -24,6 +24,7 @@ export function* answer({ compiler, root, files }) {
   let project
   for (const [position, file] of files.entries()) {
     if (!project || configs[position] !== configs[position - 1]) {
+      described.clear()
       project = projectOf(
         ts,
         configs[position],
@@ -32,7 +33,7 @@ export function* answer({ compiler, root, files }) {
     }
     const source = project.program?.getSourceFile(file)
     const checker = project.program?.getTypeChecker()
-    const inferred = source && checker ? [...declarationsIn(ts, checker, source, source)] : []
+    const inferred = source && checker ? unmistakable([...declarationsIn(ts, checker, source, source)]) : []
     /** @type {Record<string, {digest: string, imports: string[]}>} */
     const inputs = {}
     for (const queue = [file]; queue.length; ) {
@@ -47,18 +48,43 @@ export function* answer({ compiler, root, files }) {
   }
 }
 
+/**
+ * A symbol is known by its line and name. Where two share both, neither gets the other's types.
+ * @param {Inferred[]} declarations
+ */
+function unmistakable(declarations) {
+  /** @type {Map<string, Inferred | undefined>} */
+  const byPlace = new Map()
+  for (const each of declarations) {
+    const place = `${each.line} ${each.name}`
+    byPlace.set(place, byPlace.has(place) ? undefined : each)
+  }
+  return [...byPlace.values()].filter((each) => each?.type || each?.returns || each?.parameters)
+}
+
 /** @type {(root: string, path: string) => boolean} */
 const isOurs = (root, path) => path.startsWith(`${root}/`) && !path.slice(root.length).includes('/node_modules/')
 
 /** @type {(ts: typeof TS, project: Project, path: string) => string[]} */
-function importsOf(ts, { program, configs }, path) {
+function importsOf(ts, { program, configs, missing }, path) {
   const source = program?.getSourceFile(path)
   if (!program || !source) return []
   const found = new Set(configs)
   for (const { fileName } of source.referencedFiles) found.add(ts.resolveTripleslashReference(fileName, path))
+  const options = program.getCompilerOptions()
   for (const { fileName } of ts.preProcessFile(source.text, true, true).importedFiles) {
-    const { resolvedModule } = ts.resolveModuleName(fileName, path, program.getCompilerOptions(), ts.sys)
-    if (resolvedModule) found.add(resolvedModule.resolvedFileName)
+    /** @type {string[]} */
+    const tried = []
+    const fileExists = (/** @type {string} */ file) => tried.push(file) > 0 && ts.sys.fileExists(file)
+    /** @type {(host: TS.ModuleResolutionHost) => string | undefined} */
+    const resolve = (host) =>
+      ts.resolveModuleName(fileName, path, options, host, undefined, undefined, source.impliedNodeFormat).resolvedModule
+        ?.resolvedFileName
+    const resolved = resolve(ts.sys)
+    // An import that is still to be written is looked for again, now even in folders that do not exist.
+    if (!resolved) resolve({ fileExists, readFile: ts.sys.readFile })
+    for (const file of resolved ? [resolved] : tried) found.add(file)
+    for (const file of tried) if (!file.includes('/node_modules/') && !ts.sys.fileExists(file)) missing.add(file)
   }
   return [...found]
 }
@@ -99,16 +125,20 @@ function describe(ts, checker, node, name) {
   const callable = isDeclared ? node : isExpression ? value : undefined
   if (callable) {
     const signature = callable.type ? undefined : checker.getSignatureFromDeclaration(callable)
-    if (!signature) return
+    if (!signature) return {}
     const predicate = checker.getTypePredicateOfSignature?.(signature)
     const returns = predicate?.type
       ? `${predicate.parameterName} is ${shown(predicate.type)}`
       : shown(signature.getReturnType())
-    const typed = callable.parameters.map((parameter) => {
+    const printer = ts.createPrinter({ removeComments: true })
+    const written = callable.parameters.map((each) =>
+      printer.printNode(ts.EmitHint.Unspecified, each, node.getSourceFile()),
+    )
+    const typed = callable.parameters.map((parameter, position) => {
       const type = parameter.type || parameter.initializer ? 'any' : shown(checker.getTypeAtLocation(parameter))
-      return SAYS_NOTHING.test(type) ? parameter.getText() : `${parameter.getText()}: ${type}`
+      return SAYS_NOTHING.test(type) ? written[position] : `${written[position]}: ${type}`
     })
-    const isNews = typed.some((text, position) => text !== callable.parameters[position].getText())
+    const isNews = typed.some((text, position) => text !== written[position])
     return {
       ...(SAYS_NOTHING.test(returns) ? {} : { returns }),
       ...(isNews ? { parameters: `(${typed.join(', ')})` } : {}),

@@ -92,6 +92,8 @@ export class Project {
   program
   /** The tsconfig files that were read. @type {string[]} */
   configs = []
+  /** Where its unresolved imports were looked for. @type {Set<string>} */
+  missing = new Set()
 
   /** @param {typeof TS} ts */
   constructor(ts) {
@@ -106,12 +108,14 @@ export class Project {
     const inputs = JSON.stringify([options, roots])
     const changed = [...this.#parsed].filter(([path, { stamp }]) => stampOf(path) !== stamp)
     this.configs = read
-    if (inputs === this.#inputs && !changed.length && files.every((file) => this.program?.getSourceFile(file))) return
+    const isCurrent = inputs === this.#inputs && !changed.length && ![...this.missing].some(this.#ts.sys.fileExists)
+    if (isCurrent && files.every((file) => this.program?.getSourceFile(file))) return
     if (inputs !== this.#inputs) this.#parsed.clear()
     for (const [path] of changed) this.#parsed.delete(path)
     this.#inputs = inputs
     const host = this.#ts.createCompilerHost(options, true)
     const parse = host.getSourceFile
+    this.missing.clear()
     host.getSourceFile = (path, ...rest) => {
       // Taken before the parse, so that a write in between is seen as a change.
       const known = this.#parsed.get(path) ?? {

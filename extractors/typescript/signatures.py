@@ -6,6 +6,8 @@ from postil.protocol.extracted.inferred import Inferred
 from postil.protocol.secrets import redact
 from postil.protocol.text import one_line
 
+_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*\1""")
+
 
 def with_types(signature: str, inferred: Inferred) -> str:
     """A signature that was cut short, or whose shape is not the expected one, stays as it is."""
@@ -27,7 +29,7 @@ def _start_of_parameters(head: str, *, is_arrow: bool) -> int | None:
     if not head.endswith(")"):
         bare = re.search(r"[\w$]+$", head) if is_arrow else None
         return bare.start() if bare else None
-    depth = 0
+    depth, head = 0, _STRING.sub(lambda string: " " * len(string[0]), head)
     for position in reversed(range(len(head))):
         depth += (head[position] == ")") - (head[position] == "(")
         if not depth:

@@ -33,6 +33,7 @@ def expansion_prompt(call: Call, id: str, query: str) -> Prompt | None:
 
 
 def take_variants(call: Call, query: str, reply: str) -> None:
+    call.project.errands.variants.put(query, [])  # Asking again after a malformed reply would only cost the wait.
     given = json_in(reply, lambda value: isinstance(value, list) and (not value or any(map(text_of, value))))
     lines = (one_line(text_of(item), _MAX_VARIANT_CHARS) for item in given)
     distinct = {line.casefold(): line for line in lines}

@@ -78,4 +78,5 @@ def _is_sound(item: object) -> bool:
 
 
 def _block(name: str, heading: str, lines: list[str], budget: int) -> str:
+    lines = [redact(line) for line in lines]
     return framed(name, heading, lines, budget, lambda count: f"({count} more lines left out.)")[0] if lines else ""

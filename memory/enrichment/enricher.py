@@ -64,6 +64,10 @@ class Enricher:
                 self._is_running = True
                 threading.Thread(target=self._run, name="enricher", daemon=True).start()
 
+    def has(self, path: str, compiler: Compiler) -> bool:
+        known = self.cache.files.get(path)
+        return known is not None and known.compiler == compiler.version
+
     def probe(self, path: str, compiler: Compiler) -> None:
         with closing(Worker(self.indexer.home.settings().typescript.node)) as worker:
             if (reply := next(worker.infer(compiler, self.indexer.root, [path]))).problem:
@@ -82,8 +86,8 @@ class Enricher:
             self._woken.clear()
             try:
                 self._work_unless_resting(self.indexer.home.settings().typescript)
-            except Refusal:
-                pass  # Postil is closing, or its settings are wrong, which every request says.
+            except Refusal:  # Postil is closing, or its settings have changed or are wrong, which every request says.
+                self._stop_worker()
             except Exception:
                 _log.exception("Enriching failed")
             self._is_working = False
@@ -96,6 +100,9 @@ class Enricher:
             return self._is_running
 
     def _work_unless_resting(self, settings: TypeScriptSettings) -> None:
+        if not settings.enabled:
+            self._stop_worker()
+            return
         if self._rest and self._rest[0] == settings and time.monotonic() < self._rest[1]:
             return
         try:
@@ -116,56 +123,63 @@ class Enricher:
         digests = {path: self.digests.of(disk, path) for path in job.paced([*self.cache.files, *self._fatal])}
         self.cache.save(without_outdated(self.cache.files, digests))
         self._fatal = {path: digest for path, digest in self._fatal.items() if digests[path] == digest}
-        targets, files = targets_of(self.indexer), self.cache.files
-        wanted = [path for path in targets if path not in files or files[path].compiler != targets[path].version]
+        targets = targets_of(self.indexer)
+        wanted = [path for path in targets if not self.has(path, targets[path])]
         with self._lock:
             urgencies = {path: self._urgent.get(path, Urgency.BACKFILL) for path in wanted}
             self._urgent = {path: urgency for path, urgency in self._urgent.items() if path in urgencies}
         wanted = sorted(urgencies.keys() - self._fatal.keys(), key=lambda path: (urgencies[path], path))
         while wanted:
-            if not settings.enabled or self.indexer.home.settings().typescript != settings:
-                return
             kind = targets[wanted[0]], urgencies[wanted[0]]
             batch = [path for path in wanted[:_BATCH_FILES] if (targets[path], urgencies[path]) == kind]
-            reached = self._enrich(batch, kind[0], settings.node)
-            wanted = [path for path in wanted if path not in reached]
+            reached = self._enrich(batch, kind[0], settings)
+            wanted = [path for path in wanted if path not in reached and not self.has(path, targets[path])]
             if wanted and self._woken.is_set():
                 return
         if not self._fatal:
             self.troubles.clear("typescript")
 
-    def _enrich(self, paths: list[str], compiler: Compiler, node: str) -> set[str]:
+    def _enrich(self, paths: list[str], compiler: Compiler, settings: TypeScriptSettings) -> set[str]:
         """Returns the files that were reached."""
-        if not self._worker or self._worker.node != node:
+        self._stop_if_unwanted(settings)
+        if not (worker := self._worker) or worker.node != settings.node:
             self._stop_worker()
-            self._worker = Worker(node)
+            worker = self._worker = Worker(settings.node)
         found: dict[str, TypedFile] = {}
         reached: set[str] = set()
-        for path, reply in zip(paths, self._worker.infer(compiler, self.indexer.root, paths), strict=True):
-            if self._closed.is_set():
-                raise Cancelled("Postil is closing.")
+        for path, reply in zip(paths, worker.infer(compiler, self.indexer.root, paths), strict=True):
+            self._stop_if_unwanted(settings)
             reached.add(path)
             if reply.problem:
                 self._give_up(path, _failure(path, compiler, reply))
                 break
             self._failures = 0
-            found |= self._inputs(reply)
+            found |= {name: file for name, file in self._inputs(reply).items() if name not in reached - {path}}
             if path in found:
                 found[path].compiler, found[path].inferred = compiler.version, reply.inferred
+        self.cache.refresh()  # Another process may be at the same work.
         self.cache.save(without_outdated(self.cache.files, {path: file.digest for path, file in found.items()}))
-        self.cache.save({path: file for path, file in found.items() if file.compiler or path not in self.cache.files})
+        enriched = {path for path, file in self.cache.files.items() if file.compiler}
+        self.cache.save({path: file for path, file in found.items() if file.compiler or path not in enriched})
         return reached
 
+    def _stop_if_unwanted(self, settings: TypeScriptSettings) -> None:
+        if self._closed.is_set() or self.indexer.home.settings().typescript != settings:
+            self._woken.set()
+            raise Cancelled("Postil is closing, or its settings have changed.")
+
     def _inputs(self, reply: Reply) -> dict[str, TypedFile]:
-        """A file that we may not read, such as a link, could never be found unchanged, so it is left out."""
+        """A file that is missing or that we may not read, such as a link, has no digest until that changes."""
         disk, root = self.indexer.disk(), self.indexer.root
 
-        def readable(paths: Iterable[str]) -> dict[str, str]:
-            return {path: name for path in paths if (name := relative_to(root, path)) and self.digests.of(disk, name)}
+        def names(paths: Iterable[str]) -> dict[str, str]:
+            return {path: name for path in paths if (name := relative_to(root, path))}
 
         return {
-            name: TypedFile(reply.inputs[path].digest, list(readable(reply.inputs[path].imports).values()))
-            for path, name in readable(reply.inputs).items()
+            name: TypedFile(
+                self.digests.of(disk, name) and reply.inputs[path].digest, [*names(reply.inputs[path].imports).values()]
+            )
+            for path, name in names(reply.inputs).items()
         }
 
     def _give_up(self, path: str, problem: str) -> None:

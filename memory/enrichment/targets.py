@@ -22,8 +22,19 @@ def targets_of(indexer: Indexer) -> dict[str, Compiler]:
         lambda index: [path for path, known in index.all_known() if is_enriched(path) and not known.problem]
     )
     settings = indexer.home.settings().typescript
-    in_folder = cache(lambda folder: compiler_for(indexer.root, folder, settings))
+    failures = []
+
+    @cache
+    def in_folder(folder: str) -> Compiler | None:
+        try:
+            return compiler_for(indexer.root, folder, settings)
+        except LayerFailed as failure:  # One package's old compiler must not cost the others their types.
+            failures.append(failure)
+            return None
+
     found = {path: compiler for path in paths if (compiler := in_folder(path.rpartition("/")[0]))}
+    if not found and failures:
+        raise failures[0]
     if not found and any(path.endswith(_TYPESCRIPT) for path in paths):
         raise LayerFailed("The project has no node_modules/typescript. Install it, or set typescript.path.")
     return found

@@ -28,7 +28,6 @@ def add_types(enricher: Enricher, hits: Iterable[SymbolHit]) -> None:
         for inferred in files[hit.path].inferred if is_enriched(hit.path) and is_ready(hit.path) else ():
             if (inferred.line, inferred.name) == (hit.line, hit.name):
                 hit.signature = with_types(hit.signature, inferred)
-                break
 
 
 def types_state(enricher: Enricher, *, probe: bool) -> Layer:
@@ -38,8 +37,8 @@ def types_state(enricher: Enricher, *, probe: bool) -> Layer:
             enricher.probe(*next(iter(targets.items())))
     except LayerFailed as failure:
         return Layer("typescript", "failed", problem=failure.args[0])
-    files, problem = enricher.cache.files, enricher.troubles.of("typescript")
-    done = sum(path in files and files[path].compiler == compiler.version for path, compiler in targets.items())
+    problem = enricher.troubles.of("typescript")
+    done = sum(enricher.has(path, compiler) for path, compiler in targets.items())
     if done < len(targets) and not problem:
         enricher.wake()
     using = ", ".join(sorted({f"TypeScript {compiler.version}" for compiler in targets.values()}))

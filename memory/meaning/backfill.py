@@ -1,12 +1,16 @@
 """`embed`, and the state of the vectors. Only a call to them loads the rest of this package."""
 
 import time
+from typing import TYPE_CHECKING
 
 from postil.memory.call import Call
 from postil.memory.meaning.texts import SOURCES, texts_of
 from postil.protocol.errors import BadSettings, LayerFailed
 from postil.protocol.methods.layers import Embed, Embedded, Layer, state_of
 from postil.protocol.text import counted
+
+if TYPE_CHECKING:
+    from postil.memory.meaning.embedder import Embedder
 
 _COUNTING_SECONDS = 0.5
 
@@ -17,7 +21,7 @@ def embed(call: Call, params: Embed) -> Embedded:
     from postil.memory.meaning.embedder import embedder_for
 
     embedder, vectors = embedder_for(call.settings.embeddings), call.project.vectors
-    problem = _probe(call)
+    problem = _probe(call, is_patient=True)
     if params.rebuild and not problem:  # No vector is dropped unless the model can make it again.
         vectors.clear()
     before = vectors.embedded
@@ -27,7 +31,7 @@ def embed(call: Call, params: Embed) -> Embedded:
         except LayerFailed as failure:
             problem = problem or failure.args[0]
             call.project.troubles.report("embeddings", problem)
-    embedded, (done, left) = vectors.embedded - before, _counts(call)
+    embedded, (done, left) = vectors.embedded - before, _counts(call, embedder)
     text = (
         f"Embedded {counted(embedded, 'text')} with {embedder.name}; {done:,} have a vector, {left:,} left. {problem}"
     )
@@ -37,28 +41,29 @@ def embed(call: Call, params: Embed) -> Embedded:
 def embeddings_state(call: Call, *, probe: bool) -> Layer:
     if call.settings.embeddings.provider == "off":
         return Layer("embeddings", "off")
-    from postil.memory.meaning.closeness import follow_all
     from postil.memory.meaning.embedder import embedder_for
 
+    embedder, vectors = embedder_for(call.settings.embeddings), call.project.vectors
     if probe:
-        _probe(call)
-    follow_all(call)
-    deadline = time.monotonic() + _COUNTING_SECONDS
-    for background in call.project.vectors.background.values():
-        background.settle(deadline)
-    problem = call.project.troubles.of("embeddings")
-    state = state_of(problem, is_busy=call.project.vectors.busy)
-    return Layer("embeddings", state, embedder_for(call.settings.embeddings).name, *_counts(call), problem)
+        _probe(call, is_patient=False)
+    if call.project.is_served:  # A command would end before its model had loaded.
+        deadline = time.monotonic() + _COUNTING_SECONDS
+        for source in SOURCES:
+            vectors.follow(source, texts_of(call, source), embedder)
+        for background in vectors.background.values():
+            background.settle(deadline)
+    is_busy, problem = vectors.busy, call.project.troubles.of("embeddings")
+    return Layer("embeddings", state_of(problem, is_busy=is_busy), embedder.name, *_counts(call, embedder), problem)
 
 
-def _probe(call: Call) -> str:
+def _probe(call: Call, *, is_patient: bool) -> str:
     """What is wrong with the model, if anything."""
     from postil.memory.meaning.embedder import embedder_for
 
     embedder = embedder_for(call.settings.embeddings)
     embedder.wake()
     try:
-        embedder.embed(["ready"], call.job, is_query=True)
+        embedder.embed(["ready"], call.job, is_query=not is_patient)
     except LayerFailed as failure:
         call.project.troubles.report("embeddings", failure.args[0])
         return str(failure.args[0])
@@ -66,6 +71,6 @@ def _probe(call: Call) -> str:
     return ""
 
 
-def _counts(call: Call) -> tuple[int, int]:
-    tables = list(call.project.vectors.tables.values())
-    return sum(len(table.rows) for table in tables), sum(table.left for table in tables)
+def _counts(call: Call, embedder: "Embedder") -> tuple[int, int]:
+    counts = [call.project.vectors.count(source, texts_of(call, source), embedder) for source in SOURCES]
+    return sum(done for done, _ in counts), sum(left for _, left in counts)

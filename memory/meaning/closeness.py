@@ -6,7 +6,8 @@ from typing import Any, TypeVar, cast
 
 from postil.memory.call import Call
 from postil.memory.meaning.embedder import QueryVector, embedder_for
-from postil.memory.meaning.texts import SOURCES, Source, texts_of
+from postil.memory.meaning.model import TextRefused
+from postil.memory.meaning.texts import Source, texts_of
 from postil.protocol.errors import Cancelled, Refusal
 from postil.ranking.meaning import Blend, blend
 
@@ -68,7 +69,7 @@ class Closeness:
             if self._embedder.length:  # Otherwise it is still loading, which is no fault.
                 late = f"{self._embedder.name} took over {self._wait:g} s for a query (embeddings.wait_seconds)."
                 project.troubles.report("embeddings", late)
-        except Cancelled:
+        except (Cancelled, TextRefused):
             pass
         except Refusal as refusal:
             project.troubles.report("embeddings", refusal.args[0])
@@ -77,9 +78,3 @@ class Closeness:
                 project.troubles.clear("embeddings")
             return query
         return None
-
-
-def follow_all(call: Call) -> None:
-    embedder = embedder_for(call.settings.embeddings)
-    for source in SOURCES:
-        call.project.vectors.follow(source, texts_of(call, source), embedder)

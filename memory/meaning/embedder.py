@@ -2,18 +2,20 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
 
-from postil.memory.meaning.model import Model, Vectors
+from postil.memory.meaning.model import Model, TextRefused, Vectors
 from postil.protocol.calls import Job
-from postil.protocol.errors import LayerFailed
+from postil.protocol.errors import Cancelled, LayerFailed
 from postil.protocol.secrets import redact
 from postil.protocol.settings import EmbeddingSettings
+from postil.protocol.text import one_line
 from postil.ranking.meaning import NEUTRAL_TEXTS
 
 DEFAULT_MODELS = {"local": "ibm-granite/granite-embedding-107m-multilingual", "openai": "text-embedding-3-small"}
@@ -39,8 +41,12 @@ class QueryVector(NamedTuple):
 
 
 def embedder_for(settings: EmbeddingSettings) -> "Embedder":
+    return _embedder(_essence(settings))
+
+
+def _essence(settings: EmbeddingSettings) -> EmbeddingSettings:
     """A change of what only weighs the scores keeps the model loaded."""
-    return _embedder(msgspec.structs.replace(settings, weight=0, floor=0, wait_seconds=1))
+    return msgspec.structs.replace(settings, weight=0, floor=0, wait_seconds=1)
 
 
 class Embedder:
@@ -55,7 +61,7 @@ class Embedder:
         self._loaded: Loaded | None = None
         self._lock = threading.Lock()
         self._queries: dict[str, Future[QueryVector]] = {}
-        self._failure: LayerFailed | None = None
+        self._problem = ""
         self._rest_seconds, self._rests_until = 0.0, 0.0
 
     @property
@@ -63,27 +69,26 @@ class Embedder:
         """Of its vectors, once it has loaded."""
         return self._loaded.length if self._loaded else None
 
+    @property
+    def is_resting(self) -> bool:
+        return time.monotonic() < self._rests_until
+
+    def is_chosen(self, settings: EmbeddingSettings) -> bool:
+        return _essence(settings) == self._settings
+
     def load(self, job: Job) -> Loaded:
         with self._loading:
             if self._loaded is None:
-                self._raise_if_resting()
-                try:
+                with self._trying():
                     model = self._open()
                     neutral = model.embed([text for group in NEUTRAL_TEXTS for text in group], job)
                     self._loaded = Loaded(model, neutral.reshape(len(NEUTRAL_TEXTS), -1, neutral.shape[1]).mean(axis=1))
-                except LayerFailed as failure:
-                    self._rest(failure)
-                    raise
             return self._loaded
 
     def embed(self, texts: Sequence[str], job: Job, *, is_query: bool = False) -> Vectors:
         loaded = self.load(job)
-        self._raise_if_resting()
-        try:
+        with self._trying():
             vectors = loaded.model.embed([redact(text) for text in texts], job, is_query=is_query)
-        except LayerFailed as failure:
-            self._rest(failure)
-            raise
         if vectors.shape[1] != loaded.length:
             self._loaded = None  # The next load learns the new length, and then no old vector counts.
             raise LayerFailed(f"{self.name} now gives vectors of another length. Its texts will be embedded again.")
@@ -96,7 +101,7 @@ class Embedder:
             known = self._queries.pop(text, None)
             if known is None or (known.done() and (known.exception() or len(known.result().vector) != self.length)):
                 if sum(not future.done() for future in self._queries.values()) >= _MAX_PENDING_QUERIES:
-                    raise LayerFailed(f"{self.name} has yet to answer earlier queries.")
+                    raise TimeoutError
                 known = Future()
                 threading.Thread(target=self._answer, args=(text, job, known), daemon=True).start()
             self._queries[text] = known
@@ -123,13 +128,22 @@ class Embedder:
 
         return Endpoint(self._settings, self.name)
 
-    def _rest(self, failure: LayerFailed) -> None:
-        self._rest_seconds = min(self._rest_seconds * 2 or _FIRST_REST_SECONDS, _LONGEST_REST_SECONDS)
-        self._failure, self._rests_until = failure, time.monotonic() + self._rest_seconds
-
-    def _raise_if_resting(self) -> None:
-        if self._failure and time.monotonic() < self._rests_until:
-            raise LayerFailed(self._failure.args[0])
+    @contextmanager
+    def _trying(self) -> Iterator[None]:
+        """Whatever the model's libraries raise is a failure of this layer alone, and starts a rest."""
+        if self.is_resting:
+            raise LayerFailed(self._problem)
+        try:
+            yield
+        except (Cancelled, TextRefused):
+            raise
+        except Exception as error:
+            unforeseen = f"{self.name} failed with {type(error).__name__}: {one_line(redact(str(error)), 200)}"
+            self._problem = error.args[0] if isinstance(error, LayerFailed) else unforeseen
+            if not self.is_resting:  # Calls that were under way together fail as one.
+                self._rest_seconds = min(self._rest_seconds * 2 or _FIRST_REST_SECONDS, _LONGEST_REST_SECONDS)
+                self._rests_until = time.monotonic() + self._rest_seconds
+            raise LayerFailed(self._problem) from None
 
 
 _embedder = lru_cache(maxsize=1)(Embedder)

@@ -9,7 +9,7 @@ import httpx2
 import msgspec
 import numpy as np
 
-from postil.memory.meaning.model import Vectors, normalised
+from postil.memory.meaning.model import TextRefused, Vectors, normalised
 from postil.protocol.calls import Job
 from postil.protocol.errors import LayerFailed
 from postil.protocol.secrets import redact
@@ -37,6 +37,10 @@ class _Reply(msgspec.Struct):
 
 class _Rejected(LayerFailed):
     """The endpoint may take less at once."""
+
+
+class _Unreachable(LayerFailed):
+    """The endpoint may be restarting."""
 
 
 class Endpoint:
@@ -75,12 +79,13 @@ class Endpoint:
         """Local servers have smaller limits than the API's, and one long text must not cost the others theirs."""
         try:
             return self._request(texts, job, attempts)
-        except _Rejected:
+        except _Rejected as rejection:
             if half := len(texts) // 2:
                 return self._in_parts(texts[:half], job, attempts) + self._in_parts(texts[half:], job, attempts)
-            if len(texts[0]) <= _SHORTEST_CUT_CHARS:
-                raise
-            return self._in_parts([texts[0][: len(texts[0]) // 2]], job, attempts)
+            if len(texts[0]) > _SHORTEST_CUT_CHARS:
+                return self._in_parts([texts[0][: len(texts[0]) // 2]], job, attempts)
+            self._request(["ready"], job, attempts)  # If this fails too, the text is not to blame.
+            raise TextRefused(f"A text was refused. {rejection.args[0]}") from None
 
     def _request(self, texts: list[str], job: Job, attempts: int) -> list[list[float]]:
         body: dict[str, Any] = {"model": self._name, "input": texts, "encoding_format": "float"}
@@ -88,13 +93,20 @@ class Endpoint:
             body["dimensions"] = self._settings.dimensions
         for attempt in range(1, attempts + 1):
             job.stop_if_cancelled()
-            response, content = self._post(body)
+            pause = 2**attempt / 4
+            try:
+                response, content = self._post(body)
+            except _Unreachable:
+                if attempt == attempts:
+                    raise
+                job.cancelled.wait(pause)
+                continue
             if response.is_success:
                 return self._in_order(content, len(texts))
             if attempt == attempts or not _may_pass(response.status_code, content):
                 break
             asked = response.headers.get("retry-after", "")
-            job.cancelled.wait(min(int(asked) if asked.isdecimal() else 2**attempt / 4, _MAX_PAUSE_SECONDS))
+            job.cancelled.wait(min(int(asked) if asked.isdecimal() else pause, _MAX_PAUSE_SECONDS))
         raise self._refusal(response.status_code, content)
 
     def _post(self, body: object) -> tuple[httpx2.Response, bytes]:
@@ -113,7 +125,7 @@ class Endpoint:
             seconds = self._settings.timeout_seconds
             raise LayerFailed(f"{self._host} did not answer in {seconds:g} s (embeddings.timeout_seconds).") from None
         except httpx2.HTTPError as error:
-            raise LayerFailed(f"{self._host} cannot be reached: {self._quoted(str(error))}. Check it.") from None
+            raise _Unreachable(f"{self._host} cannot be reached: {self._quoted(str(error))}. Check it.") from None
         return response, bytes(content)
 
     def _key(self) -> str:

@@ -2,8 +2,10 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ import numpy as np
 
 from postil.memory.meaning.model import Vectors, normalised
 from postil.protocol.calls import Job
-from postil.protocol.errors import LayerFailed
+from postil.protocol.errors import Cancelled, LayerFailed
 from postil.protocol.text import one_line
 
 _GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -19,23 +21,25 @@ _POOLING, _LIMITS, _PROMPTS = "1_Pooling/config.json", "sentence_bert_config.jso
 _MAX_TOKENS = 256
 """The time grows faster than the length, and a text's opening says most about it."""
 _MAX_CHARS = 4000
+_runners = ThreadPoolExecutor(8, "model")
 
 
 class LocalModel:
     batch_size = 4
 
     def __init__(self, name: str) -> None:
-        try:
-            import onnxruntime
-            from tokenizers import Tokenizer, Truncation
-
-            folder = _folder_of(name)
-        except ImportError as error:
-            raise LayerFailed(
-                f"{error.name} is missing. Install Postil with its extra: `pip install '.[local]'`."
-            ) from None
+        for package in ("onnxruntime", "tokenizers", "huggingface_hub"):
+            if not find_spec(package):
+                raise LayerFailed(f"{package} is missing. Install Postil with its extra: `pip install '.[local]'`.")
+        folder = _folder_of(name)
         if not (graph := _graph_in(folder)):
             raise LayerFailed(f"{folder} needs tokenizer.json and one of {', '.join(_GRAPHS)}. Check embeddings.model.")
+        _to_its_end(self._load, folder, graph)
+
+    def _load(self, folder: Path, graph: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # A backfill should leave the other cores to the user.
@@ -54,7 +58,7 @@ class LocalModel:
         rows = []
         for text in texts:
             job.stop_if_cancelled()
-            rows.append(self._vector(prompt + text[:_MAX_CHARS].encode(errors="replace").decode()))
+            rows.append(_to_its_end(self._vector, prompt + text[:_MAX_CHARS].encode(errors="replace").decode()))
         return normalised(np.array(rows, np.float32))
 
     def _vector(self, text: str) -> Any:
@@ -73,6 +77,15 @@ class LocalModel:
         if self._pooling.get("pooling_mode_cls_token"):
             return states[0]
         return states[-1] if self._pooling.get("pooling_mode_lasttoken") else states.mean(axis=0)
+
+
+def _to_its_end(work: Callable[..., Any], *arguments: object) -> Any:
+    """Python waits for a pool's threads when it exits. A model left running on another would abort the process."""
+    try:
+        running = _runners.submit(work, *arguments)
+    except RuntimeError:
+        raise Cancelled("Postil is closing.") from None
+    return running.result()
 
 
 def _folder_of(name: str) -> Path:

@@ -2,7 +2,9 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +13,11 @@ from xxhash import xxh3_64_intdigest
 from postil.memory.indexing.background import Background
 from postil.memory.indexing.indexer import Indexer
 from postil.memory.meaning.embedder import Embedder
-from postil.memory.meaning.model import Vectors
+from postil.memory.meaning.model import TextRefused, Vectors
 from postil.memory.meaning.texts import SOURCES, Source, Texts
 from postil.protocol.calls import Job
-from postil.protocol.errors import Cancelled, Refusal
+from postil.protocol.errors import BadSettings, Cancelled, Refusal
+from postil.store.home import Home
 from postil.store.index.troubles import Troubles
 from postil.store.index.vectors import VectorFile
 
@@ -36,7 +39,7 @@ class Table(NamedTuple):
 
 class ProjectVectors:
     def __init__(self, indexer: Indexer, troubles: Troubles) -> None:
-        self._troubles = troubles
+        self._home, self._troubles = indexer.home, troubles
         self.lifetime = Job()
         self.embedded = 0
         """How many texts this process has embedded."""
@@ -59,6 +62,8 @@ class ProjectVectors:
             is_outgrown = table and len(table.matrix) and table.matrix.shape[1] != embedder.length
             if self._versions.get(source) == version and not is_outgrown:
                 return
+            if embedder.is_resting and table and table.embedder is embedder:
+                return
             self._versions[source] = version
             is_queued, self._wanted[source] = source in self._wanted, (embedder, texts)
         if not is_queued:
@@ -69,6 +74,15 @@ class ProjectVectors:
         with self._working[source]:
             self._fill(source, texts.read(), embedder, job, lambda: False)
 
+    def count(self, source: Source, texts: Texts, embedder: Embedder) -> tuple[int, int]:
+        """How many texts have a vector and how many lack one, without the model."""
+        table, is_followed = self.tables.get(source), self._versions.get(source) == (embedder, texts.version)
+        if table and is_followed and not self.background[source].busy:
+            return len(table.rows), table.left
+        stored = self._file.digests(embedder.identity, embedder.length)
+        has_vector = [_digest(source, text) in stored for text in texts.read().values()]
+        return has_vector.count(True), has_vector.count(False)
+
     def clear(self) -> None:
         self._file.clear()
         self.tables, self._versions = {}, {}
@@ -76,8 +90,8 @@ class ProjectVectors:
     def close(self) -> None:
         self.lifetime.cancelled.set()
         for background in self.background.values():
-            # A model that is still running when Python exits would abort the process.
             background.wait_longer(1)
+        for background in self.background.values():
             background.settle()
         self._file.close()
 
@@ -87,10 +101,12 @@ class ProjectVectors:
                 embedder, texts = self._wanted.pop(source)
             try:
                 self._fill(source, texts.read(), embedder, self.lifetime, lambda: source in self._wanted)
-            except Refusal as refusal:
+            except Cancelled:
                 self._versions.pop(source, None)
-                if not isinstance(refusal, Cancelled):
-                    self._troubles.report("embeddings", refusal.args[0])
+            except Refusal as refusal:
+                if not isinstance(refusal, TextRefused):  # Only a change of the texts could mend that.
+                    self._versions.pop(source, None)
+                self._troubles.report("embeddings", refusal.args[0])
 
     def _fill(
         self,
@@ -105,20 +121,31 @@ class ProjectVectors:
         file = self._file
         file.prune(source, distinct, _SPARE_SECTIONS if source == "docs" else 0)
         known: dict[int, bytes] = {}
+        job, refusal = _WhileChosen(job, embedder, self._home), None
         try:
             if not distinct:
                 return
-            loaded = embedder.load(job)
+            job.stop_if_cancelled()
+            was_loaded, loaded = embedder.length, embedder.load(job)
+            if not was_loaded:
+                self._troubles.clear("embeddings")
             model, length = loaded.model, loaded.length
             known = file.read(embedder.identity, length, distinct)
             missing, published_at = [digest for digest in distinct if digest not in known], 0.0
-            for start in range(0, len(missing), model.batch_size):
+            batches = deque(missing[at : at + model.batch_size] for at in range(0, len(missing), model.batch_size))
+            while batches:
                 if time.monotonic() - published_at > _PUBLISH_SECONDS:
                     self.tables[source], published_at = _table(embedder, digests, known), time.monotonic()
-                batch = missing[start : start + model.batch_size]
+                batch = batches.popleft()
                 known |= file.read(embedder.identity, length, batch)  # Another process may be ahead of us.
                 if batch := [digest for digest in batch if digest not in known]:
-                    rows = embedder.embed([distinct[digest] for digest in batch], job).astype("<f2")
+                    try:
+                        rows = embedder.embed([distinct[digest] for digest in batch], job).astype("<f2")
+                    except TextRefused as error:
+                        if half := len(batch) // 2:
+                            batches += batch[:half], batch[half:]
+                        refusal = error
+                        continue
                     fresh = {digest: row.tobytes() for digest, row in zip(batch, rows, strict=True)}
                     file.save(source, embedder.identity, length, fresh)
                     self._troubles.clear("embeddings")
@@ -127,8 +154,25 @@ class ProjectVectors:
                 job.progress(len(known), len(distinct))
                 if is_outdated():
                     break
+            if refusal and len(known) < len(distinct):
+                raise refusal
         finally:
             self.tables[source] = _table(embedder, digests, known)
+
+
+class _WhileChosen(Job):
+    """Nothing more goes to a model once the user has switched it off, or chosen another."""
+
+    def __init__(self, job: Job, embedder: Embedder, home: Home) -> None:
+        super().__init__(job.progress, job.cancelled)
+        self._embedder, self._home = embedder, home
+
+    def stop_if_cancelled(self) -> None:
+        super().stop_if_cancelled()
+        with suppress(BadSettings):
+            if self._embedder.is_chosen(self._home.settings().embeddings):
+                return
+        raise Cancelled("The settings of embeddings have changed. The vectors made so far are kept.")
 
 
 def _digest(source: Source, text: str) -> int:

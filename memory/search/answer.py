@@ -56,13 +56,11 @@ class _Search:
 
 def query_memory(call: Call, params: QueryMemory) -> Answer:
     search = _understood(call, params, as_listing(params.query) if params.type not in ("symbol", "doc") else None)
-    hits = _SOURCES[search.type](search)
+    hits = _found(search)
     if not hits and not search.total and search.query.text != params.query.strip():
         # "All tasks run twice" was a search after all.
         search = _understood(call, params, None)
-        hits = _SOURCES[search.type](search)
-    if call.settings.host_model.expansion and not search.is_listing:
-        hits = _with_variants(search, hits)
+        hits = _found(search)
     hits = hits if search.total is not None else hits[params.offset : search.count]
     is_partial = bool(search.remarks)
     if search.total is not None and search.total > search.count:
@@ -78,15 +76,16 @@ def query_memory(call: Call, params: QueryMemory) -> Answer:
     )
 
 
-def _with_variants(search: _Search, hits: Sequence[Hit]) -> Sequence[Hit]:
-    """The host has asked its model for them beforehand, if it can."""
-    synonyms, limit = search.call.settings.search.synonyms, max(search.limit, _BLENDED_HITS - search.params.offset)
-    others = [
-        _SOURCES[search.type](
-            replace(search, query=parse_query(text, synonyms), limit=limit, remarks=[], is_variant=True)
-        )
-        for text in search.call.project.errands.variants.get(search.params.query) or ()
-    ]
+def _found(search: _Search) -> Sequence[Hit]:
+    """With the query's variants, if the host has asked its model for them beforehand."""
+    settings, source = search.call.settings, _SOURCES[search.type]
+    is_expanded = settings.host_model.expansion and not search.is_listing
+    if not (texts := is_expanded and search.call.project.errands.variants.get(search.params.query)):
+        return source(search)
+    # A merge reorders the hits, so it gets the same ones whatever the page.
+    search = replace(search, limit=max(search.limit, _BLENDED_HITS - search.params.offset))
+    hits, queries = source(search), [parse_query(text, settings.search.synonyms) for text in texts]
+    others = [source(replace(search, query=query, remarks=[], is_variant=True)) for query in queries]
     return variants.merged(hits, others) if any(others) else hits
 
 

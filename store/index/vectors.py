@@ -24,6 +24,10 @@ class VectorFile:
                   AND model = ? AND length = ? AND length(vector) = length * {_BYTES_PER_VALUE}"""
         return self._database.read(lambda db: dict(db.execute(sql, (json.dumps(list(digests)), model, length))))
 
+    def digests(self, model: str, length: int | None) -> set[int]:
+        sql = "SELECT digest FROM vectors WHERE model = ? AND length = coalesce(?, length)"
+        return self._database.read(lambda db: {digest for (digest,) in db.execute(sql, (model, length))})
+
     def save(self, source: str, model: str, length: int, vectors: Mapping[int, bytes]) -> None:
         rows = [(digest, source, model, length, vector) for digest, vector in vectors.items()]
         self._database.write(lambda db: db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?, ?)", rows))

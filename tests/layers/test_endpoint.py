@@ -5,10 +5,13 @@ import logging
 import sqlite3
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
 from postil.protocol.errors import BadSettings, NotFound
+from postil.server.watcher import watch
+from support.endpoint import scripted_vector
 from support.scene import eventually
 
 NOTE = {"title": "Parked vehicles gain distance", "body": "Jitter."}
@@ -93,9 +96,13 @@ def test_new_and_edited_notes_need_no_backfill_and_deleted_ones_lose_their_vecto
     eventually(lambda: titles(client), [NOTE["title"]])
     id = client.hits(ASKED)[0]["id"]
     client.request("revise_memory", id=id, action="edit", title="Fonts")
+    client.request("remember", title="Colours", body="Blue.")
     eventually(lambda: titles(client), [])
+    eventually(lambda: len(stored(scene)), 2)
     client.request("forget", ids=[id], purge=True)
-    eventually(lambda: (layer(client)["done"], stored(scene)), (0, []))
+    eventually(
+        lambda: (titles(client), stored(scene)), ([], [("notes", f"text-embedding-3-small at {endpoint.url}", 512)])
+    )
 
 
 @pytest.mark.parametrize("change", ["model", "dimensions", "the endpoint's length"])
@@ -132,10 +139,73 @@ def test_a_server_with_a_smaller_limit_gets_shorter_texts(scene, endpoint):
     }  # fmt: skip
 
 
-def test_a_rate_limit_is_waited_out(scene, endpoint):
+@pytest.mark.parametrize("reply", [(429, {"error": {"message": "Slow down."}}, {"Retry-After": "0"}), (0, "")])
+def test_a_rate_limit_or_an_outage_is_waited_out(scene, endpoint, reply):
     client = served(scene, endpoint)
-    endpoint.script = [(429, {"error": {"message": "Slow down."}}, {"Retry-After": "0"})] * 2
-    assert client.request("embed")["left"] == 0
+    for _ in ("while the model loads", "afterwards"):
+        endpoint.script = [reply]
+        assert client.request("embed", rebuild=True)["embedded"] == 1
+
+
+def test_a_text_that_is_always_refused_costs_only_its_own_vector(scene, endpoint):
+    endpoint.refused = "poison"
+    client = served(scene, endpoint, {"a.md": "# A\npoison\n\n# B\nFonts\n\n# Vehicle\nDistance\n"}, batch_size=2)
+    embedded = client.request("embed")
+    assert (embedded["embedded"], embedded["left"], "NaN" in embedded["problem"]) == (3, 1, True)
+    assert len(client.hits("poison")) == 1
+    assert [hit["line"] for hit in client.hits(ASKED, type="doc")] == [7]
+
+
+@pytest.mark.parametrize("change", ["off", "broken"])
+def test_a_backfill_stops_when_the_layer_is_switched_off(scene, endpoint, change):
+    def switch(text, length):
+        if "Part" in text:
+            scene.configure({"off": "", "broken": "[embeddings"}[change])
+        return scripted_vector(text, length)
+
+    endpoint.vector = switch
+    scene.configure(endpoint.settings(batch_size=1))
+    client = scene.local({f"{n}.md": f"# Part{n}x\nText.\n" for n in range(20)})
+    with client.memory.projects.using(str(scene.root)) as project:
+        with suppress(BadSettings):
+            client.hits(ASKED)
+        eventually(lambda: project.vectors.busy, False)
+    assert sum("Part" in text for text in endpoint.texts) == 1
+
+
+def test_an_unforeseen_error_falls_back_to_words_too(scene, endpoint, monkeypatch):
+    client = served(scene, endpoint)
+    monkeypatch.setattr("httpx2.Client", lambda **_: open(scene.base / "no-such-certificates"))  # noqa: SIM115
+    assert titles(client, "jitter") == [NOTE["title"]]
+    assert "FileNotFoundError" in layer(client)["problem"]
+
+
+def test_searches_while_the_model_loads_are_no_failure(scene, endpoint):
+    scene.configure(endpoint.settings(wait_seconds=0.01, timeout_seconds=600))
+    endpoint.open.clear()
+    client = scene.local({}, watch=watch)
+    client.request("remember", **NOTE)
+    for number in range(8):
+        assert titles(client, f"jitter {number}") == [NOTE["title"]]
+    assert (layer(client)["state"], layer(client)["left"]) == ("working", 1)
+
+
+def test_the_status_command_counts_without_the_model(scene, endpoint):
+    client = served(scene, endpoint)
+    client.request("embed")
+    client.request("remember", title="Fonts", body="Serif.")
+    endpoint.requests.clear()
+    assert "Ready with text-embedding-3-small; 1 done, 1 left" in scene.run("status").stdout
+    assert endpoint.requests == []
+
+
+def test_a_sidecar_drops_an_earlier_failure_once_the_model_works(scene, endpoint):
+    client = served(scene, endpoint)
+    client.request("embed")
+    endpoint.script = [(404, "Gone")]
+    assert "Gone" in client.request("embed")["problem"]
+    sidecar = scene.sidecar()
+    eventually(lambda: layer(sidecar)["state"], "ready")
 
 
 @pytest.mark.parametrize(

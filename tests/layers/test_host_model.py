@@ -70,6 +70,14 @@ def test_variants_add_hits_after_what_the_query_names(client):
     assert prompts(client, query="shipping_fee") == prompts(client, query=" ") == []
 
 
+def test_the_pages_of_an_expanded_search_add_up(client, scene):
+    scene.put({f"m{n}.py": f"def levy_{'toll_' * (n > 5)}{'x_' * n}{n}(): pass\n" for n in range(12)})
+    client.request("index_path", path=".")
+    answer(client, ["toll"], query="levy zebra")
+    pages = [hit for offset in range(0, 12, 3) for hit in client.hits("levy zebra", offset=offset, limit=3)]
+    assert pages == client.hits("levy zebra", limit=12)
+
+
 def test_at_most_six_distinct_variants_count(client):
     answer(client, ["levy", "LEVY", "toll", 7, "", "aa", "Aa", "bb", "cc", "dd", "tariff", "customs"], query="levy")
     assert names(client, "levy") == ["compute_tariff"]
@@ -95,6 +103,7 @@ def test_a_malformed_reply_changes_nothing(client, reply):
     leave(client)
     answer(client, reply)
     assert (names(client, "fee"), drafts(client)) == (["shipping_fee"], [])
+    assert prompts(client, query="fee") == []
     assert state(client, "expansion") == state(client, "reflection") == "failed"
 
 

@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from contextlib import closing
 
 import huggingface_hub
@@ -11,6 +13,7 @@ import pytest
 from postil.memory.meaning.local import LocalModel
 from postil.protocol.errors import LayerFailed
 from support.endpoint import Endpoint, real_vector
+from support.sidecar import PATIENCE
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 NOTES = {
@@ -51,6 +54,28 @@ def test_by_name_and_without_the_hub_once_it_is_downloaded(scene):
     answer = scene.run("query", PARAPHRASE, env={"HF_HUB_OFFLINE": "1"})
     assert (answer.returncode, answer.stderr) == (0, "")
     assert "Parked vehicles" in answer.stdout
+
+
+def test_a_process_may_end_while_the_model_runs():
+    program = f"""
+import threading
+from postil.memory.meaning.local import LocalModel
+from postil.protocol.calls import Job
+
+model, started = LocalModel({MODEL!r}), threading.Event()
+def run():
+    try:
+        while True:
+            model.embed(["word " * 20], Job())
+            started.set()
+    except Exception:
+        pass
+for _ in range(3):
+    threading.Thread(target=run, daemon=True).start()
+started.wait()
+"""
+    done = subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, timeout=PATIENCE, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_from_a_folder(scene):

@@ -33,6 +33,9 @@ export const handle: Handler<User> = async request => request.body
 export const counter = createStore({ count: 0 })
 export function stated(): object { return [1] }
 export function opaque(value: any) { return value }
+export const odd: (a: { n: 1 }, b: string) => void = ({
+  n, // Why.
+}, b = '(') => {}
 export class Cart { total() { return price() } }
 """,
     "scripts/loose.js": "exports.twice = function (n) { return [`${n}`] }\n",
@@ -44,6 +47,7 @@ ENRICHED = {
     "counter": "export const counter: { state: { count: number; }; } = createStore({ count: 0 })",
     "stated": "export function stated(): object",
     "opaque": "export function opaque(value: any)",
+    "odd": "export const odd: (a: { n: 1 }, b: string) => void = ({ n, }: { n: 1; }, b = '('): void =>",
     "total": "total(): number",
     "twice": "exports.twice = function (n): string[]",
 }
@@ -106,6 +110,56 @@ def test_a_change_in_an_import_of_an_import_never_shows_the_old_type(scene, tool
     scene.put({"src/rate.ts": "export const rate = () => 'x'\n"})
     assert signature(client, "total") in ("total()", "total(): string")
     eventually(lambda: signature(client, "total"), "total(): string")
+
+
+def test_an_import_that_appears_or_goes_changes_the_type(scene, toolchain):
+    switch_on(scene, toolchain, path=str(toolchain / "node_modules" / "typescript"))
+    files = {"a.ts": "import { v } from './b'\nexport const all = () => [v]\n", "b.d.ts": "export { v } from './c/d'\n"}
+    client = scene.local(files, watch=watch)
+    eventually(lambda: signature(client, "all"), "export const all = (): any[] =>")
+    for content, shown in [("export const v = 1\n", "number"), (None, "any")]:
+        scene.put({"c/d.ts": content})
+        eventually(lambda: signature(client, "all"), f"export const all = (): {shown}[] =>")
+
+
+def test_a_monorepo_with_a_linked_package_and_one_on_an_old_compiler(scene, toolchain):
+    install(scene, toolchain / "node_modules" / "typescript")
+    (scene.root / "node_modules" / "lib").symlink_to(scene.root / "lib", target_is_directory=True)
+    switch_on(scene, toolchain)
+    files = {
+        ".gitignore": "node_modules\n",
+        "app/package.json": '{"type": "module"}',
+        "app/tsconfig.json": '{"compilerOptions": {"module": "nodenext"}}',
+        "app/a.ts": "import { v } from 'lib'\nexport const take = () => v\n",
+        "lib/package.json": '{"exports": {"import": "./esm.ts", "require": "./cjs.ts"}}',
+        "lib/esm.ts": "export let v = 1\n",
+        "lib/cjs.ts": "export let v = true\n",
+        "old/node_modules/typescript/package.json": '{"version": "4.9.5"}',
+        "old/a.ts": "export const dated = () => 1\n",
+    }
+    client = scene.local(files, watch=watch)
+    eventually(lambda: signature(client, "take"), "export const take = (): number =>")
+    scene.put({"lib/esm.ts": "export let v = 'x'\n"})
+    eventually(lambda: signature(client, "take"), "export const take = (): string =>")
+
+
+def test_symbols_that_share_a_line_and_a_name_do_not_swap_types(scene, toolchain):
+    switch_on(scene, toolchain, path=str(toolchain / "node_modules" / "typescript"))
+    client = scene.local({"a.ts": "class A { make() { return 1 } } class B { make() { return 'x' } }\n"}, watch=watch)
+    assert settled(client)["done"] == 1
+    assert {hit["signature"] for hit in client.hits("make", type="symbol") if hit["name"] == "make"} == {"make()"}
+
+
+def test_switching_it_off_ends_the_work(scene, toolchain):
+    folder = spy(scene, toolchain, hold=True)
+    switch_on(scene, toolchain)
+    client = scene.local(FILES, watch=watch)
+    eventually(lambda: bool((folder / "log").read_text()), True)
+    scene.configure("")
+    (folder / "hold").unlink()
+    with client.memory.projects.using(str(scene.root)) as project:
+        eventually(lambda: project.enricher.busy, False)
+        assert not project.enricher.cache.files
 
 
 def test_the_cache_serves_later_processes_and_doctor_tries_the_compiler(scene, toolchain):

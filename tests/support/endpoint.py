@@ -37,8 +37,10 @@ class Endpoint:
         self.requests = []
         self.keys = []
         self.script = []
-        """Replies to give first, as (status, body) or (status, body, headers)."""
+        """Replies to give first, as (status, body) or (status, body, headers). Status 0 drops the connection."""
         self.max_text_bytes = 8192
+        self.refused = ""
+        """A request fails if one of its texts holds this."""
         self.open = threading.Event()
         """Requests wait while this is clear."""
         self.open.set()
@@ -59,6 +61,8 @@ class Endpoint:
         self.open.wait()
         if self.script:
             return self.script.pop(0)
+        if self.refused and any(self.refused in text for text in request["input"]):
+            return 500, {"error": {"message": "unsupported value: NaN"}}
         sizes = [len(text.encode()) for text in request["input"]]
         if not (0 < len(sizes) <= 2048 and min(sizes) and max(sizes) <= self.max_text_bytes and sum(sizes) <= 300_000):
             return 400, {"error": {"message": "The input is empty or too long."}}
@@ -81,7 +85,8 @@ class _Handler(BaseHTTPRequestHandler):
         status, body, *headers = endpoint.answer(request) if self.path == "/v1/embeddings" else (404, "Not found")
         content = (body if isinstance(body, str) else json.dumps(body)).encode()
         with suppress(ConnectionError):  # The caller has given up.
-            self._send(status, content, dict(*headers))
+            if status:
+                self._send(status, content, dict(*headers))
 
     def _send(self, status, content, headers):
         self.send_response(status)
