@@ -22,6 +22,8 @@ CONSTRAINTS = ROOT / "constraints.txt"
 SHIPPED = ("protocol", "ranking", "extractors", "store", "memory", "server", "editors/dsh", "editors/web/dist")
 # git on Windows checks links out as text files. An ordinary install works there; an editable one does not.
 HAS_LINKS = (ROOT / "src" / "postil" / "server").is_dir()
+# The pins are those of the Python that CI runs. On a newer one they may have no wheels, and take minutes to compile.
+IS_PINNED = sys.version_info[:2] == (3, 11)
 
 
 def main(command: str = "", *arguments: str) -> int:
@@ -54,7 +56,7 @@ def set_up(extras: str) -> Path:
     print("Setting up .venv; this takes about a minute.", file=sys.stderr)
     if not python.exists() or not stamp.exists():
         venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
-    install(python, "-c", CONSTRAINTS.name, *(["-e"] if HAS_LINKS else []), f".{extras}")
+    install(python, *(["-c", CONSTRAINTS.name] if IS_PINNED else []), *(["-e"] if HAS_LINKS else []), f".{extras}")
     run(python, "-m", "compileall", "-q", *SHIPPED, "src/postil")  # pip compiles only what it copies.
     stamp.write_text(digest + extras)
     return python
