@@ -4,7 +4,7 @@ import pytest
 
 from support.reference import DOCS, pages
 
-PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [DOCS.parent / "README.md", DOCS.parent / "README.zh.md", *sorted(DOCS.glob("*.md"))]
 
 
 @pytest.mark.parametrize("path", pages(), ids=lambda path: path.name)
@@ -21,4 +21,4 @@ def test_links_between_pages_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in PAGES[2:] if f"docs/{page.name}" not in readme] == []
