@@ -1,7 +1,7 @@
 // The harness's tool calls, in the sidecar's terms.
 /** @import { Call, Execution } from './types.js' */
 
-const SHELLS = ['bash', 'pwsh']
+const WITH_COMMAND = ['bash', 'pwsh', 'edit_memory_page']
 const DEFAULT_READ_LINES = 2000
 
 /**
@@ -12,7 +12,7 @@ const DEFAULT_READ_LINES = 2000
 export function describeCall({ name, arguments: given }) {
   const path = textOf(given?.file_path) ?? textOf(given?.path)
   if (name === 'str_replace_editor') return { tool: given?.command === 'view' ? 'read' : 'edit', path }
-  return { tool: name, path, command: SHELLS.includes(name) ? textOf(given?.command) : undefined }
+  return { tool: name, path, command: WITH_COMMAND.includes(name) ? textOf(given?.command) : undefined }
 }
 
 /**

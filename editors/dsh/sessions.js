@@ -70,8 +70,8 @@ export class LiveSession {
   /** @param {Session} session */
   constructor(session) {
     this.#session = session
-    const { cwd, origin, parentSession } = session.header
-    const subagent = origin === 'subagent'
+    const { cwd, origin, delegationDepth, parentSession } = session.header
+    const subagent = origin === 'subagent' || (delegationDepth ?? 0) > 0
     this.meta = { root: cwd, session: session.id, subagent, parent: (subagent && parentSession) || null }
   }
 

@@ -32,7 +32,7 @@ export interface Todo {
 
 export interface Session {
   id: string
-  header: { cwd?: string; origin?: string; parentSession?: string; agentPreset?: string }
+  header: { cwd?: string; origin?: string; delegationDepth?: number; parentSession?: string; agentPreset?: string }
   events?: readonly SessionEvent[]
   requestHeader?(): { system?: string; config?: { provider?: string; model?: string } } | undefined
   append(type: 'todo/write', data: { todos: Todo[] }): void

@@ -3,6 +3,9 @@
 import json
 import re
 import shlex
+import shutil
+import subprocess
+from pathlib import Path
 
 from harness.dsh import eventually
 from harness.model import call
@@ -32,6 +35,7 @@ def test_calls_todos_aborts_and_endings_are_forwarded_as_they_happened(harness):
             select=call("manage_task", action="select", title="Count"),
             read=call("read", file_path="a.py", offset=2, limit=1),
             edit=call("edit", file_path="a.py", old_string="2", new_string="22"),
+            page=call("edit_memory_page", command="create", path="MEMORY.md", file_text="- Count in twos"),
             note=call("remember", title="Pushes deploy", body="Ask first.", trigger={"when": {"ops": ["git-push"]}}),
             subagent=call("subagent", description="Look", prompt="Look around", run_in_background=False),
             summary=call("end_session", summary="Counted."),
@@ -61,9 +65,24 @@ def test_calls_todos_aborts_and_endings_are_forwarded_as_they_happened(harness):
     asks = [params for params in sent("session/context") if params["parts"] == ["message"]]
     assert {params["message"] for params in asks if params["_meta"] == meta} == {"Let us begin"}
     assert [{"tool": "edit", "path": "a.py"}] in [params["calls"] for params in asks]
+    page = {"tool": "edit_memory_page", "path": "MEMORY.md", "command": "create"}
+    assert [page] in [params["calls"] for params in asks]
     assert [params["calls"] for params in asks if params["_meta"]["session"] == other] == [[], []], "it was denied"
     from_child = [(params["_meta"]["parent"], params.get("message")) for params in asks if params["_meta"]["subagent"]]
     assert from_child == [(session, None)] * 2
     started = [params["_meta"]["session"] for params in sent("session/start")]
     assert len(started) == 3
     assert sorted(params["_meta"]["session"] for params in sent("session/closed")) == sorted(started)
+
+
+def test_a_delegated_session_is_a_subagent_and_a_users_fork_is_not(toolchain):
+    headers = [{}, {"parentSession": "p"}, {"origin": "subagent"}, {"delegationDepth": 1}, {"delegationDepth": 0}]
+    module = (Path(__file__).parents[2] / "editors" / "dsh" / "sessions.js").as_uri()
+    script = (
+        f"import {{ LiveSession }} from {json.dumps(module)}\n"
+        f"const found = {json.dumps(headers)}.map((header) => new LiveSession({{ id: 's', header }}).meta.subagent)\n"
+        "console.log(JSON.stringify(found))"
+    )
+    node = shutil.which("node", path=toolchain / "bin") or "node"
+    printed = subprocess.check_output([node, "--input-type=module", "--eval", script])
+    assert json.loads(printed) == [False, False, True, True, False]
