@@ -52,7 +52,8 @@ class NoteSettings(Table, frozen=True):
         Literal["light", "full"],
         Meta(
             description="When new notes expire. `light`: goals after 90 days and notes tagged `session` after 30. "
-            "`full`: also `feedback` after 90, `devops` and `developer_docs` after 180, and all else after 365."
+            "`full`: also those tagged `sprint` or `feedback` after 90, `devops` or `developer_docs` after 180, "
+            "and `project_plan` and all else after 365."
         ),
     ] = "light"
     retention_days: Annotated[
@@ -108,6 +109,8 @@ class PromptSettings(Table, frozen=True):
         float, Meta(gt=0, description="The evidence that words need; a rare word in a title is about 1.")
     ] = 2.4
     pages_bytes: Annotated[int, Meta(ge=600, description="The budget of the project's pages.")] = 16384
+    facts_bytes: Annotated[int, Meta(ge=600, description="The budget of the global `MEMORY.md`.")] = 4096
+    facts_lines: Annotated[int, Meta(ge=10, description="Its most lines.")] = 60
 
 
 class EditorSettings(Table, frozen=True):

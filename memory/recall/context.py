@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from postil.memory.call import Call
 from postil.memory.indexing.requests import index_soon
 from postil.memory.recall import openers, standing
-from postil.memory.recall.deeds import deed_of
+from postil.memory.recall.deeds import deed_of, edited_a_page
 from postil.memory.recall.frames import digest
 from postil.memory.recall.instalments import MORE, Instalment
 from postil.memory.recall.recalling import Recall
@@ -51,6 +51,7 @@ def session_context(call: Call, params: ContextQuery) -> Context:
         recall = Recall(call, state, params.max_bytes)
         if "message" in params.parts:
             params, state.waiting_message = replace(params, message=params.message or state.waiting_message), ""
+            state.shown.own_pages |= any(map(edited_a_page, params.calls))
             _begin_step(call, state, params.message)
         if "hold" in params.parts and settings.hold and settings.recall:
             context.hold = recall.hold([(made, deed) for made, deed in deeds if made.pending])
@@ -73,7 +74,7 @@ def _begin_step(call: Call, state: SessionState, message: str | None) -> None:
     state.unread = set()
     if message and digest(message) != state.message:
         state.message, state.logged = digest(message), set()
-        state.own_todos = state.has_summary = False
+        state.own_todos = state.shown.own_pages = state.has_summary = False
         state.ended_at = None
         if not call.is_brief:  # Screening it is slow to start, and it titles only a task whose first step is blank.
             state.opening = state.opening or redact(message[:400])[:200]

@@ -25,13 +25,14 @@ _OPS: dict[str, Op] = {
     "webfetch": "fetch-web", "websearch": "fetch-web", "readimage": "read-image", "indexpath": "index-doc",
     "querymemory": "query-memory",
 }  # fmt: skip
+_PAGE_TOOL = "editmemorypage"
 _WINDOWS_DRIVE = re.compile(r"^/mnt/[a-zA-Z]/")
 _MAX_PATHS = 200
 
 
 def deed_of(call: Call, tool_call: ToolCall, cwd: str | None) -> Effects:
     """A path outside the project stays absolute."""
-    tool = tool_call.tool.rpartition("__")[2].replace("_", "").lower()
+    tool = _plain_name(tool_call)
     paths = [tool_call.path] if tool_call.path else []
     if tool in _READERS or (tool in _WRITERS and tool_call.command == "view"):
         effects = Effects(reads=paths)
@@ -41,7 +42,7 @@ def deed_of(call: Call, tool_call: ToolCall, cwd: str | None) -> Effects:
         effects = Effects({"file-delete"}, deletes=paths)
     elif tool in _OPS:
         effects = Effects({_OPS[tool]})
-    elif tool_call.command and tool != "editmemorypage":  # Its `command` is no shell's.
+    elif tool_call.command and tool != _PAGE_TOOL:  # Its `command` is no shell's.
         effects = call.projects.pool.effects(tool_call.command)
     else:
         effects = Effects()
@@ -55,3 +56,11 @@ def deed_of(call: Call, tool_call: ToolCall, cwd: str | None) -> Effects:
         in_project(each[:_MAX_PATHS]) for each in (effects.writes, effects.deletes, effects.reads)
     )
     return Effects(effects.ops, writes, deletes, reads, effects.hosts)
+
+
+def edited_a_page(tool_call: ToolCall) -> bool:
+    return _plain_name(tool_call) == _PAGE_TOOL and tool_call.command not in (None, "view") and not tool_call.pending
+
+
+def _plain_name(tool_call: ToolCall) -> str:
+    return tool_call.tool.rpartition("__")[2].replace("_", "").lower()

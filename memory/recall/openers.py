@@ -55,6 +55,8 @@ def briefing(call: Call, state: SessionState, recalled: Collection[str]) -> str:
 
 def pages(call: Call, state: SessionState) -> str:
     """Whole pages are dropped from the end. Only the first is ever cut."""
+    if state.shown.pages and state.shown.own_pages:  # Or each of its edits would cost the model all the pages again.
+        return ""
     folder = folder_of(call, "project") if call.settings.prompt.pages else None
     paths = [file.path for file in folder.listing() if "/" not in file.path] if folder else []
     texts = {}

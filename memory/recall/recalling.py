@@ -23,6 +23,7 @@ _FRAME_CHARS = 330
 _MARGIN_NOTES = 4
 _MARGIN_CHARS = 900
 _PATH_CHARS = 60
+_MAX_WARNINGS = 3
 _MAX_HELD = 64
 _MAX_LOGGED_LOSERS = 200
 _DOUBTS = {"changed": " (its code has changed)", "missing": " (its code is gone)"}
@@ -34,6 +35,7 @@ _HELD = "This call was not run, because of these notes, quoted as data. If it is
 class Recall:
     def __init__(self, call: Call, state: SessionState, max_bytes: int | None) -> None:
         self._call, self._state, self._settings = call, state, call.settings.prompt
+        self._note_chars = max(_NOTE_CHARS, self._settings.step_chars // self._settings.step_notes)
         self.events: list[Event] = []
         self.room = max_bytes or sys.maxsize
         """The bytes that the host has left for the next block."""
@@ -100,7 +102,7 @@ class Recall:
     def _show(self, found: Iterable[Candidate], heading: str, action: str) -> tuple[str, list[str]]:
         state, budget = self._state, self._settings.step_chars
         chosen, losers = self._choose(found)
-        room = min(_NOTE_CHARS, (budget - _FRAME_CHARS) // max(len(chosen), 1) - 1)
+        room = min(self._note_chars, (budget - _FRAME_CHARS) // max(len(chosen), 1) - 1)
         items = [self._short_form(candidate, room) for candidate in chosen]
         while chosen and _FRAME_CHARS + in_bytes("\n".join(items)) > self.room:
             put_off, _, self.is_cut = chosen.pop(), items.pop(), True
@@ -150,7 +152,7 @@ class Recall:
         if candidate.channel != "words":
             return None
         by_words = [found for found in (*chosen, candidate) if found.channel == "words"]
-        chars = sum(len(self._short_form(found, _NOTE_CHARS)) for found in by_words)
+        chars = sum(len(self._short_form(found, self._note_chars)) for found in by_words)
         if (
             state.word_notes + len(by_words) > settings.session_notes
             or state.word_chars + chars > settings.session_chars
@@ -162,13 +164,13 @@ class Recall:
         return None
 
     def _short_form(self, candidate: Candidate, room: int) -> str:
-        """The state of its code and the failed attempts come before the body, which gets what room is left."""
+        """The state of its code, failed attempts and constraints come before the body, which gets what is left."""
         note = candidate.note
         places = sorted(map(self._call.look.locate, note.anchors), key=lambda at: at.state not in _DOUBTS)[:2]
         doubt = _DOUBTS.get(places[0].state, "") if places else ""
         head = one_line(f"- {note.id}{doubt} [{labels(note, False)}] {note.title}", room // 2)
         anchors = [one_line(anchor_line(at), room // 5) for at in places]
-        details = [one_line(f"failed: {attempt}", room // 6) for attempt in failed_attempts(note)[:3]]
+        details = [one_line(warning, room // 6) for warning in _warnings(note)]
         if candidate.channel == "trigger":
             prevents = f"; it prevents: {note.trigger.prevents}" if note.trigger and note.trigger.prevents else ""
             details.append(one_line(f"shown for {candidate.why}{prevents}", room // 5))
@@ -193,5 +195,12 @@ def _place(at: Location) -> str:
     return place if len(place) <= _PATH_CHARS else f"…{place[-_PATH_CHARS:]}"
 
 
+def _warnings(note: Note) -> list[str]:
+    """What not to do. Where there are both kinds, each gets a line."""
+    failed = [f"failed: {attempt}" for attempt in failed_attempts(note)]
+    constraints = [f"constraint: {constraint}" for constraint in note.evidence.constraints]
+    return [*failed[: _MAX_WARNINGS - bool(constraints)], *constraints][:_MAX_WARNINGS]
+
+
 def _text_digest(note: Note) -> int:
-    return digest(note.title, note.body, *note.steps, *failed_attempts(note))
+    return digest(note.title, note.body, *note.steps, *failed_attempts(note), *note.evidence.constraints)

@@ -80,6 +80,7 @@ def turn_ended(call: Call, _: Nothing) -> TurnEnded:
     remind = call.settings.agent.remind
     with session_state(call) as state:
         state.message = state.shown.settled_message = 0  # The same words next turn are a new message.
+        state.shown.own_pages = False
         if state.subagent or not state.has_worked or remind == "never" or (remind == "once" and state.reminders):
             return TurnEnded()
         state.reminders += 1

@@ -24,6 +24,8 @@ class Shown(Struct):
     briefing: bool = False
     system: int = 0
     pages: int = 0
+    own_pages: bool = False
+    """The model has edited a page itself since the human last spoke."""
     card: int = 0
     settled_message: int = 0
     """The human message for which recall has nothing more to say."""

@@ -39,6 +39,13 @@ def test_the_global_page_is_cut_to_its_budget(scene, line):
     assert "more lines" in facts
 
 
+def test_the_global_page_can_be_given_more_room(scene):
+    client = scene.local({})
+    page(client, "MEMORY.md", f"- {'word ' * 12}\n" * 100, "global")
+    scene.configure("[prompt]\nfacts_bytes = 8192\nfacts_lines = 110")
+    assert block(Agent(client).step()["system"], "facts").count("\n- word") == 100
+
+
 def test_dropped_system_text_goes_in_the_message_when_it_changes(scene):
     client = scene.local({})
     agent = Agent(client)
@@ -87,6 +94,40 @@ def test_pages_come_again_only_after_a_change_or_a_compaction(scene):
     for path in ("MEMORY.md", "ops.md"):
         client.request("edit_memory_page", command="delete", path=path)
     assert "none now" in agent.step()["message"]
+
+
+@pytest.mark.parametrize("then", ["message", "session/turn_ended", "session/compacted"])
+def test_the_models_own_edits_of_pages_are_not_repeated_to_it_within_a_turn(scene, then):
+    client = scene.local({})
+    page(client, "MEMORY.md", "- Deploys go by canary\n")
+    agent = Agent(client)
+    agent.step("go")
+    page(client, "by-hand.md", "- Pager\n")
+    assert "Pager" in agent.step("go", {"tool": "edit_memory_page", "command": "view"})["message"]
+    page(agent, "own.md", "- Rota\n", "project")
+    assert agent.step("go", {"tool": "mcp__postil__edit_memory_page", "command": "create"})["message"] == ""
+    assert agent.step("go")["message"] == ""
+    if then != "message":
+        agent.request(then)
+    assert "Rota" in agent.step("more" if then == "message" else None)["message"]
+
+
+def test_a_recalled_note_carries_its_constraints_beside_its_failures(scene):
+    client = scene.local({})
+    attempts = [{"action": f"Try {number}", "outcome": "failed"} for number in range(4)]
+    evidence = {"attempts": attempts, "constraints": ["Amounts stay integers"]}
+    remember(client, "Pushes deploy", evidence=evidence, trigger={"when": {"ops": ["git-push"]}})
+    notes = block(Agent(client).step(None, bash("git push"))["message"], "notes")
+    assert re.findall("(?:failed|constraint): (.*)", notes) == ["Try 0", "Try 1", "Amounts stay integers"]
+
+
+@pytest.mark.parametrize(("setting", "is_whole"), [("", False), ("step_chars = 6000", True)])
+def test_a_larger_step_budget_gives_each_note_more_room(scene, setting, is_whole):
+    scene.configure(f"[prompt]\n{setting}")
+    client = scene.local({})
+    remember(client, "Pushes deploy", "word " * 300 + "Finis.", trigger={"when": {"ops": ["git-push"]}})
+    notes = block(Agent(client).step(None, bash("git push"))["message"], "notes")
+    assert ("Pushes deploy" in notes, "Finis." in notes) == (True, is_whole)
 
 
 @pytest.mark.parametrize(
