@@ -21,7 +21,7 @@ _COPIED = ("kind", "basis", "evidence", "steps", "priority", "confidence")
 _LIGHT = {"goal": 90, "session": 30}
 _RETENTION = {
     "light": _LIGHT,
-    "full": {"feedback": 90, "devops": 180, "developer_docs": 180, **_LIGHT}
+    "full": {"sprint": 90, "feedback": 90, "devops": 180, "developer_docs": 180, "project_plan": 365, **_LIGHT}
     | dict.fromkeys(["lesson", "decision", "procedure", "fact"], 365),
 }
 
@@ -111,7 +111,7 @@ def validated(note: Note) -> Note:
 def _lifetime(note: Note, settings: NoteSettings) -> timedelta | None:
     if note.kind == "rule" or note.priority >= 2:
         return None
-    table = _RETENTION[settings.retention] | settings.retention_days
+    table = _RETENTION[settings.retention] | {key.lower(): days for key, days in settings.retention_days.items()}
     days = next((table[key] for key in (*map(str.lower, note.tags), note.kind) if key in table), 0)
     return timedelta(days=days * (1.5 if note.priority else 1)) if days else None
 

@@ -99,7 +99,8 @@ def full_text(note: NoteView, now: datetime) -> Iterator[str]:
     yield from (f"{label}: {one_line(item)}" for label, items in lists.items() for item in items if item)
     expiry = f", expires {note.expires_at:%Y-%m-%d}" if note.expires_at else ""
     date = f" of {note.updated_at:%Y-%m-%d}" if is_dated(note) else ""
-    yield f"({note.basis}; revision {note.revision}{date}{expiry})"
+    confidence = "" if note.confidence is None else f", confidence {note.confidence:g}"
+    yield f"({note.basis}{confidence}; revision {note.revision}{date}{expiry})"
 
 
 def is_dated(note: Content) -> bool:

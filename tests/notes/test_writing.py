@@ -133,6 +133,9 @@ def test_naming_an_anchor_again_does_not_confirm_it(scene, client):
         ("", {"kind": "goal", "expires_at": "never"}, None),
         ("", {"tags": ["Session"]}, 30),
         ('retention = "full"', {}, 365),
+        ('retention = "full"', {"tags": ["sprint"]}, 90),
+        ('retention = "full"', {"kind": "goal", "tags": ["project_plan"]}, 365),
+        ("retention_days = {DevOps = 5}", {"tags": ["DevOps"]}, 5),
         ("retention_days = {goal = 0, lesson = 7}", {}, 7),
     ],
 )
@@ -147,6 +150,10 @@ def test_an_expired_note_is_kept_and_restoring_starts_its_time_again(client):
     assert [hit["id"] for hit in client.hits("", status="expired")] == [id]
     revise(client, id, "restore")
     assert days_left(client, id) == 90
+
+
+def test_a_reader_is_told_how_sure_the_writer_was(client):
+    assert "confidence 0.4" in client.request("read_memory", ref=save(client, confidence=0.4)["id"])["text"]
 
 
 def test_the_cap_archives_the_least_used_and_says_so(scene, client):
