@@ -101,6 +101,8 @@ def default(field):
 
 
 def meaning(kind):
+    if isinstance(kind, inspect.UnionType):
+        return next(filter(None, map(meaning, kind.types)), "")
     return (kind.extra_json_schema or {}).get("description", "") if isinstance(kind, inspect.Metadata) else ""
 
 
@@ -124,6 +126,10 @@ def type_name(kind, shapes):
             return " or ".join(type_name(member, shapes) for member in kind.types)
         case inspect.ListType() | inspect.VarTupleType():
             return f"list of {type_name(kind.item_type, shapes)}"
+        case inspect.TupleType():
+            return f"[{', '.join(type_name(item, shapes) for item in kind.item_types)}]"
+        case inspect.DateTimeType():
+            return "ISO time"
         case inspect.IntType() | inspect.FloatType():
             name = "integer" if isinstance(kind, inspect.IntType) else "number"
             return f"{name}, {kind.ge:,} to {kind.le:,}" if kind.ge is not None and kind.le is not None else name

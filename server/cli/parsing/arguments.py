@@ -43,7 +43,9 @@ def build_parser() -> ArgumentParser:
     check = command(commands, "check", "check:check", "Find notes and docs that the code has left behind.", json=False)
     check.add_argument("--since", metavar="REV", help="only for what changed between this commit and the work tree")
     check.add_argument("--fix", action="store_true", help="write the new name wherever it is certain")
-    check.add_argument("--format", choices=("text", "json", "github"), default="text", help="text by default")
+    check.add_argument(
+        "--format", choices=("text", "json", "github"), default="text", help="text (the default), json or github"
+    )
 
     add_note_commands(commands)
 
@@ -58,7 +60,9 @@ def build_parser() -> ArgumentParser:
 
     move_out = command(commands, "export", "transfer:move_out", "Write out this project's memory.", json=False)
     move_out.add_argument("file", nargs="?", metavar="FILE", help="standard output by default")
-    move_out.add_argument("--format", choices=("json", "markdown"), help="json, unless FILE ends in .md")
+    move_out.add_argument(
+        "--format", choices=("json", "markdown"), help="json or markdown; by default json, unless FILE ends in .md"
+    )
     move_out.add_argument("--with-global", action="store_true", help="add your global notes and pages")
 
     command(commands, "doctor", "doctor:doctor", "Check the installation, the settings and this project's stores.")

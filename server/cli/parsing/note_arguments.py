@@ -5,6 +5,8 @@ from typing import Any
 
 from postil.server.cli.parsing.commands import command, group
 
+_ID_OR_TITLE = "a note's id or exact title"
+_NOTE_OR_PAGE = f"{_ID_OR_TITLE}, or a page's path"
 _REVISIONS = {
     "confirm": "Say that a note still holds for the code as it is now, or accept a draft.",
     "supersede": "Retire a note in favour of another.",
@@ -35,13 +37,15 @@ def add_note_commands(commands: Any) -> None:
     listing.add_argument("--file", dest="files", action="append", metavar="PATH", help="only those anchored here")
     listing.add_argument("--anchor-state", metavar="STATE", help="current, changed, missing or unknown")
 
-    _on_one(notes, "show", "notes:show_note", "Show a note in full.")
+    _on_one(notes, "show", "notes:show_note", "Show a note in full, or a page.", _NOTE_OR_PAGE)
     edit = _on_one(notes, "edit", "notes:edit", "Replace the fields given, or with none edit the text in $EDITOR.")
     edit.add_argument("--title", help="the new title")
     edit.add_argument("--body", help="the new body; - reads standard input")
     edit.add_argument("--reason", default="", help="why; kept in the history")
     _add_fields(edit)
-    _on_one(notes, "history", "notes:history", "Show who changed a note, when and why, with the earlier text.")
+    _on_one(
+        notes, "history", "notes:history", "Show who changed it, when and why, with the earlier text.", _NOTE_OR_PAGE
+    )
     revisions = {action: _add_revision(notes, action, action, text) for action, text in _REVISIONS.items()}
     revisions["supersede"].add_argument(
         "replacement", metavar="REPLACEMENT", help="the id of the note that replaces it"
@@ -75,14 +79,14 @@ def add_note_commands(commands: Any) -> None:
     relink.add_argument("--fresh", action="store_true", help="start with no notes, as for a copy that should not share")
 
 
-def _on_one(commands: Any, name: str, run: str, description: str) -> ArgumentParser:
+def _on_one(commands: Any, name: str, run: str, description: str, help: str = _ID_OR_TITLE) -> ArgumentParser:
     parser = command(commands, name, run, description)
-    parser.add_argument("id", metavar="ID")
+    parser.add_argument("id", metavar="ID", help=help)
     return parser
 
 
 def _add_revision(commands: Any, name: str, action: str, description: str) -> ArgumentParser:
-    parser = _on_one(commands, name, "notes:revise", description)
+    parser = _on_one(commands, name, "notes:revise", description, "the id of a note or rule")
     parser.add_argument("--reason", default="", help="why; kept in the history")
     parser.set_defaults(action=action)
     return parser
