@@ -7,7 +7,7 @@ _BRACKET = re.compile(rb"[(){}\[\]]|\n[ \t]*+")
 _OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
 _LINE = re.compile(
     rb"^([ \t]*+)(?=\S)"
-    rb"(?:(?P<continues>[)\]{]|(?:rescue|ensure|where)\b)|(?P<closes>\}|end(?:[ \t]*+$| if | unless )))?.*",
+    rb"(?:(?P<continues>[)\]{}>|&]|(?:rescue|ensure|where)\b)|(?P<closes>end(?:[ \t]*+$| if | unless )))?.*",
     re.MULTILINE,
 )
 

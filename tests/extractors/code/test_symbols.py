@@ -104,6 +104,22 @@ def test_patterns_take_only_a_line_of_decorators_for_decorators():
     assert [(s.qualified_name, s.start_line) for s in symbols] == [("K", 1), ("K.first", 2), ("K.second", 3)]
 
 
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "type A<T> = Merge<\n  T\n>",
+        "type A<\n  T\n> = T extends {\n  a: infer R\n}\n  ? R\n  : never",
+        "type A = {\n  a: 1\n} & {\n  b: 2\n}",
+        "type A =\n| 'a'\n| 'b'",
+        "const A = wrap({\n  a: 1,\n}, {\n  b: 2,\n})",
+    ],
+)
+def test_patterns_follow_a_definition_past_a_closer_at_its_own_indentation(definition):
+    symbols = scan_symbols(language_of("a.ts"), f"{definition}\ntype B = 1\n".encode())
+    last = definition.count("\n") + 1
+    assert [(symbol.name, symbol.end_line) for symbol in symbols] == [("A", last), ("B", last + 1)]
+
+
 def test_deep_nesting_needs_no_recursion():
     source = b"function deep() { return " + b"[" * 5000 + b"]" * 5000 + b" }"
     [(symbol, tokens)] = outline(language_of("a.js"), source)
