@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from postil.extractors.pool import CORES, ParserPool
 from postil.memory.indexing.admission import SECRET_FILE_REASON, Disk, is_secret, is_supported
 from postil.memory.indexing.background import Background, Courteous
+from postil.memory.indexing.checkouts import head_stamp
 from postil.memory.indexing.listing import Targets, list_files
 from postil.memory.indexing.plan import Plan, Urgency
 from postil.memory.roots import is_git_root, is_too_wide, is_under
@@ -59,6 +60,7 @@ class Indexer:
         self._has_backfilled = False
         self._follows_all = False
         self._file_count = 0
+        self._head = head_stamp(root)
         self._refilling = threading.local()
         self._unseen: list[str] = []
         """Some of the files that have appeared since the scan, in folders that are not watched."""
@@ -148,7 +150,7 @@ class Indexer:
         """Catch every change to the indexed files, and new files in watched folders."""
         if not self.exists or not os.path.isdir(self.root):
             return
-        job = self.routine_job()
+        job, head = self.routine_job(), head_stamp(self.root)
         watched = self.followed()
         known = self.use(lambda index: dict(job.paced(index.all_known())))
         self._file_count = len(known)
@@ -159,6 +161,14 @@ class Indexer:
         self._run(lambda index: Plan(paths, known), job, quiet=True)
         others = (path for path in job.paced(listed) if path not in known and not covered.cover(path))
         self._unseen = list(islice(filter(self.disk().would_index, others), _UNSEEN_SAMPLE))
+        self._head = head
+
+    def notice_checkout(self) -> None:
+        """What a checkout has brought is in no file that a query would cite, and its events come too late."""
+        if (head := head_stamp(self.root)) != self._head:
+            self._head = head
+            is_small = self._file_count <= _FEW_FILES
+            self.background.start(self.reconcile, PATIENCE_SECONDS if is_small else _CATCH_UP_PATIENCE_SECONDS)
 
     def routine_job(self) -> Courteous:
         return Courteous(self._lifetime, lambda: self.queried_at)

@@ -29,6 +29,7 @@ _MAX_TITLE_CHARS = 200
 
 def search_files(indexer: Indexer, query: Query, type: str, count: int, explain: bool) -> tuple[list[FileHit], bool]:
     """The hits, and whether the index was up to date. A file that has changed is indexed again, or else left out."""
+    indexer.notice_checkout()
     settled = indexer.background.settle()
     if not indexer.exists:
         return [], settled

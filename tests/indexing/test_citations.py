@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from support.pdf import build_pdf
 from support.scene import TARIFF
 
@@ -35,6 +37,23 @@ def test_a_checkout_that_changes_many_files(scene):
     cited = client.cited("compute_tariff")
     assert len(cited) == 8
     assert {citation.rpartition(":")[2] for citation in cited} == {"1"}
+
+
+@pytest.mark.parametrize("move", [("checkout", "-q"), ("reset", "-q", "--hard"), ("merge", "-q")], ids=lambda m: m[0])
+@pytest.mark.parametrize("is_linked", [False, True], ids=["clone", "worktree"])
+def test_the_first_query_after_a_checkout_finds_what_it_brought(scene, move, is_linked):
+    root = scene.project({"a.py": "A = 1\n"})
+    scene.git("checkout", "-q", "-b", "ahead")
+    scene.put({"a.py": TARIFF, "new/b.py": "def levy(): ...\n"})
+    scene.commit()
+    scene.git("checkout", "-q", "main")
+    if is_linked:
+        root = scene.base / "linked"
+        scene.git("worktree", "add", "-q", str(root))
+    client = scene.local(root=root)
+    client.request("index_path", path=".", watch=True)
+    scene.git(*move, "ahead", root=root)
+    assert (client.cited("compute_tariff"), client.cited("levy")) == (["a.py:1"], ["new/b.py:1"])
 
 
 def test_links_are_checked_both_ways(scene):
