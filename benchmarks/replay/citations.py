@@ -1,0 +1,111 @@
+"""Checks each citation in an answer against the file on disk and an independent parser."""
+
+import re
+from collections import Counter
+
+_WORD = re.compile(r"[^\W_]+")
+_HEADING = re.compile(r" {0,3}#{1,6}\s|\s*<h[1-6]")
+_UNDERLINE = re.compile(r"([^\w\s`])\1{2,}\s*")
+
+
+class Checker:
+    def __init__(self, root, parsers):
+        self._root = root
+        self._parsers = parsers
+        self.counts = Counter()
+        self.unparsed = 0
+        """Citations of symbols in files that no parser here reads. Their lines must still hold the name."""
+        self.distinct = set()
+        """A place counts once for each version of its file."""
+        self.wrong = []
+
+    def check(self, hits, context):
+        for hit in hits:
+            for kind, cited, find_fault in self._citations(hit):
+                self.counts[kind] += 1
+                if fault := self._fault(cited, find_fault):
+                    self.wrong.append(f"{context}: {kind} {cited['path']}:{cited['line']} {fault}")
+
+    def _citations(self, hit):
+        if hit["type"] == "symbol":
+            yield "symbol", hit, self._symbol_fault
+            for link in hit["docs"]:
+                yield "linked_doc", {**link, "mentions": hit["name"]}, _section_fault
+        elif hit["type"] == "doc":
+            yield "doc", hit, _section_fault
+            for link in hit["symbols"]:
+                yield "linked_symbol", link, self._symbol_fault
+        elif hit["type"] == "code":
+            yield "code", hit, _line_fault
+        else:
+            for anchor in hit["anchors"]:
+                if anchor["line"]:
+                    yield "anchor", {**anchor, "name": anchor["symbol"].rpartition(".")[2]}, self._symbol_fault
+
+    def _fault(self, cited, find_fault):
+        path, line = cited["path"], cited["line"]
+        if cited.get("citation", f"{path}:{line}") != f"{path}:{line}":
+            return f"is cited as {cited['citation']}"
+        if not (self._root / path).is_file():
+            return "is in no file"
+        text = (self._root / path).read_text(encoding="utf-8", errors="replace")
+        lines = text.removesuffix("\n").split("\n")
+        self.distinct.add((path, line, hash(text)))
+        if not 1 <= line <= cited.get("end_line", line) <= len(lines):
+            return "reaches outside the file"
+        return find_fault(cited, text, lines)
+
+    def _symbol_fault(self, cited, text, lines):
+        name, line = cited["name"], cited["line"]
+        definitions = self._parsers.definitions(cited["path"], text)
+        if definitions is None:
+            self.unparsed += 1
+            return None if name in lines[line - 1] else f"does not hold {name}"
+        found = next((found for found in definitions if (found.name, found.line) == (name, line)), None)
+        if not found:
+            return f"does not define {name}"
+        if found.is_plain and cited.get("end_line", found.end_line) != found.end_line:
+            return f"ends at {found.end_line}, not {cited['end_line']}"
+        qualified_name = cited.get("qualified_name") or cited.get("symbol")
+        if found.is_plain and qualified_name not in (None, found.qualified_name):
+            return f"is {found.qualified_name}, not {qualified_name}"
+        return None
+
+
+def _line_fault(cited, text, lines):
+    line = lines[cited["line"] - 1].strip() or cited["path"]
+    return None if line.startswith(cited["title"]) else f"does not read {cited['title']!r}"
+
+
+def _section_fault(cited, text, lines):
+    start, title = cited["line"] - 1, cited["title"]
+    headings = _headings(lines)
+    above = max((number for number in headings if number <= start), default=None)
+    end = min((number for number in headings if number > start), default=len(lines))
+    if above is not None and not _holds(lines[above], title):
+        return f"is not under the heading {title!r}"
+    if above != start and (not lines[start].strip() or (above is not None and not "".join(lines[above + 1 : start]))):
+        return "starts neither a section nor a later part of one"
+    body = "\n".join(lines[start : cited.get("end_line", end)])
+    if cited.get("mentions", "") not in body:
+        return f"does not mention {cited['mentions']}"
+    # The last word of a summary may have been cut.
+    if not _holds(body, " ".join(_WORD.findall(cited.get("summary", ""))[:-1])):
+        return f"does not say {cited['summary']!r}"
+    return None
+
+
+def _headings(lines):
+    found, is_fenced = [], False
+    for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+        if line.lstrip().startswith("```") and line.count("```") == 1:
+            is_fenced = not is_fenced
+        elif not is_fenced and (_HEADING.match(line) or (_WORD.search(line) and _UNDERLINE.fullmatch(below))):
+            found.append(number)
+    return found
+
+
+def _holds(text, excerpt):
+    """Whether the excerpt's words stand in the text in order, whatever markup lies between."""
+    words = iter(_WORD.findall(text))
+    return all(word in words for word in _WORD.findall(excerpt))

@@ -1,0 +1,99 @@
+"""The replay benchmark runs, and its checks can fail."""
+
+import json
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from support.scene import TARIFF
+
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+LEVY = "def levy(amount):\n    return amount * RATE\n"
+GUIDE = "# Start\n\nHello.\n\n# Prices\n\nCall `compute_tariff` for a quotation.\n"
+
+
+@pytest.fixture
+def replay(monkeypatch):
+    monkeypatch.syspath_prepend(BENCHMARKS)
+    return lambda name: import_module(f"replay.{name}")
+
+
+@pytest.fixture
+def parsers(replay, scene):
+    return replay("parsers").Parsers(scene.base, None)
+
+
+def make_history(scene):
+    """`compute_tariff` shifts, moves and is renamed; `levy` is deleted."""
+    scene.project({"a.py": TARIFF + LEVY, "guide.md": GUIDE})
+    for files in (
+        {"a.py": "\n" + TARIFF + LEVY},
+        {"a.py": LEVY, "shop/b.py": TARIFF},
+        {"a.py": None, "shop/b.py": "\n" + TARIFF.replace("compute_tariff", "quote_tariff")},
+    ):
+        scene.put(files)
+        scene.commit()
+
+
+def test_a_small_history_is_replayed(scene):
+    make_history(scene)
+    done = subprocess.run(
+        [sys.executable, BENCHMARKS / "replay", scene.root, "HEAD~3..HEAD"], stdout=subprocess.PIPE, check=True
+    )
+    figures = json.loads(done.stdout)
+    assert (figures["commits"], figures["fresh"]["commits_timed"], figures["citations"]["wrong"]) == (3, 3, 0)
+    assert {"symbol", "linked_doc", "anchor"} <= figures["citations"]["by_kind"].keys()
+    assert figures["notes"]["ever"] == {"followed": 2, "rightly_missing": 1, "misplaced": 0, "lost": 0, "undecided": 0}
+    assert figures["notes"]["of_those_moved_or_renamed"]["followed"] == 1
+
+
+def test_each_kind_of_wrong_citation_is_counted(scene, replay, parsers):
+    client = scene.local({"a.py": TARIFF + LEVY + "print('farewell')\n", "guide.md": GUIDE})
+    client.request("remember", title="Rounding", body="Half goes to even.", symbols=["levy"])
+    symbol, doc, code, note = (
+        client.hits(query)[0] for query in ("compute_tariff", "quotation", "farewell", "Rounding")
+    )
+
+    def wrong(*hits):
+        checker = replay("citations").Checker(scene.root, parsers)
+        checker.check(hits, "")
+        return [fault.split()[1] for fault in checker.wrong]
+
+    def cited_at(hit, path, line):
+        return {**hit, "path": path, "line": line, "citation": f"{path}:{line}"}
+
+    def with_link_at(hit, links, line):
+        return {**hit, links: [{**hit[links][0], "line": line}]}
+
+    assert wrong(symbol, doc, code, note) == []
+    for spoilt, kind in (
+        (cited_at(symbol, "a.py", 2), "symbol"),
+        (cited_at(symbol, "gone.py", 1), "symbol"),
+        ({**symbol, "citation": "a.py:2"}, "symbol"),
+        ({**symbol, "end_line": 4}, "symbol"),
+        ({**symbol, "qualified_name": "Cart.compute_tariff"}, "symbol"),
+        (cited_at(doc, "guide.md", 1), "doc"),
+        (cited_at(doc, "guide.md", 7), "doc"),
+        ({**doc, "summary": "Something else entirely."}, "doc"),
+        (cited_at(code, "a.py", 7), "code"),
+        (with_link_at(symbol, "docs", 1), "linked_doc"),
+        (with_link_at(doc, "symbols", 6), "linked_symbol"),
+        (with_link_at(note, "anchors", 1), "anchor"),
+    ):
+        assert wrong(spoilt) == [kind], spoilt
+
+
+def test_misplaced_and_lost_anchors_are_told_from_followed_ones(scene, replay, parsers):
+    make_history(scene)
+    first, *rest = replay("history").History(scene.root, scene.base / "clone", parsers).steps("HEAD~3", "HEAD")
+    tariff, levy = map(replay("lineage").Lineage, first.after["a.py"])
+    for step in rest:
+        tariff.advance(step)
+        levy.advance(step)
+    right = {"path": "shop/b.py", "line": 2, "symbol": "quote_tariff"}
+    anchors = [right, {**right, "path": "a.py"}, {**right, "line": None}]
+    assert [tariff.judge(anchor) for anchor in anchors] == ["followed", "misplaced", "lost"]
+    assert [levy.judge(anchor) for anchor in anchors] == ["misplaced", "misplaced", "rightly_missing"]
