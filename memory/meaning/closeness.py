@@ -74,6 +74,8 @@ class Closeness:
         except Refusal as refusal:
             project.troubles.report("embeddings", refusal.args[0])
         else:
+            if self._embedder.is_resting:  # The query was known already, but the texts' vectors may be behind.
+                return None
             if not any(table.left for table in project.vectors.tables.values()):
                 project.troubles.clear("embeddings")
             return query

@@ -1,8 +1,8 @@
 """One project's vectors, kept level with its texts in the background."""
 
+import random
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -77,7 +77,7 @@ class ProjectVectors:
     def count(self, source: Source, texts: Texts, embedder: Embedder) -> tuple[int, int]:
         """How many texts have a vector and how many lack one, without the model."""
         table, is_followed = self.tables.get(source), self._versions.get(source) == (embedder, texts.version)
-        if table and is_followed and not self.background[source].busy:
+        if table and table.embedder is embedder and is_followed:
             return len(table.rows), table.left
         stored = self._file.digests(embedder.identity, embedder.length)
         has_vector = [_digest(source, text) in stored for text in texts.read().values()]
@@ -132,11 +132,12 @@ class ProjectVectors:
             model, length = loaded.model, loaded.length
             known = file.read(embedder.identity, length, distinct)
             missing, published_at = [digest for digest in distinct if digest not in known], 0.0
-            batches = deque(missing[at : at + model.batch_size] for at in range(0, len(missing), model.batch_size))
+            batches = [missing[at : at + model.batch_size] for at in range(0, len(missing), model.batch_size)]
+            random.shuffle(batches)  # In the same order, two processes would each embed every text.
             while batches:
                 if time.monotonic() - published_at > _PUBLISH_SECONDS:
                     self.tables[source], published_at = _table(embedder, digests, known), time.monotonic()
-                batch = batches.popleft()
+                batch = batches.pop()
                 known |= file.read(embedder.identity, length, batch)  # Another process may be ahead of us.
                 if batch := [digest for digest in batch if digest not in known]:
                     try:

@@ -5,6 +5,7 @@ import logging
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -173,6 +174,14 @@ def test_a_backfill_stops_when_the_layer_is_switched_off(scene, endpoint, change
     assert sum("Part" in text for text in endpoint.texts) == 1
 
 
+def test_two_processes_share_a_backfill(scene, endpoint):
+    scene.configure(endpoint.settings(batch_size=1))
+    clients = [scene.local({"a.md": "".join(f"# Part{n}x\nText.\n" for n in range(100))}), scene.local()]
+    with ThreadPoolExecutor() as threads:
+        assert [*threads.map(lambda client: client.request("embed")["left"], clients)] == [0, 0]
+    assert sum("Part" in text for text in endpoint.texts) < 140
+
+
 def test_an_unforeseen_error_falls_back_to_words_too(scene, endpoint, monkeypatch):
     client = served(scene, endpoint)
     monkeypatch.setattr("httpx2.Client", lambda **_: open(scene.base / "no-such-certificates"))  # noqa: SIM115
@@ -237,6 +246,14 @@ def test_a_failure_falls_back_to_words_and_is_said_once(scene, endpoint, monkeyp
     endpoint.script = []
     assert client.request("embed")["left"] == 0
     assert layer(client)["state"] == "ready"
+
+
+def test_a_repeated_search_does_not_hide_a_failure(scene, endpoint):
+    client = served(scene, endpoint, wait_seconds=60)
+    eventually(lambda: titles(client), [NOTE["title"]])
+    endpoint.script = [(404, "Gone")]
+    assert titles(client, "truck") == titles(client) == []
+    assert "Gone" in layer(client)["problem"]
 
 
 def test_a_missing_key_is_named_and_nothing_is_sent(scene, endpoint):

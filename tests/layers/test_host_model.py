@@ -71,11 +71,12 @@ def test_variants_add_hits_after_what_the_query_names(client):
 
 
 def test_the_pages_of_an_expanded_search_add_up(client, scene):
-    scene.put({f"m{n}.py": f"def levy_{'toll_' * (n > 5)}{'x_' * n}{n}(): pass\n" for n in range(12)})
+    scene.put({f"m{n}.py": f"def {'toll' if n % 2 else 'other'}_{n}():\n    return levy\n" for n in range(12)})
     client.request("index_path", path=".")
-    answer(client, ["toll"], query="levy zebra")
-    pages = [hit for offset in range(0, 12, 3) for hit in client.hits("levy zebra", offset=offset, limit=3)]
-    assert pages == client.hits("levy zebra", limit=12)
+    answer(client, ["toll"], query="levy")
+    pages = [hit for offset in range(0, 12, 3) for hit in client.hits("levy", offset=offset, limit=3)]
+    assert len(pages) == 12
+    assert pages == client.hits("levy", limit=12)
 
 
 def test_at_most_six_distinct_variants_count(client):
