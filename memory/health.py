@@ -1,7 +1,6 @@
 """The checks behind `postil doctor`."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator
 from typing import Literal
 
@@ -16,7 +15,7 @@ from postil.memory.recall.project_tags import project_tags
 from postil.protocol.errors import Refusal
 from postil.protocol.text import counted, one_line
 from postil.ranking.notes.triggers import faults
-from postil.store.home import writing
+from postil.store.home import probe, writing
 from postil.store.index.index import Index
 from postil.store.notes import identity
 
@@ -50,8 +49,8 @@ def _layers(call: Call) -> Iterator[Finding]:
 def _home(call: Call) -> tuple[State, str]:
     home = call.project.indexer.home
     home.make_folder(home.path)
-    with writing(home.path), tempfile.TemporaryFile(dir=home.path) as probe:
-        probe.write(b"probe")
+    with writing(home.path):
+        probe(home.path)
     if os.name == "posix" and home.path.stat().st_mode & 0o077:
         return "warning", f"Other users may look into {home.path}. `chmod 700` it."
     return "ok", f"{home.path} is writable."

@@ -29,6 +29,8 @@ Watch = Callable[[Indexer], Callable[[], None]]
 """Starts keeping an index fresh, and returns what stops that."""
 
 _MAX_IDLE_PROJECTS = 12
+_PRUNING_SECONDS = 1
+"""It goes on unwaited for after this, as a network drive may never answer."""
 
 
 class Project:
@@ -52,7 +54,7 @@ class Project:
         self._lock = threading.Lock()
         self._vectors: ProjectVectors | None = None
         self._enricher: Enricher | None = None
-        self.indexer.on_change = self._enrich
+        self.indexer.on_change = self._indexed
         self._stop_watching = None
         if watch:
             self.indexer.catch_up()
@@ -88,7 +90,13 @@ class Project:
             if part:
                 part.close()
 
-    def _enrich(self, paths: Collection[str], urgency: Urgency) -> None:
+    def _indexed(self, paths: Collection[str], urgency: Urgency) -> None:
+        from postil.store.index import pruning
+
+        if pruning.label(self.indexer.home, self.root):  # A new index is the occasion to clear old ones away.
+            clearing = threading.Thread(target=pruning.prune, args=(self.indexer.home,), daemon=True)
+            clearing.start()
+            clearing.join(_PRUNING_SECONDS)
         if self.is_served and self.indexer.home.settings().typescript.enabled:
             self.enricher.wake(paths, urgency)
 

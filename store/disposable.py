@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TypeVar
 
@@ -40,20 +41,27 @@ class Disposable:
         with self._lock:
             try:
                 return self._attempt(action, is_write=is_write)
-            except (StoreDamaged, msgspec.DecodeError):
+            except (StoreDamaged, msgspec.DecodeError, UnicodeDecodeError):
                 self.close()
-                remove_database(self.path)
+                if inode_of(self.path) == self._inode:  # Or another process has started afresh already.
+                    remove_database(self.path)
                 return self._attempt(action, is_write=is_write)
 
     def _attempt(self, action: Callable[[Connection], T], *, is_write: bool) -> T:
         if self._database is None or inode_of(self.path) != self._inode:
             self.close()
             self._home.make_folder(self.path.parent)
-            self._database = Database(self.path, *_PRAGMAS)
-            self._inode = None  # Until its tables stand.
-            with self._database.outside_transaction() as connection:
-                for table in self._tables:
-                    connection.execute(table)
-            self._inode = inode_of(self.path)
+            self._database = self._open()
         with self._database.writing() if is_write else self._database.reading() as connection:
             return action(connection)
+
+    def _open(self) -> Database:
+        self._inode = inode_of(self.path)
+        with ExitStack() as on_failure:
+            database = on_failure.enter_context(closing(Database(self.path, *_PRAGMAS)))
+            self._inode = inode_of(self.path)
+            with database.outside_transaction() as connection:
+                for table in self._tables:
+                    connection.execute(table)
+            on_failure.pop_all()
+        return database

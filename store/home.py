@@ -89,6 +89,14 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
+def probe(folder: Path) -> None:
+    """Raises the system's own error if nothing can be written here."""
+    import tempfile
+
+    with tempfile.TemporaryFile(dir=folder) as file:
+        file.write(b"probe")
+
+
 def replace_file(path: Path, data: bytes) -> None:
     """Readers and crashes see the old content or the new, never a part."""
     with _scratch_beside(path) as scratch:

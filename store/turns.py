@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 from xxhash import xxh3_64_intdigest
 
@@ -15,14 +15,23 @@ _FILES = 64
 """Names share these, so that none ever has to be removed."""
 
 
+def turn(home: Home, name: str) -> AbstractContextManager[None]:
+    return _holding(home, str(xxh3_64_intdigest(name.encode()) % _FILES))
+
+
+def turn_to_create(home: Home) -> AbstractContextManager[None]:
+    """It shares its file with no name, so it can be taken during another turn."""
+    return _holding(home, "create")
+
+
 @contextmanager
-def turn(home: Home, name: str) -> Iterator[None]:
+def _holding(home: Home, lock: str) -> Iterator[None]:
     """Waits for as long as it takes. Where no lock can be had, as on a read-only disk, the work goes on without."""
     with ExitStack() as stack:
         with suppress(OSError, StorageFailed):
             if not (folder := home.path / "locks").is_dir():
                 home.make_folder(folder)
-            file = os.open(folder / str(xxh3_64_intdigest(name.encode()) % _FILES), os.O_RDWR | os.O_CREAT, 0o600)
+            file = os.open(folder / lock, os.O_RDWR | os.O_CREAT, 0o600)
             stack.callback(os.close, file)
             _lock(file)
         yield

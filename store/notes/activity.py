@@ -9,11 +9,11 @@ from typing import TypeVar
 
 import msgspec
 
-from postil.protocol.errors import Refusal
+from postil.protocol.errors import Busy, Refusal
 from postil.protocol.logs import lazy_logger
 from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Event
-from postil.store.database import Connection
+from postil.store.database import Connection, waiting_at_most
 from postil.store.disposable import Disposable
 from postil.store.home import Home, inode_of
 from postil.store.notes.events import select_events
@@ -22,6 +22,9 @@ from postil.store.notes.session_state import SessionState
 MAX_EVENTS = 5000
 MAX_SESSIONS = 500
 MAX_SEEN_FILES = 5000
+_PATIENCE_SECONDS = 3
+_GLANCE_SECONDS = 0.02
+"""Once the lock has been waited for in vain, until a write succeeds again."""
 _TABLES = (
     "CREATE TABLE IF NOT EXISTS reads (note TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID",
     "CREATE TABLE IF NOT EXISTS events (seq INTEGER PRIMARY KEY, subject TEXT NOT NULL, data TEXT NOT NULL)",
@@ -42,6 +45,7 @@ class Activity:
         self.path = folder / "activity-1.db"
         self._database = Disposable(home, self.path, *_TABLES)
         self._last_failure = ""
+        self._is_held = False
 
     def reads(self, notes: Iterable[str]) -> dict[str, int]:
         sql = "SELECT note, count FROM reads WHERE note IN (SELECT value FROM json_each(?))"
@@ -139,12 +143,15 @@ class Activity:
         return default
 
     def _write(self, action: Callable[[Connection], object]) -> bool:
-        """A failure here must not fail the read or the prompt that it only keeps count of."""
+        """Trouble here must neither fail nor hold up the read or the prompt that it only keeps count of."""
         try:
-            self._database.write(action)
+            with waiting_at_most(_GLANCE_SECONDS if self._is_held else _PATIENCE_SECONDS):
+                self._database.write(action)
         except Refusal as failure:
+            self._is_held = isinstance(failure, Busy)
             self._give_up(failure)
             return False
+        self._is_held = False
         return True
 
     def _give_up(self, failure: Refusal) -> None:

@@ -4,13 +4,16 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
 from postil.protocol.errors import Conflict, Refusal, StorageFailed, StoreDamaged
+from postil.store.database import Connection, Database
 from postil.store.home import Home, create_file, replace_file, writing
+from postil.store.notes import schema
 
 _NOTES_FILES = ("global/notes.db", "projects/*/notes.db")
 _PLAIN = ("config.toml", "global/pages", "projects/*/pages", "projects/*/root", "paths")
@@ -28,11 +31,13 @@ def back_up_all(home: Home, folder: Path | None) -> Backup:
     with writing(target):
         if target.exists() and any(target.iterdir()):
             raise Conflict(f"{target} is not empty. Name a new or empty folder.")
-        home.make_folder(home.path / "backups")
+        if not folder:
+            home.make_folder(target)
         target.mkdir(mode=0o700, parents=True, exist_ok=True)
     if folder:
-        marker = home.path / "backups" / f"{xxh3_64_hexdigest(bytes(target))}.elsewhere"
-        replace_file(marker, bytes(target))
+        with suppress(StorageFailed):  # A full or failing disk is when a backup is wanted most.
+            home.make_folder(home.path / "backups")
+            replace_file(home.path / "backups" / f"{xxh3_64_hexdigest(bytes(target))}.elsewhere", bytes(target))
     import shutil
 
     stores, problems = 0, []
@@ -72,10 +77,10 @@ def _holds(file: Path, notes: Collection[str]) -> bool:
 
 
 def _copy_database(source: Path, target: Path) -> None:
-    def copy(scratch: Path) -> None:
+    def copy(connection: Connection, scratch: Path) -> None:
         try:
-            with closing(sqlite3.connect(source, 30)) as original, closing(sqlite3.connect(scratch)) as backup:
-                original.backup(backup)
+            with closing(sqlite3.connect(scratch)) as backup:
+                connection.backup(backup)
                 backup.execute("SELECT count(*) FROM notes")
                 (verdict,) = backup.execute("PRAGMA quick_check").fetchone()
         except sqlite3.Error as error:
@@ -87,7 +92,15 @@ def _copy_database(source: Path, target: Path) -> None:
 
     with writing(target):
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    create_file(target, copy)
+    with closing(_opened(source)) as original, original.outside_transaction() as connection:
+        create_file(target, partial(copy, connection))
+
+
+def _opened(source: Path) -> Database:
+    schema.refuse_empty(source)
+    with suppress(StorageFailed):
+        return Database(source, damage_advice=schema.DAMAGE_ADVICE)
+    return Database(source, damage_advice=schema.DAMAGE_ADVICE, as_copy=True)
 
 
 def _new_folder(home: Home, suffix: str) -> Path:

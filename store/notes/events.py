@@ -17,5 +17,6 @@ def select_events(
         "json_extract(data, '$.session') = ?": session,
     }
     given = {test: value for test, value in tests.items() if value is not None}
-    sql = f"SELECT data FROM events WHERE {' AND '.join(given) or 1} ORDER BY seq DESC LIMIT ?"
+    # Damage may leave a value of any type.
+    sql = f"SELECT coalesce(data || '', '') FROM events WHERE {' AND '.join(given) or 1} ORDER BY seq DESC LIMIT ?"
     return [_decode(data) for (data,) in connection.execute(sql, (*given.values(), limit))]

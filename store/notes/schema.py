@@ -1,8 +1,9 @@
 """The notes format, and how a file is created, refused or migrated."""
 
 import os
+import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from postil.protocol.errors import NewerFormat, StoreDamaged
@@ -23,7 +24,10 @@ MIGRATIONS: list[Callable[[Connection], None]] = []
 
 # fullfsync is for macOS, whose fsync stops at the drive's cache. secure_delete overwrites what a user deletes.
 PRAGMAS = ("synchronous=FULL", "fullfsync=ON", "secure_delete=ON", "journal_size_limit=4194304")
-DAMAGE_ADVICE = "It has been left as it is. Copy a backup over it, or move it away to start afresh."
+DAMAGE_ADVICE = (
+    "It has been left as it is. Move it away to start afresh, or stop Postil and restore a backup as "
+    "docs/storage.md says."
+)
 
 
 def current_format() -> int:
@@ -31,7 +35,10 @@ def current_format() -> int:
 
 
 def create(path: Path) -> None:
-    """The file appears whole or not at all. So one without tables is damaged, and is never taken for a new one."""
+    """The file appears whole or not at all. So one without tables is damaged, and is never taken for a new one.
+
+    Only one process may do this at a time.
+    """
 
     def build(scratch: Path) -> None:
         with closing(Database(scratch, *PRAGMAS)) as database, database.writing() as connection:
@@ -39,14 +46,27 @@ def create(path: Path) -> None:
                 connection.execute(table)
             _migrate(connection, 1)
 
+    with writing(path):
+        if path.exists():
+            return
+        # SQLite would replay the log of a file that was moved away onto the new one. It may hold that file's last
+        # writes, so it is kept.
+        with suppress(FileNotFoundError):
+            os.rename(f"{path}-wal", f"{path}-wal.left-{time.time_ns()}")
+        Path(f"{path}-shm").unlink(missing_ok=True)
     create_file(path, build)
 
 
-def connect(path: Path, back_up: Callable[[], object]) -> Database:
+def refuse_empty(path: Path) -> None:
+    """Before SQLite sees it, which would take it for a new file and delete its log."""
     with writing(path):
         if not os.path.getsize(path):
             raise StoreDamaged(f"{path} is damaged (it is empty). {DAMAGE_ADVICE}")
-    database = Database(path, *PRAGMAS, damage_advice=DAMAGE_ADVICE)
+
+
+def connect(path: Path, back_up: Callable[[], object], *, as_copy: bool = False) -> Database:
+    refuse_empty(path)
+    database = Database(path, *PRAGMAS, damage_advice=DAMAGE_ADVICE, as_copy=as_copy)
     try:
         with database.reading() as connection:
             is_old = checked_format(connection, path) < current_format()

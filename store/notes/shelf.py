@@ -8,13 +8,14 @@ from typing import Generic, Protocol, TypeVar
 
 import msgspec
 
-from postil.protocol.errors import Busy, StoreDamaged
+from postil.protocol.errors import Busy, StorageFailed, StoreDamaged
 from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Session, Task
-from postil.store.database import Connection, Database
+from postil.store.database import Connection, Database, stamp_at_rest
 from postil.store.home import Home, inode_of
 from postil.store.notes import backups, schema
 from postil.store.notes.events import select_events
+from postil.store.turns import turn_to_create
 
 FILE_NAME = "notes.db"
 
@@ -39,11 +40,17 @@ class Table(Generic[T]):
     def refresh(self, connection: Connection) -> None:
         rows, seq = self.rows, self._seq
         if changed := connection.execute(f"SELECT seq, id, data FROM {self.name} WHERE seq > ?", (seq,)).fetchall():
-            rows, seq = {**rows, **{id: self._decode(data) for _, id, data in changed}}, changed[-1][0]
+            rows, seq = {**rows, **{id: self._row(id, data) for _, id, data in changed}}, changed[-1][0]
         if connection.execute(f"SELECT count(*) FROM {self.name}").fetchone()[0] != len(rows):
             kept = {id for (id,) in connection.execute(f"SELECT id FROM {self.name}")}
             rows = {id: row for id, row in rows.items() if id in kept}
         self.rows, self._seq = rows, seq
+
+    def _row(self, id: str, data: object) -> T:
+        """SQLite notices neither of these."""
+        if not isinstance(data, str) or (row := self._decode(data)).id != id:
+            raise msgspec.DecodeError(f"the row {id!r} of {self.name} does not hold what it names")
+        return row
 
 
 class Writer:
@@ -68,6 +75,8 @@ class _Opened:
     def __init__(self, inode: int, reader: Database, writer: Database) -> None:
         self.inode, self.reader, self.writer = inode, reader, writer
         self.version: int | None = None
+        self.copied_at: tuple[int, ...] | None = None
+        """For a copy in memory, which is never written to: the file's stamp."""
         self.notes = Table("notes", Note)
         self.tasks = Table("tasks", Task)
         self.sessions = Table("sessions", Session)
@@ -84,6 +93,7 @@ class Shelf:
         self._home = home
         self._lock = threading.RLock()
         self._opened: _Opened | None = None
+        self._copy: _Opened | None = None
 
     @property
     def exists(self) -> bool:
@@ -103,7 +113,7 @@ class Shelf:
 
     def events(self, subject: str | None, action: str | None, session: str | None, limit: int) -> list[Event]:
         """The newest first; a negative limit is none."""
-        if not (opened := self._open()):
+        if not (opened := self._readable()):
             return []
         with opened.reader.reading() as connection, self._decoding():
             return select_events(connection, subject, action, session, limit)
@@ -113,7 +123,8 @@ class Shelf:
         """While this lasts no other process writes, so what is read from the shelf stays true."""
         if not self.exists:
             self._home.make_folder(self.folder)
-            schema.create(self.path)
+            with turn_to_create(self._home):
+                schema.create(self.path)
         opened = self._open()
         if opened is None:
             raise StoreDamaged(f"{self.path} vanished while it was being opened. Try again.")
@@ -128,7 +139,7 @@ class Shelf:
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def check(self) -> None:
-        if opened := self._open():
+        if opened := self._readable():
             with opened.reader.reading() as connection:
                 (verdict,) = connection.execute("PRAGMA quick_check").fetchone()
             if verdict != "ok":
@@ -136,13 +147,13 @@ class Shelf:
 
     def close(self) -> None:
         with self._lock:
-            opened, self._opened = self._opened, None
-        if opened:
+            parts, self._opened, self._copy = (self._opened, self._copy), None, None
+        for opened in filter(None, parts):
             opened.reader.close()
             opened.writer.close()
 
     def _fresh(self) -> _Opened | None:
-        if opened := self._open():
+        if opened := self._readable():
             with opened.reader.reading() as connection, self._decoding():
                 (version,) = connection.execute("PRAGMA data_version").fetchone()
                 if version != opened.version:
@@ -152,6 +163,19 @@ class Shelf:
                     opened.version = version
         return opened
 
+    def _readable(self) -> _Opened | None:
+        """Even to read, SQLite must write beside the file. On a full or read-only disk, a copy answers instead."""
+        with suppress(StorageFailed):
+            return self._open()
+        stamp = stamp_at_rest(self.path)
+        if stamp is None:
+            return self._open()
+        if (copy := self._copy) is None or copy.copied_at != stamp:
+            database = schema.connect(self.path, lambda: None, as_copy=True)
+            copy = _Opened(stamp[0], database, database)
+            copy.copied_at, self._copy = stamp, copy
+        return copy
+
     def _open(self) -> _Opened | None:
         inode = inode_of(self._file)
         if (opened := self._opened) and inode != opened.inode:
@@ -159,7 +183,7 @@ class Shelf:
         with self._lock:
             if inode is not None and self._opened is None:
                 reader, writer = (schema.connect(self.path, self._back_up) for _ in range(2))
-                self._opened = _Opened(inode, reader, writer)
+                self._opened, self._copy = _Opened(inode, reader, writer), None
             return self._opened
 
     def _back_up(self) -> None:
