@@ -161,11 +161,13 @@ class TypeScriptSettings(Table, frozen=True):
 
 class HostModelSettings(Table, frozen=True):
     expansion: Annotated[bool, Meta(description="Have the host's model reword each search of an agent.")] = False
-    variants: Annotated[int, Meta(ge=1, le=6, description="The most rewordings.")] = 6
+    expansion_variants: Annotated[int, Meta(ge=1, le=6, description="The most rewordings.")] = 6
     reflection: Annotated[
         bool, Meta(description="Have it draft lessons and decisions when a task is left or archived.")
     ] = False
-    cooldown_minutes: Annotated[float, Meta(ge=0, description="The least time between two reflections on a task.")] = 30
+    reflection_minutes: Annotated[
+        float, Meta(ge=0, description="The least time between two reflections on a task.")
+    ] = 30
 
 
 class Settings(Table, frozen=True):

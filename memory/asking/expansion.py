@@ -29,7 +29,7 @@ def expansion_prompt(call: Call, id: str, query: str) -> Prompt | None:
     if time.monotonic() < errands.expansion_rests_until:
         return None
     text = json.dumps(redact(query)[:_MAX_QUERY_CHARS], ensure_ascii=False)
-    return Prompt(id, _SYSTEM.format(count=settings.variants), text, _MAX_TOKENS, _SECONDS)
+    return Prompt(id, _SYSTEM.format(count=settings.expansion_variants), text, _MAX_TOKENS, _SECONDS)
 
 
 def take_variants(call: Call, query: str, reply: str) -> None:
@@ -38,4 +38,4 @@ def take_variants(call: Call, query: str, reply: str) -> None:
     lines = (one_line(text_of(item), _MAX_VARIANT_CHARS) for item in given)
     distinct = {line.casefold(): line for line in lines}
     variants = [variant for key, variant in distinct.items() if key not in ("", query.strip().casefold())]
-    call.project.errands.variants.put(query, variants[: call.settings.host_model.variants])
+    call.project.errands.variants.put(query, variants[: call.settings.host_model.expansion_variants])

@@ -35,7 +35,7 @@ _MAX_TOKENS, _SECONDS = 1500, 45
 def reflection_prompt(call: Call, id: str, task: Task, history: Sequence[Said]) -> Prompt | None:
     """The cooldown starts here, so that a model which fails is not asked again at once."""
     last = call.project.notebook.made()[1].events(task.id, "reflect", None, 1)
-    cooldown = timedelta(minutes=call.settings.host_model.cooldown_minutes)
+    cooldown = timedelta(minutes=call.settings.host_model.reflection_minutes)
     if not (task.steps or task.files) or (last and call.now - last[0].at < cooldown):
         return None
     call.log([call.event("reflect", task.id, "the task was left or archived")])

@@ -7,8 +7,6 @@ from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from postil.memory.call import Call
-from postil.memory.notes.editing import editing
-from postil.memory.notes.fields import placed, target_of, validated, with_fields
 from postil.memory.notes.operations.reading import published
 from postil.memory.notes.operations.revising import revise_memory
 from postil.memory.notes.showing import view_of
@@ -46,7 +44,9 @@ def revise_seen(call: Call, params: ReviseSeen) -> NoteDetail:
     if confirms and note_detail(call, NoteQuery(note.id)).version != params.version:
         raise Conflict(f"The code of note {note.id} has changed again. Look at it first.")
     if change.action == "edit" and (params.dropped_anchors or change.files is not None or change.symbols is not None):
-        _edit_with_anchors(call, params)
+        # Placing these again would lose the code that a moved or missing one was tied to.
+        kept = [anchor for at, anchor in enumerate(note.anchors) if at not in params.dropped_anchors]
+        revise_memory(call, replace(change, revision=note.revision, files=change.files or []), kept)
     else:
         revise_memory(call, replace(change, revision=note.revision))
     if params.confirms:
@@ -59,20 +59,6 @@ def _as_seen(call: Call, params: ReviseSeen) -> Note:
     if _digest(note) != params.version.partition(":")[0]:
         raise Conflict(f"Note {note.id} has changed since you opened it. Look at it again first.")
     return note
-
-
-def _edit_with_anchors(call: Call, params: ReviseSeen) -> None:
-    """The anchors that stay are not placed again, which would lose the code that a moved or missing one was tied to."""
-    change = params.change
-    added = placed(call, change) or []
-    with editing(call) as editor:
-        note = _as_seen(call, params)
-        kept = [anchor for at, anchor in enumerate(note.anchors) if at not in params.dropped_anchors]
-        anchors = kept + [anchor for anchor in added if target_of(anchor) not in map(target_of, kept)]
-        title = note.title if change.title is None else change.title.strip()
-        body = note.body if change.body is None else change.body
-        edited = with_fields(call, replace(note, title=title, body=body), change, anchors, is_new=False)
-        editor.change(note, validated(edited), "edit")
 
 
 def _digest(value: object) -> str:

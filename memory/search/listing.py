@@ -29,6 +29,11 @@ _FILLER = re.compile(
     r"|关于|相关|有关|我们|^\s*请?(?:[给帮]我)?(?:显示|查看)?|(?:这个|本|当前)项目[里中]?",
     re.IGNORECASE,
 )
+_PLAINLY_ASKED = re.compile(
+    r"^(?:(?:please|can you)\s+)*(?:list|show|give|tell|get|find|what are)\s+(?:me\s+)?(?:all|every)|列出|列举|哪些",
+    re.IGNORECASE,
+)
+"""A bare "all" or "list" may open any sentence."""
 _EVERYTHING_KNOWN = re.compile(r"\beverything (?:about|(?:we|you) know)\b", re.IGNORECASE)
 
 
@@ -36,6 +41,8 @@ class Listing(NamedTuple):
     kind: str | None
     """A kind of note, or `note`, `task` or `page`."""
     rest: str
+    is_plain: bool
+    """It asks for all matches even though it may name no kind."""
 
 
 def as_listing(text: str) -> Listing | None:
@@ -45,4 +52,5 @@ def as_listing(text: str) -> Listing | None:
     kind = _KIND.search(rest)
     rest = rest[: kind.start()] + " " + rest[kind.end() :] if kind else rest
     unnamed = "note" if _EVERYTHING_KNOWN.search(text[:500]) else None
-    return Listing(kind.lastgroup if kind else unnamed, _FILLER.sub(" ", rest).strip())
+    is_plain = bool(_PLAINLY_ASKED.search(text[:500].strip()))
+    return Listing(kind.lastgroup if kind else unnamed, _FILLER.sub(" ", rest).strip(), is_plain)

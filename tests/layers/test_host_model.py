@@ -173,6 +173,6 @@ def test_when_a_task_is_reflected_on(client, scene):
     assert prompts(client) == [], "nothing was done in the empty task"
     leave(client)
     assert prompts(scene.local()) == prompts(client) == [], "the cooldown"
-    scene.configure("[host_model]\nreflection = true\ncooldown_minutes = 0\n")
+    scene.configure("[host_model]\nreflection = true\nreflection_minutes = 0\n")
     leave(client, "archive", id=first)
     assert "other work" not in answer(client, {"lessons": []}, history=[{"role": "user", "text": "other work"}])["text"]

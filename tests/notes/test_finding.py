@@ -77,6 +77,14 @@ def test_asking_for_all_lists(client):
     assert len(found(client, "cache")) == 8
 
 
+def test_asking_for_all_of_a_subject_needs_no_kind(client):
+    entries = "".join(f"- Ceiling 红线 {number}\n" for number in range(15))
+    client.request("edit_memory_page", command="create", path="trading.md", file_text=entries, scope="global")
+    for query in ("list all ceilings", "What are all the ceilings?", "列出所有红线", "有哪些红线"):
+        assert len(client.hits(query)) == 15, query
+    assert len(client.hits("all ceilings fail")) <= 8 == len(client.hits("ceiling"))
+
+
 def test_a_sentence_that_starts_with_all_is_still_a_search(client):
     id = save(client, "Tasks run twice after a restart")
     assert found(client, "all tasks run twice", type="all") == [id]

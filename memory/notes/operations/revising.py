@@ -1,6 +1,6 @@
 """`revise_memory`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from postil.memory.call import Call
 from postil.memory.notes import scopes
 from postil.memory.notes.editing import Editor, editing
-from postil.memory.notes.fields import new_note, placed, prolonged, renewed, validated, with_fields
+from postil.memory.notes.fields import new_note, placed, prolonged, renewed, target_of, validated, with_fields
 from postil.memory.notes.operations.remembering import check_rule_count, rule_title, supersede
 from postil.memory.notes.showing import anchor_line, brief, full_text, view_of
 from postil.protocol.errors import BadParams, Conflict, Forbidden
@@ -38,13 +38,15 @@ class _Revision:
     confirmed: dict[Anchor, Anchor]
 
 
-def revise_memory(call: Call, params: Revise) -> Revised:
+def revise_memory(call: Call, params: Revise, kept: Sequence[Anchor] = ()) -> Revised:
+    """The anchors in `kept` stand beside those that `params` names, and are not placed again."""
     _check_fields(params)
     seen = call.project.notebook.note(params.id)
     # Files are read before the lock is taken.
     renews = params.action in ("confirm", "supersede")
     confirmed = {anchor: call.look.confirm(anchor) for anchor in seen.anchors} if renews else {}
-    anchors = placed(call, params)
+    if (anchors := placed(call, params)) is not None:
+        anchors = [*kept, *(anchor for anchor in anchors if target_of(anchor) not in map(target_of, kept))]
     with editing(call) as editor:
         note = call.project.notebook.note(params.id)
         editor.check(note)
