@@ -10,6 +10,7 @@ from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.anchors import Fingerprint
 
 _MARGIN = 0.04
+_MAX_NEARNESS = 0.45
 _TINY_TOKENS = 20
 _TINY_WORDS = 5
 _KIN = 0.5
@@ -51,19 +52,19 @@ def successor(
 ) -> Fingerprint | None:
     """What `own` has become. `before` holds the others that there were, in every file that `now` draws on."""
     vanished, appeared = [own, *before], list(now)
-    for key in (_identity, _name):
-        pairs = _survivors(vanished, appeared, key, own)
-        if found := next((new for old, new in pairs if old is own), None):
-            return found
-        paired = {id(member) for pair in pairs for member in pair}
-        vanished = [old for old in vanished if id(old) not in paired]
-        appeared = [new for new in appeared if id(new) not in paired]
-    setting = _Setting(
-        is_all_known,
-        is_name_common=any(name_of(old) == name_of(own) and old.symbol != own.symbol for old in before),
-        scope_stays=any(_scope(new) == _scope(own) for new in now)
-        or any(_owner(new) == _owner(own) != "" for new in appeared),
-    )
+    pairs = _survivors(vanished, appeared, _identity, own)
+    if found := next((new for old, new in pairs if old is own), None):
+        return found
+    vanished, appeared = _unpaired(vanished, pairs), _unpaired(appeared, pairs)
+    is_name_common = any(name_of(old) == name_of(own) and old.symbol != own.symbol for old in before)
+    moved, stays = (_Setting(is_all_known, is_name_common, scope_stays) for scope_stays in (False, True))
+    # Pairing the rest is slow, and a missing symbol is looked for again after every change.
+    if not any(_is_credible(own, new, moved) or _is_credible(own, new, stays) for new in appeared):
+        return None
+    pairs = _survivors(vanished, appeared, _name, own)
+    vanished, appeared = _unpaired(vanished, pairs), _unpaired(appeared, pairs)
+    is_scope_here = any(_scope(new) == _scope(own) for new in now)
+    setting = stays if is_scope_here or any(_owner(new) == _owner(own) != "" for new in appeared) else moved
     candidates = [new for new in appeared if _is_credible(own, new, setting)]
     rivals = vanished[1:]
     ranked = sorted(((_affinity(own, new), new) for new in candidates), key=lambda scored: -scored[0])
@@ -119,6 +120,11 @@ def _survivors(
     return pairs
 
 
+def _unpaired(members: list[Fingerprint], pairs: list[tuple[Fingerprint, Fingerprint]]) -> list[Fingerprint]:
+    paired = {id(member) for pair in pairs for member in pair}
+    return [member for member in members if id(member) not in paired]
+
+
 def _is_claimed(new: Fingerprint, score: float, rivals: list[Fingerprint], appeared: list[Fingerprint]) -> bool:
     """Whether another vanished symbol explains `new` about as well as we do, and has no better successor."""
     claims = ((rival, _affinity(rival, new)) for rival in rivals if _FAMILIES[rival.kind] == _FAMILIES[new.kind])
@@ -126,8 +132,9 @@ def _is_claimed(new: Fingerprint, score: float, rivals: list[Fingerprint], appea
 
 
 def _has_better(old: Fingerprint, score: float, new: Fingerprint, appeared: list[Fingerprint]) -> bool:
-    others = (other for other in appeared if other is not new and resembles(old, other))
-    return any(_affinity(old, other) >= score + _MARGIN for other in others)
+    least_agreement = score + _MARGIN - 1 - _MAX_NEARNESS
+    others = (other for other in appeared if other is not new and _agreement(old, other) >= least_agreement)
+    return any(resembles(old, other) and _affinity(old, other) >= score + _MARGIN for other in others)
 
 
 def _is_credible(own: Fingerprint, new: Fingerprint, setting: _Setting) -> bool:
@@ -162,14 +169,25 @@ def _is_credible(own: Fingerprint, new: Fingerprint, setting: _Setting) -> bool:
 
 
 def _affinity(old: Fingerprint, new: Fingerprint) -> float:
+    return similarity(old, new) + _agreement(old, new) + _nearness(old, new)
+
+
+def _agreement(old: Fingerprint, new: Fingerprint) -> float:
+    """What is simply equal. It is quick to tell, so it rules out most symbols before their code is compared."""
     return (
-        similarity(old, new)
-        + 0.1 * is_same_code(old, new)
-        + (0.35 if _is_namesake(old, new) else 0.15 * _name_likeness(old, new))
+        0.1 * is_same_code(old, new)
+        + 0.35 * _is_namesake(old, new)
         + 0.1 * (old.signature_hash == new.signature_hash)
         + 0.15 * (_owner(old) == _owner(new))
         + 0.05 * (old.symbol == new.symbol)
         + 0.15 * (old.path == new.path)
+    )
+
+
+def _nearness(old: Fingerprint, new: Fingerprint) -> float:
+    """At most `_MAX_NEARNESS`."""
+    return (
+        (0 if _is_namesake(old, new) else 0.15 * _name_likeness(old, new))
         + 0.1 * overlap(frozenset(old.path.split("/")), frozenset(new.path.split("/")))
         + 0.1 * _kinship(old, new)
         + 0.1 * _slot(old, new)

@@ -77,8 +77,10 @@ class Look:
         """The symbol's text then and now, each empty where there is none."""
         from postil.memory.anchors.baselines import shown_text, stored_text
 
-        shape = self._find(anchor).shape
-        source = self._tree.readable(shape.fingerprint.path) if shape else None
+        now = self.locate(anchor)
+        source = self._tree.readable(now.path) if now.path and now.line else None
+        shapes = self._tree.shapes_in(source.path) if source else []
+        shape = next((s for s in shapes if (s.symbol.line, s.symbol.qualified_name) == (now.line, now.symbol)), None)
         then = stored_text(anchor.baseline) if anchor.baseline else ""
         return then, shown_text(source, shape) if source and shape else ""
 
