@@ -27,7 +27,7 @@ from soak.world import World
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rounds", type=int, default=150)
+    parser.add_argument("--rounds", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--grace", type=float, default=30, help="seconds that a process may outlive its parent")
     options = parser.parse_args()

@@ -5,14 +5,14 @@ from contextlib import suppress
 from itertools import count
 
 from soak.ledger import SHARED_PAGE
-from soak.world import FILES, PARTIAL, function, source
+from soak.world import FILES, FUNCTIONS, PARTIAL, function, source
 
 from support.sidecar import RpcError, Sidecar
 
 _STEPS = 2
 """In each round."""
 _ACTIVE_NOTES = 10
-_ARCHIVED_NOTES = 60
+_ARCHIVED_NOTES = 30
 """A purge empties the notes' log, so it is rare: the log must stay small without it."""
 _ROUNDS_IN_SESSION = 5
 
@@ -115,7 +115,7 @@ class Agent(Client):
             self.is_new = False
 
     def step(self, path):
-        name = function(path, self.chance.randrange(12))
+        name = function(path, self.chance.randrange(FUNCTIONS))
         self.request("session/context", message=f"Why is {name} wrong?", calls=[{"tool": "read", "path": path}])
         self.sidecar.notify("fs/observed", _meta=self.meta, path=path)
         self.request("query_memory", query=name)

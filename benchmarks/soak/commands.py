@@ -23,7 +23,7 @@ class Commands:
     def play(self, round, is_doomed):
         chance, ledger = self._world.chance(f"commands {round}"), self._world.ledger
         word, name = f"shell-{round}", function(chance.choice(FILES), 0)
-        reading = chance.choice([["query", name], ["index", "--force"], ["status"], ["note", "list"], ["backup"]])
+        reading = chance.choice([["query", name], ["index", "--force"], ["status"], ["rule", "list"], ["backup"]])
         delays = [chance.random() * 0.03, None] if is_doomed else [None, None]
         chance.shuffle(delays)
         with suppress(_Unacknowledged):

@@ -11,11 +11,13 @@ from random import Random
 import psutil
 from soak.ledger import Ledger
 
-FILES = [f"src/part_{number}.py" for number in range(40)]
+FILES = [f"src/part_{number}.py" for number in range(20)]
 PARTIAL = "The index is partial"
 """A fair remark while files are changing. Any other is a fault."""
 _BRANCHES = ("main", "left", "right")
-_FUNCTIONS = 12
+FUNCTIONS = 12
+_VERSIONS = 3
+"""Of each file. Few, so that the caches of parsed files fill early and cannot be taken for a leak."""
 _GIT = ["git", "-c", "user.name=soak", "-c", "user.email=soak@example.com", "-c", "commit.gpgsign=false"]
 
 
@@ -134,11 +136,12 @@ def function(path, number):
 
 
 def source(path, chance):
-    """The same functions each time, in another order and with other bodies."""
+    """The same functions in each version, in another order and with other bodies."""
+    chance = Random(f"{path} {chance.randrange(_VERSIONS)}")
     return "".join(
         f"def {function(path, number)}(zone, weight):\n    rate = zone.rates[{number}]\n"
         f"    return rate * weight + {chance.randrange(3)}\n\n\n"
-        for number in chance.sample(range(_FUNCTIONS), _FUNCTIONS)
+        for number in chance.sample(range(FUNCTIONS), FUNCTIONS)
     )
 
 

@@ -102,6 +102,10 @@ class Editor:
                 self._writer.write(replies.failure(id, replies.INVALID_PARAMS, refusal))
             return
         protocol.handle_message(structured)
+        # pygls 3.0 keeps a finished future for each document notification, and so for each keystroke.
+        futures = getattr(protocol, "_request_futures", {})
+        for key in [key for key, future in list(futures.items()) if future.done()]:
+            futures.pop(key, None)
 
     def default_root(self, path: object = None) -> str | None:
         """The first workspace folder. A client with none works on the projects of the files that it names."""
