@@ -21,6 +21,7 @@ MAX_PAGE_BYTES = 262_144
 
 _MAX_FOLDERS = 4000  # Links can give a few folders millions of names.
 _MAX_DEPTH = 64
+_MAX_PATH_CHARS = 4096
 _CLOCK_TICK_NS = 2_000_000_000  # The coarsest of file systems' clocks: a second write within it leaves no trace.
 
 _SCRATCH = lazy_pattern(r"\.postil-.*\.tmp", re.IGNORECASE)
@@ -71,12 +72,13 @@ class PageFolder:
         place = self._check(path)
         return place.is_folder or not place.names
 
-    def listing(self, folder: str = "") -> list[PageFile]:
-        """The files at any depth, sorted. Past `MAX_PAGES`, the deepest are left out."""
+    def listing(self, folder: str = "", *, whole: bool = False) -> list[PageFile]:
+        """The files at any depth, sorted. Past `MAX_PAGES` the deepest are left out, unless it is to be `whole`."""
         if not folder and not os.path.isdir(self.root):
             return []
         start = self._check(folder)
-        return sorted(islice(_walk(os.path.realpath(self.root), start), MAX_PAGES)) if start.is_folder else []
+        files = _walk(os.path.realpath(self.root), start) if start.is_folder else ()
+        return sorted(islice(files, None if whole else MAX_PAGES))
 
     def read(self, path: str) -> bytes:
         place = self._check(path)
@@ -96,17 +98,14 @@ class PageFolder:
         place = self._check(path)
         if place.is_folder or not place.names:
             raise BadPagePath(f"{path!r} is a folder. Name a page in it, such as MEMORY.md.")
-        if len(data) > MAX_PAGE_BYTES:
-            raise OverLimit(
-                f"{path!r} would have {len(data):,} bytes, and the limit is {MAX_PAGE_BYTES:,}. Split it into pages."
-            )
+        check_size(path, data)
         with _refusing(path, "written"):
             _make_parents(place.real)
         replace_file(Path(place.real), data)
 
     def delete(self, path: str) -> None:
         """Removes a file, or a folder with what it holds. Of a link, only the link goes."""
-        place = self._check_removable(path, "deleted")
+        place = self.check_removable(path, "deleted")
         with _refusing(path, "deleted"):
             if place.is_folder and not place.link:
                 import shutil
@@ -116,7 +115,7 @@ class PageFolder:
                 os.unlink(place.link or place.real)
 
     def rename(self, old: str, new: str) -> None:
-        source, target = self._check_removable(old, "renamed"), self._check(new)
+        source, target = self.check_removable(old, "renamed"), self._check(new)
         if source.link:
             raise BadPagePath(f"{old!r} is a link, which a move could break. Rename what it leads to, or delete it.")
         if not target.names or ((target.status or target.link) and not _differ_only_in_case(source, target)):
@@ -131,6 +130,8 @@ class PageFolder:
                 _move_to_free_name(source.real, target.real)
 
     def _check(self, path: str) -> _Place:
+        if len(path) > _MAX_PATH_CHARS:
+            raise BadPagePath(f"The path is longer than {_MAX_PATH_CHARS:,} characters. Choose a shorter one.")
         names = tuple(name for name in path.split("/") if name not in ("", "."))
         if path.startswith(("/", "~/")):
             raise BadPagePath(f"{path!r} is absolute. Give a path relative to the pages' folder, such as MEMORY.md.")
@@ -143,7 +144,7 @@ class PageFolder:
                 place = _enter(root, place, name, path)
         return place
 
-    def _check_removable(self, path: str, verb: str) -> _Place:
+    def check_removable(self, path: str, verb: str) -> _Place:
         place, root = self._check(path), os.path.realpath(self.root)
         if not place.names:
             raise BadPagePath(f"The pages' folder itself cannot be {verb}. Name a page or a folder in it.")
@@ -160,6 +161,11 @@ class PageFolder:
                     names = (name for name in os.listdir(folder.real) if not _SCRATCH.fullmatch(name))
                     waiting += (_enter(root, folder, name, "/".join((*folder.names, name))) for name in names)
         return place
+
+
+def check_size(path: str, data: bytes) -> None:
+    if len(data) > MAX_PAGE_BYTES:
+        raise OverLimit(f"{path!r} would have {len(data):,} bytes, and the limit is {MAX_PAGE_BYTES:,}. Split it.")
 
 
 def _enter(root: str, folder: _Place, name: str, path: str) -> _Place:
@@ -192,8 +198,8 @@ def _check_name(path: str, name: str) -> None:
         problem = "holds a backslash, a colon or a character that is not text"
     elif not plain:
         problem = "has a part like `..`, which could lead out of the pages' folder"
-    elif plain in (".git", "git~1"):
-        problem = "leads into `.git`"
+    elif plain in (".git", "git~1", "node_modules"):
+        problem = "leads into `.git` or `node_modules`"
     elif _DEVICE.match(plain):
         problem = "names a Windows device"
     elif _SCRATCH.fullmatch(plain):
@@ -237,9 +243,8 @@ def _contents(root: str, folder: _Place) -> Iterator[_Place]:
     except OSError:
         return
     for name in names:
-        if name.lower() != "node_modules":
-            with suppress(BadPagePath, OSError):
-                yield _enter(root, folder, name, name)
+        with suppress(BadPagePath, OSError):
+            yield _enter(root, folder, name, name)
 
 
 def _status(location: str) -> os.stat_result | None:

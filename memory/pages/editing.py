@@ -13,7 +13,8 @@ from postil.protocol.methods.pages import EditPage, PageResult, PageScope
 from postil.protocol.methods.panel import SavePage
 from postil.protocol.secrets import redact, secret_kind
 from postil.protocol.text import one_line, pack
-from postil.store.pages import PageFolder
+from postil.store.pages import PageFolder, check_size
+from postil.store.turns import turn
 
 T = TypeVar("T")
 
@@ -23,6 +24,7 @@ class _Change(NamedTuple):
     earlier: dict[str, str | None]
     """The text of each page that it touches."""
     apply: Callable[[], None]
+    """If it loses text it runs after its history is saved, so whatever can be refused must have been by then."""
 
 
 def edit_memory_page(call: Call, params: EditPage) -> PageResult:
@@ -47,14 +49,18 @@ def _make(call: Call, scope: PageScope, action: str, plan: Callable[[PageFolder]
     shelf = notebook.global_shelf if scope == "global" else notebook.made()[0]
     folder = folder_of(call, scope)
     assert folder
-    # The shelf's lock keeps two processes from editing one page at once, and its history keeps the earlier text.
-    with shelf.writing() as writer:
-        change = plan(folder)
-        writer.record(
-            call.event(action, subject_of(path), change.report, text and redact(text))
-            for path, text in change.earlier.items()
-        )
-        change.apply()
+    with turn(notebook.home, "pages"):
+        with shelf.writing() as writer:
+            change = plan(folder)
+            writer.record(
+                call.event(action, subject_of(path), change.report, text and redact(text))
+                for path, text in change.earlier.items()
+            )
+            if not (loses_text := any(change.earlier.values())):
+                change.apply()
+        # Only once the history holds the earlier text for good.
+        if loses_text:
+            change.apply()
     return PageResult(text=change.report)
 
 
@@ -107,17 +113,19 @@ def _insert(folder: PageFolder, params: EditPage) -> _Change:
 
 def _rewrite(folder: PageFolder, path: str, old: str, new: str) -> _Change:
     new = new.replace("\r\n", "\n")
+    data = _encoded(new.replace("\n", "\r\n") if b"\r\n" in folder.read(path).replace(b"\0", b"") else new)
+    check_size(path, data)
     # An edit can complete a credential that neither half is. One that a person put there blocks only its own line.
     excused = set(old.split("\n")) if secret_kind(old) else set()
     refuse_secrets("\n".join(line for line in new.split("\n") if line not in excused))
-    data = _encoded(new.replace("\n", "\r\n") if b"\r\n" in folder.read(path).replace(b"\0", b"") else new)
     return _Change(f"Edited {path}.", {path: old}, lambda: folder.write(path, data))
 
 
 def _delete(folder: PageFolder, params: EditPage) -> _Change:
     path = _needed(params.path or None, "path")
+    folder.check_removable(path, "deleted")
     earlier: dict[str, str | None] = {}
-    for page in [file.path for file in folder.listing(path)] if folder.is_folder(path) else [path]:
+    for page in [file.path for file in folder.listing(path, whole=True)] if folder.is_folder(path) else [path]:
         earlier[page] = None
         with suppress(BadPagePath):
             earlier[page] = read_page(folder, page, params.scope).text

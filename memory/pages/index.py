@@ -31,6 +31,7 @@ _ORIGIN = lazy_pattern(
 _ORIGIN_FIELD = lazy_pattern(r"(?:^|[;；])\s*(source|added|confidence)\s*[:：]\s*", re.IGNORECASE)
 _TEXT_WEIGHT, _HEADING_WEIGHT, _PATH_WEIGHT = 1.5, 1.0, 1.2
 _SUMMARY_CHARS = 500
+_HEADING_CHARS = 200
 _BLENDED_MATCHES = 50
 
 
@@ -102,7 +103,7 @@ class PageIndex:
         entries = list(entries_of(decode(data)))
         self._pages[key] = _Loaded(stamp, data, entries)
         for entry in entries:
-            fields = [(_TEXT_WEIGHT, entry.text), (_HEADING_WEIGHT, entry.heading)]
+            fields = [(_TEXT_WEIGHT, entry.text), (_HEADING_WEIGHT, entry.heading[:_HEADING_CHARS])]
             self._entries[id := f"{key}:{entry.line}"] = (*key, entry)
             self._index.put(id, weigh([*fields, (_PATH_WEIGHT, key[1].rpartition(".")[0])]))
 
@@ -146,7 +147,7 @@ def _hit(folders: Mapping[PageScope, PageFolder], scope: PageScope, path: str, e
         origin = {name.lower(): value.strip() for name, value in zip(parts[::2], parts[1::2], strict=True)}
         text = text[: found.start()] + text[found.end() :].lstrip(".。")
     return PageHit(
-        title=one_line(redact(entry.heading), 200) or path,
+        title=one_line(redact(entry.heading), _HEADING_CHARS) or path,
         score=max(1, round(100 * score)),
         path=path,
         line=entry.line,

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from postil.extractors.decoding import decode
 from postil.memory.call import Call
-from postil.protocol.errors import BadPagePath, Unreadable
+from postil.protocol.errors import BadPagePath, BadSettings, Unreadable
 from postil.protocol.methods.pages import Page, PageScope
 from postil.protocol.stored.notes import Event
 from postil.protocol.text import clip
@@ -27,7 +27,12 @@ def folder_of(call: Call, scope: PageScope) -> PageFolder | None:
 @lru_cache(maxsize=64)
 def _folder(base: Path, path: str) -> PageFolder:
     """Every query asks, and paths are slow to build."""
-    return PageFolder(base / Path(path).expanduser())
+    try:
+        return PageFolder(base / Path(path).expanduser())
+    except RuntimeError:
+        raise BadSettings(
+            f"`pages.global_folder` is {path!r}, which is no user's home. Write `~/` for yours."
+        ) from None
 
 
 def find_page(call: Call, path: str, scope: PageScope | None) -> Page | None:

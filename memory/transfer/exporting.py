@@ -50,4 +50,4 @@ def _pages(call: Call, scope: PageScope) -> list[Page]:
     if not (folder := folder_of(call, scope)):
         return []
     # Not `folder.read`, which refuses a page that has grown past the limit by hand.
-    return [Page.of(file.path, folder.file(file.path).read_bytes()) for file in folder.listing()]
+    return [Page.of(file.path, folder.file(file.path).read_bytes()) for file in folder.listing(whole=True)]

@@ -27,10 +27,12 @@ from postil.memory.transfer.headings import (
 from postil.memory.transfer.prohibitions import rule_of
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.errors import OverLimit
+from postil.protocol.methods.panel import MAX_IMPORT_BYTES
 from postil.protocol.stored.notes import Kind, Note, RuleKind
 from postil.protocol.text import one_line
 
 MAX_ENTRIES = 1000
+_MAX_LINES = 20_000
 _SUFFIXES = (".md", ".markdown", ".mdc", ".txt")
 _PARSER = MarkdownIt("commonmark").disable("inline")
 _LISTS = ("bullet_list", "ordered_list")
@@ -63,11 +65,14 @@ def is_named_so(path: PurePath) -> bool:
 
 
 def read(haul: Haul, path: Path) -> None:
-    read_content(haul, path, path.read_bytes())
+    with path.open("rb") as file:
+        read_content(haul, path, file.read(MAX_IMPORT_BYTES + 1))
 
 
 def read_content(haul: Haul, path: PurePath, content: bytes) -> None:
-    entries = [entry for section in _sections(decode(content)) for entry in _entries(section)]
+    if len(content) > MAX_IMPORT_BYTES or (text := decode(content)).count("\n") > _MAX_LINES:
+        raise OverLimit(f"{path} is over {MAX_IMPORT_BYTES:,} bytes or {_MAX_LINES:,} lines. Split the file.")
+    entries = [entry for section in _sections(text) for entry in _entries(section)]
     if len(entries) > MAX_ENTRIES:
         raise OverLimit(f"{path} has {len(entries):,} entries, and the limit is {MAX_ENTRIES:,}. Split the file.")
     for entry in entries:
@@ -86,6 +91,12 @@ def read_content(haul: Haul, path: PurePath, content: bytes) -> None:
         )
         with haul.item(label := f"{path}:{entry.line}"):
             haul.add_note(Arrival(note, label, source=one_line(path.name)))
+
+
+def without_comments(text: str) -> str:
+    """Only as far as the last `-->`, or each opening beyond it would be followed to the end."""
+    closed, end, rest = text.rpartition("-->")
+    return re.sub(r"<!--.*?-->", "", closed + end, flags=re.DOTALL) + rest
 
 
 def _sections(text: str) -> list[_Section]:
@@ -177,6 +188,8 @@ def _lead_in(text: str, around: Meaning | None) -> Meaning | None:
 
 
 def _is_label(text: str) -> bool:
+    if len(text) > MAX_TITLE_CHARS:  # It would be repeated in every item below it.
+        return False
     return text.rstrip("*_ ").endswith((":", "：")) or re.fullmatch(r"(\*\*|__)[^*_]+\1", text) is not None
 
 
@@ -202,7 +215,7 @@ def _block(node: SyntaxTreeNode) -> str:
         case "blockquote":
             return indent(_rendered(node.children), "> ")
         case "html_block":
-            return re.sub(r"<!--.*?-->", "", node.content, flags=re.DOTALL).strip()
+            return without_comments(node.content).strip()
     return ""
 
 

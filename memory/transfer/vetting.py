@@ -14,6 +14,7 @@ from postil.memory.notes.fields import validated
 from postil.protocol.errors import OverLimit, SecretFound, Unreadable
 from postil.protocol.secrets import secret_kind
 from postil.protocol.stored.notes import Event, Note
+from postil.store.notes.shared_format import is_sound
 from postil.store.pages import MAX_PAGE_BYTES
 
 MAX_TITLE_CHARS = 500
@@ -37,6 +38,7 @@ def vetted_note(note: Note) -> Note:
             raise OverLimit(f"`{name}` is longer than {limit:,}")
     if note.scope == "task" and not note.tasks:
         raise ValueError("it is a task's note, and names no task")
+    _check_baselines(note)
     check_secrets(_without_baselines(note))
     return note
 
@@ -44,8 +46,14 @@ def vetted_note(note: Note) -> Note:
 def vetted_event(event: Event) -> Event:
     event = _read_back(event)
     before = event.before
-    if isinstance(before, dict) and "body" in before:  # `undo` would make this the note.
-        before = _without_baselines(msgspec.convert(before, Note))
+    if event.subject.startswith(("page:", "session:", "t-")):
+        msgspec.convert(before, str | None)
+    elif before is not None:  # `undo` would make this the note.
+        before = _read_back(msgspec.convert(before, Note))
+        if before.id != event.subject:
+            raise ValueError("its earlier version is of another note")
+        _check_baselines(before)
+        before = _without_baselines(before)
     check_secrets(replace(event, before=before))
     return event
 
@@ -82,6 +90,11 @@ def _read_back(row: T) -> T:
         if isinstance(value, datetime) and value.tzinfo is None:
             raise ValueError(f"`{name}` has no time zone")
     return row
+
+
+def _check_baselines(note: Note) -> None:
+    if not all(is_sound(anchor.baseline) for anchor in note.anchors if anchor.baseline):
+        raise ValueError("an anchor's baseline is not one that Postil could have taken")
 
 
 def _without_baselines(note: Note) -> Note:

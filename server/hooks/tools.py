@@ -18,7 +18,7 @@ _FILE_TOOLS = {
     **dict.fromkeys(("delete", "deletefile"), "delete"),
 }
 _PATH_FIELDS = ("file_path", "path", "notebook_path", "target_file", "target_notebook")
-_PATCHED = r"(?m)^\*\*\* (Add|Update|Delete) File: (.+?)\s*$(?:\n\*\*\* Move to: (.+?)\s*$)?"
+_PATCHED = r"(?m)^\*\*\* (Add|Update|Delete) File: (.*\S)(?:\s*\n\*\*\* Move to: (.*\S))?"
 _PAGERS = {"cat", "head", "tail", "sed", "nl", "bat", "less", "more"}
 _STATUSES: dict[str, Literal["in_progress", "completed"]] = {"in_progress": "in_progress", "completed": "completed"}
 _MAX_FILES = 60

@@ -11,7 +11,8 @@ _MAX_HEADER_BYTES = 8192
 _LENGTH = re.compile(rb"content-length[ \t]*:[ \t]*(\d{1,18})[ \t]*\r?$", re.IGNORECASE | re.MULTILINE)
 _HEADER_END = re.compile(rb"\r?\n\r?\n")
 _NEXT_HEADER = re.compile(rb"content-length[ \t]*:[ \t]*\d+\r?\n", re.IGNORECASE)
-_HEADERLESS = re.compile(rb'\s*\{\s*"(?:jsonrpc|id|method)".*?(?:\n|(?=content-length:))', re.IGNORECASE)
+_BLANK = re.compile(rb"\s+")
+_HEADERLESS = re.compile(rb'\{\s*"(?:jsonrpc|id|method)".*?(?:\n|(?=content-length:)|(?P<unended>\Z))', re.IGNORECASE)
 _CHUNK_BYTES = 1 << 16
 
 
@@ -31,9 +32,14 @@ def read_frames(read: Callable[[int], bytes]) -> Iterator[bytes | BadFrame]:
 
     in_step = True  # False while the body of a refused frame may still be arriving.
     while True:
-        if in_step and (line := _HEADERLESS.match(buffer)):
+        if blank := _BLANK.match(buffer):
+            del buffer[: blank.end()]
+        line = _HEADERLESS.match(buffer) if in_step else None
+        # A long one is refused before its end has come, since its start is about to be dropped.
+        if line and (line["unended"] is None or len(buffer) > _MAX_HEADER_BYTES):
             yield BadFrame("The message has no Content-Length header.", bytes(buffer[: min(line.end(), 200)]))
-            del buffer[: line.end()]
+            if in_step := line["unended"] is None:
+                del buffer[: line.end()]
             continue
         if not (end := _HEADER_END.search(buffer)):
             del buffer[:-_MAX_HEADER_BYTES]
@@ -41,10 +47,7 @@ def read_frames(read: Callable[[int], bytes]) -> Iterator[bytes | BadFrame]:
                 return
             continue
         lengths = _LENGTH.findall(buffer, 0, end.start())
-        is_blank = not buffer[: end.start()].strip()
         del buffer[: end.end()]
-        if is_blank:
-            continue
         in_step = bool(lengths) and (length := int(lengths[-1])) <= MAX_FRAME_BYTES
         if not in_step:
             # The length may be a lie, so the body is not counted off: we pass over bytes until the next header.

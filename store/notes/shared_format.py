@@ -22,6 +22,8 @@ OTHER_KEYS = "front_matter"
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+# Lines of a body that would read as a conflict or as baselines. Each is written with one more backslash before it.
+_MISTAKABLE = r"(?=\\*+(?:<{7}|>{7}|<!-- postil-baselines:))"
 _OTHER_BULLET = re.compile(r"^( *)[*+•] ", re.MULTILINE)
 _BASELINES = re.compile(r"^<!-- postil-baselines: ([A-Za-z0-9+/=\s]*)-->[ \t]*$", re.MULTILINE)
 _ID = re.compile(r"n-[a-z0-9-]{1,60}")
@@ -39,6 +41,7 @@ _LISTS = (
     "not_paths",
     "hosts",
 )
+_REQUIRED = ("statement", "action")
 _TITLE_CHARS = 500
 _MAX_LINE = 1 << 30
 _UNDATED = datetime.fromtimestamp(0, UTC)
@@ -93,8 +96,8 @@ def render(note: Note) -> str:
         **{name: getattr(note, name) for name in _SHARED_FIELDS},
     )
     keys = _without_empties(msgspec.to_builtins(front)) | note.metadata.get(OTHER_KEYS, {})
-    # A body that quotes conflict markers must not read as a conflict.
-    body = _CONFLICT.sub(r"\\\g<0>", note.body.strip("\n"))
+    body = re.sub(r"\r\n?", "\n", note.body.strip() if note.rule else note.body).strip("\n")
+    body = re.sub(f"(?m)^{_MISTAKABLE}", r"\\", body)
     parts = ["---\n" + yaml.dump(keys, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1 << 30) + "---"]
     parts += [body] if note.rule else [f"# {one_line(note.title)}", body]
     if placed := [anchor for anchor in note.anchors if anchor.baseline]:
@@ -122,7 +125,7 @@ def parse(text: str, fallback_id: str) -> Note:
     if (front.kind == "rule") != bool(front.rule) and front.kind:
         raise Unreadable("a rule needs `rule: must` or `rule: never`, and no other kind has that key")
     prose, baselines = _split_baselines(text[found.end() :])
-    title, body = _title_and_body(re.sub(r"(?m)^\\(?=<{7}|>{7})", "", prose), is_rule=bool(front.rule))
+    title, body = _title_and_body(re.sub(rf"(?m)^\\{_MISTAKABLE}", "", prose), is_rule=bool(front.rule))
     others = {key: value for key, value in keys.items() if key.lower() not in _Front.__struct_fields__}
     note = Note(id=id, title=title, body=body, author="teammate", created_at=created, updated_at=created)
     return replace(
@@ -157,7 +160,8 @@ def _load(source: str) -> dict[str, Any]:
 def _tidied(value: Any, key: str = "") -> Any:
     """Forgive what people type: capitals, an empty value, and one item where a list is meant."""
     if isinstance(value, dict):
-        return {name.lower(): _tidied(item, name.lower()) for name, item in value.items() if item != ""}
+        items = ((name.lower(), item) for name, item in value.items())
+        return {name: _tidied(item, name) for name, item in items if item != "" or name in _REQUIRED}
     if isinstance(value, list):
         return [_tidied(item) for item in value]
     if key in _LISTS:
@@ -187,10 +191,10 @@ def _split_baselines(text: str) -> tuple[str, list[Anchor]]:
         anchors = msgspec.msgpack.decode(base64.b64decode(comment[1]), type=list[Anchor])
     except (ValueError, RecursionError, msgspec.DecodeError):
         anchors = []
-    return prose, [anchor for anchor in anchors if anchor.baseline and _is_sound(anchor.baseline)]
+    return prose, [anchor for anchor in anchors if anchor.baseline and is_sound(anchor.baseline)]
 
 
-def _is_sound(baseline: Baseline) -> bool:
+def is_sound(baseline: Baseline) -> bool:
     """What matching takes for granted in a baseline of our own making."""
     fingerprints = filter(None, [baseline.fingerprint, *baseline.lookalikes])
     return 0 <= baseline.line <= baseline.end_line < _MAX_LINE and all(each.body_hashes for each in fingerprints)
@@ -206,8 +210,8 @@ def _anchors(places: list[_Place | str], placed: list[Anchor]) -> list[Anchor]:
 
 
 def _tidied_path(typed: str) -> str:
-    """A pasted citation's line is dropped, since nothing says which version of the file it counts in."""
-    return posixpath.normpath(re.sub(r":\d+$", "", typed).replace("\\", "/"))
+    """A pasted citation's line and column are dropped: nothing says which version of the file they count in."""
+    return posixpath.normpath(re.sub(r"(?::\d+){1,2}$", "", typed).replace("\\", "/"))
 
 
 def _time(text: str) -> datetime | None:

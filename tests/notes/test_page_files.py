@@ -78,7 +78,8 @@ def test_the_root_and_inner_paths_may_be_links(folder, tmp_path):
 
 
 def test_a_listing_leaves_out_clutter_and_then_the_deepest(folder, monkeypatch):
-    folder.write("Node_Modules/x.md", b"")
+    (folder.root / "Node_Modules").mkdir()
+    (folder.root / "Node_Modules" / "x.md").touch()
     folder.write("z.md", b"")
     (folder.root / ".postil-1.tmp").touch()
     assert paths(folder) == ["a.md", "topic/b.md", "z.md"]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from postil.extractors.decoding import decode
 from postil.memory.transfer.haul import Arrival, Haul, read_json, stable_id, time_of
+from postil.memory.transfer.instructions import without_comments
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.errors import Unreadable
 from postil.protocol.stored.notes import Note
@@ -15,7 +16,8 @@ from postil.store.pages import PageFolder
 
 GLOBAL_PLUGIN = "Yum-wu/dsh-memory"
 PROJECT_PLUGIN = "ThereWasAYang/dsh-project-automemory"
-_ENTRY = re.compile(r"^[-*+] +(.+?)(?: *\[source: *(.*?); *added: *(\d{4}-\d\d-\d\d)[^\]]*\])? *$", re.MULTILINE)
+_ENTRY = re.compile(r"^[-*+] ++(.*\S)", re.MULTILINE)
+_ORIGIN = re.compile(r" *+(.*?); *+added: *+(\d{4}-\d\d-\d\d)[^\]]{0,500}+\]")
 
 
 def read_global(haul: Haul, root: Path) -> None:
@@ -48,10 +50,13 @@ def owner_of(store: Path) -> str:
 
 def _add_drafts(haul: Haul, label: str, text: str) -> None:
     """Nobody has confirmed these entries, and in a page they would be taken for facts."""
-    entries = _ENTRY.findall(re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL))
+    entries = _ENTRY.findall(without_comments(text))
     if not entries:
         raise Unreadable("it holds no entry")
-    for body, source, added in entries:
+    for entry in entries:
+        said, _, closing = entry.rpartition("[source:")
+        origin = _ORIGIN.fullmatch(closing) if said else None
+        body, source, added = (said.rstrip(), *origin.groups()) if origin else (entry, "", "")
         time = time_of(added) if added else haul.now
         note = Note(
             id=stable_id("n", GLOBAL_PLUGIN, body),

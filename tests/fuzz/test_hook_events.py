@@ -1,0 +1,59 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from postil.protocol.errors import Refusal
+from postil.server.hooks.answering import answer
+from postil.server.hooks.events import read_event
+from postil.server.hooks.hosts import HOSTS
+from support.fuzzing import damaged, json_values, seeded, texts
+from support.scene import TARIFF
+
+PATCH = "*** Update File: tariff.py\n*** Move to: b.py"
+TOOLS = {
+    "Read": {"file_path": "tariff.py", "offset": 1, "limit": 2},
+    "Edit": {"file_path": "tariff.py"},
+    "shell": {"command": ["bash", "-lc", "cd . && cat tariff.py"], "workdir": "."},
+    "apply_patch": {"input": PATCH},
+    "TodoWrite": {"todos": [{"content": "Look", "status": "pending"}], "merge": True},
+    "mcp__postil__manage_task": {"action": "select", "title": "Prices"},
+}
+EVENTS = [
+    *(
+        {"hook_event_name": name, "tool_name": tool, "tool_input": arguments}
+        for name in ("PreToolUse", "PostToolUse")
+        for tool, arguments in TOOLS.items()
+    ),
+    {"hook_event_name": "SessionStart", "source": "compact", "agent_id": "a"},
+    {"hook_event_name": "UserPromptSubmit", "prompt": "Fix compute_tariff"},
+    {"hook_event_name": "TaskCreated", "task_subject": "Look"},
+    {"hook_event_name": "Stop", "loop_count": 0},
+]
+VALUES = json_values(texts(["tariff.py", "cat ", "cd ", PATCH, "\ud83d", "[" * 5000]))
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_an_odd_event_gets_at_most_one_answer_within_the_hosts_limit(scene, host):
+    client = scene.local({"tariff.py": TARIFF}, index=False)
+    client.request("remember", title="Cents", body="Floats drift. " * 2000, files=["tariff.py:2"])
+    environment = {"POSTIL_HOME": str(scene.home)}
+    common = {"session_id": "s", "cwd": "."}
+
+    @seeded(40, keeps_state=True)
+    @given(st.sampled_from(EVENTS).flatmap(lambda event: damaged(event | common, VALUES)))
+    def run(event):
+        said, refusal = [], None
+        data = json.dumps({**event, "workspace_roots": [str(scene.root)]}).encode()
+        try:
+            answer(HOSTS[host], read_event(data), environment, said.append)
+        except Refusal as raised:
+            refusal = raised
+        assert refusal is None or refusal.code in ("OUTSIDE_PROJECT", "BAD_PARAMS")
+        assert len(said) <= 1
+        for output in map(json.loads, said):
+            context = output.get("hookSpecificOutput", {}).get("additionalContext", "")
+            assert not context or len(context.encode()) <= HOSTS[host].max_bytes
+
+    run()
