@@ -4,7 +4,8 @@ import re
 from collections import Counter
 
 _WORD = re.compile(r"[^\W_]+")
-_HEADING = re.compile(r" {0,3}#{1,6}\s|\s*<h[1-6]")
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t]|\s*<h[1-6].*</h[1-6]>")
+_HEADING_OPENER = re.compile(r"\s*<h[1-6][^<>]*>\s*")
 _UNDERLINE = re.compile(r"([^\w\s`])\1{2,}\s*")
 
 
@@ -64,8 +65,11 @@ class Checker:
         found = next((found for found in definitions if (found.name, found.line) == (name, line)), None)
         if not found:
             return f"does not define {name}"
-        if found.is_plain and cited.get("end_line", found.end_line) != found.end_line:
-            return f"ends at {found.end_line}, not {cited['end_line']}"
+        end_line = cited.get("end_line", found.end_line)
+        # Python's parser leaves out the comments with which a body ends.
+        is_longer = any(text.strip()[:1] not in "#" for text in lines[found.end_line : end_line])
+        if found.is_plain and (end_line < found.end_line or is_longer):
+            return f"ends at {found.end_line}, not {end_line}"
         qualified_name = cited.get("qualified_name") or cited.get("symbol")
         if found.is_plain and qualified_name not in (None, found.qualified_name):
             return f"is {found.qualified_name}, not {qualified_name}"
@@ -102,6 +106,8 @@ def _headings(lines):
             is_fenced = not is_fenced
         elif not is_fenced and (_HEADING.match(line) or (_WORD.search(line) and _UNDERLINE.fullmatch(below))):
             found.append(number)
+        elif not is_fenced and _HEADING_OPENER.fullmatch(line):
+            found.append(number + 1)
     return found
 
 

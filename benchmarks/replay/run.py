@@ -67,7 +67,8 @@ class Replay:
         """Ask everything once, and then each probe until it is found."""
         started, answers, pending, found_after, rounds = time.monotonic(), [], list(probes), 0, 0
         while asked and time.monotonic() - started < _PATIENCE_SECONDS:
-            time.sleep(_RETRY_SECONDS) if rounds else None
+            if rounds:
+                time.sleep(_RETRY_SECONDS)
             rounds += 1
             for question in asked:
                 is_probe = question in probes

@@ -9,6 +9,7 @@ from postil.protocol.stored.anchors import Fingerprint
 _MAX_CLUES = 10
 _MAX_CLUE_CHARS = 40
 _SHARE_THAT_STAYS = 0.5
+_MAX_PROMISES_KEPT = 160
 
 
 def clues_of(fingerprint: Fingerprint, text: str) -> list[str]:
@@ -20,7 +21,16 @@ def clues_of(fingerprint: Fingerprint, text: str) -> list[str]:
 
 def promise(source: Source, fingerprint: Fingerprint, clues: list[str]) -> float:
     """Higher for a file that is more likely to hold the symbol, and 0 for one that is not worth parsing."""
-    text = source.text
+    key = hash((fingerprint.symbol, *clues))
+    if (known := source.promises.get(key)) is None:
+        known = _promise(source.text, fingerprint, clues)
+        if len(source.promises) >= _MAX_PROMISES_KEPT:
+            source.promises.clear()
+        source.promises[key] = known
+    return known
+
+
+def _promise(text: str, fingerprint: Fingerprint, clues: list[str]) -> float:
     share = sum(clue in text for clue in clues) / (len(clues) or 1)
     names = sum(name in text for name in fingerprint.symbol.split(".")[-2:]) / 4
     return share + names if share >= _SHARE_THAT_STAYS or name_of(fingerprint) in text else 0

@@ -50,7 +50,22 @@ def _search(tree: Tree, baseline: Baseline, own: Fingerprint) -> Fingerprint | N
             was, present = _both_sides(tree, baseline, own, path, old.get(path), is_changed=path in changed)
             before += was
             now += present
-    return successor(own, before, now, is_all_known=commit == baseline.commit and not baseline.crowded)
+    found = successor(own, before, now, is_all_known=commit == baseline.commit and not baseline.crowded)
+    return found or _in_renamed_home(tree, baseline, own, before, now)
+
+
+def _in_renamed_home(
+    tree: Tree, baseline: Baseline, own: Fingerprint, before: list[Fingerprint], now: list[Fingerprint]
+) -> Fingerprint | None:
+    """In the file that git says its own has become, its name is enough, however much its code has changed."""
+    name = own.symbol, own.declared_only
+    namesakes = [other for other in now if (other.symbol, other.declared_only) == name]
+    had_overloads = any(other.path == own.path and (other.symbol, other.declared_only) == name for other in before)
+    if not (namesakes and baseline.commit and baseline.commit.isalnum()) or had_overloads or tree.exists(own.path):
+        return None
+    home = tree.history.renamed(own.path, baseline.commit)
+    there = [other for other in namesakes if other.path == home]
+    return there[0] if len(there) == 1 else None
 
 
 def _both_sides(

@@ -36,6 +36,16 @@ def test_a_change_is_described_until_it_is_confirmed(scene, code):
     code.check(confirmed, {"b.py": None, "c.py": edited}, "current c.py:1 price_for")
 
 
+def test_a_rewritten_symbol_is_followed_by_name_only_into_its_renamed_file(scene, code):
+    rewritten = "def levy(order, *, region):\n    for row in order.rows:\n        yield TABLE[region][row.kind]\n"
+    scene.project({"a.py": TARIFF + CART + "def levy():\n    return 0\n"})
+    [anchor] = code.place("a.py", symbols=["levy"])
+    scene.git("mv", "a.py", "b.py")
+    scene.commit()
+    code.check(anchor, {"b.py": TARIFF + CART, "c.py": rewritten}, "missing a.py levy")
+    code.check(anchor, {"b.py": rewritten + TARIFF + CART}, "changed b.py:1 levy")
+
+
 def test_an_anchor_is_missing_on_another_branch_and_heals(scene, code):
     scene.project({"old.py": RENAMED})
     scene.git("checkout", "-qb", "feature")
