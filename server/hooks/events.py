@@ -33,7 +33,7 @@ class Fields:
         if isinstance(value, str):
             try:
                 value = msgspec.json.decode(value)
-            except msgspec.DecodeError:
+            except (msgspec.DecodeError, RecursionError):
                 value = {"command": value}
         return Fields(value)
 

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from postil.protocol.errors import Refusal
@@ -43,6 +43,7 @@ def test_an_odd_event_gets_at_most_one_answer_within_the_hosts_limit(scene, host
 
     @seeded(40, keeps_state=True)
     @given(st.sampled_from(EVENTS).flatmap(lambda event: damaged(event | common, VALUES)))
+    @example({**EVENTS[0], "tool_input": "[" * 5000})
     def run(event):
         said, refusal = [], None
         data = json.dumps({**event, "workspace_roots": [str(scene.root)]}).encode()

@@ -97,7 +97,8 @@ def test_an_export(scene, check):
     client.request("edit_memory_page", agent, command="create", path="a.md", file_text="Cents")
     client.request("manage_task", agent, action="rename", title="Round all prices")
     client.request("end_session", agent, summary="Nearly")
-    client.request("remember", agent, title="Zones", body="There are five")
+    client.request("session/context", agent, message="Go on")
+    client.request("fs/observed", agent, path="tariff.py", access="write")
     client.request("end_session", agent, summary="Done")
     scene.put({"tariff.py": "\n" + TARIFF.replace("compute", "work_out").replace("20", "30")})
     with call_of(client) as call:

@@ -1,5 +1,6 @@
 """Every method, with parameters of the right shape and of the wrong one, over the wire."""
 
+import re
 from contextlib import ExitStack
 
 import pytest
@@ -53,11 +54,39 @@ def test_odd_parameters_get_a_result_or_a_refusal(served, method):
     @seeded(15, keeps_state=True)
     @given(st.one_of(shaped, misshapen), st.sampled_from([{}, {"session": "s"}]) | AGENTS)
     def run(params, caller):
-        refusal = ""
-        try:
-            sidecar.request(method, _meta=caller, **params)
-        except RpcError as error:
-            refusal = str(error)
-        assert not refusal.startswith(OUR_FAULTS)
+        assert_answered(sidecar, method, {**params, "_meta": caller})
 
     run()
+
+
+def test_odd_requests_of_an_editor_get_a_result_or_a_refusal(scene):
+    scene.project({"tariff.py": TARIFF})
+    sidecar, uri = scene.sidecar(), (scene.root / "tariff.py").as_uri()
+    id = sidecar.request("remember", title="Cents", body="Floats", files=["tariff.py:2"])["id"]
+    sidecar.notify("textDocument/didOpen", textDocument={"uri": uri, "languageId": "", "version": 1, "text": TARIFF})
+    position = {"line": 0, "character": 5}
+    place = {"textDocument": {"uri": uri}, "position": position, "range": {"start": position, "end": position}}
+    place["context"] = {"includeDeclaration": True, "diagnostics": []}
+    features = ("hover", "definition", "references", "inlayHint", "codeLens", "codeAction")
+    requests = [(f"textDocument/{feature}", place) for feature in features] + [("workspace/symbol", {"query": "a"})]
+    for name in ("addNote", "editNote", "showNote", "confirmNote"):
+        arguments = [{"uri": uri, "id": id, "line": 0}]
+        requests.append(("workspace/executeCommand", {"command": f"postil.{name}", "arguments": arguments}))
+    values = json_values(texts(["a", "untitled:a"]) | texts(["a", "%00", "%ff"]).map(lambda end: uri + end))
+
+    @seeded(120, keeps_state=True)
+    @given(st.sampled_from(requests), st.data())
+    def run(request, data):
+        assert_answered(sidecar, request[0], data.draw(damaged(request[1], values)))
+
+    run()
+
+
+def assert_answered(sidecar, method, params):
+    refusal = "[NONE] "
+    try:
+        sidecar.request(method, **params)
+    except RpcError as error:
+        refusal = str(error)
+    assert re.match(r"\[[A-Z_]+\] ", refusal)
+    assert not refusal.startswith(OUR_FAULTS)

@@ -255,7 +255,7 @@ def test_rewriting_a_file_keeps_its_text_and_line_ends(scene, prose):
 
 def test_a_note_that_would_not_read_back_is_not_shared(scene, team):
     with pytest.raises(Conflict, match="would be left out"):
-        team.share(title="Ports", body="One.", evidence={"facts": [{"statement": ""}]})
+        team.share(title="Ports", body="One.", steps=["step " * 2000] * 110)  # Over 1 MB.
     assert not (scene.root / ".postil").exists()
 
 
