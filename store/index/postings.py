@@ -4,7 +4,7 @@ from bisect import bisect_left
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from postil.protocol.extracted.records import Role
 from postil.ranking.index import packing
@@ -51,6 +51,8 @@ class Postings:
         self._dead = np.zeros(len(self._traits), np.bool_)
         self._dead[self._ids.searchsorted(dead)] = True
         self._live_count = len(self._traits) - len(dead)
+        self._blocks.keep_only([segment.id for segment in self._segments], BLOCK_BITS)
+        self._places.keep_only(self._ids[~self._dead])
         self._version = version
 
     def matches(self, connection: Connection, term_ids: list[int]) -> Matches:
@@ -122,3 +124,9 @@ class _BlobCache:
                 self._bytes -= self._blobs.pop(next(iter(self._blobs))).nbytes
         self._blobs[id] = blob
         return blob
+
+    def keep_only(self, owners: ArrayLike, low_bits: int = 0) -> None:
+        """Ids are never used again, so what belonged to a replaced file or segment would only take up room."""
+        ids = np.fromiter(self._blobs, np.int64)
+        for id in ids[~np.isin(ids >> low_bits, owners)].tolist():
+            self._bytes -= self._blobs.pop(id).nbytes

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 
 from postil.server.lsp.editor import Editor
 from postil.server.rpc.frames import FrameWriter
+from support.scene import TARIFF
 
 
 def test_keystrokes_leave_nothing_behind(scene):
@@ -25,3 +26,18 @@ def test_keystrokes_leave_nothing_behind(scene):
     before = futures_after_typing()
     assert futures_after_typing() - before < 100
     assert editor.server.workspace.get_text_document("untitled:one").source == "typed"
+
+
+def test_earlier_versions_of_a_file_are_not_kept(scene):
+    client = scene.local({"a.py": TARIFF})
+
+    def blobs_after_editing():
+        for number in range(60):
+            scene.put({"a.py": f"{TARIFF}# {'x' * number}\n"})
+            client.request("index_path", path="a.py")
+            assert client.cited("compute_tariff") == ["a.py:1"]
+        gc.collect()
+        return sum(type(thing) is memoryview for thing in gc.get_objects())
+
+    before = blobs_after_editing()
+    assert blobs_after_editing() - before < 40
