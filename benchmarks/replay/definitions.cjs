@@ -8,7 +8,8 @@ function nameOf(node) {
     return node.getChildren().find((child) => child.kind === ts.SyntaxKind.ConstructorKeyword);
   }
   if (ts.isBinaryExpression(node)) {
-    return node.operatorToken.kind === ts.SyntaxKind.EqualsToken ? node.left.name : undefined;
+    if (node.operatorToken.kind !== ts.SyntaxKind.EqualsToken) return undefined;
+    return ts.isIdentifier(node.left) && isFunctionValue(node.right) ? node.left : node.left.name;
   }
   const isUse = ts.isPropertyAccessExpression(node) || ts.isParameter(node) || ts.findAncestor(node, ts.isImportDeclaration);
   return isUse || ts.isExportSpecifier(node) ? undefined : node.name;

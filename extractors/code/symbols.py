@@ -1,5 +1,6 @@
 """Finds the symbols in a source file: by its grammar, and by plain patterns where the grammar fails."""
 
+import re
 from bisect import bisect_left, bisect_right
 
 from tree_sitter import Node, Parser
@@ -12,6 +13,8 @@ from postil.extractors.code.languages import Language
 from postil.extractors.code.preprocessor import preprocess
 from postil.protocol.extracted.entries import Symbol
 
+_INSIDE_A_TYPE = re.compile(rb"\s*+[>\],|&]")
+
 
 def extract_symbols(language: Language, source: bytes) -> list[Symbol]:
     """The symbols in order of position. `source` is UTF-8 with LF line ends, and may have syntax errors."""
@@ -22,7 +25,7 @@ def extract_symbols(language: Language, source: bytes) -> list[Symbol]:
 def parse_definitions(language: Language, source: bytes) -> tuple[Node, list[Definition]]:
     code = preprocess(language, source) if language.directives else None
     root = Parser(load_grammar(language).language).parse(code.text if code else source).root_node
-    definitions = read_definitions(language, source, root)
+    definitions = [found for found in read_definitions(language, source, root) if not _is_invented(source, found)]
     is_suspect = root.has_error or language.always_scanned
     opaque = sorted((definition.body, definition.end) for definition in definitions if definition.opaque)
     if is_suspect or opaque:
@@ -37,6 +40,13 @@ def parse_definitions(language: Language, source: bytes) -> tuple[Node, list[Def
             suspect = [definition for definition in scanned if definition.name_start >= first]
             definitions = _fill_gaps(language, source, definitions, suspect)
     return root, definitions + code.macros if code else definitions
+
+
+def _is_invented(source: bytes, definition: Definition) -> bool:
+    """A grammar that skips an error can take the end of a list of types, as in `<T extends Code>(a)`, for a name."""
+    if not (definition.damaged and definition.name and definition.kind in ("function", "method")):
+        return False
+    return bool(_INSIDE_A_TYPE.match(source, definition.name_start + len(definition.name.encode())))
 
 
 def _is_within(spans: list[tuple[int, int]], definition: Definition) -> bool:

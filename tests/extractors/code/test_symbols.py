@@ -120,6 +120,11 @@ def test_patterns_follow_a_definition_past_a_closer_at_its_own_indentation(defin
     assert [(symbol.name, symbol.end_line) for symbol in symbols] == [("A", last), ("B", last + 1)]
 
 
+def test_a_misread_call_signature_is_no_method():
+    source = b"interface K {\n  S<\n      B>\n  <, Code>(\n    )}\n"
+    assert [symbol.name for symbol in extract_symbols(language_of("a.ts"), source)] == ["K"]
+
+
 def test_deep_nesting_needs_no_recursion():
     source = b"function deep() { return " + b"[" * 5000 + b"]" * 5000 + b" }"
     [(symbol, tokens)] = outline(language_of("a.js"), source)
