@@ -22,12 +22,14 @@ class IndexSettings(Table, frozen=True):
     lazy: Annotated[bool, Meta(description="Index a file when an agent reads it or an editor opens it.")] = True
     backfill: Annotated[bool, Meta(description="Index the whole project when `serve` first uses it.")] = False
     max_file_mb: Annotated[float, Meta(gt=0, le=1024, description="Larger files are skipped.")] = 50
-    max_pdf_pages: Annotated[int, Meta(ge=1, description="Longer PDFs are skipped.")] = 1000
+    max_pdf_pages: Annotated[int, Meta(ge=1, le=1_000_000, description="Longer PDFs are skipped.")] = 1000
     chunk_chars: Annotated[int, Meta(ge=200, le=100_000, description="The size of a document's chunks.")] = 3000
     parse_seconds: Annotated[
         float, Meta(gt=0, le=3600, description="The time that one file may take, and as much again for each 5 MB.")
     ] = 10
-    parse_memory_mb: Annotated[int, Meta(ge=128, description="The memory that a parser process may take.")] = 768
+    parse_memory_mb: Annotated[
+        int, Meta(ge=128, le=1_000_000, description="The memory that a parser process may take.")
+    ] = 768
 
 
 class WatchSettings(Table, frozen=True):

@@ -48,7 +48,9 @@ class Database:
         self._lock = threading.RLock()
         with self._refusing():
             target = ":memory:" if as_copy else path
-            self._connection = sqlite3.connect(target, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                target, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
             try:
                 if as_copy:
                     self._load_copy()

@@ -72,6 +72,8 @@ class Home:
                 problem += f" in {data.decode(encoding).split(chr(10))[int(at[1]) - 1].strip()[:80]!r}"
         except msgspec.ValidationError as error:
             problem = str(error).replace("`$.", "`").replace("Object contains unknown field", "unknown key")
+        except (ValueError, RecursionError):
+            problem = "a value is too long or too deeply nested"
         raise BadSettings(f"{self.settings_file}: {problem}. Correct the file; docs/settings.md lists the keys.")
 
 

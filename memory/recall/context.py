@@ -48,6 +48,8 @@ def session_context(call: Call, params: ContextQuery) -> Context:
         call.project.tracking.settle()
     settings = call.settings.prompt
     with session_state(call) as state:
+        if state.is_behind:
+            _or_nothing(partial(tracking.catch_up, call, state), None)
         recall = Recall(call, state, params.max_bytes)
         if "message" in params.parts:
             params, state.waiting_message = replace(params, message=params.message or state.waiting_message), ""

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from postil.memory.call import Call
 from postil.memory.work.resuming import news_of
 from postil.memory.work.sessions import session_state
-from postil.memory.work.tracking import bind, change_task, create_task
+from postil.memory.work.tracking import bind, catch_up_now, change_task, create_task
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.search import TaskHit
 from postil.protocol.methods.tasks import ManageTask, TaskResult
@@ -26,6 +26,8 @@ def manage_task(call: Call, params: ManageTask) -> TaskResult:
             "Subagents cannot change tasks. Your files count toward the task of the agent that started you."
         )
     call.project.tracking.settle()
+    if call.caller.session and params.action not in ("list", "show"):
+        catch_up_now(call)  # What is due belongs to the task that may now be left.
     before = call.bound_task
     result = _ACTIONS[params.action](call, params)
     if call.settings.host_model.reflection and call.caller.session:

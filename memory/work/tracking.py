@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from postil.memory.call import Call
 from postil.memory.work.sessions import activity_of, session_state
+from postil.protocol.errors import Busy
 from postil.protocol.methods.sessions import Todos
 from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.tasks import Step, Task, Touched
 from postil.protocol.text import one_line
+from postil.store.database import waiting_at_most
 from postil.store.index.queue import Queued
 from postil.store.notes.session_state import SessionState
 
@@ -21,6 +23,7 @@ _MAX_STEPS = 500
 _MAX_JUST_READ = 20
 _MAX_SYMBOLS_IN_FILE = 300
 _PATIENCE_SECONDS = 2
+_GLANCE_SECONDS = 0.02
 
 
 def write_todos(call: Call, params: Todos) -> None:
@@ -30,22 +33,18 @@ def write_todos(call: Call, params: Todos) -> None:
     steps = [Step(redact(step.content), step.status) for step in params.todos]
     with session_state(call) as state:
         task = active_task(call, state)
-        if task and steps == task.steps:  # The host is repeating the list that selecting the task pushed to it.
-            return
+        if task and steps == task.steps and state.due_steps is None:
+            return  # The host is repeating the list that selecting the task pushed to it.
         state.has_worked |= bool(steps)
-        if task:
-            change_task(call, task.id, lambda task: replace(task, steps=steps))
-        elif steps:
-            title = one_line(steps[0].content, _TITLE_CHARS) or one_line(state.opening, _TITLE_CHARS)
-            bind(call, state, create_task(call, title or "Untitled task", steps=steps))
-        state.own_todos = True
+        state.due_steps, state.own_todos = steps, True
+        catch_up(call, state)
 
 
 def merge_todos(call: Call, steps: list[Step]) -> None:
     """For hosts that report steps one by one. A step is known by its text."""
     with session_state(call) as state:
         task = active_task(call, state)
-    merged = {step.content: step for step in task.steps} if task else {}
+    merged = {step.content: step for step in state.due_steps or (task.steps if task else ())}
     merged.update((redact(step.content), step) for step in steps)
     write_todos(call, Todos(list(merged.values())[-_MAX_STEPS:]))
 
@@ -61,14 +60,50 @@ def touch(call: Call, path: str, *, written: bool, lines: tuple[int, int | None]
         state.has_worked |= written
         if not call.settings.agent.tasks:
             return
-        if task := active_task(call, state):
-            change_task(call, task.id, lambda task: replace(task, files=_with(task.files, [Touched(path, written)])))
-        else:
-            state.files = _with(state.files, [Touched(path, written)])
+        state.files = _with(state.files, [Touched(path, written)])
+        catch_up(call, state)
     if call.is_brief:
         call.project.queue.put(Queued(path, session, call.look.digest(path), written, lines))
     else:
         call.project.tracking.start(lambda: note_symbols(call, session, path, written, lines), _PATIENCE_SECONDS)
+
+
+def catch_up(call: Call, state: SessionState) -> None:
+    """Prompts and queries queue behind this, so if the notes are locked the session keeps what is due for later."""
+    try:
+        with waiting_at_most(_GLANCE_SECONDS if state.is_behind else _PATIENCE_SECONDS):
+            _write_what_is_due(call, state)
+    except Busy:
+        if not (state.is_behind or call.is_brief):
+            call.project.tracking.start(lambda: _catch_up_when_free(call, state.id), 0)
+        state.is_behind = True
+
+
+def catch_up_now(call: Call, session: str | None = None) -> None:
+    with session_state(call, session) as state:
+        if state.is_behind:
+            _write_what_is_due(call, state)
+
+
+def _catch_up_when_free(call: Call, session: str) -> None:
+    with call.project.notebook.made()[0].writing():
+        pass
+    catch_up_now(call, session)
+
+
+def _write_what_is_due(call: Call, state: SessionState) -> None:
+    steps = state.due_steps
+
+    def updated(task: Task) -> Task:
+        return replace(task, steps=task.steps if steps is None else steps, files=_with(task.files, state.files[::-1]))
+
+    if task := active_task(call, state):
+        change_task(call, task.id, updated)
+        state.files = []
+    elif steps:
+        title = one_line(steps[0].content, _TITLE_CHARS) or one_line(state.opening, _TITLE_CHARS)
+        bind(call, state, create_task(call, title or "Untitled task", steps=steps))
+    state.due_steps, state.is_behind = None, False
 
 
 def active_task(call: Call, state: SessionState) -> Task | None:
@@ -101,11 +136,13 @@ def change_task(call: Call, id: str, change: Callable[[Task], Task]) -> Task:
 
 def bind(call: Call, state: SessionState, task: Task) -> Task:
     """What the session touched before it had a task becomes the task's."""
-    loose, state.files, state.task = state.files, [], task.id
+    loose, state.task = state.files[::-1], task.id
     if activity := activity_of(call):
         for path, anchors in activity.take_seen(f"session:{state.id}").items():
             activity.save_seen(task.id, path, _over(anchors, activity.seen(task.id, path).get(path, [])))
-    return change_task(call, task.id, lambda task: replace(task, archived=False, files=_with(task.files, loose[::-1])))
+    task = change_task(call, task.id, lambda task: replace(task, archived=False, files=_with(task.files, loose)))
+    state.files = []
+    return task
 
 
 def _over(newer: list[Anchor], older: list[Anchor]) -> list[Anchor]:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from postil.protocol.stored.tasks import Touched
+from postil.protocol.stored.tasks import Step, Touched
 
 
 class Owner(Struct, frozen=True):
@@ -48,7 +48,10 @@ class SessionState(Struct, kw_only=True):
     opening: str = ""
     """The start of the first human message, to title a task by."""
     files: list[Touched] = []
-    """Touched before there was a task."""
+    """Touched, but in no task yet."""
+    due_steps: list[Step] | None = None
+    is_behind: bool = False
+    """Another process held the notes when those two were to be written to the task."""
     resumed: bool = False
     own_todos: bool = False
     """The model has written the task's steps itself since the human last spoke."""

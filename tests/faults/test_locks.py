@@ -5,6 +5,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
+import pytest
+
+from support.scene import eventually
+
 
 @contextmanager
 def holding(scene, pattern, seconds=0):
@@ -42,3 +46,30 @@ def test_a_lock_on_the_counts_is_not_waited_out(scene, doors):
         assert [serve.result(id)["note"]["title"] for id in asked] == ["Cents"] * 3
     serve.use("read_memory", ref="Cents")
     assert serve.request("memory_audit", action="read")["events"]
+
+
+def progress(serve):
+    tasks = serve.hits("", type="task")
+    return [([step["status"] for step in task["steps"]], [file["path"] for file in task["files"]]) for task in tasks]
+
+
+@pytest.mark.parametrize("has_task", [False, True])
+def test_what_flows_into_a_task_holds_up_no_prompt_and_arrives_afterwards(scene, doors, has_task):
+    serve, meta = doors.serve(), {"session": "served"}
+    if has_task:
+        serve.request("session/todos", _meta=meta, todos=[{"content": "Round", "status": "pending"}])
+    with holding(scene, "projects/*/notes.db"):
+        serve.notify("session/todos", _meta=meta, todos=[{"content": "Round", "status": "completed"}])
+        serve.notify("fs/observed", _meta=meta, path="a.py")
+        assert "NEVER: Push to main" in serve.prompt(calls=[{"tool": "bash", "command": "echo >> b.py"}])
+        assert "Never floats." in serve.use("query_memory", query="floats")
+    eventually(lambda: progress(serve), [(["completed"], ["b.py", "a.py"])])
+
+
+def test_a_hook_leaves_what_it_could_not_write_to_the_next(scene, doors):
+    todos = {"todos": [{"content": "Round", "status": "completed"}]}
+    with holding(scene, "projects/*/notes.db"):
+        assert "NEVER: Push to main" in doors.hook("PostToolUse", tool_name="TodoWrite", tool_input=todos)
+        assert "- a.py:1 n-" in doors.hook("PostToolUse", tool_name="Read", tool_input={"file_path": "a.py"})
+    doors.hook("UserPromptSubmit", prompt="Go on.")
+    assert progress(scene.local()) == [(["completed"], ["a.py"])]

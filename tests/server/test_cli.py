@@ -104,6 +104,9 @@ def test_watch_runs_until_interrupted_and_is_remembered_until_stopped(scene):
         ("[index]\nmax_file_mb = -1", "`index.max_file_mb`"),
         ("[search]\nsynonyms = ['a', 'b']", "`search.synonyms[0]`"),
         (b"# \xff", "not UTF-8"),
+        (f"[index]\nmax_pdf_pages = {10**30}", "`index.max_pdf_pages`"),
+        pytest.param("a = " + "[" * 5000, "too deeply nested", id="deep"),
+        pytest.param("a = " + "9" * 5000, "too long", id="long"),
     ],
 )
 def test_a_wrong_setting_is_named(scene, toml, named):
