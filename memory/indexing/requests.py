@@ -7,7 +7,7 @@ from postil.memory import roots
 from postil.memory.call import Call
 from postil.memory.project import Project
 from postil.memory.work.tracking import touch
-from postil.protocol.errors import OutsideProject
+from postil.protocol.errors import OutsideProject, Refusal
 from postil.protocol.methods.indexing import (
     IndexedFile,
     IndexPath,
@@ -75,7 +75,7 @@ def memory_status(call: Call, params: StatusQuery) -> Status:
     summary = indexer.use(lambda index: index.summary(params.limit)) if indexer.exists else Summary.empty()
     status = Status(
         root=indexer.root,
-        store=str(indexer.folder),
+        index_folder=str(indexer.folder),
         totals=Totals(summary.files, summary.symbols, summary.sections, summary.skipped),
         last_indexed_at=_iso(summary.last_indexed_at) if summary.last_indexed_at else None,
         partial=not (settled and indexer.is_complete()),
@@ -89,6 +89,7 @@ def memory_status(call: Call, params: StatusQuery) -> Status:
         f"Project: {one_line(status.root)}",
         f"Index: {counted(totals.files, 'file')}, {counted(totals.symbols, 'symbol')}, "
         f"{counted(totals.sections, 'document section')}{' (partial)' * status.partial}",
+        _notes_line(call),
         f"Last indexed: {status.last_indexed_at or 'never'}",
         f"Watched: {one_line(', '.join(status.watched)) or 'nothing'}",
         *(f"Indexing failed: {failure}" for failure in [indexer.background.failure] if failure),
@@ -98,6 +99,15 @@ def memory_status(call: Call, params: StatusQuery) -> Status:
     ]
     status.text = _with_skipped(lines, status.skipped, totals.skipped, call)
     return status
+
+
+def _notes_line(call: Call) -> str:
+    try:
+        live = [note for note in call.project.notebook.notes().values() if note.is_live(call.now)]
+    except Refusal as refusal:
+        return one_line(f"Notes: {refusal}")
+    rules = sum(note.kind == "rule" for note in live)
+    return f"Active: {counted(len(live) - rules, 'note')}, {counted(rules, 'rule')}"
 
 
 def _with_skipped(lines: list[str], skipped: list[Skipped], total: int, call: Call) -> str:

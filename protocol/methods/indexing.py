@@ -55,7 +55,7 @@ class Totals(Struct):
 
 class Status(Result):
     root: str
-    store: str
+    index_folder: str
     totals: Totals
     last_indexed_at: str | None
     partial: bool

@@ -12,6 +12,7 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from postil.memory.service import Memory
+from postil.server.tuning import tune_for_serving
 from postil.server.mcp.agent import Agent
 from postil.server.mcp.handlers import build_server
 from postil.server.rpc.lifetime import Lifetime
@@ -39,9 +40,7 @@ def serve(memory: Memory, root: str, parent: int) -> NoReturn:
     for signal_number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(signal_number, lambda *_: leave())
     threading.Thread(target=leave_with_client, daemon=True).start()
-    # The backfill must not hold up the handshake or a query for 5 ms at each turn of the GIL.
-    sys.setswitchinterval(0.0005)
-    gc.freeze()
+    tune_for_serving()
     gc.enable()
     try:
         anyio.run(_run, agent)

@@ -178,6 +178,7 @@ class Connection:
         progress.begin()
         reply = replies.outcome(id, operation.name, partial(self._perform, operation, params, job))
         progress.end()
+        del job.progress  # It refers back to the job, and a cycle is freed only by the collector, much later.
         self._writer.write(reply)
         for key in keys:
             if self._jobs.get(key) is job:

@@ -19,6 +19,7 @@ from postil.server.rpc.connection import Connection
 from postil.server.rpc.frames import FrameWriter, read_frames
 from postil.server.rpc.lifetime import Lifetime
 from postil.server.rpc.relay import Relay
+from postil.server.tuning import tune_for_serving
 
 _GRACE_SECONDS = 2
 """For the requests that were sent before the input ended."""
@@ -33,10 +34,7 @@ def serve(memory: Memory, parent: int) -> NoReturn:
 
         msvcrt.setmode(0, os.O_BINARY)
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
-    # A query gives up the GIL at every call into SQLite and numpy, and should not wait 5 ms to have it back.
-    sys.setswitchinterval(0.0005)
-    gc.freeze()
-    gc.set_threshold(20_000)
+    tune_for_serving()
     anyio.run(_run, memory, writer, parent)
     raise AssertionError("the sidecar ends through _exit")
 

@@ -187,3 +187,10 @@ def test_rules_and_anchored_notes_stay_in_their_project(client):
         with pytest.raises(Conflict):
             revise(client, id, "promote")
     assert "stays in this project" in save(client, scope="global")["text"]
+
+
+def test_the_status_counts_active_notes_and_rules(client):
+    save(client)
+    save(client, body="Old", expires_at=PAST)
+    client.request("add_rule", kind="must", text="Test")
+    assert "Active: 1 note, 1 rule" in client.request("memory_status")["text"]

@@ -10,7 +10,7 @@ local function check_folder(running, folder)
   local reply = running:request_sync("memory_status", { limit = 0, _meta = { root = folder } }, PATIENCE_MS)
   if reply and reply.result then
     local status = reply.result
-    vim.health.ok(("%s: %d indexed, stored in %s"):format(status.root, status.totals.files, status.store))
+    vim.health.ok(("%s: %d indexed, stored in %s"):format(status.root, status.totals.files, status.index_folder))
   else
     local cause = reply and reply.err and reply.err.message or "The server did not answer."
     vim.health.error(("%s: %s"):format(folder, cause), "Run `postil doctor` in that folder.")
