@@ -16,7 +16,7 @@ from postil.protocol.stored.anchors import Anchor, Location
 from postil.protocol.stored.notes import Note
 
 if TYPE_CHECKING:
-    from postil.memory.anchors.locating import Found
+    from postil.memory.anchors.following.locating import Found
 
 _MAX_RESOLUTIONS = 30_000
 
@@ -117,7 +117,7 @@ class Look:
         return source.text if (source := self._tree.readable(path)) else ""
 
     def _find(self, anchor: Anchor) -> "Found":
-        from postil.memory.anchors.locating import Found, find
+        from postil.memory.anchors.following.locating import Found, find
 
         try:
             return find(self._tree, anchor)

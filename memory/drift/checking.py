@@ -3,8 +3,8 @@
 from postil.memory.call import Call
 from postil.memory.drift.documents import stale_mentions
 from postil.memory.drift.evidence import Evidence
-from postil.memory.drift.exemptions import is_checked
 from postil.memory.drift.fixing import NotFixed, fix
+from postil.memory.drift.mentions.exemptions import is_checked
 from postil.memory.drift.notes import stale_notes
 from postil.memory.git import git
 from postil.memory.indexing.listing import ancestors

@@ -2,10 +2,10 @@
 
 from postil.memory.call import Call
 from postil.memory.drift.evidence import Evidence
-from postil.memory.drift.exemptions import Document, is_checked
-from postil.memory.drift.modules import stale_modules
-from postil.memory.drift.paths import stale_paths
-from postil.memory.drift.symbols import stale_symbols
+from postil.memory.drift.mentions.exemptions import Document, is_checked
+from postil.memory.drift.mentions.modules import stale_modules
+from postil.memory.drift.mentions.paths import stale_paths
+from postil.memory.drift.mentions.symbols import stale_symbols
 from postil.protocol.drift import Drift
 
 

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from postil.memory.anchors.cache import Cache
 from postil.memory.anchors.sources import Source
 from postil.memory.anchors.tree import Kept, Tree
-from postil.memory.drift.exemptions import is_document
+from postil.memory.drift.mentions.exemptions import is_document
 from postil.memory.drift.steps import Step, committed_steps, step_to_work_tree
 from postil.memory.drift.words import words_of_files
 from postil.memory.indexing.listing import ancestors

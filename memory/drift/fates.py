@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from postil.extractors.code.languages import language_of
-from postil.memory.anchors.clues import clues_of, most_promising
 from postil.memory.anchors.fingerprints import Shape, name_of, similarity
-from postil.memory.anchors.matching import successor
+from postil.memory.anchors.following.clues import clues_of, most_promising
+from postil.memory.anchors.following.matching import successor
 from postil.memory.anchors.sources import Source
 from postil.memory.anchors.tree import Tree
 from postil.memory.drift.evidence import Evidence, Losses

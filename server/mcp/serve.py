@@ -4,7 +4,6 @@ import gc
 import logging
 import os
 import signal
-import sys
 import threading
 from typing import NoReturn
 
@@ -12,10 +11,10 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from postil.memory.service import Memory
-from postil.server.tuning import tune_for_serving
 from postil.server.mcp.agent import Agent
 from postil.server.mcp.handlers import build_server
 from postil.server.rpc.lifetime import Lifetime
+from postil.server.tuning import tune_for_serving
 
 _GRACE_SECONDS = 1.5
 """Clients wait about two seconds before they kill a server."""

@@ -1,7 +1,6 @@
 """The sidecar's life: from the first frame until its input ends or its client dies."""
 
 import asyncio
-import gc
 import logging
 import os
 import signal

@@ -33,7 +33,7 @@ export interface Layer {
 }
 
 export interface Status {
-  store: string
+  index_folder: string
   totals: { files: number; symbols: number; sections: number; skipped: number }
   last_indexed_at: string | null
   partial: boolean

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from postil.memory.anchors.baselines import shown_text, stored_text
-from postil.memory.anchors.files import follow_file
 from postil.memory.anchors.fingerprints import Shape, is_same_code, name_of
+from postil.memory.anchors.following.files import follow_file
+from postil.memory.anchors.following.symbols import follow_symbol
 from postil.memory.anchors.names import dotted, is_ambiguous, named_anywhere, named_in
-from postil.memory.anchors.symbols import follow_symbol
 from postil.memory.anchors.tree import Tree
 from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Anchor, Baseline, Fingerprint, Location

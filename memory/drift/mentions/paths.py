@@ -9,9 +9,9 @@ from urllib.parse import quote, unquote
 from postil.extractors.code.languages import language_of
 from postil.extractors.documents.outline import Role
 from postil.memory.drift.evidence import Evidence
-from postil.memory.drift.exemptions import Document, is_document
 from postil.memory.drift.fates import Heir, path_heir, step_that_took
-from postil.memory.drift.wording import finding
+from postil.memory.drift.mentions.exemptions import Document, is_document
+from postil.memory.drift.mentions.wording import finding
 from postil.protocol.drift import Drift
 from postil.protocol.extracted.records import Role as FileRole
 from postil.ranking.index.roles import role_of

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from postil.memory.drift.evidence import Evidence
-from postil.memory.drift.exemptions import Document
 from postil.memory.drift.fates import Heir, former_definitions, path_heir, step_that_took
-from postil.memory.drift.paths import is_everyones
-from postil.memory.drift.wording import finding
+from postil.memory.drift.mentions.exemptions import Document
+from postil.memory.drift.mentions.paths import is_everyones
+from postil.memory.drift.mentions.wording import finding
 from postil.memory.drift.words import code_of, word
 from postil.protocol.drift import Drift
 

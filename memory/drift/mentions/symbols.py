@@ -10,10 +10,10 @@ from postil.extractors.documents.names import is_compound
 from postil.extractors.documents.outline import Passage, Role
 from postil.memory.anchors.sources import Source
 from postil.memory.drift.evidence import Evidence
-from postil.memory.drift.exemptions import Document
 from postil.memory.drift.fates import Former, Heir, former_definitions, owner_of, symbol_heir
-from postil.memory.drift.members import TYPES, may_have
-from postil.memory.drift.wording import finding
+from postil.memory.drift.mentions.exemptions import Document
+from postil.memory.drift.mentions.members import TYPES, may_have
+from postil.memory.drift.mentions.wording import finding
 from postil.memory.drift.words import code_of, word, words_in
 from postil.protocol.drift import Drift
 from postil.protocol.extracted.entries import Mention

@@ -1,0 +1,1 @@
+"""Finding an anchor again once its code has changed."""
