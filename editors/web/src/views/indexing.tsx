@@ -19,7 +19,7 @@ export function Indexing() {
   )
   return (
     <Loaded query={query}>
-      {({ totals, partial, last_indexed_at, store, skipped, layers }) => (
+      {({ totals, partial, last_indexed_at, index_folder, skipped, layers }) => (
         <>
           <div class="columns wide">
             <section class="card stack">
@@ -33,7 +33,7 @@ export function Indexing() {
                 {fact('Document sections', formatCount(totals.sections))}
                 {fact('Last indexed', last_indexed_at ? formatTime(last_indexed_at) : '–')}
               </dl>
-              <Copyable text={store} />
+              <Copyable text={index_folder} />
               <IndexButton />
             </section>
             <section class="card stack">
