@@ -37,14 +37,14 @@ def comment_above(syntax: Syntax, source: bytes, start: int) -> tuple[str, int]:
         above = source.rfind(b"\n", 0, line_start - 1) + 1
         line = source[above:line_start].strip()
         if not line.startswith(syntax.line_comments) or line.startswith((b"#!", b"//!") if above == 0 else b"#!"):
-            if syntax.block_comments and line.endswith(b"*/") and not any(map(_is_prose, lines)):
+            if syntax.block_comments and line.endswith(b"*/") and not any(_is_prose(syntax, other) for other in lines):
                 return _block_above(source, line_start, start)
             break
         lines.append(line)
         line_start = above
     if not lines:
         return "", 0
-    texts = [_line_text(line) for line in reversed(lines)]
+    texts = [_line_text(syntax, line) for line in reversed(lines)]
     return _plain("\n".join([text for text in texts if not _NOT_PROSE.match(text)])), len(lines)
 
 
@@ -53,12 +53,12 @@ def docstring_text(literal: bytes) -> str:
     return _capped(cleandoc(found[2]).strip()) if found else ""
 
 
-def _line_text(line: bytes) -> str:
-    return line.removeprefix(b"#:").lstrip(b"/#!").removeprefix(b" ").decode()
+def _line_text(syntax: Syntax, line: bytes) -> str:
+    return line.removeprefix(b"#:").lstrip(b"/#!" + b"".join(syntax.line_comments)).removeprefix(b" ").decode()
 
 
-def _is_prose(line: bytes) -> bool:
-    return not _NOT_PROSE.match(_line_text(line))
+def _is_prose(syntax: Syntax, line: bytes) -> bool:
+    return not _NOT_PROSE.match(_line_text(syntax, line))
 
 
 def _block_above(source: bytes, end: int, start: int) -> tuple[str, int]:
