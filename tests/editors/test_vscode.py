@@ -211,6 +211,8 @@ def a_notes_text_stays_text(scene, window):
 
 
 def the_view_edits_and_archives(scene, window):
+    # The row under the last file goes once that file is left, and a click on it meanwhile would be lost.
+    expect(window.rows(MARKUP)).to_have_count(1)
     window.act_on(MARKUP, "Archive")
     expect(window.rows(MARKUP)).to_have_count(0)
 
