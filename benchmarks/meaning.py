@@ -37,8 +37,8 @@ def main(*models):
             print(model or "words alone")
             if model:
                 (home / "config.toml").write_text(f'[embeddings]\nprovider = "local"\nmodel = {json.dumps(model)}\n')
-                loading, _ = timed(sidecar.request, "embed")
-                seconds, _ = timed(sidecar.request, "embed", rebuild=True)
+                loading, _ = timed(sidecar.request, "embeddings/fill")
+                seconds, _ = timed(sidecar.request, "embeddings/fill", rebuild=True)
                 print(f"  loads in {loading - seconds:.1f} s; embeds {len(notes) / seconds:.0f} notes a second")
             score(sidecar, ids, labelled)
             print(f"  memory: {psutil.Process(sidecar.process.pid).memory_info().rss / 1e6:.0f} MB")

@@ -55,7 +55,7 @@ _HANDLERS: dict[Operation[Any, Any], Callable[[Call, Any], Any]] = {
     operations.SESSION_TURN_ENDED: sessions.turn_ended,
     operations.SESSION_CLOSED: sessions.closed,
     operations.SESSION_LIST: sessions.list_sessions,
-    operations.EMBED: embed,
+    operations.EMBEDDINGS_FILL: embed,
     operations.HOST_PROMPTS: asking.prompts,
     operations.HOST_COMPLETION: asking.completion,
     operations.HOST_COMMAND: lambda call, typed: commands.run_command(call, typed, perform_in),

@@ -161,8 +161,12 @@ SESSION_CLOSED = Operation("session/closed", Nothing, NoneType, "host", "The hos
 SESSION_LIST = Operation(
     "session/list", SessionQuery, Sessions, "user", "The latest sessions, with their summaries and counts."
 )
-EMBED = Operation(
-    "embed", Embed, Embedded, "user", "Give a vector to every note, page entry and document section that lacks one."
+EMBEDDINGS_FILL = Operation(
+    "embeddings/fill",
+    Embed,
+    Embedded,
+    "user",
+    "Give a vector to every note, page entry and document section that lacks one.",
 )
 HOST_TOOLS = Operation(
     "host/tools", ToolQuery, Toolbox, "host", "The tools and slash commands to register. It needs no project."

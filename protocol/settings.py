@@ -85,7 +85,7 @@ class AgentSettings(Table, frozen=True):
         "core"
     )
     remind: Annotated[
-        Literal["never", "once", "every-turn"],
+        Literal["never", "once", "always"],
         Meta(description="When an agent that has changed files or kept a todo list is asked for a summary."),
     ] = "once"
     tasks: Annotated[bool, Meta(description="Keep todo lists and touched files as tasks.")] = True

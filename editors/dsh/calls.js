@@ -24,9 +24,9 @@ export function describeAccess(execution) {
   const given = execution.arguments
   if (execution.name === 'read') {
     const first = lineOf(given?.offset) ?? 1
-    return { access: 'read', first_line: first, last_line: first + (lineOf(given?.limit) ?? DEFAULT_READ_LINES) - 1 }
+    return { access: 'read', line: first, end_line: first + (lineOf(given?.limit) ?? DEFAULT_READ_LINES) - 1 }
   }
-  return { access: 'read', first_line: lineOf(given?.view_range?.[0]), last_line: lineOf(given?.view_range?.[1]) }
+  return { access: 'read', line: lineOf(given?.view_range?.[0]), end_line: lineOf(given?.view_range?.[1]) }
 }
 
 /** @param {unknown} value */

@@ -10,8 +10,8 @@ import { messageOf } from './sidecar.js'
 const MAX_REQUEST_BYTES = 4_000_000
 const METHODS = new Set([
   ...['query_memory', 'remember', 'add_rule', 'forget', 'edit_memory_page', 'index_path', 'memory_status'],
-  ...['session/list', 'embed', 'panel/overview', 'panel/note', 'panel/revise', 'panel/save_page', 'panel/recalls'],
-  ...['panel/import', 'panel/export', 'panel/settings', 'panel/tasks'],
+  ...['session/list', 'embeddings/fill', 'panel/overview', 'panel/note', 'panel/revise', 'panel/save_page'],
+  ...['panel/recalls', 'panel/import', 'panel/export', 'panel/settings', 'panel/tasks'],
 ])
 // The host shows a settings card only for a namespace that it serves. Ours is empty: the values are Postil's own.
 const NO_SETTINGS = Object.assign(() => ({}), { toJSON: () => ({ type: 'object', dict: {}, meta: {} }) })

@@ -37,7 +37,7 @@ def observed(call: Call, params: Observed) -> None:
     if call.settings.index.lazy:
         index_soon(call, call.project, path)
     if call.caller.session and os.path.isfile(os.path.join(call.project.root, path)):
-        touch(call, path, written=params.access == "write", lines=(params.first_line, params.last_line))
+        touch(call, path, written=params.access == "write", lines=(params.line, params.end_line))
 
 
 def index_soon(call: Call, project: Project, path: str) -> None:

@@ -1,4 +1,4 @@
-"""`embed`, and the state of the vectors. Only a call to them loads the rest of this package."""
+"""`embeddings/fill`, and the state of the vectors. Only a call to them loads the rest of this package."""
 
 import time
 from typing import TYPE_CHECKING

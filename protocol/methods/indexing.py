@@ -12,8 +12,8 @@ class Observed(Params):
     path: Annotated[PathText, Meta(description="The file that was read or written.")]
     kind: Annotated[Literal["present", "absent"], Meta(description="A hint only: the disk decides.")] = "present"
     access: Literal["read", "write"] = "read"
-    first_line: Annotated[int, Meta(ge=1, description="For a partial read, where it began.")] = 1
-    last_line: Annotated[int, Meta(ge=1, description="And where it ended.")] | None = None
+    line: Annotated[int, Meta(ge=1, description="For a partial read, where it began.")] = 1
+    end_line: Annotated[int, Meta(ge=1, description="And where it ended.")] | None = None
 
 
 class IndexPath(Params):

@@ -1,4 +1,4 @@
-"""The state of the optional layers, and the parameters and result of `embed`."""
+"""The state of the optional layers, and the parameters and result of `embeddings/fill`."""
 
 from typing import Annotated, Literal
 

@@ -18,7 +18,7 @@ _CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029]")
 def check(arguments: Namespace) -> int:
     with Shell(arguments) as shell, shell.memory.call(Caller(root=shell.root)) as call:
         report = checking.check(call, arguments.since, fixing=arguments.fix)
-    if arguments.format == "json":
+    if arguments.json or arguments.format == "json":
         print(json.dumps(msgspec.to_builtins(report), ensure_ascii=False, indent=2))
         return int(bool(report.findings))
     for drift in report.findings:

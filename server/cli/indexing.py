@@ -7,7 +7,7 @@ from argparse import Namespace
 from contextlib import suppress
 
 from postil.memory.roots import is_too_wide
-from postil.protocol.operations import EMBED, INDEX_PATH, MEMORY_STATUS
+from postil.protocol.operations import EMBEDDINGS_FILL, INDEX_PATH, MEMORY_STATUS
 from postil.server import watcher
 from postil.server.cli.shell import Shell
 from postil.server.cli.terminal import progress_bar, show
@@ -41,7 +41,7 @@ def embed(arguments: Namespace) -> int:
     with Shell(arguments) as shell, progress_bar() as job:
         if shell.memory.home.settings().embeddings.provider != "off" and not is_too_wide(shell.root):
             shell.perform(INDEX_PATH, job, path=shell.root)
-        embedded = shell.perform(EMBED, job, rebuild=arguments.rebuild)
+        embedded = shell.perform(EMBEDDINGS_FILL, job, rebuild=arguments.rebuild)
     show(embedded, arguments.json)
     return bool(embedded.left or embedded.problem)
 

@@ -44,7 +44,7 @@ class Tool:
         first, limit = self.input.number("offset") or 1, self.input.number("limit")
         for verb, path in self._files():
             if verb == "read":
-                yield Observed(path, first_line=first, last_line=limit and first + limit - 1)
+                yield Observed(path, line=first, end_line=limit and first + limit - 1)
             else:
                 yield Observed(path, "absent" if verb == "delete" else "present", "write")
 

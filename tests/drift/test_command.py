@@ -17,9 +17,10 @@ def test_a_fresh_clone_is_checked_and_fixed(scene):
     scene.git("clone", "-q", ".", clone := scene.base / "clone")
     done = scene.run("check", cwd=clone)
     assert (done.returncode, done.stdout, done.stderr) == (1, f"README.md:1: {MESSAGE}\n", "")
-    done = scene.run("check", "--since", "HEAD~1", "--fix", "--format", "json", cwd=clone)
+    done = scene.run("check", "--since", "HEAD~1", "--fix", "--json", cwd=clone)
     report = json.loads(done.stdout)
     assert (done.returncode, report["findings"], [drift["message"] for drift in report["fixed"]]) == (0, [], [MESSAGE])
+    assert json.loads(scene.run("check", "--format", "json", cwd=clone).stdout)["fixed"] == []
 
 
 def test_a_shallow_clone_says_what_it_lacks(scene):

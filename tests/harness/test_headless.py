@@ -140,7 +140,7 @@ def test_rules_get_past_a_persona_that_drops_them_and_each_turn_has_one_reminder
     harness.configure("headless")
     settings = Path(harness.env["POSTIL_HOME"], "config.toml")
     settings.parent.mkdir(exist_ok=True)
-    settings.write_text('[agent]\nremind = "every-turn"\n')
+    settings.write_text('[agent]\nremind = "always"\n')
     persona = harness.home / "persona.mjs"
     persona.write_text(
         "export const inject = ['systemPrompt']\n"

@@ -59,7 +59,7 @@ def test_calls_todos_aborts_and_endings_are_forwarded_as_they_happened(harness):
     assert sent("session/todos") == [{"todos": steps, "_meta": meta}]
     observed = {"path": str(harness.project / "a.py"), "kind": "present", "_meta": meta}
     assert sent("fs/observed") == [
-        {**observed, "access": "read", "first_line": 2, "last_line": 2},
+        {**observed, "access": "read", "line": 2, "end_line": 2},
         {**observed, "access": "write"},
     ]
     asks = [params for params in sent("session/context") if params["parts"] == ["message"]]

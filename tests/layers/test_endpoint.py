@@ -47,7 +47,7 @@ def test_off_by_default_and_then_nothing_of_it_is_loaded(scene):
     assert titles(client) == []
     assert [found["state"] for found in client.request("memory_status")["layers"]] == ["off"] * 4
     with pytest.raises(BadSettings, match=r"embeddings\.provider"):
-        client.request("embed")
+        client.request("embeddings/fill")
     program = "import sys; from postil.server.cli.main import main; main(['query', 'jitter']); print(*sys.modules)"
     options = {"cwd": scene.root, "env": {"POSTIL_HOME": str(scene.home)}, "capture_output": True, "text": True}
     printed = subprocess.run([sys.executable, "-P", "-c", program], check=True, **options).stdout
@@ -58,7 +58,7 @@ def test_off_by_default_and_then_nothing_of_it_is_loaded(scene):
 def test_notes_pages_and_documents_are_found_by_meaning(scene, endpoint):
     client = served(scene, endpoint, {"guide.md": "Intro.\n\n# Vehicles\nDistance.\n", "other.md": "# Fonts\nSerif.\n"})
     client.request("edit_memory_page", command="create", path="a.md", file_text="- Fonts\n- vehicle distance\n")
-    assert client.request("embed")["left"] == 0
+    assert client.request("embeddings/fill")["left"] == 0
     found = {hit["type"]: hit.get("citation") or hit["title"] for hit in client.hits(ASKED)}
     assert found == {"note": NOTE["title"], "page": "a.md:2", "doc": "guide.md:3"}
     assert titles(client, "tomato soup") == titles(client, type="symbol") == titles(client, tags=["other"]) == []
@@ -71,7 +71,7 @@ def test_notes_pages_and_documents_are_found_by_meaning(scene, endpoint):
 def test_the_weight_and_the_floor(scene, endpoint):
     client = served(scene, endpoint)
     client.request("remember", title="Notes on billing, colours, fonts, a lorry", body="Also an odometer and soup.")
-    client.request("embed")
+    client.request("embeddings/fill")
     for settings, first, count in [
         ({"weight": 1}, "Parked", 2),
         ({"weight": 0}, "Notes", 1),
@@ -84,7 +84,7 @@ def test_the_weight_and_the_floor(scene, endpoint):
 
 def test_a_note_is_recalled_by_meaning_but_never_forgotten_by_it(scene, endpoint):
     client = served(scene, endpoint)
-    client.request("embed")
+    client.request("embeddings/fill")
     context = client.request("session/context", message="the lorry odometer", _meta={"session": "s"})
     assert NOTE["title"] in context["message"]
     assert "its meaning" in client.request("memory_audit", action="recall")["text"]
@@ -109,8 +109,8 @@ def test_new_and_edited_notes_need_no_backfill_and_deleted_ones_lose_their_vecto
 @pytest.mark.parametrize("change", ["model", "dimensions", "the endpoint's length"])
 def test_vectors_carry_their_model_and_length(scene, endpoint, change):
     client = served(scene, endpoint, model="first")
-    assert client.request("embed")["embedded"] == 1
-    assert client.request("embed")["embedded"] == 0
+    assert client.request("embeddings/fill")["embedded"] == 1
+    assert client.request("embeddings/fill")["embedded"] == 0
     model, length = ("second", 512) if change == "model" else ("first", 256)
     endpoint.length = 512 if change == "dimensions" else length
     scene.configure(endpoint.settings(model=model, dimensions=length * (change == "dimensions")))
@@ -122,12 +122,12 @@ def test_requests_keep_to_the_limits_and_replies_are_put_in_order(scene, endpoin
     files = {f"{n}.md": f"# Part{n}x\n" + f"{'字' * 2900}\n" for n in range(45)} | {"z.md": "# Vehicle\nDistance\n"}
     client = served(scene, endpoint, files, batch_size=2048)
     client.request("remember", title="Long", body="word " * 10_000)
-    assert client.request("embed")["left"] == 0
+    assert client.request("embeddings/fill")["left"] == 0
     assert len(endpoint.texts) == len(set(endpoint.texts)), "a request was refused and sent again"
     assert [hit["path"] for hit in client.hits(ASKED, type="doc")] == ["z.md"]
     scene.configure(endpoint.settings(batch_size=7))
     endpoint.requests.clear()
-    assert client.request("embed", rebuild=True)["embedded"] >= 48
+    assert client.request("embeddings/fill", rebuild=True)["embedded"] >= 48
     assert max(len(request["input"]) for request in endpoint.requests) == 7
 
 
@@ -135,7 +135,7 @@ def test_a_server_with_a_smaller_limit_gets_shorter_texts(scene, endpoint):
     endpoint.max_text_bytes = 500
     client = served(scene, endpoint)
     client.request("remember", title="Long", body="word " * 1000)
-    assert client.request("embed") | {"text": ""} == {
+    assert client.request("embeddings/fill") | {"text": ""} == {
         "text": "", "model": "text-embedding-3-small", "embedded": 2, "left": 0, "problem": "",
     }  # fmt: skip
 
@@ -145,13 +145,13 @@ def test_a_rate_limit_or_an_outage_is_waited_out(scene, endpoint, reply):
     client = served(scene, endpoint)
     for _ in ("while the model loads", "afterwards"):
         endpoint.script = [reply]
-        assert client.request("embed", rebuild=True)["embedded"] == 1
+        assert client.request("embeddings/fill", rebuild=True)["embedded"] == 1
 
 
 def test_a_text_that_is_always_refused_costs_only_its_own_vector(scene, endpoint):
     endpoint.refused = "poison"
     client = served(scene, endpoint, {"a.md": "# A\npoison\n\n# B\nFonts\n\n# Vehicle\nDistance\n"}, batch_size=2)
-    embedded = client.request("embed")
+    embedded = client.request("embeddings/fill")
     assert (embedded["embedded"], embedded["left"], "NaN" in embedded["problem"]) == (3, 1, True)
     assert len(client.hits("poison")) == 1
     assert [hit["line"] for hit in client.hits(ASKED, type="doc")] == [7]
@@ -178,7 +178,7 @@ def test_two_processes_share_a_backfill(scene, endpoint):
     scene.configure(endpoint.settings(batch_size=1))
     clients = [scene.local({"a.md": "".join(f"# Part{n}x\nText.\n" for n in range(100))}), scene.local()]
     with ThreadPoolExecutor() as threads:
-        assert [*threads.map(lambda client: client.request("embed")["left"], clients)] == [0, 0]
+        assert [*threads.map(lambda client: client.request("embeddings/fill")["left"], clients)] == [0, 0]
     assert sum("Part" in text for text in endpoint.texts) < 140
 
 
@@ -201,7 +201,7 @@ def test_searches_while_the_model_loads_are_no_failure(scene, endpoint):
 
 def test_the_status_command_counts_without_the_model(scene, endpoint):
     client = served(scene, endpoint)
-    client.request("embed")
+    client.request("embeddings/fill")
     client.request("remember", title="Fonts", body="Serif.")
     endpoint.requests.clear()
     assert "Ready with text-embedding-3-small; 1 done, 1 left" in scene.run("status").stdout
@@ -210,9 +210,9 @@ def test_the_status_command_counts_without_the_model(scene, endpoint):
 
 def test_a_sidecar_drops_an_earlier_failure_once_the_model_works(scene, endpoint):
     client = served(scene, endpoint)
-    client.request("embed")
+    client.request("embeddings/fill")
     endpoint.script = [(404, "Gone")]
-    assert "Gone" in client.request("embed")["problem"]
+    assert "Gone" in client.request("embeddings/fill")["problem"]
     sidecar = scene.sidecar()
     eventually(lambda: layer(sidecar)["state"], "ready")
 
@@ -244,7 +244,7 @@ def test_a_failure_falls_back_to_words_and_is_said_once(scene, endpoint, monkeyp
     kept = b"".join(file.read_bytes() for file in scene.home.rglob("*") if file.is_file())
     assert KEY[:9] not in caplog.text + json.dumps(state) + kept.decode("latin-1")
     endpoint.script = []
-    assert client.request("embed")["left"] == 0
+    assert client.request("embeddings/fill")["left"] == 0
     assert layer(client)["state"] == "ready"
 
 
@@ -257,13 +257,16 @@ def test_a_repeated_search_does_not_hide_a_failure(scene, endpoint):
 
 
 def test_a_missing_key_is_named_and_nothing_is_sent(scene, endpoint):
-    assert "variable MY_KEY holds no key" in served(scene, endpoint, api_key_env="MY_KEY").request("embed")["problem"]
+    assert (
+        "variable MY_KEY holds no key"
+        in served(scene, endpoint, api_key_env="MY_KEY").request("embeddings/fill")["problem"]
+    )
     assert endpoint.requests == []
 
 
 def test_credentials_in_documents_and_queries_are_not_sent(scene, endpoint):
     client = served(scene, endpoint, {"a.md": f"# Setup\nexport OPENAI_API_KEY={KEY}\n"})
-    client.request("embed")
+    client.request("embeddings/fill")
     client.hits(f"why does {KEY} fail")
     assert sum("Setup" in text or "why does" in text for text in endpoint.texts) == 2
     assert KEY not in "".join(endpoint.texts)
@@ -275,7 +278,7 @@ def test_an_endpoint_that_hangs_holds_up_no_prompt_or_search(scene, endpoint):
     scene.configure(endpoint.settings(wait_seconds=0.05, timeout_seconds=600))
     sidecar = scene.sidecar()
     id = sidecar.request("remember", title="ECONNRESET in the uploader", body="Retry once.")["id"]
-    sidecar.request("embed")
+    sidecar.request("embeddings/fill")
     endpoint.open.clear()
     for number in range(8):
         meta = {"session": f"s{number}"}
@@ -287,7 +290,7 @@ def test_an_endpoint_that_hangs_holds_up_no_prompt_or_search(scene, endpoint):
 
 
 def test_damaged_vectors_are_made_again(scene, endpoint):
-    served(scene, endpoint).request("embed")
+    served(scene, endpoint).request("embeddings/fill")
     for file in scene.home.glob("indexes/*/vectors-1.db*"):
         file.unlink()
         file.write_bytes(b"not a database" * 500)

@@ -44,7 +44,7 @@ def with_notes(scene, model):
 
 
 def check_meaning(client):
-    assert client.request("embed")["problem"] == ""
+    assert client.request("embeddings/fill")["problem"] == ""
     assert [hit["title"] for hit in client.hits(PARAPHRASE)] == ["Parked vehicles accumulate mileage"]
     assert client.hits("recipe for tomato soup") == []
 
@@ -99,5 +99,5 @@ def test_behind_an_endpoint(scene):
 def test_a_folder_that_holds_no_model(scene, files, problem):
     scene.put(files, scene.base / "model")
     client = with_notes(scene, scene.base / "model")
-    assert problem in client.request("embed")["problem"]
+    assert problem in client.request("embeddings/fill")["problem"]
     assert len(client.hits("mileage")) == 1

@@ -45,7 +45,7 @@ def test_a_renamed_symbol_is_given_its_new_name(scene):
 
 
 def test_what_was_never_read_is_no_news(scene):
-    client, _ = begun(scene, first_line=8, last_line=10)
+    client, _ = begun(scene, line=8, end_line=10)
     scene.put({"a.py": CHANGED})
     assert changes(Agent(client)) == []
 
@@ -62,7 +62,7 @@ def test_reading_another_part_before_selecting_hides_nothing(scene):
     client, _ = begun(scene)
     scene.put({"a.py": CHANGED})
     agent = Agent(client)
-    agent.observe("a.py", first_line=8, last_line=10)
+    agent.observe("a.py", line=8, end_line=10)
     assert changes(agent) == [("compute_tariff", "changed", "a.py")]
 
 

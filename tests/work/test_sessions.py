@@ -36,7 +36,7 @@ def test_only_a_top_level_agent_ends_a_session_and_with_a_summary(scene):
         Agent(client).request("end_session", summary=" ")
 
 
-@pytest.mark.parametrize(("remind", "turns"), [("never", []), ("once", [1]), ("every-turn", [1, 3])])
+@pytest.mark.parametrize(("remind", "turns"), [("never", []), ("once", [1]), ("always", [1, 3])])
 def test_reminders_follow_work(scene, remind, turns):
     scene.configure(f'[agent]\nremind = "{remind}"')
     agent = Agent(scene.local({"a.txt": ""}))

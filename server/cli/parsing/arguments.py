@@ -40,7 +40,7 @@ def build_parser() -> ArgumentParser:
     bench.add_argument("path", nargs="?", metavar="PATH", help="the whole project by default")
     bench.add_argument("--queries", metavar="FILE", help="queries with their answers, for hit@k and MRR")
 
-    check = command(commands, "check", "check:check", "Find notes and docs that the code has left behind.", json=False)
+    check = command(commands, "check", "check:check", "Find notes and docs that the code has left behind.")
     check.add_argument("--since", metavar="REV", help="only for what changed between this commit and the work tree")
     check.add_argument("--fix", action="store_true", help="write the new name wherever it is certain")
     check.add_argument(

@@ -87,7 +87,7 @@ interface Methods {
   ]
   index_path: [{ path: '.' }, { indexed: number }]
   memory_status: [{ limit: number }, Status]
-  embed: [{ rebuild: true }, { embedded: number; problem: string }]
+  'embeddings/fill': [{ rebuild: true }, { embedded: number; problem: string }]
   'session/list': [object, { sessions: Session[] }]
   'panel/overview': [object, Overview]
   'panel/note': [{ id: string }, NoteDetail]

@@ -87,7 +87,7 @@ export function IndexButton() {
 function Rebuilding() {
   const { announce } = usePanel()
   const rebuild = async (call: Call) => {
-    const { embedded, problem } = await call('embed', { rebuild: true })
+    const { embedded, problem } = await call('embeddings/fill', { rebuild: true })
     if (problem) throw new Failure(problem)
     announce(t('Vectors rebuilt: {count}', { count: embedded }))
   }

@@ -71,7 +71,7 @@ function Form({ settings, layers }: { settings: Result<'panel/settings'>; layers
             options={[
               ['never', t('not at all')],
               ['once', t('once')],
-              ['every-turn', t('every turn')],
+              ['always', t('every turn')],
             ]}
             {...bind<string>('agent.remind')}
           />
