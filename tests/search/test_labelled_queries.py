@@ -1,7 +1,7 @@
 import pytest
 
 from postil.protocol.errors import BadParams
-from postil.server.cli.labelled_queries import read_queries
+from postil.server.cli.bench.labelled_queries import read_queries
 
 
 @pytest.mark.parametrize(

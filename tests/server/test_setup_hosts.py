@@ -8,8 +8,8 @@ import tomllib
 
 import pytest
 
-from postil.server.cli import setup
 from postil.server.cli.main import main
+from postil.server.cli.setup import agents
 from support.sidecar import POSTIL
 
 COMMON = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "Stop"}
@@ -212,7 +212,7 @@ class TestOnPosix:
     def test_the_hook_runs_from_an_awkward_folder_with_no_path(self, scene, run, monkeypatch):
         scene.put({"Jo's $tools/python": '#!/bin/sh\necho "$@"\n'})
         (python := scene.root / "Jo's $tools/python").chmod(0o755)
-        monkeypatch.setattr(setup, "_THIS_POSTIL", [str(python), *POSTIL[1:]])
+        monkeypatch.setattr(agents, "THIS_POSTIL", [str(python), *POSTIL[1:]])
         run("cursor")
         (command,) = commands_in(scene.root / ".cursor/hooks.json")["stop"]
         assert subprocess.check_output(command, shell=True, env={"PATH": ""}) == b"-P -m postil hook cursor\n"

@@ -36,7 +36,9 @@ def build_parser() -> ArgumentParser:
     )
     embed.add_argument("--rebuild", action="store_true", help="drop this project's vectors first")
 
-    bench = command(commands, "bench", "bench:bench", "Time indexing and queries on a project, in a scratch store.")
+    bench = command(
+        commands, "bench", "bench.measuring:bench", "Time indexing and queries on a project, in a scratch store."
+    )
     bench.add_argument("path", nargs="?", metavar="PATH", help="the whole project by default")
     bench.add_argument("--queries", metavar="FILE", help="queries with their answers, for hit@k and MRR")
 
@@ -68,7 +70,7 @@ def build_parser() -> ArgumentParser:
     command(commands, "doctor", "doctor:doctor", "Check the installation, the settings and this project's stores.")
 
     hosts = group(commands, "setup", "Connect a host to this installation of Postil.")
-    dsh = command(hosts, "dsh", "setup:dsh", "Install or update the DeepSeek Harness plugin.", json=False)
+    dsh = command(hosts, "dsh", "setup.dsh:set_up", "Install or update the DeepSeek Harness plugin.", json=False)
     dsh.add_argument(
         "--profile",
         action="append",
@@ -77,7 +79,7 @@ def build_parser() -> ArgumentParser:
         help="may be repeated; by default headless, web and any that has the plugin",
     )
     for name, title in (("claude-code", "Claude Code"), ("codex", "Codex"), ("cursor", "Cursor")):
-        agent = command(hosts, name, "setup:agent", f"Add the MCP server and the hooks to {title}.", json=False)
+        agent = command(hosts, name, "setup.agents:set_up", f"Add the MCP server and the hooks to {title}.", json=False)
         agent.set_defaults(host=name)
         agent.add_argument("--user", action="store_true", help="in your home folder's files, for every project")
         agent.add_argument("--portable", action="store_true", help="find `postil` on PATH, for files that you commit")

@@ -14,68 +14,59 @@ T = TypeVar("T")
 
 _NAME = "postil"
 _HOOK_SECONDS = 30
+_CODEX_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "Stop")
 
 
 @dataclass(frozen=True)
 class Host:
     name: str
     folder: str
-    folder_variable: str
-    """Moves the folder out of the user's home."""
-    hooks_file: str
-    events: str
+    events: tuple[str, ...]
     servers_file: str
-    servers_key: str
     server_defaults: Settings
     """Only for a new entry: what the user has changed stays."""
     advice: str
-    server_arguments: tuple[str, ...] = ("mcp",)
+    folder_variable: str = ""
+    """Moves the folder out of the user's home."""
+    hooks_file: str = "hooks.json"
     has_flat_hooks: bool = False
+    servers_key: str = "mcpServers"
+    server_arguments: tuple[str, ...] = ("mcp",)
 
 
-HOSTS = {
-    host.name: host
-    for host in (
-        Host(
-            "claude-code",
-            folder=".claude",
-            folder_variable="CLAUDE_CONFIG_DIR",
-            hooks_file="settings.json",
-            events="SessionStart UserPromptSubmit PreToolUse PostToolUse SubagentStart Stop SessionEnd "
-            "TaskCreated TaskCompleted",
-            servers_file=".mcp.json",
-            servers_key="mcpServers",
-            server_defaults={"type": "stdio", "alwaysLoad": True},
-            advice="Claude Code asks you to approve a project's MCP server.",
-        ),
-        Host(
-            "codex",
-            folder=".codex",
-            folder_variable="CODEX_HOME",
-            hooks_file="hooks.json",
-            events="SessionStart UserPromptSubmit PreToolUse PostToolUse SubagentStart Stop",
-            servers_file="config.toml",
-            servers_key="mcp_servers",
-            # Codex gives a server few variables, and it must find the same store as the hooks.
-            server_defaults={"env_vars": ["POSTIL_HOME", "XDG_DATA_HOME"], "startup_timeout_sec": 30},
-            advice="Codex skips new hooks until you trust them with /hooks, and the files of an untrusted project.",
-        ),
-        Host(
-            "cursor",
-            folder=".cursor",
-            folder_variable="",
-            hooks_file="hooks.json",
-            events="sessionStart beforeSubmitPrompt preToolUse postToolUse preCompact stop",
-            servers_file="mcp.json",
-            servers_key="mcpServers",
-            server_defaults={"type": "stdio"},
-            advice="Cursor also runs Claude Code's hooks. Postil's stay silent there, so no event counts twice.",
-            # Cursor does not promise to start a server in the project.
-            server_arguments=("-C", "${workspaceFolder}", "mcp"),
-            has_flat_hooks=True,
-        ),
-    )
-}
+_CLAUDE_CODE = Host(
+    "claude-code",
+    folder=".claude",
+    folder_variable="CLAUDE_CONFIG_DIR",
+    hooks_file="settings.json",
+    events=(*_CODEX_EVENTS, "SessionEnd", "TaskCreated", "TaskCompleted"),
+    servers_file=".mcp.json",
+    server_defaults={"type": "stdio", "alwaysLoad": True},
+    advice="Claude Code asks you to approve a project's MCP server.",
+)
+_CODEX = Host(
+    "codex",
+    folder=".codex",
+    folder_variable="CODEX_HOME",
+    events=_CODEX_EVENTS,
+    servers_file="config.toml",
+    servers_key="mcp_servers",
+    # Codex gives a server few variables, and it must find the same store as the hooks.
+    server_defaults={"env_vars": ["POSTIL_HOME", "XDG_DATA_HOME"], "startup_timeout_sec": 30},
+    advice="Codex skips new hooks until you trust them with /hooks, and the files of an untrusted project.",
+)
+_CURSOR = Host(
+    "cursor",
+    folder=".cursor",
+    events=("sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "preCompact", "stop"),
+    has_flat_hooks=True,
+    servers_file="mcp.json",
+    server_defaults={"type": "stdio"},
+    # Cursor does not promise to start a server in the project.
+    server_arguments=("-C", "${workspaceFolder}", "mcp"),
+    advice="Cursor also runs Claude Code's hooks. Postil's stay silent there, so no event counts twice.",
+)
+HOSTS = {host.name: host for host in (_CLAUDE_CODE, _CODEX, _CURSOR)}
 
 
 def files_of(host: Host, root: Path | None, environment: Mapping[str, str]) -> tuple[Path, Path]:
@@ -83,7 +74,7 @@ def files_of(host: Host, root: Path | None, environment: Mapping[str, str]) -> t
     moved = "" if root else environment.get(host.folder_variable, "").strip()
     folder = Path(moved).expanduser().absolute() if moved else (root or Path.home()) / host.folder
     servers = folder / host.servers_file
-    if host.name == "claude-code":
+    if host is _CLAUDE_CODE:
         servers = root / host.servers_file if root else (folder if moved else Path.home()) / ".claude.json"
     return servers, folder / host.hooks_file
 
@@ -116,7 +107,7 @@ def _add_hooks(host: Host, command: str, settings: Settings) -> None:
     if host.has_flat_hooks:
         settings.setdefault("version", 1)
     settings["hooks"] = hooks = _member(settings, "hooks", dict)
-    for event in host.events.split():
+    for event in host.events:
         hooks[event] = entries = _member(hooks, event, list)
         ours = [handler for entry in entries for handler in _handlers(host, entry) if _is_ours(host, handler)]
         for handler in ours:

@@ -16,7 +16,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from postil.protocol.errors import BadSettings
-from postil.server.cli.hosts.entries import Edit, Settings
+from postil.server.cli.setup.entries import Edit, Settings
 
 
 def edited(path: Path, edit: Edit) -> bytes | None:

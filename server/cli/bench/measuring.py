@@ -1,4 +1,4 @@
-"""`postil bench`: what a project costs to index and to query. It works in a scratch home and changes no file."""
+"""What a project costs to index and to query. It works in a scratch home and changes no file."""
 
 import os
 import random
@@ -24,7 +24,7 @@ from postil.protocol.methods.indexing import IndexPath, StatusQuery, Totals
 from postil.protocol.methods.search import FileHit, QueryMemory, SymbolHit
 from postil.protocol.operations import INDEX_PATH, MEMORY_STATUS, QUERY_MEMORY
 from postil.ranking.words import words_of
-from postil.server.cli.labelled_queries import Labelled, read_queries
+from postil.server.cli.bench.labelled_queries import Labelled, read_queries
 from postil.server.cli.shell import Shell
 from postil.server.cli.terminal import progress_bar, show
 from postil.store.home import Home

@@ -1,1 +1,0 @@
-"""Coding agents that `postil setup` connects by editing their settings files."""
