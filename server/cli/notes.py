@@ -128,10 +128,9 @@ def _note(shell: Shell, ref: str) -> NoteView:
 
 
 def _fields(shell: Shell, arguments: Namespace, evidence: dict[str, Any]) -> dict[str, Any]:
-    """Evidence from the flags is added to what the note has."""
+    """Evidence from the flags is added to what the note has. An empty value clears a field, as in `--file ""`."""
     names = ("kind", "symbols", "tags", "basis", "steps", "priority", "confidence", "expires_at")
     fields = {name: getattr(arguments, name) for name in names}
-    # An empty value is the way to give an empty list, as in `--file ""`.
     fields |= {name: list(filter(None, fields[name])) for name in ("symbols", "tags", "steps") if fields[name]}
     fields["files"] = arguments.files and [shell.absolute(file) for file in arguments.files if file]
     failed = [{"action": action, "outcome": "failed"} for action in arguments.failed or ()]
@@ -143,8 +142,8 @@ def _fields(shell: Shell, arguments: Namespace, evidence: dict[str, Any]) -> dic
     verification = {} if arguments.verification is None else {"verification": arguments.verification}
     fields["evidence"] = evidence | added | verification if added or verification else None
     try:
-        fields["trigger"] = arguments.trigger and json.loads(arguments.trigger)
-    except ValueError as error:
+        fields["trigger"] = None if arguments.trigger is None else json.loads(arguments.trigger or "{}")
+    except (ValueError, RecursionError) as error:
         raise BadParams(f'--trigger is JSON, such as {{"when": {{"ops": ["git-push"]}}}}: {error}.') from None
     return fields
 

@@ -10,7 +10,9 @@ import msgspec
 from postil.memory.transfer.exporting import Format, export_memory
 from postil.memory.transfer.importing import import_memory
 from postil.protocol.calls import Caller
+from postil.protocol.errors import BadParams
 from postil.server.cli.shell import Shell
+from postil.store.home import replace_file
 
 
 def move_in(arguments: Namespace) -> None:
@@ -28,7 +30,11 @@ def move_out(arguments: Namespace) -> None:
     if not file:
         sys.stdout.write(text)
         return
-    # As private as the store that it comes from.
-    with open(shell.absolute(file), "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as target:
-        target.write(text.encode())
+    target = Path(shell.absolute(file))
+    if not target.parent.is_dir() or target.is_dir():
+        raise BadParams(f"{file} cannot be written. Name a file in a folder that exists.")
+    if target.exists() and not target.is_file():  # A pipe or a device, which must not be replaced.
+        target.write_bytes(text.encode())
+        return
+    replace_file(Path(os.path.realpath(target)), text.encode())
     print(f"Exported to {file}")

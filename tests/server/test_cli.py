@@ -53,6 +53,8 @@ def test_index_status_and_doctor(scene):
         ([], 2, "usage:"),
         (["query", "a", "--jsno"], 2, "--jsno"),
         (["query", "a", "--limit", "0"], 2, "`limit`"),
+        (["note", "add", "T", "B", "--trigger", "[" * 20_000], 2, "--trigger is JSON"),
+        (["export", "nowhere/memory.json"], 2, "a folder that exists"),
         (["index", "nowhere"], 1, "[NOT_FOUND]"),
         (["-C", "nowhere", "status"], 1, "[NO_PROJECT]"),
     ],
@@ -63,6 +65,43 @@ def test_failures_go_to_standard_error_and_write_nothing(scene, arguments, statu
     assert (done.returncode, done.stdout) == (status, "")
     assert message in done.stderr
     assert not scene.home.exists()
+
+
+def test_an_empty_trigger_clears_it(scene):
+    user = scene.local({})
+    id = user.request("remember", title="Pushes deploy", body="Ask.", trigger={"when": {"ops": ["git-push"]}})["id"]
+    assert scene.run("note", "edit", id, "--trigger", "").returncode == 0
+    assert user.request("read_memory", ref=id)["note"]["trigger"] is None
+
+
+@posix
+def test_an_export_that_does_not_fit_leaves_the_earlier_one(scene):
+    import resource
+
+    user = scene.local({})
+    earlier, link = scene.base / "memory.json", scene.root / "memory.json"
+    link.symlink_to(earlier)
+    assert scene.run("export", link.name).returncode == 0
+    assert (link.is_symlink(), earlier.stat().st_mode & 0o777) == (True, 0o600)
+    before = earlier.read_bytes()
+    user.request("remember", title="Round last", body="Rounding early loses cents. " * 200)
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(before), len(before)))
+
+    with start(scene, "export", link.name, stderr=subprocess.PIPE, preexec_fn=fill_the_disk) as export:
+        assert b"memory.json cannot be written" in export.stderr.read()
+    assert (export.returncode, earlier.read_bytes()) == (1, before)
+    assert list(scene.base.glob(".postil-*")) == []
+
+
+@posix
+def test_an_export_can_go_into_a_pipe(scene):
+    scene.project()
+    os.mkfifo(pipe := scene.base / "pipe")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        assert scene.run("export", str(pipe)).returncode == 0
+        assert json.loads(reader.read())["postil_export"] == 1
 
 
 @posix
