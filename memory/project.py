@@ -18,7 +18,7 @@ from postil.memory.pages.index import PageIndex
 from postil.memory.recall.cues import CueIndex
 from postil.store.home import Home
 from postil.store.index.queue import Queue, Queued
-from postil.store.index.troubles import Troubles
+from postil.store.layers.troubles import Troubles
 from postil.store.notes.shelf import Shelf
 
 if TYPE_CHECKING:

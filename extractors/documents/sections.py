@@ -7,9 +7,9 @@ from itertools import accumulate, groupby
 
 from postil.extractors.documents.mentions import find_mentions
 from postil.extractors.documents.outline import Heading, Outline, Passage, Role
-from postil.extractors.documents.rst import rst_outline
+from postil.extractors.documents.readers.rst import rst_outline
+from postil.extractors.documents.readers.underlines import text_outline
 from postil.extractors.documents.summary import summarise
-from postil.extractors.documents.underlines import text_outline
 from postil.protocol.extracted.entries import Section
 
 _VISIBLE = re.compile(r"\S")
@@ -21,7 +21,7 @@ def text_sections(format: str, text: str, chunk_chars: int) -> list[Section]:
     """The sections of a `markdown`, `rst` or `text` document whose lines end in LF."""
     if format == "markdown":
         # Only Markdown pays for importing its parser.
-        from postil.extractors.documents.markdown import markdown_outline
+        from postil.extractors.documents.readers.markdown import markdown_outline
 
         outline = markdown_outline(text)
     else:

@@ -16,8 +16,8 @@ from postil.protocol.extracted.inferred import TypedFile
 from postil.protocol.logs import lazy_logger
 from postil.protocol.settings import TypeScriptSettings
 from postil.protocol.text import one_line
-from postil.store.index.troubles import Troubles
-from postil.store.index.types import TypeFile
+from postil.store.layers.troubles import Troubles
+from postil.store.layers.types import TypeFile
 
 _BATCH_FILES = 32
 _IDLE_SECONDS = 30

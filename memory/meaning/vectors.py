@@ -18,8 +18,8 @@ from postil.memory.meaning.texts import SOURCES, Source, Texts
 from postil.protocol.calls import Job
 from postil.protocol.errors import BadSettings, Cancelled, Refusal
 from postil.store.home import Home
-from postil.store.index.troubles import Troubles
-from postil.store.index.vectors import VectorFile
+from postil.store.layers.troubles import Troubles
+from postil.store.layers.vectors import VectorFile
 
 _PUBLISH_SECONDS = 2
 _FRESH_PATIENCE_SECONDS = 1.0

@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 
 from postil.extractors.documents.formats import format_of
-from postil.extractors.documents.markdown import markdown_outline
 from postil.extractors.documents.outline import Outline, Role
-from postil.extractors.documents.rst import rst_outline
+from postil.extractors.documents.readers.markdown import markdown_outline
+from postil.extractors.documents.readers.rst import rst_outline
 
 _NOT_PROSE = re.compile(r"(?i)(^|/)(cmakelists|(requirements|constraints)[^/]*|requirements/[^/]*)\.txt$")
 _INSTRUCTIONS = re.compile(r"(^|/)\.(cursor|windsurf|cline)rules$")

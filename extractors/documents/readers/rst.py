@@ -3,7 +3,7 @@
 import re
 
 from postil.extractors.documents.outline import Outline, Role
-from postil.extractors.documents.underlines import read_underlined_headings
+from postil.extractors.documents.readers.underlines import read_underlined_headings
 
 _DIRECTIVE = re.compile(r"\.\.\s++(?:\w++:(?!:))?([\w-]++)::(?:\s++(.*)|$)")
 _OPTION = re.compile(r"\s++:[\w -]++:(?:\s|$)")

@@ -1,0 +1,1 @@
+"""The block structure of each text format, as an `Outline`."""
