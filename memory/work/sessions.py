@@ -29,11 +29,12 @@ _LOCKS = [threading.RLock() for _ in range(32)]
 
 @contextmanager
 def session_state(call: Call, id: str | None = None, *, save: bool = True) -> Iterator[SessionState]:
-    """The state of the caller's session, or of `id`, saved afterwards. The caller's own starts or reopens here."""
+    """The state of the caller's session, or of `id`, saved afterwards. The caller's own starts or reopens here.
+
+    The session's prompts wait while this lasts, so nothing in it may wait long for the notes.
+    """
     activity, is_own, parent = activity_of(call), id is None, call.caller.parent
-    id = id or call.caller.session
-    if id is None:
-        raise BadParams("This is about an agent's session. Set `_meta.session`.")
+    id = id or session_of(call)
     if is_own and call.caller.subagent and id == call.top_session:
         # Some hosts give a subagent its parent's id, yet the two have not been shown the same things.
         id, parent = f"{id}/subagent", id
@@ -50,6 +51,12 @@ def session_state(call: Call, id: str | None = None, *, save: bool = True) -> It
         yield state
         if activity and save:
             activity.save_session(state)
+
+
+def session_of(call: Call) -> str:
+    if call.caller.session is None:
+        raise BadParams("This is about an agent's session. Set `_meta.session`.")
+    return call.caller.session
 
 
 def activity_of(call: Call) -> Activity | None:
@@ -99,14 +106,16 @@ def end_session(call: Call, params: EndSession) -> SessionEnded:
         raise Forbidden("Only a top-level agent has a session to end. Report to whoever started you instead.")
     if not one_line(params.summary):
         raise BadParams("The summary is empty. Say what was done and what is left.")
-    shelf = call.project.notebook.made()[0]
-    with session_state(call) as state, shelf.writing() as writer:
+    with session_state(call) as state:
         if state.has_summary and not state.has_worked:
             raise Conflict("This session has left its summary already, and nothing has happened since. You are done.")
         session = replace(_record(state), ended_at=call.now, summary=params.summary.strip())
-        earlier = shelf.sessions().get(state.id)
+    shelf = call.project.notebook.made()[0]
+    with shelf.writing() as writer:
+        earlier = shelf.sessions().get(session.id)
         writer.put("sessions", session)
-        writer.record([call.event("summarise", f"session:{state.id}", before=earlier and earlier.summary)])
+        writer.record([call.event("summarise", f"session:{session.id}", before=earlier and earlier.summary)])
+    with session_state(call) as state:
         state.has_summary, state.has_worked, state.ended_at = True, False, call.now
     return SessionEnded(session=session, text="The summary is saved, and the next session will start with it.")
 

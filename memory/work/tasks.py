@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from postil.memory.call import Call
 from postil.memory.work.resuming import news_of
-from postil.memory.work.sessions import session_state
-from postil.memory.work.tracking import bind, catch_up_now, change_task, create_task
+from postil.memory.work.sessions import session_of, session_state
+from postil.memory.work.tracking import bind, catch_up, catch_up_when_free, change_task, create_task
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.search import TaskHit
 from postil.protocol.methods.tasks import ManageTask, TaskResult
@@ -27,7 +27,7 @@ def manage_task(call: Call, params: ManageTask) -> TaskResult:
         )
     call.project.tracking.settle()
     if call.caller.session and params.action not in ("list", "show"):
-        catch_up_now(call)  # What is due belongs to the task that may now be left.
+        catch_up_when_free(call)  # What is due belongs to the task that may now be left.
     before = call.bound_task
     result = _ACTIONS[params.action](call, params)
     if call.settings.host_model.reflection and call.caller.session:
@@ -100,15 +100,18 @@ def _select(call: Call, params: ManageTask) -> TaskResult:
     title = one_line(params.title or "")
     if not (params.id or title):
         raise BadParams("Name the task by `id`, or by `title`. The action list shows them.")
+    session_of(call)  # Without one, no task is to be made.
+    if params.id or any(task.title == title for task in newest_first(call)):
+        id = _named(call, params).id
+        change_task(call, id, lambda task: replace(task, title=title or task.title, archived=False))
+    else:
+        id = create_task(call, title).id
     with session_state(call) as state:
-        if params.id or any(task.title == title for task in newest_first(call)):
-            task = _named(call, params)
-            task = change_task(call, task.id, lambda task: replace(task, title=title or task.title))
-        else:
-            task = create_task(call, title)
-        task = bind(call, state, task)
+        bind(call, state, id)
+        catch_up(call, state)
         # The user's command is not shown to the model, so then the card has to tell it.
         state.resumed, state.own_todos = call.by_user, not call.by_user
+    task = call.project.notebook.task(id)
     result = _described(call, task, "Selected ")
     result.todos = task.steps if call.settings.agent.push_todos else None
     return result

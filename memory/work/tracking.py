@@ -11,8 +11,8 @@ from postil.protocol.errors import Busy
 from postil.protocol.methods.sessions import Todos
 from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Anchor
-from postil.protocol.stored.tasks import Step, Task, Touched
-from postil.protocol.text import one_line
+from postil.protocol.stored.tasks import MAX_STEP_CHARS, Step, Task, Touched
+from postil.protocol.text import clip, one_line
 from postil.store.database import waiting_at_most
 from postil.store.index.queue import Queued
 from postil.store.notes.session_state import SessionState
@@ -29,8 +29,7 @@ _GLANCE_SECONDS = 0.02
 def write_todos(call: Call, params: Todos) -> None:
     if call.caller.subagent or not call.settings.agent.tasks:
         return
-    # An event cannot be refused, so a credential in it is taken out instead.
-    steps = [Step(redact(step.content), step.status) for step in params.todos]
+    steps = list(map(_screened, params.todos))
     with session_state(call) as state:
         task = active_task(call, state)
         if task and steps == task.steps and state.due_steps is None:
@@ -45,8 +44,13 @@ def merge_todos(call: Call, steps: list[Step]) -> None:
     with session_state(call) as state:
         task = active_task(call, state)
     merged = {step.content: step for step in state.due_steps or (task.steps if task else ())}
-    merged.update((redact(step.content), step) for step in steps)
+    merged.update((_screened(step).content, step) for step in steps)
     write_todos(call, Todos(list(merged.values())[-_MAX_STEPS:]))
+
+
+def _screened(step: Step) -> Step:
+    """An event cannot be refused, so a credential in it is taken out instead. The mark left may be the longer."""
+    return Step(clip(redact(step.content), MAX_STEP_CHARS), step.status)
 
 
 def touch(call: Call, path: str, *, written: bool, lines: tuple[int, int | None] = (1, None)) -> None:
@@ -75,20 +79,19 @@ def catch_up(call: Call, state: SessionState) -> None:
             _write_what_is_due(call, state)
     except Busy:
         if not (state.is_behind or call.is_brief):
-            call.project.tracking.start(lambda: _catch_up_when_free(call, state.id), 0)
+            call.project.tracking.start(lambda: catch_up_when_free(call, state.id), 0)
         state.is_behind = True
 
 
-def catch_up_now(call: Call, session: str | None = None) -> None:
+def catch_up_when_free(call: Call, session: str | None = None) -> None:
+    """The long wait for the notes is made without the session, which its prompts need meanwhile."""
     with session_state(call, session) as state:
-        if state.is_behind:
-            _write_what_is_due(call, state)
-
-
-def _catch_up_when_free(call: Call, session: str) -> None:
+        if not state.is_behind:
+            return
     with call.project.notebook.made()[0].writing():
         pass
-    catch_up_now(call, session)
+    with session_state(call, session) as state, waiting_at_most(_PATIENCE_SECONDS):
+        _write_what_is_due(call, state)
 
 
 def _write_what_is_due(call: Call, state: SessionState) -> None:
@@ -102,7 +105,9 @@ def _write_what_is_due(call: Call, state: SessionState) -> None:
         state.files = []
     elif steps:
         title = one_line(steps[0].content, _TITLE_CHARS) or one_line(state.opening, _TITLE_CHARS)
-        bind(call, state, create_task(call, title or "Untitled task", steps=steps))
+        task = create_task(call, title or "Untitled task", steps=steps, files=_with([], state.files[::-1]))
+        bind(call, state, task.id)
+        state.files = []
     state.due_steps, state.is_behind = None, False
 
 
@@ -134,15 +139,12 @@ def change_task(call: Call, id: str, change: Callable[[Task], Task]) -> Task:
     return task
 
 
-def bind(call: Call, state: SessionState, task: Task) -> Task:
-    """What the session touched before it had a task becomes the task's."""
-    loose, state.task = state.files[::-1], task.id
+def bind(call: Call, state: SessionState, task: str) -> None:
+    """The symbols that the session read before it had a task become the task's."""
+    state.task = task
     if activity := activity_of(call):
         for path, anchors in activity.take_seen(f"session:{state.id}").items():
-            activity.save_seen(task.id, path, _over(anchors, activity.seen(task.id, path).get(path, [])))
-    task = change_task(call, task.id, lambda task: replace(task, archived=False, files=_with(task.files, loose)))
-    state.files = []
-    return task
+            activity.save_seen(task, path, _over(anchors, activity.seen(task, path).get(path, [])))
 
 
 def _over(newer: list[Anchor], older: list[Anchor]) -> list[Anchor]:

@@ -5,9 +5,11 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+MAX_STEP_CHARS = 10_000
+
 
 class Step(Struct):
-    content: Annotated[str, Meta(max_length=10_000)]
+    content: Annotated[str, Meta(max_length=MAX_STEP_CHARS)]
     status: Literal["pending", "in_progress", "completed"] = "pending"
 
 

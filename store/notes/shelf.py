@@ -8,7 +8,7 @@ from typing import Generic, Protocol, TypeVar
 
 import msgspec
 
-from postil.protocol.errors import Busy, StorageFailed, StoreDamaged
+from postil.protocol.errors import Busy, OverLimit, StorageFailed, StoreDamaged
 from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Session, Task
 from postil.store.database import Connection, Database, stamp_at_rest
@@ -58,7 +58,13 @@ class Writer:
         self._connection = connection
 
     def put(self, table: str, row: _Identified) -> None:
-        self._connection.execute(f"INSERT OR REPLACE INTO {table} VALUES (NULL, ?, ?)", (row.id, _json(row)))
+        """One row that cannot be read back would make the whole file count as damaged."""
+        try:
+            msgspec.json.decode(data := _json(row), type=type(row))
+        except msgspec.ValidationError as error:
+            problem = str(error).replace("`$.", "`")
+            raise OverLimit(f"{row.id} does not fit the notes format, so nothing was saved: {problem}.") from None
+        self._connection.execute(f"INSERT OR REPLACE INTO {table} VALUES (NULL, ?, ?)", (row.id, data))
 
     def record(self, events: Iterable[Event]) -> None:
         self._connection.executemany("INSERT INTO events VALUES (NULL, ?, ?)", [(e.subject, _json(e)) for e in events])

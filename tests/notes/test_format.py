@@ -7,9 +7,13 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
-from postil.protocol.errors import NewerFormat
+from postil.protocol.errors import NewerFormat, OverLimit
+from postil.protocol.stored.tasks import Step
+from postil.store.home import Home
 from postil.store.notes import schema
+from postil.store.notes.shelf import Shelf
 from support.scene import TARIFF
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -85,3 +89,11 @@ def test_a_migration_that_fails_changes_nothing(scene, stored, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         scene.local().hits("", type="rule")
     assert sql(stored, "SELECT count(*), user_version FROM notes, pragma_user_version") == [(5, 1)]
+
+
+def test_a_row_that_could_not_be_read_back_is_never_written(scene, stored):
+    with closing(Shelf(Home(scene.home), stored.parent)) as shelf:
+        (task,) = tasks = list(shelf.tasks().values())
+        with pytest.raises(OverLimit, match=r"steps\[0\]"), shelf.writing() as writer:
+            writer.put("tasks", replace(task, steps=[Step("a" * 10_001)]))
+        assert list(shelf.tasks().values()) == tasks

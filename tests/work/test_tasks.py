@@ -138,3 +138,12 @@ def test_a_host_gets_self_contained_schemas(scene, toolset, count):
         assert schema["type"] == "object"
         assert set(schema.get("required", ())) <= set(schema["properties"])
         assert not re.search(r"\$ref|'_meta'|'root'", str(schema))
+
+
+def test_a_step_that_screening_lengthens_is_cut_and_harms_no_note(scene):
+    agent = Agent(scene.local({}))
+    id = remember(agent, "Cents")
+    agent.todos(("password = " + "Xk9#q2z").rjust(10_000, "\n"))
+    (step,) = agent.task("show")["task"]["steps"]
+    assert (len(step["content"]), "Xk9" in step["content"]) == (10_000, False)
+    assert [hit["id"] for hit in agent.client.hits("", type="note")] == [id]

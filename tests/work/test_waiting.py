@@ -1,0 +1,43 @@
+"""A request that waits for another process's lock on the notes holds up no prompt of its session."""
+
+import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from postil.store.notes.shelf import Shelf
+from support.agent import Agent, remember
+from support.sidecar import PATIENCE
+
+
+@pytest.mark.parametrize("is_behind", [False, True])
+@pytest.mark.parametrize(
+    ("method", "params", "answer"),
+    [
+        ("manage_task", {"action": "select", "title": "Tariffs"}, "Selected"),
+        ("end_session", {"summary": "Done."}, "The summary is saved"),
+    ],
+)
+def test_a_prompt_overtakes_it(scene, monkeypatch, method, params, answer, is_behind):
+    agent = Agent(scene.local({}, index=False))
+    id = remember(agent, "E3107 is length")
+    is_waiting, writing = threading.Event(), Shelf.writing
+
+    def announced(shelf):
+        if threading.current_thread().name.startswith("request"):
+            is_waiting.set()
+        return writing(shelf)
+
+    monkeypatch.setattr(Shelf, "writing", announced)
+    (file,) = scene.home.glob("projects/*/notes.db")
+    with ThreadPoolExecutor(thread_name_prefix="request") as threads:
+        with closing(sqlite3.connect(file, isolation_level=None)) as blocker:
+            blocker.execute("BEGIN IMMEDIATE")
+            if is_behind:
+                agent.todos("Round")
+            waiting = threads.submit(agent.request, method, **params)
+            assert is_waiting.wait(PATIENCE)
+            assert (agent.step("E3107")["notes"], waiting.done()) == ([id], False)
+        assert waiting.result()["text"].startswith(answer)
