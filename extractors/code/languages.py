@@ -40,6 +40,8 @@ class Language(Struct, frozen=True, eq=False):
     """Whether it has `#if` and its kin, which are hidden from the grammar."""
     macros: bool = False
     """Whether it has C's macros and prototypes."""
+    terminated_members: bool = False
+    """Whether its grammar wants a line end or a `;` after a type's last member, though the language does not."""
     always_scanned: bool = False
     """Whether its grammar misreads valid code without reporting an error, so the patterns check every file."""
     max_depth: int | None = None
@@ -113,7 +115,7 @@ LANGUAGES: tuple[Language, ...] = (
     ),
     Language(
         "kotlin", "Kotlin", (".kt", ".kts"), "tree_sitter_kotlin:language", ("kotlin",), syntax.KOTLIN, "kotlin",
-        decorators=("annotation",), constructors=("constructor",), always_scanned=True,
+        decorators=("annotation",), constructors=("constructor",), terminated_members=True, always_scanned=True,
     ),
     Language(
         "swift", "Swift", (".swift",), "tree_sitter_swift:language", ("swift",), syntax.SWIFT, "swift",

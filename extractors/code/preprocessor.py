@@ -1,4 +1,4 @@
-"""Hides from a grammar what only a preprocessor could read. Text is blanked in place, so every offset holds."""
+"""Rewrites valid code that a grammar cannot read, such as directives. It is done in place, so every offset holds."""
 
 import re
 from collections.abc import Iterator
@@ -36,6 +36,13 @@ _WRAPPING_MACRO = re.compile(rb"\n(_*+[A-Z][A-Z0-9]*+_[A-Z0-9_]*+\()(?:\w++[\s*]
 # `int (name)(void);` keeps a macro of that name off, and `int name OF((void));` served compilers without prototypes.
 _SHIELDED_NAME = re.compile(rb"\n(?:\w++[ \t*]++){1,6}(\()\w++(\))[ \t]*+\(")
 _PROTOTYPE_MACRO = re.compile(rb" ((?:OF|__P|PARAMS|_ANSI_ARGS_) ?\()\([^;{}]{0,2000}\)(\));")
+# Lines such as `module_init(setup)`, which expand to whole declarations and so need no `;`.
+_CALL_LINES = re.compile(rb"\n((?:[A-Za-z]\w*+ ?\([^(){};]*+(?:\([^(){};]*+\)[^(){};]*+)*+\)[ \t]*+\n\s*+)++)")
+_PLAIN_CALL = re.compile(rb"^[a-z]\w*+ ?\(", re.MULTILINE)
+_DECLARATION = re.compile(rb"(?:\w++[\s*]++){1,8}\w++\s*+(?:(?P<function>\()|[=\[{])")
+
+_ONE_LINE_TYPE = re.compile(rb"\b(?:class|interface|object)\b.*")
+_TYPE_OR_BRACE = re.compile(rb"(?<!::)\b(?:class|interface|object)\b|[{}]")
 
 
 class Preprocessed(NamedTuple):
@@ -47,6 +54,8 @@ class Preprocessed(NamedTuple):
 
 def preprocess(language: Language, source: bytes) -> Preprocessed:
     masked = language.syntax.mask(source)
+    if language.terminated_members:
+        source = _with_terminators(source, masked)
     if not language.directives:
         return Preprocessed(source, masked, [])
     directives = list(_DIRECTIVE.finditer(masked))
@@ -58,6 +67,22 @@ def preprocess(language: Language, source: bytes) -> Preprocessed:
         hidden += _disturbing_macros(masked)
         macros += _macro_definitions(source, directives)
     return Preprocessed(_blanked(source, hidden), _blanked(masked, hidden), macros)
+
+
+def _with_terminators(source: bytes, masked: bytes) -> bytes:
+    """`class A { val b = 1 }` becomes `class A { val b = 1;}`."""
+    result = bytearray(source)
+    for line in _ONE_LINE_TYPE.finditer(masked):
+        opens_type, in_type = False, []
+        for found in _TYPE_OR_BRACE.finditer(masked, *line.span()):
+            if found[0] == b"{":
+                in_type.append(opens_type)
+            elif found[0] == b"}" and in_type and in_type.pop():
+                gap = found.start() - 1
+                if source[gap] in b" \t" and masked[max(gap - 80, 0) : gap].rstrip()[-1:] not in b"{;":
+                    result[gap] = ord(";")
+            opens_type = found[0].isalpha()
+    return bytes(result)
 
 
 def _blanked(text: bytes, spans: list[_Span]) -> bytes:
@@ -113,6 +138,15 @@ def _disturbing_macros(masked: bytes) -> Iterator[_Span]:
     for found in _LONE_MACRO.finditer(masked):
         if masked[max(found.start() - 2000, 0) : found.start()].rstrip()[-1:] not in (b",", b"=", b"("):
             yield found.span(1)
+    yield from (found.span(1) for found in _CALL_LINES.finditer(masked) if _hides_declaration(masked, found))
+
+
+def _hides_declaration(masked: bytes, calls: re.Match[bytes]) -> bool:
+    """Before a function, a macro in capitals may be its attribute or its type, and is read well as it stands."""
+    following = _DECLARATION.match(masked, calls.end())
+    if not following or (following["function"] and not _PLAIN_CALL.search(calls[1])):
+        return False
+    return masked[max(calls.start() - 2000, 0) : calls.start()].rstrip()[-1:] in b";{}"
 
 
 def _spares_code(masked: bytes, found: re.Match[bytes]) -> bool:

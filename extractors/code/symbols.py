@@ -23,7 +23,7 @@ def extract_symbols(language: Language, source: bytes) -> list[Symbol]:
 
 
 def parse_definitions(language: Language, source: bytes) -> tuple[Node, list[Definition]]:
-    code = preprocess(language, source) if language.directives else None
+    code = preprocess(language, source) if language.directives or language.terminated_members else None
     root = Parser(load_grammar(language).language).parse(code.text if code else source).root_node
     definitions = [found for found in read_definitions(language, source, root) if not _is_invented(source, found)]
     is_suspect = root.has_error or language.always_scanned
@@ -79,6 +79,11 @@ def _fill_gaps(
         return _column(source, starts[index]) <= _column(source, definition.start)
 
     by_name = {definition.name_start: definition for definition in parsed if definition.listed}
+    # Where the grammar lost a method's head, it reads statements such as `if (a) {` as further members.
+    lost = sorted(
+        (found.body, found.end) for found in scanned if found.kind == "method" and found.name_start not in by_name
+    )
+    by_name = {at: found for at, found in by_name.items() if found.kind != "method" or not _is_within(lost, found)}
     scopes = {definition.body: definition for definition in parsed if not definition.listed}
     for definition in scanned:
         rivals, key = (by_name, definition.name_start) if definition.listed else (scopes, definition.body)

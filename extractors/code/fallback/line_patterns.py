@@ -1,6 +1,7 @@
 """Scans the languages whose definitions begin a line with a keyword."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 
@@ -10,6 +11,7 @@ from postil.extractors.code.languages import Language
 from postil.protocol.extracted.entries import SymbolKind
 
 # In a pattern, a space stands for one or more blanks and `~` for any number. `TOP` is the first column.
+# One with a `member` group counts only among a class's members. Their patterns follow that of the class.
 _SHORTHANDS = {
     " ": r"[ \t]++",
     "~": r"[ \t]*+",
@@ -20,6 +22,7 @@ _SHORTHANDS = {
 }
 _JS = r"(?:(?:export|default|declare|abstract|async) )*+"
 _JS_FUNCTION = r"(?:async~)?(?:function\b|GENERICS\((?:[^()]|\([^()]*+\)){0,500}+\)~(?::[^=\n]*+)?=>|WORD~=>)"
+_JS_IS_FUNCTION = r"(?=[?!]?~(?::(?:[^=\n]|=>)*+)?=~" + _JS_FUNCTION + ")"
 _RUST = r'(?:pub(?:\([^()\n]*+\))? )?(?:(?:default|async|unsafe|extern|const(?= (?:fn|unsafe)\b)|"~") )*+'
 _PHP = r"(?:(?:public|protected|private|static|abstract|final|readonly) )*+"
 _MODIFIERS = r"(?:(?:@WORD(?:\([^()\n]*+\))?|[a-z]++(?:\(set\))?) ){0,6}?"
@@ -37,7 +40,7 @@ _PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
         ("enum", _JS + r"(?:const )?enum NAME"),
         ("module", _JS + r"namespace NAME(?=~\{)"),
         ("type", _JS + r"type NAME(?=~[<=])"),
-        ("function", _JS + r"(?:const|let|var) NAME(?=~(?::[^=\n]*+)?=~" + _JS_FUNCTION + ")"),
+        ("function", _JS + r"(?:const|let|var) NAME" + _JS_IS_FUNCTION),
         ("function", r"(?P<owner>(?:WORD\.)++)(?!exports\b)NAME(?=~=~" + _JS_FUNCTION + ")"),
         ("method", r"(?:(?:public|protected) )?abstract NAME(?=[(<])"),
         ("constant", "TOP" + _JS + r"const NAME~(?::[^=\n]*+)?=(?!~(?:require|await import)\b)"),
@@ -46,6 +49,11 @@ _PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
             r"(?:(?:public|protected|private|static|override|async|get|set) )*+\*?"
             r"(?!(?:if|for|while|switch|catch|with|function|return|await|async)\b)(?P<name>#?WORD)"
             r"(?=~GENERICS\((?:[^()]|\([^()]*+\)){0,500}+\)~(?::[^{};\n]*+)?\{)",
+        ),
+        (
+            "method",
+            r"(?P<member>)(?:(?:public|protected|private|static|override|readonly) )*+(?P<name>#?WORD)"
+            + _JS_IS_FUNCTION,
         ),
     ],
     "go": [
@@ -114,15 +122,18 @@ _HEAD_GOES_ON = re.compile(
 )
 _BEFORE_TYPE_LITERAL = (b": ", b"<", b", ", b"| ", b"& ", b"= ", b"extends ", b"interface", b"]struct ", b"struct")
 _DECORATOR_LINE = re.compile(rb"[ \t]*+(?=(?:@[\w.:]++(?:\((?:[^()\n]|\([^()\n]*+\))*+\))? *+)++\n|#\[.*\] *+\n)")
+_FIRST_MEMBER = re.compile(rb"\{(?:[ \t]*+\n)++(?P<indent>[ \t]*+)")
 _DOCSTRING = re.compile(rb':\s*+(?P<quote>")')
 
 
 def scan_lines(language: Language, source: bytes, masked: bytes) -> Iterator[Definition]:
     blocks = Blocks(masked)
     seen = set()
+    classes = _Classes(masked)
     for kind, pattern in _compiled(language.patterns):
+        is_for_members = "member" in pattern.groupindex
         for found in pattern.finditer(masked):
-            if found.start() not in seen:
+            if found.start() not in seen and (not is_for_members or classes.have_member_at(found)):
                 seen.add(found.start())
                 definition = _definition(language, kind, found, blocks)
                 if kind == "module" and not definition.listed and masked.startswith(b";", definition.body):
@@ -130,7 +141,26 @@ def scan_lines(language: Language, source: bytes, masked: bytes) -> Iterator[Def
                 if not language.syntax.braces and (opening := _DOCSTRING.match(masked, definition.body)):
                     literal = language.syntax.literals.match(source, opening.start("quote"))
                     definition.docstring = literal.span() if literal else None
+                if kind == "class":
+                    classes.add(definition)
                 yield definition
+
+
+class _Classes:
+    """Indentation tells a member from a parameter's default or a statement, even where brackets are left open."""
+
+    def __init__(self, masked: bytes) -> None:
+        self._masked = masked
+        self._bodies_by_indent: dict[int, list[tuple[int, int]]] = {}
+
+    def add(self, definition: Definition) -> None:
+        if first := _FIRST_MEMBER.match(self._masked, definition.body):
+            self._bodies_by_indent.setdefault(len(first["indent"]), []).append((definition.body, definition.end))
+
+    def have_member_at(self, line: re.Match[bytes]) -> bool:
+        bodies = self._bodies_by_indent.get(line.start("head") - line.start(), [])
+        index = bisect_left(bodies, (line.start(),)) - 1
+        return index >= 0 and line.start() < bodies[index][1]
 
 
 @cache

@@ -20,6 +20,11 @@ CASES = {
         "class K {\n  first() {\n    call(1,\n  }\n  after(a: T): void {}\n}\ninterface Last {}\n",
         "K:1 K.first:2 K.after:5 Last:7",
     ),
+    "open_arrow.ts": (
+        "class K {\n  private first = async (e: E) => {\n    call(1,\n  }\n  after: (a: A) => B = a => a\n"
+        "  last(\n    fallback = () => 1,\n  ) {}\n}\n",
+        "K:1 K.first:2 K.after:5 K.last:6",
+    ),
     "open_body.go": (
         "package a\nfunc First() {\n\tif x {\n}\n\nfunc (k *K) After() {}\ntype Last struct{}\n",
         "First:2 K.After:6 Last:7",

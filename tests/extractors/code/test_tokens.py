@@ -15,6 +15,7 @@ def test_tokens_cover_the_whole_definition_but_its_name():
 
 
 SAME = [
+    ("kt", "class K { val a = 1 }", "class K {\n  val a = 1\n}"),
     (
         "py",
         "def f(a, b): return g(a, 'x')",
