@@ -121,10 +121,12 @@ def a_note_from_another_process_is_drawn(scene, window):
 
 def the_view_lists_each_folders_notes(scene, window):
     postil(scene, "note", "add", FUEL, "Never cache it for longer than a day.", "--file", "shipping/carriers.py:4")
-    postil(scene, "note", "add", GAPS, "Void one instead.", "--file", "invoices.py:4", cwd=scene.base / "billing")
     expect(window.rows(FUEL)).to_have_count(1)
-    expect(window.rows(GAPS)).to_have_count(1)
     expect(window.rows(ROUNDING)).to_have_count(2)
+    button = window.rows(FUEL).locator(".codicon-archive").element_handle()
+    postil(scene, "note", "add", GAPS, "Void one instead.", "--file", "invoices.py:4", cwd=scene.base / "billing")
+    expect(window.rows(GAPS)).to_have_count(1)
+    assert button.evaluate("button => button.isConnected"), "A row that had not changed was redrawn."
 
 
 def the_code_action_adds_a_note(scene, window):
@@ -232,6 +234,7 @@ def a_second_folder_is_a_project_of_its_own(scene, window):
         {"invoices.py": BILLING["invoices.py"].replace("next(series)", "max(series) + 1")}, scene.base / "billing"
     )
     expect(window.status).to_have_text("1 note, 1 in doubt")
+    expect(window.rows(GAPS).filter(has_text="code changed")).to_have_count(2)
     window.act_on(GAPS, "Confirm")
     expect(window.status).to_have_text("1 note")
 

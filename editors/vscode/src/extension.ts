@@ -1,4 +1,4 @@
-import { commands, type ExtensionContext, Uri, window, workspace } from 'vscode'
+import { commands, type ExtensionContext, Uri, workspace } from 'vscode'
 import { addNote, addNoteAtCursor } from './adding'
 import { FileNotes } from './fileNotes'
 import { openNote, readNote, serveTexts } from './opening'
@@ -36,7 +36,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     fileNotes,
     statusItem(server, fileNotes),
     serveTexts(server),
-    window.createTreeView('postil.notes', { treeDataProvider: new NotesView(server, fileNotes) }),
+    new NotesView(server, fileNotes),
     workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('postil') && server.restart()),
     ...Object.entries(handlers).map(([name, handler]) =>
       commands.registerCommand(`postil.ui.${name}`, (row) => reporting(() => handler(row))),

@@ -2,13 +2,16 @@
 
 import { basename } from 'node:path'
 import {
-  type Event,
+  Disposable,
+  EventEmitter,
   ThemeColor,
   ThemeIcon,
   type TreeDataProvider,
   TreeItem,
   TreeItemCollapsibleState,
+  type TreeView,
   type Uri,
+  window,
   workspace,
 } from 'vscode'
 import type { FileNotes } from './fileNotes'
@@ -45,46 +48,88 @@ export class NoteRow extends TreeItem {
 
 class Group extends TreeItem {
   constructor(
-    id: string,
+    override readonly id: string,
     label: string,
     description: string,
-    readonly rows: () => TreeItem[] | Promise<TreeItem[]>,
+    public rows: TreeItem[],
   ) {
     super(label, TreeItemCollapsibleState.Expanded)
-    this.id = id
     this.description = description
+    if (rows.length === 0) this.rows = [remark('No notes yet')]
+  }
+
+  /** All that is drawn, and where a click leads. */
+  get content(): string {
+    const drawn = ({ id, label, description, tooltip }: TreeItem) => [id, label, description, tooltip]
+    const target = (row: TreeItem) => row instanceof NoteRow && [`${row.place}`, row.anchor]
+    return JSON.stringify([drawn(this), this.rows.map(drawn), this.rows.map(target)])
   }
 }
 
-export class NotesView implements TreeDataProvider<TreeItem> {
-  readonly onDidChangeTreeData: Event<void>
+/** VS Code loses a click on a row that it is redrawing, so rows are fetched first and redrawn only if they differ. */
+export class NotesView implements TreeDataProvider<TreeItem>, Disposable {
+  private readonly changed = new EventEmitter<TreeItem[] | undefined>()
+  readonly onDidChangeTreeData = this.changed.event
+  private readonly tree: TreeView<TreeItem> = window.createTreeView('postil.notes', { treeDataProvider: this })
+  private readonly listeners: Disposable
+  private groups: Group[] = []
+  private refreshes = 0
 
   constructor(
     private readonly server: Server,
     private readonly fileNotes: FileNotes,
   ) {
-    this.onDidChangeTreeData = fileNotes.onDidChange
+    this.listeners = Disposable.from(
+      this.changed,
+      this.tree,
+      this.tree.onDidChangeVisibility(() => this.refresh()),
+      fileNotes.onDidChange(() => this.refresh()),
+    )
   }
 
   getTreeItem(item: TreeItem): TreeItem {
     return item
   }
 
-  async getChildren(parent?: TreeItem): Promise<TreeItem[]> {
-    if (!(parent instanceof Group)) return parent || this.server.state !== 'running' ? [] : this.groups()
-    const rows = await parent.rows()
-    return rows.length > 0 ? rows : [remark('No notes yet')]
+  getChildren(parent?: TreeItem): TreeItem[] {
+    if (!parent) return this.groups
+    return parent instanceof Group ? parent.rows : []
   }
 
-  private groups(): Group[] {
-    const projects = (workspace.workspaceFolders ?? []).map(
-      ({ uri, name }) => new Group(`${uri}`, 'Project', name, () => this.projectRows(uri)),
+  dispose(): void {
+    this.listeners.dispose()
+  }
+
+  private async refresh(): Promise<void> {
+    if (!this.tree.visible) return
+    const turn = ++this.refreshes
+    const groups = this.server.state === 'running' ? await this.fetchGroups() : []
+    if (turn === this.refreshes) this.draw(groups)
+  }
+
+  private draw(groups: Group[]): void {
+    if (groups.length !== this.groups.length || groups.some(({ id }, at) => id !== this.groups[at]?.id)) {
+      this.groups = groups
+      this.changed.fire(undefined)
+      return
+    }
+    const outdated = this.groups.filter(({ content }, at) => content !== groups[at]?.content)
+    // VS Code knows a group by its object.
+    for (const group of outdated) Object.assign(group, groups[this.groups.indexOf(group)])
+    if (outdated.length > 0) this.changed.fire(outdated)
+  }
+
+  private async fetchGroups(): Promise<Group[]> {
+    const projects = await Promise.all(
+      (workspace.workspaceFolders ?? []).map(
+        async ({ uri, name }) => new Group(`${uri}`, 'Project', name, await this.projectRows(uri)),
+      ),
     )
     const { file, notes } = this.fileNotes
     if (!file) return projects
     const rows = notes.map((note) => new NoteRow('file', file, note))
     rows.sort((a, b) => (a.anchor?.line ?? 0) - (b.anchor?.line ?? 0))
-    return [new Group('file', 'This file', basename(file.fsPath), () => rows), ...projects]
+    return [new Group('file', 'This file', basename(file.fsPath), rows), ...projects]
   }
 
   private async projectRows(folder: Uri): Promise<TreeItem[]> {
