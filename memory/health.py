@@ -113,7 +113,7 @@ def _triggers(call: Call) -> tuple[State, str]:
 
 def _shared(call: Call) -> tuple[State, str]:
     notebook = call.project.notebook
-    if problems := notebook.shared.found().problems:
+    if problems := notebook.files_left_out():
         return "error", "\n  ".join(
             ["These are left out:", *(one_line(f"{path}: {why}") for path, why in problems.items())]
         )

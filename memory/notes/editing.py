@@ -1,14 +1,13 @@
 """The one way that notes change: under the write lock, with leave to, and with the earlier text kept."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
 from postil.memory.call import Call
-from postil.memory.notes.shared import terms_of
+from postil.memory.notes.shared import FileChange, is_copy, terms_of
 from postil.protocol.errors import Conflict, Forbidden
 from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.store.notes.shelf import Shelf, Writer
@@ -19,11 +18,11 @@ _SAYS = ("title", "body", "kind", "rule", "steps", "evidence", "trigger", "tags"
 @contextmanager
 def editing(call: Call) -> Iterator["Editor"]:
     """Locks are taken in one order, the project's and then the global one, so two editors never deadlock."""
-    with ExitStack() as locks:
+    with ExitStack() as files, ExitStack() as locks:
         editor = Editor(call, locks)
         yield editor
         for change in editor.file_changes:  # Last, so that a refusal leaves the files alone.
-            change()
+            files.enter_context(call.project.notebook.shared.applied(change))
     # A move commits at its destination first. A crash here leaves a copy behind, and loses nothing.
     for shelf, note in editor.moved_from:
         with shelf.writing() as writer:
@@ -42,7 +41,7 @@ class Editor:
         self._locks = locks
         self._writers: dict[Shelf, Writer] = {}
         self.moved_from: list[tuple[Shelf, Note]] = []
-        self.file_changes: list[Callable[[], None]] = []
+        self.file_changes: list[FileChange] = []
         self.erased_from: set[Shelf] = set()
         self._own, self._activity = notebook.made()
         self._writer(self._own)
@@ -63,10 +62,13 @@ class Editor:
         if is_rewritten and action != "undo" and author not in (after.author, *after.editors):
             after = replace(after, editors=[*after.editors, author])
         after = replace(after, revision=before.revision + 1, updated_at=self._call.now)
-        events = [self._call.event(action, before.id, reason, before, **detail)]
-        if before.sharing or action == "share":
-            return self._store_shared(before, after, action, events)
-        after = replace(after, sharing=None)
+        event = self._call.event(action, before.id, reason, before, **detail)
+        if after.sharing or action == "share":
+            return self._store_shared(before, after, event)
+        if before.sharing:
+            self.file_changes.append(self._notebook.shared.removal(before))
+            after = replace(after, revision=self._next_private_revision(before.id))
+        events = [event]
         if (source := self._shelf(before)) is not self._shelf(after):
             events = [*self._notebook.history(before), *events]
             self._writer(self._shelf(after)).erase(after.id)
@@ -77,7 +79,7 @@ class Editor:
     def delete(self, note: Note) -> None:
         self.check(note)
         if note.sharing:
-            self.file_changes.append(partial(self._notebook.shared.remove, note))
+            self.file_changes.append(self._notebook.shared.removal(note))
         for shelf, writer in self._writers.items():
             if note.id in shelf.notes() or note.sharing:
                 writer.erase(note.id)
@@ -104,26 +106,32 @@ class Editor:
             return f"Note {note.id} is global, and only the user can change it. Tell them, or save a project note."
         return None
 
-    def _store_shared(self, before: Note, after: Note, action: str, events: list[Event]) -> Note:
-        """The file is rewritten. A private copy follows it, but never takes text that the user has not accepted."""
+    def _store_shared(self, before: Note, after: Note, event: Event) -> Note:
+        """The file is rewritten. A private copy follows it, but never takes text that the user has not accepted.
+
+        Each event names the revision that it left the file at, so that `undo` can tell whether it is still the last.
+        """
         if after.scope != "project":
             raise Conflict(f"A shared note belongs to its project, and {before.id} would be of {after.scope} scope.")
         writer, private = self._writer(self._own), self._own.notes().get(before.id)
         arms_their_text = before.author == "teammate" and after.trigger and not before.trigger
         is_pending = before.sharing == "pending" or (arms_their_text and self._call.author != "user")
-        is_accepted = action == "accept" or not is_pending
+        is_accepted = event.action == "accept" or not is_pending
         if is_accepted:
             writer.put("accepted", Acceptance(terms_of(after), after.id, self.now))
         if private and is_accepted:
-            if terms_of(private) != terms_of(before):
-                writer.record([replace(self._call.event("pull", before.id, before=private), author="teammate")])
-            writer.put("notes", replace(after, sharing=None, author="user" if after.rule else before.author))
-        else:  # Only a private copy counts revisions.
-            after = replace(after, revision=before.revision)
-        writer.record(events)
-        self.file_changes.append(partial(self._notebook.shared.write, after))
-        after = replace(after, sharing="accepted" if is_accepted else "pending")
+            if not is_copy(private, before):
+                pull = self._call.event("pull", before.id, before=private, revision=before.revision)
+                writer.record([replace(pull, author="teammate")])
+            author, revision = "user" if after.rule else before.author, self._next_private_revision(before.id)
+            writer.put("notes", replace(after, sharing=None, author=author, revision=revision))
+        self.file_changes.append(change := self._notebook.shared.rewriting(after))
+        writer.record([replace(event, detail={**event.detail, "revision": change.revision})])
+        after = replace(after, sharing="accepted" if is_accepted else "pending", revision=change.revision)
         return replace(after, author="user") if after.rule and is_accepted else after
+
+    def _next_private_revision(self, id: str) -> int:
+        return private.revision + 1 if (private := self._own.notes().get(id)) else 1
 
     def _store(self, note: Note, events: list[Event]) -> None:
         writer = self._writer(self._shelf(note))

@@ -2,18 +2,18 @@
 
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from postil.memory.notes.shared import SharedNotes, laid_over, terms_of
-from postil.protocol.errors import NotFound
+from postil.protocol.errors import NotFound, Refusal
 from postil.protocol.stored.notes import Event, Note
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line
 from postil.ranking.notes.signals import note_weights
 from postil.ranking.texts import TextIndex
 from postil.store.home import Home
-from postil.store.notes import identity
+from postil.store.notes import identity, shared_folder
 from postil.store.notes.activity import Activity
 from postil.store.notes.shelf import Shelf
 
@@ -64,6 +64,15 @@ class Notebook:
                 }
                 self._sources, self._merged = sources, {**own, **newer, **laid} if newer or laid else own
             return self._merged
+
+    def files_left_out(self) -> dict[str, str]:
+        """Why each shared file that gives no note does not, by its path."""
+        found, notes = self.shared.found(), _NOTHING
+        with suppress(Refusal):  # Code search asks too, and goes on while the notes cannot be read.
+            notes = self.notes() if found.notes else _NOTHING
+        clash = "its `id` is that of a global note, or of one of yours that was never shared"
+        clashing = (name for id, name in found.files.items() if id in notes and not notes[id].sharing)
+        return {**found.problems, **{f"{shared_folder.FOLDER}/{name}": clash for name in clashing}}
 
     def note(self, id: str) -> Note:
         if note := self.notes().get(id):

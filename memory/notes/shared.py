@@ -4,19 +4,25 @@ Where its file is present, the file is the truth. Where it is not, a private cop
 """
 
 import threading
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
+from xxhash import xxh32_intdigest
 
 from postil.extractors.decoding import decode
-from postil.protocol.errors import Conflict, Unreadable
+from postil.protocol.errors import Conflict, Refusal, Unreadable
 from postil.protocol.secrets import redact, secret_kind
 from postil.protocol.stored.notes import Note
 from postil.store.notes import shared_folder
 
-_PRIVATE = ("tasks", "reinforced", "session", "created_at", "updated_at", "revision")
+_PRIVATE = ("tasks", "reinforced", "session", "created_at", "updated_at", "metadata")
+_BESIDE_TERMS = (
+    "kind", "status", "basis", "priority", "confidence", "tags", "expires_at", "anchors", "related", "supersedes",
+    "superseded_by",
+)  # fmt: skip
 
 
 class _Loaded(NamedTuple):
@@ -32,6 +38,15 @@ class Found(NamedTuple):
     """Each note's file name."""
     problems: Mapping[str, str]
     """Why a file is left out, by its path."""
+
+
+class FileChange(NamedTuple):
+    """None stands for no file."""
+
+    name: str
+    old: bytes | None
+    new: bytes | None
+    revision: int = 0
 
 
 class SharedNotes:
@@ -54,23 +69,39 @@ class SharedNotes:
                 self._loaded = loaded
             return self._found
 
-    def write(self, note: Note) -> None:
+    def rewriting(self, note: Note) -> FileChange:
         """A file that already says this is left as its author laid it out, and any other keeps its line ends."""
         from postil.store.notes.shared_format import render
 
-        found, text = self.found(), render(note)
-        if note.id in found.notes and render(found.notes[note.id]) == text:
-            return
-        name = found.files.get(note.id, f"{note.id}.md")
+        name = self.found().files.get(note.id, f"{note.id}.md")
         old = self._loaded.get(name)
+        if old and old.note and render(old.note) == render(note):
+            return FileChange(name, old.data, old.data, old.note.revision)
+        text = render(note, decode(old.data) if old and old.note else "")
         data = (text.replace("\n", "\r\n") if old and b"\r\n" in old.data else text).encode()
         try:
             shared_folder.check_size(len(data))
-            _parsed(name, data)
+            return FileChange(name, old.data if old else None, data, _parsed(name, data).revision)
         except Unreadable as error:
             raise Conflict(f"Note {note.id} would be left out as a shared file, since {error}. Edit it.") from None
-        shared_folder.write(self._root, name, data)
-        self.is_stale = True
+
+    def removal(self, note: Note) -> FileChange:
+        name = self.found().files[note.id]
+        return FileChange(name, self._loaded[name].data, None)
+
+    @contextmanager
+    def applied(self, change: FileChange) -> Iterator[None]:
+        """It is taken back if what follows fails, as saving its history does on a full disk."""
+        if change.new == change.old:
+            yield
+            return
+        self._put(change.name, change.new)
+        try:
+            yield
+        except BaseException:
+            with suppress(Refusal):
+                self._put(change.name, change.old)
+            raise
 
     def check_vacant(self, id: str) -> None:
         """Sharing a note must not write over a file that is not that note's."""
@@ -80,8 +111,11 @@ class SharedNotes:
             problem = found.problems.get(path, "it holds another note")
             raise Conflict(f"{path} is in the way: {problem}. Mend or remove it; it has been left as it is.")
 
-    def remove(self, note: Note) -> None:
-        shared_folder.remove(self._root, self.found().files[note.id])
+    def _put(self, name: str, data: bytes | None) -> None:
+        if data is None:
+            shared_folder.remove(self._root, name)
+        else:
+            shared_folder.write(self._root, name, data)
         self.is_stale = True
 
     def _load(self, file: shared_folder.SharedFile) -> _Loaded:
@@ -108,6 +142,12 @@ def laid_over(shared: Note, private: Note | None, accepted: Collection[str]) -> 
     return replace(note, author="teammate" if is_pending else "user") if note.rule else note
 
 
+def is_copy(private: Note, shared: Note) -> bool:
+    """Whether they agree on all that a file holds."""
+    same_fields = all(getattr(private, name) == getattr(shared, name) for name in _BESIDE_TERMS)
+    return same_fields and terms_of(private) == terms_of(shared)
+
+
 def terms_of(note: Note) -> str:
     """A digest of all that a user accepts: whatever the model would be told, and when."""
     title = "" if note.rule else " ".join(note.title.split())
@@ -130,7 +170,8 @@ def _parsed(name: str, data: bytes) -> Note:
     texts = msgspec.to_builtins(replace(note, anchors=[]))
     if kind := secret_kind("\n".join([note.title, note.body, *note.steps, *map(str, texts.values())])):
         raise Unreadable(f"it holds what looks like {kind}")
-    return note
+    # Nobody counts what git and hands do to a file, so its revision is a digest.
+    return replace(note, revision=xxh32_intdigest(msgspec.json.encode(note)) >> 1)
 
 
 def _contents(loaded: Mapping[str, _Loaded]) -> dict[str, object]:

@@ -36,7 +36,7 @@ def overview(call: Call, _: Nothing) -> Overview:
         undecided=_queue([n for n in in_use if n.status == "draft" or n.proposed_global or n.sharing == "pending"]),
         rules_text=rules_block(call),
         tasks={task.id: task.title for task in notebook.tasks().values()},
-        problems=dict(notebook.shared.found().problems),
+        problems=notebook.files_left_out(),
         stamp=str(hash((len(in_use), frozenset(versions), frozenset(places.values()), frozenset(contents)))),
     )
 

@@ -28,7 +28,7 @@ def query_memory(call: Call, params: QueryMemory) -> Answer:
     is_partial = bool(search.remarks)
     if search.total is not None and search.total > search.count:
         search.remarks.append(f"{search.total} in all; ask with offset={search.count} for more.")
-    if search.type in ("all", "note", "rule") and (problems := call.project.notebook.shared.found().problems):
+    if search.type in ("all", "note", "rule") and (problems := call.project.notebook.files_left_out()):
         path, problem = next(iter(problems.items()))
         more = f" `postil doctor` names {len(problems) - 1} more." * (len(problems) > 1)
         search.remarks.append(one_line(f"The shared note {path} is left out: {problem}.{more}", 300))

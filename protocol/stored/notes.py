@@ -109,6 +109,7 @@ class Content(Struct, kw_only=True):
     updated_at: datetime
     expires_at: datetime | None = None
     revision: int = 1
+    """It counts the changes. While the note is shared it is a digest of the file instead."""
     metadata: dict[str, Any] = {}
 
 

@@ -23,9 +23,7 @@ class SharedFile(NamedTuple):
 def listing(root: str) -> list[SharedFile]:
     try:
         with os.scandir(f"{root}/{FOLDER}") as scan:
-            found = [
-                (entry.name, entry.stat(follow_symlinks=False)) for entry in scan if entry.name.lower().endswith(".md")
-            ]
+            found = [(entry.name, entry.stat(follow_symlinks=False)) for entry in scan if _is_meant_as_notes(entry)]
     except OSError:
         return []
     if _is_linked(root):
@@ -36,7 +34,6 @@ def listing(root: str) -> list[SharedFile]:
             name, (s.st_mtime_ns, s.st_ctime_ns, s.st_size) if max(s.st_mtime_ns, s.st_ctime_ns) < settled else None
         )
         for name, s in sorted(found)
-        if name.lower() != "readme.md"
     ]
 
 
@@ -44,6 +41,8 @@ def read(root: str, name: str) -> bytes:
     path = Path(root, FOLDER, name)
     try:
         status = path.lstat()
+        if stat.S_ISDIR(status.st_mode):
+            raise Unreadable(f"it is a folder, and only the notes directly in {FOLDER} are read")
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("it is not a plain file")
         check_size(status.st_size)
@@ -71,6 +70,15 @@ def write(root: str, name: str, data: bytes) -> None:
 def remove(root: str, name: str) -> None:
     with writing(path := Path(root, FOLDER, name)):
         path.unlink(missing_ok=True)
+
+
+def _is_meant_as_notes(entry: os.DirEntry[str]) -> bool:
+    """A folder of notes is listed so that it is reported. Editors keep their locks in hidden files."""
+    if entry.name.startswith("."):
+        return False
+    if entry.is_dir(follow_symlinks=False):
+        return any(Path(entry).glob("*.md"))
+    return entry.name.lower().endswith(".md") and entry.name.lower() != "readme.md"
 
 
 def _is_linked(root: str) -> bool:

@@ -4,6 +4,7 @@ import base64
 import posixpath
 import re
 from datetime import UTC, datetime
+from io import StringIO
 from typing import Annotated, Any
 
 import msgspec
@@ -17,8 +18,6 @@ from postil.protocol.stored.notes import Basis, Evidence, Kind, Names, Note, Rul
 from postil.protocol.text import one_line
 
 FORMAT = 1
-OTHER_KEYS = "front_matter"
-"""In a note's metadata: the keys that people added and we do not know, to be written back."""
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
@@ -47,7 +46,7 @@ _MAX_LINE = 1 << 30
 _UNDATED = datetime.fromtimestamp(0, UTC)
 
 
-class _Place(Struct, omit_defaults=True):
+class _Place(Struct, omit_defaults=True, forbid_unknown_fields=True):
     path: str | None = None
     symbol: str | None = None
 
@@ -86,8 +85,11 @@ class _Dumper(yaml.SafeDumper):
 _SHARED_FIELDS = [name for name in _Front.__struct_fields__ if name in Note.__struct_fields__ and name != "anchors"]
 
 
-def render(note: Note) -> str:
-    """It holds nothing that changes by itself, such as a count, so branches seldom touch the same line."""
+def render(note: Note, earlier: str = "") -> str:
+    """It holds nothing that changes by itself, such as a count, so branches seldom touch the same line.
+
+    `earlier` is the readable file that it replaces. The keys that people added there are carried over.
+    """
     front = _Front(
         postil=FORMAT,
         created="" if note.created_at == _UNDATED else note.created_at.date().isoformat(),
@@ -95,10 +97,12 @@ def render(note: Note) -> str:
         anchors=[_Place(anchor.path, anchor.symbol) for anchor in note.anchors],
         **{name: getattr(note, name) for name in _SHARED_FIELDS},
     )
-    keys = _without_empties(msgspec.to_builtins(front)) | note.metadata.get(OTHER_KEYS, {})
+    keys = _Dumper(StringIO(), sort_keys=False).represent_data(_without_empties(msgspec.to_builtins(front)))
+    if theirs := earlier and _composed(_split_front_matter(earlier)[0]):
+        keys.value += [(key, value) for key, value in theirs.value if key.value.lower() not in _Front.__struct_fields__]
     body = re.sub(r"\r\n?", "\n", note.body.strip() if note.rule else note.body).strip("\n")
     body = re.sub(f"(?m)^{_MISTAKABLE}", r"\\", body)
-    parts = ["---\n" + yaml.dump(keys, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1 << 30) + "---"]
+    parts = ["---\n" + yaml.serialize(keys, Dumper=_Dumper, allow_unicode=True, width=_MAX_LINE) + "---"]
     parts += [body] if note.rule else [f"# {one_line(note.title)}", body]
     if placed := [anchor for anchor in note.anchors if anchor.baseline]:
         parts.append(f"<!-- postil-baselines: {base64.b64encode(msgspec.msgpack.encode(placed)).decode()} -->")
@@ -109,9 +113,8 @@ def parse(text: str, fallback_id: str) -> Note:
     """Raises `Unreadable`, with what a person should mend."""
     if _CONFLICT.search(text):
         raise Unreadable("it has conflict markers")
-    if not (found := _FRONT_MATTER.match(text)):
-        raise Unreadable("it does not start with front matter between two `---` lines")
-    keys = _load(_OTHER_BULLET.sub(r"\1- ", found[1]))
+    source, rest = _split_front_matter(text)
+    keys = _as_text(node) if (node := _composed(source)) else {}
     try:
         front = msgspec.convert(_tidied(keys), _Front, strict=False)
         created = _time(front.created) or _UNDATED
@@ -124,9 +127,8 @@ def parse(text: str, fallback_id: str) -> Note:
         raise Unreadable("its `id` is not `n-` and then letters or digits")
     if (front.kind == "rule") != bool(front.rule) and front.kind:
         raise Unreadable("a rule needs `rule: must` or `rule: never`, and no other kind has that key")
-    prose, baselines = _split_baselines(text[found.end() :])
+    prose, baselines = _split_baselines(rest)
     title, body = _title_and_body(re.sub(rf"(?m)^\\{_MISTAKABLE}", "", prose), is_rule=bool(front.rule))
-    others = {key: value for key, value in keys.items() if key.lower() not in _Front.__struct_fields__}
     note = Note(id=id, title=title, body=body, author="teammate", created_at=created, updated_at=created)
     return replace(
         note,
@@ -135,33 +137,53 @@ def parse(text: str, fallback_id: str) -> Note:
         priority=min(max(front.priority, 0), 3),
         expires_at=None if front.rule else expires,
         anchors=_anchors(front.anchors, baselines),
-        metadata={OTHER_KEYS: others} if others else {},
     )
 
 
-def _load(source: str) -> dict[str, Any]:
-    """Every scalar stays text, so that `no` and `1.10` mean what they say."""
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+def _split_front_matter(text: str) -> tuple[str, str]:
+    if not (found := _FRONT_MATTER.match(text)):
+        raise Unreadable("it does not start with front matter between two `---` lines")
+    return _OTHER_BULLET.sub(r"\1- ", found[1]), text[found.end() :]
+
+
+def _composed(source: str) -> yaml.MappingNode | None:
+    """Nodes know how each value was quoted, so that another tool's `true` is not written back as text."""
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         depth = 0
         for event in yaml.parse(source, loader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if isinstance(event, yaml.AliasEvent) or depth > 10:
                 raise Unreadable("its front matter uses YAML aliases or deep nesting")
-        keys = yaml.load(source, loader) or {}
+        keys = yaml.compose(source, loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise Unreadable("its front matter is not YAML" + (f" (line {mark.line + 2})" if mark else "")) from None
-    if not isinstance(keys, dict):
-        raise Unreadable("its front matter is not a list of `key: value` lines")
+    if keys is None or isinstance(keys, yaml.MappingNode):
+        return keys
+    raise Unreadable("its front matter is not a list of `key: value` lines")
+
+
+def _as_text(node: yaml.Node) -> Any:
+    """Every scalar stays text, so that `no` and `1.10` mean what they say. Keys may have capitals."""
+    if isinstance(node, yaml.ScalarNode):
+        return node.value
+    if isinstance(node, yaml.SequenceNode):
+        return [_as_text(item) for item in node.value]
+    keys = {}
+    for key, value in node.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise Unreadable("its front matter has a key that is not plain text")
+        if key.value.lower() in keys:  # A merge can leave this, and one of the two would be lost.
+            raise Unreadable(f"its front matter has the key `{one_line(key.value, 40)}` twice")
+        keys[key.value.lower()] = _as_text(value)
     return keys
 
 
 def _tidied(value: Any, key: str = "") -> Any:
     """Forgive what people type: capitals, an empty value, and one item where a list is meant."""
     if isinstance(value, dict):
-        items = ((name.lower(), item) for name, item in value.items())
-        return {name: _tidied(item, name) for name, item in items if item != "" or name in _REQUIRED}
+        return {name: _tidied(item, name) for name, item in value.items() if item != "" or name in _REQUIRED}
     if isinstance(value, list):
         return [_tidied(item) for item in value]
     if key in _LISTS:

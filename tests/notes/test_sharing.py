@@ -1,10 +1,13 @@
 import base64
 import re
+from contextlib import contextmanager
 
 import msgspec
 import pytest
+import yaml
 
-from postil.protocol.errors import Conflict, Forbidden, OutsideProject
+from postil.protocol.errors import Conflict, Forbidden, OutsideProject, StorageFailed
+from postil.store.database import Database
 from support.scene import TARIFF
 
 AGENT = {"session": "a"}
@@ -131,6 +134,8 @@ def test_a_trigger_holds_no_call_until_it_is_accepted(team):
         (lambda text: text.replace("kind: lesson", "kind: poem"), "`kind`"),
         (lambda text: text.replace("kind: lesson", "tags: &a [x]\nrelated: *a"), "aliases"),
         (lambda text: text.replace("postil: 1", "postil: 2"), "upgrade"),
+        (lambda text: text.replace("kind: lesson", "tags: [a]\nTags: [b]"), "`Tags` twice"),
+        (lambda text: text.replace("kind: lesson", "anchors:\n- {path: a.py, why: cents}"), "`why`"),
         (lambda text: text[4:], "front matter"),
         (lambda text: text + "postgres://app:" + "x7Rq2LmV9t" + "@db/app", "looks like"),
     ],
@@ -290,3 +295,97 @@ def test_an_unsound_baseline_leaves_the_anchor_to_be_found_by_name(scene, team, 
     for line in (1, 2):
         assert read(team.ours, id)["anchors"][0]["line"] == line
         scene.put({"a.py": "\n" + TARIFF})
+
+
+def revise(client, id, action, **fields):
+    return client.request("revise_memory", id=id, action=action, **fields)["note"]
+
+
+def retype(file, old, new):
+    file.write_text(file.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize("who", ["ours", "theirs"])
+def test_any_change_to_the_file_is_another_revision(team, who):
+    id, _ = team.share(title="Ports", body="One.")
+    team.pull()
+    client = getattr(team, who)
+    first = read(client, id)["revision"]
+    second = revise(client, id, "edit", body="Two.", revision=first)["revision"]
+    assert read(client, id)["revision"] == second != first
+    retype(client.root / f".postil/notes/{id}.md", "Two.", "Three.")
+    for stale in (first, second):
+        with pytest.raises(Conflict, match="has changed"):
+            revise(client, id, "edit", body="Stale.", revision=stale)
+    assert read(client, id)["body"] == "Three."
+
+
+@pytest.mark.parametrize("who", ["ours", "theirs"])
+def test_undo_never_skips_a_change_that_was_made_in_the_file(team, who):
+    id, _ = team.share(title="Ports", body="One.")
+    team.pull()
+    client = getattr(team, who)
+    revise(client, id, "edit", body="Two.")
+    retype(client.root / f".postil/notes/{id}.md", "Two.", "Three.")
+    with pytest.raises(Conflict, match="by hand or by git"):
+        revise(client, id, "undo")
+    revise(client, id, "edit", body="Four.")
+    assert revise(client, id, "undo")["body"] == "Three."
+    if who == "ours":  # The private copy knows what the file said in between.
+        assert [revise(client, id, "undo")["body"] for _ in range(2)] == ["Two.", "One."]
+    else:
+        with pytest.raises(Conflict, match="by hand or by git"):
+            revise(client, id, "undo")
+
+
+def test_undoing_a_share_removes_the_file_and_keeps_the_note(team):
+    id, file = team.share(title="Ports", body="One.", files=["a.py:1"])
+    revise(team.ours, id, "share")
+    assert (revise(team.ours, id, "undo")["sharing"], file.exists()) == ("accepted", True)
+    note = revise(team.ours, id, "undo")
+    assert (note["sharing"], note["status"], note["revision"], file.exists()) == (None, "active", 5, False)
+    assert read(team.ours, id) == note | {"reads": 1}
+
+
+def test_tags_set_while_the_file_was_away_stay_in_the_history(team):
+    id, file = team.share(title="Ports", body="One.")
+    text = file.read_text()
+    file.unlink()
+    revise(team.ours, id, "edit", tags=["mine"])
+    file.write_text(text)
+    revise(team.ours, id, "confirm")
+    assert [revise(team.ours, id, "undo")["tags"] for _ in range(2)] == [[], ["mine"]]
+
+
+def test_other_tools_keys_keep_their_types(team):
+    id, file = team.share(title="Ports", body="One.")
+    theirs = "Draft: true\nweight: 3\nsince: 2024-05-01\nzip: '01'\nowner:\nseen: {by: [a, 2]}\nwhy: |\n  a\n  b\n"
+    retype(file, "kind:", theirs + "kind:")
+    revise(team.ours, id, "edit", body="Two.")
+    assert yaml.safe_load(file.read_text().split("---")[1]).items() >= yaml.safe_load(theirs).items()
+
+
+@pytest.mark.parametrize("params", [{"action": "edit", "body": "Two."}, {"action": "undo"}])
+def test_the_file_stays_as_it_was_if_the_history_cannot_be_saved(team, monkeypatch, params):
+    id, file = team.share(title="Ports", body="One.")
+    text, writing = file.read_text(), Database.writing
+
+    @contextmanager
+    def failing_to_commit(database):
+        with writing(database) as connection:
+            yield connection
+            raise StorageFailed("The disk is full.")
+
+    with monkeypatch.context() as patch, pytest.raises(StorageFailed):
+        patch.setattr(Database, "writing", failing_to_commit)
+        team.ours.request("revise_memory", id=id, **params)
+    assert (file.read_text(), read(team.ours, id)["body"]) == (text, "One.")
+
+
+def test_no_file_that_was_meant_as_a_note_is_passed_over_in_silence(scene, team):
+    id = team.ours.request("remember", title="Ports", body="One.")["id"]
+    files = {"taken.md": f"---\nid: {id}\n---\n# Theirs\n", "billing/a.md": BY_HAND, "images/a.png": "", ".#a.md": ""}
+    scene.put(files, scene.root / ".postil/notes")
+    problems = team.ours.request("panel/overview")["problems"]
+    assert sorted(problems) == [".postil/notes/billing", ".postil/notes/taken.md"]
+    assert "never shared" in scene.run("doctor").stdout

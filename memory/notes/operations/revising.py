@@ -147,13 +147,16 @@ def _undo(revision: _Revision) -> Note:
             standing.append(event)
         elif standing:
             standing.pop()
+    if note.sharing and not (standing and standing[-1].detail.get("revision") == note.revision):
+        raise Conflict(f"The last change to {note.id} was made in its file, by hand or by git. Take it back there.")
     if not standing:
         raise Conflict(f"Every change to {note.id} has been undone. Restore it to have it back.")
-    before = standing[-1].before
-    earlier = replace(note, status="archived") if before is None else msgspec.convert(before, Note)
+    last = standing[-1]
+    earlier = replace(note, status="archived") if last.before is None else msgspec.convert(last.before, Note)
     if earlier.sharing == "pending" and note.sharing != "pending":
         raise Conflict(f"Before that, {note.id} awaited acceptance, and undoing would let it bind. Edit or archive it.")
-    return earlier
+    was_first_shared = last.action == "share" and not earlier.sharing
+    return replace(earlier, sharing=None if was_first_shared else note.sharing)
 
 
 def _share(revision: _Revision) -> Note:
