@@ -7,11 +7,8 @@ order, and each difference that is let through is named here. A stemmer would co
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
 
-from postil.ranking.words import CJK
+from postil.ranking.notes.pieces import Piece, split
 
 
 def says_the_same(first: str, second: str) -> bool:
@@ -38,22 +35,6 @@ def says_the_same(first: str, second: str) -> bool:
         at[side] += 1
 
 
-@dataclass(slots=True)
-class _Piece:
-    text: str
-    kind: Literal["word", "character", "literal", "break", "end"]
-    is_name: bool = False
-    """It is spelt the way it is for a machine's sake, so it matches only itself."""
-    is_spare: bool = False
-    """The other text may lack it."""
-    forms: frozenset[str] = frozenset()
-    """What else a word may be read as."""
-
-    @property
-    def strength(self) -> int:
-        return 0 if self.kind != "break" else 1 if self.text in ",:、" else 2
-
-
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
@@ -69,8 +50,6 @@ _AFTER_TELLING_ARTICLE = _words("few little number lot couple most least second 
 _BEFORE_LABEL = _words("plan option type class grade group case step phase team mode column variable drive from to")
 _BEFORE_GERUND = _words("before after when while by without avoid")
 _AGREEMENT = {"are": "is", "have": "has", "does": "do", "were": "was", "goes": "go"}
-_CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not", "it's": "it is"}
-_CONTRACTED_ENDINGS = {"n't": "not", "'re": "are", "'ll": "will", "'ve": "have"}
 # These look inflected, but mean something else than their stem.
 _OWN_WORDS = _words(
     """news means goods windows rails requests pandas https its his hers ours yours theirs lens canvas alias bias basis
@@ -114,35 +93,22 @@ _ORDERS = (
     (re.compile("(?<=[前后时])要(?=先)"), ""),
 )
 
-_PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("“”‘’\u3000\xa0", "\"\"''  ")
-_FENCE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
-_LAYOUT = re.compile(r"(?m)[:{(\[\\][ \t]*$|[=;{}]|\w\(|^[ \t]*+(?:[\w-]+:|[-*+] |\d+\. )|^\t")
-_PIECE = re.compile(
-    rf"""`(?P<code>[^`\n]+)`
-    |(?P<quoted>"[^"\n]*"|「[^「」\n]*」|(?<![A-Za-z0-9])'[^'\n]*'(?![A-Za-z0-9]))
-    |(?P<character>[{CJK}])
-    |(?P<mark>[。、()])
-    |(?P<chunk>[^\s`"。、(){CJK}]+|\S)""",
-    re.VERBOSE,
-)
-_WORD = re.compile(r"[^\W\d_]+(?:'[A-Za-z]+)?")
-_QUANTITY = re.compile(r"(\d+(?:\.\d+)?)([kKMGT]i?[bB]|ms|s|min|h|px|%)")
-_END = _Piece("", "end")
+_END = Piece("", "end")
 
 
-def _match(left: _Piece, right: _Piece) -> bool:
+def _match(left: Piece, right: Piece) -> bool:
     if left.kind == right.kind == "break":
         # A list's commas are not a label's colon.
         return left.is_spare or right.is_spare or (left.text == ":") == (right.text == ":")
     return left.text == right.text or not left.forms.isdisjoint(right.forms)
 
 
-def _pieces(text: str) -> list[_Piece]:
-    pieces: list[_Piece] = []
+def _pieces(text: str) -> list[Piece]:
+    pieces: list[Piece] = []
     plain = textwrap.dedent(unicodedata.normalize("NFC", text).replace("\r\n", "\n")).strip()
     for wording, usual in _ORDERS:
         plain = wording.sub(usual, plain)
-    for piece in _split(plain):
+    for piece in split(plain):
         follows_break = not pieces or pieces[-1].kind == "break" or pieces[-1].text == "?"
         if piece.kind != "break" or not follows_break:
             pieces.append(piece)
@@ -170,78 +136,7 @@ def _pieces(text: str) -> list[_Piece]:
     return [*pieces, _END]
 
 
-def _split(text: str) -> Iterator[_Piece]:
-    done = 0
-    for fence in _FENCE.finditer(text):
-        yield from _split_lines(text[done : fence.start()])
-        yield _Piece(fence[0], "literal")
-        done = fence.end()
-    yield from _split_lines(text[done:])
-
-
-def _split_lines(text: str) -> Iterator[_Piece]:
-    # A wide mark carries its own space, except within a number.
-    text = re.sub(r"(?<!\d)[，；！？]|[，；！？](?!\d)|：(?![\d/／])", r"\g<0> ", text).translate(_PLAIN_FORMS)
-    has_layout = re.search(r"\n[ \t]+\S", text) and _LAYOUT.search(text)
-    for line in text.split("\n"):
-        if has_layout:
-            yield _Piece(line.rstrip(), "literal")
-        else:
-            yield from _split_line(line)
-            yield _Piece("\n", "break")
-
-
-def _split_line(line: str, *, is_code: bool = False) -> Iterator[_Piece]:
-    call_depth = 0
-    for match in _PIECE.finditer(line):
-        text = match[0]
-        touches = line[match.start() - 1 : match.start()].strip()
-        if match["code"]:
-            yield from _split_line(match["code"], is_code=True)
-        elif match["character"]:
-            yield _Piece(text, "character", is_name=is_code)
-        elif text in ("。", "、"):
-            yield _Piece(text, "literal" if is_code else "break")
-        elif match["chunk"]:
-            is_exact = is_code or call_depth > 0
-            # A dot that stands alone is a folder; one that touches a bracket or a quote ends a sentence.
-            body, mark = (text, "") if is_exact else _part_mark(text, is_attached=bool(touches))
-            yield from _split_chunk(body, is_name=is_exact or (not mark and line.startswith("(", match.end())))
-            if mark:
-                yield _Piece(mark, "literal" if mark == "?" else "break")
-        else:
-            if text == "(" and (call_depth or (touches.isascii() and touches.isalnum())):
-                call_depth += 1
-            elif text == ")" and call_depth:
-                call_depth -= 1
-            yield _Piece(text, "literal")
-
-
-def _part_mark(chunk: str, *, is_attached: bool) -> tuple[str, str]:
-    body, mark = chunk[:-1], chunk[-1]
-    ends_sentence = (body[-1].isalnum() or body[-1] in "%]+#'") if body else (is_attached or mark in ",?")
-    is_factorial = mark == "!" and body.isdigit()
-    return (body, mark) if mark in ".,;:!?" and ends_sentence and not is_factorial else (chunk, "")
-
-
-def _split_chunk(chunk: str, *, is_name: bool) -> Iterator[_Piece]:
-    if quantity := _QUANTITY.fullmatch(chunk):
-        yield from (_Piece(part, "literal") for part in quantity.groups())
-    elif _WORD.fullmatch(chunk):
-        yield from (_Piece(word, "word", is_name) for word in ([chunk] if is_name else _spelt_out(chunk)))
-    elif chunk:
-        yield _Piece(chunk, "literal")
-
-
-def _spelt_out(word: str) -> list[str]:
-    lower = word.lower()
-    if lower in _CONTRACTIONS:
-        return _CONTRACTIONS[lower].split()
-    ending = lower[-3:]
-    return [lower[:-3], _CONTRACTED_ENDINGS[ending]] if ending in _CONTRACTED_ENDINGS else [word]
-
-
-def _mark_names(pieces: list[_Piece]) -> None:
+def _mark_names(pieces: list[Piece]) -> None:
     """Names are not always in backticks: `make tests`, the `users` table, `count` > 0."""
     in_command = False
     for index, piece in enumerate(pieces):
@@ -263,7 +158,7 @@ def _mark_names(pieces: list[_Piece]) -> None:
         in_command |= lower in _COMMANDS and after.text != "sure"
 
 
-def _is_called(pieces: list[_Piece], index: int) -> bool:
+def _is_called(pieces: list[Piece], index: int) -> bool:
     return index > 0 and pieces[index - 1].text.lower() in _NAMERS
 
 
@@ -271,11 +166,11 @@ def _is_operator(text: str) -> bool:
     return re.fullmatch(r"[=<>!+/%&|^~]{1,3}|--?[A-Za-z][\w-]*", text) is not None and text != "!"
 
 
-def _starts_clause(before: _Piece) -> bool:
+def _starts_clause(before: Piece) -> bool:
     return before.kind in ("break", "end") or before.text in ("?", "-", "*")
 
 
-def _forms(word: str, before: _Piece) -> frozenset[str]:
+def _forms(word: str, before: Piece) -> frozenset[str]:
     lower = word.lower()
     is_first = _starts_clause(before)
     if len(word) == 1:
@@ -312,7 +207,7 @@ def _stems(word: str, *, may_be_gerund: bool) -> list[str]:
     return [stem for stem in stems if len(stem) > 2 and re.search("[aeiouy]", stem) and stem not in _JOINERS]
 
 
-def _is_filler(word: str, before: _Piece, after: _Piece) -> bool:
+def _is_filler(word: str, before: Piece, after: Piece) -> bool:
     lower, following = word.lower(), after.text.lower()
     if lower == "please":
         return _starts_clause(before) or after.kind in ("break", "end")
@@ -324,7 +219,7 @@ def _is_filler(word: str, before: _Piece, after: _Piece) -> bool:
     return not (is_label or len(following) == 1 or following in _JOINERS or following in _OPENERS)
 
 
-def _is_idle_break(mark: _Piece, before: list[_Piece], after: list[_Piece], opener: str) -> bool:
+def _is_idle_break(mark: Piece, before: list[Piece], after: list[Piece], opener: str) -> bool:
     """Whether the words read the same without it. "No, retry" does not."""
     last, following = before[-1].text.lower(), after[0].text.lower()
     if last in _NEGATIONS or _CHINESE_NEGATION.search("".join(piece.text for piece in before)) or mark.text == "、":
@@ -346,7 +241,7 @@ def _is_idle_break(mark: _Piece, before: list[_Piece], after: list[_Piece], open
     return not any(piece.kind in ("break", "end") or piece.text in ("and", "or") for piece in after[1:3])
 
 
-def _is_particle(character: str, before: list[_Piece], after: _Piece) -> bool:
+def _is_particle(character: str, before: list[Piece], after: Piece) -> bool:
     """的 and 了 are filler unless they are part of a word, or 的 stands for a noun that was left out."""
     if not before or before[-1].kind == "break" or (character == "的" and after.kind in ("break", "end")):
         return False
