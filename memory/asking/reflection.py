@@ -11,7 +11,7 @@ from postil.memory.call import Call
 from postil.memory.notes.editing import editing
 from postil.memory.notes.fields import new_note
 from postil.memory.notes.merging import merged, similar_to
-from postil.memory.recall.frames import framed
+from postil.memory.recall.blocks.frames import framed
 from postil.memory.work.tasks import task_lines
 from postil.protocol.methods.asking import Prompt, Said
 from postil.protocol.secrets import redact, secret_kind

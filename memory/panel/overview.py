@@ -3,7 +3,7 @@
 import heapq
 
 from postil.memory.call import Call
-from postil.memory.recall.standing import rules_block
+from postil.memory.recall.blocks.standing import rules_block
 from postil.protocol.methods.panel import Overview, Queue, RecallLog, RecallQuery
 from postil.protocol.methods.sessions import Nothing
 from postil.protocol.stored.anchors import Anchor, Location

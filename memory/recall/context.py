@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from postil.memory.call import Call
 from postil.memory.indexing.requests import index_soon
-from postil.memory.recall import openers, standing
+from postil.memory.recall.blocks import openers, standing
+from postil.memory.recall.blocks.frames import digest
+from postil.memory.recall.blocks.instalments import MORE, Instalment
 from postil.memory.recall.deeds import deed_of, edited_a_page
-from postil.memory.recall.frames import digest
-from postil.memory.recall.instalments import MORE, Instalment
 from postil.memory.recall.recalling import Recall
 from postil.memory.work import tracking
 from postil.memory.work.sessions import session_state

@@ -8,7 +8,7 @@ from postil.memory.call import Call
 from postil.memory.notes.showing import anchor_line, failed_attempts, labels
 from postil.memory.recall import admission
 from postil.memory.recall.admission import Candidate
-from postil.memory.recall.frames import digest, framed, in_bytes
+from postil.memory.recall.blocks.frames import digest, framed, in_bytes
 from postil.protocol.extracted.effects import Effects
 from postil.protocol.methods.sessions import ToolCall
 from postil.protocol.secrets import redact

@@ -8,8 +8,8 @@ import msgspec
 from postil.memory.brief import brief_call
 from postil.memory.call import Call
 from postil.memory.indexing.requests import observed
+from postil.memory.recall.blocks.instalments import MORE
 from postil.memory.recall.context import REPLACES, keep_for_next_step, session_context
-from postil.memory.recall.instalments import MORE
 from postil.memory.work import sessions, tracking
 from postil.protocol.calls import checked
 from postil.protocol.errors import Refusal

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 
-from postil.memory.recall.introduction import introduction
+from postil.memory.recall.blocks.introduction import introduction
 from postil.memory.service import Memory
 from postil.memory.work import sessions
 from postil.protocol import operations, schemas

@@ -2,7 +2,7 @@
 
 from postil.memory.call import Call
 from postil.memory.pages.shelves import find_page
-from postil.memory.recall.frames import framed, in_bytes
+from postil.memory.recall.blocks.frames import framed, in_bytes
 from postil.protocol.secrets import redact
 from postil.protocol.stored.notes import Note
 from postil.protocol.text import clip, counted, one_line

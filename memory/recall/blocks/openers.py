@@ -8,7 +8,7 @@ from datetime import timedelta
 from postil.memory.call import Call
 from postil.memory.notes.showing import anchor_line
 from postil.memory.pages.shelves import folder_of, read_page
-from postil.memory.recall.frames import digest, framed, in_bytes
+from postil.memory.recall.blocks.frames import digest, framed, in_bytes
 from postil.memory.work.resuming import news_of
 from postil.memory.work.tasks import headline, newest_first, task_lines
 from postil.memory.work.tracking import active_task

@@ -1,6 +1,6 @@
 """Delivering blocks to a host that takes only so much at a time. What does not fit comes in the next steps."""
 
-from postil.memory.recall.frames import in_bytes
+from postil.memory.recall.blocks.frames import in_bytes
 from postil.protocol.text import counted
 
 MORE = "(Postil has more than fits in one message. The rest follows at the next steps.)"

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from postil.memory.call import Call
-from postil.memory.recall import openers, standing
+from postil.memory.recall.blocks import openers, standing
 from postil.protocol.errors import Refusal
 from postil.store.notes.session_state import SessionState, Shown
 

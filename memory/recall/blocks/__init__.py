@@ -1,0 +1,1 @@
+"""The blocks of a prompt, other than recalled notes, and how any block is framed and delivered."""
