@@ -62,7 +62,7 @@ class ParserPool:
         try:
             reply = self._ask(jobs.Record(path, data, settings))
         except ParserDied as death:
-            if language_of(path):
+            if language_of(path, data):
                 with suppress(ParserDied):
                     if record := self._ask(jobs.Record(path, data, settings, without_grammar=True)).record:
                         return record, f"{death}; only its words and plain declarations were read"

@@ -24,7 +24,7 @@ _pack = msgspec.msgpack.Encoder().encode
 
 
 def record_of(path: str, data: bytes, settings: IndexSettings, *, without_grammar: bool = False) -> FileRecord:
-    if language := language_of(path):
+    if language := language_of(path, data):
         source = source_of(data)
         return _code_record(path, source, _symbols(language, source, without_grammar))
     return _document_record(path, _sections(path, data, settings))

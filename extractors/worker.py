@@ -64,7 +64,7 @@ def _answer(task: _AnyTask) -> jobs.Reply:
             return jobs.Reply(record_of(task.path, task.data, task.settings, without_grammar=task.without_grammar))
         from postil.extractors.code.tokens import outline
 
-        language = language_of(task.path)
+        language = language_of(task.path, task.data)
         return jobs.Reply(outline=outline(language, source_of(task.data)) if language else [])
     except Unreadable as error:
         return jobs.Reply(unreadable=str(error))

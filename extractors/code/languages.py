@@ -6,12 +6,29 @@ from msgspec.structs import replace
 from postil.extractors.code import syntax
 from postil.extractors.code.syntax import Syntax
 
+SHEBANG_BYTES = 256
 
-def language_of(path: str) -> "Language | None":
-    """The language that a file's name implies, in any letter case."""
-    name = path.replace("\\", "/").rpartition("/")[2].lower()
+
+def language_of(path: str, data: bytes = b"") -> "Language | None":
+    """The language that a file's name implies, in any letter case, or else the shebang that starts its `data`."""
+    name = _name_of(path).lower()
     _, dot, extension = name.rpartition(".")
-    return _BY_FILE_NAME.get(name) or _BY_EXTENSION.get(dot + extension)
+    language = _BY_FILE_NAME.get(name) or _BY_EXTENSION.get(dot + extension)
+    if language or not (data.startswith(b"#!") and may_be_script(path)):
+        return language
+    # Launchers and their options come first, as in `/usr/bin/env -S npx tsx`.
+    words = data[2:SHEBANG_BYTES].partition(b"\n")[0].decode(errors="replace").split()
+    programs = (_name_of(word).rstrip("0123456789.") for word in words)
+    return next(filter(None, map(_BY_INTERPRETER.get, programs)), None)
+
+
+def may_be_script(path: str) -> bool:
+    """Whether it has no extension, so that a shebang may give its language."""
+    return "." not in _name_of(path)[1:]
+
+
+def _name_of(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
 
 
 class Language(Struct, frozen=True, eq=False):
@@ -26,6 +43,8 @@ class Language(Struct, frozen=True, eq=False):
     patterns: str | None
     """The key of its line patterns in the fallback; None where functions are declared as in C, with no keyword."""
     file_names: tuple[str, ...] = ()
+    interpreters: tuple[str, ...] = ()
+    """The programs that a shebang may name, without their version numbers."""
     wrappers: tuple[str, ...] = ()
     """Node types that belong to the definition inside them, such as an `export` statement."""
     decorators: tuple[str, ...] = ()
@@ -51,7 +70,7 @@ class Language(Struct, frozen=True, eq=False):
 _JAVASCRIPT = Language(
     "javascript", "JavaScript", (".js", ".jsx", ".mjs", ".cjs"),
     "tree_sitter_javascript:language", ("javascript", "ecmascript"), syntax.JAVASCRIPT, "ecmascript",
-    file_names=("Jakefile",),
+    file_names=("Jakefile",), interpreters=("node", "nodejs"),
     wrappers=("export_statement", "lexical_declaration", "variable_declaration", "ambient_declaration"),
     decorators=("decorator",),
     constructors=("constructor",),
@@ -59,6 +78,7 @@ _JAVASCRIPT = Language(
 )  # fmt: skip
 _TYPESCRIPT = replace(
     _JAVASCRIPT, name="typescript", title="TypeScript", extensions=(".ts", ".mts", ".cts"), file_names=(),
+    interpreters=("deno", "bun", "tsx", "ts-node"),
     grammar="tree_sitter_typescript:language_typescript", queries=("typescript", "ecmascript"),
 )  # fmt: skip
 
@@ -66,12 +86,15 @@ LANGUAGES: tuple[Language, ...] = (
     Language(
         "python", "Python", (".py", ".pyi", ".pyw"),
         "tree_sitter_python:language", ("python",), syntax.PYTHON, "python",
-        file_names=("SConstruct", "SConscript"),
+        file_names=("SConstruct", "SConscript"), interpreters=("python", "pypy", "uv"),
         wrappers=("decorated_definition",), decorators=("decorator",), constructors=("__init__",),
     ),
     _JAVASCRIPT,
     _TYPESCRIPT,
-    replace(_TYPESCRIPT, name="tsx", title="TSX", extensions=(".tsx",), grammar="tree_sitter_typescript:language_tsx"),
+    replace(
+        _TYPESCRIPT, name="tsx", title="TSX", extensions=(".tsx",), interpreters=(),
+        grammar="tree_sitter_typescript:language_tsx",
+    ),
     Language("go", "Go", (".go",), "tree_sitter_go:language", ("go",), syntax.GO, "go", max_depth=2),
     Language(
         "rust", "Rust", (".rs",), "tree_sitter_rust:language", ("rust",), syntax.RUST, "rust",
@@ -101,16 +124,17 @@ LANGUAGES: tuple[Language, ...] = (
         "shell", "Shell", (".sh", ".bash", ".zsh", ".ksh"),
         "tree_sitter_bash:language", ("shell",), syntax.SHELL, "shell",
         file_names=(".bashrc", ".bash_profile", ".bash_aliases", ".zshrc", ".profile", "PKGBUILD", "APKBUILD"),
-        wrappers=("declaration_command",),
+        interpreters=("sh", "bash", "zsh", "ksh", "dash", "ash"), wrappers=("declaration_command",),
     ),
     Language(
         "ruby", "Ruby", (".rb", ".rake", ".gemspec", ".ru"),
         "tree_sitter_ruby:language", ("ruby",), syntax.RUBY, "ruby",
         file_names=("Rakefile", "Gemfile", "Guardfile", "Vagrantfile", "Podfile", "Fastfile"),
-        constructors=("initialize",), unspoken_owners=("self",),
+        interpreters=("ruby", "jruby"), constructors=("initialize",), unspoken_owners=("self",),
     ),
     Language(
         "php", "PHP", (".php", ".phtml"), "tree_sitter_php:language_php", ("php",), syntax.PHP, "php",
+        interpreters=("php",),
         wrappers=("const_declaration",), decorators=("attribute_list",), constructors=("__construct",),
     ),
     Language(
@@ -119,9 +143,10 @@ LANGUAGES: tuple[Language, ...] = (
     ),
     Language(
         "swift", "Swift", (".swift",), "tree_sitter_swift:language", ("swift",), syntax.SWIFT, "swift",
-        decorators=("attribute",), constructors=("init",), directives=True,
+        interpreters=("swift",), decorators=("attribute",), constructors=("init",), directives=True,
     ),
 )  # fmt: skip
 
 _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}
 _BY_FILE_NAME = {name.lower(): language for language in LANGUAGES for name in language.file_names}
+_BY_INTERPRETER = {program: language for language in LANGUAGES for program in language.interpreters}

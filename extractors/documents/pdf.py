@@ -25,7 +25,9 @@ def pdf_sections(data: bytes, chunk_chars: int, max_pages: int) -> list[Section]
     try:
         with closing(pypdfium2.PdfDocument(data)) as document:
             if len(document) > max_pages:
-                raise Unreadable(f"PDF has {len(document):,} pages, over the limit of {max_pages:,}")
+                raise Unreadable(
+                    f"PDF has {len(document):,} pages, over the limit of {max_pages:,} (index.max_pdf_pages)"
+                )
             sections = _read_pages(document, chunk_chars)
     except pypdfium2.PdfiumError as error:
         locked = error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY)

@@ -3,12 +3,13 @@
 import os
 import stat
 import time
+from contextlib import suppress
 from functools import lru_cache
 
 import msgspec
 from xxhash import xxh3_64_intdigest
 
-from postil.extractors.code.languages import language_of
+from postil.extractors.code.languages import SHEBANG_BYTES, language_of, may_be_script
 from postil.extractors.documents.formats import format_of
 from postil.memory.roots import relative_to
 from postil.protocol.errors import Unreadable
@@ -25,11 +26,11 @@ _RACY_NANOSECONDS = 2_000_000_000
 _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
 
-def is_supported(path: str) -> bool:
-    """Shared notes are found as notes, not as documents too."""
+def is_supported(path: str, data: bytes = b"") -> bool:
+    """By its name, or by how its `data` starts. Shared notes are found as notes, not as documents too."""
     if path.startswith(".postil/"):
         return False
-    return language_of(path) is not None or format_of(path) is not None
+    return language_of(path, data) is not None or format_of(path) is not None
 
 
 def shown_name(path: str) -> str:
@@ -73,9 +74,13 @@ class Disk:
             raise Unreadable(f"larger than {self.settings.max_file_mb:g} MB (index.max_file_mb)")
         return status
 
+    def supports(self, path: str) -> bool:
+        """Whether it is code or a document. Only a file with no extension is opened to tell."""
+        return is_supported(path) or (may_be_script(path) and is_supported(path, self._first_bytes(path)))
+
     def would_index(self, path: str) -> bool:
         try:
-            return is_supported(path) and shown_name(path) == path and self.admit(path) is not None
+            return self.supports(path) and shown_name(path) == path and self.admit(path) is not None
         except Unreadable:
             return False
 
@@ -104,6 +109,16 @@ class Disk:
         if min(abs(now - status.st_mtime_ns), abs(now - status.st_ctime_ns)) < _RACY_NANOSECONDS:
             return 0
         return self.digest(b"%d %d %d %d" % (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+
+    def _first_bytes(self, path: str) -> bytes:
+        with suppress(Unreadable, OSError):
+            if self.admit(path):
+                descriptor = os.open(self._prefix + path, _OPEN_FLAGS)
+                try:
+                    return os.read(descriptor, SHEBANG_BYTES)
+                finally:
+                    os.close(descriptor)
+        return b""
 
     def _is_plain(self, folder: str) -> bool:
         if folder and folder not in self._plain_folders:

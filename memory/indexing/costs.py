@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from postil.memory.indexing.admission import is_supported
 from postil.memory.indexing.indexer import Indexer
 from postil.memory.indexing.listing import list_files
 from postil.memory.indexing.sync import BATCH_FILES
@@ -26,7 +25,7 @@ def phases(indexer: Indexer, target: str, scratch: Path) -> dict[str, float]:
 
     disk = indexer.disk()
     with phase("list"):
-        paths = list(filter(is_supported, list_files(indexer.root, [target])))
+        paths = list(filter(disk.supports, list_files(indexer.root, [target])))
     scratch.mkdir()
     with closing(Index(scratch)) as index:
         for start in range(0, len(paths), BATCH_FILES):

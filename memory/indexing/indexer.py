@@ -1,4 +1,4 @@
-"""One work tree's index over time: what is scanned, observed and watched, and what happens when it breaks."""
+"""One work tree's index over time: what is scanned, observed and watched."""
 
 from __future__ import annotations
 
@@ -6,22 +6,21 @@ import os
 import threading
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from postil.extractors.pool import CORES, ParserPool
-from postil.memory.indexing.admission import SECRET_FILE_REASON, Disk, is_secret, is_supported
+from postil.memory.git import head_stamp
+from postil.memory.indexing.admission import Disk
 from postil.memory.indexing.background import Background, Courteous
-from postil.memory.indexing.checkouts import head_stamp
-from postil.memory.indexing.listing import Targets, list_files
+from postil.memory.indexing.keeper import Keeper
+from postil.memory.indexing.listing import Targets, list_files, why_unlisted
 from postil.memory.indexing.plan import Plan, Urgency
-from postil.memory.roots import is_git_root, is_too_wide, is_under
+from postil.memory.roots import is_too_wide, is_under
 from postil.protocol.calls import Job
-from postil.protocol.errors import Cancelled, NotFound, Refusal, RootTooWide, StoreDamaged
-from postil.protocol.logs import lazy_logger
+from postil.protocol.errors import NotFound, RootTooWide
 from postil.protocol.methods.indexing import IndexReport, Skipped
 from postil.store.home import Home
 from postil.store.index import coverage
-from postil.store.index.schema import FILE_NAME
 
 if TYPE_CHECKING:  # An open index needs numpy, which a hook has no time to load.
     from postil.store.index.index import Index, Known
@@ -29,13 +28,10 @@ if TYPE_CHECKING:  # An open index needs numpy, which a hook has no time to load
 PATIENCE_SECONDS = 3.0
 """How long a query waits for files that were observed before it."""
 _CATCH_UP_PATIENCE_SECONDS = 0.5
-_TIDY_DELAY_SECONDS = 0.2
+_COMPACT_AT_ONCE_FILES = 64
 _UNSEEN_SAMPLE = 32
 _FEW_FILES = 2000
 """So few can be compared with the disk before each query."""
-
-_log = lazy_logger(__name__)
-T = TypeVar("T")
 
 
 class Indexer:
@@ -49,9 +45,10 @@ class Indexer:
         """Called when there may be more folders to watch."""
         self.on_change: Callable[[Collection[str], Urgency], None] = lambda paths, urgency: None
         """Called after indexing, with the files if they are few and known."""
-        self._path = str(self.folder / FILE_NAME)
+        self._keeper = Keeper(home, self.folder, self._refill_soon)
+        self.use, self.discard, self.close = self._keeper.use, self._keeper.discard, self._keeper.close
+        self._lifetime = self._keeper.lifetime
         self._lock = threading.RLock()
-        self._index: Index | None = None
         self._observed: set[str] = set()
         self._draining = threading.Semaphore(CORES + 1)
         self._syncs = 0
@@ -64,12 +61,10 @@ class Indexer:
         self._refilling = threading.local()
         self._unseen: list[str] = []
         """Some of the files that have appeared since the scan, in folders that are not watched."""
-        self._tidy_timer: threading.Timer | None = None
-        self._lifetime = Job()
 
     @property
     def exists(self) -> bool:
-        return self._index is not None or os.path.exists(self._path)
+        return self._keeper.exists
 
     @property
     def is_scanning(self) -> bool:
@@ -78,29 +73,6 @@ class Indexer:
 
     def disk(self) -> Disk:
         return Disk(self.root, self.home.settings().index)
-
-    def use(self, action: Callable[[Index], T]) -> T:
-        """Run `action` on the index. If that proves damaged, it is started afresh and `action` runs again."""
-        index = self._open()
-        try:
-            return action(index)
-        except Exception as error:
-            # Torn pages can give wrong rows without a word from SQLite, and then anything may be raised.
-            if not isinstance(error, StoreDamaged) and (isinstance(error, Refusal) or index.is_sound()):
-                raise
-            self._lifetime.stop_if_cancelled()
-            with self._lock:
-                if self._index is index:
-                    _log.warning("Rebuilding the index: %s", error.__cause__ or error)
-                    self.discard(index)
-                    self._refill_soon()
-        return action(self._open())
-
-    def discard(self, index: Index) -> None:
-        with self._lock:
-            if self._index is index:
-                self._index = None
-                index.discard()
 
     def is_complete(self) -> bool:
         if not self.exists or self._syncs or not self.use(lambda index: index.is_whole()):
@@ -116,7 +88,8 @@ class Indexer:
             raise RootTooWide(f"{absolute} is never scanned or watched whole. Name a project's folder inside it.")
         if not os.path.lexists(absolute) and not (self.exists and self.use(lambda index: _known_under(index, target))):
             raise NotFound(f"{target!r} does not exist in {self.root}. Check the path.")
-        paths = list(filter(is_supported, list_files(self.root, [target])))
+        listed = list_files(self.root, [target])
+        paths = list(filter(self.disk().supports, listed))
         report = self._run(
             lambda index: Plan(paths, _known_under(index, target), is_folder, force),
             job,
@@ -126,8 +99,8 @@ class Indexer:
         if is_folder:
             self._unseen = [path for path in self._unseen if not is_under(path, target)]
             coverage.choose(self.folder, "scan", target)
-        elif not paths and os.path.lexists(absolute):
-            report.skipped.append(Skipped(target, _why_unlisted(self.root, target)))
+        if target and not (listed if is_folder else paths) and (reason := why_unlisted(self.disk(), target)):
+            report.skipped.append(Skipped(target, reason))
         return report
 
     def observe(self, paths: Iterable[str]) -> None:
@@ -141,7 +114,7 @@ class Indexer:
     def update(self, paths: Collection[str], urgency: Urgency = Urgency.OBSERVED) -> None:
         """Index these files now, unless they are ignored, and forget those that are gone."""
         known = self.use(lambda index: index.known(list(paths))) if self.exists else {}
-        new = [path for path in paths if path not in known and is_supported(path)]
+        new = list(filter(self.disk().supports, (path for path in paths if path not in known)))
         if admitted := [*known, *filter(set(new).__contains__, list_files(self.root, new))]:
             self._run(lambda index: Plan(admitted, index.known(admitted), False, is_edit=True), self._lifetime)
             self.on_change(admitted, urgency)
@@ -150,17 +123,17 @@ class Indexer:
         """Catch every change to the indexed files, and new files in watched folders."""
         if not self.exists or not os.path.isdir(self.root):
             return
-        job, head = self.routine_job(), head_stamp(self.root)
+        job, head, disk = self.routine_job(), head_stamp(self.root), self.disk()
         watched = self.followed()
         known = self.use(lambda index: dict(job.paced(index.all_known())))
         self._file_count = len(known)
         covered = Targets(watched)
         whole = self.use(lambda index: index.scanned()) & {""}
         listed = list_files(self.root, whole or watched | known.keys())
-        paths = [path for path in job.paced(listed) if path in known or (covered.cover(path) and is_supported(path))]
+        paths = [path for path in job.paced(listed) if path in known or (covered.cover(path) and disk.supports(path))]
         self._run(lambda index: Plan(paths, known), job, quiet=True)
         others = (path for path in job.paced(listed) if path not in known and not covered.cover(path))
-        self._unseen = list(islice(filter(self.disk().would_index, others), _UNSEEN_SAMPLE))
+        self._unseen = list(islice(filter(disk.would_index, others), _UNSEEN_SAMPLE))
         self._head = head
 
     def notice_checkout(self) -> None:
@@ -216,27 +189,6 @@ class Indexer:
                 coverage.drop(self.folder, "watch", path)
         self.on_growth()
 
-    def close(self) -> None:
-        self._lifetime.cancelled.set()
-        with self._lock:
-            if self._tidy_timer:
-                self._tidy_timer.cancel()
-            if self._index:
-                self._index.close()
-
-    def _open(self) -> Index:
-        with self._lock:
-            self._lifetime.stop_if_cancelled()
-            if self._index and self._index.is_replaced():
-                self.discard(self._index)
-                self._refill_soon()
-            if self._index is None:
-                from postil.store.index.index import Index
-
-                self.home.make_folder(self.folder)
-                self._index = Index(self.folder)
-            return self._index
-
     def _refill_soon(self) -> None:
         """A refill that meets damage starts no other, or a failing disk would keep us rebuilding for ever."""
         if coverage.chosen(self.folder, "scan") and not hasattr(self._refilling, "here"):
@@ -258,7 +210,6 @@ class Indexer:
         self, plan: Callable[[Index], Plan], job: Job, *, quiet: bool = False, scanned: str | None = None
     ) -> IndexReport:
         """A quiet run does not make answers partial: it nearly always finds nothing."""
-
         from postil.memory.indexing.sync import sync
 
         def run(index: Index) -> IndexReport:
@@ -275,44 +226,17 @@ class Indexer:
             self._scans += quiet or scanned is not None
         try:
             report = self.use(run)
-            if report.indexed > 64:
+            if report.indexed > _COMPACT_AT_ONCE_FILES:
                 self.use(lambda index: index.compact())
         finally:
             with self._lock:
                 self._syncs -= not quiet
                 self._scans -= quiet or scanned is not None
         if report.indexed or report.removed or report.skipped:
-            self._tidy_soon()
+            self._keeper.tidy_soon(self.routine_job())
             self.on_change((), Urgency.BACKFILL)
         return report
-
-    def _tidy_soon(self) -> None:
-        with self._lock:
-            if self._tidy_timer is None:
-                self._tidy_timer = threading.Timer(_TIDY_DELAY_SECONDS, self._tidy)
-                self._tidy_timer.daemon = True
-                self._tidy_timer.start()
-
-    def _tidy(self) -> None:
-        self.routine_job().await_lull()
-        self._tidy_timer = None
-        try:
-            self.use(lambda index: index.tidy())
-        except Cancelled:
-            pass
-        except Refusal as refusal:
-            _log.warning("%s", refusal)
 
 
 def _known_under(index: Index, target: str) -> dict[str, Known]:
     return {path: known for path, known in index.all_known() if is_under(path, target)}
-
-
-def _why_unlisted(root: str, path: str) -> str:
-    if is_secret(path):
-        return SECRET_FILE_REASON
-    if not is_supported(path):
-        return "not a supported language or document format"
-    if not os.path.isfile(os.path.join(root, path)):
-        return "not a regular file"
-    return "ignored by git" if is_git_root(root) else "in a .gitignore, or in a hidden, build or dependency folder"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from postil.memory.git import git_paths
-from postil.memory.indexing.admission import shown_name
+from postil.memory.indexing.admission import SECRET_FILE_REASON, Disk, is_secret, shown_name
 from postil.memory.roots import is_git_root, relative_to
 from postil.protocol.errors import NoProject
 
@@ -51,6 +51,22 @@ def list_folders(root: str, targets: Collection[str]) -> Iterator[str]:
         untracked = [path[:-1] for path in listed if path.endswith("/")]
         targets = [*filter(covered.cover, untracked), *filter(Targets(untracked).cover, targets)]
     yield from (path for path, is_folder in _walk(root, Targets(targets)) if is_folder) if targets else ()
+
+
+def why_unlisted(disk: Disk, path: str) -> str | None:
+    """Why a scan of this file or folder found nothing to read. None if it is gone, or empty."""
+    absolute = os.path.join(disk.root, path)
+    in_git = is_git_root(disk.root)
+    ignored = "ignored by git" if in_git else "in a .gitignore, or in a hidden, build or dependency folder"
+    if os.path.isdir(absolute):
+        return ignored if any(files for _, _, files in os.walk(absolute)) else None
+    if not os.path.lexists(absolute):
+        return None
+    if is_secret(path):
+        return SECRET_FILE_REASON
+    if not disk.supports(path):
+        return "not a supported language or document format"
+    return ignored if os.path.isfile(absolute) else "not a regular file"
 
 
 def ancestors(path: str) -> Iterator[str]:

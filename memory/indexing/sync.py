@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 
 from postil.extractors.pool import CORES, ParserPool
-from postil.memory.indexing.admission import Disk, shown_name
+from postil.memory.indexing.admission import Disk, is_supported, shown_name
 from postil.memory.indexing.plan import Plan
 from postil.protocol.calls import Job
 from postil.protocol.errors import Unreadable
@@ -86,6 +86,8 @@ class _Pass:
             data = self._disk.read(path)
         except Unreadable as error:
             return Version(path, replaces, problem=str(error))
+        if not is_supported(path, data):  # A script has lost its shebang.
+            return Version(path, replaces)
         digest = self._disk.digest(data)
         if known and digest == known.digest and not self._plan.force:
             return Version(path, replaces, digest, stamp, problem=known.problem)

@@ -78,6 +78,23 @@ def test_git_says_what_is_ignored(scene):
     assert client.request("index_path", path="mine.py")["skipped"] == [{"path": "mine.py", "reason": "ignored by git"}]
 
 
+def test_a_folder_with_only_ignored_files_says_so(scene):
+    client = scene.local({".gitignore": "out/\n", "out/deep/a.py": CODE, "art/logo.png": "x"})
+    (scene.root / "empty").mkdir()
+    skipped = [client.request("index_path", path=path)["skipped"] for path in ("out", "art", "empty")]
+    assert skipped == [[{"path": "out", "reason": "ignored by git"}], [], []]
+
+
+def test_a_script_is_code_while_it_has_a_shebang(scene):
+    script = f"#!/usr/bin/env python3\n{TARIFF}"
+    client = scene.local({"bin/deploy": script, "bin/data": TARIFF, "bin/old.bak": script, "bin/tool": b"\x7fELF\0"})
+    assert (indexed(client), client.request("memory_status")["skipped"]) == (["bin/deploy"], [])
+    assert [(hit["citation"], hit["kind"]) for hit in client.hits("compute_tariff")] == [("bin/deploy:2", "function")]
+    scene.put({"bin/deploy": TARIFF, "bin/data": script})
+    client.notify("fs/observed", path="bin/data", access="write")
+    assert (client.cited("compute_tariff"), indexed(client)) == (["bin/data:2"], ["bin/data"])
+
+
 def test_without_git_a_marker_names_the_root_and_tool_folders_stay_out(scene):
     names = ["src/a.py", "node_modules/b.js", ".venv/c.py", "out/d.py"]
     scene.put({"pyproject.toml": "", ".gitignore": "out/\n", **dict.fromkeys(names, CODE)})

@@ -85,6 +85,17 @@ def test_language_follows_the_file_name(path, name):
     assert getattr(language_of(path), "name", None) == name
 
 
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [(b"#!/usr/bin/python3.11 -u", "python"), (b"#! /bin/sh\r", "shell"), (b"#!/usr/bin/env A=1 node", "javascript"),
+     (b"#!/usr/bin/env -S npx tsx", "typescript"), (b"#!/usr/bin/env ruby", "ruby"), (b"#!/opt/python/perl", None),
+     (b"#!/usr/bin/make -f\nsh", None), (b"# bash", None), (b"#!\xff", None)],
+)  # fmt: skip
+def test_a_shebang_gives_the_language_of_a_file_with_no_extension(line, name):
+    assert getattr(language_of("v1.2/deploy", line + b"\n"), "name", None) == name
+    assert language_of("deploy.md", line) is None
+
+
 def test_table_and_fallback_load_no_parser():
     code = "import sys, postil.extractors.code.fallback; print([m for m in sys.modules if 'tree_sitter' in m])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
