@@ -45,7 +45,7 @@ class Candidate(NamedTuple):
     objection: str | None = None
     """Why it is out, whatever the budget."""
     is_screened: bool = False
-    """`why` holds only words of the note's own, which were searched for credentials with it."""
+    """`why` holds only wordings of what the note says, which was searched for credentials."""
 
 
 def candidates(call: Call, message: str | None, deeds: Sequence[Effects], *, is_settled: bool) -> Iterator[Candidate]:

@@ -64,6 +64,7 @@ class Hint(NamedTuple):
     id: str
     evidence: float
     words: list[str]
+    """The most telling first, as the message has them."""
 
 
 class _Clues(NamedTuple):
@@ -74,6 +75,7 @@ class _Clues(NamedTuple):
     others: dict[str, str]
     neighbours: set[tuple[str, str]]
     prior: float
+    spellings: dict[str, str]
 
 
 def hints(
@@ -96,7 +98,8 @@ def hints(
     known = {term: value * (index.rarity(term) / rarest) for term, value in worth.items() if index.count(term)}
     telling = sorted((term for term in known if index.count(term) <= _MAX_PROBED_NOTES), key=known.__getitem__)
     probes = [Term(term, worth[term], True) for term in telling[-_MAX_PROBES:]]
-    clues = _Clues(text, known, {term for term in known if worth[term] == CODE}, others, _neighbours(text), prior)
+    codes = {term for term in known if worth[term] == CODE}
+    clues = _Clues(text, known, codes, others, _neighbours(text), prior, _spellings(text))
     found = []
     for match in index.matches(probes, _CANDIDATES, wanted):
         note, fields = notes[match.key], index.weights[match.key]
@@ -124,7 +127,19 @@ def _hint(clues: _Clues, note: Note, fields: Mapping[str, float], names: dict[st
     scale = clues.prior * fit / _dilution(sum(len(term) > 1 for term in fields), _USUAL_NOTE_TERMS)
     shared = codes | words
     strongest = sorted(shared, key=shared.__getitem__, reverse=True)[:6]
-    return Hint(note.id, sum(codes.values()) + (sum(words.values()) + bonus) * scale, strongest)
+    written = dict.fromkeys(_as_written(term, clues) for term in strongest)
+    return Hint(note.id, sum(codes.values()) + (sum(words.values()) + bonus) * scale, list(written))
+
+
+def _spellings(text: str) -> dict[str, str]:
+    """The word, or else the two words, that each stem was made from."""
+    joined = {stem(first + second): f"{first} {second}" for first, second in pairwise(words_of(text))}
+    return joined | {stem("".join(split_identifier(token))): token for token in reversed(tokens(text))}
+
+
+def _as_written(term: str, clues: _Clues) -> str:
+    said = term if term in clues.spellings else clues.others.get(term, term)
+    return clues.spellings.get(said, said.removeprefix("/"))  # A file's term starts with a slash.
 
 
 def _prior(message: str) -> float:
@@ -164,15 +179,15 @@ def _other_wordings(text: str, synonyms: Sequence[Sequence[str]], said: Mapping[
     stems = spaced_stems(words)
     for group in (*plain_words.SAME_TROUBLE, *plain_words.IRREGULAR, *map(tuple, synonyms)):
         phrases, terms = _group(group)
-        if any(phrase in stems for phrase in phrases):
-            others |= dict.fromkeys(terms, next((term for term in terms if term in said), group[0]))
+        if member := next((member for phrase, member in phrases.items() if phrase in stems), None):
+            others |= dict.fromkeys(terms, next((term for term in terms if term in said), member))
     return {term: original for term, original in others.items() if term not in said}
 
 
 @lru_cache(maxsize=1024)
-def _group(synonyms: tuple[str, ...]) -> tuple[list[str], list[str]]:
+def _group(synonyms: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
     """Its members as phrases to look for in a message, and those that are one term, to look for in notes."""
-    phrases = [spaced_stems(words) for member in synonyms if (words := words_of(member))]
+    phrases = {spaced_stems(words): member for member in synonyms if (words := words_of(member))}
     members = [[term.text for term in own_terms(member)] for member in synonyms]
     return phrases, [terms[0] for terms in members if len(terms) == 1]
 

@@ -149,3 +149,19 @@ def test_the_log_is_bounded(scene, monkeypatch):
     for session in "abcde":
         Agent(client, session).step(None, bash("git push"))
     assert sorted(event["session"] for event in client.request("memory_audit", action="recall")["events"]) == [*"cde"]
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        ("Overdue invoices keep retrying", {"Overdue", "invoices", "retrying"}),
+        ("duplicated invoices with ERR_TOO_MANY", {"duplicated", "invoices", "ERR_TOO_MANY"}),
+        ("the web hooks in billing.py fail for invoices", {"web hooks", "billing.py", "invoices"}),
+    ],
+)
+def test_the_reason_gives_the_words_as_they_were_written(scene, message, words):
+    client = scene.local({"billing.py": ""}, index=False)
+    remember(client, "An overdue invoice is retried twice by the webhook: ERR_TOO_MANY", files=["billing.py"])
+    Agent(client).step(message)
+    (event,) = client.request("memory_audit", action="recall")["events"]
+    assert set(event["reason"].removeprefix("it shares ").split(", ")) == words
