@@ -1,7 +1,6 @@
 """`edit_memory_page` and `panel/save_page`."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from postil.memory.call import Call
@@ -126,9 +125,11 @@ def _delete(folder: PageFolder, params: EditPage) -> _Change:
     folder.check_removable(path, "deleted")
     earlier: dict[str, str | None] = {}
     for page in [file.path for file in folder.listing(path, whole=True)] if folder.is_folder(path) else [path]:
-        earlier[page] = None
-        with suppress(BadPagePath):
+        try:
             earlier[page] = read_page(folder, page, params.scope).text
+        except BadPagePath:
+            if not page.rpartition("/")[2].startswith("."):  # Such as the files that a file manager leaves.
+                raise Conflict(f"{page!r} is not text, so the history could not keep it. Delete it by hand.") from None
     return _Change(f"Deleted {path}.", earlier, lambda: folder.delete(path))
 
 

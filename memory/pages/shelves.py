@@ -66,7 +66,11 @@ def subject_of(path: str) -> str:
     return f"page:{PurePosixPath(path)}"
 
 
-def history(call: Call, page: Page) -> list[Event]:
+def history(call: Call, path: str, scope: PageScope | None) -> list[Event]:
+    """The oldest first. It outlasts the page."""
     notebook = call.project.notebook
-    shelf = notebook.global_shelf if page.scope == "global" else notebook.made()[0]
-    return shelf.events(subject_of(page.path), None, None, -1)[::-1]
+    shelves = {"project": stores[0] if (stores := notebook.found()) else None, "global": notebook.global_shelf}
+    for each in (scope,) if scope else SCOPES:
+        if (shelf := shelves[each]) and (events := shelf.events(subject_of(path), None, None, -1)):
+            return events[::-1]
+    return []

@@ -38,8 +38,6 @@ def back_up_all(home: Home, folder: Path | None) -> Backup:
         with suppress(StorageFailed):  # A full or failing disk is when a backup is wanted most.
             home.make_folder(home.path / "backups")
             replace_file(home.path / "backups" / f"{xxh3_64_hexdigest(bytes(target))}.elsewhere", bytes(target))
-    import shutil
-
     stores, problems = 0, []
     for source in _matching(home.path, _NOTES_FILES):
         try:
@@ -48,12 +46,7 @@ def back_up_all(home: Home, folder: Path | None) -> Backup:
         except StoreDamaged as damage:
             problems.append(str(damage))
     for source in _matching(home.path, _PLAIN):
-        with writing(copy := target / source.relative_to(home.path)):
-            copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if source.is_dir():
-                shutil.copytree(source, copy, symlinks=True)
-            else:
-                shutil.copy2(source, copy)
+        problems += _copy_plain(source, target / source.relative_to(home.path))
     return Backup(target, stores, problems)
 
 
@@ -74,6 +67,22 @@ def _holds(file: Path, notes: Collection[str]) -> bool:
     with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as connection:
         return any(connection.execute("SELECT 1 FROM notes WHERE id = ?", (note,)).fetchone() for note in notes)
     return False
+
+
+def _copy_plain(source: Path, target: Path) -> list[str]:
+    """Returns what went wrong. One odd file among the pages must not cost the rest of the backup."""
+    import shutil
+
+    with writing(target):
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not source.is_dir():
+            shutil.copy2(source, target)
+            return []
+        try:
+            shutil.copytree(source, target, symlinks=True, ignore=shutil.ignore_patterns(".postil-*.tmp"))
+        except shutil.Error as error:
+            return [f"{file} could not be backed up: {why}." for file, _, why in error.args[0]]
+    return []
 
 
 def _copy_database(source: Path, target: Path) -> None:

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from postil.protocol.errors import BadPagePath, OverLimit
+from postil.protocol.errors import BadPagePath, Conflict, NotFound, OverLimit
 
 DIES_AFTER_THE_FILE_CHANGES = """
 import os
@@ -40,3 +40,21 @@ def test_a_refused_change_leaves_no_history(scene, client):
     with pytest.raises(BadPagePath):
         client.request("edit_memory_page", command="delete", path="b")
     assert [event["action"] for event in client.request("memory_audit", ref="b/a.md")["events"]] == ["create"]
+
+
+def test_a_deleted_page_still_has_its_history(scene, client):
+    client.request("edit_memory_page", command="delete", path="b")
+    assert scene.run("note", "history", "b/a.md").stdout.endswith("  was: earlier\n")
+    assert client.request("read_memory", ref="b/a.md", history=True)["text"].endswith("  was: earlier")
+    with pytest.raises(NotFound):
+        client.request("read_memory", ref="b/a.md")
+
+
+def test_what_the_history_cannot_keep_is_not_deleted(scene, client):
+    folder = next(scene.home.glob("projects/*/pages/b"))
+    scene.put(dict.fromkeys(["plan.png", ".DS_Store"], bytes(range(32)) * 9), folder)
+    with pytest.raises(Conflict, match=r"plan\.png"):
+        client.request("edit_memory_page", command="delete", path="b")
+    (folder / "plan.png").unlink()
+    client.request("edit_memory_page", command="delete", path="b")
+    assert not folder.exists()

@@ -167,3 +167,13 @@ def test_a_backup_copied_over_the_home_folder_brings_everything_back(scene):
     restored = scene.local()
     assert bodies(restored) == ["By job 1.", "By job 2."]
     assert restored.hits("tides", type="page")[0]["citation"] == "MEMORY.md:1"
+
+
+@linux
+def test_a_file_that_cannot_be_copied_is_named_and_the_rest_is_backed_up(scene):
+    scene.local({}).request("edit_memory_page", command="create", path="a.md", file_text="Ours")
+    scene.put({"global/pages/b.md": "Global"}, scene.home)
+    os.mkfifo(scene.home / "global/pages/a-pipe")
+    done = scene.run("backup", str(scene.base / "safe"))
+    assert (done.returncode, "a-pipe could not be backed up" in done.stderr) == (1, True)
+    assert sorted(page.read_text() for page in (scene.base / "safe").rglob("*.md")) == ["Global", "Ours"]

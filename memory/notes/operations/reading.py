@@ -33,7 +33,7 @@ def read_memory(call: Call, params: ReadMemory) -> Reading:
     for anchor, location in zip(note.anchors, view.anchors, strict=True):
         if location.state == "changed":
             lines.append(_difference(*call.look.compare(anchor)))
-    lines += [line for event in history[-_HISTORY_IN_TEXT:] for line in event_lines(event)]
+    lines += _history_lines(history)
     return Reading(note=view, history=history, text="\n".join(filter(None, lines)))
 
 
@@ -89,10 +89,16 @@ def _subject_named(call: Call, ref: str) -> str:
 
 def _read_page(call: Call, params: ReadMemory) -> Reading:
     page = pages.find_page(call, params.ref, params.scope)
-    if page is None:
+    history = pages.history(call, params.ref, page.scope if page else params.scope) if params.history else []
+    if not (page or history):
         raise NotFound(f"This project has no note or page {one_line(params.ref, 80)!r}. query_memory finds them.")
-    call.log([call.event("read", pages.subject_of(page.path))])
-    return Reading(page=page, history=pages.history(call, page) if params.history else [], text=pages.shown(page))
+    call.log([call.event("read", pages.subject_of(params.ref))])
+    text = pages.shown(page) if page else "The page is gone. Its history:"
+    return Reading(page=page, history=history, text="\n".join([text, *_history_lines(history)]))
+
+
+def _history_lines(history: list[Event]) -> list[str]:
+    return [line for event in history[-_HISTORY_IN_TEXT:] for line in event_lines(event)]
 
 
 def _difference(then: str, now: str) -> str:
