@@ -13,6 +13,7 @@ from postil.protocol.errors import NewerFormat, OverLimit
 from postil.protocol.stored.tasks import Step
 from postil.store.home import Home
 from postil.store.notes import schema
+from postil.store.notes.shared_folder import FOLDER
 from postil.store.notes.shelf import Shelf
 from support.scene import TARIFF
 
@@ -97,3 +98,23 @@ def test_a_row_that_could_not_be_read_back_is_never_written(scene, stored):
         with pytest.raises(OverLimit, match=r"steps\[0\]"), shelf.writing() as writer:
             writer.put("tasks", replace(task, steps=[Step("a" * 10_001)]))
         assert list(shelf.tasks().values()) == tasks
+
+
+def test_a_shared_file_of_format_1_reads_and_is_written_the_same(scene, stored):
+    text = (FIXTURES / "format-1.md").read_text(encoding="utf-8")
+    scene.put({".postil/notes/a.md": text, "prices.py": "# Prices.\n" + TARIFF.replace("compute_tariff", "price_for")})
+    memory = scene.local()
+    note = memory.request("read_memory", ref="n-jgookbja")["note"]
+    assert [(at["symbol"], at["line"], at["state"]) for at in note["anchors"]] == [("price_for", 2, "current")]
+    memory.request("revise_memory", id=note["id"], action="edit", priority=0)
+    assert (scene.root / ".postil/notes/a.md").read_text(encoding="utf-8") == text.replace("priority: 1\n", "")
+
+
+def test_the_digests_that_a_store_keeps_stay_the_same(scene, stored):
+    """If these changed, accepted triggers would wait again, and notes without an `id` would lose their history."""
+    scene.put({"a.md": (FIXTURES / "format-1.md").read_bytes(), "Ports.md": "---\n---\n# Ports"}, scene.root / FOLDER)
+    memory = scene.local()
+    memory.request("revise_memory", id="n-jgookbja", action="accept")
+    terms = "32d40546daa2597327d16d0b9023534573a5ee95bcbe06cafb0da15f0c2ce5a2"
+    assert sql(stored, "SELECT id FROM accepted") == [(terms,)]
+    assert memory.request("read_memory", ref="Ports")["note"]["id"] == "n-55a709ce"
