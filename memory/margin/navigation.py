@@ -27,6 +27,7 @@ from postil.store.index.reader import File, Reader
 _MAX_FILES = 40
 _MAX_SYMBOLS = 200
 _MAX_ROWS = 500
+_MAX_COLUMN = 10_000
 _BACKTICKS = re.compile(r"`+")
 T = TypeVar("T")
 
@@ -34,6 +35,11 @@ T = TypeVar("T")
 class Defined(NamedTuple):
     path: str
     symbol: Symbol
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The same for all overloads of a function."""
+        return self.path, self.symbol.qualified_name
 
 
 class Mentioned(NamedTuple):
@@ -53,15 +59,16 @@ def word_at(line: str, column: int) -> str:
 def symbols_meant(call: Call, path: str, line: int, column: int) -> list[Defined]:
     """What the word at this place defines, mentions or, if only one symbol has its name, uses."""
     text = _line(call, path, line)
-    if not (word := word_at(text, column)):
+    if column >= _MAX_COLUMN or not (word := word_at(text, column)):
         return []
     if _is_document(path):
         sections = [section for section in _sections(call, path) if section.line <= line <= section.end_line]
         found = [(m, section) for section in sections for m in section.mentions if m.name == word]
-        here = [(m, section) for m, section in found if any(at <= column <= at + len(word) for at in _columns(m, text))]
         # `Cart.total` fits better than a bare `total` elsewhere in the section.
-        here.sort(key=lambda item: (-len(item[0].qualifier), item[0].line != line))
-        return _resolve(*here[0], _definitions(call, word)) if here else []
+        for mention, section in sorted(found, key=lambda item: (-len(item[0].qualifier), item[0].line != line)):
+            if any(at <= column <= at + len(word) for at in _columns(mention, text)):
+                return _resolve(mention, section, _definitions(call, word))
+        return []
     own = [symbol for symbol in call.look.symbols_in(path) if symbol.name.rstrip("?!") == word]
     if defined_here := [Defined(path, symbol) for symbol in own if symbol.line == line]:
         return defined_here
@@ -74,7 +81,7 @@ def symbols_meant(call: Call, path: str, line: int, column: int) -> list[Defined
     found_elsewhere = [Defined(path, symbol) for symbol in own] or [
         Defined(definition.file.path, definition.symbol) for definition in _definitions(call, word)
     ]
-    return found_elsewhere if len({(item.path, item.symbol.qualified_name) for item in found_elsewhere}) == 1 else []
+    return found_elsewhere if len({item.identity for item in found_elsewhere}) == 1 else []
 
 
 def mentions_of(call: Call, defined: Defined, max_files: int | None = None) -> list[Mentioned]:
@@ -82,21 +89,8 @@ def mentions_of(call: Call, defined: Defined, max_files: int | None = None) -> l
     indexed = _read(call, lambda reader: [file.path for file, _ in reader.mentioning(name, _MAX_ROWS)])
     paths = dict.fromkeys([*indexed, *(path for path, data in call.buffers.items() if name.encode() in data)])
     namesakes = _definitions(call, name) if paths else []
-    found = []
-    for path in [path for path in paths if _is_document(path)][:max_files]:
-        lines = call.look.text(path).split("\n")
-        for section in _sections(call, path):
-            for mention in (mention for mention in section.mentions if mention.name == name):
-                meant = _resolve(mention, section, namesakes)
-                if any(
-                    (item.path, item.symbol.qualified_name) == (defined.path, defined.symbol.qualified_name)
-                    for item in meant
-                ):
-                    numbers = range(section.line, min(section.end_line, len(lines)) + 1)
-                    found += [
-                        Mentioned(path, section, n, at) for n in numbers for at in _columns(mention, lines[n - 1])
-                    ]
-    return list({(item.path, item.line, item.column): item for item in found}.values())
+    documents = [path for path in paths if _is_document(path)][:max_files]
+    return [item for path in documents for item in _mentions_in(call, path, defined, namesakes)]
 
 
 def symbols_like(call: Call, typed: str) -> list[Defined]:
@@ -113,6 +107,25 @@ def symbols_like(call: Call, typed: str) -> list[Defined]:
     ]
     found.sort(key=lambda item: (letters.lower() not in item.symbol.name.lower(), len(item.symbol.name), item.path))
     return found[:_MAX_SYMBOLS]
+
+
+def _mentions_in(call: Call, path: str, defined: Defined, namesakes: list[links.Definition]) -> list[Mentioned]:
+    lines = call.look.text(path).split("\n")
+    # By line and spelling, since each chunk of a long line is a section that covers the whole line.
+    candidates = {
+        (number, mention.qualifier, mention.form): (mention, section)
+        for section in _sections(call, path)
+        for mention in section.mentions
+        if mention.name == defined.symbol.name
+        and any(item.identity == defined.identity for item in _resolve(mention, section, namesakes))
+        for number in range(section.line, min(section.end_line, len(lines)) + 1)
+    }
+    sections = {
+        (number, column): section
+        for (number, _, _), (mention, section) in candidates.items()
+        for column in _columns(mention, lines[number - 1])
+    }
+    return [Mentioned(path, section, *place) for place, section in sections.items()]
 
 
 def _definitions(call: Call, name: str) -> list[links.Definition]:
@@ -133,6 +146,8 @@ def _resolve(mention: Mention, section: Section, namesakes: list[links.Definitio
 def _columns(mention: Mention, line: str) -> Iterator[int]:
     """Where a line repeats a mention. A plain word counts only where it is written as code again."""
     for found in re.finditer(rf"(?<![A-Za-z0-9_]){re.escape(mention.name)}(?![A-Za-z0-9_])", line):
+        if found.start() >= _MAX_COLUMN:
+            return
         before = line[: found.start()]
         owner = re.search(r"(\w+)(?:\.|::|#|->)$", before[-200:], re.ASCII)
         is_code = len(_BACKTICKS.findall(before)) % 2 or line.startswith("(", found.end()) or owner

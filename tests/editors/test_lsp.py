@@ -298,6 +298,30 @@ async def test_references_reach_every_document_and_literals_in_rst(scene):
         assert len(await vscode.at("textDocument/definition", "0.rst", 0, 7)) == 1
 
 
+async def test_only_the_start_of_an_endless_line_is_followed(scene):
+    mention = "`compute_tariff` is it. ".ljust(100)
+    scene.local({"a.py": CODE, "long.md": mention * 5000})
+    async with editor(scene, "nvim") as client:
+        found = await client.at("textDocument/references", "a.py", 3, 6, context={"includeDeclaration": False})
+        assert [place["range"]["start"]["character"] for place in found] == list(range(1, 10_000, 100))
+        assert len(await client.at("textDocument/definition", "long.md", 0, 9905)) == 1
+        assert not await client.at("textDocument/definition", "long.md", 0, 10_005)
+
+
+async def test_a_crowd_of_notes_is_cut_and_the_hover_says_so(scene):
+    scene.project(FILES)
+    user = scene.local()
+    for number in range(8):
+        user.request("remember", title=f"Case {number}", body=f"Takes {number} kg. " * 300, files=["a.py:4"])
+    async with editor(scene, "nvim") as client:
+        shown = (await client.at("textDocument/hover", "a.py", 3, 6))["contents"]["value"]
+        assert (shown.count("**Case"), shown.count("…"), "And 2 more notes." in shown) == (6, 6, True)
+        actions = await client.ask(
+            "textDocument/codeAction", "a.py", range=span(3, 0, 3, 0), context={"diagnostics": []}
+        )
+        assert sum(action["title"].startswith("Edit note") for action in actions) == 5
+
+
 async def test_a_pulled_note_is_drawn_and_a_draft_does_not_overwrite_it_unasked(scene):
     scene.project(FILES)
     shared = "---\nanchors: a.py\n---\n# {}\n"

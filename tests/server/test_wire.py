@@ -1,12 +1,13 @@
 """Whatever is sent, a request gets exactly one answer and the sidecar goes on serving."""
 
+import io
 import json
 import re
 from contextlib import ExitStack
 
 import pytest
 
-from postil.server.rpc.frames import BadFrame, read_frames
+from postil.server.rpc.frames import MAX_FRAME_BYTES, BadFrame, read_frames
 from support.scene import TARIFF, Scene
 from support.sidecar import RpcError
 
@@ -91,6 +92,12 @@ def test_frames_may_be_split_anywhere(size):
     pieces = (data[start : start + size] for start in range(0, len(data), size))
     frames = [None if isinstance(got, BadFrame) else got for got in read_frames(lambda _: next(pieces, b""))]
     assert frames == [body(), None, body(), None, None, body()]
+
+
+def test_the_largest_frame_is_read_and_one_byte_more_is_refused():
+    largest = body().ljust(MAX_FRAME_BYTES)
+    read, refused, after = read_frames(io.BytesIO(frame(largest) + frame(largest + b" ") + frame(body())).read)
+    assert (len(read), "at most 64 MB" in refused.problem, after) == (64 << 20, True, body())
 
 
 def test_before_initialize_and_after_shutdown(scene):
