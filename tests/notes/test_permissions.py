@@ -95,6 +95,14 @@ def test_agents_rules_are_capped(client):
     assert client.request("add_rule", kind="must", text="long " * 1000)["action"] == "created"
 
 
+def test_an_agent_purges_fifty_notes_at_a_time(client):
+    ids = [client.request("remember", AGENT, title=f"Port {n}", body="Taken.")["id"] for n in range(51)]
+    client.request("forget", AGENT, ids=ids)
+    with pytest.raises(OverLimit, match="50"):
+        client.request("forget", AGENT, ids=ids, purge=True)
+    assert [len(client.request("forget", AGENT, purge=True)["deleted"]) for _ in range(2)] == [50, 1]
+
+
 def test_agents_purge_only_inactive_notes_that_the_user_had_no_hand_in(client):
     spent, active, restated, undone = (
         client.request("remember", AGENT, title=f"Note {n}", body="Text.")["id"] for n in range(4)

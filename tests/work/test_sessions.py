@@ -1,6 +1,10 @@
+from datetime import timedelta
+
 import pytest
 
+from postil.protocol.calls import Caller
 from postil.protocol.errors import BadParams, Conflict, Forbidden
+from postil.store.notes.session_state import Owner
 from support.agent import Agent, bash, remember
 
 
@@ -67,6 +71,19 @@ def test_another_process_s_session_is_closed_only_when_it_has_died(scene):
     agent = Agent(client, "b")
     assert still_open(client) == {"a", "b"}
     assert agent.step()["message"] == ""
+
+
+def test_a_session_on_another_machine_is_closed_after_a_day_of_silence(scene):
+    client = scene.local({})
+    for hours in (23, 25):
+        Agent(client, str(hours))
+    with client.memory.call(Caller(str(scene.root))) as call:
+        activity = call.project.notebook.made()[1]
+        for state in activity.sessions():
+            state.owner, state.heartbeat = Owner("elsewhere", 1, 0), call.now - timedelta(hours=int(state.id))
+            activity.save_session(state)
+    Agent(client, "new")
+    assert still_open(client) == {"23", "new"}
 
 
 @pytest.mark.parametrize(

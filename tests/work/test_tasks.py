@@ -39,6 +39,14 @@ def test_written_files_come_first_and_then_the_most_recent(scene):
     assert [file["path"] for file in agent.task("show")["task"]["files"]] == [*"cadb"]
 
 
+def test_a_task_keeps_the_latest_two_hundred_files(scene):
+    names = [f"f{number}" for number in range(201)]
+    agent = Agent(scene.local(dict.fromkeys(names, ""), index=False))
+    for name in names:
+        agent.request("fs/observed", path=name)
+    assert [file["path"] for file in agent.task("select", title="Read")["task"]["files"]] == names[:0:-1]
+
+
 def test_the_card_comes_on_change_but_is_no_echo(scene):
     agent = Agent(scene.local({"a": "", "b": ""}))
     agent.step("go")
