@@ -1,7 +1,7 @@
 """A whole project's check: its notes, its documents and its instruction files."""
 
 from postil.memory.call import Call
-from postil.memory.drift.documents import stale_mentions
+from postil.memory.drift.documents import MAX_DOCUMENT_CHARS, stale_mentions
 from postil.memory.drift.evidence import Evidence
 from postil.memory.drift.fixing import NotFixed, fix
 from postil.memory.drift.mentions.exemptions import is_checked
@@ -10,7 +10,7 @@ from postil.memory.git import git
 from postil.memory.indexing.listing import ancestors
 from postil.protocol.drift import Report
 from postil.protocol.errors import BadParams
-from postil.protocol.text import one_line
+from postil.protocol.text import counted, one_line
 
 
 def check(call: Call, since: str | None = None, *, fixing: bool = False) -> Report:
@@ -25,7 +25,15 @@ def check(call: Call, since: str | None = None, *, fixing: bool = False) -> Repo
         changed = {*files, *(folder for path in files for folder in ancestors(path))}
     elif _is_shallow(root):
         report.remarks.append("This clone is shallow, so older changes were not seen. Run `git fetch --unshallow`.")
-    for source in evidence.tree.scan(filter(is_checked, evidence.files) if evidence.head else ()):
+    documents = list(filter(is_checked, evidence.files)) if evidence.head else []
+    if documents and since is None and (commits := evidence.history[-1]).is_cut:
+        report.remarks.append(
+            f"History was read only {counted(len(commits.steps), 'commit')} back. `--since REV` reaches further."
+        )
+    for source in evidence.tree.scan(documents):
+        if len(source.text) > MAX_DOCUMENT_CHARS:
+            report.remarks.append(f"{source.path} was not checked: it has over {MAX_DOCUMENT_CHARS:,} characters.")
+            continue
         found = stale_mentions(evidence, source.path, source.text)
         if fixing and (certain := [drift for drift in found if drift.replacement]):
             try:

@@ -8,10 +8,12 @@ from postil.memory.drift.mentions.paths import stale_paths
 from postil.memory.drift.mentions.symbols import stale_symbols
 from postil.protocol.drift import Drift
 
+MAX_DOCUMENT_CHARS = 1_000_000
+
 
 def drift_in(call: Call, path: str, text: str) -> list[Drift]:
     """`text`, whose lines end in LF, stands for the file at `path` in the project. Empty where git knows nothing."""
-    if not is_checked(path) or not (evidence := Evidence(call.project)).head:
+    if not is_checked(path) or len(text) > MAX_DOCUMENT_CHARS or not (evidence := Evidence(call.project)).head:
         return []
     return list(evidence.about(path, text, lambda: stale_mentions(evidence, path, text)))
 

@@ -41,7 +41,7 @@ class Evidence:
         if not (head := self.head):
             return []
         walk = partial(committed_steps, self.tree.root, head, self.since, self._lasting.steps)
-        return [self._uncommitted(head), self._latest("commits", (head, self.since), lambda: Losses(walk()))]
+        return [self._uncommitted(head), self._latest("commits", (head, self.since), lambda: Losses(*walk()))]
 
     def occurs(self, name: str) -> bool:
         """Whether any file but a document holds this word."""
@@ -114,8 +114,10 @@ class Evidence:
 class Losses:
     """Steps, looked up by what they lost. Each list has the newest first."""
 
-    def __init__(self, steps: list[Step]) -> None:
+    def __init__(self, steps: list[Step], is_cut: bool = False) -> None:
         self.steps = steps
+        self.is_cut = is_cut
+        """Whether there are older steps, which were not read."""
         words: dict[bytes, list[tuple[Step, str]]] = defaultdict(list)
         paths: dict[str, list[Step]] = defaultdict(list)
         self.origins: dict[str, str] = {}

@@ -59,6 +59,11 @@ def former_definitions(evidence: Evidence, name: str, losses: list[Losses], owne
     return found
 
 
+def lost_definitions(evidence: Evidence, name: str) -> list[Former]:
+    """Those that may be reported."""
+    return evidence.remembered(("formers", name), lambda: former_definitions(evidence, name, evidence.losses))
+
+
 def owner_of(former: Former) -> str:
     return _owner(former.shape.symbol.qualified_name).rpartition(".")[2]
 

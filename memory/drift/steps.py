@@ -15,9 +15,9 @@ from postil.memory.git import git
 from postil.protocol.extracted.records import Role
 from postil.ranking.index.roles import role_of
 
-MAX_COMMITS = 1000
-
-_BATCH = 200
+_MAX_COMMITS = 1000
+_BATCH = 25
+"""The patches of so many commits are in memory at once."""
 _MAX_DIFF_BYTES = 96 << 20
 _MAX_UNTRACKED = 500
 _SIMILAR = 0.5
@@ -58,24 +58,30 @@ def step_to_work_tree(tree: Tree, commit: str) -> Step:
     return step
 
 
-def committed_steps(root: str, head: str, since: str | None, cache: Cache[Hashable, Any]) -> list[Step]:
-    """Newest first, along first parents, so that a merged branch is one step."""
+def committed_steps(root: str, head: str, since: str | None, cache: Cache[Hashable, Any]) -> tuple[list[Step], bool]:
+    """Newest first, along first parents, so that a merged branch is one step; and whether older ones were left out."""
     span = f"{since}..{head}" if since else head
-    listed = git(root, "rev-list", "--first-parent", "--parents", f"--max-count={MAX_COMMITS}", span, "--") or b""
+    listed = git(root, "rev-list", "--first-parent", "--parents", f"--max-count={_MAX_COMMITS + 1}", span, "--")
+    if listed is None:
+        return [], True
     pairs = [(names[1], names[0]) for names in map(str.split, listed.decode().splitlines()) if len(names) > 1]
+    wanted = pairs[:_MAX_COMMITS]
     steps: list[Step] = []
-    for start in range(0, len(pairs), _BATCH):
-        batch = {pair: cache.get(pair) for pair in pairs[start : start + _BATCH]}
+    for start in range(0, len(wanted), _BATCH):
+        batch = {pair: cache.get(pair) for pair in wanted[start : start + _BATCH]}
         for step in _read_commits(root, [pair for pair, known in batch.items() if known is None]):
             pair = step.before, step.after or ""
             batch[pair] = cache.put(pair, step, 1 + len(step.changed) + sum(map(len, step.dropped.values())))
+        if not all(batch.values()):
+            break
         steps += filter(None, batch.values())
         if sum(step.size for step in steps) > _MAX_DIFF_BYTES:
             break
-    return steps
+    return steps, len(steps) < len(pairs)
 
 
 def _read_commits(root: str, pairs: list[tuple[str, str]]) -> list[Step]:
+    """Empty if git fails, as it does in a partial clone that cannot fetch."""
     steps = {after: Step(before, after) for before, after in pairs}
     feed = "".join(f"{after} {before}\n" for before, after in pairs).encode()
     diff = ("-c", "core.quotePath=false", "--no-literal-pathspecs", "diff-tree", "--stdin", "-r", "-M")
@@ -87,7 +93,9 @@ def _read_commits(root: str, pairs: list[tuple[str, str]]) -> list[Step]:
     own = (path for path in code if role_of(path, document=False) is not Role.FOREIGN)
     if patterns := {f"*{extension}" for path in own if (extension := os.path.splitext(path)[1])}:
         skipped = (":!*.min.js", ":!dist/", ":!vendor/", ":!*node_modules/*")
-        _read_patches(git(root, *diff, "-p", "-U0", "--", *patterns, *skipped, feed=feed) or b"", steps)
+        if (patches := git(root, *diff, "-p", "-U0", "--", *patterns, *skipped, feed=feed)) is None:
+            return []
+        _read_patches(patches, steps)
     return list(steps.values())
 
 

@@ -1,7 +1,9 @@
 """The documents and passages that may speak of what is gone: history, and what the author has marked."""
 
 import re
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
+from itertools import accumulate
 
 from postil.extractors.documents.formats import format_of
 from postil.extractors.documents.outline import Outline, Role
@@ -41,6 +43,7 @@ _CODE_SPAN = re.compile(r"`[^`\n]++`")
 _IGNORE = re.compile(r"(?:<!--|\{?/\*|//|#|^\s*+\.\.)\s*+postil:\s*+ignore(?P<file>-file)?(?![\w-])[\s*/}>-]*+")
 _DATED_DIRECTIVE = re.compile(r"(\s*+)\.\. (?:deprecated|versionchanged|versionremoved)::")
 _REACH = 12
+_MAX_LINE_CHARS = 4000
 
 
 def is_document(path: str) -> bool:
@@ -61,6 +64,17 @@ class Document:
         self.text = text
         self.lines = text.split("\n")
         self.is_rst = format_of(path) == "rst"
+        self._answers: dict[Hashable, bool] = {}
+
+    def checked_lines(self) -> Iterator[tuple[int, str]]:
+        """A longer line is data, such as an embedded image."""
+        return ((number, line) for number, line in enumerate(self.lines) if len(line) <= _MAX_LINE_CHARS)
+
+    def once(self, question: Callable[..., bool], *subjects: Hashable) -> bool:
+        """For what takes the whole text to answer, and would be asked at each mention."""
+        if (key := (question, subjects)) not in self._answers:
+            self._answers[key] = question(self, *subjects)
+        return self._answers[key]
 
     def role(self, line: int) -> Role:
         return self._outline.roles[line]
@@ -73,8 +87,8 @@ class Document:
     def sentence(self, line: int, column: int) -> str:
         """For a line of code, that line and the sentence that introduces its block."""
         if self.role(line) in (Role.CODE, Role.DATA):
-            above = next((n for n in range(line, -1, -1) if self._is_prose(n)), None)
-            lead = "" if above is None else self.sentence(above, len(self.lines[above].rstrip()) - 1)
+            above = self._prose_above[line]
+            lead = "" if above < 0 else self.sentence(above, len(self.lines[above].rstrip()) - 1)
             return f"{lead} {self.lines[line]}"
         first = last = line
         while line - first < _REACH and self._continues(first):
@@ -98,6 +112,11 @@ class Document:
         return rst_outline(self.text) if self.is_rst else markdown_outline(self.text)
 
     @cached_property
+    def _prose_above(self) -> list[int]:
+        """For each line, the nearest one of prose that is not below it, or -1."""
+        return list(accumulate((n if self._is_prose(n) else -1 for n in range(len(self.lines))), max))
+
+    @cached_property
     def _marked(self) -> set[int]:
         marked: set[int] = set()
         for number, line in enumerate(self.lines):
@@ -105,7 +124,8 @@ class Document:
                 if comment["file"] and self.role(number) not in (Role.CODE, Role.DATA):
                     return set(range(len(self.lines)))
                 marked.add(number)
-                if comment[0].strip() == line.strip():
+                # If the next line is marked, so is the rest of its block.
+                if comment[0].strip() == line.strip() and number + 1 not in marked:
                     marked.update(self._block_after(number))
         return marked
 
@@ -120,11 +140,15 @@ class Document:
     def _dated(self) -> set[int]:
         """The lines under a heading or a directive that is about the past."""
         dated: set[int] = set()
-        headings, count = self._outline.headings, len(self.lines)
-        for index, heading in enumerate(headings):
-            if heading.line not in dated and _HISTORY_HEADING.search(heading.title):
-                end = next((later.line for later in headings[index + 1 :] if later.level <= heading.level), count)
-                dated.update(range(heading.line, end))
+        opening = None
+        for heading in self._outline.headings:
+            if opening and heading.level <= opening.level:
+                dated.update(range(opening.line, heading.line))
+                opening = None
+            if not opening and _HISTORY_HEADING.search(heading.title):
+                opening = heading
+        if opening:
+            dated.update(range(opening.line, len(self.lines)))
         indent = None
         for number, line in enumerate(self.lines if self.is_rst else ()):
             if directive := _DATED_DIRECTIVE.match(line):

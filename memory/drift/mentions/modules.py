@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from postil.memory.drift.evidence import Evidence
-from postil.memory.drift.fates import Heir, former_definitions, path_heir, step_that_took
+from postil.memory.drift.fates import Heir, lost_definitions, path_heir, step_that_took
 from postil.memory.drift.mentions.exemptions import Document
 from postil.memory.drift.mentions.paths import is_everyones
 from postil.memory.drift.mentions.wording import finding
@@ -19,7 +19,7 @@ _MAX_PARTS = 10
 
 
 def stale_modules(evidence: Evidence, document: Document) -> Iterator[Drift]:
-    for number, line in enumerate(document.lines):
+    for number, line in document.checked_lines():
         for match in _DOTTED.finditer(line):
             parts = match[1].split(".")[:_MAX_PARTS]
             for root in _ROOTS if parts[0] in evidence.paths_by_name or _was_folder(evidence, parts[0]) else ():
@@ -67,18 +67,21 @@ def _stale_name(
     """A name that no code uses is reported as any other symbol is."""
     if not evidence.is_used(name) or _may_offer(evidence, path, name):
         return
-    for former in former_definitions(evidence, name, evidence.losses):
+    for former in lost_definitions(evidence, name):
         if (former.source.path, former.shape.symbol.qualified_name) == (path, name):
-            homes = evidence.definers(name)
+            homes = evidence.remembered(("definers", name), lambda: evidence.definers(name))
             heir = Heir(f"{homes[0]}:{name}", is_certain=False) if len(homes) == 1 else None
             yield finding("symbol", document.path, line, column, name, former.step, heir, was_in=path)
             return
 
 
 def _may_offer(evidence: Evidence, path: str, name: str) -> bool:
-    source = evidence.tree.readable(path)
-    code = code_of(path, source.text.encode()).decode(errors="replace") if source else ""
-    return bool(word(name).search(code) or _FORWARDS.search(code))
+    def look() -> bool:
+        source = evidence.tree.readable(path)
+        code = code_of(path, source.text.encode()).decode(errors="replace") if source else ""
+        return bool(word(name).search(code) or _FORWARDS.search(code))
+
+    return evidence.remembered(("offers", path, name), look)
 
 
 def _as_module(heir: Heir, root: str) -> Heir | None:

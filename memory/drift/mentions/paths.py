@@ -16,7 +16,6 @@ from postil.protocol.drift import Drift
 from postil.protocol.extracted.records import Role as FileRole
 from postil.ranking.index.roles import role_of
 
-_MAX_LINE_CHARS = 4000
 _TARGET = r"""(?:[^\s()<>#?"']|\([^\s()]*+\))++"""
 _LINK = re.compile(
     rf"""\]\(\s*+<([^<>#?\n]++)|\]\(\s*+({_TARGET})|^\s*+\[(?!\^)[^\]]++\]:\s*+<?({_TARGET})"""
@@ -54,8 +53,8 @@ def stale_paths(evidence: Evidence, document: Document) -> Iterator[Drift]:
 
 
 def _mentions(document: Document) -> Iterator[_Mention]:
-    for number, line in enumerate(document.lines):
-        if len(line) > _MAX_LINE_CHARS or not ("." in line or "/" in line or "](" in line):
+    for number, line in document.checked_lines():
+        if not ("." in line or "/" in line or "](" in line):
             continue
         for link in _LINK.finditer(line):
             start, end = link.span(link.lastindex or 0)

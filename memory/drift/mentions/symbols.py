@@ -10,7 +10,7 @@ from postil.extractors.documents.names import is_compound
 from postil.extractors.documents.outline import Passage, Role
 from postil.memory.anchors.sources import Source
 from postil.memory.drift.evidence import Evidence
-from postil.memory.drift.fates import Former, Heir, former_definitions, owner_of, symbol_heir
+from postil.memory.drift.fates import Former, Heir, former_definitions, lost_definitions, owner_of, symbol_heir
 from postil.memory.drift.mentions.exemptions import Document
 from postil.memory.drift.mentions.members import TYPES, may_have
 from postil.memory.drift.mentions.wording import finding
@@ -23,7 +23,6 @@ from postil.ranking.words import split_identifier
 
 _MEMBERS = {"method", "property"}
 _VALUES = {"constant", "variable"}
-_MAX_LINE_CHARS = 4000
 _ADDRESS = re.compile(r"\]\([^()\s]*+|://[!#-&*-;=?-_a-~]*+|^\s*+\[[^\]]++\]:\s*+\S++")
 _QUALIFIER = re.compile(r"(\w+)(?:\(\))?(?:\??\.|::|->|#)$", re.ASCII)
 _MEMBER = re.compile(r"\b[A-Z]\w*+(?:\.|::|#)(?=(\w++))", re.ASCII)
@@ -70,7 +69,7 @@ def _stale_members(evidence: Evidence, document: Document, name: str) -> Iterato
         if not (owner[:1].isupper() and owner.isascii()):
             continue
         lost = evidence.remembered(("member", owner, name), partial(_lost_member, evidence, owner, name))
-        if lost and not _is_its_own(document, owner) and not _is_imported_from_elsewhere(document, owner, lost):
+        if lost and not _is_anothers(document, owner, lost):
             yield from _reported(evidence, document, line, column, lost)
 
 
@@ -86,10 +85,10 @@ def _lost_member(evidence: Evidence, owner: str, name: str) -> list[Former]:
 
 def _stale_mentions(evidence: Evidence, document: Document, name: str) -> Iterator[Drift]:
     for line, column, mention in _mentions(document, name):
-        formers = evidence.remembered(("formers", name), partial(former_definitions, evidence, name, evidence.losses))
+        formers = lost_definitions(evidence, name)
         if not (meant := _meant(mention, formers, document)) or _is_coincidence(evidence, mention, meant, document):
             continue
-        if _is_its_own(document, name) or _is_imported_from_elsewhere(document, name, meant):
+        if _is_anothers(document, name, meant):
             return
         # A plain word that comments and messages still use may be a command or a setting.
         if is_compound(name) or mention.called or mention.qualifier or not evidence.occurs(name) or _is_type(meant):
@@ -120,8 +119,8 @@ def _may_be_code(name: str, text: str) -> bool:
 
 def _mentions(document: Document, name: str) -> Iterator[tuple[int, int, Mention]]:
     pattern = word(name)
-    for number, line in enumerate(document.lines):
-        if name not in line or len(line) > _MAX_LINE_CHARS:
+    for number, line in document.checked_lines():
+        if name not in line:
             continue
         found = find_mentions([Passage(document.role(number), line, number)], rst=document.is_rst)
         mentions = [mention for mention in found if mention.name == name]
@@ -164,7 +163,7 @@ def _bare_name_means(mention: Mention, former: Former, document: Document) -> bo
     if mention.form != "span" and not mention.called:
         return False
     if owner := owner_of(former):
-        return symbol.kind not in _VALUES and bool(word(owner).search(document.text))
+        return symbol.kind not in _VALUES and document.once(_holds, owner)
     return symbol.kind not in _VALUES or name.isupper()
 
 
@@ -175,9 +174,17 @@ def _is_coincidence(evidence: Evidence, mention: Mention, meant: list[Former], d
         return False
     if not all(owner_of(former) for former in meant) or any(_is_owner(mention.qualifier, former) for former in meant):
         return False
+    return not document.once(_held_at, evidence, step.before, mention.name)
+
+
+def _holds(document: Document, name: str) -> bool:
+    return bool(word(name).search(document.text))
+
+
+def _held_at(document: Document, evidence: Evidence, commit: str, name: str) -> bool:
     origins = (lost.origins.get(document.path, document.path) for lost in evidence.losses)
-    earlier = evidence.tree.history.sources_at(step.before, {document.path, *origins}, lambda _: True)
-    return not any(word(mention.name).search(source.text) for source in earlier.values())
+    earlier = evidence.tree.history.sources_at(commit, {document.path, *origins}, lambda _: True)
+    return any(word(name).search(source.text) for source in earlier.values())
 
 
 def _is_in_reach(former: Former, document: Document) -> bool:
@@ -189,19 +196,24 @@ def _is_in_reach(former: Former, document: Document) -> bool:
     return "/" in folder and path.startswith(f"{folder}/")
 
 
+def _is_anothers(document: Document, name: str, meant: list[Former]) -> bool:
+    homes = frozenset(part for former in meant for part in former.source.path.rpartition(".")[0].split("/"))
+    return document.once(_is_its_own, name) or document.once(_is_imported_from_elsewhere, name, homes)
+
+
 def _is_its_own(document: Document, name: str) -> bool:
     """Whether one of the document's examples defines the name."""
     defining = re.compile(rf"{_DEFINING}{name}\b(?!\s+[a-z])|^\s*{name}\s*:?=[^=]", re.MULTILINE)
+    line = counted_to = 0
     for match in defining.finditer(document.text):
-        line = document.text.count("\n", 0, match.end() - 1)
+        line += document.text.count("\n", counted_to, counted_to := match.end() - 1)
         if document.role(line) is Role.CODE:
             return True
     return False
 
 
-def _is_imported_from_elsewhere(document: Document, name: str, meant: list[Former]) -> bool:
+def _is_imported_from_elsewhere(document: Document, name: str, homes: frozenset[str]) -> bool:
     """What has gone to another package is still there for the reader."""
-    homes = {part for former in meant for part in former.source.path.rpartition(".")[0].split("/")}
     modules = re.findall(rf"\bfrom (\w[\w.]*+) import [\w, ]*\b{name}\b", document.text)
     return bool(modules) and all(homes.isdisjoint(module.split(".")) for module in modules)
 
