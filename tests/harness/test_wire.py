@@ -5,9 +5,8 @@ import re
 import shlex
 import shutil
 import subprocess
-from pathlib import Path
 
-from harness.dsh import eventually
+from harness.dsh import PATIENCE, PLUGIN, eventually
 from harness.model import call
 from support.sidecar import POSTIL
 
@@ -77,12 +76,41 @@ def test_calls_todos_aborts_and_endings_are_forwarded_as_they_happened(harness):
 
 def test_a_delegated_session_is_a_subagent_and_a_users_fork_is_not(toolchain):
     headers = [{}, {"parentSession": "p"}, {"origin": "subagent"}, {"delegationDepth": 1}, {"delegationDepth": 0}]
-    module = (Path(__file__).parents[2] / "editors" / "dsh" / "sessions.js").as_uri()
     script = (
-        f"import {{ LiveSession }} from {json.dumps(module)}\n"
+        "import { LiveSession } from './sessions.js'\n"
         f"const found = {json.dumps(headers)}.map((header) => new LiveSession({{ id: 's', header }}).meta.subagent)\n"
         "console.log(JSON.stringify(found))"
     )
-    node = shutil.which("node", path=toolchain / "bin") or "node"
-    printed = subprocess.check_output([node, "--input-type=module", "--eval", script])
-    assert json.loads(printed) == [False, False, True, True, False]
+    assert printed_by(script, toolchain) == [False, False, True, True, False]
+
+
+def test_the_last_events_are_kept_for_a_late_sidecar_and_a_tool_call_gives_up_on_a_stuck_one(scene, toolchain):
+    script = """
+        import { spawn } from 'node:child_process'
+        import { Sidecar } from './sidecar.js'
+        const [log, command] = process.argv.slice(1)
+        let child
+        const launch = {
+          spawn: () => (child = spawn('sh', ['-c', `tee "$0" | ${command} serve`, log], { detached: true })),
+          checkVersion() {},
+        }
+        const config = { startSeconds: 120, toolSeconds: 120 }
+        const sidecar = new Sidecar(launch, config, console.error)
+        for (let number = 0; number < 1500; number++) sidecar.notify('counted', { number })
+        await sidecar.demand('host/tools', {})
+        process.kill(-child.pid, 'SIGSTOP')
+        config.toolSeconds = 0.1
+        console.log(JSON.stringify(await sidecar.demand('host/tools', {}).catch((error) => error.message)))
+        process.kill(-child.pid, 'SIGCONT')
+        await sidecar.stop()
+    """
+    log = scene.base / "wire.log"
+    refusal = printed_by(script, toolchain, log, shlex.join(["env", f"POSTIL_HOME={scene.home}", *POSTIL]))
+    assert refusal.startswith("[UNAVAILABLE] Postil did not answer host/tools in 0.1 s")
+    assert list(map(int, re.findall(r'"number":(\d+)', log.read_text()))) == list(range(500, 1500))
+
+
+def printed_by(script, toolchain, *arguments):
+    """The JSON that a script prints, run beside the plugin's modules."""
+    command = [shutil.which("node", path=toolchain / "bin") or "node", "--input-type=module", "--eval", script]
+    return json.loads(subprocess.check_output([*command, *arguments], cwd=PLUGIN, timeout=PATIENCE))
