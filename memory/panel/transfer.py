@@ -11,8 +11,8 @@ from postil.protocol.text import one_line
 
 def import_instructions(call: Call, params: ImportInstructions) -> Imported:
     # The Markdown parser is slow to load, and every sidecar loads this module.
-    from postil.memory.transfer import instructions
     from postil.memory.transfer.haul import Haul
+    from postil.memory.transfer.instructions import reading as instructions
     from postil.memory.transfer.landing import land
 
     name = PurePath(one_line(params.name))

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from postil.memory.transfer.haul import Arrival, Haul, label_of
 from postil.protocol.errors import NewerFormat, Unreadable
 from postil.protocol.methods.pages import PageScope
-from postil.protocol.stored.notes import Event, Note
+from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Session, Task
 
 FORMAT = 1
@@ -42,6 +42,8 @@ class Archive(msgspec.Struct, kw_only=True):
     notes: list[Note]
     tasks: list[Task]
     sessions: list[Session]
+    acceptances: list[Acceptance]
+    """Of shared rules and triggers, which would otherwise stop binding."""
     pages: list[Page]
     history: list[Event]
     """The oldest first."""
@@ -71,6 +73,9 @@ def read(haul: Haul, path: Path, document: dict[str, Any]) -> None:
     for label, row in rows("sessions"):
         with haul.item(label):
             haul.add_session(msgspec.convert(row, Session))
+    for label, row in rows("acceptances"):
+        with haul.item(label):
+            haul.add_acceptance(msgspec.convert(row, Acceptance))
     prefixes: dict[PageScope, str] = {"project": "", "global": "global_"}
     named = {str(row.get("id")) for _, row in rows("notes") if isinstance(row, dict)}
     for scope, prefix in prefixes.items():

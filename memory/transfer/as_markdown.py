@@ -13,6 +13,12 @@ from postil.protocol.stored.notes import Kind, Note
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line, without_hidden
 
+_OPENING = re.compile(r"# Memory of .*\n\nExported on \d{4}-\d\d-\d\d\.\n")
+
+
+def is_markdown_export(text: str) -> bool:
+    return _OPENING.match(text) is not None
+
 
 def as_markdown(archive: Archive) -> str:
     now = archive.exported_at

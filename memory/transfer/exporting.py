@@ -35,6 +35,7 @@ def gathered(call: Call, *, with_global: bool) -> Archive:
         notes=sorted(notes.values(), key=lambda note: note.created_at),
         tasks=list(own.tasks().values()) if own else [],
         sessions=list(own.sessions().values()) if own else [],
+        acceptances=list(own.accepted().values()) if own else [],
         pages=_pages(call, "project"),
         history=_history(own),
         global_pages=_pages(call, "global") if with_global else [],

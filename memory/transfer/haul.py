@@ -21,7 +21,7 @@ from postil.memory.transfer import vetting
 from postil.protocol.errors import Refusal, SecretFound, Unreadable
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.secrets import redact
-from postil.protocol.stored.notes import Event, Note
+from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Session, Task
 from postil.protocol.text import one_line
 
@@ -53,6 +53,7 @@ class Load:
     notes: dict[str, Arrival] = field(default_factory=dict)
     tasks: dict[str, Task] = field(default_factory=dict)
     sessions: dict[str, Session] = field(default_factory=dict)
+    acceptances: dict[str, Acceptance] = field(default_factory=dict)
     pages: dict[str, bytes] = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
 
@@ -98,6 +99,9 @@ class Haul:
 
     def add_session(self, session: Session) -> None:
         self.loads["project"].sessions.setdefault(session.id, vetting.vetted(session))
+
+    def add_acceptance(self, acceptance: Acceptance) -> None:
+        self.loads["project"].acceptances.setdefault(acceptance.id, vetting.vetted(acceptance))
 
     def add_event(self, event: Event, scope: PageScope = "project") -> None:
         self.loads[scope].events.append(vetting.vetted_event(event))

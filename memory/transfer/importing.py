@@ -72,7 +72,7 @@ def _described(report: Report) -> str:
     added = report.added
     counts = {
         "note": added.notes, "rule": added.rules, "task": added.tasks, "session": added.sessions, "page": added.pages,
-        "global note": added.global_notes, "global page": added.global_pages,
+        "global note": added.global_notes, "global page": added.global_pages, "acceptance": added.acceptances,
     }  # fmt: skip
     what = ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "nothing"
     rest = [f"{report.known:,} here already"] * bool(report.known)

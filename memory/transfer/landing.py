@@ -31,6 +31,7 @@ class Counts(msgspec.Struct):
     pages: int = 0
     global_notes: int = 0
     global_pages: int = 0
+    acceptances: int = 0
 
 
 @dataclass
@@ -63,7 +64,7 @@ def land(call: Call, haul: Haul, *, dry_run: bool) -> tuple[Counts, int]:
     rules = sum(arrival.note.kind == "rule" for arrival in own.notes.values())
     added = Counts(
         len(own.notes) - rules, rules, len(own.tasks), len(own.sessions), len(own.pages),
-        len(shared.notes), len(shared.pages),
+        len(shared.notes), len(shared.pages), len(own.acceptances),
     )  # fmt: skip
     return added, sum(sorting.known for sorting in sortings.values())
 
@@ -90,6 +91,8 @@ def _sorted(call: Call, scope: PageScope, load: Load) -> _Sorting:
     sorting.new.tasks = {id: task for id, task in load.tasks.items() if id not in tasks}
     sorting.new.sessions = {id: session for id, session in load.sessions.items() if id not in sessions}
     sorting.known += len(load.tasks) + len(load.sessions) - len(sorting.new.tasks) - len(sorting.new.sessions)
+    accepted = shelf.accepted() if shelf else {}
+    sorting.new.acceptances = {id: each for id, each in load.acceptances.items() if id not in accepted}
     _sort_pages(call, scope, load, shelf, sorting)
     # What stays as it is here keeps its own history.
     settled = {*notes, *tasks, *(load.notes.keys() - sorting.new.notes.keys())}
@@ -126,6 +129,8 @@ def _write(call: Call, scope: PageScope, sorting: _Sorting, writer: Writer) -> N
         writer.put("tasks", task)
     for session in new.sessions.values():
         writer.put("sessions", session)
+    for acceptance in new.acceptances.values():
+        writer.put("accepted", acceptance)
     writer.record(new.events)
     imported = {id: arrival.source for id, arrival in new.notes.items() if arrival.source}
     writer.record(call.event("import", id, f"from {source}") for id, source in imported.items())

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from postil.memory import roots
-from postil.memory.transfer import archive, instructions
+from postil.memory.transfer import archive
 from postil.memory.transfer.haul import Haul, read_json
+from postil.memory.transfer.instructions import reading as instructions
 from postil.memory.transfer.plugins import categories, conclusions, insights, markdown_folders
 from postil.protocol.errors import NotFound, Unreadable
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from postil.memory.transfer.landing import Counts
-from postil.protocol.errors import NewerFormat
+from postil.protocol.errors import ImportFailed, NewerFormat
 
 
 def lasting(export):
@@ -35,6 +35,26 @@ def test_an_export_restores_whole_into_an_empty_home(mover):
     mover.client.request("revise_memory", id=id, action="undo")
     note = mover.client.request("read_memory", ref=id)["note"]
     assert (note["body"], note["anchors"][0]["state"]) == ("The first read is stale.", "changed")
+
+
+def test_a_shared_rule_that_was_accepted_still_binds_after_a_restore(mover):
+    scene = mover.scene
+    id = mover.request("add_rule", kind="must", text="Run the linter")["id"]
+    mover.request("revise_memory", id=id, action="share")
+    scene.put({"memory.json": mover.move_out()}, scene.base)
+    scene.home = scene.base / "empty"
+    mover.client = scene.local()
+    assert mover.client.request("panel/overview")["rules_text"] == ""
+    assert mover.move_in(scene.base / "memory.json").added == Counts(rules=1, acceptances=1)
+    assert "Run the linter" in mover.client.request("panel/overview")["rules_text"]
+    assert mover.move_in(scene.base / "memory.json").added == Counts()
+
+
+def test_a_markdown_export_is_not_taken_for_instructions(mover):
+    mover.request("remember", title="Mine", body="Text.")
+    mover.scene.put({"memory.md": mover.move_out("markdown").replace("\n", "\r\n")})
+    with pytest.raises(ImportFailed, match="only for reading"):
+        mover.move_in(mover.scene.root / "memory.md")
 
 
 def test_global_memory_stays_out_unless_asked_for(mover):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from postil.memory.transfer import instructions
 from postil.memory.transfer.haul import Haul
+from postil.memory.transfer.instructions import reading
 from postil.memory.transfer.landing import Counts
 from postil.protocol.errors import OverLimit
 
@@ -21,7 +21,7 @@ def respelled(pattern, replacement):
 def read(tmp_path):
     def read(content):
         (path := tmp_path / "AGENTS.md").write_bytes(content.encode() if isinstance(content, str) else content)
-        instructions.read(haul := Haul(str(tmp_path), [], datetime.now(UTC)), path)
+        reading.read(haul := Haul(str(tmp_path), [], datetime.now(UTC)), path)
         return [arrival.note for arrival in haul.loads["project"].notes.values()]
 
     return read
@@ -113,6 +113,13 @@ def test_the_limit(read):
     assert len(read(text)) == 1000
     with pytest.raises(OverLimit, match="1,001"):
         read(text + "- One more")
+
+
+@pytest.mark.parametrize(("filler", "count"), [("\n", 20_000), (" ", 2_000_000 - len("Text."))])
+def test_the_limits_of_lines_and_bytes(read, filler, count):
+    assert len(read("Text." + filler * count)) == 1
+    with pytest.raises(OverLimit, match="Split the file"):
+        read("Text." + filler * (count + 1))
 
 
 def test_imported_rules_bind_as_the_user_s_and_are_not_repeated(mover):

@@ -12,7 +12,7 @@ import msgspec
 
 from postil.memory.notes.fields import distinct_tags
 from postil.memory.transfer.haul import Arrival, Haul, label_of, origin, stable_id, time_of, without_nulls
-from postil.memory.transfer.prohibitions import without_never
+from postil.memory.transfer.instructions.prohibitions import without_never
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.errors import Unreadable
 from postil.protocol.stored.notes import Author, Event, Kind, Note, RuleKind, Status

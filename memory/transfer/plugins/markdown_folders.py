@@ -7,7 +7,7 @@ from pathlib import Path
 
 from postil.extractors.decoding import decode
 from postil.memory.transfer.haul import Arrival, Haul, read_json, stable_id, time_of
-from postil.memory.transfer.instructions import without_comments
+from postil.memory.transfer.instructions.reading import without_comments
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
 from postil.protocol.errors import Unreadable
 from postil.protocol.stored.notes import Note

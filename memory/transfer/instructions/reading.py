@@ -14,8 +14,9 @@ from markdown_it.tree import SyntaxTreeNode
 from postil.extractors.decoding import decode
 from postil.extractors.documents.inline import plain_title
 from postil.memory.notes.operations.remembering import rule_title
+from postil.memory.transfer.as_markdown import is_markdown_export
 from postil.memory.transfer.haul import Arrival, Haul, stable_id
-from postil.memory.transfer.headings import (
+from postil.memory.transfer.instructions.headings import (
     Meaning,
     bare,
     is_obligation,
@@ -24,9 +25,9 @@ from postil.memory.transfer.headings import (
     is_unfinished,
     meaning_of,
 )
-from postil.memory.transfer.prohibitions import rule_of
+from postil.memory.transfer.instructions.prohibitions import rule_of
 from postil.memory.transfer.vetting import MAX_TITLE_CHARS
-from postil.protocol.errors import OverLimit
+from postil.protocol.errors import OverLimit, Unreadable
 from postil.protocol.methods.panel import MAX_IMPORT_BYTES
 from postil.protocol.stored.notes import Kind, Note, RuleKind
 from postil.protocol.text import one_line
@@ -72,6 +73,8 @@ def read(haul: Haul, path: Path) -> None:
 def read_content(haul: Haul, path: PurePath, content: bytes) -> None:
     if len(content) > MAX_IMPORT_BYTES or (text := decode(content)).count("\n") > _MAX_LINES:
         raise OverLimit(f"{path} is over {MAX_IMPORT_BYTES:,} bytes or {_MAX_LINES:,} lines. Split the file.")
+    if is_markdown_export(text):
+        raise Unreadable("it is a Markdown export, which is only for reading. Import a JSON export")
     entries = [entry for section in _sections(text) for entry in _entries(section)]
     if len(entries) > MAX_ENTRIES:
         raise OverLimit(f"{path} has {len(entries):,} entries, and the limit is {MAX_ENTRIES:,}. Split the file.")

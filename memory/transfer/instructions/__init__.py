@@ -1,0 +1,1 @@
+"""Instructions files such as AGENTS.md, read as rules and notes."""
