@@ -73,6 +73,8 @@ class Parsers:
                 command = [self._scratch / "definitions"]
                 build = ["go", "build", "-o", *command, _HERE / "definitions.go"]
                 subprocess.run(build, check=True, env={**os.environ, "CGO_ENABLED": "0"})
+            elif not self._typescript.is_dir():
+                raise SystemExit(f"Scripts need the typescript package, and there is none at {self._typescript}.")
             else:
                 command = ["node", _HERE / "definitions.cjs", self._typescript]
             self._processes[program] = subprocess.Popen(

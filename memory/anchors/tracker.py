@@ -3,7 +3,8 @@
 The code that places and follows anchors is loaded on first use. A hook needs none of it while files are unchanged.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from postil.memory.anchors.cache import Cache
@@ -12,7 +13,7 @@ from postil.memory.anchors.tree import Kept, Tree
 from postil.memory.indexing.indexer import Indexer
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.entries import Symbol
-from postil.protocol.stored.anchors import Anchor, Location
+from postil.protocol.stored.anchors import Anchor, Fingerprint, Location
 from postil.protocol.stored.notes import Note
 
 if TYPE_CHECKING:
@@ -49,10 +50,10 @@ class Look:
         return place(self._tree, files, symbols)
 
     def locate(self, anchor: Anchor) -> Location:
-        tree, path, baseline = self._tree, anchor.path, anchor.baseline
-        if path and baseline and baseline.fingerprint and tree.digest(path) == baseline.file_digest:
+        path, baseline = anchor.path, anchor.baseline
+        if baseline and self._is_untouched(anchor):
             return Location(path, baseline.line, anchor.symbol, "current", baseline.end_line)
-        if path and not anchor.symbol and tree.exists(path):
+        if path and not anchor.symbol and self._tree.exists(path):
             return Location(path, None, None, "current")
         known = self._resolutions.get(anchor)
         if known and known.grounds == self._grounds(anchor, known.location):
@@ -91,6 +92,28 @@ class Look:
         """
         return self._residents.anchored_in(self._tree, path, notes, self.locate)
 
+    def anchored_on(self, path: str, lines: Collection[int], notes: Mapping[str, Note]) -> list[tuple[Note, Location]]:
+        """The anchors on the symbols that are named on these lines.
+
+        Following an anchor is slow once its code has left home, so only one that resembles them is followed.
+        """
+        from postil.memory.anchors.following.matching import resembles
+
+        @cache
+        def fingerprints() -> list[Fingerprint]:
+            return [shape.fingerprint for shape in self._tree.shapes_in(path) if shape.symbol.line in lines]
+
+        def could_be_there(anchor: Anchor) -> bool:
+            if not (own := anchor.baseline and anchor.baseline.fingerprint):
+                return bool(anchor.symbol)
+            return self._is_untouched(anchor) or any(resembles(own, other) for other in fingerprints())
+
+        def locate(anchor: Anchor) -> Location:
+            return self.locate(anchor) if could_be_there(anchor) else Location(None, None, None, "unknown")
+
+        found = self._residents.anchored_in(self._tree, path, notes, locate)
+        return [(note, location) for note, location in found if location.line in lines]
+
     def symbols_of(self, path: str, first: int = 1, last: int | None = None) -> list[Anchor]:
         """Small anchors, with no text, for the functions and types that reach into these lines."""
         from postil.memory.anchors.baselines import light_anchor
@@ -115,6 +138,11 @@ class Look:
     def text(self, path: str) -> str:
         """Empty where there is no readable file."""
         return source.text if (source := self._tree.readable(path)) else ""
+
+    def _is_untouched(self, anchor: Anchor) -> bool:
+        """Whether it is on a symbol in a file that has not changed at all."""
+        path, baseline = anchor.path, anchor.baseline
+        return bool(path and baseline and baseline.fingerprint and self._tree.digest(path) == baseline.file_digest)
 
     def _find(self, anchor: Anchor) -> "Found":
         from postil.memory.anchors.following.locating import Found, find

@@ -1,5 +1,6 @@
 """The hits of each type that can be asked for."""
 
+import sys
 from collections.abc import Callable, Sequence
 
 from postil.memory.call import Call
@@ -69,10 +70,10 @@ def _files(search: Search) -> Sequence[Hit]:
 def _add_notes(call: Call, hits: list[SymbolHit]) -> None:
     notes = call.project.notebook.notes() if hits else {}
     for path in {hit.path for hit in hits} if notes else ():
-        at_line = {hit.line: hit for hit in hits if hit.path == path}
-        for note, location in call.look.anchored_in(path, notes):
-            hit = at_line.get(location.line or 0)
-            if hit and location.symbol and note.is_live(call.now) and is_visible(call, note):
+        by_place = {(hit.line, hit.qualified_name): hit for hit in hits if hit.path == path}
+        for note, location in call.look.anchored_on(path, {line for line, _ in by_place}, notes):
+            hit = by_place.get((location.line or 0, location.symbol or ""))
+            if hit and note.is_live(call.now) and is_visible(call, note):
                 hit.notes.append(NoteLink(note.id, note.title, location.state))
 
 
@@ -104,8 +105,10 @@ def _pages(search: Search) -> Sequence[Hit]:
 
 
 def _tasks(search: Search) -> Sequence[Hit]:
-    hits = task_hits(search.call, None if search.is_listing else search.query, search.count)
-    if search.params.status in ("active", "archived"):
+    is_filtered = search.params.status in ("active", "archived")
+    count = sys.maxsize if is_filtered else search.count
+    hits = task_hits(search.call, None if search.is_listing else search.query, count)
+    if is_filtered:
         hits = [hit for hit in hits if hit.archived == (search.params.status == "archived")]
     if not search.is_listing:
         return hits

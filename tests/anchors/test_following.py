@@ -186,3 +186,13 @@ def test_an_unreadable_file_is_unknown(scene, code):
     code.check(anchor, {"a.py": b"\0\1\2" * 100}, "unknown a.py compute_tariff")
     assert code.locate(anchor).change == "a.py: binary content"
     code.check(anchor, {"a.py": "\n" + TARIFF}, "current a.py:2 compute_tariff")
+
+
+def test_a_deleted_symbol_does_not_take_what_its_twin_leaves_over(scene, code):
+    scene.project({"a.py": TARIFF, "twin.py": TARIFF})
+    [anchor] = code.place("a.py:1")
+    stranger = TARIFF.replace("compute_tariff", "quote").replace("20", "25")
+    twin = TARIFF.replace("weight: float", "weight: int")
+    code.check(
+        anchor, {"a.py": "", "twin.py": "", "lib/twin.py": twin, "b.py": stranger}, "missing a.py compute_tariff"
+    )

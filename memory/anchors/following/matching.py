@@ -72,7 +72,11 @@ def successor(
     leaders = [new for score, new in free if free[0][0] - score < _MARGIN]
     if len(leaders) > 1:
         leaders = [new for new in leaders if _name(new) == _name(own)]
-    return leaders[0] if len(leaders) == 1 else None
+    if len(leaders) != 1:
+        return None
+    # With neither name nor place to go by, the second-best match is only what our twin has left over.
+    is_leftover = _is_stranger(own, leaders[0]) and ranked[0][0] - free[0][0] >= _MARGIN
+    return None if is_leftover else leaders[0]
 
 
 def resembles(own: Fingerprint, other: Fingerprint) -> bool:
@@ -197,6 +201,10 @@ def _nearness(old: Fingerprint, new: Fingerprint) -> float:
 def _is_namesake(one: Fingerprint, other: Fingerprint) -> bool:
     """A constructor's name goes with that of its class."""
     return name_of(one) == name_of(other) or one.kind == other.kind == "constructor"
+
+
+def _is_stranger(own: Fingerprint, new: Fingerprint) -> bool:
+    return not _is_namesake(own, new) and own.path != new.path and _kinship(own, new) < _KIN
 
 
 def _owner(fingerprint: Fingerprint) -> str:
