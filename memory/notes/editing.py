@@ -118,12 +118,12 @@ class Editor:
         is_pending = before.sharing == "pending" or (arms_their_text and self._call.author != "user")
         is_accepted = event.action == "accept" or not is_pending
         if is_accepted:
-            writer.put("accepted", Acceptance(terms_of(after), after.id, self.now))
+            writer.put("accepted", Acceptance(terms_of(after), after.id, self.now, after.author, after.editors))
         if private and is_accepted:
             if not is_copy(private, before):
                 pull = self._call.event("pull", before.id, before=private, revision=before.revision)
                 writer.record([replace(pull, author="teammate")])
-            author, revision = "user" if after.rule else before.author, self._next_private_revision(before.id)
+            author, revision = "user" if after.rule else after.author, self._next_private_revision(before.id)
             writer.put("notes", replace(after, sharing=None, author=author, revision=revision))
         self.file_changes.append(change := self._notebook.shared.rewriting(after))
         writer.record([replace(event, detail={**event.detail, "revision": change.revision})])

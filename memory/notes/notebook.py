@@ -7,7 +7,7 @@ from pathlib import Path
 
 from postil.memory.notes.shared import SharedNotes, laid_over, terms_of
 from postil.protocol.errors import NotFound, Refusal
-from postil.protocol.stored.notes import Event, Note
+from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line
 from postil.ranking.notes.signals import note_weights
@@ -18,6 +18,7 @@ from postil.store.notes.activity import Activity
 from postil.store.notes.shelf import Shelf
 
 _NOTHING: Mapping[str, Note] = {}
+_NONE_ACCEPTED: Mapping[str, Acceptance] = {}
 
 
 class Notebook:
@@ -49,7 +50,7 @@ class Notebook:
         stores = self.found()
         own, universal = (stores and stores[0].notes()) or _NOTHING, self.global_shelf.notes() or _NOTHING
         team = self.shared.found().notes or _NOTHING
-        accepted = (stores and team and stores[0].accepted()) or _NOTHING
+        accepted = (stores and team and stores[0].accepted()) or _NONE_ACCEPTED
         sources = (own, universal, team, accepted)
         with self._lock:
             if any(now is not before for now, before in zip(sources, self._sources, strict=True)):

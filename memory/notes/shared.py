@@ -4,7 +4,7 @@ Where its file is present, the file is the truth. Where it is not, a private cop
 """
 
 import threading
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from xxhash import xxh32_intdigest
 from postil.extractors.decoding import decode
 from postil.protocol.errors import Conflict, Refusal, Unreadable
 from postil.protocol.secrets import redact, secret_kind
-from postil.protocol.stored.notes import Note
+from postil.protocol.stored.notes import Acceptance, Note
 from postil.store.notes import shared_folder
 
 _PRIVATE = ("tasks", "reinforced", "session", "created_at", "updated_at", "metadata")
@@ -131,13 +131,14 @@ class SharedNotes:
             return _Loaded(file.stamp, data, None, redact(str(error)))
 
 
-def laid_over(shared: Note, private: Note | None, accepted: Collection[str]) -> Note:
-    is_pending = bool(shared.rule or shared.trigger) and terms_of(shared) not in accepted
+def laid_over(shared: Note, private: Note | None, accepted: Mapping[str, Acceptance]) -> Note:
+    terms = terms_of(shared)
+    is_pending = bool(shared.rule or shared.trigger) and terms not in accepted
     note = replace(shared, sharing="pending" if is_pending else "accepted")
     if private:
         note = replace(note, **{name: getattr(private, name) for name in _PRIVATE})
-        if terms_of(private) == terms_of(shared):
-            note = replace(note, author=private.author, editors=private.editors)
+    if known := private if private and terms_of(private) == terms else accepted.get(terms):
+        note = replace(note, author=known.author, editors=known.editors)
     # Accepting a rule makes it the user's own.
     return replace(note, author="teammate" if is_pending else "user") if note.rule else note
 

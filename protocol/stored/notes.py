@@ -132,12 +132,15 @@ class NoteView(Content, kw_only=True):
 
 
 class Acceptance(Struct):
-    """The user has agreed to one wording of a shared rule or trigger."""
+    """One wording of a shared note that was written or agreed to here. As a rule or trigger, it binds."""
 
     id: str
     """A digest of that wording."""
     note: str
     at: datetime
+    author: Author = "teammate"
+    editors: list[Author] = []
+    """A file names neither, and a checkout can bring this wording back at any time."""
 
 
 class Event(Struct, kw_only=True):

@@ -389,3 +389,15 @@ def test_no_file_that_was_meant_as_a_note_is_passed_over_in_silence(scene, team)
     problems = team.ours.request("panel/overview")["problems"]
     assert sorted(problems) == [".postil/notes/billing", ".postil/notes/taken.md"]
     assert "never shared" in scene.run("doctor").stdout
+
+
+def test_each_branchs_wording_keeps_its_author(scene, team):
+    id, _ = team.share(title="Ports", body="One.")
+    scene.commit()
+    scene.git("checkout", "-q", "-b", "other")
+    revise(team.ours, id, "edit", body="Two.", _meta=AGENT)
+    scene.commit()
+    for branch, body, editors in (("main", "One.", []), ("other", "Two.", ["agent"])):
+        scene.git("checkout", "-q", branch)
+        for note in (read(team.ours, id), revise(team.ours, id, "confirm")):
+            assert (note["body"], note["author"], note["editors"]) == (body, "user", editors)
