@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +12,11 @@ import msgspec
 import numpy as np
 from xxhash import xxh32_intdigest
 
-from postil.protocol.errors import StoreDamaged
+from postil.protocol.errors import Refusal, StorageFailed, StoreDamaged
 from postil.protocol.extracted.entries import Section
 from postil.protocol.extracted.records import FileRecord, Role
 from postil.ranking.index.packing import FILE_TRAITS
-from postil.store.database import Connection, Database, remove_database
+from postil.store.database import Connection, Database, remove_database, stamp_at_rest
 from postil.store.home import inode_of
 from postil.store.index import segments
 from postil.store.index.postings import Postings
@@ -26,6 +26,7 @@ from postil.store.index.schema import ENTRY_BITS, FILE_NAME, TABLES
 _OLD_FORMAT_SECONDS = 14 * 86_400
 _SELECT_KNOWN = "SELECT path, id, digest, stamp, problem FROM files"
 _PAGE_FILES = 500
+_MAX_COPIED_BYTES = 256 << 20
 # Checkpoints belong to `tidy`. The automatic one, at 64 MB, only steps in when writes never pause.
 _PRAGMAS = ("page_size=8192", "synchronous=NORMAL", "wal_autocheckpoint=8192", "journal_size_limit=4194304")
 
@@ -67,11 +68,18 @@ class Index:
         self.path = folder / FILE_NAME
         self._databases: list[Database] = []
         self._inode: int | None = None
+        self._copied_at: tuple[int, ...] | None = None
+        """For a copy in memory: the file's stamp."""
+        self._is_outdated = False
         try:
             self._open()
         except StoreDamaged:
             self.discard()
             self._open()
+        except StorageFailed:
+            self.close()
+            if not self._open_copy():
+                raise
         self._postings = Postings()
         self._is_whole = False
         self._tidying = threading.Lock()
@@ -128,8 +136,8 @@ class Index:
         return overtaken
 
     def restamp(self, stamps: Sequence[tuple[int, int]]) -> None:
-        """Record new stamps, each with its file's id, for files whose content is the same."""
-        with self._writer.writing() as connection:
+        """Record new stamps, each with its file's id, for files whose content is the same. They only save time."""
+        with suppress(StorageFailed), self._writer.writing() as connection:
             connection.executemany("UPDATE files SET stamp = ? WHERE id = ?", stamps)
 
     def scanned(self) -> set[str]:
@@ -143,8 +151,9 @@ class Index:
         return self._is_whole
 
     def mark_scanned(self, folder: str) -> None:
-        with self._writer.writing() as connection:
-            connection.execute("INSERT OR IGNORE INTO scanned VALUES (?)", (folder,))
+        if folder not in self.scanned():
+            with self._writer.writing() as connection:
+                connection.execute("INSERT OR IGNORE INTO scanned VALUES (?)", (folder,))
 
     def summary(self, limit: int) -> Summary:
         with self._lister.reading() as connection:
@@ -178,8 +187,10 @@ class Index:
         return False
 
     def is_replaced(self) -> bool:
-        """Whether our file has been deleted, perhaps by a process that found it damaged."""
-        return inode_of(self.path) != self._inode
+        """Whether our file has been deleted, perhaps by a process that found it damaged, or a copy should give way."""
+        if self._copied_at and not self._is_outdated:
+            self._is_outdated = stamp_at_rest(self.path) != self._copied_at or _has_room(self.path)
+        return self._is_outdated or inode_of(self.path) != self._inode
 
     def discard(self) -> None:
         replaced = self.is_replaced()
@@ -205,6 +216,16 @@ class Index:
             for table in () if _has_tables(connection) else TABLES:
                 connection.execute(table)
 
+    def _open_copy(self) -> bool:
+        """Even to read, SQLite must write beside the file. On a full or read-only disk, a copy answers instead."""
+        self._copied_at = stamp_at_rest(self.path)
+        if not self._copied_at or self.path.stat().st_size > _MAX_COPIED_BYTES:
+            return False
+        self._databases.append(copy := Database(self.path, "query_only=ON", as_copy=True))
+        self._writer = self._reader = self._lister = self._tidier = copy
+        with copy.reading() as connection:
+            return _has_tables(connection)
+
     @contextmanager
     def _decoding(self) -> Iterator[None]:
         """SQLite does not notice damage inside a value."""
@@ -216,6 +237,15 @@ class Index:
 
 def _has_tables(connection: Connection) -> bool:
     return connection.execute("SELECT 1 FROM sqlite_master").fetchone() is not None
+
+
+def _has_room(path: Path) -> bool:
+    try:
+        with closing(Database(path)) as database, database.reading() as connection:
+            _has_tables(connection)
+    except Refusal as refusal:
+        return not isinstance(refusal, StorageFailed)
+    return True
 
 
 def _insert(connection: Connection, version: Version) -> None:

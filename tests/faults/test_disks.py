@@ -24,9 +24,13 @@ def test_processes_that_start_under_the_fault(scene, volume, doors, fault, cure)
         assert REFUSED.search(door.use("remember", title="Refused", body="No room."))
         assert REFUSED.search(door.use("edit_memory_page", **EDIT))
         assert "Never floats." in door.use("read_memory", ref="Cents")
-        answer = door.use("query_memory", query="floats")
-        assert "Never floats." in answer
-        assert REFUSED.search(answer), "it says that the code could not be searched"
+        assert "Never floats." in door.use("query_memory", query="floats")
+        assert "a.py:1 def compute_tariff" in door.use("query_memory", query="compute_tariff")
+    assert "a.py:1 def compute_tariff" in doors.run("query", "compute_tariff").stdout
+    scene.put({"a.py": "\n" + TARIFF})
+    answer = serve.use("query_memory", query="compute_tariff")
+    assert "a.py:1" not in answer
+    assert REFUSED.search(answer), "it says why a changed file is left out"
     for prompt in (serve.prompt(), mcp.instructions, doors.hook("SessionStart", source="startup")):
         assert "NEVER: Push to main" in prompt
     refused = doors.run("note", "add", "Refused", "No room.")
@@ -38,7 +42,7 @@ def test_processes_that_start_under_the_fault(scene, volume, doors, fault, cure)
     assert "Saved" in serve.use("remember", title="Served", body="One more.")
     assert "Edited" in mcp.use("edit_memory_page", **EDIT)
     assert titles(serve) == ["Cents", "From the shell", "Served"]
-    assert serve.cited("compute_tariff") == ["a.py:1"]
+    assert serve.cited("compute_tariff") == ["a.py:2"]
 
 
 def test_a_disk_that_fills_under_running_processes(scene, volume, doors):
