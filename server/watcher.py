@@ -1,11 +1,12 @@
 """Keeping an index fresh. Events are hints: each one leads to a look at the disk, and so does a timer."""
 
 import logging
+import math
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from postil.memory.indexing.admission import shown_name
 from postil.memory.indexing.indexer import Indexer
@@ -19,6 +20,9 @@ _log = logging.getLogger(__name__)
 # inotify watches folder by folder, so we name them and leave ignored ones out. Elsewhere one watch covers the tree.
 _PER_FOLDER = sys.platform == "linux"
 _TICK_MILLISECONDS = 250
+_FOLDERS_PER_STREAM = 2000
+_MAX_STREAMS = 16
+"""Each takes an inotify instance, of which a user often has only 128."""
 _GROWTH_DELAY_SECONDS = 1.0
 """A project grows file by file while an agent reads it; new folders are taken up in batches."""
 _REST_FACTOR = 250
@@ -73,27 +77,14 @@ class _Watcher:
     def _listen(self) -> None:
         """Follow events until the set of folders changes."""
         self._indexer.routine_job().await_lull()
-        import watchfiles
-
         folders = self._folders()
-        self._indexer.routine_job().await_lull()  # No Python runs while the watches are set.
         settings = self._indexer.home.settings().watch
-        events = watchfiles.watch(
-            *(os.path.join(self._indexer.root, folder) for folder in (folders if _PER_FOLDER else [""])),
-            watch_filter=None,
-            debounce=400,
-            stop_event=self.stop,
-            rust_timeout=_TICK_MILLISECONDS,
-            yield_on_timeout=True,
-            force_polling=False,
-            recursive=not _PER_FOLDER,
-            ignore_permission_denied=True,
-        )
+        events = self._events(sorted(folders) if _PER_FOLDER else [""])
         # What changed before the watches stood raised no event.
         unsure = True
         while self._indexer.home.settings().watch == settings:
             try:
-                changes = next(events)
+                paths = next(events)
             except StopIteration:
                 return
             except FileNotFoundError:  # A folder went before its watch stood.
@@ -103,7 +94,6 @@ class _Watcher:
                 _log.warning("File events failed for %s (%s); polling instead.", self._indexer.root, error)
                 self._events_failed_at = time.monotonic()
                 return
-            paths = {relative_to(self._indexer.root, os.path.normpath(path)) for _, path in changes}
             changed = {path for path in paths if path is not None and path.rpartition("/")[0] in folders}
             if not changed.isdisjoint(folders if _PER_FOLDER else [""]):
                 self._reconcile()
@@ -119,6 +109,33 @@ class _Watcher:
             unsure = False
             if self._has_grown() and self._folders() != folders:
                 return
+
+    def _events(self, folders: list[str]) -> Iterator[set[str | None]]:
+        """What has changed, once a tick or so.
+
+        No Python runs while watchfiles sets a stream's watches, so many folders are shared among several streams.
+        """
+        import watchfiles
+
+        root = self._indexer.root
+        count = min(math.ceil(len(folders) / _FOLDERS_PER_STREAM), _MAX_STREAMS)
+        streams = [
+            watchfiles.watch(
+                *(os.path.join(root, folder) for folder in folders[first::count]),
+                watch_filter=None,
+                debounce=400 // count,
+                stop_event=self.stop,
+                rust_timeout=_TICK_MILLISECONDS // count,
+                yield_on_timeout=True,
+                force_polling=False,
+                recursive=not _PER_FOLDER,
+                ignore_permission_denied=True,
+            )
+            for first in range(count)
+        ]
+        self._indexer.routine_job().await_lull()
+        for batches in zip(*streams, strict=False):
+            yield {relative_to(root, os.path.normpath(path)) for changes in batches for _, path in changes}
 
     def _folders(self) -> set[str]:
         self._grown_at = None

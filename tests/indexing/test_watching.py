@@ -11,6 +11,7 @@ import pytest
 import watchfiles
 
 from postil.memory.indexing.listing import list_folders
+from postil.server import watcher
 from postil.server.watcher import watch
 from support.scene import TARIFF, eventually
 
@@ -67,6 +68,15 @@ def test_new_filled_and_renamed_folders(scene):
     comes_to_hold(client, "a.py", "moved/deep/b.py", "empty/c.py")
     scene.put({"moved/deep/d.py": TARIFF, "a.py": None})
     comes_to_hold(client, "moved/deep/b.py", "moved/deep/d.py", "empty/c.py")
+
+
+def test_many_folders_are_shared_among_streams(scene, monkeypatch):
+    monkeypatch.setattr(watcher, "_FOLDERS_PER_STREAM", 2)
+    paths = [f"part{number}/a.py" for number in range(6)]
+    client = watching(scene, dict.fromkeys(paths, TARIFF))
+    for count, path in enumerate(paths, len(paths) + 1):
+        scene.put({path: TARIFF + "def more(): ...\n"})
+        eventually(lambda: symbols(client), count)
 
 
 def test_checkouts(scene):
