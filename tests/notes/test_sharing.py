@@ -376,8 +376,8 @@ def test_the_file_stays_as_it_was_if_the_history_cannot_be_saved(team, monkeypat
             yield connection
             raise StorageFailed("The disk is full.")
 
-    with monkeypatch.context() as patch, pytest.raises(StorageFailed):
-        patch.setattr(Database, "writing", failing_to_commit)
+    monkeypatch.setattr(Database, "writing", failing_to_commit)
+    with pytest.raises(StorageFailed):
         team.ours.request("revise_memory", id=id, **params)
     assert (file.read_text(), read(team.ours, id)["body"]) == (text, "One.")
 
