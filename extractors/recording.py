@@ -96,7 +96,7 @@ def _record(
     path: str, role: Role, text: bytes, spans: Sequence[Span], rows: list[EntryRow], mentions: list[tuple[str, int]]
 ) -> FileRecord:
     if len(rows) >= MAX_CHUNKS // 2:
-        raise Unreadable(f"more than {MAX_CHUNKS // 2:,} symbols or sections")
+        raise Unreadable(f"{MAX_CHUNKS // 2:,} or more symbols or sections")
     inverted = invert(path, text, spans)
     return FileRecord(
         role, term_id(subject_of(path)), inverted.word_count, inverted.name_word_count, *inverted[:2], rows, mentions

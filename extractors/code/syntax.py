@@ -27,24 +27,26 @@ class Syntax(Struct, frozen=True, eq=False, dict=True):
 
     def without_comments(self, text: bytes) -> bytes:
         """The text with its comments blanked. Every offset stays where it was."""
-        return self.literals.sub(lambda found: blank(found[0]) if _is_comment(found[0]) else found[0], text)
+        return self.literals.sub(lambda found: blank(found[0]) if self._is_comment(found[0]) else found[0], text)
 
     def mask(self, source: bytes) -> bytes:
         """The source with comments blanked and each string emptied onto one line. Every offset stays where it was."""
-        return self.literals.sub(_masked, source)
+        return self.literals.sub(self._masked, source)
+
+    @cached_property
+    def _comment_openers(self) -> tuple[bytes, ...]:
+        return (*self.line_comments, b"/*", b"#", b"=begin")
+
+    def _is_comment(self, literal: bytes) -> bool:
+        return literal.startswith(self._comment_openers)
+
+    def _masked(self, found: re.Match[bytes]) -> bytes:
+        literal = found[0]
+        return blank(literal) if self._is_comment(literal) or len(literal) < 2 else b'"'.ljust(len(literal) - 1) + b'"'
 
 
 def blank(text: bytes) -> bytes:
     return text.translate(_BLANKS)
-
-
-def _is_comment(literal: bytes) -> bool:
-    return literal.startswith((b"//", b"/*", b"#", b"=begin"))
-
-
-def _masked(found: re.Match[bytes]) -> bytes:
-    literal = found[0]
-    return blank(literal) if _is_comment(literal) or len(literal) < 2 else b'"'.ljust(len(literal) - 1) + b'"'
 
 
 def _fenced(fence: bytes) -> bytes:
