@@ -16,8 +16,6 @@ PARTIAL = "The index is partial"
 """A fair remark while files are changing. Any other is a fault."""
 _BRANCHES = ("main", "left", "right")
 FUNCTIONS = 12
-_VERSIONS = 3
-"""Of each file. Few, so that the caches of parsed files fill early and cannot be taken for a leak."""
 _GIT = ["git", "-c", "user.name=soak", "-c", "user.email=soak@example.com", "-c", "commit.gpgsign=false"]
 
 
@@ -137,7 +135,6 @@ def function(path, number):
 
 def source(path, chance):
     """The same functions in each version, in another order and with other bodies."""
-    chance = Random(f"{path} {chance.randrange(_VERSIONS)}")
     return "".join(
         f"def {function(path, number)}(zone, weight):\n    rate = zone.rates[{number}]\n"
         f"    return rate * weight + {chance.randrange(3)}\n\n\n"

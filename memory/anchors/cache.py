@@ -24,6 +24,11 @@ class Cache(Generic[K, V]):
             self._entries.move_to_end(key)
             return entry[0]
 
+    def drop(self, key: K) -> None:
+        with self._lock:
+            if dropped := self._entries.pop(key, None):
+                self._room += dropped[1]
+
     def put(self, key: K, value: V, weight: int = 1) -> V:
         with self._lock:
             if replaced := self._entries.pop(key, None):

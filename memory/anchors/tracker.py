@@ -28,7 +28,8 @@ class Tracker:
     def __init__(self, indexer: Indexer) -> None:
         self._indexer = indexer
         self._kept = Kept()
-        self._resolutions: Cache[Anchor, _Resolution] = Cache(_MAX_RESOLUTIONS)
+        self._resolutions: Cache[int, _Resolution] = Cache(_MAX_RESOLUTIONS)
+        """By an anchor's hash, so that a deleted note's baseline is not held."""
         self._residents = Residents()
 
     def look(self, buffers: Mapping[str, bytes] | None = None) -> "Look":
@@ -38,7 +39,7 @@ class Tracker:
 class Look:
     """The project at one moment."""
 
-    def __init__(self, tree: Tree, resolutions: "Cache[Anchor, _Resolution]", residents: Residents) -> None:
+    def __init__(self, tree: Tree, resolutions: "Cache[int, _Resolution]", residents: Residents) -> None:
         self._tree = tree
         self._resolutions = resolutions
         self._residents = residents
@@ -55,12 +56,12 @@ class Look:
             return Location(path, baseline.line, anchor.symbol, "current", baseline.end_line)
         if path and not anchor.symbol and self._tree.exists(path):
             return Location(path, None, None, "current")
-        known = self._resolutions.get(anchor)
+        known = self._resolutions.get(key := hash(anchor))
         if known and known.grounds == self._grounds(anchor, known.location):
             return known.location
         location = self._find(anchor).location
         if location.state != "unknown":
-            self._resolutions.put(anchor, _Resolution(location, self._grounds(anchor, location)))
+            self._resolutions.put(key, _Resolution(location, self._grounds(anchor, location)))
         if path and location.path and location.path != path:
             self._residents.record_move(path, location.path)
         return location

@@ -27,6 +27,15 @@ class Kept:
         self.shapes: Cache[tuple[str, int], list[Shape] | str] = Cache(20_000)
         self.history: Cache[Hashable, Any] = Cache(32 << 20)
         self.definers: Cache[str, tuple[int, list[str]]] = Cache(2000)
+        self._latest: Cache[tuple[str, bool], int] = Cache(20_000)
+
+    def note_version(self, source: Source, *, is_buffer: bool) -> None:
+        """The symbols of the version before it are dropped, or each edit would leave a copy behind."""
+        before = self._latest.get((source.path, is_buffer))
+        if before != source.digest:
+            self._latest.put((source.path, is_buffer), source.digest)
+            if before is not None and before != self._latest.get((source.path, not is_buffer)):
+                self.shapes.drop((source.path, before))
 
 
 class Tree:
@@ -137,7 +146,9 @@ class Tree:
 
     def _read(self, path: str) -> Source | None:
         if path in self._buffers:
-            return Source(path, self._buffers[path])
+            source = Source(path, self._buffers[path])
+            self.kept.note_version(source, is_buffer=True)
+            return source
         if not _is_local(path) or (status := self._disk.admit(path)) is None:
             return None
         stamp, known = self._disk.stamp(status), self.kept.sources.get(path)
@@ -146,6 +157,7 @@ class Tree:
         data = self._disk.read(path)
         source = known[1] if known and known[1].data == data else Source(path, data)
         self.kept.sources.put(path, (stamp, source), 3 * len(data) + 500)
+        self.kept.note_version(source, is_buffer=False)
         if stamp:
             self.kept.digests.put(path, (stamp, source.digest))
         return source
