@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import os
 import signal
 import threading
 from typing import NoReturn
@@ -13,7 +12,7 @@ from mcp.server.stdio import stdio_server
 from postil.memory.service import Memory
 from postil.server.mcp.agent import Agent
 from postil.server.mcp.handlers import build_server
-from postil.server.rpc.lifetime import Lifetime
+from postil.server.rpc.lifetime import Lifetime, exit_after
 from postil.server.tuning import tune_for_serving
 
 _GRACE_SECONDS = 1.5
@@ -25,12 +24,7 @@ def serve(memory: Memory, root: str, parent: int) -> NoReturn:
     agent = Agent(memory, root)
 
     def leave(status: int = 0) -> NoReturn:
-        """Threads may be deep in long work. Every store is safe to leave at any point, so we wait only briefly."""
-        closing = threading.Thread(target=agent.leave, daemon=True)
-        closing.start()
-        closing.join(_GRACE_SECONDS)
-        memory.projects.pool.close()
-        os._exit(status)
+        exit_after(agent.leave, _GRACE_SECONDS, memory.projects.pool, status)
 
     def leave_with_client() -> None:
         Lifetime(parent).wait_for_client_death()

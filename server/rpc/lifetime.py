@@ -2,10 +2,15 @@
 
 import os
 import sys
+import threading
 import time
+from collections.abc import Callable
+from typing import NoReturn
 
 import anyio
 import psutil
+
+from postil.extractors.pool import ParserPool
 
 _CHECK_SECONDS = 0.5
 
@@ -38,6 +43,15 @@ class Lifetime:
     def _is_orphan(self) -> bool:
         """This also tells of a parent that died before we could follow it."""
         return sys.platform != "win32" and os.getppid() != self._parent
+
+
+def exit_after(close: Callable[[], None], seconds: float, pool: ParserPool, status: int) -> NoReturn:
+    """Threads may be deep in long work. Every store is safe to leave at any point, so we wait only briefly."""
+    closing = threading.Thread(target=close, daemon=True)
+    closing.start()
+    closing.join(seconds)
+    pool.close()
+    os._exit(status)
 
 
 def _has_ended(process: psutil.Process) -> bool:

@@ -16,7 +16,7 @@ import anyio
 from postil.memory.service import Memory
 from postil.server.rpc.connection import Connection
 from postil.server.rpc.frames import FrameWriter, read_frames
-from postil.server.rpc.lifetime import Lifetime
+from postil.server.rpc.lifetime import Lifetime, exit_after
 from postil.server.rpc.relay import Relay
 from postil.server.tuning import tune_for_serving
 
@@ -69,9 +69,4 @@ async def _run(memory: Memory, writer: FrameWriter, parent: int) -> None:
 
 
 def _exit(memory: Memory, status: int) -> NoReturn:
-    """Threads may be deep in long work. Every store is safe to leave at any point, so we wait only briefly."""
-    closing = threading.Thread(target=memory.close, daemon=True)
-    closing.start()
-    closing.join(_GRACE_SECONDS)
-    memory.projects.pool.close()
-    os._exit(status)
+    exit_after(memory.close, _GRACE_SECONDS, memory.projects.pool, status)
