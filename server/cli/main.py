@@ -33,6 +33,7 @@ def _run(argv: list[str]) -> int:
     from postil.server.cli.parsing.arguments import build_parser
 
     # A shell's `>&-` and Windows' pythonw leave no streams.
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
     sys.stdout = sys.stdout or io.StringIO()
     sys.stderr = sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):

@@ -84,6 +84,14 @@ def test_it_gives_up_on_input_that_never_ends(scene):
         assert process.wait(PATIENCE) == 0
 
 
+def test_the_first_files_and_todos_of_a_huge_call_count(scene, user):
+    host, numbers = Host(scene, "codex"), range(1000)
+    host.after("update_plan", plan=[{"step": f"Step {number}", "status": "pending"} for number in numbers])
+    host.after("apply_patch", command="".join(f"*** Update File: part{number}.py\n" for number in numbers))
+    assert len(list(scene.home.glob("indexes/*/queue/*"))) == 60
+    assert "(0/500 steps" in user.request("manage_task", action="list")["text"]
+
+
 def test_a_damaged_queue_entry_is_dropped(scene, user):
     Host(scene).after("Read", file_path="tariff.py")
     (entry,) = scene.home.glob("indexes/*/queue/*")

@@ -96,6 +96,14 @@ def test_an_export_that_does_not_fit_leaves_the_earlier_one(scene):
 
 
 @posix
+def test_a_closed_input_is_an_empty_one(scene):
+    scene.project()
+    with start(scene, "note", "add", "Round last", stderr=subprocess.PIPE, preexec_fn=lambda: os.close(0)) as add:
+        said = add.stderr.read().decode()
+    assert (add.returncode, said) == ((empty := scene.run("note", "add", "Round last")).returncode, empty.stderr)
+
+
+@posix
 def test_an_export_can_go_into_a_pipe(scene):
     scene.project()
     os.mkfifo(pipe := scene.base / "pipe")

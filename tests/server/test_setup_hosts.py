@@ -178,6 +178,7 @@ def test_another_installations_entries_are_updated_with_the_users_changes_kept(s
     ("name", "content", "problem"),
     [
         ("hooks.json", '{\n// mine\n"hooks": {}}', "line 2"),
+        ("hooks.json", '{"hooks": {},}', "trailing commas"),
         ("hooks.json", "[]", "one JSON object"),
         ("hooks.json", '{"hooks": {"Stop": {}}}', "`Stop` should be a list"),
         ("hooks.json", '{"a": 1, "a": 2}', "`a` appears twice"),

@@ -29,7 +29,9 @@ def edited(path: Path, edit: Edit) -> bytes | None:
             text.replace("\r\n", "\n") if is_crlf else text, edit
         )
     except (ValueError, RecursionError, TOMLKitError) as error:
-        problem = "it is not UTF-8 text" if isinstance(error, UnicodeError) else error
+        problem = "it is not UTF-8 text" if isinstance(error, UnicodeError) else str(error)
+        if isinstance(error, json.JSONDecodeError):
+            problem = f"it is not plain JSON, which has no comments or trailing commas. {error}"
         raise BadSettings(f"{path} cannot be edited: {problem}. Mend it and try again; no file was changed.") from None
     if not new:
         return None if new is None else b""
