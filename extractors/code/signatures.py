@@ -40,7 +40,7 @@ def _without_opener(text: str) -> str:
 
 
 def _one_line(syntax: Syntax, raw: bytes) -> str:
-    if b"/" in raw or b"#" in raw:
+    if b"/" in raw or b"#" in raw or syntax.line_comments[0] in raw:
         raw = syntax.without_comments(raw)
     text = raw.decode(errors="ignore")
     if "\n" in text:
