@@ -4,6 +4,7 @@ import time
 from typing import TYPE_CHECKING
 
 from postil.memory.call import Call
+from postil.memory.meaning.choice import embedder_for
 from postil.memory.meaning.texts import SOURCES, texts_of
 from postil.protocol.errors import BadSettings, LayerFailed
 from postil.protocol.methods.layers import Embed, Embedded, Layer, state_of
@@ -16,12 +17,10 @@ _COUNTING_SECONDS = 0.5
 
 
 def embed(call: Call, params: Embed) -> Embedded:
-    if call.settings.embeddings.provider == "off":
+    if not (embedder := embedder_for(call.settings.embeddings)):
         raise BadSettings(f"Embeddings are off. Set embeddings.provider in {call.project.indexer.home.settings_file}.")
-    from postil.memory.meaning.embedder import embedder_for
-
-    embedder, vectors = embedder_for(call.settings.embeddings), call.project.vectors
-    problem = _probe(call, is_patient=True)
+    vectors = call.project.vectors
+    problem = _probe(call, embedder, is_patient=True)
     if params.rebuild and not problem:  # No vector is dropped unless the model can make it again.
         vectors.clear()
     before = vectors.embedded
@@ -39,13 +38,11 @@ def embed(call: Call, params: Embed) -> Embedded:
 
 
 def embeddings_state(call: Call, *, probe: bool) -> Layer:
-    if call.settings.embeddings.provider == "off":
+    if not (embedder := embedder_for(call.settings.embeddings)):
         return Layer("embeddings", "off")
-    from postil.memory.meaning.embedder import embedder_for
-
-    embedder, vectors = embedder_for(call.settings.embeddings), call.project.vectors
+    vectors = call.project.vectors
     if probe:
-        _probe(call, is_patient=False)
+        _probe(call, embedder, is_patient=False)
     if call.project.is_served:  # A command would end before its model had loaded.
         deadline = time.monotonic() + _COUNTING_SECONDS
         for source in SOURCES:
@@ -56,11 +53,8 @@ def embeddings_state(call: Call, *, probe: bool) -> Layer:
     return Layer("embeddings", state_of(problem, is_busy=is_busy), embedder.name, *_counts(call, embedder), problem)
 
 
-def _probe(call: Call, *, is_patient: bool) -> str:
+def _probe(call: Call, embedder: "Embedder", *, is_patient: bool) -> str:
     """What is wrong with the model, if anything."""
-    from postil.memory.meaning.embedder import embedder_for
-
-    embedder = embedder_for(call.settings.embeddings)
     embedder.wake()
     try:
         embedder.embed(["ready"], call.job, is_query=not is_patient)

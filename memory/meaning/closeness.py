@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, TypeVar, cast
 
 from postil.memory.call import Call
-from postil.memory.meaning.embedder import QueryVector, embedder_for
+from postil.memory.meaning.embedder import Embedder, QueryVector
 from postil.memory.meaning.model import TextRefused
 from postil.memory.meaning.texts import Source, texts_of
 from postil.protocol.errors import Cancelled, Refusal
@@ -20,10 +20,10 @@ _LONGEST_PROMPT_SECONDS = 2.0
 class Closeness:
     """For one search, whose waits for the query's vector and for those of new texts share a deadline."""
 
-    def __init__(self, call: Call, text: str, *, is_prompt: bool) -> None:
+    def __init__(self, call: Call, embedder: Embedder, text: str, *, is_prompt: bool) -> None:
         self._call, self._text = call, text
         settings = self._settings = call.settings.embeddings
-        self._embedder = embedder_for(settings)
+        self._embedder = embedder
         self._wait = min(settings.wait_seconds, _LONGEST_PROMPT_SECONDS) if is_prompt else settings.wait_seconds
         if not (is_prompt or call.project.is_served):  # A command has no later chance, and its model has yet to load.
             self._wait = max(self._wait, settings.timeout_seconds)

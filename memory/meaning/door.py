@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from postil.memory.call import Call
+from postil.memory.meaning.choice import embedder_for
 
 if TYPE_CHECKING:
     from postil.memory.meaning.closeness import Closeness
@@ -10,8 +11,8 @@ if TYPE_CHECKING:
 
 def closeness_to(call: Call, text: str, *, is_prompt: bool = False) -> "Closeness | None":
     """A hook has no time to load a model, or even an HTTP client."""
-    if call.settings.embeddings.provider == "off" or call.is_brief or not text.strip():
+    if call.is_brief or not (embedder := embedder_for(call.settings.embeddings)) or not text.strip():
         return None
     from postil.memory.meaning.closeness import Closeness
 
-    return Closeness(call, text, is_prompt=is_prompt)
+    return Closeness(call, embedder, text, is_prompt=is_prompt)

@@ -1,11 +1,10 @@
-"""One model for all the projects of a process: loading it, resting it after a failure, and embedding queries."""
+"""A model in use: loading it, resting it after a failure, and embedding queries."""
 
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -19,6 +18,7 @@ from postil.protocol.text import one_line
 from postil.ranking.meaning import NEUTRAL_TEXTS
 
 DEFAULT_MODELS = {"local": "ibm-granite/granite-embedding-107m-multilingual", "openai": "text-embedding-3-small"}
+SETTINGS_CHANGED = "The settings of embeddings have changed. The vectors made so far are kept."
 _FIRST_REST_SECONDS, _LONGEST_REST_SECONDS = 15, 600
 _KEPT_QUERIES = 64
 _MAX_PENDING_QUERIES = 4
@@ -40,10 +40,6 @@ class QueryVector(NamedTuple):
     """Its cosine with a text that has nothing to do with it."""
 
 
-def embedder_for(settings: EmbeddingSettings) -> "Embedder":
-    return _embedder(_essence(settings))
-
-
 def _essence(settings: EmbeddingSettings) -> EmbeddingSettings:
     """A change of what only weighs the scores keeps the model loaded."""
     return msgspec.structs.replace(settings, weight=0, floor=0, wait_seconds=1)
@@ -51,7 +47,7 @@ def _essence(settings: EmbeddingSettings) -> EmbeddingSettings:
 
 class Embedder:
     def __init__(self, settings: EmbeddingSettings) -> None:
-        self._settings = settings
+        self._settings = _essence(settings)
         self.name = settings.model or DEFAULT_MODELS[settings.provider]
         self.identity = self.name
         """Vectors are comparable only if this and their length are equal."""
@@ -59,6 +55,7 @@ class Embedder:
             self.identity += f" at {settings.base_url.rpartition('@')[2].partition('?')[0]}"
         self._loading = threading.Lock()
         self._loaded: Loaded | None = None
+        self._is_retired = False
         self._lock = threading.Lock()
         self._queries: dict[str, Future[QueryVector]] = {}
         self._problem = ""
@@ -67,7 +64,7 @@ class Embedder:
     @property
     def length(self) -> int | None:
         """Of its vectors, once it has loaded."""
-        return self._loaded.length if self._loaded else None
+        return loaded.length if (loaded := self._loaded) else None
 
     @property
     def is_resting(self) -> bool:
@@ -78,12 +75,19 @@ class Embedder:
 
     def load(self, job: Job) -> Loaded:
         with self._loading:
-            if self._loaded is None:
+            if (loaded := self._loaded) is None:
                 with self._trying():
                     model = self._open()
                     neutral = model.embed([text for group in NEUTRAL_TEXTS for text in group], job)
-                    self._loaded = Loaded(model, neutral.reshape(len(NEUTRAL_TEXTS), -1, neutral.shape[1]).mean(axis=1))
-            return self._loaded
+                    loaded = Loaded(model, neutral.reshape(len(NEUTRAL_TEXTS), -1, neutral.shape[1]).mean(axis=1))
+                with self._lock:
+                    self._loaded = None if self._is_retired else loaded
+            return loaded
+
+    def retire(self) -> None:
+        """The model is let go as soon as the calls under way have ended, and is never loaded again."""
+        with self._lock:
+            self._is_retired, self._loaded, self._queries = True, None, {}
 
     def embed(self, texts: Sequence[str], job: Job, *, is_query: bool = False) -> Vectors:
         loaded = self.load(job)
@@ -131,6 +135,8 @@ class Embedder:
     @contextmanager
     def _trying(self) -> Iterator[None]:
         """Whatever the model's libraries raise is a failure of this layer alone, and starts a rest."""
+        if self._is_retired:
+            raise Cancelled(SETTINGS_CHANGED)
         if self.is_resting:
             raise LayerFailed(self._problem)
         try:
@@ -144,6 +150,3 @@ class Embedder:
                 self._rest_seconds = min(self._rest_seconds * 2 or _FIRST_REST_SECONDS, _LONGEST_REST_SECONDS)
                 self._rests_until = time.monotonic() + self._rest_seconds
             raise LayerFailed(self._problem) from None
-
-
-_embedder = lru_cache(maxsize=1)(Embedder)

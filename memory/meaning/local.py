@@ -1,7 +1,9 @@
 """Vectors from an ONNX model in this process. Its files are laid out as sentence-transformers lays them out."""
 
+import ctypes
 import json
 import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -22,6 +24,7 @@ _MAX_TOKENS = 256
 """The time grows faster than the length, and a text's opening says most about it."""
 _MAX_CHARS = 4000
 _runners = ThreadPoolExecutor(8, "model")
+_malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 
 
 class LocalModel:
@@ -35,6 +38,12 @@ class LocalModel:
         if not (graph := _graph_in(folder)):
             raise LayerFailed(f"{folder} needs tokenizer.json and one of {', '.join(_GRAPHS)}. Check embeddings.model.")
         _to_its_end(self._load, folder, graph)
+
+    def __del__(self) -> None:
+        """Unless it is asked, glibc keeps about half of what a model frees."""
+        vars(self).clear()
+        if _malloc_trim:
+            _malloc_trim(0)
 
     def _load(self, folder: Path, graph: Path) -> None:
         import onnxruntime

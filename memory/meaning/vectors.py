@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from postil.memory.indexing.background import Background
 from postil.memory.indexing.indexer import Indexer
-from postil.memory.meaning.embedder import Embedder
+from postil.memory.meaning.embedder import SETTINGS_CHANGED, Embedder
 from postil.memory.meaning.model import TextRefused, Vectors
 from postil.memory.meaning.texts import SOURCES, Source, Texts
 from postil.protocol.calls import Job
@@ -173,7 +173,7 @@ class _WhileChosen(Job):
         with suppress(BadSettings):
             if self._embedder.is_chosen(self._home.settings().embeddings):
                 return
-        raise Cancelled("The settings of embeddings have changed. The vectors made so far are kept.")
+        raise Cancelled(SETTINGS_CHANGED)
 
 
 def _digest(source: Source, text: str) -> int:

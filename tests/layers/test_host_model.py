@@ -1,9 +1,12 @@
 """What the host's model is asked, and what is made of its replies. tests/harness has the same through the harness."""
 
 import json
+import time
+from types import SimpleNamespace
 
 import pytest
 
+from postil.memory.asking import expansion
 from postil.protocol.errors import NotFound
 
 AGENT = {"session": "s"}
@@ -106,6 +109,25 @@ def test_a_malformed_reply_changes_nothing(client, reply):
     assert (names(client, "fee"), drafts(client)) == (["shipping_fee"], [])
     assert prompts(client, query="fee") == []
     assert state(client, "expansion") == state(client, "reflection") == "failed"
+
+
+def test_after_a_failed_call_searches_go_unexpanded_for_a_minute(client, monkeypatch):
+    (prompt,) = prompts(client, query="fee")
+    client.request("host/completion", id=prompt["id"], problem="Down", _meta=AGENT)
+    assert prompts(client, query="levy") == []
+    later = time.monotonic() + 60
+    monkeypatch.setattr(expansion, "time", SimpleNamespace(monotonic=lambda: later))
+    assert len(prompts(client, query="levy")) == 1
+
+
+def test_a_reflection_on_a_huge_task_sends_no_more_than_the_manual_says(client):
+    work_on(client, "First")
+    client.request("session/todos", todos=[{"content": f"{n} " + "step " * 30} for n in range(200)], _meta=AGENT)
+    for n in range(40):
+        client.request("remember", title=f"{n} " * 30, body=f"Case {n}.", scope="task", _meta=AGENT)
+    leave(client)
+    (prompt,) = prompts(client, history=[{"role": "tool", "text": "x" * 50}] * 500)
+    assert 12_000 < len(prompt["system"] + prompt["text"]) <= 14_000
 
 
 def test_a_reply_needs_a_prompt(client):

@@ -1,5 +1,6 @@
 """A real model, from the model hub. It knows only English, and is a twentieth of the default's size."""
 
+import gc
 import json
 import os
 import shutil
@@ -11,8 +12,10 @@ import huggingface_hub
 import pytest
 
 from postil.memory.meaning.local import LocalModel
+from postil.protocol.calls import Job
 from postil.protocol.errors import LayerFailed
 from support.endpoint import Endpoint, real_vector
+from support.scene import eventually
 from support.sidecar import PATIENCE
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -76,6 +79,26 @@ started.wait()
 """
     done = subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, timeout=PATIENCE, check=False)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_switching_it_off_lets_go_of_the_model(scene):
+    def held():
+        return sum(type(each) is LocalModel for each in gc.get_objects())
+
+    client = with_notes(scene, MODEL)
+    gc.collect()
+    others = held()
+    check_meaning(client)
+    assert held() == others + 1
+    scene.configure("")
+    assert client.hits(PARAPHRASE) == []
+    eventually(held, others)
+
+
+def test_only_the_first_256_tokens_count():
+    texts = [f"{'word ' * count}{last}" for count in (253, 254) for last in ("car", "soup " * 100_000)]
+    within, other_within, past, other_past = LocalModel(MODEL).embed(texts, Job()).tolist()
+    assert (within == other_within, past == other_past) == (False, True)
 
 
 def test_from_a_folder(scene):
