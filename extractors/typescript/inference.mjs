@@ -19,7 +19,10 @@ export function* answer({ compiler, root, files }) {
   /** @type {typeof TS} */
   const ts = require(compiler)
   const described = new Set()
-  const configs = configsOf(ts, root, files)
+  /** @type {Map<string, string>} */
+  const configDigests = new Map()
+  const choices = configsOf(ts, root, files, configDigests)
+  const configs = choices.map(({ config }) => config)
   /** @type {Project | undefined} */
   let project
   for (const [position, file] of files.entries()) {
@@ -40,8 +43,10 @@ export function* answer({ compiler, root, files }) {
       const path = /** @type {string} */ (queue.pop())
       if (described.has(path)) continue
       described.add(path)
-      const imports = [...importsOf(ts, project, path), `${root}/package.json`].filter((other) => isOurs(root, other))
-      inputs[path] = { digest: project.digest(path), imports }
+      const consulted = choices[files.indexOf(path)]?.consulted ?? []
+      const used = new Set([...consulted, `${root}/package.json`, ...importsOf(ts, project, path)])
+      const imports = [...used].filter((other) => isOurs(root, other))
+      inputs[path] = { digest: configDigests.get(path) ?? project.digest(path), imports }
       queue.push(...imports)
     }
     yield { inferred, inputs }
@@ -66,10 +71,11 @@ function unmistakable(declarations) {
 const isOurs = (root, path) => path.startsWith(`${root}/`) && !path.slice(root.length).includes('/node_modules/')
 
 /** @type {(ts: typeof TS, project: Project, path: string) => string[]} */
-function importsOf(ts, { program, configs, missing }, path) {
+function importsOf(ts, { program, missing }, path) {
   const source = program?.getSourceFile(path)
   if (!program || !source) return []
-  const found = new Set(configs)
+  /** @type {Set<string>} */
+  const found = new Set()
   for (const { fileName } of source.referencedFiles) found.add(ts.resolveTripleslashReference(fileName, path))
   const options = program.getCompilerOptions()
   for (const { fileName } of ts.preProcessFile(source.text, true, true).importedFiles) {

@@ -29,11 +29,14 @@ export function projectOf(ts, config, files) {
 
 /**
  * For each file, the nearest tsconfig or, if that only refers to others, the one of those that lists the file.
+ * `consulted` holds all that the choice rests on, such as the places where a nearer one is not. `digests` gains those
+ * files as they are now, since one may change while the program is built.
  * @param {typeof TS} ts
  * @param {string} root
  * @param {string[]} files
+ * @param {Map<string, string>} digests
  */
-export function configsOf(ts, root, files) {
+export function configsOf(ts, root, files, digests) {
   /** @type {Map<string, Config>} */
   const known = new Map()
   /** @param {string} path */
@@ -43,8 +46,13 @@ export function configsOf(ts, root, files) {
     return config
   }
   return files.map((file) => {
-    const nearest = parse(nearestConfig(ts, root, file))
-    return [nearest, ...nearest.references.map(parse)].find(({ roots }) => roots.includes(file)) ?? nearest
+    const places = configPlaces(root, file)
+    const found = places.findIndex(ts.sys.fileExists)
+    const nearest = parse(places[found] ?? '')
+    const candidates = [nearest, ...nearest.references.map(parse)]
+    const consulted = [...places.slice(0, found < 0 ? undefined : found), ...candidates.flatMap(({ read }) => read)]
+    for (const path of consulted) if (!digests.has(path)) digests.set(path, digestOf(path))
+    return { config: candidates.find(({ roots }) => roots.includes(file)) ?? nearest, consulted }
   })
 }
 
@@ -74,13 +82,17 @@ function readConfig(ts, path) {
   return { path, options, roots: parsed?.fileNames ?? [], read, references }
 }
 
-/** @type {(ts: typeof TS, root: string, file: string) => string} */
-function nearestConfig(ts, root, file) {
+/**
+ * The nearest first.
+ * @type {(root: string, file: string) => string[]}
+ */
+function configPlaces(root, file) {
+  const places = []
   for (let folder = posix.dirname(file); folder.length >= root.length; folder = posix.dirname(folder)) {
-    const found = ['tsconfig.json', 'jsconfig.json'].map((name) => `${folder}/${name}`).find(ts.sys.fileExists)
-    if (found || folder === posix.dirname(folder)) return found ?? ''
+    places.push(`${folder}/tsconfig.json`, `${folder}/jsconfig.json`)
+    if (folder === posix.dirname(folder)) break
   }
-  return ''
+  return places
 }
 
 export class Project {
@@ -90,8 +102,6 @@ export class Project {
   #parsed = new Map()
   /** @type {TS.Program | undefined} */
   program
-  /** The tsconfig files that were read. @type {string[]} */
-  configs = []
   /** Where its unresolved imports were looked for. @type {Set<string>} */
   missing = new Set()
 
@@ -104,10 +114,9 @@ export class Project {
    * @param {Config} config
    * @param {string[]} files
    */
-  update({ options, roots, read }, files) {
+  update({ options, roots }, files) {
     const inputs = JSON.stringify([options, roots])
     const changed = [...this.#parsed].filter(([path, { stamp }]) => stampOf(path) !== stamp)
-    this.configs = read
     const isCurrent = inputs === this.#inputs && !changed.length && ![...this.missing].some(this.#ts.sys.fileExists)
     if (isCurrent && files.every((file) => this.program?.getSourceFile(file))) return
     if (inputs !== this.#inputs) this.#parsed.clear()

@@ -41,10 +41,11 @@ class Enricher:
         self._is_running = self._is_working = False
         self._worker: Worker | None = None
         self._fatal: dict[str, str] = {}
-        """The digests of files that brought the compiler down. They are passed over until they change."""
+        """The digests of files that brought the compiler down. Each is passed over until it or a setting changes."""
         self._failures = 0
-        self._rest: tuple[TypeScriptSettings, float] | None = None
-        """Under which settings, and until when."""
+        self._rests_until = 0.0
+        self._settings: TypeScriptSettings | None = None
+        """Those under which the failures happened."""
         with suppress(Refusal):
             self.cache.refresh()
         self.wake()
@@ -100,10 +101,12 @@ class Enricher:
             return self._is_running
 
     def _work_unless_resting(self, settings: TypeScriptSettings) -> None:
+        if settings != self._settings:
+            self._settings, self._fatal, self._failures, self._rests_until = settings, {}, 0, 0.0
         if not settings.enabled:
             self._stop_worker()
             return
-        if self._rest and self._rest[0] == settings and time.monotonic() < self._rest[1]:
+        if time.monotonic() < self._rests_until:
             return
         try:
             self._work(settings)
@@ -112,7 +115,7 @@ class Enricher:
         except Refusal as refusal:
             self._stop_worker()
             if self._failures:
-                self._rest, self._fatal, self._failures = (settings, time.monotonic() + _REST_SECONDS), {}, 0
+                self._rests_until, self._failures = time.monotonic() + _REST_SECONDS, 0
             self.troubles.report("typescript", refusal.args[0])
 
     def _work(self, settings: TypeScriptSettings) -> None:

@@ -4,11 +4,13 @@ import json
 import logging
 import os
 import signal
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from postil.extractors.typescript import compiler
+from postil.memory.enrichment import enricher
 from postil.server.watcher import watch
 from support.scene import eventually
 
@@ -122,6 +124,17 @@ def test_an_import_that_appears_or_goes_changes_the_type(scene, toolchain):
         eventually(lambda: signature(client, "all"), f"export const all = (): {shown}[] =>")
 
 
+@pytest.mark.parametrize("above", [{}, {"tsconfig.json": '{"compilerOptions": {"strict": true}}'}])
+def test_a_new_and_nearer_tsconfig_changes_the_type(scene, toolchain, above):
+    switch_on(scene, toolchain, path=str(toolchain / "node_modules" / "typescript"))
+    client = scene.local({"app/src/a.ts": "export const pick = (n?: number) => n\n", **above}, watch=watch)
+    plain = "export const pick = (n?: number)"
+    eventually(lambda: signature(client, "pick"), f"{plain}: number | undefined =>")
+    scene.put({"app/tsconfig.json": '{"compilerOptions": {"strict": false}}'})
+    assert "undefined" not in signature(client, "pick")
+    eventually(lambda: signature(client, "pick"), f"{plain}: number =>")
+
+
 def test_a_monorepo_with_a_linked_package_and_one_on_an_old_compiler(scene, toolchain):
     install(scene, toolchain / "node_modules" / "typescript")
     (scene.root / "node_modules" / "lib").symlink_to(scene.root / "lib", target_is_directory=True)
@@ -209,6 +222,47 @@ def test_a_file_that_brings_the_compiler_down_costs_only_its_own_types(scene, to
     eventually(lambda: "failed on a.ts: Error: Debug Failure" in layer(client)["problem"], True)
     scene.put({"a.ts": "// mended\n"})
     eventually(lambda: layer(client)["state"], "ready")
+
+
+def test_three_failures_in_a_row_start_a_rest_and_then_the_other_files_have_their_turn(scene, toolchain, monkeypatch):
+    skipped = []
+    monkeypatch.setattr(enricher, "time", SimpleNamespace(monotonic=lambda: sum(skipped)))
+    folder = spy(scene, toolchain)
+    switch_on(scene, toolchain)
+    files = {f"a{n}.ts": "// poison\n" for n in range(3)} | {"b.ts": "export const good = () => 1\n"}
+    client = scene.local({".gitignore": "node_modules\n", **files}, watch=watch)
+    eventually(lambda: "failed on a2.ts" in layer(client)["problem"], True)
+    skipped.append(299)
+    assert signature(client, "good") == "export const good = () =>"
+    with client.memory.projects.using(str(scene.root)) as project:
+        eventually(lambda: project.enricher.busy, False)
+    assert (folder / "log").read_text() == "// poison\n" * 3
+    skipped.append(2)
+    eventually(lambda: signature(client, "good"), "export const good = (): number =>")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs `false`")
+def test_mending_the_settings_gives_a_failed_file_another_turn(scene, toolchain):
+    install(scene, toolchain / "node_modules" / "typescript")
+    switch_on(scene, toolchain, node="false")
+    client = scene.local({".gitignore": "node_modules\n", "b.ts": "export const good = () => 1\n"}, watch=watch)
+    eventually(lambda: "Node.js exited" in layer(client)["problem"], True)
+    switch_on(scene, toolchain)
+    eventually(lambda: signature(client, "good"), "export const good = (): number =>")
+
+
+def test_an_idle_worker_exits(scene, toolchain, monkeypatch):
+    def workers():
+        return {child for child in psutil.Process().children() if child.name().startswith(("node", "MainThread"))}
+
+    monkeypatch.setattr(enricher, "_IDLE_SECONDS", 0.1)
+    folder, others = spy(scene, toolchain, hold=True), workers()
+    switch_on(scene, toolchain)
+    scene.local(FILES, watch=watch)
+    eventually(lambda: bool((folder / "log").read_text()), True)
+    (worker,) = workers() - others
+    (folder / "hold").unlink()
+    eventually(worker.is_running, False)
 
 
 def test_a_compiler_that_never_answers_is_given_up(scene, toolchain, monkeypatch):
