@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from postil.extractors.code.languages import language_of
 from postil.memory.anchors.fingerprints import Shape, name_of, pack, similarity, text_hash
+from postil.memory.anchors.following.affinity import resembles
 from postil.memory.anchors.following.clues import clues_of, most_promising
-from postil.memory.anchors.following.matching import resembles
 from postil.memory.anchors.sources import Source
 from postil.memory.anchors.tree import Tree
 from postil.protocol.secrets import redact

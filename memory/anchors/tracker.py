@@ -98,7 +98,7 @@ class Look:
 
         Following an anchor is slow once its code has left home, so only one that resembles them is followed.
         """
-        from postil.memory.anchors.following.matching import resembles
+        from postil.memory.anchors.following.affinity import resembles
 
         @cache
         def fingerprints() -> list[Fingerprint]:

@@ -93,3 +93,16 @@ def test_the_symbols_that_were_read_can_be_followed(scene, code):
     scene.put({"shop.py": "\n" + SHOP.replace("return 1", "return 3")})
     assert list(map(code.where, read)) == ["current shop.py:5 Cart", "changed shop.py:7 Cart.total"]
     assert [anchor.baseline.text for anchor in read] == [b"", b""]
+
+
+def test_a_name_anchors_eight_overloads(scene, code):
+    scene.project({"K.java": "class K {\n" + "".join(f"  void f(T{n} a) {{}}\n" for n in range(40)) + "}\n"})
+    assert [code.locate(anchor).line for anchor in code.place(symbols=["f"])] == list(range(2, 10))
+
+
+def test_an_edit_past_the_text_that_is_kept_still_counts(scene, code):
+    long = "def f():\n" + "".join(f"    step_{n}()\n" for n in range(3000))
+    scene.project({"a.py": long})
+    [anchor] = code.place("a.py:1")
+    code.check(anchor, {"a.py": long.replace("step_2999", "other")}, "changed a.py:1 f")
+    assert len(code.tracker.look().compare(anchor)[0]) == 20_000

@@ -5,8 +5,9 @@ from contextlib import suppress
 from postil.extractors.code.languages import language_of
 from postil.memory.anchors.baselines import NEIGHBOURS_AT_LEAST
 from postil.memory.anchors.fingerprints import Shape, text_hash, unpack
+from postil.memory.anchors.following.affinity import resembles
 from postil.memory.anchors.following.clues import most_promising, promise
-from postil.memory.anchors.following.matching import in_place, resembles, successor
+from postil.memory.anchors.following.matching import in_place, successor
 from postil.memory.anchors.sources import Source
 from postil.memory.anchors.tree import Tree
 from postil.protocol.errors import Unreadable
