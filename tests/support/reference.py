@@ -88,8 +88,25 @@ def languages():
 
 
 def fields_table(fields, shapes, heading):
-    rows = [(f"`{field.name}`", type_name(field.type, shapes), default(field), meaning(field.type)) for field in fields]
+    rows = [
+        (f"`{field.name}`", type_name(field.type, shapes) + bound(field.type), default(field), meaning(field.type))
+        for field in fields
+    ]
     return table([heading, "Type", "Default", "Meaning"], rows)
+
+
+def bound(kind):
+    match kind:
+        case inspect.Metadata():
+            return bound(kind.type)
+        case inspect.UnionType():
+            return "".join(map(bound, kind.types))
+        case inspect.StrType() | inspect.ListType() if kind.max_length:
+            return f"; at most {kind.max_length:,}" + " characters" * isinstance(kind, inspect.StrType)
+        case inspect.IntType() | inspect.FloatType() if kind.ge is None or kind.le is None:
+            ends = {"at least": kind.ge, "above": kind.gt, "at most": kind.le, "below": kind.lt}
+            return "".join(f"; {word} {end:,}" for word, end in ends.items() if end is not None)
+    return ""
 
 
 def default(field):
