@@ -22,6 +22,11 @@ def language_of(path: str, data: bytes = b"") -> "Language | None":
     return next(filter(None, map(_BY_INTERPRETER.get, programs)), None)
 
 
+def may_be_code(path: str) -> bool:
+    """As far as can be told without reading it."""
+    return language_of(path) is not None or may_be_script(path)
+
+
 def may_be_script(path: str) -> bool:
     """Whether it has no extension, so that a shebang may give its language."""
     return "." not in _name_of(path)[1:]

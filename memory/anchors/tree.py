@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from postil.extractors.code.languages import language_of
+from postil.extractors.code.languages import language_of, may_be_code
 from postil.memory.anchors.cache import Cache
 from postil.memory.anchors.fingerprints import Shape, shapes_of
 from postil.memory.anchors.history import History
@@ -86,7 +86,7 @@ class Tree:
 
     def shapes(self, source: Source) -> list[Shape]:
         """Raises `Unreadable`."""
-        if not language_of(source.path):
+        if not language_of(source.path, source.data):
             return []
         key = source.path, source.digest
         if (shapes := self.kept.shapes.get(key)) is None:
@@ -104,7 +104,7 @@ class Tree:
     def shapes_in(self, path: str) -> list[Shape]:
         """Empty unless the file can be read and parsed."""
         try:
-            return self.shapes(source) if language_of(path) and (source := self.source(path)) else []
+            return self.shapes(source) if may_be_code(path) and (source := self.source(path)) else []
         except Unreadable:
             return []
 

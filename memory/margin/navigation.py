@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from postil.extractors.code.languages import language_of
+from postil.extractors.code.languages import language_of, may_be_code
 from postil.extractors.documents.formats import format_of
 from postil.extractors.pool import ParserPool
 from postil.memory.call import Call
@@ -130,7 +130,7 @@ def _mentions_in(call: Call, path: str, defined: Defined, namesakes: list[links.
 
 def _definitions(call: Call, name: str) -> list[links.Definition]:
     indexed = _read(call, lambda reader: [definition.file.path for definition in links.definitions(reader, name)])
-    paths = [*indexed, *(path for path, data in call.buffers.items() if language_of(path) and name.encode() in data)]
+    paths = [*indexed, *(path for path, data in call.buffers.items() if may_be_code(path) and name.encode() in data)]
     return links.linkable(
         links.Definition(File(number, path, 0, 0, role_of(path, document=False), 0), symbol)
         for number, path in enumerate(dict.fromkeys(paths))

@@ -84,7 +84,8 @@ def usage(action):
 
 def languages():
     yield "# Languages\n\nExtensions match in any letter case. [Indexing](indexing.md) says what is read from a file.\n"
-    yield from table(["Language", "Extensions"], [(row.title, f"`{' '.join(row.extensions)}`") for row in LANGUAGES])
+    rows = [(row.title, f"`{' '.join(row.extensions)}`", ", ".join(row.interpreters)) for row in LANGUAGES]
+    yield from table(["Language", "Extensions", "Shebangs"], rows)
 
 
 def fields_table(fields, shapes, heading):
