@@ -93,11 +93,14 @@ def _notes(call: Call) -> tuple[State, str]:
     if stores := notebook.found():
         stores[0].check()
     notes = notebook.notes().values()
-    if not stores and notebook.root in identity.known_projects(notebook.home).values():
+    stores_here = [*identity.known_projects(notebook.home).values()].count(notebook.root)
+    if stores_here and not stores:
         return "warning", "An earlier project at this path had notes. `postil relink .` brings them back."
     if proposed := [note.id for note in notes if note.proposed_global and note.is_live(call.now)]:
         return "warning", f"Proposed as global: {', '.join(proposed)}. `postil note promote` or `demote` decides."
-    return "ok", f"{counted(len(notes), 'note')}" + (f"; notes and pages are in {stores[0].folder}." if stores else ".")
+    place = f"; notes and pages are in {stores[0].folder}" if stores else ""
+    others = " This path has had other notes too; `postil relink` lists them." * (stores_here > 1)
+    return "ok", f"{counted(len(notes), 'note')}{place}.{others}"
 
 
 def _triggers(call: Call) -> tuple[State, str]:

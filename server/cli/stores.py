@@ -41,8 +41,12 @@ def relink(arguments: Namespace) -> None:
 def _store_named(shell: Shell, name: str, known: dict[str, str]) -> str:
     path = os.path.realpath(shell.absolute(name))
     found = [name] if name in known else [id for id, root in known.items() if root == path]
-    if len(found) != 1:
-        raise NotFound(f"{len(found) or 'No'} stores go by {name!r}. `postil relink` lists them; give one's id.")
+    if not found:
+        raise NotFound(f"No store goes by {name!r}. `postil relink` lists them; give one's id.")
+    if len(found) > 1:
+        ours = identity.find_id(shell.memory.home, shell.root)
+        choices = ", ".join(id + " (in use)" * (id == ours) for id in found)
+        raise BadParams(f"Several stores go by {name!r}: {choices}. Give one's id.")
     return found[0]
 
 

@@ -121,7 +121,7 @@ def _write(call: Call, draft: _Draft, title: str | None, body: str) -> Note:
         files = [f"{place.path}:{place.line}" if place.line else place.path for place in places]
         return notebook.note(perform_in(call, REMEMBER, {"title": title, "body": body, "files": files}).id)
     now = notebook.note(draft.note.id)
-    # Texts are compared, since a pull changes no revision, and being confirmed meanwhile is no conflict.
+    # Texts are compared, not revisions, since being confirmed meanwhile is no conflict.
     if (now.title, now.body) != (draft.note.title, draft.note.body):
         draft.note = now
         raise Conflict("The note has been rewritten since you opened it. Save again to replace that.")

@@ -54,6 +54,19 @@ def test_a_new_clone_in_the_old_place_is_told_of_the_old_notes(scene):
     assert [hit["title"] for hit in running.hits("", type="note")] == ["Tides are metric"]
 
 
+def test_the_old_notes_can_still_be_found_after_a_new_clone_has_written_its_own(scene):
+    save(scene, scene.project())
+    old = (scene.root / ".git/postil-id").read_text()
+    shutil.rmtree(scene.root)
+    scene.local({}).request("remember", title="Since the clone", body="New.")
+    new = (scene.root / ".git/postil-id").read_text()
+    assert "`postil relink` lists them" in scene.run("doctor").stdout
+    refusal = scene.run("relink", ".").stderr
+    assert (old in refusal, f"{new} (in use)" in refusal) == (True, True)
+    scene.run("relink", old)
+    assert titles(scene, scene.root) == ["Tides are metric"]
+
+
 def test_a_copy_can_be_given_notes_of_its_own(scene):
     save(scene, scene.project())
     copy = shutil.copytree(scene.root, scene.base / "copy")
