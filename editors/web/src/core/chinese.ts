@@ -319,7 +319,7 @@ export const CHINESE = {
   'Skipped: {text}': '已跳过：{text}',
   'New notes: {notes}. New rules: {rules}. Here already: {known}.':
     '新笔记 {notes} 条，新规则 {rules} 条，已存在 {known} 条。',
-  'The file is over 2 MB. Split it, or use “postil import”.': '文件超过 2 MB。请拆分它，或使用 “postil import”。',
+  'The file is over 2 MB. Split it.': '文件超过 2 MB。请拆分它。',
   'Such as AGENTS.md or CLAUDE.md. Items under headings such as “Rules” or “Never” become your rules, and other sections notes. You see the counts first.':
     '例如 AGENTS.md 或 CLAUDE.md。“规则”“禁止”等标题下的条目会成为你的规则，其他章节成为笔记。导入前会先显示数量。',
   Export: '导出',

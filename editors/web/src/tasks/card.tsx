@@ -2,6 +2,7 @@
 
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { useAction } from '../core/backend'
+import { useKept } from '../core/kept'
 import { type Phrase, t } from '../core/language'
 import type { Step, Task, TaskChange } from '../core/methods'
 import { Badge, Button, Copyable } from '../parts/controls'
@@ -24,7 +25,7 @@ type Edit = { at: 'title' | 'new' | number; start: string; text: string }
 export function TaskCard({ task: polled, isBound }: { task: Task; isBound: boolean }) {
   const action = useAction()
   const [isOpen, setOpen] = useState<boolean>()
-  const [edit, setEdit] = useState<Edit>()
+  const [edit, setEdit] = useKept<Edit | undefined>(`edit of ${polled.id}`, undefined)
   // A change's own answer stands until the next poll, so that a second click builds on the first.
   const [answer, setAnswer] = useState<{ over: Task; task?: Task }>()
   const task = (answer?.over === polled && answer.task) || polled

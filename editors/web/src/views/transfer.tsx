@@ -25,7 +25,7 @@ function Importing() {
   const action = useAction()
   const picker = useRef<HTMLInputElement>(null)
   const preview = async (call: Call, file: File) => {
-    if (file.size > MAX_IMPORT_BYTES) throw new Failure(t('The file is over 2 MB. Split it, or use “postil import”.'))
+    if (file.size > MAX_IMPORT_BYTES) throw new Failure(t('The file is over 2 MB. Split it.'))
     const upload = { name: file.name, content: await base64Of(file) }
     const plan = await call('panel/import', { ...upload, dry_run: true })
     const carryOut = async () =>
