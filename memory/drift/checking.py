@@ -1,5 +1,9 @@
 """A whole project's check: its notes, its documents and its instruction files."""
 
+from collections.abc import Iterator
+
+from postil.memory.anchors.sources import Source
+from postil.memory.anchors.tree import Tree
 from postil.memory.call import Call
 from postil.memory.drift.documents import MAX_DOCUMENT_CHARS, stale_mentions
 from postil.memory.drift.evidence import Evidence
@@ -7,9 +11,10 @@ from postil.memory.drift.fixing import NotFixed, fix
 from postil.memory.drift.mentions.exemptions import is_checked
 from postil.memory.drift.notes import stale_notes
 from postil.memory.git import git
+from postil.memory.indexing.admission import shown_name
 from postil.memory.indexing.listing import ancestors
 from postil.protocol.drift import Report
-from postil.protocol.errors import BadParams
+from postil.protocol.errors import BadParams, Unreadable
 from postil.protocol.text import counted, one_line
 
 
@@ -30,10 +35,7 @@ def check(call: Call, since: str | None = None, *, fixing: bool = False) -> Repo
         report.remarks.append(
             f"History was read only {counted(len(commits.steps), 'commit')} back. `--since REV` reaches further."
         )
-    for source in evidence.tree.scan(documents):
-        if len(source.text) > MAX_DOCUMENT_CHARS:
-            report.remarks.append(f"{source.path} was not checked: it has over {MAX_DOCUMENT_CHARS:,} characters.")
-            continue
+    for source in _readable(evidence.tree, documents, report.remarks):
         found = stale_mentions(evidence, source.path, source.text)
         if fixing and (certain := [drift for drift in found if drift.replacement]):
             try:
@@ -48,6 +50,20 @@ def check(call: Call, since: str | None = None, *, fixing: bool = False) -> Repo
     report.findings += stale_notes(call, changed)
     report.findings.sort(key=lambda drift: (drift.path, drift.line, drift.column))
     return report
+
+
+def _readable(tree: Tree, paths: list[str], remarks: list[str]) -> Iterator[Source]:
+    """The others are named, so that they do not pass for clean."""
+    for path in paths:
+        try:
+            source = next(tree.scan([path]), None) or tree.source(path)  # Only the second says what is wrong.
+            if source and len(source.text) > MAX_DOCUMENT_CHARS:
+                raise Unreadable(f"over {MAX_DOCUMENT_CHARS:,} characters")
+        except Unreadable as reason:
+            remarks.append(f"{shown_name(path)} was not checked: {reason}.")
+        else:
+            if source and shown_name(path) == path:
+                yield source
 
 
 def _commit(root: str, revision: str) -> str:

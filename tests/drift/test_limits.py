@@ -58,7 +58,13 @@ def test_a_document_past_the_limit_is_named(scene, checker, length, count):
     renamed(scene, text := f"{MENTION}\n".ljust(length, "."))
     report = checker.report()
     assert len(report.findings) == len(checker.typed(text)) == count
-    assert report.remarks == ["README.md was not checked: it has over 1,000,000 characters."] * (not count)
+    assert report.remarks == ["README.md was not checked: over 1,000,000 characters."] * (not count)
+
+
+def test_a_document_that_cannot_be_read_is_named(scene, checker):
+    scene.configure("[index]\nmax_file_mb = 0.01\n")
+    renamed(scene, MENTION * 1000)
+    assert checker.report().remarks == ["README.md was not checked: larger than 0.01 MB (index.max_file_mb)."]
 
 
 def test_a_very_long_line_is_passed_over(scene, checker):

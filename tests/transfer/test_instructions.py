@@ -128,3 +128,9 @@ def test_imported_rules_bind_as_the_user_s_and_are_not_repeated(mover):
     assert mover.move_in(mover.scene.root / "AGENTS.md").added == Counts(notes=3, rules=6)
     assert mover.move_in(mover.scene.root / "CLAUDE.md").added == Counts()
     assert "- NEVER: Push to main" in mover.request("session/context", {"session": "s"})["system"]
+
+
+def test_a_file_whose_name_is_not_text(tmp_path):
+    haul = Haul(str(tmp_path), [], datetime.now(UTC))
+    reading.read_content(haul, Path("r\udce8gles.md"), b"# Rules\n- Use spaces")
+    assert (len(haul.loads["project"].notes), haul.skipped) == (1, [])

@@ -78,6 +78,7 @@ def read_content(haul: Haul, path: PurePath, content: bytes) -> None:
     entries = [entry for section in _sections(text) for entry in _entries(section)]
     if len(entries) > MAX_ENTRIES:
         raise OverLimit(f"{path} has {len(entries):,} entries, and the limit is {MAX_ENTRIES:,}. Split the file.")
+    name = one_line(path.name)
     for entry in entries:
         wording = one_line(entry.body if entry.rule else f"{entry.title} {entry.body}").casefold()
         note = Note(
@@ -90,10 +91,10 @@ def read_content(haul: Haul, path: PurePath, content: bytes) -> None:
             priority=2 if entry.rule else 0,
             created_at=haul.now,
             updated_at=haul.now,
-            metadata={"imported_from": path.name},
+            metadata={"imported_from": name},
         )
         with haul.item(label := f"{path}:{entry.line}"):
-            haul.add_note(Arrival(note, label, source=one_line(path.name)))
+            haul.add_note(Arrival(note, label, source=name))
 
 
 def without_comments(text: str) -> str:
