@@ -114,6 +114,15 @@ def test_a_change_in_an_import_of_an_import_never_shows_the_old_type(scene, tool
     eventually(lambda: signature(client, "total"), "total(): string")
 
 
+def test_a_change_beyond_the_nearest_200_inputs_is_found_in_the_background(scene, toolchain):
+    switch_on(scene, toolchain, path=str(toolchain / "node_modules" / "typescript"))
+    files = {f"m{n}.ts": f"export * from './m{n + 1}'\n" for n in range(210)} | {"m210.ts": "export let v = 1\n"}
+    client = scene.local({"a.ts": "import { v } from './m0'\nexport const take = () => v\n", **files}, watch=watch)
+    eventually(lambda: signature(client, "take"), "export const take = (): number =>")
+    scene.put({"m210.ts": "export let v = 'x'\n"})
+    eventually(lambda: signature(client, "take"), "export const take = (): string =>")
+
+
 def test_an_import_that_appears_or_goes_changes_the_type(scene, toolchain):
     switch_on(scene, toolchain, path=str(toolchain / "node_modules" / "typescript"))
     files = {"a.ts": "import { v } from './b'\nexport const all = () => [v]\n", "b.d.ts": "export { v } from './c/d'\n"}

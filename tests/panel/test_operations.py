@@ -115,3 +115,11 @@ def test_steps_are_edited_only_as_seen_and_the_model_is_told(scene):
     with pytest.raises(Conflict, match="steps have changed"):
         client.request("panel/tasks", session="agent", steps=[], **edit)
     assert "[x] Port the mailer" in client.request("session/context", _meta=AGENT)["message"]
+
+
+def test_the_board_holds_fifty_tasks_and_counts_the_rest(scene):
+    client = scene.local({})
+    for number in range(53):
+        client.request("manage_task", action="select", title=f"Task {number}", _meta=AGENT)
+    board = client.request("panel/tasks", session="agent")
+    assert (len(board["tasks"]), board["more"], board["tasks"][0]["id"]) == (50, 3, board["bound"])
