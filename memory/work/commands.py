@@ -13,6 +13,7 @@ from postil.protocol.errors import BadParams
 from postil.protocol.methods.hosts import CommandResult, SlashCommand, TypedCommand
 from postil.protocol.text import one_line
 
+_REVISIONS = ("confirm", "invalidate", "promote", "demote", "archive", "restore", "undo")
 COMMANDS = [
     SlashCommand("tasks", "List this project's tasks", "[list]"),
     SlashCommand(
@@ -24,11 +25,10 @@ COMMANDS = [
         "insight",
         "List, save and correct notes",
         "[list [task|project|global] | find WORDS | show ID | save TITLE | BODY | edit ID BODY | "
-        "confirm|promote|demote|archive|restore|undo|delete ID]",
+        f"{'|'.join(_REVISIONS)}|delete ID]",
     ),
 ]
 _TASK_ID = re.compile(r"t-[a-z0-9]{8}")
-_REVISIONS = ("confirm", "promote", "demote", "archive", "restore", "undo", "invalidate")
 _Request = tuple[Operation[Any, Any], dict[str, object]]
 
 
