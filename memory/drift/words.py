@@ -25,7 +25,7 @@ def word(name: str) -> re.Pattern[str]:
 
 def code_of(path: str, data: bytes) -> bytes:
     """With comments and sentences in strings blanked. A string of one word may be a name that is looked up."""
-    if not (language := language_of(path)):
+    if not (language := language_of(path, data)):
         return b"" if _WRITING.search(path) else _HASH_COMMENT.sub(b"", data) if _SETTINGS.search(path) else data
     return language.syntax.literals.sub(_unless_prose, data)
 

@@ -12,7 +12,6 @@ from postil.memory.notes.operations.revising import revise_memory
 from postil.memory.notes.showing import view_of
 from postil.memory.panel.overview import DOUBTFUL_STATES
 from postil.protocol.errors import Conflict
-from postil.protocol.methods.notes import Revise
 from postil.protocol.methods.panel import CodeLine, Comparison, NoteDetail, NoteQuery, ReviseSeen
 from postil.protocol.stored.anchors import Location
 from postil.protocol.stored.notes import Note
@@ -37,20 +36,18 @@ def note_detail(call: Call, params: NoteQuery) -> NoteDetail:
 
 
 def revise_seen(call: Call, params: ReviseSeen) -> NoteDetail:
-    """A revision number is not enough here: a pull rewrites a shared note without counting one."""
+    """`version` covers the note and its code, since a confirmation must be of the code that was shown."""
     change = params.change
     note = _as_seen(call, params)
     confirms = params.confirms or change.action == "confirm"
     if confirms and note_detail(call, NoteQuery(note.id)).version != params.version:
         raise Conflict(f"The code of note {note.id} has changed again. Look at it first.")
+    change, kept = replace(change, revision=note.revision), []
     if change.action == "edit" and (params.dropped_anchors or change.files is not None or change.symbols is not None):
         # Placing these again would lose the code that a moved or missing one was tied to.
         kept = [anchor for at, anchor in enumerate(note.anchors) if at not in params.dropped_anchors]
-        revise_memory(call, replace(change, revision=note.revision, files=change.files or []), kept)
-    else:
-        revise_memory(call, replace(change, revision=note.revision))
-    if params.confirms:
-        revise_memory(call, Revise(id=note.id, action="confirm"))
+        change = replace(change, files=change.files or [])
+    revise_memory(call, change, kept, confirms=params.confirms)
     return note_detail(call, NoteQuery(note.id))
 
 

@@ -23,8 +23,7 @@ def overview(call: Call, _: Nothing) -> Overview:
     anchors = {anchor for note in in_use for anchor in note.anchors}
     places: dict[Anchor, Location] = {anchor: call.look.locate(anchor) for anchor in anchors}
     in_doubt = {anchor for anchor, place in places.items() if place.state in DOUBTFUL_STATES}
-    # A shared file is edited without a new revision.
-    versions = [(note.id, note.revision, note.sharing and repr(note)) for note in notes]
+    versions = [(note.id, note.revision, note.sharing) for note in notes]
     contents = {call.look.digest(path) for anchor in in_doubt if (path := places[anchor].path)}
     folder = notebook.folder()
     return Overview(

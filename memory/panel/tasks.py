@@ -37,7 +37,7 @@ def _write_steps(call: Call, params: TaskChange) -> list[Step] | None:
             raise Conflict("The steps have changed since you began. Look at them again first.")
         return replace(task, steps=params.steps)
 
+    task = change_task(call, params.id or "", edited)
     with session_state(call) as state:
-        task = change_task(call, params.id or "", edited)
         state.own_todos = False  # The host does not tell the model, so the card has to.
     return task.steps if call.settings.agent.push_todos else None

@@ -1,14 +1,15 @@
 """An export: all that a project's shelf and pages hold, as JSON to restore or as Markdown to read."""
 
 import os
+from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from postil.memory.call import Call
 from postil.memory.pages.shelves import folder_of
-from postil.memory.transfer.archive import FORMAT, Archive, Page
-from postil.memory.transfer.as_markdown import as_markdown
+from postil.memory.transfer.archive import FORMAT, FORMAT_KEY, Archive, Page
+from postil.memory.transfer.as_markdown import as_markdown, is_markdown_export
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.stored.notes import Event
 from postil.store.notes.shelf import Shelf
@@ -21,6 +22,15 @@ def export_memory(call: Call, format: Format = "json", *, with_global: bool = Fa
     if format == "markdown":
         return as_markdown(archive)
     return msgspec.json.format(msgspec.json.encode(archive), indent=1).decode() + "\n"
+
+
+def may_replace(file: Path) -> bool:
+    """Only an earlier export is written over: `export AGENTS.md` is one slip away from `import AGENTS.md`."""
+    if not file.is_file():
+        return True
+    with file.open(encoding="utf-8-sig", errors="replace") as stream:
+        opening = stream.read(1000)
+    return not opening.strip() or f'"{FORMAT_KEY}":' in opening or is_markdown_export(opening)
 
 
 def gathered(call: Call, *, with_global: bool) -> Archive:

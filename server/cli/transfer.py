@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from postil.memory.transfer.exporting import Format, export_memory
+from postil.memory.transfer.exporting import Format, export_memory, may_replace
 from postil.memory.transfer.importing import import_memory
 from postil.protocol.calls import Caller
 from postil.protocol.errors import BadParams
@@ -36,5 +36,7 @@ def move_out(arguments: Namespace) -> None:
     if target.exists() and not target.is_file():  # A pipe or a device, which must not be replaced.
         target.write_bytes(text.encode())
         return
+    if not may_replace(target):
+        raise BadParams(f"{file} is not an earlier export, so it was left as it is. Name another file.")
     replace_file(Path(os.path.realpath(target)), text.encode())
     print(f"Exported to {file}")

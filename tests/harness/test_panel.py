@@ -85,6 +85,9 @@ def edit_the_task(web, session, page):
     expect(button(tasks, "Port the mailer: done")).to_be_visible()
     button(tasks, "Drop the relay").click()
     field(tasks, "Step").fill("Keep the relay")
+    button(tasks, "Close").click()
+    web.command(session, "/tasks")
+    expect(field(tasks, "Step")).to_have_value("Keep the relay")
     page.keyboard.press("Enter")
     expect(button(tasks, "Keep the relay")).to_be_visible()
     edited = [{"content": "Port the mailer", "status": "completed"}, {"content": "Keep the relay", "status": "pending"}]

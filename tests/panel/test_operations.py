@@ -60,6 +60,21 @@ def test_code_is_confirmed_only_as_it_was_seen(scene):
     assert (note["body"], [anchor["state"] for anchor in note["anchors"]]) == ("Times 20.", ["changed"])
 
 
+@pytest.mark.parametrize("more", [{}, {"files": ["b.py"]}])
+def test_one_undo_takes_a_correction_back(scene, more):
+    def revised(confirms=False, **change):
+        version = client.request("panel/note", id=id)["version"]
+        note = client.request("panel/revise", version=version, change={"id": id, **change}, confirms=confirms)["note"]
+        return note["body"], note["anchors"][0]["state"]
+
+    code = "def rate(zone):\n    return ZONES[zone] * {}\n"
+    client = scene.local({"a.py": code.format(1), "b.py": "ZONES = {}\n"})
+    id = client.request("remember", title="Rates", body="Flat.", files=["a.py:1"])["id"]
+    scene.put({"a.py": code.format(20)})
+    assert revised(confirms=True, action="edit", body="Times 20.", **more) == ("Times 20.", "current")
+    assert revised(action="undo") == ("Flat.", "changed")
+
+
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [

@@ -94,5 +94,8 @@ def test_the_commands(mover):
         "- [ ] Update docs",
     }
     assert wanted <= set(lines)
+    before = (scene.root / "docs" / "tides.md").read_bytes()
+    assert [scene.run("export", file).returncode for file in ("memory.md", "docs/tides.md")] == [0, 2]
+    assert (scene.root / "docs" / "tides.md").read_bytes() == before
     refused = scene.run("import", "package.json")
     assert (refused.returncode, "[IMPORT_FAILED]" in refused.stderr) == (1, True)

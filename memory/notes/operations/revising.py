@@ -38,12 +38,15 @@ class _Revision:
     confirmed: dict[Anchor, Anchor]
 
 
-def revise_memory(call: Call, params: Revise, kept: Sequence[Anchor] = ()) -> Revised:
-    """The anchors in `kept` stand beside those that `params` names, and are not placed again."""
+def revise_memory(call: Call, params: Revise, kept: Sequence[Anchor] = (), *, confirms: bool = False) -> Revised:
+    """The anchors in `kept` stand beside those that `params` names, and are not placed again.
+
+    With `confirms`, the same change also confirms the note, so that one undo takes both back.
+    """
     _check_fields(params)
     seen = call.project.notebook.note(params.id)
     # Files are read before the lock is taken.
-    renews = params.action in ("confirm", "supersede")
+    renews = confirms or params.action in ("confirm", "supersede")
     confirmed = {anchor: call.look.confirm(anchor) for anchor in seen.anchors} if renews else {}
     if (anchors := placed(call, params)) is not None:
         anchors = [*kept, *(anchor for anchor in anchors if target_of(anchor) not in map(target_of, kept))]
@@ -56,8 +59,12 @@ def revise_memory(call: Call, params: Revise, kept: Sequence[Anchor] = ()) -> Re
         before = note
         if params.action == "supersede":
             note = _supersede(revision)
-        elif (changed := _ACTIONS[params.action](revision)) != note or params.action in _ALWAYS_RECORDED:
-            note = editor.change(note, validated(changed), params.action, params.reason)
+        else:
+            changed = _ACTIONS[params.action](revision)
+            if confirms:
+                changed = _confirm(_Revision(call, params, editor, changed, anchors, confirmed))
+            if changed != note or params.action in _ALWAYS_RECORDED:
+                note = editor.change(note, validated(changed), params.action, params.reason)
     view = view_of(call, note)
     lines = [f"{_PAST[params.action]} {brief(note, call.now)}", *map(anchor_line, view.anchors)]
     if params.action == "promote" and note.proposed_global:
