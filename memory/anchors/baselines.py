@@ -5,7 +5,6 @@ import zlib
 
 from msgspec.structs import replace
 
-from postil.extractors.code.languages import may_be_code
 from postil.memory.anchors.fingerprints import Shape, name_of, pack, similarity, text_hash
 from postil.memory.anchors.following.affinity import resembles
 from postil.memory.anchors.following.clues import clues_of, most_promising
@@ -30,8 +29,8 @@ def symbol_anchor(tree: Tree, source: Source, shape: Shape) -> Anchor:
     own, status = shape.fingerprint, tree.history.status
     text = shown_text(source, shape)
     baseline = _light_baseline(tree, source, shape, text, _MAX_NEIGHBOURS)
-    unrecorded = (path for path in tree.differing_from(baseline.commit) if path != source.path and may_be_code(path))
-    paths = most_promising(tree.scan(unrecorded), own, baseline.clues.split())
+    unrecorded = (path for path in tree.differing_from(baseline.commit) if path != source.path)
+    paths = most_promising(tree.scan_code(unrecorded), own, baseline.clues.split())
     others = [other for path in (source.path, *paths[:_MAX_FILES_PARSED]) for _, other in tree.shapes_in(path)]
     lookalikes = sorted(
         (other for other in others if other is not own and resembles(own, other)),

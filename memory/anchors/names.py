@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from postil.extractors.code.languages import may_be_code
 from postil.memory.anchors.fingerprints import Shape
 from postil.memory.anchors.tree import Tree
 from postil.protocol.errors import Refusal
@@ -71,7 +70,7 @@ def _definers(tree: Tree, word: str) -> list[str]:
     holding = tree.history.holding(word)
     # A line that starts with little before the word is more often its definition than a use.
     head = re.compile(rf"^[ \t]*(?:[\w<>\[\]*&:,()]+[ \t*&]+){{1,8}}(?<!return ){re.escape(word)}(?!\w)", re.MULTILINE)
-    sources = tree.scan(filter(may_be_code, tree.files if holding is None else holding))
+    sources = tree.scan_code(tree.files if holding is None else holding)
     ranked = sorted((not head.search(source.text), source.path) for source in sources if word in source.text)
     paths = [
         path

@@ -74,6 +74,11 @@ class Tree:
                     if source := self.source(path) if path in self._sources else self._read(path):
                         yield source
 
+    def scan_code(self, paths: Iterable[str]) -> Iterator[Source]:
+        """A file with no extension is as often a large built program as a script, so its start is read first."""
+        named = filter(may_be_code, paths)
+        return self.scan(path for path in named if path in self._buffers or self._is_code_on_disk(path))
+
     def digest(self, path: str) -> int | None:
         """None unless the file can be read. It costs one `stat` while the file stays the same."""
         if path not in self._digests:
@@ -137,6 +142,9 @@ class Tree:
     @cached_property
     def _disk(self) -> Disk:
         return self.indexer.disk()
+
+    def _is_code_on_disk(self, path: str) -> bool:
+        return language_of(path) is not None or self._disk.supports(path)
 
     def _stamp(self, path: str) -> int:
         try:

@@ -1,3 +1,5 @@
+from postil.memory.indexing import admission
+from postil.memory.indexing.admission import Disk
 from support.scene import TARIFF
 
 SHEBANG = "#!/usr/bin/env python3\n"
@@ -9,3 +11,14 @@ def test_a_symbol_is_followed_into_and_within_scripts_with_no_extension(scene, c
     assert code.place("bin/deploy:3") == [anchor]
     code.check(anchor, {"bin/deploy": SHEBANG + "\n" + TARIFF}, "current bin/deploy:3 compute_tariff")
     code.check(anchor, {"bin/deploy": SHEBANG, "bin/quote": SHEBANG + TARIFF}, "current bin/quote:2 compute_tariff")
+
+
+def test_a_built_program_is_not_read_in_the_search_for_a_symbol(scene, code, monkeypatch):
+    scene.project({"a.py": TARIFF})
+    scene.put({"server": "\x7fELF\0compute_tariff"})
+    monkeypatch.setattr(admission, "_RACY_NANOSECONDS", -(10**9))  # Or any file this new would be read for its digest.
+    paths, read = set(), Disk.read
+    monkeypatch.setattr(Disk, "read", lambda disk, path: paths.add(path) or read(disk, path))
+    [anchor] = code.place(symbols=["compute_tariff"])
+    code.check(anchor, {"a.py": "", "b.py": TARIFF}, "current b.py:1 compute_tariff")
+    assert paths == {"a.py", "b.py"}

@@ -32,7 +32,7 @@ def follow_symbol(tree: Tree, baseline: Baseline, own: Fingerprint) -> Shape | N
 def _search(tree: Tree, baseline: Baseline, own: Fingerprint) -> Fingerprint | None:
     commit, clues = tree.history.reference(baseline.commit, baseline.committed_at), baseline.clues.split()
     changed = [path for path in tree.differing_from(commit) if path != own.path and may_be_code(path)]
-    promising = [own.path, *most_promising(tree.scan(changed), own, clues)[:_MAX_FILES_PARSED]]
+    promising = [own.path, *most_promising(tree.scan_code(changed), own, clues)[:_MAX_FILES_PARSED]]
     paths = {path for path in promising if any(resembles(own, other) for _, other in tree.shapes_in(path))}
     if not paths:
         return None
