@@ -71,7 +71,10 @@ def _change(anchor: Anchor, now: Location) -> CodeChange | None:
     if now.state == "missing":
         return CodeChange(anchor.symbol, was, "gone", None, None, None)
     is_renamed = now.symbol != anchor.symbol
-    how = "; ".join(filter(None, [now.change, f"now called {now.symbol}" if is_renamed else ""])) or None
+    how = now.change
+    if is_renamed:  # A change is told by its old name, so the new one is the news.
+        rest = (how or "").removeprefix(f"renamed from {anchor.symbol}").removeprefix(f"was {anchor.symbol}")
+        how = "; ".join(filter(None, [f"now called {now.symbol}", rest.removeprefix("; ")]))
     if now.state == "changed":
         return CodeChange(anchor.symbol, was, "changed", now.path, now.line, how)
     if now.state == "current" and (is_renamed or now.path != anchor.path):

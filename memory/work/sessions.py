@@ -131,7 +131,9 @@ def list_sessions(call: Call, params: SessionQuery) -> Sessions:
     known = dict(stores[0].sessions()) if stores else {}
     for state in stores[1].sessions() if stores else ():
         if not state.subagent:
-            known[state.id] = replace(_record(state), summary=known[state.id].summary if state.id in known else None)
+            ended_at = state.heartbeat if _is_abandoned(state, call.now) else state.ended_at
+            summary = known[state.id].summary if state.id in known else None
+            known[state.id] = replace(_record(state), ended_at=ended_at, summary=summary)
     sessions = sorted(known.values(), key=lambda session: session.started_at, reverse=True)[: params.limit]
     lines = [
         f"{s.started_at:%Y-%m-%d %H:%M}Z {one_line(s.id, 60)} ({s.reads} reads, {s.writes} writes): "

@@ -41,7 +41,8 @@ def test_resuming_tells_what_has_changed(scene, files, expected):
 def test_a_renamed_symbol_is_given_its_new_name(scene):
     client, _ = begun(scene)
     scene.put(EDITS["renamed"][0])
-    assert "price" in Agent(client).task("select", title="Tariffs")["text"]
+    text = Agent(client).task("select", title="Tariffs")["text"]
+    assert "- compute_tariff moved, now at a.py:1 (now called price)" in text.splitlines()
 
 
 def test_what_was_never_read_is_no_news(scene):

@@ -68,6 +68,7 @@ def test_another_process_s_session_is_closed_only_when_it_has_died(scene):
     assert still_open(client) == {"theirs", "a"}
     sidecar.process.kill()
     sidecar.process.wait()
+    assert still_open(client) == {"a"}
     agent = Agent(client, "b")
     assert still_open(client) == {"a", "b"}
     assert agent.step()["message"] == ""
