@@ -1,0 +1,18 @@
+from postil.memory.anchors.tree import Kept, Tree
+from support.scene import TARIFF
+
+
+def test_symbols_are_kept_only_for_a_files_latest_version_and_latest_buffer(scene, code):
+    kept, keys = Kept(), []
+
+    def kept_after_parsing(buffers):
+        tree = Tree(code.indexer, kept, buffers)
+        assert tree.shapes_in("a.py")
+        keys.append(("a.py", tree.digest("a.py")))
+        return [number for number, key in enumerate(keys) if kept.shapes.get(key)]
+
+    for number in range(2):
+        scene.put({"a.py": "\n" * number + TARIFF})
+        assert kept_after_parsing({}) == [number]
+    for number in range(2, 4):
+        assert kept_after_parsing({"a.py": ("\n" * number + TARIFF).encode()}) == [1, number]
