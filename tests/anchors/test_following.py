@@ -196,3 +196,15 @@ def test_a_deleted_symbol_does_not_take_what_its_twin_leaves_over(scene, code):
     code.check(
         anchor, {"a.py": "", "twin.py": "", "lib/twin.py": twin, "b.py": stranger}, "missing a.py compute_tariff"
     )
+
+
+def test_a_small_member_goes_with_its_fellows_into_a_new_base_class(scene, code):
+    def members(*names, hint=""):
+        return "".join(f"    def {name}(self, hook{hint}):\n        self.{name}_hooks.append(hook)\n" for name in names)
+
+    scene.project({"app.py": "class App:\n" + members("start", "before", "after", "failed")})
+    [anchor] = code.place("app.py:4")
+    base = "class Base:\n" + members("before", "after", "failed", hint=": Hook")
+    twin = {"app.py": "class App:\n" + members("start", "after", "failed"), "base.py": base}
+    code.check(anchor, twin, "missing app.py App.before")
+    code.check(anchor, {"app.py": "class App(Base):\n" + members("start")}, "changed base.py:2 Base.before")

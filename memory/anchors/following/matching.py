@@ -1,6 +1,6 @@
 """Decides which of today's symbols is one that we knew. Pure. When unsure, it finds none."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from postil.protocol.stored.anchors import Fingerprint
 
 _MAX_TWINS = 50
 _MAX_CANDIDATES = 20
+_FELLOW_MOVERS = 2
 _TINY_TOKENS = 20
 _TINY_WORDS = 5
 _KIN = 0.5
@@ -71,8 +72,9 @@ def successor(
     vanished, appeared = _unpaired(vanished, pairs), _unpaired(appeared, pairs)
     is_scope_here = any(_scope(new) == _scope(own) for new in now)
     setting = stays if is_scope_here or any(owner_of(new) == owner_of(own) != "" for new in appeared) else moved
-    candidates = [new for new in appeared if _is_credible(own, new, setting)]
     rivals, successors = vanished[1:], Successors(appeared)
+    offshoots = _offshoots(own, rivals, appeared, now)
+    candidates = [new for new in appeared if _is_credible(own, new, moved if _scope(new) in offshoots else setting)]
     ranked = sorted(((affinity(own, new), new) for new in candidates), key=lambda scored: -scored[0])[:_MAX_CANDIDATES]
     free = [(score, new) for score, new in ranked if not _is_claimed(new, score, rivals, successors)]
     leaders = [new for score, new in free if free[0][0] - score < MARGIN]
@@ -137,6 +139,17 @@ def _grouped(
 def _unpaired(members: list[Fingerprint], pairs: list[_Pair]) -> list[Fingerprint]:
     paired = {id(member) for pair in pairs for member in pair}
     return [member for member in members if id(member) not in paired]
+
+
+def _offshoots(
+    own: Fingerprint, vanished: list[Fingerprint], appeared: list[Fingerprint], now: Sequence[Fingerprint]
+) -> set[Hashable]:
+    """The scopes that have taken members from ours, as a new base class does. A parallel one only repeats them."""
+    left, stayed = ({name_of(other) for other in side if _scope(other) == _scope(own)} for side in (vanished, now))
+    balance: Counter[Hashable] = Counter()
+    for scope, name in {(_scope(new), name_of(new)) for new in appeared if name_of(new) != name_of(own)}:
+        balance[scope] += -1 if name in stayed else name in left
+    return {scope for scope, taken in balance.items() if taken >= _FELLOW_MOVERS}
 
 
 def _is_claimed(new: Fingerprint, score: float, rivals: list[Fingerprint], successors: Successors) -> bool:
