@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 _WORD = re.compile(r"[^\W_]+")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]|\s*<h[1-6].*</h[1-6]>")
 _HEADING_OPENER = re.compile(r"\s*<h[1-6][^<>]*>\s*")
 _UNDERLINE = re.compile(r"([^\w\s`])\1{2,}\s*")
+_ADORNMENT = re.compile(r"([^\w\s])\1+\s*")
 
 
 class Checker:
@@ -83,7 +85,7 @@ def _line_fault(cited, text, lines):
 
 def _section_fault(cited, text, lines):
     start, title = cited["line"] - 1, cited["title"]
-    headings = _headings(lines)
+    headings = (_underlined_titles if cited["path"].endswith((".rst", ".txt")) else _markdown_headings)(lines)
     above = max((number for number in headings if number <= start), default=None)
     end = min((number for number in headings if number > start), default=len(lines))
     if above is not None and not _holds(lines[above], title):
@@ -99,7 +101,15 @@ def _section_fault(cited, text, lines):
     return None
 
 
-def _headings(lines):
+def _underlined_titles(lines):
+    return [
+        number
+        for number, (line, below) in enumerate(pairwise(lines))
+        if _WORD.search(line) and _ADORNMENT.fullmatch(below) and len(below) >= min(len(line.strip()), 4)
+    ]
+
+
+def _markdown_headings(lines):
     found, is_fenced = [], False
     for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
         if line.lstrip().startswith("```") and line.count("```") == 1:
