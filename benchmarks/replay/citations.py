@@ -5,10 +5,12 @@ from collections import Counter
 from itertools import pairwise
 
 _WORD = re.compile(r"[^\W_]+")
-_HEADING = re.compile(r" {0,3}#{1,6}[ \t]|\s*<h[1-6].*</h[1-6]>")
+_CUT_WORD = re.compile(r"\w*…$")
+_HEADING = re.compile(r" {0,3}(?:> ?|[-*] )*#{1,6}[ \t]|\s*<h[1-6].*</h[1-6]>")
 _HEADING_OPENER = re.compile(r"\s*<h[1-6][^<>]*>\s*")
 _UNDERLINE = re.compile(r"([^\w\s`])\1{2,}\s*")
 _ADORNMENT = re.compile(r"([^\w\s])\1+\s*")
+_FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---$", re.DOTALL | re.MULTILINE)
 
 
 class Checker:
@@ -80,7 +82,7 @@ class Checker:
 
 def _line_fault(cited, text, lines):
     line = lines[cited["line"] - 1].strip() or cited["path"]
-    return None if line.startswith(cited["title"]) else f"does not read {cited['title']!r}"
+    return None if line.startswith(cited["title"].removesuffix("…")) else f"does not read {cited['title']!r}"
 
 
 def _section_fault(cited, text, lines):
@@ -88,12 +90,12 @@ def _section_fault(cited, text, lines):
     headings = (_underlined_titles if cited["path"].endswith((".rst", ".txt")) else _markdown_headings)(lines)
     above = max((number for number in headings if number <= start), default=None)
     end = min((number for number in headings if number > start), default=len(lines))
-    if above is not None and not _holds(lines[above], title):
+    if above is not None and not _holds(lines[above], _CUT_WORD.sub("", title)):
         return f"is not under the heading {title!r}"
     if above != start and (not lines[start].strip() or (above is not None and not "".join(lines[above + 1 : start]))):
         return "starts neither a section nor a later part of one"
     body = "\n".join(lines[start : cited.get("end_line", end)])
-    if cited.get("mentions", "") not in body:
+    if cited.get("mentions", "") not in body.replace("\\_", "_"):
         return f"does not mention {cited['mentions']}"
     # The last word of a summary may have been cut.
     if not _holds(body, " ".join(_WORD.findall(cited.get("summary", ""))[:-1])):
@@ -111,7 +113,9 @@ def _underlined_titles(lines):
 
 def _markdown_headings(lines):
     found, is_fenced = [], False
-    for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+    front_matter = _FRONT_MATTER.match("\n".join(lines))
+    first = front_matter[0].count("\n") + 1 if front_matter else 0
+    for number, (line, below) in enumerate(pairwise([*lines[first:], ""]), first):
         if line.lstrip().startswith("```") and line.count("```") == 1:
             is_fenced = not is_fenced
         elif not is_fenced and (_HEADING.match(line) or (_WORD.search(line) and _UNDERLINE.fullmatch(below))):

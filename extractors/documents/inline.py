@@ -7,6 +7,8 @@ import html
 import re
 from collections.abc import Iterator
 
+from postil.protocol.text import clip
+
 _TITLE_CHARS = 200
 _SPAN_TEXT = r"(?:[^`\n]|\n(?![ \t]*+\n))++"
 _MARKDOWN_CODE = re.compile(
@@ -47,7 +49,7 @@ _HOLE = "\0"
 
 def plain_title(source: str, *, rst: bool = False) -> str:
     """A heading's text without markup, anchors or link targets."""
-    return _plain(source[: 10 * _TITLE_CHARS], rst, keeps_block_marks=True)[:_TITLE_CHARS].rstrip()
+    return clip(_plain(source[: 10 * _TITLE_CHARS], rst, keeps_block_marks=True).rstrip(), _TITLE_CHARS)
 
 
 def plain_prose(source: str, *, rst: bool) -> str:

@@ -13,6 +13,7 @@ from postil.memory.search.ranker import rank
 from postil.protocol.extracted.entries import Section, Symbol
 from postil.protocol.extracted.records import Role
 from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, SymbolHit, SymbolLink
+from postil.protocol.text import clip
 from postil.ranking.query import Query
 from postil.store.index.index import Index
 from postil.store.index.reader import File, Reader
@@ -76,7 +77,7 @@ def _hits(reader: Reader, query: Query, type: str, count: int, citations: Citati
         else:
             line = ranked.scored.line
             text = citations.lines(ranked.file, line, line).strip() or ranked.file.path
-            hit = CodeHit(title=text[:_MAX_TITLE_CHARS], score=score, **_place(ranked.file, line, line))
+            hit = CodeHit(title=clip(text, _MAX_TITLE_CHARS), score=score, **_place(ranked.file, line, line))
         if explain:
             hit.why = {name: round(part, 2) for name, part in ranked.scored.parts.items() if round(part, 2)}
         hits.append(hit)

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-FORMAT = 2
+FORMAT = 3
 """Raise this when the schema, an extractor or the tokeniser changes: indexes are then built anew."""
 
 

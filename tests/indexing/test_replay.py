@@ -86,6 +86,25 @@ def test_each_kind_of_wrong_citation_is_counted(scene, replay, parsers):
         assert wrong(spoilt) == [kind], spoilt
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("faq.md", "---\ntitle: Prices\ntags:\n  - money\n---\n\nCall `compute_tariff`.\n\n# Other\n\nNothing.\n"),
+        ("log.md", "# Prices\n\nMended compute\\_tariff() at last.\n\n# Other\n\nNothing.\n"),
+        ("tip.md", "# Start\n\n> ## Tip\n> Call `compute_tariff`.\n\n- ### Other\n  Nothing.\n"),
+        ("api.md", f"# {'lengthy ' * 24}overflowing\n\nCall `compute_tariff`.\n\n# Other\n\nNothing.\n"),
+        ("use.rst", "Prices\n``````\n\n::\n\n    # once\n\nCall ``compute_tariff``.\n\nOther\n`````\n\nNothing.\n"),
+    ],
+)
+def test_a_link_is_judged_by_its_documents_own_markup(scene, replay, parsers, path, text):
+    hit = scene.local({"a.py": TARIFF, path: text}).hits("compute_tariff")[0]
+    [link] = hit["docs"]
+    elsewhere = {"path": path, "line": text.count("\n", 0, text.index("Other")) + 1, "title": "Other"}
+    checker = replay("citations").Checker(scene.root, parsers)
+    checker.check([{**hit, "docs": [link, elsewhere]}], "")
+    assert checker.wrong == [f": linked_doc {path}:{elsewhere['line']} does not mention compute_tariff"]
+
+
 def test_misplaced_and_lost_anchors_are_told_from_followed_ones(scene, replay, parsers):
     make_history(scene)
     first, *rest = replay("history").History(scene.root, scene.base / "clone", parsers).steps("HEAD~3", "HEAD")

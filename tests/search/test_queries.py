@@ -194,3 +194,10 @@ def test_a_test_or_document_that_answers_has_a_place_among_code(scene, path):
     code = {f"src/m{n}.py": f"def f{n}():\n    parcel(zone)\n\ndef g{n}():\n    late(refund)\n" for n in range(12)}
     memory = scene.local({**code, path: "# A refund is due in this zone if the parcel is late\n"})
     assert path in [hit["path"] for hit in memory.hits("late parcel zone refund", limit=3)]
+
+
+def test_a_title_that_is_cut_says_so(scene):
+    filler = "lengthy " * 30
+    client = scene.local({"guide.md": f"# Quotation {filler}\n", "run.py": f"print('farewell {filler}')\n"})
+    titles = [client.hits(word)[0]["title"] for word in ("quotation", "farewell")]
+    assert titles == [f"Quotation {filler}"[:199] + "…", f"print('farewell {filler}"[:199] + "…"]
