@@ -64,6 +64,8 @@ def test_what_was_not_found_heals(scene, code):
     code.check(symbol, {"b.py": TARIFF}, "current b.py:1 compute_tariff")
     code.check(symbol, {"b.py": None, "c.py": TARIFF, "d.py": TARIFF}, "unknown a.py compute_tariff")
     assert code.locate(symbol).change == "compute_tariff is ambiguous: c.py:1, d.py:1; cite one as path:line"
+    code.check(symbol, {"a_test.py": TARIFF, "b_test.py": TARIFF}, "unknown a.py compute_tariff")
+    assert "ambiguous: c.py:1, d.py:1, a_test.py:1 and more;" in code.locate(symbol).change
     code.check(file, {"a.py": ""}, "current a.py")
 
 

@@ -10,6 +10,7 @@ from postil.memory.anchors.names import dotted, is_ambiguous, named_anywhere, na
 from postil.memory.anchors.tree import Tree
 from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Anchor, Baseline, Fingerprint, Location
+from postil.ranking.index.roles import role_of
 
 _MAX_CHOICES_SHOWN = 3
 
@@ -49,7 +50,8 @@ def _at(shape: Shape, *, is_changed: bool = False, change: str | None = None) ->
 
 
 def _ambiguity(name: str, shapes: list[Shape]) -> str:
-    choices = ", ".join(f"{new.path}:{symbol.line}" for symbol, new in shapes[:_MAX_CHOICES_SHOWN])
+    source_first = sorted(shapes, key=lambda shape: role_of(shape.fingerprint.path, document=False))
+    choices = ", ".join(f"{new.path}:{symbol.line}" for symbol, new in source_first[:_MAX_CHOICES_SHOWN])
     more = " and more" if len(shapes) > _MAX_CHOICES_SHOWN else ""
     return f"{name} is ambiguous: {choices}{more}; cite one as path:line"
 
