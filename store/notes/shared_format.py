@@ -4,11 +4,9 @@ import base64
 import posixpath
 import re
 from datetime import UTC, datetime
-from io import StringIO
 from typing import Annotated, Any
 
 import msgspec
-import yaml
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
@@ -16,10 +14,10 @@ from postil.protocol.errors import Unreadable
 from postil.protocol.stored.anchors import Anchor, Baseline
 from postil.protocol.stored.notes import Basis, Evidence, Kind, Names, Note, RuleKind, Sentences, Status, Trigger
 from postil.protocol.text import one_line
+from postil.store.notes import front_matter
 
 FORMAT = 1
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 # Lines of a body that would read as a conflict or as baselines. Each is written with one more backslash before it.
 _MISTAKABLE = r"(?=\\*+(?:<{7}|>{7}|<!-- postil-baselines:))"
@@ -72,23 +70,13 @@ class _Front(Struct, omit_defaults=True):
     superseded_by: str | None = None
 
 
-class _Dumper(yaml.SafeDumper):
-    """Each value stays on one line, so that none can be taken for a bullet or for the end of the front matter."""
-
-    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
-        return super().represent_scalar(tag, value, style if value.isprintable() else '"')
-
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
 _SHARED_FIELDS = [name for name in _Front.__struct_fields__ if name in Note.__struct_fields__ and name != "anchors"]
 
 
 def render(note: Note, earlier: str = "") -> str:
     """It holds nothing that changes by itself, such as a count, so branches seldom touch the same line.
 
-    `earlier` is the readable file that it replaces. The keys that people added there are carried over.
+    `earlier` is the readable file that it replaces. The keys and comments that people added there are carried over.
     """
     front = _Front(
         postil=FORMAT,
@@ -97,12 +85,9 @@ def render(note: Note, earlier: str = "") -> str:
         anchors=[_Place(anchor.path, anchor.symbol) for anchor in note.anchors],
         **{name: getattr(note, name) for name in _SHARED_FIELDS},
     )
-    keys = _Dumper(StringIO(), sort_keys=False).represent_data(_without_empties(msgspec.to_builtins(front)))
-    if theirs := earlier and _composed(_split_front_matter(earlier)[0]):
-        keys.value += [(key, value) for key, value in theirs.value if key.value.lower() not in _Front.__struct_fields__]
     body = re.sub(r"\r\n?", "\n", note.body.strip() if note.rule else note.body).strip("\n")
     body = re.sub(f"(?m)^{_MISTAKABLE}", r"\\", body)
-    parts = ["---\n" + yaml.serialize(keys, Dumper=_Dumper, allow_unicode=True, width=_MAX_LINE) + "---"]
+    parts = [front_matter.write(_without_empties(msgspec.to_builtins(front)), earlier, _Front.__struct_fields__)]
     parts += [body] if note.rule else [f"# {one_line(note.title)}", body]
     if placed := [anchor for anchor in note.anchors if anchor.baseline]:
         parts.append(f"<!-- postil-baselines: {base64.b64encode(msgspec.msgpack.encode(placed)).decode()} -->")
@@ -113,8 +98,7 @@ def parse(text: str, fallback_id: str) -> Note:
     """Raises `Unreadable`, with what a person should mend."""
     if _CONFLICT.search(text):
         raise Unreadable("it has conflict markers")
-    source, rest = _split_front_matter(text)
-    keys = _as_text(node) if (node := _composed(source)) else {}
+    keys, rest = front_matter.read(text)
     try:
         front = msgspec.convert(_tidied(keys), _Front, strict=False)
         created = _time(front.created) or _UNDATED
@@ -132,52 +116,13 @@ def parse(text: str, fallback_id: str) -> Note:
     note = Note(id=id, title=title, body=body, author="teammate", created_at=created, updated_at=created)
     return replace(
         note,
-        **{name: getattr(front, name) for name in _SHARED_FIELDS if name not in ("id", "kind", "priority")},
+        **{name: getattr(front, name) for name in _SHARED_FIELDS if name not in ("id", "kind", "priority", "trigger")},
+        trigger=None if front.trigger == Trigger() else front.trigger,
         kind="rule" if front.rule else front.kind or "lesson",
         priority=min(max(front.priority, 0), 3),
         expires_at=None if front.rule else expires,
         anchors=_anchors(front.anchors, baselines),
     )
-
-
-def _split_front_matter(text: str) -> tuple[str, str]:
-    if not (found := _FRONT_MATTER.match(text)):
-        raise Unreadable("it does not start with front matter between two `---` lines")
-    return _OTHER_BULLET.sub(r"\1- ", found[1]), text[found.end() :]
-
-
-def _composed(source: str) -> yaml.MappingNode | None:
-    """Nodes know how each value was quoted, so that another tool's `true` is not written back as text."""
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    try:
-        depth = 0
-        for event in yaml.parse(source, loader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if isinstance(event, yaml.AliasEvent) or depth > 10:
-                raise Unreadable("its front matter uses YAML aliases or deep nesting")
-        keys = yaml.compose(source, loader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        raise Unreadable("its front matter is not YAML" + (f" (line {mark.line + 2})" if mark else "")) from None
-    if keys is None or isinstance(keys, yaml.MappingNode):
-        return keys
-    raise Unreadable("its front matter is not a list of `key: value` lines")
-
-
-def _as_text(node: yaml.Node) -> Any:
-    """Every scalar stays text, so that `no` and `1.10` mean what they say. Keys may have capitals."""
-    if isinstance(node, yaml.ScalarNode):
-        return node.value
-    if isinstance(node, yaml.SequenceNode):
-        return [_as_text(item) for item in node.value]
-    keys = {}
-    for key, value in node.value:
-        if not isinstance(key, yaml.ScalarNode):
-            raise Unreadable("its front matter has a key that is not plain text")
-        if key.value.lower() in keys:  # A merge can leave this, and one of the two would be lost.
-            raise Unreadable(f"its front matter has the key `{one_line(key.value, 40)}` twice")
-        keys[key.value.lower()] = _as_text(value)
-    return keys
 
 
 def _tidied(value: Any, key: str = "") -> Any:

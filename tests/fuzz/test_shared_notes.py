@@ -67,6 +67,7 @@ def test_the_prose_comes_back(title, body, is_rule):
 
 @seeded(400)
 @given(st.lists(st.tuples(st.sampled_from(KEYS), joined(YAML, 4)).map(": ".join), max_size=3))
+@example(["trigger: {}"])
 def test_a_file_is_refused_or_can_be_stored_and_rewritten(lines):
     note = None
     with suppress(Unreadable):
@@ -76,3 +77,17 @@ def test_a_file_is_refused_or_can_be_stored_and_rewritten(lines):
         assert (
             replace(saved(note), anchors=note.anchors, created_at=note.created_at, updated_at=note.updated_at) == note
         )
+
+
+@seeded(400)
+@given(st.lists(st.tuples(st.sampled_from(KEYS), joined(YAML, 3), st.sampled_from(" \n")), min_size=1, max_size=3))
+def test_a_rewritten_file_keeps_its_meaning_and_each_comment_once(lines):
+    typed = "".join(f"{key}: {value}{gap}#remark\n" for key, value, gap in lines)
+    note = None
+    with suppress(Unreadable):
+        text = decode(f"---\n{typed}---\n# Title".encode())
+        note = parse(text, "n-a")
+    if note and note.title == "Title":  # Otherwise a value has closed the front matter early.
+        rewritten = decode(render(note, text).encode())
+        assert parse(rewritten, "n-other") == saved(note)
+        assert render(note, rewritten).count("#remark") == rewritten.count("#remark") == len(lines)

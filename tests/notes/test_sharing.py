@@ -365,6 +365,19 @@ def test_other_tools_keys_keep_their_types(team):
     assert yaml.safe_load(file.read_text().split("---")[1]).items() >= yaml.safe_load(theirs).items()
 
 
+def test_comments_stay_with_their_keys(team):
+    id, file = team.share(title="Ports", body="One.")
+    typed = (
+        "# Ask 小组 first.\ntags:\n  - 'a # b' # Äußerst\n  # - off\nwhy: | # Short.\n  # Text.\npriority: 0 # Low.\n"
+    )
+    retype(file, "kind:", typed + "kind:")
+    for body in ("Two.", "Three."):
+        revise(team.ours, id, "edit", body=body)
+        front = file.read_text().split("---")[1]
+        assert "# Ask 小组 first.\n# Äußerst\n# - off\ntags:\n- 'a # b'\n" in front
+        assert front.endswith("# Short.\nwhy: |\n  # Text.\n# Low.\n")
+
+
 @pytest.mark.parametrize("params", [{"action": "edit", "body": "Two."}, {"action": "undo"}])
 def test_the_file_stays_as_it_was_if_the_history_cannot_be_saved(team, monkeypatch, params):
     id, file = team.share(title="Ports", body="One.")
