@@ -124,4 +124,4 @@ def _place(file: File, line: int, end_line: int) -> dict[str, Any]:
 
 
 def _title(path: str, section: Section) -> str:
-    return section.title[:_MAX_TITLE_CHARS] or path.rpartition("/")[2]
+    return clip(section.title, _MAX_TITLE_CHARS) or path.rpartition("/")[2]

@@ -21,7 +21,6 @@ FORMAT = 1
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 # Lines of a body that would read as a conflict or as baselines. Each is written with one more backslash before it.
 _MISTAKABLE = r"(?=\\*+(?:<{7}|>{7}|<!-- postil-baselines:))"
-_OTHER_BULLET = re.compile(r"^( *)[*+•] ", re.MULTILINE)
 _BASELINES = re.compile(r"^<!-- postil-baselines: ([A-Za-z0-9+/=\s]*)-->[ \t]*$", re.MULTILINE)
 _ID = re.compile(r"n-[a-z0-9-]{1,60}")
 _WORDS = ("kind", "rule", "status", "basis", "outcome")
