@@ -1,0 +1,152 @@
+"""A shared note's file: what it carries, and how it is read and rewritten."""
+
+import base64
+
+import msgspec
+import pytest
+import yaml
+
+from postil.protocol.errors import Conflict
+from support.scene import TARIFF
+from support.sharing import AGENT, BY_HAND, read, retype, revise
+
+
+def test_a_teammate_gets_the_whole_note_and_it_follows_a_rename(scene, team):
+    fields = {
+        "title": "Tariffs are in cents", "body": "Never floats.\n\n---\n<<<<<<< quoted\n金额以分为单位。",
+        "kind": "decision", "tags": ["no", "1.10"], "steps": ["First: round"], "priority": 2, "confidence": 0.5,
+        "evidence": {"attempts": [{"action": "Rounding last", "outcome": "failed"}]},
+    }  # fmt: skip
+    id, file = team.share(**fields, files=["a.py:2"])
+    assert file.read_text(encoding="utf-8").startswith(f"---\npostil: 1\nid: {id}\nkind: decision\n")
+    scene.commit()
+    scene.put({"a.py": None, "b/c.py": "\n" + TARIFF.replace("compute_tariff", "price_for")})
+    team.pull()
+    note = read(team.theirs, id)
+    assert {name: note[name] for name in fields} == fields
+    assert (note["author"], read(team.ours, id)["author"]) == ("teammate", "user")
+    assert [note["anchors"][0][key] for key in ("path", "line", "symbol", "state")] == [
+        "b/c.py",
+        2,
+        "price_for",
+        "current",
+    ]
+    team.theirs.request("index_path", path=".")
+    assert [hit["type"] for hit in team.theirs.hits("never cents")] == ["note"]
+    assert team.theirs.request("session/context", calls=[{"tool": "edit", "path": "b/c.py"}], _meta=AGENT)["notes"] == [
+        id
+    ]
+
+
+@pytest.mark.parametrize(
+    ("damage", "named"),
+    [
+        (lambda text: text.replace("One.", "<<<<<<< HEAD\nOne.\n=======\nTwo.\n>>>>>>> other"), "conflict markers"),
+        (lambda text: text.replace("kind: lesson", "kind: [lesson"), "not YAML"),
+        (lambda text: text.replace("kind: lesson", "kind: poem"), "`kind`"),
+        (lambda text: text.replace("kind: lesson", "tags: &a [x]\nrelated: *a"), "aliases"),
+        (lambda text: text.replace("postil: 1", "postil: 2"), "upgrade"),
+        (lambda text: text.replace("kind: lesson", "tags: [a]\nTags: [b]"), "`Tags` twice"),
+        (lambda text: text.replace("kind: lesson", "anchors:\n- {path: a.py, why: cents}"), "`why`"),
+        (lambda text: text[4:], "front matter"),
+        (lambda text: text + "postgres://app:" + "x7Rq2LmV9t" + "@db/app", "looks like"),
+    ],
+)
+def test_a_broken_file_is_reported_and_left_untouched(team, damage, named):
+    id, file = team.share(title="Ports", body="One.")
+    file.write_text(broken := damage(file.read_text()))
+    text = team.ours.request("query_memory", type="note")["text"]
+    assert (f"{id}.md is left out" in text, named in text, "x7Rq2" in text) == (True, True, False)
+    team.ours.request("revise_memory", id=id, action="edit", body="Mine.")
+    with pytest.raises(Conflict, match="left as it is"):
+        team.ours.request("revise_memory", id=id, action="share")
+    assert file.read_text() == broken
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        BY_HAND.encode(),
+        BY_HAND.replace("\n", "\r\n").encode("utf-8-sig"),
+        BY_HAND.encode("utf-16"),
+        BY_HAND.replace("kind: procedure", "Kind: Procedure").replace("tags:\n- money", "TAGS: money").encode(),
+        BY_HAND.replace("- money", "* money").replace("- path", "+ path").encode(),
+        ("\n" + BY_HAND.replace("# Cents", "Cents\n=====").replace("---\n", "--- \n")).encode(),
+    ],
+)
+def test_a_note_written_by_hand_reads_the_same_however_it_was_saved(scene, saved):
+    (hit,) = scene.local({"a.py": TARIFF, ".postil/notes/Cents.MD": saved}).hits("never cents")
+    assert (hit["title"], hit["body"], hit["kind"], hit["tags"]) == ("Cents", "Never floats.", "procedure", ["money"])
+    assert (hit["anchors"][0]["line"], hit["anchors"][0]["state"]) == (1, "current")
+
+
+@pytest.mark.parametrize(
+    "prose", ["word " * 150 + "end", "# Format\n\nIt ends in `<!-- postil-baselines: ` and so on."]
+)
+def test_rewriting_a_file_keeps_its_text_and_line_ends(scene, prose):
+    client = scene.local({".postil/notes/a.md": f"---\nid: n-a\n---\n{prose}\n".replace("\n", "\r\n")})
+    note = client.request("revise_memory", id="n-a", action="edit", tags=["x"])["note"]
+    client.request("revise_memory", id="n-a", action="edit", tags=["y"], revision=note["revision"])
+    data = (scene.root / ".postil/notes/a.md").read_bytes()
+    assert data.endswith(f"{prose}\n".replace("\n", "\r\n").encode())
+    assert b"1970" not in data
+
+
+def test_a_note_that_would_not_read_back_is_not_shared(scene, team):
+    with pytest.raises(Conflict, match="would be left out"):
+        team.share(title="Ports", body="One.", steps=["step " * 2000] * 110)  # Over 1 MB.
+    assert not (scene.root / ".postil").exists()
+
+
+@pytest.mark.parametrize(
+    ("typed", "path", "state"),
+    [("./a.py", "a.py", "current"), (".\\a.py:2", "a.py", "current"), ("../clone/a.py", "../clone/a.py", "missing")],
+)
+def test_a_typed_path_is_tidied_and_never_followed_out_of_the_project(scene, team, typed, path, state):
+    scene.put({".postil/notes/a.md": f"---\nid: n-a\nanchors:\n- {typed}\n---\n# Cents\n"})
+    assert [(anchor["path"], anchor["state"]) for anchor in read(team.ours, "n-a")["anchors"]] == [(path, state)]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda baseline: baseline.update(line=-5), lambda baseline: baseline["fingerprint"].update(body_hashes=[])],
+)
+def test_an_unsound_baseline_leaves_the_anchor_to_be_found_by_name(scene, team, damage):
+    id, file = team.share(title="Cents", body="One.", files=["a.py:1"])
+    encoded = file.read_text().split()[-2]
+    anchors = msgspec.msgpack.decode(base64.b64decode(encoded))
+    damage(anchors[0]["baseline"])
+    file.write_text(file.read_text().replace(encoded, base64.b64encode(msgspec.msgpack.encode(anchors)).decode()))
+    for line in (1, 2):
+        assert read(team.ours, id)["anchors"][0]["line"] == line
+        scene.put({"a.py": "\n" + TARIFF})
+
+
+def test_other_tools_keys_keep_their_types(team):
+    id, file = team.share(title="Ports", body="One.")
+    theirs = "Draft: true\nweight: 3\nsince: 2024-05-01\nzip: '01'\nowner:\nseen: {by: [a, 2]}\nwhy: |\n  a\n  b\n"
+    retype(file, "kind:", theirs + "kind:")
+    revise(team.ours, id, "edit", body="Two.")
+    assert yaml.safe_load(file.read_text().split("---")[1]).items() >= yaml.safe_load(theirs).items()
+
+
+def test_comments_stay_with_their_keys(team):
+    id, file = team.share(title="Ports", body="One.")
+    typed = (
+        "# Ask 小组 first.\ntags:\n  - 'a # b' # Äußerst\n  # - off\nwhy: | # Short.\n  # Text.\npriority: 0 # Low.\n"
+    )
+    retype(file, "kind:", typed + "kind:")
+    for body in ("Two.", "Three."):
+        revise(team.ours, id, "edit", body=body)
+        front = file.read_text().split("---")[1]
+        assert "# Ask 小组 first.\n# Äußerst\n# - off\ntags:\n- 'a # b'\n" in front
+        assert front.endswith("# Short.\nwhy: |\n  # Text.\n# Low.\n")
+
+
+def test_no_file_that_was_meant_as_a_note_is_passed_over_in_silence(scene, team):
+    id = team.ours.request("remember", title="Ports", body="One.")["id"]
+    files = {"taken.md": f"---\nid: {id}\n---\n# Theirs\n", "billing/a.md": BY_HAND, "images/a.png": "", ".#a.md": ""}
+    scene.put(files, scene.root / ".postil/notes")
+    problems = team.ours.request("panel/overview")["problems"]
+    assert sorted(problems) == [".postil/notes/billing", ".postil/notes/taken.md"]
+    assert "never shared" in scene.run("doctor").stdout
