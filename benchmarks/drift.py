@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from postil.extractors.pool import ParserPool
-from postil.memory.drift.checking import check
+from postil.memory.features.drift.checking import check
 from postil.memory.service import Memory
 from postil.protocol.calls import Caller
 from postil.store.home import Home

@@ -17,8 +17,8 @@ import time
 from pathlib import Path
 
 from postil.extractors.pool import ParserPool
-from postil.memory.notes.editing import editing
-from postil.memory.notes.fields import new_note, with_fields
+from postil.memory.features.notes.editing import editing
+from postil.memory.features.notes.fields import new_note, with_fields
 from postil.memory.service import Memory
 from postil.protocol.calls import Caller, checked
 from postil.protocol.methods.notes import Remember

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from postil.extractors.pool import ParserPool
-from postil.memory import roots
-from postil.memory.call import Call
 from postil.memory.project import Projects
+from postil.memory.request import Call
+from postil.memory.workspace import roots
 from postil.protocol.calls import Caller, Job
 from postil.store.home import Home
-from postil.store.turns import turn
+from postil.store.locks import turn
 
 
 @contextmanager

@@ -8,22 +8,22 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from postil.extractors.pool import ParserPool
-from postil.memory.anchors.tracker import Tracker
-from postil.memory.asking.errands import Errands
-from postil.memory.indexing.background import Background
-from postil.memory.indexing.indexer import Indexer
-from postil.memory.indexing.plan import Urgency
-from postil.memory.notes.notebook import Notebook
-from postil.memory.pages.index import PageIndex
-from postil.memory.recall.cues import CueIndex
+from postil.memory.anchors.resolver import Tracker
+from postil.memory.index.indexer import Indexer
+from postil.memory.index.plan import Urgency
+from postil.memory.notebook.notebook import Notebook
+from postil.memory.notebook.page_index import PageIndex
+from postil.memory.notebook.recall_index import CueIndex
+from postil.memory.pending_prompts import Errands
+from postil.memory.scheduler import Background
 from postil.store.home import Home
 from postil.store.index.queue import Queue, Queued
-from postil.store.layers.troubles import Troubles
-from postil.store.notes.shelf import Shelf
+from postil.store.layers.errors import Troubles
+from postil.store.notes.note_store import Shelf
 
 if TYPE_CHECKING:
-    from postil.memory.enrichment.enricher import Enricher
-    from postil.memory.meaning.vectors import ProjectVectors
+    from postil.memory.embeddings.vectors import ProjectVectors
+    from postil.memory.typescript.inferrer import Enricher
 
 Watch = Callable[[Indexer], Callable[[], None]]
 """Starts keeping an index fresh, and returns what stops that."""
@@ -63,7 +63,7 @@ class Project:
     @property
     def vectors(self) -> ProjectVectors:
         """Nothing of it is loaded while embeddings are off."""
-        from postil.memory.meaning.vectors import ProjectVectors
+        from postil.memory.embeddings.vectors import ProjectVectors
 
         with self._lock:
             self._vectors = self._vectors or ProjectVectors(self.indexer, self.troubles)
@@ -72,7 +72,7 @@ class Project:
     @property
     def enricher(self) -> Enricher:
         """Nor of this, while `typescript.enabled` is false."""
-        from postil.memory.enrichment.enricher import Enricher
+        from postil.memory.typescript.inferrer import Enricher
 
         with self._lock:
             self._enricher = self._enricher or Enricher(self.indexer, self.troubles, works=self.is_served)

@@ -5,28 +5,28 @@ from contextlib import contextmanager
 from typing import Any, cast
 
 from postil.extractors.pool import ParserPool
-from postil.memory import roots
-from postil.memory.asking import requests as asking
-from postil.memory.call import Call
-from postil.memory.indexing import requests as indexing
-from postil.memory.indexing.queued import take_queue
-from postil.memory.meaning.backfill import embed
-from postil.memory.notes.operations.forgetting import forget
-from postil.memory.notes.operations.reading import memory_audit, read_memory
-from postil.memory.notes.operations.remembering import add_rule, remember
-from postil.memory.notes.operations.revising import revise_memory
-from postil.memory.pages.editing import edit_memory_page, save_page
-from postil.memory.panel.notes import note_detail, revise_seen
-from postil.memory.panel.overview import overview, recalls
-from postil.memory.panel.settings import change_settings
-from postil.memory.panel.tasks import task_board
-from postil.memory.panel.transfer import export, import_instructions
+from postil.memory.features.host_model import handlers as asking
+from postil.memory.features.indexing import handlers as indexing
+from postil.memory.features.indexing.embeddings import embed
+from postil.memory.features.indexing.hook_queue import take_queue
+from postil.memory.features.notes.forget import forget
+from postil.memory.features.notes.read import memory_audit, read_memory
+from postil.memory.features.notes.remember import add_rule, remember
+from postil.memory.features.notes.revise import revise_memory
+from postil.memory.features.pages.editing import edit_memory_page, save_page
+from postil.memory.features.panel.notes import note_detail, revise_seen
+from postil.memory.features.panel.overview import overview, recalls
+from postil.memory.features.panel.settings import change_settings
+from postil.memory.features.panel.tasks import task_board
+from postil.memory.features.panel.transfer import export, import_instructions
+from postil.memory.features.recall.context import session_context
+from postil.memory.features.search.answer import query_memory
+from postil.memory.features.sessions import commands, lifecycle, tracking
+from postil.memory.features.sessions.tasks import manage_task
 from postil.memory.project import Projects, Watch
-from postil.memory.recall.context import session_context
-from postil.memory.screening import refuse_secrets
-from postil.memory.search.answer import query_memory
-from postil.memory.work import commands, sessions, tracking
-from postil.memory.work.tasks import manage_task
+from postil.memory.request import Call
+from postil.memory.secret_check import refuse_secrets
+from postil.memory.workspace import roots
 from postil.protocol import operations, schemas
 from postil.protocol.calls import Caller, Job, Operation, P, R, checked
 from postil.protocol.errors import Forbidden, NoProject
@@ -44,17 +44,17 @@ _HANDLERS: dict[Operation[Any, Any], Callable[[Call, Any], Any]] = {
     operations.EDIT_MEMORY_PAGE: edit_memory_page,
     operations.INDEX_PATH: indexing.index_path,
     operations.MANAGE_TASK: manage_task,
-    operations.END_SESSION: sessions.end_session,
+    operations.END_SESSION: lifecycle.end_session,
     operations.MEMORY_STATUS: indexing.memory_status,
     operations.MEMORY_AUDIT: memory_audit,
     operations.FS_OBSERVED: indexing.observed,
-    operations.SESSION_START: sessions.start,
+    operations.SESSION_START: lifecycle.start,
     operations.SESSION_CONTEXT: session_context,
-    operations.SESSION_COMPACTED: sessions.compacted,
+    operations.SESSION_COMPACTED: lifecycle.compacted,
     operations.SESSION_TODOS: tracking.write_todos,
-    operations.SESSION_TURN_ENDED: sessions.turn_ended,
-    operations.SESSION_CLOSED: sessions.closed,
-    operations.SESSION_LIST: sessions.list_sessions,
+    operations.SESSION_TURN_ENDED: lifecycle.turn_ended,
+    operations.SESSION_CLOSED: lifecycle.closed,
+    operations.SESSION_LIST: lifecycle.list_sessions,
     operations.EMBEDDINGS_FILL: embed,
     operations.HOST_PROMPTS: asking.prompts,
     operations.HOST_COMPLETION: asking.completion,
@@ -111,7 +111,7 @@ def _perform(call: Call, operation: Operation[Any, Any], params: object) -> obje
         refuse_secrets(params)
     result = _HANDLERS[operation](call, params)
     if call.caller.session and not call.by_user and operation.name in _READS + _WRITES:
-        sessions.count(call, is_write=operation.name in _WRITES and getattr(params, "command", "") != "view")
+        lifecycle.count(call, is_write=operation.name in _WRITES and getattr(params, "command", "") != "view")
     return result
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from postil.protocol.calls import Operation, Result
 from postil.protocol.methods import panel
-from postil.protocol.methods.asking import Completion, PromptQuery, Prompts
+from postil.protocol.methods.host_model import Completion, PromptQuery, Prompts
 from postil.protocol.methods.hosts import CommandResult, Toolbox, ToolQuery, TypedCommand
 from postil.protocol.methods.indexing import IndexPath, IndexReport, Observed, Status, StatusQuery
 from postil.protocol.methods.layers import Embed, Embedded

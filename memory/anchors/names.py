@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from postil.memory.anchors.fingerprints import Shape
-from postil.memory.anchors.tree import Tree
+from postil.memory.workspace.snapshot import Tree
+from postil.memory.workspace.symbols import Shape
 from postil.protocol.errors import Refusal
 from postil.protocol.patterns import lazy_pattern
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from postil.memory.anchors.baselines import file_anchor, symbol_anchor
-from postil.memory.anchors.fingerprints import Shape
+from postil.memory.anchors.baseline import file_anchor, symbol_anchor
 from postil.memory.anchors.names import dotted, is_ambiguous, named_anywhere, named_in
-from postil.memory.anchors.tree import Tree
-from postil.memory.roots import inside
+from postil.memory.workspace.roots import inside
+from postil.memory.workspace.snapshot import Tree
+from postil.memory.workspace.symbols import Shape
 from postil.protocol.errors import BadParams
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.anchors import Anchor

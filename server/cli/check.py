@@ -7,10 +7,10 @@ from argparse import Namespace
 
 import msgspec
 
-from postil.memory.drift import checking
+from postil.memory.features.drift import checking
 from postil.protocol.calls import Caller
 from postil.protocol.drift import Drift
-from postil.server.cli.shell import Shell
+from postil.server.cli.context import Shell
 
 _CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029]")
 

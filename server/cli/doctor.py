@@ -5,10 +5,10 @@ from argparse import Namespace
 
 import msgspec
 
-from postil.memory.health import Finding, examine
+from postil.memory.features.status.health import Finding, examine
 from postil.protocol.calls import Caller
 from postil.protocol.errors import BadSettings
-from postil.server.cli.shell import Shell
+from postil.server.cli.context import Shell
 from postil.server.cli.terminal import styled
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}

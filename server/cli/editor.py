@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from postil.memory.notes.as_file import from_file, to_file
 from postil.protocol.errors import BadParams, Conflict
+from postil.server.note_file import from_file, to_file
 
 
 @contextmanager

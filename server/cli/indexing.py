@@ -6,10 +6,10 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 
-from postil.memory.roots import is_too_wide
+from postil.memory.index import watcher
+from postil.memory.workspace.roots import is_too_wide
 from postil.protocol.operations import EMBEDDINGS_FILL, INDEX_PATH, MEMORY_STATUS
-from postil.server import watcher
-from postil.server.cli.shell import Shell
+from postil.server.cli.context import Shell
 from postil.server.cli.terminal import progress_bar, show
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from postil.extractors.decoding import decode
-from postil.memory.notes.operations.reading import event_lines
+from postil.memory.features.notes.read import event_lines
 from postil.protocol.errors import BadParams, Conflict, NotFound, Unreadable
 from postil.protocol.operations import (
     ADD_RULE,
@@ -22,9 +22,9 @@ from postil.protocol.operations import (
 )
 from postil.protocol.stored.notes import NoteView
 from postil.protocol.text import one_line
+from postil.server.cli.context import Shell
 from postil.server.cli.editor import edited
 from postil.server.cli.searching import show_answer
-from postil.server.cli.shell import Shell
 from postil.server.cli.terminal import show
 
 

@@ -6,11 +6,11 @@ from argparse import Namespace
 
 import msgspec
 
-from postil.memory.search.rendering import hit_lines
+from postil.memory.features.search.rendering import hit_lines
 from postil.protocol.calls import checked
 from postil.protocol.methods.search import Answer, DocHit, FileHit, Hit, NoteHit, PageHit, SymbolHit
 from postil.protocol.operations import INDEX_PATH, QUERY_MEMORY
-from postil.server.cli.shell import Shell
+from postil.server.cli.context import Shell
 from postil.server.cli.terminal import linked, progress_bar, show, styled
 
 

@@ -12,9 +12,9 @@ def serve(arguments: Namespace) -> None:
 
     pool = ParserPool()
     pool.warm_up()
+    from postil.memory.index.watcher import watch
     from postil.memory.service import Memory
     from postil.server.rpc import serve as sidecar
-    from postil.server.watcher import watch
     from postil.store.home import Home
 
     sidecar.serve(Memory(Home.of(os.environ), pool, watch), parent)
@@ -24,9 +24,9 @@ def mcp(arguments: Namespace) -> None:
     parent = os.getppid()
     gc.disable()  # Until the SDK is imported, which makes many objects and little garbage.
     from postil.extractors.pool import ParserPool
+    from postil.memory.index.watcher import watch
     from postil.memory.service import Memory
     from postil.server.mcp import serve as server
-    from postil.server.watcher import watch
     from postil.store.home import Home
 
     folder = arguments.folder if arguments.folder != "." else os.environ.get("CLAUDE_PROJECT_DIR") or "."
@@ -34,9 +34,9 @@ def mcp(arguments: Namespace) -> None:
 
 
 def panel(arguments: Namespace) -> None:
-    from postil.server.cli.shell import Shell
+    from postil.memory.index.watcher import watch
+    from postil.server.cli.context import Shell
     from postil.server.http import serve as server
-    from postil.server.watcher import watch
 
     with Shell(arguments, watch=watch) as shell:
         shell.memory.projects.pool.warm_up()

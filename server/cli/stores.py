@@ -9,7 +9,7 @@ import msgspec
 
 from postil.protocol.errors import BadParams, NotFound
 from postil.protocol.text import counted
-from postil.server.cli.shell import Shell
+from postil.server.cli.context import Shell
 from postil.store.home import Home
 from postil.store.notes import backups, identity
 

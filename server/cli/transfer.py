@@ -7,11 +7,11 @@ from pathlib import Path
 
 import msgspec
 
-from postil.memory.transfer.exporting import Format, export_memory, may_replace
-from postil.memory.transfer.importing import import_memory
+from postil.memory.features.transfer.exporting import Format, export_memory, may_replace
+from postil.memory.features.transfer.importing import import_memory
 from postil.protocol.calls import Caller
 from postil.protocol.errors import BadParams
-from postil.server.cli.shell import Shell
+from postil.server.cli.context import Shell
 from postil.store.home import replace_file
 
 

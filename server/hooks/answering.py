@@ -6,11 +6,11 @@ from contextlib import suppress
 import msgspec
 
 from postil.memory.brief import brief_call
-from postil.memory.call import Call
-from postil.memory.indexing.requests import observed
-from postil.memory.recall.blocks.instalments import MORE
-from postil.memory.recall.context import REPLACES, keep_for_next_step, session_context
-from postil.memory.work import sessions, tracking
+from postil.memory.features.indexing.handlers import observed
+from postil.memory.features.recall.blocks.message_budget import MORE
+from postil.memory.features.recall.context import REPLACES, keep_for_next_step, session_context
+from postil.memory.features.sessions import lifecycle, tracking
+from postil.memory.request import Call
 from postil.protocol.calls import checked
 from postil.protocol.errors import Refusal
 from postil.protocol.methods.sessions import ContextQuery, Nothing, Todos, ToolCall
@@ -41,9 +41,9 @@ def answer(host: Host, event: Fields, environment: Mapping[str, str], say: Calla
 def _start(call: Call, host: Host, event: Fields) -> Output | None:
     source = event.text("source")
     if source in ("compact", "clear") or call.caller.subagent:
-        sessions.compacted(call, Nothing())
+        lifecycle.compacted(call, Nothing())
     if source != "compact":
-        sessions.start(call, Nothing())
+        lifecycle.start(call, Nothing())
     return _context(call, host, event)
 
 
@@ -59,7 +59,7 @@ def _human_words(prompt: str) -> str:
     """Some hosts report what a hook has injected as a prompt too."""
     if (start := prompt.find("<postil-")) >= 0 and (end := prompt.rfind("</postil-")) > start:
         prompt = prompt[:start] + prompt[end:].partition(">")[2]
-    for ours in (REPLACES, MORE, sessions.REMINDER):
+    for ours in (REPLACES, MORE, lifecycle.REMINDER):
         prompt = prompt.replace(ours, "")
     return prompt.strip()
 
@@ -93,10 +93,10 @@ def _after_tool(call: Call, host: Host, event: Fields) -> Output | None:
 def _follow_own_tool(call: Call, tool: Tool) -> None:
     """The MCP server is not told the host's session, so what the model did there is repeated in this one."""
     if tool.name == "endsession":
-        sessions.summarised_elsewhere(call)
+        lifecycle.summarised_elsewhere(call)
     elif tool.name == "managetask" and tool.input.text("action") in ("select", "unbind"):
-        from postil.memory.screening import refuse_secrets
-        from postil.memory.work.tasks import manage_task
+        from postil.memory.features.sessions.tasks import manage_task
+        from postil.memory.secret_check import refuse_secrets
         from postil.protocol.methods.tasks import ManageTask
 
         with suppress(Refusal):
@@ -115,7 +115,7 @@ def _stop(call: Call, host: Host, event: Fields) -> Output | None:
     is_prolonged = event.values.get("stop_hook_active") or event.number("loop_count")
     if is_prolonged or event.text("status") not in ("", "completed"):
         return None
-    reminder = sessions.turn_ended(call, Nothing()).reminder
+    reminder = lifecycle.turn_ended(call, Nothing()).reminder
     return host.go_on(reminder) if reminder else None
 
 
@@ -141,7 +141,7 @@ _HANDLERS: dict[str, Callable[[Call, Host, Fields], Output | None]] = {
     "posttooluse": _after_tool,
     "taskcreated": _task,
     "taskcompleted": _task,
-    "precompact": lambda call, host, event: sessions.compacted(call, Nothing()),
+    "precompact": lambda call, host, event: lifecycle.compacted(call, Nothing()),
     "stop": _stop,
-    "sessionend": lambda call, host, event: sessions.closed(call, Nothing()),
+    "sessionend": lambda call, host, event: lifecycle.closed(call, Nothing()),
 }

@@ -6,15 +6,15 @@ from lsprotocol import types
 from msgspec import Meta, Struct
 from pygls.lsp.server import LanguageServer
 
-from postil.memory.margin.annotations import annotations
-from postil.memory.notes.showing import full_text, view_of
+from postil.memory.features.navigation.annotations import annotations
+from postil.memory.features.notes.views import full_text, view_of
 from postil.memory.service import perform_in
 from postil.protocol import operations
 from postil.protocol.calls import checked
 from postil.protocol.drift import Drift
 from postil.protocol.errors import BadParams
 from postil.protocol.text import one_line
-from postil.server.lsp import marks
+from postil.server.lsp import decorations
 from postil.server.lsp.drafts import Drafts, tell
 from postil.server.lsp.positions import line_from, line_of
 from postil.server.lsp.workspace import View, Workspace
@@ -40,9 +40,9 @@ def code_actions(view: View, params: types.CodeActionParams, drifts: list[Drift]
         (item for item in annotations(view.call, view.path) if item.covers(first, last)), key=lambda item: -item.line
     )
     for item in here[:_MAX_NOTES]:
-        for verb, name in marks.commands_for(item).items():
-            title = f"{verb} note: {marks.caption(item.note.title, 60)}"
-            command = marks.note_command(title, name, view, item)
+        for verb, name in decorations.commands_for(item).items():
+            title = f"{verb} note: {decorations.caption(item.note.title, 60)}"
+            command = decorations.note_command(title, name, view, item)
             actions.append(types.CodeAction(title=title, kind=_Kind.QuickFix, command=command))
     # An editor asks by itself at each move of the cursor, and would show a light bulb on every line.
     if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
@@ -79,7 +79,7 @@ def execute(workspace: Workspace, drafts: Drafts, server: LanguageServer, name: 
 
 
 def _fix(view: View, drift: Drift) -> types.CodeAction:
-    diagnostic = marks.drift_diagnostic(view.lines, drift)
+    diagnostic = decorations.drift_diagnostic(view.lines, drift)
     edit = types.TextEdit(range=diagnostic.range, new_text=drift.replacement or "")
     return types.CodeAction(
         title=one_line(f"Replace with {drift.replacement}"),

@@ -9,8 +9,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from postil.memory.call import Call
-from postil.memory.notes.as_file import from_file, to_file
+from postil.memory.request import Call
 from postil.memory.service import perform_in
 from postil.protocol.errors import Conflict, Refusal
 from postil.protocol.operations import REMEMBER, REVISE_MEMORY
@@ -18,6 +17,7 @@ from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Note
 from postil.protocol.text import one_line
 from postil.server.lsp.workspace import View, Workspace
+from postil.server.note_file import from_file, to_file
 from postil.store.home import replace_file
 
 _TITLE_PROMPT = "Replace this with the title"

@@ -19,7 +19,7 @@ from postil.protocol.calls import Caller
 from postil.protocol.errors import Refusal
 from postil.protocol.methods.indexing import Observed
 from postil.protocol.operations import FS_OBSERVED
-from postil.server.lsp import actions, marks, places
+from postil.server.lsp import actions, decorations, navigation
 from postil.server.lsp.drafts import Drafts
 from postil.server.lsp.hover import hover
 from postil.server.lsp.publisher import Publisher, drift_of
@@ -30,11 +30,11 @@ from postil.server.rpc.frames import FrameWriter
 _log = logging.getLogger(__name__)
 Work = Callable[[], Any]
 _FEATURES: dict[str, Callable[[Workspace, View, Any], Any]] = {
-    types.TEXT_DOCUMENT_INLAY_HINT: marks.inlay_hints,
-    types.TEXT_DOCUMENT_CODE_LENS: marks.code_lenses,
+    types.TEXT_DOCUMENT_INLAY_HINT: decorations.inlay_hints,
+    types.TEXT_DOCUMENT_CODE_LENS: decorations.code_lenses,
     types.TEXT_DOCUMENT_HOVER: hover,
-    types.TEXT_DOCUMENT_DEFINITION: places.definition,
-    types.TEXT_DOCUMENT_REFERENCES: places.references,
+    types.TEXT_DOCUMENT_DEFINITION: navigation.definition,
+    types.TEXT_DOCUMENT_REFERENCES: navigation.references,
     types.TEXT_DOCUMENT_CODE_ACTION: lambda _, view, params: actions.code_actions(view, params, drift_of(view)),
 }
 
@@ -74,7 +74,7 @@ class Editor:
         self._on(types.TEXT_DOCUMENT_DID_CLOSE, self._closed)
         for method, feature in _FEATURES.items():
             self._answer(method, partial(self._in_view, feature))
-        self._answer(types.WORKSPACE_SYMBOL, partial(places.workspace_symbols, self._workspace))
+        self._answer(types.WORKSPACE_SYMBOL, partial(navigation.workspace_symbols, self._workspace))
         for name in actions.COMMANDS:
             self._command(name)
 

@@ -8,11 +8,11 @@ from urllib.parse import quote
 
 from lsprotocol import types
 
-from postil.memory.margin.annotations import Annotation, annotations
-from postil.memory.margin.navigation import Defined, mentions_of, symbols_meant
-from postil.memory.notes.showing import failed_attempts, is_dated, labels
+from postil.memory.features.navigation.annotations import Annotation, annotations
+from postil.memory.features.navigation.symbols import Defined, mentions_of, symbols_meant
+from postil.memory.features.notes.views import failed_attempts, is_dated, labels
 from postil.protocol.text import clip, counted, one_line, without_hidden
-from postil.server.lsp.marks import commands_for, doubt_of
+from postil.server.lsp.decorations import commands_for, doubt_of
 from postil.server.lsp.workspace import View, Workspace
 
 _MAX_NOTES = 6

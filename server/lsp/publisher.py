@@ -12,12 +12,12 @@ from pygls.lsp.server import LanguageServer
 
 from postil.extractors.code.languages import language_of
 from postil.extractors.documents.formats import format_of
-from postil.memory.margin.annotations import Annotation, annotations
+from postil.memory.features.navigation.annotations import Annotation, annotations
 from postil.protocol.calls import Caller
 from postil.protocol.drift import Drift
 from postil.protocol.errors import Refusal
 from postil.protocol.settings import EditorSettings
-from postil.server.lsp import marks
+from postil.server.lsp import decorations
 from postil.server.lsp.drafts import Drafts
 from postil.server.lsp.positions import Lines
 from postil.server.lsp.workspace import Buffer, View, Workspace
@@ -80,7 +80,7 @@ class Publisher:
                 with suppress(Refusal), self._workspace.view(uri) as view:
                     found = annotations(view.call, view.path)
                     drawn[uri] = _Drawn(
-                        buffer, found, view.options, marks.note_diagnostics(self._workspace, view, found)
+                        buffer, found, view.options, decorations.note_diagnostics(self._workspace, view, found)
                     )
             self._drawn, self._drawn_at = drawn, now
             self._publish()
@@ -126,7 +126,9 @@ class Publisher:
                 del self._sent[uri]
                 self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri=uri, diagnostics=[]))
             for uri, (buffer, _, _, notes) in self._drawn.items():
-                drifts = [marks.drift_diagnostic(buffer.lines, drift) for drift in self.drifts_in(uri, buffer.lines)]
+                drifts = [
+                    decorations.drift_diagnostic(buffer.lines, drift) for drift in self.drifts_in(uri, buffer.lines)
+                ]
                 if buffers.get(uri) is buffer and self._sent.get(uri) != (state := (buffer, notes, drifts)):
                     self._sent[uri] = state
                     params = types.PublishDiagnosticsParams(uri=uri, version=buffer.version, diagnostics=notes + drifts)
@@ -142,7 +144,7 @@ class Publisher:
 def drift_of(view: View) -> list[Drift]:
     if not view.options.drift or language_of(view.path) or not format_of(view.path):
         return []
-    from postil.memory.drift.documents import drift_in
+    from postil.memory.features.drift.documents import drift_in
 
     return drift_in(view.call, view.path, view.lines.text)
 

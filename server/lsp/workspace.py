@@ -10,9 +10,9 @@ from lsprotocol import types
 from msgspec.structs import replace
 from pygls.uris import from_fs_path, to_fs_path
 
-from postil.memory import roots
-from postil.memory.call import Call
+from postil.memory.request import Call
 from postil.memory.service import Memory
+from postil.memory.workspace import roots
 from postil.protocol.calls import Caller
 from postil.protocol.errors import BadParams
 from postil.protocol.settings import EditorSettings

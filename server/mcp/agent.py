@@ -5,9 +5,9 @@ import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 
-from postil.memory.recall.blocks.introduction import introduction
+from postil.memory.features.recall.blocks.introduction import introduction
+from postil.memory.features.sessions import lifecycle
 from postil.memory.service import Memory
-from postil.memory.work import sessions
 from postil.protocol import operations, schemas
 from postil.protocol.calls import Caller, Job, Result, checked
 from postil.protocol.errors import BadSettings, NotFound, Refusal
@@ -49,13 +49,13 @@ class Agent:
         params = checked({key: value for key, value in arguments.items() if key != "_meta"}, operation.params, name)
         with self._memory.call(self._caller, job) as call:
             if not self._has_started:  # Not at start-up: a host starts its servers whether or not it uses them.
-                sessions.start(call, Nothing())
+                lifecycle.start(call, Nothing())
                 self._has_started = True
             if operation is operations.QUERY_MEMORY:
                 call.project.indexer.follow_all()
             elif operation is operations.END_SESSION:
                 # We see none of the agent's work, so a later summary is never taken for a repeat.
-                with sessions.session_state(call) as state:
+                with lifecycle.session_state(call) as state:
                     state.has_worked = True
         result: Result = self._memory.perform(operation, params, self._caller, job)
         return result.text

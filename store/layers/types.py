@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from postil.protocol.extracted.inferred import TypedFile
+from postil.store.cache_db import Disposable
 from postil.store.database import Connection
-from postil.store.disposable import Disposable
 from postil.store.home import Home
 
 _TABLE = "CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, data BLOB NOT NULL)"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from postil.store.disposable import Disposable
+from postil.store.cache_db import Disposable
 from postil.store.home import Home
 
 _TABLE = """CREATE TABLE IF NOT EXISTS vectors (

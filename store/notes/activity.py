@@ -13,8 +13,8 @@ from postil.protocol.errors import Busy, Refusal
 from postil.protocol.logs import lazy_logger
 from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Event
+from postil.store.cache_db import Disposable
 from postil.store.database import Connection, waiting_at_most
-from postil.store.disposable import Disposable
 from postil.store.home import Home, inode_of
 from postil.store.notes.events import select_events
 from postil.store.notes.session_state import SessionState

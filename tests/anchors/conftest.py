@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
-from postil.memory.anchors.tracker import Tracker
-from postil.memory.indexing.indexer import Indexer
+from postil.memory.anchors.resolver import Tracker
+from postil.memory.index.indexer import Indexer
 from postil.protocol.stored.anchors import Anchor
 from postil.store.home import Home
 

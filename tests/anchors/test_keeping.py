@@ -1,4 +1,4 @@
-from postil.memory.anchors.tree import Kept, Tree
+from postil.memory.workspace.snapshot import Kept, Tree
 from support.scene import TARIFF
 
 

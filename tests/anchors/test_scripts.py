@@ -1,5 +1,5 @@
-from postil.memory.indexing import admission
-from postil.memory.indexing.admission import Disk
+from postil.memory.workspace import files
+from postil.memory.workspace.files import Disk
 from support.scene import TARIFF
 
 SHEBANG = "#!/usr/bin/env python3\n"
@@ -16,7 +16,7 @@ def test_a_symbol_is_followed_into_and_within_scripts_with_no_extension(scene, c
 def test_a_built_program_is_not_read_in_the_search_for_a_symbol(scene, code, monkeypatch):
     scene.project({"a.py": TARIFF})
     scene.put({"server": "\x7fELF\0compute_tariff"})
-    monkeypatch.setattr(admission, "_RACY_NANOSECONDS", -(10**9))  # Or any file this new would be read for its digest.
+    monkeypatch.setattr(files, "_RACY_NANOSECONDS", -(10**9))  # Or any file this new would be read for its digest.
     paths, read = set(), Disk.read
     monkeypatch.setattr(Disk, "read", lambda disk, path: paths.add(path) or read(disk, path))
     [anchor] = code.place(symbols=["compute_tariff"])

@@ -1,7 +1,7 @@
 import pytest
 
-from postil.memory.drift.checking import check
-from postil.memory.drift.documents import drift_in
+from postil.memory.features.drift.checking import check
+from postil.memory.features.drift.documents import drift_in
 from postil.protocol.calls import Caller
 
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from postil.memory.drift import steps
+from postil.memory.features.drift import commit_diffs
 from support.scene import TARIFF
 
 MENTION = "Call `compute_tariff`.\n"
@@ -39,7 +39,7 @@ def test_the_last_thousand_commits_are_read(scene, checker):
 
 
 def test_large_patches_end_the_reading_early(scene, checker, monkeypatch):
-    monkeypatch.setattr(steps, "_MAX_DIFF_BYTES", 1000)
+    monkeypatch.setattr(commit_diffs, "_MAX_DIFF_BYTES", 1000)
     renamed(scene)
     pile_up(scene, 40)
     report = checker.report()

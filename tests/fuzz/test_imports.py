@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 
-from postil.memory.transfer.exporting import export_memory
-from postil.memory.transfer.importing import import_memory
+from postil.memory.features.transfer.exporting import export_memory
+from postil.memory.features.transfer.importing import import_memory
 from postil.protocol.calls import Caller
 from postil.protocol.errors import Refusal, StoreDamaged
 from support.fuzzing import ODD_TEXTS, damaged, joined, json_values, seeded, texts

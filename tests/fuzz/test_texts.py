@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from postil.extractors.decoding import decode
 from postil.extractors.documents.sections import text_sections
 from postil.extractors.shell.effects import effects_of
-from postil.memory.pages.index import entries_of
+from postil.memory.notebook.page_index import entries_of
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.effects import OPS
 from postil.protocol.secrets import REMOVED, redact, secret_kind

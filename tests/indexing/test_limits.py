@@ -7,10 +7,9 @@ import pytest
 import watchfiles
 
 from postil.extractors import recording
-from postil.memory.indexing import indexer
+from postil.memory.index import indexer, watcher
 from postil.protocol.errors import Unreadable
 from postil.protocol.settings import IndexSettings
-from postil.server import watcher
 from support.scene import TARIFF, eventually
 
 PADDING = "# padding\n" * 40

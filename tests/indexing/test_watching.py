@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 import watchfiles
 
-from postil.memory.indexing.listing import list_folders
-from postil.server import watcher
-from postil.server.watcher import watch
+from postil.memory.index import watcher
+from postil.memory.index.watcher import watch
+from postil.memory.workspace.listing import list_folders
 from support.scene import TARIFF, eventually
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify and names that are not UTF-8")

@@ -10,8 +10,8 @@ from contextlib import suppress
 
 import pytest
 
+from postil.memory.index.watcher import watch
 from postil.protocol.errors import BadSettings, NotFound
-from postil.server.watcher import watch
 from support.endpoint import scripted_vector
 from support.scene import eventually
 
@@ -52,7 +52,7 @@ def test_off_by_default_and_then_nothing_of_it_is_loaded(scene):
     options = {"cwd": scene.root, "env": {"POSTIL_HOME": str(scene.home)}, "capture_output": True, "text": True}
     printed = subprocess.run([sys.executable, "-P", "-c", program], check=True, **options).stdout
     assert NOTE["title"] in printed
-    assert not {"httpx2", "onnxruntime", "postil.memory.meaning.embedder"} & set(printed.split())
+    assert not {"httpx2", "onnxruntime", "postil.memory.embeddings.embedder"} & set(printed.split())
 
 
 def test_notes_pages_and_documents_are_found_by_meaning(scene, endpoint):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from postil.memory.asking import expansion
+from postil.memory.features.host_model import expansion
 from postil.protocol.errors import NotFound
 
 AGENT = {"session": "s"}

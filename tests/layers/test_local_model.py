@@ -11,7 +11,7 @@ from contextlib import closing
 import huggingface_hub
 import pytest
 
-from postil.memory.meaning.local import LocalModel
+from postil.memory.embeddings.local import LocalModel
 from postil.protocol.calls import Job
 from postil.protocol.errors import LayerFailed
 from support.endpoint import Endpoint, real_vector
@@ -62,7 +62,7 @@ def test_by_name_and_without_the_hub_once_it_is_downloaded(scene):
 def test_a_process_may_end_while_the_model_runs():
     program = f"""
 import threading
-from postil.memory.meaning.local import LocalModel
+from postil.memory.embeddings.local import LocalModel
 from postil.protocol.calls import Job
 
 model, started = LocalModel({MODEL!r}), threading.Event()

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from postil.memory.meaning import embedder
+from postil.memory.embeddings import embedder
 from postil.protocol.calls import Job
 from postil.protocol.errors import LayerFailed
 from postil.protocol.settings import EmbeddingSettings

@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 from postil.extractors.typescript import compiler
-from postil.memory.enrichment import enricher
-from postil.server.watcher import watch
+from postil.memory.index.watcher import watch
+from postil.memory.typescript import inferrer
 from support.scene import eventually
 
 FILES = {
@@ -235,7 +235,7 @@ def test_a_file_that_brings_the_compiler_down_costs_only_its_own_types(scene, to
 
 def test_three_failures_in_a_row_start_a_rest_and_then_the_other_files_have_their_turn(scene, toolchain, monkeypatch):
     skipped = []
-    monkeypatch.setattr(enricher, "time", SimpleNamespace(monotonic=lambda: sum(skipped)))
+    monkeypatch.setattr(inferrer, "time", SimpleNamespace(monotonic=lambda: sum(skipped)))
     folder = spy(scene, toolchain)
     switch_on(scene, toolchain)
     files = {f"a{n}.ts": "// poison\n" for n in range(3)} | {"b.ts": "export const good = () => 1\n"}
@@ -264,7 +264,7 @@ def test_an_idle_worker_exits(scene, toolchain, monkeypatch):
     def workers():
         return {child for child in psutil.Process().children() if child.name().startswith(("node", "MainThread"))}
 
-    monkeypatch.setattr(enricher, "_IDLE_SECONDS", 0.1)
+    monkeypatch.setattr(inferrer, "_IDLE_SECONDS", 0.1)
     folder, others = spy(scene, toolchain, hold=True), workers()
     switch_on(scene, toolchain)
     scene.local(FILES, watch=watch)

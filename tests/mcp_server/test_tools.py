@@ -6,12 +6,12 @@ import anyio
 import pytest
 from mcp import Client, MCPError
 
-from postil.memory.indexing import indexer, sync
+from postil.memory.index import indexer, sync
+from postil.memory.index.watcher import watch
 from postil.protocol import schemas
 from postil.protocol.errors import Cancelled
 from postil.server.mcp.agent import Agent
 from postil.server.mcp.handlers import BRIEFING_URI, build_server
-from postil.server.watcher import watch
 from support.scene import TARIFF, eventually
 from support.sidecar import PATIENCE
 

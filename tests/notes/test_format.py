@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from postil.memory.workspace.shared_folder import FOLDER
 from postil.protocol.errors import NewerFormat, OverLimit
 from postil.protocol.stored.tasks import Step
 from postil.store.home import Home
 from postil.store.notes import schema
-from postil.store.notes.shared_folder import FOLDER
-from postil.store.notes.shelf import Shelf
+from postil.store.notes.note_store import Shelf
 from support.scene import TARIFF
 
 FIXTURES = Path(__file__).with_name("fixtures")

@@ -1,6 +1,6 @@
 import pytest
 
-from postil.ranking.notes.sameness import says_the_same
+from postil.ranking.notes.duplicates import says_the_same
 
 
 def pairs(table):

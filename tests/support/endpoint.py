@@ -23,7 +23,7 @@ def scripted_vector(text, length):
 
 @cache
 def real_vector(model):
-    from postil.memory.meaning.local import LocalModel
+    from postil.memory.embeddings.local import LocalModel
     from postil.protocol.calls import Job
 
     loaded = LocalModel(model)

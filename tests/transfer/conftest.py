@@ -4,9 +4,9 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from postil.memory.pages.shelves import folder_of
-from postil.memory.transfer.exporting import export_memory
-from postil.memory.transfer.importing import import_memory
+from postil.memory.features.pages.folders import folder_of
+from postil.memory.features.transfer.exporting import export_memory
+from postil.memory.features.transfer.importing import import_memory
 from postil.protocol.calls import Caller
 
 FIXTURES = Path(__file__).parent / "fixtures"

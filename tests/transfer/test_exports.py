@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from postil.memory.transfer.landing import Counts
+from postil.memory.features.transfer.apply import Counts
 from postil.protocol.errors import ImportFailed, NewerFormat
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from postil.memory.transfer.haul import Haul
-from postil.memory.transfer.instructions import reading
-from postil.memory.transfer.landing import Counts
+from postil.memory.features.transfer.apply import Counts
+from postil.memory.features.transfer.batch import Haul
+from postil.memory.features.transfer.instructions import reading
 from postil.protocol.errors import OverLimit
 
 SAMPLE = (Path(__file__).parent / "fixtures" / "instructions.md").read_text(encoding="utf-8")

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from postil.memory.transfer.importing import import_memory
-from postil.memory.transfer.landing import Counts
+from postil.memory.features.transfer.apply import Counts
+from postil.memory.features.transfer.importing import import_memory
 from postil.protocol.errors import Forbidden, ImportFailed, NotFound
 from postil.protocol.stored.notes import Attempt, Guard, Trigger, When
 

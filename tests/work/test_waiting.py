@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from postil.store.notes.shelf import Shelf
+from postil.store.notes.note_store import Shelf
 from support.agent import Agent, remember
 from support.sidecar import PATIENCE
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from postil.extractors.decoding import decode
-from postil.memory import roots
+from postil.memory.workspace import roots
 from postil.protocol.errors import BadParams, Unreadable
 
 _FORM = 'Write a JSON list, or one object a line, such as {"query": "retry after a timeout", "gold": ["src/retry.py"]}.'

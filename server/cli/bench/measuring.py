@@ -15,9 +15,9 @@ from statistics import fmean
 import msgspec
 
 from postil.extractors.pool import CORES, ParserPool
-from postil.memory import roots
-from postil.memory.indexing import costs
+from postil.memory.features.status import costs
 from postil.memory.service import Memory
+from postil.memory.workspace import roots
 from postil.protocol.calls import Caller, Result
 from postil.protocol.errors import NotFound
 from postil.protocol.methods.indexing import IndexPath, StatusQuery, Totals
@@ -25,7 +25,7 @@ from postil.protocol.methods.search import FileHit, QueryMemory, SymbolHit
 from postil.protocol.operations import INDEX_PATH, MEMORY_STATUS, QUERY_MEMORY
 from postil.ranking.words import words_of
 from postil.server.cli.bench.labelled_queries import Labelled, read_queries
-from postil.server.cli.shell import Shell
+from postil.server.cli.context import Shell
 from postil.server.cli.terminal import progress_bar, show
 from postil.store.home import Home
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from postil.memory import roots
+from postil.memory.workspace import roots
 from postil.protocol.errors import NoProject
 from postil.server.cli.setup.entries import HOSTS, edits_for, files_of
 from postil.server.cli.setup.files import edited

@@ -1,0 +1,81 @@
+"""A whole project's check: its notes, its documents and its instruction files."""
+
+from collections.abc import Iterator
+
+from postil.memory.features.drift.documents import MAX_DOCUMENT_CHARS, stale_mentions
+from postil.memory.features.drift.fixing import NotFixed, fix
+from postil.memory.features.drift.mentions.exemptions import is_checked
+from postil.memory.features.drift.notes import stale_notes
+from postil.memory.features.drift.repo_facts import Evidence
+from postil.memory.request import Call
+from postil.memory.workspace.files import shown_name
+from postil.memory.workspace.git import git
+from postil.memory.workspace.listing import ancestors
+from postil.memory.workspace.snapshot import Tree
+from postil.memory.workspace.source import Source
+from postil.protocol.drift import Report
+from postil.protocol.errors import BadParams, Unreadable
+from postil.protocol.text import counted, one_line
+
+
+def check(call: Call, since: str | None = None, *, fixing: bool = False) -> Report:
+    evidence, report = Evidence(call.project), Report(findings=[])
+    root, changed = evidence.tree.root, None
+    if not evidence.head:
+        lack = "has no commits yet" if evidence.tree.history.status else "is not a repository that git can read"
+        report.remarks.append(f"This project {lack}, so only notes were checked.")
+    elif since is not None:
+        evidence.since = _commit(root, since)
+        files = evidence.tree.history.changed_since(evidence.since)
+        changed = {*files, *(folder for path in files for folder in ancestors(path))}
+    elif _is_shallow(root):
+        report.remarks.append("This clone is shallow, so older changes were not seen. Run `git fetch --unshallow`.")
+    documents = list(filter(is_checked, evidence.files)) if evidence.head else []
+    if documents and since is None and (commits := evidence.history[-1]).is_cut:
+        report.remarks.append(
+            f"History was read only {counted(len(commits.steps), 'commit')} back. `--since REV` reaches further."
+        )
+    for source in _readable(evidence.tree, documents, report.remarks):
+        found = stale_mentions(evidence, source.path, source.text)
+        if fixing and (certain := [drift for drift in found if drift.replacement]):
+            try:
+                fix(root, source, certain)
+            except NotFixed as reason:
+                report.remarks.append(f"{source.path} was not fixed: {reason}.")
+            else:
+                report.fixed += certain
+                fresh = next(evidence.tree.scan([source.path]), None)
+                found = stale_mentions(evidence, source.path, fresh.text) if fresh else []
+        report.findings += found
+    report.findings += stale_notes(call, changed)
+    report.findings.sort(key=lambda drift: (drift.path, drift.line, drift.column))
+    return report
+
+
+def _readable(tree: Tree, paths: list[str], remarks: list[str]) -> Iterator[Source]:
+    """The others are named, so that they do not pass for clean."""
+    for path in paths:
+        try:
+            source = next(tree.scan([path]), None) or tree.source(path)  # Only the second says what is wrong.
+            if source and len(source.text) > MAX_DOCUMENT_CHARS:
+                raise Unreadable(f"over {MAX_DOCUMENT_CHARS:,} characters")
+        except Unreadable as reason:
+            remarks.append(f"{shown_name(path)} was not checked: {reason}.")
+        else:
+            if source and shown_name(path) == path:
+                yield source
+
+
+def _commit(root: str, revision: str) -> str:
+    # In two steps, since a suffix would become part of a search such as `:/message`.
+    named = git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", revision) or b""
+    if named.strip().isalnum() and (
+        commit := git(root, "rev-parse", "--verify", f"{named.decode().strip()}^{{commit}}")
+    ):
+        return commit.decode().strip()
+    advice = "This clone is shallow: fetch more of it." if _is_shallow(root) else "Name a branch, a tag or a commit."
+    raise BadParams(f"git knows no commit {one_line(revision, 80)!r}. {advice}")
+
+
+def _is_shallow(root: str) -> bool:
+    return git(root, "rev-parse", "--is-shallow-repository") == b"true\n"

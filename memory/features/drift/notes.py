@@ -1,0 +1,26 @@
+"""Notes whose code has changed or gone."""
+
+from collections.abc import Collection, Iterator
+
+from postil.memory.request import Call
+from postil.protocol.drift import Drift
+from postil.protocol.text import one_line
+
+
+def stale_notes(call: Call, changed: Collection[str] | None = None) -> Iterator[Drift]:
+    """With `changed`, only anchors on those files and folders count."""
+    for note in call.project.notebook.notes().values():
+        for anchor in note.anchors if note.is_live(call.now) else ():
+            location = call.look.locate(anchor)
+            if location.state not in ("changed", "missing"):
+                continue
+            if changed is not None and anchor.path not in changed and location.path not in changed:
+                continue
+            subject = f"`{location.symbol or location.path}`"
+            if location.state == "changed":
+                how = f" ({location.change})" if location.change else ""
+                state = f"{subject} has changed{how}; if the note still holds, run `postil note confirm {note.id}`"
+            else:
+                state = f"{subject} is missing; edit or archive the note"
+            message = f'note {note.id} "{one_line(note.title, 80)}": {state}'
+            yield Drift(kind="note", path=location.path or ".", line=location.line or 1, message=message, note=note.id)

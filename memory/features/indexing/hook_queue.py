@@ -1,0 +1,37 @@
+"""Taking up what hooks have observed."""
+
+from postil.memory.features.sessions.tracking import note_symbols
+from postil.memory.index.indexer import PATIENCE_SECONDS
+from postil.memory.request import Call
+from postil.store.index.queue import Queued
+
+_NOTING_SECONDS = 2
+
+
+def take_queue(call: Call) -> None:
+    """In the background. Queries wait for it, as they do for any file that was observed before them."""
+    project = call.project
+    fresh = [item for item in project.queue.items() if item not in project.taken]
+    if not fresh:
+        return
+    project.taken.update(fresh)
+
+    def index() -> None:
+        try:
+            if call.settings.index.lazy:
+                project.indexer.update([item.path for item in fresh])
+            project.tracking.settle()
+            for item in fresh:
+                project.queue.remove(item)
+        finally:
+            project.taken.difference_update(fresh)
+
+    project.tracking.start(lambda: _note_reads(call, fresh), _NOTING_SECONDS)
+    project.indexer.background.start(index, PATIENCE_SECONDS)
+
+
+def _note_reads(call: Call, items: list[Queued]) -> None:
+    """Of a file that has changed since, it is no longer known what the agent saw."""
+    for item in items:
+        if item.session and call.project.tracker.look().digest(item.path) == item.digest:
+            note_symbols(call, item.session, item.path, item.written, item.lines)

@@ -1,0 +1,84 @@
+"""The slash commands that a user types in an agent's chat."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from postil.memory.request import Call
+from postil.protocol import operations
+from postil.protocol.calls import Operation
+from postil.protocol.errors import BadParams
+from postil.protocol.methods.hosts import CommandResult, SlashCommand, TypedCommand
+from postil.protocol.text import one_line
+
+_REVISIONS = ("confirm", "invalidate", "promote", "demote", "archive", "restore", "undo")
+COMMANDS = [
+    SlashCommand("tasks", "List this project's tasks", "[list]"),
+    SlashCommand(
+        "task",
+        "Show, switch, rename, archive or leave a task",
+        "[show [ID] | switch ID | new TITLE | rename [ID] TITLE | archive [ID] | unbind]",
+    ),
+    SlashCommand(
+        "insight",
+        "List, save and correct notes",
+        "[list [task|project|global] | find WORDS | show ID | save TITLE | BODY | edit ID BODY | "
+        f"{'|'.join(_REVISIONS)}|delete ID]",
+    ),
+]
+_TASK_ID = re.compile(r"t-[a-z0-9]{8}")
+_Request = tuple[Operation[Any, Any], dict[str, object]]
+
+
+def run_command(
+    call: Call, typed: TypedCommand, perform: Callable[[Call, Operation[Any, Any], object], Any]
+) -> CommandResult:
+    verb, rest = _first_word(typed.input)
+    request = None
+    if typed.name == "insight":
+        request = _insight(verb, rest)
+    elif typed.name in ("task", "tasks"):
+        request = _task(call, verb or ("list" if typed.name == "tasks" else "show"), rest)
+    if request is None:
+        meant = [known for known in COMMANDS if known.name == typed.name] or COMMANDS
+        usage = "; ".join(f"/{known.name} {known.hint}" for known in meant)
+        raise BadParams(f"That is not a command. Usage: {usage}")
+    result = perform(replace(call, by_user=True), *request)
+    return CommandResult(text=result.text, todos=getattr(result, "todos", None))
+
+
+def _task(call: Call, verb: str, rest: str) -> _Request | None:
+    first, after = _first_word(rest)
+    tasks = call.project.notebook.tasks()
+    named = {"title": rest or None}
+    if verb != "new" and (first in tasks or _TASK_ID.fullmatch(first)):
+        named = {"id": first, "title": after or None}
+    elif verb in ("switch", "select") and all(task.title != one_line(rest) for task in tasks.values()):
+        named = {"id": rest or None}  # Only `new` starts a task, so that a slip of the finger does not.
+    action = "select" if verb in ("switch", "new") else verb
+    if action not in ("list", "show", "select", "rename", "archive", "unbind"):
+        return None
+    return operations.MANAGE_TASK, {"action": action, **named}
+
+
+def _insight(verb: str, rest: str) -> _Request | None:
+    id, after = _first_word(rest)
+    title, _, body = rest.partition("|")
+    if verb in ("", "list"):
+        return operations.QUERY_MEMORY, {"type": "note", "scope": id or None, "limit": 30}
+    requests: dict[str, _Request] = {
+        "find": (operations.QUERY_MEMORY, {"type": "note", "query": rest}),
+        "show": (operations.READ_MEMORY, {"ref": rest}),
+        "save": (operations.REMEMBER, {"title": title.strip(), "body": body.strip() or title.strip()}),
+        "edit": (operations.REVISE_MEMORY, {"id": id, "action": "edit", "body": after}),
+        "delete": (operations.FORGET, {"ids": [rest], "purge": True}),
+        **{action: (operations.REVISE_MEMORY, {"id": id, "action": action, "reason": after}) for action in _REVISIONS},
+    }
+    return requests.get(verb) if rest else None
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    first, rest, *_ = [*text.strip().split(maxsplit=1), "", ""]
+    return first, rest

@@ -1,0 +1,170 @@
+"""`manage_task`, and tasks as text and as hits."""
+
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from postil.memory.features.sessions.lifecycle import session_of, session_state
+from postil.memory.features.sessions.resuming import news_of
+from postil.memory.features.sessions.tracking import bind, catch_up, catch_up_when_free, change_task, create_task
+from postil.memory.request import Call
+from postil.protocol.errors import BadParams, Conflict, Forbidden
+from postil.protocol.methods.search import TaskHit
+from postil.protocol.methods.tasks import ManageTask, TaskResult
+from postil.protocol.stored.tasks import Task
+from postil.protocol.text import one_line, pack
+from postil.ranking.query import Query
+from postil.ranking.texts import TextIndex, scores_of, weigh
+
+_MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
+_STEP_CHARS = 160
+
+
+def manage_task(call: Call, params: ManageTask) -> TaskResult:
+    if call.author == "subagent" and params.action not in ("list", "show"):
+        raise Forbidden(
+            "Subagents cannot change tasks. Your files count toward the task of the agent that started you."
+        )
+    call.project.tracking.settle()
+    if call.caller.session and params.action not in ("list", "show"):
+        catch_up_when_free(call)  # What is due belongs to the task that may now be left.
+    before = call.bound_task
+    result = _ACTIONS[params.action](call, params)
+    if call.settings.host_model.reflection and call.caller.session:
+        _note_left(call, params.action, before, result.task.id if result.task else None)
+    return result
+
+
+def task_lines(task: Task, file_count: int) -> Iterator[str]:
+    yield headline(task)
+    for label, written in (("Written", True), ("Read", False)):
+        if paths := [file.path for file in task.files if file.written == written]:
+            more = f" and {len(paths) - file_count} more" if len(paths) > file_count else ""
+            yield one_line(f"{label}: {', '.join(paths[:file_count])}{more}")
+    yield from (f"{_MARKS[step.status]} {one_line(step.content, _STEP_CHARS)}" for step in task.steps)
+
+
+def headline(task: Task | TaskHit) -> str:
+    done = sum(step.status == "completed" for step in task.steps)
+    return f"{task.id} {one_line(task.title)} ({done}/{len(task.steps)} steps{', archived' * task.archived})"
+
+
+def newest_first(call: Call) -> list[Task]:
+    tasks = call.project.notebook.tasks().values()
+    return sorted(tasks, key=lambda task: (not task.archived, task.updated_at), reverse=True)
+
+
+def task_hits(call: Call, query: Query | None, count: int) -> list[TaskHit]:
+    """With no query, all of them."""
+    tasks = {task.id: task for task in newest_first(call)}
+    scores = dict.fromkeys(tasks, 1.0)
+    if query:
+        index = TextIndex()
+        for task in tasks.values():
+            details = " ".join([*(step.content for step in task.steps), *(file.path for file in task.files)])
+            index.put(task.id, weigh([(2, task.title), (1, details)]))
+        matches = index.search(query.terms, count, lambda id: True)
+        scores = scores_of(matches)
+    shared = ("id", "title", "steps", "files", "archived", "updated_at")
+    return [
+        TaskHit(**{name: getattr(tasks[id], name) for name in shared}, score=max(1, round(100 * score)))
+        for id, score in scores.items()
+    ]
+
+
+def _note_left(call: Call, action: str, before: str | None, named: str | None) -> None:
+    """The host asks next for what its model should reflect on."""
+    is_left = action == "unbind" or (action == "select" and named != before)
+    if left := named if action == "archive" else before if is_left else None:
+        waiting, session = call.project.errands.left_tasks, call.caller.session or ""
+        waiting.put(session, {**(waiting.get(session) or {}), left: left == before})
+
+
+def _list(call: Call, params: ManageTask) -> TaskResult:
+    tasks = newest_first(call)
+    lines = []
+    for task in tasks:
+        selected = ", selected" if task.id == call.bound_task else ""
+        files = f": {', '.join(file.path for file in task.files[:3])}" if task.files else ""
+        lines.append(one_line(f"{headline(task)}, {task.updated_at:%Y-%m-%d}{selected}{files}"))
+    return TaskResult(tasks=tasks, text=_packed(call, lines) or "This project has no tasks yet.")
+
+
+def _show(call: Call, params: ManageTask) -> TaskResult:
+    if not (params.id or params.title or call.bound_task):
+        return _list(call, params)
+    return _described(call, _named(call, params), "")
+
+
+def _select(call: Call, params: ManageTask) -> TaskResult:
+    title = one_line(params.title or "")
+    if not (params.id or title):
+        raise BadParams("Name the task by `id`, or by `title`. The action list shows them.")
+    session_of(call)  # Without one, no task is to be made.
+    if params.id or any(task.title == title for task in newest_first(call)):
+        id = _named(call, params).id
+        change_task(call, id, lambda task: replace(task, title=title or task.title, archived=False))
+    else:
+        id = create_task(call, title).id
+    with session_state(call) as state:
+        bind(call, state, id)
+        catch_up(call, state)
+        # The user's command is not shown to the model, so then the card has to tell it.
+        state.resumed, state.own_todos = call.by_user, not call.by_user
+    task = call.project.notebook.task(id)
+    result = _described(call, task, "Selected ")
+    result.todos = task.steps if call.settings.agent.push_todos else None
+    return result
+
+
+def _rename(call: Call, params: ManageTask) -> TaskResult:
+    if not (title := one_line(params.title or "")):
+        raise BadParams("Give the new `title`.")
+    task = change_task(call, _named(call, replace(params, title=None)).id, lambda task: replace(task, title=title))
+    return TaskResult(task=task, text=f"Renamed {headline(task)}")
+
+
+def _archive(call: Call, params: ManageTask) -> TaskResult:
+    task = change_task(call, _named(call, params).id, lambda task: replace(task, archived=True))
+    if task.id == call.bound_task:
+        with session_state(call) as state:
+            state.task = None
+    return TaskResult(task=task, text=f"Archived {headline(task)}. Selecting it brings it back.")
+
+
+def _unbind(call: Call, params: ManageTask) -> TaskResult:
+    with session_state(call) as state:
+        state.task = None
+    return TaskResult(todos=[] if call.settings.agent.push_todos else None, text="This session has no task now.")
+
+
+def _named(call: Call, params: ManageTask) -> Task:
+    if params.title and not params.id:
+        titled = [task for task in newest_first(call) if task.title == one_line(params.title)]
+        if len(titled) > 1:
+            raise Conflict(f"Several tasks have that title. Name one by `id`: {'; '.join(map(headline, titled[:8]))}")
+        return titled[0] if titled else call.project.notebook.task(params.title)
+    if not (id := params.id or call.bound_task):
+        raise BadParams("No task is selected. Name one by `id`; the action list shows them.")
+    return call.project.notebook.task(id)
+
+
+def _described(call: Call, task: Task, verb: str) -> TaskResult:
+    news = news_of(call, task)
+    first, *rest = task_lines(task, 15)
+    text = _packed(call, [verb + first, *news.lines(), *rest])
+    return TaskResult(task=task, changes=news.changes, doubtful=[note.id for note, _ in news.doubtful], text=text)
+
+
+def _packed(call: Call, lines: list[str]) -> str:
+    return pack(lines, call.settings.search.max_text_chars, lambda count: f"({count} more lines left out.)")[0]
+
+
+_ACTIONS: dict[str, Callable[[Call, ManageTask], TaskResult]] = {
+    "list": _list,
+    "show": _show,
+    "select": _select,
+    "rename": _rename,
+    "archive": _archive,
+    "unbind": _unbind,
+}

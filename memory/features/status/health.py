@@ -1,0 +1,137 @@
+"""The checks behind `postil doctor`."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from postil.extractors.code.languages import LANGUAGES
+from postil.memory.features.status.layers import described, layers_of
+from postil.memory.request import Call
+from postil.memory.workspace import roots
+from postil.memory.workspace.git import git
+from postil.memory.workspace.manifests import project_tags
+from postil.protocol.errors import Refusal
+from postil.protocol.text import counted, one_line
+from postil.ranking.notes.triggers import faults
+from postil.store.home import probe, writing
+from postil.store.index.index import Index
+from postil.store.notes import identity
+
+State = Literal["ok", "warning", "error"]
+
+
+class Finding(Struct):
+    check: str
+    state: State
+    message: str
+
+
+def examine(call: Call) -> Iterator[Finding]:
+    for name, check in _CHECKS.items():
+        try:
+            yield Finding(name, *check(call))
+        except Refusal as refusal:
+            yield Finding(name, "error", str(refusal))
+    try:
+        yield from _layers(call)
+    except Refusal as refusal:
+        yield Finding("layers", "error", str(refusal))
+
+
+def _layers(call: Call) -> Iterator[Finding]:
+    """A failed layer is a warning, since all else works without it."""
+    for layer in layers_of(call, probe=True):
+        yield Finding(layer.name, "warning" if layer.state == "failed" else "ok", one_line(described(layer)))
+
+
+def _home(call: Call) -> tuple[State, str]:
+    home = call.project.indexer.home
+    home.make_folder(home.path)
+    with writing(home.path):
+        probe(home.path)
+    if os.name == "posix" and home.path.stat().st_mode & 0o077:
+        return "warning", f"Other users may look into {home.path}. `chmod 700` it."
+    return "ok", f"{home.path} is writable."
+
+
+def _project(call: Call) -> tuple[State, str]:
+    root = call.project.root
+    if roots.is_too_wide(root):
+        return "warning", f"{root} is too wide to scan. Change to a project's folder."
+    if roots.is_git_root(root) and git(root, "rev-parse", "--git-dir") is None:
+        return "warning", f"git is missing or refuses {root}, so only ignore files are followed. Try `git status`."
+    return "ok", root
+
+
+def _parsers(call: Call) -> tuple[State, str]:
+    pool, settings = call.projects.pool, call.settings.index
+    problems = {
+        language.title: pool.record(f"probe{language.extensions[0]}", b"\n", settings)[1] for language in LANGUAGES
+    }
+    if broken := [title for title, problem in problems.items() if problem]:
+        return "error", f"These grammars do not load: {', '.join(broken)}. Install Postil again."
+    return "ok", f"{counted(len(problems), 'grammar')} load."
+
+
+def _index(call: Call) -> tuple[State, str]:
+    indexer = call.project.indexer
+    if not indexer.exists:
+        return "ok", "None yet. `postil index` builds it."
+    if not indexer.use(Index.is_sound):
+        indexer.use(indexer.discard)
+        return "warning", "It was damaged and has been removed. The next query builds it again."
+    summary = indexer.use(lambda index: index.summary(0))
+    skipped = f" `postil status` names {counted(summary.skipped, 'skipped file')}." * bool(summary.skipped)
+    return "ok", f"{counted(summary.files, 'file')} in {indexer.folder}.{skipped}"
+
+
+def _notes(call: Call) -> tuple[State, str]:
+    notebook = call.project.notebook
+    notebook.global_shelf.check()
+    if stores := notebook.found():
+        stores[0].check()
+    notes = notebook.notes().values()
+    stores_here = [*identity.known_projects(notebook.home).values()].count(notebook.root)
+    if stores_here and not stores:
+        return "warning", "An earlier project at this path had notes. `postil relink .` brings them back."
+    if proposed := [note.id for note in notes if note.proposed_global and note.is_live(call.now)]:
+        return "warning", f"Proposed as global: {', '.join(proposed)}. `postil note promote` or `demote` decides."
+    place = f"; notes and pages are in {stores[0].folder}" if stores else ""
+    others = " This path has had other notes too; `postil relink` lists them." * (stores_here > 1)
+    return "ok", f"{counted(len(notes), 'note')}{place}.{others}"
+
+
+def _triggers(call: Call) -> tuple[State, str]:
+    notes = call.project.cues.of(call.project.notebook.notes()).triggered
+    tags = project_tags(call.project.root)
+    found = [f"{note.id}: {fault}" for note in notes if note.trigger for fault in faults(note.trigger, tags)]
+    if found:
+        return "warning", "\n  ".join(
+            ["These can never fire. `postil note edit ID --trigger` mends one.", *map(one_line, found)]
+        )
+    return "ok", f"{counted(len(notes), 'trigger')} can fire."
+
+
+def _shared(call: Call) -> tuple[State, str]:
+    notebook = call.project.notebook
+    if problems := notebook.files_left_out():
+        return "error", "\n  ".join(
+            ["These are left out:", *(one_line(f"{path}: {why}") for path, why in problems.items())]
+        )
+    shared = [note for note in notebook.notes().values() if note.sharing and note.is_live(call.now)]
+    if pending := [note.id for note in shared if note.sharing == "pending"]:
+        return "warning", f"Read these, then `postil note accept` those that should bind: {', '.join(pending)}"
+    return "ok", f"{counted(len(shared), 'note')}."
+
+
+_CHECKS: dict[str, Callable[[Call], tuple[State, str]]] = {
+    "home": _home,
+    "project": _project,
+    "parsers": _parsers,
+    "index": _index,
+    "notes": _notes,
+    "triggers": _triggers,
+    "shared": _shared,
+}

@@ -1,0 +1,28 @@
+"""The state of the optional layers."""
+
+from postil.memory.features.indexing.embeddings import embeddings_state
+from postil.memory.request import Call
+from postil.memory.typescript.types import types_state
+from postil.protocol.methods.layers import Layer, LayerName, state_of
+
+
+def layers_of(call: Call, *, probe: bool = False) -> list[Layer]:
+    """With `probe`, what can be tried from this process is tried, however long that takes."""
+    settings = call.settings
+    return [
+        embeddings_state(call, probe=probe),
+        types_state(call.project.enricher, probe=probe) if settings.typescript.enabled else Layer("typescript", "off"),
+        _switch(call, "expansion", is_on=settings.host_model.expansion),
+        _switch(call, "reflection", is_on=settings.host_model.reflection),
+    ]
+
+
+def described(layer: Layer) -> str:
+    using = f" with {layer.using}" * bool(layer.using)
+    counts = f"; {layer.done:,} done, {layer.left:,} left" * bool(layer.done or layer.left)
+    return f"{layer.state.capitalize()}{using}{counts}. {layer.problem}".strip()
+
+
+def _switch(call: Call, name: LayerName, *, is_on: bool) -> Layer:
+    problem = call.project.troubles.of(name) if is_on else ""
+    return Layer(name, state_of(problem) if is_on else "off", problem=problem)

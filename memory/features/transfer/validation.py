@@ -1,0 +1,102 @@
+"""What an item must satisfy to be written: one row that cannot be read back would fail the whole shelf."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from postil.extractors.decoding import decode
+from postil.memory.features.notes.fields import validated
+from postil.protocol.errors import OverLimit, SecretFound, Unreadable
+from postil.protocol.secrets import secret_kind
+from postil.protocol.stored.notes import Event, Note
+from postil.store.notes.shared_format import is_sound
+from postil.store.pages import MAX_PAGE_BYTES
+
+MAX_TITLE_CHARS = 500
+_LIMITS = {"title": MAX_TITLE_CHARS, "body": 100_000, "steps": 200}
+
+T = TypeVar("T", bound=msgspec.Struct)
+
+
+def vetted(row: T) -> T:
+    row = _read_back(row)
+    check_secrets(row)
+    return row
+
+
+def vetted_note(note: Note) -> Note:
+    note = validated(_read_back(note))
+    if not re.fullmatch(r"[\w-]{1,100}", note.id):  # A shared note's file is named after it.
+        raise ValueError("its id is not a plain name")
+    for name, limit in _LIMITS.items():
+        if len(getattr(note, name)) > limit:
+            raise OverLimit(f"`{name}` is longer than {limit:,}")
+    if note.scope == "task" and not note.tasks:
+        raise ValueError("it is a task's note, and names no task")
+    _check_baselines(note)
+    check_secrets(_without_baselines(note))
+    return note
+
+
+def vetted_event(event: Event) -> Event:
+    event = _read_back(event)
+    before = event.before
+    if event.subject.startswith(("page:", "session:", "t-")):
+        msgspec.convert(before, str | None)
+    elif before is not None:  # `undo` would make this the note.
+        before = _read_back(msgspec.convert(before, Note))
+        if before.id != event.subject:
+            raise ValueError("its earlier version is of another note")
+        _check_baselines(before)
+        before = _without_baselines(before)
+    check_secrets(replace(event, before=before))
+    return event
+
+
+def check_page(path: str, data: bytes) -> None:
+    if len(data) > MAX_PAGE_BYTES:
+        raise OverLimit(f"it is over {MAX_PAGE_BYTES:,} bytes")
+    with suppress(Unreadable):
+        check_secrets([path, decode(data)])
+
+
+def check_secrets(value: object) -> None:
+    for text in _texts(msgspec.to_builtins(value)):
+        if kind := secret_kind(text):
+            raise SecretFound(f"it holds what looks like {kind}")
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            yield from _texts(item)
+            # Metadata has keys of its writer's choosing, and {"password": ...} is a secret only as a pair.
+            yield f'{name}: "{item}"' if isinstance(item, str) and len(item) < 200 else str(name)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _texts(item)
+
+
+def _read_back(row: T) -> T:
+    row = msgspec.json.decode(msgspec.json.encode(row), type=type(row))
+    for name, value in msgspec.structs.asdict(row).items():
+        if isinstance(value, datetime) and value.tzinfo is None:
+            raise ValueError(f"`{name}` has no time zone")
+    return row
+
+
+def _check_baselines(note: Note) -> None:
+    if not all(is_sound(anchor.baseline) for anchor in note.anchors if anchor.baseline):
+        raise ValueError("an anchor's baseline is not one that Postil could have taken")
+
+
+def _without_baselines(note: Note) -> Note:
+    """They were redacted when they were taken, and their hashes look like keys."""
+    return replace(note, anchors=[replace(anchor, baseline=None) for anchor in note.anchors])

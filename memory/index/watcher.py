@@ -1,0 +1,176 @@
+"""Keeping an index fresh. Events are hints: each one leads to a look at the disk, and so does a timer."""
+
+import logging
+import math
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+from postil.memory.index.indexer import Indexer
+from postil.memory.index.plan import Urgency
+from postil.memory.workspace.files import shown_name
+from postil.memory.workspace.listing import Targets, ancestors, list_folders
+from postil.memory.workspace.roots import is_too_wide, relative_to
+from postil.protocol.errors import Cancelled, Refusal
+
+_log = logging.getLogger(__name__)
+
+# inotify watches folder by folder, so we name them and leave ignored ones out. Elsewhere one watch covers the tree.
+_PER_FOLDER = sys.platform == "linux"
+_TICK_MILLISECONDS = 250
+_FOLDERS_PER_STREAM = 2000
+_MAX_STREAMS = 16
+"""Each takes an inotify instance, of which a user often has only 128."""
+_GROWTH_DELAY_SECONDS = 1.0
+"""A project grows file by file while an agent reads it; new folders are taken up in batches."""
+_REST_FACTOR = 250
+"""Rest this many times as long as a reconcile took, which keeps it under 0.5% of a core."""
+_POLL_REST_FACTOR = 50
+_RETRY_EVENTS_SECONDS = 60
+
+
+def watch(indexer: Indexer) -> Callable[[], None]:
+    watcher = _Watcher(indexer)
+    if not is_too_wide(indexer.root):
+        threading.Thread(target=watcher.run, name="watcher", daemon=True).start()
+    return watcher.stop.set
+
+
+class _Watcher:
+    def __init__(self, indexer: Indexer) -> None:
+        self._indexer = indexer
+        self.stop = threading.Event()
+        self._grown_at: float | None = None
+        self._reconciled_at = time.monotonic()
+        self._costs = [0.0, 0.0]
+        """Of the last two reconciles. The lesser counts, so that one checkout does not bring a long rest."""
+        self._events_failed_at = -float("inf")
+        indexer.on_growth = self._note_growth
+
+    def run(self) -> None:
+        failures = 0
+        while not self.stop.wait(min(0.25 * 2**failures, 30)):
+            try:
+                self._step()
+                failures = 0
+            except Cancelled:
+                return
+            except Exception as error:
+                _log.warning("Watching %s: %s", self._indexer.root, error, exc_info=not isinstance(error, Refusal))
+                failures = min(failures + 1, 8)
+
+    def _step(self) -> None:
+        settings = self._indexer.home.settings().watch
+        if (
+            not (settings.enabled and self._indexer.exists and os.path.isdir(self._indexer.root))
+            or self._indexer.is_scanning
+        ):
+            self.stop.wait(0.25)
+        elif settings.polling or time.monotonic() - self._events_failed_at < _RETRY_EVENTS_SECONDS:
+            if self._is_due(settings.poll_seconds, _POLL_REST_FACTOR):
+                self._reconcile()
+        elif self._grown_at is None or self._has_grown():
+            self._listen()
+
+    def _listen(self) -> None:
+        """Follow events until the set of folders changes."""
+        self._indexer.routine_job().await_lull()
+        folders = self._folders()
+        settings = self._indexer.home.settings().watch
+        events = self._events(sorted(folders) if _PER_FOLDER else [""])
+        # What changed before the watches stood raised no event.
+        unsure = True
+        while self._indexer.home.settings().watch == settings:
+            try:
+                paths = next(events)
+            except StopIteration:
+                return
+            except FileNotFoundError:  # A folder went before its watch stood.
+                self._reconcile()
+                return
+            except (OSError, RuntimeError, UnicodeError) as error:
+                _log.warning("File events failed for %s (%s); polling instead.", self._indexer.root, error)
+                self._events_failed_at = time.monotonic()
+                return
+            changed = {path for path in paths if path is not None and path.rpartition("/")[0] in folders}
+            if not changed.isdisjoint(folders if _PER_FOLDER else [""]):
+                self._reconcile()
+                return  # A watched folder was moved or removed, and its watch went with it.
+            if unsure or self._reshapes(changed, folders) or self._is_due(settings.reconcile_seconds, _REST_FACTOR):
+                self._reconcile()
+                started = time.thread_time()
+                if self._folders() != folders:
+                    return
+                self._costs[-1] += time.thread_time() - started
+            elif changed:
+                self._update(changed)
+            unsure = False
+            if self._has_grown() and self._folders() != folders:
+                return
+
+    def _events(self, folders: list[str]) -> Iterator[set[str | None]]:
+        """What has changed, once a tick or so.
+
+        No Python runs while watchfiles sets a stream's watches, so many folders are shared among several streams.
+        """
+        import watchfiles
+
+        root = self._indexer.root
+        count = min(math.ceil(len(folders) / _FOLDERS_PER_STREAM), _MAX_STREAMS)
+        streams = [
+            watchfiles.watch(
+                *(os.path.join(root, folder) for folder in folders[first::count]),
+                watch_filter=None,
+                debounce=400 // count,
+                stop_event=self.stop,
+                rust_timeout=_TICK_MILLISECONDS // count,
+                yield_on_timeout=True,
+                force_polling=False,
+                recursive=not _PER_FOLDER,
+                ignore_permission_denied=True,
+            )
+            for first in range(count)
+        ]
+        self._indexer.routine_job().await_lull()
+        for batches in zip(*streams, strict=False):
+            yield {relative_to(root, os.path.normpath(path)) for changes in batches for _, path in changes}
+
+    def _folders(self) -> set[str]:
+        self._grown_at = None
+        root, paced = self._indexer.root, self._indexer.routine_job().paced
+        folders = self._indexer.use(lambda index: {path.rpartition("/")[0] for path, _ in paced(index.all_known())})
+        folders |= {above for folder in paced(folders) for above in ancestors(folder)}
+        folders.update(paced(list_folders(root, self._indexer.followed())))
+        named = (folder for folder in paced(folders) if shown_name(folder) == folder)  # watchfiles refuses the rest.
+        return {"", *(folder for folder in named if os.path.isdir(os.path.join(root, folder)))}
+
+    def _reshapes(self, changed: set[str], folders: set[str]) -> bool:
+        """Files in a new or renamed folder raise no events of their own."""
+        return any(
+            path in folders or path.endswith(".gitignore") or os.path.isdir(os.path.join(self._indexer.root, path))
+            for path in changed
+            if path != ".git"
+        )
+
+    def _update(self, changed: set[str]) -> None:
+        covered = Targets(self._indexer.followed())
+        known = self._indexer.use(lambda index: index.known(list(changed)))
+        self._indexer.update([path for path in changed if path in known or covered.cover(path)], Urgency.WATCHED)
+
+    def _reconcile(self) -> None:
+        started = time.thread_time()
+        self._indexer.reconcile()
+        self._reconciled_at = time.monotonic()
+        self._costs = [self._costs[-1], time.thread_time() - started]
+
+    def _is_due(self, least_seconds: float, rest_factor: int) -> bool:
+        rest = max(least_seconds, min(min(self._costs) * rest_factor, 300))
+        return time.monotonic() - self._reconciled_at >= rest and not self._indexer.is_scanning
+
+    def _note_growth(self) -> None:
+        self._grown_at = self._grown_at or time.monotonic()
+
+    def _has_grown(self) -> bool:
+        return self._grown_at is not None and time.monotonic() - self._grown_at > _GROWTH_DELAY_SECONDS

@@ -1,0 +1,130 @@
+"""Which files and folders a project holds, by git's ignore rules."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from postil.memory.workspace.files import SECRET_FILE_REASON, Disk, is_secret, shown_name
+from postil.memory.workspace.git import git_paths
+from postil.memory.workspace.roots import is_git_root, relative_to
+from postil.protocol.errors import NoProject
+
+_MAX_PATHSPEC_CHARS = 6000
+# Outside git there is seldom an ignore file to name these.
+_TOOL_FOLDERS = {
+    "node_modules", "__pycache__", "venv", "site-packages", "dist", "build", "target", "obj", "coverage", "vendor",
+}  # fmt: skip
+
+
+def list_files(root: str, targets: Collection[str]) -> list[str]:
+    """The files that are not ignored, among these files and under these folders."""
+    if not targets:
+        return []
+    if is_git_root(root):
+        narrow = "" not in targets and sum(map(len, targets)) + len(targets) < _MAX_PATHSPEC_CHARS
+        listed = git_paths(root, "ls-files", "-co", "--exclude-standard", "--", *(targets if narrow else ()))
+        if listed is not None:
+            return listed if narrow else list(filter(Targets(targets).cover, listed))
+    if shown_name(root) != root:
+        raise NoProject(
+            f"{shown_name(root)} is not valid UTF-8, so only git can list it. Rename it, or run `git init`."
+        )
+    wanted, files = Targets(targets), []
+    for path, is_folder in _walk(root, wanted):
+        if not is_folder:
+            files.append(path)
+        elif wanted.cover(path):
+            files += _misnamed(root, path)
+    return sorted(files)
+
+
+def list_folders(root: str, targets: Collection[str]) -> Iterator[str]:
+    """The folders that are not ignored, on the way to these and under them. Some come twice."""
+    covered = Targets(targets)
+    by_git = targets and is_git_root(root)
+    listed = git_paths(root, "ls-files", "-co", "--directory", "--exclude-standard") if by_git else None
+    if listed is not None:
+        # git is much quicker than a walk, but names only the topmost of the folders that hold no tracked file.
+        for folder in {path.rpartition("/")[0] for path in listed if not path.endswith("/")}:
+            yield from filter(covered.reach, (folder, *ancestors(folder)))
+        untracked = [path[:-1] for path in listed if path.endswith("/")]
+        targets = [*filter(covered.cover, untracked), *filter(Targets(untracked).cover, targets)]
+    yield from (path for path, is_folder in _walk(root, Targets(targets)) if is_folder) if targets else ()
+
+
+def why_unlisted(disk: Disk, path: str) -> str | None:
+    """Why a scan of this file or folder found nothing to read. None if it is gone, or empty."""
+    absolute = os.path.join(disk.root, path)
+    in_git = is_git_root(disk.root)
+    ignored = "ignored by git" if in_git else "in a .gitignore, or in a hidden, build or dependency folder"
+    if os.path.isdir(absolute):
+        return ignored if any(files for _, _, files in os.walk(absolute)) else None
+    if not os.path.lexists(absolute):
+        return None
+    if is_secret(path):
+        return SECRET_FILE_REASON
+    if not disk.supports(path):
+        return "not a supported language or document format"
+    return ignored if os.path.isfile(absolute) else "not a regular file"
+
+
+def ancestors(path: str) -> Iterator[str]:
+    while path:
+        yield (path := path.rpartition("/")[0])
+
+
+class Targets:
+    def __init__(self, paths: Collection[str]) -> None:
+        self._paths = frozenset(paths)
+        self._above = {folder for path in paths for folder in ancestors(path)}
+
+    def cover(self, path: str) -> bool:
+        return "" in self._paths or path in self._paths or not self._paths.isdisjoint(ancestors(path))
+
+    def reach(self, path: str) -> bool:
+        """Whether it is covered, or on the way to what is."""
+        return path in self._above or self.cover(path)
+
+
+def _misnamed(root: str, folder: str) -> list[str]:
+    """rignore drops names that are not UTF-8, and users should hear of them."""
+    with suppress(OSError):
+        names = os.listdir(os.path.join(root, folder))
+        return [f"{folder}/{name}".lstrip("/") for name in names if shown_name(name) != name]
+    return []
+
+
+def _walk(root: str, targets: Targets) -> Iterator[tuple[str, bool]]:
+    import rignore
+
+    in_git = is_git_root(root)
+
+    def excluded(entry: Path) -> bool:
+        path = relative_to(root, str(entry))
+        if not path:
+            return False
+        if not targets.reach(path):
+            return True
+        name = entry.name
+        if name == ".git" or is_git_root(str(entry)):
+            return True
+        return not in_git and (name in _TOOL_FOLDERS or name.startswith(".")) and entry.is_dir()
+
+    entries = rignore.walk(
+        Path(root),
+        ignore_hidden=False,
+        read_ignore_files=False,
+        read_parents_ignores=False,
+        require_git=False,
+        should_exclude_entry=excluded,
+    )
+    while True:
+        try:
+            entry = next(entries)
+        except StopIteration:
+            return
+        except (OSError, ValueError):
+            continue  # One folder that cannot be read must not hide the rest.
+        if entry is not None and (path := relative_to(root, str(entry))) is not None:
+            yield path, os.path.isdir(entry) and not os.path.islink(entry)

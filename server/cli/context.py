@@ -1,0 +1,57 @@
+"""The user at a shell, as a caller of `memory`."""
+
+import json
+import os
+from argparse import Namespace
+from types import TracebackType
+
+from postil.extractors.pool import ParserPool
+from postil.memory.project import Watch
+from postil.memory.service import Memory
+from postil.memory.workspace import roots
+from postil.protocol.calls import Caller, Job, Operation, P, R, checked
+from postil.protocol.errors import NoProject
+from postil.protocol.operations import INDEX_PATH
+from postil.store.home import Home
+
+
+class Shell:
+    def __init__(self, arguments: Namespace, *, near: str | None = None, watch: Watch | None = None) -> None:
+        """The project is the one around the path `near` if that exists, else around the working folder."""
+        try:
+            self.folder = os.path.realpath(arguments.folder)
+        except FileNotFoundError:
+            raise NoProject("The working folder no longer exists. Change to one that does.") from None
+        home = Home.of(os.environ)
+        markers = home.settings().project.markers
+        self.root = roots.root_of(self.folder, markers)
+        if near and os.path.exists(target := os.path.realpath(self.absolute(near))):
+            around = target if os.path.isdir(target) else os.path.dirname(target)
+            is_ours = roots.relative_to(self.root, target) is not None and not roots.is_too_wide(self.root)
+            self.root = roots.git_root(around) or (self.root if is_ours else roots.root_of(around, markers))
+        self.memory = Memory(home, ParserPool(), watch)
+
+    def __enter__(self) -> "Shell":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
+        self.memory.close()
+        self.memory.projects.pool.close()
+
+    def perform(self, operation: Operation[P, R], job: Job | None = None, /, **params: object) -> R:
+        """Parameters that are None are left to their defaults."""
+        given = {name: value for name, value in params.items() if value is not None}
+        if operation is not INDEX_PATH:  # Bytes that the shell passed in another encoding cannot be stored.
+            given = json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))
+        parsed = checked(given, operation.params, operation.name)
+        return self.memory.perform(operation, parsed, Caller(root=self.root), job)
+
+    def absolute(self, path: str) -> str:
+        return os.path.join(self.folder, path)
+
+    def shown(self, path: str) -> str:
+        """A project's path from where the command was typed, so that the terminal can open it."""
+        try:
+            return os.path.relpath(os.path.join(self.root, path))
+        except (ValueError, FileNotFoundError):
+            return os.path.join(self.root, path)
