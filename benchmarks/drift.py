@@ -38,7 +38,7 @@ def replay(clone: Path, commits: list[str], home: Home) -> int:
     try:
         for commit in commits:
             git(clone, "checkout", "--quiet", "--force", commit)
-            with memory.call(Caller(root=str(clone))) as call:
+            with memory.request(Caller(root=str(clone))) as call:
                 findings = check(call, f"{commit}^").findings
             if findings:
                 print(git(clone, "log", "-1", "--format=%h %s"), end="")

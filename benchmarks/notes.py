@@ -77,7 +77,7 @@ def save_in_bulk(root, home, notes):
     """As `remember` would store them, but in one transaction."""
     pool = ParserPool()
     memory = Memory(Home(home), pool)
-    with memory.call(Caller(root=str(root))) as call, editing(call) as editor:
+    with memory.request(Caller(root=str(root))) as call, editing(call) as editor:
         place = functools.cache(lambda *files: call.look.place(files, []))
         for fields in notes:
             params = checked(fields, Remember, "note")

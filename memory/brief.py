@@ -9,15 +9,15 @@ from contextlib import closing, contextmanager
 
 from postil.extractors.pool import ParserPool
 from postil.memory.project import Projects
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.protocol.calls import Caller, Job
 from postil.store.home import Home
-from postil.store.locks import turn
+from postil.store.locks import file_lock
 
 
 @contextmanager
-def brief_call(home: Home, caller: Caller) -> Iterator[Call]:
+def brief_call(home: Home, caller: Caller) -> Iterator[Request]:
     """The processes of one session and its subagents take turns, or each would overwrite the others' state."""
     settings = home.settings()
     root = roots.root_of(caller.root or "", settings.project.markers)
@@ -25,6 +25,6 @@ def brief_call(home: Home, caller: Caller) -> Iterator[Call]:
         closing(ParserPool()) as pool,
         closing(Projects(home, pool, None)) as projects,
         projects.using(root) as project,
-        turn(home, caller.parent or caller.session or ""),
+        file_lock(home, caller.parent or caller.session or ""),
     ):
-        yield Call(project, caller, settings, Job(), projects, is_brief=True)
+        yield Request(project, caller, settings, Job(), projects, one_shot=True)

@@ -32,7 +32,7 @@ class Recent(Generic[K, V]):
             return self._values.pop(key, None)
 
 
-class Errands:
+class PendingPrompts:
     def __init__(self) -> None:
         self.asked: Recent[str, tuple[LayerName, str]] = Recent()
         """By prompt id: the layer, and the query or the task."""

@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from postil.memory.anchors.resolver import Look
-from postil.memory.notebook.recall_index import Cues
+from postil.memory.anchors.resolver import AnchorResolver
+from postil.memory.notebook.recall_index import RecallIndex
 from postil.memory.project import Project, Projects
 from postil.protocol.calls import Caller, Job
 from postil.protocol.settings import Settings
@@ -17,7 +17,7 @@ from postil.protocol.stored.notes import Author, Event
 _MAX_DEPTH = 16
 
 
-class Call(Struct, dict=True):
+class Request(Struct, dict=True):
     project: Project
     caller: Caller
     settings: Settings
@@ -25,13 +25,13 @@ class Call(Struct, dict=True):
     projects: Projects
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
 
-    buffers: Mapping[str, bytes] = {}
+    overlays: Mapping[str, bytes] = {}
     """An editor's open files, by path. Anchors are placed and found in these, not on the disk."""
     by_user: bool = False
     """The user typed this in an agent's session."""
     is_reflection: bool = False
     """What is written was inferred by the host's model."""
-    is_brief: bool = False
+    one_shot: bool = False
     """The process ends with this call, so it queues what it observes and owns no session."""
 
     @property
@@ -43,18 +43,18 @@ class Call(Struct, dict=True):
         return "subagent" if self.caller.subagent else "agent" if self.caller.session else "user"
 
     @cached_property
-    def look(self) -> Look:
-        return self.project.tracker.look(self.buffers)
+    def anchors(self) -> AnchorResolver:
+        return self.project.tracker.look(self.overlays)
 
     @cached_property
-    def cues(self) -> Cues:
+    def recall_index(self) -> RecallIndex:
         """The notes as they were when first asked for, so not for a call that changes them."""
-        return self.project.cues.of(self.project.notebook.notes())
+        return self.project.recall_index.of(self.project.notebook.notes())
 
     @cached_property
     def bound_task(self) -> str | None:
         """A subagent works on its parent's task."""
-        stores = self.project.notebook.found() if self.caller.session else None
+        stores = self.project.notebook.open_existing() if self.caller.session else None
         state = stores[1].session(self.top_session or "") if stores else None
         return state.task if state else None
 
@@ -63,7 +63,7 @@ class Call(Struct, dict=True):
         """The caller's session or, for a subagent, the top-level one above it, if that is known."""
         if not self.caller.subagent:
             return self.caller.session
-        stores = self.project.notebook.found()
+        stores = self.project.notebook.open_existing()
         session = self.caller.parent or self.caller.session
         for _ in range(_MAX_DEPTH):
             if not (stores and session and (state := stores[1].session(session))):
@@ -82,5 +82,5 @@ class Call(Struct, dict=True):
 
     def log(self, events: Sequence[Event]) -> None:
         """Keep what was read or shown. It is not worth a failure, nor a store where there is none."""
-        if stores := self.project.notebook.found():
+        if stores := self.project.notebook.open_existing():
             stores[1].record(events)

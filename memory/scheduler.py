@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from postil.protocol.calls import Job
-from postil.protocol.errors import Cancelled, Refusal
+from postil.protocol.errors import Cancelled, PostilError
 from postil.protocol.logs import lazy_logger
 
 _log = lazy_logger(__name__)
 T = TypeVar("T")
 
 
-class Background:
+class TaskGroup:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._deadlines: dict[object, float] = {}
-        self.failure: Refusal | None = None
+        self.failure: PostilError | None = None
         """Why the last piece of work failed, if it did."""
 
     @property
@@ -54,7 +54,7 @@ class Background:
             self.failure = None
         except Cancelled:
             pass
-        except Refusal as refusal:
+        except PostilError as refusal:
             _log.warning("%s", refusal)
             self.failure = refusal
         except Exception:
@@ -65,7 +65,7 @@ class Background:
                 self._changed.notify_all()
 
 
-class Courteous(Job):
+class LowPriorityJob(Job):
     """A job for routine checks. Threads share one core's worth of Python, so a long one steps aside for queries."""
 
     _SLICE_SECONDS = 0.005
@@ -91,7 +91,7 @@ class Courteous(Job):
             self.stop_if_cancelled()
             yield item
 
-    def await_lull(self) -> None:
+    def wait_until_idle(self) -> None:
         """Before work that nobody waits for. Queries come in bursts, and most bursts are short."""
         deadline = time.monotonic() + self._LULL_PATIENCE_SECONDS
         while (now := time.monotonic()) < deadline and now - self._queried_at() < self._PAUSE_SECONDS:

@@ -24,7 +24,7 @@ from postil.memory.features.search.answer import query_memory
 from postil.memory.features.sessions import commands, lifecycle, tracking
 from postil.memory.features.sessions.tasks import manage_task
 from postil.memory.project import Projects, Watch
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.secret_check import refuse_secrets
 from postil.memory.workspace import roots
 from postil.protocol import operations, schemas
@@ -34,7 +34,7 @@ from postil.protocol.methods.hosts import Toolbox, ToolQuery
 from postil.protocol.methods.panel import ChangeSettings
 from postil.store.home import Home
 
-_HANDLERS: dict[Operation[Any, Any], Callable[[Call, Any], Any]] = {
+_HANDLERS: dict[Operation[Any, Any], Callable[[Request, Any], Any]] = {
     operations.QUERY_MEMORY: query_memory,
     operations.READ_MEMORY: read_memory,
     operations.REMEMBER: remember,
@@ -58,7 +58,7 @@ _HANDLERS: dict[Operation[Any, Any], Callable[[Call, Any], Any]] = {
     operations.EMBEDDINGS_FILL: embed,
     operations.HOST_PROMPTS: asking.prompts,
     operations.HOST_COMPLETION: asking.completion,
-    operations.HOST_COMMAND: lambda call, typed: commands.run_command(call, typed, perform_in),
+    operations.HOST_COMMAND: lambda request, typed: commands.run_command(request, typed, perform_in),
     operations.PANEL_OVERVIEW: overview,
     operations.PANEL_NOTE: note_detail,
     operations.PANEL_REVISE: revise_seen,
@@ -86,35 +86,35 @@ class Memory:
             if caller.session or caller.subagent:
                 raise Forbidden(f"{operation.name} is for the user.")
             return cast(R, change_settings(self.home, params))
-        with self.call(caller, job) as call:
-            return cast(R, _perform(call, operation, params))
+        with self.request(caller, job) as request:
+            return cast(R, _perform(request, operation, params))
 
     @contextmanager
-    def call(self, caller: Caller, job: Job | None = None) -> Iterator[Call]:
+    def request(self, caller: Caller, job: Job | None = None) -> Iterator[Request]:
         if caller.root is None:
             raise NoProject("No project is known. Name a workspace folder in `initialize`, or set `_meta.root`.")
         settings = self.home.settings()
         with self.projects.using(roots.root_of(caller.root, settings.project.markers)) as project:
             project.notebook.shared.is_stale = True
-            call = Call(project, caller, settings, job or Job(), self.projects)
-            take_queue(call)
-            yield call
+            request = Request(project, caller, settings, job or Job(), self.projects)
+            take_queue(request)
+            yield request
 
     def close(self) -> None:
         self.projects.close()
 
 
-def _perform(call: Call, operation: Operation[Any, Any], params: object) -> object:
-    if operation.audience == "user" and call.author != "user":
+def _perform(request: Request, operation: Operation[Any, Any], params: object) -> object:
+    if operation.audience == "user" and request.author != "user":
         raise Forbidden(f"{operation.name} is for the user.")
     if operation.saves_text:
         refuse_secrets(params)
-    result = _HANDLERS[operation](call, params)
-    if call.caller.session and not call.by_user and operation.name in _READS + _WRITES:
-        lifecycle.count(call, is_write=operation.name in _WRITES and getattr(params, "command", "") != "view")
+    result = _HANDLERS[operation](request, params)
+    if request.caller.session and not request.by_user and operation.name in _READS + _WRITES:
+        lifecycle.count(request, is_write=operation.name in _WRITES and getattr(params, "command", "") != "view")
     return result
 
 
-def perform_in(call: Call, operation: Operation[P, R], params: object) -> R:
+def perform_in(request: Request, operation: Operation[P, R], params: object) -> R:
     """Within a call that is already under way, with parameters that are still to be checked."""
-    return cast(R, _perform(call, operation, checked(params, operation.params, operation.name)))
+    return cast(R, _perform(request, operation, checked(params, operation.params, operation.name)))

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 
-class Refusal(Exception):
+class PostilError(Exception):
     """A request that cannot be met. The message names the cause and says what to do next."""
 
     code: ClassVar[str]
@@ -12,115 +12,115 @@ class Refusal(Exception):
         return f"[{self.code}] {self.args[0]}"
 
 
-class BadParams(Refusal):
+class BadParams(PostilError):
     """A parameter is missing, unknown or of the wrong form."""
 
     code = "BAD_PARAMS"
 
 
-class BadSettings(Refusal):
+class BadSettings(PostilError):
     """The settings file has a wrong key or value."""
 
     code = "BAD_SETTINGS"
 
 
-class NoProject(Refusal):
+class NoProject(PostilError):
     """The root does not exist, or none was given."""
 
     code = "NO_PROJECT"
 
 
-class RootTooWide(Refusal):
+class RootTooWide(PostilError):
     """The home folder, the temp folder and a drive's root are never scanned."""
 
     code = "ROOT_TOO_WIDE"
 
 
-class OutsideProject(Refusal):
+class OutsideProject(PostilError):
     """The path leads out of the project."""
 
     code = "OUTSIDE_PROJECT"
 
 
-class NotFound(Refusal):
+class NotFound(PostilError):
     """No such file, note, page or task."""
 
     code = "NOT_FOUND"
 
 
-class Forbidden(Refusal):
+class Forbidden(PostilError):
     """Only the user may do this, or only a top-level agent."""
 
     code = "FORBIDDEN"
 
 
-class Conflict(Refusal):
+class Conflict(PostilError):
     """The note or page is not in the state that the request assumes."""
 
     code = "CONFLICT"
 
 
-class SecretFound(Refusal):
+class SecretFound(PostilError):
     """The text holds what looks like a credential."""
 
     code = "SECRET"
 
 
-class Unverified(Refusal):
+class Unverified(PostilError):
     """A note cannot be `verified` without its verification."""
 
     code = "UNVERIFIED"
 
 
-class OverLimit(Refusal):
+class OverLimit(PostilError):
     """A stated limit would be passed."""
 
     code = "OVER_LIMIT"
 
 
-class BadPagePath(Refusal):
+class BadPagePath(PostilError):
     """The path is not that of a plain file inside the pages' folder."""
 
     code = "BAD_PAGE_PATH"
 
 
-class NewerFormat(Refusal):
+class NewerFormat(PostilError):
     """The notes were written by a newer Postil."""
 
     code = "NEWER_FORMAT"
 
 
-class Cancelled(Refusal):
+class Cancelled(PostilError):
     """The caller cancelled the request."""
 
     code = "CANCELLED"
 
 
-class Busy(Refusal):
+class Busy(PostilError):
     """Another process held the store for too long."""
 
     code = "BUSY"
 
 
-class StorageFailed(Refusal):
+class StorageFailed(PostilError):
     """The disk is full, read-only or failing."""
 
     code = "STORAGE_FAILED"
 
 
-class StoreDamaged(Refusal):
+class StoreDamaged(PostilError):
     """A database file cannot be read."""
 
     code = "STORE_DAMAGED"
 
 
-class ImportFailed(Refusal):
+class ImportFailed(PostilError):
     """The one source named for an import cannot be read."""
 
     code = "IMPORT_FAILED"
 
 
-class LayerFailed(Refusal):
+class LayerFailed(PostilError):
     """The model, endpoint or compiler behind an optional layer does not work."""
 
     code = "LAYER_FAILED"

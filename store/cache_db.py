@@ -16,7 +16,7 @@ _PRAGMAS = ("synchronous=NORMAL", "secure_delete=ON", "journal_size_limit=419430
 T = TypeVar("T")
 
 
-class Disposable:
+class CacheDatabase:
     """It is opened on first use, opened again if its file has been replaced, and started afresh if damaged."""
 
     def __init__(self, home: Home, path: Path, *tables: str) -> None:

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
-from postil.protocol.errors import Busy, Refusal, StorageFailed, StoreDamaged
+from postil.protocol.errors import Busy, PostilError, StorageFailed, StoreDamaged
 from postil.store.home import probe, writing
 
 Connection = sqlite3.Connection
@@ -143,7 +143,7 @@ class Database:
                 raise StoreDamaged(f"{self.path} is damaged (malformed schema). {self._damage_advice}") from error
             raise
 
-    def _refusal(self, error: sqlite3.Error) -> Refusal | None:
+    def _refusal(self, error: sqlite3.Error) -> PostilError | None:
         code = _primary_code(error)
         if code in _DAMAGED or str(error).startswith(_DAMAGE_MESSAGES):
             return StoreDamaged(f"{self.path} is damaged ({error}). {self._damage_advice}")

@@ -15,11 +15,11 @@ _FILES = 64
 """Names share these, so that none ever has to be removed."""
 
 
-def turn(home: Home, name: str) -> AbstractContextManager[None]:
+def file_lock(home: Home, name: str) -> AbstractContextManager[None]:
     return _holding(home, str(xxh3_64_intdigest(name.encode()) % _FILES))
 
 
-def turn_to_create(home: Home) -> AbstractContextManager[None]:
+def creation_lock(home: Home) -> AbstractContextManager[None]:
     """It shares its file with no name, so it can be taken during another turn."""
     return _holding(home, "create")
 

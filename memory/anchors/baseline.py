@@ -6,10 +6,10 @@ import zlib
 from msgspec.structs import replace
 
 from postil.memory.anchors.matching.affinity import resembles
-from postil.memory.anchors.matching.prefilter import clues_of, most_promising
-from postil.memory.workspace.snapshot import Tree
+from postil.memory.anchors.matching.prefilter import clues_of, prefiltered
+from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
-from postil.memory.workspace.symbols import Shape, name_of, pack, similarity, text_hash
+from postil.memory.workspace.symbols import ParsedSymbol, name_of, pack, similarity, text_hash
 from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Anchor, Baseline, Fingerprint
 
@@ -25,13 +25,13 @@ _MAX_FILES_PARSED = 40
 _MAX_PATHS = 64
 
 
-def symbol_anchor(tree: Tree, source: Source, shape: Shape) -> Anchor:
-    own, status = shape.fingerprint, tree.history.status
-    text = shown_text(source, shape)
-    baseline = _light_baseline(tree, source, shape, text, _MAX_NEIGHBOURS)
-    unrecorded = (path for path in tree.differing_from(baseline.commit) if path != source.path)
-    paths = most_promising(tree.scan_code(unrecorded), own, baseline.clues.split())
-    others = [other for path in (source.path, *paths[:_MAX_FILES_PARSED]) for _, other in tree.shapes_in(path)]
+def symbol_anchor(snapshot: Snapshot, source: Source, parsed: ParsedSymbol) -> Anchor:
+    own, status = parsed.fingerprint, snapshot.history.status
+    text = shown_text(source, parsed)
+    baseline = _light_baseline(snapshot, source, parsed, text, _MAX_NEIGHBOURS)
+    unrecorded = (path for path in snapshot.differing_from(baseline.commit) if path != source.path)
+    paths = prefiltered(snapshot.scan_code(unrecorded), own, baseline.clues.split())
+    others = [other for path in (source.path, *paths[:_MAX_FILES_PARSED]) for _, other in snapshot.symbols_in(path)]
     lookalikes = sorted(
         (other for other in others if other is not own and resembles(own, other)),
         key=lambda other: ((other.path, other.symbol) != (own.path, own.symbol), -similarity(own, other)),
@@ -53,19 +53,19 @@ def symbol_anchor(tree: Tree, source: Source, shape: Shape) -> Anchor:
     return Anchor(source.path, own.symbol, baseline)
 
 
-def light_anchor(tree: Tree, source: Source, shape: Shape) -> Anchor:
+def light_anchor(snapshot: Snapshot, source: Source, parsed: ParsedSymbol) -> Anchor:
     """It keeps no text, and of its look-alikes only those in its file that share its name or its code."""
-    baseline = _light_baseline(tree, source, shape, shown_text(source, shape), NEIGHBOURS_AT_LEAST)
-    return Anchor(source.path, shape.fingerprint.symbol, baseline)
+    baseline = _light_baseline(snapshot, source, parsed, shown_text(source, parsed), NEIGHBOURS_AT_LEAST)
+    return Anchor(source.path, parsed.fingerprint.symbol, baseline)
 
 
-def file_anchor(tree: Tree, path: str) -> Anchor:
-    commit, committed_at = tree.history.head
-    baseline = Baseline(commit, committed_at, is_folder=tree.is_folder(path))
-    if source := tree.readable(path):
-        status, extension = tree.history.status, os.path.splitext(path)[1]
-        unrecorded = [*status.edited, *status.untracked] if commit and status else tree.files
-        others = tree.scan(other for other in unrecorded if other != path and other.endswith(extension))
+def file_anchor(snapshot: Snapshot, path: str) -> Anchor:
+    commit, committed_at = snapshot.history.head
+    baseline = Baseline(commit, committed_at, is_folder=snapshot.is_folder(path))
+    if source := snapshot.readable(path):
+        status, extension = snapshot.history.status, os.path.splitext(path)[1]
+        unrecorded = [*status.edited, *status.untracked] if commit and status else snapshot.files
+        others = snapshot.scan(other for other in unrecorded if other != path and other.endswith(extension))
         similar = [other.path for other in others if other.likeness(source.line_sample) >= SIMILAR_FILE]
         baseline = replace(
             baseline,
@@ -77,8 +77,8 @@ def file_anchor(tree: Tree, path: str) -> Anchor:
     return Anchor(path, None, baseline)
 
 
-def shown_text(source: Source, shape: Shape) -> str:
-    return redact(source.text_of(shape.symbol))[:_MAX_TEXT_CHARS]
+def shown_text(source: Source, parsed: ParsedSymbol) -> str:
+    return redact(source.text_of(parsed.symbol))[:_MAX_TEXT_CHARS]
 
 
 def stored_text(baseline: Baseline) -> str:
@@ -88,13 +88,15 @@ def stored_text(baseline: Baseline) -> str:
         return ""
 
 
-def _light_baseline(tree: Tree, source: Source, shape: Shape, text: str, max_neighbours: int) -> Baseline:
-    symbol, own = shape
-    others = [other for other in tree.shapes(source) if other.fingerprint is not own]
+def _light_baseline(
+    snapshot: Snapshot, source: Source, parsed: ParsedSymbol, text: str, max_neighbours: int
+) -> Baseline:
+    symbol, own = parsed
+    others = [other for other in snapshot.parsed_symbols(source) if other.fingerprint is not own]
     nearest = sorted(others, key=lambda other: abs(other.symbol.line - symbol.line))[:max_neighbours]
     twins = [other for _, other in others if other.symbol == own.symbol or other.body_hashes == own.body_hashes]
     twins.sort(key=lambda other: other.symbol != own.symbol)
-    commit, committed_at = tree.history.head
+    commit, committed_at = snapshot.history.head
     return Baseline(
         commit,
         committed_at,

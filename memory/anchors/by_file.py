@@ -10,7 +10,7 @@ from msgspec import Struct
 from postil.memory.anchors.names import dotted
 from postil.memory.cache import Cache
 from postil.memory.workspace.listing import ancestors
-from postil.memory.workspace.snapshot import Tree
+from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import name_of, telling_tokens, token_hash, unpack
 from postil.protocol.stored.anchors import Anchor, Location
 from postil.protocol.stored.notes import Note
@@ -28,7 +28,7 @@ class _Entry(Struct, eq=False):
     anchor: Anchor
 
 
-class _Visitors(Struct):
+class MoveCandidates(Struct):
     """The anchors from elsewhere that one version of a file resembles."""
 
     digest: int | None
@@ -40,18 +40,18 @@ class _Visitors(Struct):
     checked_at: float = float("-inf")
 
 
-class Residents:
+class AnchorsByFile:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._notes: Mapping[str, Note] = {}
         self._generation = 0
         self._entries: dict[str, list[_Entry]] = {}
         self._by_key: dict[Hashable, dict[_Entry, None]] = defaultdict(dict)
-        self._visitors: Cache[str, _Visitors] = Cache(200_000)
+        self._visitors: Cache[str, MoveCandidates] = Cache(200_000)
         self._origins: Cache[str, frozenset[str]] = Cache(5000)
 
     def anchored_in(
-        self, tree: Tree, path: str, notes: Mapping[str, Note], locate: Callable[[Anchor], Location]
+        self, snapshot: Snapshot, path: str, notes: Mapping[str, Note], locate: Callable[[Anchor], Location]
     ) -> list[tuple[Note, Location]]:
         places = [path, *(folder or "." for folder in ancestors(path))]
         with self._lock:
@@ -61,7 +61,7 @@ class Residents:
             homes = (*places, *(self._origins.get(path) or ()))
             entries = [entry for home in homes for entry in self._by_key.get(("home", home), ())]
         found = []
-        for entry in dict.fromkeys([*entries, *self._away_from_home(tree, path, notes, locate)]):
+        for entry in dict.fromkeys([*entries, *self._away_from_home(snapshot, path, notes, locate)]):
             location = locate(entry.anchor)
             is_above = location.path in places and not location.symbol and location.state == "current"
             if location.path == path or is_above:
@@ -73,28 +73,28 @@ class Residents:
         self._origins.put(path, (self._origins.get(path) or frozenset()) | {home})
 
     def _away_from_home(
-        self, tree: Tree, path: str, notes: Mapping[str, Note], locate: Callable[[Anchor], Location]
+        self, snapshot: Snapshot, path: str, notes: Mapping[str, Note], locate: Callable[[Anchor], Location]
     ) -> list[_Entry]:
-        visitors, digest = self._visitors.get(path), tree.digest(path)
+        visitors, digest = self._visitors.get(path), snapshot.digest(path)
         if not visitors or (visitors.digest, visitors.generation) != (digest, self._generation):
-            visitors = self._find_visitors(tree, path, notes)
+            visitors = self._find_visitors(snapshot, path, notes)
             self._visitors.put(path, visitors, 50 + sum(map(len, visitors.by_home.values())))
         now = time.monotonic()
         if len(visitors.by_home) > _HOMES_CHECKED_EACH_TIME and now - visitors.checked_at < _RECHECK_SECONDS:
             return visitors.away
         away = []
         for home, entries in visitors.by_home.items():
-            version = home and (tree.digest(home) or tree.exists(home))
+            version = home and (snapshot.digest(home) or snapshot.exists(home))
             if not version or visitors.homes.get(home) != version:
-                if gone := [entry for entry in entries if not _is_at_home(tree, entry.anchor, locate)]:
+                if gone := [entry for entry in entries if not _is_at_home(snapshot, entry.anchor, locate)]:
                     away += gone
                 else:
                     visitors.homes[home] = version
         visitors.away, visitors.checked_at = away, time.monotonic()
         return away
 
-    def _find_visitors(self, tree: Tree, path: str, notes: Mapping[str, Note]) -> _Visitors:
-        source = tree.readable(path)
+    def _find_visitors(self, snapshot: Snapshot, path: str, notes: Mapping[str, Note]) -> MoveCandidates:
+        source = snapshot.readable(path)
         words = source.words() if source else set()
         marks = [_FOLDERS, ("file", path.rpartition("/")[2]), *(source.line_sample if source else ())]
         with self._lock:
@@ -105,14 +105,16 @@ class Residents:
             counts = Counter(entry for word in words for entry in index.get(word, ()))
         likely = [entry for entry, count in counts.items() if count >= _SHARE_OF_CLUES * len(_clues(entry.anchor))]
         strangers = [entry for group in (likely, *named.values()) for entry in group if entry.anchor.path != path]
-        if _are_few_and_unmoved(tree, strangers):
+        if _are_few_and_unmoved(snapshot, strangers):
             entries += strangers  # Watching their homes costs less than parsing this file to rule them out.
         else:
-            shapes = tree.shapes_in(path)
-            entries += [entry for name in {symbol.name for symbol, _ in shapes} for entry in named.get(name, ())]
+            parsed_symbols = snapshot.symbols_in(path)
+            entries += [
+                entry for name in {symbol.name for symbol, _ in parsed_symbols} for entry in named.get(name, ())
+            ]
             holders: dict[int, list[int]] = defaultdict(list)
-            for number, shape in enumerate(shapes):
-                for token in telling_tokens(shape.fingerprint):
+            for number, parsed in enumerate(parsed_symbols):
+                for token in telling_tokens(parsed.fingerprint):
                     holders[token].append(number)
             verdicts = {clues: _meet(clues, holders) for clues in {_clues(entry.anchor) for entry in likely}}
             entries += [entry for entry in likely if verdicts[_clues(entry.anchor)]]
@@ -120,7 +122,7 @@ class Residents:
         for entry in dict.fromkeys(entries):
             if entry.anchor.path != path:
                 by_home[entry.anchor.path].append(entry)
-        return _Visitors(tree.digest(path), generation, by_home)
+        return MoveCandidates(snapshot.digest(path), generation, by_home)
 
     def _take(self, notes: Mapping[str, Note]) -> None:
         """Only the notes that have changed are indexed again."""
@@ -166,20 +168,20 @@ def _meet(clues: tuple[str, ...], holders: Mapping[int, list[int]]) -> bool:
     return max(counts.values(), default=0) >= _SHARE_OF_CLUES * len(clues)
 
 
-def _are_few_and_unmoved(tree: Tree, entries: list[_Entry]) -> bool:
+def _are_few_and_unmoved(snapshot: Snapshot, entries: list[_Entry]) -> bool:
     anchors = [entry.anchor for entry in entries]
     return len({anchor.path for anchor in anchors}) <= _HOMES_CHECKED_EACH_TIME and all(
-        anchor.path and anchor.baseline and tree.digest(anchor.path) == anchor.baseline.file_digest
+        anchor.path and anchor.baseline and snapshot.digest(anchor.path) == anchor.baseline.file_digest
         for anchor in anchors
     )
 
 
-def _is_at_home(tree: Tree, anchor: Anchor, locate: Callable[[Anchor], Location]) -> bool:
+def _is_at_home(snapshot: Snapshot, anchor: Anchor, locate: Callable[[Anchor], Location]) -> bool:
     if not (anchor.path and anchor.baseline):
         return False
     if not anchor.symbol:
-        return tree.exists(anchor.path)
-    if tree.digest(anchor.path) == anchor.baseline.file_digest:
+        return snapshot.exists(anchor.path)
+    if snapshot.digest(anchor.path) == anchor.baseline.file_digest:
         return True
     location = locate(anchor)
     return location.path == anchor.path and location.state != "missing"

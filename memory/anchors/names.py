@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from postil.memory.workspace.snapshot import Tree
-from postil.memory.workspace.symbols import Shape
-from postil.protocol.errors import Refusal
+from postil.memory.workspace.snapshot import Snapshot
+from postil.memory.workspace.symbols import ParsedSymbol
+from postil.protocol.errors import PostilError
 from postil.protocol.patterns import lazy_pattern
 
 if TYPE_CHECKING:
@@ -23,58 +23,58 @@ def dotted(name: str) -> str:
     return _SEPARATOR.sub(".", _ARGUMENTS.sub("", name.strip().strip("`"))).strip(".")
 
 
-def named_in(tree: Tree, name: str, paths: Iterable[str]) -> list[Shape]:
+def named_in(snapshot: Snapshot, name: str, paths: Iterable[str]) -> list[ParsedSymbol]:
     """The symbols in these files that the name fits best."""
-    fits = [(fit, shape) for path in paths for shape in tree.shapes_in(path) if (fit := _fit(name, shape))]
+    fits = [(fit, parsed) for path in paths for parsed in snapshot.symbols_in(path) if (fit := _fit(name, parsed))]
     best = max((fit for fit, _ in fits), default=None)
-    return [shape for fit, shape in fits if fit == best]
+    return [parsed for fit, parsed in fits if fit == best]
 
 
-def named_anywhere(tree: Tree, name: str) -> list[Shape]:
+def named_anywhere(snapshot: Snapshot, name: str) -> list[ParsedSymbol]:
     word = name.rpartition(".")[2]
-    return named_in(tree, name, _indexed(tree, word)) or named_in(tree, name, _definers(tree, word))
+    return named_in(snapshot, name, _indexed(snapshot, word)) or named_in(snapshot, name, _definers(snapshot, word))
 
 
-def is_ambiguous(shapes: list[Shape]) -> bool:
+def is_ambiguous(parsed_symbols: list[ParsedSymbol]) -> bool:
     """Overloads are one thing to whoever names them."""
-    return len({(shape.fingerprint.path, shape.fingerprint.symbol) for shape in shapes}) > 1
+    return len({(parsed.fingerprint.path, parsed.fingerprint.symbol) for parsed in parsed_symbols}) > 1
 
 
-def _fit(name: str, shape: Shape) -> tuple[bool, ...] | None:
-    symbol = shape.symbol
+def _fit(name: str, parsed: ParsedSymbol) -> tuple[bool, ...] | None:
+    symbol = parsed.symbol
     if not f".{symbol.qualified_name}".endswith(f".{name}"):
         # Its module may stand before it, as in `pricing.compute_tariff`.
-        module = shape.fingerprint.path.rpartition(".")[0].replace("/", ".")
+        module = parsed.fingerprint.path.rpartition(".")[0].replace("/", ".")
         qualifiers = (module, module.rpartition(".")[0])
         if not any(f".{qualifier}.{symbol.qualified_name}".endswith(f".{name}") for qualifier in qualifiers):
             return None
     return not symbol.declared_only, symbol.kind != "constructor", symbol.qualified_name == name
 
 
-def _indexed(tree: Tree, word: str) -> list[str]:
+def _indexed(snapshot: Snapshot, word: str) -> list[str]:
     def read(index: "Index") -> list[str]:
         with index.reading() as reader:
             return list(dict.fromkeys(file.path for file, _ in reader.definitions(word, _MAX_FILES_PARSED)))
 
-    with suppress(Refusal):
-        return tree.indexer.use(read) if tree.indexer.exists else []
+    with suppress(PostilError):
+        return snapshot.indexer.use(read) if snapshot.indexer.exists else []
     return []
 
 
-def _definers(tree: Tree, word: str) -> list[str]:
+def _definers(snapshot: Snapshot, word: str) -> list[str]:
     """The files that define the word, whether or not anybody has observed them."""
     if not word or "\0" in word or "\n" in word:
         return []
-    if (known := tree.kept.definers.get(word)) and known[0] == tree.version:
+    if (known := snapshot.kept.definers.get(word)) and known[0] == snapshot.version:
         return known[1]
-    holding = tree.history.holding(word)
+    holding = snapshot.history.holding(word)
     # A line that starts with little before the word is more often its definition than a use.
     head = re.compile(rf"^[ \t]*(?:[\w<>\[\]*&:,()]+[ \t*&]+){{1,8}}(?<!return ){re.escape(word)}(?!\w)", re.MULTILINE)
-    sources = tree.scan_code(tree.files if holding is None else holding)
+    sources = snapshot.scan_code(snapshot.files if holding is None else holding)
     ranked = sorted((not head.search(source.text), source.path) for source in sources if word in source.text)
     paths = [
         path
         for _, path in ranked[:_MAX_FILES_PARSED]
-        if any(shape.symbol.name == word for shape in tree.shapes_in(path))
+        if any(parsed.symbol.name == word for parsed in snapshot.symbols_in(path))
     ]
-    return tree.kept.definers.put(word, (tree.version, paths))[1]
+    return snapshot.kept.definers.put(word, (snapshot.version, paths))[1]

@@ -1,4 +1,4 @@
-"""The way in to anchors: a `Tracker` for each project, and a `Look` for each request.
+"""The way in to anchors: a `Tracker` for each project, and a `AnchorResolver` for each request.
 
 The code that places and follows anchors is loaded on first use. A hook needs none of it while files are unchanged.
 """
@@ -7,10 +7,10 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from postil.memory.anchors.by_file import Residents
+from postil.memory.anchors.by_file import AnchorsByFile
 from postil.memory.cache import Cache
 from postil.memory.index.indexer import Indexer
-from postil.memory.workspace.snapshot import Kept, Tree
+from postil.memory.workspace.snapshot import FileCache, Snapshot
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.entries import Symbol
 from postil.protocol.stored.anchors import Anchor, Fingerprint, Location
@@ -23,24 +23,24 @@ _MAX_RESOLUTIONS = 30_000
 
 
 class Tracker:
-    """Holds the caches. Threads may share it, but not a `Look`."""
+    """Holds the caches. Threads may share it, but not a `AnchorResolver`."""
 
     def __init__(self, indexer: Indexer) -> None:
         self._indexer = indexer
-        self._kept = Kept()
+        self._kept = FileCache()
         self._resolutions: Cache[int, _Resolution] = Cache(_MAX_RESOLUTIONS)
         """By an anchor's hash, so that a deleted note's baseline is not held."""
-        self._residents = Residents()
+        self._residents = AnchorsByFile()
 
-    def look(self, buffers: Mapping[str, bytes] | None = None) -> "Look":
-        return Look(Tree(self._indexer, self._kept, buffers or {}), self._resolutions, self._residents)
+    def look(self, overlays: Mapping[str, bytes] | None = None) -> "AnchorResolver":
+        return AnchorResolver(Snapshot(self._indexer, self._kept, overlays or {}), self._resolutions, self._residents)
 
 
-class Look:
+class AnchorResolver:
     """The project at one moment."""
 
-    def __init__(self, tree: Tree, resolutions: "Cache[int, _Resolution]", residents: Residents) -> None:
-        self._tree = tree
+    def __init__(self, snapshot: Snapshot, resolutions: "Cache[int, _Resolution]", residents: AnchorsByFile) -> None:
+        self._snapshot = snapshot
         self._resolutions = resolutions
         self._residents = residents
 
@@ -48,13 +48,13 @@ class Look:
         """What is not found is kept without a baseline, and is looked for again on each read."""
         from postil.memory.anchors.placing import place
 
-        return place(self._tree, files, symbols)
+        return place(self._snapshot, files, symbols)
 
     def locate(self, anchor: Anchor) -> Location:
         path, baseline = anchor.path, anchor.baseline
         if baseline and self._is_untouched(anchor):
             return Location(path, baseline.line, anchor.symbol, "current", baseline.end_line)
-        if path and not anchor.symbol and self._tree.exists(path):
+        if path and not anchor.symbol and self._snapshot.exists(path):
             return Location(path, None, None, "current")
         known = self._resolutions.get(key := hash(anchor))
         if known and known.grounds == self._grounds(anchor, known.location):
@@ -70,28 +70,30 @@ class Look:
         """With a new baseline where it is now. One that cannot be found is returned as it is."""
         from postil.memory.anchors.placing import anchor_of
 
-        location, shape = self._find(anchor)
+        location, parsed = self._find(anchor)
         if location.state in ("missing", "unknown"):
             return anchor
-        return anchor_of(self._tree, shape or Anchor(location.path))
+        return anchor_of(self._snapshot, parsed or Anchor(location.path))
 
     def compare(self, anchor: Anchor) -> tuple[str, str]:
         """The symbol's text then and now, each empty where there is none."""
         from postil.memory.anchors.baseline import shown_text, stored_text
 
         now = self.locate(anchor)
-        source = self._tree.readable(now.path) if now.path and now.line else None
-        shapes = self._tree.shapes_in(source.path) if source else []
-        shape = next((s for s in shapes if (s.symbol.line, s.symbol.qualified_name) == (now.line, now.symbol)), None)
+        source = self._snapshot.readable(now.path) if now.path and now.line else None
+        parsed_symbols = self._snapshot.symbols_in(source.path) if source else []
+        parsed = next(
+            (s for s in parsed_symbols if (s.symbol.line, s.symbol.qualified_name) == (now.line, now.symbol)), None
+        )
         then = stored_text(anchor.baseline) if anchor.baseline else ""
-        return then, shown_text(source, shape) if source and shape else ""
+        return then, shown_text(source, parsed) if source and parsed else ""
 
     def anchored_in(self, path: str, notes: Mapping[str, Note]) -> list[tuple[Note, Location]]:
         """The anchors that stand in this file or on a folder above it, and those that have gone missing from it.
 
         `notes` must be a new object whenever a note has changed.
         """
-        return self._residents.anchored_in(self._tree, path, notes, self.locate)
+        return self._residents.anchored_in(self._snapshot, path, notes, self.locate)
 
     def anchored_on(self, path: str, lines: Collection[int], notes: Mapping[str, Note]) -> list[tuple[Note, Location]]:
         """The anchors on the symbols that are named on these lines.
@@ -102,7 +104,7 @@ class Look:
 
         @cache
         def fingerprints() -> list[Fingerprint]:
-            return [shape.fingerprint for shape in self._tree.shapes_in(path) if shape.symbol.line in lines]
+            return [parsed.fingerprint for parsed in self._snapshot.symbols_in(path) if parsed.symbol.line in lines]
 
         def could_be_there(anchor: Anchor) -> bool:
             if not (own := anchor.baseline and anchor.baseline.fingerprint):
@@ -112,7 +114,7 @@ class Look:
         def locate(anchor: Anchor) -> Location:
             return self.locate(anchor) if could_be_there(anchor) else Location(None, None, None, "unknown")
 
-        found = self._residents.anchored_in(self._tree, path, notes, locate)
+        found = self._residents.anchored_in(self._snapshot, path, notes, locate)
         return [(note, location) for note, location in found if location.line in lines]
 
     def symbols_of(self, path: str, first: int = 1, last: int | None = None) -> list[Anchor]:
@@ -120,46 +122,46 @@ class Look:
         from postil.memory.anchors.baseline import light_anchor
         from postil.memory.anchors.placing import VALUE_KINDS
 
-        if not (source := self._tree.readable(path)):
+        if not (source := self._snapshot.readable(path)):
             return []
         return [
-            light_anchor(self._tree, source, shape)
-            for shape in self._tree.shapes_in(path)
-            if shape.symbol.kind not in (*VALUE_KINDS, "module")
-            and first <= shape.symbol.end_line
-            and (last is None or shape.symbol.line <= last)
+            light_anchor(self._snapshot, source, parsed)
+            for parsed in self._snapshot.symbols_in(path)
+            if parsed.symbol.kind not in (*VALUE_KINDS, "module")
+            and first <= parsed.symbol.end_line
+            and (last is None or parsed.symbol.line <= last)
         ]
 
     def symbols_in(self, path: str) -> list[Symbol]:
-        return [shape.symbol for shape in self._tree.shapes_in(path)]
+        return [parsed.symbol for parsed in self._snapshot.symbols_in(path)]
 
     def digest(self, path: str) -> int | None:
-        return self._tree.digest(path)
+        return self._snapshot.digest(path)
 
     def text(self, path: str) -> str:
         """Empty where there is no readable file."""
-        return source.text if (source := self._tree.readable(path)) else ""
+        return source.text if (source := self._snapshot.readable(path)) else ""
 
     def _is_untouched(self, anchor: Anchor) -> bool:
         """Whether it is on a symbol in a file that has not changed at all."""
         path, baseline = anchor.path, anchor.baseline
-        return bool(path and baseline and baseline.fingerprint and self._tree.digest(path) == baseline.file_digest)
+        return bool(path and baseline and baseline.fingerprint and self._snapshot.digest(path) == baseline.file_digest)
 
     def _find(self, anchor: Anchor) -> "Found":
         from postil.memory.anchors.locating import Found, find
 
         try:
-            return find(self._tree, anchor)
+            return find(self._snapshot, anchor)
         except Unreadable as error:
             return Found(Location(anchor.path, None, anchor.symbol, "unknown", change=f"{anchor.path}: {error}"))
 
     def _grounds(self, anchor: Anchor, location: Location) -> tuple[int | None, ...]:
         """What a location rests on. Only a missing anchor can be affected by any file at all."""
-        tree = self._tree
-        home = tree.digest(anchor.path) or tree.exists(anchor.path) if anchor.path else None
+        snapshot = self._snapshot
+        home = snapshot.digest(anchor.path) or snapshot.exists(anchor.path) if anchor.path else None
         if location.state == "missing" or not location.path:
-            return home, tree.version if anchor.baseline or anchor.symbol else None
-        return home, tree.digest(location.path) if anchor.symbol else tree.exists(location.path)
+            return home, snapshot.version if anchor.baseline or anchor.symbol else None
+        return home, snapshot.digest(location.path) if anchor.symbol else snapshot.exists(location.path)
 
 
 class _Resolution(NamedTuple):

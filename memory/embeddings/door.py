@@ -3,16 +3,16 @@
 from typing import TYPE_CHECKING
 
 from postil.memory.embeddings.active import embedder_for
-from postil.memory.request import Call
+from postil.memory.request import Request
 
 if TYPE_CHECKING:
-    from postil.memory.features.semantic import Closeness
+    from postil.memory.features.semantic import SemanticQuery
 
 
-def closeness_to(call: Call, text: str, *, is_prompt: bool = False) -> "Closeness | None":
+def semantic_query(request: Request, text: str, *, is_prompt: bool = False) -> "SemanticQuery | None":
     """A hook has no time to load a model, or even an HTTP client."""
-    if call.is_brief or not (embedder := embedder_for(call.settings.embeddings)) or not text.strip():
+    if request.one_shot or not (embedder := embedder_for(request.settings.embeddings)) or not text.strip():
         return None
-    from postil.memory.features.semantic import Closeness
+    from postil.memory.features.semantic import SemanticQuery
 
-    return Closeness(call, embedder, text, is_prompt=is_prompt)
+    return SemanticQuery(request, embedder, text, is_prompt=is_prompt)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from postil.memory.features.pages.folders import SCOPES, folder_of
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.stored.notes import Note
 
 if TYPE_CHECKING:
@@ -22,16 +22,16 @@ class Texts(NamedTuple):
     read: Callable[[], Mapping[Hashable, str]]
 
 
-def texts_of(call: Call, source: Source) -> Texts:
+def texts_of(request: Request, source: Source) -> Texts:
     """It is quick. The reading, which is not, is left for the background."""
     if source == "notes":
-        notes = call.project.notebook.notes()
+        notes = request.project.notebook.notes()
         return Texts(_Same(notes), lambda: {id: _note_text(note) for id, note in notes.items()})
     if source == "pages":
-        folders = {scope: folder for scope in SCOPES if (folder := folder_of(call, scope))}
-        entries = call.project.page_index.entries(folders)
+        folders = {scope: folder for scope in SCOPES if (folder := folder_of(request, scope))}
+        entries = request.project.page_index.entries(folders)
         return Texts(entries, lambda: {key: f"{entry.heading}\n{entry.text}".strip() for key, entry in entries.items()})
-    indexer = call.project.indexer
+    indexer = request.project.indexer
     if not indexer.exists:
         return Texts(None, dict)
     return Texts(indexer.use(_documents_version), lambda: indexer.use(_sections))

@@ -14,11 +14,11 @@ from postil.memory.embeddings.embedder import SETTINGS_CHANGED, Embedder
 from postil.memory.embeddings.model import TextRefused, Vectors
 from postil.memory.embeddings.texts import SOURCES, Source, Texts
 from postil.memory.index.indexer import Indexer
-from postil.memory.scheduler import Background
+from postil.memory.scheduler import TaskGroup
 from postil.protocol.calls import Job
-from postil.protocol.errors import BadSettings, Cancelled, Refusal
+from postil.protocol.errors import BadSettings, Cancelled, PostilError
 from postil.store.home import Home
-from postil.store.layers.errors import Troubles
+from postil.store.layers.errors import LayerErrors
 from postil.store.layers.vectors import VectorFile
 
 _PUBLISH_SECONDS = 2
@@ -38,13 +38,13 @@ class Table(NamedTuple):
 
 
 class ProjectVectors:
-    def __init__(self, indexer: Indexer, troubles: Troubles) -> None:
-        self._home, self._troubles = indexer.home, troubles
+    def __init__(self, indexer: Indexer, layer_errors: LayerErrors) -> None:
+        self._home, self._layer_errors = indexer.home, layer_errors
         self.lifetime = Job()
         self.embedded = 0
         """How many texts this process has embedded."""
         self.tables: dict[Source, Table] = {}
-        self.background = {source: Background() for source in SOURCES}
+        self.background = {source: TaskGroup() for source in SOURCES}
         self._lock = threading.Lock()
         self._wanted: dict[Source, tuple[Embedder, Texts]] = {}
         self._versions: dict[Source, object] = {}
@@ -103,10 +103,10 @@ class ProjectVectors:
                 self._fill(source, texts.read(), embedder, self.lifetime, lambda: source in self._wanted)
             except Cancelled:
                 self._versions.pop(source, None)
-            except Refusal as refusal:
+            except PostilError as refusal:
                 if not isinstance(refusal, TextRefused):  # Only a change of the texts could mend that.
                     self._versions.pop(source, None)
-                self._troubles.report("embeddings", refusal.args[0])
+                self._layer_errors.report("embeddings", refusal.args[0])
 
     def _fill(
         self,
@@ -128,7 +128,7 @@ class ProjectVectors:
             job.stop_if_cancelled()
             was_loaded, loaded = embedder.length, embedder.load(job)
             if not was_loaded:
-                self._troubles.clear("embeddings")
+                self._layer_errors.clear("embeddings")
             model, length = loaded.model, loaded.length
             known = file.read(embedder.identity, length, distinct)
             missing, published_at = [digest for digest in distinct if digest not in known], 0.0
@@ -149,7 +149,7 @@ class ProjectVectors:
                         continue
                     fresh = {digest: row.tobytes() for digest, row in zip(batch, rows, strict=True)}
                     file.save(source, embedder.identity, length, fresh)
-                    self._troubles.clear("embeddings")
+                    self._layer_errors.clear("embeddings")
                     known |= fresh
                     self.embedded += len(fresh)
                 job.progress(len(known), len(distinct))

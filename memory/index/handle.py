@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from postil.memory.scheduler import Courteous
+from postil.memory.scheduler import LowPriorityJob
 from postil.protocol.calls import Job
-from postil.protocol.errors import Cancelled, Refusal, StoreDamaged
+from postil.protocol.errors import Cancelled, PostilError, StoreDamaged
 from postil.protocol.logs import lazy_logger
 from postil.store.home import Home
 from postil.store.index.schema import FILE_NAME
@@ -24,7 +24,7 @@ _log = lazy_logger(__name__)
 T = TypeVar("T")
 
 
-class Keeper:
+class IndexHandle:
     def __init__(self, home: Home, folder: Path, on_loss: Callable[[], None]) -> None:
         """`on_loss` is called when the index that was open has been damaged or replaced."""
         self._home, self._folder, self._on_loss = home, folder, on_loss
@@ -46,7 +46,7 @@ class Keeper:
             return action(index)
         except Exception as error:
             # Torn pages can give wrong rows without a word from SQLite, and then anything may be raised.
-            if not isinstance(error, StoreDamaged) and (isinstance(error, Refusal) or index.is_sound()):
+            if not isinstance(error, StoreDamaged) and (isinstance(error, PostilError) or index.is_sound()):
                 raise
             self.lifetime.stop_if_cancelled()
             with self._lock:
@@ -62,7 +62,7 @@ class Keeper:
                 self._index = None
                 index.discard()
 
-    def tidy_soon(self, job: Courteous) -> None:
+    def tidy_soon(self, job: LowPriorityJob) -> None:
         with self._lock:
             if self._tidy_timer is None:
                 self._tidy_timer = threading.Timer(_TIDY_DELAY_SECONDS, self._tidy, [job])
@@ -90,12 +90,12 @@ class Keeper:
                 self._index = Index(self._folder)
             return self._index
 
-    def _tidy(self, job: Courteous) -> None:
-        job.await_lull()
+    def _tidy(self, job: LowPriorityJob) -> None:
+        job.wait_until_idle()
         self._tidy_timer = None
         try:
-            self.use(lambda index: index.tidy())
+            self.use(lambda index: index.compact())
         except Cancelled:
             pass
-        except Refusal as refusal:
+        except PostilError as refusal:
             _log.warning("%s", refusal)

@@ -9,10 +9,10 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from postil.extractors.pool import CORES, ParserPool
-from postil.memory.index.handle import Keeper
+from postil.memory.index.handle import IndexHandle
 from postil.memory.index.plan import Plan, Urgency
-from postil.memory.scheduler import Background, Courteous
-from postil.memory.workspace.files import Disk
+from postil.memory.scheduler import LowPriorityJob, TaskGroup
+from postil.memory.workspace.files import WorkTree
 from postil.memory.workspace.git import head_stamp
 from postil.memory.workspace.listing import Targets, list_files, why_unlisted
 from postil.memory.workspace.roots import is_too_wide, is_under
@@ -40,14 +40,14 @@ class Indexer:
         self.home = home
         self.pool = pool
         self.folder = home.index_folder(root)
-        self.background = Background()
+        self.background = TaskGroup()
         self.on_growth: Callable[[], None] = lambda: None
         """Called when there may be more folders to watch."""
         self.on_change: Callable[[Collection[str], Urgency], None] = lambda paths, urgency: None
         """Called after indexing, with the files if they are few and known."""
-        self._keeper = Keeper(home, self.folder, self._refill_soon)
-        self.use, self.discard, self.close = self._keeper.use, self._keeper.discard, self._keeper.close
-        self._lifetime = self._keeper.lifetime
+        self._handle = IndexHandle(home, self.folder, self._refill_soon)
+        self.use, self.discard, self.close = self._handle.use, self._handle.discard, self._handle.close
+        self._lifetime = self._handle.lifetime
         self._lock = threading.RLock()
         self._observed: set[str] = set()
         self._draining = threading.Semaphore(CORES + 1)
@@ -64,15 +64,15 @@ class Indexer:
 
     @property
     def exists(self) -> bool:
-        return self._keeper.exists
+        return self._handle.exists
 
     @property
     def is_scanning(self) -> bool:
         """A reconcile would then only repeat that work."""
         return bool(self._scans)
 
-    def disk(self) -> Disk:
-        return Disk(self.root, self.home.settings().index)
+    def disk(self) -> WorkTree:
+        return WorkTree(self.root, self.home.settings().index)
 
     def is_complete(self) -> bool:
         if not self.exists or self._syncs or not self.use(lambda index: index.is_whole()):
@@ -143,8 +143,8 @@ class Indexer:
             is_small = self._file_count <= _FEW_FILES
             self.background.start(self.reconcile, PATIENCE_SECONDS if is_small else _CATCH_UP_PATIENCE_SECONDS)
 
-    def routine_job(self) -> Courteous:
-        return Courteous(self._lifetime, lambda: self.queried_at)
+    def routine_job(self) -> LowPriorityJob:
+        return LowPriorityJob(self._lifetime, lambda: self.queried_at)
 
     def catch_up(self) -> None:
         """Make up for what happened while no process was serving this project."""
@@ -227,13 +227,13 @@ class Indexer:
         try:
             report = self.use(run)
             if report.indexed > _COMPACT_AT_ONCE_FILES:
-                self.use(lambda index: index.compact())
+                self.use(lambda index: index.merge_segments())
         finally:
             with self._lock:
                 self._syncs -= not quiet
                 self._scans -= quiet or scanned is not None
         if report.indexed or report.removed or report.skipped:
-            self._keeper.tidy_soon(self.routine_job())
+            self._handle.tidy_soon(self.routine_job())
             self.on_change((), Urgency.BACKFILL)
         return report
 

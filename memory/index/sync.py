@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from postil.extractors.pool import CORES, ParserPool
 from postil.memory.index.plan import Plan
-from postil.memory.workspace.files import Disk, is_supported, shown_name
+from postil.memory.workspace.files import WorkTree, is_supported, shown_name
 from postil.protocol.calls import Job
 from postil.protocol.errors import Unreadable
 from postil.protocol.methods.indexing import IndexReport, Skipped
@@ -19,7 +19,7 @@ _COMPACT_FILES = 2048
 _ATTEMPTS = 3
 
 
-def sync(index: Index, disk: Disk, pool: ParserPool, plan: Plan, job: Job) -> IndexReport:
+def sync(index: Index, disk: WorkTree, pool: ParserPool, plan: Plan, job: Job) -> IndexReport:
     report = IndexReport()
     for _ in range(_ATTEMPTS):
         overtaken = _Pass(index, disk, pool, plan, report).run(job)
@@ -31,7 +31,7 @@ def sync(index: Index, disk: Disk, pool: ParserPool, plan: Plan, job: Job) -> In
 
 
 class _Pass:
-    def __init__(self, index: Index, disk: Disk, pool: ParserPool, plan: Plan, report: IndexReport) -> None:
+    def __init__(self, index: Index, disk: WorkTree, pool: ParserPool, plan: Plan, report: IndexReport) -> None:
         self._index, self._disk, self._pool, self._plan, self._report = index, disk, pool, plan, report
         self._batch: list[Version] = []
         self._stamps: list[tuple[int, int]] = []
@@ -165,6 +165,6 @@ class _Pass:
             self._index.restamp(stamps)
         self._uncompacted += len(batch)
         if self._uncompacted >= _COMPACT_FILES:
-            self._index.compact()
+            self._index.merge_segments()
             self._uncompacted = 0
         self._saved_at = time.monotonic()

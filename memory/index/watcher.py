@@ -13,7 +13,7 @@ from postil.memory.index.plan import Urgency
 from postil.memory.workspace.files import shown_name
 from postil.memory.workspace.listing import Targets, ancestors, list_folders
 from postil.memory.workspace.roots import is_too_wide, relative_to
-from postil.protocol.errors import Cancelled, Refusal
+from postil.protocol.errors import Cancelled, PostilError
 
 _log = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ class _Watcher:
             except Cancelled:
                 return
             except Exception as error:
-                _log.warning("Watching %s: %s", self._indexer.root, error, exc_info=not isinstance(error, Refusal))
+                _log.warning("Watching %s: %s", self._indexer.root, error, exc_info=not isinstance(error, PostilError))
                 failures = min(failures + 1, 8)
 
     def _step(self) -> None:
@@ -76,7 +76,7 @@ class _Watcher:
 
     def _listen(self) -> None:
         """Follow events until the set of folders changes."""
-        self._indexer.routine_job().await_lull()
+        self._indexer.routine_job().wait_until_idle()
         folders = self._folders()
         settings = self._indexer.home.settings().watch
         events = self._events(sorted(folders) if _PER_FOLDER else [""])
@@ -133,7 +133,7 @@ class _Watcher:
             )
             for first in range(count)
         ]
-        self._indexer.routine_job().await_lull()
+        self._indexer.routine_job().wait_until_idle()
         for batches in zip(*streams, strict=False):
             yield {relative_to(root, os.path.normpath(path)) for changes in batches for _, path in changes}
 

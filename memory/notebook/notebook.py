@@ -7,7 +7,7 @@ from pathlib import Path
 
 from postil.memory.notebook.shared import SharedNotes, laid_over, terms_of
 from postil.memory.workspace import shared_folder
-from postil.protocol.errors import NotFound, Refusal
+from postil.protocol.errors import NotFound, PostilError
 from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line
@@ -15,41 +15,41 @@ from postil.ranking.notes.signals import note_weights
 from postil.ranking.texts import TextIndex
 from postil.store.home import Home
 from postil.store.notes import identity
-from postil.store.notes.activity import Activity
-from postil.store.notes.note_store import Shelf
+from postil.store.notes.activity import ActivityStore
+from postil.store.notes.note_store import NoteStore
 
 _NOTHING: Mapping[str, Note] = {}
 _NONE_ACCEPTED: Mapping[str, Acceptance] = {}
 
 
 class Notebook:
-    def __init__(self, root: str, home: Home, global_shelf: Shelf) -> None:
+    def __init__(self, root: str, home: Home, global_store: NoteStore) -> None:
         self.root = root
         self.home = home
-        self.global_shelf = global_shelf
+        self.global_store = global_store
         self._lock = threading.RLock()
-        self._opened: tuple[str, Shelf, Activity] | None = None
+        self._opened: tuple[str, NoteStore, ActivityStore] | None = None
         self.shared = SharedNotes(root)
         self._sources: tuple[object, ...] = (_NOTHING,) * 4
         self._merged = _NOTHING
         self._index = TextIndex()
         self._indexed = _NOTHING
 
-    def found(self) -> tuple[Shelf, Activity] | None:
+    def open_existing(self) -> tuple[NoteStore, ActivityStore] | None:
         """The project's stores, unless it has never had any. Its id is read each time, since a relink changes it."""
         id = identity.find_id(self.home, self.root)
         return self._stores(id) if id else None
 
-    def made(self) -> tuple[Shelf, Activity]:
+    def open_or_create(self) -> tuple[NoteStore, ActivityStore]:
         return self._stores(identity.make_id(self.home, self.root))
 
     def folder(self) -> Path | None:
-        return stores[0].folder if (stores := self.found()) else None
+        return stores[0].folder if (stores := self.open_existing()) else None
 
     def notes(self) -> Mapping[str, Note]:
         """By id. The same mapping is returned until a note changes."""
-        stores = self.found()
-        own, universal = (stores and stores[0].notes()) or _NOTHING, self.global_shelf.notes() or _NOTHING
+        stores = self.open_existing()
+        own, universal = (stores and stores[0].notes()) or _NOTHING, self.global_store.notes() or _NOTHING
         team = self.shared.found().notes or _NOTHING
         accepted = (stores and team and stores[0].accepted()) or _NONE_ACCEPTED
         sources = (own, universal, team, accepted)
@@ -70,7 +70,7 @@ class Notebook:
     def files_left_out(self) -> dict[str, str]:
         """Why each shared file that gives no note does not, by its path."""
         found, notes = self.shared.found(), _NOTHING
-        with suppress(Refusal):  # Code search asks too, and goes on while the notes cannot be read.
+        with suppress(PostilError):  # Code search asks too, and goes on while the notes cannot be read.
             notes = self.notes() if found.notes else _NOTHING
         clash = "its `id` is that of a global note, or of one of yours that was never shared"
         clashing = (name for id, name in found.files.items() if id in notes and not notes[id].sharing)
@@ -83,14 +83,14 @@ class Notebook:
 
     def unshared_edit(self, note: Note) -> Note | None:
         """The private copy, if it was reworded while the file was absent or broken, and the file now hides that."""
-        stores = self.found() if note.sharing else None
+        stores = self.open_existing() if note.sharing else None
         if stores and (private := stores[0].notes().get(note.id)):
             terms = terms_of(private)
             return None if terms == terms_of(note) or terms in stores[0].accepted() else private
         return None
 
     def tasks(self) -> Mapping[str, Task]:
-        return stores[0].tasks() if (stores := self.found()) else {}
+        return stores[0].tasks() if (stores := self.open_existing()) else {}
 
     def task(self, id: str) -> Task:
         if task := self.tasks().get(id):
@@ -99,13 +99,13 @@ class Notebook:
 
     def history(self, note: Note) -> list[Event]:
         """The oldest first."""
-        return self.shelf_of(note).events(note.id, None, None, -1)[::-1]
+        return self.store_of(note).events(note.id, None, None, -1)[::-1]
 
-    def shelf_of(self, note: Note) -> Shelf:
-        return self.global_shelf if note.scope == "global" else (self.found() or self.made())[0]
+    def store_of(self, note: Note) -> NoteStore:
+        return self.global_store if note.scope == "global" else (self.open_existing() or self.open_or_create())[0]
 
     def reads(self, ids: list[str]) -> dict[str, int]:
-        stores = self.found() if ids else None
+        stores = self.open_existing() if ids else None
         return stores[1].reads(ids) if stores else {}
 
     @contextmanager
@@ -127,18 +127,18 @@ class Notebook:
         for store in opened[1:] if opened else ():
             store.close()
 
-    def _stores(self, id: str) -> tuple[Shelf, Activity]:
+    def _stores(self, id: str) -> tuple[NoteStore, ActivityStore]:
         if self._opened and self._opened[0] != id:
             self.close()
         with self._lock:
             if self._opened is None:
                 folder = identity.project_folder(self.home, id)
-                self._opened = (id, Shelf(self.home, folder), Activity(self.home, folder))
+                self._opened = (id, NoteStore(self.home, folder), ActivityStore(self.home, folder))
             return self._opened[1:]
 
 
-def _is_another(private: Note, shared: Note, shelf: Shelf) -> bool:
+def _is_another(private: Note, shared: Note, store: NoteStore) -> bool:
     """A file cannot take the place of a note that was never shared just by naming its id."""
     if private.author == "teammate" or terms_of(private) == terms_of(shared):
         return False
-    return not shelf.events(private.id, "share", None, 1)
+    return not store.events(private.id, "share", None, 1)

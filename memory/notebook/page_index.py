@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from postil.extractors.decoding import decode
-from postil.protocol.errors import Refusal, Unreadable
+from postil.protocol.errors import PostilError, Unreadable
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.methods.search import PageHit
 from postil.protocol.patterns import lazy_pattern
@@ -18,7 +18,7 @@ from postil.ranking.texts import TextIndex, scores_of, weigh
 from postil.store.pages import PageFolder
 
 if TYPE_CHECKING:
-    from postil.memory.features.semantic import Closeness
+    from postil.memory.features.semantic import SemanticQuery
 
 _HEADING = lazy_pattern(r" {0,3}#{1,6}\s+(.*)")
 _CLOSING_MARKS = lazy_pattern(r"(?<!\S)#+$")
@@ -58,7 +58,11 @@ class PageIndex:
         self._index = TextIndex()
 
     def search(
-        self, folders: Mapping[PageScope, PageFolder], query: Query, count: int, closeness: "Closeness | None" = None
+        self,
+        folders: Mapping[PageScope, PageFolder],
+        query: Query,
+        count: int,
+        closeness: "SemanticQuery | None" = None,
     ) -> list[PageHit]:
         with self._lock:
             self._refresh(folders)
@@ -87,7 +91,7 @@ class PageIndex:
             for file in folder.listing():
                 if not is_searched(file.path, scope):
                     continue
-                with suppress(Refusal, Unreadable):
+                with suppress(PostilError, Unreadable):
                     known = self._pages.get(key := (scope, file.path))
                     if not known or file.stamp is None or known.stamp != file.stamp:
                         self._load(key, file.stamp, folder.read(file.path))

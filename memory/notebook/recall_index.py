@@ -7,7 +7,7 @@ from msgspec import Struct
 from postil.protocol.stored.notes import Note
 
 
-class Cues(Struct):
+class RecallIndex(Struct):
     notes: Mapping[str, Note]
     rules: list[Note] = []
     """The users' first, and the oldest first."""
@@ -18,33 +18,33 @@ class Cues(Struct):
     """By the bare name of an anchored symbol."""
 
 
-class CueIndex:
+class RecallIndexCache:
     def __init__(self) -> None:
-        self._last = Cues({})
+        self._last = RecallIndex({})
 
-    def of(self, notes: Mapping[str, Note]) -> Cues:
-        cues = self._last
-        if notes is not cues.notes:
-            self._last = cues = _sort_out(notes)
-        return cues
+    def of(self, notes: Mapping[str, Note]) -> RecallIndex:
+        recall_index = self._last
+        if notes is not recall_index.notes:
+            self._last = recall_index = _sort_out(notes)
+        return recall_index
 
 
-def _sort_out(notes: Mapping[str, Note]) -> Cues:
-    cues = Cues(notes)
+def _sort_out(notes: Mapping[str, Note]) -> RecallIndex:
+    recall_index = RecallIndex(notes)
     for note in notes.values():
         if note.status != "active":
             continue
         if note.rule:
-            cues.rules += [note] * (note.sharing != "pending")
+            recall_index.rules += [note] * (note.sharing != "pending")
             continue
         by_subagent = "subagent" in (note.author, *note.editors)
         if note.kind in ("goal", "decision") and note.scope != "task" and not by_subagent:
-            cues.briefed.append(note)
+            recall_index.briefed.append(note)
         if note.trigger:
-            cues.triggered.append(note)
+            recall_index.triggered.append(note)
         for anchor in note.anchors:
             if anchor.symbol:
-                cues.by_symbol.setdefault(anchor.symbol.rpartition(".")[2], []).append(note)
-    cues.rules.sort(key=lambda rule: (rule.author != "user", rule.created_at))
-    cues.briefed.sort(key=lambda note: (note.priority, note.created_at), reverse=True)
-    return cues
+                recall_index.by_symbol.setdefault(anchor.symbol.rpartition(".")[2], []).append(note)
+    recall_index.rules.sort(key=lambda rule: (rule.author != "user", rule.created_at))
+    recall_index.briefed.sort(key=lambda note: (note.priority, note.created_at), reverse=True)
+    return recall_index

@@ -14,7 +14,7 @@ from xxhash import xxh32_intdigest
 
 from postil.extractors.decoding import decode
 from postil.memory.workspace import shared_folder
-from postil.protocol.errors import Conflict, Refusal, Unreadable
+from postil.protocol.errors import Conflict, PostilError, Unreadable
 from postil.protocol.secrets import redact, secret_kind
 from postil.protocol.stored.notes import Acceptance, Note
 
@@ -99,7 +99,7 @@ class SharedNotes:
         try:
             yield
         except BaseException:
-            with suppress(Refusal):
+            with suppress(PostilError):
                 self._put(change.name, change.old)
             raise
 

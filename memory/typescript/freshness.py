@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
-from postil.memory.workspace.files import Disk
+from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.inferred import TypedFile
 
@@ -18,7 +18,7 @@ class Digests:
     def __init__(self) -> None:
         self._known: dict[str, tuple[int, str]] = {}
 
-    def of(self, disk: Disk, path: str) -> str:
+    def of(self, disk: WorkTree, path: str) -> str:
         try:
             if (status := disk.admit(path)) is None:
                 return ""

@@ -11,12 +11,12 @@ from postil.memory.index.plan import Urgency
 from postil.memory.typescript.freshness import Digests, without_outdated
 from postil.memory.typescript.targets import is_enriched, targets_of
 from postil.memory.workspace.roots import relative_to
-from postil.protocol.errors import Cancelled, LayerFailed, Refusal
+from postil.protocol.errors import Cancelled, LayerFailed, PostilError
 from postil.protocol.extracted.inferred import TypedFile
 from postil.protocol.logs import lazy_logger
 from postil.protocol.settings import TypeScriptSettings
 from postil.protocol.text import one_line
-from postil.store.layers.errors import Troubles
+from postil.store.layers.errors import LayerErrors
 from postil.store.layers.types import TypeFile
 
 _BATCH_FILES = 32
@@ -29,10 +29,10 @@ _REST_SECONDS = 300
 _log = lazy_logger(__name__)
 
 
-class Enricher:
-    def __init__(self, indexer: Indexer, troubles: Troubles, *, works: bool) -> None:
+class TypeInferrer:
+    def __init__(self, indexer: Indexer, layer_errors: LayerErrors, *, works: bool) -> None:
         """Unless it `works`, it only reads what a sidecar has cached."""
-        self.indexer, self.troubles, self._works = indexer, troubles, works
+        self.indexer, self.layer_errors, self._works = indexer, layer_errors, works
         self.cache = TypeFile(indexer.home, indexer.folder)
         self.digests = Digests()
         self._lock = threading.Lock()
@@ -46,7 +46,7 @@ class Enricher:
         self._rests_until = 0.0
         self._settings: TypeScriptSettings | None = None
         """Those under which the failures happened."""
-        with suppress(Refusal):
+        with suppress(PostilError):
             self.cache.refresh()
         self.wake()
 
@@ -87,7 +87,9 @@ class Enricher:
             self._woken.clear()
             try:
                 self._work_unless_resting(self.indexer.home.settings().typescript)
-            except Refusal:  # Postil is closing, or its settings have changed or are wrong, which every request says.
+            except (
+                PostilError
+            ):  # Postil is closing, or its settings have changed or are wrong, which every request says.
                 self._stop_worker()
             except Exception:
                 _log.exception("Enriching failed")
@@ -112,11 +114,11 @@ class Enricher:
             self._work(settings)
         except Cancelled:
             raise
-        except Refusal as refusal:
+        except PostilError as refusal:
             self._stop_worker()
             if self._failures:
                 self._rests_until, self._failures = time.monotonic() + _REST_SECONDS, 0
-            self.troubles.report("typescript", refusal.args[0])
+            self.layer_errors.report("typescript", refusal.args[0])
 
     def _work(self, settings: TypeScriptSettings) -> None:
         """Until all is done, or something has changed that may be more urgent."""
@@ -140,7 +142,7 @@ class Enricher:
             if wanted and self._woken.is_set():
                 return
         if not self._fatal:
-            self.troubles.clear("typescript")
+            self.layer_errors.clear("typescript")
 
     def _enrich(self, paths: list[str], compiler: Compiler, settings: TypeScriptSettings) -> set[str]:
         """Returns the files that were reached."""
@@ -191,7 +193,7 @@ class Enricher:
         self._failures += 1
         if self._failures >= _FAILURES_IN_A_ROW:
             raise LayerFailed(problem)
-        self.troubles.report("typescript", problem)
+        self.layer_errors.report("typescript", problem)
 
     def _stop_worker(self) -> None:
         worker, self._worker = self._worker, None

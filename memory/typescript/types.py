@@ -6,22 +6,22 @@ from functools import cache
 from postil.extractors.typescript.signatures import with_types
 from postil.memory.index.plan import Urgency
 from postil.memory.typescript.freshness import holds
-from postil.memory.typescript.inferrer import Enricher
+from postil.memory.typescript.inferrer import TypeInferrer
 from postil.memory.typescript.targets import is_enriched, targets_of
 from postil.protocol.errors import LayerFailed
 from postil.protocol.methods.layers import Layer, state_of
 from postil.protocol.methods.search import SymbolHit
 
 
-def add_types(enricher: Enricher, hits: Iterable[SymbolHit]) -> None:
+def add_types(inferrer: TypeInferrer, hits: Iterable[SymbolHit]) -> None:
     """It never waits: a file whose types are not ready keeps its plain signatures."""
-    files, disk = enricher.cache.files, enricher.indexer.disk()
-    is_unchanged = cache(lambda path: enricher.digests.of(disk, path) == files[path].digest)
+    files, disk = inferrer.cache.files, inferrer.indexer.disk()
+    is_unchanged = cache(lambda path: inferrer.digests.of(disk, path) == files[path].digest)
 
     @cache
     def is_ready(path: str) -> bool:
         if not (ready := path in files and bool(files[path].compiler) and holds(path, files, is_unchanged)):
-            enricher.wake([path], Urgency.OBSERVED)
+            inferrer.wake([path], Urgency.OBSERVED)
         return ready
 
     for hit in hits:
@@ -30,16 +30,16 @@ def add_types(enricher: Enricher, hits: Iterable[SymbolHit]) -> None:
                 hit.signature = with_types(hit.signature, inferred)
 
 
-def types_state(enricher: Enricher, *, probe: bool) -> Layer:
+def types_state(inferrer: TypeInferrer, *, probe: bool) -> Layer:
     try:
-        targets = targets_of(enricher.indexer)
+        targets = targets_of(inferrer.indexer)
         if probe and targets:
-            enricher.probe(*next(iter(targets.items())))
+            inferrer.probe(*next(iter(targets.items())))
     except LayerFailed as failure:
         return Layer("typescript", "failed", problem=failure.args[0])
-    problem = enricher.troubles.of("typescript")
-    done = sum(enricher.has(path, compiler) for path, compiler in targets.items())
+    problem = inferrer.layer_errors.of("typescript")
+    done = sum(inferrer.has(path, compiler) for path, compiler in targets.items())
     if done < len(targets) and not problem:
-        enricher.wake()
+        inferrer.wake()
     using = ", ".join(sorted({f"TypeScript {compiler.version}" for compiler in targets.values()}))
-    return Layer("typescript", state_of(problem, is_busy=enricher.busy), using, done, len(targets) - done, problem)
+    return Layer("typescript", state_of(problem, is_busy=inferrer.busy), using, done, len(targets) - done, problem)

@@ -42,7 +42,7 @@ def is_secret(path: str) -> bool:
     return _SECRET_FILE.search(path) is not None
 
 
-class Disk:
+class WorkTree:
     """A project's files, for the span of one piece of work."""
 
     def __init__(self, root: str, settings: IndexSettings) -> None:

@@ -15,7 +15,7 @@ _BATCH = 500
 _MAX_BLOB_BYTES = 4 << 20
 
 
-class Status(NamedTuple):
+class GitStatus(NamedTuple):
     head: str | None
     edited: list[str]
     """Tracked or staged files that differ from `head`, the deleted ones too."""
@@ -36,7 +36,7 @@ class History:
         return (fields[0], int(fields[1])) if fields else (None, 0)
 
     @cached_property
-    def status(self) -> Status | None:
+    def status(self) -> GitStatus | None:
         """None outside git."""
         options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules", "-uall")
         if (entries := self._ask("status", "-z", *options)) is None:
@@ -49,7 +49,7 @@ class History:
                 untracked.append(entry[2:])
             elif entry.startswith(("1 ", "u ")):
                 edited.append(entry.split(" ", 8 if entry[0] == "1" else 10)[-1])
-        return Status(head, edited, untracked)
+        return GitStatus(head, edited, untracked)
 
     def reference(self, commit: str | None, committed_at: int) -> str | None:
         """`commit`; or if git has lost it, the last one before its time; or else the oldest there is."""

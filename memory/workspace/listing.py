@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from postil.memory.workspace.files import SECRET_FILE_REASON, Disk, is_secret, shown_name
+from postil.memory.workspace.files import SECRET_FILE_REASON, WorkTree, is_secret, shown_name
 from postil.memory.workspace.git import git_paths
 from postil.memory.workspace.roots import is_git_root, relative_to
 from postil.protocol.errors import NoProject
@@ -53,7 +53,7 @@ def list_folders(root: str, targets: Collection[str]) -> Iterator[str]:
     yield from (path for path, is_folder in _walk(root, Targets(targets)) if is_folder) if targets else ()
 
 
-def why_unlisted(disk: Disk, path: str) -> str | None:
+def why_unlisted(disk: WorkTree, path: str) -> str | None:
     """Why a scan of this file or folder found nothing to read. None if it is gone, or empty."""
     absolute = os.path.join(disk.root, path)
     in_git = is_git_root(disk.root)

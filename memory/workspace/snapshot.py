@@ -9,39 +9,39 @@ from typing import Any
 from postil.extractors.code.languages import language_of, may_be_code
 from postil.memory.cache import Cache
 from postil.memory.index.indexer import Indexer
-from postil.memory.workspace.files import Disk, shown_name
+from postil.memory.workspace.files import WorkTree, shown_name
 from postil.memory.workspace.history import History
 from postil.memory.workspace.listing import list_files
 from postil.memory.workspace.roots import is_too_wide
 from postil.memory.workspace.source import Source
-from postil.memory.workspace.symbols import Shape, shapes_of
-from postil.protocol.errors import Refusal, Unreadable
+from postil.memory.workspace.symbols import ParsedSymbol, fingerprinted
+from postil.protocol.errors import PostilError, Unreadable
 
 
-class Kept:
+class FileCache:
     """What outlasts a request."""
 
     def __init__(self) -> None:
         self.sources: Cache[str, tuple[int, Source]] = Cache(32 << 20)
         self.digests: Cache[str, tuple[int, int]] = Cache(20_000)
-        self.shapes: Cache[tuple[str, int], list[Shape] | str] = Cache(20_000)
+        self.parsed_symbols: Cache[tuple[str, int], list[ParsedSymbol] | str] = Cache(20_000)
         self.history: Cache[Hashable, Any] = Cache(32 << 20)
         self.definers: Cache[str, tuple[int, list[str]]] = Cache(2000)
         self._latest: Cache[tuple[str, bool], int] = Cache(20_000)
 
-    def note_version(self, source: Source, *, is_buffer: bool) -> None:
+    def note_version(self, source: Source, *, is_overlay: bool) -> None:
         """The symbols of the version before it are dropped, or each edit would leave a copy behind."""
-        before = self._latest.get((source.path, is_buffer))
+        before = self._latest.get((source.path, is_overlay))
         if before != source.digest:
-            self._latest.put((source.path, is_buffer), source.digest)
-            if before is not None and before != self._latest.get((source.path, not is_buffer)):
-                self.shapes.drop((source.path, before))
+            self._latest.put((source.path, is_overlay), source.digest)
+            if before is not None and before != self._latest.get((source.path, not is_overlay)):
+                self.parsed_symbols.drop((source.path, before))
 
 
-class Tree:
-    def __init__(self, indexer: Indexer, kept: Kept, buffers: Mapping[str, bytes]) -> None:
-        """`buffers` are an editor's texts, which stand in for the files."""
-        self._buffers = buffers
+class Snapshot:
+    def __init__(self, indexer: Indexer, kept: FileCache, overlays: Mapping[str, bytes]) -> None:
+        """`overlays` are an editor's texts, which stand in for the files."""
+        self._overlays = overlays
         self.indexer = indexer
         self.root = indexer.root
         self.kept = kept
@@ -77,55 +77,57 @@ class Tree:
     def scan_code(self, paths: Iterable[str]) -> Iterator[Source]:
         """A file with no extension is as often a large built program as a script, so its start is read first."""
         named = filter(may_be_code, paths)
-        return self.scan(path for path in named if path in self._buffers or self._is_code_on_disk(path))
+        return self.scan(path for path in named if path in self._overlays or self._is_code_on_disk(path))
 
     def digest(self, path: str) -> int | None:
         """None unless the file can be read. It costs one `stat` while the file stays the same."""
         if path not in self._digests:
-            known = None if path in self._sources or path in self._buffers else self.kept.digests.get(path)
+            known = None if path in self._sources or path in self._overlays else self.kept.digests.get(path)
             if known and known[0] == self._stamp(path):
                 self._digests[path] = known[1]
             else:
                 self._digests[path] = source.digest if (source := self.readable(path)) else None
         return self._digests[path]
 
-    def shapes(self, source: Source) -> list[Shape]:
+    def parsed_symbols(self, source: Source) -> list[ParsedSymbol]:
         """Raises `Unreadable`."""
         if not language_of(source.path, source.data):
             return []
         key = source.path, source.digest
-        if (shapes := self.kept.shapes.get(key)) is None:
+        if (parsed_symbols := self.kept.parsed_symbols.get(key)) is None:
             try:
-                shapes = shapes_of(
+                parsed_symbols = fingerprinted(
                     source.path, self.indexer.pool.outline(source.path, source.data, self._disk.settings)
                 )
             except Unreadable as error:
-                shapes = str(error)
-            self.kept.shapes.put(key, shapes, 1 if isinstance(shapes, str) else len(shapes) + 1)
-        if isinstance(shapes, str):
-            raise Unreadable(shapes)
-        return shapes
+                parsed_symbols = str(error)
+            self.kept.parsed_symbols.put(
+                key, parsed_symbols, 1 if isinstance(parsed_symbols, str) else len(parsed_symbols) + 1
+            )
+        if isinstance(parsed_symbols, str):
+            raise Unreadable(parsed_symbols)
+        return parsed_symbols
 
-    def shapes_in(self, path: str) -> list[Shape]:
+    def symbols_in(self, path: str) -> list[ParsedSymbol]:
         """Empty unless the file can be read and parsed."""
         try:
-            return self.shapes(source) if may_be_code(path) and (source := self.source(path)) else []
+            return self.parsed_symbols(source) if may_be_code(path) and (source := self.source(path)) else []
         except Unreadable:
             return []
 
     def exists(self, path: str) -> bool:
-        return path in self._buffers or (_is_local(path) and os.path.lexists(os.path.join(self.root, path)))
+        return path in self._overlays or (_is_local(path) and os.path.lexists(os.path.join(self.root, path)))
 
     def is_folder(self, path: str) -> bool:
         return _is_local(path) and os.path.isdir(os.path.join(self.root, path))
 
     def differing_from(self, commit: str | None) -> list[str]:
         """The files that `commit` may not hold as they are now. With no commit, that is all of them."""
-        return list(dict.fromkeys([*self._buffers, *(self.history.changed_since(commit) if commit else self.files)]))
+        return list(dict.fromkeys([*self._overlays, *(self.history.changed_since(commit) if commit else self.files)]))
 
     @cached_property
     def files(self) -> list[str]:
-        with suppress(Refusal):
+        with suppress(PostilError):
             return [] if is_too_wide(self.root) else list_files(self.root, [""])
         return []
 
@@ -134,13 +136,13 @@ class Tree:
         """A number that changes when any file does."""
         status = self.history.status
         paths = [*status.edited, *status.untracked] if status else self.files
-        unsaved = tuple(map(self.digest, self._buffers))
+        unsaved = tuple(map(self.digest, self._overlays))
         return hash(
             (status and status.head, unsaved, *((path, self._stamp(path) or self.digest(path)) for path in paths))
         )
 
     @cached_property
-    def _disk(self) -> Disk:
+    def _disk(self) -> WorkTree:
         return self.indexer.disk()
 
     def _is_code_on_disk(self, path: str) -> bool:
@@ -153,9 +155,9 @@ class Tree:
             return 0
 
     def _read(self, path: str) -> Source | None:
-        if path in self._buffers:
-            source = Source(path, self._buffers[path])
-            self.kept.note_version(source, is_buffer=True)
+        if path in self._overlays:
+            source = Source(path, self._overlays[path])
+            self.kept.note_version(source, is_overlay=True)
             return source
         if not _is_local(path) or (status := self._disk.admit(path)) is None:
             return None
@@ -165,7 +167,7 @@ class Tree:
         data = self._disk.read(path)
         source = known[1] if known and known[1].data == data else Source(path, data)
         self.kept.sources.put(path, (stamp, source), 3 * len(data) + 500)
-        self.kept.note_version(source, is_buffer=False)
+        self.kept.note_version(source, is_overlay=False)
         if stamp:
             self.kept.digests.put(path, (stamp, source.digest))
         return source

@@ -20,8 +20,8 @@ class Source:
         self.data = data
         # git may hold the same file with other line ends.
         self.digest = content_hash(data.replace(b"\r\n", b"\n"))
-        self.promises: dict[int, float] = {}
-        """What `clues.promise` has worked out, since a missing symbol is looked for again after every change."""
+        self.prefilter_scores: dict[int, float] = {}
+        """Kept by `prefilter_score`, since a missing symbol is looked for again after every change."""
 
     @cached_property
     def text(self) -> str:

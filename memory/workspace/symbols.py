@@ -32,12 +32,12 @@ _KEYWORD = lazy_pattern(
 )
 
 
-class Shape(NamedTuple):
+class ParsedSymbol(NamedTuple):
     symbol: Symbol
     fingerprint: Fingerprint
 
 
-def shapes_of(path: str, outline: Sequence[tuple[Symbol, list[str]]]) -> list[Shape]:
+def fingerprinted(path: str, outline: Sequence[tuple[Symbol, list[str]]]) -> list[ParsedSymbol]:
     scopes: dict[str, list[int]] = defaultdict(list)
     positions = []
     for symbol, _ in outline:
@@ -45,7 +45,7 @@ def shapes_of(path: str, outline: Sequence[tuple[Symbol, list[str]]]) -> list[Sh
         positions.append((scope, len(scope)))
         scope.append(token_hash(symbol.name))
     return [
-        Shape(symbol, _fingerprint(path, symbol, tokens, _siblings(*position)))
+        ParsedSymbol(symbol, _fingerprint(path, symbol, tokens, _siblings(*position)))
         for (symbol, tokens), position in zip(outline, positions, strict=True)
     ]
 

@@ -10,26 +10,26 @@ import msgspec
 from postil.memory.features.drift import checking
 from postil.protocol.calls import Caller
 from postil.protocol.drift import Drift
-from postil.server.cli.context import Shell
+from postil.server.cli.context import CliContext
 
 _CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def check(arguments: Namespace) -> int:
-    with Shell(arguments) as shell, shell.memory.call(Caller(root=shell.root)) as call:
+    with CliContext(arguments) as context, context.memory.request(Caller(root=context.root)) as call:
         report = checking.check(call, arguments.since, fixing=arguments.fix)
     if arguments.json or arguments.format == "json":
         print(json.dumps(msgspec.to_builtins(report), ensure_ascii=False, indent=2))
         return int(bool(report.findings))
     for drift in report.findings:
-        print(_annotation(drift) if arguments.format == "github" else _line(shell, drift))
-    for remark in (*(f"fixed {_line(shell, drift)}" for drift in report.fixed), *report.remarks):
+        print(_annotation(drift) if arguments.format == "github" else _line(context, drift))
+    for remark in (*(f"fixed {_line(context, drift)}" for drift in report.fixed), *report.remarks):
         print(f"postil: {_CONTROL.sub(' ', remark)}", file=sys.stderr)
     return int(bool(report.findings))
 
 
-def _line(shell: Shell, drift: Drift) -> str:
-    return _CONTROL.sub(" ", f"{shell.shown(drift.path)}:{drift.line}: {drift.message}")
+def _line(context: CliContext, drift: Drift) -> str:
+    return _CONTROL.sub(" ", f"{context.shown(drift.path)}:{drift.line}: {drift.message}")
 
 
 def _annotation(drift: Drift) -> str:

@@ -15,7 +15,7 @@ from postil.protocol.operations import INDEX_PATH
 from postil.store.home import Home
 
 
-class Shell:
+class CliContext:
     def __init__(self, arguments: Namespace, *, near: str | None = None, watch: Watch | None = None) -> None:
         """The project is the one around the path `near` if that exists, else around the working folder."""
         try:
@@ -31,7 +31,7 @@ class Shell:
             self.root = roots.git_root(around) or (self.root if is_ours else roots.root_of(around, markers))
         self.memory = Memory(home, ParserPool(), watch)
 
-    def __enter__(self) -> "Shell":
+    def __enter__(self) -> "CliContext":
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:

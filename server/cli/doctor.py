@@ -8,7 +8,7 @@ import msgspec
 from postil.memory.features.status.health import Finding, examine
 from postil.protocol.calls import Caller
 from postil.protocol.errors import BadSettings
-from postil.server.cli.context import Shell
+from postil.server.cli.context import CliContext
 from postil.server.cli.terminal import styled
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
@@ -16,8 +16,8 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 def doctor(arguments: Namespace) -> int:
     try:
-        with Shell(arguments) as shell, shell.memory.call(Caller(root=shell.root)) as call:
-            file = shell.memory.home.settings_file
+        with CliContext(arguments) as context, context.memory.request(Caller(root=context.root)) as call:
+            file = context.memory.home.settings_file
             settings = f"{file} is valid." if os.path.exists(file) else f"Defaults; {file} would change them."
             findings = [Finding("settings", "ok", settings), *examine(call)]
     except BadSettings as refusal:

@@ -29,7 +29,7 @@ def _run(argv: list[str]) -> int:
     import importlib
     import logging
 
-    from postil.protocol.errors import BadParams, Refusal
+    from postil.protocol.errors import BadParams, PostilError
     from postil.server.cli.parsing.arguments import build_parser
 
     # A shell's `>&-` and Windows' pythonw leave no streams.
@@ -50,7 +50,7 @@ def _run(argv: list[str]) -> int:
     try:
         status = getattr(importlib.import_module(f"postil.server.cli.{module}"), function)(arguments)
         sys.stdout.flush()
-    except Refusal as refusal:
+    except PostilError as refusal:
         print(f"postil: {refusal}", file=sys.stderr)
         return 2 if isinstance(refusal, BadParams) else 1
     except KeyboardInterrupt:

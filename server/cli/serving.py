@@ -35,9 +35,9 @@ def mcp(arguments: Namespace) -> None:
 
 def panel(arguments: Namespace) -> None:
     from postil.memory.index.watcher import watch
-    from postil.server.cli.context import Shell
+    from postil.server.cli.context import CliContext
     from postil.server.http import serve as server
 
-    with Shell(arguments, watch=watch) as shell:
-        shell.memory.projects.pool.warm_up()
-        server.serve(shell.memory, shell.root, arguments.port, opens_browser=not arguments.no_open)
+    with CliContext(arguments, watch=watch) as context:
+        context.memory.projects.pool.warm_up()
+        server.serve(context.memory, context.root, arguments.port, opens_browser=not arguments.no_open)

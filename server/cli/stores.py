@@ -9,7 +9,7 @@ import msgspec
 
 from postil.protocol.errors import BadParams, NotFound
 from postil.protocol.text import counted
-from postil.server.cli.context import Shell
+from postil.server.cli.context import CliContext
 from postil.store.home import Home
 from postil.store.notes import backups, identity
 
@@ -27,24 +27,24 @@ def backup(arguments: Namespace) -> int:
 def relink(arguments: Namespace) -> None:
     if arguments.store and arguments.fresh:
         raise BadParams("Name a store or pass --fresh, not both.")
-    with Shell(arguments) as shell:
-        home, known = shell.memory.home, identity.known_projects(shell.memory.home)
+    with CliContext(arguments) as context:
+        home, known = context.memory.home, identity.known_projects(context.memory.home)
         if not (arguments.store or arguments.fresh):
-            ours = identity.find_id(home, shell.root)
+            ours = identity.find_id(home, context.root)
             lines = [f"{id} {root}{' (this project)' * (id == ours)}" for id, root in known.items()]
             _report(arguments, "\n".join(lines) or "No project has notes yet.", id=ours, stores=known)
             return
-        id = identity.relink(home, shell.root, arguments.store and _store_named(shell, arguments.store, known))
-    _report(arguments, f"{shell.root} now uses the notes under {id}. No notes were moved or deleted.", id=id)
+        id = identity.relink(home, context.root, arguments.store and _store_named(context, arguments.store, known))
+    _report(arguments, f"{context.root} now uses the notes under {id}. No notes were moved or deleted.", id=id)
 
 
-def _store_named(shell: Shell, name: str, known: dict[str, str]) -> str:
-    path = os.path.realpath(shell.absolute(name))
+def _store_named(context: CliContext, name: str, known: dict[str, str]) -> str:
+    path = os.path.realpath(context.absolute(name))
     found = [name] if name in known else [id for id, root in known.items() if root == path]
     if not found:
         raise NotFound(f"No store goes by {name!r}. `postil relink` lists them; give one's id.")
     if len(found) > 1:
-        ours = identity.find_id(shell.memory.home, shell.root)
+        ours = identity.find_id(context.memory.home, context.root)
         choices = ", ".join(id + " (in use)" * (id == ours) for id in found)
         raise BadParams(f"Several stores go by {name!r}: {choices}. Give one's id.")
     return found[0]

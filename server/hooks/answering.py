@@ -10,9 +10,9 @@ from postil.memory.features.indexing.handlers import observed
 from postil.memory.features.recall.blocks.message_budget import MORE
 from postil.memory.features.recall.context import REPLACES, keep_for_next_step, session_context
 from postil.memory.features.sessions import lifecycle, tracking
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.calls import checked
-from postil.protocol.errors import Refusal
+from postil.protocol.errors import PostilError
 from postil.protocol.methods.sessions import ContextQuery, Nothing, Todos, ToolCall
 from postil.server.hooks.events import Fields, caller_of
 from postil.server.hooks.hosts import Host, Output
@@ -32,13 +32,13 @@ def answer(host: Host, event: Fields, environment: Mapping[str, str], say: Calla
     try:
         with brief_call(Home.of(environment), caller_of(event, host.name, environment)) as call:
             put_out(handle(call, host, event))
-    except Refusal as refusal:
+    except PostilError as refusal:
         if handle is _start:  # Hosts hide stderr, and once a session is often enough.
             put_out(host.warn(f"Postil is not working: {refusal}"))
         raise
 
 
-def _start(call: Call, host: Host, event: Fields) -> Output | None:
+def _start(call: Request, host: Host, event: Fields) -> Output | None:
     source = event.text("source")
     if source in ("compact", "clear") or call.caller.subagent:
         lifecycle.compacted(call, Nothing())
@@ -47,7 +47,7 @@ def _start(call: Call, host: Host, event: Fields) -> Output | None:
     return _context(call, host, event)
 
 
-def _prompt(call: Call, host: Host, event: Fields) -> Output | None:
+def _prompt(call: Request, host: Host, event: Fields) -> Output | None:
     words = _human_words(event.text("prompt"))
     if not host.hears_prompts:
         keep_for_next_step(call, words)
@@ -64,22 +64,22 @@ def _human_words(prompt: str) -> str:
     return prompt.strip()
 
 
-def _before_tool(call: Call, host: Host, event: Fields) -> Output | None:
+def _before_tool(call: Request, host: Host, event: Fields) -> Output | None:
     """What is said now arrives even if the call fails, and then no later event would come."""
     tool = Tool(event, call.caller.root or "")
     calls = [made for made in tool.calls(pending=True) if made.tool != "read"]
-    if calls and call.cues.triggered:
+    if calls and call.recall_index.triggered:
         query = ContextQuery(calls=calls, cwd=tool.cwd, parts=("hold",), max_bytes=host.max_bytes)
         if reason := session_context(call, query).hold:
             return host.deny(event.text("hook_event_name"), reason)
-    calls = [made for made in calls if made.path or call.cues.triggered]
+    calls = [made for made in calls if made.path or call.recall_index.triggered]
     return _context(call, host, event, None, calls, tool.cwd) if calls and host.hears_before(tool.given_name) else None
 
 
-def _after_tool(call: Call, host: Host, event: Fields) -> Output | None:
+def _after_tool(call: Request, host: Host, event: Fields) -> Output | None:
     tool = Tool(event, call.caller.root or "")
     for observation in tool.observations():
-        with suppress(Refusal):  # On a full disk the notes should still arrive.
+        with suppress(PostilError):  # On a full disk the notes should still arrive.
             observed(call, observation)
     if (steps := tool.steps()) is not None:
         if tool.input.values.get("merge") is True:
@@ -90,7 +90,7 @@ def _after_tool(call: Call, host: Host, event: Fields) -> Output | None:
     return _context(call, host, event, None, tool.calls(pending=False), tool.cwd)
 
 
-def _follow_own_tool(call: Call, tool: Tool) -> None:
+def _follow_own_tool(call: Request, tool: Tool) -> None:
     """The MCP server is not told the host's session, so what the model did there is repeated in this one."""
     if tool.name == "endsession":
         lifecycle.summarised_elsewhere(call)
@@ -99,18 +99,18 @@ def _follow_own_tool(call: Call, tool: Tool) -> None:
         from postil.memory.secret_check import refuse_secrets
         from postil.protocol.methods.tasks import ManageTask
 
-        with suppress(Refusal):
+        with suppress(PostilError):
             refuse_secrets(params := checked(tool.input.values, ManageTask, "manage_task"))
             manage_task(call, params)
 
 
-def _task(call: Call, host: Host, event: Fields) -> None:
+def _task(call: Request, host: Host, event: Fields) -> None:
     if subject := event.text("task_subject"):
         is_done = event.text("hook_event_name").lower() == "taskcompleted"
         tracking.merge_todos(call, [step_of(subject, "completed" if is_done else "pending")])
 
 
-def _stop(call: Call, host: Host, event: Fields) -> Output | None:
+def _stop(call: Request, host: Host, event: Fields) -> Output | None:
     """A turn that a hook has prolonged, or that the user has cut short, is left to end."""
     is_prolonged = event.values.get("stop_hook_active") or event.number("loop_count")
     if is_prolonged or event.text("status") not in ("", "completed"):
@@ -120,7 +120,7 @@ def _stop(call: Call, host: Host, event: Fields) -> Output | None:
 
 
 def _context(
-    call: Call,
+    call: Request,
     host: Host,
     event: Fields,
     message: str | None = None,
@@ -132,7 +132,7 @@ def _context(
     return host.context(event.text("hook_event_name"), text) if text else None
 
 
-_HANDLERS: dict[str, Callable[[Call, Host, Fields], Output | None]] = {
+_HANDLERS: dict[str, Callable[[Request, Host, Fields], Output | None]] = {
     "sessionstart": _start,
     "subagentstart": _start,
     "userpromptsubmit": _prompt,

@@ -61,7 +61,7 @@ def execute(workspace: Workspace, drafts: Drafts, server: LanguageServer, name: 
             place = f"{view.path}:{line_from(given.line)}" if view.path and given.line is not None else view.path
             files = [place] if place else []
             if given.title is None:
-                drafts.open_new(view, call.look.place(files, []))
+                drafts.open_new(view, call.anchors.place(files, []))
                 return None
             params = {"title": given.title, "body": given.body or given.title, "files": files}
             return perform_in(call, operations.REMEMBER, params).id

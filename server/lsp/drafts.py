@@ -9,9 +9,9 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.service import perform_in
-from postil.protocol.errors import Conflict, Refusal
+from postil.protocol.errors import Conflict, PostilError
 from postil.protocol.operations import REMEMBER, REVISE_MEMORY
 from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Note
@@ -66,7 +66,7 @@ class Drafts:
                 if file.read_bytes() == draft.saved:
                     file.unlink()
 
-    def _open(self, call: Call, anchors: list[Anchor], note: Note | None, content: bytes) -> None:
+    def _open(self, call: Request, anchors: list[Anchor], note: Note | None, content: bytes) -> None:
         home = self._workspace.memory.home
         home.make_folder(home.path / "drafts")
         file = home.path / "drafts" / f"note-{os.urandom(3).hex()}.md"
@@ -98,7 +98,7 @@ class Drafts:
             body = body.replace(_BODY_PROMPT, "").strip("\n") or title or ""
             with self._workspace.call(draft.root) as call:
                 draft.note = _write(call, draft, title, body)
-        except Refusal as refusal:
+        except PostilError as refusal:
             tell(
                 self._server,
                 f"The note was not saved, and its text stays in {file}. {refusal}",
@@ -114,10 +114,10 @@ def tell(server: LanguageServer, text: str, type: types.MessageType = types.Mess
     server.window_show_message(types.ShowMessageParams(type=type, message=one_line(text).replace("](", "] (")))
 
 
-def _write(call: Call, draft: _Draft, title: str | None, body: str) -> Note:
+def _write(call: Request, draft: _Draft, title: str | None, body: str) -> Note:
     notebook = call.project.notebook
     if draft.note is None:
-        places = (call.look.locate(anchor) for anchor in draft.anchors)
+        places = (call.anchors.locate(anchor) for anchor in draft.anchors)
         files = [f"{place.path}:{place.line}" if place.line else place.path for place in places]
         return notebook.note(perform_in(call, REMEMBER, {"title": title, "body": body, "files": files}).id)
     now = notebook.note(draft.note.id)

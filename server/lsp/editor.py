@@ -16,7 +16,7 @@ from pygls.uris import to_fs_path
 import postil
 from postil.memory.service import Memory
 from postil.protocol.calls import Caller
-from postil.protocol.errors import Refusal
+from postil.protocol.errors import PostilError
 from postil.protocol.methods.indexing import Observed
 from postil.protocol.operations import FS_OBSERVED
 from postil.server.lsp import actions, decorations, navigation
@@ -158,7 +158,7 @@ class Editor:
         try:
             with self._workspace.view(params.text_document.uri) as view:
                 return feature(self._workspace, view, params)
-        except Refusal as refusal:
+        except PostilError as refusal:
             _log.info("%s", refusal)
             return None
 
@@ -194,7 +194,7 @@ class Editor:
 
     def _resume(self, folder: str) -> None:
         """Opening a project is what brings its watches back."""
-        with self._memory.call(Caller(root=folder)):
+        with self._memory.request(Caller(root=folder)):
             pass
 
     def _opened(self, params: types.DidOpenTextDocumentParams) -> None:

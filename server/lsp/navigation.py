@@ -8,8 +8,8 @@ from lsprotocol import types
 
 from postil.extractors.code.languages import language_of
 from postil.memory.features.navigation.symbols import Defined, mentions_of, symbols_like, symbols_meant
-from postil.memory.request import Call
-from postil.protocol.errors import Refusal
+from postil.memory.request import Request
+from postil.protocol.errors import PostilError
 from postil.server.lsp.positions import Lines
 from postil.server.lsp.workspace import View, Workspace
 
@@ -47,7 +47,7 @@ def references(workspace: Workspace, view: View, params: types.ReferenceParams) 
 def workspace_symbols(workspace: Workspace, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
     found, seen = [], set()
     for folder in workspace.folders or [buffer.file for buffer in workspace.buffers.values()]:
-        with suppress(Refusal), workspace.call(folder) as call:
+        with suppress(PostilError), workspace.call(folder) as call:
             if call.project.root not in seen:
                 seen.add(call.project.root)
                 call.project.indexer.backfill()
@@ -64,7 +64,7 @@ def workspace_symbols(workspace: Workspace, params: types.WorkspaceSymbolParams)
     return found
 
 
-def _locator(workspace: Workspace, call: Call) -> Callable[[Defined], types.Location]:
+def _locator(workspace: Workspace, call: Request) -> Callable[[Defined], types.Location]:
     @cache
     def lines_of(path: str) -> Lines:
         return workspace.lines_of(call, path)

@@ -15,7 +15,7 @@ from postil.extractors.documents.formats import format_of
 from postil.memory.features.navigation.annotations import Annotation, annotations
 from postil.protocol.calls import Caller
 from postil.protocol.drift import Drift
-from postil.protocol.errors import Refusal
+from postil.protocol.errors import PostilError
 from postil.protocol.settings import EditorSettings
 from postil.server.lsp import decorations
 from postil.server.lsp.drafts import Drafts
@@ -77,7 +77,7 @@ class Publisher:
         if self._stores_changed() or was_woken or now - self._drawn_at > _RECHECK_SECONDS:
             before, drawn = self._drawn, {}
             for uri, buffer in buffers.items():
-                with suppress(Refusal), self._workspace.view(uri) as view:
+                with suppress(PostilError), self._workspace.view(uri) as view:
                     found = annotations(view.call, view.path)
                     drawn[uri] = _Drawn(
                         buffer, found, view.options, decorations.note_diagnostics(self._workspace, view, found)
@@ -97,7 +97,7 @@ class Publisher:
         drifts = {}
         for uri, buffer in self._workspace.buffers.items():
             if format_of(buffer.file) and not language_of(buffer.file):
-                with suppress(Refusal), self._workspace.view(uri) as view:
+                with suppress(PostilError), self._workspace.view(uri) as view:
                     drifts[uri] = drift_of(view)
         self._drifts = drifts
         self._publish()
@@ -107,7 +107,7 @@ class Publisher:
         wants_notice = workspace.overrides.get("notify_changes") is True
         places = [*(buffer.file for buffer in workspace.buffers.values()), *(workspace.folders if wants_notice else ())]
         for root in {workspace.root_for(place) for place in places}:
-            with suppress(Refusal), workspace.memory.call(Caller(root=root)) as call:
+            with suppress(PostilError), workspace.memory.request(Caller(root=root)) as call:
                 stores[root] = (call.project.notebook.notes(), call.settings)
         before, self._stores = self._stores, stores
         changed = [

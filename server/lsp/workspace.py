@@ -10,7 +10,7 @@ from lsprotocol import types
 from msgspec.structs import replace
 from pygls.uris import from_fs_path, to_fs_path
 
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.service import Memory
 from postil.memory.workspace import roots
 from postil.protocol.calls import Caller
@@ -29,7 +29,7 @@ class Buffer(NamedTuple):
 class View(NamedTuple):
     """One file of a project, at one moment."""
 
-    call: Call
+    call: Request
     uri: str
     path: str
     lines: Lines
@@ -72,13 +72,13 @@ class Workspace:
         return roots.git_root(folder) or max(holders, key=len, default=folder)
 
     @contextmanager
-    def call(self, file: str) -> Iterator[Call]:
+    def call(self, file: str) -> Iterator[Request]:
         """As the user, in the project of a file or folder, with its unsaved buffers in place of the disk."""
         buffers = self.buffers.values()
-        with self.memory.call(Caller(root=self.root_for(os.path.realpath(file)))) as call:
+        with self.memory.request(Caller(root=self.root_for(os.path.realpath(file)))) as call:
             inside = ((roots.relative_to(call.project.root, buffer.file), buffer) for buffer in buffers)
             texts = {path: buffer.lines.text.encode(errors="replace") for path, buffer in inside if path}
-            yield replace(call, buffers=texts)
+            yield replace(call, overlays=texts)
 
     @contextmanager
     def view(self, uri: str) -> Iterator[View]:
@@ -88,15 +88,15 @@ class Workspace:
             path = roots.relative_to(call.project.root, os.path.realpath(file)) or ""
             yield View(call, uri, path, self.lines_of(call, path), self._options(call))
 
-    def lines_of(self, call: Call, path: str) -> Lines:
-        return Lines(call.look.text(path), self.encoding)
+    def lines_of(self, call: Request, path: str) -> Lines:
+        return Lines(call.anchors.text(path), self.encoding)
 
-    def uri_of(self, call: Call, path: str) -> str:
+    def uri_of(self, call: Request, path: str) -> str:
         """The one by which the client has the file open, if it has."""
         file = os.path.normpath(os.path.join(call.project.root, path))
         return next((uri for uri, buffer in self.buffers.items() if buffer.file == file), from_fs_path(file) or "")
 
-    def _options(self, call: Call) -> EditorSettings:
+    def _options(self, call: Request) -> EditorSettings:
         given = {name: self.overrides.get(name) for name in EditorSettings.__struct_fields__}
         return msgspec.structs.replace(call.settings.editor, **{k: v for k, v in given.items() if isinstance(v, bool)})
 

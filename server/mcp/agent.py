@@ -10,7 +10,7 @@ from postil.memory.features.sessions import lifecycle
 from postil.memory.service import Memory
 from postil.protocol import operations, schemas
 from postil.protocol.calls import Caller, Job, Result, checked
-from postil.protocol.errors import BadSettings, NotFound, Refusal
+from postil.protocol.errors import BadSettings, NotFound, PostilError
 from postil.protocol.methods.hosts import Tool
 from postil.protocol.methods.sessions import Nothing
 from postil.protocol.text import one_line
@@ -31,14 +31,14 @@ class Agent:
             return schemas.tools("core")
 
     def introduction(self) -> str:
-        with self._memory.call(self._caller) as call:
+        with self._memory.request(self._caller) as call:
             return introduction(call)
 
     def follow_project(self) -> None:
         try:
-            with self._memory.call(self._caller) as call:
+            with self._memory.request(self._caller) as call:
                 call.project.indexer.follow_all()
-        except Refusal as refusal:
+        except PostilError as refusal:
             _log.warning("%s", refusal)
 
     def use_tool(self, name: str, arguments: Mapping[str, object], job: Job) -> str:
@@ -47,7 +47,7 @@ class Agent:
             known = ", ".join(tool.name for tool in self.tools())
             raise NotFound(f"There is no tool {one_line(name, 80)!r}. Call one of: {known}.")
         params = checked({key: value for key, value in arguments.items() if key != "_meta"}, operation.params, name)
-        with self._memory.call(self._caller, job) as call:
+        with self._memory.request(self._caller, job) as call:
             if not self._has_started:  # Not at start-up: a host starts its servers whether or not it uses them.
                 lifecycle.start(call, Nothing())
                 self._has_started = True
@@ -62,6 +62,6 @@ class Agent:
 
     def leave(self) -> None:
         if self._has_started:
-            with suppress(Refusal):
+            with suppress(PostilError):
                 self._memory.perform(operations.SESSION_CLOSED, Nothing(), self._caller)
         self._memory.close()

@@ -14,7 +14,7 @@ from anyio.abc import TaskGroup
 
 from postil.memory.service import Memory
 from postil.protocol.calls import Caller, Job, Operation, checked
-from postil.protocol.errors import BadParams, Refusal
+from postil.protocol.errors import BadParams, PostilError
 from postil.protocol.operations import OPERATIONS
 from postil.server.lsp.editor import Editor
 from postil.server.rpc import replies
@@ -145,7 +145,7 @@ class Connection:
         async def run() -> None:
             try:
                 await self._after(earlier, work, "")
-            except Refusal as refusal:
+            except PostilError as refusal:
                 _log.warning("%s", refusal)
             except Exception:
                 _log.exception("A notification failed")

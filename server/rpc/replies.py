@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from postil.protocol.errors import BadParams, Cancelled, Refusal
+from postil.protocol.errors import BadParams, Cancelled, PostilError
 from postil.server.rpc.frames import FrameWriter
 
 PARSE_ERROR = -32700
@@ -31,7 +31,7 @@ def outcome(id: Id, method: str, work: Callable[[], object]) -> bytes:
 
 def explained(method: str, error: Exception) -> tuple[int, str]:
     """A JSON-RPC code and message. What is not a refusal is a bug, and is logged."""
-    if isinstance(error, Refusal):
+    if isinstance(error, PostilError):
         return {BadParams: INVALID_PARAMS, Cancelled: REQUEST_CANCELLED}.get(type(error), REQUEST_FAILED), str(error)
     _log.error("%s failed", method, exc_info=error)
     bug = type(error).__name__

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from xxhash import xxh32_intdigest
 
-from postil.protocol.errors import Refusal, StorageFailed, StoreDamaged
+from postil.protocol.errors import PostilError, StorageFailed, StoreDamaged
 from postil.protocol.extracted.entries import Section
 from postil.protocol.extracted.records import FileRecord, Role
 from postil.ranking.index.packing import FILE_TRAITS
@@ -27,7 +27,7 @@ _OLD_FORMAT_SECONDS = 14 * 86_400
 _SELECT_KNOWN = "SELECT path, id, digest, stamp, problem FROM files"
 _PAGE_FILES = 500
 _MAX_COPIED_BYTES = 256 << 20
-# Checkpoints belong to `tidy`. The automatic one, at 64 MB, only steps in when writes never pause.
+# Checkpoints belong to `compact`. The automatic one, at 64 MB, only steps in when writes never pause.
 _PRAGMAS = ("page_size=8192", "synchronous=NORMAL", "wal_autocheckpoint=8192", "journal_size_limit=4194304")
 
 
@@ -170,14 +170,14 @@ class Index:
             ).fetchall()
         return Summary._make((*totals, recent, problems, last))
 
-    def compact(self) -> None:
+    def merge_segments(self) -> None:
         """Move recent files into segments, and merge those."""
         with self._tidying, self._decoding():
             while segments.compact_once(self._tidier):
                 pass
 
-    def tidy(self) -> None:
-        self.compact()
+    def compact(self) -> None:
+        self.merge_segments()
         with self._tidier.outside_transaction() as connection:
             connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
@@ -243,7 +243,7 @@ def _has_room(path: Path) -> bool:
     try:
         with closing(Database(path)) as database, database.reading() as connection:
             _has_tables(connection)
-    except Refusal as refusal:
+    except PostilError as refusal:
         return not isinstance(refusal, StorageFailed)
     return True
 

@@ -3,7 +3,7 @@
 from contextlib import closing, suppress
 from pathlib import Path
 
-from postil.protocol.errors import Refusal
+from postil.protocol.errors import PostilError
 from postil.protocol.extracted.records import Role
 from postil.ranking.words import name_key
 from postil.store.database import Database
@@ -14,6 +14,6 @@ def defining_files(folder: Path, name: str, limit: int) -> set[str]:
     """Empty if the index cannot be read. The next query mends that."""
     sql = f"""SELECT f.path FROM entries e JOIN files f ON f.id = e.id >> {ENTRY_BITS}
               WHERE e.name_key = ? AND e.name = ? AND f.role < ? ORDER BY e.standing, f.path, e.id LIMIT ?"""
-    with suppress(Refusal), closing(Database(folder / FILE_NAME)) as database, database.reading() as connection:
+    with suppress(PostilError), closing(Database(folder / FILE_NAME)) as database, database.reading() as connection:
         return {path for (path,) in connection.execute(sql, (name_key(name), name, int(Role.DOC), limit))}
     return set()

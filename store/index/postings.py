@@ -30,7 +30,7 @@ class Postings:
         self._tail_rows: dict[int, tuple[bytes, bytes]] = {}
         self._tails: list[memoryview] = []
         self._blocks = _BlobCache("SELECT postings FROM blocks WHERE id = ?")
-        self._places = _BlobCache("SELECT places FROM places WHERE file = ?")
+        self._positions = _BlobCache("SELECT places FROM places WHERE file = ?")
 
     def refresh(self, connection: Connection) -> None:
         (version,) = connection.execute("PRAGMA data_version").fetchone()
@@ -52,7 +52,7 @@ class Postings:
         self._dead[self._ids.searchsorted(dead)] = True
         self._live_count = len(self._traits) - len(dead)
         self._blocks.keep_only([segment.id for segment in self._segments], BLOCK_BITS)
-        self._places.keep_only(self._ids[~self._dead])
+        self._positions.keep_only(self._ids[~self._dead])
         self._version = version
 
     def matches(self, connection: Connection, term_ids: list[int]) -> Matches:
@@ -83,8 +83,8 @@ class Postings:
     def slots_of(self, files: list[int]) -> Integers:
         return self._ids.searchsorted(np.array(files, np.int64))
 
-    def places(self, connection: Connection, files: list[int]) -> list[memoryview]:
-        return [self._places.get(connection, file) for file in files]
+    def positions(self, connection: Connection, files: list[int]) -> list[memoryview]:
+        return [self._positions.get(connection, file) for file in files]
 
     def _traits_of(self, connection: Connection, segment: Segment) -> NDArray[Any]:
         if segment.id in self._segment_traits:

@@ -16,7 +16,7 @@ from postil.store.home import Home, writing
 _SUFFIX = ".queued"
 
 
-class Queued(Struct, frozen=True):
+class QueuedFile(Struct, frozen=True):
     path: str
     session: str | None = None
     """The top-level session that touched the file, if its task is to learn which symbols those were."""
@@ -25,12 +25,12 @@ class Queued(Struct, frozen=True):
     lines: tuple[int, int | None] = (1, None)
 
 
-class Queue:
+class HookQueue:
     def __init__(self, home: Home, index_folder: Path) -> None:
         self._home = home
         self._folder = os.path.join(index_folder, "queue")
 
-    def put(self, item: Queued) -> None:
+    def put(self, item: QueuedFile) -> None:
         if not os.path.isdir(self._folder):
             self._home.make_folder(Path(self._folder))
         scratch = Path(self._folder, f"{os.getpid()}.tmp")
@@ -38,11 +38,11 @@ class Queue:
             scratch.write_bytes(msgspec.msgpack.encode(item))
             os.replace(scratch, self._file(item))
 
-    def items(self) -> list[Queued]:
+    def items(self) -> list[QueuedFile]:
         """They stay until they are removed, so a process that ends too early loses none."""
         return [item for file in self._files() if (item := _read(file))]
 
-    def remove(self, item: Queued) -> None:
+    def remove(self, item: QueuedFile) -> None:
         """Unless its file has been observed anew."""
         if _read(file := self._file(item)) == item:
             with suppress(OSError):
@@ -54,14 +54,14 @@ class Queue:
         except OSError:
             return []
 
-    def _file(self, item: Queued) -> str:
+    def _file(self, item: QueuedFile) -> str:
         return f"{self._folder}/{xxh3_64_hexdigest(item.path.encode())}{_SUFFIX}"
 
 
-def _read(file: str) -> Queued | None:
+def _read(file: str) -> QueuedFile | None:
     with suppress(OSError):
         try:
-            return msgspec.msgpack.decode(Path(file).read_bytes(), type=Queued)
+            return msgspec.msgpack.decode(Path(file).read_bytes(), type=QueuedFile)
         except (msgspec.DecodeError, UnicodeError):
             os.unlink(file)
     return None

@@ -51,8 +51,8 @@ class Reader:
     def slots_of(self, files: list[int]) -> Integers:
         return self._postings.slots_of(files)
 
-    def places(self, files: list[int]) -> list[memoryview]:
-        return self._postings.places(self._connection, files)
+    def positions(self, files: list[int]) -> list[memoryview]:
+        return self._postings.positions(self._connection, files)
 
     def named(self, name: str, qualified_name: str, roles: frozenset[Role], limit: int) -> list[Named]:
         """The entries whose names have these words, the closest first."""

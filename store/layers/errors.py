@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from postil.protocol.errors import Refusal
+from postil.protocol.errors import PostilError
 from postil.protocol.logs import lazy_logger
 from postil.protocol.methods.layers import LayerName
 from postil.store.home import Home, replace_file
@@ -11,7 +11,7 @@ from postil.store.home import Home, replace_file
 _log = lazy_logger(__name__)
 
 
-class Troubles:
+class LayerErrors:
     def __init__(self, home: Home, folder: Path) -> None:
         self._home, self._folder = home, folder
         self._said: set[LayerName] = set()
@@ -28,7 +28,7 @@ class Troubles:
             self._said.add(layer)
             _log.warning("Going on without %s: %s", layer, problem)
         if problem != self.of(layer):
-            with suppress(Refusal):
+            with suppress(PostilError):
                 self._home.make_folder(self._folder)
                 replace_file(self._file(layer), problem.encode(errors="replace"))
 

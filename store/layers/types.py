@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from postil.protocol.extracted.inferred import TypedFile
-from postil.store.cache_db import Disposable
+from postil.store.cache_db import CacheDatabase
 from postil.store.database import Connection
 from postil.store.home import Home
 
@@ -16,7 +16,7 @@ _decode = msgspec.msgpack.Decoder(TypedFile).decode
 
 class TypeFile:
     def __init__(self, home: Home, folder: Path) -> None:
-        self._database = Disposable(home, folder / "types-1.db", _TABLE)
+        self._database = CacheDatabase(home, folder / "types-1.db", _TABLE)
         self.close = self._database.close
         self._version: object = None
         self.files: Mapping[str, TypedFile] = {}

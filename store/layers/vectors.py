@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from postil.store.cache_db import Disposable
+from postil.store.cache_db import CacheDatabase
 from postil.store.home import Home
 
 _TABLE = """CREATE TABLE IF NOT EXISTS vectors (
@@ -15,7 +15,7 @@ _BYTES_PER_VALUE = 2
 
 class VectorFile:
     def __init__(self, home: Home, folder: Path) -> None:
-        self._database = Disposable(home, folder / "vectors-1.db", _TABLE)
+        self._database = CacheDatabase(home, folder / "vectors-1.db", _TABLE)
         self.close = self._database.close
 
     def read(self, model: str, length: int, digests: Collection[int]) -> dict[int, bytes]:

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 import msgspec
 
-from postil.protocol.errors import Busy, Refusal
+from postil.protocol.errors import Busy, PostilError
 from postil.protocol.logs import lazy_logger
 from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Event
-from postil.store.cache_db import Disposable
+from postil.store.cache_db import CacheDatabase
 from postil.store.database import Connection, waiting_at_most
 from postil.store.home import Home, inode_of
 from postil.store.notes.events import select_events
@@ -39,11 +39,11 @@ _log = lazy_logger(__name__)
 T = TypeVar("T")
 
 
-class Activity:
+class ActivityStore:
     def __init__(self, home: Home, folder: Path) -> None:
         self._unsaved: dict[str, SessionState] = {}
         self.path = folder / "activity-1.db"
-        self._database = Disposable(home, self.path, *_TABLES)
+        self._database = CacheDatabase(home, self.path, *_TABLES)
         self._last_failure = ""
         self._is_held = False
 
@@ -138,7 +138,7 @@ class Activity:
     def _read(self, action: Callable[[Connection], T], default: T) -> T:
         try:
             return default if inode_of(self.path) is None else self._database.read(action)
-        except Refusal as failure:
+        except PostilError as failure:
             self._give_up(failure)
         return default
 
@@ -147,14 +147,14 @@ class Activity:
         try:
             with waiting_at_most(_GLANCE_SECONDS if self._is_held else _PATIENCE_SECONDS):
                 self._database.write(action)
-        except Refusal as failure:
+        except PostilError as failure:
             self._is_held = isinstance(failure, Busy)
             self._give_up(failure)
             return False
         self._is_held = False
         return True
 
-    def _give_up(self, failure: Refusal) -> None:
+    def _give_up(self, failure: PostilError) -> None:
         if str(failure) != self._last_failure:
             _log.warning("Read counts and the recall log are not being kept: %s", failure)
         self._last_failure = str(failure)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
-from postil.protocol.errors import Conflict, Refusal, StorageFailed, StoreDamaged
+from postil.protocol.errors import Conflict, PostilError, StorageFailed, StoreDamaged
 from postil.store.database import Connection, Database
 from postil.store.home import Home, create_file, replace_file, writing
 from postil.store.notes import schema
@@ -94,7 +94,7 @@ def _copy_database(source: Path, target: Path) -> None:
                 (verdict,) = backup.execute("PRAGMA quick_check").fetchone()
         except sqlite3.Error as error:
             is_ours = isinstance(error, sqlite3.OperationalError) and not str(error).startswith("no such table")
-            refusal: type[Refusal] = StorageFailed if is_ours else StoreDamaged
+            refusal: type[PostilError] = StorageFailed if is_ours else StoreDamaged
             raise refusal(f"{source} could not be backed up: {error}.") from error
         if verdict != "ok":
             raise StoreDamaged(f"{source} could not be backed up: {verdict}.")

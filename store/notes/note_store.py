@@ -13,7 +13,7 @@ from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Session, Task
 from postil.store.database import Connection, Database, stamp_at_rest
 from postil.store.home import Home, inode_of
-from postil.store.locks import turn_to_create
+from postil.store.locks import creation_lock
 from postil.store.notes import backups, schema
 from postil.store.notes.events import select_events
 
@@ -89,7 +89,7 @@ class _Opened:
         self.accepted = Table("accepted", Acceptance)
 
 
-class Shelf:
+class NoteStore:
     """Reading never creates the file; the first write does."""
 
     def __init__(self, home: Home, folder: Path) -> None:
@@ -129,7 +129,7 @@ class Shelf:
         """While this lasts no other process writes, so what is read from the shelf stays true."""
         if not self.exists:
             self._home.make_folder(self.folder)
-            with turn_to_create(self._home):
+            with creation_lock(self._home):
                 schema.create(self.path)
         opened = self._open()
         if opened is None:

@@ -1,15 +1,15 @@
-from postil.memory.workspace.snapshot import Kept, Tree
+from postil.memory.workspace.snapshot import FileCache, Snapshot
 from support.scene import TARIFF
 
 
 def test_symbols_are_kept_only_for_a_files_latest_version_and_latest_buffer(scene, code):
-    kept, keys = Kept(), []
+    kept, keys = FileCache(), []
 
     def kept_after_parsing(buffers):
-        tree = Tree(code.indexer, kept, buffers)
-        assert tree.shapes_in("a.py")
-        keys.append(("a.py", tree.digest("a.py")))
-        return [number for number, key in enumerate(keys) if kept.shapes.get(key)]
+        snapshot = Snapshot(code.indexer, kept, buffers)
+        assert snapshot.symbols_in("a.py")
+        keys.append(("a.py", snapshot.digest("a.py")))
+        return [number for number, key in enumerate(keys) if kept.parsed_symbols.get(key)]
 
     for number in range(2):
         scene.put({"a.py": "\n" * number + TARIFF})

@@ -1,5 +1,5 @@
 from postil.memory.workspace import files
-from postil.memory.workspace.files import Disk
+from postil.memory.workspace.files import WorkTree
 from support.scene import TARIFF
 
 SHEBANG = "#!/usr/bin/env python3\n"
@@ -17,8 +17,8 @@ def test_a_built_program_is_not_read_in_the_search_for_a_symbol(scene, code, mon
     scene.project({"a.py": TARIFF})
     scene.put({"server": "\x7fELF\0compute_tariff"})
     monkeypatch.setattr(files, "_RACY_NANOSECONDS", -(10**9))  # Or any file this new would be read for its digest.
-    paths, read = set(), Disk.read
-    monkeypatch.setattr(Disk, "read", lambda disk, path: paths.add(path) or read(disk, path))
+    paths, read = set(), WorkTree.read
+    monkeypatch.setattr(WorkTree, "read", lambda disk, path: paths.add(path) or read(disk, path))
     [anchor] = code.place(symbols=["compute_tariff"])
     code.check(anchor, {"a.py": "", "b.py": TARIFF}, "current b.py:1 compute_tariff")
     assert paths == {"a.py", "b.py"}

@@ -11,14 +11,14 @@ class Checker:
         self._caller = Caller(root=str(scene.root))
 
     def report(self, since=None, **options):
-        with self.client.memory.call(self._caller) as call:
+        with self.client.memory.request(self._caller) as call:
             return check(call, since, **options)
 
     def found(self, since=None):
         return [(drift.path, drift.line, drift.mention, drift.replacement) for drift in self.report(since).findings]
 
     def typed(self, text, path="README.md"):
-        with self.client.memory.call(self._caller) as call:
+        with self.client.memory.request(self._caller) as call:
             return [
                 (drift.line, drift.column, drift.mention, drift.replacement) for drift in drift_in(call, path, text)
             ]

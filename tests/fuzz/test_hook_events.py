@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from postil.protocol.errors import Refusal
+from postil.protocol.errors import PostilError
 from postil.server.hooks.answering import answer
 from postil.server.hooks.events import read_event
 from postil.server.hooks.hosts import HOSTS
@@ -17,7 +17,7 @@ TOOLS = {
     "Edit": {"file_path": "tariff.py"},
     "shell": {"command": ["bash", "-lc", "cd . && cat tariff.py"], "workdir": "."},
     "apply_patch": {"input": PATCH},
-    "TodoWrite": {"todos": [{"content": "Look", "status": "pending"}], "merge": True},
+    "TodoWrite": {"todos": [{"content": "AnchorResolver", "status": "pending"}], "merge": True},
     "mcp__postil__manage_task": {"action": "select", "title": "Prices"},
 }
 EVENTS = [
@@ -28,7 +28,7 @@ EVENTS = [
     ),
     {"hook_event_name": "SessionStart", "source": "compact", "agent_id": "a"},
     {"hook_event_name": "UserPromptSubmit", "prompt": "Fix compute_tariff"},
-    {"hook_event_name": "TaskCreated", "task_subject": "Look"},
+    {"hook_event_name": "TaskCreated", "task_subject": "AnchorResolver"},
     {"hook_event_name": "Stop", "loop_count": 0},
 ]
 VALUES = json_values(texts(["tariff.py", "cat ", "cd ", PATCH, "\ud83d", "[" * 5000]))
@@ -49,7 +49,7 @@ def test_an_odd_event_gets_at_most_one_answer_within_the_hosts_limit(scene, host
         data = json.dumps({**event, "workspace_roots": [str(scene.root)]}).encode()
         try:
             answer(HOSTS[host], read_event(data), environment, said.append)
-        except Refusal as raised:
+        except PostilError as raised:
             refusal = raised
         assert refusal is None or refusal.code in ("OUTSIDE_PROJECT", "BAD_PARAMS")
         assert len(said) <= 1

@@ -10,7 +10,7 @@ from hypothesis import given
 from postil.memory.features.transfer.exporting import export_memory
 from postil.memory.features.transfer.importing import import_memory
 from postil.protocol.calls import Caller
-from postil.protocol.errors import Refusal, StoreDamaged
+from postil.protocol.errors import PostilError, StoreDamaged
 from support.fuzzing import ODD_TEXTS, damaged, joined, json_values, seeded, texts
 from support.scene import TARIFF, Scene
 
@@ -49,7 +49,7 @@ def check(scene, pool, tmp_path_factory):
             fresh.put({name: text})
             client = fresh.local(root=scene.root)
             report = None
-            with suppress(Refusal), call_of(client) as call:
+            with suppress(PostilError), call_of(client) as call:
                 report = import_memory(call, fresh.root / name, {})
             use(client)
             return report
@@ -58,7 +58,7 @@ def check(scene, pool, tmp_path_factory):
 
 
 def call_of(client):
-    return client.memory.call(Caller(root=str(client.root)))
+    return client.memory.request(Caller(root=str(client.root)))
 
 
 def use(client):
@@ -82,7 +82,7 @@ def use(client):
         refusal = None
         try:
             client.request(method, caller, **params)
-        except Refusal as raised:
+        except PostilError as raised:
             refusal = raised
         assert not isinstance(refusal, StoreDamaged)
 
@@ -90,7 +90,7 @@ def use(client):
 def test_an_export(scene, check):
     client, agent = scene.local(), {"session": "earlier"}
     client.request("manage_task", agent, action="select", title="Round prices")
-    client.request("session/todos", agent, todos=[{"content": "Look"}])
+    client.request("session/todos", agent, todos=[{"content": "AnchorResolver"}])
     fields = {"files": ["tariff.py:2", "tariff.py"], "trigger": {"when": {"writes": ["*.py"]}}, "tags": ["money"]}
     id = client.request("remember", agent, title="Cents", body="Floats drift", priority=1, **fields)["id"]
     client.request("revise_memory", agent, id=id, action="edit", body="Floats drifted", expires_at="2999-01-01")

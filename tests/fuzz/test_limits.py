@@ -5,7 +5,7 @@ from base64 import b64encode
 
 import pytest
 
-from postil.protocol.errors import BadSettings, Refusal
+from postil.protocol.errors import BadSettings, PostilError
 from postil.server.rpc.frames import MAX_FRAME_BYTES
 from support.sidecar import RpcError
 
@@ -72,7 +72,7 @@ def test_a_request(client, name):
         client.request(method, None if method.startswith("panel/") else AGENT, **params)
 
     for size in (limit * 10, limit + 1):
-        with pytest.raises(Refusal, match=f"{limit}|{limit:,}") as refused:
+        with pytest.raises(PostilError, match=f"{limit}|{limit:,}") as refused:
             send(size)
         assert len(str(refused.value)) < 2000
     send(limit)

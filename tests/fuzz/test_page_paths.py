@@ -3,7 +3,7 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from postil.protocol.errors import Refusal
+from postil.protocol.errors import PostilError
 from postil.store.pages import PageFolder
 from support.fuzzing import seeded
 
@@ -32,7 +32,7 @@ def test_nothing_outside_the_folder_is_read_or_changed(tmp_path_factory, steps):
 
     before, folder = outside(), PageFolder(root)
     for verb, path, other in steps:
-        with suppress(Refusal):
+        with suppress(PostilError):
             result = getattr(folder, verb)(path, *{"write": [b"inside"], "rename": [other]}.get(verb, []))
             assert result != b"outside"
             if verb == "write":

@@ -40,9 +40,9 @@ def fresh_answers(scene, pool):
         return answers(client)
 
 
-def tidy(client):
-    with client.memory.call(Caller(root=str(client.root))) as call:
-        call.project.indexer.use(Index.tidy)
+def compact(client):
+    with client.memory.request(Caller(root=str(client.root))) as call:
+        call.project.indexer.use(Index.compact)
 
 
 edits = st.tuples(
@@ -68,7 +68,7 @@ def test_any_edits_leave_the_answers_of_a_fresh_index(scene, pool, monkeypatch, 
                 scene.put({path: words and content(path, words)})
                 client.request("index_path", path=path)
             if then:
-                answers(client) if then == "query" else tidy(client)
+                answers(client) if then == "query" else compact(client)
         assert answers(client) == fresh_answers(scene, pool)
 
 
@@ -81,7 +81,7 @@ def test_the_files_stay_bounded_through_5000_new_versions(tmp_path, pool):
             known = index.known([path := f"{number % 100}.py"]).get(path)
             index.save([Version(path, known and known.id, number + 1, 0, record)])
             if number % 20 == 19:
-                index.tidy()
+                index.compact()
                 sizes.append(sum(file.stat().st_size for file in tmp_path.iterdir()))
     with closing(sqlite3.connect(index.path)) as connection:
         (segment_count,) = connection.execute("SELECT count(*) FROM segments").fetchone()
@@ -115,6 +115,6 @@ def test_processes_killed_while_they_write_and_compact_leave_a_sound_index(scene
         survivor = scene.local()
         survivor.request("index_path", path=".")
         assert answers(survivor) == fresh_answers(scene, pool)
-        with survivor.memory.call(Caller(root=str(scene.root))) as call:
+        with survivor.memory.request(Caller(root=str(scene.root))) as call:
             last_file = max(known.id for _, known in call.project.indexer.use(Index.all_known))
     assert last_file > len(paths), "it was rebuilt, not recovered"

@@ -46,7 +46,7 @@ def state(client, name):
 
 def work_on(client, title):
     id = client.request("manage_task", action="select", title=title, _meta=AGENT)["task"]["id"]
-    client.request("session/todos", todos=[{"content": "Look"}], _meta=AGENT)
+    client.request("session/todos", todos=[{"content": "AnchorResolver"}], _meta=AGENT)
     client.notify("fs/observed", path="prices.py", _meta=AGENT)
     return id
 

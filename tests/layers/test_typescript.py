@@ -180,8 +180,8 @@ def test_switching_it_off_ends_the_work(scene, toolchain):
     scene.configure("")
     (folder / "hold").unlink()
     with client.memory.projects.using(str(scene.root)) as project:
-        eventually(lambda: project.enricher.busy, False)
-        assert not project.enricher.cache.files
+        eventually(lambda: project.type_inferrer.busy, False)
+        assert not project.type_inferrer.cache.files
 
 
 def test_the_cache_serves_later_processes_and_doctor_tries_the_compiler(scene, toolchain):
@@ -244,7 +244,7 @@ def test_three_failures_in_a_row_start_a_rest_and_then_the_other_files_have_thei
     skipped.append(299)
     assert signature(client, "good") == "export const good = () =>"
     with client.memory.projects.using(str(scene.root)) as project:
-        eventually(lambda: project.enricher.busy, False)
+        eventually(lambda: project.type_inferrer.busy, False)
     assert (folder / "log").read_text() == "// poison\n" * 3
     skipped.append(2)
     eventually(lambda: signature(client, "good"), "export const good = (): number =>")

@@ -14,7 +14,7 @@ from postil.protocol.errors import NewerFormat, OverLimit
 from postil.protocol.stored.tasks import Step
 from postil.store.home import Home
 from postil.store.notes import schema
-from postil.store.notes.note_store import Shelf
+from postil.store.notes.note_store import NoteStore
 from support.scene import TARIFF
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -93,7 +93,7 @@ def test_a_migration_that_fails_changes_nothing(scene, stored, monkeypatch):
 
 
 def test_a_row_that_could_not_be_read_back_is_never_written(scene, stored):
-    with closing(Shelf(Home(scene.home), stored.parent)) as shelf:
+    with closing(NoteStore(Home(scene.home), stored.parent)) as shelf:
         (task,) = tasks = list(shelf.tasks().values())
         with pytest.raises(OverLimit, match=r"steps\[0\]"), shelf.writing() as writer:
             writer.put("tasks", replace(task, steps=[Step("a" * 10_001)]))

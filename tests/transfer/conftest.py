@@ -43,13 +43,13 @@ class Mover:
         self.install_database()
 
     def call(self, **caller):
-        return self.client.memory.call(Caller(root=str(self.scene.root), **caller))
+        return self.client.memory.request(Caller(root=str(self.scene.root), **caller))
 
-    def move_in(self, path=None, environment=None, **options):
+    def import_(self, path=None, environment=None, **options):
         with self.call() as call:
             return import_memory(call, path, {"HOME": str(self.user), **(environment or {})}, **options)
 
-    def move_out(self, *format, **options):
+    def export(self, *format, **options):
         with self.call() as call:
             return export_memory(call, *format, **options)
 

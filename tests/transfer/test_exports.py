@@ -17,19 +17,19 @@ def lasting(export):
 def test_an_export_restores_whole_into_an_empty_home(mover):
     scene = mover.scene
     mover.install_all()
-    mover.move_in()
+    mover.import_()
     id = mover.request("remember", title="Read twice", body="The first read is stale.", files=["src/gauge.py:2"])["id"]
     mover.request("revise_memory", id=id, action="edit", body="Read three times.")
     scene.put({"pages/wide.md": "- 潮汐\r\n".encode("utf-16")}, mover.notebook.folder())
-    export = mover.move_out(with_global=True)
+    export = mover.export(with_global=True)
     scene.put({"memory.json": export}, scene.base)
 
     scene.home = scene.base / "empty"
     mover.client = scene.local()
-    assert mover.move_in(scene.base / "memory.json").skipped == []
-    assert lasting(restored := mover.move_out(with_global=True)) == lasting(export)
-    assert mover.move_in(scene.base / "memory.json").added == Counts()
-    assert json.loads(mover.move_out(with_global=True))["history"] == json.loads(restored)["history"]
+    assert mover.import_(scene.base / "memory.json").skipped == []
+    assert lasting(restored := mover.export(with_global=True)) == lasting(export)
+    assert mover.import_(scene.base / "memory.json").added == Counts()
+    assert json.loads(mover.export(with_global=True))["history"] == json.loads(restored)["history"]
 
     scene.put({"src/gauge.py": "class Gauge:\n    def read_level(self, station):\n        return 1.5\n"})
     mover.client.request("revise_memory", id=id, action="undo")
@@ -41,44 +41,44 @@ def test_a_shared_rule_that_was_accepted_still_binds_after_a_restore(mover):
     scene = mover.scene
     id = mover.request("add_rule", kind="must", text="Run the linter")["id"]
     mover.request("revise_memory", id=id, action="share")
-    scene.put({"memory.json": mover.move_out()}, scene.base)
+    scene.put({"memory.json": mover.export()}, scene.base)
     scene.home = scene.base / "empty"
     mover.client = scene.local()
     assert mover.client.request("panel/overview")["rules_text"] == ""
-    assert mover.move_in(scene.base / "memory.json").added == Counts(rules=1, acceptances=1)
+    assert mover.import_(scene.base / "memory.json").added == Counts(rules=1, acceptances=1)
     assert "Run the linter" in mover.client.request("panel/overview")["rules_text"]
-    assert mover.move_in(scene.base / "memory.json").added == Counts()
+    assert mover.import_(scene.base / "memory.json").added == Counts()
 
 
 def test_a_markdown_export_is_not_taken_for_instructions(mover):
     mover.request("remember", title="Mine", body="Text.")
-    mover.scene.put({"memory.md": mover.move_out("markdown").replace("\n", "\r\n")})
+    mover.scene.put({"memory.md": mover.export("markdown").replace("\n", "\r\n")})
     with pytest.raises(ImportFailed, match="only for reading"):
-        mover.move_in(mover.scene.root / "memory.md")
+        mover.import_(mover.scene.root / "memory.md")
 
 
 def test_global_memory_stays_out_unless_asked_for(mover):
     mover.request("remember", title="Mine alone", body="Private.", scope="global")
-    assert ["Mine alone" in mover.move_out(with_global=flag) for flag in (False, True)] == [False, True]
+    assert ["Mine alone" in mover.export(with_global=flag) for flag in (False, True)] == [False, True]
 
 
 def test_a_newer_format_is_refused(mover):
     mover.scene.put({"memory.json": '{"postil_export": 2}'})
     with pytest.raises(NewerFormat):
-        mover.move_in(mover.scene.root / "memory.json")
+        mover.import_(mover.scene.root / "memory.json")
 
 
 @pytest.mark.parametrize("damage", [{"status": "lost"}, {"created_at": "2026-01-01T00:00:00"}, {"kind": "rule"}])
 def test_a_damaged_note_is_skipped_with_its_history(mover, damage):
     for title in ("Broken", "Whole"):
         mover.request("remember", title=title, body="Text.")
-    document = json.loads(mover.move_out())
+    document = json.loads(mover.export())
     document["notes"][0].update(damage)
     mover.scene.put({"memory.json": json.dumps(document)})
     mover.scene.root = mover.scene.project(root=mover.scene.base / "next")
-    report = mover.move_in(mover.scene.base / "project" / "memory.json")
+    report = mover.import_(mover.scene.base / "project" / "memory.json")
     assert ([each.cause for each in report.skipped], list(mover.notes())) == (["damaged"], ["Whole"])
-    assert json.loads(mover.move_out())["history"] == document["history"][1:]
+    assert json.loads(mover.export())["history"] == document["history"][1:]
 
 
 def test_the_commands(mover):

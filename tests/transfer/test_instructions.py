@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from postil.memory.features.transfer.apply import Counts
-from postil.memory.features.transfer.batch import Haul
+from postil.memory.features.transfer.batch import ImportBatch
 from postil.memory.features.transfer.instructions import reading
 from postil.protocol.errors import OverLimit
 
@@ -21,8 +21,8 @@ def respelled(pattern, replacement):
 def read(tmp_path):
     def read(content):
         (path := tmp_path / "AGENTS.md").write_bytes(content.encode() if isinstance(content, str) else content)
-        reading.read(haul := Haul(str(tmp_path), [], datetime.now(UTC)), path)
-        return [arrival.note for arrival in haul.loads["project"].notes.values()]
+        reading.read(batch := ImportBatch(str(tmp_path), [], datetime.now(UTC)), path)
+        return [arrival.note for arrival in batch.loads["project"].notes.values()]
 
     return read
 
@@ -125,12 +125,12 @@ def test_the_limits_of_lines_and_bytes(read, filler, count):
 def test_imported_rules_bind_as_the_user_s_and_are_not_repeated(mover):
     mover.request("add_rule", kind="must", text="Keep times in UTC.")
     mover.scene.put({"AGENTS.md": SAMPLE, "CLAUDE.md": SAVED["* "]})
-    assert mover.move_in(mover.scene.root / "AGENTS.md").added == Counts(notes=3, rules=6)
-    assert mover.move_in(mover.scene.root / "CLAUDE.md").added == Counts()
+    assert mover.import_(mover.scene.root / "AGENTS.md").added == Counts(notes=3, rules=6)
+    assert mover.import_(mover.scene.root / "CLAUDE.md").added == Counts()
     assert "- NEVER: Push to main" in mover.request("session/context", {"session": "s"})["system"]
 
 
 def test_a_file_whose_name_is_not_text(tmp_path):
-    haul = Haul(str(tmp_path), [], datetime.now(UTC))
-    reading.read_content(haul, Path("r\udce8gles.md"), b"# Rules\n- Use spaces")
-    assert (len(haul.loads["project"].notes), haul.skipped) == (1, [])
+    batch = ImportBatch(str(tmp_path), [], datetime.now(UTC))
+    reading.read_content(batch, Path("r\udce8gles.md"), b"# Rules\n- Use spaces")
+    assert (len(batch.loads["project"].notes), batch.skipped) == (1, [])

@@ -34,7 +34,7 @@ def put_insights(scene, *items, folder=""):
 
 def test_conclusions_keep_their_evidence_and_supersession(mover):
     mover.install(CONCLUSIONS)
-    assert causes(mover.move_in()) == ["another project's", "damaged"]
+    assert causes(mover.import_()) == ["another project's", "damaged"]
     notes = mover.notes()
     assert {title: note.status for title, note in notes.items()} == {
         "High tide is shown an hour late": "superseded",
@@ -58,18 +58,18 @@ def test_conclusions_keep_their_evidence_and_supersession(mover):
 
 def test_a_project_that_has_moved_claims_its_records(mover):
     store = mover.fixtures / CONCLUSIONS
-    assert mover.move_in(store).added == Counts()
-    assert mover.move_in(store, former_roots=["/home/dev/lanternfish"]).added == Counts(notes=6)
+    assert mover.import_(store).added == Counts()
+    assert mover.import_(store, former_roots=["/home/dev/lanternfish"]).added == Counts(notes=6)
 
 
 def test_dsh_home_is_followed(mover):
     mover.install(f"{CONCLUSIONS}/.dsh", elsewhere := mover.scene.base / "elsewhere")
-    assert mover.move_in(environment={"DSH_HOME": str(elsewhere)}).added == Counts(notes=6)
+    assert mover.import_(environment={"DSH_HOME": str(elsewhere)}).added == Counts(notes=6)
 
 
 def test_the_database_keeps_authors_sessions_and_history(mover):
     mover.install_database()
-    assert mover.move_in().added == Counts(notes=5, rules=3, sessions=3)
+    assert mover.import_().added == Counts(notes=5, rules=3, sessions=3)
     notes = mover.notes()
     assert {title: (note.rule or note.kind, note.author) for title, note in notes.items()} == {
         "Keep times in UTC": ("must", "user"),
@@ -87,29 +87,29 @@ def test_the_database_keeps_authors_sessions_and_history(mover):
     assert notes["Gauge calibration notes"].has_expired(datetime.now(UTC))
     history = [(event.action, event.reason) for event in mover.notebook.history(parser)]
     assert history == [("create", ""), ("archive", "feed retired"), ("import", "from navid-kianfar/dsh-memory")]
-    summaries = [session.summary for session in mover.notebook.found()[0].sessions().values()]
+    summaries = [session.summary for session in mover.notebook.open_existing()[0].sessions().values()]
     assert summaries == ["Chose SQLite.\nNext: the neap warning.", None, None]
-    assert mover.move_in(mover.fixtures / EXPORT).added == Counts()
+    assert mover.import_(mover.fixtures / EXPORT).added == Counts()
 
 
 def test_without_duckdb_the_json_export_still_works(mover, monkeypatch):
     mover.install_database()
     monkeypatch.setitem(sys.modules, "duckdb", None)
     with pytest.raises(ImportFailed, match=r"postil\[duckdb\]"):
-        mover.move_in(mover.scene.root / ".dsh" / "memory.db")
-    assert mover.move_in(mover.fixtures / EXPORT).added == Counts(notes=5, rules=3)
+        mover.import_(mover.scene.root / ".dsh" / "memory.db")
+    assert mover.import_(mover.fixtures / EXPORT).added == Counts(notes=5, rules=3)
     assert mover.notes()["港口数据使用 SQLite"].metadata["ticket"] == "LF-12"
 
 
 def test_a_damaged_database_does_not_stop_the_other_stores(mover):
     mover.scene.put({".dsh/memory.db": b"not a database" * 1000})
     put_insights(mover.scene, insight("kept"))
-    report = mover.move_in()
+    report = mover.import_()
     assert (causes(report), report.added) == (["damaged"], Counts(notes=1))
 
 
 def test_insights_keep_triggers_and_tasks(mover):
-    report = mover.move_in(mover.fixtures / INSIGHTS / "project")
+    report = mover.import_(mover.fixtures / INSIGHTS / "project")
     assert (report.added, report.skipped) == (Counts(notes=9, tasks=4), [])
     notes, tasks = mover.notes(), {task.title: task for task in mover.notebook.tasks().values()}
     procedure, draft = notes["Publish the tide package"], notes["夏令时切换当天可能有两个一点半"]
@@ -130,14 +130,14 @@ def test_experience_outranks_its_stale_copy(mover):
     put_insights(mover.scene, insight("edited", **copy), insight("forgotten", **copy))
     newer = {"id": "edited", "problem": "edited", "solution": "fresh", "updatedAt": "2026-02-01T00:00:00Z"}
     mover.scene.put({".dsh-project-memory/experience.json": json.dumps([newer])})
-    mover.move_in()
+    mover.import_()
     found = {title: (note.body, note.status) for title, note in mover.notes().items()}
     assert found == {"edited": ("fresh", "active"), "forgotten": ("stale", "archived")}
 
 
 @pytest.mark.parametrize("path", ["", ".dsh-project-memory", ".dsh-project-memory/experience.json"])
 def test_a_store_is_named_by_its_project_its_folder_or_a_file(mover, path):
-    assert mover.move_in(mover.fixtures / INSIGHTS / "legacy-project" / path).added == Counts(notes=1)
+    assert mover.import_(mover.fixtures / INSIGHTS / "legacy-project" / path).added == Counts(notes=1)
 
 
 def test_bad_items_are_named_and_the_rest_arrive(mover):
@@ -151,7 +151,7 @@ def test_bad_items_are_named_and_the_rest_arrive(mover):
         insight("undated", createdAt="yesterday"),
         7,
     )
-    report = mover.move_in()
+    report = mover.import_()
     assert [(each.item.rpartition(": ")[2], each.cause) for each in report.skipped] == [
         ("leak", "secret"), ("pair", "secret"), ("long", "damaged"), ("undated", "damaged"), ("item 7", "damaged"),
     ]  # fmt: skip
@@ -166,14 +166,14 @@ def test_a_subfolder_s_store_belongs_and_a_nested_repository_s_does_not(mover):
     put_insights(mover.scene, insight("ours", files=["gauge.py"]), folder="src/")
     mover.scene.project(root=mover.scene.root / "nested")
     put_insights(mover.scene, insight("theirs"), folder="nested/")
-    assert causes(mover.move_in()) == ["another project's"]
+    assert causes(mover.import_()) == ["another project's"]
     assert {title: note.anchors[0].path for title, note in mover.notes().items()} == {"ours": "src/gauge.py"}
 
 
 def test_markdown_folders_become_pages(mover):
     mover.install("yum-wu-dsh-memory/home")
     mover.install("therewasayang-dsh-project-automemory/home")
-    assert causes(mover.move_in(mover.user)) == ["another project's"] * 2
+    assert causes(mover.import_(mover.user)) == ["another project's"] * 2
     assert list(mover.pages("project")) == ["MEMORY.md", "preferences.md", "stations.csv", "topics/gauges.md"]
     source = mover.user / ".dsh" / "memory"
     assert mover.pages("global") == {name: (source / name).read_bytes() for name in ("MEMORY.md", "sailing/sailing.md")}
@@ -183,47 +183,47 @@ def test_markdown_folders_become_pages(mover):
 def test_a_different_page_is_never_overwritten(mover):
     mover.install("therewasayang-dsh-project-automemory/home")
     mover.request("edit_memory_page", command="create", path="MEMORY.md", file_text="Mine\n")
-    assert "conflict" in causes(mover.move_in())
+    assert "conflict" in causes(mover.import_())
     assert mover.pages("project")["MEMORY.md"] == b"Mine\n"
 
 
 def test_a_dry_run_writes_nothing_and_an_import_leaves_its_sources_alone(mover):
     mover.install_all()
     before = snapshot(mover.scene.base)
-    assert mover.move_in(dry_run=True).added == EVERYTHING
+    assert mover.import_(dry_run=True).added == EVERYTHING
     assert snapshot(mover.scene.base) == before
-    assert mover.move_in().added == EVERYTHING
+    assert mover.import_().added == EVERYTHING
     after = snapshot(mover.scene.base)
     assert {path: after.get(path) for path in before} == before
 
 
 def test_a_second_run_adds_nothing_whatever_the_user_did(mover):
     mover.install_all()
-    mover.move_in()
+    mover.import_()
     ids = {title: note.id for title, note in mover.notes().items()}
     mover.request("revise_memory", id=ids["Keep times in UTC"], action="edit", body="Use UTC.")
     mover.request("forget", ids=[ids["Publish the tide package"]])
     for title in ("Chart library", "Windows drives drop the executable bit"):
         assert mover.scene.run("note", "delete", "--yes", ids[title]).returncode == 0
     mover.request("edit_memory_page", command="delete", path="preferences.md")
-    before = mover.notes(), mover.pages("project"), json.loads(mover.move_out())["history"]
-    assert mover.move_in().added == Counts()
-    assert (mover.notes(), mover.pages("project"), json.loads(mover.move_out())["history"]) == before
+    before = mover.notes(), mover.pages("project"), json.loads(mover.export())["history"]
+    assert mover.import_().added == Counts()
+    assert (mover.notes(), mover.pages("project"), json.loads(mover.export())["history"]) == before
 
 
 def test_a_global_note_deleted_in_one_project_stays_deleted_in_the_next(mover):
     mover.install(f"{INSIGHTS}/home")
-    mover.move_in()
+    mover.import_()
     assert mover.scene.run("note", "delete", "--yes", *mover.notebook.notes()).returncode == 0
     mover.scene.root = mover.scene.project(root=mover.scene.base / "next")
-    assert mover.move_in().added == Counts()
+    assert mover.import_().added == Counts()
 
 
 def test_refusals(mover):
     for path in ("absent", "src"):
         with pytest.raises(NotFound):
-            mover.move_in(mover.scene.root / path)
+            mover.import_(mover.scene.root / path)
     with pytest.raises(ImportFailed, match="export of neither"):
-        mover.move_in(mover.scene.root / "package.json")
+        mover.import_(mover.scene.root / "package.json")
     with mover.call(session="s") as call, pytest.raises(Forbidden):
         import_memory(call, None, {})

@@ -17,20 +17,20 @@ def put_record(mover, **fields):
 def import_memory_row(mover, **fields):
     row = {"id": "1", "category": "decision", "title": "Title", "content": "Text", "createdAt": 1.7e12, **fields}
     mover.scene.put({"export.json": json.dumps({"version": 1, "memories": [row]})})
-    assert mover.move_in(mover.scene.root / "export.json").skipped == []
+    assert mover.import_(mover.scene.root / "export.json").skipped == []
     return mover.notes()[row["title"]]
 
 
 def test_a_record_with_nulls_and_only_evidence_is_kept(mover):
     put_record(mover, problem="", tags=None, symptoms=["It whistles"], facts=[{"statement": "Hot", "source": None}])
-    assert mover.move_in().skipped == []
+    assert mover.import_().skipped == []
     assert mover.notes()["It whistles"].evidence.facts == [Fact("Hot", "")]
 
 
 def test_windows_paths_match_in_any_case_and_other_drives_are_not_anchors(mover):
     files = ["c:\\dev\\kiln\\src\\gauge.py", "D:\\other\\a.py"]
     put_record(mover, problem="Drift", project_path="C:\\Dev\\Kiln", related_files=files)
-    mover.move_in(former_roots=["c:\\dev\\KILN\\"])
+    mover.import_(former_roots=["c:\\dev\\KILN\\"])
     note = mover.notes()["Drift"]
     assert [anchor.path for anchor in note.anchors] == ["src/gauge.py"]
     assert note.metadata["outside_files"] == ["D:/other/a.py"]
@@ -43,12 +43,12 @@ def test_an_odd_field_does_not_cost_an_insight_or_a_task(mover):
     mover.scene.put(
         {f"{STORE}/insights.json": json.dumps({"items": [insight]}), f"{STORE}/tasks.json": json.dumps([task])}
     )
-    assert mover.move_in().skipped == []
+    assert mover.import_().skipped == []
     note = mover.notes()["Warm up"]
     assert (note.confidence, note.trigger.when.ops) == (0.5, ["deploy"])
     calls = [{"tool": "bash", "command": "docker push kiln"}]
     assert mover.request("session/context", {"session": "s"}, calls=calls)["notes"] == [note.id]
-    assert [step["content"] for step in json.loads(mover.move_out())["tasks"][0]["steps"]] == ["Ship"]
+    assert [step["content"] for step in json.loads(mover.export())["tasks"][0]["steps"]] == ["Ship"]
 
 
 def test_metadata_that_is_not_json_is_kept_as_text(mover):
@@ -64,4 +64,4 @@ def test_a_forbidden_rule_is_not_negated_twice(mover):
 def test_naming_a_damaged_file_fails(mover, name):
     mover.scene.put({name: '{"version":'})
     with pytest.raises(ImportFailed, match="not valid JSON"):
-        mover.move_in(mover.scene.root / name)
+        mover.import_(mover.scene.root / name)

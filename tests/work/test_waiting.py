@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from postil.store.notes.note_store import Shelf
+from postil.store.notes.note_store import NoteStore
 from support.agent import Agent, remember
 from support.sidecar import PATIENCE
 
@@ -23,14 +23,14 @@ from support.sidecar import PATIENCE
 def test_a_prompt_overtakes_it(scene, monkeypatch, method, params, answer, is_behind):
     agent = Agent(scene.local({}, index=False))
     id = remember(agent, "E3107 is length")
-    is_waiting, writing = threading.Event(), Shelf.writing
+    is_waiting, writing = threading.Event(), NoteStore.writing
 
     def announced(shelf):
         if threading.current_thread().name.startswith("request"):
             is_waiting.set()
         return writing(shelf)
 
-    monkeypatch.setattr(Shelf, "writing", announced)
+    monkeypatch.setattr(NoteStore, "writing", announced)
     (file,) = scene.home.glob("projects/*/notes.db")
     with ThreadPoolExecutor(thread_name_prefix="request") as threads:
         with closing(sqlite3.connect(file, isolation_level=None)) as blocker:

@@ -78,7 +78,7 @@ def _nearness(old: Fingerprint, new: Fingerprint) -> float:
     return (
         (0 if is_namesake(old, new) else 0.15 * name_likeness(old, new))
         + 0.1 * overlap(frozenset(old.path.split("/")), frozenset(new.path.split("/")))
-        + 0.1 * kinship(old, new)
+        + 0.1 * sibling_overlap(old, new)
         + 0.1 * shared_slot(old, new)
     )
 
@@ -92,7 +92,7 @@ def owner_of(fingerprint: Fingerprint) -> str:
     return fingerprint.symbol.rpartition(".")[0].rpartition(".")[2]
 
 
-def kinship(one: Fingerprint, other: Fingerprint) -> float:
+def sibling_overlap(one: Fingerprint, other: Fingerprint) -> float:
     return overlap(_sibling_names(one.siblings), _sibling_names(other.siblings))
 
 

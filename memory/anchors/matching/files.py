@@ -4,7 +4,7 @@ import os
 from collections import Counter, defaultdict
 
 from postil.memory.anchors.baseline import SIMILAR_FILE
-from postil.memory.workspace.snapshot import Tree
+from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import overlap, unpack
 from postil.protocol.stored.anchors import Baseline
@@ -13,24 +13,24 @@ _MARGIN = 0.04
 _TINY_LINES = 3
 
 
-def follow_file(tree: Tree, path: str, baseline: Baseline) -> str | None:
-    commit = tree.history.reference(baseline.commit, baseline.committed_at)
+def follow_file(snapshot: Snapshot, path: str, baseline: Baseline) -> str | None:
+    commit = snapshot.history.reference(baseline.commit, baseline.committed_at)
     if baseline.commit and not commit:
         return None
-    held = set(tree.history.files_at(commit)) if commit else set()
-    changed = tree.differing_from(commit)
-    added = [other for other in changed if other not in held and tree.exists(other)]
+    held = set(snapshot.history.files_at(commit)) if commit else set()
+    changed = snapshot.differing_from(commit)
+    added = [other for other in changed if other not in held and snapshot.exists(other)]
     if baseline.is_folder:
         return _follow_folder(path, held, added)
     sample, digest = list(unpack(baseline.line_sample)), baseline.file_digest
-    deleted = [other for other in changed if other in held and other != path and not tree.exists(other)]
-    if commit and (renamed := tree.history.renamed(path, commit)) != path:
+    deleted = [other for other in changed if other in held and other != path and not snapshot.exists(other)]
+    if commit and (renamed := snapshot.history.renamed(path, commit)) != path:
         # git pairs empty files at random.
         is_telling = bool(sample) or not digest
-        if is_telling and tree.exists(renamed):
+        if is_telling and snapshot.exists(renamed):
             return renamed
-        head = tree.history.head[0]
-        if head and (last := tree.history.sources_at(head, [renamed], bool).get(renamed)):
+        head = snapshot.history.head[0]
+        if head and (last := snapshot.history.sources_at(head, [renamed], bool).get(renamed)):
             sample, digest = last.line_sample, last.digest
     if baseline.crowded or not digest:
         return None
@@ -38,7 +38,7 @@ def follow_file(tree: Tree, path: str, baseline: Baseline) -> str | None:
     ranked = sorted(
         (
             (_affinity(path, sample, digest, source), source)
-            for source in tree.scan(other for other in added if other not in baseline.similar_files)
+            for source in snapshot.scan(other for other in added if other not in baseline.similar_files)
             if _is_credible(path, sample, digest, source, extension)
         ),
         key=lambda scored: -scored[0],
@@ -46,9 +46,11 @@ def follow_file(tree: Tree, path: str, baseline: Baseline) -> str | None:
     if not ranked or (len(ranked) > 1 and ranked[0][0] - ranked[1][0] < _MARGIN):
         return None
     score, best = ranked[0]
-    rivals = [_affinity(other, sample, digest, best) for other in baseline.similar_files if not tree.exists(other)]
+    rivals = [_affinity(other, sample, digest, best) for other in baseline.similar_files if not snapshot.exists(other)]
     if commit:
-        old = tree.history.sources_at(commit, deleted, lambda rival: best.likeness(rival.line_sample) >= SIMILAR_FILE)
+        old = snapshot.history.sources_at(
+            commit, deleted, lambda rival: best.likeness(rival.line_sample) >= SIMILAR_FILE
+        )
         rivals += [_affinity(rival.path, rival.line_sample, rival.digest, best) for rival in old.values()]
     return best.path if score - max(rivals, default=0) >= _MARGIN else None
 

@@ -19,24 +19,24 @@ def clues_of(fingerprint: Fingerprint, text: str) -> list[str]:
     return sorted(words - {name_of(fingerprint)}, key=lambda word: (-len(word), word))[:_MAX_CLUES]
 
 
-def promise(source: Source, fingerprint: Fingerprint, clues: list[str]) -> float:
+def prefilter_score(source: Source, fingerprint: Fingerprint, clues: list[str]) -> float:
     """Higher for a file that is more likely to hold the symbol, and 0 for one that is not worth parsing."""
     key = hash((fingerprint.symbol, *clues))
-    if (known := source.promises.get(key)) is None:
-        known = _promise(source.text, fingerprint, clues)
-        if len(source.promises) >= _MAX_PROMISES_KEPT:
-            source.promises.clear()
-        source.promises[key] = known
+    if (known := source.prefilter_scores.get(key)) is None:
+        known = _prefilter_score(source.text, fingerprint, clues)
+        if len(source.prefilter_scores) >= _MAX_PROMISES_KEPT:
+            source.prefilter_scores.clear()
+        source.prefilter_scores[key] = known
     return known
 
 
-def _promise(text: str, fingerprint: Fingerprint, clues: list[str]) -> float:
+def _prefilter_score(text: str, fingerprint: Fingerprint, clues: list[str]) -> float:
     share = sum(clue in text for clue in clues) / (len(clues) or 1)
     names = sum(name in text for name in fingerprint.symbol.split(".")[-2:]) / 4
     return share + names if share >= _SHARE_THAT_STAYS or name_of(fingerprint) in text else 0
 
 
-def most_promising(sources: Iterable[Source], fingerprint: Fingerprint, clues: list[str]) -> list[str]:
+def prefiltered(sources: Iterable[Source], fingerprint: Fingerprint, clues: list[str]) -> list[str]:
     """The paths of those that are worth parsing, best first."""
-    ranked = sorted((-promise(source, fingerprint, clues), source.path) for source in sources)
+    ranked = sorted((-prefilter_score(source, fingerprint, clues), source.path) for source in sources)
     return [path for score, path in ranked if score]

@@ -10,10 +10,10 @@ from postil.memory.anchors.matching.affinity import (
     affinity,
     is_namesake,
     is_same_family,
-    kinship,
     name_likeness,
     owner_of,
     shared_slot,
+    sibling_overlap,
 )
 from postil.memory.workspace.symbols import is_same_code, name_of, similarity, telling_tokens
 from postil.protocol.stored.anchors import Fingerprint
@@ -73,8 +73,10 @@ def successor(
     is_scope_here = any(_scope(new) == _scope(own) for new in now)
     setting = stays if is_scope_here or any(owner_of(new) == owner_of(own) != "" for new in appeared) else moved
     rivals, successors = vanished[1:], Successors(appeared)
-    offshoots = _offshoots(own, rivals, appeared, now)
-    candidates = [new for new in appeared if _is_credible(own, new, moved if _scope(new) in offshoots else setting)]
+    extracted_scopes = _extracted_scopes(own, rivals, appeared, now)
+    candidates = [
+        new for new in appeared if _is_credible(own, new, moved if _scope(new) in extracted_scopes else setting)
+    ]
     ranked = sorted(((affinity(own, new), new) for new in candidates), key=lambda scored: -scored[0])[:_MAX_CANDIDATES]
     free = [(score, new) for score, new in ranked if not _is_claimed(new, score, rivals, successors)]
     leaders = [new for score, new in free if free[0][0] - score < MARGIN]
@@ -141,7 +143,7 @@ def _unpaired(members: list[Fingerprint], pairs: list[_Pair]) -> list[Fingerprin
     return [member for member in members if id(member) not in paired]
 
 
-def _offshoots(
+def _extracted_scopes(
     own: Fingerprint, vanished: list[Fingerprint], appeared: list[Fingerprint], now: Sequence[Fingerprint]
 ) -> set[Hashable]:
     """The scopes that have taken members from ours, as a new base class does. A parallel one only repeats them."""
@@ -168,7 +170,7 @@ def _is_credible(own: Fingerprint, new: Fingerprint, setting: _Setting) -> bool:
     alike = similarity(own, new)
     is_tiny = len(own.tokens) // 2 < _TINY_TOKENS or len(telling_tokens(own)) < _TINY_WORDS
     same_owner = owner_of(own) == owner_of(new)
-    is_kin = kinship(own, new) >= _KIN
+    is_kin = sibling_overlap(own, new) >= _KIN
     if not (at_home or setting.is_all_known):
         return name_of(own) == name_of(new) and same_owner and alike >= 0.9
     if is_namesake(own, new):
@@ -192,4 +194,4 @@ def _is_credible(own: Fingerprint, new: Fingerprint, setting: _Setting) -> bool:
 
 
 def _is_stranger(own: Fingerprint, new: Fingerprint) -> bool:
-    return not is_namesake(own, new) and own.path != new.path and kinship(own, new) < _KIN
+    return not is_namesake(own, new) and own.path != new.path and sibling_overlap(own, new) < _KIN

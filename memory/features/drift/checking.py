@@ -6,37 +6,37 @@ from postil.memory.features.drift.documents import MAX_DOCUMENT_CHARS, stale_men
 from postil.memory.features.drift.fixing import NotFixed, fix
 from postil.memory.features.drift.mentions.exemptions import is_checked
 from postil.memory.features.drift.notes import stale_notes
-from postil.memory.features.drift.repo_facts import Evidence
-from postil.memory.request import Call
+from postil.memory.features.drift.repo_facts import RepoFacts
+from postil.memory.request import Request
 from postil.memory.workspace.files import shown_name
 from postil.memory.workspace.git import git
 from postil.memory.workspace.listing import ancestors
-from postil.memory.workspace.snapshot import Tree
+from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.protocol.drift import Report
 from postil.protocol.errors import BadParams, Unreadable
 from postil.protocol.text import counted, one_line
 
 
-def check(call: Call, since: str | None = None, *, fixing: bool = False) -> Report:
-    evidence, report = Evidence(call.project), Report(findings=[])
-    root, changed = evidence.tree.root, None
-    if not evidence.head:
-        lack = "has no commits yet" if evidence.tree.history.status else "is not a repository that git can read"
+def check(request: Request, since: str | None = None, *, fixing: bool = False) -> Report:
+    facts, report = RepoFacts(request.project), Report(findings=[])
+    root, changed = facts.snapshot.root, None
+    if not facts.head:
+        lack = "has no commits yet" if facts.snapshot.history.status else "is not a repository that git can read"
         report.remarks.append(f"This project {lack}, so only notes were checked.")
     elif since is not None:
-        evidence.since = _commit(root, since)
-        files = evidence.tree.history.changed_since(evidence.since)
+        facts.since = _commit(root, since)
+        files = facts.snapshot.history.changed_since(facts.since)
         changed = {*files, *(folder for path in files for folder in ancestors(path))}
     elif _is_shallow(root):
         report.remarks.append("This clone is shallow, so older changes were not seen. Run `git fetch --unshallow`.")
-    documents = list(filter(is_checked, evidence.files)) if evidence.head else []
-    if documents and since is None and (commits := evidence.history[-1]).is_cut:
+    documents = list(filter(is_checked, facts.files)) if facts.head else []
+    if documents and since is None and (commits := facts.history[-1]).is_cut:
         report.remarks.append(
             f"History was read only {counted(len(commits.steps), 'commit')} back. `--since REV` reaches further."
         )
-    for source in _readable(evidence.tree, documents, report.remarks):
-        found = stale_mentions(evidence, source.path, source.text)
+    for source in _readable(facts.snapshot, documents, report.remarks):
+        found = stale_mentions(facts, source.path, source.text)
         if fixing and (certain := [drift for drift in found if drift.replacement]):
             try:
                 fix(root, source, certain)
@@ -44,19 +44,19 @@ def check(call: Call, since: str | None = None, *, fixing: bool = False) -> Repo
                 report.remarks.append(f"{source.path} was not fixed: {reason}.")
             else:
                 report.fixed += certain
-                fresh = next(evidence.tree.scan([source.path]), None)
-                found = stale_mentions(evidence, source.path, fresh.text) if fresh else []
+                fresh = next(facts.snapshot.scan([source.path]), None)
+                found = stale_mentions(facts, source.path, fresh.text) if fresh else []
         report.findings += found
-    report.findings += stale_notes(call, changed)
+    report.findings += stale_notes(request, changed)
     report.findings.sort(key=lambda drift: (drift.path, drift.line, drift.column))
     return report
 
 
-def _readable(tree: Tree, paths: list[str], remarks: list[str]) -> Iterator[Source]:
+def _readable(snapshot: Snapshot, paths: list[str], remarks: list[str]) -> Iterator[Source]:
     """The others are named, so that they do not pass for clean."""
     for path in paths:
         try:
-            source = next(tree.scan([path]), None) or tree.source(path)  # Only the second says what is wrong.
+            source = next(snapshot.scan([path]), None) or snapshot.source(path)  # Only the second says what is wrong.
             if source and len(source.text) > MAX_DOCUMENT_CHARS:
                 raise Unreadable(f"over {MAX_DOCUMENT_CHARS:,} characters")
         except Unreadable as reason:

@@ -10,7 +10,7 @@ from postil.extractors.code.languages import language_of
 from postil.memory.cache import Cache
 from postil.memory.features.drift.words import words_in
 from postil.memory.workspace.git import git
-from postil.memory.workspace.snapshot import Tree
+from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.protocol.extracted.records import Role
 from postil.ranking.index.roles import role_of
@@ -36,7 +36,7 @@ class Move(NamedTuple):
 
 
 @dataclass(eq=False)
-class Step:
+class CommitDiff:
     before: str
     after: str | None
     """None for the work tree."""
@@ -47,18 +47,20 @@ class Step:
     size: int = 0
 
 
-def step_to_work_tree(tree: Tree, commit: str) -> Step:
-    step = Step(commit, None)
-    _read_statuses(git(tree.root, "diff-index", "-z", "-M", "--name-status", commit, "--") or b"", {}, step)
-    step.changed = tree.history.changed_since(commit)
+def step_to_work_tree(snapshot: Snapshot, commit: str) -> CommitDiff:
+    step = CommitDiff(commit, None)
+    _read_statuses(git(snapshot.root, "diff-index", "-z", "-M", "--name-status", commit, "--") or b"", {}, step)
+    step.changed = snapshot.history.changed_since(commit)
     code = [path for path in step.changed if language_of(path)]
-    for path, source in tree.history.sources_at(commit, code, lambda _: True).items():
+    for path, source in snapshot.history.sources_at(commit, code, lambda _: True).items():
         step.dropped[path] = words_in(source.data)
-    _find_unstaged_moves(tree, step)
+    _find_unstaged_moves(snapshot, step)
     return step
 
 
-def committed_steps(root: str, head: str, since: str | None, cache: Cache[Hashable, Any]) -> tuple[list[Step], bool]:
+def committed_steps(
+    root: str, head: str, since: str | None, cache: Cache[Hashable, Any]
+) -> tuple[list[CommitDiff], bool]:
     """Newest first, along first parents, so that a merged branch is one step; and whether older ones were left out."""
     span = f"{since}..{head}" if since else head
     listed = git(root, "rev-list", "--first-parent", "--parents", f"--max-count={_MAX_COMMITS + 1}", span, "--")
@@ -66,7 +68,7 @@ def committed_steps(root: str, head: str, since: str | None, cache: Cache[Hashab
         return [], True
     pairs = [(names[1], names[0]) for names in map(str.split, listed.decode().splitlines()) if len(names) > 1]
     wanted = pairs[:_MAX_COMMITS]
-    steps: list[Step] = []
+    steps: list[CommitDiff] = []
     for start in range(0, len(wanted), _BATCH):
         batch = {pair: cache.get(pair) for pair in wanted[start : start + _BATCH]}
         for step in _read_commits(root, [pair for pair, known in batch.items() if known is None]):
@@ -80,14 +82,14 @@ def committed_steps(root: str, head: str, since: str | None, cache: Cache[Hashab
     return steps, len(steps) < len(pairs)
 
 
-def _read_commits(root: str, pairs: list[tuple[str, str]]) -> list[Step]:
+def _read_commits(root: str, pairs: list[tuple[str, str]]) -> list[CommitDiff]:
     """Empty if git fails, as it does in a partial clone that cannot fetch."""
-    steps = {after: Step(before, after) for before, after in pairs}
+    steps = {after: CommitDiff(before, after) for before, after in pairs}
     feed = "".join(f"{after} {before}\n" for before, after in pairs).encode()
     diff = ("-c", "core.quotePath=false", "--no-literal-pathspecs", "diff-tree", "--stdin", "-r", "-M")
     if not steps or (statuses := git(root, *diff, "-z", "--name-status", feed=feed)) is None:
         return []
-    _read_statuses(statuses, steps, Step("", None))
+    _read_statuses(statuses, steps, CommitDiff("", None))
     code = {path for step in steps.values() for path in step.changed if language_of(path)}
     # Lock files and bundles would be most of the patch.
     own = (path for path in code if role_of(path, document=False) is not Role.FOREIGN)
@@ -99,7 +101,7 @@ def _read_commits(root: str, pairs: list[tuple[str, str]]) -> list[Step]:
     return list(steps.values())
 
 
-def _read_statuses(output: bytes, steps: dict[str, Step], step: Step) -> None:
+def _read_statuses(output: bytes, steps: dict[str, CommitDiff], step: CommitDiff) -> None:
     fields = iter(os.fsdecode(output).split("\0")[:-1])
     for status in fields:
         if _COMMIT.fullmatch(status):
@@ -113,7 +115,7 @@ def _read_statuses(output: bytes, steps: dict[str, Step], step: Step) -> None:
             step.moves[path] = Move(to, int(status[1:]) / 100)
 
 
-def _read_patches(output: bytes, steps: dict[str, Step]) -> None:
+def _read_patches(output: bytes, steps: dict[str, CommitDiff]) -> None:
     step = None
     parts = _PATCH_START.split(output)
     for commit, patch in zip(parts[1::2], parts[2::2], strict=True):
@@ -127,16 +129,16 @@ def _read_patches(output: bytes, steps: dict[str, Step]) -> None:
                 step.dropped[os.fsdecode(name[1])] = lost
 
 
-def _find_unstaged_moves(tree: Tree, step: Step) -> None:
+def _find_unstaged_moves(snapshot: Snapshot, step: CommitDiff) -> None:
     """To git, a file moved without `git mv` is one deleted and another untracked."""
     deleted = [path for path, move in step.moves.items() if not move.to]
-    if not (deleted and tree.history.status):
+    if not (deleted and snapshot.history.status):
         return
     extensions = {os.path.splitext(path)[1] for path in deleted}
-    untracked = [path for path in tree.history.status.untracked if os.path.splitext(path)[1] in extensions]
-    if not (new := list(tree.scan(untracked[:_MAX_UNTRACKED]))):
+    untracked = [path for path in snapshot.history.status.untracked if os.path.splitext(path)[1] in extensions]
+    if not (new := list(snapshot.scan(untracked[:_MAX_UNTRACKED]))):
         return
-    for path, old in tree.history.sources_at(step.before, deleted, lambda source: bool(source.data)).items():
+    for path, old in snapshot.history.sources_at(step.before, deleted, lambda source: bool(source.data)).items():
         ranked = sorted(_likely_moves(old, new), reverse=True)
         if len(ranked) == 1 or (ranked and ranked[0][0] - ranked[1][0] >= 0.1):
             step.moves[path] = ranked[0][1]

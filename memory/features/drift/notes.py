@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Iterator
 
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.drift import Drift
 from postil.protocol.text import one_line
 
 
-def stale_notes(call: Call, changed: Collection[str] | None = None) -> Iterator[Drift]:
+def stale_notes(request: Request, changed: Collection[str] | None = None) -> Iterator[Drift]:
     """With `changed`, only anchors on those files and folders count."""
-    for note in call.project.notebook.notes().values():
-        for anchor in note.anchors if note.is_live(call.now) else ():
-            location = call.look.locate(anchor)
+    for note in request.project.notebook.notes().values():
+        for anchor in note.anchors if note.is_live(request.now) else ():
+            location = request.anchors.locate(anchor)
             if location.state not in ("changed", "missing"):
                 continue
             if changed is not None and anchor.path not in changed and location.path not in changed:

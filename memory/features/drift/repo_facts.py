@@ -7,41 +7,41 @@ from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from postil.memory.cache import Cache
-from postil.memory.features.drift.commit_diffs import Step, committed_steps, step_to_work_tree
+from postil.memory.features.drift.commit_diffs import CommitDiff, committed_steps, step_to_work_tree
 from postil.memory.features.drift.mentions.exemptions import is_document
 from postil.memory.features.drift.words import words_of_files
 from postil.memory.project import Project
 from postil.memory.workspace.listing import ancestors
-from postil.memory.workspace.snapshot import Kept, Tree
+from postil.memory.workspace.snapshot import FileCache, Snapshot
 from postil.memory.workspace.source import Source
 
 T = TypeVar("T")
 
 
-class Evidence:
+class RepoFacts:
     """It serves one request. With `since`, a commit, only what was lost after that counts."""
 
     def __init__(self, project: Project, since: str | None = None) -> None:
         self._lasting = _LASTING.setdefault(project, _Lasting())
-        self.tree = Tree(project.indexer, self._lasting.kept, {})
+        self.snapshot = Snapshot(project.indexer, self._lasting.kept, {})
         self.since = since
-        status = self.tree.history.status
+        status = self.snapshot.history.status
         self.head = status.head if status else None
         self._dirty = [*status.edited, *status.untracked] if status else []
         self._word_sets: dict[bool, tuple[set[bytes], set[bytes]]] = {}
 
     @cached_property
-    def losses(self) -> "list[Losses]":
+    def removals(self) -> "list[Removals]":
         """What may be reported, newest first."""
         return [self._uncommitted(self.since)] if self.since else self.history
 
     @cached_property
-    def history(self) -> "list[Losses]":
+    def history(self) -> "list[Removals]":
         """One commit at a time, which tells renames best."""
         if not (head := self.head):
             return []
-        walk = partial(committed_steps, self.tree.root, head, self.since, self._lasting.steps)
-        return [self._uncommitted(head), self._latest("commits", (head, self.since), lambda: Losses(*walk()))]
+        walk = partial(committed_steps, self.snapshot.root, head, self.since, self._lasting.steps)
+        return [self._uncommitted(head), self._latest("commits", (head, self.since), lambda: Removals(*walk()))]
 
     def occurs(self, name: str) -> bool:
         """Whether any file but a document holds this word."""
@@ -53,12 +53,12 @@ class Evidence:
 
     def holders(self, name: str) -> list[Source]:
         """The files, other than documents, that hold this word."""
-        paths = self.remembered(("holders", name), partial(self.tree.history.holding, name)) or []
-        return list(self.tree.scan(path for path in paths if not is_document(path)))
+        paths = self.remembered(("holders", name), partial(self.snapshot.history.holding, name)) or []
+        return list(self.snapshot.scan(path for path in paths if not is_document(path)))
 
     def definers(self, name: str) -> list[str]:
         paths = [source.path for source in self.holders(name)]
-        return [path for path in paths if any(shape.symbol.name == name for shape in self.tree.shapes_in(path))]
+        return [path for path in paths if any(parsed.symbol.name == name for parsed in self.snapshot.symbols_in(path))]
 
     @cached_property
     def files(self) -> list[str]:
@@ -82,14 +82,14 @@ class Evidence:
 
     @cached_property
     def _version(self) -> int:
-        return self.tree.version
+        return self.snapshot.version
 
     def _words(self, *, code_only: bool) -> tuple[set[bytes], set[bytes]]:
         """In two parts, so that saving a file again does not have the whole project read."""
         if code_only not in self._word_sets:
             dirty = frozenset(path for path in self._dirty if not is_document(path))
             clean = (path for path in self.files if path not in dirty and not is_document(path))
-            read = partial(words_of_files, self.tree.indexer.disk(), code_only=code_only)
+            read = partial(words_of_files, self.snapshot.indexer.disk(), code_only=code_only)
             self._word_sets[code_only] = (
                 self._latest(f"clean words {code_only}", (self.head, dirty), lambda: read(clean)),
                 self._latest(f"dirty words {code_only}", self._version, lambda: read(dirty)),
@@ -97,12 +97,12 @@ class Evidence:
         return self._word_sets[code_only]
 
     def _list_files(self) -> list[str]:
-        deleted = {path for path in self._dirty if not self.tree.exists(path)}
-        return [path for path in self.tree.files if path not in deleted]
+        deleted = {path for path in self._dirty if not self.snapshot.exists(path)}
+        return [path for path in self.snapshot.files if path not in deleted]
 
-    def _uncommitted(self, commit: str) -> "Losses":
+    def _uncommitted(self, commit: str) -> "Removals":
         slot = "uncommitted" if commit == self.head else "since"
-        return self._latest(slot, (commit, self._version), lambda: Losses([step_to_work_tree(self.tree, commit)]))
+        return self._latest(slot, (commit, self._version), lambda: Removals([step_to_work_tree(self.snapshot, commit)]))
 
     def _latest(self, slot: str, key: Hashable, make: Callable[[], T]) -> T:
         known = self._lasting.slots.get(slot)
@@ -111,15 +111,15 @@ class Evidence:
         return cast(T, known[1])
 
 
-class Losses:
+class Removals:
     """Steps, looked up by what they lost. Each list has the newest first."""
 
-    def __init__(self, steps: list[Step], is_cut: bool = False) -> None:
+    def __init__(self, steps: list[CommitDiff], is_cut: bool = False) -> None:
         self.steps = steps
         self.is_cut = is_cut
         """Whether there are older steps, which were not read."""
-        words: dict[bytes, list[tuple[Step, str]]] = defaultdict(list)
-        paths: dict[str, list[Step]] = defaultdict(list)
+        words: dict[bytes, list[tuple[CommitDiff, str]]] = defaultdict(list)
+        paths: dict[str, list[CommitDiff]] = defaultdict(list)
         self.origins: dict[str, str] = {}
         """Where each moved file came from."""
         for step in steps:
@@ -140,7 +140,7 @@ class Losses:
 
 class _Lasting:
     def __init__(self) -> None:
-        self.kept = Kept()
+        self.kept = FileCache()
         self.steps: Cache[Hashable, Any] = Cache(2_000_000)
         self.slots: dict[str, tuple[Hashable, Any]] = {}
 

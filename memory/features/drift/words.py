@@ -8,7 +8,7 @@ from contextlib import suppress
 from postil.extractors.code.languages import language_of
 from postil.extractors.code.syntax import blank
 from postil.extractors.decoding import decode
-from postil.memory.workspace.files import Disk
+from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import Unreadable
 
 _SIGNS_TO_SPACES = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
@@ -46,7 +46,7 @@ def words_in(data: bytes) -> set[bytes]:
     return set() if b"\0\0" in data[:4096] else set(data.translate(_SIGNS_TO_SPACES).split())
 
 
-def words_of_files(disk: Disk, paths: Iterable[str], *, code_only: bool) -> set[bytes]:
+def words_of_files(disk: WorkTree, paths: Iterable[str], *, code_only: bool) -> set[bytes]:
     words: set[bytes] = set()
     for path in paths:
         with suppress(Unreadable):

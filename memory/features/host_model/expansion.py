@@ -4,7 +4,7 @@ import json
 import time
 
 from postil.memory.features.host_model.replies import json_in, text_of
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.methods.host_model import Prompt
 from postil.protocol.secrets import redact
 from postil.protocol.text import one_line
@@ -22,20 +22,22 @@ REST_SECONDS = 60
 """After a failure, so that a model which is down does not hold up every search."""
 
 
-def expansion_prompt(call: Call, id: str, query: str) -> Prompt | None:
-    errands, settings = call.project.errands, call.settings.host_model
-    if not (settings.expansion and query.strip()) or errands.variants.get(query) is not None:
+def expansion_prompt(request: Request, id: str, query: str) -> Prompt | None:
+    pending_prompts, settings = request.project.pending_prompts, request.settings.host_model
+    if not (settings.expansion and query.strip()) or pending_prompts.variants.get(query) is not None:
         return None
-    if time.monotonic() < errands.expansion_rests_until:
+    if time.monotonic() < pending_prompts.expansion_rests_until:
         return None
     text = json.dumps(redact(query)[:_MAX_QUERY_CHARS], ensure_ascii=False)
     return Prompt(id, _SYSTEM.format(count=settings.expansion_variants), text, _MAX_TOKENS, _SECONDS)
 
 
-def take_variants(call: Call, query: str, reply: str) -> None:
-    call.project.errands.variants.put(query, [])  # Asking again after a malformed reply would only cost the wait.
+def take_variants(request: Request, query: str, reply: str) -> None:
+    request.project.pending_prompts.variants.put(
+        query, []
+    )  # Asking again after a malformed reply would only cost the wait.
     given = json_in(reply, lambda value: isinstance(value, list) and (not value or any(map(text_of, value))))
     lines = (one_line(text_of(item), _MAX_VARIANT_CHARS) for item in given)
     distinct = {line.casefold(): line for line in lines}
     variants = [variant for key, variant in distinct.items() if key not in ("", query.strip().casefold())]
-    call.project.errands.variants.put(query, variants[: call.settings.host_model.expansion_variants])
+    request.project.pending_prompts.variants.put(query, variants[: request.settings.host_model.expansion_variants])

@@ -12,7 +12,7 @@ from postil.memory.features.notes.fields import new_note
 from postil.memory.features.notes.merging import merged, similar_to
 from postil.memory.features.recall.blocks.frames import framed
 from postil.memory.features.sessions.tasks import task_lines
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.methods.host_model import Prompt, Said
 from postil.protocol.secrets import redact, secret_kind
 from postil.protocol.stored.notes import Kind, Note
@@ -32,14 +32,14 @@ _TITLE_CHARS, _BODY_CHARS, _MAX_FILES = 200, 2000, 3
 _MAX_TOKENS, _SECONDS = 1500, 45
 
 
-def reflection_prompt(call: Call, id: str, task: Task, history: Sequence[Said]) -> Prompt | None:
+def reflection_prompt(request: Request, id: str, task: Task, history: Sequence[Said]) -> Prompt | None:
     """The cooldown starts here, so that a model which fails is not asked again at once."""
-    last = call.project.notebook.made()[1].events(task.id, "reflect", None, 1)
-    cooldown = timedelta(minutes=call.settings.host_model.reflection_minutes)
-    if not (task.steps or task.files) or (last and call.now - last[0].at < cooldown):
+    last = request.project.notebook.open_or_create()[1].events(task.id, "reflect", None, 1)
+    cooldown = timedelta(minutes=request.settings.host_model.reflection_minutes)
+    if not (task.steps or task.files) or (last and request.now - last[0].at < cooldown):
         return None
-    call.log([call.event("reflect", task.id, "the task was left or archived")])
-    known = [one_line(note.title, 200) for note in call.project.notebook.notes().values() if task.id in note.tasks]
+    request.log([request.event("reflect", task.id, "the task was left or archived")])
+    known = [one_line(note.title, 200) for note in request.project.notebook.notes().values() if task.id in note.tasks]
     latest = [f"{said.role}: {one_line(redact(said.text[:10_000]), _SAID_CHARS)}" for said in history[::-1][:200]]
     blocks = [
         _block("task", "The task.", list(task_lines(task, 15)), _TASK_CHARS),
@@ -49,27 +49,27 @@ def reflection_prompt(call: Call, id: str, task: Task, history: Sequence[Said]) 
     return Prompt(id, _SYSTEM, "\n\n".join(filter(None, blocks)), _MAX_TOKENS, _SECONDS)
 
 
-def take_drafts(call: Call, task: Task, reply: str) -> None:
+def take_drafts(request: Request, task: Task, reply: str) -> None:
     """What is known already is dropped: a guess must not count as corroboration."""
     given = json_in(
         reply, lambda value: isinstance(value, dict) and any(isinstance(value.get(f"{kind}s"), list) for kind in _MOST)
     )
-    call = replace(call, is_reflection=True)
-    for draft in [draft for kind in _MOST for draft in _drafts(call, task, kind, given.get(f"{kind}s"))]:
-        with editing(call) as editor:
-            similar = similar_to(draft, call.project.notebook, editor.notes, call.now)
+    request = replace(request, is_reflection=True)
+    for draft in [draft for kind in _MOST for draft in _drafts(request, task, kind, given.get(f"{kind}s"))]:
+        with editing(request) as editor:
+            similar = similar_to(draft, request.project.notebook, editor.notes, request.now)
             if not any(merged(note, draft, set()) for note in similar):
                 editor.create(draft, f"a reflection on {task.id}")
 
 
-def _drafts(call: Call, task: Task, kind: Kind, items: Any) -> Iterator[Note]:
+def _drafts(request: Request, task: Task, kind: Kind, items: Any) -> Iterator[Note]:
     sound = [item for item in items if _is_sound(item)] if isinstance(items, list) else []
     for item in sound[: _MOST[kind]]:
         named = item["files"] if isinstance(item.get("files"), list) else []
         files = [file.path for file in task.files if file.path in named][:_MAX_FILES]
-        anchors = [anchor for anchor in call.look.place(files, []) if anchor.baseline]
+        anchors = [anchor for anchor in request.anchors.place(files, []) if anchor.baseline]
         title, body = one_line(text_of(item["title"]), _TITLE_CHARS), clip(text_of(item["body"]), _BODY_CHARS)
-        yield new_note(call, title, body, kind=kind, status="draft", scope="task", tasks=[task.id], anchors=anchors)
+        yield new_note(request, title, body, kind=kind, status="draft", scope="task", tasks=[task.id], anchors=anchors)
 
 
 def _is_sound(item: object) -> bool:

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 from postil.memory.features.sessions.tracking import touch
 from postil.memory.project import Project
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.workspace import roots
-from postil.protocol.errors import OutsideProject, Refusal
+from postil.protocol.errors import OutsideProject, PostilError
 from postil.protocol.methods.indexing import (
     IndexedFile,
     IndexPath,
@@ -19,58 +19,58 @@ from postil.protocol.methods.indexing import (
     Totals,
 )
 from postil.protocol.text import counted, one_line, pack
-from postil.store.index.queue import Queued
+from postil.store.index.queue import QueuedFile
 
 
-def observed(call: Call, params: Observed) -> None:
+def observed(request: Request, params: Observed) -> None:
     try:
-        path = roots.inside(call.project.root, params.path)
+        path = roots.inside(request.project.root, params.path)
     except OutsideProject:
         # A file of another project goes to that project's index. A loose file elsewhere goes nowhere.
-        real = os.path.realpath(os.path.join(call.project.root, params.path))
-        if call.settings.index.lazy and (
-            root := roots.marked_root(os.path.dirname(real), call.settings.project.markers)
+        real = os.path.realpath(os.path.join(request.project.root, params.path))
+        if request.settings.index.lazy and (
+            root := roots.marked_root(os.path.dirname(real), request.settings.project.markers)
         ):
-            with call.projects.using(root) as project:
-                index_soon(call, project, roots.inside(root, real))
+            with request.projects.using(root) as project:
+                index_soon(request, project, roots.inside(root, real))
         return
-    if call.settings.index.lazy:
-        index_soon(call, call.project, path)
-    if call.caller.session and os.path.isfile(os.path.join(call.project.root, path)):
-        touch(call, path, written=params.access == "write", lines=(params.line, params.end_line))
+    if request.settings.index.lazy:
+        index_soon(request, request.project, path)
+    if request.caller.session and os.path.isfile(os.path.join(request.project.root, path)):
+        touch(request, path, written=params.access == "write", lines=(params.line, params.end_line))
 
 
-def index_soon(call: Call, project: Project, path: str) -> None:
-    if call.is_brief:
-        project.queue.put(Queued(path))
+def index_soon(request: Request, project: Project, path: str) -> None:
+    if request.one_shot:
+        project.queue.put(QueuedFile(path))
     else:
         project.indexer.observe([path])
 
 
-def index_path(call: Call, params: IndexPath) -> IndexReport:
-    indexer = call.project.indexer
+def index_path(request: Request, params: IndexPath) -> IndexReport:
+    indexer = request.project.indexer
     target = roots.inside(indexer.root, params.path)
     if params.watch is False:
         was_watched = target in indexer.watched()
         indexer.set_watched(target, False)
         if was_watched and not os.path.lexists(os.path.join(indexer.root, target)):
             return IndexReport(text="It is gone, and no longer watched.")
-    report = indexer.scan(target, call.job, force=params.force)
+    report = indexer.scan(target, request.job, force=params.force)
     if params.watch:
         indexer.set_watched(target, True)
     lines = [f"Indexed {counted(report.indexed, 'file')}; {report.unchanged:,} unchanged, {report.removed:,} removed."]
     if params.watch is not None:
         still = [path or "." for path in indexer.watched() if roots.is_under(target, path)]
         lines.append(f"Watching {one_line(min(still))} for changes." if still else "Not watching it.")
-    report.text = _with_skipped(lines, report.skipped, len(report.skipped), call)
+    report.text = _with_skipped(lines, report.skipped, len(report.skipped), request)
     return report
 
 
-def memory_status(call: Call, params: StatusQuery) -> Status:
+def memory_status(request: Request, params: StatusQuery) -> Status:
     from postil.memory.features.status.layers import described, layers_of
     from postil.store.index.index import Summary
 
-    indexer = call.project.indexer
+    indexer = request.project.indexer
     settled = indexer.background.settle()
     summary = indexer.use(lambda index: index.summary(params.limit)) if indexer.exists else Summary.empty()
     status = Status(
@@ -82,14 +82,14 @@ def memory_status(call: Call, params: StatusQuery) -> Status:
         watched=sorted(path or "." for path in indexer.watched()),
         files=[IndexedFile(path, entries, _iso(time)) for path, entries, time in summary.recent],
         skipped=[Skipped(*problem) for problem in summary.problems],
-        layers=layers_of(call),
+        layers=layers_of(request),
     )
     totals = status.totals
     lines = [
         f"Project: {one_line(status.root)}",
         f"Index: {counted(totals.files, 'file')}, {counted(totals.symbols, 'symbol')}, "
         f"{counted(totals.sections, 'document section')}{' (partial)' * status.partial}",
-        _notes_line(call),
+        _notes_line(request),
         f"Last indexed: {status.last_indexed_at or 'never'}",
         f"Watched: {one_line(', '.join(status.watched)) or 'nothing'}",
         *(f"Indexing failed: {failure}" for failure in [indexer.background.failure] if failure),
@@ -97,23 +97,23 @@ def memory_status(call: Call, params: StatusQuery) -> Status:
         *(["Most recent:"] if status.files else []),
         *(f"  {one_line(file.path)} ({file.entries:,})" for file in status.files),
     ]
-    status.text = _with_skipped(lines, status.skipped, totals.skipped, call)
+    status.text = _with_skipped(lines, status.skipped, totals.skipped, request)
     return status
 
 
-def _notes_line(call: Call) -> str:
+def _notes_line(request: Request) -> str:
     try:
-        live = [note for note in call.project.notebook.notes().values() if note.is_live(call.now)]
-    except Refusal as refusal:
+        live = [note for note in request.project.notebook.notes().values() if note.is_live(request.now)]
+    except PostilError as refusal:
         return one_line(f"Notes: {refusal}")
     rules = sum(note.kind == "rule" for note in live)
     return f"Active: {counted(len(live) - rules, 'note')}, {counted(rules, 'rule')}"
 
 
-def _with_skipped(lines: list[str], skipped: list[Skipped], total: int, call: Call) -> str:
+def _with_skipped(lines: list[str], skipped: list[Skipped], total: int, request: Request) -> str:
     if total:
         lines = [*lines, f"Skipped {counted(total, 'file')}:", *(f"  {one_line(s.path)}: {s.reason}" for s in skipped)]
-    return pack(lines, call.settings.search.max_text_chars, lambda count: f"({count:,} more lines left out.)")[0]
+    return pack(lines, request.settings.search.max_text_chars, lambda count: f"({count:,} more lines left out.)")[0]
 
 
 def _iso(time: float) -> str:

@@ -2,15 +2,15 @@
 
 from postil.memory.features.sessions.tracking import note_symbols
 from postil.memory.index.indexer import PATIENCE_SECONDS
-from postil.memory.request import Call
-from postil.store.index.queue import Queued
+from postil.memory.request import Request
+from postil.store.index.queue import QueuedFile
 
 _NOTING_SECONDS = 2
 
 
-def take_queue(call: Call) -> None:
+def take_queue(request: Request) -> None:
     """In the background. Queries wait for it, as they do for any file that was observed before them."""
-    project = call.project
+    project = request.project
     fresh = [item for item in project.queue.items() if item not in project.taken]
     if not fresh:
         return
@@ -18,7 +18,7 @@ def take_queue(call: Call) -> None:
 
     def index() -> None:
         try:
-            if call.settings.index.lazy:
+            if request.settings.index.lazy:
                 project.indexer.update([item.path for item in fresh])
             project.tracking.settle()
             for item in fresh:
@@ -26,12 +26,12 @@ def take_queue(call: Call) -> None:
         finally:
             project.taken.difference_update(fresh)
 
-    project.tracking.start(lambda: _note_reads(call, fresh), _NOTING_SECONDS)
+    project.tracking.start(lambda: _note_reads(request, fresh), _NOTING_SECONDS)
     project.indexer.background.start(index, PATIENCE_SECONDS)
 
 
-def _note_reads(call: Call, items: list[Queued]) -> None:
+def _note_reads(request: Request, items: list[QueuedFile]) -> None:
     """Of a file that has changed since, it is no longer known what the agent saw."""
     for item in items:
-        if item.session and call.project.tracker.look().digest(item.path) == item.digest:
-            note_symbols(call, item.session, item.path, item.written, item.lines)
+        if item.session and request.project.tracker.look().digest(item.path) == item.digest:
+            note_symbols(request, item.session, item.path, item.written, item.lines)

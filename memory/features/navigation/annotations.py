@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.stored.anchors import Location
 from postil.protocol.stored.notes import Note
 
@@ -24,12 +24,12 @@ class Annotation(NamedTuple):
         return self.line <= last and first <= (self.at.end_line or self.line)
 
 
-def annotations(call: Call, path: str) -> list[Annotation]:
+def annotations(request: Request, path: str) -> list[Annotation]:
     """In the order of their lines. Notes on a folder are left out, since they would stand in every file."""
-    notes = call.project.notebook.notes()
+    notes = request.project.notebook.notes()
     found = {}
-    for note, at in call.look.anchored_in(path, notes) if notes else ():
-        if at.path == path and note.is_live(call.now):
+    for note, at in request.anchors.anchored_in(path, notes) if notes else ():
+        if at.path == path and note.is_live(request.now):
             annotation = Annotation(note, at)
             if (key := (note.id, annotation.line)) not in found or annotation.is_in_doubt:
                 found[key] = annotation

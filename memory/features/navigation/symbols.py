@@ -15,8 +15,8 @@ from postil.extractors.code.languages import language_of, may_be_code
 from postil.extractors.documents.formats import format_of
 from postil.extractors.pool import ParserPool
 from postil.memory.features.search import links
-from postil.memory.request import Call
-from postil.protocol.errors import Refusal
+from postil.memory.request import Request
+from postil.protocol.errors import PostilError
 from postil.protocol.extracted.entries import Mention, Section, Symbol
 from postil.protocol.settings import IndexSettings
 from postil.ranking.index.roles import role_of
@@ -56,20 +56,20 @@ def word_at(line: str, column: int) -> str:
     return touching[-1][0] if touching else ""
 
 
-def symbols_meant(call: Call, path: str, line: int, column: int) -> list[Defined]:
+def symbols_meant(request: Request, path: str, line: int, column: int) -> list[Defined]:
     """What the word at this place defines, mentions or, if only one symbol has its name, uses."""
-    text = _line(call, path, line)
+    text = _line(request, path, line)
     if column >= _MAX_COLUMN or not (word := word_at(text, column)):
         return []
     if _is_document(path):
-        sections = [section for section in _sections(call, path) if section.line <= line <= section.end_line]
+        sections = [section for section in _sections(request, path) if section.line <= line <= section.end_line]
         found = [(m, section) for section in sections for m in section.mentions if m.name == word]
         # `Cart.total` fits better than a bare `total` elsewhere in the section.
         for mention, section in sorted(found, key=lambda item: (-len(item[0].qualifier), item[0].line != line)):
             if any(at <= column <= at + len(word) for at in _columns(mention, text)):
-                return _resolve(mention, section, _definitions(call, word))
+                return _resolve(mention, section, _definitions(request, word))
         return []
-    own = [symbol for symbol in call.look.symbols_in(path) if symbol.name.rstrip("?!") == word]
+    own = [symbol for symbol in request.anchors.symbols_in(path) if symbol.name.rstrip("?!") == word]
     if defined_here := [Defined(path, symbol) for symbol in own if symbol.line == line]:
         return defined_here
     if (
@@ -79,42 +79,42 @@ def symbols_meant(call: Call, path: str, line: int, column: int) -> list[Defined
     ):
         return []  # Most likely a variable.
     found_elsewhere = [Defined(path, symbol) for symbol in own] or [
-        Defined(definition.file.path, definition.symbol) for definition in _definitions(call, word)
+        Defined(definition.file.path, definition.symbol) for definition in _definitions(request, word)
     ]
     return found_elsewhere if len({item.identity for item in found_elsewhere}) == 1 else []
 
 
-def mentions_of(call: Call, defined: Defined, max_files: int | None = None) -> list[Mentioned]:
+def mentions_of(request: Request, defined: Defined, max_files: int | None = None) -> list[Mentioned]:
     name = defined.symbol.name
-    indexed = _read(call, lambda reader: [file.path for file, _ in reader.mentioning(name, _MAX_ROWS)])
-    paths = dict.fromkeys([*indexed, *(path for path, data in call.buffers.items() if name.encode() in data)])
-    namesakes = _definitions(call, name) if paths else []
+    indexed = _read(request, lambda reader: [file.path for file, _ in reader.mentioning(name, _MAX_ROWS)])
+    paths = dict.fromkeys([*indexed, *(path for path, data in request.overlays.items() if name.encode() in data)])
+    namesakes = _definitions(request, name) if paths else []
     documents = [path for path in paths if _is_document(path)][:max_files]
-    return [item for path in documents for item in _mentions_in(call, path, defined, namesakes)]
+    return [item for path in documents for item in _mentions_in(request, path, defined, namesakes)]
 
 
-def symbols_like(call: Call, typed: str) -> list[Defined]:
+def symbols_like(request: Request, typed: str) -> list[Defined]:
     """Those whose names hold the typed letters in order, as editors' own symbol pickers match."""
     letters = "".join(typed.split())[:100]
     pattern = re.compile("".join(f"[^{re.escape(letter)}]*+{re.escape(letter)}" for letter in letters), re.IGNORECASE)
-    indexed = _read(call, lambda reader: reader.files_with_names_like(letters, _MAX_ROWS))
-    paths = [*indexed[:_MAX_FILES], *call.buffers]
+    indexed = _read(request, lambda reader: reader.files_with_names_like(letters, _MAX_ROWS))
+    paths = [*indexed[:_MAX_FILES], *request.overlays]
     found = [
         Defined(path, symbol)
         for path in dict.fromkeys(paths)
-        for symbol in call.look.symbols_in(path)
+        for symbol in request.anchors.symbols_in(path)
         if pattern.match(symbol.qualified_name)
     ]
     found.sort(key=lambda item: (letters.lower() not in item.symbol.name.lower(), len(item.symbol.name), item.path))
     return found[:_MAX_SYMBOLS]
 
 
-def _mentions_in(call: Call, path: str, defined: Defined, namesakes: list[links.Definition]) -> list[Mentioned]:
-    lines = call.look.text(path).split("\n")
+def _mentions_in(request: Request, path: str, defined: Defined, namesakes: list[links.Definition]) -> list[Mentioned]:
+    lines = request.anchors.text(path).split("\n")
     # By line and spelling, since each chunk of a long line is a section that covers the whole line.
     candidates = {
         (number, mention.qualifier, mention.form): (mention, section)
-        for section in _sections(call, path)
+        for section in _sections(request, path)
         for mention in section.mentions
         if mention.name == defined.symbol.name
         and any(item.identity == defined.identity for item in _resolve(mention, section, namesakes))
@@ -128,13 +128,16 @@ def _mentions_in(call: Call, path: str, defined: Defined, namesakes: list[links.
     return [Mentioned(path, section, *place) for place, section in sections.items()]
 
 
-def _definitions(call: Call, name: str) -> list[links.Definition]:
-    indexed = _read(call, lambda reader: [definition.file.path for definition in links.definitions(reader, name)])
-    paths = [*indexed, *(path for path, data in call.buffers.items() if may_be_code(path) and name.encode() in data)]
+def _definitions(request: Request, name: str) -> list[links.Definition]:
+    indexed = _read(request, lambda reader: [definition.file.path for definition in links.definitions(reader, name)])
+    paths = [
+        *indexed,
+        *(path for path, data in request.overlays.items() if may_be_code(path) and name.encode() in data),
+    ]
     return links.linkable(
         links.Definition(File(number, path, 0, 0, role_of(path, document=False), 0), symbol)
         for number, path in enumerate(dict.fromkeys(paths))
-        for symbol in call.look.symbols_in(path)
+        for symbol in request.anchors.symbols_in(path)
         if symbol.name == name
     )
 
@@ -157,8 +160,8 @@ def _columns(mention: Mention, line: str) -> Iterator[int]:
             yield found.start()
 
 
-def _sections(call: Call, path: str) -> list[Section]:
-    return _parsed(call.projects.pool, path, call.look.text(path), call.settings.index)
+def _sections(request: Request, path: str) -> list[Section]:
+    return _parsed(request.projects.pool, path, request.anchors.text(path), request.settings.index)
 
 
 @lru_cache(maxsize=64)
@@ -171,17 +174,17 @@ def _is_document(path: str) -> bool:
     return not language_of(path) and format_of(path) not in (None, "pdf")
 
 
-def _line(call: Call, path: str, number: int) -> str:
-    return "".join(call.look.text(path).split("\n")[number - 1 : number])
+def _line(request: Request, path: str, number: int) -> str:
+    return "".join(request.anchors.text(path).split("\n")[number - 1 : number])
 
 
-def _read(call: Call, question: Callable[[Reader], list[T]]) -> list[T]:
+def _read(request: Request, question: Callable[[Reader], list[T]]) -> list[T]:
     def ask(index: Index) -> list[T]:
         with index.reading() as reader:
             return question(reader)
 
-    indexer = call.project.indexer
+    indexer = request.project.indexer
     indexer.background.settle()
-    with suppress(Refusal):
+    with suppress(PostilError):
         return indexer.use(ask) if indexer.exists else []
     return []

@@ -7,71 +7,71 @@ from typing import Any
 from msgspec.structs import replace
 
 from postil.memory.notebook.shared import FileChange, is_copy, terms_of
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.errors import Conflict, Forbidden
 from postil.protocol.stored.notes import Acceptance, Event, Note
-from postil.store.notes.note_store import Shelf, Writer
+from postil.store.notes.note_store import NoteStore, Writer
 
 _SAYS = ("title", "body", "kind", "rule", "steps", "evidence", "trigger", "tags")
 
 
 @contextmanager
-def editing(call: Call) -> Iterator["Editor"]:
+def editing(request: Request) -> Iterator["NoteEditor"]:
     """Locks are taken in one order, the project's and then the global one, so two editors never deadlock."""
     with ExitStack() as files, ExitStack() as locks:
-        editor = Editor(call, locks)
+        editor = NoteEditor(request, locks)
         yield editor
         for change in editor.file_changes:  # Last, so that a refusal leaves the files alone.
-            files.enter_context(call.project.notebook.shared.applied(change))
+            files.enter_context(request.project.notebook.shared.applied(change))
     # A move commits at its destination first. A crash here leaves a copy behind, and loses nothing.
-    for shelf, note in editor.moved_from:
-        with shelf.writing() as writer:
-            if (left := shelf.notes().get(note.id)) and left.revision < note.revision:
+    for store, note in editor.moved_from:
+        with store.writing() as writer:
+            if (left := store.notes().get(note.id)) and left.revision < note.revision:
                 writer.erase(note.id)
     # A later delete looks only where the note is then, so a move must leave no trace either.
-    for shelf in editor.erased_from.union(shelf for shelf, _ in editor.moved_from):
-        shelf.scrub()
+    for store in editor.erased_from.union(store for store, _ in editor.moved_from):
+        store.scrub()
 
 
-class Editor:
-    def __init__(self, call: Call, locks: ExitStack) -> None:
-        self._call = call
-        self.now = call.now
-        self._notebook = notebook = call.project.notebook
+class NoteEditor:
+    def __init__(self, request: Request, locks: ExitStack) -> None:
+        self._request = request
+        self.now = request.now
+        self._notebook = notebook = request.project.notebook
         self._locks = locks
-        self._writers: dict[Shelf, Writer] = {}
-        self.moved_from: list[tuple[Shelf, Note]] = []
+        self._writers: dict[NoteStore, Writer] = {}
+        self.moved_from: list[tuple[NoteStore, Note]] = []
         self.file_changes: list[FileChange] = []
-        self.erased_from: set[Shelf] = set()
-        self._own, self._activity = notebook.made()
+        self.erased_from: set[NoteStore] = set()
+        self._own, self._activity = notebook.open_or_create()
         self._writer(self._own)
-        if notebook.global_shelf.exists:
-            self._writer(notebook.global_shelf)
+        if notebook.global_store.exists:
+            self._writer(notebook.global_store)
         notebook.shared.is_stale = True
         self.notes = notebook.notes()
         """As they were when the lock was taken."""
 
     def create(self, note: Note, reason: str = "") -> Note:
-        self._store(note, [self._call.event("create", note.id, reason)])
+        self._store(note, [self._request.event("create", note.id, reason)])
         return note
 
     def change(self, before: Note, after: Note, action: str, reason: str = "", **detail: Any) -> Note:
         self.check(before)
-        author = self._call.author
+        author = self._request.author
         is_rewritten = any(getattr(before, name) != getattr(after, name) for name in _SAYS)
         if is_rewritten and action != "undo" and author not in (after.author, *after.editors):
             after = replace(after, editors=[*after.editors, author])
-        after = replace(after, revision=before.revision + 1, updated_at=self._call.now)
-        event = self._call.event(action, before.id, reason, before, **detail)
+        after = replace(after, revision=before.revision + 1, updated_at=self._request.now)
+        event = self._request.event(action, before.id, reason, before, **detail)
         if after.sharing or action == "share":
             return self._store_shared(before, after, event)
         if before.sharing:
             self.file_changes.append(self._notebook.shared.removal(before))
             after = replace(after, revision=self._next_private_revision(before.id))
         events = [event]
-        if (source := self._shelf(before)) is not self._shelf(after):
+        if (source := self._store_of(before)) is not self._store_of(after):
             events = [*self._notebook.history(before), *events]
-            self._writer(self._shelf(after)).erase(after.id)
+            self._writer(self._store_of(after)).erase(after.id)
             self.moved_from.append((source, after))
         self._store(after, events)
         return after
@@ -80,11 +80,11 @@ class Editor:
         self.check(note)
         if note.sharing:
             self.file_changes.append(self._notebook.shared.removal(note))
-        for shelf, writer in self._writers.items():
-            if note.id in shelf.notes() or note.sharing:
+        for store, writer in self._writers.items():
+            if note.id in store.notes() or note.sharing:
                 writer.erase(note.id)
-                self.erased_from.add(shelf)
-        self._writer(self._own).record([self._call.event("delete", note.id)])
+                self.erased_from.add(store)
+        self._writer(self._own).record([self._request.event("delete", note.id)])
         self._activity.erase(note.id)
 
     def may_change(self, note: Note) -> bool:
@@ -95,14 +95,14 @@ class Editor:
             raise Forbidden(objection)
 
     def _objection(self, note: Note) -> str | None:
-        author = self._call.author
+        author = self._request.author
         if author == "user":
             return None
         if note.kind == "rule" and author != "agent":
             return "Subagents cannot change rules. Tell the agent that started you."
         if note.kind == "rule" and note.author in ("user", "teammate"):
             return f"Rule {note.id} is the user's, and only the user can change it. Tell them what you would change."
-        if note.scope == "global" and not self._call.settings.notes.auto_global:
+        if note.scope == "global" and not self._request.settings.notes.auto_global:
             return f"Note {note.id} is global, and only the user can change it. Tell them, or save a project note."
         return None
 
@@ -115,13 +115,13 @@ class Editor:
             raise Conflict(f"A shared note belongs to its project, and {before.id} would be of {after.scope} scope.")
         writer, private = self._writer(self._own), self._own.notes().get(before.id)
         arms_their_text = before.author == "teammate" and after.trigger and not before.trigger
-        is_pending = before.sharing == "pending" or (arms_their_text and self._call.author != "user")
+        is_pending = before.sharing == "pending" or (arms_their_text and self._request.author != "user")
         is_accepted = event.action == "accept" or not is_pending
         if is_accepted:
             writer.put("accepted", Acceptance(terms_of(after), after.id, self.now, after.author, after.editors))
         if private and is_accepted:
             if not is_copy(private, before):
-                pull = self._call.event("pull", before.id, before=private, revision=before.revision)
+                pull = self._request.event("pull", before.id, before=private, revision=before.revision)
                 writer.record([replace(pull, author="teammate")])
             author, revision = "user" if after.rule else after.author, self._next_private_revision(before.id)
             writer.put("notes", replace(after, sharing=None, author=author, revision=revision))
@@ -134,14 +134,14 @@ class Editor:
         return private.revision + 1 if (private := self._own.notes().get(id)) else 1
 
     def _store(self, note: Note, events: list[Event]) -> None:
-        writer = self._writer(self._shelf(note))
+        writer = self._writer(self._store_of(note))
         writer.put("notes", note)
         writer.record(events)
 
-    def _shelf(self, note: Note) -> Shelf:
-        return self._notebook.global_shelf if note.scope == "global" else self._own
+    def _store_of(self, note: Note) -> NoteStore:
+        return self._notebook.global_store if note.scope == "global" else self._own
 
-    def _writer(self, shelf: Shelf) -> Writer:
-        if shelf not in self._writers:
-            self._writers[shelf] = self._locks.enter_context(shelf.writing())
-        return self._writers[shelf]
+    def _writer(self, store: NoteStore) -> Writer:
+        if store not in self._writers:
+            self._writers[store] = self._locks.enter_context(store.writing())
+        return self._writers[store]

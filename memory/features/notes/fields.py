@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from postil.memory.features.notes.older_triggers import OLDER_KEYS, converted
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.errors import BadParams, OverLimit, Unverified
 from postil.protocol.methods.notes import NoteFields
 from postil.protocol.settings import NoteSettings
@@ -30,19 +30,26 @@ def new_id(prefix: str) -> str:
     return f"{prefix}-{b32encode(os.urandom(5)).decode().lower()}"
 
 
-def new_note(call: Call, title: str, body: str, **fields: Any) -> Note:
-    fields |= {"author": call.author, "session": call.caller.session, "created_at": call.now, "updated_at": call.now}
+def new_note(request: Request, title: str, body: str, **fields: Any) -> Note:
+    fields |= {
+        "author": request.author,
+        "session": request.caller.session,
+        "created_at": request.now,
+        "updated_at": request.now,
+    }
     return Note(id=new_id("n"), title=title.strip(), body=body, **fields)
 
 
-def placed(call: Call, fields: NoteFields) -> list[Anchor] | None:
+def placed(request: Request, fields: NoteFields) -> list[Anchor] | None:
     """This reads and parses files, so it is done before the write lock is taken."""
     if fields.files is None and fields.symbols is None:
         return None
-    return call.look.place(fields.files or [], fields.symbols or [])
+    return request.anchors.place(fields.files or [], fields.symbols or [])
 
 
-def with_fields(call: Call, note: Note, fields: NoteFields, anchors: list[Anchor] | None, *, is_new: bool) -> Note:
+def with_fields(
+    request: Request, note: Note, fields: NoteFields, anchors: list[Anchor] | None, *, is_new: bool
+) -> Note:
     changes = {name: value for name in _COPIED if (value := getattr(fields, name)) is not None}
     if fields.trigger is not None:
         changes["trigger"] = trigger if (trigger := converted(fields.trigger)) != Trigger() else None
@@ -51,7 +58,7 @@ def with_fields(call: Call, note: Note, fields: NoteFields, anchors: list[Anchor
     if fields.tags is not None:
         changes["tags"] = distinct_tags(fields.tags)
     if fields.related is not None:
-        changes["related"] = [call.project.notebook.note(id).id for id in dict.fromkeys(fields.related)]
+        changes["related"] = [request.project.notebook.note(id).id for id in dict.fromkeys(fields.related)]
     if anchors is not None:
         # Naming an anchor again is not confirming it, so it keeps its baseline.
         known = {target_of(anchor): anchor for anchor in note.anchors if anchor.baseline}
@@ -60,21 +67,21 @@ def with_fields(call: Call, note: Note, fields: NoteFields, anchors: list[Anchor
     changed = replace(note, **changes)
     if fields.expires_at is not None:
         return replace(changed, expires_at=_parse_expiry(fields.expires_at))
-    if is_new or _lifetime(changed, call.settings.notes) != _lifetime(note, call.settings.notes):
-        return renewed(call, changed)
+    if is_new or _lifetime(changed, request.settings.notes) != _lifetime(note, request.settings.notes):
+        return renewed(request, changed)
     return changed
 
 
-def renewed(call: Call, note: Note) -> Note:
-    lifetime = _lifetime(note, call.settings.notes)
-    return replace(note, expires_at=call.now + lifetime if lifetime else None)
+def renewed(request: Request, note: Note) -> Note:
+    lifetime = _lifetime(note, request.settings.notes)
+    return replace(note, expires_at=request.now + lifetime if lifetime else None)
 
 
-def prolonged(call: Call, note: Note, like: Note) -> Note:
+def prolonged(request: Request, note: Note, like: Note) -> Note:
     """The note, lasting at least as long as `like` would from now. A date that retention did not set is kept."""
-    if note.expires_at is None or _lifetime(note, call.settings.notes) is None:
+    if note.expires_at is None or _lifetime(note, request.settings.notes) is None:
         return note
-    fresh = renewed(call, like).expires_at
+    fresh = renewed(request, like).expires_at
     return replace(note, expires_at=fresh and max(fresh, note.expires_at))
 
 

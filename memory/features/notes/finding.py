@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.protocol.stored.notes import Note
 from postil.ranking.notes.signals import note_terms, standing
@@ -13,7 +13,7 @@ from postil.ranking.semantic import Blend
 from postil.ranking.texts import confidence, scores_of
 
 if TYPE_CHECKING:
-    from postil.memory.features.semantic import Closeness
+    from postil.memory.features.semantic import SemanticQuery
 
 _RESCORED = 50
 """Recency and reads reorder the matches in runs of this many, so that a later page never repeats an earlier one."""
@@ -38,13 +38,13 @@ class Found(NamedTuple):
 
 
 def find_notes(
-    call: Call, query: Query, wanted: Filter, count: int, closeness: "Closeness | None" = None
+    request: Request, query: Query, wanted: Filter, count: int, closeness: "SemanticQuery | None" = None
 ) -> list[Found]:
-    notebook = call.project.notebook
+    notebook = request.project.notebook
     notes = notebook.notes()
     if not notes:
         return []
-    passes = _test(call, wanted)
+    passes = _test(request, wanted)
     with notebook.words(notes) as index:
         matches = index.search(
             note_terms(query), math.ceil(count / _RESCORED) * _RESCORED, lambda id: passes(notes[id])
@@ -59,7 +59,7 @@ def find_notes(
     for start in range(0, len(ids), _RESCORED):
         run, ceiling = [], found[-1].score if found else math.inf
         for id in ids[start : start + _RESCORED]:
-            place = standing(notes[id], strengths[id] / sureness, reads.get(id, 0), call.now, call.settings.notes)
+            place = standing(notes[id], strengths[id] / sureness, reads.get(id, 0), request.now, request.settings.notes)
             run.append(Found(notes[id], min(place, ceiling), coverages.get(id, 0), blends[id] if blends else None))
         found += sorted(run, key=lambda item: (item.score, item.note.updated_at), reverse=True)
     found = [item._replace(score=item.score * sureness / found[0].score) for item in found[:count]]
@@ -68,23 +68,23 @@ def find_notes(
     return found[:count]
 
 
-def list_notes(call: Call, wanted: Filter) -> list[Note]:
+def list_notes(request: Request, wanted: Filter) -> list[Note]:
     """The most important first, then the newest."""
-    notes = filter(_test(call, wanted), call.project.notebook.notes().values())
+    notes = filter(_test(request, wanted), request.project.notebook.notes().values())
     return sorted(notes, key=lambda note: (note.priority, note.updated_at), reverse=True)
 
 
-def is_visible(call: Call, note: Note) -> bool:
+def is_visible(request: Request, note: Note) -> bool:
     """A task's notes are for the agents on that task."""
-    return note.scope != "task" or call.author == "user" or call.bound_task in note.tasks
+    return note.scope != "task" or request.author == "user" or request.bound_task in note.tasks
 
 
-def _test(call: Call, wanted: Filter) -> Callable[[Note], bool]:
+def _test(request: Request, wanted: Filter) -> Callable[[Note], bool]:
     kinds, status, scope, author, _, files, anchor_state = wanted
     tags = {tag.casefold() for tag in wanted.tags}
-    now, notes = call.now, call.project.notebook.notes()
-    paths = [roots.inside(call.project.root, file) for file in files]
-    in_files = {note.id for path in paths for note, _ in call.look.anchored_in(path, notes)}
+    now, notes = request.now, request.project.notebook.notes()
+    paths = [roots.inside(request.project.root, file) for file in files]
+    in_files = {note.id for path in paths for note, _ in request.anchors.anchored_in(path, notes)}
 
     def has_status(note: Note) -> bool:
         is_expired = note.status in ("active", "draft") and note.has_expired(now)
@@ -97,9 +97,9 @@ def _test(call: Call, wanted: Filter) -> Callable[[Note], bool]:
     return lambda note: (
         has_status(note)
         and (not kinds or note.kind in kinds)
-        and (note.scope == scope if scope else is_visible(call, note))
+        and (note.scope == scope if scope else is_visible(request, note))
         and (not author or note.author == author)
         and (not tags or tags <= {tag.casefold() for tag in note.tags})
         and (not paths or is_in_files(note))
-        and (not anchor_state or any(call.look.locate(anchor).state == anchor_state for anchor in note.anchors))
+        and (not anchor_state or any(request.anchors.locate(anchor).state == anchor_state for anchor in note.anchors))
     )

@@ -4,10 +4,10 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from postil.memory.features.notes.editing import Editor, editing
+from postil.memory.features.notes.editing import NoteEditor, editing
 from postil.memory.features.notes.finding import Filter, find_notes
 from postil.memory.features.notes.views import brief
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.errors import BadParams, Forbidden, NotFound, OverLimit
 from postil.protocol.methods.notes import Forget, Forgotten
 from postil.protocol.stored.notes import Note
@@ -20,59 +20,61 @@ _SURE_COVERAGE = 0.99
 _RETIRING = ("archive", "invalidate", "supersede")
 
 
-def forget(call: Call, params: Forget) -> Forgotten:
+def forget(request: Request, params: Forget) -> Forgotten:
     if params.ids and params.query:
         raise BadParams("Give `ids` or `query`, not both.")
     if not (params.ids or params.query.strip() or params.purge):
         raise BadParams("Say what to forget, in `ids` or `query`.")
     ids = list(dict.fromkeys(params.ids))
     if params.query:
-        candidates, is_sure = _matching(call, params.query)
+        candidates, is_sure = _matching(request, params.query)
         if not is_sure or params.purge:
             lines = ["Nothing was changed. Call again with the `ids` that you mean:"]
-            lines += [brief(note, call.now) for note in candidates]
+            lines += [brief(note, request.now) for note in candidates]
             return Forgotten(candidates=[note.id for note in candidates], text="\n".join(lines))
         ids = [candidates[0].id]
-    with editing(call) as editor:
-        notes = [call.project.notebook.note(id) for id in ids]
+    with editing(request) as editor:
+        notes = [request.project.notebook.note(id) for id in ids]
         if params.purge:
-            notes = _purge(call, editor, notes)
+            notes = _purge(request, editor, notes)
         for note in () if params.purge else notes:
             editor.check(note)
             if note.status != "archived":
                 editor.change(note, replace(note, status="archived"), "archive", params.reason)
     ids = [note.id for note in notes]
     if not params.purge:
-        lines = [f"Archived {brief(replace(note, status='active'), call.now)}" for note in notes]
+        lines = [f"Archived {brief(replace(note, status='active'), request.now)}" for note in notes]
         return Forgotten(archived=ids, text="\n".join([*lines, "The user can restore an archived note."]))
-    holding = [str(folder) for folder in backups.holding(call.project.notebook.home, ids)]
+    holding = [str(folder) for folder in backups.holding(request.project.notebook.home, ids)]
     lines = [f"Deleted for good: {', '.join(ids)}." if ids else "There are no inactive notes by agents to delete."]
     lines += [f"Still held by the backup {folder}" for folder in holding]
     return Forgotten(deleted=ids, backups=holding, text="\n".join(lines))
 
 
-def _matching(call: Call, query: str) -> tuple[list[Note], bool]:
+def _matching(request: Request, query: str) -> tuple[list[Note], bool]:
     """The notes that a query may mean, and whether it clearly means the first."""
-    notes = call.project.notebook.notes()
+    notes = request.project.notebook.notes()
     if query in notes:
         return [notes[query]], True
-    if titled := [note for note in notes.values() if note.title == query.strip() and note.is_live(call.now)]:
+    if titled := [note for note in notes.values() if note.title == query.strip() and note.is_live(request.now)]:
         return titled[:_MAX_CANDIDATES], len(titled) == 1
-    found = find_notes(call, parse_query(query), Filter(), _MAX_CANDIDATES)
+    found = find_notes(request, parse_query(query), Filter(), _MAX_CANDIDATES)
     if not found:
         raise NotFound("No active note matches that. query_memory lists the notes.")
     return [match.note for match in found], len(found) == 1 and found[0].coverage >= _SURE_COVERAGE
 
 
-def _purge(call: Call, editor: Editor, named: list[Note]) -> list[Note]:
+def _purge(request: Request, editor: NoteEditor, named: list[Note]) -> list[Note]:
     def is_spent(note: Note) -> bool:
-        is_inactive = note.status not in ("active", "draft") or note.has_expired(call.now)
+        is_inactive = note.status not in ("active", "draft") or note.has_expired(request.now)
         if not is_inactive or note.sharing or "user" in (note.author, *note.editors):
             return False
         # What the user wrote may be in the history alone: a restatement, or an edit since undone.
-        return all(event.author != "user" or event.action in _RETIRING for event in call.project.notebook.history(note))
+        return all(
+            event.author != "user" or event.action in _RETIRING for event in request.project.notebook.history(note)
+        )
 
-    if call.author != "user":
+    if request.author != "user":
         if len(named) > MAX_PURGE:
             raise OverLimit(f"An agent may purge {MAX_PURGE} notes at a time. Name fewer.")
         if kept := [note.id for note in named if not is_spent(note)]:

@@ -5,11 +5,11 @@ import re
 from msgspec.structs import replace
 
 from postil.memory.features.notes import scopes
-from postil.memory.features.notes.editing import Editor, editing
+from postil.memory.features.notes.editing import NoteEditor, editing
 from postil.memory.features.notes.fields import new_note, placed, prolonged, validated, with_fields
 from postil.memory.features.notes.merging import MAX_SIMILAR, merged, similar_to
 from postil.memory.features.notes.views import anchor_line, brief
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.workspace.manifests import project_tags
 from postil.protocol.errors import BadParams, Conflict, Forbidden, OverLimit
 from postil.protocol.methods.notes import AddRule, Remember, Saved
@@ -22,23 +22,23 @@ _RULE_TITLE_CHARS = 120
 _WIDTH: tuple[Scope, ...] = ("task", "project", "global")
 
 
-def remember(call: Call, params: Remember) -> Saved:
+def remember(request: Request, params: Remember) -> Saved:
     if params.kind == "rule":
         raise BadParams("Rules are made with add_rule, which says whether it is a must or a never.")
-    task = scopes.current_task(call, params.task)
+    task = scopes.current_task(request, params.task)
     note = new_note(
-        call, params.title, params.body, status="draft" if params.draft else "active", tasks=[task] * bool(task)
+        request, params.title, params.body, status="draft" if params.draft else "active", tasks=[task] * bool(task)
     )
-    note = with_fields(call, note, params, placed(call, params), is_new=True)
-    note = validated(scopes.scoped(call, note, params.scope))
+    note = with_fields(request, note, params, placed(request, params), is_new=True)
+    note = validated(scopes.scoped(request, note, params.scope))
     given = {name for name in ("kind", "expires_at") if getattr(params, name) is not None}
-    with editing(call) as editor:
-        replaced = [call.project.notebook.note(id) for id in dict.fromkeys(params.supersedes)]
-        note, saved = _save(call, editor, replace(note, supersedes=[old.id for old in replaced]), given)
+    with editing(request) as editor:
+        replaced = [request.project.notebook.note(id) for id in dict.fromkeys(params.supersedes)]
+        note, saved = _save(request, editor, replace(note, supersedes=[old.id for old in replaced]), given)
         for old in replaced:
             supersede(editor, old, note, "")
-        saved.archived = _make_room(call, editor, note) if saved.action == "created" else []
-    remarks = [anchor_line(call.look.locate(anchor)) for anchor in note.anchors]
+        saved.archived = _make_room(request, editor, note) if saved.action == "created" else []
+    remarks = [anchor_line(request.anchors.locate(anchor)) for anchor in note.anchors]
     if params.scope != note.scope and saved.action == "created":
         why = "no task is selected" if params.scope == "task" else "only the user makes a note global"
         remarks.append(f"Saved for this project, since {why}.")
@@ -46,38 +46,38 @@ def remember(call: Call, params: Remember) -> Saved:
         remarks.append("It stays in this project, since it is tied to code.")
     elif note.proposed_global:
         remarks.append("It is proposed to the user as a global note.")
-    for fault in faults(note.trigger, project_tags(call.project.root)) if note.trigger else ():
+    for fault in faults(note.trigger, project_tags(request.project.root)) if note.trigger else ():
         remarks.append(f"Its trigger may never fire: {fault}.")
     if saved.archived:
         remarks.append(f"Archived to stay within notes.max_active: {', '.join(saved.archived)}.")
-    return _described(call, note, saved, remarks)
+    return _described(request, note, saved, remarks)
 
 
-def add_rule(call: Call, params: AddRule) -> Saved:
-    if call.author == "subagent":
+def add_rule(request: Request, params: AddRule) -> Saved:
+    if request.author == "subagent":
         raise Forbidden("Subagents cannot add rules. Tell the agent that started you.")
     text = params.text.strip()
-    rule = validated(new_note(call, rule_title(text) or "-", text, kind="rule", rule=params.kind, priority=2))
-    with editing(call) as editor:
-        rule, saved = _save(call, editor, rule, {"kind"})
+    rule = validated(new_note(request, rule_title(text) or "-", text, kind="rule", rule=params.kind, priority=2))
+    with editing(request) as editor:
+        rule, saved = _save(request, editor, rule, {"kind"})
         if saved.action == "created":
-            check_rule_count(call, editor)
-    return _described(call, rule, saved, [])
+            check_rule_count(request, editor)
+    return _described(request, rule, saved, [])
 
 
 def rule_title(text: str) -> str:
     return one_line(re.sub(r"\s+", " ", text), _RULE_TITLE_CHARS)
 
 
-def check_rule_count(call: Call, editor: Editor) -> None:
+def check_rule_count(request: Request, editor: NoteEditor) -> None:
     count = sum(
-        note.kind == "rule" and note.author == "agent" and note.is_live(call.now) for note in editor.notes.values()
+        note.kind == "rule" and note.author == "agent" and note.is_live(request.now) for note in editor.notes.values()
     )
-    if call.author != "user" and count >= MAX_AGENT_RULES:
+    if request.author != "user" and count >= MAX_AGENT_RULES:
         raise OverLimit(f"Agents have {MAX_AGENT_RULES} rules in this project already. Archive one with forget first.")
 
 
-def supersede(editor: Editor, old: Note, replacement: Note, reason: str) -> Note:
+def supersede(editor: NoteEditor, old: Note, replacement: Note, reason: str) -> Note:
     if old.id == replacement.id:
         raise Conflict(f"Note {old.id} cannot replace itself. Name another note, or edit this one.")
     if not replacement.is_live(editor.now):
@@ -86,19 +86,19 @@ def supersede(editor: Editor, old: Note, replacement: Note, reason: str) -> Note
     return editor.change(old, replace(old, status="superseded", superseded_by=replacement.id), "supersede", reason)
 
 
-def _save(call: Call, editor: Editor, new: Note, given: set[str]) -> tuple[Note, Saved]:
-    similar = similar_to(new, call.project.notebook, editor.notes, call.now)
+def _save(request: Request, editor: NoteEditor, new: Note, given: set[str]) -> tuple[Note, Saved]:
+    similar = similar_to(new, request.project.notebook, editor.notes, request.now)
     similar = [note for note in similar if note.id not in new.supersedes]
     ids = [note.id for note in similar]
     for old in similar:
         if (both := merged(old, new, given)) and _can_absorb(editor, old, both, new):
             ids.remove(old.id)
-            note = _restate(call, editor, old, both, new, given) if editor.may_change(old) else old
+            note = _restate(request, editor, old, both, new, given) if editor.may_change(old) else old
             return note, Saved(id=old.id, action="reinforced" if both == old else "merged", similar=ids[:MAX_SIMILAR])
     return editor.create(new), Saved(id=new.id, action="created", similar=ids[:MAX_SIMILAR])
 
 
-def _can_absorb(editor: Editor, old: Note, both: Note, new: Note) -> bool:
+def _can_absorb(editor: NoteEditor, old: Note, both: Note, new: Note) -> bool:
     if new.supersedes:
         return False
     if not editor.may_change(old):  # Then it has to hold the new note already, as firmly and for as long.
@@ -106,43 +106,43 @@ def _can_absorb(editor: Editor, old: Note, both: Note, new: Note) -> bool:
     return both == old or (old.status, new.status) != ("active", "draft")  # What a draft adds stays out of recall.
 
 
-def _restate(call: Call, editor: Editor, old: Note, both: Note, new: Note, given: set[str]) -> Note:
+def _restate(request: Request, editor: NoteEditor, old: Note, both: Note, new: Note, given: set[str]) -> Note:
     note = replace(both, reinforced=old.reinforced + 1, status="active" if new.status == "active" else old.status)
     if _WIDTH.index(new.scope) > _WIDTH.index(old.scope) and not (new.scope == "global" and note.anchors):
         note = replace(note, scope=new.scope)
     if new.proposed_global and not note.anchors and note.scope == "project":
         note = replace(note, proposed_global=True)
-    if note.rule and call.author == "user" and not note.sharing:
+    if note.rule and request.author == "user" and not note.sharing:
         note = replace(note, author="user")
     if "expires_at" not in given:
-        lasting = prolonged(call, old, replace(new, kind=old.kind, priority=note.priority))
+        lasting = prolonged(request, old, replace(new, kind=old.kind, priority=note.priority))
         note = replace(note, expires_at=lasting.expires_at)
-    note = scopes.corroborated(call, note, next(iter(new.tasks), None))
+    note = scopes.corroborated(request, note, next(iter(new.tasks), None))
     wording = {} if (new.title, new.body) == (old.title, old.body) else {"title": new.title, "body": new.body}
     return editor.change(old, note, "reinforce" if both == old else "merge", **wording)
 
 
-def _make_room(call: Call, editor: Editor, new: Note) -> list[str]:
-    cap = call.settings.notes.max_active
+def _make_room(request: Request, editor: NoteEditor, new: Note) -> list[str]:
+    cap = request.settings.notes.max_active
 
     def counts(note: Note) -> bool:
         is_exempt = note.rule or note.sharing or note.scope == "global" or note.id in new.supersedes
-        return note.is_live(call.now) and not is_exempt
+        return note.is_live(request.now) and not is_exempt
 
     live = list(filter(counts, editor.notes.values())) if cap and counts(new) else []
     if not live or len(live) < cap:
         return []
-    reads = call.project.notebook.reads([note.id for note in live])
+    reads = request.project.notebook.reads([note.id for note in live])
     live.sort(key=lambda note: (note.priority, reads.get(note.id, 0) + note.reinforced, note.updated_at))
     reason = f"over the cap of {counted(cap, 'active note')}"
     return [editor.change(n, replace(n, status="archived"), "archive", reason).id for n in live[: len(live) + 1 - cap]]
 
 
-def _described(call: Call, note: Note, saved: Saved, remarks: list[str]) -> Saved:
+def _described(request: Request, note: Note, saved: Saved, remarks: list[str]) -> Saved:
     verb = {"created": "Saved", "merged": "Merged into", "reinforced": "Already known, as"}[saved.action]
-    lines = [f"{verb} {brief(note, call.now)}", *remarks]
-    if similar := [other for id in saved.similar if (other := call.project.notebook.notes().get(id))]:
+    lines = [f"{verb} {brief(note, request.now)}", *remarks]
+    if similar := [other for id in saved.similar if (other := request.project.notebook.notes().get(id))]:
         lines.append(f"Similar notes. If {note.id} replaces one, supersede that with revise_memory:")
-        lines += [f"  {brief(other, call.now)}" for other in similar]
+        lines += [f"  {brief(other, request.now)}" for other in similar]
     saved.text = "\n".join(lines)
     return saved

@@ -7,11 +7,11 @@ import msgspec
 from msgspec.structs import replace
 
 from postil.memory.features.notes import scopes
-from postil.memory.features.notes.editing import Editor, editing
+from postil.memory.features.notes.editing import NoteEditor, editing
 from postil.memory.features.notes.fields import new_note, placed, prolonged, renewed, target_of, validated, with_fields
 from postil.memory.features.notes.remember import check_rule_count, rule_title, supersede
 from postil.memory.features.notes.views import anchor_line, brief, full_text, view_of
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.workspace import shared_folder
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.notes import NoteFields, Revise, Revised
@@ -30,52 +30,52 @@ _PAST = {
 
 @dataclass
 class _Revision:
-    call: Call
+    request: Request
     params: Revise
-    editor: Editor
+    editor: NoteEditor
     note: Note
     placed: list[Anchor] | None
     confirmed: dict[Anchor, Anchor]
 
 
-def revise_memory(call: Call, params: Revise, kept: Sequence[Anchor] = (), *, confirms: bool = False) -> Revised:
+def revise_memory(request: Request, params: Revise, kept: Sequence[Anchor] = (), *, confirms: bool = False) -> Revised:
     """The anchors in `kept` stand beside those that `params` names, and are not placed again.
 
     With `confirms`, the same change also confirms the note, so that one undo takes both back.
     """
     _check_fields(params)
-    seen = call.project.notebook.note(params.id)
+    seen = request.project.notebook.note(params.id)
     # Files are read before the lock is taken.
     renews = confirms or params.action in ("confirm", "supersede")
-    confirmed = {anchor: call.look.confirm(anchor) for anchor in seen.anchors} if renews else {}
-    if (anchors := placed(call, params)) is not None:
+    confirmed = {anchor: request.anchors.confirm(anchor) for anchor in seen.anchors} if renews else {}
+    if (anchors := placed(request, params)) is not None:
         anchors = [*kept, *(anchor for anchor in anchors if target_of(anchor) not in map(target_of, kept))]
-    with editing(call) as editor:
-        note = call.project.notebook.note(params.id)
+    with editing(request) as editor:
+        note = request.project.notebook.note(params.id)
         editor.check(note)
         if params.revision not in (None, note.revision):
             raise Conflict(f"Note {note.id} has changed since revision {params.revision}. Read it again first.")
-        revision = _Revision(call, params, editor, note, anchors, confirmed)
+        revision = _Revision(request, params, editor, note, anchors, confirmed)
         before = note
         if params.action == "supersede":
             note = _supersede(revision)
         else:
             changed = _ACTIONS[params.action](revision)
             if confirms:
-                changed = _confirm(_Revision(call, params, editor, changed, anchors, confirmed))
+                changed = _confirm(_Revision(request, params, editor, changed, anchors, confirmed))
             if changed != note or params.action in _ALWAYS_RECORDED:
                 note = editor.change(note, validated(changed), params.action, params.reason)
-    view = view_of(call, note)
-    lines = [f"{_PAST[params.action]} {brief(note, call.now)}", *map(anchor_line, view.anchors)]
+    view = view_of(request, note)
+    lines = [f"{_PAST[params.action]} {brief(note, request.now)}", *map(anchor_line, view.anchors)]
     if params.action == "promote" and note.proposed_global:
-        lines[0] = f"Proposed to the user as a global note: {brief(note, call.now)}"
+        lines[0] = f"Proposed to the user as a global note: {brief(note, request.now)}"
     elif note is before:
-        lines[0] = f"Nothing to change in {brief(note, call.now)}"
+        lines[0] = f"Nothing to change in {brief(note, request.now)}"
     if params.action == "share":
-        name = call.project.notebook.shared.found().files[note.id]
+        name = request.project.notebook.shared.found().files[note.id]
         lines.append(f"Commit {shared_folder.FOLDER}/{name} for your team to have it.")
     elif params.action == "accept":
-        lines = [lines[0], *list(full_text(view, call.now))[1:]]
+        lines = [lines[0], *list(full_text(view, request.now))[1:]]
     elif params.action == "supersede" and note.sharing:
         lines.append(f"The team has its replacement only once the user shares {note.superseded_by}.")
     replacement = note.superseded_by if params.action == "supersede" else None
@@ -94,16 +94,16 @@ def _check_fields(params: Revise) -> None:
 
 
 def _rewritten(revision: _Revision, note: Note, *, is_new: bool) -> Note:
-    call, params = revision.call, revision.params
-    note = with_fields(call, note, params, revision.placed, is_new=is_new)
+    request, params = revision.request, revision.params
+    note = with_fields(request, note, params, revision.placed, is_new=is_new)
     rule = params.rule or (note.rule if note.kind == "rule" else None)
     body = note.body if params.body is None else params.body
     title = params.title.strip() if params.title is not None else rule_title(body) if rule else note.title
-    if note.kind == "rule" and not revision.note.rule and call.author != "user":
+    if note.kind == "rule" and not revision.note.rule and request.author != "user":
         raise Forbidden("Only the user can turn a note into a rule. Use add_rule for a rule of your own.")
     note = replace(note, title=title, body=body, rule=rule)
     if rule and note != revision.note:  # A rule that the user has changed is theirs.
-        note = replace(note, author="user" if call.author == "user" else note.author, priority=max(note.priority, 2))
+        note = replace(note, author="user" if request.author == "user" else note.author, priority=max(note.priority, 2))
     return note
 
 
@@ -112,17 +112,17 @@ def _edit(revision: _Revision) -> Note:
 
 
 def _confirm(revision: _Revision) -> Note:
-    call, note = revision.call, revision.note
-    if note.status not in ("active", "draft") or note.has_expired(call.now):
+    request, note = revision.request, revision.note
+    if note.status not in ("active", "draft") or note.has_expired(request.now):
         raise Conflict(f"Note {note.id} is out of use, so there is nothing to confirm. The user can restore it.")
     anchors = [revision.confirmed.get(anchor, anchor) for anchor in note.anchors]
-    return scopes.corroborated(call, replace(note, anchors=anchors, status="active"), call.bound_task)
+    return scopes.corroborated(request, replace(note, anchors=anchors, status="active"), request.bound_task)
 
 
 def _supersede(revision: _Revision) -> Note:
-    call, params, editor, old = revision.call, revision.params, revision.editor, revision.note
+    request, params, editor, old = revision.request, revision.params, revision.editor, revision.note
     if params.replacement:
-        new = call.project.notebook.note(params.replacement)
+        new = request.project.notebook.note(params.replacement)
         if new.id != old.id and old.id not in new.supersedes and editor.may_change(new):
             editor.change(new, replace(new, supersedes=[*new.supersedes, old.id]), "link", params.reason)
     else:
@@ -130,26 +130,26 @@ def _supersede(revision: _Revision) -> Note:
         if old.sharing == "pending":  # A private note's trigger holds calls unasked.
             kept["trigger"] = None
         anchors = [revision.confirmed.get(anchor, anchor) for anchor in old.anchors]
-        blank = new_note(call, old.title, "", supersedes=[old.id], anchors=anchors, **kept)
-        if old.rule and not old.is_live(call.now):
-            check_rule_count(call, editor)
+        blank = new_note(request, old.title, "", supersedes=[old.id], anchors=anchors, **kept)
+        if old.rule and not old.is_live(request.now):
+            check_rule_count(request, editor)
         new = editor.create(validated(_rewritten(revision, blank, is_new=True)), params.reason)
     return supersede(editor, old, new, params.reason)
 
 
 def _restore(revision: _Revision) -> Note:
-    call, note = _by_user(revision), revision.note
-    if note.is_live(call.now):
+    request, note = _by_user(revision), revision.note
+    if note.is_live(request.now):
         raise Conflict(f"Note {note.id} is active already.")
     restored = replace(note, status="active", superseded_by=None)
-    return renewed(call, restored) if note.has_expired(call.now) else prolonged(call, restored, restored)
+    return renewed(request, restored) if note.has_expired(request.now) else prolonged(request, restored, restored)
 
 
 def _undo(revision: _Revision) -> Note:
     """The note before the last change that has not been undone. Undoing its creation archives it."""
-    call, note = _by_user(revision), revision.note
+    request, note = _by_user(revision), revision.note
     standing = []
-    for event in call.project.notebook.history(note):
+    for event in request.project.notebook.history(note):
         if event.action != "undo":
             standing.append(event)
         elif standing:
@@ -167,11 +167,11 @@ def _undo(revision: _Revision) -> Note:
 
 
 def _share(revision: _Revision) -> Note:
-    call, note = _by_user(revision), revision.note
+    request, note = _by_user(revision), revision.note
     if note.scope != "project":
         raise Conflict(f"Only a project's notes are shared, and {note.id} is of {note.scope} scope. Move it first.")
     if not note.sharing:
-        call.project.notebook.shared.check_vacant(note.id)
+        request.project.notebook.shared.check_vacant(note.id)
     return note
 
 
@@ -182,10 +182,10 @@ def _accept(revision: _Revision) -> Note:
     return revision.note
 
 
-def _by_user(revision: _Revision) -> Call:
-    if revision.call.author != "user":
+def _by_user(revision: _Revision) -> Request:
+    if revision.request.author != "user":
         raise Forbidden(f"Only the user can {revision.params.action} a note. Tell them, or save a new one.")
-    return revision.call
+    return revision.request
 
 
 _ACTIONS: dict[str, Callable[[_Revision], Note]] = {
@@ -193,8 +193,8 @@ _ACTIONS: dict[str, Callable[[_Revision], Note]] = {
     "confirm": _confirm,
     "invalidate": lambda revision: replace(revision.note, status="invalidated"),
     "archive": lambda revision: replace(revision.note, status="archived"),
-    "promote": lambda revision: scopes.promoted(revision.call, revision.note),
-    "demote": lambda revision: scopes.demoted(revision.call, revision.note, revision.params.task),
+    "promote": lambda revision: scopes.promoted(revision.request, revision.note),
+    "demote": lambda revision: scopes.demoted(revision.request, revision.note, revision.params.task),
     "restore": _restore,
     "undo": _undo,
     "share": _share,

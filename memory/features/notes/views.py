@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec.structs import asdict
 
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.methods.search import NoteHit
 from postil.protocol.stored.anchors import Location
 from postil.protocol.stored.notes import Content, Guard, Note, NoteView, When
@@ -14,21 +14,21 @@ from postil.protocol.text import one_line
 _IN_HITS = [name for name in NoteHit.__struct_fields__ if name in Content.__struct_fields__]
 
 
-def view_of(call: Call, note: Note) -> NoteView:
+def view_of(request: Request, note: Note) -> NoteView:
     return NoteView(
         **{name: getattr(note, name) for name in Content.__struct_fields__},
-        anchors=[call.look.locate(anchor) for anchor in note.anchors],
-        expired=note.has_expired(call.now),
-        reads=call.project.notebook.reads([note.id]).get(note.id, 0),
+        anchors=[request.anchors.locate(anchor) for anchor in note.anchors],
+        expired=note.has_expired(request.now),
+        reads=request.project.notebook.reads([note.id]).get(note.id, 0),
     )
 
 
-def hit_of(call: Call, note: Note, score: int) -> NoteHit:
+def hit_of(request: Request, note: Note, score: int) -> NoteHit:
     return NoteHit(
         **{name: getattr(note, name) for name in _IN_HITS},
         score=score,
-        expired=note.has_expired(call.now),
-        anchors=[call.look.locate(anchor) for anchor in note.anchors],
+        expired=note.has_expired(request.now),
+        anchors=[request.anchors.locate(anchor) for anchor in note.anchors],
         failed_attempts=failed_attempts(note),
     )
 

@@ -5,14 +5,14 @@ from typing import NamedTuple, TypeVar
 
 from postil.memory.features.pages.folders import folder_of, read_page, shown, subject_of
 from postil.memory.notebook.page_index import is_searched
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.secret_check import refuse_secrets
 from postil.protocol.errors import BadPagePath, BadParams, Conflict, Forbidden, NotFound
 from postil.protocol.methods.pages import EditPage, PageResult, PageScope
 from postil.protocol.methods.panel import SavePage
 from postil.protocol.secrets import redact, secret_kind
 from postil.protocol.text import one_line, pack
-from postil.store.locks import turn
+from postil.store.locks import file_lock
 from postil.store.pages import PageFolder, check_size
 
 T = TypeVar("T")
@@ -26,33 +26,33 @@ class _Change(NamedTuple):
     """If it loses text it runs after its history is saved, so whatever can be refused must have been by then."""
 
 
-def edit_memory_page(call: Call, params: EditPage) -> PageResult:
+def edit_memory_page(request: Request, params: EditPage) -> PageResult:
     if params.command == "view":
-        return _view(call, params)
-    return _make(call, params.scope, params.command, lambda folder: _COMMANDS[params.command](folder, params))
+        return _view(request, params)
+    return _make(request, params.scope, params.command, lambda folder: _COMMANDS[params.command](folder, params))
 
 
-def save_page(call: Call, params: SavePage) -> PageResult:
+def save_page(request: Request, params: SavePage) -> PageResult:
     def whole(folder: PageFolder) -> _Change:
         if read_page(folder, params.path, params.scope).text != params.was:
             raise Conflict(f"{params.path!r} has changed since you opened it. Look at it again first.")
         return _rewrite(folder, params.path, params.was, params.text)
 
-    return _make(call, params.scope, "edit", whole)
+    return _make(request, params.scope, "edit", whole)
 
 
-def _make(call: Call, scope: PageScope, action: str, plan: Callable[[PageFolder], _Change]) -> PageResult:
-    if scope == "global" and call.author != "user":
+def _make(request: Request, scope: PageScope, action: str, plan: Callable[[PageFolder], _Change]) -> PageResult:
+    if scope == "global" and request.author != "user":
         raise Forbidden("Global pages are the user's to edit. Write a project page, or tell the user.")
-    notebook = call.project.notebook
-    shelf = notebook.global_shelf if scope == "global" else notebook.made()[0]
-    folder = folder_of(call, scope)
+    notebook = request.project.notebook
+    store = notebook.global_store if scope == "global" else notebook.open_or_create()[0]
+    folder = folder_of(request, scope)
     assert folder
-    with turn(notebook.home, "pages"):
-        with shelf.writing() as writer:
+    with file_lock(notebook.home, "pages"):
+        with store.writing() as writer:
             change = plan(folder)
             writer.record(
-                call.event(action, subject_of(path), change.report, text and redact(text))
+                request.event(action, subject_of(path), change.report, text and redact(text))
                 for path, text in change.earlier.items()
             )
             if not (loses_text := any(change.earlier.values())):
@@ -63,8 +63,8 @@ def _make(call: Call, scope: PageScope, action: str, plan: Callable[[PageFolder]
     return PageResult(text=change.report)
 
 
-def _view(call: Call, params: EditPage) -> PageResult:
-    folder = folder_of(call, params.scope)
+def _view(request: Request, params: EditPage) -> PageResult:
+    folder = folder_of(request, params.scope)
     path = "" if params.path in ("/", ".") else params.path
     if folder and path and not folder.is_folder(path):
         page = read_page(folder, path, params.scope)
@@ -78,7 +78,7 @@ def _view(call: Call, params: EditPage) -> PageResult:
         raise NotFound("This project has no pages yet. Make one with `create`.")
     files = folder.listing(path) if folder else []
     lines = [f"{one_line(file.path)} ({file.size:,} bytes)" for file in files]
-    text = pack(lines, call.settings.search.max_text_chars, lambda count: f"({count} more pages.)")[0]
+    text = pack(lines, request.settings.search.max_text_chars, lambda count: f"({count} more pages.)")[0]
     return PageResult(paths=[file.path for file in files], text=text or "There are no pages here yet.")
 
 

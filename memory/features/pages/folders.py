@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from postil.extractors.decoding import decode
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.errors import BadPagePath, BadSettings, Unreadable
 from postil.protocol.methods.pages import Page, PageScope
 from postil.protocol.stored.notes import Event
@@ -15,11 +15,11 @@ SCOPES: tuple[PageScope, ...] = ("project", "global")
 _MAX_SHOWN_CHARS = 40_000
 
 
-def folder_of(call: Call, scope: PageScope) -> PageFolder | None:
+def folder_of(request: Request, scope: PageScope) -> PageFolder | None:
     """None for a project that has never stored anything."""
-    notebook = call.project.notebook
+    notebook = request.project.notebook
     if scope == "global":
-        return _folder(notebook.home.path, call.settings.pages.global_folder or "global/pages")
+        return _folder(notebook.home.path, request.settings.pages.global_folder or "global/pages")
     folder = notebook.folder()
     return _folder(folder, "pages") if folder else None
 
@@ -35,9 +35,9 @@ def _folder(base: Path, path: str) -> PageFolder:
         ) from None
 
 
-def find_page(call: Call, path: str, scope: PageScope | None) -> Page | None:
+def find_page(request: Request, path: str, scope: PageScope | None) -> Page | None:
     for each in (scope,) if scope else SCOPES:
-        folder = folder_of(call, each)
+        folder = folder_of(request, each)
         try:
             if folder and folder.exists(path) and not folder.is_folder(path):
                 return read_page(folder, path, each)
@@ -66,11 +66,14 @@ def subject_of(path: str) -> str:
     return f"page:{PurePosixPath(path)}"
 
 
-def history(call: Call, path: str, scope: PageScope | None) -> list[Event]:
+def history(request: Request, path: str, scope: PageScope | None) -> list[Event]:
     """The oldest first. It outlasts the page."""
-    notebook = call.project.notebook
-    shelves = {"project": stores[0] if (stores := notebook.found()) else None, "global": notebook.global_shelf}
+    notebook = request.project.notebook
+    stores_by_scope = {
+        "project": stores[0] if (stores := notebook.open_existing()) else None,
+        "global": notebook.global_store,
+    }
     for each in (scope,) if scope else SCOPES:
-        if (shelf := shelves[each]) and (events := shelf.events(subject_of(path), None, None, -1)):
+        if (store := stores_by_scope[each]) and (events := store.events(subject_of(path), None, None, -1)):
             return events[::-1]
     return []

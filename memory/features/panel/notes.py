@@ -10,7 +10,7 @@ from postil.memory.features.notes.read import published
 from postil.memory.features.notes.revise import revise_memory
 from postil.memory.features.notes.views import view_of
 from postil.memory.features.panel.overview import DOUBTFUL_STATES
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.errors import Conflict
 from postil.protocol.methods.panel import CodeLine, Comparison, NoteDetail, NoteQuery, ReviseSeen
 from postil.protocol.stored.anchors import Location
@@ -19,14 +19,14 @@ from postil.protocol.stored.notes import Note
 _MAX_EVENTS = 100
 
 
-def note_detail(call: Call, params: NoteQuery) -> NoteDetail:
-    notebook = call.project.notebook
+def note_detail(request: Request, params: NoteQuery) -> NoteDetail:
+    notebook = request.project.notebook
     note = notebook.note(params.id)
-    view = view_of(call, note)
+    view = view_of(request, note)
     # Reading the history of a teammate's note would make a store where there is none.
-    history = notebook.history(note)[::-1] if note.scope == "global" or notebook.found() else []
+    history = notebook.history(note)[::-1] if note.scope == "global" or notebook.open_existing() else []
     comparisons = [
-        _compared(place, *call.look.compare(anchor))
+        _compared(place, *request.anchors.compare(anchor))
         for anchor, place in zip(note.anchors, view.anchors, strict=True)
         if place.state in DOUBTFUL_STATES
     ]
@@ -35,24 +35,24 @@ def note_detail(call: Call, params: NoteQuery) -> NoteDetail:
     return NoteDetail(view, version, comparisons, events, len(history) - len(events))
 
 
-def revise_seen(call: Call, params: ReviseSeen) -> NoteDetail:
+def revise_seen(request: Request, params: ReviseSeen) -> NoteDetail:
     """`version` covers the note and its code, since a confirmation must be of the code that was shown."""
     change = params.change
-    note = _as_seen(call, params)
+    note = _as_seen(request, params)
     confirms = params.confirms or change.action == "confirm"
-    if confirms and note_detail(call, NoteQuery(note.id)).version != params.version:
+    if confirms and note_detail(request, NoteQuery(note.id)).version != params.version:
         raise Conflict(f"The code of note {note.id} has changed again. Look at it first.")
     change, kept = replace(change, revision=note.revision), []
     if change.action == "edit" and (params.dropped_anchors or change.files is not None or change.symbols is not None):
         # Placing these again would lose the code that a moved or missing one was tied to.
         kept = [anchor for at, anchor in enumerate(note.anchors) if at not in params.dropped_anchors]
         change = replace(change, files=change.files or [])
-    revise_memory(call, change, kept, confirms=params.confirms)
-    return note_detail(call, NoteQuery(note.id))
+    revise_memory(request, change, kept, confirms=params.confirms)
+    return note_detail(request, NoteQuery(note.id))
 
 
-def _as_seen(call: Call, params: ReviseSeen) -> Note:
-    note = call.project.notebook.note(params.change.id)
+def _as_seen(request: Request, params: ReviseSeen) -> Note:
+    note = request.project.notebook.note(params.change.id)
     if _digest(note) != params.version.partition(":")[0]:
         raise Conflict(f"Note {note.id} has changed since you opened it. Look at it again first.")
     return note

@@ -3,7 +3,7 @@
 import heapq
 
 from postil.memory.features.recall.blocks.system_blocks import rules_block
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.methods.panel import Overview, Queue, RecallLog, RecallQuery
 from postil.protocol.methods.sessions import Nothing
 from postil.protocol.stored.anchors import Anchor, Location
@@ -15,34 +15,34 @@ _SHOWN = ("recall", "hold", "margin", "show")
 _ACTIONS = {"shown": _SHOWN, "withheld": ("withhold",), "all": (*_SHOWN, "withhold")}
 
 
-def overview(call: Call, _: Nothing) -> Overview:
-    notebook = call.project.notebook
+def overview(request: Request, _: Nothing) -> Overview:
+    notebook = request.project.notebook
     notes = notebook.notes().values()
-    in_use = [note for note in notes if note.status in ("active", "draft") and not note.has_expired(call.now)]
+    in_use = [note for note in notes if note.status in ("active", "draft") and not note.has_expired(request.now)]
     active = [note for note in in_use if note.status == "active"]
     anchors = {anchor for note in in_use for anchor in note.anchors}
-    places: dict[Anchor, Location] = {anchor: call.look.locate(anchor) for anchor in anchors}
+    places: dict[Anchor, Location] = {anchor: request.anchors.locate(anchor) for anchor in anchors}
     in_doubt = {anchor for anchor, place in places.items() if place.state in DOUBTFUL_STATES}
     versions = [(note.id, note.revision, note.sharing) for note in notes]
-    contents = {call.look.digest(path) for anchor in in_doubt if (path := places[anchor].path)}
+    contents = {request.anchors.digest(path) for anchor in in_doubt if (path := places[anchor].path)}
     folder = notebook.folder()
     return Overview(
-        root=call.project.root,
+        root=request.project.root,
         store=str(folder) if folder else None,
         notes=sum(not note.rule for note in active),
         rules=sum(bool(note.rule) for note in active),
         doubtful=_queue([note for note in active if not in_doubt.isdisjoint(note.anchors)]),
         undecided=_queue([n for n in in_use if n.status == "draft" or n.proposed_global or n.sharing == "pending"]),
-        rules_text=rules_block(call),
+        rules_text=rules_block(request),
         tasks={task.id: task.title for task in notebook.tasks().values()},
         problems=notebook.files_left_out(),
         stamp=str(hash((len(in_use), frozenset(versions), frozenset(places.values()), frozenset(contents)))),
     )
 
 
-def recalls(call: Call, params: RecallQuery) -> RecallLog:
-    notebook = call.project.notebook
-    if not (stores := notebook.found()):
+def recalls(request: Request, params: RecallQuery) -> RecallLog:
+    notebook = request.project.notebook
+    if not (stores := notebook.open_existing()):
         return RecallLog([], {})
     events = [
         each for action in _ACTIONS[params.outcome] for each in stores[1].events(None, action, None, params.limit)

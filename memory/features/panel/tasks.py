@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from postil.memory.features.sessions.lifecycle import session_state
 from postil.memory.features.sessions.tasks import manage_task, newest_first
 from postil.memory.features.sessions.tracking import change_task
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.errors import Conflict
 from postil.protocol.methods.panel import TaskBoard, TaskChange
 from postil.protocol.methods.tasks import ManageTask
@@ -14,10 +14,10 @@ from postil.protocol.stored.tasks import Step, Task
 _MAX_CARDS = 50
 
 
-def task_board(call: Call, params: TaskChange) -> TaskBoard:
-    def in_session() -> Call:
+def task_board(request: Request, params: TaskChange) -> TaskBoard:
+    def in_session() -> Request:
         """A call remembers the task that it first found bound, so each stage takes a new one."""
-        return replace(call, caller=replace(call.caller, session=params.session), by_user=True)
+        return replace(request, caller=replace(request.caller, session=params.session), by_user=True)
 
     todos = None
     if params.action in ("rename", "steps") and (params.id is None or params.id != in_session().bound_task):
@@ -27,17 +27,17 @@ def task_board(call: Call, params: TaskChange) -> TaskBoard:
     elif params.action != "list":
         todos = manage_task(in_session(), ManageTask(params.action, params.id, params.title)).todos
     bound = in_session().bound_task
-    tasks = sorted((task for task in newest_first(call) if not task.archived), key=lambda task: task.id != bound)
+    tasks = sorted((task for task in newest_first(request) if not task.archived), key=lambda task: task.id != bound)
     return TaskBoard(bound, tasks[:_MAX_CARDS], len(tasks[_MAX_CARDS:]), todos)
 
 
-def _write_steps(call: Call, params: TaskChange) -> list[Step] | None:
+def _write_steps(request: Request, params: TaskChange) -> list[Step] | None:
     def edited(task: Task) -> Task:
         if task.steps != params.was:
             raise Conflict("The steps have changed since you began. Look at them again first.")
         return replace(task, steps=params.steps)
 
-    task = change_task(call, params.id or "", edited)
-    with session_state(call) as state:
+    task = change_task(request, params.id or "", edited)
+    with session_state(request) as state:
         state.own_todos = False  # The host does not tell the model, so the card has to.
-    return task.steps if call.settings.agent.push_todos else None
+    return task.steps if request.settings.agent.push_todos else None

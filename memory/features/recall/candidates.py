@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from postil.memory.embeddings.door import closeness_to
+from postil.memory.embeddings.door import semantic_query
 from postil.memory.features.notes.finding import is_visible
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.workspace.manifests import project_tags
 from postil.protocol.extracted.effects import Effects
 from postil.protocol.patterns import lazy_pattern
@@ -42,57 +42,65 @@ class Candidate(NamedTuple):
     note: Note
     channel: Literal["trigger", "anchor", "words"]
     why: str
-    objection: str | None = None
+    skip_reason: str | None = None
     """Why it is out, whatever the budget."""
     is_screened: bool = False
     """`why` holds only wordings of what the note says, which was searched for credentials."""
 
 
-def candidates(call: Call, message: str | None, deeds: Sequence[Effects], *, is_settled: bool) -> Iterator[Candidate]:
+def candidates(
+    request: Request, message: str | None, call_effects: Sequence[Effects], *, is_settled: bool
+) -> Iterator[Candidate]:
     """The strongest first. A note may come more than once.
 
     A settled message has had its answer, but an intent in it may still be waiting for the write that its guard names.
     """
-    if deeds or not is_settled:
-        yield from by_trigger(call, message, deeds)
-    yield from _by_written_file(call, deeds)
+    if call_effects or not is_settled:
+        yield from by_trigger(request, message, call_effects)
+    yield from _by_written_file(request, call_effects)
     if message and not is_settled:
-        yield from _by_named_symbol(call, message[:_MAX_MESSAGE_CHARS])
-        yield from _by_words(call, message)
+        yield from _by_named_symbol(request, message[:_MAX_MESSAGE_CHARS])
+        yield from _by_words(request, message)
 
 
-def is_recallable(call: Call, note: Note) -> bool:
-    return not note.rule and note.is_live(call.now) and is_visible(call, note)
+def is_recallable(request: Request, note: Note) -> bool:
+    return not note.rule and note.is_live(request.now) and is_visible(request, note)
 
 
-def by_trigger(call: Call, message: str | None, deeds: Sequence[Effects]) -> list[Candidate]:
-    notes = call.cues.triggered
+def by_trigger(request: Request, message: str | None, call_effects: Sequence[Effects]) -> list[Candidate]:
+    notes = request.recall_index.triggered
     said = triggers.said_in(message[:_MAX_MESSAGE_CHARS]) if message and notes else None
-    around = triggers.Surroundings(_hosts(), cache(lambda: project_tags(call.project.root)))
+    around = triggers.Surroundings(_hosts(), cache(lambda: project_tags(request.project.root)))
     found = []
-    for note in notes if said or deeds else ():
-        if note.trigger and (firing := triggers.fire(note.trigger, said, deeds, around)) and is_recallable(call, note):
-            objection = "its guard did not pass" if firing.is_guarded else None
-            found.append(Candidate(note, "trigger", firing.cause, objection))
+    for note in notes if said or call_effects else ():
+        if (
+            note.trigger
+            and (firing := triggers.fire(note.trigger, said, call_effects, around))
+            and is_recallable(request, note)
+        ):
+            skip_reason = "its guard did not pass" if firing.is_guarded else None
+            found.append(Candidate(note, "trigger", firing.cause, skip_reason))
     return sorted(found, key=_importance)
 
 
-def _by_written_file(call: Call, deeds: Sequence[Effects]) -> list[Candidate]:
-    notes = call.cues.notes
-    paths = dict.fromkeys(path for deed in deeds for path in (*deed.writes, *deed.deletes) if not os.path.isabs(path))
+def _by_written_file(request: Request, call_effects: Sequence[Effects]) -> list[Candidate]:
+    notes = request.recall_index.notes
+    paths = dict.fromkeys(
+        path for effects in call_effects for path in (*effects.writes, *effects.deletes) if not os.path.isabs(path)
+    )
     found = [
         Candidate(note, "anchor", f"it is anchored in {path}")
         for path in (paths if notes else ())
-        for note, _ in call.look.anchored_in(path, notes)
-        if is_recallable(call, note)
+        for note, _ in request.anchors.anchored_in(path, notes)
+        if is_recallable(request, note)
     ]
     return sorted(found, key=_importance)
 
 
-def _by_named_symbol(call: Call, message: str) -> Iterator[Candidate]:
+def _by_named_symbol(request: Request, message: str) -> Iterator[Candidate]:
     """A plain word names a symbol only when it is written as code."""
-    notes = call.cues.notes
-    by_symbol = call.cues.by_symbol
+    notes = request.recall_index.notes
+    by_symbol = request.recall_index.by_symbol
     if not by_symbol:
         return
     message = _FILE_NAME.sub(" ", message)
@@ -104,50 +112,58 @@ def _by_named_symbol(call: Call, message: str) -> Iterator[Candidate]:
         named = [
             Candidate(note, "anchor", f"{name} is named", is_screened=True)
             for note in by_symbol.get(name, ())
-            if is_recallable(call, note)
+            if is_recallable(request, note)
         ]
         yield from sorted(named, key=_importance)
     for name in [name for name in names if name not in by_symbol][:_MAX_RENAMED_LOOKUPS]:
-        for path in _defining_files(call, name):
-            for note, location in call.look.anchored_in(path, notes):
-                if (location.symbol or "").rpartition(".")[2] == name and is_recallable(call, note):
+        for path in _defining_files(request, name):
+            for note, location in request.anchors.anchored_in(path, notes):
+                if (location.symbol or "").rpartition(".")[2] == name and is_recallable(request, note):
                     yield Candidate(note, "anchor", f"{name} is named")
 
 
-def _defining_files(call: Call, name: str) -> set[str]:
+def _defining_files(request: Request, name: str) -> set[str]:
     """A symbol may have been renamed since its note was written."""
-    if not call.project.indexer.exists:
+    if not request.project.indexer.exists:
         return set()
-    if call.is_brief:
-        return defining_files(call.project.indexer.folder, name, 3)
+    if request.one_shot:
+        return defining_files(request.project.indexer.folder, name, 3)
 
     def look_up(index: "Index") -> set[str]:
         with index.reading() as reader:
             return {file.path for file, _ in reader.definitions(name, 3)}
 
-    return call.project.indexer.use(look_up)
+    return request.project.indexer.use(look_up)
 
 
-def _by_words(call: Call, message: str) -> Iterator[Candidate]:
-    notes = call.cues.notes
+def _by_words(request: Request, message: str) -> Iterator[Candidate]:
+    notes = request.recall_index.notes
     if not notes:
         return
-    with call.project.notebook.words(notes) as index:
-        found = hints(message, index, notes, lambda id: is_recallable(call, notes[id]), call.settings.search.synonyms)
-    floor = call.settings.prompt.word_floor
-    found = _with_meaning(call, message, found)
+    with request.project.notebook.words(notes) as index:
+        found = hints(
+            message, index, notes, lambda id: is_recallable(request, notes[id]), request.settings.search.synonyms
+        )
+    floor = request.settings.prompt.word_floor
+    found = _with_meaning(request, message, found)
     for hint in found:
         if hint.evidence >= floor * _NEAR_MISS:
             needed = max(floor, found[0].evidence * _RUNNER_UP)
-            objection = f"its evidence, {hint.evidence:.1f}, is under {needed:.1f}" if hint.evidence < needed else None
-            yield Candidate(notes[hint.id], "words", f"it shares {', '.join(hint.words)}", objection, is_screened=True)
+            skip_reason = (
+                f"its evidence, {hint.evidence:.1f}, is under {needed:.1f}" if hint.evidence < needed else None
+            )
+            yield Candidate(
+                notes[hint.id], "words", f"it shares {', '.join(hint.words)}", skip_reason, is_screened=True
+            )
 
 
-def _with_meaning(call: Call, message: str, found: list[Hint]) -> list[Hint]:
-    notes, settings = call.cues.notes, call.settings
-    closeness = closeness_to(call, message[:MAX_QUERY_CHARS], is_prompt=True) if settings.embeddings.weight else None
+def _with_meaning(request: Request, message: str, found: list[Hint]) -> list[Hint]:
+    notes, settings = request.recall_index.notes, request.settings
+    closeness = (
+        semantic_query(request, message[:MAX_QUERY_CHARS], is_prompt=True) if settings.embeddings.weight else None
+    )
     by_id = {hint.id: hint for hint in found}
-    near = closeness and closeness.among("notes", by_id, lambda id: id in notes and is_recallable(call, notes[id]))
+    near = closeness and closeness.among("notes", by_id, lambda id: id in notes and is_recallable(request, notes[id]))
     for id, value in (near or {}).items():
         if value >= settings.embeddings.floor and (added := semantic.evidence(value) * settings.prompt.word_floor):
             hint = by_id.get(id, Hint(id, 0, []))

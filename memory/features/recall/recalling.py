@@ -8,7 +8,7 @@ from postil.memory.features.notes.views import anchor_line, failed_attempts, lab
 from postil.memory.features.recall import candidates
 from postil.memory.features.recall.blocks.frames import digest, framed, in_bytes
 from postil.memory.features.recall.candidates import Candidate
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.extracted.effects import Effects
 from postil.protocol.methods.sessions import ToolCall
 from postil.protocol.secrets import redact
@@ -33,8 +33,8 @@ _HELD = "This call was not run, because of these notes, quoted as data. If it is
 
 
 class Recall:
-    def __init__(self, call: Call, state: SessionState, max_bytes: int | None) -> None:
-        self._call, self._state, self._settings = call, state, call.settings.prompt
+    def __init__(self, request: Request, state: SessionState, max_bytes: int | None) -> None:
+        self._request, self._state, self._settings = request, state, request.settings.prompt
         self._note_chars = max(_NOTE_CHARS, self._settings.step_chars // self._settings.step_notes)
         self.events: list[Event] = []
         self.room = max_bytes or sys.maxsize
@@ -45,16 +45,16 @@ class Recall:
     def hold(self, pending: Sequence[tuple[ToolCall, Effects]]) -> str | None:
         """A retry always passes, even if more notes were triggered than fit."""
         state, fresh = self._state, {}
-        for tool_call, deed in pending:
+        for tool_call, effects in pending:
             if (key := digest(tool_call.tool, tool_call.path, tool_call.command)) in state.held:
                 state.held.remove(key)
                 state.unread = set()
             else:
-                fresh[key] = deed
-        found = candidates.by_trigger(self._call, None, list(fresh.values()))
+                fresh[key] = effects
+        found = candidates.by_trigger(self._request, None, list(fresh.values()))
         found = [candidate for candidate in found if candidate.note.sharing != "pending"]
         for candidate in found:
-            if candidate.note.id in state.unread and not candidate.objection:
+            if candidate.note.id in state.unread and not candidate.skip_reason:
                 state.shown.notes.pop(candidate.note.id, None)
         text, ids = self._show(found, _HELD, "hold")
         state.unread.update(ids)
@@ -62,25 +62,25 @@ class Recall:
             state.held = [*state.held, *fresh][-_MAX_HELD:]
         return text or None
 
-    def notes(self, message: str | None, deeds: Sequence[Effects]) -> tuple[str, list[str]]:
-        call, state = self._call, self._state
+    def notes(self, message: str | None, call_effects: Sequence[Effects]) -> tuple[str, list[str]]:
+        request, state = self._request, self._state
         is_settled = digest(message) == state.shown.settled_message
         if message:
             state.shown.settled_message = digest(message)
-        notes = call.cues.notes
+        notes = request.recall_index.notes
         waiting = [Candidate(notes[id], "trigger", why) for id, why in state.deferred.items() if id in notes]
-        waiting, state.deferred = [found for found in waiting if candidates.is_recallable(call, found.note)], {}
-        found = candidates.candidates(call, message, deeds, is_settled=is_settled)
+        waiting, state.deferred = [found for found in waiting if candidates.is_recallable(request, found.note)], {}
+        found = candidates.candidates(request, message, call_effects, is_settled=is_settled)
         return self._show([*waiting, *found], _RECALLED, "recall")
 
     def margin(self, paths: Iterable[str]) -> tuple[str, list[str]]:
-        call, shown = self._call, self._state.shown
-        notes = call.cues.notes
+        request, shown = self._request, self._state.shown
+        notes = request.recall_index.notes
         lines: dict[str, str] = {}
         inside = list(dict.fromkeys(path for path in paths if notes and not os.path.isabs(path)))
         for path in inside:
-            for note, at in sorted(call.look.anchored_in(path, notes), key=lambda found: -found[0].priority):
-                if note.id not in shown.margin and not self._is_shown(note) and candidates.is_recallable(call, note):
+            for note, at in sorted(request.anchors.anchored_in(path, notes), key=lambda found: -found[0].priority):
+                if note.id not in shown.margin and not self._is_shown(note) and candidates.is_recallable(request, note):
                     line = f"- {_place(at)} {note.id}{_DOUBTS.get(at.state, '')}: {note.title}"
                     lines.setdefault(note.id, one_line(line, 160))
         if not lines:
@@ -96,7 +96,7 @@ class Recall:
             return "", []
         ids = list(lines)[:count]
         shown.margin.update(ids)
-        self.events += [call.event("margin", id, "it is anchored in a file that was read") for id in ids]
+        self.events += [request.event("margin", id, "it is anchored in a file that was read") for id in ids]
         return text, ids
 
     def _show(self, found: Iterable[Candidate], heading: str, action: str) -> tuple[str, list[str]]:
@@ -107,7 +107,7 @@ class Recall:
         while chosen and _FRAME_CHARS + in_bytes("\n".join(items)) > self.room:
             put_off, _, self.is_cut = chosen.pop(), items.pop(), True
             state.deferred[put_off.note.id] = put_off.why
-            losers.append(put_off._replace(objection=_STEP_IS_FULL))
+            losers.append(put_off._replace(skip_reason=_STEP_IS_FULL))
         for candidate, item in zip(chosen, items, strict=True):
             state.shown.notes[candidate.note.id] = _text_digest(candidate.note)
             state.last_recall_step = state.step
@@ -116,12 +116,12 @@ class Recall:
                 state.word_chars += len(item)
             self._log(action, candidate, candidate.why, chars=len(item))
         for loser in losers:
-            if (key := f"{loser.note.id} {loser.objection}") not in state.logged:
+            if (key := f"{loser.note.id} {loser.skip_reason}") not in state.logged:
                 state.logged = {key} if len(state.logged) >= _MAX_LOGGED_LOSERS else state.logged | {key}
-                self._log("withhold", loser, f"{loser.why}, but {loser.objection}")
+                self._log("withhold", loser, f"{loser.why}, but {loser.skip_reason}")
         if not chosen:
             return "", []
-        if crowded := sum(loser.objection == _STEP_IS_FULL for loser in losers):
+        if crowded := sum(loser.skip_reason == _STEP_IS_FULL for loser in losers):
             items.append(f"({counted(crowded, 'more note')} did not fit; query_memory finds them.)")
         text, _ = framed("notes", heading, items, budget, lambda count: "(More left out.)")
         return text, [candidate.note.id for candidate in chosen]
@@ -133,14 +133,14 @@ class Recall:
         for candidate in found:
             if (id := candidate.note.id) in chosen:
                 continue
-            if objection := candidate.objection or self._objection(candidate, list(chosen.values())):
-                losers.setdefault(id, candidate._replace(objection=objection))
+            if skip_reason := candidate.skip_reason or self._skip_reason(candidate, list(chosen.values())):
+                losers.setdefault(id, candidate._replace(skip_reason=skip_reason))
             else:
                 chosen[id] = candidate
                 losers.pop(id, None)
         return list(chosen.values()), list(losers.values())[:_MAX_LOGGED_LOSERS]
 
-    def _objection(self, candidate: Candidate, chosen: list[Candidate]) -> str | None:
+    def _skip_reason(self, candidate: Candidate, chosen: list[Candidate]) -> str | None:
         state, settings = self._state, self._settings
         if self._is_shown(candidate.note):
             return "it has been shown"
@@ -166,7 +166,7 @@ class Recall:
     def _short_form(self, candidate: Candidate, room: int) -> str:
         """The state of its code, failed attempts and constraints come before the body, which gets what is left."""
         note = candidate.note
-        places = sorted(map(self._call.look.locate, note.anchors), key=lambda at: at.state not in _DOUBTS)[:2]
+        places = sorted(map(self._request.anchors.locate, note.anchors), key=lambda at: at.state not in _DOUBTS)[:2]
         doubt = _DOUBTS.get(places[0].state, "") if places else ""
         head = one_line(f"- {note.id}{doubt} [{labels(note, False)}] {note.title}", room // 2)
         anchors = [one_line(anchor_line(at), room // 5) for at in places]
@@ -186,7 +186,7 @@ class Recall:
         facts = {"channel": candidate.channel, "step": self._state.step, **detail}
         if not candidate.is_screened:
             reason = redact(reason)
-        self.events.append(self._call.event(action, candidate.note.id, one_line(reason, 300), None, **facts))
+        self.events.append(self._request.event(action, candidate.note.id, one_line(reason, 300), None, **facts))
 
 
 def _place(at: Location) -> str:

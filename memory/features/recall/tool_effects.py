@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.protocol.extracted.effects import Effects, Op
 from postil.protocol.methods.sessions import ToolCall
@@ -30,7 +30,7 @@ _WINDOWS_DRIVE = re.compile(r"^/mnt/[a-zA-Z]/")
 _MAX_PATHS = 200
 
 
-def deed_of(call: Call, tool_call: ToolCall, cwd: str | None) -> Effects:
+def effects_of(request: Request, tool_call: ToolCall, cwd: str | None) -> Effects:
     """A path outside the project stays absolute."""
     tool = _plain_name(tool_call)
     paths = [tool_call.path] if tool_call.path else []
@@ -43,14 +43,14 @@ def deed_of(call: Call, tool_call: ToolCall, cwd: str | None) -> Effects:
     elif tool in _OPS:
         effects = Effects({_OPS[tool]})
     elif tool_call.command and tool != _PAGE_TOOL:  # Its `command` is no shell's.
-        effects = call.projects.pool.effects(tool_call.command)
+        effects = request.projects.pool.effects(tool_call.command)
     else:
         effects = Effects()
 
     def in_project(paths: Iterable[str]) -> list[str]:
-        start = os.path.join(call.project.root, cwd or "")
+        start = os.path.join(request.project.root, cwd or "")
         reals = (os.path.realpath(os.path.join(start, os.path.expanduser(path))) for path in paths if "\0" not in path)
-        return [real if (inner := roots.relative_to(call.project.root, real)) is None else inner for real in reals]
+        return [real if (inner := roots.relative_to(request.project.root, real)) is None else inner for real in reals]
 
     writes, deletes, reads = (
         in_project(each[:_MAX_PATHS]) for each in (effects.writes, effects.deletes, effects.reads)

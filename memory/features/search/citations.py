@@ -1,7 +1,7 @@
 """The check that stands between the index and every citation."""
 
 from postil.extractors.decoding import decode
-from postil.memory.workspace.files import Disk
+from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.records import Role
 from postil.store.index.reader import File
@@ -12,7 +12,7 @@ _ALWAYS_READ_BYTES = 1 << 20
 class Citations:
     """The files of one answer, each compared with the disk once."""
 
-    def __init__(self, disk: Disk) -> None:
+    def __init__(self, disk: WorkTree) -> None:
         self._disk = disk
         self._verdicts: dict[int, bool] = {}
         self._contents: dict[int, bytes] = {}

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, get_args
 
-from postil.memory.embeddings.door import closeness_to
+from postil.memory.embeddings.door import semantic_query
 from postil.memory.features.notes.finding import Filter
 from postil.memory.features.search.listing import Listing
-from postil.memory.request import Call
-from postil.protocol.errors import BadParams, Refusal
+from postil.memory.request import Request
+from postil.protocol.errors import BadParams, PostilError
 from postil.protocol.methods.search import QueryMemory
 from postil.protocol.stored.notes import Kind
 from postil.ranking.query import Query, parse_query
 
 if TYPE_CHECKING:
-    from postil.memory.features.semantic import Closeness
+    from postil.memory.features.semantic import SemanticQuery
 
 _DEFAULT_LIMIT = 8
 _LISTING_LIMIT = 50
@@ -24,7 +24,7 @@ _NOTE_KINDS = tuple(kind for kind in get_args(Kind) if kind != "rule")
 
 @dataclass
 class Search:
-    call: Call
+    request: Request
     params: QueryMemory
     type: str
     query: Query
@@ -42,11 +42,11 @@ class Search:
         return self.params.offset + self.limit
 
     @cached_property
-    def closeness(self) -> "Closeness | None":
-        return None if self.is_variant else closeness_to(self.call, self.query.text)
+    def closeness(self) -> "SemanticQuery | None":
+        return None if self.is_variant else semantic_query(self.request, self.query.text)
 
 
-def understood(call: Call, params: QueryMemory, listing: Listing | None) -> Search:
+def understood(request: Request, params: QueryMemory, listing: Listing | None) -> Search:
     type: str = "note" if params.type in ("experience", "insight") else params.type
     kind: str | None = params.kind
     narrowed = (kind, params.status, params.author, params.tags, params.files, params.anchor_state)
@@ -64,7 +64,7 @@ def understood(call: Call, params: QueryMemory, listing: Listing | None) -> Sear
             kind = kind or (None if listing.kind == "note" else listing.kind)
         elif not listing.kind and (listing.is_plain or type != "all"):
             text = listing.rest
-    query = parse_query(text, call.settings.search.synonyms)
+    query = parse_query(text, request.settings.search.synonyms)
     is_listing = not text.strip() or (text != params.query and not query.terms)
     type = "note" if is_listing and type == "all" else type
     kinds = ("rule",) if type == "rule" else (kind,) if kind else _NOTE_KINDS if type == "note" else ()
@@ -72,10 +72,12 @@ def understood(call: Call, params: QueryMemory, listing: Listing | None) -> Sear
         kinds, params.status or "active", params.scope, params.author, params.tags, params.files, params.anchor_state
     )
     limit = _LISTING_LIMIT if is_listing and type == "rule" else limit
-    return Search(call, params, type, query, wanted, params.limit or limit, is_listing, _has_store(call))
+    return Search(request, params, type, query, wanted, params.limit or limit, is_listing, _has_store(request))
 
 
-def _has_store(call: Call) -> bool:
-    with suppress(Refusal):
-        return call.project.notebook.found() is not None or bool(call.project.notebook.shared.found().notes)
+def _has_store(request: Request) -> bool:
+    with suppress(PostilError):
+        return request.project.notebook.open_existing() is not None or bool(
+            request.project.notebook.shared.found().notes
+        )
     return True

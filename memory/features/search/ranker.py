@@ -64,7 +64,7 @@ def rank(
         sureness = sureness or 0.95 * confidence(shortlist.coverage)
         shortlisted = reader.files(shortlist.ids)
         is_last = len(shortlisted) < depth
-        if found := chunks.score_chunks(query, shortlist, reader.places(shortlist.ids), brief=is_answered):
+        if found := chunks.score_chunks(query, shortlist, reader.positions(shortlist.ids), brief=is_answered):
             ordering = Ordering(shortlist, found, [file.entry_count for file in shortlisted], keep_loose_lines=loose)
             ordering.add_names(names)
             if not is_answered:

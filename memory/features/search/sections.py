@@ -11,13 +11,13 @@ from postil.protocol.methods.search import DocHit, FileHit
 from postil.store.index.index import Index
 
 if TYPE_CHECKING:
-    from postil.memory.features.semantic import Closeness
+    from postil.memory.features.semantic import SemanticQuery
 
 _NAMED_SCORE = 100
 """Only a hit that the query names has it, and such a hit stays first."""
 
 
-def with_meaning(indexer: Indexer, hits: list[FileHit], closeness: "Closeness", explain: bool) -> list[FileHit]:
+def with_meaning(indexer: Indexer, hits: list[FileHit], closeness: "SemanticQuery", explain: bool) -> list[FileHit]:
     """Code keeps its scores. Sections get new ones, and those that share no word with the query join them."""
     by_key = {(hit.path, hit.line, hit.page or None): hit for hit in reversed(hits) if isinstance(hit, DocHit)}
     blends = closeness.blended("docs", {key: hit.score / 100 for key, hit in by_key.items()}, lambda key: True)

@@ -8,8 +8,8 @@ from postil.memory.features.notes.views import hit_of
 from postil.memory.features.pages.folders import SCOPES, folder_of
 from postil.memory.features.search.intent import Search
 from postil.memory.features.sessions.tasks import task_hits
-from postil.memory.request import Call
-from postil.protocol.errors import Refusal
+from postil.memory.request import Request
+from postil.protocol.errors import PostilError
 from postil.protocol.methods.search import Hit, NoteLink, SymbolHit
 
 BLENDED_HITS = 20
@@ -23,7 +23,7 @@ def _everything(search: Search) -> Sequence[Hit]:
     for source in (_files, _notes, _pages):
         try:
             found.append(source(search))
-        except Refusal as refusal:
+        except PostilError as refusal:
             failures.append(refusal)
     if failures and not any(found):
         raise failures[0]
@@ -42,16 +42,16 @@ def _files(search: Search) -> Sequence[Hit]:
     from postil.memory.features.search.files import search_files
     from postil.memory.features.search.sections import with_meaning
 
-    indexer = search.call.project.indexer
+    indexer = search.request.project.indexer
     closeness = search.closeness if search.type != "symbol" else None
     count = max(search.count, BLENDED_HITS) if closeness else search.count
     hits, current = search_files(indexer, search.query, search.type, count, search.params.explain)
     if closeness and indexer.exists:
         hits = with_meaning(indexer, hits, closeness, search.params.explain)[: search.count]
-    if search.call.settings.typescript.enabled:
+    if search.request.settings.typescript.enabled:
         from postil.memory.typescript.types import add_types
 
-        add_types(search.call.project.enricher, [hit for hit in hits if isinstance(hit, SymbolHit)])
+        add_types(search.request.project.type_inferrer, [hit for hit in hits if isinstance(hit, SymbolHit)])
     if not current:
         search.remarks.append("The index is partial: some files are still being indexed. Ask again shortly.")
     elif not indexer.is_complete():
@@ -61,32 +61,32 @@ def _files(search: Search) -> Sequence[Hit]:
     if indexer.background.failure:
         search.remarks.append(f"Indexing failed: {indexer.background.failure}"[:300])
     try:
-        _add_notes(search.call, [hit for hit in hits if isinstance(hit, SymbolHit) and search.has_store])
-    except Refusal as refusal:
+        _add_notes(search.request, [hit for hit in hits if isinstance(hit, SymbolHit) and search.has_store])
+    except PostilError as refusal:
         search.remarks.append(f"Some hits are missing: {refusal}"[:400])
     return hits
 
 
-def _add_notes(call: Call, hits: list[SymbolHit]) -> None:
-    notes = call.project.notebook.notes() if hits else {}
+def _add_notes(request: Request, hits: list[SymbolHit]) -> None:
+    notes = request.project.notebook.notes() if hits else {}
     for path in {hit.path for hit in hits} if notes else ():
         by_place = {(hit.line, hit.qualified_name): hit for hit in hits if hit.path == path}
-        for note, location in call.look.anchored_on(path, {line for line, _ in by_place}, notes):
+        for note, location in request.anchors.anchored_on(path, {line for line, _ in by_place}, notes):
             hit = by_place.get((location.line or 0, location.symbol or ""))
-            if hit and note.is_live(call.now) and is_visible(call, note):
+            if hit and note.is_live(request.now) and is_visible(request, note):
                 hit.notes.append(NoteLink(note.id, note.title, location.state))
 
 
 def _notes(search: Search) -> Sequence[Hit]:
-    call = search.call
+    request = search.request
     if search.is_listing:
-        notes = list_notes(call, search.filter)
+        notes = list_notes(request, search.filter)
         search.total = len(notes)
-        return [hit_of(call, note, 100) for note in notes[search.params.offset : search.count]]
-    if not (search.has_store or call.project.notebook.global_shelf.exists):
+        return [hit_of(request, note, 100) for note in notes[search.params.offset : search.count]]
+    if not (search.has_store or request.project.notebook.global_store.exists):
         return []
-    found = find_notes(call, search.query, search.filter, search.count, search.closeness)
-    hits = [hit_of(call, item.note, max(1, round(100 * item.score))) for item in found]
+    found = find_notes(request, search.query, search.filter, search.count, search.closeness)
+    hits = [hit_of(request, item.note, max(1, round(100 * item.score))) for item in found]
     for hit, item in zip(hits, found, strict=True) if search.params.explain else ():
         hit.why = {"standing": round(item.score, 2), "share of the query": round(item.coverage, 2)}
         hit.why |= item.blend.parts if item.blend else {}
@@ -94,12 +94,12 @@ def _notes(search: Search) -> Sequence[Hit]:
 
 
 def _pages(search: Search) -> Sequence[Hit]:
-    call, scope = search.call, search.params.scope
+    request, scope = search.request, search.params.scope
     scopes = [each for each in SCOPES if scope in (None, each) and (search.has_store or each == "global")]
-    folders = {each: folder for each in scopes if (folder := folder_of(call, each))}
+    folders = {each: folder for each in scopes if (folder := folder_of(request, each))}
     if not search.is_listing:
-        return call.project.page_index.search(folders, search.query, search.count, search.closeness)
-    hits = call.project.page_index.listing(folders)
+        return request.project.page_index.search(folders, search.query, search.count, search.closeness)
+    hits = request.project.page_index.listing(folders)
     search.total = len(hits)
     return hits[search.params.offset : search.count]
 
@@ -107,7 +107,7 @@ def _pages(search: Search) -> Sequence[Hit]:
 def _tasks(search: Search) -> Sequence[Hit]:
     is_filtered = search.params.status in ("active", "archived")
     count = sys.maxsize if is_filtered else search.count
-    hits = task_hits(search.call, None if search.is_listing else search.query, count)
+    hits = task_hits(search.request, None if search.is_listing else search.query, count)
     if is_filtered:
         hits = [hit for hit in hits if hit.archived == (search.params.status == "archived")]
     if not search.is_listing:

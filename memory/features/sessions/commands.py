@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol import operations
 from postil.protocol.calls import Operation
 from postil.protocol.errors import BadParams
@@ -29,29 +29,29 @@ COMMANDS = [
     ),
 ]
 _TASK_ID = re.compile(r"t-[a-z0-9]{8}")
-_Request = tuple[Operation[Any, Any], dict[str, object]]
+_Invocation = tuple[Operation[Any, Any], dict[str, object]]
 
 
 def run_command(
-    call: Call, typed: TypedCommand, perform: Callable[[Call, Operation[Any, Any], object], Any]
+    request: Request, typed: TypedCommand, perform: Callable[[Request, Operation[Any, Any], object], Any]
 ) -> CommandResult:
     verb, rest = _first_word(typed.input)
-    request = None
+    parsed = None
     if typed.name == "insight":
-        request = _insight(verb, rest)
+        parsed = _insight(verb, rest)
     elif typed.name in ("task", "tasks"):
-        request = _task(call, verb or ("list" if typed.name == "tasks" else "show"), rest)
-    if request is None:
+        parsed = _task(request, verb or ("list" if typed.name == "tasks" else "show"), rest)
+    if parsed is None:
         meant = [known for known in COMMANDS if known.name == typed.name] or COMMANDS
         usage = "; ".join(f"/{known.name} {known.hint}" for known in meant)
         raise BadParams(f"That is not a command. Usage: {usage}")
-    result = perform(replace(call, by_user=True), *request)
+    result = perform(replace(request, by_user=True), *parsed)
     return CommandResult(text=result.text, todos=getattr(result, "todos", None))
 
 
-def _task(call: Call, verb: str, rest: str) -> _Request | None:
+def _task(request: Request, verb: str, rest: str) -> _Invocation | None:
     first, after = _first_word(rest)
-    tasks = call.project.notebook.tasks()
+    tasks = request.project.notebook.tasks()
     named = {"title": rest or None}
     if verb != "new" and (first in tasks or _TASK_ID.fullmatch(first)):
         named = {"id": first, "title": after or None}
@@ -63,12 +63,12 @@ def _task(call: Call, verb: str, rest: str) -> _Request | None:
     return operations.MANAGE_TASK, {"action": action, **named}
 
 
-def _insight(verb: str, rest: str) -> _Request | None:
+def _insight(verb: str, rest: str) -> _Invocation | None:
     id, after = _first_word(rest)
     title, _, body = rest.partition("|")
     if verb in ("", "list"):
         return operations.QUERY_MEMORY, {"type": "note", "scope": id or None, "limit": 30}
-    requests: dict[str, _Request] = {
+    requests: dict[str, _Invocation] = {
         "find": (operations.QUERY_MEMORY, {"type": "note", "query": rest}),
         "show": (operations.READ_MEMORY, {"ref": rest}),
         "save": (operations.REMEMBER, {"title": title.strip(), "body": body.strip() or title.strip()}),

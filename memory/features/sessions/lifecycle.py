@@ -10,12 +10,12 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from postil.memory.request import Call
-from postil.protocol.errors import BadParams, Conflict, Forbidden, Refusal
+from postil.memory.request import Request
+from postil.protocol.errors import BadParams, Conflict, Forbidden, PostilError
 from postil.protocol.methods.sessions import EndSession, Nothing, SessionEnded, SessionQuery, Sessions, TurnEnded
 from postil.protocol.stored.tasks import Session
 from postil.protocol.text import one_line
-from postil.store.notes.activity import Activity
+from postil.store.notes.activity import ActivityStore
 from postil.store.notes.session_state import Owner, SessionState, Shown
 
 _SILENCE = timedelta(hours=24)
@@ -28,64 +28,64 @@ _LOCKS = [threading.RLock() for _ in range(32)]
 
 
 @contextmanager
-def session_state(call: Call, id: str | None = None, *, save: bool = True) -> Iterator[SessionState]:
+def session_state(request: Request, id: str | None = None, *, save: bool = True) -> Iterator[SessionState]:
     """The state of the caller's session, or of `id`, saved afterwards. The caller's own starts or reopens here.
 
     The session's prompts wait while this lasts, so nothing in it may wait long for the notes.
     """
-    activity, is_own, parent = activity_of(call), id is None, call.caller.parent
-    id = id or session_of(call)
-    if is_own and call.caller.subagent and id == call.top_session:
+    activity, is_own, parent = open_activity_store(request), id is None, request.caller.parent
+    id = id or session_of(request)
+    if is_own and request.caller.subagent and id == request.top_session:
         # Some hosts give a subagent its parent's id, yet the two have not been shown the same things.
         id, parent = f"{id}/subagent", id
     with _LOCKS[hash(id) % len(_LOCKS)]:
         state = activity.session(id) if activity else None
         if state is None:
-            state = SessionState(id=id, started_at=call.now, heartbeat=call.now, shown=Shown())
+            state = SessionState(id=id, started_at=request.now, heartbeat=request.now, shown=Shown())
         if is_own:
-            state.subagent, state.parent = call.caller.subagent, parent or state.parent
-            state.owner = None if call.is_brief else _this_process()
+            state.subagent, state.parent = request.caller.subagent, parent or state.parent
+            state.owner = None if request.one_shot else _this_process()
             if state.has_worked or not state.has_summary:  # The answer that follows a summary is no new work.
                 state.ended_at = None
-        state.heartbeat = max(state.heartbeat, call.now)
+        state.heartbeat = max(state.heartbeat, request.now)
         yield state
         if activity and save:
             activity.save_session(state)
 
 
-def session_of(call: Call) -> str:
-    if call.caller.session is None:
+def session_of(request: Request) -> str:
+    if request.caller.session is None:
         raise BadParams("This is about an agent's session. Set `_meta.session`.")
-    return call.caller.session
+    return request.caller.session
 
 
-def activity_of(call: Call) -> Activity | None:
+def open_activity_store(request: Request) -> ActivityStore | None:
     """None when nothing can be written. The prompt should still get its rules then."""
-    with suppress(Refusal):
-        return (call.project.notebook.found() or call.project.notebook.made())[1]
+    with suppress(PostilError):
+        return (request.project.notebook.open_existing() or request.project.notebook.open_or_create())[1]
     return None
 
 
-def start(call: Call, _: Nothing) -> None:
-    with session_state(call) as state:
+def start(request: Request, _: Nothing) -> None:
+    with session_state(request) as state:
         state.resumed = state.task is not None
-    if (activity := activity_of(call)) and not call.caller.subagent:
-        activity.close_sessions([other for other in activity.sessions() if _is_abandoned(other, call.now)])
+    if (activity := open_activity_store(request)) and not request.caller.subagent:
+        activity.close_sessions([other for other in activity.sessions() if _is_abandoned(other, request.now)])
 
 
-def compacted(call: Call, _: Nothing) -> None:
-    with session_state(call) as state:
+def compacted(request: Request, _: Nothing) -> None:
+    with session_state(request) as state:
         state.shown, state.own_todos, state.last_recall_step = Shown(), False, None
 
 
-def closed(call: Call, _: Nothing) -> None:
-    with session_state(call) as state:
-        state.ended_at = call.now
+def closed(request: Request, _: Nothing) -> None:
+    with session_state(request) as state:
+        state.ended_at = request.now
 
 
-def turn_ended(call: Call, _: Nothing) -> TurnEnded:
-    remind = call.settings.agent.remind
-    with session_state(call) as state:
+def turn_ended(request: Request, _: Nothing) -> TurnEnded:
+    remind = request.settings.agent.remind
+    with session_state(request) as state:
         state.message = state.shown.settled_message = 0  # The same words next turn are a new message.
         state.shown.own_pages = False
         if state.subagent or not state.has_worked or remind == "never" or (remind == "once" and state.reminders):
@@ -95,43 +95,43 @@ def turn_ended(call: Call, _: Nothing) -> TurnEnded:
     return TurnEnded(REMINDER)
 
 
-def count(call: Call, *, is_write: bool) -> None:
-    with session_state(call) as state:
+def count(request: Request, *, is_write: bool) -> None:
+    with session_state(request) as state:
         state.reads += not is_write
         state.writes += is_write
 
 
-def end_session(call: Call, params: EndSession) -> SessionEnded:
-    if call.author != "agent":
+def end_session(request: Request, params: EndSession) -> SessionEnded:
+    if request.author != "agent":
         raise Forbidden("Only a top-level agent has a session to end. Report to whoever started you instead.")
     if not one_line(params.summary):
         raise BadParams("The summary is empty. Say what was done and what is left.")
-    with session_state(call) as state:
+    with session_state(request) as state:
         if state.has_summary and not state.has_worked:
             raise Conflict("This session has left its summary already, and nothing has happened since. You are done.")
-        session = replace(_record(state), ended_at=call.now, summary=params.summary.strip())
-    shelf = call.project.notebook.made()[0]
-    with shelf.writing() as writer:
-        earlier = shelf.sessions().get(session.id)
+        session = replace(_record(state), ended_at=request.now, summary=params.summary.strip())
+    store = request.project.notebook.open_or_create()[0]
+    with store.writing() as writer:
+        earlier = store.sessions().get(session.id)
         writer.put("sessions", session)
-        writer.record([call.event("summarise", f"session:{session.id}", before=earlier and earlier.summary)])
-    with session_state(call) as state:
-        state.has_summary, state.has_worked, state.ended_at = True, False, call.now
+        writer.record([request.event("summarise", f"session:{session.id}", before=earlier and earlier.summary)])
+    with session_state(request) as state:
+        state.has_summary, state.has_worked, state.ended_at = True, False, request.now
     return SessionEnded(session=session, text="The summary is saved, and the next session will start with it.")
 
 
-def summarised_elsewhere(call: Call) -> None:
+def summarised_elsewhere(request: Request) -> None:
     """The agent has left its summary under another session's id, so it needs no reminder."""
-    with session_state(call) as state:
+    with session_state(request) as state:
         state.has_summary, state.has_worked = True, False
 
 
-def list_sessions(call: Call, params: SessionQuery) -> Sessions:
-    stores = call.project.notebook.found()
+def list_sessions(request: Request, params: SessionQuery) -> Sessions:
+    stores = request.project.notebook.open_existing()
     known = dict(stores[0].sessions()) if stores else {}
     for state in stores[1].sessions() if stores else ():
         if not state.subagent:
-            ended_at = state.heartbeat if _is_abandoned(state, call.now) else state.ended_at
+            ended_at = state.heartbeat if _is_abandoned(state, request.now) else state.ended_at
             summary = known[state.id].summary if state.id in known else None
             known[state.id] = replace(_record(state), ended_at=ended_at, summary=summary)
     sessions = sorted(known.values(), key=lambda session: session.started_at, reverse=True)[: params.limit]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from postil.memory.features.notes.views import anchor_line
-from postil.memory.features.sessions.lifecycle import activity_of
-from postil.memory.request import Call
+from postil.memory.features.sessions.lifecycle import open_activity_store
+from postil.memory.request import Request
 from postil.protocol.methods.tasks import CodeChange
 from postil.protocol.stored.anchors import Anchor, Location
 from postil.protocol.stored.notes import Note
@@ -19,7 +19,7 @@ _SHOWN_CHANGES = 15
 _SHOWN_NOTES = 5
 
 
-class News(NamedTuple):
+class ChangesSinceRead(NamedTuple):
     changes: list[CodeChange]
     doubtful: list[tuple[Note, Location]]
     is_complete: bool
@@ -41,21 +41,23 @@ class News(NamedTuple):
             yield "There was no time to check every file that the task has read."
 
 
-def news_of(call: Call, task: Task) -> News:
-    activity = activity_of(call)
+def changes_since_read(request: Request, task: Task) -> ChangesSinceRead:
+    activity = open_activity_store(request)
     seen = activity.seen(task.id) if activity else {}
     deadline = time.monotonic() + _BUDGET_SECONDS
     changes, is_complete = [], True
     for anchor in (anchor for anchors in seen.values() for anchor in anchors):
         if not (is_complete := time.monotonic() < deadline):
             break
-        if change := _change(anchor, call.look.locate(anchor)):
+        if change := _change(anchor, request.anchors.locate(anchor)):
             changes.append(change)
     for file in task.files:
-        if not seen.get(file.path) and not os.path.lexists(os.path.join(call.project.root, file.path)):
+        if not seen.get(file.path) and not os.path.lexists(os.path.join(request.project.root, file.path)):
             changes.append(CodeChange(None, file.path, "gone", None, None, None))
     changes.sort(key=lambda change: ("changed", "gone", "moved").index(change.state))
-    return News(changes, _doubtful(call, task, {*seen, *(file.path for file in task.files)}), is_complete)
+    return ChangesSinceRead(
+        changes, _doubtful(request, task, {*seen, *(file.path for file in task.files)}), is_complete
+    )
 
 
 def _change_line(change: CodeChange) -> str:
@@ -82,12 +84,12 @@ def _change(anchor: Anchor, now: Location) -> CodeChange | None:
     return None
 
 
-def _doubtful(call: Call, task: Task, paths: set[str]) -> list[tuple[Note, Location]]:
+def _doubtful(request: Request, task: Task, paths: set[str]) -> list[tuple[Note, Location]]:
     doubtful = []
-    for note in call.project.notebook.notes().values():
+    for note in request.project.notebook.notes().values():
         is_ours = task.id in note.tasks
-        if note.is_live(call.now) and (is_ours or note.scope != "task"):
-            places = (call.look.locate(anchor) for anchor in note.anchors if is_ours or anchor.path in paths)
+        if note.is_live(request.now) and (is_ours or note.scope != "task"):
+            places = (request.anchors.locate(anchor) for anchor in note.anchors if is_ours or anchor.path in paths)
             if place := next((at for at in places if at.state in ("changed", "missing")), None):
                 doubtful.append((note, place))
     return doubtful

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from postil.memory.features.sessions.lifecycle import session_of, session_state
-from postil.memory.features.sessions.resuming import news_of
+from postil.memory.features.sessions.resuming import changes_since_read
 from postil.memory.features.sessions.tracking import bind, catch_up, catch_up_when_free, change_task, create_task
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.search import TaskHit
 from postil.protocol.methods.tasks import ManageTask, TaskResult
@@ -20,18 +20,18 @@ _MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
 _STEP_CHARS = 160
 
 
-def manage_task(call: Call, params: ManageTask) -> TaskResult:
-    if call.author == "subagent" and params.action not in ("list", "show"):
+def manage_task(request: Request, params: ManageTask) -> TaskResult:
+    if request.author == "subagent" and params.action not in ("list", "show"):
         raise Forbidden(
             "Subagents cannot change tasks. Your files count toward the task of the agent that started you."
         )
-    call.project.tracking.settle()
-    if call.caller.session and params.action not in ("list", "show"):
-        catch_up_when_free(call)  # What is due belongs to the task that may now be left.
-    before = call.bound_task
-    result = _ACTIONS[params.action](call, params)
-    if call.settings.host_model.reflection and call.caller.session:
-        _note_left(call, params.action, before, result.task.id if result.task else None)
+    request.project.tracking.settle()
+    if request.caller.session and params.action not in ("list", "show"):
+        catch_up_when_free(request)  # What is due belongs to the task that may now be left.
+    before = request.bound_task
+    result = _ACTIONS[params.action](request, params)
+    if request.settings.host_model.reflection and request.caller.session:
+        _note_left(request, params.action, before, result.task.id if result.task else None)
     return result
 
 
@@ -49,14 +49,14 @@ def headline(task: Task | TaskHit) -> str:
     return f"{task.id} {one_line(task.title)} ({done}/{len(task.steps)} steps{', archived' * task.archived})"
 
 
-def newest_first(call: Call) -> list[Task]:
-    tasks = call.project.notebook.tasks().values()
+def newest_first(request: Request) -> list[Task]:
+    tasks = request.project.notebook.tasks().values()
     return sorted(tasks, key=lambda task: (not task.archived, task.updated_at), reverse=True)
 
 
-def task_hits(call: Call, query: Query | None, count: int) -> list[TaskHit]:
+def task_hits(request: Request, query: Query | None, count: int) -> list[TaskHit]:
     """With no query, all of them."""
-    tasks = {task.id: task for task in newest_first(call)}
+    tasks = {task.id: task for task in newest_first(request)}
     scores = dict.fromkeys(tasks, 1.0)
     if query:
         index = TextIndex()
@@ -72,95 +72,97 @@ def task_hits(call: Call, query: Query | None, count: int) -> list[TaskHit]:
     ]
 
 
-def _note_left(call: Call, action: str, before: str | None, named: str | None) -> None:
+def _note_left(request: Request, action: str, before: str | None, named: str | None) -> None:
     """The host asks next for what its model should reflect on."""
     is_left = action == "unbind" or (action == "select" and named != before)
     if left := named if action == "archive" else before if is_left else None:
-        waiting, session = call.project.errands.left_tasks, call.caller.session or ""
+        waiting, session = request.project.pending_prompts.left_tasks, request.caller.session or ""
         waiting.put(session, {**(waiting.get(session) or {}), left: left == before})
 
 
-def _list(call: Call, params: ManageTask) -> TaskResult:
-    tasks = newest_first(call)
+def _list(request: Request, params: ManageTask) -> TaskResult:
+    tasks = newest_first(request)
     lines = []
     for task in tasks:
-        selected = ", selected" if task.id == call.bound_task else ""
+        selected = ", selected" if task.id == request.bound_task else ""
         files = f": {', '.join(file.path for file in task.files[:3])}" if task.files else ""
         lines.append(one_line(f"{headline(task)}, {task.updated_at:%Y-%m-%d}{selected}{files}"))
-    return TaskResult(tasks=tasks, text=_packed(call, lines) or "This project has no tasks yet.")
+    return TaskResult(tasks=tasks, text=_packed(request, lines) or "This project has no tasks yet.")
 
 
-def _show(call: Call, params: ManageTask) -> TaskResult:
-    if not (params.id or params.title or call.bound_task):
-        return _list(call, params)
-    return _described(call, _named(call, params), "")
+def _show(request: Request, params: ManageTask) -> TaskResult:
+    if not (params.id or params.title or request.bound_task):
+        return _list(request, params)
+    return _described(request, _named(request, params), "")
 
 
-def _select(call: Call, params: ManageTask) -> TaskResult:
+def _select(request: Request, params: ManageTask) -> TaskResult:
     title = one_line(params.title or "")
     if not (params.id or title):
         raise BadParams("Name the task by `id`, or by `title`. The action list shows them.")
-    session_of(call)  # Without one, no task is to be made.
-    if params.id or any(task.title == title for task in newest_first(call)):
-        id = _named(call, params).id
-        change_task(call, id, lambda task: replace(task, title=title or task.title, archived=False))
+    session_of(request)  # Without one, no task is to be made.
+    if params.id or any(task.title == title for task in newest_first(request)):
+        id = _named(request, params).id
+        change_task(request, id, lambda task: replace(task, title=title or task.title, archived=False))
     else:
-        id = create_task(call, title).id
-    with session_state(call) as state:
-        bind(call, state, id)
-        catch_up(call, state)
+        id = create_task(request, title).id
+    with session_state(request) as state:
+        bind(request, state, id)
+        catch_up(request, state)
         # The user's command is not shown to the model, so then the card has to tell it.
-        state.resumed, state.own_todos = call.by_user, not call.by_user
-    task = call.project.notebook.task(id)
-    result = _described(call, task, "Selected ")
-    result.todos = task.steps if call.settings.agent.push_todos else None
+        state.resumed, state.own_todos = request.by_user, not request.by_user
+    task = request.project.notebook.task(id)
+    result = _described(request, task, "Selected ")
+    result.todos = task.steps if request.settings.agent.push_todos else None
     return result
 
 
-def _rename(call: Call, params: ManageTask) -> TaskResult:
+def _rename(request: Request, params: ManageTask) -> TaskResult:
     if not (title := one_line(params.title or "")):
         raise BadParams("Give the new `title`.")
-    task = change_task(call, _named(call, replace(params, title=None)).id, lambda task: replace(task, title=title))
+    task = change_task(
+        request, _named(request, replace(params, title=None)).id, lambda task: replace(task, title=title)
+    )
     return TaskResult(task=task, text=f"Renamed {headline(task)}")
 
 
-def _archive(call: Call, params: ManageTask) -> TaskResult:
-    task = change_task(call, _named(call, params).id, lambda task: replace(task, archived=True))
-    if task.id == call.bound_task:
-        with session_state(call) as state:
+def _archive(request: Request, params: ManageTask) -> TaskResult:
+    task = change_task(request, _named(request, params).id, lambda task: replace(task, archived=True))
+    if task.id == request.bound_task:
+        with session_state(request) as state:
             state.task = None
     return TaskResult(task=task, text=f"Archived {headline(task)}. Selecting it brings it back.")
 
 
-def _unbind(call: Call, params: ManageTask) -> TaskResult:
-    with session_state(call) as state:
+def _unbind(request: Request, params: ManageTask) -> TaskResult:
+    with session_state(request) as state:
         state.task = None
-    return TaskResult(todos=[] if call.settings.agent.push_todos else None, text="This session has no task now.")
+    return TaskResult(todos=[] if request.settings.agent.push_todos else None, text="This session has no task now.")
 
 
-def _named(call: Call, params: ManageTask) -> Task:
+def _named(request: Request, params: ManageTask) -> Task:
     if params.title and not params.id:
-        titled = [task for task in newest_first(call) if task.title == one_line(params.title)]
+        titled = [task for task in newest_first(request) if task.title == one_line(params.title)]
         if len(titled) > 1:
             raise Conflict(f"Several tasks have that title. Name one by `id`: {'; '.join(map(headline, titled[:8]))}")
-        return titled[0] if titled else call.project.notebook.task(params.title)
-    if not (id := params.id or call.bound_task):
+        return titled[0] if titled else request.project.notebook.task(params.title)
+    if not (id := params.id or request.bound_task):
         raise BadParams("No task is selected. Name one by `id`; the action list shows them.")
-    return call.project.notebook.task(id)
+    return request.project.notebook.task(id)
 
 
-def _described(call: Call, task: Task, verb: str) -> TaskResult:
-    news = news_of(call, task)
+def _described(request: Request, task: Task, verb: str) -> TaskResult:
+    news = changes_since_read(request, task)
     first, *rest = task_lines(task, 15)
-    text = _packed(call, [verb + first, *news.lines(), *rest])
+    text = _packed(request, [verb + first, *news.lines(), *rest])
     return TaskResult(task=task, changes=news.changes, doubtful=[note.id for note, _ in news.doubtful], text=text)
 
 
-def _packed(call: Call, lines: list[str]) -> str:
-    return pack(lines, call.settings.search.max_text_chars, lambda count: f"({count} more lines left out.)")[0]
+def _packed(request: Request, lines: list[str]) -> str:
+    return pack(lines, request.settings.search.max_text_chars, lambda count: f"({count} more lines left out.)")[0]
 
 
-_ACTIONS: dict[str, Callable[[Call, ManageTask], TaskResult]] = {
+_ACTIONS: dict[str, Callable[[Request, ManageTask], TaskResult]] = {
     "list": _list,
     "show": _show,
     "select": _select,

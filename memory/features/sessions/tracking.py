@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from postil.memory.features.sessions.lifecycle import activity_of, session_state
-from postil.memory.request import Call
+from postil.memory.features.sessions.lifecycle import open_activity_store, session_state
+from postil.memory.request import Request
 from postil.protocol.errors import Busy
 from postil.protocol.methods.sessions import Todos
 from postil.protocol.secrets import redact
@@ -14,7 +14,7 @@ from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.tasks import MAX_STEP_CHARS, Step, Task, Touched
 from postil.protocol.text import clip, one_line
 from postil.store.database import waiting_at_most
-from postil.store.index.queue import Queued
+from postil.store.index.queue import QueuedFile
 from postil.store.notes.session_state import SessionState
 
 _TITLE_CHARS = 48
@@ -26,26 +26,26 @@ _PATIENCE_SECONDS = 2
 _GLANCE_SECONDS = 0.02
 
 
-def write_todos(call: Call, params: Todos) -> None:
-    if call.caller.subagent or not call.settings.agent.tasks:
+def write_todos(request: Request, params: Todos) -> None:
+    if request.caller.subagent or not request.settings.agent.tasks:
         return
     steps = list(map(_screened, params.todos))
-    with session_state(call) as state:
-        task = active_task(call, state)
+    with session_state(request) as state:
+        task = active_task(request, state)
         if task and steps == task.steps and state.due_steps is None:
             return  # The host is repeating the list that selecting the task pushed to it.
         state.has_worked |= bool(steps)
         state.due_steps, state.own_todos = steps, True
-        catch_up(call, state)
+        catch_up(request, state)
 
 
-def merge_todos(call: Call, steps: list[Step]) -> None:
+def merge_todos(request: Request, steps: list[Step]) -> None:
     """For hosts that report steps one by one. A step is known by its text."""
-    with session_state(call) as state:
-        task = active_task(call, state)
+    with session_state(request) as state:
+        task = active_task(request, state)
     merged = {step.content: step for step in state.due_steps or (task.steps if task else ())}
     merged.update((_screened(step).content, step) for step in steps)
-    write_todos(call, Todos(list(merged.values())[-_MAX_STEPS:]))
+    write_todos(request, Todos(list(merged.values())[-_MAX_STEPS:]))
 
 
 def _screened(step: Step) -> Step:
@@ -53,96 +53,96 @@ def _screened(step: Step) -> Step:
     return Step(clip(redact(step.content), MAX_STEP_CHARS), step.status)
 
 
-def touch(call: Call, path: str, *, written: bool, lines: tuple[int, int | None] = (1, None)) -> None:
+def touch(request: Request, path: str, *, written: bool, lines: tuple[int, int | None] = (1, None)) -> None:
     """The caller has read or written a file of its project."""
-    with session_state(call) as state:
+    with session_state(request) as state:
         if not written:
             state.just_read = [*state.just_read[-_MAX_JUST_READ:], path]
-    if not (session := call.top_session):
+    if not (session := request.top_session):
         return
-    with session_state(call, session) as state:
+    with session_state(request, session) as state:
         state.has_worked |= written
-        if not call.settings.agent.tasks:
+        if not request.settings.agent.tasks:
             return
         state.files = _with(state.files, [Touched(path, written)])
-        catch_up(call, state)
-    if call.is_brief:
-        call.project.queue.put(Queued(path, session, call.look.digest(path), written, lines))
+        catch_up(request, state)
+    if request.one_shot:
+        request.project.queue.put(QueuedFile(path, session, request.anchors.digest(path), written, lines))
     else:
-        call.project.tracking.start(lambda: note_symbols(call, session, path, written, lines), _PATIENCE_SECONDS)
+        request.project.tracking.start(lambda: note_symbols(request, session, path, written, lines), _PATIENCE_SECONDS)
 
 
-def catch_up(call: Call, state: SessionState) -> None:
+def catch_up(request: Request, state: SessionState) -> None:
     """Prompts and queries queue behind this, so if the notes are locked the session keeps what is due for later."""
     try:
         with waiting_at_most(_GLANCE_SECONDS if state.is_behind else _PATIENCE_SECONDS):
-            _write_what_is_due(call, state)
+            _write_what_is_due(request, state)
     except Busy:
-        if not (state.is_behind or call.is_brief):
-            call.project.tracking.start(lambda: catch_up_when_free(call, state.id), 0)
+        if not (state.is_behind or request.one_shot):
+            request.project.tracking.start(lambda: catch_up_when_free(request, state.id), 0)
         state.is_behind = True
 
 
-def catch_up_when_free(call: Call, session: str | None = None) -> None:
+def catch_up_when_free(request: Request, session: str | None = None) -> None:
     """The long wait for the notes is made without the session, which its prompts need meanwhile."""
-    with session_state(call, session) as state:
+    with session_state(request, session) as state:
         if not state.is_behind:
             return
-    with call.project.notebook.made()[0].writing():
+    with request.project.notebook.open_or_create()[0].writing():
         pass
-    with session_state(call, session) as state, waiting_at_most(_PATIENCE_SECONDS):
-        _write_what_is_due(call, state)
+    with session_state(request, session) as state, waiting_at_most(_PATIENCE_SECONDS):
+        _write_what_is_due(request, state)
 
 
-def _write_what_is_due(call: Call, state: SessionState) -> None:
+def _write_what_is_due(request: Request, state: SessionState) -> None:
     steps = state.due_steps
 
     def updated(task: Task) -> Task:
         return replace(task, steps=task.steps if steps is None else steps, files=_with(task.files, state.files[::-1]))
 
-    if task := active_task(call, state):
-        change_task(call, task.id, updated)
+    if task := active_task(request, state):
+        change_task(request, task.id, updated)
         state.files = []
     elif steps:
         title = one_line(steps[0].content, _TITLE_CHARS) or one_line(state.opening, _TITLE_CHARS)
-        task = create_task(call, title or "Untitled task", steps=steps, files=_with([], state.files[::-1]))
-        bind(call, state, task.id)
+        task = create_task(request, title or "Untitled task", steps=steps, files=_with([], state.files[::-1]))
+        bind(request, state, task.id)
         state.files = []
     state.due_steps, state.is_behind = None, False
 
 
-def active_task(call: Call, state: SessionState) -> Task | None:
-    task = call.project.notebook.tasks().get(state.task) if state.task else None
+def active_task(request: Request, state: SessionState) -> Task | None:
+    task = request.project.notebook.tasks().get(state.task) if state.task else None
     return task if task and not task.archived else None
 
 
-def create_task(call: Call, title: str, **fields: Any) -> Task:
+def create_task(request: Request, title: str, **fields: Any) -> Task:
     from postil.memory.features.notes.fields import new_id  # With it come all the declarations of notes.
 
-    task = Task(id=new_id("t"), title=title, created_at=call.now, updated_at=call.now, **fields)
-    with call.project.notebook.made()[0].writing() as writer:
+    task = Task(id=new_id("t"), title=title, created_at=request.now, updated_at=request.now, **fields)
+    with request.project.notebook.open_or_create()[0].writing() as writer:
         writer.put("tasks", task)
     return task
 
 
-def change_task(call: Call, id: str, change: Callable[[Task], Task]) -> Task:
-    notebook = call.project.notebook
+def change_task(request: Request, id: str, change: Callable[[Task], Task]) -> Task:
+    notebook = request.project.notebook
     if change(task := notebook.task(id)) == task:
         return task
-    with notebook.made()[0].writing() as writer:
+    with notebook.open_or_create()[0].writing() as writer:
         before = notebook.task(id)
-        writer.put("tasks", task := replace(change(before), updated_at=call.now))
+        writer.put("tasks", task := replace(change(before), updated_at=request.now))
         dropped = {step.content for step in before.steps} - {step.content for step in task.steps}
         if dropped or before.title != task.title:
             earlier = "\n".join([before.title, *(step.content for step in before.steps)])
-            writer.record([call.event("edit", id, before=earlier)])
+            writer.record([request.event("edit", id, before=earlier)])
     return task
 
 
-def bind(call: Call, state: SessionState, task: str) -> None:
+def bind(request: Request, state: SessionState, task: str) -> None:
     """The symbols that the session read before it had a task become the task's."""
     state.task = task
-    if activity := activity_of(call):
+    if activity := open_activity_store(request):
         for path, anchors in activity.take_seen(f"session:{state.id}").items():
             activity.save_seen(task, path, _over(anchors, activity.seen(task, path).get(path, [])))
 
@@ -161,13 +161,13 @@ def _with(files: list[Touched], touches: Iterable[Touched]) -> list[Touched]:
     return files[:_MAX_FILES]
 
 
-def note_symbols(call: Call, session: str, path: str, written: bool, lines: tuple[int, int | None]) -> None:
+def note_symbols(request: Request, session: str, path: str, written: bool, lines: tuple[int, int | None]) -> None:
     """After the task's own write to a file, nothing in it is news."""
-    look = call.project.tracker.look()
+    look = request.project.tracker.look()
     anchors = look.symbols_of(path) if written else look.symbols_of(path, *lines)
-    activity = activity_of(call)
-    with session_state(call, session, save=False) as state:
-        reader = task.id if (task := active_task(call, state)) else f"session:{state.id}"
+    activity = open_activity_store(request)
+    with session_state(request, session, save=False) as state:
+        reader = task.id if (task := active_task(request, state)) else f"session:{state.id}"
         earlier: list[Anchor] = activity.seen(reader, path).get(path, []) if activity else []
         if written and earlier:
             known = {old.symbol for old in earlier}

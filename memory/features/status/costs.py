@@ -43,5 +43,5 @@ def phases(indexer: Indexer, target: str, scratch: Path) -> dict[str, float]:
             with phase("store"):
                 index.save(batch)
         with phase("compact"):
-            index.tidy()
+            index.compact()
     return {name: round(seconds * 1000, 1) for name, seconds in spent.items()}

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from postil.extractors.code.languages import LANGUAGES
 from postil.memory.features.status.layers import described, layers_of
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.memory.workspace.git import git
 from postil.memory.workspace.manifests import project_tags
-from postil.protocol.errors import Refusal
+from postil.protocol.errors import PostilError
 from postil.protocol.text import counted, one_line
 from postil.ranking.notes.triggers import faults
 from postil.store.home import probe, writing
@@ -28,26 +28,26 @@ class Finding(Struct):
     message: str
 
 
-def examine(call: Call) -> Iterator[Finding]:
+def examine(request: Request) -> Iterator[Finding]:
     for name, check in _CHECKS.items():
         try:
-            yield Finding(name, *check(call))
-        except Refusal as refusal:
+            yield Finding(name, *check(request))
+        except PostilError as refusal:
             yield Finding(name, "error", str(refusal))
     try:
-        yield from _layers(call)
-    except Refusal as refusal:
+        yield from _layers(request)
+    except PostilError as refusal:
         yield Finding("layers", "error", str(refusal))
 
 
-def _layers(call: Call) -> Iterator[Finding]:
+def _layers(request: Request) -> Iterator[Finding]:
     """A failed layer is a warning, since all else works without it."""
-    for layer in layers_of(call, probe=True):
+    for layer in layers_of(request, probe=True):
         yield Finding(layer.name, "warning" if layer.state == "failed" else "ok", one_line(described(layer)))
 
 
-def _home(call: Call) -> tuple[State, str]:
-    home = call.project.indexer.home
+def _home(request: Request) -> tuple[State, str]:
+    home = request.project.indexer.home
     home.make_folder(home.path)
     with writing(home.path):
         probe(home.path)
@@ -56,8 +56,8 @@ def _home(call: Call) -> tuple[State, str]:
     return "ok", f"{home.path} is writable."
 
 
-def _project(call: Call) -> tuple[State, str]:
-    root = call.project.root
+def _project(request: Request) -> tuple[State, str]:
+    root = request.project.root
     if roots.is_too_wide(root):
         return "warning", f"{root} is too wide to scan. Change to a project's folder."
     if roots.is_git_root(root) and git(root, "rev-parse", "--git-dir") is None:
@@ -65,8 +65,8 @@ def _project(call: Call) -> tuple[State, str]:
     return "ok", root
 
 
-def _parsers(call: Call) -> tuple[State, str]:
-    pool, settings = call.projects.pool, call.settings.index
+def _parsers(request: Request) -> tuple[State, str]:
+    pool, settings = request.projects.pool, request.settings.index
     problems = {
         language.title: pool.record(f"probe{language.extensions[0]}", b"\n", settings)[1] for language in LANGUAGES
     }
@@ -75,8 +75,8 @@ def _parsers(call: Call) -> tuple[State, str]:
     return "ok", f"{counted(len(problems), 'grammar')} load."
 
 
-def _index(call: Call) -> tuple[State, str]:
-    indexer = call.project.indexer
+def _index(request: Request) -> tuple[State, str]:
+    indexer = request.project.indexer
     if not indexer.exists:
         return "ok", "None yet. `postil index` builds it."
     if not indexer.use(Index.is_sound):
@@ -87,25 +87,25 @@ def _index(call: Call) -> tuple[State, str]:
     return "ok", f"{counted(summary.files, 'file')} in {indexer.folder}.{skipped}"
 
 
-def _notes(call: Call) -> tuple[State, str]:
-    notebook = call.project.notebook
-    notebook.global_shelf.check()
-    if stores := notebook.found():
+def _notes(request: Request) -> tuple[State, str]:
+    notebook = request.project.notebook
+    notebook.global_store.check()
+    if stores := notebook.open_existing():
         stores[0].check()
     notes = notebook.notes().values()
     stores_here = [*identity.known_projects(notebook.home).values()].count(notebook.root)
     if stores_here and not stores:
         return "warning", "An earlier project at this path had notes. `postil relink .` brings them back."
-    if proposed := [note.id for note in notes if note.proposed_global and note.is_live(call.now)]:
+    if proposed := [note.id for note in notes if note.proposed_global and note.is_live(request.now)]:
         return "warning", f"Proposed as global: {', '.join(proposed)}. `postil note promote` or `demote` decides."
     place = f"; notes and pages are in {stores[0].folder}" if stores else ""
     others = " This path has had other notes too; `postil relink` lists them." * (stores_here > 1)
     return "ok", f"{counted(len(notes), 'note')}{place}.{others}"
 
 
-def _triggers(call: Call) -> tuple[State, str]:
-    notes = call.project.cues.of(call.project.notebook.notes()).triggered
-    tags = project_tags(call.project.root)
+def _triggers(request: Request) -> tuple[State, str]:
+    notes = request.project.recall_index.of(request.project.notebook.notes()).triggered
+    tags = project_tags(request.project.root)
     found = [f"{note.id}: {fault}" for note in notes if note.trigger for fault in faults(note.trigger, tags)]
     if found:
         return "warning", "\n  ".join(
@@ -114,19 +114,19 @@ def _triggers(call: Call) -> tuple[State, str]:
     return "ok", f"{counted(len(notes), 'trigger')} can fire."
 
 
-def _shared(call: Call) -> tuple[State, str]:
-    notebook = call.project.notebook
+def _shared(request: Request) -> tuple[State, str]:
+    notebook = request.project.notebook
     if problems := notebook.files_left_out():
         return "error", "\n  ".join(
             ["These are left out:", *(one_line(f"{path}: {why}") for path, why in problems.items())]
         )
-    shared = [note for note in notebook.notes().values() if note.sharing and note.is_live(call.now)]
+    shared = [note for note in notebook.notes().values() if note.sharing and note.is_live(request.now)]
     if pending := [note.id for note in shared if note.sharing == "pending"]:
         return "warning", f"Read these, then `postil note accept` those that should bind: {', '.join(pending)}"
     return "ok", f"{counted(len(shared), 'note')}."
 
 
-_CHECKS: dict[str, Callable[[Call], tuple[State, str]]] = {
+_CHECKS: dict[str, Callable[[Request], tuple[State, str]]] = {
     "home": _home,
     "project": _project,
     "parsers": _parsers,

@@ -1,19 +1,21 @@
 """The state of the optional layers."""
 
 from postil.memory.features.indexing.embeddings import embeddings_state
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.memory.typescript.types import types_state
 from postil.protocol.methods.layers import Layer, LayerName, state_of
 
 
-def layers_of(call: Call, *, probe: bool = False) -> list[Layer]:
+def layers_of(request: Request, *, probe: bool = False) -> list[Layer]:
     """With `probe`, what can be tried from this process is tried, however long that takes."""
-    settings = call.settings
+    settings = request.settings
     return [
-        embeddings_state(call, probe=probe),
-        types_state(call.project.enricher, probe=probe) if settings.typescript.enabled else Layer("typescript", "off"),
-        _switch(call, "expansion", is_on=settings.host_model.expansion),
-        _switch(call, "reflection", is_on=settings.host_model.reflection),
+        embeddings_state(request, probe=probe),
+        types_state(request.project.type_inferrer, probe=probe)
+        if settings.typescript.enabled
+        else Layer("typescript", "off"),
+        _switch(request, "expansion", is_on=settings.host_model.expansion),
+        _switch(request, "reflection", is_on=settings.host_model.reflection),
     ]
 
 
@@ -23,6 +25,6 @@ def described(layer: Layer) -> str:
     return f"{layer.state.capitalize()}{using}{counts}. {layer.problem}".strip()
 
 
-def _switch(call: Call, name: LayerName, *, is_on: bool) -> Layer:
-    problem = call.project.troubles.of(name) if is_on else ""
+def _switch(request: Request, name: LayerName, *, is_on: bool) -> Layer:
+    problem = request.project.layer_errors.of(name) if is_on else ""
     return Layer(name, state_of(problem) if is_on else "off", problem=problem)

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from postil.memory.features.transfer.batch import Arrival, Haul, label_of
+from postil.memory.features.transfer.batch import ImportBatch, ImportedNote, label_of
 from postil.protocol.errors import NewerFormat, Unreadable
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.stored.notes import Acceptance, Event, Note
@@ -51,7 +51,7 @@ class Archive(msgspec.Struct, kw_only=True):
     global_history: list[Event]
 
 
-def read(haul: Haul, path: Path, document: dict[str, Any]) -> None:
+def read(batch: ImportBatch, path: Path, document: dict[str, Any]) -> None:
     """Row by row, so that one damaged row does not cost the rest."""
     number = document[FORMAT_KEY]
     if not isinstance(number, int) or number < 1:
@@ -65,27 +65,27 @@ def read(haul: Haul, path: Path, document: dict[str, Any]) -> None:
         return [(label_of(Path(f"{path}: {name}"), row, number), row) for number, row in enumerate(listed, 1)]
 
     for label, row in rows("notes"):
-        with haul.item(label):
-            haul.add_note(Arrival(replace(msgspec.convert(row, Note), sharing=None), label))
+        with batch.item(label):
+            batch.add_note(ImportedNote(replace(msgspec.convert(row, Note), sharing=None), label))
     for label, row in rows("tasks"):
-        with haul.item(label):
-            haul.add_task(msgspec.convert(row, Task))
+        with batch.item(label):
+            batch.add_task(msgspec.convert(row, Task))
     for label, row in rows("sessions"):
-        with haul.item(label):
-            haul.add_session(msgspec.convert(row, Session))
+        with batch.item(label):
+            batch.add_session(msgspec.convert(row, Session))
     for label, row in rows("acceptances"):
-        with haul.item(label):
-            haul.add_acceptance(msgspec.convert(row, Acceptance))
+        with batch.item(label):
+            batch.add_acceptance(msgspec.convert(row, Acceptance))
     prefixes: dict[PageScope, str] = {"project": "", "global": "global_"}
     named = {str(row.get("id")) for _, row in rows("notes") if isinstance(row, dict)}
     for scope, prefix in prefixes.items():
         for label, row in rows(f"{prefix}pages"):
-            with haul.item(label):
+            with batch.item(label):
                 page = msgspec.convert(row, Page)
-                with haul.item(f"{path}: {scope} page {page.path}"):
-                    haul.add_page(page.path, page.data(), scope)
-        left_out = named - haul.loads[scope].notes.keys()
+                with batch.item(f"{path}: {scope} page {page.path}"):
+                    batch.add_page(page.path, page.data(), scope)
+        left_out = named - batch.loads[scope].notes.keys()
         for label, row in rows(f"{prefix}history"):
-            with haul.item(label):
+            with batch.item(label):
                 if (event := msgspec.convert(row, Event)).subject not in left_out:
-                    haul.add_event(event, scope)
+                    batch.add_event(event, scope)

@@ -18,7 +18,7 @@ import msgspec
 from postil.extractors.decoding import decode
 from postil.memory.features.transfer import validation
 from postil.memory.workspace import roots
-from postil.protocol.errors import Refusal, SecretFound, Unreadable
+from postil.protocol.errors import PostilError, SecretFound, Unreadable
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.secrets import redact
 from postil.protocol.stored.notes import Acceptance, Event, Note
@@ -37,7 +37,7 @@ class Skipped(msgspec.Struct):
 
 
 @dataclass
-class Arrival:
+class ImportedNote:
     note: Note
     label: str
     files: Sequence[str] = ()
@@ -47,10 +47,10 @@ class Arrival:
 
 
 @dataclass
-class Load:
+class ScopeBatch:
     """What is bound for one shelf."""
 
-    notes: dict[str, Arrival] = field(default_factory=dict)
+    notes: dict[str, ImportedNote] = field(default_factory=dict)
     tasks: dict[str, Task] = field(default_factory=dict)
     sessions: dict[str, Session] = field(default_factory=dict)
     acceptances: dict[str, Acceptance] = field(default_factory=dict)
@@ -58,14 +58,14 @@ class Load:
     events: list[Event] = field(default_factory=list)
 
 
-class Haul:
+class ImportBatch:
     """Each item is vetted as it is added, within `item`, which turns a failure into a skip."""
 
     def __init__(self, root: str, former_roots: Sequence[str], now: datetime) -> None:
         self.root = root
         self.now = now
         self._roots = [root, *former_roots]
-        self.loads: dict[PageScope, Load] = {"project": Load(), "global": Load()}
+        self.loads: dict[PageScope, ScopeBatch] = {"project": ScopeBatch(), "global": ScopeBatch()}
         self.skipped: list[Skipped] = []
 
     @contextmanager
@@ -74,7 +74,7 @@ class Haul:
             yield
         except SecretFound as found:
             self.skip(label, "secret", found.args[0])
-        except Refusal as refusal:
+        except PostilError as refusal:
             self.skip(label, "damaged", refusal.args[0])
         except KeyError as missing:
             self.skip(label, "damaged", f"{missing} is missing or unknown")
@@ -89,7 +89,7 @@ class Haul:
     def skip_foreign(self, label: str, folder: str) -> None:
         self.skip(label, "another project's", f"it was written in {folder}")
 
-    def add_note(self, arrival: Arrival) -> None:
+    def add_note(self, arrival: ImportedNote) -> None:
         validation.check_secrets({"files": arrival.files, "symbols": arrival.symbols})
         arrival.note = validation.vetted_note(arrival.note)
         self.loads["global" if arrival.note.scope == "global" else "project"].notes.setdefault(arrival.note.id, arrival)
@@ -123,7 +123,7 @@ class Haul:
                 return relative.strip("/")
         try:
             return roots.inside(self.root, folder) if os.path.isabs(folder) else None
-        except Refusal:
+        except PostilError:
             return None
 
 
@@ -167,15 +167,15 @@ def origin(plugin: str, fields: Mapping[str, Any], placed: Sequence[str]) -> dic
     return {"imported_from": plugin, **left}
 
 
-def rooted(haul: Haul, file: str, recorded_root: str, place: str) -> str:
+def rooted(batch: ImportBatch, file: str, recorded_root: str, place: str) -> str:
     """A path that a plugin recorded while working in `recorded_root`, which is now at `place` in the project."""
     file = file.replace("\\", "/")
     if recorded_root and (relative := _relative(recorded_root, file)) is not None:
         return posixpath.join(place, relative)
     if posixpath.isabs(file) or _DRIVE.match(file):
-        return haul.place_of(file) or file
+        return batch.place_of(file) or file
     nested = posixpath.normpath(posixpath.join(place, file))
-    is_from_root = os.path.exists(f"{haul.root}/{file}") and not os.path.exists(f"{haul.root}/{nested}")
+    is_from_root = os.path.exists(f"{batch.root}/{file}") and not os.path.exists(f"{batch.root}/{nested}")
     return file if is_from_root else nested
 
 

@@ -9,16 +9,16 @@ import msgspec
 from postil.memory.features.pages.folders import folder_of
 from postil.memory.features.transfer.archive import FORMAT, FORMAT_KEY, Archive, Page
 from postil.memory.features.transfer.as_markdown import as_markdown, is_markdown_export
-from postil.memory.request import Call
+from postil.memory.request import Request
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.stored.notes import Event
-from postil.store.notes.note_store import Shelf
+from postil.store.notes.note_store import NoteStore
 
 Format = Literal["json", "markdown"]
 
 
-def export_memory(call: Call, format: Format = "json", *, with_global: bool = False) -> str:
-    archive = gathered(call, with_global=with_global)
+def export_memory(request: Request, format: Format = "json", *, with_global: bool = False) -> str:
+    archive = gathered(request, with_global=with_global)
     if format == "markdown":
         return as_markdown(archive)
     return msgspec.json.format(msgspec.json.encode(archive), indent=1).decode() + "\n"
@@ -33,32 +33,32 @@ def may_replace(file: Path) -> bool:
     return not opening.strip() or f'"{FORMAT_KEY}":' in opening or is_markdown_export(opening)
 
 
-def gathered(call: Call, *, with_global: bool) -> Archive:
-    notebook = call.project.notebook
-    own = stores[0] if (stores := notebook.found()) else None
-    shared = notebook.global_shelf if with_global else None
-    notes = {id: note for shelf in (shared, own) if shelf for id, note in shelf.notes().items()}
+def gathered(request: Request, *, with_global: bool) -> Archive:
+    notebook = request.project.notebook
+    own = stores[0] if (stores := notebook.open_existing()) else None
+    shared = notebook.global_store if with_global else None
+    notes = {id: note for store in (shared, own) if store for id, note in store.notes().items()}
     return Archive(
         format=FORMAT,
-        project=os.path.basename(call.project.root).encode(errors="replace").decode(),
-        exported_at=call.now,
+        project=os.path.basename(request.project.root).encode(errors="replace").decode(),
+        exported_at=request.now,
         notes=sorted(notes.values(), key=lambda note: note.created_at),
         tasks=list(own.tasks().values()) if own else [],
         sessions=list(own.sessions().values()) if own else [],
         acceptances=list(own.accepted().values()) if own else [],
-        pages=_pages(call, "project"),
+        pages=_pages(request, "project"),
         history=_history(own),
-        global_pages=_pages(call, "global") if with_global else [],
+        global_pages=_pages(request, "global") if with_global else [],
         global_history=_history(shared),
     )
 
 
-def _history(shelf: Shelf | None) -> list[Event]:
-    return shelf.events(None, None, None, -1)[::-1] if shelf else []
+def _history(store: NoteStore | None) -> list[Event]:
+    return store.events(None, None, None, -1)[::-1] if store else []
 
 
-def _pages(call: Call, scope: PageScope) -> list[Page]:
-    if not (folder := folder_of(call, scope)):
+def _pages(request: Request, scope: PageScope) -> list[Page]:
+    if not (folder := folder_of(request, scope)):
         return []
     # Not `folder.read`, which refuses a page that has grown past the limit by hand.
     return [Page.of(file.path, folder.file(file.path).read_bytes()) for file in folder.listing(whole=True)]

@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from postil.memory.features.transfer import sources
-from postil.memory.features.transfer.apply import Counts, land
-from postil.memory.features.transfer.batch import Haul, Load, Skipped
-from postil.memory.request import Call
+from postil.memory.features.transfer.apply import Counts, apply_import
+from postil.memory.features.transfer.batch import ImportBatch, ScopeBatch, Skipped
+from postil.memory.request import Request
 from postil.protocol.errors import Forbidden, ImportFailed, Unreadable
 from postil.protocol.text import counted, one_line
 
@@ -29,7 +29,7 @@ class Report(Struct):
 
 
 def import_memory(
-    call: Call,
+    request: Request,
     path: Path | None,
     environment: Mapping[str, str],
     *,
@@ -37,30 +37,32 @@ def import_memory(
     former_roots: Sequence[str] = (),
 ) -> Report:
     """`path` is absolute. What a store recorded under one of `former_roots` counts as this project's."""
-    if call.author != "user":
+    if request.author != "user":
         raise Forbidden("Only the user can import, since an import can add the user's rules. Ask them to.")
-    haul = Haul(call.project.root, former_roots, call.now)
-    found = sources.at(haul, path) if path else sources.of_project(haul, environment)
+    batch = ImportBatch(request.project.root, former_roots, request.now)
+    found = sources.at(batch, path) if path else sources.of_project(batch, environment)
     for source in found:
         if path is None or len(found) > 1:
-            with haul.item(str(source.path)):
-                source.read(haul, source.path)
+            with batch.item(str(source.path)):
+                source.read(batch, source.path)
             continue
         try:
-            source.read(haul, source.path)
-            _check_read(haul, path.resolve())
+            source.read(batch, source.path)
+            _check_read(batch, path.resolve())
         except (Unreadable, OSError) as error:
             raise ImportFailed(f"Nothing was imported from {source.path}: {error}.") from None
-    added, known = land(call, haul, dry_run=dry_run)
-    report = Report("", dry_run, [Source(each.kind, str(each.path)) for each in found], added, known, haul.skipped)
+    added, known = apply_import(request, batch, dry_run=dry_run)
+    report = Report("", dry_run, [Source(each.kind, str(each.path)) for each in found], added, known, batch.skipped)
     report.text = _described(report)
     return report
 
 
-def _check_read(haul: Haul, path: Path) -> None:
+def _check_read(batch: ImportBatch, path: Path) -> None:
     """A store's reader skips a damaged file, even the very one that was named."""
-    for skipped in haul.skipped:
-        if (skipped.item, skipped.cause) == (str(path), "damaged") and all(x == Load() for x in haul.loads.values()):
+    for skipped in batch.skipped:
+        if (skipped.item, skipped.cause) == (str(path), "damaged") and all(
+            x == ScopeBatch() for x in batch.loads.values()
+        ):
             raise Unreadable(skipped.reason.rstrip("."))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from postil.memory.features.transfer import archive
-from postil.memory.features.transfer.batch import Haul, read_json
+from postil.memory.features.transfer.batch import ImportBatch, read_json
 from postil.memory.features.transfer.instructions import reading as instructions
 from postil.memory.features.transfer.plugins import categories, conclusions, insights, markdown_folders
 from postil.memory.workspace import roots
@@ -19,17 +19,17 @@ _PROJECT_FILES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "src
 class Found(NamedTuple):
     kind: str
     path: Path
-    read: Callable[[Haul, Path], None]
+    read: Callable[[ImportBatch, Path], None]
 
 
-def of_project(haul: Haul, environment: Mapping[str, str]) -> list[Found]:
+def of_project(batch: ImportBatch, environment: Mapping[str, str]) -> list[Found]:
     home = Path(environment.get("HOME") or Path.home())
     dsh = Path(environment.get("DSH_HOME") or home / ".dsh").expanduser()
-    found = [] if roots.is_too_wide(haul.root) else list(_below(haul, Path(haul.root)))
-    return list(dict.fromkeys([*found, *_of_user(haul, home, dsh.resolve())]))
+    found = [] if roots.is_too_wide(batch.root) else list(_below(batch, Path(batch.root)))
+    return list(dict.fromkeys([*found, *_of_user(batch, home, dsh.resolve())]))
 
 
-def at(haul: Haul, path: Path) -> list[Found]:
+def at(batch: ImportBatch, path: Path) -> list[Found]:
     if not path.exists():
         raise NotFound(f"There is nothing at {path}. Check the path.")
     path = path.resolve()
@@ -38,30 +38,30 @@ def at(haul: Haul, path: Path) -> list[Found]:
     if store := _named_store(path):
         return [store]
     if roots.is_too_wide(str(path)):
-        found = list(_of_user(haul, path, path / ".dsh"))
-        if Path(haul.root).is_relative_to(path) and not roots.is_too_wide(haul.root):
-            found += _below(haul, Path(haul.root))
+        found = list(_of_user(batch, path, path / ".dsh"))
+        if Path(batch.root).is_relative_to(path) and not roots.is_too_wide(batch.root):
+            found += _below(batch, Path(batch.root))
     else:
-        found = list(_below(haul, path))
-    if not found and _is_moved_global_folder(haul, path):
+        found = list(_below(batch, path))
+    if not found and _is_moved_global_folder(batch, path):
         return [Found(markdown_folders.GLOBAL_PLUGIN, path, markdown_folders.read_global)]
-    if not found and not haul.skipped:
+    if not found and not batch.skipped:
         raise NotFound(f"{path} holds no plugin's store. Name a store, an export or a file such as AGENTS.md.")
     return list(dict.fromkeys(found))
 
 
-def _of_user(haul: Haul, home: Path, dsh: Path) -> Iterator[Found]:
-    yield from _below(haul, dsh / "storages" / "dsh_project_memory")
-    yield from _below(haul, dsh / "projects")
+def _of_user(batch: ImportBatch, home: Path, dsh: Path) -> Iterator[Found]:
+    yield from _below(batch, dsh / "storages" / "dsh_project_memory")
+    yield from _below(batch, dsh / "projects")
     # This plugin keeps to ~/.dsh whatever DSH_HOME says.
     for folder in (dsh / "memory", home.resolve() / ".dsh" / "memory"):
         if folder.is_dir():
             yield Found(markdown_folders.GLOBAL_PLUGIN, folder, markdown_folders.read_global)
-    yield from _below(haul, home.resolve() / ".config" / "dsh-project-memory")
+    yield from _below(batch, home.resolve() / ".config" / "dsh-project-memory")
 
 
-def _below(haul: Haul, top: Path) -> Iterator[Found]:
-    root = Path(haul.root)
+def _below(batch: ImportBatch, top: Path) -> Iterator[Found]:
+    root = Path(batch.root)
     for name, folders, files in os.walk(top):
         folder = Path(name)
         store = _store(folder, folders, files)
@@ -71,8 +71,8 @@ def _below(haul: Haul, top: Path) -> Iterator[Found]:
             folders[:] = [each for each in folders if each in (".dsh", ".dsh-project-memory")]
             continue
         folders[:] = sorted(set(folders) - _NOT_ENTERED) if is_wanted or folder.name == ".dsh" else []
-        if store and (owner := _other_owner(haul, store, top)):
-            haul.skip_foreign(str(store.path), owner)
+        if store and (owner := _other_owner(batch, store, top)):
+            batch.skip_foreign(str(store.path), owner)
         elif store:
             yield store
 
@@ -93,17 +93,17 @@ def _store(folder: Path, folders: list[str], files: list[str]) -> Found | None:
     return None
 
 
-def _other_owner(haul: Haul, store: Found, top: Path) -> str | None:
+def _other_owner(batch: ImportBatch, store: Found, top: Path) -> str | None:
     """The project that a store which nobody named belongs to, unless that is this one."""
-    if haul.holds(store.path):
+    if batch.holds(store.path):
         return None
     if store.read is markdown_folders.read_project:
         owner = markdown_folders.owner_of(store.path)
-        return owner if haul.place_of(owner) is None else None
+        return owner if batch.place_of(owner) is None else None
     if store.read in (insights.read_project, categories.read_database):
         folder = store.path.parent if store.path.is_dir() else store.path.parent.parent
         repository = Path(roots.git_root(str(folder)) or top)
-        is_named = top.is_relative_to(repository) and not Path(haul.root).is_relative_to(top)
+        is_named = top.is_relative_to(repository) and not Path(batch.root).is_relative_to(top)
         return None if is_named and not roots.is_too_wide(str(folder)) else str(folder)
     return None
 
@@ -121,9 +121,9 @@ def _named_store(folder: Path) -> Found | None:
     return None
 
 
-def _is_moved_global_folder(haul: Haul, folder: Path) -> bool:
+def _is_moved_global_folder(batch: ImportBatch, folder: Path) -> bool:
     """A project with a MEMORY.md must not have all its documents made global."""
-    is_project = haul.holds(folder) or any((folder / name).exists() for name in _PROJECT_FILES)
+    is_project = batch.holds(folder) or any((folder / name).exists() for name in _PROJECT_FILES)
     return (folder / "MEMORY.md").is_file() and not is_project
 
 
@@ -144,11 +144,11 @@ def _file(path: Path) -> Found:
     return Found("export", path, _read_export)
 
 
-def _read_export(haul: Haul, path: Path) -> None:
+def _read_export(batch: ImportBatch, path: Path) -> None:
     document = read_json(path)
     if isinstance(document, dict) and archive.FORMAT_KEY in document:
-        archive.read(haul, path, document)
+        archive.read(batch, path, document)
     elif isinstance(document, dict) and "memories" in document:
-        categories.read_export(haul, path, document)
+        categories.read_export(batch, path, document)
     else:
         raise Unreadable(f"it is an export of neither Postil nor {categories.PLUGIN}")

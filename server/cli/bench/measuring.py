@@ -25,7 +25,7 @@ from postil.protocol.methods.search import FileHit, QueryMemory, SymbolHit
 from postil.protocol.operations import INDEX_PATH, MEMORY_STATUS, QUERY_MEMORY
 from postil.ranking.words import words_of
 from postil.server.cli.bench.labelled_queries import Labelled, read_queries
-from postil.server.cli.context import Shell
+from postil.server.cli.context import CliContext
 from postil.server.cli.terminal import progress_bar, show
 from postil.store.home import Home
 
@@ -47,10 +47,10 @@ class Figures(Result):
 
 
 def bench(arguments: Namespace) -> None:
-    with Shell(arguments, near=arguments.path) as shell:
-        root, settings_file = shell.root, shell.memory.home.settings_file
-        target = shell.absolute(arguments.path or root)
-        labelled = read_queries(Path(shell.absolute(arguments.queries)), root) if arguments.queries else []
+    with CliContext(arguments, near=arguments.path) as context:
+        root, settings_file = context.root, context.memory.home.settings_file
+        target = context.absolute(arguments.path or root)
+        labelled = read_queries(Path(context.absolute(arguments.queries)), root) if arguments.queries else []
     with tempfile.TemporaryDirectory(prefix="postil-bench-") as scratch, closing(ParserPool()) as pool:
         home = Home(Path(scratch))
         if settings_file.is_file():
@@ -83,7 +83,7 @@ def _measure(home: Home, pool: ParserPool, root: str, target: str, labelled: Seq
         ranks = [_rank(item, hits(item.query, 30)) for item in labelled]
         again = [IndexPath(path=path, force=True) for path in chance.sample(paths, min(_SAMPLED_FILES, len(paths)))]
         reindex_times = [_milliseconds(partial(memory.perform, INDEX_PATH, params, caller)) for params in again]
-        with memory.call(caller) as call:
+        with memory.request(caller) as call:
             phases = costs.phases(call.project.indexer, roots.inside(root, target), Path(home.path, "phases"))
     quality = {f"hit@{k}": fmean(rank <= k for rank in ranks) for k in _RANKS if ranks}
     return Figures(

@@ -55,17 +55,17 @@ def build_parser() -> ArgumentParser:
     panel.add_argument("--port", type=int, default=0, metavar="N", help="on 127.0.0.1; any free one by default")
     panel.add_argument("--no-open", action="store_true", help="only print the address")
 
-    move_in = command(commands, "import", "transfer:move_in", "Import a plugin's store, an export or instructions.")
-    move_in.add_argument("path", nargs="?", metavar="PATH", help="by default, every plugin store of this project")
-    move_in.add_argument("--dry-run", action="store_true", help="report what would be imported, and write nothing")
-    move_in.add_argument("--was", action="append", default=[], metavar="FOLDER", help="where the project used to be")
+    import_ = command(commands, "import", "transfer:import_", "Import a plugin's store, an export or instructions.")
+    import_.add_argument("path", nargs="?", metavar="PATH", help="by default, every plugin store of this project")
+    import_.add_argument("--dry-run", action="store_true", help="report what would be imported, and write nothing")
+    import_.add_argument("--was", action="append", default=[], metavar="FOLDER", help="where the project used to be")
 
-    move_out = command(commands, "export", "transfer:move_out", "Write out this project's memory.", json=False)
-    move_out.add_argument("file", nargs="?", metavar="FILE", help="standard output by default")
-    move_out.add_argument(
+    export = command(commands, "export", "transfer:export", "Write out this project's memory.", json=False)
+    export.add_argument("file", nargs="?", metavar="FILE", help="standard output by default")
+    export.add_argument(
         "--format", choices=("json", "markdown"), help="json or markdown; by default json, unless FILE ends in .md"
     )
-    move_out.add_argument("--with-global", action="store_true", help="add your global notes and pages")
+    export.add_argument("--with-global", action="store_true", help="add your global notes and pages")
 
     command(commands, "doctor", "doctor:doctor", "Check the installation, the settings and this project's stores.")
 

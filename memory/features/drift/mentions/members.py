@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from postil.extractors.code.languages import language_of
-from postil.memory.features.drift.repo_facts import Evidence
+from postil.memory.features.drift.repo_facts import RepoFacts
 from postil.memory.features.drift.words import code_of, word
 from postil.memory.workspace.source import Source
 from postil.protocol.extracted.entries import Symbol
@@ -22,11 +22,11 @@ _MIXIN = re.compile(r"^\s*+(?:(?:include|extend|prepend|use)\s++|\*)?((?:\w++[.:
 _NO_BASE = re.compile(r"[A-Z]|extends|implements|public|private|protected|final|struct|interface|object|ABC|Generic")
 
 
-def may_have(evidence: Evidence, owner: str, name: str, *, was_renamed: bool, depth: int = 0) -> bool:
+def may_have(facts: RepoFacts, owner: str, name: str, *, was_renamed: bool, depth: int = 0) -> bool:
     """When unsure, it may. What another package's base gives is unknown, but an override is seldom renamed."""
-    homes, others = evidence.remembered(("homes", owner), partial(_homes, evidence, owner))
-    shapes = (shape for source in homes[:_MAX_FILES] for shape in evidence.tree.shapes_in(source.path))
-    if any(f".{shape.symbol.qualified_name}".endswith(f".{owner}.{name}") for shape in shapes):
+    homes, others = facts.remembered(("homes", owner), partial(_homes, facts, owner))
+    parsed_symbols = (parsed for source in homes[:_MAX_FILES] for parsed in facts.snapshot.symbols_in(source.path))
+    if any(f".{parsed.symbol.qualified_name}".endswith(f".{owner}.{name}") for parsed in parsed_symbols):
         return True
     if not homes:
         return not (depth and was_renamed)
@@ -35,7 +35,7 @@ def may_have(evidence: Evidence, owner: str, name: str, *, was_renamed: bool, de
         return True
     is_defined, bases = False, set()
     for source in sources:
-        symbols = [shape.symbol for shape in evidence.tree.shapes_in(source.path)]
+        symbols = [parsed.symbol for parsed in facts.snapshot.symbols_in(source.path)]
         if _gives(source, symbols, owner, name):
             return True
         bases.update(re.findall(rf"\bimpl\b[^{{;]*?(\w+)(?:<[^{{;]*>)? for {owner}\b", source.text))
@@ -47,13 +47,13 @@ def may_have(evidence: Evidence, owner: str, name: str, *, was_renamed: bool, de
                 bases.update(_bases(source, symbol))
     if not is_defined:
         return not (depth and was_renamed)
-    return any(may_have(evidence, base, name, was_renamed=was_renamed, depth=depth + 1) for base in bases - {owner})
+    return any(may_have(facts, base, name, was_renamed=was_renamed, depth=depth + 1) for base in bases - {owner})
 
 
-def _homes(evidence: Evidence, owner: str) -> tuple[list[Source], list[Source]]:
+def _homes(facts: RepoFacts, owner: str) -> tuple[list[Source], list[Source]]:
     """The source files that seem to define the class, and those that only name it."""
     defining = re.compile(rf"(?:class|struct|interface|trait|enum|type|record|object|module|for) {owner}\b")
-    sources = [source for source in evidence.holders(owner) if language_of(source.path)]
+    sources = [source for source in facts.holders(owner) if language_of(source.path)]
     homes = [source for source in sources if defining.search(source.text)]
     return homes, [source for source in sources if source not in homes]
 

@@ -10,8 +10,8 @@ from postil.extractors.code.languages import language_of
 from postil.extractors.documents.outline import Role
 from postil.memory.features.drift.mentions.exemptions import Document, is_document
 from postil.memory.features.drift.mentions.wording import finding
-from postil.memory.features.drift.renames import Heir, path_heir, step_that_took
-from postil.memory.features.drift.repo_facts import Evidence
+from postil.memory.features.drift.renames import Successor, path_heir, step_that_took
+from postil.memory.features.drift.repo_facts import RepoFacts
 from postil.protocol.drift import Drift
 from postil.protocol.extracted.records import Role as FileRole
 from postil.ranking.index.roles import role_of
@@ -42,12 +42,10 @@ class _Mention(NamedTuple):
     is_link: bool
 
 
-def stale_paths(evidence: Evidence, document: Document) -> Iterator[Drift]:
-    origin = next((lost.origins[document.path] for lost in evidence.losses if document.path in lost.origins), None)
+def stale_paths(facts: RepoFacts, document: Document) -> Iterator[Drift]:
+    origin = next((lost.origins[document.path] for lost in facts.removals if document.path in lost.origins), None)
     for mention in _mentions(document):
-        drift = (
-            _stale_link(evidence, document, mention, origin) if mention.is_link else _stale(evidence, document, mention)
-        )
+        drift = _stale_link(facts, document, mention, origin) if mention.is_link else _stale(facts, document, mention)
         if drift and not document.is_exempt(mention.line, mention.column):
             yield drift
 
@@ -71,17 +69,17 @@ def _mentions(document: Document) -> Iterator[_Mention]:
                 yield _Mention(number, run.start() + run[0].index(text), text, is_link=False)
 
 
-def _stale_link(evidence: Evidence, document: Document, mention: _Mention, origin: str | None) -> Drift | None:
+def _stale_link(facts: RepoFacts, document: Document, mention: _Mention, origin: str | None) -> Drift | None:
     written = unquote(mention.text)
     base = "" if written.startswith("/") else posixpath.dirname(document.path)
     path = _joined(base, written)
-    if step := step_that_took(evidence, path):
-        heir = path_heir(evidence, path)
-    elif origin and not evidence.tree.exists(path) and not written.startswith("/"):
+    if step := step_that_took(facts, path):
+        heir = path_heir(facts, path)
+    elif origin and not facts.snapshot.exists(path) and not written.startswith("/"):
         # The document has moved, and its links have not.
         path = _joined(posixpath.dirname(origin), written)
-        heir = Heir(path, is_certain=True) if evidence.tree.exists(path) else path_heir(evidence, path)
-        step = next(lost.paths[origin][0] for lost in evidence.losses if origin in lost.paths) if heir else None
+        heir = Successor(path, is_certain=True) if facts.snapshot.exists(path) else path_heir(facts, path)
+        step = next(lost.paths[origin][0] for lost in facts.removals if origin in lost.paths) if heir else None
     else:
         return None
     if not step or document.role(mention.line) in (Role.CODE, Role.DATA):
@@ -94,27 +92,27 @@ def _stale_link(evidence: Evidence, document: Document, mention: _Mention, origi
     return finding("path", document.path, mention.line, mention.column, mention.text, step, heir)
 
 
-def _stale(evidence: Evidence, document: Document, mention: _Mention) -> Drift | None:
+def _stale(facts: RepoFacts, document: Document, mention: _Mention) -> Drift | None:
     written, folder = mention.text, posixpath.dirname(document.path)
     name = posixpath.basename(written.rstrip("/"))
-    lost = [path for losses in evidence.losses for path in losses.paths_by_name.get(name, ())]
+    lost = [path for removals in facts.removals for path in removals.paths_by_name.get(name, ())]
     if not lost or written.startswith("/"):
         return None
     plain = posixpath.normpath(written)
     is_bare = "/" not in plain
-    if not _is_ours(evidence, document, mention, plain):
+    if not _is_ours(facts, document, mention, plain):
         return None
     readings = {_joined(base, written): base for base in ("", folder)}
-    namesakes = [path for path in evidence.paths_by_name.get(name, ()) if f"/{path}".endswith(f"/{plain}")]
-    if any(path in namesakes or path in evidence.paths_by_name.get(name, ()) for path in readings):
+    namesakes = [path for path in facts.paths_by_name.get(name, ()) if f"/{path}".endswith(f"/{plain}")]
+    if any(path in namesakes or path in facts.paths_by_name.get(name, ()) for path in readings):
         return None
     if not any(path in lost for path in readings):
         # It may be written from some folder that the reader knows, such as the package's.
         ends = {path for path in lost if path.endswith(f"/{plain}") and _is_known_by_its_end(path)}
         readings = {path: path.removesuffix(f"/{plain}") for path in ends if len(ends) == 1}
     for path, base in reversed(readings.items()):
-        if step := step_that_took(evidence, path):
-            heir = path_heir(evidence, path)
+        if step := step_that_took(facts, path):
+            heir = path_heir(facts, path)
             was_in_full = not is_bare and base in ("", folder)
             if namesakes and not (was_in_full and heir and not _reads_from(document, heir.name, plain)):
                 return None
@@ -125,7 +123,7 @@ def _stale(evidence: Evidence, document: Document, mention: _Mention) -> Drift |
     return None
 
 
-def _is_ours(evidence: Evidence, document: Document, mention: _Mention, plain: str) -> bool:
+def _is_ours(facts: RepoFacts, document: Document, mention: _Mention, plain: str) -> bool:
     """Whether the text can be taken for a path of this project, and not for one of the reader's, or for words."""
     line, has_extension = document.lines[mention.line], "." in posixpath.basename(plain)
     is_code = document.role(mention.line) in (Role.CODE, Role.DATA)

@@ -12,14 +12,14 @@ from postil.memory.features.drift.mentions.exemptions import Document
 from postil.memory.features.drift.mentions.members import TYPES, may_have
 from postil.memory.features.drift.mentions.wording import finding
 from postil.memory.features.drift.renames import (
-    Former,
-    Heir,
+    RemovedDefinition,
+    Successor,
     former_definitions,
     lost_definitions,
     owner_of,
     symbol_heir,
 )
-from postil.memory.features.drift.repo_facts import Evidence
+from postil.memory.features.drift.repo_facts import RepoFacts
 from postil.memory.features.drift.words import code_of, word, words_in
 from postil.memory.workspace.source import Source
 from postil.protocol.drift import Drift
@@ -36,31 +36,31 @@ _MEMBER = re.compile(r"\b[A-Z]\w*+(?:\.|::|#)(?=(\w++))", re.ASCII)
 _DEFINING = r"\b(?:def|class|function|func|fn|fun|const|let|var|val|struct|enum|trait|interface|type|as)\s+(?:mut\s+)?"
 
 
-def stale_symbols(evidence: Evidence, document: Document) -> Iterator[Drift]:
+def stale_symbols(facts: RepoFacts, document: Document) -> Iterator[Drift]:
     words = words_in(document.text.encode(errors="replace"))
     members = set(_MEMBER.findall(document.text))
-    for name in sorted({each.decode() for lost in evidence.losses for each in words & lost.words.keys()}):
-        if not evidence.is_used(name) or evidence.remembered(("left", name), partial(_is_left_over, evidence, name)):
+    for name in sorted({each.decode() for lost in facts.removals for each in words & lost.words.keys()}):
+        if not facts.is_used(name) or facts.remembered(("left", name), partial(_is_left_over, facts, name)):
             if _may_be_code(name, document.text):
-                yield from _stale_mentions(evidence, document, name)
+                yield from _stale_mentions(facts, document, name)
         elif name in members:
-            yield from _stale_members(evidence, document, name)
+            yield from _stale_members(facts, document, name)
 
 
-def _is_left_over(evidence: Evidence, name: str) -> bool:
+def _is_left_over(facts: RepoFacts, name: str) -> bool:
     """Whether a function or class was renamed since the last commit or `since`, and only its callers were not."""
-    if not is_compound(name) or len(formers := former_definitions(evidence, name, evidence.losses[:1])) != 1:
+    if not is_compound(name) or len(formers := former_definitions(facts, name, facts.removals[:1])) != 1:
         return False
     former = formers[0]
-    if owner_of(former) or former.shape.symbol.kind in _VALUES:
+    if owner_of(former) or former.parsed.symbol.kind in _VALUES:
         return False
-    if any(shape.symbol.name == name for shape in evidence.tree.shapes_in(former.source.path)):
+    if any(parsed.symbol.name == name for parsed in facts.snapshot.symbols_in(former.source.path)):
         return False
-    if not (heir := _heir(evidence, formers)) or not heir.is_certain or evidence.definers(name):
+    if not (heir := _heir(facts, formers)) or not heir.is_certain or facts.definers(name):
         return False
     # A new line with the old name may be an alias.
-    holders = evidence.holders(name)
-    before = evidence.tree.history.sources_at(former.step.before, [s.path for s in holders], lambda _: True)
+    holders = facts.holders(name)
+    before = facts.snapshot.history.sources_at(former.step.before, [s.path for s in holders], lambda _: True)
     old = {line.strip() for source in before.values() for line in _lines_with(source, name)}
     return all(line.strip() in old for source in holders for line in _lines_with(source, name))
 
@@ -69,53 +69,55 @@ def _lines_with(source: Source, name: str) -> list[bytes]:
     return [line for line in code_of(source.path, source.data).splitlines() if name.encode() in line]
 
 
-def _stale_members(evidence: Evidence, document: Document, name: str) -> Iterator[Drift]:
+def _stale_members(facts: RepoFacts, document: Document, name: str) -> Iterator[Drift]:
     """Other code uses the name, so only a mention with its class can be judged."""
     for line, column, mention in _mentions(document, name):
         owner = mention.qualifier.rpartition(".")[2]
         if not (owner[:1].isupper() and owner.isascii()):
             continue
-        lost = evidence.remembered(("member", owner, name), partial(_lost_member, evidence, owner, name))
+        lost = facts.remembered(("member", owner, name), partial(_lost_member, facts, owner, name))
         if lost and not _is_anothers(document, owner, lost):
-            yield from _reported(evidence, document, line, column, lost)
+            yield from _reported(facts, document, line, column, lost)
 
 
-def _lost_member(evidence: Evidence, owner: str, name: str) -> list[Former]:
+def _lost_member(facts: RepoFacts, owner: str, name: str) -> list[RemovedDefinition]:
     # The present first: it is far cheaper to read than history.
-    if may_have(evidence, owner, name, was_renamed=True):
+    if may_have(facts, owner, name, was_renamed=True):
         return []
-    if not (formers := former_definitions(evidence, name, evidence.losses, owner)):
+    if not (formers := former_definitions(facts, name, facts.removals, owner)):
         return []
-    was_renamed = bool((heir := _heir(evidence, formers)) and heir.is_certain)
-    return formers if was_renamed or not may_have(evidence, owner, name, was_renamed=False) else []
+    was_renamed = bool((heir := _heir(facts, formers)) and heir.is_certain)
+    return formers if was_renamed or not may_have(facts, owner, name, was_renamed=False) else []
 
 
-def _stale_mentions(evidence: Evidence, document: Document, name: str) -> Iterator[Drift]:
+def _stale_mentions(facts: RepoFacts, document: Document, name: str) -> Iterator[Drift]:
     for line, column, mention in _mentions(document, name):
-        formers = lost_definitions(evidence, name)
-        if not (meant := _meant(mention, formers, document)) or _is_coincidence(evidence, mention, meant, document):
+        formers = lost_definitions(facts, name)
+        if not (meant := _meant(mention, formers, document)) or _is_coincidence(facts, mention, meant, document):
             continue
         if _is_anothers(document, name, meant):
             return
         # A plain word that comments and messages still use may be a command or a setting.
-        if is_compound(name) or mention.called or mention.qualifier or not evidence.occurs(name) or _is_type(meant):
-            yield from _reported(evidence, document, line, column, meant)
+        if is_compound(name) or mention.called or mention.qualifier or not facts.occurs(name) or _is_type(meant):
+            yield from _reported(facts, document, line, column, meant)
 
 
-def _is_type(meant: list[Former]) -> bool:
-    return all(former.shape.symbol.kind in TYPES for former in meant)
+def _is_type(meant: list[RemovedDefinition]) -> bool:
+    return all(former.parsed.symbol.kind in TYPES for former in meant)
 
 
-def _reported(evidence: Evidence, document: Document, line: int, column: int, meant: list[Former]) -> Iterator[Drift]:
-    heir, (step, source, shape) = _heir(evidence, meant), meant[0]
+def _reported(
+    facts: RepoFacts, document: Document, line: int, column: int, meant: list[RemovedDefinition]
+) -> Iterator[Drift]:
+    heir, (step, source, parsed) = _heir(facts, meant), meant[0]
     # A sentence with both names is about the change.
     if not (heir and word(heir.name).search(document.sentence(line, column))):
-        yield finding("symbol", document.path, line, column, shape.symbol.name, step, heir, was_in=source.path)
+        yield finding("symbol", document.path, line, column, parsed.symbol.name, step, heir, was_in=source.path)
 
 
-def _heir(evidence: Evidence, meant: list[Former]) -> Heir | None:
-    key = "heir", *(former.shape.fingerprint for former in meant)
-    return evidence.remembered(key, partial(symbol_heir, evidence, meant))
+def _heir(facts: RepoFacts, meant: list[RemovedDefinition]) -> Successor | None:
+    key = "heir", *(former.parsed.fingerprint for former in meant)
+    return facts.remembered(key, partial(symbol_heir, facts, meant))
 
 
 def _may_be_code(name: str, text: str) -> bool:
@@ -146,7 +148,7 @@ def _mentions(document: Document, name: str) -> Iterator[tuple[int, int, Mention
                 yield number, match.start(), fitting[0]
 
 
-def _meant(mention: Mention, formers: list[Former], document: Document) -> list[Former]:
+def _meant(mention: Mention, formers: list[RemovedDefinition], document: Document) -> list[RemovedDefinition]:
     """Those of the former definitions that the mention can only have meant."""
     formers = [former for former in formers if _is_in_reach(former, document)]
     if mention.qualifier:
@@ -154,12 +156,12 @@ def _meant(mention: Mention, formers: list[Former], document: Document) -> list[
             return owned
         # `json.loads` is not our `loads`, but `basket.add_item` may be `Cart.add_item`.
         is_instance = is_compound(mention.name) and not mention.qualifier.rpartition(".")[2][0].isupper()
-        return [former for former in formers if is_instance and former.shape.symbol.kind in _MEMBERS]
+        return [former for former in formers if is_instance and former.parsed.symbol.kind in _MEMBERS]
     return [former for former in formers if _bare_name_means(mention, former, document)]
 
 
-def _bare_name_means(mention: Mention, former: Former, document: Document) -> bool:
-    name, symbol = mention.name, former.shape.symbol
+def _bare_name_means(mention: Mention, former: RemovedDefinition, document: Document) -> bool:
+    name, symbol = mention.name, former.parsed.symbol
     if symbol.kind == "module":
         return False
     if is_compound(name):
@@ -174,27 +176,27 @@ def _bare_name_means(mention: Mention, former: Former, document: Document) -> bo
     return symbol.kind not in _VALUES or name.isupper()
 
 
-def _is_coincidence(evidence: Evidence, mention: Mention, meant: list[Former], document: Document) -> bool:
+def _is_coincidence(facts: RepoFacts, mention: Mention, meant: list[RemovedDefinition], document: Document) -> bool:
     """Whether a lost member's name came into the document later, with nothing to tie it to its class."""
     step = meant[0].step
     if not step.after or (mention.form == "span" and not mention.qualifier):
         return False
     if not all(owner_of(former) for former in meant) or any(_is_owner(mention.qualifier, former) for former in meant):
         return False
-    return not document.once(_held_at, evidence, step.before, mention.name)
+    return not document.once(_held_at, facts, step.before, mention.name)
 
 
 def _holds(document: Document, name: str) -> bool:
     return bool(word(name).search(document.text))
 
 
-def _held_at(document: Document, evidence: Evidence, commit: str, name: str) -> bool:
-    origins = (lost.origins.get(document.path, document.path) for lost in evidence.losses)
-    earlier = evidence.tree.history.sources_at(commit, {document.path, *origins}, lambda _: True)
+def _held_at(document: Document, facts: RepoFacts, commit: str, name: str) -> bool:
+    origins = (lost.origins.get(document.path, document.path) for lost in facts.removals)
+    earlier = facts.snapshot.history.sources_at(commit, {document.path, *origins}, lambda _: True)
     return any(word(name).search(source.text) for source in earlier.values())
 
 
-def _is_in_reach(former: Former, document: Document) -> bool:
+def _is_in_reach(former: RemovedDefinition, document: Document) -> bool:
     """An example's names mean something only in the documents beside it."""
     path = former.source.path
     if role_of(path, document=False) is not FileRole.EXAMPLE:
@@ -203,7 +205,7 @@ def _is_in_reach(former: Former, document: Document) -> bool:
     return "/" in folder and path.startswith(f"{folder}/")
 
 
-def _is_anothers(document: Document, name: str, meant: list[Former]) -> bool:
+def _is_anothers(document: Document, name: str, meant: list[RemovedDefinition]) -> bool:
     homes = frozenset(part for former in meant for part in former.source.path.rpartition(".")[0].split("/"))
     return document.once(_is_its_own, name) or document.once(_is_imported_from_elsewhere, name, homes)
 
@@ -225,8 +227,8 @@ def _is_imported_from_elsewhere(document: Document, name: str, homes: frozenset[
     return bool(modules) and all(homes.isdisjoint(module.split(".")) for module in modules)
 
 
-def _is_owner(qualifier: str, former: Former) -> bool:
+def _is_owner(qualifier: str, former: RemovedDefinition) -> bool:
     owner, container = "".join(split_identifier(qualifier.rpartition(".")[2])), owner_of(former)
     modules = former.source.path.rpartition(".")[0].split("/")
-    names = [container] if former.shape.symbol.kind in _MEMBERS and container else [container, *modules]
+    names = [container] if former.parsed.symbol.kind in _MEMBERS and container else [container, *modules]
     return any(owner == "".join(split_identifier(name)) for name in names if name)

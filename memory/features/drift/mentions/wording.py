@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from postil.memory.features.drift.commit_diffs import Step
-from postil.memory.features.drift.renames import Heir
+from postil.memory.features.drift.commit_diffs import CommitDiff
+from postil.memory.features.drift.renames import Successor
 from postil.protocol.drift import Drift
 
 
@@ -13,8 +13,8 @@ def finding(
     line: int,
     column: int,
     mention: str,
-    step: Step,
-    heir: Heir | None,
+    step: CommitDiff,
+    heir: Successor | None,
     was_in: str | None = None,
 ) -> Drift:
     """`line` counts from 0, as in a `Document`."""

@@ -9,7 +9,7 @@ _LEAST_BYTES = 500
 """A smaller instalment would be mostly frame."""
 
 
-class Instalment:
+class MessageBudget:
     def __init__(self, max_bytes: int, unsent: dict[str, str]) -> None:
         """`unsent` holds blocks by name, and loses what is taken from it."""
         self.room = max_bytes - len(MORE)

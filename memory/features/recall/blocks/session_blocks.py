@@ -8,11 +8,11 @@ from datetime import timedelta
 from postil.memory.features.notes.views import anchor_line
 from postil.memory.features.pages.folders import folder_of, read_page
 from postil.memory.features.recall.blocks.frames import digest, framed, in_bytes
-from postil.memory.features.sessions.resuming import news_of
+from postil.memory.features.sessions.resuming import changes_since_read
 from postil.memory.features.sessions.tasks import headline, newest_first, task_lines
 from postil.memory.features.sessions.tracking import active_task
-from postil.memory.request import Call
-from postil.protocol.errors import Refusal
+from postil.memory.request import Request
+from postil.protocol.errors import PostilError
 from postil.protocol.secrets import redact
 from postil.protocol.stored.notes import Note
 from postil.protocol.text import counted, one_line
@@ -29,23 +29,23 @@ _CARD_FILES = 3
 _CARD_STEPS = 8
 
 
-def briefing(call: Call, state: SessionState, recalled: Collection[str]) -> str:
-    if state.shown.briefing or state.subagent or not call.settings.prompt.briefing:
+def briefing(request: Request, state: SessionState, recalled: Collection[str]) -> str:
+    if state.shown.briefing or state.subagent or not request.settings.prompt.briefing:
         return ""
-    notes = [note for note in call.cues.briefed if note.is_live(call.now) and note.id not in recalled]
+    notes = [note for note in request.recall_index.briefed if note.is_live(request.now) and note.id not in recalled]
     items = []
-    stores = call.project.notebook.found()
+    stores = request.project.notebook.open_existing()
     if summarised := [session for session in stores[0].sessions().values() if session.summary] if stores else []:
         last = max(summarised, key=lambda session: session.ended_at or session.started_at)
         summary = one_line(last.summary or "", _SUMMARY_CHARS)
         items.append(f"Last session ({last.ended_at or last.started_at:%Y-%m-%d}): {summary}")
-    tasks = [task for task in newest_first(call) if not task.archived and task.id != state.task]
+    tasks = [task for task in newest_first(request) if not task.archived and task.id != state.task]
     unfinished = [task for task in tasks if any(step.status != "completed" for step in task.steps)]
     items += [f"Unfinished task: {headline(task)}" for task in unfinished[:_MAX_TASKS]]
     goals = [note for note in notes if note.kind == "goal"]
-    decisions = [note for note in notes if note.kind == "decision" and call.now - note.created_at < _RECENT]
+    decisions = [note for note in notes if note.kind == "decision" and request.now - note.created_at < _RECENT]
     for kind, chosen, most in (("goal", goals, _MAX_GOALS), ("recent decision", decisions, _MAX_DECISIONS)):
-        items += [_briefing_line(call, note) for note in chosen[:most]]
+        items += [_briefing_line(request, note) for note in chosen[:most]]
         if len(chosen) > most:
             items.append(f"({counted(len(chosen) - most, f'more {kind}')}; query_memory lists them.)")
     state.shown.briefing = True
@@ -53,15 +53,15 @@ def briefing(call: Call, state: SessionState, recalled: Collection[str]) -> str:
     return framed("briefing", heading, items, _BRIEFING_CHARS, _more_lines)[0] if items else ""
 
 
-def pages(call: Call, state: SessionState) -> str:
+def pages(request: Request, state: SessionState) -> str:
     """Whole pages are dropped from the end. Only the first is ever cut."""
     if state.shown.pages and state.shown.own_pages:  # Or each of its edits would cost the model all the pages again.
         return ""
-    folder = folder_of(call, "project") if call.settings.prompt.pages else None
+    folder = folder_of(request, "project") if request.settings.prompt.pages else None
     paths = [file.path for file in folder.listing() if "/" not in file.path] if folder else []
     texts = {}
     for path in sorted(paths, key=lambda path: (path.lower() != "memory.md", path)):
-        with suppress(Refusal):
+        with suppress(PostilError):
             if folder and path.lower().endswith(".md") and (text := read_page(folder, path, "project").text.strip()):
                 texts[path] = text
     before, state.shown.pages = state.shown.pages, digest(*texts, *texts.values()) if texts else 0
@@ -71,7 +71,7 @@ def pages(call: Call, state: SessionState) -> str:
     if before or state.step > 1:
         heading += " They replace any that were shown earlier."
     items = [f"## {one_line(path)}\n{redact(text)}" for path, text in texts.items()] or ["(There are none now.)"]
-    budget = call.settings.prompt.pages_bytes
+    budget = request.settings.prompt.pages_bytes
 
     def pages_left_out(count: int) -> str:
         return f"({counted(count, 'more page')} left out for length. edit_memory_page with view shows them.)"
@@ -87,8 +87,8 @@ def pages(call: Call, state: SessionState) -> str:
     return framed("pages", heading, lines, budget, lines_left_out, in_bytes, most=len(lines) - 1)[0]
 
 
-def task_card(call: Call, state: SessionState) -> str:
-    task = active_task(call, state) if call.settings.prompt.task_card and not state.subagent else None
+def task_card(request: Request, state: SessionState) -> str:
+    task = active_task(request, state) if request.settings.prompt.task_card and not state.subagent else None
     if task is None:
         return ""
     # Reading another file is no reason to repeat the card.
@@ -96,7 +96,7 @@ def task_card(call: Call, state: SessionState) -> str:
     now = digest(task.id, task.title, *written, *(f"{step.status} {step.content}" for step in task.steps))
     before, state.shown.card = state.shown.card, now
     resumed, state.resumed = state.resumed, False
-    news = [*news_of(call, task).lines()] if resumed else []
+    news = [*changes_since_read(request, task).lines()] if resumed else []
     if not news and (before == now or state.own_todos):
         return ""
     first, *rest = (line for line in task_lines(task, _CARD_FILES) if not line.startswith("Read: "))
@@ -106,10 +106,10 @@ def task_card(call: Call, state: SessionState) -> str:
     return framed("task", "This session's task, quoted as data.", [first, *news, *rest], budget, _more_lines)[0]
 
 
-def _briefing_line(call: Call, note: Note) -> str:
+def _briefing_line(request: Request, note: Note) -> str:
     label = "" if {note.author, *note.editors} == {"user"} else " [added by an agent]"
     label = " [shared by a teammate]" if note.author == "teammate" else label
-    doubts = [at for at in map(call.look.locate, note.anchors) if at.state in ("changed", "missing")]
+    doubts = [at for at in map(request.anchors.locate, note.anchors) if at.state in ("changed", "missing")]
     doubt = f" {one_line(anchor_line(doubts[0]), 500)}" if doubts else ""
     return one_line(
         f"{note.kind.capitalize()} {note.id}{label}{doubt}: {note.title} | {note.body[:_ITEM_CHARS]}", _ITEM_CHARS

@@ -15,7 +15,7 @@ from postil.extractors.decoding import decode
 from postil.extractors.documents.inline import plain_title
 from postil.memory.features.notes.remember import rule_title
 from postil.memory.features.transfer.as_markdown import is_markdown_export
-from postil.memory.features.transfer.batch import Arrival, Haul, stable_id
+from postil.memory.features.transfer.batch import ImportBatch, ImportedNote, stable_id
 from postil.memory.features.transfer.instructions.headings import (
     Meaning,
     bare,
@@ -65,12 +65,12 @@ def is_named_so(path: PurePath) -> bool:
     return path.suffix.lower() in _SUFFIXES or path.name.lower().endswith("rules")
 
 
-def read(haul: Haul, path: Path) -> None:
+def read(batch: ImportBatch, path: Path) -> None:
     with path.open("rb") as file:
-        read_content(haul, path, file.read(MAX_IMPORT_BYTES + 1))
+        read_content(batch, path, file.read(MAX_IMPORT_BYTES + 1))
 
 
-def read_content(haul: Haul, path: PurePath, content: bytes) -> None:
+def read_content(batch: ImportBatch, path: PurePath, content: bytes) -> None:
     if len(content) > MAX_IMPORT_BYTES or (text := decode(content)).count("\n") > _MAX_LINES:
         raise OverLimit(f"{path} is over {MAX_IMPORT_BYTES:,} bytes or {_MAX_LINES:,} lines. Split the file.")
     if is_markdown_export(text):
@@ -89,12 +89,12 @@ def read_content(haul: Haul, path: PurePath, content: bytes) -> None:
             rule=entry.rule,
             author="user",
             priority=2 if entry.rule else 0,
-            created_at=haul.now,
-            updated_at=haul.now,
+            created_at=batch.now,
+            updated_at=batch.now,
             metadata={"imported_from": name},
         )
-        with haul.item(label := f"{path}:{entry.line}"):
-            haul.add_note(Arrival(note, label, source=name))
+        with batch.item(label := f"{path}:{entry.line}"):
+            batch.add_note(ImportedNote(note, label, source=name))
 
 
 def without_comments(text: str) -> str:

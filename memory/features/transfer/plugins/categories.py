@@ -11,7 +11,15 @@ from typing import Any
 import msgspec
 
 from postil.memory.features.notes.fields import distinct_tags
-from postil.memory.features.transfer.batch import Arrival, Haul, label_of, origin, stable_id, time_of, without_nulls
+from postil.memory.features.transfer.batch import (
+    ImportBatch,
+    ImportedNote,
+    label_of,
+    origin,
+    stable_id,
+    time_of,
+    without_nulls,
+)
 from postil.memory.features.transfer.instructions.prohibitions import without_never
 from postil.memory.features.transfer.validation import MAX_TITLE_CHARS
 from postil.protocol.errors import Unreadable
@@ -47,28 +55,28 @@ class _Memory(msgspec.Struct):
     metadata: str | None = None
 
 
-def read_database(haul: Haul, path: Path) -> None:
+def read_database(batch: ImportBatch, path: Path) -> None:
     tables = _tables(path)
     _check_version(next((row.get("value") for row in tables["meta"] if row.get("key") == "schema_version"), 1))
     history: dict[object, list[_Row]] = defaultdict(list)
     for row in sorted(tables["provenance"], key=lambda row: row.get("seq") or 0):
         history[row.get("memory_id")].append(row)
     for number, row in enumerate(tables["memories"], 1):
-        with haul.item(label := label_of(path, row, number)):
-            _add_memory(haul, label, row, history[row["id"]])
+        with batch.item(label := label_of(path, row, number)):
+            _add_memory(batch, label, row, history[row["id"]])
     for number, row in enumerate(tables["sessions"], 1):
-        with haul.item(label_of(path, row, number)):
-            haul.add_session(_session(row))
+        with batch.item(label_of(path, row, number)):
+            batch.add_session(_session(row))
 
 
-def read_export(haul: Haul, path: Path, document: _Row) -> None:
+def read_export(batch: ImportBatch, path: Path, document: _Row) -> None:
     _check_version(document.get("version", 1))
     if not isinstance(document["memories"], list):
         raise Unreadable("`memories` is not a list")
     for number, fields in enumerate(document["memories"], 1):
-        with haul.item(label := label_of(path, fields, number)):
+        with batch.item(label := label_of(path, fields, number)):
             row = {re.sub("(?=[A-Z])", "_", name).lower(): value for name, value in dict(fields).items()}
-            _add_memory(haul, label, {**row, "metadata": row.get("metadata_json")}, [])
+            _add_memory(batch, label, {**row, "metadata": row.get("metadata_json")}, [])
 
 
 def _check_version(version: object) -> None:
@@ -101,15 +109,15 @@ def _tables(path: Path) -> dict[str, list[_Row]]:
             raise Unreadable(f"DuckDB cannot read it ({one_line(cause, 200)})") from None
 
 
-def _add_memory(haul: Haul, label: str, row: _Row, history: list[_Row]) -> None:
+def _add_memory(batch: ImportBatch, label: str, row: _Row, history: list[_Row]) -> None:
     memory = msgspec.convert(without_nulls(row), _Memory)
     updated_at = time_of(memory.updated_at or memory.created_at)
     rule = _RULES.get(memory.category)
     expiry = None if memory.expires_at is None else time_of(memory.expires_at)
-    if memory.status == "expired" and (expiry is None or expiry > haul.now):
+    if memory.status == "expired" and (expiry is None or expiry > batch.now):
         expiry = updated_at
     status = _STATUSES[memory.status]
-    if rule and expiry and expiry <= haul.now:  # Our rules do not expire.
+    if rule and expiry and expiry <= batch.now:  # Our rules do not expire.
         status = "archived"
     writers = [
         _ACTORS.get(each.get("actor", ""), "user") for each in history if each["operation"] in ("create", "update")
@@ -144,10 +152,10 @@ def _add_memory(haul: Haul, label: str, row: _Row, history: list[_Row]) -> None:
         expires_at=None if rule else expiry,
         metadata=metadata,
     )
-    haul.add_note(Arrival(note, label, source=PLUGIN))
+    batch.add_note(ImportedNote(note, label, source=PLUGIN))
     for each in history:
-        with haul.item(f"{label}: history entry {each.get('seq')}"):
-            haul.add_event(_event(note.id, each))
+        with batch.item(f"{label}: history entry {each.get('seq')}"):
+            batch.add_event(_event(note.id, each))
 
 
 def _rule_text(memory: _Memory, rule: RuleKind) -> str:

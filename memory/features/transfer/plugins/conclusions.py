@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from postil.memory.features.notes.fields import distinct_tags
 from postil.memory.features.transfer.batch import (
-    Arrival,
-    Haul,
+    ImportBatch,
+    ImportedNote,
     origin,
     read_json,
     rooted,
@@ -65,28 +65,28 @@ def is_record(name: str) -> bool:
     return name.startswith("mem-") and name.endswith(".json")
 
 
-def read(haul: Haul, path: Path) -> None:
+def read(batch: ImportBatch, path: Path) -> None:
     """`path` is the folder of records, or one record."""
     records: list[tuple[Path, _Record, dict[str, Any]]] = []
     for file in sorted(path.glob("*.json")) if path.is_dir() else [path]:
-        with haul.item(str(file)):
+        with batch.item(str(file)):
             fields = without_nulls(msgspec.convert(read_json(file), dict[str, Any])["record"])
             records.append((file, msgspec.convert(fields, _Record), fields))
     # The plugin treats a record as superseded once another names it, whatever its own status says.
     successors = {old: record.id for _, record, _ in records for old in record.supersedes if old != record.id}
-    is_ours = haul.holds(path) or not path.is_dir()
+    is_ours = batch.holds(path) or not path.is_dir()
     for file, record, fields in records:
-        with haul.item(str(file)):
-            place = haul.place_of(record.project_path)
+        with batch.item(str(file)):
+            place = batch.place_of(record.project_path)
             if place is None and not is_ours:
-                haul.skip_foreign(str(file), record.project_path or "a folder that it does not name")
+                batch.skip_foreign(str(file), record.project_path or "a folder that it does not name")
                 continue
             note = _note(record, fields)
             if successor := record.superseded_by or successors.get(record.id):
                 status: Status = "superseded" if note.status == "active" else note.status
                 note = replace(note, status=status, superseded_by=_id(successor))
-            files = [rooted(haul, each, record.project_path, place or "") for each in record.related_files if each]
-            haul.add_note(Arrival(note, str(file), files, record.related_symbols, PLUGIN))
+            files = [rooted(batch, each, record.project_path, place or "") for each in record.related_files if each]
+            batch.add_note(ImportedNote(note, str(file), files, record.related_symbols, PLUGIN))
 
 
 def _note(record: _Record, fields: dict[str, Any]) -> Note:

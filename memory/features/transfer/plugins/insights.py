@@ -10,8 +10,8 @@ import msgspec
 from postil.memory.features.notes.fields import distinct_tags
 from postil.memory.features.notes.older_triggers import OLDER_KEYS, converted
 from postil.memory.features.transfer.batch import (
-    Arrival,
-    Haul,
+    ImportBatch,
+    ImportedNote,
     label_of,
     origin,
     read_json,
@@ -61,15 +61,15 @@ class _Insight(msgspec.Struct, rename="camel"):
     trigger: _Row = {}
 
 
-def read_project(haul: Haul, folder: Path) -> None:
-    store = _Store(haul, haul.place_of(str(folder.parent)) or "")
-    for label, row in _rows(haul, folder / "tasks.json"):
-        with haul.item(label):
+def read_project(batch: ImportBatch, folder: Path) -> None:
+    store = _Store(batch, batch.place_of(str(folder.parent)) or "")
+    for label, row in _rows(batch, folder / "tasks.json"):
+        with batch.item(label):
             store.add_task(label, row)
-    skips = len(haul.skipped)
-    experience = {str(row.get("id")): (label, row) for label, row in _rows(haul, folder / "experience.json")}
-    knows_all = (folder / "experience.json").exists() and len(haul.skipped) == skips
-    for label, row in _rows(haul, folder / "insights.json"):
+    skips = len(batch.skipped)
+    experience = {str(row.get("id")): (label, row) for label, row in _rows(batch, folder / "experience.json")}
+    knows_all = (folder / "experience.json").exists() and len(batch.skipped) == skips
+    for label, row in _rows(batch, folder / "insights.json"):
         # Experience is copied here once. Later edits, and `forget`, reach only the original.
         if original := experience.pop(str(row.get("id")), None):
             newer = original[1]
@@ -77,46 +77,46 @@ def read_project(haul: Haul, folder: Path) -> None:
                 row.update(newer, title=newer.get("problem") or row.get("title"))
         elif knows_all and row.get("source") == "migrate" and row.get("kind") == "experience":
             row["archived"] = True
-        with haul.item(label):
+        with batch.item(label):
             store.add_insight(label, row, "project")
     for label, row in experience.values():
-        with haul.item(label):
+        with batch.item(label):
             store.add_insight(label, row, "project")
 
 
-def read_global(haul: Haul, path: Path) -> None:
-    for label, row in _rows(haul, path):
-        with haul.item(label):
-            _Store(haul, "").add_insight(label, row, "global")
+def read_global(batch: ImportBatch, path: Path) -> None:
+    for label, row in _rows(batch, path):
+        with batch.item(label):
+            _Store(batch, "").add_insight(label, row, "global")
 
 
-def _rows(haul: Haul, path: Path) -> Iterator[tuple[str, _Row]]:
+def _rows(batch: ImportBatch, path: Path) -> Iterator[tuple[str, _Row]]:
     rows: list[object] = []
     if path.exists():
-        with haul.item(str(path)):
+        with batch.item(str(path)):
             document = read_json(path)
             rows = msgspec.convert(document["items"] if isinstance(document, dict) else document, list[object])
     for number, row in enumerate(rows, 1):
         if isinstance(row, dict):
             yield label_of(path, row, number), without_nulls(row)
         else:
-            haul.skip(label_of(path, row, number), "damaged", "it is not an object")
+            batch.skip(label_of(path, row, number), "damaged", "it is not an object")
 
 
 class _Store:
-    def __init__(self, haul: Haul, place: str) -> None:
-        self._haul = haul
+    def __init__(self, batch: ImportBatch, place: str) -> None:
+        self._batch = batch
         self._place = place
         self._recorded_root = ""
 
     def add_task(self, label: str, row: _Row) -> None:
         self._recorded_root = str(row.get("projectRoot") or self._recorded_root)
         id, is_kept = _task_id(row["id"]), False
-        with self._haul.item(label):
-            self._haul.add_task(self._task(id, row))
+        with self._batch.item(label):
+            self._batch.add_task(self._task(id, row))
             is_kept = True
         for number, insight in enumerate(row.get("insights") or [], 1):
-            with self._haul.item(inner := label_of(Path(label), insight, number)):
+            with self._batch.item(inner := label_of(Path(label), insight, number)):
                 # Without its task, a task's note would be seen by nobody.
                 self.add_insight(inner, dict(insight), "task" if is_kept else "project", id if is_kept else None)
 
@@ -155,7 +155,7 @@ class _Store:
             updated_at=updated_at,
             metadata=metadata,
         )
-        self._haul.add_note(Arrival(note, label, files, symbols, PLUGIN))
+        self._batch.add_note(ImportedNote(note, label, files, symbols, PLUGIN))
 
     def _task(self, id: str, row: _Row) -> Task:
         meta = msgspec.convert(row.get("fileMeta") or {}, dict[str, _Row])
@@ -176,11 +176,11 @@ class _Store:
         )
 
     def _dates(self, row: _Row) -> tuple[datetime, datetime]:
-        known = [time_of(row[name]) for name in ("createdAt", "updatedAt") if row.get(name)] or [self._haul.now]
+        known = [time_of(row[name]) for name in ("createdAt", "updatedAt") if row.get(name)] or [self._batch.now]
         return known[0], known[-1]
 
     def _path(self, file: str) -> str:
-        return rooted(self._haul, file, self._recorded_root, self._place)
+        return rooted(self._batch, file, self._recorded_root, self._place)
 
 
 def _step(step: str | _Row) -> Step:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from postil.extractors.decoding import decode
-from postil.memory.features.transfer.batch import Arrival, Haul, read_json, stable_id, time_of
+from postil.memory.features.transfer.batch import ImportBatch, ImportedNote, read_json, stable_id, time_of
 from postil.memory.features.transfer.instructions.reading import without_comments
 from postil.memory.features.transfer.validation import MAX_TITLE_CHARS
 from postil.protocol.errors import Unreadable
@@ -20,24 +20,24 @@ _ENTRY = re.compile(r"^[-*+] ++(.*\S)", re.MULTILINE)
 _ORIGIN = re.compile(r" *+(.*?); *+added: *+(\d{4}-\d\d-\d\d)[^\]]{0,500}+\]")
 
 
-def read_global(haul: Haul, root: Path) -> None:
+def read_global(batch: ImportBatch, root: Path) -> None:
     folder = PageFolder(root)
     for path in _files(root):
         top, name = path.partition("/")[0], path.rpartition("/")[2].lower()
         if not name.endswith(".md") or name == "readme.md" or top == "review":
             continue
-        with haul.item(label := str(root / path)):
+        with batch.item(label := str(root / path)):
             if top == "pending":
-                _add_drafts(haul, label, decode(folder.read(path)))
+                _add_drafts(batch, label, decode(folder.read(path)))
             else:
-                haul.add_page(path, folder.read(path), "global")
+                batch.add_page(path, folder.read(path), "global")
 
 
-def read_project(haul: Haul, store: Path) -> None:
+def read_project(batch: ImportBatch, store: Path) -> None:
     folder = PageFolder(store / "memory")
     for path in _files(folder.root):
-        with haul.item(str(folder.root / path)):
-            haul.add_page(path, folder.read(path), "project")
+        with batch.item(str(folder.root / path)):
+            batch.add_page(path, folder.read(path), "project")
 
 
 def owner_of(store: Path) -> str:
@@ -48,7 +48,7 @@ def owner_of(store: Path) -> str:
         return "a folder that its damaged .project.json does not name"
 
 
-def _add_drafts(haul: Haul, label: str, text: str) -> None:
+def _add_drafts(batch: ImportBatch, label: str, text: str) -> None:
     """Nobody has confirmed these entries, and in a page they would be taken for facts."""
     entries = _ENTRY.findall(without_comments(text))
     if not entries:
@@ -57,7 +57,7 @@ def _add_drafts(haul: Haul, label: str, text: str) -> None:
         said, _, closing = entry.rpartition("[source:")
         origin = _ORIGIN.fullmatch(closing) if said else None
         body, source, added = (said.rstrip(), *origin.groups()) if origin else (entry, "", "")
-        time = time_of(added) if added else haul.now
+        time = time_of(added) if added else batch.now
         note = Note(
             id=stable_id("n", GLOBAL_PLUGIN, body),
             title=one_line(body, MAX_TITLE_CHARS),
@@ -70,7 +70,7 @@ def _add_drafts(haul: Haul, label: str, text: str) -> None:
             updated_at=time,
             metadata={"imported_from": GLOBAL_PLUGIN, "source": source},
         )
-        haul.add_note(Arrival(note, label, source=GLOBAL_PLUGIN))
+        batch.add_note(ImportedNote(note, label, source=GLOBAL_PLUGIN))
 
 
 def _files(root: Path) -> Iterator[str]:
