@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from postil.extractors.code.languages import Language, language_of
-from postil.extractors.decoding import decode
+from postil.extractors.decoding import decode_with_encoding
 from postil.extractors.documents.formats import format_of
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.entries import Section, Symbol
@@ -24,14 +24,25 @@ _pack = msgspec.msgpack.Encoder().encode
 
 
 def record_of(path: str, data: bytes, settings: IndexSettings, *, without_grammar: bool = False) -> FileRecord:
-    if language := language_of(path, data):
-        source = source_of(data)
-        return _code_record(path, source, _symbols(language, source, without_grammar))
-    return _document_record(path, _sections(path, data, settings))
+    language, document_format = language_of(path, data), format_of(path) or "text"
+    if not language and document_format == "pdf":
+        from postil.extractors.documents.pdf import pdf_sections
+
+        return _document_record(path, pdf_sections(data, settings.chunk_chars, settings.max_pdf_pages))
+    decoded = decode_with_encoding(data, settings.encodings)
+    if language:
+        source = source_of(decoded.text)
+        record = _code_record(path, source, _symbols(language, source, without_grammar))
+    else:
+        from postil.extractors.documents.sections import text_sections
+
+        record = _document_record(path, text_sections(document_format, decoded.text, settings.chunk_chars))
+    record.legacy_encoding = decoded.legacy_encoding
+    return record
 
 
-def source_of(data: bytes) -> bytes:
-    source = decode(data).encode(errors="replace")
+def source_of(text: str) -> bytes:
+    source = text.encode(errors="replace")
     if _is_minified(source):
         raise Unreadable("minified code")
     return source
@@ -54,17 +65,6 @@ def _symbols(language: Language, source: bytes, without_grammar: bool) -> list[S
     from postil.extractors.code.symbols import extract_symbols
 
     return (scan_symbols if without_grammar else extract_symbols)(language, source)
-
-
-def _sections(path: str, data: bytes, settings: IndexSettings) -> list[Section]:
-    document_format = format_of(path) or "text"
-    if document_format == "pdf":
-        from postil.extractors.documents.pdf import pdf_sections
-
-        return pdf_sections(data, settings.chunk_chars, settings.max_pdf_pages)
-    from postil.extractors.documents.sections import text_sections
-
-    return text_sections(document_format, decode(data), settings.chunk_chars)
 
 
 def _code_record(path: str, source: bytes, symbols: list[Symbol]) -> FileRecord:

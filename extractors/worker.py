@@ -9,11 +9,13 @@ import sys
 import threading
 import time
 import traceback
+from functools import cache
 
 import msgspec
 
 from postil.extractors import jobs
 from postil.extractors.code.languages import language_of
+from postil.extractors.decoding import decode
 from postil.protocol.errors import Unreadable
 
 if sys.platform == "linux":
@@ -47,9 +49,11 @@ def main() -> None:
     os._exit(0)
 
 
+@cache
 def _load_recording() -> None:
     """Before a file's time starts to count. It brings numpy, which a shell command does not need."""
     importlib.import_module("postil.extractors.recording")
+    decode(b"chardet loads its models on first use")
 
 
 def _answer(task: _AnyTask) -> jobs.Reply:
@@ -65,7 +69,9 @@ def _answer(task: _AnyTask) -> jobs.Reply:
         from postil.extractors.code.tokens import outline
 
         language = language_of(task.path, task.data)
-        return jobs.Reply(outline=outline(language, source_of(task.data)) if language else [])
+        return jobs.Reply(
+            outline=outline(language, source_of(decode(task.data, task.settings.encodings))) if language else []
+        )
     except Unreadable as error:
         return jobs.Reply(unreadable=str(error))
     except MemoryError:

@@ -4,6 +4,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+DEFAULT_ENCODINGS = ("gb18030", "cp1252", "cp932", "euc_jp", "big5", "cp949", "cp1251")
+KNOWN_ENCODINGS = (
+    "gb18030", "gbk", "big5", "cp932", "euc_jp", "cp949", "euc_kr", "cp874", "cp1250", "cp1251", "cp1252", "cp1253",
+    "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp437", "cp850", "cp866", "koi8-r", "koi8-u", "latin-1",
+    "iso8859-2", "iso8859-5", "iso8859-7", "iso8859-9", "iso8859-15", "mac-roman", "utf-8", "utf-16", "utf-32",
+)  # fmt: skip
+"""The names that `index.encodings` takes. They are listed here so that reading the settings need not import chardet."""
+
 
 class Table(Struct, frozen=True, forbid_unknown_fields=True):
     """One table of the settings file."""
@@ -30,6 +38,18 @@ class IndexSettings(Table, frozen=True):
     parse_memory_mb: Annotated[
         int, Meta(ge=128, le=1_000_000, description="The memory that a parser process may take.")
     ] = 768
+    encodings: Annotated[
+        tuple[str, ...],
+        Meta(
+            description="The encodings that a file may have if it is not Unicode. Name only yours, and the guess is "
+            "surer. `gb18030` includes GBK, and `cp932` is Shift-JIS."
+        ),
+    ] = DEFAULT_ENCODINGS
+
+    def __post_init__(self) -> None:
+        for name in self.encodings:
+            if name not in KNOWN_ENCODINGS:
+                raise ValueError(f"unknown encoding {name!r} in `encodings` (use {', '.join(KNOWN_ENCODINGS)})")
 
 
 class WatchSettings(Table, frozen=True):

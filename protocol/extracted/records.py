@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-FORMAT = 3
+FORMAT = 4
 """Raise this when the schema, an extractor or the tokeniser changes: indexes are then built anew."""
 
 
@@ -42,7 +42,9 @@ class FileRecord(Struct, array_like=True):
     word_count: int
     name_word_count: int
     postings: bytes
-    places: bytes
+    positions: bytes
     entries: list[EntryRow]
     mentions: list[tuple[str, int]]
     """A name, and the position in `entries` of a section that mentions it."""
+    legacy_encoding: str | None = None
+    """The encoding that the file was read in, unless that is a UTF or ASCII."""

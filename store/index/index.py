@@ -57,10 +57,14 @@ class Summary(NamedTuple):
     recent: list[tuple[str, int, float]]
     problems: list[tuple[str, str]]
     last_indexed_at: float | None
+    legacy_count: int
+    """How many files were not read as Unicode."""
+    legacy_files: list[tuple[str, str]]
+    """The first of those by path, each with the encoding that was taken."""
 
     @classmethod
     def empty(cls) -> "Summary":
-        return cls(0, 0, 0, 0, [], [], None)
+        return cls(0, 0, 0, 0, [], [], None, 0, [])
 
 
 class Index:
@@ -157,9 +161,10 @@ class Index:
 
     def summary(self, limit: int) -> Summary:
         with self._lister.reading() as connection:
-            *totals, last = connection.execute(
+            *totals, last, legacy_count = connection.execute(
                 """SELECT count(role), coalesce(sum(entries * (role < :doc)), 0),
-                   coalesce(sum(entries * (role >= :doc)), 0), count(problem), max(indexed_at) FROM files""",
+                   coalesce(sum(entries * (role >= :doc)), 0), count(problem), max(indexed_at),
+                   count(legacy_encoding) FROM files""",
                 {"doc": Role.DOC},
             ).fetchone()
             recent = connection.execute(
@@ -168,7 +173,10 @@ class Index:
             problems = connection.execute(
                 "SELECT path, problem FROM files WHERE problem NOT NULL ORDER BY path LIMIT ?", (limit,)
             ).fetchall()
-        return Summary._make((*totals, recent, problems, last))
+            legacy_files = connection.execute(
+                "SELECT path, legacy_encoding FROM files WHERE legacy_encoding NOT NULL ORDER BY path LIMIT ?", (limit,)
+            ).fetchall()
+        return Summary._make((*totals, recent, problems, last, legacy_count, legacy_files))
 
     def merge_segments(self) -> None:
         """Move recent files into segments, and merge those."""
@@ -251,14 +259,14 @@ def _has_room(path: Path) -> bool:
 def _insert(connection: Connection, version: Version) -> None:
     path, _, digest, stamp, record, problem = version
     role, entry_count = (int(record.role), len(record.entries)) if record else (None, 0)
-    row = (path, digest, stamp, role, entry_count, time.time(), problem)
-    file = connection.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    row = (path, digest, stamp, role, entry_count, time.time(), problem, record.legacy_encoding if record else None)
+    file = connection.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
     if not record or not file:
         return
     traits = (file, xxh32_intdigest(path.encode()), record.subject, record.word_count, record.name_word_count, role)
     packed_traits = np.array([traits], FILE_TRAITS).tobytes()
     connection.execute("INSERT INTO postings VALUES (?, ?, ?)", (file, packed_traits, record.postings))
-    connection.execute("INSERT INTO places VALUES (?, ?)", (file, record.places))
+    connection.execute("INSERT INTO positions VALUES (?, ?)", (file, record.positions))
     first = file << ENTRY_BITS
     connection.executemany(
         "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)",
@@ -274,7 +282,7 @@ def _insert(connection: Connection, version: Version) -> None:
 def _delete(connection: Connection, file: int) -> None:
     connection.execute("DELETE FROM files WHERE id = ?", (file,))
     connection.execute("DELETE FROM postings WHERE file = ?", (file,))
-    connection.execute("DELETE FROM places WHERE file = ?", (file,))
+    connection.execute("DELETE FROM positions WHERE file = ?", (file,))
     entries = _entry_ids(file)
     connection.execute("DELETE FROM entries WHERE id >= ? AND id < ?", entries)
     connection.execute("DELETE FROM mentions WHERE entry >= ? AND entry < ?", entries)

@@ -30,7 +30,7 @@ class Postings:
         self._tail_rows: dict[int, tuple[bytes, bytes]] = {}
         self._tails: list[memoryview] = []
         self._blocks = _BlobCache("SELECT postings FROM blocks WHERE id = ?")
-        self._positions = _BlobCache("SELECT places FROM places WHERE file = ?")
+        self._positions = _BlobCache("SELECT positions FROM positions WHERE file = ?")
 
     def refresh(self, connection: Connection) -> None:
         (version,) = connection.execute("PRAGMA data_version").fetchone()

@@ -12,9 +12,10 @@ TABLES = (
     # A row is one version of a file, and its id is never used again: caches may keep whatever they know by id.
     """CREATE TABLE files (
         id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE, digest INTEGER NOT NULL,
-        stamp INTEGER NOT NULL, role INTEGER, entries INTEGER NOT NULL, indexed_at REAL NOT NULL, problem TEXT)""",
+        stamp INTEGER NOT NULL, role INTEGER, entries INTEGER NOT NULL, indexed_at REAL NOT NULL, problem TEXT,
+        legacy_encoding TEXT)""",
     "CREATE TABLE postings (file INTEGER PRIMARY KEY, traits BLOB NOT NULL, postings BLOB NOT NULL)",
-    "CREATE TABLE places (file INTEGER PRIMARY KEY, places BLOB NOT NULL)",
+    "CREATE TABLE positions (file INTEGER PRIMARY KEY, positions BLOB NOT NULL)",
     """CREATE TABLE entries (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL, qualified_name TEXT NOT NULL, name_key INTEGER NOT NULL,
         standing INTEGER NOT NULL, packed BLOB NOT NULL)""",
