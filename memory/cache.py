@@ -1,8 +1,8 @@
-"""A bounded cache that threads can share."""
+"""The bounded cache that all of `memory` uses."""
 
 import threading
-from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, MutableMapping
+from operator import itemgetter
 from typing import Generic, TypeVar
 
 K = TypeVar("K", bound=Hashable)
@@ -10,31 +10,31 @@ V = TypeVar("V")
 
 
 class Cache(Generic[K, V]):
-    """Drops what was used longest ago, once the weights add up to more than `capacity`."""
+    """A least-recently-used cache that threads can share. Its entries' weights add up to at most `capacity`."""
 
     def __init__(self, capacity: int) -> None:
-        self._room = capacity
+        self._capacity = capacity
         self._lock = threading.Lock()
-        self._entries: OrderedDict[K, tuple[V, int]] = OrderedDict()
+        self._entries: MutableMapping[K, tuple[V, int]] = {}
 
     def get(self, key: K) -> V | None:
+        """Return the value under this key, or None."""
         with self._lock:
-            if (entry := self._entries.get(key)) is None:
-                return None
-            self._entries.move_to_end(key)
-            return entry[0]
+            entry = self._entries.get(key)
+        return entry[0] if entry else None
 
-    def drop(self, key: K) -> None:
+    def pop(self, key: K) -> V | None:
+        """Remove the value under this key and return it, or None."""
         with self._lock:
-            if dropped := self._entries.pop(key, None):
-                self._room += dropped[1]
+            entry = self._entries.pop(key, None)
+        return entry[0] if entry else None
 
     def put(self, key: K, value: V, weight: int = 1) -> V:
+        """Store the value and return it. One that is heavier than the whole cache is kept alone."""
         with self._lock:
-            if replaced := self._entries.pop(key, None):
-                self._room += replaced[1]
-            self._entries[key] = value, weight
-            self._room -= weight
-            while self._room < 0 and len(self._entries) > 1:
-                self._room += self._entries.popitem(last=False)[1][1]
+            if not self._entries:
+                from cachetools import LRUCache  # On first use, since most hooks cache nothing.
+
+                self._entries = LRUCache(self._capacity, getsizeof=itemgetter(1))
+            self._entries[key] = value, min(weight, self._capacity)
         return value

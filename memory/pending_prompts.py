@@ -1,42 +1,22 @@
-"""What one project has asked of the host's model, has yet to ask, and has been told."""
+"""What a project has asked of the host's model, has yet to ask, and has been told."""
 
-from collections.abc import Hashable
-from threading import Lock
-from typing import Generic, TypeVar
-
+from postil.memory.backoff import Backoff
+from postil.memory.cache import Cache
 from postil.protocol.methods.layers import LayerName
 
-_KEPT = 64
-K = TypeVar("K", bound=Hashable)
-V = TypeVar("V")
-
-
-class Recent(Generic[K, V]):
-    """The latest few, since a host may never come back for the others."""
-
-    def __init__(self) -> None:
-        self._lock = Lock()
-        self._values: dict[K, V] = {}
-
-    def put(self, key: K, value: V) -> None:
-        with self._lock:
-            self._values[key] = value
-            if len(self._values) > _KEPT:
-                del self._values[next(iter(self._values))]
-
-    def get(self, key: K) -> V | None:
-        return self._values.get(key)
-
-    def take(self, key: K) -> V | None:
-        with self._lock:
-            return self._values.pop(key, None)
+_CAPACITY = 64
+_EXPANSION_BACKOFF_SECONDS = 60
 
 
 class PendingPrompts:
+    """The state between `host/prompts` and `host/completion`. It is bounded, since a host may never reply."""
+
     def __init__(self) -> None:
-        self.asked: Recent[str, tuple[LayerName, str]] = Recent()
+        self.asked: Cache[str, tuple[LayerName, str]] = Cache(_CAPACITY)
         """By prompt id: the layer, and the query or the task."""
-        self.left_tasks: Recent[str, dict[str, bool]] = Recent()
+        self.left_tasks: Cache[str, dict[str, bool]] = Cache(_CAPACITY)
         """By session: the tasks to reflect on, and whether the session had worked on each."""
-        self.variants: Recent[str, list[str]] = Recent()
-        self.expansion_rests_until = 0.0
+        self.variants: Cache[str, list[str]] = Cache(_CAPACITY)
+        """By query: the model's other wordings of it."""
+        self.expansion_backoff = Backoff(_EXPANSION_BACKOFF_SECONDS)
+        """It keeps a model that is down from holding up every search."""

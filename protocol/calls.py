@@ -16,6 +16,10 @@ PathText = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]
 class Params(Struct, kw_only=True, forbid_unknown_fields=True):
     """Unknown fields are refused, since a misspelt one would otherwise be lost without a word."""
 
+    def only_reads(self) -> bool:
+        """Whether these parameters make an operation that usually writes only read."""
+        return False
+
 
 class Result(Struct, kw_only=True):
     text: str = ""
@@ -46,6 +50,15 @@ class Operation(Struct, Generic[P, R], frozen=True, eq=False):
     toolset: Literal["core", "full"] = "core"
     saves_text: bool = False
     """Its parameters are stored, so they are searched for credentials first."""
+    read_only: bool = False
+    """It changes nothing that a user would have to approve. MCP hosts ask before any other tool runs."""
+    counts_as: Literal["read", "write"] | None = None
+    """How it is counted in the calling session's totals."""
+    quick: bool = False
+    """It usually takes milliseconds, so the sidecar answers it on the thread that read it."""
+    needs_project: bool = True
+    needs_host: bool = False
+    """It is for the user, but only through a host that knows its sessions. The standalone panel does not offer it."""
 
 
 class Job:

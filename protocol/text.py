@@ -1,6 +1,9 @@
 """Fitting users' text into what a model or a terminal reads."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
 
 from postil.protocol.patterns import lazy_pattern
 
@@ -11,6 +14,26 @@ _HIDDEN_CHARACTERS = (
 )
 _HIDDEN = lazy_pattern(f"[{_HIDDEN_CHARACTERS}]+")
 _UNSEEN = lazy_pattern(f"[\\s{_HIDDEN_CHARACTERS}]+")
+_LONE_SURROGATE = lazy_pattern("[\ud800-\udfff]")
+
+
+def well_formed(text: str, mark: str = "?") -> str:
+    """Replace the lone surrogates in a text, which no store or stream can hold.
+
+    They come from JavaScript hosts that cut an emoji in half, and from file names that are not UTF-8.
+    """
+    return text if text.isascii() else _LONE_SURROGATE.sub(mark, text)
+
+
+def decode_json(data: bytes | str) -> Any:
+    """Parse JSON, and replace any lone surrogates in it, which msgspec alone would refuse."""
+    try:
+        return msgspec.json.decode(data)
+    except msgspec.DecodeError:
+        import json
+
+        text = data if isinstance(data, str) else data.decode()
+        return msgspec.json.decode(well_formed(json.dumps(json.loads(text), ensure_ascii=False), "\ufffd"))
 
 
 def without_hidden(text: str) -> str:

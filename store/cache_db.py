@@ -10,7 +10,8 @@ import msgspec
 
 from postil.protocol.errors import StoreDamaged
 from postil.store.database import Connection, Database, remove_database
-from postil.store.home import Home, inode_of
+from postil.store.files import inode_of
+from postil.store.home import Home
 
 _PRAGMAS = ("synchronous=NORMAL", "secure_delete=ON", "journal_size_limit=4194304")
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from postil.protocol.errors import Busy, PostilError, StorageFailed, StoreDamaged
-from postil.store.home import probe, writing
+from postil.store.files import probe, writing
 
 Connection = sqlite3.Connection
 

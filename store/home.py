@@ -3,15 +3,15 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from postil.protocol.errors import BadSettings, StorageFailed
+from postil.protocol.errors import BadSettings
 from postil.protocol.settings import Settings
+from postil.store.files import writing
 
 
 class Home:
@@ -79,77 +79,3 @@ class Home:
 
 def settings_encoding(data: bytes) -> str:
     return "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageFailed(
-            f"{path} cannot be written: {error.strerror}. Free some space or mend the permissions, then try again."
-        ) from None
-
-
-def probe(folder: Path) -> None:
-    """Raises the system's own error if nothing can be written here."""
-    import tempfile
-
-    with tempfile.TemporaryFile(dir=folder) as file:
-        file.write(b"probe")
-
-
-def replace_file(path: Path, data: bytes) -> None:
-    """Readers and crashes see the old content or the new, never a part."""
-    with _scratch_beside(path) as scratch:
-        scratch.write_bytes(data)
-        _sync(scratch)
-        with suppress(FileNotFoundError):
-            os.chmod(scratch, path.stat().st_mode & 0o777)
-        os.replace(scratch, path)
-
-
-def create_file(path: Path, build: Callable[[Path], object]) -> None:
-    """Have `build` fill a scratch file, which then appears as `path` unless another process got there first."""
-    with _scratch_beside(path) as scratch:
-        build(scratch)
-        _sync(scratch)
-        try:
-            os.link(scratch, path)
-        except OSError:
-            if not path.exists():  # A file system without hard links.
-                os.rename(scratch, path)
-
-
-def inode_of(path: str | Path) -> int | None:
-    """It tells whether a file has been deleted or replaced under an open connection."""
-    try:
-        return os.stat(path).st_ino
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise StorageFailed(f"{path} cannot be reached: {error.strerror}. Mend the permissions.") from None
-
-
-@contextmanager
-def _scratch_beside(path: Path) -> Iterator[Path]:
-    import tempfile
-
-    with writing(path):
-        descriptor, scratch = tempfile.mkstemp(dir=path.parent, prefix=".postil-", suffix=".tmp")
-        os.close(descriptor)
-        try:
-            yield Path(scratch)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(scratch)
-        with suppress(OSError):  # Windows cannot open a folder, and some file systems cannot sync one.
-            _sync(path.parent, os.O_RDONLY)
-
-
-def _sync(path: Path, flags: int = os.O_RDWR) -> None:
-    descriptor = os.open(path, flags)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

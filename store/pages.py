@@ -1,7 +1,6 @@
 """The files of one folder of pages. Every path goes through `place_of`."""
 
 import os
-import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,20 +9,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from postil.protocol.errors import BadPagePath, Conflict, NotFound, OverLimit
-from postil.store.home import replace_file
+from postil.store.files import Stamp, replace_file, stamp_of
 from postil.store.page_paths import MAX_DEPTH, SCRATCH, Place, check_kind, enter, place_of, refusing
 
 MAX_PAGES = 2000
 MAX_PAGE_BYTES = 262_144
 
 _MAX_FOLDERS = 4000  # Links can give a few folders millions of names.
-_CLOCK_TICK_NS = 2_000_000_000  # The coarsest of file systems' clocks: a second write within it leaves no trace.
 
 
 class PageFile(NamedTuple):
     path: str
     size: int
-    stamp: tuple[int, ...] | None
+    stamp: Stamp | None
     """Changes whenever the content may have. None if the file was written too lately to tell."""
 
 
@@ -128,7 +126,6 @@ def check_size(path: str, data: bytes) -> None:
 
 def _walk(root: str, start: Place) -> Iterator[PageFile]:
     """Level by level, so that a limit never costs a top-level page for the sake of a deep one."""
-    settled = time.time_ns() - _CLOCK_TICK_NS
     waiting: deque[tuple[Place, tuple[str, ...]]] = deque([(start, (root, start.real))])
     folders = 0
     while waiting:
@@ -139,9 +136,7 @@ def _walk(root: str, start: Place) -> Iterator[PageFile]:
                     folders += 1
                     waiting.append((place, (*ancestors, place.real)))
             elif status := place.status:
-                stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-                is_settled = max(status.st_mtime_ns, status.st_ctime_ns) < settled
-                yield PageFile("/".join(place.names), status.st_size, stamp if is_settled else None)
+                yield PageFile("/".join(place.names), status.st_size, stamp_of(status))
 
 
 def _contents(root: str, folder: Place) -> Iterator[Place]:

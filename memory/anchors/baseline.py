@@ -92,7 +92,7 @@ def _light_baseline(
     snapshot: Snapshot, source: Source, parsed: ParsedSymbol, text: str, max_neighbours: int
 ) -> Baseline:
     symbol, own = parsed
-    others = [other for other in snapshot.parsed_symbols(source) if other.fingerprint is not own]
+    others = [other for other in snapshot.parse(source) if other.fingerprint is not own]
     nearest = sorted(others, key=lambda other: abs(other.symbol.line - symbol.line))[:max_neighbours]
     twins = [other for _, other in others if other.symbol == own.symbol or other.body_hashes == own.body_hashes]
     twins.sort(key=lambda other: other.symbol != own.symbol)

@@ -6,6 +6,7 @@ from postil.memory.anchors.baseline import shown_text, stored_text
 from postil.memory.anchors.matching.files import follow_file
 from postil.memory.anchors.matching.symbols import follow_symbol
 from postil.memory.anchors.names import dotted, is_ambiguous, named_anywhere, named_in
+from postil.memory.index.indexer import Indexer
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import ParsedSymbol, is_same_code, name_of
 from postil.protocol.secrets import redact
@@ -20,7 +21,7 @@ class Found(NamedTuple):
     parsed: ParsedSymbol | None = None
 
 
-def find(snapshot: Snapshot, anchor: Anchor) -> Found:
+def find(snapshot: Snapshot, indexer: Indexer, anchor: Anchor) -> Found:
     """Raises `Unreadable` if the anchor's own file cannot be read or parsed."""
     path, baseline = anchor.path, anchor.baseline
     if baseline and (own := baseline.fingerprint):
@@ -29,7 +30,7 @@ def find(snapshot: Snapshot, anchor: Anchor) -> Found:
             return _at(parsed, is_changed=not is_same_code(own, parsed.fingerprint), change=change)
     elif anchor.symbol:
         name = dotted(anchor.symbol)
-        parsed_symbols = named_in(snapshot, name, [path] if path else []) or named_anywhere(snapshot, name)
+        parsed_symbols = named_in(snapshot, name, [path] if path else []) or named_anywhere(snapshot, indexer, name)
         if is_ambiguous(parsed_symbols):
             return Found(Location(path, None, anchor.symbol, "unknown", change=_ambiguity(name, parsed_symbols)))
         if parsed_symbols:

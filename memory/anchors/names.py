@@ -2,16 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import TYPE_CHECKING
 
+from postil.memory.index.indexer import Indexer
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import ParsedSymbol
-from postil.protocol.errors import PostilError
 from postil.protocol.patterns import lazy_pattern
-
-if TYPE_CHECKING:
-    from postil.store.index.index import Index
 
 _MAX_FILES_PARSED = 60
 _ARGUMENTS = lazy_pattern(r"(?<=\w)(?<!operator)(?:<[^()]*>)?\(.*\)$")
@@ -30,9 +25,9 @@ def named_in(snapshot: Snapshot, name: str, paths: Iterable[str]) -> list[Parsed
     return [parsed for fit, parsed in fits if fit == best]
 
 
-def named_anywhere(snapshot: Snapshot, name: str) -> list[ParsedSymbol]:
+def named_anywhere(snapshot: Snapshot, indexer: Indexer, name: str) -> list[ParsedSymbol]:
     word = name.rpartition(".")[2]
-    return named_in(snapshot, name, _indexed(snapshot, word)) or named_in(snapshot, name, _definers(snapshot, word))
+    return named_in(snapshot, name, _indexed(indexer, word)) or named_in(snapshot, name, _definers(snapshot, word))
 
 
 def is_ambiguous(parsed_symbols: list[ParsedSymbol]) -> bool:
@@ -51,23 +46,18 @@ def _fit(name: str, parsed: ParsedSymbol) -> tuple[bool, ...] | None:
     return not symbol.declared_only, symbol.kind != "constructor", symbol.qualified_name == name
 
 
-def _indexed(snapshot: Snapshot, word: str) -> list[str]:
-    def read(index: "Index") -> list[str]:
-        with index.reading() as reader:
-            return list(dict.fromkeys(file.path for file, _ in reader.definitions(word, _MAX_FILES_PARSED)))
-
-    with suppress(PostilError):
-        return snapshot.indexer.use(read) if snapshot.indexer.exists else []
-    return []
+def _indexed(indexer: Indexer, word: str) -> list[str]:
+    rows = indexer.read(lambda reader: reader.definitions(word, _MAX_FILES_PARSED))
+    return list(dict.fromkeys(file.path for file, _ in rows))
 
 
 def _definers(snapshot: Snapshot, word: str) -> list[str]:
     """The files that define the word, whether or not anybody has observed them."""
     if not word or "\0" in word or "\n" in word:
         return []
-    if (known := snapshot.kept.definers.get(word)) and known[0] == snapshot.version:
+    if (known := snapshot.cache.defining_files.get(word)) and known[0] == snapshot.version:
         return known[1]
-    holding = snapshot.history.holding(word)
+    holding = snapshot.history.files_with_word(word)
     # A line that starts with little before the word is more often its definition than a use.
     head = re.compile(rf"^[ \t]*(?:[\w<>\[\]*&:,()]+[ \t*&]+){{1,8}}(?<!return ){re.escape(word)}(?!\w)", re.MULTILINE)
     sources = snapshot.scan_code(snapshot.files if holding is None else holding)
@@ -77,4 +67,4 @@ def _definers(snapshot: Snapshot, word: str) -> list[str]:
         for _, path in ranked[:_MAX_FILES_PARSED]
         if any(parsed.symbol.name == word for parsed in snapshot.symbols_in(path))
     ]
-    return snapshot.kept.definers.put(word, (snapshot.version, paths))[1]
+    return snapshot.cache.defining_files.put(word, (snapshot.version, paths))[1]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from postil.memory.anchors.baseline import file_anchor, symbol_anchor
 from postil.memory.anchors.names import dotted, is_ambiguous, named_anywhere, named_in
+from postil.memory.index.indexer import Indexer
 from postil.memory.workspace.roots import inside
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import ParsedSymbol
@@ -25,13 +26,13 @@ class _Citation(NamedTuple):
     last: int | None = None
 
 
-def place(snapshot: Snapshot, files: Sequence[str], symbols: Sequence[str]) -> list[Anchor]:
+def place(snapshot: Snapshot, indexer: Indexer, files: Sequence[str], symbols: Sequence[str]) -> list[Anchor]:
     citations = [_citation(snapshot, text) for text in files]
     paths = list(dict.fromkeys(citation.path for citation in citations))
     cited = [_cited(snapshot, citation) for citation in citations]
     named: list[ParsedSymbol | Anchor] = []
     for name in filter(None, map(dotted, symbols)):
-        named += _named(snapshot, name, paths, [parsed for parsed in cited if parsed])
+        named += _named(snapshot, indexer, name, paths, [parsed for parsed in cited if parsed])
     covered = {parsed.fingerprint.path for parsed in named if isinstance(parsed, ParsedSymbol)}
     wanted = [
         parsed or Anchor(citation.path)
@@ -40,7 +41,7 @@ def place(snapshot: Snapshot, files: Sequence[str], symbols: Sequence[str]) -> l
     ]
     unique = {id(target) if isinstance(target, ParsedSymbol) else target: target for target in (*wanted, *named)}
     anchors = list(dict.fromkeys(anchor_of(snapshot, target) for target in unique.values()))
-    snapshot.indexer.observe(
+    indexer.observe(
         anchor.path for anchor in anchors if anchor.path and anchor.baseline and not anchor.baseline.is_folder
     )
     return anchors
@@ -86,7 +87,7 @@ def _cited(snapshot: Snapshot, citation: _Citation) -> ParsedSymbol | None:
 
 
 def _named(
-    snapshot: Snapshot, name: str, paths: list[str], cited: list[ParsedSymbol]
+    snapshot: Snapshot, indexer: Indexer, name: str, paths: list[str], cited: list[ParsedSymbol]
 ) -> Sequence[ParsedSymbol | Anchor]:
     found: list[ParsedSymbol | Anchor] = []
     for path in paths:
@@ -96,7 +97,7 @@ def _named(
     if found:
         return found
     folders = tuple(f"{path}/" for path in paths if snapshot.is_folder(path))
-    parsed_symbols = named_anywhere(snapshot, name)
+    parsed_symbols = named_anywhere(snapshot, indexer, name)
     parsed_symbols = [
         parsed for parsed in parsed_symbols if parsed.fingerprint.path.startswith(folders)
     ] or parsed_symbols

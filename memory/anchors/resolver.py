@@ -1,4 +1,4 @@
-"""The way in to anchors: a `Tracker` for each project, and a `AnchorResolver` for each request.
+"""The way in to anchors: an `AnchorResolver` for each request, over the project's `AnchorCache`.
 
 The code that places and follows anchors is loaded on first use. A hook needs none of it while files are unchanged.
 """
@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from postil.memory.anchors.by_file import AnchorsByFile
 from postil.memory.cache import Cache
 from postil.memory.index.indexer import Indexer
-from postil.memory.workspace.snapshot import FileCache, Snapshot
+from postil.memory.workspace.snapshot import Snapshot
 from postil.protocol.errors import Unreadable
-from postil.protocol.extracted.entries import Symbol
 from postil.protocol.stored.anchors import Anchor, Fingerprint, Location
 from postil.protocol.stored.notes import Note
 
@@ -22,33 +21,29 @@ if TYPE_CHECKING:
 _MAX_RESOLUTIONS = 30_000
 
 
-class Tracker:
-    """Holds the caches. Threads may share it, but not a `AnchorResolver`."""
+class AnchorCache:
+    """What a project keeps about its anchors between requests. Threads may share it."""
 
-    def __init__(self, indexer: Indexer) -> None:
-        self._indexer = indexer
-        self._kept = FileCache()
-        self._resolutions: Cache[int, _Resolution] = Cache(_MAX_RESOLUTIONS)
+    def __init__(self) -> None:
+        self.resolutions: Cache[int, _Resolution] = Cache(_MAX_RESOLUTIONS)
         """By an anchor's hash, so that a deleted note's baseline is not held."""
-        self._residents = AnchorsByFile()
-
-    def look(self, overlays: Mapping[str, bytes] | None = None) -> "AnchorResolver":
-        return AnchorResolver(Snapshot(self._indexer, self._kept, overlays or {}), self._resolutions, self._residents)
+        self.by_file = AnchorsByFile()
 
 
 class AnchorResolver:
-    """The project at one moment."""
+    """Places anchors in one snapshot, and finds stored ones in it."""
 
-    def __init__(self, snapshot: Snapshot, resolutions: "Cache[int, _Resolution]", residents: AnchorsByFile) -> None:
+    def __init__(self, snapshot: Snapshot, indexer: Indexer, cache: AnchorCache) -> None:
         self._snapshot = snapshot
-        self._resolutions = resolutions
-        self._residents = residents
+        self._indexer = indexer
+        self._resolutions = cache.resolutions
+        self._by_file = cache.by_file
 
     def place(self, files: Sequence[str], symbols: Sequence[str]) -> list[Anchor]:
         """What is not found is kept without a baseline, and is looked for again on each read."""
         from postil.memory.anchors.placing import place
 
-        return place(self._snapshot, files, symbols)
+        return place(self._snapshot, self._indexer, files, symbols)
 
     def locate(self, anchor: Anchor) -> Location:
         path, baseline = anchor.path, anchor.baseline
@@ -63,7 +58,7 @@ class AnchorResolver:
         if location.state != "unknown":
             self._resolutions.put(key, _Resolution(location, self._grounds(anchor, location)))
         if path and location.path and location.path != path:
-            self._residents.record_move(path, location.path)
+            self._by_file.record_move(path, location.path)
         return location
 
     def confirm(self, anchor: Anchor) -> Anchor:
@@ -93,7 +88,7 @@ class AnchorResolver:
 
         `notes` must be a new object whenever a note has changed.
         """
-        return self._residents.anchored_in(self._snapshot, path, notes, self.locate)
+        return self._by_file.anchored_in(self._snapshot, path, notes, self.locate)
 
     def anchored_on(self, path: str, lines: Collection[int], notes: Mapping[str, Note]) -> list[tuple[Note, Location]]:
         """The anchors on the symbols that are named on these lines.
@@ -114,7 +109,7 @@ class AnchorResolver:
         def locate(anchor: Anchor) -> Location:
             return self.locate(anchor) if could_be_there(anchor) else Location(None, None, None, "unknown")
 
-        found = self._residents.anchored_in(self._snapshot, path, notes, locate)
+        found = self._by_file.anchored_in(self._snapshot, path, notes, locate)
         return [(note, location) for note, location in found if location.line in lines]
 
     def symbols_of(self, path: str, first: int = 1, last: int | None = None) -> list[Anchor]:
@@ -132,16 +127,6 @@ class AnchorResolver:
             and (last is None or parsed.symbol.line <= last)
         ]
 
-    def symbols_in(self, path: str) -> list[Symbol]:
-        return [parsed.symbol for parsed in self._snapshot.symbols_in(path)]
-
-    def digest(self, path: str) -> int | None:
-        return self._snapshot.digest(path)
-
-    def text(self, path: str) -> str:
-        """Empty where there is no readable file."""
-        return source.text if (source := self._snapshot.readable(path)) else ""
-
     def _is_untouched(self, anchor: Anchor) -> bool:
         """Whether it is on a symbol in a file that has not changed at all."""
         path, baseline = anchor.path, anchor.baseline
@@ -151,7 +136,7 @@ class AnchorResolver:
         from postil.memory.anchors.locating import Found, find
 
         try:
-            return find(self._snapshot, anchor)
+            return find(self._snapshot, self._indexer, anchor)
         except Unreadable as error:
             return Found(Location(anchor.path, None, anchor.symbol, "unknown", change=f"{anchor.path}: {error}"))
 

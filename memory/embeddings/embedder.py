@@ -1,7 +1,6 @@
 """A model in use: loading it, resting it after a failure, and embedding queries."""
 
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -9,7 +8,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from postil.memory.embeddings.model import Model, TextRefused, Vectors
+from postil.memory.backoff import Backoff
+from postil.memory.cache import Cache
+from postil.memory.embeddings.model import Model, Vectors
+from postil.memory.embeddings.texts import TextRefused
+from postil.memory.scheduler import run_detached
 from postil.protocol.calls import Job
 from postil.protocol.errors import Cancelled, LayerFailed
 from postil.protocol.secrets import redact
@@ -19,7 +22,7 @@ from postil.ranking.semantic import NEUTRAL_TEXTS
 
 DEFAULT_MODELS = {"local": "ibm-granite/granite-embedding-107m-multilingual", "openai": "text-embedding-3-small"}
 SETTINGS_CHANGED = "The settings of embeddings have changed. The vectors made so far are kept."
-_FIRST_REST_SECONDS, _LONGEST_REST_SECONDS = 15, 600
+_FIRST_BACKOFF_SECONDS, _LONGEST_BACKOFF_SECONDS = 15, 600
 _KEPT_QUERIES = 64
 _MAX_PENDING_QUERIES = 4
 
@@ -57,18 +60,15 @@ class Embedder:
         self._loaded: Loaded | None = None
         self._is_retired = False
         self._lock = threading.Lock()
-        self._queries: dict[str, Future[QueryVector]] = {}
+        self._queries: Cache[str, Future[QueryVector]] = Cache(_KEPT_QUERIES)
+        self._pending_queries: list[Future[QueryVector]] = []
         self._problem = ""
-        self._rest_seconds, self._rests_until = 0.0, 0.0
+        self.backoff = Backoff(_FIRST_BACKOFF_SECONDS, _LONGEST_BACKOFF_SECONDS)
 
     @property
     def length(self) -> int | None:
         """Of its vectors, once it has loaded."""
         return loaded.length if (loaded := self._loaded) else None
-
-    @property
-    def is_resting(self) -> bool:
-        return time.monotonic() < self._rests_until
 
     def is_chosen(self, settings: EmbeddingSettings) -> bool:
         return _essence(settings) == self._settings
@@ -87,7 +87,7 @@ class Embedder:
     def retire(self) -> None:
         """The model is let go as soon as the calls under way have ended, and is never loaded again."""
         with self._lock:
-            self._is_retired, self._loaded, self._queries = True, None, {}
+            self._is_retired, self._loaded, self._queries = True, None, Cache(_KEPT_QUERIES)
 
     def embed(self, texts: Sequence[str], job: Job, *, is_query: bool = False) -> Vectors:
         loaded = self.load(job)
@@ -96,32 +96,24 @@ class Embedder:
         if vectors.shape[1] != loaded.length:
             self._loaded = None  # The next load learns the new length, and then no old vector counts.
             raise LayerFailed(f"{self.name} now gives vectors of another length. Its texts will be embedded again.")
-        self._rest_seconds = 0
+        self.backoff.reset()
         return vectors
 
     def query(self, text: str, job: Job) -> Future[QueryVector]:
         """On a thread of its own. An answer that comes too late for one caller is kept for the next."""
         with self._lock:
-            known = self._queries.pop(text, None)
+            known = self._queries.get(text)
             if known is None or (known.done() and (known.exception() or len(known.result().vector) != self.length)):
-                if sum(not future.done() for future in self._queries.values()) >= _MAX_PENDING_QUERIES:
+                self._pending_queries = [future for future in self._pending_queries if not future.done()]
+                if len(self._pending_queries) >= _MAX_PENDING_QUERIES:
                     raise TimeoutError
-                known = Future()
-                threading.Thread(target=self._answer, args=(text, job, known), daemon=True).start()
-            self._queries[text] = known
-            if len(self._queries) > _KEPT_QUERIES:
-                del self._queries[next(iter(self._queries))]
+                known = self._queries.put(text, run_detached("query", lambda: self._embed_query(text, job)))
+                self._pending_queries.append(known)
             return known
 
-    def wake(self) -> None:
-        self._rests_until = 0
-
-    def _answer(self, text: str, job: Job, future: Future[QueryVector]) -> None:
-        try:
-            (vector,) = self.embed([text], job, is_query=True)
-            future.set_result(QueryVector(vector, min(float((self.load(job).neutral @ vector).max()), 0.99)))
-        except Exception as error:
-            future.set_exception(error)
+    def _embed_query(self, text: str, job: Job) -> QueryVector:
+        (vector,) = self.embed([text], job, is_query=True)
+        return QueryVector(vector, min(float((self.load(job).neutral @ vector).max()), 0.99))
 
     def _open(self) -> Model:
         if self._settings.provider == "local":
@@ -137,7 +129,7 @@ class Embedder:
         """Whatever the model's libraries raise is a failure of this layer alone, and starts a rest."""
         if self._is_retired:
             raise Cancelled(SETTINGS_CHANGED)
-        if self.is_resting:
+        if self.backoff.is_waiting:
             raise LayerFailed(self._problem)
         try:
             yield
@@ -146,7 +138,5 @@ class Embedder:
         except Exception as error:
             unforeseen = f"{self.name} failed with {type(error).__name__}: {one_line(redact(str(error)), 200)}"
             self._problem = error.args[0] if isinstance(error, LayerFailed) else unforeseen
-            if not self.is_resting:  # Calls that were under way together fail as one.
-                self._rest_seconds = min(self._rest_seconds * 2 or _FIRST_REST_SECONDS, _LONGEST_REST_SECONDS)
-                self._rests_until = time.monotonic() + self._rest_seconds
+            self.backoff.record_failure()
             raise LayerFailed(self._problem) from None

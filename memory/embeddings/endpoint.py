@@ -9,7 +9,9 @@ import httpx2
 import msgspec
 import numpy as np
 
-from postil.memory.embeddings.model import TextRefused, Vectors, normalised
+from postil.memory.backoff import Backoff
+from postil.memory.embeddings.model import Vectors, normalised
+from postil.memory.embeddings.texts import TextRefused
 from postil.protocol.calls import Job
 from postil.protocol.errors import LayerFailed
 from postil.protocol.secrets import redact
@@ -22,7 +24,7 @@ _MAX_REQUEST_BYTES = 290_000
 _MAX_REPLY_BYTES = 256 << 20
 _SHORTEST_CUT_CHARS = 200
 _ATTEMPTS = 4
-_MAX_PAUSE_SECONDS = 60
+_FIRST_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 0.5, 60
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -91,22 +93,22 @@ class Endpoint:
         body: dict[str, Any] = {"model": self._name, "input": texts, "encoding_format": "float"}
         if self._settings.dimensions:
             body["dimensions"] = self._settings.dimensions
+        backoff = Backoff(_FIRST_PAUSE_SECONDS, _MAX_PAUSE_SECONDS)
         for attempt in range(1, attempts + 1):
             job.stop_if_cancelled()
-            pause = 2**attempt / 4
             try:
                 response, content = self._post(body)
             except _Unreachable:
                 if attempt == attempts:
                     raise
-                job.cancelled.wait(pause)
+                job.cancelled.wait(backoff.next_delay())
                 continue
             if response.is_success:
                 return self._in_order(content, len(texts))
             if attempt == attempts or not _may_pass(response.status_code, content):
                 break
             asked = response.headers.get("retry-after", "")
-            job.cancelled.wait(min(int(asked) if asked.isdecimal() else pause, _MAX_PAUSE_SECONDS))
+            job.cancelled.wait(min(int(asked) if asked.isdecimal() else backoff.next_delay(), _MAX_PAUSE_SECONDS))
         raise self._refusal(response.status_code, content)
 
     def _post(self, body: object) -> tuple[httpx2.Response, bytes]:

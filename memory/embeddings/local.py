@@ -4,8 +4,7 @@ import ctypes
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,16 +13,17 @@ from typing import Any
 import numpy as np
 
 from postil.memory.embeddings.model import Vectors, normalised
+from postil.memory.scheduler import run_to_completion
 from postil.protocol.calls import Job
-from postil.protocol.errors import Cancelled, LayerFailed
+from postil.protocol.errors import LayerFailed
 from postil.protocol.text import one_line
+from postil.store.files import read_if_present
 
 _GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _POOLING, _LIMITS, _PROMPTS = "1_Pooling/config.json", "sentence_bert_config.json", "config_sentence_transformers.json"
 _MAX_TOKENS = 256
 """The time grows faster than the length, and a text's opening says most about it."""
 _MAX_CHARS = 4000
-_runners = ThreadPoolExecutor(8, "model")
 _malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 
 
@@ -37,7 +37,7 @@ class LocalModel:
         folder = _folder_of(name)
         if not (graph := _graph_in(folder)):
             raise LayerFailed(f"{folder} needs tokenizer.json and one of {', '.join(_GRAPHS)}. Check embeddings.model.")
-        _to_its_end(self._load, folder, graph)
+        run_to_completion(self._load, folder, graph)
 
     def __del__(self) -> None:
         """Unless it is asked, glibc keeps about half of what a model frees."""
@@ -67,7 +67,7 @@ class LocalModel:
         rows = []
         for text in texts:
             job.stop_if_cancelled()
-            rows.append(_to_its_end(self._vector, prompt + text[:_MAX_CHARS].encode(errors="replace").decode()))
+            rows.append(run_to_completion(self._vector, prompt + text[:_MAX_CHARS].encode(errors="replace").decode()))
         return normalised(np.array(rows, np.float32))
 
     def _vector(self, text: str) -> Any:
@@ -86,15 +86,6 @@ class LocalModel:
         if self._pooling.get("pooling_mode_cls_token"):
             return states[0]
         return states[-1] if self._pooling.get("pooling_mode_lasttoken") else states.mean(axis=0)
-
-
-def _to_its_end(work: Callable[..., Any], *arguments: object) -> Any:
-    """Python waits for a pool's threads when it exits. A model left running on another would abort the process."""
-    try:
-        running = _runners.submit(work, *arguments)
-    except RuntimeError:
-        raise Cancelled("Postil is closing.") from None
-    return running.result()
 
 
 def _folder_of(name: str) -> Path:
@@ -126,4 +117,4 @@ def _graph_in(folder: Path) -> Path | None:
 
 
 def _read(file: Path) -> dict[str, Any]:
-    return dict(json.loads(file.read_bytes())) if file.is_file() else {}
+    return dict(json.loads(read_if_present(file) or b"{}"))

@@ -12,10 +12,6 @@ from postil.protocol.errors import LayerFailed
 Vectors = NDArray[np.float32]
 
 
-class TextRefused(LayerFailed):
-    """The model works, but not for one of these texts."""
-
-
 class Model(Protocol):
     batch_size: int
 

@@ -11,10 +11,9 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from postil.memory.embeddings.embedder import SETTINGS_CHANGED, Embedder
-from postil.memory.embeddings.model import TextRefused, Vectors
-from postil.memory.embeddings.texts import SOURCES, Source, Texts
+from postil.memory.embeddings.model import Vectors
+from postil.memory.embeddings.texts import SOURCES, Source, TextRefused, Texts
 from postil.memory.index.indexer import Indexer
-from postil.memory.scheduler import TaskGroup
 from postil.protocol.calls import Job
 from postil.protocol.errors import BadSettings, Cancelled, PostilError
 from postil.store.home import Home
@@ -40,11 +39,11 @@ class Table(NamedTuple):
 class ProjectVectors:
     def __init__(self, indexer: Indexer, layer_errors: LayerErrors) -> None:
         self._home, self._layer_errors = indexer.home, layer_errors
-        self.lifetime = Job()
+        self._lifetime = indexer.scheduler.lifetime
         self.embedded = 0
         """How many texts this process has embedded."""
         self.tables: dict[Source, Table] = {}
-        self.background = {source: TaskGroup() for source in SOURCES}
+        self.background = {source: indexer.scheduler.new_group("embeddings") for source in SOURCES}
         self._lock = threading.Lock()
         self._wanted: dict[Source, tuple[Embedder, Texts]] = {}
         self._versions: dict[Source, object] = {}
@@ -62,7 +61,7 @@ class ProjectVectors:
             is_outgrown = table and len(table.matrix) and table.matrix.shape[1] != embedder.length
             if self._versions.get(source) == version and not is_outgrown:
                 return
-            if embedder.is_resting and table and table.embedder is embedder:
+            if embedder.backoff.is_waiting and table and table.embedder is embedder:
                 return
             self._versions[source] = version
             is_queued, self._wanted[source] = source in self._wanted, (embedder, texts)
@@ -88,11 +87,10 @@ class ProjectVectors:
         self.tables, self._versions = {}, {}
 
     def close(self) -> None:
-        self.lifetime.cancelled.set()
         for background in self.background.values():
-            background.wait_longer(1)
+            background.set_timeout(1)
         for background in self.background.values():
-            background.settle()
+            background.wait()
         self._file.close()
 
     def _catch_up(self, source: Source) -> None:
@@ -100,7 +98,7 @@ class ProjectVectors:
             with self._lock:
                 embedder, texts = self._wanted.pop(source)
             try:
-                self._fill(source, texts.read(), embedder, self.lifetime, lambda: source in self._wanted)
+                self._fill(source, texts.read(), embedder, self._lifetime, lambda: source in self._wanted)
             except Cancelled:
                 self._versions.pop(source, None)
             except PostilError as refusal:

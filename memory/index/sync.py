@@ -1,16 +1,17 @@
 """Bringing the index level with a list of files."""
 
-import queue
-import threading
 import time
 from collections.abc import Iterable, Iterator
 
 from postil.extractors.pool import CORES, ParserPool
 from postil.memory.index.plan import Plan
-from postil.memory.workspace.files import WorkTree, is_supported, shown_name
+from postil.memory.scheduler import map_unordered
+from postil.memory.workspace.file_filter import has_valid_name, is_supported
+from postil.memory.workspace.files import WorkTree
 from postil.protocol.calls import Job
 from postil.protocol.errors import Unreadable
 from postil.protocol.methods.indexing import IndexReport, Skipped
+from postil.protocol.text import well_formed
 from postil.store.index.index import Index, Known, Version
 
 BATCH_FILES = 96
@@ -19,10 +20,10 @@ _COMPACT_FILES = 2048
 _ATTEMPTS = 3
 
 
-def sync(index: Index, disk: WorkTree, pool: ParserPool, plan: Plan, job: Job) -> IndexReport:
+def sync(index: Index, work_tree: WorkTree, pool: ParserPool, plan: Plan, job: Job) -> IndexReport:
     report = IndexReport()
     for _ in range(_ATTEMPTS):
-        overtaken = _Pass(index, disk, pool, plan, report).run(job)
+        overtaken = _Pass(index, work_tree, pool, plan, report).run(job)
         if not overtaken:
             break
         plan = Plan(overtaken, index.known(overtaken), trust_stamps=False)
@@ -31,8 +32,8 @@ def sync(index: Index, disk: WorkTree, pool: ParserPool, plan: Plan, job: Job) -
 
 
 class _Pass:
-    def __init__(self, index: Index, disk: WorkTree, pool: ParserPool, plan: Plan, report: IndexReport) -> None:
-        self._index, self._disk, self._pool, self._plan, self._report = index, disk, pool, plan, report
+    def __init__(self, index: Index, work_tree: WorkTree, pool: ParserPool, plan: Plan, report: IndexReport) -> None:
+        self._index, self._work_tree, self._pool, self._plan, self._report = index, work_tree, pool, plan, report
         self._batch: list[Version] = []
         self._stamps: list[tuple[int, int]] = []
         self._overtaken: list[str] = []
@@ -61,11 +62,11 @@ class _Pass:
         for path in self._plan.paths:
             job.stop_if_cancelled()
             known = self._plan.known.get(path)
-            if (shown := shown_name(path)) != path:
-                self._report.skipped.append(Skipped(shown, "its name is not valid UTF-8"))
+            if not has_valid_name(path):
+                self._report.skipped.append(Skipped(well_formed(path), "its name is not valid UTF-8"))
                 continue
             try:
-                status = self._disk.admit(path)
+                status = self._work_tree.admit(path)
             except Unreadable as error:
                 self._take(Version(path, known.id if known else None, problem=str(error)))
                 continue
@@ -73,7 +74,7 @@ class _Pass:
                 if known:
                     self._take(Version(path, known.id))
                 continue
-            stamp = self._disk.stamp(status)
+            stamp = self._work_tree.stamp(status)
             if known and stamp and stamp == known.stamp and self._plan.trust_stamps and not self._plan.force:
                 self._count_unchanged(path, known)
             else:
@@ -83,55 +84,24 @@ class _Pass:
         known = self._plan.known.get(path)
         replaces = known.id if known else None
         try:
-            data = self._disk.read(path)
+            data = self._work_tree.read(path)
         except Unreadable as error:
             return Version(path, replaces, problem=str(error))
         if not is_supported(path, data):  # A script has lost its shebang.
             return Version(path, replaces)
-        digest = self._disk.digest(data)
+        digest = self._work_tree.digest(data)
         if known and digest == known.digest and not self._plan.force:
             return Version(path, replaces, digest, stamp, problem=known.problem)
-        return Version(path, replaces, digest, stamp, *self._pool.record(path, data, self._disk.settings))
+        return Version(path, replaces, digest, stamp, *self._pool.record(path, data, self._work_tree.settings))
 
     def _examine_all(self, suspects: list[tuple[str, int]], job: Job) -> Iterable[Version | None]:
         """Versions as they become ready, and None now and then while none is."""
         if len(suspects) <= 1 and self._plan.is_edit:
             yield from (self._examine(*suspect) for suspect in suspects)
-            return
-        results: queue.SimpleQueue[Version | Exception] = queue.SimpleQueue()
-        room = threading.Semaphore(BATCH_FILES * 2)
-        waiting = suspects[::-1]
-
-        def work() -> None:
-            while room.acquire():
-                try:
-                    suspect = waiting.pop()
-                except IndexError:
-                    return
-                try:
-                    results.put(self._examine(*suspect))
-                except Exception as error:
-                    results.put(error)
-
-        for _ in range(min(CORES, len(suspects))):
-            threading.Thread(target=work, daemon=True).start()
-        try:
-            left = len(suspects)
-            while left:
-                job.stop_if_cancelled()
-                try:
-                    result = results.get(timeout=0.1)
-                except queue.Empty:
-                    yield None
-                    continue
-                if isinstance(result, Exception):
-                    raise result
-                room.release()
-                left -= 1
-                yield result
-        finally:
-            waiting.clear()
-            room.release(CORES)
+        elif suspects:
+            yield from map_unordered(
+                lambda suspect: self._examine(*suspect), suspects, job, threads=CORES, ahead=2 * BATCH_FILES
+            )
 
     def _take(self, version: Version) -> None:
         known = self._plan.known.get(version.path)

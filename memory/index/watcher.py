@@ -4,13 +4,13 @@ import logging
 import math
 import os
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from postil.memory.backoff import Backoff
 from postil.memory.index.indexer import Indexer
 from postil.memory.index.plan import Urgency
-from postil.memory.workspace.files import shown_name
+from postil.memory.workspace.file_filter import has_valid_name
 from postil.memory.workspace.listing import Targets, ancestors, list_folders
 from postil.memory.workspace.roots import is_too_wide, relative_to
 from postil.protocol.errors import Cancelled, PostilError
@@ -31,44 +31,43 @@ _POLL_REST_FACTOR = 50
 _RETRY_EVENTS_SECONDS = 60
 
 
-def watch(indexer: Indexer) -> Callable[[], None]:
-    watcher = _Watcher(indexer)
+def start_watching(indexer: Indexer) -> None:
+    """Keep the index fresh until its project closes."""
     if not is_too_wide(indexer.root):
-        threading.Thread(target=watcher.run, name="watcher", daemon=True).start()
-    return watcher.stop.set
+        indexer.scheduler.start_worker("watcher", _Watcher(indexer).run)
 
 
 class _Watcher:
     def __init__(self, indexer: Indexer) -> None:
         self._indexer = indexer
-        self.stop = threading.Event()
+        self._stop = indexer.scheduler.lifetime.cancelled
         self._grown_at: float | None = None
         self._reconciled_at = time.monotonic()
         self._costs = [0.0, 0.0]
         """Of the last two reconciles. The lesser counts, so that one checkout does not bring a long rest."""
-        self._events_failed_at = -float("inf")
-        indexer.on_growth = self._note_growth
+        self._events_backoff = Backoff(_RETRY_EVENTS_SECONDS)
+        indexer.on_folders_changed = self._note_growth
 
     def run(self) -> None:
-        failures = 0
-        while not self.stop.wait(min(0.25 * 2**failures, 30)):
+        backoff = Backoff(0.5, 30)
+        while not self._stop.wait(backoff.remaining or 0.25):
             try:
                 self._step()
-                failures = 0
+                backoff.reset()
             except Cancelled:
                 return
             except Exception as error:
                 _log.warning("Watching %s: %s", self._indexer.root, error, exc_info=not isinstance(error, PostilError))
-                failures = min(failures + 1, 8)
+                backoff.record_failure()
 
     def _step(self) -> None:
         settings = self._indexer.home.settings().watch
         if (
-            not (settings.enabled and self._indexer.exists and os.path.isdir(self._indexer.root))
+            not (settings.enabled and self._indexer.exists and self._indexer.work_tree().is_folder(""))
             or self._indexer.is_scanning
         ):
-            self.stop.wait(0.25)
-        elif settings.polling or time.monotonic() - self._events_failed_at < _RETRY_EVENTS_SECONDS:
+            self._stop.wait(0.25)
+        elif settings.polling or self._events_backoff.is_waiting:
             if self._is_due(settings.poll_seconds, _POLL_REST_FACTOR):
                 self._reconcile()
         elif self._grown_at is None or self._has_grown():
@@ -76,7 +75,7 @@ class _Watcher:
 
     def _listen(self) -> None:
         """Follow events until the set of folders changes."""
-        self._indexer.routine_job().wait_until_idle()
+        self._indexer.scheduler.low_priority_job().wait_until_idle()
         folders = self._folders()
         settings = self._indexer.home.settings().watch
         events = self._events(sorted(folders) if _PER_FOLDER else [""])
@@ -92,7 +91,7 @@ class _Watcher:
                 return
             except (OSError, RuntimeError, UnicodeError) as error:
                 _log.warning("File events failed for %s (%s); polling instead.", self._indexer.root, error)
-                self._events_failed_at = time.monotonic()
+                self._events_backoff.record_failure()
                 return
             changed = {path for path in paths if path is not None and path.rpartition("/")[0] in folders}
             if not changed.isdisjoint(folders if _PER_FOLDER else [""]):
@@ -124,7 +123,7 @@ class _Watcher:
                 *(os.path.join(root, folder) for folder in folders[first::count]),
                 watch_filter=None,
                 debounce=400 // count,
-                stop_event=self.stop,
+                stop_event=self._stop,
                 rust_timeout=_TICK_MILLISECONDS // count,
                 yield_on_timeout=True,
                 force_polling=False,
@@ -133,29 +132,30 @@ class _Watcher:
             )
             for first in range(count)
         ]
-        self._indexer.routine_job().wait_until_idle()
+        self._indexer.scheduler.low_priority_job().wait_until_idle()
         for batches in zip(*streams, strict=False):
             yield {relative_to(root, os.path.normpath(path)) for changes in batches for _, path in changes}
 
     def _folders(self) -> set[str]:
         self._grown_at = None
-        root, paced = self._indexer.root, self._indexer.routine_job().paced
+        root, paced = self._indexer.root, self._indexer.scheduler.low_priority_job().paced
         folders = self._indexer.use(lambda index: {path.rpartition("/")[0] for path, _ in paced(index.all_known())})
         folders |= {above for folder in paced(folders) for above in ancestors(folder)}
-        folders.update(paced(list_folders(root, self._indexer.followed())))
-        named = (folder for folder in paced(folders) if shown_name(folder) == folder)  # watchfiles refuses the rest.
-        return {"", *(folder for folder in named if os.path.isdir(os.path.join(root, folder)))}
+        folders.update(paced(list_folders(root, self._indexer.followed_folders())))
+        named = (folder for folder in paced(folders) if has_valid_name(folder))  # watchfiles refuses the rest.
+        return {"", *filter(self._indexer.work_tree().is_folder, named)}
 
     def _reshapes(self, changed: set[str], folders: set[str]) -> bool:
         """Files in a new or renamed folder raise no events of their own."""
+        work_tree = self._indexer.work_tree()
         return any(
-            path in folders or path.endswith(".gitignore") or os.path.isdir(os.path.join(self._indexer.root, path))
+            path in folders or path.endswith(".gitignore") or work_tree.is_folder(path)
             for path in changed
             if path != ".git"
         )
 
     def _update(self, changed: set[str]) -> None:
-        covered = Targets(self._indexer.followed())
+        covered = Targets(self._indexer.followed_folders())
         known = self._indexer.use(lambda index: index.known(list(changed)))
         self._indexer.update([path for path in changed if path in known or covered.cover(path)], Urgency.WATCHED)
 

@@ -2,9 +2,9 @@
 
 import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from postil.extractors.decoding import decode
 from postil.protocol.errors import PostilError, Unreadable
@@ -14,11 +14,12 @@ from postil.protocol.patterns import lazy_pattern
 from postil.protocol.secrets import redact
 from postil.protocol.text import one_line
 from postil.ranking.query import Query
+from postil.ranking.semantic import Blend
 from postil.ranking.texts import TextIndex, scores_of, weigh
 from postil.store.pages import PageFolder
 
-if TYPE_CHECKING:
-    from postil.memory.features.semantic import SemanticQuery
+Rescore = Callable[[Mapping[str, float], Callable[[str], bool]], Mapping[str, Blend] | None]
+"""Blends entries' scores on words with their closeness in meaning, and may add entries that pass the test."""
 
 _HEADING = lazy_pattern(r" {0,3}#{1,6}\s+(.*)")
 _CLOSING_MARKS = lazy_pattern(r"(?<!\S)#+$")
@@ -62,14 +63,14 @@ class PageIndex:
         folders: Mapping[PageScope, PageFolder],
         query: Query,
         count: int,
-        closeness: "SemanticQuery | None" = None,
+        rescore: Rescore | None = None,
     ) -> list[PageHit]:
         with self._lock:
             self._refresh(folders)
-            limit = max(count, _BLENDED_MATCHES) if closeness else count
+            limit = max(count, _BLENDED_MATCHES) if rescore else count
             scores = scores_of(self._index.search(query.terms, limit, lambda key: True) if self._pages else [])
-            entries = dict(self._entries) if closeness else {key: self._entries[key] for key in scores}
-        if closeness and entries and (blends := closeness.blended("pages", scores, entries.__contains__)):
+            entries = dict(self._entries) if rescore else {key: self._entries[key] for key in scores}
+        if rescore and entries and (blends := rescore(scores, entries.__contains__)):
             scores = {key: blend.score for key, blend in blends.items()}
         return [_hit(folders, *entries[key], score) for key, score in list(scores.items())[:count]]
 

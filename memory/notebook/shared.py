@@ -55,14 +55,17 @@ class SharedNotes:
         self._lock = threading.Lock()
         self._loaded: dict[str, _Loaded] = {}
         self._found = Found({}, {}, {})
-        self.is_stale = True
-        """Set at the start of each request, so that the folder is listed once for it."""
+        self._is_stale = True
+
+    def invalidate(self) -> None:
+        """Have the folder listed again. Each request starts with this, so it is listed once for each."""
+        self._is_stale = True
 
     def found(self) -> Found:
         """The same value is returned until a file changes."""
         with self._lock:
-            if self.is_stale:
-                self.is_stale = False
+            if self._is_stale:
+                self._is_stale = False
                 loaded = {file.name: self._load(file) for file in shared_folder.listing(self._root)}
                 if _contents(loaded) != _contents(self._loaded):
                     self._found = _gathered(loaded)
@@ -116,7 +119,7 @@ class SharedNotes:
             shared_folder.remove(self._root, name)
         else:
             shared_folder.write(self._root, name, data)
-        self.is_stale = True
+        self._is_stale = True
 
     def _load(self, file: shared_folder.SharedFile) -> _Loaded:
         known, data = self._loaded.get(file.name), b""

@@ -18,13 +18,13 @@ class Digests:
     def __init__(self) -> None:
         self._known: dict[str, tuple[int, str]] = {}
 
-    def of(self, disk: WorkTree, path: str) -> str:
+    def of(self, work_tree: WorkTree, path: str) -> str:
         try:
-            if (status := disk.admit(path)) is None:
+            if (status := work_tree.admit(path)) is None:
                 return ""
-            stamp, known = disk.stamp(status), self._known.get(path)
+            stamp, known = work_tree.stamp(status), self._known.get(path)
             if not (stamp and known and known[0] == stamp):
-                known = self._known[path] = stamp, hashlib.sha256(disk.read(path)).hexdigest()[:16]
+                known = self._known[path] = stamp, hashlib.sha256(work_tree.read(path)).hexdigest()[:16]
         except Unreadable:
             return ""
         return known[1]

@@ -1,11 +1,11 @@
 """The background thread that has a project's TypeScript files enriched, the most wanted first."""
 
 import threading
-import time
 from collections.abc import Iterable
 from contextlib import closing, suppress
 
 from postil.extractors.typescript.compiler import Compiler, Reply, Worker
+from postil.memory.backoff import Backoff
 from postil.memory.index.indexer import Indexer
 from postil.memory.index.plan import Urgency
 from postil.memory.typescript.freshness import Digests, without_outdated
@@ -22,10 +22,10 @@ from postil.store.layers.types import TypeFile
 _BATCH_FILES = 32
 _IDLE_SECONDS = 30
 """Then the worker, and the memory that its program takes, are given up."""
-_CALM_SECONDS = 0.3
+_DEBOUNCE_SECONDS = 0.3
 """Edits come in bursts, and each costs a new program."""
 _FAILURES_IN_A_ROW = 3
-_REST_SECONDS = 300
+_BACKOFF_SECONDS = 300
 _log = lazy_logger(__name__)
 
 
@@ -37,13 +37,13 @@ class TypeInferrer:
         self.digests = Digests()
         self._lock = threading.Lock()
         self._urgent: dict[str, Urgency] = {}
-        self._woken, self._closed = threading.Event(), threading.Event()
+        self._woken, self._closed = threading.Event(), indexer.scheduler.lifetime.cancelled
         self._is_running = self._is_working = False
         self._worker: Worker | None = None
         self._fatal: dict[str, str] = {}
         """The digests of files that brought the compiler down. Each is passed over until it or a setting changes."""
         self._failures = 0
-        self._rests_until = 0.0
+        self._backoff = Backoff(_BACKOFF_SECONDS)
         self._settings: TypeScriptSettings | None = None
         """Those under which the failures happened."""
         with suppress(PostilError):
@@ -63,7 +63,7 @@ class TypeInferrer:
             self._woken.set()
             if not self._is_running:
                 self._is_running = True
-                threading.Thread(target=self._run, name="enricher", daemon=True).start()
+                self.indexer.scheduler.start_worker("typescript", self._run)
 
     def has(self, path: str, compiler: Compiler) -> bool:
         known = self.cache.files.get(path)
@@ -75,7 +75,6 @@ class TypeInferrer:
                 raise LayerFailed(_failure(path, compiler, reply))
 
     def close(self) -> None:
-        self._closed.set()
         self._woken.set()
         self._stop_worker()
         self.cache.close()
@@ -83,7 +82,7 @@ class TypeInferrer:
     def _run(self) -> None:
         while self._await_work():
             self._is_working = True
-            self._closed.wait(_CALM_SECONDS)
+            self._closed.wait(_DEBOUNCE_SECONDS)
             self._woken.clear()
             try:
                 self._work_unless_resting(self.indexer.home.settings().typescript)
@@ -104,11 +103,12 @@ class TypeInferrer:
 
     def _work_unless_resting(self, settings: TypeScriptSettings) -> None:
         if settings != self._settings:
-            self._settings, self._fatal, self._failures, self._rests_until = settings, {}, 0, 0.0
+            self._settings, self._fatal, self._failures = settings, {}, 0
+            self._backoff.reset()
         if not settings.enabled:
             self._stop_worker()
             return
-        if time.monotonic() < self._rests_until:
+        if self._backoff.is_waiting:
             return
         try:
             self._work(settings)
@@ -117,15 +117,16 @@ class TypeInferrer:
         except PostilError as refusal:
             self._stop_worker()
             if self._failures:
-                self._rests_until, self._failures = time.monotonic() + _REST_SECONDS, 0
+                self._backoff.record_failure()
+                self._failures = 0
             self.layer_errors.report("typescript", refusal.args[0])
 
     def _work(self, settings: TypeScriptSettings) -> None:
         """Until all is done, or something has changed that may be more urgent."""
-        job, disk = self.indexer.routine_job(), self.indexer.disk()
+        job, work_tree = self.indexer.scheduler.low_priority_job(), self.indexer.work_tree()
         job.stop_if_cancelled()
         self.cache.refresh()
-        digests = {path: self.digests.of(disk, path) for path in job.paced([*self.cache.files, *self._fatal])}
+        digests = {path: self.digests.of(work_tree, path) for path in job.paced([*self.cache.files, *self._fatal])}
         self.cache.save(without_outdated(self.cache.files, digests))
         self._fatal = {path: digest for path, digest in self._fatal.items() if digests[path] == digest}
         targets = targets_of(self.indexer)
@@ -175,21 +176,22 @@ class TypeInferrer:
 
     def _inputs(self, reply: Reply) -> dict[str, TypedFile]:
         """A file that is missing or that we may not read, such as a link, has no digest until that changes."""
-        disk, root = self.indexer.disk(), self.indexer.root
+        work_tree, root = self.indexer.work_tree(), self.indexer.root
 
         def names(paths: Iterable[str]) -> dict[str, str]:
             return {path: name for path in paths if (name := relative_to(root, path))}
 
         return {
             name: TypedFile(
-                self.digests.of(disk, name) and reply.inputs[path].digest, [*names(reply.inputs[path].imports).values()]
+                self.digests.of(work_tree, name) and reply.inputs[path].digest,
+                [*names(reply.inputs[path].imports).values()],
             )
             for path, name in names(reply.inputs).items()
         }
 
     def _give_up(self, path: str, problem: str) -> None:
         self._stop_worker()
-        self._fatal[path] = self.digests.of(self.indexer.disk(), path)
+        self._fatal[path] = self.digests.of(self.indexer.work_tree(), path)
         self._failures += 1
         if self._failures >= _FAILURES_IN_A_ROW:
             raise LayerFailed(problem)

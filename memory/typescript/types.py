@@ -8,15 +8,16 @@ from postil.memory.index.plan import Urgency
 from postil.memory.typescript.freshness import holds
 from postil.memory.typescript.inferrer import TypeInferrer
 from postil.memory.typescript.targets import is_enriched, targets_of
+from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import LayerFailed
 from postil.protocol.methods.layers import Layer, state_of
 from postil.protocol.methods.search import SymbolHit
 
 
-def add_types(inferrer: TypeInferrer, hits: Iterable[SymbolHit]) -> None:
+def add_types(inferrer: TypeInferrer, work_tree: WorkTree, hits: Iterable[SymbolHit]) -> None:
     """It never waits: a file whose types are not ready keeps its plain signatures."""
-    files, disk = inferrer.cache.files, inferrer.indexer.disk()
-    is_unchanged = cache(lambda path: inferrer.digests.of(disk, path) == files[path].digest)
+    files = inferrer.cache.files
+    is_unchanged = cache(lambda path: inferrer.digests.of(work_tree, path) == files[path].digest)
 
     @cache
     def is_ready(path: str) -> bool:

@@ -1,49 +1,29 @@
-"""The one policy on which files are read, and the reading itself. Scans, watches and observations all use it."""
+"""A project's files on the disk: which are admitted, their content, and whether they have changed."""
 
 import os
 import stat
-import time
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
 import msgspec
 from xxhash import xxh3_64_intdigest
 
-from postil.extractors.code.languages import SHEBANG_BYTES, language_of, may_be_script
-from postil.extractors.documents.formats import format_of
+from postil.extractors.code.languages import SHEBANG_BYTES, may_be_script
+from postil.memory.workspace.file_filter import SECRET_FILE_REASON, has_valid_name, is_secret, is_supported
 from postil.memory.workspace.roots import relative_to
-from postil.protocol.errors import Unreadable
-from postil.protocol.patterns import lazy_pattern
+from postil.protocol.errors import Conflict, Unreadable
 from postil.protocol.settings import IndexSettings
+from postil.store.files import replace_file, stamp_of
 
-SECRET_FILE_REASON = "its name says that it holds secrets"
-_SECRET_FILE = lazy_pattern(
-    r"(?i)(^|/)(\.env(rc)?([.-][^/]*)?|[^/]*\.(env|pem|key|p12|pfx)(\.txt)?|"
-    r"id_(rsa|dsa|ecdsa|ed25519)[^/.]*(\.(pub|txt))?"
-    r"|\.?(secrets?|credentials?|passwords?|tokens?|api[_-]?keys?)(\.(txt|sh|bash|zsh))?|\.netrc|\.npmrc|\.pgpass)$"
-)
-_RACY_NANOSECONDS = 2_000_000_000
 _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
 
-def is_supported(path: str, data: bytes = b"") -> bool:
-    """By its name, or by how its `data` starts. Shared notes are found as notes, not as documents too."""
-    if path.startswith(".postil/"):
-        return False
-    return language_of(path, data) is not None or format_of(path) is not None
-
-
-def shown_name(path: str) -> str:
-    """The path itself, unless it is not UTF-8: then no answer could cite it."""
-    return path.encode(errors="replace").decode()
-
-
-def is_secret(path: str) -> bool:
-    return _SECRET_FILE.search(path) is not None
-
-
 class WorkTree:
-    """A project's files, for the span of one piece of work."""
+    """A project's files, for one request or one piece of background work. Paths are relative to the root.
+
+    Scans, watches, observations and anchors all read through this, so they agree on which files count.
+    """
 
     def __init__(self, root: str, settings: IndexSettings) -> None:
         self.root = root
@@ -51,6 +31,18 @@ class WorkTree:
         self._prefix = os.path.join(root, "")
         self._recipe = _recipe(settings)
         self._plain_folders: dict[str, bool] = {}
+
+    def exists(self, path: str) -> bool:
+        """Whether there is a file, a folder or a link at this path."""
+        return is_local(path) and os.path.lexists(self._prefix + path)
+
+    def is_file(self, path: str) -> bool:
+        """Whether there is a file at this path, or a link to one."""
+        return is_local(path) and os.path.isfile(self._prefix + path)
+
+    def is_folder(self, path: str) -> bool:
+        """Whether there is a folder at this path, or a link to one."""
+        return is_local(path) and os.path.isdir(self._prefix + path)
 
     def admit(self, path: str) -> os.stat_result | None:
         """The file's status, or None where there is no file to index. Raises `Unreadable` for one that we skip."""
@@ -80,7 +72,7 @@ class WorkTree:
 
     def would_index(self, path: str) -> bool:
         try:
-            return self.supports(path) and shown_name(path) == path and self.admit(path) is not None
+            return self.supports(path) and has_valid_name(path) and self.admit(path) is not None
         except Unreadable:
             return False
 
@@ -100,15 +92,26 @@ class WorkTree:
             raise _unreadable(error) from None
         return data
 
+    def replace(self, path: str, old: bytes, new: bytes) -> None:
+        """Rewrite a file atomically. Raise `Conflict` if it is read-only, or no longer holds `old`."""
+        if not os.access(self._prefix + path, os.W_OK):
+            raise Conflict(f"{path} is read-only.")
+        replace_file(Path(self._prefix + path), new, expected=old)
+
     def digest(self, data: bytes) -> int:
         return xxh3_64_intdigest(data, self._recipe) >> 1
 
     def stamp(self, status: os.stat_result) -> int:
-        """Equal stamps mean equal content. A file written just now could change again unseen, so it has 0."""
-        now = time.time_ns()
-        if min(abs(now - status.st_mtime_ns), abs(now - status.st_ctime_ns)) < _RACY_NANOSECONDS:
+        """Return a number that stays the same while the file and the settings do, or 0 if the file must be read."""
+        stamp = stamp_of(status)
+        return self.digest(b"%d %d %d %d" % stamp) if stamp else 0
+
+    def stamp_at(self, path: str) -> int:
+        """Return the stamp of the file at this path, or 0 if there is none."""
+        try:
+            return self.stamp(os.lstat(self._prefix + path))
+        except (OSError, ValueError):
             return 0
-        return self.digest(b"%d %d %d %d" % (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
     def _first_bytes(self, path: str) -> bytes:
         with suppress(Unreadable, OSError):
@@ -126,6 +129,13 @@ class WorkTree:
                 folder.rpartition("/")[0]
             )
         return not folder or self._plain_folders[folder]
+
+
+def is_local(path: str) -> bool:
+    """Whether a relative path stays inside the root. A stored anchor may have come from anywhere, such as an import."""
+    if os.path.isabs(path) or os.path.splitdrive(path)[0] or "\0" in path:
+        return False
+    return ".." not in path or ".." not in path.replace("\\", "/").split("/")
 
 
 @lru_cache(maxsize=4)

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from postil.memory.workspace.files import SECRET_FILE_REASON, WorkTree, is_secret, shown_name
-from postil.memory.workspace.git import git_paths
+from postil.memory.workspace.file_filter import SECRET_FILE_REASON, has_valid_name, is_secret
+from postil.memory.workspace.files import WorkTree
+from postil.memory.workspace.git import Git
 from postil.memory.workspace.roots import is_git_root, relative_to
 from postil.protocol.errors import NoProject
+from postil.protocol.text import well_formed
 
 _MAX_PATHSPEC_CHARS = 6000
 # Outside git there is seldom an ignore file to name these.
@@ -23,12 +25,12 @@ def list_files(root: str, targets: Collection[str]) -> list[str]:
         return []
     if is_git_root(root):
         narrow = "" not in targets and sum(map(len, targets)) + len(targets) < _MAX_PATHSPEC_CHARS
-        listed = git_paths(root, "ls-files", "-co", "--exclude-standard", "--", *(targets if narrow else ()))
+        listed = Git(root).list_files(targets if narrow else ())
         if listed is not None:
             return listed if narrow else list(filter(Targets(targets).cover, listed))
-    if shown_name(root) != root:
+    if not has_valid_name(root):
         raise NoProject(
-            f"{shown_name(root)} is not valid UTF-8, so only git can list it. Rename it, or run `git init`."
+            f"{well_formed(root)} is not valid UTF-8, so only git can list it. Rename it, or run `git init`."
         )
     wanted, files = Targets(targets), []
     for path, is_folder in _walk(root, wanted):
@@ -42,8 +44,7 @@ def list_files(root: str, targets: Collection[str]) -> list[str]:
 def list_folders(root: str, targets: Collection[str]) -> Iterator[str]:
     """The folders that are not ignored, on the way to these and under them. Some come twice."""
     covered = Targets(targets)
-    by_git = targets and is_git_root(root)
-    listed = git_paths(root, "ls-files", "-co", "--directory", "--exclude-standard") if by_git else None
+    listed = Git(root).list_files(fold_untracked=True) if targets else None
     if listed is not None:
         # git is much quicker than a walk, but names only the topmost of the folders that hold no tracked file.
         for folder in {path.rpartition("/")[0] for path in listed if not path.endswith("/")}:
@@ -53,10 +54,10 @@ def list_folders(root: str, targets: Collection[str]) -> Iterator[str]:
     yield from (path for path, is_folder in _walk(root, Targets(targets)) if is_folder) if targets else ()
 
 
-def why_unlisted(disk: WorkTree, path: str) -> str | None:
+def why_unlisted(work_tree: WorkTree, path: str) -> str | None:
     """Why a scan of this file or folder found nothing to read. None if it is gone, or empty."""
-    absolute = os.path.join(disk.root, path)
-    in_git = is_git_root(disk.root)
+    absolute = os.path.join(work_tree.root, path)
+    in_git = is_git_root(work_tree.root)
     ignored = "ignored by git" if in_git else "in a .gitignore, or in a hidden, build or dependency folder"
     if os.path.isdir(absolute):
         return ignored if any(files for _, _, files in os.walk(absolute)) else None
@@ -64,7 +65,7 @@ def why_unlisted(disk: WorkTree, path: str) -> str | None:
         return None
     if is_secret(path):
         return SECRET_FILE_REASON
-    if not disk.supports(path):
+    if not work_tree.supports(path):
         return "not a supported language or document format"
     return ignored if os.path.isfile(absolute) else "not a regular file"
 
@@ -91,7 +92,7 @@ def _misnamed(root: str, folder: str) -> list[str]:
     """rignore drops names that are not UTF-8, and users should hear of them."""
     with suppress(OSError):
         names = os.listdir(os.path.join(root, folder))
-        return [f"{folder}/{name}".lstrip("/") for name in names if shown_name(name) != name]
+        return [f"{folder}/{name}".lstrip("/") for name in names if not has_valid_name(name)]
     return []
 
 

@@ -20,6 +20,31 @@ def root_of(folder: str, markers: Sequence[str]) -> str:
     return marked_root(real, markers) or real
 
 
+def root_near(path: str, current_root: str, markers: Sequence[str]) -> str:
+    """Return the project of a path that a user named while working in `current_root`.
+
+    That is its own repository, else the current project if it lies inside, else the project around it.
+    """
+    real = os.path.realpath(path)
+    if not os.path.exists(real):
+        return current_root
+    folder = real if os.path.isdir(real) else os.path.dirname(real)
+    if repository := git_root(folder):
+        return repository
+    is_inside = relative_to(current_root, real) is not None and not is_too_wide(current_root)
+    return current_root if is_inside else root_of(folder, markers)
+
+
+def root_for_file(file: str, workspace_folders: Sequence[str]) -> str:
+    """Return an editor file's nearest repository, else its innermost workspace folder, else its own folder."""
+    folder = file if os.path.isdir(file) else os.path.dirname(file)
+    while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    reals = map(os.path.realpath, workspace_folders)
+    holders = [real for real in reals if relative_to(real, folder) is not None and not is_too_wide(real)]
+    return git_root(folder) or max(holders, key=len, default=folder)
+
+
 def marked_root(folder: str, markers: Sequence[str]) -> str | None:
     return git_root(folder) or next((above for above in _upward(folder) if _is_marked(above, markers)), None)
 
@@ -46,6 +71,13 @@ def inside(root: str, path: str) -> str:
     if nearest is not None and nearest != root and relative_to(root, nearest):
         raise OutsideProject(f"{path!r} belongs to the repository {nearest}, a project of its own. Work from there.")
     return relative
+
+
+def resolve(root: str, path: str) -> str:
+    """Follow the links in a path, and return it relative to the root. One that leads outside stays absolute."""
+    real = os.path.realpath(os.path.join(root, path))
+    relative = relative_to(root, real)
+    return real if relative is None else relative
 
 
 def relative_to(root: str, real: str) -> str | None:

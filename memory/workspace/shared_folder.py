@@ -2,21 +2,19 @@
 
 import os
 import stat
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 from postil.protocol.errors import OutsideProject, Unreadable
-from postil.store.home import replace_file, writing
+from postil.store.files import Stamp, replace_file, stamp_of, writing
 
 FOLDER = ".postil/notes"
 MAX_FILE_BYTES = 1 << 20
-_RACY_NANOSECONDS = 2_000_000_000
 
 
 class SharedFile(NamedTuple):
     name: str
-    stamp: tuple[int, ...] | None
+    stamp: Stamp | None
     """None if it was written too lately to tell whether it has changed again."""
 
 
@@ -28,13 +26,7 @@ def listing(root: str) -> list[SharedFile]:
         return []
     if _is_linked(root):
         return []
-    settled = time.time_ns() - _RACY_NANOSECONDS
-    return [
-        SharedFile(
-            name, (s.st_mtime_ns, s.st_ctime_ns, s.st_size) if max(s.st_mtime_ns, s.st_ctime_ns) < settled else None
-        )
-        for name, s in sorted(found)
-    ]
+    return [SharedFile(name, stamp_of(status)) for name, status in sorted(found)]
 
 
 def read(root: str, name: str) -> bytes:

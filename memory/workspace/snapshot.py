@@ -1,56 +1,76 @@
-"""The work tree as one request sees it: each file is read once, and parsed once for as long as it stays the same."""
+"""The work tree as one request sees it.
 
-import os
+A `Snapshot` reads each file at most once, so a request never sees two versions of one. An editor's unsaved buffers
+lie over the disk as *overlays*. What was read and parsed stays in the project's `FileCache`, and the next snapshot
+reuses it after one `stat`.
+"""
+
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+import msgspec
+
 from postil.extractors.code.languages import language_of, may_be_code
+from postil.extractors.pool import ParserPool
 from postil.memory.cache import Cache
-from postil.memory.index.indexer import Indexer
-from postil.memory.workspace.files import WorkTree, shown_name
+from postil.memory.workspace.file_filter import has_valid_name
+from postil.memory.workspace.files import WorkTree, is_local
 from postil.memory.workspace.history import History
 from postil.memory.workspace.listing import list_files
 from postil.memory.workspace.roots import is_too_wide
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import ParsedSymbol, fingerprinted
 from postil.protocol.errors import PostilError, Unreadable
+from postil.protocol.extracted.entries import Section
 
 
 class FileCache:
-    """What outlasts a request."""
+    """What a project's snapshots have read and derived. Threads may share it."""
 
     def __init__(self) -> None:
         self.sources: Cache[str, tuple[int, Source]] = Cache(32 << 20)
+        """By path, with the file's stamp. The weights are bytes."""
         self.digests: Cache[str, tuple[int, int]] = Cache(20_000)
-        self.parsed_symbols: Cache[tuple[str, int], list[ParsedSymbol] | str] = Cache(20_000)
+        """By path, with the file's stamp."""
+        self.symbols: Cache[tuple[str, int], list[ParsedSymbol] | str] = Cache(20_000)
+        """By path and digest: the symbols, or why the file could not be parsed."""
+        self.sections: Cache[Hashable, list[Section]] = Cache(64)
         self.history: Cache[Hashable, Any] = Cache(32 << 20)
-        self.definers: Cache[str, tuple[int, list[str]]] = Cache(2000)
+        """git's answers about commits. The weights are bytes."""
+        self.commit_diffs: Cache[tuple[str, str], Any] = Cache(2_000_000)
+        """What each (parent, commit) pair removed. The weights are words."""
+        self.derived: Cache[Hashable, tuple[Hashable, Any]] = Cache(2000)
+        """What features have worked out from many files, each with the version that it holds for."""
+        self.defining_files: Cache[str, tuple[int, list[str]]] = Cache(2000)
+        """By a symbol's name, with the snapshot's version."""
         self._latest: Cache[tuple[str, bool], int] = Cache(20_000)
 
-    def note_version(self, source: Source, *, is_overlay: bool) -> None:
-        """The symbols of the version before it are dropped, or each edit would leave a copy behind."""
+    def record_version(self, source: Source, *, is_overlay: bool) -> None:
+        """Drop the symbols of the file's previous version, or each edit would leave a copy behind."""
         before = self._latest.get((source.path, is_overlay))
         if before != source.digest:
             self._latest.put((source.path, is_overlay), source.digest)
             if before is not None and before != self._latest.get((source.path, not is_overlay)):
-                self.parsed_symbols.drop((source.path, before))
+                self.symbols.pop((source.path, before))
 
 
 class Snapshot:
-    def __init__(self, indexer: Indexer, kept: FileCache, overlays: Mapping[str, bytes]) -> None:
-        """`overlays` are an editor's texts, which stand in for the files."""
-        self._overlays = overlays
-        self.indexer = indexer
-        self.root = indexer.root
-        self.kept = kept
-        self.history = History(self.root, kept.history)
+    """A project's files, symbols and history at one moment. It serves one request, on one thread."""
+
+    def __init__(self, work_tree: WorkTree, cache: FileCache, pool: ParserPool, overlays: Mapping[str, bytes]) -> None:
+        self.work_tree = work_tree
+        self.root = work_tree.root
+        self.cache = cache
+        self.overlays = overlays
+        self.history = History(work_tree, cache.history)
+        self._pool = pool
         self._sources: dict[str, Source | str | None] = {}
         self._digests: dict[str, int | None] = {}
 
     def source(self, path: str) -> Source | None:
-        """None where there is no such file. Raises `Unreadable`."""
+        """Return a file's content, or None if there is no such file. Raise `Unreadable` for one that is skipped."""
         if path not in self._sources:
             try:
                 self._sources[path] = self._read(path)
@@ -61,120 +81,121 @@ class Snapshot:
         return source
 
     def readable(self, path: str) -> Source | None:
+        """Return a file's content, or None if it is missing or skipped."""
         try:
             return self.source(path)
         except Unreadable:
             return None
 
+    def text(self, path: str) -> str:
+        """Return a file's text, which is empty if it is missing or skipped."""
+        return source.text if (source := self.readable(path)) else ""
+
     def scan(self, paths: Iterable[str]) -> Iterator[Source]:
-        """The readable ones. They are not held for the rest of the request, since they may be a whole project."""
-        for path in paths:
-            if shown_name(path) == path:
-                with suppress(Unreadable):
-                    if source := self.source(path) if path in self._sources else self._read(path):
-                        yield source
+        """Yield the readable ones of these files without holding on to them, since they may be a whole project."""
+        for path in filter(has_valid_name, paths):
+            with suppress(Unreadable):
+                source = self.source(path) if path in self._sources else self._read(path)
+                if source:
+                    yield source
 
     def scan_code(self, paths: Iterable[str]) -> Iterator[Source]:
-        """A file with no extension is as often a large built program as a script, so its start is read first."""
+        """Scan only the code. A file with no extension may be a large built program, so its start is checked first."""
         named = filter(may_be_code, paths)
-        return self.scan(path for path in named if path in self._overlays or self._is_code_on_disk(path))
+        return self.scan(path for path in named if path in self.overlays or self._is_code_on_disk(path))
 
     def digest(self, path: str) -> int | None:
-        """None unless the file can be read. It costs one `stat` while the file stays the same."""
+        """Return a hash of a file's content, or None if it cannot be read. An unchanged file costs one `stat`."""
         if path not in self._digests:
-            known = None if path in self._sources or path in self._overlays else self.kept.digests.get(path)
-            if known and known[0] == self._stamp(path):
+            known = None if path in self._sources or path in self.overlays else self.cache.digests.get(path)
+            if known and known[0] == self.work_tree.stamp_at(path):
                 self._digests[path] = known[1]
             else:
                 self._digests[path] = source.digest if (source := self.readable(path)) else None
         return self._digests[path]
 
-    def parsed_symbols(self, source: Source) -> list[ParsedSymbol]:
-        """Raises `Unreadable`."""
+    def parse(self, source: Source) -> list[ParsedSymbol]:
+        """Return the symbols of any version of a file. Raise `Unreadable` if the parser fails on it."""
         if not language_of(source.path, source.data):
             return []
         key = source.path, source.digest
-        if (parsed_symbols := self.kept.parsed_symbols.get(key)) is None:
+        if (symbols := self.cache.symbols.get(key)) is None:
             try:
-                parsed_symbols = fingerprinted(
-                    source.path, self.indexer.pool.outline(source.path, source.data, self._disk.settings)
-                )
+                outline = self._pool.outline(source.path, source.data, self.work_tree.settings)
             except Unreadable as error:
-                parsed_symbols = str(error)
-            self.kept.parsed_symbols.put(
-                key, parsed_symbols, 1 if isinstance(parsed_symbols, str) else len(parsed_symbols) + 1
-            )
-        if isinstance(parsed_symbols, str):
-            raise Unreadable(parsed_symbols)
-        return parsed_symbols
+                symbols = self.cache.symbols.put(key, str(error))
+            else:
+                symbols = self.cache.symbols.put(key, fingerprinted(source.path, outline), len(outline) + 1)
+        if isinstance(symbols, str):
+            raise Unreadable(symbols)
+        return symbols
 
     def symbols_in(self, path: str) -> list[ParsedSymbol]:
-        """Empty unless the file can be read and parsed."""
+        """Return a file's symbols, or none if it cannot be read and parsed."""
         try:
-            return self.parsed_symbols(source) if may_be_code(path) and (source := self.source(path)) else []
+            source = self.source(path) if may_be_code(path) else None
+            return self.parse(source) if source else []
         except Unreadable:
             return []
 
+    def sections_in(self, path: str) -> list[Section]:
+        """Return a document's sections, or none if it cannot be read and parsed."""
+        if not (source := self.readable(path)):
+            return []
+        settings = self.work_tree.settings
+        if (sections := self.cache.sections.get(key := (path, source.digest, settings))) is None:
+            record, _ = self._pool.record(path, source.data, settings)
+            rows = record.entries if record else []
+            sections = self.cache.sections.put(key, [msgspec.msgpack.decode(row.packed, type=Section) for row in rows])
+        return sections
+
     def exists(self, path: str) -> bool:
-        return path in self._overlays or (_is_local(path) and os.path.lexists(os.path.join(self.root, path)))
+        """Whether there is an overlay, a file, a folder or a link at this path."""
+        return path in self.overlays or self.work_tree.exists(path)
 
     def is_folder(self, path: str) -> bool:
-        return _is_local(path) and os.path.isdir(os.path.join(self.root, path))
+        """Whether there is a folder at this path."""
+        return self.work_tree.is_folder(path)
 
     def differing_from(self, commit: str | None) -> list[str]:
-        """The files that `commit` may not hold as they are now. With no commit, that is all of them."""
-        return list(dict.fromkeys([*self._overlays, *(self.history.changed_since(commit) if commit else self.files)]))
+        """List the files that `commit` may not hold as they are now. With no commit, that is all of them."""
+        on_disk = self.history.changed_since(commit) if commit else self.files
+        return list(dict.fromkeys([*self.overlays, *on_disk]))
 
     @cached_property
     def files(self) -> list[str]:
-        with suppress(PostilError):
+        """Every file that is not ignored, or none if the project cannot be listed."""
+        try:
             return [] if is_too_wide(self.root) else list_files(self.root, [""])
-        return []
+        except PostilError:
+            return []
 
     @cached_property
     def version(self) -> int:
         """A number that changes when any file does."""
         status = self.history.status
         paths = [*status.edited, *status.untracked] if status else self.files
-        unsaved = tuple(map(self.digest, self._overlays))
-        return hash(
-            (status and status.head, unsaved, *((path, self._stamp(path) or self.digest(path)) for path in paths))
-        )
-
-    @cached_property
-    def _disk(self) -> WorkTree:
-        return self.indexer.disk()
+        unsaved = tuple(map(self.digest, self.overlays))
+        on_disk = ((path, self.work_tree.stamp_at(path) or self.digest(path)) for path in paths)
+        return hash((status and status.head, self.work_tree.settings, unsaved, *on_disk))
 
     def _is_code_on_disk(self, path: str) -> bool:
-        return language_of(path) is not None or self._disk.supports(path)
-
-    def _stamp(self, path: str) -> int:
-        try:
-            return self._disk.stamp(os.lstat(f"{self.root}/{path}"))
-        except (OSError, ValueError):
-            return 0
+        return language_of(path) is not None or self.work_tree.supports(path)
 
     def _read(self, path: str) -> Source | None:
-        if path in self._overlays:
-            source = Source(path, self._overlays[path])
-            self.kept.note_version(source, is_overlay=True)
+        if path in self.overlays:
+            source = Source(path, self.overlays[path])
+            self.cache.record_version(source, is_overlay=True)
             return source
-        if not _is_local(path) or (status := self._disk.admit(path)) is None:
+        if not is_local(path) or (status := self.work_tree.admit(path)) is None:
             return None
-        stamp, known = self._disk.stamp(status), self.kept.sources.get(path)
+        stamp, known = self.work_tree.stamp(status), self.cache.sources.get(path)
         if known and stamp and known[0] == stamp:
             return known[1]
-        data = self._disk.read(path)
+        data = self.work_tree.read(path)
         source = known[1] if known and known[1].data == data else Source(path, data)
-        self.kept.sources.put(path, (stamp, source), 3 * len(data) + 500)
-        self.kept.note_version(source, is_overlay=False)
+        self.cache.sources.put(path, (stamp, source), 3 * len(data) + 500)
+        self.cache.record_version(source, is_overlay=False)
         if stamp:
-            self.kept.digests.put(path, (stamp, source.digest))
+            self.cache.digests.put(path, (stamp, source.digest))
         return source
-
-
-def _is_local(path: str) -> bool:
-    """A stored anchor may have come from anywhere, such as an import."""
-    if os.path.isabs(path) or os.path.splitdrive(path)[0] or "\0" in path:
-        return False
-    return ".." not in path or ".." not in path.replace("\\", "/").split("/")

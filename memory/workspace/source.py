@@ -5,12 +5,14 @@ from heapq import nsmallest
 from zlib import crc32
 
 from postil.extractors.decoding import decode
+from postil.memory.cache import Cache
 from postil.memory.workspace.symbols import WORD, content_hash
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.entries import Symbol
 from postil.protocol.patterns import lazy_pattern
 
 _SAMPLED_LINES = 48
+_MAX_PREFILTER_SCORES = 160
 _HAS_WORD = lazy_pattern(rb"[\w\x80-\xff]")
 
 
@@ -20,7 +22,7 @@ class Source:
         self.data = data
         # git may hold the same file with other line ends.
         self.digest = content_hash(data.replace(b"\r\n", b"\n"))
-        self.prefilter_scores: dict[int, float] = {}
+        self.prefilter_scores: Cache[int, float] = Cache(_MAX_PREFILTER_SCORES)
         """Kept by `prefilter_score`, since a missing symbol is looked for again after every change."""
 
     @cached_property

@@ -1,10 +1,11 @@
-"""Parameters and results of the operations by which a host lends its model."""
+"""The operations by which a host lends its model."""
 
+from types import NoneType
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from postil.protocol.calls import Params
+from postil.protocol.calls import Operation, Params
 
 
 class Said(Struct):
@@ -34,3 +35,15 @@ class Completion(Params):
     id: Annotated[str, Meta(description="The prompt's.")]
     text: Annotated[str, Meta(description="What the model said.")] = ""
     problem: Annotated[str, Meta(description="Why it said nothing.")] = ""
+
+
+HOST_PROMPTS = Operation(
+    "host/prompts",
+    PromptQuery,
+    Prompts,
+    "host",
+    "What to ask the host's model: before a search, and after a task may have been left. Nothing, unless switched on.",
+)
+HOST_COMPLETION = Operation(
+    "host/completion", Completion, NoneType, "host", "The model's reply to one of those prompts, or why there is none."
+)

@@ -1,10 +1,10 @@
-"""Parameters and results of the operations that keep a host's plugin free of memory logic."""
+"""The operations that keep a host's plugin free of memory logic."""
 
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from postil.protocol.calls import Params, Result
+from postil.protocol.calls import Operation, Params, Result
 from postil.protocol.stored.tasks import Step
 
 
@@ -38,3 +38,20 @@ class TypedCommand(Params):
 class CommandResult(Result):
     todos: list[Step] | None = None
     """If not null, the host replaces its todo list with this."""
+
+
+HOST_TOOLS = Operation(
+    "host/tools",
+    ToolQuery,
+    Toolbox,
+    "host",
+    "The tools and slash commands to register. It needs no project.",
+    needs_project=False,
+)
+HOST_COMMAND = Operation(
+    "host/command",
+    TypedCommand,
+    CommandResult,
+    "host",
+    "Run a slash command that the user typed. It acts as the user, in the session that `_meta` names.",
+)

@@ -1,10 +1,11 @@
-"""Parameters and results of the operations that fill and describe the index."""
+"""The operations that fill and describe the index."""
 
+from types import NoneType
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from postil.protocol.calls import Params, PathText, Result
+from postil.protocol.calls import Operation, Params, PathText, Result
 from postil.protocol.methods.layers import Layer
 
 
@@ -63,3 +64,25 @@ class Status(Result):
     files: list[IndexedFile]
     skipped: list[Skipped]
     layers: list[Layer] = []
+
+
+INDEX_PATH = Operation(
+    "index_path",
+    IndexPath,
+    IndexReport,
+    "agent",
+    "Index a file or folder of this project, so that query_memory covers it. Files that you read are indexed "
+    "anyway: use this for a PDF, or when an answer says that the index is partial.",
+)
+MEMORY_STATUS = Operation(
+    "memory_status",
+    StatusQuery,
+    Status,
+    "agent",
+    "Show what is indexed: totals, the most recent files, and skipped files with the reasons.",
+    toolset="full",
+    read_only=True,
+)
+FS_OBSERVED = Operation(
+    "fs/observed", Observed, NoneType, "host", "A notification that a file was read or written, which indexes it."
+)

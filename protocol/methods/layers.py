@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from postil.protocol.calls import Params, Result
+from postil.protocol.calls import Operation, Params, Result
 
 LayerName = Literal["embeddings", "typescript", "expansion", "reflection"]
 LayerState = Literal["off", "ready", "working", "failed"]
@@ -36,3 +36,12 @@ class Embedded(Result):
     left: int
     """Texts that still lack a vector. If there are any, `problem` says why."""
     problem: str = ""
+
+
+EMBEDDINGS_FILL = Operation(
+    "embeddings/fill",
+    Embed,
+    Embedded,
+    "user",
+    "Give a vector to every note, page entry and document section that lacks one.",
+)

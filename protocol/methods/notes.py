@@ -1,10 +1,10 @@
-"""Parameters and results of the operations on notes and rules."""
+"""The operations on notes and rules."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from postil.protocol.calls import Params, Result
+from postil.protocol.calls import Operation, Params, Result
 from postil.protocol.methods.pages import Page, PageScope
 from postil.protocol.stored.notes import (
     Basis,
@@ -150,3 +150,62 @@ class AuditQuery(Params):
 
 class Audit(Result):
     events: list[Event]
+
+
+READ_MEMORY = Operation(
+    "read_memory",
+    ReadMemory,
+    Reading,
+    "agent",
+    "Read one note in full, with its evidence and what has changed in its code, or one page.",
+    read_only=True,
+    counts_as="read",
+    quick=True,
+)
+REMEMBER = Operation(
+    "remember",
+    Remember,
+    Saved,
+    "agent",
+    "Save a conclusion that a later session would need: a cause and its fix, a decision and its reason, a procedure. "
+    "Tie it to its code with files or symbols, and it follows that code. Never save credentials.",
+    saves_text=True,
+    counts_as="write",
+)
+REVISE_MEMORY = Operation(
+    "revise_memory",
+    Revise,
+    Revised,
+    "agent",
+    "Correct a note instead of saving a second one, or confirm that it still holds after its code has changed. "
+    "The earlier text is kept.",
+    saves_text=True,
+    counts_as="write",
+)
+FORGET = Operation(
+    "forget",
+    Forget,
+    Forgotten,
+    "agent",
+    "Archive notes or rules that no longer matter.",
+    saves_text=True,
+    counts_as="write",
+)
+ADD_RULE = Operation(
+    "add_rule",
+    AddRule,
+    Saved,
+    "agent",
+    "Add a rule that binds every later request in this project. Only for a lasting must or never from the user.",
+    saves_text=True,
+    counts_as="write",
+)
+MEMORY_AUDIT = Operation(
+    "memory_audit",
+    AuditQuery,
+    Audit,
+    "agent",
+    "Show who wrote, read or was shown which note, and why; and which notes were held back, and why.",
+    toolset="full",
+    read_only=True,
+)

@@ -1,10 +1,10 @@
-"""Parameters and results of `edit_memory_page`."""
+"""`edit_memory_page`."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from postil.protocol.calls import Params, Result
+from postil.protocol.calls import Operation, Params, Result
 
 PageScope = Literal["project", "global"]
 
@@ -22,6 +22,9 @@ class EditPage(Params):
     old_path: Annotated[str | None, Meta(description="rename: the page or folder to move.")] = None
     new_path: Annotated[str | None, Meta(description="rename: where to.")] = None
 
+    def only_reads(self) -> bool:
+        return self.command == "view"
+
 
 class Page(Struct):
     path: str
@@ -35,3 +38,15 @@ class PageResult(Result):
     page: Page | None = None
     paths: list[str] = []
     """The pages in a folder that was viewed."""
+
+
+EDIT_MEMORY_PAGE = Operation(
+    "edit_memory_page",
+    EditPage,
+    PageResult,
+    "agent",
+    "View or edit this project's private Markdown pages, which people edit too. Top-level pages are shown in every "
+    "session, MEMORY.md first, so keep that a short index and put details in subfolders.",
+    saves_text=True,
+    counts_as="write",
+)

@@ -1,12 +1,13 @@
-"""Parameters and results of the `panel/*` operations, which change with the panel and are not public."""
+"""the `panel/*` operations, which change with the panel and are not public."""
 
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from postil.protocol.calls import Params
+from postil.protocol.calls import Operation, Params, Result
 from postil.protocol.methods.notes import Revise
-from postil.protocol.methods.pages import PageScope
+from postil.protocol.methods.pages import PageResult, PageScope
+from postil.protocol.methods.sessions import Nothing
 from postil.protocol.stored.anchors import Location
 from postil.protocol.stored.notes import Event, NoteView
 from postil.protocol.stored.tasks import Step, Task
@@ -141,3 +142,25 @@ class TaskBoard(Struct):
     more: int
     todos: list[Step] | None = None
     """If not null, the host replaces its todo list with this."""
+
+
+PANEL_OVERVIEW = Operation("panel/overview", Nothing, Overview, "user", "Counts, and what awaits review.")
+PANEL_NOTE = Operation("panel/note", NoteQuery, NoteDetail, "user", "A note, not counted as a read.")
+PANEL_REVISE = Operation(
+    "panel/revise", ReviseSeen, NoteDetail, "user", "Revise a note if it is as seen.", saves_text=True
+)
+PANEL_SAVE_PAGE = Operation("panel/save_page", SavePage, PageResult, "user", "Rewrite a page if it is as seen.")
+PANEL_RECALLS = Operation("panel/recalls", RecallQuery, RecallLog, "user", "The latest recalls and losers.")
+PANEL_IMPORT = Operation("panel/import", ImportInstructions, Imported, "user", "Import instructions.")
+PANEL_EXPORT = Operation("panel/export", Export, Result, "user", "An export, as text.")
+PANEL_SETTINGS = Operation(
+    "panel/settings",
+    ChangeSettings,
+    PanelSettings,
+    "user",
+    "Read or change settings. It needs no project.",
+    needs_project=False,
+)
+PANEL_TASKS = Operation(
+    "panel/tasks", TaskChange, TaskBoard, "user", "List or change a session's tasks.", saves_text=True, needs_host=True
+)

@@ -1,11 +1,11 @@
-"""Parameters and results of `query_memory`."""
+"""`query_memory`."""
 
 from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from postil.protocol.calls import Params, Result
+from postil.protocol.calls import Operation, Params, Result
 from postil.protocol.extracted.entries import SymbolKind
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.stored.anchors import AnchorState, Location
@@ -135,3 +135,16 @@ class Answer(Result):
     """What `text` ends with: why the answer is partial, or that there is more."""
     total: int | None = None
     """In a listing, how many there are in all."""
+
+
+QUERY_MEMORY = Operation(
+    "query_memory",
+    QueryMemory,
+    Answer,
+    "agent",
+    "Search this project's memory: code symbols, documents, notes, rules and pages. Each path:line has just been "
+    "checked against the disk. Search before you explore, and before you retry something that failed.",
+    read_only=True,
+    counts_as="read",
+    quick=True,
+)

@@ -1,10 +1,11 @@
-"""Parameters and results of the operations on sessions and what reaches a prompt."""
+"""The operations on sessions and what reaches a prompt."""
 
+from types import NoneType
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from postil.protocol.calls import Params, Result
+from postil.protocol.calls import Operation, Params, Result
 from postil.protocol.stored.tasks import Session, Step
 
 
@@ -76,3 +77,41 @@ class SessionQuery(Params):
 
 class Sessions(Result):
     sessions: list[Session]
+
+
+END_SESSION = Operation(
+    "end_session",
+    EndSession,
+    SessionEnded,
+    "agent",
+    "When your work is done or paused, leave a short summary. The next session starts with it.",
+    saves_text=True,
+)
+SESSION_START = Operation(
+    "session/start", Nothing, NoneType, "host", "A session starts or resumes. Abandoned ones are closed."
+)
+SESSION_CONTEXT = Operation(
+    "session/context",
+    ContextQuery,
+    Context,
+    "host",
+    "What the model should be told at this step, which is often nothing.",
+    quick=True,
+)
+SESSION_COMPACTED = Operation(
+    "session/compacted", Nothing, NoneType, "host", "The history was summarised, so nothing counts as shown any more."
+)
+SESSION_TODOS = Operation(
+    "session/todos", Todos, NoneType, "host", "The model wrote its todo list, which becomes the steps of its task."
+)
+SESSION_TURN_ENDED = Operation(
+    "session/turn_ended",
+    Nothing,
+    TurnEnded,
+    "host",
+    "The model is about to stop, and may be reminded to leave a summary.",
+)
+SESSION_CLOSED = Operation("session/closed", Nothing, NoneType, "host", "The host has disposed of the session.")
+SESSION_LIST = Operation(
+    "session/list", SessionQuery, Sessions, "user", "The latest sessions, with their summaries and counts."
+)

@@ -1,10 +1,10 @@
-"""Parameters and results of `manage_task`."""
+"""`manage_task`."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from postil.protocol.calls import Params, Result
+from postil.protocol.calls import Operation, Params, Result
 from postil.protocol.stored.tasks import Step, Task
 
 
@@ -39,3 +39,14 @@ class TaskResult(Result):
     """Ids of the task's notes whose code has changed or gone."""
     todos: list[Step] | None = None
     """If not null, the host replaces its todo list with this."""
+
+
+MANAGE_TASK = Operation(
+    "manage_task",
+    ManageTask,
+    TaskResult,
+    "agent",
+    "List, resume, rename, archive or show the tasks that outlive sessions. Your todo list and the files you touch "
+    "flow into the selected one. Resuming tells you what has changed in the code since it was last read.",
+    saves_text=True,
+)

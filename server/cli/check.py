@@ -7,8 +7,6 @@ from argparse import Namespace
 
 import msgspec
 
-from postil.memory.features.drift import checking
-from postil.protocol.calls import Caller
 from postil.protocol.drift import Drift
 from postil.server.cli.context import CliContext
 
@@ -16,8 +14,8 @@ _CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def check(arguments: Namespace) -> int:
-    with CliContext(arguments) as context, context.memory.request(Caller(root=context.root)) as call:
-        report = checking.check(call, arguments.since, fixing=arguments.fix)
+    with CliContext(arguments) as context, context.open() as client:
+        report = client.check(arguments.since, fix=arguments.fix)
     if arguments.json or arguments.format == "json":
         print(json.dumps(msgspec.to_builtins(report), ensure_ascii=False, indent=2))
         return int(bool(report.findings))

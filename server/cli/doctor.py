@@ -5,8 +5,7 @@ from argparse import Namespace
 
 import msgspec
 
-from postil.memory.features.status.health import Finding, examine
-from postil.protocol.calls import Caller
+from postil.protocol.doctor import Finding
 from postil.protocol.errors import BadSettings
 from postil.server.cli.context import CliContext
 from postil.server.cli.terminal import styled
@@ -16,10 +15,10 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 def doctor(arguments: Namespace) -> int:
     try:
-        with CliContext(arguments) as context, context.memory.request(Caller(root=context.root)) as call:
+        with CliContext(arguments) as context, context.open() as client:
             file = context.memory.home.settings_file
             settings = f"{file} is valid." if os.path.exists(file) else f"Defaults; {file} would change them."
-            findings = [Finding("settings", "ok", settings), *examine(call)]
+            findings = [Finding("settings", "ok", settings), *client.diagnose()]
     except BadSettings as refusal:
         findings = [Finding("settings", "error", str(refusal))]
     if arguments.json:

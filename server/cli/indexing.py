@@ -6,9 +6,9 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 
-from postil.memory.index import watcher
-from postil.memory.workspace.roots import is_too_wide
-from postil.protocol.operations import EMBEDDINGS_FILL, INDEX_PATH, MEMORY_STATUS
+from postil.memory.service import Mode
+from postil.protocol.methods.indexing import INDEX_PATH, MEMORY_STATUS
+from postil.protocol.methods.layers import EMBEDDINGS_FILL
 from postil.server.cli.context import CliContext
 from postil.server.cli.terminal import progress_bar, show
 
@@ -21,7 +21,7 @@ def index(arguments: Namespace) -> None:
 def watch(arguments: Namespace) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts its background jobs deaf to it.
-    with CliContext(arguments, near=arguments.path, watch=None if arguments.stop else watcher.watch) as context:
+    with CliContext(arguments, near=arguments.path, mode=Mode(long_lived=not arguments.stop)) as context:
         _index(context, arguments, watch=not arguments.stop)
         if arguments.stop:
             return
@@ -39,8 +39,6 @@ def status(arguments: Namespace) -> None:
 
 def embed(arguments: Namespace) -> int:
     with CliContext(arguments) as context, progress_bar() as job:
-        if context.memory.home.settings().embeddings.provider != "off" and not is_too_wide(context.root):
-            context.perform(INDEX_PATH, job, path=context.root)
         embedded = context.perform(EMBEDDINGS_FILL, job, rebuild=arguments.rebuild)
     show(embedded, arguments.json)
     return bool(embedded.left or embedded.problem)

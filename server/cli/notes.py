@@ -9,17 +9,10 @@ from typing import Any
 import msgspec
 
 from postil.extractors.decoding import decode
-from postil.memory.features.notes.read import event_lines
+from postil.protocol.display.notes import event_lines
 from postil.protocol.errors import BadParams, Conflict, NotFound, Unreadable
-from postil.protocol.operations import (
-    ADD_RULE,
-    FORGET,
-    MEMORY_AUDIT,
-    QUERY_MEMORY,
-    READ_MEMORY,
-    REMEMBER,
-    REVISE_MEMORY,
-)
+from postil.protocol.methods.notes import ADD_RULE, FORGET, MEMORY_AUDIT, READ_MEMORY, REMEMBER, REVISE_MEMORY
+from postil.protocol.methods.search import QUERY_MEMORY
 from postil.protocol.stored.notes import NoteView
 from postil.protocol.text import one_line
 from postil.server.cli.context import CliContext

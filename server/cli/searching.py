@@ -6,10 +6,8 @@ from argparse import Namespace
 
 import msgspec
 
-from postil.memory.features.search.rendering import hit_lines
-from postil.protocol.calls import checked
-from postil.protocol.methods.search import Answer, DocHit, FileHit, Hit, NoteHit, PageHit, SymbolHit
-from postil.protocol.operations import INDEX_PATH, QUERY_MEMORY
+from postil.protocol.display.hits import hit_lines
+from postil.protocol.methods.search import QUERY_MEMORY, Answer, DocHit, FileHit, Hit, NoteHit, PageHit, SymbolHit
 from postil.server.cli.context import CliContext
 from postil.server.cli.terminal import linked, progress_bar, show, styled
 
@@ -17,12 +15,8 @@ from postil.server.cli.terminal import linked, progress_bar, show, styled
 def query(arguments: Namespace) -> None:
     params = {name: getattr(arguments, name) for name in ("type", "limit", "offset", "explain")}
     params["query"] = " ".join(arguments.text)
-    checked({**params, "query": ""}, QUERY_MEMORY.params, "query")
-    with CliContext(arguments) as context:
-        if arguments.type in ("all", "symbol", "doc"):
-            with progress_bar() as job:
-                context.perform(INDEX_PATH, job, path=".")
-        answer = context.perform(QUERY_MEMORY, **params)
+    with CliContext(arguments) as context, progress_bar() as job:
+        answer = context.perform(QUERY_MEMORY, job, **params)
     show_answer(context, answer, arguments.json)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from postil.memory.service.cli import CommandClient
 from postil.protocol.errors import BadParams, NotFound
 from postil.protocol.text import counted
 from postil.server.cli.context import CliContext
@@ -27,24 +28,24 @@ def backup(arguments: Namespace) -> int:
 def relink(arguments: Namespace) -> None:
     if arguments.store and arguments.fresh:
         raise BadParams("Name a store or pass --fresh, not both.")
-    with CliContext(arguments) as context:
-        home, known = context.memory.home, identity.known_projects(context.memory.home)
+    with CliContext(arguments) as context, context.open() as client:
+        known = identity.known_projects(context.memory.home)
         if not (arguments.store or arguments.fresh):
-            ours = identity.find_id(home, context.root)
+            ours = client.store_id()
             lines = [f"{id} {root}{' (this project)' * (id == ours)}" for id, root in known.items()]
             _report(arguments, "\n".join(lines) or "No project has notes yet.", id=ours, stores=known)
             return
-        id = identity.relink(home, context.root, arguments.store and _store_named(context, arguments.store, known))
+        id = client.relink(arguments.store and _store_named(context, client, arguments.store, known))
     _report(arguments, f"{context.root} now uses the notes under {id}. No notes were moved or deleted.", id=id)
 
 
-def _store_named(context: CliContext, name: str, known: dict[str, str]) -> str:
+def _store_named(context: CliContext, client: CommandClient, name: str, known: dict[str, str]) -> str:
     path = os.path.realpath(context.absolute(name))
     found = [name] if name in known else [id for id, root in known.items() if root == path]
     if not found:
         raise NotFound(f"No store goes by {name!r}. `postil relink` lists them; give one's id.")
     if len(found) > 1:
-        ours = identity.find_id(context.memory.home, context.root)
+        ours = client.store_id()
         choices = ", ".join(id + " (in use)" * (id == ours) for id in found)
         raise BadParams(f"Several stores go by {name!r}: {choices}. Give one's id.")
     return found[0]

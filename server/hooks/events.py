@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import msgspec
 
 from postil.protocol.calls import Caller
+from postil.protocol.text import decode_json
 
 _MAX_ID_CHARS = 200
 _ONLY_LOOK = ("read", "grep", "glob")
@@ -42,12 +43,7 @@ def read_event(data: bytes) -> Fields:
     """Shells on Windows add a BOM or send UTF-16, and JavaScript writes half of an emoji that it has cut."""
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = data.decode("utf-16" if is_wide else "utf-8", "replace").removeprefix("\ufeff")
-    try:
-        return Fields(msgspec.json.decode(text))
-    except msgspec.DecodeError:
-        import json
-
-        return Fields(msgspec.json.decode(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")))
+    return Fields(decode_json(text))
 
 
 def is_idle(event: Fields, host: str) -> bool:

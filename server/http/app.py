@@ -16,7 +16,7 @@ from starlette.types import ASGIApp
 from postil.memory.service import Memory
 from postil.protocol.calls import Caller, Job, Operation, checked
 from postil.protocol.errors import BadParams
-from postil.protocol.operations import OPERATIONS, PANEL_TASKS
+from postil.protocol.operations import OPERATIONS
 from postil.server.http.guard import Guard
 from postil.server.rpc import replies
 
@@ -30,8 +30,7 @@ _FILES = {
     "/panel.css": ("panel.css", "text/css"),
     "/icon.svg": ("icon.svg", "image/svg+xml"),
 }
-# Only a host knows its sessions, and can keep their todo lists in step.
-_OFFERED = {name: each for name, each in OPERATIONS.items() if each.audience != "host" and each is not PANEL_TASKS}
+_OFFERED = {name: each for name, each in OPERATIONS.items() if each.audience != "host" and not each.needs_host}
 
 
 class _Message(msgspec.Struct):

@@ -6,13 +6,11 @@ from lsprotocol import types
 from msgspec import Meta, Struct
 from pygls.lsp.server import LanguageServer
 
-from postil.memory.features.navigation.annotations import annotations
-from postil.memory.features.notes.views import full_text, view_of
-from postil.memory.service import perform_in
-from postil.protocol import operations
 from postil.protocol.calls import checked
+from postil.protocol.display.notes import full_text
 from postil.protocol.drift import Drift
 from postil.protocol.errors import BadParams
+from postil.protocol.methods.notes import REMEMBER, REVISE_MEMORY, Revise
 from postil.protocol.text import one_line
 from postil.server.lsp import decorations
 from postil.server.lsp.drafts import Drafts, tell
@@ -37,7 +35,7 @@ def code_actions(view: View, params: types.CodeActionParams, drifts: list[Drift]
     actions = [_fix(view, drift) for drift in drifts if first <= drift.line <= last and drift.replacement]
     # The innermost symbol's notes come first.
     here = sorted(
-        (item for item in annotations(view.call, view.path) if item.covers(first, last)), key=lambda item: -item.line
+        (item for item in view.client.annotations(view.path) if item.covers(first, last)), key=lambda item: -item.line
     )
     for item in here[:_MAX_NOTES]:
         for verb, name in decorations.commands_for(item).items():
@@ -56,25 +54,26 @@ def execute(workspace: Workspace, drafts: Drafts, server: LanguageServer, name: 
     """Returns the id of the note concerned, if there is one yet."""
     given = checked(arguments, tuple[_Argument], name)[0]
     with workspace.view(given.uri) as view:
-        call = view.call
+        client = view.client
         if name == "postil.addNote":
             place = f"{view.path}:{line_from(given.line)}" if view.path and given.line is not None else view.path
             files = [place] if place else []
             if given.title is None:
-                drafts.open_new(view, call.anchors.place(files, []))
+                drafts.open_new(view, client.place_anchors(files))
                 return None
             params = {"title": given.title, "body": given.body or given.title, "files": files}
-            return perform_in(call, operations.REMEMBER, params).id
+            return client.perform(REMEMBER, checked(params, REMEMBER.params, REMEMBER.name)).id
         if not given.id:
             raise BadParams(f"{name} needs the note's `id`.")
-        note = call.project.notebook.note(given.id)
+        note = client.note(given.id)
         if name == "postil.editNote":
             drafts.open_existing(view, note)
         elif name == "postil.showNote":
-            tell(server, one_line(" — ".join(full_text(view_of(call, note), call.now)), 1000))
+            tell(server, one_line(" — ".join(full_text(client.note_view(note.id), client.now)), 1000))
         else:
-            action = "confirm" if name == "postil.confirmNote" else "archive"
-            perform_in(call, operations.REVISE_MEMORY, {"id": note.id, "action": action})
+            client.perform(
+                REVISE_MEMORY, Revise(id=note.id, action="confirm" if name == "postil.confirmNote" else "archive")
+            )
         return note.id
 
 

@@ -2,8 +2,8 @@
 
 from lsprotocol import types
 
-from postil.memory.features.navigation.annotations import Annotation, annotations
 from postil.protocol.drift import Drift
+from postil.protocol.navigation import Annotation
 from postil.protocol.text import one_line
 from postil.server.lsp.positions import Lines
 from postil.server.lsp.workspace import View, Workspace
@@ -22,7 +22,7 @@ def inlay_hints(workspace: Workspace, view: View, params: types.InlayHintParams)
             tooltip=one_line(item.note.body, 500),
             padding_left=True,
         )
-        for item in annotations(view.call, view.path)[:_MAX_MARKS]
+        for item in view.client.annotations(view.path)[:_MAX_MARKS]
         if params.range.start.line <= view.lines.position(item.line).line <= params.range.end.line
         and "inlay" in _ways(workspace, view, item)
     ]
@@ -31,7 +31,7 @@ def inlay_hints(workspace: Workspace, view: View, params: types.InlayHintParams)
 def code_lenses(workspace: Workspace, view: View, _: types.CodeLensParams) -> list[types.CodeLens]:
     return [
         types.CodeLens(range=span_of(view, item), command=note_command(_label(item), "postil.showNote", view, item))
-        for item in annotations(view.call, view.path)[:_MAX_MARKS]
+        for item in view.client.annotations(view.path)[:_MAX_MARKS]
         if "lens" in _ways(workspace, view, item)
     ]
 

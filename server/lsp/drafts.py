@@ -9,16 +9,16 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from postil.memory.request import Request
-from postil.memory.service import perform_in
+from postil.memory.service.editor import EditorClient
+from postil.protocol.calls import checked
 from postil.protocol.errors import Conflict, PostilError
-from postil.protocol.operations import REMEMBER, REVISE_MEMORY
+from postil.protocol.methods.notes import REMEMBER, REVISE_MEMORY
 from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Note
 from postil.protocol.text import one_line
 from postil.server.lsp.workspace import View, Workspace
 from postil.server.note_file import from_file, to_file
-from postil.store.home import replace_file
+from postil.store.files import replace_file
 
 _TITLE_PROMPT = "Replace this with the title"
 _BODY_PROMPT = "Replace this with the note, then save."
@@ -43,10 +43,10 @@ class Drafts:
         self.open: dict[Path, _Draft] = {}
 
     def open_new(self, view: View, anchors: list[Anchor]) -> None:
-        self._open(view.call, anchors, None, to_file(_TITLE_PROMPT, _BODY_PROMPT))
+        self._open(view.client, anchors, None, to_file(_TITLE_PROMPT, _BODY_PROMPT))
 
     def open_existing(self, view: View, note: Note) -> None:
-        self._open(view.call, [], note, to_file(None if note.rule else note.title, note.body))
+        self._open(view.client, [], note, to_file(None if note.rule else note.title, note.body))
 
     def take_saves(self) -> None:
         """The files are polled, since an editor need not attach us to one outside the project."""
@@ -66,13 +66,13 @@ class Drafts:
                 if file.read_bytes() == draft.saved:
                     file.unlink()
 
-    def _open(self, call: Request, anchors: list[Anchor], note: Note | None, content: bytes) -> None:
+    def _open(self, client: EditorClient, anchors: list[Anchor], note: Note | None, content: bytes) -> None:
         home = self._workspace.memory.home
         home.make_folder(home.path / "drafts")
         file = home.path / "drafts" / f"note-{os.urandom(3).hex()}.md"
         replace_file(file, content)
         with self._lock:
-            self.open[file] = _Draft(call.project.root, anchors, note, content)
+            self.open[file] = _Draft(client.root, anchors, note, content)
         if self._workspace.can("window", "show_document", "support"):
             self._server.window_show_document(types.ShowDocumentParams(uri=file.as_uri(), take_focus=True))
             return
@@ -96,8 +96,8 @@ class Drafts:
                 )
                 return
             body = body.replace(_BODY_PROMPT, "").strip("\n") or title or ""
-            with self._workspace.call(draft.root) as call:
-                draft.note = _write(call, draft, title, body)
+            with self._workspace.open(draft.root) as client:
+                draft.note = _write(client, draft, title, body)
         except PostilError as refusal:
             tell(
                 self._server,
@@ -114,17 +114,17 @@ def tell(server: LanguageServer, text: str, type: types.MessageType = types.Mess
     server.window_show_message(types.ShowMessageParams(type=type, message=one_line(text).replace("](", "] (")))
 
 
-def _write(call: Request, draft: _Draft, title: str | None, body: str) -> Note:
-    notebook = call.project.notebook
+def _write(client: EditorClient, draft: _Draft, title: str | None, body: str) -> Note:
     if draft.note is None:
-        places = (call.anchors.locate(anchor) for anchor in draft.anchors)
+        places = (client.locate(anchor) for anchor in draft.anchors)
         files = [f"{place.path}:{place.line}" if place.line else place.path for place in places]
-        return notebook.note(perform_in(call, REMEMBER, {"title": title, "body": body, "files": files}).id)
-    now = notebook.note(draft.note.id)
+        fields = {"title": title, "body": body, "files": files}
+        return client.note(client.perform(REMEMBER, checked(fields, REMEMBER.params, REMEMBER.name)).id)
+    now = client.note(draft.note.id)
     # Texts are compared, not revisions, since being confirmed meanwhile is no conflict.
     if (now.title, now.body) != (draft.note.title, draft.note.body):
         draft.note = now
         raise Conflict("The note has been rewritten since you opened it. Save again to replace that.")
     edit = {"id": now.id, "action": "edit", "title": title, "body": body, "revision": now.revision}
-    perform_in(call, REVISE_MEMORY, edit)
-    return notebook.note(now.id)
+    client.perform(REVISE_MEMORY, checked(edit, REVISE_MEMORY.params, REVISE_MEMORY.name))
+    return client.note(now.id)

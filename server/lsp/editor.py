@@ -15,10 +15,10 @@ from pygls.uris import to_fs_path
 
 import postil
 from postil.memory.service import Memory
+from postil.memory.service.client import Client
 from postil.protocol.calls import Caller
 from postil.protocol.errors import PostilError
-from postil.protocol.methods.indexing import Observed
-from postil.protocol.operations import FS_OBSERVED
+from postil.protocol.methods.indexing import FS_OBSERVED, Observed
 from postil.server.lsp import actions, decorations, navigation
 from postil.server.lsp.drafts import Drafts
 from postil.server.lsp.hover import hover
@@ -194,8 +194,8 @@ class Editor:
 
     def _resume(self, folder: str) -> None:
         """Opening a project is what brings its watches back."""
-        with self._memory.request(Caller(root=folder)):
-            pass
+        with self._memory.open(Client, Caller(root=folder)) as client:
+            client.warm_up()
 
     def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
         document = params.text_document

@@ -8,9 +8,8 @@ from urllib.parse import quote
 
 from lsprotocol import types
 
-from postil.memory.features.navigation.annotations import Annotation, annotations
-from postil.memory.features.navigation.symbols import Defined, mentions_of, symbols_meant
-from postil.memory.features.notes.views import failed_attempts, is_dated, labels
+from postil.protocol.display.notes import failed_attempts, is_dated, labels
+from postil.protocol.navigation import Annotation, SymbolSite
 from postil.protocol.text import clip, counted, one_line, without_hidden
 from postil.server.lsp.decorations import commands_for, doubt_of
 from postil.server.lsp.workspace import View, Workspace
@@ -25,10 +24,10 @@ _MARKUP = re.compile(r"[\\`*\[\]<>&|~]|(?<![^\W_])_|_(?![^\W_])|(?<=\$)\(|^[#=+-
 
 def hover(workspace: Workspace, view: View, params: types.HoverParams) -> types.Hover | None:
     line, column = view.lines.place(params.position)
-    meant = symbols_meant(view.call, view.path, line, column)
-    found = [item for item in annotations(view.call, view.path) if item.line == line]
+    meant = view.client.symbols_at(view.path, line, column)
+    found = [item for item in view.client.annotations(view.path) if item.line == line]
     for defined in meant:
-        found += [item for item in annotations(view.call, defined.path) if item.at.line == defined.symbol.line]
+        found += [item for item in view.client.annotations(defined.path) if item.at.line == defined.symbol.line]
     found = list({item.note.id: item for item in found}.values())
     is_markdown = types.MarkupKind.Markdown in (workspace.can("text_document", "hover", "content_format") or ())
     page = _Page(workspace, view, is_markdown)
@@ -49,7 +48,7 @@ class _Page:
         note = item.note
         yield self._strong(one_line(note.title))
         state = f"⚠ {doubt_of(item)}" if item.is_in_doubt else item.at.state
-        age = _age(note.updated_at, self._view.call.now) if is_dated(note) else "undated"
+        age = _age(note.updated_at, self._view.client.now) if is_dated(note) else "undated"
         yield self._text(f"{labels(note, False)} · {age} · {state}")
         body = [] if note.body == note.title else clip(without_hidden(note.body), _BODY_CHARS).split("\n")
         steps = [f"{number}. {one_line(step, 200)}" for number, step in enumerate(note.steps[:12], 1)]
@@ -60,16 +59,16 @@ class _Page:
             arguments = quote(json.dumps([{"uri": self._view.uri, "id": note.id}]), safe="")
             yield " · ".join(f"[{verb}](command:{name}?{arguments})" for verb, name in commands_for(item).items())
 
-    def documents(self, meant: list[Defined]) -> list[str]:
-        call = self._view.call
+    def documents(self, meant: list[SymbolSite]) -> list[str]:
+        client = self._view.client
         lines: dict[tuple[str, int], str] = {}
-        mentions = [item for defined in meant for item in mentions_of(call, defined, _MAX_FILES_READ)]
+        mentions = [item for defined in meant for item in client.mentions_of(defined, _MAX_FILES_READ)]
         for item in mentions:
             if item.path == self._view.path:
                 continue
             place = self._text(one_line(f"{item.path}:{item.line}"))
             title = self._text(one_line(item.section.title, 80))
-            target = quote(self._workspace.uri_of(call, item.path), safe="/:%")
+            target = quote(self._workspace.uri_of(client, item.path), safe="/:%")
             link = f"[{place}]({target}#L{item.line})" if self._is_markdown else place
             lines.setdefault((item.path, item.section.line), f"- {link} {title}".rstrip())
         more = [f"- and {len(lines) - _MAX_DOCUMENTS} more"] if len(lines) > _MAX_DOCUMENTS else []

@@ -7,9 +7,9 @@ from functools import cache
 from lsprotocol import types
 
 from postil.extractors.code.languages import language_of
-from postil.memory.features.navigation.symbols import Defined, mentions_of, symbols_like, symbols_meant
-from postil.memory.request import Request
+from postil.memory.service.editor import EditorClient
 from postil.protocol.errors import PostilError
+from postil.protocol.navigation import SymbolSite
 from postil.server.lsp.positions import Lines
 from postil.server.lsp.workspace import View, Workspace
 
@@ -25,33 +25,33 @@ _KINDS = {
 def definition(workspace: Workspace, view: View, params: types.DefinitionParams) -> list[types.Location] | None:
     if language_of(view.path):
         return None  # That is for the file's own language server.
-    view.call.project.indexer.backfill()
-    locate = _locator(workspace, view.call)
-    return [locate(defined) for defined in symbols_meant(view.call, view.path, *view.lines.place(params.position))]
+    locate = _locator(workspace, view.client)
+    return [
+        locate(defined)
+        for defined in view.client.symbols_at(view.path, *view.lines.place(params.position), backfill=True)
+    ]
 
 
 def references(workspace: Workspace, view: View, params: types.ReferenceParams) -> list[types.Location]:
-    call = view.call
-    call.project.indexer.backfill()
-    lines_of = cache(lambda path: workspace.lines_of(call, path))
+    client = view.client
+    lines_of = cache(lambda path: workspace.lines_of(client, path))
     return [
         types.Location(
-            uri=workspace.uri_of(call, item.path),
+            uri=workspace.uri_of(client, item.path),
             range=lines_of(item.path).span(item.line, item.column, len(defined.symbol.name)),
         )
-        for defined in symbols_meant(call, view.path, *view.lines.place(params.position))
-        for item in mentions_of(call, defined)
+        for defined in client.symbols_at(view.path, *view.lines.place(params.position), backfill=True)
+        for item in client.mentions_of(defined)
     ]
 
 
 def workspace_symbols(workspace: Workspace, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
     found, seen = [], set()
     for folder in workspace.folders or [buffer.file for buffer in workspace.buffers.values()]:
-        with suppress(PostilError), workspace.call(folder) as call:
-            if call.project.root not in seen:
-                seen.add(call.project.root)
-                call.project.indexer.backfill()
-                locate = _locator(workspace, call)
+        with suppress(PostilError), workspace.open(folder) as client:
+            if client.root not in seen:
+                seen.add(client.root)
+                locate = _locator(workspace, client)
                 found += [
                     types.SymbolInformation(
                         name=defined.symbol.name,
@@ -59,17 +59,17 @@ def workspace_symbols(workspace: Workspace, params: types.WorkspaceSymbolParams)
                         container_name=defined.symbol.qualified_name.rpartition(".")[0] or None,
                         location=locate(defined),
                     )
-                    for defined in symbols_like(call, params.query)
+                    for defined in client.search_symbols(params.query)
                 ]
     return found
 
 
-def _locator(workspace: Workspace, call: Request) -> Callable[[Defined], types.Location]:
+def _locator(workspace: Workspace, client: EditorClient) -> Callable[[SymbolSite], types.Location]:
     @cache
     def lines_of(path: str) -> Lines:
-        return workspace.lines_of(call, path)
+        return workspace.lines_of(client, path)
 
     return lambda defined: types.Location(
-        uri=workspace.uri_of(call, defined.path),
+        uri=workspace.uri_of(client, defined.path),
         range=lines_of(defined.path).span_of(defined.symbol.line, defined.symbol.name),
     )

@@ -12,10 +12,11 @@ from pygls.lsp.server import LanguageServer
 
 from postil.extractors.code.languages import language_of
 from postil.extractors.documents.formats import format_of
-from postil.memory.features.navigation.annotations import Annotation, annotations
+from postil.memory.service.editor import EditorClient
 from postil.protocol.calls import Caller
 from postil.protocol.drift import Drift
 from postil.protocol.errors import PostilError
+from postil.protocol.navigation import Annotation
 from postil.protocol.settings import EditorSettings
 from postil.server.lsp import decorations
 from postil.server.lsp.drafts import Drafts
@@ -78,7 +79,7 @@ class Publisher:
             before, drawn = self._drawn, {}
             for uri, buffer in buffers.items():
                 with suppress(PostilError), self._workspace.view(uri) as view:
-                    found = annotations(view.call, view.path)
+                    found = view.client.annotations(view.path)
                     drawn[uri] = _Drawn(
                         buffer, found, view.options, decorations.note_diagnostics(self._workspace, view, found)
                     )
@@ -107,8 +108,8 @@ class Publisher:
         wants_notice = workspace.overrides.get("notify_changes") is True
         places = [*(buffer.file for buffer in workspace.buffers.values()), *(workspace.folders if wants_notice else ())]
         for root in {workspace.root_for(place) for place in places}:
-            with suppress(PostilError), workspace.memory.request(Caller(root=root)) as call:
-                stores[root] = (call.project.notebook.notes(), call.settings)
+            with suppress(PostilError), workspace.memory.open(EditorClient, Caller(root=root)) as client:
+                stores[root] = (client.notes_version(), client.settings)
         before, self._stores = self._stores, stores
         changed = [
             root
@@ -144,9 +145,7 @@ class Publisher:
 def drift_of(view: View) -> list[Drift]:
     if not view.options.drift or language_of(view.path) or not format_of(view.path):
         return []
-    from postil.memory.features.drift.documents import drift_in
-
-    return drift_in(view.call, view.path, view.lines.text)
+    return view.client.drift_in(view.path)
 
 
 def _start(step: Callable[[bool], None], seconds: float) -> threading.Event:

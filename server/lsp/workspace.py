@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 from lsprotocol import types
-from msgspec.structs import replace
 from pygls.uris import from_fs_path, to_fs_path
 
-from postil.memory.request import Request
-from postil.memory.service import Memory
-from postil.memory.workspace import roots
+from postil.memory.service import Memory, paths
+from postil.memory.service.editor import EditorClient
 from postil.protocol.calls import Caller
 from postil.protocol.errors import BadParams
 from postil.protocol.settings import EditorSettings
@@ -29,7 +27,7 @@ class Buffer(NamedTuple):
 class View(NamedTuple):
     """One file of a project, at one moment."""
 
-    call: Request
+    client: EditorClient
     uri: str
     path: str
     lines: Lines
@@ -62,43 +60,36 @@ class Workspace:
 
     def root_for(self, file: str) -> str:
         """The nearest repository, else the innermost workspace folder, else the file's own folder."""
-        folder = file if os.path.isdir(file) else os.path.dirname(file)
-        while not os.path.isdir(folder) and folder != os.path.dirname(folder):
-            folder = os.path.dirname(folder)
-        reals = (os.path.realpath(each) for each in self.folders)
-        holders = [
-            each for each in reals if roots.relative_to(each, folder) is not None and not roots.is_too_wide(each)
-        ]
-        return roots.git_root(folder) or max(holders, key=len, default=folder)
+        return paths.root_for_file(file, self.folders)
 
     @contextmanager
-    def call(self, file: str) -> Iterator[Request]:
+    def open(self, file: str) -> Iterator[EditorClient]:
         """As the user, in the project of a file or folder, with its unsaved buffers in place of the disk."""
-        buffers = self.buffers.values()
-        with self.memory.request(Caller(root=self.root_for(os.path.realpath(file)))) as call:
-            inside = ((roots.relative_to(call.project.root, buffer.file), buffer) for buffer in buffers)
-            texts = {path: buffer.lines.text.encode(errors="replace") for path, buffer in inside if path}
-            yield replace(call, overlays=texts)
+        overlays = {buffer.file: buffer.lines.text.encode(errors="replace") for buffer in self.buffers.values()}
+        with self.memory.open(EditorClient, Caller(root=self.root_for(os.path.realpath(file))), overlays) as client:
+            yield client
 
     @contextmanager
     def view(self, uri: str) -> Iterator[View]:
         if not (file := file_of(uri)):
             raise BadParams("Postil works on files, and this buffer is not one. Save it first.")
-        with self.call(file) as call:
-            path = roots.relative_to(call.project.root, os.path.realpath(file)) or ""
-            yield View(call, uri, path, self.lines_of(call, path), self._options(call))
+        with self.open(file) as client:
+            path = paths.relative_to(client.root, os.path.realpath(file)) or ""
+            yield View(client, uri, path, self.lines_of(client, path), self._options(client))
 
-    def lines_of(self, call: Request, path: str) -> Lines:
-        return Lines(call.anchors.text(path), self.encoding)
+    def lines_of(self, client: EditorClient, path: str) -> Lines:
+        return Lines(client.text(path), self.encoding)
 
-    def uri_of(self, call: Request, path: str) -> str:
+    def uri_of(self, client: EditorClient, path: str) -> str:
         """The one by which the client has the file open, if it has."""
-        file = os.path.normpath(os.path.join(call.project.root, path))
+        file = os.path.normpath(os.path.join(client.root, path))
         return next((uri for uri, buffer in self.buffers.items() if buffer.file == file), from_fs_path(file) or "")
 
-    def _options(self, call: Request) -> EditorSettings:
+    def _options(self, client: EditorClient) -> EditorSettings:
         given = {name: self.overrides.get(name) for name in EditorSettings.__struct_fields__}
-        return msgspec.structs.replace(call.settings.editor, **{k: v for k, v in given.items() if isinstance(v, bool)})
+        return msgspec.structs.replace(
+            client.settings.editor, **{k: v for k, v in given.items() if isinstance(v, bool)}
+        )
 
 
 def file_of(uri: str) -> str | None:

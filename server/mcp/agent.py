@@ -5,14 +5,14 @@ import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 
-from postil.memory.features.recall.blocks.introduction import introduction
-from postil.memory.features.sessions import lifecycle
 from postil.memory.service import Memory
-from postil.protocol import operations, schemas
+from postil.memory.service.host import HostClient
+from postil.protocol import schemas
 from postil.protocol.calls import Caller, Job, Result, checked
 from postil.protocol.errors import BadSettings, NotFound, PostilError
 from postil.protocol.methods.hosts import Tool
-from postil.protocol.methods.sessions import Nothing
+from postil.protocol.methods.sessions import SESSION_CLOSED, SESSION_START, Nothing
+from postil.protocol.operations import OPERATIONS
 from postil.protocol.text import one_line
 
 _log = logging.getLogger(__name__)
@@ -31,37 +31,30 @@ class Agent:
             return schemas.tools("core")
 
     def introduction(self) -> str:
-        with self._memory.request(self._caller) as call:
-            return introduction(call)
+        with self._memory.open(HostClient, self._caller) as client:
+            return client.introduction()
 
     def follow_project(self) -> None:
         try:
-            with self._memory.request(self._caller) as call:
-                call.project.indexer.follow_all()
+            with self._memory.open(HostClient, self._caller) as client:
+                client.warm_up()
         except PostilError as refusal:
             _log.warning("%s", refusal)
 
     def use_tool(self, name: str, arguments: Mapping[str, object], job: Job) -> str:
-        operation = operations.OPERATIONS.get(name)
+        operation = OPERATIONS.get(name)
         if not operation or operation.audience != "agent":
             known = ", ".join(tool.name for tool in self.tools())
             raise NotFound(f"There is no tool {one_line(name, 80)!r}. Call one of: {known}.")
         params = checked({key: value for key, value in arguments.items() if key != "_meta"}, operation.params, name)
-        with self._memory.request(self._caller, job) as call:
-            if not self._has_started:  # Not at start-up: a host starts its servers whether or not it uses them.
-                lifecycle.start(call, Nothing())
-                self._has_started = True
-            if operation is operations.QUERY_MEMORY:
-                call.project.indexer.follow_all()
-            elif operation is operations.END_SESSION:
-                # We see none of the agent's work, so a later summary is never taken for a repeat.
-                with lifecycle.session_state(call) as state:
-                    state.has_worked = True
+        if not self._has_started:  # Not at start-up: a host starts its servers whether or not it uses them.
+            self._memory.perform(SESSION_START, Nothing(), self._caller)
+            self._has_started = True
         result: Result = self._memory.perform(operation, params, self._caller, job)
         return result.text
 
     def leave(self) -> None:
         if self._has_started:
             with suppress(PostilError):
-                self._memory.perform(operations.SESSION_CLOSED, Nothing(), self._caller)
+                self._memory.perform(SESSION_CLOSED, Nothing(), self._caller)
         self._memory.close()

@@ -10,6 +10,8 @@ from mcp.server import Server, ServerRequestContext
 
 import postil
 from postil.protocol.calls import Job
+from postil.protocol.operations import OPERATIONS
+from postil.protocol.text import well_formed
 from postil.server.mcp.agent import Agent
 from postil.server.rpc.replies import explained
 
@@ -26,8 +28,6 @@ _BRIEFING = types.Resource(
     description="This project's rules, how to use its memory, and where the work stands.",
     mime_type="text/plain",
 )
-# Hosts ask the user before any other tool runs.
-_READ_ONLY = {"query_memory", "read_memory", "memory_status", "memory_audit"}
 
 _Context = ServerRequestContext[Any]
 
@@ -39,7 +39,9 @@ def build_server(agent: Agent) -> Server[Any]:
                 name=tool.name,
                 description=tool.description,
                 input_schema=tool.parameters,
-                annotations=types.ToolAnnotations(read_only_hint=tool.name in _READ_ONLY, open_world_hint=False),
+                annotations=types.ToolAnnotations(
+                    read_only_hint=OPERATIONS[tool.name].read_only, open_world_hint=False
+                ),
             )
             for tool in agent.tools()
         ]
@@ -88,19 +90,14 @@ def build_server(agent: Agent) -> Server[Any]:
 def _briefing(agent: Agent) -> str:
     """A server that fails to start tells nobody why."""
     try:
-        return _encodable(agent.introduction())
+        return well_formed(agent.introduction())
     except Exception as error:
-        return _encodable(f"This project's rules could not be read. Tell the user: {explained('briefing', error)[1]}")
+        return well_formed(f"This project's rules could not be read. Tell the user: {explained('briefing', error)[1]}")
 
 
 def _tool_result(text: str, *, is_error: bool) -> types.CallToolResult:
     """Text alone: some hosts would show the model structured content instead, which has no size limit."""
-    return types.CallToolResult(content=[types.TextContent(type="text", text=_encodable(text))], is_error=is_error)
-
-
-def _encodable(text: str) -> str:
-    """A folder's name may not be Unicode, and the SDK's writer would die of it."""
-    return text.encode(errors="replace").decode()
+    return types.CallToolResult(content=[types.TextContent(type="text", text=well_formed(text))], is_error=is_error)
 
 
 def _progress_to(context: _Context) -> Callable[[int, int], None]:

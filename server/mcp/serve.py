@@ -24,7 +24,7 @@ def serve(memory: Memory, root: str, parent: int) -> NoReturn:
     agent = Agent(memory, root)
 
     def leave(status: int = 0) -> NoReturn:
-        exit_after(agent.leave, _GRACE_SECONDS, memory.projects.pool, status)
+        exit_after(agent.leave, _GRACE_SECONDS, memory.pool, status)
 
     def leave_with_client() -> None:
         Lifetime(parent).wait_for_client_death()

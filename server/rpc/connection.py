@@ -1,6 +1,5 @@
 """Routing: our operations run on threads, standard LSP goes to pygls, and every request gets one answer."""
 
-import json
 import logging
 import re
 from collections import defaultdict
@@ -16,6 +15,7 @@ from postil.memory.service import Memory
 from postil.protocol.calls import Caller, Job, Operation, checked
 from postil.protocol.errors import BadParams, PostilError
 from postil.protocol.operations import OPERATIONS
+from postil.protocol.text import decode_json
 from postil.server.lsp.editor import Editor
 from postil.server.rpc import replies
 from postil.server.rpc.frames import BadFrame, FrameWriter
@@ -25,9 +25,7 @@ from postil.server.rpc.replies import Id, Progress
 
 _log = logging.getLogger(__name__)
 _ID = re.compile(rb'^\s*\{[^{\[]*?"id"\s*:\s*(-?\d{1,18}|"[\w.:-]*")\s*[,}]')
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _MAX_THREADS = 32
-_QUICK = {"query_memory", "read_memory", "session/context"}
 
 
 class _Request(msgspec.Struct):
@@ -73,10 +71,11 @@ class Connection:
             request = _decode_request(frame) if isinstance(frame, bytes) else None
         except (ValueError, msgspec.DecodeError, RecursionError):
             return None
-        if request is None or request.method not in _QUICK or len(self._jobs) >= _MAX_THREADS:
+        operation = OPERATIONS.get(request.method) if request else None
+        if not (request and operation and operation.quick) or len(self._jobs) >= _MAX_THREADS:
             return None
         job = self._jobs["id", request.id] = Job()
-        return partial(self._answer, request.id, OPERATIONS[request.method], request.params, job)
+        return partial(self._answer, request.id, operation, request.params, job)
 
     def _receive_in_turn(self, frame: bytes | BadFrame) -> None:
         try:
@@ -89,7 +88,7 @@ class Connection:
             self._refuse(_id_in(frame.start), replies.PARSE_ERROR, f"[BAD_FRAME] {frame.problem} Send it again.")
             return
         try:
-            message = _decode(frame)
+            message = decode_json(frame)
         except (ValueError, msgspec.DecodeError, RecursionError) as error:
             self._refuse(_id_in(frame), replies.PARSE_ERROR, f"[BAD_FRAME] The body is not UTF-8 JSON: {error}.")
             return
@@ -195,15 +194,6 @@ class Connection:
 
     def _refuse(self, id: Id, code: int, message: str) -> None:
         self._writer.write(replies.failure(id, code, message))
-
-
-def _decode(frame: bytes) -> Any:
-    try:
-        return msgspec.json.decode(frame)
-    except msgspec.DecodeError:
-        # JavaScript hosts send half an emoji when they cut a string. That should not cost the request.
-        text = json.dumps(json.loads(frame.decode()), ensure_ascii=False)
-        return msgspec.json.decode(_LONE_SURROGATE.sub("\ufffd", text))
 
 
 def _id_in(body: bytes) -> Id:

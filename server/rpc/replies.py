@@ -7,6 +7,7 @@ from collections.abc import Callable
 import msgspec
 
 from postil.protocol.errors import BadParams, Cancelled, PostilError
+from postil.protocol.text import well_formed
 from postil.server.rpc.frames import FrameWriter
 
 PARSE_ERROR = -32700
@@ -39,7 +40,7 @@ def explained(method: str, error: Exception) -> tuple[int, str]:
 
 
 def failure(id: Id, code: int, message: str) -> bytes:
-    error = {"code": code, "message": message.encode(errors="replace").decode()}
+    error = {"code": code, "message": well_formed(message)}
     return msgspec.json.encode({"jsonrpc": "2.0", "id": id, "error": error})
 
 

@@ -69,4 +69,4 @@ async def _run(memory: Memory, writer: FrameWriter, parent: int) -> None:
 
 
 def _exit(memory: Memory, status: int) -> NoReturn:
-    exit_after(memory.close, _GRACE_SECONDS, memory.projects.pool, status)
+    exit_after(memory.close, _GRACE_SECONDS, memory.pool, status)

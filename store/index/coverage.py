@@ -10,12 +10,12 @@ from typing import Literal
 
 from xxhash import xxh3_64_hexdigest
 
-from postil.store.home import replace_file, writing
+from postil.store.files import replace_file, writing
 
 Choice = Literal["scan", "watch"]
 
 
-def chosen(folder: Path, choice: Choice) -> set[str]:
+def folders(folder: Path, choice: Choice) -> set[str]:
     """Paths relative to the project's root, which is itself the empty string."""
     paths = set()
     for marker in folder.glob(f"*.{choice}"):
@@ -25,12 +25,12 @@ def chosen(folder: Path, choice: Choice) -> set[str]:
     return paths
 
 
-def choose(folder: Path, choice: Choice, path: str) -> None:
+def add(folder: Path, choice: Choice, path: str) -> None:
     if not os.path.exists(marker := _marker(folder, choice, path)):
         replace_file(marker, path.encode())
 
 
-def drop(folder: Path, choice: Choice, path: str) -> None:
+def remove(folder: Path, choice: Choice, path: str) -> None:
     with writing(folder):
         _marker(folder, choice, path).unlink(missing_ok=True)
 

@@ -17,7 +17,7 @@ from postil.protocol.extracted.entries import Section
 from postil.protocol.extracted.records import FileRecord, Role
 from postil.ranking.index.packing import FILE_TRAITS
 from postil.store.database import Connection, Database, remove_database, stamp_at_rest
-from postil.store.home import inode_of
+from postil.store.files import inode_of
 from postil.store.index import segments
 from postil.store.index.postings import Postings
 from postil.store.index.reader import Reader

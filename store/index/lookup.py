@@ -1,5 +1,6 @@
 """Asking an index one question without opening it for search, which loads numpy."""
 
+import os
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -8,6 +9,11 @@ from postil.protocol.extracted.records import Role
 from postil.ranking.words import name_key
 from postil.store.database import Database
 from postil.store.index.schema import ENTRY_BITS, FILE_NAME
+
+
+def index_exists(folder: Path) -> bool:
+    """Whether an index has been created in this folder."""
+    return os.path.exists(f"{folder}/{FILE_NAME}")
 
 
 def defining_files(folder: Path, name: str, limit: int) -> set[str]:

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from postil.protocol.errors import StorageFailed
-from postil.store.home import Home, replace_file
+from postil.store.files import replace_file
+from postil.store.home import Home
 
 _LABEL = "origin"
 _UNUSED_SECONDS = 30 * 86_400

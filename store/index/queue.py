@@ -11,7 +11,8 @@ import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
-from postil.store.home import Home, writing
+from postil.store.files import replace_file
+from postil.store.home import Home
 
 _SUFFIX = ".queued"
 
@@ -33,10 +34,7 @@ class HookQueue:
     def put(self, item: QueuedFile) -> None:
         if not os.path.isdir(self._folder):
             self._home.make_folder(Path(self._folder))
-        scratch = Path(self._folder, f"{os.getpid()}.tmp")
-        with writing(scratch):
-            scratch.write_bytes(msgspec.msgpack.encode(item))
-            os.replace(scratch, self._file(item))
+        replace_file(Path(self._file(item)), msgspec.msgpack.encode(item), durable=False)
 
     def items(self) -> list[QueuedFile]:
         """They stay until they are removed, so a process that ends too early loses none."""

@@ -6,7 +6,8 @@ from pathlib import Path
 from postil.protocol.errors import PostilError
 from postil.protocol.logs import lazy_logger
 from postil.protocol.methods.layers import LayerName
-from postil.store.home import Home, replace_file
+from postil.store.files import replace_file
+from postil.store.home import Home
 
 _log = lazy_logger(__name__)
 

@@ -15,7 +15,8 @@ from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Event
 from postil.store.cache_db import CacheDatabase
 from postil.store.database import Connection, waiting_at_most
-from postil.store.home import Home, inode_of
+from postil.store.files import inode_of
+from postil.store.home import Home
 from postil.store.notes.events import select_events
 from postil.store.notes.session_state import SessionState
 

@@ -12,7 +12,8 @@ from xxhash import xxh3_64_hexdigest
 
 from postil.protocol.errors import Conflict, PostilError, StorageFailed, StoreDamaged
 from postil.store.database import Connection, Database
-from postil.store.home import Home, create_file, replace_file, writing
+from postil.store.files import create_file, replace_file, writing
+from postil.store.home import Home
 from postil.store.notes import schema
 
 _NOTES_FILES = ("global/notes.db", "projects/*/notes.db")

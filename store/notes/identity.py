@@ -13,7 +13,8 @@ from pathlib import Path
 from xxhash import xxh3_128_hexdigest
 
 from postil.protocol.errors import StorageFailed, StoreDamaged
-from postil.store.home import Home, create_file, replace_file
+from postil.store.files import create_file, replace_file
+from postil.store.home import Home
 
 _ID = re.compile(r"[0-9a-f]{16}")
 
@@ -22,10 +23,8 @@ def project_folder(home: Home, id: str) -> Path:
     return home.path / "projects" / id
 
 
-def find_id(home: Home, root: str) -> str | None:
-    if id := _read_id(f"{root}/.git/postil-id"):
-        return id
-    common = _git_common_folder(root)
+def find_id(home: Home, root: str, common: str | None) -> str | None:
+    """Return the project's id, if it has one. `common` is git's common folder, or None outside git."""
     if common and (id := _read_id(os.path.join(common, "postil-id"))):
         return id
     by_path = _path_file(home, root)
@@ -39,8 +38,8 @@ def find_id(home: Home, root: str) -> str | None:
     return id
 
 
-def make_id(home: Home, root: str) -> str:
-    id = find_id(home, root) or _keep(home, root, os.urandom(8).hex(), replace=False)
+def make_id(home: Home, root: str, common: str | None) -> str:
+    id = find_id(home, root, common) or _keep(home, root, common, os.urandom(8).hex(), replace=False)
     folder = project_folder(home, id)
     home.make_folder(folder)
     if last_root(folder) != root:
@@ -48,10 +47,10 @@ def make_id(home: Home, root: str) -> str:
     return id
 
 
-def relink(home: Home, root: str, id: str | None) -> str:
+def relink(home: Home, root: str, common: str | None, id: str | None) -> str:
     """Give this project the notes kept under `id`, or new and empty ones. Its former notes stay where they are."""
-    _keep(home, root, id or os.urandom(8).hex(), replace=True)
-    return make_id(home, root)
+    _keep(home, root, common, id or os.urandom(8).hex(), replace=True)
+    return make_id(home, root, common)
 
 
 def known_projects(home: Home) -> dict[str, str]:
@@ -67,13 +66,13 @@ def last_root(folder: Path) -> str:
         return ""
 
 
-def _keep(home: Home, root: str, id: str, *, replace: bool) -> str:
+def _keep(home: Home, root: str, common: str | None, id: str, *, replace: bool) -> str:
     def write(file: Path) -> str:
         if replace:
             replace_file(file, id.encode())
         return _claim(file, id)
 
-    if common := _git_common_folder(root):
+    if common:
         try:
             return write(Path(common, "postil-id"))
         except StorageFailed:
@@ -106,14 +105,3 @@ def _read_id(file: str) -> str | None:
 @lru_cache(maxsize=64)
 def _path_file(home: Home, root: str) -> str:
     return os.path.join(home.path, "paths", xxh3_128_hexdigest(os.fsencode(os.path.normcase(root))))
-
-
-def _git_common_folder(root: str) -> str | None:
-    """As git finds it: `.git` may be a file that names a folder, and that folder may name a common one."""
-    folder = f"{root}/.git"
-    if os.path.isfile(folder):
-        with suppress(OSError):
-            folder = os.path.join(root, os.fsdecode(Path(folder).read_bytes().removeprefix(b"gitdir:").strip()))
-        with suppress(OSError):
-            folder = os.path.join(folder, os.fsdecode(Path(folder, "commondir").read_bytes().strip()))
-    return folder if os.path.isfile(f"{folder}/HEAD") else None

@@ -12,7 +12,8 @@ from postil.protocol.errors import Busy, OverLimit, StorageFailed, StoreDamaged
 from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Session, Task
 from postil.store.database import Connection, Database, stamp_at_rest
-from postil.store.home import Home, inode_of
+from postil.store.files import inode_of
+from postil.store.home import Home
 from postil.store.locks import creation_lock
 from postil.store.notes import backups, schema
 from postil.store.notes.events import select_events

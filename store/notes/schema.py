@@ -8,7 +8,7 @@ from pathlib import Path
 
 from postil.protocol.errors import NewerFormat, StoreDamaged
 from postil.store.database import Connection, Database
-from postil.store.home import create_file, writing
+from postil.store.files import create_file, writing
 
 TABLES = (
     # Each write takes a new `seq`, which is how other processes find what has changed. `data` is JSON.

@@ -1,28 +1,36 @@
 import msgspec
 import pytest
 
-from postil.memory.anchors.resolver import Tracker
-from postil.memory.index.indexer import Indexer
+from postil.memory.anchors.resolver import AnchorCache, AnchorResolver
+from postil.memory.workspace.snapshot import FileCache, Snapshot
+from postil.protocol.calls import Caller
 from postil.protocol.stored.anchors import Anchor
-from postil.store.home import Home
 
 
 class Code:
     """A project's anchors. Each call is a request of its own."""
 
-    def __init__(self, scene, indexer):
+    def __init__(self, scene, project):
         self.scene = scene
-        self.indexer = indexer
-        self.tracker = Tracker(indexer)
+        self.project = project
+        self.indexer = project.indexer
+
+    def snapshot(self, overlays=None, cache=None):
+        project = self.project
+        return Snapshot(self.indexer.work_tree(), cache or project.file_cache, project.pool, overlays or {})
+
+    def resolver(self):
+        return AnchorResolver(self.snapshot(), self.indexer, self.project.anchor_cache)
 
     def place(self, *files, symbols=()):
         """The anchors as they come back from storage."""
-        anchors = self.tracker.look().place(files, symbols)
+        anchors = self.resolver().place(files, symbols)
         return msgspec.json.decode(msgspec.json.encode(anchors), type=list[Anchor])
 
     def locate(self, anchor):
-        location = self.tracker.look().locate(anchor)
-        assert location == Tracker(self.indexer).look().locate(anchor), "a cache has changed the answer"
+        location = self.resolver().locate(anchor)
+        uncached = AnchorResolver(self.snapshot(cache=FileCache()), self.indexer, AnchorCache())
+        assert location == uncached.locate(anchor), "a cache has changed the answer"
         return location
 
     def where(self, anchor):
@@ -36,8 +44,7 @@ class Code:
 
 
 @pytest.fixture
-def code(scene, pool):
+def code(scene):
     scene.root.mkdir()
-    indexer = Indexer(str(scene.root), Home(scene.home), pool)
-    yield Code(scene, indexer)
-    indexer.close()
+    with scene.local().memory.request(Caller(root=str(scene.root))) as request:
+        yield Code(scene, request.project)

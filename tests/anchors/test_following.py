@@ -25,8 +25,8 @@ def test_a_change_is_described_until_it_is_confirmed(scene, code):
     edited = RENAMED.replace("20", "30")
     code.check(anchor, {"a.py": None, "b.py": edited}, "changed b.py:1 price_for")
     assert code.locate(anchor).change == "renamed from compute_tariff; moved from a.py; 2 lines added, 2 removed"
-    assert code.tracker.look().compare(anchor) == (TARIFF.strip(), edited.strip())
-    confirmed = code.tracker.look().confirm(anchor)
+    assert code.resolver().compare(anchor) == (TARIFF.strip(), edited.strip())
+    confirmed = code.resolver().confirm(anchor)
     assert (code.where(confirmed), code.locate(confirmed).change) == ("current b.py:1 price_for", None)
     code.check(confirmed, {"b.py": edited.replace(": float", "")}, "changed b.py:1 price_for")
     assert code.locate(confirmed).change == (
@@ -54,7 +54,7 @@ def test_an_anchor_is_missing_on_another_branch_and_heals(scene, code):
     [anchor] = code.place("a.py:1")
     scene.git("checkout", "-q", "main")
     assert code.where(anchor) == "missing a.py compute_tariff"
-    assert code.tracker.look().confirm(anchor) == anchor
+    assert code.resolver().confirm(anchor) == anchor
     scene.git("merge", "-q", "feature")
     assert code.where(anchor) == "current a.py:1 compute_tariff"
 

@@ -1,4 +1,4 @@
-from postil.memory.workspace.snapshot import FileCache, Snapshot
+from postil.memory.workspace.snapshot import FileCache
 from support.scene import TARIFF
 
 
@@ -6,10 +6,10 @@ def test_symbols_are_kept_only_for_a_files_latest_version_and_latest_buffer(scen
     kept, keys = FileCache(), []
 
     def kept_after_parsing(buffers):
-        snapshot = Snapshot(code.indexer, kept, buffers)
+        snapshot = code.snapshot(buffers, kept)
         assert snapshot.symbols_in("a.py")
         keys.append(("a.py", snapshot.digest("a.py")))
-        return [number for number, key in enumerate(keys) if kept.parsed_symbols.get(key)]
+        return [number for number, key in enumerate(keys) if kept.symbols.get(key)]
 
     for number in range(2):
         scene.put({"a.py": "\n" * number + TARIFF})

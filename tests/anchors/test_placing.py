@@ -74,7 +74,7 @@ def test_a_file_knows_the_anchors_that_have_come_and_gone(scene, code):
     notes = notes_on(tariff=code.place("lib/a.py:1"), lib=code.place("lib"), shop=code.place("shop.py"))
 
     def standing_in(path):
-        return {note.id: found.state for note, found in code.tracker.look().anchored_in(path, notes)}
+        return {note.id: found.state for note, found in code.resolver().anchored_in(path, notes)}
 
     assert standing_in("lib/a.py") == {"tariff": "current", "lib": "current"}
     scene.put({"b.py": TARIFF.replace("compute_tariff", "price_for")})
@@ -91,7 +91,7 @@ def test_a_file_knows_the_anchors_that_have_come_and_gone(scene, code):
 
 def test_the_symbols_that_were_read_can_be_followed(scene, code):
     scene.project({"shop.py": SHOP})
-    read = code.tracker.look().symbols_of("shop.py", 1, 7)
+    read = code.resolver().symbols_of("shop.py", 1, 7)
     scene.put({"shop.py": "\n" + SHOP.replace("return 1", "return 3")})
     assert list(map(code.where, read)) == ["current shop.py:5 Cart", "changed shop.py:7 Cart.total"]
     assert [anchor.baseline.text for anchor in read] == [b"", b""]
@@ -107,4 +107,4 @@ def test_an_edit_past_the_text_that_is_kept_still_counts(scene, code):
     scene.project({"a.py": long})
     [anchor] = code.place("a.py:1")
     code.check(anchor, {"a.py": long.replace("step_2999", "other")}, "changed a.py:1 f")
-    assert len(code.tracker.look().compare(anchor)[0]) == 20_000
+    assert len(code.resolver().compare(anchor)[0]) == 20_000

@@ -1,5 +1,5 @@
-from postil.memory.workspace import files
 from postil.memory.workspace.files import WorkTree
+from postil.store import files
 from support.scene import TARIFF
 
 SHEBANG = "#!/usr/bin/env python3\n"

@@ -13,7 +13,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.uris import to_fs_path
 from pytest_lsp import ClientServerConfig
 
-from postil.store.home import replace_file
+from postil.store.files import replace_file
 from support.scene import TARIFF
 from support.sidecar import PATIENCE, POSTIL
 

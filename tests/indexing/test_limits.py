@@ -40,10 +40,10 @@ def test_too_many_symbols(monkeypatch):
 
 def test_a_changed_file_that_is_slow_to_index_is_left_out(scene, monkeypatch):
     client = scene.local({"a.py": TARIFF, "b.py": TARIFF})
-    pool, may_parse = client.memory.projects.pool, threading.Event()
+    pool, may_parse = client.memory.pool, threading.Event()
     record = pool.record
     with monkeypatch.context() as patch:
-        patch.setattr(indexer, "PATIENCE_SECONDS", 0.05)
+        patch.setattr(indexer, "QUERY_WAIT_SECONDS", 0.05)
         patch.setattr(pool, "record", lambda *task: may_parse.wait() and record(*task))
         scene.put({"a.py": "\n" + TARIFF})
         answer = client.request("query_memory", query="compute_tariff")
@@ -62,7 +62,7 @@ def test_file_events_are_tried_again_after_they_fail(scene, monkeypatch):
     monkeypatch.setattr(watchfiles, "watch", failing_once)
     monkeypatch.setattr(watcher, "_RETRY_EVENTS_SECONDS", 0.5)
     scene.configure("[watch]\nreconcile_seconds = 3600\npoll_seconds = 3600\n")
-    client = scene.local({"a.py": TARIFF}, watch=watcher.watch)
+    client = scene.local({"a.py": TARIFF}, long_lived=True)
     eventually(lambda: watchfiles.watch, real)
     scene.put({"a.py": TARIFF + "def more(): ...\n"})
     eventually(lambda: client.request("memory_status")["totals"]["symbols"], 2)

@@ -36,7 +36,8 @@ def state(client):
 def test_damage_between_runs(scene, damage):
     scene.local(FILES).memory.close()
     DAMAGE[damage](index_file(scene))
-    client = scene.local(watch=lambda _: lambda: None)
+    scene.configure("[watch]\nenabled = false\n")
+    client = scene.local(long_lived=True)
     eventually(lambda: state(client), (["a.py:1"], ["b.py:1"], False))
 
 

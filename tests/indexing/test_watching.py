@@ -11,7 +11,6 @@ import pytest
 import watchfiles
 
 from postil.memory.index import watcher
-from postil.memory.index.watcher import watch
 from postil.memory.workspace.listing import list_folders
 from support.scene import TARIFF, eventually
 
@@ -24,7 +23,7 @@ def events_only(scene):
 
 
 def watching(scene, files):
-    client = scene.local(files, watch=watch, index=False)
+    client = scene.local(files, long_lived=True, index=False)
     client.request("index_path", path=".", watch=True)
     return client
 
@@ -49,7 +48,7 @@ def inodes_watched():
 
 
 def test_observed_files_stay_fresh_without_a_watch(scene):
-    client = scene.local({"src/a.py": TARIFF}, watch=watch, index=False)
+    client = scene.local({"src/a.py": TARIFF}, long_lived=True, index=False)
     client.notify("fs/observed", path="src/a.py")
     comes_to_hold(client, "src/a.py")
     scene.put({"src/b.py": TARIFF, "src/a.py": TARIFF + "def more(): ...\n"})

@@ -10,7 +10,6 @@ from contextlib import suppress
 
 import pytest
 
-from postil.memory.index.watcher import watch
 from postil.protocol.errors import BadSettings, NotFound
 from support.endpoint import scripted_vector
 from support.scene import eventually
@@ -192,7 +191,7 @@ def test_an_unforeseen_error_falls_back_to_words_too(scene, endpoint, monkeypatc
 def test_searches_while_the_model_loads_are_no_failure(scene, endpoint):
     scene.configure(endpoint.settings(wait_seconds=0.01, timeout_seconds=600))
     endpoint.open.clear()
-    client = scene.local({}, watch=watch)
+    client = scene.local({}, long_lived=True)
     client.request("remember", **NOTE)
     for number in range(8):
         assert titles(client, f"jitter {number}") == [NOTE["title"]]

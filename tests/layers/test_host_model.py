@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from postil.memory.features.host_model import expansion
+from postil.memory import backoff
 from postil.protocol.errors import NotFound
 
 AGENT = {"session": "s"}
@@ -116,7 +116,7 @@ def test_after_a_failed_call_searches_go_unexpanded_for_a_minute(client, monkeyp
     client.request("host/completion", id=prompt["id"], problem="Down", _meta=AGENT)
     assert prompts(client, query="levy") == []
     later = time.monotonic() + 60
-    monkeypatch.setattr(expansion, "time", SimpleNamespace(monotonic=lambda: later))
+    monkeypatch.setattr(backoff, "time", SimpleNamespace(monotonic=lambda: later))
     assert len(prompts(client, query="levy")) == 1
 
 

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from postil.memory import backoff
 from postil.memory.embeddings import embedder
 from postil.protocol.calls import Job
 from postil.protocol.errors import LayerFailed
@@ -33,13 +34,13 @@ def test_a_backfill_tries_four_times(endpoint, reply, pauses):
 
 def test_each_failure_doubles_the_rest_up_to_ten_minutes(endpoint, monkeypatch):
     endpoint.script, rests, model = [(404, "Gone")] * 50, [], embedder_of(endpoint)
-    monkeypatch.setattr(embedder, "time", SimpleNamespace(monotonic=lambda: sum(rests)))
+    monkeypatch.setattr(backoff, "time", SimpleNamespace(monotonic=lambda: sum(rests)))
     for _ in range(8):
         for _ in ("sent", "refused at once"):
             with pytest.raises(LayerFailed, match="Gone"):
                 model.embed(["text"], Job())
         rests.append(0)
-        while model.is_resting:
+        while model.backoff.is_waiting:
             rests[-1] += 1
     assert (rests, len(endpoint.requests)) == ([15, 30, 60, 120, 240, 480, 600, 600], 8)
 

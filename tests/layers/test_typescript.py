@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from postil.extractors.typescript import compiler
-from postil.memory.index.watcher import watch
+from postil.memory import backoff
 from postil.memory.typescript import inferrer
 from support.scene import eventually
 
@@ -98,7 +98,7 @@ def settled(client):
 def test_signatures_gain_their_inferred_types(scene, toolchain, package):
     install(scene, toolchain / "node_modules" / package)
     switch_on(scene, toolchain)
-    client = scene.local(FILES, watch=watch)
+    client = scene.local(FILES, long_lived=True)
     state = settled(client)
     assert (state["state"], state["done"], state["left"]) == ("ready", 4, 0)
     assert state["using"].startswith("TypeScript 6." if package.endswith("6") else "TypeScript 5.")
@@ -107,7 +107,7 @@ def test_signatures_gain_their_inferred_types(scene, toolchain, package):
 
 def test_a_change_in_an_import_of_an_import_never_shows_the_old_type(scene, toolchain):
     switch_on(scene, toolchain, path=str(toolchain / "node_modules" / "typescript"))
-    client = scene.local(FILES, watch=watch)
+    client = scene.local(FILES, long_lived=True)
     eventually(lambda: signature(client, "total"), "total(): number")
     scene.put({"src/rate.ts": "export const rate = () => 'x'\n"})
     assert signature(client, "total") in ("total()", "total(): string")
@@ -117,7 +117,7 @@ def test_a_change_in_an_import_of_an_import_never_shows_the_old_type(scene, tool
 def test_a_change_beyond_the_nearest_200_inputs_is_found_in_the_background(scene, toolchain):
     switch_on(scene, toolchain, path=str(toolchain / "node_modules" / "typescript"))
     files = {f"m{n}.ts": f"export * from './m{n + 1}'\n" for n in range(210)} | {"m210.ts": "export let v = 1\n"}
-    client = scene.local({"a.ts": "import { v } from './m0'\nexport const take = () => v\n", **files}, watch=watch)
+    client = scene.local({"a.ts": "import { v } from './m0'\nexport const take = () => v\n", **files}, long_lived=True)
     eventually(lambda: signature(client, "take"), "export const take = (): number =>")
     scene.put({"m210.ts": "export let v = 'x'\n"})
     eventually(lambda: signature(client, "take"), "export const take = (): string =>")
@@ -126,7 +126,7 @@ def test_a_change_beyond_the_nearest_200_inputs_is_found_in_the_background(scene
 def test_an_import_that_appears_or_goes_changes_the_type(scene, toolchain):
     switch_on(scene, toolchain, path=str(toolchain / "node_modules" / "typescript"))
     files = {"a.ts": "import { v } from './b'\nexport const all = () => [v]\n", "b.d.ts": "export { v } from './c/d'\n"}
-    client = scene.local(files, watch=watch)
+    client = scene.local(files, long_lived=True)
     eventually(lambda: signature(client, "all"), "export const all = (): any[] =>")
     for content, shown in [("export const v = 1\n", "number"), (None, "any")]:
         scene.put({"c/d.ts": content})
@@ -136,7 +136,7 @@ def test_an_import_that_appears_or_goes_changes_the_type(scene, toolchain):
 @pytest.mark.parametrize("above", [{}, {"tsconfig.json": '{"compilerOptions": {"strict": true}}'}])
 def test_a_new_and_nearer_tsconfig_changes_the_type(scene, toolchain, above):
     switch_on(scene, toolchain, path=str(toolchain / "node_modules" / "typescript"))
-    client = scene.local({"app/src/a.ts": "export const pick = (n?: number) => n\n", **above}, watch=watch)
+    client = scene.local({"app/src/a.ts": "export const pick = (n?: number) => n\n", **above}, long_lived=True)
     plain = "export const pick = (n?: number)"
     eventually(lambda: signature(client, "pick"), f"{plain}: number | undefined =>")
     scene.put({"app/tsconfig.json": '{"compilerOptions": {"strict": false}}'})
@@ -159,7 +159,7 @@ def test_a_monorepo_with_a_linked_package_and_one_on_an_old_compiler(scene, tool
         "old/node_modules/typescript/package.json": '{"version": "4.9.5"}',
         "old/a.ts": "export const dated = () => 1\n",
     }
-    client = scene.local(files, watch=watch)
+    client = scene.local(files, long_lived=True)
     eventually(lambda: signature(client, "take"), "export const take = (): number =>")
     scene.put({"lib/esm.ts": "export let v = 'x'\n"})
     eventually(lambda: signature(client, "take"), "export const take = (): string =>")
@@ -167,7 +167,9 @@ def test_a_monorepo_with_a_linked_package_and_one_on_an_old_compiler(scene, tool
 
 def test_symbols_that_share_a_line_and_a_name_do_not_swap_types(scene, toolchain):
     switch_on(scene, toolchain, path=str(toolchain / "node_modules" / "typescript"))
-    client = scene.local({"a.ts": "class A { make() { return 1 } } class B { make() { return 'x' } }\n"}, watch=watch)
+    client = scene.local(
+        {"a.ts": "class A { make() { return 1 } } class B { make() { return 'x' } }\n"}, long_lived=True
+    )
     assert settled(client)["done"] == 1
     assert {hit["signature"] for hit in client.hits("make", type="symbol") if hit["name"] == "make"} == {"make()"}
 
@@ -175,7 +177,7 @@ def test_symbols_that_share_a_line_and_a_name_do_not_swap_types(scene, toolchain
 def test_switching_it_off_ends_the_work(scene, toolchain):
     folder = spy(scene, toolchain, hold=True)
     switch_on(scene, toolchain)
-    client = scene.local(FILES, watch=watch)
+    client = scene.local(FILES, long_lived=True)
     eventually(lambda: bool((folder / "log").read_text()), True)
     scene.configure("")
     (folder / "hold").unlink()
@@ -187,7 +189,7 @@ def test_switching_it_off_ends_the_work(scene, toolchain):
 def test_the_cache_serves_later_processes_and_doctor_tries_the_compiler(scene, toolchain):
     install(scene, toolchain / "node_modules" / "typescript")
     switch_on(scene, toolchain)
-    settled(scene.local(FILES, watch=watch))
+    settled(scene.local(FILES, long_lived=True))
     assert "ok      typescript Ready with TypeScript 5." in scene.run("doctor").stdout
     switch_on(scene, toolchain, node="no-such-node")
     assert ENRICHED["add"] in scene.run("query", "add").stdout
@@ -199,7 +201,7 @@ def test_the_cache_serves_later_processes_and_doctor_tries_the_compiler(scene, t
 def test_no_file_of_the_repository_can_turn_it_on(scene, toolchain):
     folder = spy(scene, toolchain)
     settings = dict.fromkeys([".postil/config.toml", "config.toml", "postil.toml"], "[typescript]\nenabled = true\n")
-    client = scene.local(FILES | settings, watch=watch)
+    client = scene.local(FILES | settings, long_lived=True)
     assert signature(client, "total") == "total()"
     assert settled(client)["state"] == "off"
     assert (folder / "log").read_text() == ""
@@ -209,7 +211,7 @@ def test_observed_files_go_first_then_watched_ones_and_a_stuck_compiler_holds_no
     folder = spy(scene, toolchain, hold=True)
     switch_on(scene, toolchain)
     files = {f"f{n:02}.ts": f"// {n}\nexport const f{n} = () => {n}\n" for n in range(70)}
-    client = scene.local({".gitignore": "node_modules\n", **files}, watch=watch)
+    client = scene.local({".gitignore": "node_modules\n", **files}, long_lived=True)
     eventually((folder / "log").read_text, "// 0\n")
     scene.put({"f60.ts": "// watched\nexport const changed = () => 1\nexport const more = 2\n"})
     eventually(lambda: client.request("memory_status", limit=1)["files"][0]["path"], "f60.ts")
@@ -226,7 +228,7 @@ def test_a_file_that_brings_the_compiler_down_costs_only_its_own_types(scene, to
     spy(scene, toolchain)
     switch_on(scene, toolchain)
     files = {".gitignore": "node_modules\n", "a.ts": "// poison\n", "b.ts": "export const good = () => 1\n"}
-    client = scene.local(files, watch=watch)
+    client = scene.local(files, long_lived=True)
     eventually(lambda: signature(client, "good"), "export const good = (): number =>")
     eventually(lambda: "failed on a.ts: Error: Debug Failure" in layer(client)["problem"], True)
     scene.put({"a.ts": "// mended\n"})
@@ -235,11 +237,11 @@ def test_a_file_that_brings_the_compiler_down_costs_only_its_own_types(scene, to
 
 def test_three_failures_in_a_row_start_a_rest_and_then_the_other_files_have_their_turn(scene, toolchain, monkeypatch):
     skipped = []
-    monkeypatch.setattr(inferrer, "time", SimpleNamespace(monotonic=lambda: sum(skipped)))
+    monkeypatch.setattr(backoff, "time", SimpleNamespace(monotonic=lambda: sum(skipped)))
     folder = spy(scene, toolchain)
     switch_on(scene, toolchain)
     files = {f"a{n}.ts": "// poison\n" for n in range(3)} | {"b.ts": "export const good = () => 1\n"}
-    client = scene.local({".gitignore": "node_modules\n", **files}, watch=watch)
+    client = scene.local({".gitignore": "node_modules\n", **files}, long_lived=True)
     eventually(lambda: "failed on a2.ts" in layer(client)["problem"], True)
     skipped.append(299)
     assert signature(client, "good") == "export const good = () =>"
@@ -254,7 +256,7 @@ def test_three_failures_in_a_row_start_a_rest_and_then_the_other_files_have_thei
 def test_mending_the_settings_gives_a_failed_file_another_turn(scene, toolchain):
     install(scene, toolchain / "node_modules" / "typescript")
     switch_on(scene, toolchain, node="false")
-    client = scene.local({".gitignore": "node_modules\n", "b.ts": "export const good = () => 1\n"}, watch=watch)
+    client = scene.local({".gitignore": "node_modules\n", "b.ts": "export const good = () => 1\n"}, long_lived=True)
     eventually(lambda: "Node.js exited" in layer(client)["problem"], True)
     switch_on(scene, toolchain)
     eventually(lambda: signature(client, "good"), "export const good = (): number =>")
@@ -267,7 +269,7 @@ def test_an_idle_worker_exits(scene, toolchain, monkeypatch):
     monkeypatch.setattr(inferrer, "_IDLE_SECONDS", 0.1)
     folder, others = spy(scene, toolchain, hold=True), workers()
     switch_on(scene, toolchain)
-    scene.local(FILES, watch=watch)
+    scene.local(FILES, long_lived=True)
     eventually(lambda: bool((folder / "log").read_text()), True)
     (worker,) = workers() - others
     (folder / "hold").unlink()
@@ -278,7 +280,7 @@ def test_a_compiler_that_never_answers_is_given_up(scene, toolchain, monkeypatch
     monkeypatch.setattr(compiler, "FILE_SECONDS", 0.3)
     spy(scene, toolchain, hold=True)
     switch_on(scene, toolchain)
-    client = scene.local(FILES, watch=watch)
+    client = scene.local(FILES, long_lived=True)
     eventually(lambda: "took over 0.3 s" in layer(client)["problem"], True)
     assert signature(client, "total") == "total()"
 
@@ -291,7 +293,7 @@ def test_without_a_usable_compiler_it_says_so_once(scene, toolchain, caplog, man
     scene.put({"node_modules/typescript/package.json": manifest} if manifest else {})
     switch_on(scene, toolchain)
     with caplog.at_level(logging.WARNING):
-        client = scene.local(FILES, watch=watch)
+        client = scene.local(FILES, long_lived=True)
         eventually(lambda: problem in caplog.text, True)
         assert [signature(client, "total") for _ in range(3)] == ["total()"] * 3
         assert problem in layer(client)["problem"]

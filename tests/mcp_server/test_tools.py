@@ -7,7 +7,6 @@ import pytest
 from mcp import Client, MCPError
 
 from postil.memory.index import indexer, sync
-from postil.memory.index.watcher import watch
 from postil.protocol import schemas
 from postil.protocol.errors import Cancelled
 from postil.server.mcp.agent import Agent
@@ -24,8 +23,9 @@ def user(scene):
 
 
 @pytest.fixture(params=["auto", "legacy"])
-def connect(request, user):
-    return lambda: Client(build_server(Agent(user.memory, str(user.root))), mode=request.param)
+def connect(request, scene, user):
+    memory = scene.local(long_lived=True, reports_files=False).memory
+    return lambda: Client(build_server(Agent(memory, str(user.root))), mode=request.param)
 
 
 async def text_of(client, tool, /, *, is_error=False, **arguments):
@@ -71,6 +71,7 @@ async def test_a_model_chooses_neither_the_project_nor_who_it_is(scene, connect,
 
 
 async def test_a_query_takes_up_new_files_and_no_watch_is_kept(scene, connect, user):
+    scene.configure("[watch]\nenabled = false\n")
     async with connect() as client:
         await text_of(client, "query_memory", query="compute_tariff")
         eventually(lambda: user.request("memory_status")["partial"], False)
@@ -81,7 +82,7 @@ async def test_a_query_takes_up_new_files_and_no_watch_is_kept(scene, connect, u
 
 
 async def test_the_watcher_takes_up_new_files(scene):
-    user = scene.local({"prices.py": TARIFF}, index=False, watch=watch)
+    user = scene.local({"prices.py": TARIFF}, index=False, long_lived=True, reports_files=False)
     Agent(user.memory, str(user.root)).follow_project()
     eventually(lambda: user.cited("compute_tariff"), ["prices.py:1"])
     scene.put({"fresh/fees.py": "def late_fee(): ...\n"})
@@ -91,7 +92,7 @@ async def test_the_watcher_takes_up_new_files(scene):
 async def test_a_query_does_not_wait_out_a_long_backfill_and_says_so(connect, user, monkeypatch):
     user.request("index_path", path="prices.py")
     finished = threading.Event()
-    monkeypatch.setattr(indexer, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(indexer, "QUERY_WAIT_SECONDS", 0.05)
     monkeypatch.setattr(indexer.Indexer, "scan", lambda *_: finished.wait(PATIENCE))
     async with connect() as client:
         text = await text_of(client, "query_memory", query="compute_tariff")

@@ -6,7 +6,7 @@ import time
 
 import msgspec
 
-from postil.memory.service import Memory
+from postil.memory.service import Memory, Mode
 from postil.protocol.calls import Caller, checked
 from postil.protocol.operations import OPERATIONS
 from postil.store.home import Home
@@ -66,11 +66,11 @@ class Scene:
         self._stack.callback(sidecar.close)
         return sidecar
 
-    def local(self, files=None, *, root=None, index=True, watch=None):
+    def local(self, files=None, *, root=None, index=True, **mode):
         """The same operations in this process, on the real stores and parsers. `files` makes the project first."""
         if files is not None:
             self.project(files, root)
-        memory = Memory(Home(self.home), self._pool, watch)
+        memory = Memory(Home(self.home), self._pool, Mode(**mode))
         self._stack.callback(memory.close)
         client = Local(memory, root or self.root)
         if index and files is not None:

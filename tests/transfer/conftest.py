@@ -56,7 +56,7 @@ class Mover:
     @property
     def notebook(self):
         with self.call() as call:
-            return call.project.notebook
+            return call.notebook
 
     def notes(self):
         return {note.title: note for note in self.notebook.notes().values()}

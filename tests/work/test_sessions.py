@@ -79,7 +79,7 @@ def test_a_session_on_another_machine_is_closed_after_a_day_of_silence(scene):
     for hours in (23, 25):
         Agent(client, str(hours))
     with client.memory.request(Caller(str(scene.root))) as call:
-        activity = call.project.notebook.open_or_create()[1]
+        activity = call.notebook.open_or_create().activity
         for state in activity.sessions():
             state.owner, state.heartbeat = Owner("elsewhere", 1, 0), call.now - timedelta(hours=int(state.id))
             activity.save_session(state)

@@ -14,7 +14,7 @@ _TINY_LINES = 3
 
 
 def follow_file(snapshot: Snapshot, path: str, baseline: Baseline) -> str | None:
-    commit = snapshot.history.reference(baseline.commit, baseline.committed_at)
+    commit = snapshot.history.nearest_commit(baseline.commit, baseline.committed_at)
     if baseline.commit and not commit:
         return None
     held = set(snapshot.history.files_at(commit)) if commit else set()
@@ -24,7 +24,7 @@ def follow_file(snapshot: Snapshot, path: str, baseline: Baseline) -> str | None
         return _follow_folder(path, held, added)
     sample, digest = list(unpack(baseline.line_sample)), baseline.file_digest
     deleted = [other for other in changed if other in held and other != path and not snapshot.exists(other)]
-    if commit and (renamed := snapshot.history.renamed(path, commit)) != path:
+    if commit and (renamed := snapshot.history.path_at_head(path, commit)) != path:
         # git pairs empty files at random.
         is_telling = bool(sample) or not digest
         if is_telling and snapshot.exists(renamed):

@@ -9,7 +9,6 @@ from postil.protocol.stored.anchors import Fingerprint
 _MAX_CLUES = 10
 _MAX_CLUE_CHARS = 40
 _SHARE_THAT_STAYS = 0.5
-_MAX_PROMISES_KEPT = 160
 
 
 def clues_of(fingerprint: Fingerprint, text: str) -> list[str]:
@@ -23,10 +22,7 @@ def prefilter_score(source: Source, fingerprint: Fingerprint, clues: list[str]) 
     """Higher for a file that is more likely to hold the symbol, and 0 for one that is not worth parsing."""
     key = hash((fingerprint.symbol, *clues))
     if (known := source.prefilter_scores.get(key)) is None:
-        known = _prefilter_score(source.text, fingerprint, clues)
-        if len(source.prefilter_scores) >= _MAX_PROMISES_KEPT:
-            source.prefilter_scores.clear()
-        source.prefilter_scores[key] = known
+        known = source.prefilter_scores.put(key, _prefilter_score(source.text, fingerprint, clues))
     return known
 
 

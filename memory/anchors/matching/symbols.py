@@ -20,7 +20,7 @@ _MAX_FILES_PARSED = 30
 def follow_symbol(snapshot: Snapshot, baseline: Baseline, own: Fingerprint) -> ParsedSymbol | None:
     """Raises `Unreadable` if its own file cannot be read or parsed."""
     home = snapshot.source(own.path)
-    parsed_symbols = snapshot.parsed_symbols(home) if home else []
+    parsed_symbols = snapshot.parse(home) if home else []
     if home and home.digest == baseline.file_digest:
         for parsed in parsed_symbols:
             if (parsed.symbol.line, parsed.symbol.qualified_name) == (baseline.line, own.symbol):
@@ -36,7 +36,7 @@ def follow_symbol(snapshot: Snapshot, baseline: Baseline, own: Fingerprint) -> P
 
 
 def _search(snapshot: Snapshot, baseline: Baseline, own: Fingerprint) -> Fingerprint | None:
-    commit, clues = snapshot.history.reference(baseline.commit, baseline.committed_at), baseline.clues.split()
+    commit, clues = snapshot.history.nearest_commit(baseline.commit, baseline.committed_at), baseline.clues.split()
     changed = [path for path in snapshot.differing_from(commit) if path != own.path and may_be_code(path)]
     promising = [own.path, *prefiltered(snapshot.scan_code(changed), own, clues)[:_MAX_FILES_PARSED]]
     paths = {path for path in promising if any(resembles(own, other) for _, other in snapshot.symbols_in(path))}
@@ -70,7 +70,7 @@ def _in_renamed_home(
     had_overloads = any(other.path == own.path and (other.symbol, other.declared_only) == name for other in before)
     if not (namesakes and baseline.commit and baseline.commit.isalnum()) or had_overloads or snapshot.exists(own.path):
         return None
-    home = snapshot.history.renamed(own.path, baseline.commit)
+    home = snapshot.history.path_at_head(own.path, baseline.commit)
     there = [other for other in namesakes if other.path == home]
     return there[0] if len(there) == 1 else None
 
@@ -85,7 +85,7 @@ def _both_sides(
     settled = {other.symbol for other in recorded}
     if not (is_home or is_changed):
         return recorded, [other for other in now if other.symbol in settled]
-    committed = snapshot.parsed_symbols(old) if old else []
+    committed = snapshot.parse(old) if old else []
     if is_home and old and old.digest == baseline.file_digest:
         own_place = baseline.line, own.symbol
         return [other for symbol, other in committed if (symbol.line, other.symbol) != own_place], now

@@ -8,27 +8,27 @@ from postil.memory.features.drift.mentions.exemptions import is_checked
 from postil.memory.features.drift.notes import stale_notes
 from postil.memory.features.drift.repo_facts import RepoFacts
 from postil.memory.request import Request
-from postil.memory.workspace.files import shown_name
-from postil.memory.workspace.git import git
+from postil.memory.workspace.file_filter import has_valid_name
+from postil.memory.workspace.git import Git
 from postil.memory.workspace.listing import ancestors
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.protocol.drift import Report
 from postil.protocol.errors import BadParams, Unreadable
-from postil.protocol.text import counted, one_line
+from postil.protocol.text import counted, one_line, well_formed
 
 
 def check(request: Request, since: str | None = None, *, fixing: bool = False) -> Report:
-    facts, report = RepoFacts(request.project), Report(findings=[])
-    root, changed = facts.snapshot.root, None
+    facts, report = RepoFacts(request), Report(findings=[])
+    git, changed = facts.snapshot.history.git, None
     if not facts.head:
         lack = "has no commits yet" if facts.snapshot.history.status else "is not a repository that git can read"
         report.remarks.append(f"This project {lack}, so only notes were checked.")
     elif since is not None:
-        facts.since = _commit(root, since)
+        facts.since = _commit(git, since)
         files = facts.snapshot.history.changed_since(facts.since)
         changed = {*files, *(folder for path in files for folder in ancestors(path))}
-    elif _is_shallow(root):
+    elif git.is_shallow():
         report.remarks.append("This clone is shallow, so older changes were not seen. Run `git fetch --unshallow`.")
     documents = list(filter(is_checked, facts.files)) if facts.head else []
     if documents and since is None and (commits := facts.history[-1]).is_cut:
@@ -39,7 +39,7 @@ def check(request: Request, since: str | None = None, *, fixing: bool = False) -
         found = stale_mentions(facts, source.path, source.text)
         if fixing and (certain := [drift for drift in found if drift.replacement]):
             try:
-                fix(root, source, certain)
+                fix(request.work_tree, source, certain)
             except NotFixed as reason:
                 report.remarks.append(f"{source.path} was not fixed: {reason}.")
             else:
@@ -60,22 +60,14 @@ def _readable(snapshot: Snapshot, paths: list[str], remarks: list[str]) -> Itera
             if source and len(source.text) > MAX_DOCUMENT_CHARS:
                 raise Unreadable(f"over {MAX_DOCUMENT_CHARS:,} characters")
         except Unreadable as reason:
-            remarks.append(f"{shown_name(path)} was not checked: {reason}.")
+            remarks.append(f"{well_formed(path)} was not checked: {reason}.")
         else:
-            if source and shown_name(path) == path:
+            if source and has_valid_name(path):
                 yield source
 
 
-def _commit(root: str, revision: str) -> str:
-    # In two steps, since a suffix would become part of a search such as `:/message`.
-    named = git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", revision) or b""
-    if named.strip().isalnum() and (
-        commit := git(root, "rev-parse", "--verify", f"{named.decode().strip()}^{{commit}}")
-    ):
-        return commit.decode().strip()
-    advice = "This clone is shallow: fetch more of it." if _is_shallow(root) else "Name a branch, a tag or a commit."
+def _commit(git: Git, revision: str) -> str:
+    if commit := git.resolve_commit(revision):
+        return commit
+    advice = "This clone is shallow: fetch more of it." if git.is_shallow() else "Name a branch, a tag or a commit."
     raise BadParams(f"git knows no commit {one_line(revision, 80)!r}. {advice}")
-
-
-def _is_shallow(root: str) -> bool:
-    return git(root, "rev-parse", "--is-shallow-repository") == b"true\n"

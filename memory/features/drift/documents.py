@@ -13,7 +13,7 @@ MAX_DOCUMENT_CHARS = 1_000_000
 
 def drift_in(request: Request, path: str, text: str) -> list[Drift]:
     """`text`, whose lines end in LF, stands for the file at `path` in the project. Empty where git knows nothing."""
-    if not is_checked(path) or len(text) > MAX_DOCUMENT_CHARS or not (facts := RepoFacts(request.project)).head:
+    if not is_checked(path) or len(text) > MAX_DOCUMENT_CHARS or not (facts := RepoFacts(request)).head:
         return []
     return list(facts.about(path, text, lambda: stale_mentions(facts, path, text)))
 

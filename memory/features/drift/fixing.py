@@ -1,13 +1,12 @@
 """Writing new names into a document, and changing no other byte of it."""
 
-import os
 import re
-import shutil
-import tempfile
 from contextlib import suppress
 
+from postil.memory.workspace.files import WorkTree
 from postil.memory.workspace.source import Source
 from postil.protocol.drift import Drift
+from postil.protocol.errors import PostilError
 
 _ENCODINGS = (
     "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252", "gb18030", "cp932", "euc_jp", "cp950",
@@ -20,7 +19,7 @@ class NotFixed(Exception):
     """The message is the reason that users see."""
 
 
-def fix(root: str, source: Source, drifts: list[Drift]) -> None:
+def fix(work_tree: WorkTree, source: Source, drifts: list[Drift]) -> None:
     """`drifts` were found in `source`, do not overlap, and each has a replacement."""
     encoding, text = _as_stored(source)
     mark = "\ufeff" * text.startswith("\ufeff")
@@ -29,11 +28,11 @@ def fix(root: str, source: Source, drifts: list[Drift]) -> None:
         line = parts[at := 2 * (drift.line - 1)]
         parts[at] = f"{line[: drift.column]}{drift.replacement}{line[drift.column + len(drift.mention) :]}"
     try:
-        _replace(os.path.join(root, source.path), source.data, (mark + "".join(parts)).encode(encoding))
+        work_tree.replace(source.path, source.data, (mark + "".join(parts)).encode(encoding))
     except UnicodeEncodeError:
         raise NotFixed(f"a new name cannot be written in {encoding}") from None
-    except OSError as error:
-        raise NotFixed(error.strerror) from None
+    except PostilError as error:
+        raise NotFixed(error.args[0].removesuffix(".")) from None
 
 
 def _as_stored(source: Source) -> tuple[str, str]:
@@ -44,22 +43,3 @@ def _as_stored(source: Source) -> tuple[str, str]:
             if _LINE_END.sub("\n", text.removeprefix("\ufeff")) == source.text and text.encode(encoding) == source.data:
                 return encoding, text
     raise NotFixed("its encoding is unclear")
-
-
-def _replace(file: str, old: bytes, new: bytes) -> None:
-    if not os.access(file, os.W_OK):
-        raise NotFixed("it is read-only")
-    descriptor, scratch = tempfile.mkstemp(prefix=".postil-", dir=os.path.dirname(file))
-    try:
-        with open(descriptor, "wb") as stream:
-            stream.write(new)
-            stream.flush()
-            os.fsync(descriptor)
-        shutil.copymode(file, scratch)
-        with open(file, "rb") as present:
-            if present.read() != old:
-                raise NotFixed("it changed during the check")
-        os.replace(scratch, file)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(scratch)

@@ -9,7 +9,7 @@ from postil.protocol.text import one_line
 
 def stale_notes(request: Request, changed: Collection[str] | None = None) -> Iterator[Drift]:
     """With `changed`, only anchors on those files and folders count."""
-    for note in request.project.notebook.notes().values():
+    for note in request.notebook.notes().values():
         for anchor in note.anchors if note.is_live(request.now) else ():
             location = request.anchors.locate(anchor)
             if location.state not in ("changed", "missing"):

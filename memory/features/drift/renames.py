@@ -1,6 +1,5 @@
 """What has become of a symbol or a path that the project no longer has."""
 
-import os
 import posixpath
 from collections import Counter
 from contextlib import suppress
@@ -11,7 +10,6 @@ from postil.memory.anchors.matching.prefilter import clues_of, prefiltered
 from postil.memory.anchors.matching.successor import successor
 from postil.memory.features.drift.commit_diffs import CommitDiff
 from postil.memory.features.drift.repo_facts import Removals, RepoFacts
-from postil.memory.workspace.git import git
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import ParsedSymbol, name_of, similarity
@@ -88,7 +86,9 @@ def step_that_took(facts: RepoFacts, path: str) -> CommitDiff | None:
     steps = next((lost.paths[path] for lost in facts.removals if path in lost.paths), None)
     if not steps or (facts.snapshot.exists(path) and _is_listed_or_alone(facts, path)):
         return None
-    return None if facts.remembered(("ignored", path), lambda: _is_ignored(facts.snapshot.root, path)) else steps[0]
+    return (
+        None if facts.remembered(("ignored", path), lambda: facts.snapshot.history.git.is_ignored(path)) else steps[0]
+    )
 
 
 def path_heir(facts: RepoFacts, path: str) -> Successor | None:
@@ -101,11 +101,6 @@ def _is_listed_or_alone(facts: RepoFacts, path: str) -> bool:
     if path in facts.paths_by_name.get(posixpath.basename(path), ()):
         return True
     return not _follow_path(facts, path, facts.removals)
-
-
-def _is_ignored(root: str, path: str) -> bool:
-    feed = os.fsencode(f"./{path}\0./{path}/\0")
-    return bool(git(root, "--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin", feed=feed))
 
 
 def _follow_symbol(facts: RepoFacts, formers: list[RemovedDefinition]) -> Successor | None:
@@ -126,12 +121,8 @@ def _follow_symbol(facts: RepoFacts, formers: list[RemovedDefinition]) -> Succes
 def _successor(snapshot: Snapshot, former: RemovedDefinition) -> Successor | None:
     step, source, (symbol, own) = former
     code = [path for path in step.changed if language_of(path)]
-    old = snapshot.history.sources_at(step.before, code, lambda _: True)
-    new = (
-        snapshot.history.sources_at(step.after, code, lambda _: True)
-        if step.after
-        else {s.path: s for s in snapshot.scan(code)}
-    )
+    old = snapshot.history.sources_at(step.before, code)
+    new = snapshot.history.sources_at(step.after, code) if step.after else {s.path: s for s in snapshot.scan(code)}
     clues = clues_of(own, source.text_of(symbol))
     paths = {own.path}
     for side in (old, new):
@@ -158,7 +149,7 @@ def _owner(symbol: str) -> str:
 
 def _shapes(snapshot: Snapshot, source: Source) -> list[ParsedSymbol]:
     with suppress(Unreadable):
-        return snapshot.parsed_symbols(source)
+        return snapshot.parse(source)
     return []
 
 

@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import cached_property, partial
 from typing import Any, TypeVar, cast
-from weakref import WeakKeyDictionary
 
-from postil.memory.cache import Cache
+from msgspec.structs import replace
+
 from postil.memory.features.drift.commit_diffs import CommitDiff, committed_steps, step_to_work_tree
 from postil.memory.features.drift.mentions.exemptions import is_document
 from postil.memory.features.drift.words import words_of_files
-from postil.memory.project import Project
+from postil.memory.request import Request
 from postil.memory.workspace.listing import ancestors
-from postil.memory.workspace.snapshot import FileCache, Snapshot
 from postil.memory.workspace.source import Source
 
 T = TypeVar("T")
@@ -21,9 +20,9 @@ T = TypeVar("T")
 class RepoFacts:
     """It serves one request. With `since`, a commit, only what was lost after that counts."""
 
-    def __init__(self, project: Project, since: str | None = None) -> None:
-        self._lasting = _LASTING.setdefault(project, _Lasting())
-        self.snapshot = Snapshot(project.indexer, self._lasting.kept, {})
+    def __init__(self, request: Request, since: str | None = None) -> None:
+        # What a document says is judged against the saved files, whatever an editor holds.
+        self.snapshot = replace(request, overlays={}).snapshot if request.overlays else request.snapshot
         self.since = since
         status = self.snapshot.history.status
         self.head = status.head if status else None
@@ -40,7 +39,7 @@ class RepoFacts:
         """One commit at a time, which tells renames best."""
         if not (head := self.head):
             return []
-        walk = partial(committed_steps, self.snapshot.root, head, self.since, self._lasting.steps)
+        walk = partial(committed_steps, self.snapshot, head, self.since)
         return [self._uncommitted(head), self._latest("commits", (head, self.since), lambda: Removals(*walk()))]
 
     def occurs(self, name: str) -> bool:
@@ -53,7 +52,7 @@ class RepoFacts:
 
     def holders(self, name: str) -> list[Source]:
         """The files, other than documents, that hold this word."""
-        paths = self.remembered(("holders", name), partial(self.snapshot.history.holding, name)) or []
+        paths = self.remembered(("holders", name), partial(self.snapshot.history.files_with_word, name)) or []
         return list(self.snapshot.scan(path for path in paths if not is_document(path)))
 
     def definers(self, name: str) -> list[str]:
@@ -89,7 +88,7 @@ class RepoFacts:
         if code_only not in self._word_sets:
             dirty = frozenset(path for path in self._dirty if not is_document(path))
             clean = (path for path in self.files if path not in dirty and not is_document(path))
-            read = partial(words_of_files, self.snapshot.indexer.disk(), code_only=code_only)
+            read = partial(words_of_files, self.snapshot.work_tree, code_only=code_only)
             self._word_sets[code_only] = (
                 self._latest(f"clean words {code_only}", (self.head, dirty), lambda: read(clean)),
                 self._latest(f"dirty words {code_only}", self._version, lambda: read(dirty)),
@@ -105,9 +104,9 @@ class RepoFacts:
         return self._latest(slot, (commit, self._version), lambda: Removals([step_to_work_tree(self.snapshot, commit)]))
 
     def _latest(self, slot: str, key: Hashable, make: Callable[[], T]) -> T:
-        known = self._lasting.slots.get(slot)
+        known = self.snapshot.cache.derived.get(slot)
         if not known or known[0] != key:
-            known = self._lasting.slots[slot] = key, make()
+            known = self.snapshot.cache.derived.put(slot, (key, make()))
         return cast(T, known[1])
 
 
@@ -136,16 +135,6 @@ class Removals:
         self.paths = dict(paths)
         """Files that went, and folders that lost a file."""
         self.paths_by_name = _by_name(set(paths))
-
-
-class _Lasting:
-    def __init__(self) -> None:
-        self.kept = FileCache()
-        self.steps: Cache[Hashable, Any] = Cache(2_000_000)
-        self.slots: dict[str, tuple[Hashable, Any]] = {}
-
-
-_LASTING: WeakKeyDictionary[Project, _Lasting] = WeakKeyDictionary()
 
 
 def _folders(files: list[str]) -> set[str]:

@@ -46,11 +46,11 @@ def words_in(data: bytes) -> set[bytes]:
     return set() if b"\0\0" in data[:4096] else set(data.translate(_SIGNS_TO_SPACES).split())
 
 
-def words_of_files(disk: WorkTree, paths: Iterable[str], *, code_only: bool) -> set[bytes]:
+def words_of_files(work_tree: WorkTree, paths: Iterable[str], *, code_only: bool) -> set[bytes]:
     words: set[bytes] = set()
     for path in paths:
         with suppress(Unreadable):
-            if disk.admit(path):
-                data = disk.read(path)
+            if work_tree.admit(path):
+                data = work_tree.read(path)
                 words |= words_in(code_of(path, data) if code_only and b"\0" not in data else data)
     return words

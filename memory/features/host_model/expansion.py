@@ -1,7 +1,6 @@
 """Other wordings of a search, from the host's model."""
 
 import json
-import time
 
 from postil.memory.features.host_model.replies import json_in, text_of
 from postil.memory.request import Request
@@ -18,15 +17,13 @@ _SYSTEM = (
 _MAX_QUERY_CHARS = 1000
 _MAX_VARIANT_CHARS = 200
 _MAX_TOKENS, _SECONDS = 300, 10
-REST_SECONDS = 60
-"""After a failure, so that a model which is down does not hold up every search."""
 
 
 def expansion_prompt(request: Request, id: str, query: str) -> Prompt | None:
     pending_prompts, settings = request.project.pending_prompts, request.settings.host_model
     if not (settings.expansion and query.strip()) or pending_prompts.variants.get(query) is not None:
         return None
-    if time.monotonic() < pending_prompts.expansion_rests_until:
+    if pending_prompts.expansion_backoff.is_waiting:
         return None
     text = json.dumps(redact(query)[:_MAX_QUERY_CHARS], ensure_ascii=False)
     return Prompt(id, _SYSTEM.format(count=settings.expansion_variants), text, _MAX_TOKENS, _SECONDS)

@@ -1,7 +1,6 @@
 """`host/prompts` and `host/completion`. The host only carries text to its model and back."""
 
 import os
-import time
 
 from postil.memory.features.host_model import expansion, reflection
 from postil.memory.request import Request
@@ -11,15 +10,15 @@ from postil.protocol.secrets import redact
 from postil.protocol.text import one_line
 
 
-def prompts(request: Request, params: PromptQuery) -> Prompts:
+def list_prompts(request: Request, params: PromptQuery) -> Prompts:
     pending_prompts, found = request.project.pending_prompts, []
     if params.query is not None:
         if prompt := expansion.expansion_prompt(request, _new_id(), params.query):
             pending_prompts.asked.put(prompt.id, ("expansion", params.query))
             found.append(prompt)
         return Prompts(found)
-    for id, is_own in (pending_prompts.left_tasks.take(request.caller.session or "") or {}).items():
-        task, history = request.project.notebook.task(id), params.history if is_own else []
+    for id, is_own in (pending_prompts.left_tasks.pop(request.caller.session or "") or {}).items():
+        task, history = request.notebook.task(id), params.history if is_own else []
         if request.settings.host_model.reflection and (
             prompt := reflection.reflection_prompt(request, _new_id(), task, history)
         ):
@@ -28,9 +27,9 @@ def prompts(request: Request, params: PromptQuery) -> Prompts:
     return Prompts(found)
 
 
-def completion(request: Request, params: Completion) -> None:
+def take_completion(request: Request, params: Completion) -> None:
     pending_prompts = request.project.pending_prompts
-    if not (asked := pending_prompts.asked.take(params.id)):
+    if not (asked := pending_prompts.asked.pop(params.id)):
         raise NotFound("No such prompt is waiting for a reply. Take its id from host/prompts.")
     layer, subject = asked
     try:
@@ -39,11 +38,11 @@ def completion(request: Request, params: Completion) -> None:
         if layer == "expansion":
             expansion.take_variants(request, subject, params.text)
         else:
-            reflection.take_drafts(request, request.project.notebook.task(subject), params.text)
+            reflection.take_drafts(request, request.notebook.task(subject), params.text)
     except LayerFailed as failure:
         request.project.layer_errors.report(layer, failure.args[0])
         if layer == "expansion" and params.problem:
-            pending_prompts.expansion_rests_until = time.monotonic() + expansion.REST_SECONDS
+            pending_prompts.expansion_backoff.record_failure()
     else:
         request.project.layer_errors.clear(layer)
 

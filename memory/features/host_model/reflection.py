@@ -11,8 +11,8 @@ from postil.memory.features.notes.editing import editing
 from postil.memory.features.notes.fields import new_note
 from postil.memory.features.notes.merging import merged, similar_to
 from postil.memory.features.recall.blocks.frames import framed
-from postil.memory.features.sessions.tasks import task_lines
 from postil.memory.request import Request
+from postil.protocol.display.tasks import task_lines
 from postil.protocol.methods.host_model import Prompt, Said
 from postil.protocol.secrets import redact, secret_kind
 from postil.protocol.stored.notes import Kind, Note
@@ -34,12 +34,12 @@ _MAX_TOKENS, _SECONDS = 1500, 45
 
 def reflection_prompt(request: Request, id: str, task: Task, history: Sequence[Said]) -> Prompt | None:
     """The cooldown starts here, so that a model which fails is not asked again at once."""
-    last = request.project.notebook.open_or_create()[1].events(task.id, "reflect", None, 1)
+    last = request.notebook.open_or_create().activity.events(task.id, "reflect", None, 1)
     cooldown = timedelta(minutes=request.settings.host_model.reflection_minutes)
     if not (task.steps or task.files) or (last and request.now - last[0].at < cooldown):
         return None
     request.log([request.event("reflect", task.id, "the task was left or archived")])
-    known = [one_line(note.title, 200) for note in request.project.notebook.notes().values() if task.id in note.tasks]
+    known = [one_line(note.title, 200) for note in request.notebook.notes().values() if task.id in note.tasks]
     latest = [f"{said.role}: {one_line(redact(said.text[:10_000]), _SAID_CHARS)}" for said in history[::-1][:200]]
     blocks = [
         _block("task", "The task.", list(task_lines(task, 15)), _TASK_CHARS),
@@ -57,7 +57,7 @@ def take_drafts(request: Request, task: Task, reply: str) -> None:
     request = replace(request, is_reflection=True)
     for draft in [draft for kind in _MOST for draft in _drafts(request, task, kind, given.get(f"{kind}s"))]:
         with editing(request) as editor:
-            similar = similar_to(draft, request.project.notebook, editor.notes, request.now)
+            similar = similar_to(draft, request.notebook, editor.notes, request.now)
             if not any(merged(note, draft, set()) for note in similar):
                 editor.create(draft, f"a reflection on {task.id}")
 

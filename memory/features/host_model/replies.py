@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from postil.protocol.errors import LayerFailed
+from postil.protocol.text import well_formed
 
 _MAX_CHARS = 20_000
 _MAX_STARTS = 20
@@ -24,4 +25,4 @@ def json_in(reply: str, is_wanted: Callable[[Any], bool]) -> Any:
 
 def text_of(value: object) -> str:
     """JSON can hold half a character, which no store can."""
-    return value.encode(errors="replace").decode().strip() if isinstance(value, str) else ""
+    return well_formed(value).strip() if isinstance(value, str) else ""

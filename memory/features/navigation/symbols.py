@@ -5,48 +5,25 @@ The index only says which files to look in. Lines come from those files as they 
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import lru_cache
-from typing import NamedTuple, TypeVar
-
-import msgspec
+from typing import TypeVar
 
 from postil.extractors.code.languages import language_of, may_be_code
 from postil.extractors.documents.formats import format_of
-from postil.extractors.pool import ParserPool
 from postil.memory.features.search import links
 from postil.memory.request import Request
-from postil.protocol.errors import PostilError
-from postil.protocol.extracted.entries import Mention, Section, Symbol
-from postil.protocol.settings import IndexSettings
+from postil.protocol.extracted.entries import Mention, Section
+from postil.protocol.navigation import MentionSite, SymbolSite
 from postil.ranking.index.roles import role_of
 from postil.ranking.words import CJK, split_identifier
-from postil.store.index.index import Index
 from postil.store.index.reader import File, Reader
+
+T = TypeVar("T")
 
 _MAX_FILES = 40
 _MAX_SYMBOLS = 200
 _MAX_ROWS = 500
 _MAX_COLUMN = 10_000
 _BACKTICKS = re.compile(r"`+")
-T = TypeVar("T")
-
-
-class Defined(NamedTuple):
-    path: str
-    symbol: Symbol
-
-    @property
-    def identity(self) -> tuple[str, str]:
-        """The same for all overloads of a function."""
-        return self.path, self.symbol.qualified_name
-
-
-class Mentioned(NamedTuple):
-    path: str
-    section: Section
-    line: int
-    column: int
 
 
 def word_at(line: str, column: int) -> str:
@@ -56,21 +33,23 @@ def word_at(line: str, column: int) -> str:
     return touching[-1][0] if touching else ""
 
 
-def symbols_meant(request: Request, path: str, line: int, column: int) -> list[Defined]:
+def symbols_meant(request: Request, path: str, line: int, column: int) -> list[SymbolSite]:
     """What the word at this place defines, mentions or, if only one symbol has its name, uses."""
     text = _line(request, path, line)
     if column >= _MAX_COLUMN or not (word := word_at(text, column)):
         return []
     if _is_document(path):
-        sections = [section for section in _sections(request, path) if section.line <= line <= section.end_line]
+        sections = [
+            section for section in request.snapshot.sections_in(path) if section.line <= line <= section.end_line
+        ]
         found = [(m, section) for section in sections for m in section.mentions if m.name == word]
         # `Cart.total` fits better than a bare `total` elsewhere in the section.
         for mention, section in sorted(found, key=lambda item: (-len(item[0].qualifier), item[0].line != line)):
             if any(at <= column <= at + len(word) for at in _columns(mention, text)):
                 return _resolve(mention, section, _definitions(request, word))
         return []
-    own = [symbol for symbol in request.anchors.symbols_in(path) if symbol.name.rstrip("?!") == word]
-    if defined_here := [Defined(path, symbol) for symbol in own if symbol.line == line]:
+    own = [symbol for symbol, _ in request.snapshot.symbols_in(path) if symbol.name.rstrip("?!") == word]
+    if defined_here := [SymbolSite(path, symbol) for symbol in own if symbol.line == line]:
         return defined_here
     if (
         len(split_identifier(word)) < 2
@@ -78,13 +57,13 @@ def symbols_meant(request: Request, path: str, line: int, column: int) -> list[D
         and not re.search(rf"(?<![.\w]){re.escape(word)}\(", text)
     ):
         return []  # Most likely a variable.
-    found_elsewhere = [Defined(path, symbol) for symbol in own] or [
-        Defined(definition.file.path, definition.symbol) for definition in _definitions(request, word)
+    found_elsewhere = [SymbolSite(path, symbol) for symbol in own] or [
+        SymbolSite(definition.file.path, definition.symbol) for definition in _definitions(request, word)
     ]
     return found_elsewhere if len({item.identity for item in found_elsewhere}) == 1 else []
 
 
-def mentions_of(request: Request, defined: Defined, max_files: int | None = None) -> list[Mentioned]:
+def mentions_of(request: Request, defined: SymbolSite, max_files: int | None = None) -> list[MentionSite]:
     name = defined.symbol.name
     indexed = _read(request, lambda reader: [file.path for file, _ in reader.mentioning(name, _MAX_ROWS)])
     paths = dict.fromkeys([*indexed, *(path for path, data in request.overlays.items() if name.encode() in data)])
@@ -93,28 +72,30 @@ def mentions_of(request: Request, defined: Defined, max_files: int | None = None
     return [item for path in documents for item in _mentions_in(request, path, defined, namesakes)]
 
 
-def symbols_like(request: Request, typed: str) -> list[Defined]:
+def symbols_like(request: Request, typed: str) -> list[SymbolSite]:
     """Those whose names hold the typed letters in order, as editors' own symbol pickers match."""
     letters = "".join(typed.split())[:100]
     pattern = re.compile("".join(f"[^{re.escape(letter)}]*+{re.escape(letter)}" for letter in letters), re.IGNORECASE)
     indexed = _read(request, lambda reader: reader.files_with_names_like(letters, _MAX_ROWS))
     paths = [*indexed[:_MAX_FILES], *request.overlays]
     found = [
-        Defined(path, symbol)
+        SymbolSite(path, symbol)
         for path in dict.fromkeys(paths)
-        for symbol in request.anchors.symbols_in(path)
+        for symbol, _ in request.snapshot.symbols_in(path)
         if pattern.match(symbol.qualified_name)
     ]
     found.sort(key=lambda item: (letters.lower() not in item.symbol.name.lower(), len(item.symbol.name), item.path))
     return found[:_MAX_SYMBOLS]
 
 
-def _mentions_in(request: Request, path: str, defined: Defined, namesakes: list[links.Definition]) -> list[Mentioned]:
-    lines = request.anchors.text(path).split("\n")
+def _mentions_in(
+    request: Request, path: str, defined: SymbolSite, namesakes: list[links.Definition]
+) -> list[MentionSite]:
+    lines = request.snapshot.text(path).split("\n")
     # By line and spelling, since each chunk of a long line is a section that covers the whole line.
     candidates = {
         (number, mention.qualifier, mention.form): (mention, section)
-        for section in _sections(request, path)
+        for section in request.snapshot.sections_in(path)
         for mention in section.mentions
         if mention.name == defined.symbol.name
         and any(item.identity == defined.identity for item in _resolve(mention, section, namesakes))
@@ -125,7 +106,7 @@ def _mentions_in(request: Request, path: str, defined: Defined, namesakes: list[
         for (number, _, _), (mention, section) in candidates.items()
         for column in _columns(mention, lines[number - 1])
     }
-    return [Mentioned(path, section, *place) for place, section in sections.items()]
+    return [MentionSite(path, section, *place) for place, section in sections.items()]
 
 
 def _definitions(request: Request, name: str) -> list[links.Definition]:
@@ -137,13 +118,13 @@ def _definitions(request: Request, name: str) -> list[links.Definition]:
     return links.linkable(
         links.Definition(File(number, path, 0, 0, role_of(path, document=False), 0), symbol)
         for number, path in enumerate(dict.fromkeys(paths))
-        for symbol in request.anchors.symbols_in(path)
+        for symbol, _ in request.snapshot.symbols_in(path)
         if symbol.name == name
     )
 
 
-def _resolve(mention: Mention, section: Section, namesakes: list[links.Definition]) -> list[Defined]:
-    return [Defined(file.path, symbol) for file, symbol in links.resolve(mention, section, namesakes)]
+def _resolve(mention: Mention, section: Section, namesakes: list[links.Definition]) -> list[SymbolSite]:
+    return [SymbolSite(file.path, symbol) for file, symbol in links.resolve(mention, section, namesakes)]
 
 
 def _columns(mention: Mention, line: str) -> Iterator[int]:
@@ -160,31 +141,14 @@ def _columns(mention: Mention, line: str) -> Iterator[int]:
             yield found.start()
 
 
-def _sections(request: Request, path: str) -> list[Section]:
-    return _parsed(request.projects.pool, path, request.anchors.text(path), request.settings.index)
-
-
-@lru_cache(maxsize=64)
-def _parsed(pool: ParserPool, path: str, text: str, settings: IndexSettings) -> list[Section]:
-    record, _ = pool.record(path, text.encode(errors="replace"), settings)
-    return [msgspec.msgpack.decode(row.packed, type=Section) for row in record.entries] if record else []
-
-
 def _is_document(path: str) -> bool:
     return not language_of(path) and format_of(path) not in (None, "pdf")
 
 
 def _line(request: Request, path: str, number: int) -> str:
-    return "".join(request.anchors.text(path).split("\n")[number - 1 : number])
+    return "".join(request.snapshot.text(path).split("\n")[number - 1 : number])
 
 
 def _read(request: Request, question: Callable[[Reader], list[T]]) -> list[T]:
-    def ask(index: Index) -> list[T]:
-        with index.reading() as reader:
-            return question(reader)
-
-    indexer = request.project.indexer
-    indexer.background.settle()
-    with suppress(PostilError):
-        return indexer.use(ask) if indexer.exists else []
-    return []
+    request.project.indexer.tasks.wait()
+    return request.project.indexer.read(question)

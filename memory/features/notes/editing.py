@@ -22,7 +22,7 @@ def editing(request: Request) -> Iterator["NoteEditor"]:
         editor = NoteEditor(request, locks)
         yield editor
         for change in editor.file_changes:  # Last, so that a refusal leaves the files alone.
-            files.enter_context(request.project.notebook.shared.applied(change))
+            files.enter_context(request.notebook.shared.applied(change))
     # A move commits at its destination first. A crash here leaves a copy behind, and loses nothing.
     for store, note in editor.moved_from:
         with store.writing() as writer:
@@ -37,17 +37,18 @@ class NoteEditor:
     def __init__(self, request: Request, locks: ExitStack) -> None:
         self._request = request
         self.now = request.now
-        self._notebook = notebook = request.project.notebook
+        self._notebook = notebook = request.notebook
         self._locks = locks
         self._writers: dict[NoteStore, Writer] = {}
         self.moved_from: list[tuple[NoteStore, Note]] = []
         self.file_changes: list[FileChange] = []
         self.erased_from: set[NoteStore] = set()
-        self._own, self._activity = notebook.open_or_create()
+        stores = notebook.open_or_create()
+        self._own, self._activity = stores.notes, stores.activity
         self._writer(self._own)
         if notebook.global_store.exists:
             self._writer(notebook.global_store)
-        notebook.shared.is_stale = True
+        notebook.shared.invalidate()
         self.notes = notebook.notes()
         """As they were when the lock was taken."""
 

@@ -58,7 +58,7 @@ def with_fields(
     if fields.tags is not None:
         changes["tags"] = distinct_tags(fields.tags)
     if fields.related is not None:
-        changes["related"] = [request.project.notebook.note(id).id for id in dict.fromkeys(fields.related)]
+        changes["related"] = [request.notebook.note(id).id for id in dict.fromkeys(fields.related)]
     if anchors is not None:
         # Naming an anchor again is not confirming it, so it keeps its baseline.
         known = {target_of(anchor): anchor for anchor in note.anchors if anchor.baseline}

@@ -40,12 +40,12 @@ class Found(NamedTuple):
 def find_notes(
     request: Request, query: Query, wanted: Filter, count: int, closeness: "SemanticQuery | None" = None
 ) -> list[Found]:
-    notebook = request.project.notebook
+    notebook = request.notebook
     notes = notebook.notes()
     if not notes:
         return []
     passes = _test(request, wanted)
-    with notebook.words(notes) as index:
+    with notebook.text_index(notes) as index:
         matches = index.search(
             note_terms(query), math.ceil(count / _RESCORED) * _RESCORED, lambda id: passes(notes[id])
         )
@@ -70,7 +70,7 @@ def find_notes(
 
 def list_notes(request: Request, wanted: Filter) -> list[Note]:
     """The most important first, then the newest."""
-    notes = filter(_test(request, wanted), request.project.notebook.notes().values())
+    notes = filter(_test(request, wanted), request.notebook.notes().values())
     return sorted(notes, key=lambda note: (note.priority, note.updated_at), reverse=True)
 
 
@@ -82,8 +82,8 @@ def is_visible(request: Request, note: Note) -> bool:
 def _test(request: Request, wanted: Filter) -> Callable[[Note], bool]:
     kinds, status, scope, author, _, files, anchor_state = wanted
     tags = {tag.casefold() for tag in wanted.tags}
-    now, notes = request.now, request.project.notebook.notes()
-    paths = [roots.inside(request.project.root, file) for file in files]
+    now, notes = request.now, request.notebook.notes()
+    paths = [roots.inside(request.root, file) for file in files]
     in_files = {note.id for path in paths for note, _ in request.anchors.anchored_in(path, notes)}
 
     def has_status(note: Note) -> bool:

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from postil.memory.features.notes.editing import NoteEditor, editing
 from postil.memory.features.notes.finding import Filter, find_notes
-from postil.memory.features.notes.views import brief
 from postil.memory.request import Request
+from postil.protocol.display.notes import brief
 from postil.protocol.errors import BadParams, Forbidden, NotFound, OverLimit
 from postil.protocol.methods.notes import Forget, Forgotten
 from postil.protocol.stored.notes import Note
@@ -34,7 +34,7 @@ def forget(request: Request, params: Forget) -> Forgotten:
             return Forgotten(candidates=[note.id for note in candidates], text="\n".join(lines))
         ids = [candidates[0].id]
     with editing(request) as editor:
-        notes = [request.project.notebook.note(id) for id in ids]
+        notes = [request.notebook.note(id) for id in ids]
         if params.purge:
             notes = _purge(request, editor, notes)
         for note in () if params.purge else notes:
@@ -45,7 +45,7 @@ def forget(request: Request, params: Forget) -> Forgotten:
     if not params.purge:
         lines = [f"Archived {brief(replace(note, status='active'), request.now)}" for note in notes]
         return Forgotten(archived=ids, text="\n".join([*lines, "The user can restore an archived note."]))
-    holding = [str(folder) for folder in backups.holding(request.project.notebook.home, ids)]
+    holding = [str(folder) for folder in backups.holding(request.home, ids)]
     lines = [f"Deleted for good: {', '.join(ids)}." if ids else "There are no inactive notes by agents to delete."]
     lines += [f"Still held by the backup {folder}" for folder in holding]
     return Forgotten(deleted=ids, backups=holding, text="\n".join(lines))
@@ -53,7 +53,7 @@ def forget(request: Request, params: Forget) -> Forgotten:
 
 def _matching(request: Request, query: str) -> tuple[list[Note], bool]:
     """The notes that a query may mean, and whether it clearly means the first."""
-    notes = request.project.notebook.notes()
+    notes = request.notebook.notes()
     if query in notes:
         return [notes[query]], True
     if titled := [note for note in notes.values() if note.title == query.strip() and note.is_live(request.now)]:
@@ -70,9 +70,7 @@ def _purge(request: Request, editor: NoteEditor, named: list[Note]) -> list[Note
         if not is_inactive or note.sharing or "user" in (note.author, *note.editors):
             return False
         # What the user wrote may be in the history alone: a restatement, or an edit since undone.
-        return all(
-            event.author != "user" or event.action in _RETIRING for event in request.project.notebook.history(note)
-        )
+        return all(event.author != "user" or event.action in _RETIRING for event in request.notebook.history(note))
 
     if request.author != "user":
         if len(named) > MAX_PURGE:

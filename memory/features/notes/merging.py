@@ -31,7 +31,7 @@ def similar_to(note: Note, notebook: Notebook, notes: Mapping[str, Note], now: d
         return notes[id].status in ("active", "draft") and not notes[id].has_expired(now)
 
     words = _words(note)
-    with notebook.words(notes) as index:
+    with notebook.text_index(notes) as index:
         rarest = sorted((word for word in words if index.count(word)), key=index.count)[:_PROBE_TERMS]
         found = {
             match.key for match in index.matches([Term(word, 1, True) for word in rarest], _CANDIDATES, is_in_force)

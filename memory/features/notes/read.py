@@ -2,13 +2,13 @@
 
 import difflib
 import re
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from postil.memory.features.notes.views import brief, full_text, view_of
+from postil.memory.features.notes.views import view_of
 from postil.memory.features.pages import folders as pages
 from postil.memory.request import Request
+from postil.protocol.display.notes import brief, event_lines, full_text
 from postil.protocol.errors import Conflict, NotFound
 from postil.protocol.methods.notes import Audit, AuditQuery, Reading, ReadMemory
 from postil.protocol.stored.notes import Event, Note
@@ -23,7 +23,7 @@ def read_memory(request: Request, params: ReadMemory) -> Reading:
     note = None if params.scope else _note_named(request, params.ref)
     if note is None:
         return _read_page(request, params)
-    notebook = request.project.notebook
+    notebook = request.notebook
     request.log([request.event("read", note.id)])
     view = view_of(request, note)
     history = list(map(published, notebook.history(note))) if params.history else []
@@ -38,26 +38,17 @@ def read_memory(request: Request, params: ReadMemory) -> Reading:
 
 
 def memory_audit(request: Request, params: AuditQuery) -> Audit:
-    notebook = request.project.notebook
+    notebook = request.notebook
     subject = _subject_named(request, params.ref) if params.ref else None
     asked = (subject, params.action, params.session, params.limit)
-    events = [event for store in notebook.open_existing() or () for event in store.events(*asked)]
+    stores = notebook.open_existing()
+    events = [*stores.notes.events(*asked), *stores.activity.events(*asked)] if stores else []
     if request.author == "user" or params.ref:  # The global file's history tells of other projects' sessions.
         events += notebook.global_store.events(*asked)
     events = sorted(map(published, events), key=lambda event: event.at, reverse=True)[: params.limit]
     lines = [next(event_lines(event)) for event in events]
     text = pack(lines, request.settings.search.max_text_chars, lambda count: f"({count} earlier events left out.)")[0]
     return Audit(events=events, text=text or "Nothing has been recorded.")
-
-
-def event_lines(event: Event, limit: int | None = 600) -> Iterator[str]:
-    who = f"{event.author} in session {event.session}" if event.session else event.author
-    reason = f": {event.reason}" if event.reason else ""
-    yield one_line(f"{event.at:%Y-%m-%d %H:%M:%S}Z {event.action} {event.subject} by {who}{reason}", limit)
-    if isinstance(event.before, dict) and event.action in ("edit", "undo", "pull"):
-        yield "  was: " + one_line(f"{event.before['title']} | {event.before['body']}", limit)
-    elif isinstance(event.before, str):
-        yield "  was: " + one_line(event.before, limit)
 
 
 def published(event: Event) -> Event:
@@ -69,7 +60,7 @@ def published(event: Event) -> Event:
 
 
 def _note_named(request: Request, ref: str) -> Note | None:
-    notes = request.project.notebook.notes()
+    notes = request.notebook.notes()
     if ref in notes:
         return notes[ref]
     titled = [note for note in notes.values() if note.title == ref.strip()]

@@ -8,9 +8,9 @@ from postil.memory.features.notes import scopes
 from postil.memory.features.notes.editing import NoteEditor, editing
 from postil.memory.features.notes.fields import new_note, placed, prolonged, validated, with_fields
 from postil.memory.features.notes.merging import MAX_SIMILAR, merged, similar_to
-from postil.memory.features.notes.views import anchor_line, brief
 from postil.memory.request import Request
 from postil.memory.workspace.manifests import project_tags
+from postil.protocol.display.notes import anchor_line, brief
 from postil.protocol.errors import BadParams, Conflict, Forbidden, OverLimit
 from postil.protocol.methods.notes import AddRule, Remember, Saved
 from postil.protocol.stored.notes import Note, Scope
@@ -33,7 +33,7 @@ def remember(request: Request, params: Remember) -> Saved:
     note = validated(scopes.scoped(request, note, params.scope))
     given = {name for name in ("kind", "expires_at") if getattr(params, name) is not None}
     with editing(request) as editor:
-        replaced = [request.project.notebook.note(id) for id in dict.fromkeys(params.supersedes)]
+        replaced = [request.notebook.note(id) for id in dict.fromkeys(params.supersedes)]
         note, saved = _save(request, editor, replace(note, supersedes=[old.id for old in replaced]), given)
         for old in replaced:
             supersede(editor, old, note, "")
@@ -46,7 +46,7 @@ def remember(request: Request, params: Remember) -> Saved:
         remarks.append("It stays in this project, since it is tied to code.")
     elif note.proposed_global:
         remarks.append("It is proposed to the user as a global note.")
-    for fault in faults(note.trigger, project_tags(request.project.root)) if note.trigger else ():
+    for fault in faults(note.trigger, project_tags(request.root)) if note.trigger else ():
         remarks.append(f"Its trigger may never fire: {fault}.")
     if saved.archived:
         remarks.append(f"Archived to stay within notes.max_active: {', '.join(saved.archived)}.")
@@ -87,7 +87,7 @@ def supersede(editor: NoteEditor, old: Note, replacement: Note, reason: str) -> 
 
 
 def _save(request: Request, editor: NoteEditor, new: Note, given: set[str]) -> tuple[Note, Saved]:
-    similar = similar_to(new, request.project.notebook, editor.notes, request.now)
+    similar = similar_to(new, request.notebook, editor.notes, request.now)
     similar = [note for note in similar if note.id not in new.supersedes]
     ids = [note.id for note in similar]
     for old in similar:
@@ -132,7 +132,7 @@ def _make_room(request: Request, editor: NoteEditor, new: Note) -> list[str]:
     live = list(filter(counts, editor.notes.values())) if cap and counts(new) else []
     if not live or len(live) < cap:
         return []
-    reads = request.project.notebook.reads([note.id for note in live])
+    reads = request.notebook.reads([note.id for note in live])
     live.sort(key=lambda note: (note.priority, reads.get(note.id, 0) + note.reinforced, note.updated_at))
     reason = f"over the cap of {counted(cap, 'active note')}"
     return [editor.change(n, replace(n, status="archived"), "archive", reason).id for n in live[: len(live) + 1 - cap]]
@@ -141,7 +141,7 @@ def _make_room(request: Request, editor: NoteEditor, new: Note) -> list[str]:
 def _described(request: Request, note: Note, saved: Saved, remarks: list[str]) -> Saved:
     verb = {"created": "Saved", "merged": "Merged into", "reinforced": "Already known, as"}[saved.action]
     lines = [f"{verb} {brief(note, request.now)}", *remarks]
-    if similar := [other for id in saved.similar if (other := request.project.notebook.notes().get(id))]:
+    if similar := [other for id in saved.similar if (other := request.notebook.notes().get(id))]:
         lines.append(f"Similar notes. If {note.id} replaces one, supersede that with revise_memory:")
         lines += [f"  {brief(other, request.now)}" for other in similar]
     saved.text = "\n".join(lines)

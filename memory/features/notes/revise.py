@@ -10,9 +10,10 @@ from postil.memory.features.notes import scopes
 from postil.memory.features.notes.editing import NoteEditor, editing
 from postil.memory.features.notes.fields import new_note, placed, prolonged, renewed, target_of, validated, with_fields
 from postil.memory.features.notes.remember import check_rule_count, rule_title, supersede
-from postil.memory.features.notes.views import anchor_line, brief, full_text, view_of
+from postil.memory.features.notes.views import view_of
 from postil.memory.request import Request
 from postil.memory.workspace import shared_folder
+from postil.protocol.display.notes import anchor_line, brief, full_text
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.notes import NoteFields, Revise, Revised
 from postil.protocol.stored.anchors import Anchor
@@ -44,14 +45,14 @@ def revise_memory(request: Request, params: Revise, kept: Sequence[Anchor] = (),
     With `confirms`, the same change also confirms the note, so that one undo takes both back.
     """
     _check_fields(params)
-    seen = request.project.notebook.note(params.id)
+    seen = request.notebook.note(params.id)
     # Files are read before the lock is taken.
     renews = confirms or params.action in ("confirm", "supersede")
     confirmed = {anchor: request.anchors.confirm(anchor) for anchor in seen.anchors} if renews else {}
     if (anchors := placed(request, params)) is not None:
         anchors = [*kept, *(anchor for anchor in anchors if target_of(anchor) not in map(target_of, kept))]
     with editing(request) as editor:
-        note = request.project.notebook.note(params.id)
+        note = request.notebook.note(params.id)
         editor.check(note)
         if params.revision not in (None, note.revision):
             raise Conflict(f"Note {note.id} has changed since revision {params.revision}. Read it again first.")
@@ -72,7 +73,7 @@ def revise_memory(request: Request, params: Revise, kept: Sequence[Anchor] = (),
     elif note is before:
         lines[0] = f"Nothing to change in {brief(note, request.now)}"
     if params.action == "share":
-        name = request.project.notebook.shared.found().files[note.id]
+        name = request.notebook.shared.found().files[note.id]
         lines.append(f"Commit {shared_folder.FOLDER}/{name} for your team to have it.")
     elif params.action == "accept":
         lines = [lines[0], *list(full_text(view, request.now))[1:]]
@@ -122,7 +123,7 @@ def _confirm(revision: _Revision) -> Note:
 def _supersede(revision: _Revision) -> Note:
     request, params, editor, old = revision.request, revision.params, revision.editor, revision.note
     if params.replacement:
-        new = request.project.notebook.note(params.replacement)
+        new = request.notebook.note(params.replacement)
         if new.id != old.id and old.id not in new.supersedes and editor.may_change(new):
             editor.change(new, replace(new, supersedes=[*new.supersedes, old.id]), "link", params.reason)
     else:
@@ -149,7 +150,7 @@ def _undo(revision: _Revision) -> Note:
     """The note before the last change that has not been undone. Undoing its creation archives it."""
     request, note = _by_user(revision), revision.note
     standing = []
-    for event in request.project.notebook.history(note):
+    for event in request.notebook.history(note):
         if event.action != "undo":
             standing.append(event)
         elif standing:
@@ -171,7 +172,7 @@ def _share(revision: _Revision) -> Note:
     if note.scope != "project":
         raise Conflict(f"Only a project's notes are shared, and {note.id} is of {note.scope} scope. Move it first.")
     if not note.sharing:
-        request.project.notebook.shared.check_vacant(note.id)
+        request.notebook.shared.check_vacant(note.id)
     return note
 
 

@@ -11,7 +11,7 @@ _TASKS_FOR_GLOBAL = 3
 
 
 def current_task(request: Request, named: str | None) -> str | None:
-    return request.project.notebook.task(named).id if named else request.bound_task
+    return request.notebook.task(named).id if named else request.bound_task
 
 
 def scoped(request: Request, note: Note, wanted: Scope) -> Note:
@@ -56,7 +56,7 @@ def demoted(request: Request, note: Note, named_task: str | None) -> Note:
         raise Conflict(f"Note {note.id} belongs to a task already. Archive it instead.")
     if note.proposed_global and not named_task:
         return replace(note, proposed_global=False)
-    tasks = request.project.notebook.tasks()
+    tasks = request.notebook.tasks()
     task = current_task(request, named_task) or next((task for task in note.tasks if task in tasks), None)
     if task is None:
         raise BadParams("Name the task to move it to, in `task`.")

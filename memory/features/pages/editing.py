@@ -44,11 +44,11 @@ def save_page(request: Request, params: SavePage) -> PageResult:
 def _make(request: Request, scope: PageScope, action: str, plan: Callable[[PageFolder], _Change]) -> PageResult:
     if scope == "global" and request.author != "user":
         raise Forbidden("Global pages are the user's to edit. Write a project page, or tell the user.")
-    notebook = request.project.notebook
-    store = notebook.global_store if scope == "global" else notebook.open_or_create()[0]
+    notebook = request.notebook
+    store = notebook.global_store if scope == "global" else notebook.open_or_create().notes
     folder = folder_of(request, scope)
     assert folder
-    with file_lock(notebook.home, "pages"):
+    with file_lock(request.home, "pages"):
         with store.writing() as writer:
             change = plan(folder)
             writer.record(

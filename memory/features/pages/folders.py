@@ -17,9 +17,9 @@ _MAX_SHOWN_CHARS = 40_000
 
 def folder_of(request: Request, scope: PageScope) -> PageFolder | None:
     """None for a project that has never stored anything."""
-    notebook = request.project.notebook
+    notebook = request.notebook
     if scope == "global":
-        return _folder(notebook.home.path, request.settings.pages.global_folder or "global/pages")
+        return _folder(request.home.path, request.settings.pages.global_folder or "global/pages")
     folder = notebook.folder()
     return _folder(folder, "pages") if folder else None
 
@@ -68,9 +68,9 @@ def subject_of(path: str) -> str:
 
 def history(request: Request, path: str, scope: PageScope | None) -> list[Event]:
     """The oldest first. It outlasts the page."""
-    notebook = request.project.notebook
+    notebook = request.notebook
     stores_by_scope = {
-        "project": stores[0] if (stores := notebook.open_existing()) else None,
+        "project": notebook.project_store(),
         "global": notebook.global_store,
     }
     for each in (scope,) if scope else SCOPES:

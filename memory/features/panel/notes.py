@@ -20,11 +20,10 @@ _MAX_EVENTS = 100
 
 
 def note_detail(request: Request, params: NoteQuery) -> NoteDetail:
-    notebook = request.project.notebook
+    notebook = request.notebook
     note = notebook.note(params.id)
     view = view_of(request, note)
-    # Reading the history of a teammate's note would make a store where there is none.
-    history = notebook.history(note)[::-1] if note.scope == "global" or notebook.open_existing() else []
+    history = notebook.history(note)[::-1]
     comparisons = [
         _compared(place, *request.anchors.compare(anchor))
         for anchor, place in zip(note.anchors, view.anchors, strict=True)
@@ -52,7 +51,7 @@ def revise_seen(request: Request, params: ReviseSeen) -> NoteDetail:
 
 
 def _as_seen(request: Request, params: ReviseSeen) -> Note:
-    note = request.project.notebook.note(params.change.id)
+    note = request.notebook.note(params.change.id)
     if _digest(note) != params.version.partition(":")[0]:
         raise Conflict(f"Note {note.id} has changed since you opened it. Look at it again first.")
     return note

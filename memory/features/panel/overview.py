@@ -16,7 +16,7 @@ _ACTIONS = {"shown": _SHOWN, "withheld": ("withhold",), "all": (*_SHOWN, "withho
 
 
 def overview(request: Request, _: Nothing) -> Overview:
-    notebook = request.project.notebook
+    notebook = request.notebook
     notes = notebook.notes().values()
     in_use = [note for note in notes if note.status in ("active", "draft") and not note.has_expired(request.now)]
     active = [note for note in in_use if note.status == "active"]
@@ -24,10 +24,10 @@ def overview(request: Request, _: Nothing) -> Overview:
     places: dict[Anchor, Location] = {anchor: request.anchors.locate(anchor) for anchor in anchors}
     in_doubt = {anchor for anchor, place in places.items() if place.state in DOUBTFUL_STATES}
     versions = [(note.id, note.revision, note.sharing) for note in notes]
-    contents = {request.anchors.digest(path) for anchor in in_doubt if (path := places[anchor].path)}
+    contents = {request.snapshot.digest(path) for anchor in in_doubt if (path := places[anchor].path)}
     folder = notebook.folder()
     return Overview(
-        root=request.project.root,
+        root=request.root,
         store=str(folder) if folder else None,
         notes=sum(not note.rule for note in active),
         rules=sum(bool(note.rule) for note in active),
@@ -41,11 +41,11 @@ def overview(request: Request, _: Nothing) -> Overview:
 
 
 def recalls(request: Request, params: RecallQuery) -> RecallLog:
-    notebook = request.project.notebook
+    notebook = request.notebook
     if not (stores := notebook.open_existing()):
         return RecallLog([], {})
     events = [
-        each for action in _ACTIONS[params.outcome] for each in stores[1].events(None, action, None, params.limit)
+        each for action in _ACTIONS[params.outcome] for each in stores.activity.events(None, action, None, params.limit)
     ]
     events = sorted(events, key=lambda event: event.at, reverse=True)[: params.limit]
     notes = notebook.notes()

@@ -1,6 +1,5 @@
 """`panel/settings`."""
 
-import threading
 from collections.abc import Mapping
 from operator import attrgetter
 
@@ -9,7 +8,9 @@ from postil.protocol.errors import BadSettings, Forbidden
 from postil.protocol.methods.panel import ChangeSettings, PanelSettings
 from postil.protocol.settings import Settings
 from postil.protocol.text import one_line
-from postil.store.home import Home, replace_file, settings_encoding
+from postil.store.files import read_if_present, replace_file
+from postil.store.home import Home, settings_encoding
+from postil.store.locks import file_lock
 
 # A browser must never be able to make Postil run a program or send text away.
 _KEYS = (
@@ -17,14 +18,13 @@ _KEYS = (
     "prompt.hold", "agent.remind", "agent.toolset", "notes.match_weight", "notes.recency_weight", "notes.reads_weight",
     "embeddings.weight", "embeddings.floor",
 )  # fmt: skip
-_WRITING = threading.Lock()
 
 
 def change_settings(home: Home, params: ChangeSettings) -> PanelSettings:
     if refused := [key for key in params.changes if key not in _KEYS]:
         raise Forbidden(f"The panel cannot set {one_line(', '.join(refused), 200)}. Edit {home.settings_file}.")
     if params.changes:
-        with _WRITING:
+        with file_lock(home, "settings"):
             _write(home, params.changes)
     settings = home.settings()
     return PanelSettings({key: attrgetter(key)(settings) for key in _KEYS}, str(home.settings_file), str(home.path))
@@ -38,7 +38,7 @@ def _write(home: Home, changes: Mapping[str, object]) -> None:
 
     home.settings()  # A file that is wrong already is refused in its own words.
     file = home.settings_file.resolve()  # A link into the user's dotfiles stays a link.
-    data = file.read_bytes() if file.exists() else b""
+    data = read_if_present(file) or b""
     encoding = settings_encoding(data)
     document = tomlkit.parse(data.decode(encoding).replace("\r\n", "\n"))
     for name, value in changes.items():

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from postil.memory.embeddings.door import semantic_query
 from postil.memory.features.notes.finding import is_visible
+from postil.memory.features.semantic import semantic_query
 from postil.memory.request import Request
 from postil.memory.workspace.manifests import project_tags
 from postil.protocol.extracted.effects import Effects
@@ -70,7 +70,7 @@ def is_recallable(request: Request, note: Note) -> bool:
 def by_trigger(request: Request, message: str | None, call_effects: Sequence[Effects]) -> list[Candidate]:
     notes = request.recall_index.triggered
     said = triggers.said_in(message[:_MAX_MESSAGE_CHARS]) if message and notes else None
-    around = triggers.Surroundings(_hosts(), cache(lambda: project_tags(request.project.root)))
+    around = triggers.Surroundings(_hosts(), cache(lambda: project_tags(request.root)))
     found = []
     for note in notes if said or call_effects else ():
         if (
@@ -126,7 +126,7 @@ def _defining_files(request: Request, name: str) -> set[str]:
     """A symbol may have been renamed since its note was written."""
     if not request.project.indexer.exists:
         return set()
-    if request.one_shot:
+    if request.mode.one_shot:
         return defining_files(request.project.indexer.folder, name, 3)
 
     def look_up(index: "Index") -> set[str]:
@@ -140,7 +140,7 @@ def _by_words(request: Request, message: str) -> Iterator[Candidate]:
     notes = request.recall_index.notes
     if not notes:
         return
-    with request.project.notebook.words(notes) as index:
+    with request.notebook.text_index(notes) as index:
         found = hints(
             message, index, notes, lambda id: is_recallable(request, notes[id]), request.settings.search.synonyms
         )

@@ -1,6 +1,5 @@
 """`session/context`."""
 
-import os
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -45,7 +44,7 @@ def session_context(request: Request, params: ContextQuery) -> Context:
     call_effects = [(made, effects_of(request, made, params.cwd)) for made in params.calls[-_MAX_CALLS:]]
     if "message" in params.parts:
         _track_shell_writes(request, call_effects)
-        request.project.tracking.settle()
+        request.project.tracking.wait()
     settings = request.settings.prompt
     with session_state(request) as state:
         if state.is_behind:
@@ -78,7 +77,9 @@ def _begin_step(request: Request, state: SessionState, message: str | None) -> N
         state.message, state.logged = digest(message), set()
         state.own_todos = state.shown.own_pages = state.has_summary = False
         state.ended_at = None
-        if not request.one_shot:  # Screening it is slow to start, and it titles only a task whose first step is blank.
+        if (
+            not request.mode.one_shot
+        ):  # Screening it is slow to start, and it titles only a task whose first step is blank.
             state.opening = state.opening or redact(message[:400])[:200]
 
 
@@ -126,7 +127,7 @@ def _track_shell_writes(request: Request, call_effects: list[tuple[ToolCall, Eff
     """Hosts report no file events for what a shell command writes."""
     written = [path for made, effects in call_effects if made.command and not made.pending for path in effects.writes]
     for path in list(dict.fromkeys(written))[:_MAX_TRACKED_WRITES]:
-        if not os.path.isabs(path) and os.path.isfile(os.path.join(request.project.root, path)):
+        if request.work_tree.is_file(path):
             if request.settings.index.lazy:
                 index_soon(request, request.project, path)
             _or_nothing(partial(tracking.touch, request, path, written=True), None)

@@ -4,11 +4,11 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 
-from postil.memory.features.notes.views import anchor_line, failed_attempts, labels
 from postil.memory.features.recall import candidates
 from postil.memory.features.recall.blocks.frames import digest, framed, in_bytes
 from postil.memory.features.recall.candidates import Candidate
 from postil.memory.request import Request
+from postil.protocol.display.notes import anchor_line, failed_attempts, labels
 from postil.protocol.extracted.effects import Effects
 from postil.protocol.methods.sessions import ToolCall
 from postil.protocol.secrets import redact

@@ -43,14 +43,14 @@ def effects_of(request: Request, tool_call: ToolCall, cwd: str | None) -> Effect
     elif tool in _OPS:
         effects = Effects({_OPS[tool]})
     elif tool_call.command and tool != _PAGE_TOOL:  # Its `command` is no shell's.
-        effects = request.projects.pool.effects(tool_call.command)
+        effects = request.project.pool.effects(tool_call.command)
     else:
         effects = Effects()
 
     def in_project(paths: Iterable[str]) -> list[str]:
-        start = os.path.join(request.project.root, cwd or "")
-        reals = (os.path.realpath(os.path.join(start, os.path.expanduser(path))) for path in paths if "\0" not in path)
-        return [real if (inner := roots.relative_to(request.project.root, real)) is None else inner for real in reals]
+        start = os.path.join(request.root, cwd or "")
+        given = (os.path.join(start, os.path.expanduser(path)) for path in paths if "\0" not in path)
+        return [roots.resolve(request.root, path) for path in given]
 
     writes, deletes, reads = (
         in_project(each[:_MAX_PATHS]) for each in (effects.writes, effects.deletes, effects.reads)

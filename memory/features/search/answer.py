@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
+from postil.memory.features.indexing.backfill import backfill_for_search
 from postil.memory.features.search import variants
 from postil.memory.features.search.intent import Search, understood
 from postil.memory.features.search.listing import as_listing
-from postil.memory.features.search.rendering import render
 from postil.memory.features.search.sources import BLENDED_HITS, SOURCES
 from postil.memory.request import Request
+from postil.protocol.display.hits import render
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.search import Answer, AnyHit, Hit, QueryMemory
 from postil.protocol.text import counted, one_line
@@ -18,6 +19,8 @@ from postil.ranking.query import parse_query
 
 
 def query_memory(request: Request, params: QueryMemory) -> Answer:
+    if params.type in ("all", "symbol", "doc"):
+        backfill_for_search(request)
     search = understood(request, params, as_listing(params.query) if params.type not in ("symbol", "doc") else None)
     hits = _found(search)
     if not hits and not search.total and search.query.text != params.query.strip():
@@ -28,7 +31,7 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
     is_partial = bool(search.remarks)
     if search.total is not None and search.total > search.count:
         search.remarks.append(f"{search.total} in all; ask with offset={search.count} for more.")
-    if search.type in ("all", "note", "rule") and (problems := request.project.notebook.files_left_out()):
+    if search.type in ("all", "note", "rule") and (problems := request.notebook.files_left_out()):
         path, problem = next(iter(problems.items()))
         more = f" `postil doctor` names {len(problems) - 1} more." * (len(problems) > 1)
         search.remarks.append(one_line(f"The shared note {path} is left out: {problem}.{more}", 300))
@@ -53,6 +56,6 @@ def _found(search: Search) -> Sequence[Hit]:
 
 def _task_count(request: Request) -> list[str]:
     with suppress(PostilError):
-        if count := sum(not task.archived for task in request.project.notebook.tasks().values()):
+        if count := sum(not task.archived for task in request.notebook.tasks().values()):
             return [f"This project has {counted(count, 'task')}; manage_task lists them."]
     return []

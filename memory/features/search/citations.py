@@ -12,8 +12,8 @@ _ALWAYS_READ_BYTES = 1 << 20
 class Citations:
     """The files of one answer, each compared with the disk once."""
 
-    def __init__(self, disk: WorkTree) -> None:
-        self._disk = disk
+    def __init__(self, work_tree: WorkTree) -> None:
+        self._work_tree = work_tree
         self._verdicts: dict[int, bool] = {}
         self._contents: dict[int, bytes] = {}
         self.stale: list[File] = []
@@ -40,12 +40,14 @@ class Citations:
         try:
             if file.role >= Role.DOC and self._is_large_and_untouched(file):
                 return True
-            data = self._contents[file.id] = self._disk.read(file.path)
+            data = self._contents[file.id] = self._work_tree.read(file.path)
         except Unreadable:
             return False
-        return self._disk.digest(data) == file.digest
+        return self._work_tree.digest(data) == file.digest
 
     def _is_large_and_untouched(self, file: File) -> bool:
         """Reading a long PDF again for each answer would cost more than the search."""
-        status = self._disk.admit(file.path) if file.stamp else None
-        return status is not None and status.st_size > _ALWAYS_READ_BYTES and self._disk.stamp(status) == file.stamp
+        status = self._work_tree.admit(file.path) if file.stamp else None
+        return (
+            status is not None and status.st_size > _ALWAYS_READ_BYTES and self._work_tree.stamp(status) == file.stamp
+        )

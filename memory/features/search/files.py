@@ -9,7 +9,8 @@ from msgspec import UNSET
 from postil.memory.features.search import links
 from postil.memory.features.search.citations import Citations
 from postil.memory.features.search.ranker import rank
-from postil.memory.index.indexer import PATIENCE_SECONDS, Indexer
+from postil.memory.index.indexer import QUERY_WAIT_SECONDS
+from postil.memory.request import Request
 from postil.protocol.extracted.entries import Section, Symbol
 from postil.protocol.extracted.records import Role
 from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, SymbolHit, SymbolLink
@@ -28,38 +29,39 @@ _SCORE_SPREAD = 10
 _MAX_TITLE_CHARS = 200
 
 
-def search_files(indexer: Indexer, query: Query, type: str, count: int, explain: bool) -> tuple[list[FileHit], bool]:
+def search_files(request: Request, query: Query, type: str, count: int, explain: bool) -> tuple[list[FileHit], bool]:
     """The hits, and whether the index was up to date. A file that has changed is indexed again, or else left out."""
+    indexer = request.project.indexer
     indexer.notice_checkout()
-    settled = indexer.background.settle()
+    settled = indexer.tasks.wait()
     if not indexer.exists:
         return [], settled
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + QUERY_WAIT_SECONDS
     tried: set[int] = set()
     changed: set[str] = set()
     reconciled = False
 
     def attempt(index: Index) -> tuple[list[FileHit], Citations]:
-        indexer.queried_at = time.monotonic()
-        citations = Citations(indexer.disk())
+        indexer.scheduler.record_query()
+        citations = Citations(request.work_tree)
         with index.reading() as reader:
             return _hits(reader, query, type, count, citations, explain), citations
 
     while True:
         hits, citations = indexer.use(attempt)
         stale = {file.id for file in citations.stale}
-        rebuilding = not hits and settled and indexer.background.busy
+        rebuilding = not hits and settled and indexer.tasks.busy
         # More files have changed, or what matched has left its file: after a checkout it may be in any other.
         moved = bool(changed) and not reconciled and bool(stale or changed.isdisjoint(hit.path for hit in hits))
         if not (stale - tried or rebuilding or moved) or time.monotonic() > deadline:
             return hits, settled and not stale
         if moved:
             reconciled = True
-            indexer.background.start(indexer.reconcile, deadline - time.monotonic())
+            indexer.tasks.start(indexer.reconcile, deadline - time.monotonic())
         tried |= stale
         changed |= {file.path for file in citations.stale}
         indexer.observe(file.path for file in citations.stale)
-        settled = indexer.background.settle()
+        settled = indexer.tasks.wait()
 
 
 def _hits(reader: Reader, query: Query, type: str, count: int, citations: Citations, explain: bool) -> list[FileHit]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, get_args
 
-from postil.memory.embeddings.door import semantic_query
 from postil.memory.features.notes.finding import Filter
 from postil.memory.features.search.listing import Listing
+from postil.memory.features.semantic import semantic_query
 from postil.memory.request import Request
 from postil.protocol.errors import BadParams, PostilError
 from postil.protocol.methods.search import QueryMemory
@@ -77,7 +77,5 @@ def understood(request: Request, params: QueryMemory, listing: Listing | None) -
 
 def _has_store(request: Request) -> bool:
     with suppress(PostilError):
-        return request.project.notebook.open_existing() is not None or bool(
-            request.project.notebook.shared.found().notes
-        )
+        return request.notebook.open_existing() is not None or bool(request.notebook.shared.found().notes)
     return True

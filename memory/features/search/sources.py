@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from postil.memory.features.notes.finding import find_notes, is_visible, list_notes
 from postil.memory.features.notes.views import hit_of
@@ -45,21 +46,25 @@ def _files(search: Search) -> Sequence[Hit]:
     indexer = search.request.project.indexer
     closeness = search.closeness if search.type != "symbol" else None
     count = max(search.count, BLENDED_HITS) if closeness else search.count
-    hits, current = search_files(indexer, search.query, search.type, count, search.params.explain)
+    hits, current = search_files(search.request, search.query, search.type, count, search.params.explain)
     if closeness and indexer.exists:
-        hits = with_meaning(indexer, hits, closeness, search.params.explain)[: search.count]
+        hits = with_meaning(search.request, hits, closeness, search.params.explain)[: search.count]
     if search.request.settings.typescript.enabled:
         from postil.memory.typescript.types import add_types
 
-        add_types(search.request.project.type_inferrer, [hit for hit in hits if isinstance(hit, SymbolHit)])
+        add_types(
+            search.request.project.type_inferrer,
+            search.request.work_tree,
+            [hit for hit in hits if isinstance(hit, SymbolHit)],
+        )
     if not current:
         search.remarks.append("The index is partial: some files are still being indexed. Ask again shortly.")
     elif not indexer.is_complete():
         search.remarks.append(
             'The index is partial: it holds the files seen so far. index_path with path "." adds the rest.'
         )
-    if indexer.background.failure:
-        search.remarks.append(f"Indexing failed: {indexer.background.failure}"[:300])
+    if indexer.tasks.failure:
+        search.remarks.append(f"Indexing failed: {indexer.tasks.failure}"[:300])
     try:
         _add_notes(search.request, [hit for hit in hits if isinstance(hit, SymbolHit) and search.has_store])
     except PostilError as refusal:
@@ -68,7 +73,7 @@ def _files(search: Search) -> Sequence[Hit]:
 
 
 def _add_notes(request: Request, hits: list[SymbolHit]) -> None:
-    notes = request.project.notebook.notes() if hits else {}
+    notes = request.notebook.notes() if hits else {}
     for path in {hit.path for hit in hits} if notes else ():
         by_place = {(hit.line, hit.qualified_name): hit for hit in hits if hit.path == path}
         for note, location in request.anchors.anchored_on(path, {line for line, _ in by_place}, notes):
@@ -83,7 +88,7 @@ def _notes(search: Search) -> Sequence[Hit]:
         notes = list_notes(request, search.filter)
         search.total = len(notes)
         return [hit_of(request, note, 100) for note in notes[search.params.offset : search.count]]
-    if not (search.has_store or request.project.notebook.global_store.exists):
+    if not (search.has_store or request.notebook.global_store.exists):
         return []
     found = find_notes(request, search.query, search.filter, search.count, search.closeness)
     hits = [hit_of(request, item.note, max(1, round(100 * item.score))) for item in found]
@@ -98,7 +103,8 @@ def _pages(search: Search) -> Sequence[Hit]:
     scopes = [each for each in SCOPES if scope in (None, each) and (search.has_store or each == "global")]
     folders = {each: folder for each in scopes if (folder := folder_of(request, each))}
     if not search.is_listing:
-        return request.project.page_index.search(folders, search.query, search.count, search.closeness)
+        rescore = partial(search.closeness.blended, "pages") if search.closeness else None
+        return request.project.page_index.search(folders, search.query, search.count, rescore)
     hits = request.project.page_index.listing(folders)
     search.total = len(hits)
     return hits[search.params.offset : search.count]

@@ -1,17 +1,18 @@
 """The slash commands that a user types in an agent's chat."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
-from msgspec.structs import replace
-
 from postil.memory.request import Request
-from postil.protocol import operations
+from postil.protocol import schemas
 from postil.protocol.calls import Operation
 from postil.protocol.errors import BadParams
-from postil.protocol.methods.hosts import CommandResult, SlashCommand, TypedCommand
+from postil.protocol.methods.hosts import SlashCommand, Toolbox, ToolQuery, TypedCommand
+from postil.protocol.methods.notes import FORGET, READ_MEMORY, REMEMBER, REVISE_MEMORY
+from postil.protocol.methods.search import QUERY_MEMORY
+from postil.protocol.methods.tasks import MANAGE_TASK
 from postil.protocol.text import one_line
+from postil.store.home import Home
 
 _REVISIONS = ("confirm", "invalidate", "promote", "demote", "archive", "restore", "undo")
 COMMANDS = [
@@ -29,12 +30,16 @@ COMMANDS = [
     ),
 ]
 _TASK_ID = re.compile(r"t-[a-z0-9]{8}")
-_Invocation = tuple[Operation[Any, Any], dict[str, object]]
+Invocation = tuple[Operation[Any, Any], dict[str, object]]
 
 
-def run_command(
-    request: Request, typed: TypedCommand, perform: Callable[[Request, Operation[Any, Any], object], Any]
-) -> CommandResult:
+def list_tools(home: Home, params: ToolQuery) -> Toolbox:
+    """Return the tools and the slash commands that a host should register."""
+    return Toolbox(schemas.tools(params.toolset or home.settings().agent.toolset), COMMANDS)
+
+
+def parse_command(request: Request, typed: TypedCommand) -> Invocation:
+    """Return the operation and the parameters that a slash command stands for."""
     verb, rest = _first_word(typed.input)
     parsed = None
     if typed.name == "insight":
@@ -45,13 +50,12 @@ def run_command(
         meant = [known for known in COMMANDS if known.name == typed.name] or COMMANDS
         usage = "; ".join(f"/{known.name} {known.hint}" for known in meant)
         raise BadParams(f"That is not a command. Usage: {usage}")
-    result = perform(replace(request, by_user=True), *parsed)
-    return CommandResult(text=result.text, todos=getattr(result, "todos", None))
+    return parsed
 
 
-def _task(request: Request, verb: str, rest: str) -> _Invocation | None:
+def _task(request: Request, verb: str, rest: str) -> Invocation | None:
     first, after = _first_word(rest)
-    tasks = request.project.notebook.tasks()
+    tasks = request.notebook.tasks()
     named = {"title": rest or None}
     if verb != "new" and (first in tasks or _TASK_ID.fullmatch(first)):
         named = {"id": first, "title": after or None}
@@ -60,21 +64,21 @@ def _task(request: Request, verb: str, rest: str) -> _Invocation | None:
     action = "select" if verb in ("switch", "new") else verb
     if action not in ("list", "show", "select", "rename", "archive", "unbind"):
         return None
-    return operations.MANAGE_TASK, {"action": action, **named}
+    return MANAGE_TASK, {"action": action, **named}
 
 
-def _insight(verb: str, rest: str) -> _Invocation | None:
+def _insight(verb: str, rest: str) -> Invocation | None:
     id, after = _first_word(rest)
     title, _, body = rest.partition("|")
     if verb in ("", "list"):
-        return operations.QUERY_MEMORY, {"type": "note", "scope": id or None, "limit": 30}
-    requests: dict[str, _Invocation] = {
-        "find": (operations.QUERY_MEMORY, {"type": "note", "query": rest}),
-        "show": (operations.READ_MEMORY, {"ref": rest}),
-        "save": (operations.REMEMBER, {"title": title.strip(), "body": body.strip() or title.strip()}),
-        "edit": (operations.REVISE_MEMORY, {"id": id, "action": "edit", "body": after}),
-        "delete": (operations.FORGET, {"ids": [rest], "purge": True}),
-        **{action: (operations.REVISE_MEMORY, {"id": id, "action": action, "reason": after}) for action in _REVISIONS},
+        return QUERY_MEMORY, {"type": "note", "scope": id or None, "limit": 30}
+    requests: dict[str, Invocation] = {
+        "find": (QUERY_MEMORY, {"type": "note", "query": rest}),
+        "show": (READ_MEMORY, {"ref": rest}),
+        "save": (REMEMBER, {"title": title.strip(), "body": body.strip() or title.strip()}),
+        "edit": (REVISE_MEMORY, {"id": id, "action": "edit", "body": after}),
+        "delete": (FORGET, {"ids": [rest], "purge": True}),
+        **{action: (REVISE_MEMORY, {"id": id, "action": action, "reason": after}) for action in _REVISIONS},
     }
     return requests.get(verb) if rest else None
 

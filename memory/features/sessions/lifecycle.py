@@ -2,20 +2,18 @@
 
 import os
 import platform
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import cache
 
 from msgspec.structs import replace
 
 from postil.memory.request import Request
-from postil.protocol.errors import BadParams, Conflict, Forbidden, PostilError
+from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.sessions import EndSession, Nothing, SessionEnded, SessionQuery, Sessions, TurnEnded
 from postil.protocol.stored.tasks import Session
 from postil.protocol.text import one_line
-from postil.store.notes.activity import ActivityStore
 from postil.store.notes.session_state import Owner, SessionState, Shown
 
 _SILENCE = timedelta(hours=24)
@@ -24,7 +22,6 @@ REMINDER = (
     "Before you stop: if this work taught something that a later session would need, save it with remember. Then call "
     "end_session with a short summary of what was done and what is left, and give the user your final answer again."
 )
-_LOCKS = [threading.RLock() for _ in range(32)]
 
 
 @contextmanager
@@ -33,24 +30,25 @@ def session_state(request: Request, id: str | None = None, *, save: bool = True)
 
     The session's prompts wait while this lasts, so nothing in it may wait long for the notes.
     """
-    activity, is_own, parent = open_activity_store(request), id is None, request.caller.parent
+    sessions, is_own, parent = request.notebook.sessions, id is None, request.caller.parent
     id = id or session_of(request)
     if is_own and request.caller.subagent and id == request.top_session:
         # Some hosts give a subagent its parent's id, yet the two have not been shown the same things.
         id, parent = f"{id}/subagent", id
-    with _LOCKS[hash(id) % len(_LOCKS)]:
-        state = activity.session(id) if activity else None
+    can_save = sessions.open_activity_store() is not None
+    with sessions.locks.of(id):
+        state = sessions.load(id) if can_save else None
         if state is None:
             state = SessionState(id=id, started_at=request.now, heartbeat=request.now, shown=Shown())
         if is_own:
             state.subagent, state.parent = request.caller.subagent, parent or state.parent
-            state.owner = None if request.one_shot else _this_process()
+            state.owner = None if request.mode.one_shot else _this_process()
             if state.has_worked or not state.has_summary:  # The answer that follows a summary is no new work.
                 state.ended_at = None
         state.heartbeat = max(state.heartbeat, request.now)
         yield state
-        if activity and save:
-            activity.save_session(state)
+        if can_save and save:
+            sessions.save(state)
 
 
 def session_of(request: Request) -> str:
@@ -59,31 +57,24 @@ def session_of(request: Request) -> str:
     return request.caller.session
 
 
-def open_activity_store(request: Request) -> ActivityStore | None:
-    """None when nothing can be written. The prompt should still get its rules then."""
-    with suppress(PostilError):
-        return (request.project.notebook.open_existing() or request.project.notebook.open_or_create())[1]
-    return None
-
-
-def start(request: Request, _: Nothing) -> None:
+def start_session(request: Request, _: Nothing) -> None:
     with session_state(request) as state:
         state.resumed = state.task is not None
-    if (activity := open_activity_store(request)) and not request.caller.subagent:
+    if (activity := request.notebook.sessions.open_activity_store()) and not request.caller.subagent:
         activity.close_sessions([other for other in activity.sessions() if _is_abandoned(other, request.now)])
 
 
-def compacted(request: Request, _: Nothing) -> None:
+def compact_session(request: Request, _: Nothing) -> None:
     with session_state(request) as state:
         state.shown, state.own_todos, state.last_recall_step = Shown(), False, None
 
 
-def closed(request: Request, _: Nothing) -> None:
+def close_session(request: Request, _: Nothing) -> None:
     with session_state(request) as state:
         state.ended_at = request.now
 
 
-def turn_ended(request: Request, _: Nothing) -> TurnEnded:
+def end_turn(request: Request, _: Nothing) -> TurnEnded:
     remind = request.settings.agent.remind
     with session_state(request) as state:
         state.message = state.shown.settled_message = 0  # The same words next turn are a new message.
@@ -95,7 +86,7 @@ def turn_ended(request: Request, _: Nothing) -> TurnEnded:
     return TurnEnded(REMINDER)
 
 
-def count(request: Request, *, is_write: bool) -> None:
+def count_tool_use(request: Request, *, is_write: bool) -> None:
     with session_state(request) as state:
         state.reads += not is_write
         state.writes += is_write
@@ -107,10 +98,11 @@ def end_session(request: Request, params: EndSession) -> SessionEnded:
     if not one_line(params.summary):
         raise BadParams("The summary is empty. Say what was done and what is left.")
     with session_state(request) as state:
-        if state.has_summary and not state.has_worked:
+        # Where no files are reported we see none of the agent's work, so a later summary is never taken for a repeat.
+        if state.has_summary and not state.has_worked and request.mode.reports_files:
             raise Conflict("This session has left its summary already, and nothing has happened since. You are done.")
         session = replace(_record(state), ended_at=request.now, summary=params.summary.strip())
-    store = request.project.notebook.open_or_create()[0]
+    store = request.notebook.open_or_create().notes
     with store.writing() as writer:
         earlier = store.sessions().get(session.id)
         writer.put("sessions", session)
@@ -120,16 +112,16 @@ def end_session(request: Request, params: EndSession) -> SessionEnded:
     return SessionEnded(session=session, text="The summary is saved, and the next session will start with it.")
 
 
-def summarised_elsewhere(request: Request) -> None:
+def record_summary_elsewhere(request: Request) -> None:
     """The agent has left its summary under another session's id, so it needs no reminder."""
     with session_state(request) as state:
         state.has_summary, state.has_worked = True, False
 
 
 def list_sessions(request: Request, params: SessionQuery) -> Sessions:
-    stores = request.project.notebook.open_existing()
-    known = dict(stores[0].sessions()) if stores else {}
-    for state in stores[1].sessions() if stores else ():
+    stores = request.notebook.open_existing()
+    known = dict(stores.notes.sessions()) if stores else {}
+    for state in stores.activity.sessions() if stores else ():
         if not state.subagent:
             ended_at = state.heartbeat if _is_abandoned(state, request.now) else state.ended_at
             summary = known[state.id].summary if state.id in known else None
@@ -167,5 +159,8 @@ def _this_process() -> Owner:
     """Containers may share a host's name, but not its process ids."""
     import psutil
 
-    space = os.readlink("/proc/self/ns/pid") if os.path.islink("/proc/self/ns/pid") else ""
+    try:
+        space = os.readlink("/proc/self/ns/pid")
+    except OSError:
+        space = ""
     return Owner(f"{platform.node()} {space}", os.getpid(), psutil.Process().create_time())

@@ -1,13 +1,11 @@
 """What has changed in the code since a task last looked at it."""
 
-import os
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from postil.memory.features.notes.views import anchor_line
-from postil.memory.features.sessions.lifecycle import open_activity_store
 from postil.memory.request import Request
+from postil.protocol.display.notes import anchor_line
 from postil.protocol.methods.tasks import CodeChange
 from postil.protocol.stored.anchors import Anchor, Location
 from postil.protocol.stored.notes import Note
@@ -42,7 +40,7 @@ class ChangesSinceRead(NamedTuple):
 
 
 def changes_since_read(request: Request, task: Task) -> ChangesSinceRead:
-    activity = open_activity_store(request)
+    activity = request.notebook.sessions.open_activity_store()
     seen = activity.seen(task.id) if activity else {}
     deadline = time.monotonic() + _BUDGET_SECONDS
     changes, is_complete = [], True
@@ -52,7 +50,7 @@ def changes_since_read(request: Request, task: Task) -> ChangesSinceRead:
         if change := _change(anchor, request.anchors.locate(anchor)):
             changes.append(change)
     for file in task.files:
-        if not seen.get(file.path) and not os.path.lexists(os.path.join(request.project.root, file.path)):
+        if not seen.get(file.path) and not request.work_tree.exists(file.path):
             changes.append(CodeChange(None, file.path, "gone", None, None, None))
     changes.sort(key=lambda change: ("changed", "gone", "moved").index(change.state))
     return ChangesSinceRead(
@@ -86,7 +84,7 @@ def _change(anchor: Anchor, now: Location) -> CodeChange | None:
 
 def _doubtful(request: Request, task: Task, paths: set[str]) -> list[tuple[Note, Location]]:
     doubtful = []
-    for note in request.project.notebook.notes().values():
+    for note in request.notebook.notes().values():
         is_ours = task.id in note.tasks
         if note.is_live(request.now) and (is_ours or note.scope != "task"):
             places = (request.anchors.locate(anchor) for anchor in note.anchors if is_ours or anchor.path in paths)

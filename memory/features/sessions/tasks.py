@@ -1,6 +1,6 @@
-"""`manage_task`, and tasks as text and as hits."""
+"""`manage_task`, and tasks as search hits."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -8,6 +8,7 @@ from postil.memory.features.sessions.lifecycle import session_of, session_state
 from postil.memory.features.sessions.resuming import changes_since_read
 from postil.memory.features.sessions.tracking import bind, catch_up, catch_up_when_free, change_task, create_task
 from postil.memory.request import Request
+from postil.protocol.display.tasks import headline, task_lines
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.search import TaskHit
 from postil.protocol.methods.tasks import ManageTask, TaskResult
@@ -16,16 +17,13 @@ from postil.protocol.text import one_line, pack
 from postil.ranking.query import Query
 from postil.ranking.texts import TextIndex, scores_of, weigh
 
-_MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
-_STEP_CHARS = 160
-
 
 def manage_task(request: Request, params: ManageTask) -> TaskResult:
     if request.author == "subagent" and params.action not in ("list", "show"):
         raise Forbidden(
             "Subagents cannot change tasks. Your files count toward the task of the agent that started you."
         )
-    request.project.tracking.settle()
+    request.project.tracking.wait()
     if request.caller.session and params.action not in ("list", "show"):
         catch_up_when_free(request)  # What is due belongs to the task that may now be left.
     before = request.bound_task
@@ -35,22 +33,8 @@ def manage_task(request: Request, params: ManageTask) -> TaskResult:
     return result
 
 
-def task_lines(task: Task, file_count: int) -> Iterator[str]:
-    yield headline(task)
-    for label, written in (("Written", True), ("Read", False)):
-        if paths := [file.path for file in task.files if file.written == written]:
-            more = f" and {len(paths) - file_count} more" if len(paths) > file_count else ""
-            yield one_line(f"{label}: {', '.join(paths[:file_count])}{more}")
-    yield from (f"{_MARKS[step.status]} {one_line(step.content, _STEP_CHARS)}" for step in task.steps)
-
-
-def headline(task: Task | TaskHit) -> str:
-    done = sum(step.status == "completed" for step in task.steps)
-    return f"{task.id} {one_line(task.title)} ({done}/{len(task.steps)} steps{', archived' * task.archived})"
-
-
 def newest_first(request: Request) -> list[Task]:
-    tasks = request.project.notebook.tasks().values()
+    tasks = request.notebook.tasks().values()
     return sorted(tasks, key=lambda task: (not task.archived, task.updated_at), reverse=True)
 
 
@@ -111,7 +95,7 @@ def _select(request: Request, params: ManageTask) -> TaskResult:
         catch_up(request, state)
         # The user's command is not shown to the model, so then the card has to tell it.
         state.resumed, state.own_todos = request.by_user, not request.by_user
-    task = request.project.notebook.task(id)
+    task = request.notebook.task(id)
     result = _described(request, task, "Selected ")
     result.todos = task.steps if request.settings.agent.push_todos else None
     return result
@@ -145,10 +129,10 @@ def _named(request: Request, params: ManageTask) -> Task:
         titled = [task for task in newest_first(request) if task.title == one_line(params.title)]
         if len(titled) > 1:
             raise Conflict(f"Several tasks have that title. Name one by `id`: {'; '.join(map(headline, titled[:8]))}")
-        return titled[0] if titled else request.project.notebook.task(params.title)
+        return titled[0] if titled else request.notebook.task(params.title)
     if not (id := params.id or request.bound_task):
         raise BadParams("No task is selected. Name one by `id`; the action list shows them.")
-    return request.project.notebook.task(id)
+    return request.notebook.task(id)
 
 
 def _described(request: Request, task: Task, verb: str) -> TaskResult:

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from postil.memory.features.sessions.lifecycle import open_activity_store, session_state
+from postil.memory.features.sessions.lifecycle import session_state
 from postil.memory.request import Request
 from postil.protocol.errors import Busy
 from postil.protocol.methods.sessions import Todos
@@ -66,10 +66,11 @@ def touch(request: Request, path: str, *, written: bool, lines: tuple[int, int |
             return
         state.files = _with(state.files, [Touched(path, written)])
         catch_up(request, state)
-    if request.one_shot:
-        request.project.queue.put(QueuedFile(path, session, request.anchors.digest(path), written, lines))
+    if request.mode.one_shot:
+        request.project.hook_queue.put(QueuedFile(path, session, request.snapshot.digest(path), written, lines))
     else:
-        request.project.tracking.start(lambda: note_symbols(request, session, path, written, lines), _PATIENCE_SECONDS)
+        later = request.for_background()
+        request.project.tracking.start(lambda: note_symbols(later, session, path, written, lines), _PATIENCE_SECONDS)
 
 
 def catch_up(request: Request, state: SessionState) -> None:
@@ -78,8 +79,8 @@ def catch_up(request: Request, state: SessionState) -> None:
         with waiting_at_most(_GLANCE_SECONDS if state.is_behind else _PATIENCE_SECONDS):
             _write_what_is_due(request, state)
     except Busy:
-        if not (state.is_behind or request.one_shot):
-            request.project.tracking.start(lambda: catch_up_when_free(request, state.id), 0)
+        if not (state.is_behind or request.mode.one_shot):
+            request.project.tracking.start(lambda: catch_up_when_free(request.for_background(), state.id))
         state.is_behind = True
 
 
@@ -88,7 +89,7 @@ def catch_up_when_free(request: Request, session: str | None = None) -> None:
     with session_state(request, session) as state:
         if not state.is_behind:
             return
-    with request.project.notebook.open_or_create()[0].writing():
+    with request.notebook.open_or_create().notes.writing():
         pass
     with session_state(request, session) as state, waiting_at_most(_PATIENCE_SECONDS):
         _write_what_is_due(request, state)
@@ -112,7 +113,7 @@ def _write_what_is_due(request: Request, state: SessionState) -> None:
 
 
 def active_task(request: Request, state: SessionState) -> Task | None:
-    task = request.project.notebook.tasks().get(state.task) if state.task else None
+    task = request.notebook.tasks().get(state.task) if state.task else None
     return task if task and not task.archived else None
 
 
@@ -120,16 +121,16 @@ def create_task(request: Request, title: str, **fields: Any) -> Task:
     from postil.memory.features.notes.fields import new_id  # With it come all the declarations of notes.
 
     task = Task(id=new_id("t"), title=title, created_at=request.now, updated_at=request.now, **fields)
-    with request.project.notebook.open_or_create()[0].writing() as writer:
+    with request.notebook.open_or_create().notes.writing() as writer:
         writer.put("tasks", task)
     return task
 
 
 def change_task(request: Request, id: str, change: Callable[[Task], Task]) -> Task:
-    notebook = request.project.notebook
+    notebook = request.notebook
     if change(task := notebook.task(id)) == task:
         return task
-    with notebook.open_or_create()[0].writing() as writer:
+    with notebook.open_or_create().notes.writing() as writer:
         before = notebook.task(id)
         writer.put("tasks", task := replace(change(before), updated_at=request.now))
         dropped = {step.content for step in before.steps} - {step.content for step in task.steps}
@@ -142,7 +143,7 @@ def change_task(request: Request, id: str, change: Callable[[Task], Task]) -> Ta
 def bind(request: Request, state: SessionState, task: str) -> None:
     """The symbols that the session read before it had a task become the task's."""
     state.task = task
-    if activity := open_activity_store(request):
+    if activity := request.notebook.sessions.open_activity_store():
         for path, anchors in activity.take_seen(f"session:{state.id}").items():
             activity.save_seen(task, path, _over(anchors, activity.seen(task, path).get(path, [])))
 
@@ -163,9 +164,8 @@ def _with(files: list[Touched], touches: Iterable[Touched]) -> list[Touched]:
 
 def note_symbols(request: Request, session: str, path: str, written: bool, lines: tuple[int, int | None]) -> None:
     """After the task's own write to a file, nothing in it is news."""
-    look = request.project.tracker.look()
-    anchors = look.symbols_of(path) if written else look.symbols_of(path, *lines)
-    activity = open_activity_store(request)
+    anchors = request.anchors.symbols_of(path) if written else request.anchors.symbols_of(path, *lines)
+    activity = request.notebook.sessions.open_activity_store()
     with session_state(request, session, save=False) as state:
         reader = task.id if (task := active_task(request, state)) else f"session:{state.id}"
         earlier: list[Anchor] = activity.seen(reader, path).get(path, []) if activity else []

@@ -23,9 +23,9 @@ def phases(indexer: Indexer, target: str, scratch: Path) -> dict[str, float]:
         yield
         spent[name] += time.perf_counter() - start
 
-    disk = indexer.disk()
+    work_tree = indexer.work_tree()
     with phase("list"):
-        paths = list(filter(disk.supports, list_files(indexer.root, [target])))
+        paths = list(filter(work_tree.supports, list_files(indexer.root, [target])))
     scratch.mkdir()
     with closing(Index(scratch)) as index:
         for start in range(0, len(paths), BATCH_FILES):
@@ -33,12 +33,12 @@ def phases(indexer: Indexer, target: str, scratch: Path) -> dict[str, float]:
             for path in paths[start : start + BATCH_FILES]:
                 with suppress(Unreadable, UnicodeError):
                     with phase("read"):
-                        data = disk.read(path) if path.encode() and disk.admit(path) else None
-                        digest = disk.digest(data or b"")
+                        data = work_tree.read(path) if path.encode() and work_tree.admit(path) else None
+                        digest = work_tree.digest(data or b"")
                     with phase("parse"):
                         if data is not None:
                             batch.append(
-                                Version(path, None, digest, 0, *indexer.pool.record(path, data, disk.settings))
+                                Version(path, None, digest, 0, *indexer.pool.record(path, data, work_tree.settings))
                             )
             with phase("store"):
                 index.save(batch)

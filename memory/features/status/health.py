@@ -2,30 +2,20 @@
 
 import os
 from collections.abc import Callable, Iterator
-from typing import Literal
-
-from msgspec import Struct
 
 from postil.extractors.code.languages import LANGUAGES
 from postil.memory.features.status.layers import described, layers_of
 from postil.memory.request import Request
 from postil.memory.workspace import roots
-from postil.memory.workspace.git import git
+from postil.memory.workspace.git import Git
 from postil.memory.workspace.manifests import project_tags
+from postil.protocol.doctor import Finding, State
 from postil.protocol.errors import PostilError
 from postil.protocol.text import counted, one_line
 from postil.ranking.notes.triggers import faults
-from postil.store.home import probe, writing
+from postil.store.files import probe, writing
 from postil.store.index.index import Index
 from postil.store.notes import identity
-
-State = Literal["ok", "warning", "error"]
-
-
-class Finding(Struct):
-    check: str
-    state: State
-    message: str
 
 
 def examine(request: Request) -> Iterator[Finding]:
@@ -47,7 +37,7 @@ def _layers(request: Request) -> Iterator[Finding]:
 
 
 def _home(request: Request) -> tuple[State, str]:
-    home = request.project.indexer.home
+    home = request.home
     home.make_folder(home.path)
     with writing(home.path):
         probe(home.path)
@@ -57,16 +47,16 @@ def _home(request: Request) -> tuple[State, str]:
 
 
 def _project(request: Request) -> tuple[State, str]:
-    root = request.project.root
+    root = request.root
     if roots.is_too_wide(root):
         return "warning", f"{root} is too wide to scan. Change to a project's folder."
-    if roots.is_git_root(root) and git(root, "rev-parse", "--git-dir") is None:
+    if roots.is_git_root(root) and not Git(root).is_usable():
         return "warning", f"git is missing or refuses {root}, so only ignore files are followed. Try `git status`."
     return "ok", root
 
 
 def _parsers(request: Request) -> tuple[State, str]:
-    pool, settings = request.projects.pool, request.settings.index
+    pool, settings = request.project.pool, request.settings.index
     problems = {
         language.title: pool.record(f"probe{language.extensions[0]}", b"\n", settings)[1] for language in LANGUAGES
     }
@@ -88,24 +78,24 @@ def _index(request: Request) -> tuple[State, str]:
 
 
 def _notes(request: Request) -> tuple[State, str]:
-    notebook = request.project.notebook
+    notebook = request.notebook
     notebook.global_store.check()
     if stores := notebook.open_existing():
-        stores[0].check()
+        stores.notes.check()
     notes = notebook.notes().values()
-    stores_here = [*identity.known_projects(notebook.home).values()].count(notebook.root)
+    stores_here = [*identity.known_projects(request.home).values()].count(request.root)
     if stores_here and not stores:
         return "warning", "An earlier project at this path had notes. `postil relink .` brings them back."
     if proposed := [note.id for note in notes if note.proposed_global and note.is_live(request.now)]:
         return "warning", f"Proposed as global: {', '.join(proposed)}. `postil note promote` or `demote` decides."
-    place = f"; notes and pages are in {stores[0].folder}" if stores else ""
+    place = f"; notes and pages are in {stores.folder}" if stores else ""
     others = " This path has had other notes too; `postil relink` lists them." * (stores_here > 1)
     return "ok", f"{counted(len(notes), 'note')}{place}.{others}"
 
 
 def _triggers(request: Request) -> tuple[State, str]:
-    notes = request.project.recall_index.of(request.project.notebook.notes()).triggered
-    tags = project_tags(request.project.root)
+    notes = request.recall_index.triggered
+    tags = project_tags(request.root)
     found = [f"{note.id}: {fault}" for note in notes if note.trigger for fault in faults(note.trigger, tags)]
     if found:
         return "warning", "\n  ".join(
@@ -115,7 +105,7 @@ def _triggers(request: Request) -> tuple[State, str]:
 
 
 def _shared(request: Request) -> tuple[State, str]:
-    notebook = request.project.notebook
+    notebook = request.notebook
     if problems := notebook.files_left_out():
         return "error", "\n  ".join(
             ["These are left out:", *(one_line(f"{path}: {why}") for path, why in problems.items())]

@@ -50,8 +50,8 @@ def apply_import(request: Request, batch: ImportBatch, *, dry_run: bool) -> tupl
             continue
         for arrival in sorting.new.notes.values():
             arrival.note = _anchored(request, arrival)
-        notebook = request.project.notebook
-        with (notebook.global_store if scope == "global" else notebook.open_or_create()[0]).writing() as writer:
+        notebook = request.notebook
+        with (notebook.global_store if scope == "global" else notebook.open_or_create().notes).writing() as writer:
             # Another import may have got there first.
             sortings[scope] = again = _sorted(request, scope, batch.loads[scope])
             _write(request, scope, again, writer)
@@ -73,8 +73,8 @@ def _sorted(request: Request, scope: PageScope, load: ScopeBatch) -> _Sorting:
     sorting = _Sorting()
     if load == ScopeBatch():
         return sorting
-    notebook = request.project.notebook
-    own = stores[0] if (stores := notebook.open_existing()) else None
+    notebook = request.notebook
+    own = notebook.project_store()
     store = notebook.global_store if scope == "global" else own
     notes = {**notebook.global_store.notes(), **(own.notes() if own else {})}
     rules = {_wording(note) for note in notes.values() if note.rule and note.is_live(request.now)}
@@ -109,7 +109,7 @@ def _sort_pages(
     request: Request, scope: PageScope, load: ScopeBatch, store: NoteStore | None, sorting: _Sorting
 ) -> None:
     # Where there is no folder yet, one that does not exist either still checks the names.
-    folder = folder_of(request, scope) or PageFolder(request.project.notebook.home.path / "projects" / "-" / "pages")
+    folder = folder_of(request, scope) or PageFolder(request.home.path / "projects" / "-" / "pages")
     for path, data in load.pages.items():
         earlier = {event.detail.get("digest") for event in _events(store, subject_of(path), "import")}
         try:
@@ -154,7 +154,7 @@ def _anchored(request: Request, arrival: ImportedNote) -> Note:
     note = arrival.note
     if not (arrival.files or arrival.symbols):
         return note
-    files = [file for file in arrival.files if _is_inside(request.project.root, file)]
+    files = [file for file in arrival.files if _is_inside(request.root, file)]
     anchors: list[Anchor] = request.anchors.place(files, arrival.symbols)
     if outside := [file for file in arrival.files if file not in files]:
         note = replace(note, metadata={**note.metadata, "outside_files": outside})

@@ -12,6 +12,7 @@ from postil.memory.features.transfer.as_markdown import as_markdown, is_markdown
 from postil.memory.request import Request
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.stored.notes import Event
+from postil.protocol.text import well_formed
 from postil.store.notes.note_store import NoteStore
 
 Format = Literal["json", "markdown"]
@@ -34,13 +35,13 @@ def may_replace(file: Path) -> bool:
 
 
 def gathered(request: Request, *, with_global: bool) -> Archive:
-    notebook = request.project.notebook
-    own = stores[0] if (stores := notebook.open_existing()) else None
+    notebook = request.notebook
+    own = notebook.project_store()
     shared = notebook.global_store if with_global else None
     notes = {id: note for store in (shared, own) if store for id, note in store.notes().items()}
     return Archive(
         format=FORMAT,
-        project=os.path.basename(request.project.root).encode(errors="replace").decode(),
+        project=well_formed(os.path.basename(request.root)),
         exported_at=request.now,
         notes=sorted(notes.values(), key=lambda note: note.created_at),
         tasks=list(own.tasks().values()) if own else [],

@@ -39,7 +39,7 @@ def import_memory(
     """`path` is absolute. What a store recorded under one of `former_roots` counts as this project's."""
     if request.author != "user":
         raise Forbidden("Only the user can import, since an import can add the user's rules. Ask them to.")
-    batch = ImportBatch(request.project.root, former_roots, request.now)
+    batch = ImportBatch(request.root, former_roots, request.now)
     found = sources.at(batch, path) if path else sources.of_project(batch, environment)
     for source in found:
         if path is None or len(found) > 1:

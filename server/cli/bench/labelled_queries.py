@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from postil.extractors.decoding import decode
-from postil.memory.workspace import roots
+from postil.memory.service import paths
 from postil.protocol.errors import BadParams, Unreadable
 
 _FORM = 'Write a JSON list, or one object a line, such as {"query": "retry after a timeout", "gold": ["src/retry.py"]}.'
@@ -58,4 +58,4 @@ def _answers(row: _Row) -> list[str | _Answer]:
 
 
 def _path(root: str, answer: str | _Answer) -> str:
-    return roots.inside(root, (answer if isinstance(answer, str) else answer.path).replace("\\", "/"))
+    return paths.inside(root, (answer if isinstance(answer, str) else answer.path).replace("\\", "/"))

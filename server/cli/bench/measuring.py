@@ -15,14 +15,13 @@ from statistics import fmean
 import msgspec
 
 from postil.extractors.pool import CORES, ParserPool
-from postil.memory.features.status import costs
 from postil.memory.service import Memory
-from postil.memory.workspace import roots
+from postil.memory.service.cli import CommandClient
+from postil.memory.service.paths import inside
 from postil.protocol.calls import Caller, Result
 from postil.protocol.errors import NotFound
-from postil.protocol.methods.indexing import IndexPath, StatusQuery, Totals
-from postil.protocol.methods.search import FileHit, QueryMemory, SymbolHit
-from postil.protocol.operations import INDEX_PATH, MEMORY_STATUS, QUERY_MEMORY
+from postil.protocol.methods.indexing import INDEX_PATH, MEMORY_STATUS, IndexPath, StatusQuery, Totals
+from postil.protocol.methods.search import QUERY_MEMORY, FileHit, QueryMemory, SymbolHit
 from postil.ranking.words import words_of
 from postil.server.cli.bench.labelled_queries import Labelled, read_queries
 from postil.server.cli.context import CliContext
@@ -66,9 +65,7 @@ def _measure(home: Home, pool: ParserPool, root: str, target: str, labelled: Seq
         index_ms = _milliseconds(partial(memory.perform, INDEX_PATH, IndexPath(path=target), caller, job))
         status = memory.perform(MEMORY_STATUS, StatusQuery(limit=10_000), caller)
         if not status.files:
-            raise NotFound(
-                f"There is nothing to index in {roots.inside(root, target) or root}. Name a folder with code."
-            )
+            raise NotFound(f"There is nothing to index in {inside(root, target) or root}. Name a folder with code.")
     disk_bytes = sum(file.stat().st_size for file in home.index_folder(root).iterdir())
     paths = sorted(file.path for file in status.files)
     with closing(Memory(home, pool)) as memory:
@@ -83,8 +80,8 @@ def _measure(home: Home, pool: ParserPool, root: str, target: str, labelled: Seq
         ranks = [_rank(item, hits(item.query, 30)) for item in labelled]
         again = [IndexPath(path=path, force=True) for path in chance.sample(paths, min(_SAMPLED_FILES, len(paths)))]
         reindex_times = [_milliseconds(partial(memory.perform, INDEX_PATH, params, caller)) for params in again]
-        with memory.request(caller) as call:
-            phases = costs.phases(call.project.indexer, roots.inside(root, target), Path(home.path, "phases"))
+        with memory.open(CommandClient, caller) as client:
+            phases = client.measure_phases(inside(root, target), Path(home.path, "phases"))
     quality = {f"hit@{k}": fmean(rank <= k for rank in ranks) for k in _RANKS if ranks}
     return Figures(
         root=root,

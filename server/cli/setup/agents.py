@@ -6,12 +6,13 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from postil.memory.workspace import roots
+from postil.memory.service.paths import is_too_wide, root_of
 from postil.protocol.errors import NoProject
 from postil.server.cli.setup.entries import HOSTS, edits_for, files_of
 from postil.server.cli.setup.files import edited
 from postil.server.cli.setup.steps import THIS_POSTIL, Step, carry_out
-from postil.store.home import Home, replace_file
+from postil.store.files import replace_file
+from postil.store.home import Home
 
 
 def set_up(arguments: Namespace) -> None:
@@ -30,8 +31,8 @@ def set_up(arguments: Namespace) -> None:
 
 
 def _project_root(folder: str) -> Path:
-    root = roots.root_of(os.path.abspath(folder), Home.of(os.environ).settings().project.markers)
-    if roots.is_too_wide(root):
+    root = root_of(os.path.abspath(folder), Home.of(os.environ).settings().project.markers)
+    if is_too_wide(root):
         raise NoProject(f"{root} is not a project. Run this inside one, or pass --user.")
     return Path(root)
 

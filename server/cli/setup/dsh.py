@@ -13,7 +13,7 @@ from pathlib import Path
 import postil
 from postil.protocol.errors import BadParams
 from postil.server.cli.setup.steps import THIS_POSTIL, Step, carry_out
-from postil.store.home import replace_file
+from postil.store.files import replace_file
 
 _PACKAGE = "dsh-plugin-postil"
 _PROFILES = ("headless", "web")

@@ -60,7 +60,7 @@ def _is_left_over(facts: RepoFacts, name: str) -> bool:
         return False
     # A new line with the old name may be an alias.
     holders = facts.holders(name)
-    before = facts.snapshot.history.sources_at(former.step.before, [s.path for s in holders], lambda _: True)
+    before = facts.snapshot.history.sources_at(former.step.before, [s.path for s in holders])
     old = {line.strip() for source in before.values() for line in _lines_with(source, name)}
     return all(line.strip() in old for source in holders for line in _lines_with(source, name))
 
@@ -192,7 +192,7 @@ def _holds(document: Document, name: str) -> bool:
 
 def _held_at(document: Document, facts: RepoFacts, commit: str, name: str) -> bool:
     origins = (lost.origins.get(document.path, document.path) for lost in facts.removals)
-    earlier = facts.snapshot.history.sources_at(commit, {document.path, *origins}, lambda _: True)
+    earlier = facts.snapshot.history.sources_at(commit, {document.path, *origins})
     return any(word(name).search(source.text) for source in earlier.values())
 
 

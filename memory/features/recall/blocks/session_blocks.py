@@ -5,13 +5,14 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
 
-from postil.memory.features.notes.views import anchor_line
 from postil.memory.features.pages.folders import folder_of, read_page
 from postil.memory.features.recall.blocks.frames import digest, framed, in_bytes
 from postil.memory.features.sessions.resuming import changes_since_read
-from postil.memory.features.sessions.tasks import headline, newest_first, task_lines
+from postil.memory.features.sessions.tasks import newest_first
 from postil.memory.features.sessions.tracking import active_task
 from postil.memory.request import Request
+from postil.protocol.display.notes import anchor_line
+from postil.protocol.display.tasks import headline, task_lines
 from postil.protocol.errors import PostilError
 from postil.protocol.secrets import redact
 from postil.protocol.stored.notes import Note
@@ -34,8 +35,8 @@ def briefing(request: Request, state: SessionState, recalled: Collection[str]) -
         return ""
     notes = [note for note in request.recall_index.briefed if note.is_live(request.now) and note.id not in recalled]
     items = []
-    stores = request.project.notebook.open_existing()
-    if summarised := [session for session in stores[0].sessions().values() if session.summary] if stores else []:
+    stores = request.notebook.open_existing()
+    if summarised := [session for session in stores.notes.sessions().values() if session.summary] if stores else []:
         last = max(summarised, key=lambda session: session.ended_at or session.started_at)
         summary = one_line(last.summary or "", _SUMMARY_CHARS)
         items.append(f"Last session ({last.ended_at or last.started_at:%Y-%m-%d}): {summary}")

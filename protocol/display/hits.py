@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from postil.memory.features.notes.views import anchor_line, labels
-from postil.memory.features.sessions.tasks import headline
+from postil.protocol.display.notes import anchor_line, labels
+from postil.protocol.display.tasks import headline
 from postil.protocol.methods.search import DocHit, DocLink, FileHit, Hit, NoteHit, PageHit, SymbolHit, TaskHit
 from postil.protocol.text import clip, counted, one_line, pack
 

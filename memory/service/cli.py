@@ -1,0 +1,65 @@
+"""The calls that only the command line makes. Each imports its feature when it runs, to keep other commands quick."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from postil.memory.service.client import Client
+
+if TYPE_CHECKING:
+    from postil.memory.features.transfer import importing
+    from postil.protocol import drift
+    from postil.protocol.doctor import Finding
+
+
+class CommandClient(Client):
+    """A request by the user at a shell."""
+
+    def check(self, since: str | None, *, fix: bool) -> drift.Report:
+        """Find the notes and documents that the code has left behind. With `fix`, write the certain new names."""
+        from postil.memory.features.drift.checking import check
+
+        return check(self._request, since, fixing=fix)
+
+    def diagnose(self) -> list[Finding]:
+        """Run the checks of `postil doctor`."""
+        from postil.memory.features.status.health import examine
+
+        return list(examine(self._request))
+
+    def measure_phases(self, target: str, scratch: Path) -> dict[str, float]:
+        """Build an index of `target` in `scratch`, and return the milliseconds of each phase."""
+        from postil.memory.features.status.costs import phases
+
+        return phases(self._request.project.indexer, target, scratch)
+
+    def import_memory(
+        self, path: Path | None, environment: Mapping[str, str], *, dry_run: bool, former_roots: Sequence[str]
+    ) -> importing.Report:
+        """Import one source or, with no path, every plugin store that belongs to this project."""
+        from postil.memory.features.transfer.importing import import_memory
+
+        return import_memory(self._request, path, environment, dry_run=dry_run, former_roots=former_roots)
+
+    def export_memory(self, format: Literal["json", "markdown"], *, with_global: bool) -> str:
+        """Return the project's memory as the text of an export."""
+        from postil.memory.features.transfer.exporting import export_memory
+
+        return export_memory(self._request, format, with_global=with_global)
+
+    def may_export_to(self, file: Path) -> bool:
+        """Whether an export may be written there: the file is absent, empty or an earlier export."""
+        from postil.memory.features.transfer.exporting import may_replace
+
+        return may_replace(file)
+
+    def store_id(self) -> str | None:
+        """Return the id of the project's stores, or None if it has never had any."""
+        stores = self._request.notebook.open_existing()
+        return stores.id if stores else None
+
+    def relink(self, id: str | None) -> str:
+        """Give the project the stores under `id`, or new and empty ones. Return their id."""
+        return self._request.notebook.relink(id)

@@ -1,0 +1,36 @@
+"""The calls that hooks and the MCP server need beyond the operations."""
+
+from postil.memory.features.recall.blocks.introduction import introduction
+from postil.memory.features.recall.blocks.message_budget import MORE
+from postil.memory.features.recall.context import REPLACES, keep_for_next_step
+from postil.memory.features.sessions.lifecycle import REMINDER, record_summary_elsewhere
+from postil.memory.features.sessions.tracking import merge_todos
+from postil.memory.service.client import Client
+from postil.protocol.stored.tasks import Step
+
+UNFRAMED_TEXTS = (REPLACES, MORE, REMINDER)
+"""All that Postil tells a model outside a `<postil-…>` block."""
+
+
+class HostClient(Client):
+    """A request by an agent whose host has no plugin."""
+
+    def has_triggers(self) -> bool:
+        """Whether any note has a trigger. If none has, a shell command need not be parsed."""
+        return bool(self._request.recall_index.triggered)
+
+    def introduction(self) -> str:
+        """Return all that a session is told at its start, as one text."""
+        return introduction(self._request)
+
+    def keep_for_next_step(self, message: str) -> None:
+        """Keep a human message until the next step, for a host that takes no context with a prompt."""
+        keep_for_next_step(self._request, message)
+
+    def merge_todos(self, steps: list[Step]) -> None:
+        """Add or update some steps of the todo list, for a host that reports them one by one."""
+        merge_todos(self._request, steps)
+
+    def record_summary_elsewhere(self) -> None:
+        """Note that the agent has left its summary under another session's id, so it needs no reminder."""
+        record_summary_elsewhere(self._request)

@@ -1,0 +1,24 @@
+"""Tasks as text."""
+
+from collections.abc import Iterator
+
+from postil.protocol.methods.search import TaskHit
+from postil.protocol.stored.tasks import Task
+from postil.protocol.text import one_line
+
+_MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
+_STEP_CHARS = 160
+
+
+def task_lines(task: Task, file_count: int) -> Iterator[str]:
+    yield headline(task)
+    for label, written in (("Written", True), ("Read", False)):
+        if paths := [file.path for file in task.files if file.written == written]:
+            more = f" and {len(paths) - file_count} more" if len(paths) > file_count else ""
+            yield one_line(f"{label}: {', '.join(paths[:file_count])}{more}")
+    yield from (f"{_MARKS[step.status]} {one_line(step.content, _STEP_CHARS)}" for step in task.steps)
+
+
+def headline(task: Task | TaskHit) -> str:
+    done = sum(step.status == "completed" for step in task.steps)
+    return f"{task.id} {one_line(task.title)} ({done}/{len(task.steps)} steps{', archived' * task.archived})"

@@ -1,0 +1,115 @@
+"""Writing files atomically, and telling whether a file has changed."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from postil.protocol.errors import Conflict, StorageFailed
+
+Stamp = tuple[int, int, int, int]
+
+_RACY_NANOSECONDS = 2_000_000_000
+"""The coarsest tick of any file system's clock. A second write within one tick leaves the timestamps as they were."""
+
+
+def stamp_of(status: os.stat_result) -> Stamp | None:
+    """Return a value that changes whenever the file's content does.
+
+    Return None for a file that was written so recently that it could change again unseen. It has to be read.
+    """
+    now = time.time_ns()
+    if min(abs(now - status.st_mtime_ns), abs(now - status.st_ctime_ns)) < _RACY_NANOSECONDS:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def inode_of(path: str | Path) -> int | None:
+    """Return the file's inode, or None if it is gone. It shows whether a file was replaced under an open connection."""
+    try:
+        return os.stat(path).st_ino
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise StorageFailed(f"{path} cannot be reached: {error.strerror}. Mend the permissions.") from None
+
+
+def read_if_present(path: Path) -> bytes | None:
+    """Return the content of a file that need not exist."""
+    return path.read_bytes() if path.is_file() else None
+
+
+def replace_file(path: Path, data: bytes, *, expected: bytes | None = None, durable: bool = True) -> None:
+    """Write a file so that readers and crashes see its old content or the new, never a part.
+
+    With `expected`, raise `Conflict` unless the file still holds that. Without `durable`, do not wait for the disk.
+    """
+    with _scratch_beside(path) as scratch:
+        scratch.write_bytes(data)
+        if durable:
+            _sync(scratch)
+        with suppress(FileNotFoundError):
+            os.chmod(scratch, path.stat().st_mode & 0o777)
+        if expected is not None and path.read_bytes() != expected:
+            raise Conflict(f"{path} has changed since it was read. Try again.")
+        os.replace(scratch, path)
+    if durable:
+        _sync_folder(path.parent)
+
+
+def create_file(path: Path, build: Callable[[Path], object]) -> None:
+    """Have `build` fill a scratch file, which then appears as `path` unless another process got there first."""
+    with _scratch_beside(path) as scratch:
+        build(scratch)
+        _sync(scratch)
+        try:
+            os.link(scratch, path)
+        except OSError:
+            if not path.exists():  # A file system without hard links.
+                os.rename(scratch, path)
+    _sync_folder(path.parent)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn the system's errors in this block into a `StorageFailed` that names `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise StorageFailed(
+            f"{path} cannot be written: {error.strerror}. Free some space or mend the permissions, then try again."
+        ) from None
+
+
+def probe(folder: Path) -> None:
+    """Try a write in this folder, and raise the system's own error if it fails."""
+    import tempfile
+
+    with tempfile.TemporaryFile(dir=folder) as file:
+        file.write(b"probe")
+
+
+@contextmanager
+def _scratch_beside(path: Path) -> Iterator[Path]:
+    """Make an empty private file in the folder of `path`. Hooks write too, and `tempfile` is slow to import."""
+    scratch = path.parent / f".postil-{os.urandom(4).hex()}.tmp"
+    with writing(path):
+        scratch.touch(mode=0o600, exist_ok=False)
+        try:
+            yield scratch
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows cannot open a folder, and some file systems cannot sync one.
+        _sync(folder, os.O_RDONLY)
+
+
+def _sync(path: Path, flags: int = os.O_RDWR) -> None:
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
