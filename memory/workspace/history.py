@@ -71,13 +71,15 @@ class History:
         """Read these files as `commit` holds them, and return those that `keep` wants. Secret files are never read."""
         held = set(self.files_at(commit))
         wanted = [path for path in paths if path in held and "\n" not in path and not is_secret(path)]
-        settings = self._work_tree.settings
+        encodings = self._work_tree.settings.encodings
         found: dict[str, Source] = {}
         for start in range(0, len(wanted), _BATCH_FILES):
-            batch = {path: self._cache.get((commit, path, settings)) for path in wanted[start : start + _BATCH_FILES]}
+            batch = {path: self._cache.get((commit, path, encodings)) for path in wanted[start : start + _BATCH_FILES]}
             unread = [path for path, source in batch.items() if source is None]
             for path, data in self.git.read_files(commit, unread, _MAX_FILE_BYTES).items():
-                batch[path] = self._cache.put((commit, path, settings), Source(path, data), 2 * len(data) + 500)
+                batch[path] = self._cache.put(
+                    (commit, path, encodings), Source(path, data, encodings), 2 * len(data) + 500
+                )
             found |= {path: source for path, source in batch.items() if source and keep(source)}
         return found
 

@@ -24,6 +24,7 @@ from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import ParsedSymbol, fingerprinted
 from postil.protocol.errors import PostilError, Unreadable
 from postil.protocol.extracted.entries import Section
+from postil.protocol.settings import IndexSettings
 
 
 class FileCache:
@@ -34,8 +35,8 @@ class FileCache:
         """By path, with the file's stamp. The weights are bytes."""
         self.digests: Cache[str, tuple[int, int]] = Cache(20_000)
         """By path, with the file's stamp."""
-        self.symbols: Cache[tuple[str, int], list[ParsedSymbol] | str] = Cache(20_000)
-        """By path and digest: the symbols, or why the file could not be parsed."""
+        self.symbols: Cache[tuple[str, int], tuple[IndexSettings, list[ParsedSymbol] | str]] = Cache(20_000)
+        """By path and digest: the settings, and the symbols or why the file could not be parsed."""
         self.sections: Cache[Hashable, list[Section]] = Cache(64)
         self.history: Cache[Hashable, Any] = Cache(32 << 20)
         """git's answers about commits. The weights are bytes."""
@@ -118,14 +119,16 @@ class Snapshot:
         """Return the symbols of any version of a file. Raise `Unreadable` if the parser fails on it."""
         if not language_of(source.path, source.data):
             return []
-        key = source.path, source.digest
-        if (symbols := self.cache.symbols.get(key)) is None:
+        key, settings = (source.path, source.digest), self.work_tree.settings
+        known = self.cache.symbols.get(key)
+        if known is None or known[0] != settings:
             try:
-                outline = self._pool.outline(source.path, source.data, self.work_tree.settings)
+                outline = self._pool.outline(source.path, source.data, settings)
             except Unreadable as error:
-                symbols = self.cache.symbols.put(key, str(error))
+                known = self.cache.symbols.put(key, (settings, str(error)))
             else:
-                symbols = self.cache.symbols.put(key, fingerprinted(source.path, outline), len(outline) + 1)
+                known = self.cache.symbols.put(key, (settings, fingerprinted(source.path, outline)), len(outline) + 1)
+        symbols = known[1]
         if isinstance(symbols, str):
             raise Unreadable(symbols)
         return symbols
@@ -184,7 +187,7 @@ class Snapshot:
 
     def _read(self, path: str) -> Source | None:
         if path in self.overlays:
-            source = Source(path, self.overlays[path])
+            source = Source(path, self.overlays[path], encodings=())
             self.cache.record_version(source, is_overlay=True)
             return source
         if not is_local(path) or (status := self.work_tree.admit(path)) is None:
@@ -193,7 +196,9 @@ class Snapshot:
         if known and stamp and known[0] == stamp:
             return known[1]
         data = self.work_tree.read(path)
-        source = known[1] if known and known[1].data == data else Source(path, data)
+        encodings = self.work_tree.settings.encodings
+        is_same = known and (known[1].data, known[1].encodings) == (data, encodings)
+        source = known[1] if known and is_same else Source(path, data, encodings)
         self.cache.sources.put(path, (stamp, source), 3 * len(data) + 500)
         self.cache.record_version(source, is_overlay=False)
         if stamp:

@@ -17,9 +17,10 @@ _HAS_WORD = lazy_pattern(rb"[\w\x80-\xff]")
 
 
 class Source:
-    def __init__(self, path: str, data: bytes) -> None:
+    def __init__(self, path: str, data: bytes, encodings: tuple[str, ...]) -> None:
         self.path = path
         self.data = data
+        self.encodings = encodings
         # git may hold the same file with other line ends.
         self.digest = content_hash(data.replace(b"\r\n", b"\n"))
         self.prefilter_scores: Cache[int, float] = Cache(_MAX_PREFILTER_SCORES)
@@ -29,7 +30,7 @@ class Source:
     def text(self) -> str:
         """Empty for a binary file."""
         try:
-            return decode(self.data)
+            return decode(self.data, self.encodings)
         except Unreadable:
             return ""
 

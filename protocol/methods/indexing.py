@@ -47,6 +47,13 @@ class IndexedFile(Struct):
     indexed_at: str
 
 
+class LegacyFile(Struct):
+    """A file that is not Unicode, and the encoding of `index.encodings` that it was read in."""
+
+    path: str
+    encoding: str
+
+
 class Totals(Struct):
     files: int
     symbols: int
@@ -64,6 +71,7 @@ class Status(Result):
     files: list[IndexedFile]
     skipped: list[Skipped]
     layers: list[Layer] = []
+    not_unicode: list[LegacyFile] = []
 
 
 INDEX_PATH = Operation(

@@ -19,10 +19,8 @@ _FILE_TOOLS = {
 }
 _PATH_FIELDS = ("file_path", "path", "notebook_path", "target_file", "target_notebook")
 _PATCHED = r"(?m)^\*\*\* (Add|Update|Delete) File: (.*\S)(?:\s*\n\*\*\* Move to: (.*\S))?"
-_PAGERS = {"cat", "head", "tail", "sed", "nl", "bat", "less", "more"}
 _STATUSES: dict[str, Literal["in_progress", "completed"]] = {"in_progress": "in_progress", "completed": "completed"}
 _MAX_FILES = 60
-_MAX_COMMAND_CHARS = 4000
 _MAX_STEPS, _MAX_STEP_CHARS = 500, 10_000
 
 
@@ -65,8 +63,6 @@ class Tool:
             files = [("read" if self.input.text("command") == "view" else verb, self.input.text(*_PATH_FIELDS))]
         elif self.name == "applypatch" or (self.name in _SHELLS and "apply_patch" in self._command()):
             files = list(_patched(self._command()))
-        elif self.name in _SHELLS:
-            files = [("read", path) for path in _paged(self._command(), self.cwd)]
         return [(verb, os.path.join(self.cwd, path)) for verb, path in files[:_MAX_FILES] if path and "\0" not in path]
 
     def _command(self) -> str:
@@ -89,26 +85,3 @@ def _patched(patch: str) -> Iterator[tuple[str, str]]:
         yield "delete" if action == "Delete" or moved_to else "edit", path
         if moved_to:
             yield "edit", moved_to
-
-
-def _paged(command: str, cwd: str) -> Iterator[str]:
-    """The files that a command prints. Codex has no other way to read one."""
-    import shlex
-
-    lexer = shlex.shlex(command[:_MAX_COMMAND_CHARS].replace("\n", " ; "), posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    program = None
-    try:
-        for word in lexer:
-            if word == "<<":
-                return
-            if word in ("&&", "||", ";", "|", "(", ")", "&"):
-                program = None
-            elif program is None or word.startswith(">"):
-                program = os.path.basename(word)
-            elif program == "cd":
-                cwd = os.path.join(cwd, word)
-            elif program in _PAGERS and os.path.isfile(path := os.path.join(cwd, word)):
-                yield path
-    except ValueError:  # An open quotation.
-        return

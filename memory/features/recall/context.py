@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
@@ -26,7 +26,7 @@ from postil.store.notes.session_state import SessionState
 _MAX_CALLS = 64
 _MAX_WAITING_CHARS = 20_000
 REPLACES = "This replaces the earlier postil-rules."
-_MAX_TRACKED_WRITES = 10
+_MAX_TRACKED_FILES = {"read": 60, "write": 10}
 _log = lazy_logger(__name__)
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ def session_context(request: Request, params: ContextQuery) -> Context:
         return context
     call_effects = [(made, effects_of(request, made, params.cwd)) for made in params.calls[-_MAX_CALLS:]]
     if "message" in params.parts:
-        _track_shell_writes(request, call_effects)
+        _track_shell_files(request, call_effects)
         request.project.tracking.wait()
     settings = request.settings.prompt
     with session_state(request) as state:
@@ -123,14 +123,19 @@ def _fill_message(
     context.message = _joined(notice, *system, *opening, notes, margin, MORE if is_cut else "")
 
 
-def _track_shell_writes(request: Request, call_effects: list[tuple[ToolCall, Effects]]) -> None:
-    """Hosts report no file events for what a shell command writes."""
-    written = [path for made, effects in call_effects if made.command and not made.pending for path in effects.writes]
-    for path in list(dict.fromkeys(written))[:_MAX_TRACKED_WRITES]:
+def _track_shell_files(request: Request, call_effects: list[tuple[ToolCall, Effects]]) -> None:
+    """Observe the files that shell commands have printed or written, since hosts report no file events for them."""
+    ran = [effects for call, effects in call_effects if call.command and not call.pending]
+    _observe_files(request, [path for effects in ran for path in effects.reads], "read")
+    _observe_files(request, [path for effects in ran for path in effects.writes], "write")
+
+
+def _observe_files(request: Request, paths: list[str], access: Literal["read", "write"]) -> None:
+    for path in list(dict.fromkeys(paths))[: _MAX_TRACKED_FILES[access]]:
         if request.work_tree.is_file(path):
             if request.settings.index.lazy:
                 index_soon(request, request.project, path)
-            _or_nothing(partial(tracking.touch, request, path, written=True), None)
+            _or_nothing(partial(tracking.touch, request, path, written=access == "write"), None)
 
 
 def _or_nothing(build: Callable[[], T], nothing: T) -> T:

@@ -33,7 +33,7 @@ class Citations:
             return ""
         data = self._contents[file.id]
         if not data.isascii() or b"\r" in data or b"\0" in data:
-            data = self._contents[file.id] = decode(data).encode(errors="replace")
+            data = self._contents[file.id] = decode(data, self._work_tree.settings.encodings).encode(errors="replace")
         return b"\n".join(data.split(b"\n", last)[first - 1 : last]).decode()
 
     def _check(self, file: File) -> bool:

@@ -6,7 +6,7 @@ from postil.memory.features.indexing.handlers import with_skipped
 from postil.memory.features.status.layers import described, layers_of
 from postil.memory.request import Request
 from postil.protocol.errors import PostilError
-from postil.protocol.methods.indexing import IndexedFile, Skipped, Status, StatusQuery, Totals
+from postil.protocol.methods.indexing import IndexedFile, LegacyFile, Skipped, Status, StatusQuery, Totals
 from postil.protocol.text import counted, one_line
 from postil.store.index.index import Summary
 
@@ -26,6 +26,7 @@ def memory_status(request: Request, params: StatusQuery) -> Status:
         files=[IndexedFile(path, entries, _iso(time)) for path, entries, time in summary.recent],
         skipped=[Skipped(*problem) for problem in summary.problems],
         layers=layers_of(request),
+        not_unicode=[LegacyFile(path, encoding) for path, encoding in summary.legacy_files],
     )
     totals = status.totals
     lines = [
@@ -37,11 +38,20 @@ def memory_status(request: Request, params: StatusQuery) -> Status:
         f"Watched: {one_line(', '.join(status.watched)) or 'nothing'}",
         *(f"Indexing failed: {failure}" for failure in [indexer.tasks.failure] if failure),
         *(f"Layer {layer.name}: {one_line(described(layer))}" for layer in status.layers if layer.state != "off"),
+        *_not_unicode_lines(status.not_unicode, summary.legacy_count),
         *(["Most recent:"] if status.files else []),
         *(f"  {one_line(file.path)} ({file.entries:,})" for file in status.files),
     ]
     status.text = with_skipped(lines, status.skipped, totals.skipped, request)
     return status
+
+
+def _not_unicode_lines(files: list[LegacyFile], total: int) -> list[str]:
+    """Name each file whose encoding was a guess, since only the user can tell whether the guess was right."""
+    if not total:
+        return []
+    heading = f"Not Unicode: {counted(total, 'file')}. If one is misread, name only its encoding in index.encodings."
+    return [heading, *(f"  {one_line(file.path)}: read as {file.encoding}" for file in files)]
 
 
 def _notes_line(request: Request) -> str:
