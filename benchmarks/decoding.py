@@ -20,7 +20,7 @@ import charset_normalizer
 
 from postil.extractors.code.languages import language_of
 from postil.extractors.decoding import decode
-from postil.extractors.documents.formats import format_of
+from postil.extractors.documents.formats import document_format_of
 from postil.protocol.errors import Unreadable
 from postil.protocol.settings import DEFAULT_ENCODINGS
 
@@ -94,7 +94,7 @@ def resave_files(texts: list[str]) -> dict[str, Samples]:
 def read_clone(clone: Path) -> Iterator[str]:
     """Yield the text of each UTF-8 file at HEAD that is of a type that Postil indexes."""
     listing = subprocess.check_output(["git", "ls-tree", "-rz", "--name-only", "HEAD"], cwd=clone).decode()
-    paths = [path for path in listing.split("\0") if language_of(path) or format_of(path)]
+    paths = [path for path in listing.split("\0") if language_of(path) or document_format_of(path)]
     request = "".join(f"HEAD:{path}\n" for path in paths).encode()
     blobs = io.BytesIO(subprocess.check_output(["git", "cat-file", "--batch"], cwd=clone, input=request))
     while header := blobs.readline().split():

@@ -1,4 +1,7 @@
-"""What a parser process is asked and what it answers, and how both cross the pipe."""
+"""The messages between the sidecar and a parser process, and how they cross the pipe.
+
+A sidecar that is running during an upgrade starts the new worker, so the tags and field names must stay.
+"""
 
 from typing import IO
 
@@ -14,50 +17,56 @@ OUT_OF_MEMORY = 77
 """The exit status of a parser process that was refused memory."""
 
 
-class Task(Struct, tag=True):
+class Job(Struct):
+    """A piece of work for a parser process."""
+
     path: str
     data: bytes
     settings: IndexSettings
 
     @property
     def seconds(self) -> float:
+        """The time that the job may take, which grows with the file's size."""
         return self.settings.parse_seconds * (1 + len(self.data) / 5e6)
 
 
-class Record(Task):
-    """Make the file's record for the index."""
+class RecordJob(Job, tag="Record"):
+    """A job that builds a file's record for the index."""
 
     without_grammar: bool = False
 
 
-class Outline(Task):
-    """List the file's symbols with their tokens."""
+class TokensJob(Job, tag="Outline"):
+    """A job that lists a file's symbols with their tokens."""
 
 
-class Shell(Task):
-    """Tell what the shell command in `data` would do."""
+class ShellJob(Job, tag="Shell"):
+    """A job that tells what the shell command in `data` would do."""
 
     @property
     def seconds(self) -> float:
-        # A tool call is waiting for the answer.
+        """The time that the job may take. It is short, because a tool call is waiting for the answer."""
         return 1
 
 
-class Reply(Struct):
+class JobResult(Struct):
+    """A parser process's answer. It holds the field for its kind of job, or the reason why the file is unreadable."""
+
     record: FileRecord | None = None
     outline: list[tuple[Symbol, list[str]]] = []
     effects: Effects | None = None
     unreadable: str | None = None
 
 
-def send(pipe: IO[bytes], message: Task | Reply) -> None:
+def send(pipe: IO[bytes], message: Job | JobResult) -> None:
+    """Write one message, as MessagePack with its length in front."""
     body = msgspec.msgpack.encode(message)
     pipe.write(len(body).to_bytes(8) + body)
     pipe.flush()
 
 
 def receive(pipe: IO[bytes]) -> bytes | None:
-    """The next message, or None when the other side has gone."""
+    """Read the next message, or return None if the other side has gone."""
     size = int.from_bytes(pipe.read(8))
     body = pipe.read(size)
     return body if size and len(body) == size else None

@@ -1,4 +1,4 @@
-"""Parser processes, started on demand, replaced when they die and retired when idle."""
+"""The pool of parser processes. They are started on demand, replaced when they die and stopped when idle."""
 
 from __future__ import annotations
 
@@ -25,63 +25,71 @@ if TYPE_CHECKING:
 
 CORES = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 6)
 _SPARE_PROCESSES = 2
-"""Beyond a backfill's, so that an observed file never waits behind it."""
+"""How many processes may run beyond a backfill's, so that an observed file never waits behind it."""
 _IDLE_SECONDS = 3
 _CHECK_SECONDS = 0.05
 _START_SECONDS = 30
-"""A process keeps its own time. We allow this much more, for its start, before we end it ourselves."""
+"""A process enforces its own time limit. We allow this much more, for its start, before we kill it."""
 _LARGE_FILE_BYTES = 2 << 20
-"""A process keeps the memory that such a file took, so it is not used again."""
+"""A process that parsed a larger file is not reused, because it keeps the memory that the file took."""
 
-_decode_reply = msgspec.msgpack.Decoder(jobs.Reply).decode
+_decode_result = msgspec.msgpack.Decoder(jobs.JobResult).decode
 
 
 class ParserDied(Exception):
-    """The message is the reason that users see."""
+    """A parser process crashed or went over a limit. The message is the reason that users see."""
 
 
-class _Run(Struct):
-    task: jobs.Task
+class _RunningJob(Struct):
+    """A job that a process is working on."""
+
+    job: jobs.Job
     started: float
     out_of_memory: bool = False
 
 
 class ParserPool:
+    """Runs parsing jobs in other processes, within limits of time and memory. Any thread may use it."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._slots = threading.Semaphore(CORES + _SPARE_PROCESSES)
         self._idle: list[subprocess.Popen[bytes]] = []
         self._all: set[subprocess.Popen[bytes]] = set()
-        self._runs: dict[subprocess.Popen[bytes], _Run] = {}
+        self._runs: dict[subprocess.Popen[bytes], _RunningJob] = {}
         self._last_used = 0.0
         self._supervised = False
         self._closed = False
 
     def record(self, path: str, data: bytes, settings: IndexSettings) -> tuple[FileRecord | None, str | None]:
-        """The file's record, a problem, or both when the grammar failed and plain patterns stood in."""
+        """Build a file's record for the index.
+
+        Return the record, or a problem, or both when the grammar failed and the fallback patterns were used.
+        """
         try:
-            reply = self._ask(jobs.Record(path, data, settings))
-        except ParserDied as death:
+            result = self._submit(jobs.RecordJob(path, data, settings))
+        except ParserDied as error:
             if language_of(path, data):
                 with suppress(ParserDied):
-                    if record := self._ask(jobs.Record(path, data, settings, without_grammar=True)).record:
-                        return record, f"{death}; only its words and plain declarations were read"
-            return None, str(death)
-        return reply.record, reply.unreadable
+                    if record := self._submit(jobs.RecordJob(path, data, settings, without_grammar=True)).record:
+                        return record, f"{error}; only its words and plain declarations were read"
+            return None, str(error)
+        return result.record, result.unreadable
 
     def outline(self, path: str, data: bytes, settings: IndexSettings) -> list[tuple[Symbol, list[str]]]:
+        """List a source file's symbols with their tokens. Raise `Unreadable` if it cannot be parsed."""
         try:
-            reply = self._ask(jobs.Outline(path, data, settings))
-        except ParserDied as death:
-            raise Unreadable(str(death)) from None
-        if reply.unreadable:
-            raise Unreadable(reply.unreadable)
-        return reply.outline
+            result = self._submit(jobs.TokensJob(path, data, settings))
+        except ParserDied as error:
+            raise Unreadable(str(error)) from None
+        if result.unreadable:
+            raise Unreadable(result.unreadable)
+        return result.outline
 
     def effects(self, command: str) -> Effects:
-        """What a shell command would do. One that cannot be read is a plain `shell-run`."""
+        """Tell what a shell command would do. One that cannot be read is a plain `shell-run`."""
         with suppress(ParserDied, Cancelled, OSError):
-            if effects := self._ask(jobs.Shell("", command.encode(errors="replace"), IndexSettings())).effects:
+            if effects := self._submit(jobs.ShellJob("", command.encode(errors="replace"), IndexSettings())).effects:
                 return effects
         return Effects(ops={"shell-run"})
 
@@ -91,6 +99,7 @@ class ParserPool:
             self._idle.append(self._start("--warm"))
 
     def close(self) -> None:
+        """Kill every process. Jobs under way, and later ones, are cancelled."""
         with self._lock:
             self._closed = True
             idle, self._idle = self._idle, []
@@ -99,22 +108,23 @@ class ParserPool:
             process.kill()
             process.wait()
         for process in idle:
-            self._end(process)
+            self._terminate(process)
 
-    def _ask(self, task: jobs.Task) -> jobs.Reply:
+    def _submit(self, job: jobs.Job) -> jobs.JobResult:
         with self._slots:
             # Whatever killed one process may have killed the idle ones, so the second try gets a new one.
             for fresh in (False, True):
-                with suppress(_Killed):
-                    return self._ask_once(task, fresh)
+                with suppress(_ProcessKilled):
+                    return self._submit_once(job, fresh)
         raise ParserDied("the parser crashed")
 
-    def _ask_once(self, task: jobs.Task, fresh: bool) -> jobs.Reply:
+    def _submit_once(self, job: jobs.Job, fresh: bool) -> jobs.JobResult:
+        """Run a job in an idle process, or in a new one if `fresh`, and tell why if the process dies."""
         import subprocess
 
         with self._lock:
             process = self._idle.pop() if self._idle and not fresh else self._start()
-            run = self._runs[process] = _Run(task, time.monotonic())
+            run = self._runs[process] = _RunningJob(job, time.monotonic())
             if not self._supervised:
                 self._supervised = True
                 threading.Thread(target=self._supervise, daemon=True).start()
@@ -122,34 +132,34 @@ class ParserPool:
         assert process.stdout
         message = None
         with suppress(OSError):
-            jobs.send(process.stdin, task)
+            jobs.send(process.stdin, job)
             message = jobs.receive(process.stdout)
         seconds = time.monotonic() - run.started
         if message is not None:
-            if len(task.data) > _LARGE_FILE_BYTES:
-                self._end(process)
+            if len(job.data) > _LARGE_FILE_BYTES:
+                self._terminate(process)
             else:
                 self._release(process)
-            return _decode_reply(message)
+            return _decode_result(message)
         with suppress(subprocess.TimeoutExpired):
             process.wait(1)
-        self._end(process)
-        self._refuse_if_closed()
+        self._terminate(process)
+        self._raise_if_closed()
         if run.out_of_memory or process.returncode == jobs.OUT_OF_MEMORY:
-            raise ParserDied(f"the parser took over {task.settings.parse_memory_mb} MB (index.parse_memory_mb)")
-        if seconds >= task.seconds:
-            raise ParserDied(f"the parser took over {task.seconds:.3g} s (index.parse_seconds)")
-        raise _Killed
+            raise ParserDied(f"the parser took over {job.settings.parse_memory_mb} MB (index.parse_memory_mb)")
+        if seconds >= job.seconds:
+            raise ParserDied(f"the parser took over {job.seconds:.3g} s (index.parse_seconds)")
+        raise _ProcessKilled
 
-    def _refuse_if_closed(self) -> None:
-        """A file must not go on record as having crashed a parser that we ended."""
+    def _raise_if_closed(self) -> None:
+        """Raise `Cancelled` after `close`, so that no file is recorded as having crashed a parser that we killed."""
         if self._closed:
             raise Cancelled("Postil is closing. What was indexed so far is kept.")
 
     def _start(self, *options: str) -> subprocess.Popen[bytes]:
         import subprocess
 
-        self._refuse_if_closed()
+        self._raise_if_closed()
         # -P keeps the working folder, which may be anyone's code, off the import path.
         command = [sys.executable, "-P", "-m", "postil.extractors.worker", str(os.getpid()), *options]
         environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
@@ -168,7 +178,10 @@ class ParserPool:
             self._last_used = time.monotonic()
 
     def _supervise(self) -> None:
-        """Bound the busy processes from outside, since a parser in C lets no thread of its own process run."""
+        """Kill busy processes that go over a limit, and stop all but one once the pool is idle.
+
+        This is done from outside, because a parser in C lets no other thread of its own process run.
+        """
         while True:
             time.sleep(_CHECK_SECONDS)
             with self._lock:
@@ -178,13 +191,13 @@ class ParserPool:
                     break
             for process, run in runs:
                 if (seconds := time.monotonic() - run.started) > _CHECK_SECONDS:
-                    run.out_of_memory |= _memory_of(process.pid) > run.task.settings.parse_memory_mb << 20
-                    if run.out_of_memory or seconds > run.task.seconds + _START_SECONDS:
+                    run.out_of_memory |= _memory_of(process.pid) > run.job.settings.parse_memory_mb << 20
+                    if run.out_of_memory or seconds > run.job.seconds + _START_SECONDS:
                         process.kill()
         for process in spares:
-            self._end(process)
+            self._terminate(process)
 
-    def _end(self, process: subprocess.Popen[bytes]) -> None:
+    def _terminate(self, process: subprocess.Popen[bytes]) -> None:
         with self._lock:
             self._all.discard(process)
             self._runs.pop(process, None)
@@ -193,16 +206,17 @@ class ParserPool:
 
 
 def _memory_of(pid: int) -> int:
+    """Return a process's resident memory in bytes, or 0 if it has gone."""
     import psutil
 
     try:
         process = psutil.Process(pid)
         # A virtual environment's python.exe is a launcher, with the interpreter as its child.
-        family = [process, *process.children()] if sys.platform == "win32" else [process]
-        return sum(member.memory_info().rss for member in family)
+        processes = [process, *process.children()] if sys.platform == "win32" else [process]
+        return sum(member.memory_info().rss for member in processes)
     except psutil.Error:
         return 0
 
 
-class _Killed(Exception):
-    """A process ended for no reason of its own. The file may be blameless, so it gets a second try."""
+class _ProcessKilled(Exception):
+    """A process ended without going over a limit. The file may not be the cause, so it gets a second try."""

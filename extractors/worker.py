@@ -1,4 +1,7 @@
-"""A parser process. One file can hang a parser, exhaust memory or crash it, so none runs in the sidecar."""
+"""The main module of a parser process.
+
+One file can hang a parser, exhaust memory or crash it, so no parser runs in the sidecar itself.
+"""
 
 import faulthandler
 import gc
@@ -22,93 +25,97 @@ if sys.platform == "linux":
     import fcntl
 
 _CHECK_SECONDS = 0.5
-_AnyTask = jobs.Record | jobs.Outline | jobs.Shell
+_AnyJob = jobs.RecordJob | jobs.TokensJob | jobs.ShellJob
 
 
 def main() -> None:
+    """Answer jobs from standard input until it closes. The first argument is the parent's process id."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
+    results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     if "--warm" in sys.argv:
-        _load_recording()
+        _load_extractors()
     gc.freeze()
     gc.set_threshold(50_000)
-    decoder: msgspec.msgpack.Decoder[_AnyTask] = msgspec.msgpack.Decoder(_AnyTask)
-    guard = _Guard(int(sys.argv[1]), replies.fileno())
+    decoder: msgspec.msgpack.Decoder[_AnyJob] = msgspec.msgpack.Decoder(_AnyJob)
+    watchdog = _Watchdog(int(sys.argv[1]), results.fileno())
     while (message := jobs.receive(sys.stdin.buffer)) is not None:
-        task = decoder.decode(message)
-        if not isinstance(task, jobs.Shell):
-            _load_recording()
-        guard.watch(task)
-        reply = _answer(task)
-        guard.rest()
+        job = decoder.decode(message)
+        if not isinstance(job, jobs.ShellJob):
+            _load_extractors()
+        watchdog.arm(job)
+        result = _run_job(job)
+        watchdog.disarm()
         try:
-            jobs.send(replies, reply)
+            jobs.send(results, result)
         except OSError:
             break
     os._exit(0)
 
 
 @cache
-def _load_recording() -> None:
-    """Before a file's time starts to count. It brings numpy, which a shell command does not need."""
+def _load_extractors() -> None:
+    """Load numpy and chardet before a file's time starts to count. A shell command needs neither."""
     importlib.import_module("postil.extractors.recording")
     decode(b"chardet loads its models on first use")
 
 
-def _answer(task: _AnyTask) -> jobs.Reply:
+def _run_job(job: _AnyJob) -> jobs.JobResult:
     try:
-        if isinstance(task, jobs.Shell):
+        if isinstance(job, jobs.ShellJob):
             from postil.extractors.shell.effects import effects_of
 
-            return jobs.Reply(effects=effects_of(task.data.decode()))
-        from postil.extractors.recording import record_of, source_of
+            return jobs.JobResult(effects=effects_of(job.data.decode()))
+        from postil.extractors.recording import prepare_source, record_of
 
-        if isinstance(task, jobs.Record):
-            return jobs.Reply(record_of(task.path, task.data, task.settings, without_grammar=task.without_grammar))
-        from postil.extractors.code.tokens import outline
+        if isinstance(job, jobs.RecordJob):
+            return jobs.JobResult(record_of(job.path, job.data, job.settings, without_grammar=job.without_grammar))
+        from postil.extractors.code.tokens import tokenize_symbols
 
-        language = language_of(task.path, task.data)
-        return jobs.Reply(
-            outline=outline(language, source_of(decode(task.data, task.settings.encodings))) if language else []
-        )
+        language = language_of(job.path, job.data)
+        if not language:
+            return jobs.JobResult()
+        source = prepare_source(decode(job.data, job.settings.encodings))
+        return jobs.JobResult(outline=tokenize_symbols(language, source))
     except Unreadable as error:
-        return jobs.Reply(unreadable=str(error))
+        return jobs.JobResult(unreadable=str(error))
     except MemoryError:
         os._exit(jobs.OUT_OF_MEMORY)
     except Exception as error:
         traceback.print_exc()
-        return jobs.Reply(unreadable=f"the extractor failed ({type(error).__name__}); please report this")
+        return jobs.JobResult(unreadable=f"the extractor failed ({type(error).__name__}); please report this")
 
 
-class _Guard:
-    """Ends the process when a task takes too long, or when the parent has died under it."""
+class _Watchdog:
+    """Ends the process when a job takes too long, or when the parent dies during one."""
 
-    def __init__(self, parent: int, replies: int) -> None:
+    def __init__(self, parent: int, results: int) -> None:
         self._parent = parent
-        self._replies = replies
+        self._results = results
         self._busy = threading.Event()
-        self._nowhere = open(os.devnull, "w")  # noqa: SIM115
+        self._devnull = open(os.devnull, "w")  # noqa: SIM115
         if sys.platform == "linux":
             signal.signal(signal.SIGIO, signal.SIG_DFL)
-            fcntl.fcntl(replies, fcntl.F_SETOWN, os.getpid())
+            fcntl.fcntl(results, fcntl.F_SETOWN, os.getpid())
         threading.Thread(target=self._run, daemon=True).start()
 
-    def watch(self, task: jobs.Task) -> None:
+    def arm(self, job: jobs.Job) -> None:
+        """Start the clock for `job`."""
         # This timer needs no GIL, so it also ends a regular expression that never returns.
-        faulthandler.dump_traceback_later(task.seconds, exit=True, file=self._nowhere)
-        self._die_with_pipe(True)
+        faulthandler.dump_traceback_later(job.seconds, exit=True, file=self._devnull)
+        self._exit_when_pipe_closes(True)
         self._busy.set()
 
-    def rest(self) -> None:
+    def disarm(self) -> None:
+        """Stop the clock, since the job is done."""
         self._busy.clear()
-        self._die_with_pipe(False)
+        self._exit_when_pipe_closes(False)
         faulthandler.cancel_dump_traceback_later()
 
-    def _die_with_pipe(self, armed: bool) -> None:
-        """Linux sends a fatal SIGIO when the other end closes, which needs no GIL either."""
+    def _exit_when_pipe_closes(self, armed: bool) -> None:
+        """Have Linux send a fatal SIGIO when the parent's end of the pipe closes. That needs no GIL either."""
         if sys.platform == "linux":
-            fcntl.fcntl(self._replies, fcntl.F_SETFL, os.O_ASYNC if armed else 0)
+            fcntl.fcntl(self._results, fcntl.F_SETFL, os.O_ASYNC if armed else 0)
 
     def _run(self) -> None:
         while self._busy.wait():

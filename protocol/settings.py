@@ -13,11 +13,13 @@ KNOWN_ENCODINGS = (
 """The names that `index.encodings` takes. They are listed here so that reading the settings need not import chardet."""
 
 
-class Table(Struct, frozen=True, forbid_unknown_fields=True):
+class SettingsTable(Struct, frozen=True, forbid_unknown_fields=True):
     """One table of the settings file."""
 
 
-class ProjectSettings(Table, frozen=True):
+class ProjectSettings(SettingsTable, frozen=True):
+    """The `[project]` table: how a project's root is found."""
+
     markers: Annotated[
         tuple[str, ...], Meta(description="Files or folders that mark a project's root where there is no `.git`.")
     ] = (
@@ -26,7 +28,9 @@ class ProjectSettings(Table, frozen=True):
     )  # fmt: skip
 
 
-class IndexSettings(Table, frozen=True):
+class IndexSettings(SettingsTable, frozen=True):
+    """The `[index]` table: when files are indexed, how they are read, and the limits on them."""
+
     lazy: Annotated[bool, Meta(description="Index a file when an agent reads it or an editor opens it.")] = True
     backfill: Annotated[bool, Meta(description="Index the whole project when `serve` first uses it.")] = False
     max_file_mb: Annotated[float, Meta(gt=0, le=1024, description="Larger files are skipped.")] = 50
@@ -52,7 +56,9 @@ class IndexSettings(Table, frozen=True):
                 raise ValueError(f"unknown encoding {name!r} in `encodings` (use {', '.join(KNOWN_ENCODINGS)})")
 
 
-class WatchSettings(Table, frozen=True):
+class WatchSettings(SettingsTable, frozen=True):
+    """The `[watch]` table: how changed files are noticed."""
+
     enabled: Annotated[bool, Meta(description="Keep indexed files fresh in the background.")] = True
     polling: Annotated[bool, Meta(description="Poll instead of listening, as on a network disk.")] = False
     poll_seconds: Annotated[float, Meta(ge=0.05, description="The least time between two polls.")] = 2
@@ -61,7 +67,9 @@ class WatchSettings(Table, frozen=True):
     ] = 15
 
 
-class SearchSettings(Table, frozen=True):
+class SearchSettings(SettingsTable, frozen=True):
+    """The `[search]` table: synonyms, and the length of an answer."""
+
     max_text_chars: Annotated[int, Meta(ge=500, description="The cap on the text that a model reads.")] = 8000
     synonyms: Annotated[
         tuple[tuple[str, ...], ...],
@@ -69,7 +77,9 @@ class SearchSettings(Table, frozen=True):
     ] = ()
 
 
-class NoteSettings(Table, frozen=True):
+class NoteSettings(SettingsTable, frozen=True):
+    """The `[notes]` table: when notes expire, and how they are ranked."""
+
     retention: Annotated[
         Literal["light", "full"],
         Meta(
@@ -93,14 +103,18 @@ class NoteSettings(Table, frozen=True):
     reads_weight: Annotated[float, Meta(ge=0, le=1, description="How often it has been read.")] = 0.15
 
 
-class PageSettings(Table, frozen=True):
+class PageSettings(SettingsTable, frozen=True):
+    """The `[pages]` table: where pages are kept."""
+
     global_folder: Annotated[
         str,
         Meta(description="Where global pages are, such as a git repository of yours. Empty is `global/pages`."),
     ] = ""
 
 
-class AgentSettings(Table, frozen=True):
+class AgentSettings(SettingsTable, frozen=True):
+    """The `[agent]` table: an agent's tools, reminders and tasks."""
+
     toolset: Annotated[Literal["core", "full"], Meta(description="`full` adds `memory_status` and `memory_audit`.")] = (
         "core"
     )
@@ -112,7 +126,9 @@ class AgentSettings(Table, frozen=True):
     push_todos: Annotated[bool, Meta(description="Selecting a task replaces the host's todo list.")] = True
 
 
-class PromptSettings(Table, frozen=True):
+class PromptSettings(SettingsTable, frozen=True):
+    """The `[prompt]` table: what is added to an agent's prompt, and the budget of each part."""
+
     rules: Annotated[bool, Meta(description="Put the rules in every request.")] = True
     briefing: Annotated[bool, Meta(description="Start a session with the last summary, goals and decisions.")] = True
     pages: Annotated[bool, Meta(description="Show the global `MEMORY.md` and the project's top-level pages.")] = True
@@ -135,7 +151,9 @@ class PromptSettings(Table, frozen=True):
     facts_lines: Annotated[int, Meta(ge=10, description="Its most lines.")] = 60
 
 
-class EditorSettings(Table, frozen=True):
+class EditorSettings(SettingsTable, frozen=True):
+    """The `[editor]` table: what an editor shows."""
+
     inlay_hints: Annotated[bool, Meta(description="Show a note's title at the end of its symbol's line.")] = True
     code_lenses: Annotated[bool, Meta(description="Show it above the symbol.")] = False
     diagnostics: Annotated[
@@ -144,7 +162,9 @@ class EditorSettings(Table, frozen=True):
     drift: Annotated[bool, Meta(description="Warn of what a document mentions that was renamed or removed.")] = True
 
 
-class EmbeddingSettings(Table, frozen=True):
+class EmbeddingSettings(SettingsTable, frozen=True):
+    """The `[embeddings]` table: the model for semantic search, and its weight."""
+
     provider: Annotated[
         Literal["off", "local", "openai"],
         Meta(description="`local` runs a model here. `openai` sends texts to any OpenAI-compatible endpoint."),
@@ -173,7 +193,9 @@ class EmbeddingSettings(Table, frozen=True):
     dimensions: Annotated[int, Meta(ge=0, description="Ask the endpoint for shorter vectors. 0 does not.")] = 0
 
 
-class TypeScriptSettings(Table, frozen=True):
+class TypeScriptSettings(SettingsTable, frozen=True):
+    """The `[typescript]` table: the compiler that infers types."""
+
     enabled: Annotated[
         bool, Meta(description="Add inferred types to signatures. This runs the project's own `typescript`.")
     ] = False
@@ -181,7 +203,9 @@ class TypeScriptSettings(Table, frozen=True):
     node: Annotated[str, Meta(min_length=1, description="The Node.js program.")] = "node"
 
 
-class HostModelSettings(Table, frozen=True):
+class HostModelSettings(SettingsTable, frozen=True):
+    """The `[host_model]` table: what Postil may ask of the host's language model."""
+
     expansion: Annotated[bool, Meta(description="Have the host's model reword each search of an agent.")] = False
     expansion_variants: Annotated[int, Meta(ge=1, le=6, description="The most rewordings.")] = 6
     reflection: Annotated[
@@ -192,7 +216,9 @@ class HostModelSettings(Table, frozen=True):
     ] = 30
 
 
-class Settings(Table, frozen=True):
+class Settings(SettingsTable, frozen=True):
+    """The whole settings file."""
+
     project: ProjectSettings = field(default_factory=ProjectSettings)
     index: IndexSettings = field(default_factory=IndexSettings)
     watch: WatchSettings = field(default_factory=WatchSettings)

@@ -1,4 +1,4 @@
-"""Reads definitions out of a syntax tree. These captures are the whole contract with the query files:
+"""Reading definitions out of a syntax tree. These captures are the whole contract with the query files:
 
     @definition.<kind>  the definition
     @scope.<kind>       a block that is no symbol itself, but encloses its members as one of that kind would
@@ -6,13 +6,13 @@
     @path               a name with its qualifiers, as in `A::b`; or
     @declarator         a C declarator, which holds the name and tells a function from a variable
     @until              the node before which a name of several tokens ends, as `operator +` does
-    @owner              a qualifier that stands apart from the name, such as a receiver's type
+    @owner              a qualifier that is written apart from the name, such as a receiver's type
     @body               where the signature ends
     @last               or else the signature's last part
     @value              a value, whose beginning is shown in the signature
     @keyword            the keyword that a group of definitions shares
     @doc                a docstring
-    @declared           on any node: the body stands elsewhere
+    @declared           on any node: the body is elsewhere
     @field              on any node: the property only stores a value
     @onward             on any node: the scope reaches to the end of the file
     @opaque             on any node: the grammar does not read the scope's code, so the line patterns do
@@ -25,7 +25,7 @@ import re
 
 from tree_sitter import Node, QueryCursor
 
-from postil.extractors.code.definitions import VALUE_KINDS, Definition, owner_of
+from postil.extractors.code.definitions import VALUE_KINDS, DefinitionSpan, parse_owner
 from postil.extractors.code.grammars import Grammar, load_grammar
 from postil.extractors.code.languages import Language
 
@@ -35,30 +35,36 @@ _LAST_PART = re.compile(rb"[^\s.:\\]+\Z")
 _NAMED_BY_FIELD = frozenset({"qualified_identifier", "template_function", "template_method", "template_type"})
 
 
-def read_definitions(language: Language, source: bytes, root: Node) -> list[Definition]:
+def read_definitions(language: Language, source: bytes, root: Node) -> list[DefinitionSpan]:
+    """Run the language's queries over a syntax tree, and return the definitions and scopes that they match."""
     grammar = load_grammar(language)
     cursor = QueryCursor(grammar.query)
     if language.max_depth is not None:
         cursor.set_max_start_depth(language.max_depth)
-    by_name: dict[int, Definition | None] = {}
+    by_name: dict[int, DefinitionSpan | None] = {}
     for _, captures in sorted(cursor.matches(root), key=lambda match: match[0]):
         if "ignore" in captures:
             by_name.setdefault(captures["ignore"][0].start_byte, None)
         elif "name" in captures and captures["name"][0].start_byte in by_name:
             continue
-        elif definition := _definition(language, grammar, source, captures):
-            by_name.setdefault(definition.name_start if definition.name else -1 - definition.start, definition)
+        elif definition := _build_definition(language, grammar, source, captures):
+            # A scope with no name gets a negative key, which no name's offset can equal.
+            key = definition.name_start if definition.name else -1 - definition.start
+            by_name.setdefault(key, definition)
     return [definition for definition in by_name.values() if definition]
 
 
-def _definition(language: Language, grammar: Grammar, source: bytes, captures: _Captures) -> Definition | None:
-    for role in captures:
-        if role in grammar.roles:
+def _build_definition(
+    language: Language, grammar: Grammar, source: bytes, captures: _Captures
+) -> DefinitionSpan | None:
+    """Build a definition from one match's captures. Return None if the match defines nothing."""
+    for capture in captures:
+        if capture in grammar.definition_captures:
             break
-    node = captures[role][0]
-    kind, listed = grammar.roles[role]
+    node = captures[capture][0]
+    kind, is_symbol = grammar.definition_captures[capture]
     start, end = node.start_byte, node.end_byte
-    definition = Definition(kind, "", start, start, start, end, end, declared_only="declared" in captures)
+    definition = DefinitionSpan(kind, "", start, start, start, end, end, declared_only="declared" in captures)
     if not _read_name(language, source, captures, definition):
         return None
     if "value" in captures:
@@ -69,9 +75,9 @@ def _definition(language: Language, grammar: Grammar, source: bytes, captures: _
         definition.body = captures["last"][0].end_byte
     if "onward" in captures:
         definition.end = len(source)
-    definition.damaged, definition.is_field = node.has_error, "field" in captures
-    if not listed:
-        definition.listed, definition.opaque = False, "opaque" in captures
+    definition.has_error, definition.is_field = node.has_error, "field" in captures
+    if not is_symbol:
+        definition.is_symbol, definition.opaque = False, "opaque" in captures
         return definition
     if "doc" in captures:
         definition.docstring = captures["doc"][0].byte_range
@@ -82,12 +88,12 @@ def _definition(language: Language, grammar: Grammar, source: bytes, captures: _
         else:
             definition.keyword = keyword.type
     if language.wrappers or language.decorators:
-        _widen(language, node, definition)
+        _include_decorators(language, node, definition)
     return definition
 
 
-def _read_name(language: Language, source: bytes, captures: _Captures, definition: Definition) -> bool:
-    """Fills in the name and the owner. False if the match turns out to define nothing."""
+def _read_name(language: Language, source: bytes, captures: _Captures, definition: DefinitionSpan) -> bool:
+    """Fill in the definition's name and owner. Return False if the match turns out to define nothing."""
     if "name" in captures:
         start, end = captures["name"][0].byte_range
         path_start = start
@@ -102,25 +108,31 @@ def _read_name(language: Language, source: bytes, captures: _Captures, definitio
         start, end = name.byte_range
         if name.type == "operator_cast":
             end = max(source.find(b"(", start, end), start)
-        if definition.kind in VALUE_KINDS if is_function else definition.kind == "function":
+        if is_function and definition.kind in VALUE_KINDS:
+            return False
+        if not is_function and definition.kind == "function":
             return False
     else:
         if "owner" in captures:
-            definition.owner = owner_of(language, source[slice(*captures["owner"][0].byte_range)].decode())
+            definition.owner = parse_owner(language, source[slice(*captures["owner"][0].byte_range)].decode())
         return True
     if source[start : start + 1] in (b'"', b"'", b"`", b":"):
         path_start = start = start + 1
-        end -= source[end - 1 : end] in (b'"', b"'", b"`")
+        if source[end - 1 : end] in (b'"', b"'", b"`"):
+            end -= 1
     definition.name, definition.name_start = source[start:end].decode().partition("\n")[0].rstrip(), start
     if "owner" in captures:
         path_start, start = captures["owner"][0].byte_range
     if path_start < start:
-        definition.owner = owner_of(language, source[path_start:start].decode())
+        definition.owner = parse_owner(language, source[path_start:start].decode())
     return bool(definition.name)
 
 
 def _unwrap_declarator(node: Node) -> tuple[int, Node, bool]:
-    """Where the qualified name starts, the bare name, and whether the declarator nearest to it is a function's."""
+    """Take a C declarator apart.
+
+    Return where the qualified name starts, the bare name, and whether the declarator nearest to it is a function's.
+    """
     is_function = False
     while node.type.endswith("_declarator") and node.named_child_count:
         if node.type not in ("parenthesized_declarator", "attributed_declarator", "init_declarator"):
@@ -133,8 +145,8 @@ def _unwrap_declarator(node: Node) -> tuple[int, Node, bool]:
     return start, node, is_function or node.type == "operator_cast"
 
 
-def _widen(language: Language, node: Node, definition: Definition) -> None:
-    """Takes in the wrappers and decorators round a definition, and starts its signature after the decorators."""
+def _include_decorators(language: Language, node: Node, definition: DefinitionSpan) -> None:
+    """Extend a definition over its wrappers and decorators, and start its signature after the decorators."""
     while language.wrappers and (parent := node.parent) and parent.type in language.wrappers:
         previous = node.prev_named_sibling
         if previous and previous.type == node.type:
@@ -152,6 +164,7 @@ def _widen(language: Language, node: Node, definition: Definition) -> None:
 
 
 def _after_decorators(language: Language, node: Node) -> int:
+    """Return the offset of the node's first token that is in no decorator or comment."""
     cursor = node.walk()
     while current := cursor.node:
         if current.type in language.decorators or current.is_extra:

@@ -1,13 +1,13 @@
-"""Turns the places where things are defined into symbols, whether a grammar or a plain pattern found them."""
+"""Turning definitions into symbols, whether a grammar or a fallback pattern found them."""
 
 import re
 from collections.abc import Iterable
 
 from msgspec import Struct
 
-from postil.extractors.code.docs import comment_above, docstring_text
+from postil.extractors.code.docs import read_comment_above, read_docstring
 from postil.extractors.code.languages import Language
-from postil.extractors.code.signatures import MAX_ALIASED_TYPE, MAX_VALUE, signature_text, value_text
+from postil.extractors.code.signatures import MAX_ALIASED_TYPE, MAX_VALUE, format_signature, format_value
 from postil.protocol.extracted.entries import Symbol, SymbolKind
 
 TYPE_KINDS = frozenset({"class", "struct", "interface", "trait", "enum"})
@@ -20,14 +20,14 @@ _PATH_PART = re.compile(r"(?<!['\w])[\w$]+")
 _CALL_WITH_BODY = re.compile(rb"""(\w++\((?:[^(){};"]|"[^"\n]*+"){1,200}+\))\s*+\{""")
 
 
-class Definition(Struct, gc=False):
-    """Where a definition's parts stand, as byte offsets."""
+class DefinitionSpan(Struct, gc=False):
+    """The byte offsets of a definition's parts, and what else its parser could tell about it."""
 
     kind: SymbolKind
     name: str
     name_start: int
     start: int
-    """Its first decorator or modifier."""
+    """The start of its first decorator or modifier."""
     head: int
     """The start of its signature."""
     body: int
@@ -36,32 +36,34 @@ class Definition(Struct, gc=False):
     owner: str = ""
     """A qualifier that it spells out itself, such as a receiver's type."""
     keyword: str = ""
-    """The keyword of the group that it stands in, as in Go's `const (...)`."""
+    """The keyword of the group that it is in, as in Go's `const (...)`."""
     has_value: bool = False
     """Whether the body is a value, whose beginning is worth showing in the signature."""
     docstring: tuple[int, int] | None = None
     declared_only: bool = False
     is_field: bool = False
     """Whether a property only stores a value, and so is a part of its type's shape."""
-    damaged: bool = False
+    has_error: bool = False
     """Whether the grammar met an error in it."""
-    listed: bool = True
+    is_symbol: bool = True
     """False for a block that only lends its name or hides its locals, such as an `impl` or a lambda."""
     name_end: int = 0
-    """Given only where the source may space the name otherwise."""
+    """The end of its name. It is set only where the source may space the name differently from `name`."""
     opaque: bool = False
     """True for a block whose text the grammar does not read as code."""
 
 
-def describe(language: Language, source: bytes, definitions: Iterable[Definition]) -> list[tuple[Symbol, Definition]]:
-    """The symbols in order of position, each qualified by what encloses it. Locals are left out."""
-    described = []
-    enclosing: list[tuple[Definition, str]] = []
+def build_symbols(
+    language: Language, source: bytes, definitions: Iterable[DefinitionSpan]
+) -> list[tuple[Symbol, DefinitionSpan]]:
+    """Build the symbols in order of position, each qualified by what encloses it. Locals are left out."""
+    symbols = []
+    enclosing: list[tuple[DefinitionSpan, str]] = []
     seen_variables = set()
     offset, line = 0, 1
     for definition in sorted(definitions, key=lambda found: (found.start, -found.end, found.name_start)):
         start = definition.start
-        if enclosing and _repeats(definition, enclosing[-1][0]):
+        if enclosing and _repeats_outer_name(definition, enclosing[-1][0]):
             continue
         while enclosing and not enclosing[-1][0].body <= start < enclosing[-1][0].end:
             enclosing.pop()
@@ -77,13 +79,13 @@ def describe(language: Language, source: bytes, definitions: Iterable[Definition
                 continue
             # The whole call is the name, or `TEST(Cart, add)` would pass for the method that it tests.
             definition.name_end = call.end(1)
-            definition.name = signature_text(language.syntax, source, *call.span(1))
+            definition.name = format_signature(language.syntax, source, *call.span(1))
         if definition.owner:
             qualifier = f"{qualifier}.{definition.owner}" if qualifier else definition.owner
         name = definition.name
         qualified_name = f"{qualifier}.{name}" if qualifier and name else name or qualifier
         enclosing.append((definition, qualified_name if len(qualified_name) < _MAX_QUALIFIER else name))
-        if not definition.listed:
+        if not definition.is_symbol:
             continue
         if kind == "variable":
             if qualified_name in seen_variables:
@@ -91,32 +93,35 @@ def describe(language: Language, source: bytes, definitions: Iterable[Definition
             seen_variables.add(qualified_name)
         line += source.count(b"\n", offset, start)
         offset = start
-        doc, doc_lines = _doc(language, source, definition)
+        doc, doc_lines = _read_doc(language, source, definition)
         name_line = line + source.count(b"\n", start, definition.name_start)
         end_line = name_line + source.count(b"\n", definition.name_start, definition.end - 1)
-        signature = _signature(language, source, definition)
+        signature = _build_signature(language, source, definition)
         symbol = Symbol(
             name, qualified_name, kind, signature, doc, name_line, line - doc_lines, end_line, definition.declared_only
         )
-        described.append((symbol, definition))
-    return described
+        symbols.append((symbol, definition))
+    return symbols
 
 
-def owner_of(language: Language, path: str) -> str:
-    """`a.B` for `a::B<T>::`, `*a.B[T]` and the like."""
+def parse_owner(language: Language, path: str) -> str:
+    """Reduce a qualifier to dotted names: `a::B<T>::` and `*a.B[T]` both give `a.B`."""
     if not path.isidentifier():
         for _ in range(4):
             path = _TYPE_ARGUMENTS.sub("", path)
-    return ".".join([part for part in _PATH_PART.findall(path) if part not in language.unspoken_owners])
+    return ".".join([part for part in _PATH_PART.findall(path) if part not in language.ignored_owners])
 
 
-def _repeats(definition: Definition, outer: Definition) -> bool:
-    """True for the second name in `const walk = function walk() {}`."""
+def _repeats_outer_name(definition: DefinitionSpan, outer: DefinitionSpan) -> bool:
+    """Tell whether this is the second `walk` in `const walk = function walk() {}`."""
     return definition.body == outer.body and definition.name == outer.name and definition.kind in ("function", "class")
 
 
-def _is_macro_call(definition: Definition, kind: SymbolKind) -> bool:
-    """True for `TEST(a, b) {` and `REGISTER(thing);`, which have no return type, and `int n GUARDED_BY(m);`."""
+def _is_macro_call(definition: DefinitionSpan, kind: SymbolKind) -> bool:
+    """Tell whether a supposed function is a macro call.
+
+    `TEST(a, b) {` and `REGISTER(thing);` have no return type, and `int n GUARDED_BY(m);` follows a field.
+    """
     if kind == "method" and definition.declared_only and definition.name.isupper() and "_" in definition.name:
         return True
     if kind not in ("function", "method") or definition.head != definition.name_start:
@@ -124,8 +129,8 @@ def _is_macro_call(definition: Definition, kind: SymbolKind) -> bool:
     return not definition.name.startswith(("~", "operator")) and (definition.name.isupper() or definition.declared_only)
 
 
-def _kind_in(language: Language, definition: Definition, parent: Definition | None) -> SymbolKind | None:
-    """The kind that a definition has where it stands, or None if nobody would look it up there."""
+def _kind_in(language: Language, definition: DefinitionSpan, parent: DefinitionSpan | None) -> SymbolKind | None:
+    """Return the kind that a definition has inside `parent`, or None if nobody would look it up there."""
     kind, name = definition.kind, definition.name
     in_type = parent is not None and parent.kind in TYPE_KINDS
     in_code = parent is not None and not in_type and parent.kind != "module"
@@ -147,22 +152,22 @@ def _kind_in(language: Language, definition: Definition, parent: Definition | No
     return "method"
 
 
-def _signature(language: Language, source: bytes, definition: Definition) -> str:
+def _build_signature(language: Language, source: bytes, definition: DefinitionSpan) -> str:
     if definition.has_value:
-        room = MAX_ALIASED_TYPE if definition.kind == "type" else MAX_VALUE
-        signature = value_text(language.syntax, source, definition.head, definition.body, definition.end, room)
+        max_chars = MAX_ALIASED_TYPE if definition.kind == "type" else MAX_VALUE
+        signature = format_value(language.syntax, source, definition.head, definition.body, definition.end, max_chars)
     else:
-        signature = signature_text(language.syntax, source, definition.head, definition.body)
+        signature = format_signature(language.syntax, source, definition.head, definition.body)
     if definition.name_start >= definition.body and not definition.has_value:  # As in `typedef struct {...} name`.
         signature = f"{signature} {{...}} {definition.name}"
     return f"{definition.keyword} {signature}" if definition.keyword else signature
 
 
-def _doc(language: Language, source: bytes, definition: Definition) -> tuple[str, int]:
-    """Its documentation, and how many lines above the definition that begins."""
+def _read_doc(language: Language, source: bytes, definition: DefinitionSpan) -> tuple[str, int]:
+    """Return a definition's documentation, and how many lines above the definition it begins."""
     if definition.docstring:
-        return docstring_text(source[definition.docstring[0] : definition.docstring[1]]), 0
-    doc, lines = comment_above(language.syntax, source, definition.start)
+        return read_docstring(source[definition.docstring[0] : definition.docstring[1]]), 0
+    doc, lines = read_comment_above(language.syntax, source, definition.start)
     if not doc and definition.head > definition.start:
-        return comment_above(language.syntax, source, definition.head)[0], 0
+        return read_comment_above(language.syntax, source, definition.head)[0], 0
     return doc, lines

@@ -1,4 +1,4 @@
-"""Doc comments and docstrings as plain text."""
+"""Reading doc comments and docstrings as plain text."""
 
 import re
 from inspect import cleandoc
@@ -24,8 +24,8 @@ _NOT_PROSE = re.compile(
 )
 
 
-def comment_above(syntax: Syntax, source: bytes, start: int) -> tuple[str, int]:
-    """The text of the comment that ends just above `start`, and the number of lines by which it precedes it."""
+def read_comment_above(syntax: Syntax, source: bytes, start: int) -> tuple[str, int]:
+    """Return the text of the comment that ends just above `start`, and how many lines above it begins."""
     line_start = source.rfind(b"\n", max(start - _MAX_INDENT, 0), start) + 1
     if start - line_start > _MAX_INDENT:
         return "", 0
@@ -36,21 +36,23 @@ def comment_above(syntax: Syntax, source: bytes, start: int) -> tuple[str, int]:
     while line_start:
         above = source.rfind(b"\n", 0, line_start - 1) + 1
         line = source[above:line_start].strip()
-        if not line.startswith(syntax.line_comments) or line.startswith((b"#!", b"//!") if above == 0 else b"#!"):
+        is_file_header = line.startswith(b"#!") or (above == 0 and line.startswith(b"//!"))
+        if is_file_header or not line.startswith(syntax.line_comments):
             if syntax.block_comments and line.endswith(b"*/") and not any(_is_prose(syntax, other) for other in lines):
-                return _block_above(source, line_start, start)
+                return _read_block_above(source, line_start, start)
             break
         lines.append(line)
         line_start = above
     if not lines:
         return "", 0
     texts = [_line_text(syntax, line) for line in reversed(lines)]
-    return _plain("\n".join([text for text in texts if not _NOT_PROSE.match(text)])), len(lines)
+    return _strip_doc_tags("\n".join([text for text in texts if not _NOT_PROSE.match(text)])), len(lines)
 
 
-def docstring_text(literal: bytes) -> str:
+def read_docstring(literal: bytes) -> str:
+    """Return the text of a Python docstring, without its quotes and indentation."""
     found = _STRING.fullmatch(literal[:_MAX_READ].decode(errors="ignore"))
-    return _capped(cleandoc(found[2]).strip()) if found else ""
+    return _truncate(cleandoc(found[2]).strip()) if found else ""
 
 
 def _line_text(syntax: Syntax, line: bytes) -> str:
@@ -61,7 +63,8 @@ def _is_prose(syntax: Syntax, line: bytes) -> bool:
     return not _NOT_PROSE.match(_line_text(syntax, line))
 
 
-def _block_above(source: bytes, end: int, start: int) -> tuple[str, int]:
+def _read_block_above(source: bytes, end: int, start: int) -> tuple[str, int]:
+    """Read the last block comment that closes before `end`, and count the lines from it to `start`."""
     close = source.rfind(b"*/", 0, end)
     floor = max(close - _MAX_READ, 0)
     floor = max(source.rfind(b"*/", floor, close), floor)
@@ -76,16 +79,17 @@ def _block_above(source: bytes, end: int, start: int) -> tuple[str, int]:
 
 def _block_text(comment: bytes) -> str:
     text = _STAR_MARGIN.sub("", comment[2:-2].decode().strip("*!"))
-    return "" if _NOT_PROSE.match(text.lstrip()) else _plain(cleandoc(text))
+    return "" if _NOT_PROSE.match(text.lstrip()) else _strip_doc_tags(cleandoc(text))
 
 
-def _plain(text: str) -> str:
+def _strip_doc_tags(text: str) -> str:
+    """Remove C#'s XML tags and Javadoc's inline tags, and keep their text."""
     if "</" in text:
         text = _XML_TAG.sub("", _XML_NAMED.sub(r"\1: ", _XML_REFERENCE.sub(r"\1", text)))
     if "{@" in text:
         text = _INLINE_TAG.sub(r"\1", text)
-    return _capped(text.strip())
+    return _truncate(text.strip())
 
 
-def _capped(text: str) -> str:
+def _truncate(text: str) -> str:
     return text if len(text) <= MAX_DOC else text[: MAX_DOC - 1].rstrip() + "…"

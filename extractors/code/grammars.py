@@ -1,4 +1,4 @@
-"""Loads a language's grammar and queries on first use."""
+"""Loading a language's grammar and queries on first use."""
 
 from functools import cache
 from importlib import import_module
@@ -14,21 +14,24 @@ QUERY_FOLDER = Path(__file__).with_name("queries")
 
 
 class Grammar(NamedTuple):
+    """A tree-sitter grammar with its compiled query."""
+
     language: tree_sitter.Language
     query: tree_sitter.Query
-    roles: dict[str, tuple[SymbolKind, bool]]
-    """For each capture that spans a definition or a scope: its kind, and whether it is listed as a symbol."""
+    definition_captures: dict[str, tuple[SymbolKind, bool]]
+    """For each capture that spans a definition or a scope: its kind, and whether it is a symbol."""
 
 
 @cache
 def load_grammar(language: Language) -> Grammar:
+    """Import the language's grammar and compile its queries, once in each process."""
     module, _, function = language.grammar.partition(":")
     grammar = tree_sitter.Language(getattr(import_module(module), function)())
     text = "\n".join((QUERY_FOLDER / f"{name}.scm").read_text(encoding="utf-8") for name in language.queries)
     query = tree_sitter.Query(grammar, text)
-    roles = {}
+    definition_captures = {}
     for capture in map(query.capture_name, range(query.capture_count)):
-        role, _, kind = capture.partition(".")
+        prefix, _, kind = capture.partition(".")
         if kind:
-            roles[capture] = (cast(SymbolKind, kind), role == "definition")
-    return Grammar(grammar, query, roles)
+            definition_captures[capture] = (cast(SymbolKind, kind), prefix == "definition")
+    return Grammar(grammar, query, definition_captures)

@@ -10,7 +10,7 @@ SHEBANG_BYTES = 256
 
 
 def language_of(path: str, data: bytes = b"") -> "Language | None":
-    """The language that a file's name implies, in any letter case, or else the shebang that starts its `data`."""
+    """Return the language that a file's name implies, in any letter case, or else the shebang that starts `data`."""
     name = _name_of(path).lower()
     _, dot, extension = name.rpartition(".")
     language = _BY_FILE_NAME.get(name) or _BY_EXTENSION.get(dot + extension)
@@ -23,12 +23,12 @@ def language_of(path: str, data: bytes = b"") -> "Language | None":
 
 
 def may_be_code(path: str) -> bool:
-    """As far as can be told without reading it."""
+    """Tell whether a file may be source code, going by its name alone."""
     return language_of(path) is not None or may_be_script(path)
 
 
 def may_be_script(path: str) -> bool:
-    """Whether it has no extension, so that a shebang may give its language."""
+    """Tell whether a file has no extension, so that a shebang may give its language."""
     return "." not in _name_of(path)[1:]
 
 
@@ -37,13 +37,15 @@ def _name_of(path: str) -> str:
 
 
 class Language(Struct, frozen=True, eq=False):
+    """A programming language: which files have it, its grammar, and how its definitions are read."""
+
     name: str
     title: str
     extensions: tuple[str, ...]
     grammar: str
     """The `module:function` that returns the tree-sitter grammar."""
     queries: tuple[str, ...]
-    """Files in `queries`. Where two patterns capture one name, the earlier wins."""
+    """The names of its files in `queries`. Where two patterns capture one name, the earlier wins."""
     syntax: Syntax
     patterns: str | None
     """The key of its line patterns in the fallback; None where functions are declared as in C, with no keyword."""
@@ -57,11 +59,11 @@ class Language(Struct, frozen=True, eq=False):
     constructors: tuple[str, ...] = ()
     """Names that make a method a constructor."""
     named_constructors: bool = False
-    """Whether a constructor bears its type's name."""
-    unspoken_owners: tuple[str, ...] = ()
+    """Whether a constructor has its type's name."""
+    ignored_owners: tuple[str, ...] = ()
     """Parts of a path that are left out of a qualified name."""
     directives: bool = False
-    """Whether it has `#if` and its kin, which are hidden from the grammar."""
+    """Whether it has directives such as `#if`, which are hidden from the grammar."""
     macros: bool = False
     """Whether it has C's macros and prototypes."""
     terminated_members: bool = False
@@ -69,7 +71,7 @@ class Language(Struct, frozen=True, eq=False):
     always_scanned: bool = False
     """Whether its grammar misreads valid code without reporting an error, so the patterns check every file."""
     max_depth: int | None = None
-    """How deep in the tree a pattern can start. A bound spares the query every function body."""
+    """How deep in the tree a pattern can start. With a bound, the query skips every function body."""
 
 
 _JAVASCRIPT = Language(
@@ -79,7 +81,7 @@ _JAVASCRIPT = Language(
     wrappers=("export_statement", "lexical_declaration", "variable_declaration", "ambient_declaration"),
     decorators=("decorator",),
     constructors=("constructor",),
-    unspoken_owners=("prototype", "module", "exports", "this", "window", "globalThis"),
+    ignored_owners=("prototype", "module", "exports", "this", "window", "globalThis"),
 )  # fmt: skip
 _TYPESCRIPT = replace(
     _JAVASCRIPT, name="typescript", title="TypeScript", extensions=(".ts", ".mts", ".cts"), file_names=(),
@@ -135,7 +137,7 @@ LANGUAGES: tuple[Language, ...] = (
         "ruby", "Ruby", (".rb", ".rake", ".gemspec", ".ru"),
         "tree_sitter_ruby:language", ("ruby",), syntax.RUBY, "ruby",
         file_names=("Rakefile", "Gemfile", "Guardfile", "Vagrantfile", "Podfile", "Fastfile"),
-        interpreters=("ruby", "jruby"), constructors=("initialize",), unspoken_owners=("self",),
+        interpreters=("ruby", "jruby"), constructors=("initialize",), ignored_owners=("self",),
     ),
     Language(
         "php", "PHP", (".php", ".phtml"), "tree_sitter_php:language_php", ("php",), syntax.PHP, "php",

@@ -1,4 +1,4 @@
-"""Puts the head of a definition on one line."""
+"""Formatting the head of a definition as a signature on one line."""
 
 import re
 
@@ -16,7 +16,8 @@ _BEFORE_CLOSER = re.compile(r",?\n(?=[)\]>])|,(?=\n\})")
 _DIRECTIVE = re.compile(r"#\s*(?:if|ifdef|ifndef|else|elif|endif|pragma)\b")
 
 
-def signature_text(syntax: Syntax, source: bytes, start: int, end: int) -> str:
+def format_signature(syntax: Syntax, source: bytes, start: int, end: int) -> str:
+    """Format the source from `start` to `end` as a signature, without the mark that opens the body."""
     text = _one_line(syntax, source[start : min(end, start + MAX_SIGNATURE * _READ_FACTOR)])
     if text.endswith((":", ";", "{", "=", ",")):
         text = _without_opener(text)
@@ -25,10 +26,10 @@ def signature_text(syntax: Syntax, source: bytes, start: int, end: int) -> str:
     return text if len(text) <= MAX_SIGNATURE else text[: MAX_SIGNATURE - 1] + "…"
 
 
-def value_text(syntax: Syntax, source: bytes, start: int, value: int, end: int, room: int) -> str:
-    """A declaration with up to `room` characters of its value."""
-    limit = min(len(_one_line(syntax, source[max(start, value - MAX_SIGNATURE) : value])) + room, MAX_SIGNATURE)
-    stop = min(end, value + room * 4, start + MAX_SIGNATURE * _READ_FACTOR)
+def format_value(syntax: Syntax, source: bytes, start: int, value: int, end: int, max_chars: int) -> str:
+    """Format a declaration with up to `max_chars` characters of its value, which starts at the offset `value`."""
+    limit = min(len(_one_line(syntax, source[max(start, value - MAX_SIGNATURE) : value])) + max_chars, MAX_SIGNATURE)
+    stop = min(end, value + max_chars * 4, start + MAX_SIGNATURE * _READ_FACTOR)
     text = _one_line(syntax, source[start:stop]).removesuffix(";")
     return text if len(text) <= limit and stop == end else text[: limit - 1].rstrip() + "…"
 
@@ -40,6 +41,7 @@ def _without_opener(text: str) -> str:
 
 
 def _one_line(syntax: Syntax, raw: bytes) -> str:
+    """Join source onto one line, without comments, directives, `#else` branches and trailing commas."""
     if b"/" in raw or b"#" in raw or syntax.line_comments[0] in raw:
         raw = syntax.without_comments(raw)
     text = raw.decode(errors="ignore")

@@ -1,4 +1,4 @@
-"""What comments and strings look like in each language, for the work that is done on text and not on a tree."""
+"""What comments and strings look like in each language, for work that is done on text and not on a tree."""
 
 import re
 from functools import cached_property
@@ -9,29 +9,35 @@ _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 class Syntax(Struct, frozen=True, eq=False, dict=True):
+    """A language's lexical rules: its comments, its strings, and which punctuation is optional."""
+
     line_comments: tuple[bytes, ...]
     comment: bytes
     string: bytes
-    """Every pattern accepts an unclosed literal, so that a failed match never scans the same text twice."""
+    """The pattern of a string.
+
+    Like `comment`, it accepts an unclosed literal, so that a failed match never scans the same text twice.
+    """
     block_comments: bool = True
     braces: bool = True
     """False where indentation shows how far a definition reaches."""
     optional_semicolons: bool = False
     optional_parentheses: bool = True
-    """False where the usual formatters neither add nor drop them, so that doing so is an edit."""
+    """False where the usual formatters neither add nor drop parentheses, so that doing so is an edit."""
 
     @cached_property
     def literals(self) -> re.Pattern[bytes]:
-        # With no group round the alternatives, the engine skips straight to their first characters.
+        """The pattern that matches a comment or a string."""
+        # With no group around the alternatives, the engine skips straight to their first characters.
         return re.compile(b"%b|%b" % (self.comment, self.string), re.MULTILINE)
 
     def without_comments(self, text: bytes) -> bytes:
-        """The text with its comments blanked. Every offset stays where it was."""
+        """Blank the comments. Every offset stays where it was."""
         return self.literals.sub(lambda found: blank(found[0]) if self._is_comment(found[0]) else found[0], text)
 
     def mask(self, source: bytes) -> bytes:
-        """The source with comments blanked and each string emptied onto one line. Every offset stays where it was."""
-        return self.literals.sub(self._masked, source)
+        """Blank the comments, and empty each string onto one line. Every offset stays where it was."""
+        return self.literals.sub(self._mask_literal, source)
 
     @cached_property
     def _comment_openers(self) -> tuple[bytes, ...]:
@@ -40,12 +46,13 @@ class Syntax(Struct, frozen=True, eq=False, dict=True):
     def _is_comment(self, literal: bytes) -> bool:
         return literal.startswith(self._comment_openers)
 
-    def _masked(self, found: re.Match[bytes]) -> bytes:
+    def _mask_literal(self, found: re.Match[bytes]) -> bytes:
         literal = found[0]
         return blank(literal) if self._is_comment(literal) or len(literal) < 2 else b'"'.ljust(len(literal) - 1) + b'"'
 
 
 def blank(text: bytes) -> bytes:
+    """Replace every byte but the line ends with a space."""
     return text.translate(_BLANKS)
 
 
@@ -69,33 +76,33 @@ _RAW_TRIPLE = rb'"""(?s:.)*?(?:"{3,}|\Z)'
 _REGEX = rb"/(?:(?<=[(,=:!&|?]/)|(?<=[,=:&|?~n] /))(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*+\]?)++/?"
 
 
-def _any(*patterns: bytes) -> bytes:
+def _any_of(*patterns: bytes) -> bytes:
     return b"|".join(patterns)
 
 
 _C_RAW = rb'R"(?P<tag>\w{0,16})\((?s:.)*?(?:\)(?P=tag)"|\Z)'
 _RUST_RAW = rb'\bb?r(?P<tag>#*+)"(?s:.)*?(?:"(?P=tag)|\Z)'
 
-C = Syntax((b"//",), _SLASHES, _any(_C_RAW, _DOUBLE, _CHARACTER), optional_parentheses=False)
-JAVA = Syntax((b"//",), _SLASHES, _any(_TRIPLE, _DOUBLE, _CHARACTER), optional_parentheses=False)
+C = Syntax((b"//",), _SLASHES, _any_of(_C_RAW, _DOUBLE, _CHARACTER), optional_parentheses=False)
+JAVA = Syntax((b"//",), _SLASHES, _any_of(_TRIPLE, _DOUBLE, _CHARACTER), optional_parentheses=False)
 CSHARP = Syntax(
-    (b"//",), _SLASHES, _any(rb'@\$?"(?:[^"]|"")*+"?', _RAW_TRIPLE, _DOUBLE, _CHARACTER), optional_parentheses=False
+    (b"//",), _SLASHES, _any_of(rb'@\$?"(?:[^"]|"")*+"?', _RAW_TRIPLE, _DOUBLE, _CHARACTER), optional_parentheses=False
 )
-RUST = Syntax((b"//",), _SLASHES, _any(_RUST_RAW, _LONG_DOUBLE, _CHARACTER))
-GO = Syntax((b"//",), _SLASHES, _any(rb"`[^`]*+`?", _DOUBLE, _CHARACTER), optional_semicolons=True)
-JAVASCRIPT = Syntax((b"//",), _SLASHES, _any(_fenced(b"`"), _DOUBLE, _SINGLE, _REGEX), optional_semicolons=True)
-KOTLIN = Syntax((b"//",), _SLASHES, _any(_RAW_TRIPLE, _DOUBLE, _CHARACTER), optional_semicolons=True)
-SWIFT = Syntax((b"//",), _SLASHES, _any(_TRIPLE, _DOUBLE), optional_semicolons=True)
-PHP = Syntax((b"//",), _any(_SLASHES, rb"#(?!\[).*"), _any(_heredoc(rb"<<< ?"), _LONG_DOUBLE, _LONG_SINGLE))
+RUST = Syntax((b"//",), _SLASHES, _any_of(_RUST_RAW, _LONG_DOUBLE, _CHARACTER))
+GO = Syntax((b"//",), _SLASHES, _any_of(rb"`[^`]*+`?", _DOUBLE, _CHARACTER), optional_semicolons=True)
+JAVASCRIPT = Syntax((b"//",), _SLASHES, _any_of(_fenced(b"`"), _DOUBLE, _SINGLE, _REGEX), optional_semicolons=True)
+KOTLIN = Syntax((b"//",), _SLASHES, _any_of(_RAW_TRIPLE, _DOUBLE, _CHARACTER), optional_semicolons=True)
+SWIFT = Syntax((b"//",), _SLASHES, _any_of(_TRIPLE, _DOUBLE), optional_semicolons=True)
+PHP = Syntax((b"//",), _any_of(_SLASHES, rb"#(?!\[).*"), _any_of(_heredoc(rb"<<< ?"), _LONG_DOUBLE, _LONG_SINGLE))
 PYTHON = Syntax(
-    (b"#",), rb"#.*", _any(_TRIPLE, _fenced(b"'''"), _DOUBLE, _SINGLE),
+    (b"#",), rb"#.*", _any_of(_TRIPLE, _fenced(b"'''"), _DOUBLE, _SINGLE),
     block_comments=False, braces=False, optional_semicolons=True,
 )  # fmt: skip
 RUBY = Syntax(
-    (b"#",), rb"#.*|^=begin\b(?s:.)*?(?:^=end\b|\Z)", _any(_heredoc(rb"<<[~-]?"), _DOUBLE, _SINGLE, _REGEX),
+    (b"#",), rb"#.*|^=begin\b(?s:.)*?(?:^=end\b|\Z)", _any_of(_heredoc(rb"<<[~-]?"), _DOUBLE, _SINGLE, _REGEX),
     block_comments=False, braces=False, optional_semicolons=True,
 )  # fmt: skip
 SHELL = Syntax(
-    (b"#",), rb"#(?<![^\s;]#).*", _any(_heredoc(rb"(?<!<)<<-? ?\\?"), rb"\\.", _LONG_DOUBLE, rb"'[^']*+'?"),
+    (b"#",), rb"#(?<![^\s;]#).*", _any_of(_heredoc(rb"(?<!<)<<-? ?\\?"), rb"\\.", _LONG_DOUBLE, rb"'[^']*+'?"),
     block_comments=False, optional_semicolons=True,
 )  # fmt: skip

@@ -1,4 +1,7 @@
-"""Reduces each symbol to the tokens that carry its meaning, so that a formatter or a comment changes nothing."""
+"""Reducing each symbol to the tokens that carry its meaning, so that a formatter or a comment changes nothing.
+
+Anchors store hashes of these tokens. Any change to the output makes users' anchors read as changed.
+"""
 
 import re
 from bisect import bisect_left
@@ -6,13 +9,14 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from postil.extractors.code.definitions import TYPE_KINDS, VALUE_KINDS, Definition, describe
+from postil.extractors.code.definitions import TYPE_KINDS, VALUE_KINDS, DefinitionSpan, build_symbols
 from postil.extractors.code.languages import Language
 from postil.extractors.code.symbols import parse_definitions
 from postil.extractors.code.syntax import Syntax
 from postil.protocol.extracted.entries import Symbol
 
 OWN_NAME = "\0"
+"""The token that stands for a symbol's own name, so that renaming the symbol changes no token."""
 
 _Token = tuple[int, str]
 
@@ -40,15 +44,15 @@ _OPERATION = re.compile(
 )
 
 
-def outline(language: Language, source: bytes) -> list[tuple[Symbol, list[str]]]:
-    """The symbols that `extract_symbols` gives, each with its tokens."""
+def tokenize_symbols(language: Language, source: bytes) -> list[tuple[Symbol, list[str]]]:
+    """List the symbols that `extract_symbols` gives, each with its tokens."""
     root, definitions = parse_definitions(language, source)
-    described = describe(language, source, definitions)
+    symbols = build_symbols(language, source, definitions)
     docstrings = {definition.docstring[0] for definition in definitions if definition.docstring}
-    tokens = _without_trailing_commas(list(_tokens(language.syntax, source, root, docstrings)))
+    tokens = _without_trailing_commas(list(_tokenize(language.syntax, source, root, docstrings)))
     offsets = [offset for offset, _ in tokens]
 
-    def between(start: int, end: int, own: Definition) -> list[str]:
+    def tokens_between(start: int, end: int, own: DefinitionSpan) -> list[str]:
         words = []
         name_end = own.name_end or own.name_start + len(own.name.encode())
         for offset, text in tokens[bisect_left(offsets, start) : bisect_left(offsets, end)]:
@@ -58,21 +62,24 @@ def outline(language: Language, source: bytes) -> list[tuple[Symbol, list[str]]]
                 words.append(OWN_NAME)
         return words
 
-    outlined = []
-    for index, (symbol, definition) in enumerate(described):
+    tokenized = []
+    for index, (symbol, definition) in enumerate(symbols):
         words, offset = [], definition.start
         if symbol.kind in TYPE_KINDS or symbol.kind == "module":
-            for member in _members(described, index):
-                words += between(offset, member.start, definition)
+            for member in _find_members(symbols, index):
+                words += tokens_between(offset, member.start, definition)
                 words.append(OWN_NAME if member.name.lstrip("~") == definition.name else member.name)
                 offset = member.end
-        words += between(offset, definition.end, definition)
-        outlined.append((symbol, words if language.syntax.braces else _with_own_closers(words)))
-    return outlined
+        words += tokens_between(offset, definition.end, definition)
+        tokenized.append((symbol, words if language.syntax.braces else _balance_braces(words)))
+    return tokenized
 
 
-def _with_own_closers(words: list[str]) -> list[str]:
-    """Indented blocks all end at one token, but being the last in its class is no part of a method."""
+def _balance_braces(words: list[str]) -> list[str]:
+    """Give a symbol in an indented language exactly the closing braces of its own blocks.
+
+    Nested blocks all end at one token, but a method must not change by becoming the last in its class.
+    """
     unclosed = words.count("{") - words.count("}")
     while unclosed < 0 and words[-1] == "}":
         words.pop()
@@ -80,12 +87,12 @@ def _with_own_closers(words: list[str]) -> list[str]:
     return words + ["}"] * unclosed
 
 
-def _members(described: list[tuple[Symbol, Definition]], index: int) -> Iterator[Definition]:
-    """The members that count by name alone: all but the fields."""
-    container = described[index][1]
+def _find_members(symbols: list[tuple[Symbol, DefinitionSpan]], index: int) -> Iterator[DefinitionSpan]:
+    """Yield the members of a type that count by their names alone: all but the fields."""
+    container = symbols[index][1]
     offset = container.body
-    for following in range(index + 1, len(described)):
-        symbol, member = described[following]
+    for following in range(index + 1, len(symbols)):
+        symbol, member = symbols[following]
         if member.start >= container.end:
             return
         if member.start >= offset and symbol.kind not in VALUE_KINDS and not member.is_field:
@@ -93,8 +100,8 @@ def _members(described: list[tuple[Symbol, Definition]], index: int) -> Iterator
             yield member
 
 
-def _tokens(syntax: Syntax, source: bytes, root: Node, docstrings: set[int]) -> Iterator[_Token]:
-    """Every token in the file, in order of offset."""
+def _tokenize(syntax: Syntax, source: bytes, root: Node, docstrings: set[int]) -> Iterator[_Token]:
+    """Yield every token in the file, in order of offset."""
     offset = 0
     pending: list[tuple[Node, str, str] | str] = [(root, "", "")]
     while pending:
@@ -106,29 +113,30 @@ def _tokens(syntax: Syntax, source: bytes, root: Node, docstrings: set[int]) -> 
         kind, (start, end) = node.type, node.byte_range
         if start > offset:
             # Hidden tokens and preprocessor lines have no node.
-            yield from _words(syntax, source, offset, start)
+            yield from _split_words(syntax, source, offset, start)
             offset = start
         if start == end:
             continue
         if "comment" in kind or kind == "line_continuation" or (kind == "string" and start in docstrings):
             offset = end
         elif kind in _PROSE:
-            yield from _words(None, source, start, end)
+            yield from _split_words(None, source, start, end)
             offset = end
-        elif text := _whole(node, source):
+        elif text := _leaf_token(node, source):
             if not _is_optional(syntax, text, parent, grandparent, node):
                 yield start, text
             offset = end
         else:
             if pair := _brackets_for(syntax, node):
                 # A block opens before its first member.
-                yield start - (pair == "{}"), pair[0]
+                yield (start - 1 if pair == "{}" else start), pair[0]
                 pending.append(pair[1])
             pending += [(child, kind, parent) for child in reversed(node.children)]
-    yield from _words(syntax, source, offset, len(source))
+    yield from _split_words(syntax, source, offset, len(source))
 
 
-def _words(syntax: Syntax | None, source: bytes, start: int, end: int) -> Iterator[_Token]:
+def _split_words(syntax: Syntax | None, source: bytes, start: int, end: int) -> Iterator[_Token]:
+    """Tokenize a range that the syntax tree does not take apart. Without a `syntax`, it is prose."""
     text = source[start:end]
     if text.isspace():
         return
@@ -139,31 +147,32 @@ def _words(syntax: Syntax | None, source: bytes, start: int, end: int) -> Iterat
             yield start + found.start(), found[0].decode(errors="replace")
 
 
-def _whole(node: Node, source: bytes) -> str:
-    """The token for a node that is not taken apart; empty for any other."""
+def _leaf_token(node: Node, source: bytes) -> str:
+    """Return the normalised token for a node that is not taken apart, or an empty string for any other node."""
     kind = node.type
     is_string = kind in _STRINGS and all(_is_plain(child) for child in node.named_children)
     if node.child_count and not is_string and not _TEXT.search(kind):
         return ""
     text = source[node.start_byte : node.end_byte].decode(errors="replace")
     if is_string and (quoted := _QUOTED.fullmatch(text)):
-        return f'{quoted[1].lower().replace("u", "")}"{_unescaped(quoted[3])}"'
+        return f'{quoted[1].lower().replace("u", "")}"{_unescape(quoted[3])}"'
     if kind in _NUMBERS and node.is_named:
         return text.lower().replace("e+", "e")
     if kind in ("string_start", "string_end", "'"):
         return _QUOTES.sub('"', text.lower())
-    return _unescaped(text) if _TEXT.search(kind) else text
+    return _unescape(text) if _TEXT.search(kind) else text
 
 
 def _is_plain(part: Node) -> bool:
     return part.type in ("string_start", "string_end") or bool(_TEXT.search(part.type))
 
 
-def _unescaped(text: str) -> str:
+def _unescape(text: str) -> str:
     return _ESCAPE.sub(lambda found: found[1] or found[2], text)
 
 
 def _is_optional(syntax: Syntax, text: str, parent: str, grandparent: str, node: Node) -> bool:
+    """Tell whether a token is punctuation that a formatter may add or drop."""
     if node.is_named:
         return False
     if text == ";":
@@ -180,6 +189,7 @@ def _is_optional(syntax: Syntax, text: str, parent: str, grandparent: str, node:
 
 
 def _brackets_for(syntax: Syntax, node: Node) -> str:
+    """Return the pair of brackets to put around a node's tokens, or an empty string for none."""
     if node.type == "block" and not syntax.braces:
         return "{}"
     if node.type == "subscript" and node.child_count == 5:

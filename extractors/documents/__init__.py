@@ -1,1 +1,1 @@
-"""Documents in, sections out: each with a title, a summary and the names it mentions."""
+"""Extracting sections from documents, each with a title, a summary and the names that it mentions."""

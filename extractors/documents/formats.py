@@ -1,24 +1,80 @@
-"""Which files are documents. Every scanned path passes through here, so this imports nothing."""
+"""The table of document formats. A new format is a row here and a module in `readers`.
 
-_BY_EXTENSION = {
-    **dict.fromkeys(("md", "markdown", "mdx", "mdc", "mdown", "mkd", "mkdn", "qmd", "rmd"), "markdown"),
-    **dict.fromkeys(("rst", "rest"), "rst"),
-    **dict.fromkeys(("txt", "text"), "text"),
-    "pdf": "pdf",
-}
-_BARE_NAMES = frozenset({
-    "authors", "bugs", "building", "changelog", "changes", "contributing", "contributors", "copying", "faq",
-    "hacking", "history", "licence", "license", "maintainers", "news", "notes", "notice", "readme", "todo",
-    "upgrading",
-})  # fmt: skip
-# In lower case these are usually scripts.
-_CAPITAL_NAMES = frozenset({"INSTALL", "RELEASE", "SECURITY", "USAGE"})
+Every scanned path is looked up here, so a reader is imported only when a document needs it.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from postil.extractors.documents.outline import Outline
+    from postil.protocol.extracted.entries import Section
+    from postil.protocol.settings import IndexSettings
 
 
-def format_of(path: str) -> str | None:
-    """One of `markdown`, `rst`, `text` and `pdf`, or None for a file that is not a document."""
+class DocumentFormat(Struct, frozen=True, eq=False):
+    """A kind of document: which files have it, and the function that reads them."""
+
+    name: str
+    extensions: tuple[str, ...]
+    reader: str
+    """The `module:function` in `readers`. It has the signature of `parse`, or for a binary format of `read_binary`."""
+    is_binary: bool = False
+    """Whether its files are not text. They are not decoded, and have no lines that an editor could show."""
+    file_names: tuple[str, ...] = ()
+    """Names with no extension. One in lower case matches in any case; one in capitals matches only as it is."""
+
+    def parse(self, text: str) -> Outline:
+        """Find the headings of a text document, and the role of each line."""
+        outline: Outline = self._load_reader()(text)
+        return outline
+
+    def read_binary(self, data: bytes, settings: IndexSettings) -> list[Section]:
+        """Extract the sections of a binary document. Raise `Unreadable` if it is damaged or over a limit."""
+        sections: list[Section] = self._load_reader()(data, settings)
+        return sections
+
+    def _load_reader(self) -> Any:
+        module, _, function = self.reader.partition(":")
+        return getattr(import_module(f"postil.extractors.documents.readers.{module}"), function)
+
+
+MARKDOWN = DocumentFormat(
+    "markdown", ("md", "markdown", "mdx", "mdc", "mdown", "mkd", "mkdn", "qmd", "rmd"), "markdown:parse_markdown"
+)
+RST = DocumentFormat("rst", ("rst", "rest"), "rst:parse_rst")
+PLAIN_TEXT = DocumentFormat(
+    "text", ("txt", "text"), "underlines:parse_plain_text",
+    file_names=(
+        "authors", "bugs", "building", "changelog", "changes", "contributing", "contributors", "copying", "faq",
+        "hacking", "history", "licence", "license", "maintainers", "news", "notes", "notice", "readme", "todo",
+        "upgrading",
+        # In lower case these are usually scripts.
+        "INSTALL", "RELEASE", "SECURITY", "USAGE",
+    ),
+)  # fmt: skip
+PDF = DocumentFormat("pdf", ("pdf",), "pdf:read_pdf", is_binary=True)
+
+DOCUMENT_FORMATS = {row.name: row for row in (MARKDOWN, RST, PLAIN_TEXT, PDF)}
+
+_BY_EXTENSION = {extension: row for row in DOCUMENT_FORMATS.values() for extension in row.extensions}
+_BY_FILE_NAME = {name: row for row in DOCUMENT_FORMATS.values() for name in row.file_names}
+
+
+def document_format_of(path: str) -> DocumentFormat | None:
+    """Return the format that a file's name implies, or None if the file is not a document."""
     name = path.replace("\\", "/").rpartition("/")[2]
     _, dot, extension = name.lower().rpartition(".")
     if dot:
         return _BY_EXTENSION.get(extension)
-    return "text" if name.lower() in _BARE_NAMES or name in _CAPITAL_NAMES else None
+    return _BY_FILE_NAME.get(name) or _BY_FILE_NAME.get(name.lower())
+
+
+def format_of(path: str) -> str | None:
+    """Return the name of the file's document format, or None if the file is not a document."""
+    row = document_format_of(path)
+    return row.name if row else None

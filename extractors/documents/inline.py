@@ -1,11 +1,12 @@
-"""Inline markup: telling code from running text, and reducing both to what a reader sees.
+"""Inline markup: separating code spans from running text, and reducing both to what a reader sees.
 
-Every repeat in these patterns is bounded or stops at the pattern's own opening, so that none is quadratic.
+Every repeat in these patterns is bounded or stops at the pattern's own opening, so that none takes quadratic time.
 """
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from postil.protocol.text import clip
 
@@ -27,7 +28,7 @@ _CODE_ROLES = frozenset({
 _TARGET = r"(?:\((?:[^()\[]|\([^()]*+\))*+\)|\[[^\[\]]*+\])"
 _IMAGE = re.compile(rf"!\[[^\[\]]*+\]{_TARGET}?")
 _LINK = re.compile(rf"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]{_TARGET}")
-_UNSEEN = re.compile(
+_INVISIBLE = re.compile(
     r"^[ \t]*+\[(?!\^)[^\[\]\n]++\]:.*"  # a link's definition
     r"|</?[A-Za-z][\w.-]*+(?:\s[^<>]*+)?/?>"
     r"|\{:? ?[#.][\w-][^{}\n]*+\}|\{/\*[^{}]*+\}|\{%[^{}]*+\}"  # attributes, MDX comments and template tags
@@ -44,69 +45,107 @@ _BLOCK_MARKS = re.compile(
 )
 _SUBSTITUTION = re.compile(r"\|[^\s|][^|\n]*+(?<=\S)\|_{0,2}")
 # Stands in for code while the text around it is cleaned.
-_HOLE = "\0"
+_PLACEHOLDER = "\0"
 
 
-def plain_title(source: str, *, rst: bool = False) -> str:
-    """A heading's text without markup, anchors or link targets."""
-    return clip(_plain(source[: 10 * _TITLE_CHARS], rst, keeps_block_marks=True).rstrip(), _TITLE_CHARS)
+class InlineSyntax(NamedTuple):
+    """How a format writes code spans, links and the like within a paragraph."""
+
+    code: re.Pattern[str]
+    """Matches a code span, or other markup whose inside is not ordinary text."""
+    read_code: Callable[[re.Match[str]], tuple[str, bool]]
+    """Gives the visible text of such a match, and whether that is code."""
+    strip_links: Callable[[str], str]
+    """Removes link targets, images and tags, once the code has been set aside."""
+    strip_layout: Callable[[str], str]
+    """Removes the format's own marks of tables and blocks. Titles keep theirs."""
 
 
-def plain_prose(source: str, *, rst: bool) -> str:
-    """Paragraphs, lists and tables as one line of plain text."""
-    return _plain(source, rst, keeps_block_marks=False)
+def _read_markdown_code(match: re.Match[str]) -> tuple[str, bool]:
+    code = match["code"] or html.unescape(match["tagged"] or "")
+    return code, bool(code)
 
 
-def split_code(source: str, *, rst: bool) -> Iterator[tuple[str, bool]]:
-    """The text in pieces, each with whether it is code. Line breaks are all kept, so lines can be counted."""
+def _strip_markdown_links(text: str) -> str:
+    text = _LINK.sub(r"\1", _IMAGE.sub("", text))
+    return _AUTOLINK.sub(r"\1", _INVISIBLE.sub(_replace_invisible, text))
+
+
+def _read_rst_code(match: re.Match[str]) -> tuple[str, bool]:
+    if match["code"]:
+        return match["code"], True
+    label, target = "", match["text"]
+    if target.endswith(">"):
+        label, _, target = target.removesuffix(">").rpartition("<")
+    if match["role"] in _CODE_ROLES:
+        return "\n" * label.count("\n") + target.lstrip("~!"), True
+    return label.rstrip() or target, False
+
+
+MARKDOWN_INLINE = InlineSyntax(
+    code=_MARKDOWN_CODE,
+    read_code=_read_markdown_code,
+    strip_links=_strip_markdown_links,
+    strip_layout=lambda text: text.replace("|", " "),
+)
+RST_INLINE = InlineSyntax(
+    code=_RST_CODE,
+    read_code=_read_rst_code,
+    # Links stand in backticks, so `read_code` has already removed their targets.
+    strip_links=lambda text: text,
+    strip_layout=lambda text: _SUBSTITUTION.sub("", text).replace("::\n", ":\n"),
+)
+
+
+def plain_title(source: str, inline: InlineSyntax = MARKDOWN_INLINE) -> str:
+    """Return a heading's text without markup, anchors or link targets."""
+    return clip(_strip(source[: 10 * _TITLE_CHARS], inline, keep_layout=True).rstrip(), _TITLE_CHARS)
+
+
+def strip_markup(source: str, inline: InlineSyntax) -> str:
+    """Reduce paragraphs, lists and tables to one line of plain text."""
+    return _strip(source, inline, keep_layout=False)
+
+
+def split_code(source: str, inline: InlineSyntax) -> Iterator[tuple[str, bool]]:
+    """Yield the text in pieces, each with whether it is code. Every line break is kept, so lines can be counted."""
     position = 0
-    for match in (_RST_CODE if rst else _MARKDOWN_CODE).finditer(source):
+    for match in inline.code.finditer(source):
         yield source[position : match.start()], False
-        text, is_code = _rst_piece(match) if rst else _markdown_piece(match)
+        text, is_code = inline.read_code(match)
         yield text, is_code
         yield "\n" * (match[0].count("\n") - text.count("\n")), False
         position = match.end()
     yield source[position:], False
 
 
-def _markdown_piece(match: re.Match[str]) -> tuple[str, bool]:
-    code = match["code"] or html.unescape(match["tagged"] or "")
-    return code, bool(code)
+def _strip(source: str, inline: InlineSyntax, *, keep_layout: bool) -> str:
+    """Set the code spans aside, remove the markup from the rest, and put them back."""
+    codes: list[str] = []
+    pieces = []
+    for piece, is_code in split_code(source.replace(_PLACEHOLDER, ""), inline):
+        if is_code:
+            # Placeholders are numbered, because one inside an image or a tag is removed with it.
+            pieces.append(f"{_PLACEHOLDER}{len(codes)}{_PLACEHOLDER}")
+            codes.append(piece)
+        else:
+            pieces.append(piece)
+    text = inline.strip_links("".join(pieces))
+    if not keep_layout:
+        text = inline.strip_layout(_BLOCK_MARKS.sub("", text))
+    text = _ESCAPE.sub(r"\1", _EMPHASIS.sub(_strip_emphasis, _EMPHASIS.sub(_strip_emphasis, text)))
+    text = re.sub(
+        rf"{_PLACEHOLDER}(\d+){_PLACEHOLDER}", lambda match: _code_at(codes, int(match[1])), html.unescape(text)
+    )
+    return " ".join(text.replace(_PLACEHOLDER, "").split())
 
 
-def _rst_piece(match: re.Match[str]) -> tuple[str, bool]:
-    if match["code"]:
-        return match["code"], True
-    text = match["text"]
-    label, _, target = text.removesuffix(">").rpartition("<") if text.endswith(">") else ("", "", text)
-    if match["role"] in _CODE_ROLES:
-        return "\n" * label.count("\n") + target.lstrip("~!"), True
-    return label.rstrip() or target, False
+def _code_at(codes: list[str], number: int) -> str:
+    return codes[number] if number < len(codes) else ""
 
 
-def _plain(source: str, rst: bool, *, keeps_block_marks: bool) -> str:
-    pieces = list(split_code(source.replace(_HOLE, ""), rst=rst))
-    codes = [text for text, is_code in pieces if is_code]
-    # Holes are numbered, since one inside an image or a tag goes with it.
-    numbers = iter(range(len(codes)))
-    text = "".join(f"{_HOLE}{next(numbers)}{_HOLE}" if is_code else text for text, is_code in pieces)
-    if not rst:
-        text = _LINK.sub(r"\1", _IMAGE.sub("", text))
-        text = _AUTOLINK.sub(r"\1", _UNSEEN.sub(_gap, text))
-    if not keeps_block_marks:
-        text = _BLOCK_MARKS.sub("", text)
-        text = _SUBSTITUTION.sub("", text).replace("::\n", ":\n") if rst else text.replace("|", " ")
-    text = _ESCAPE.sub(r"\1", _EMPHASIS.sub(_emphasised, _EMPHASIS.sub(_emphasised, text)))
-    text = re.sub(rf"{_HOLE}(\d+){_HOLE}", lambda hole: _code_at(codes, hole), html.unescape(text))
-    return " ".join(text.replace(_HOLE, "").split())
-
-
-def _code_at(codes: list[str], hole: re.Match[str]) -> str:
-    return "".join(codes[int(hole[1]) : int(hole[1]) + 1])
-
-
-def _gap(match: re.Match[str]) -> str:
-    """What is left of unseen markup: a space where it parted words, and all of `<T>` in `Vec<T>`."""
+def _replace_invisible(match: re.Match[str]) -> str:
+    """Return what stays of invisible markup: a space where it separated words, and all of `<T>` in `Vec<T>`."""
     markup = match[0]
     if markup[0] != "<":
         return ""
@@ -115,5 +154,5 @@ def _gap(match: re.Match[str]) -> str:
     return " " if markup.lstrip("</").startswith(("br", "p", "div", "td", "th", "li", "summary")) else ""
 
 
-def _emphasised(match: re.Match[str]) -> str:
+def _strip_emphasis(match: re.Match[str]) -> str:
     return match[0] if _DUNDER.fullmatch(match[0]) else match[2] or match[4]

@@ -1,4 +1,4 @@
-"""What a word's spelling says about whether it names something in the code."""
+"""Telling from a word's spelling whether it names something in the code."""
 
 import re
 
@@ -26,22 +26,22 @@ _BARE_FILES = frozenset({
 
 
 def is_compound(name: str) -> bool:
-    """True for snake_case, camelCase, PascalCase of several humps and UPPER_SNAKE."""
+    """Tell whether a name is in snake_case, camelCase, UPPER_SNAKE or PascalCase of several words."""
     return bool(_COMPOUND.search(name))
 
 
 def is_literal(word: str) -> bool:
-    """True for a value such as `null`, which no project defines."""
+    """Tell whether a word is a value such as `null`, which no project defines."""
     return word.lower() in _LITERALS
 
 
 def is_product_name(word: str) -> bool:
-    """True for a well-known name that only happens to be spelled like an identifier."""
+    """Tell whether a word is a well-known product's name that happens to be spelled like an identifier."""
     return word in _PRODUCTS
 
 
 def is_file_name(word: str) -> bool:
-    """True for a file, an extension or a host, such as `setup.py`, `.json` and `example.com`."""
+    """Tell whether a word is a file, an extension or a host, such as `setup.py`, `.json` or `example.com`."""
     stem, dot, extension = word.rpartition(".")
     if word in _BARE_FILES:
         return True

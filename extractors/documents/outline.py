@@ -1,10 +1,12 @@
-"""What a format's reader says about a document: where its headings are, and what each line holds."""
+"""A document's outline, as a format's reader gives it: where the headings are, and what each line holds."""
 
 from enum import Enum, auto
 from typing import NamedTuple
 
+from postil.extractors.documents.inline import MARKDOWN_INLINE, InlineSyntax
 
-class Role(Enum):
+
+class LineRole(Enum):
     """What a line holds."""
 
     PROSE = auto()
@@ -18,6 +20,9 @@ class Role(Enum):
     """Fences, comments and front matter: searchable, but neither summarised nor linked."""
 
 
+Role = LineRole
+
+
 class Heading(NamedTuple):
     """A heading. Here, as in all of `Outline`, lines count from 0."""
 
@@ -26,21 +31,26 @@ class Heading(NamedTuple):
     title: str
     overlined: bool = False
 
+    @property
+    def first_line(self) -> int:
+        """The line of its overline if it has one, else its own."""
+        return self.line - 1 if self.overlined else self.line
+
 
 class Outline:
-    """A document's lines, all prose until a reader marks them otherwise."""
+    """A document's lines and headings. Every line is prose until a reader marks it otherwise."""
 
-    def __init__(self, text: str, *, rst: bool = False) -> None:
+    def __init__(self, text: str, inline: InlineSyntax = MARKDOWN_INLINE) -> None:
         self.text = text
         self.lines = text.split("\n")
-        self.roles = [Role.PROSE] * len(self.lines)
+        self.roles = [LineRole.PROSE] * len(self.lines)
         self.headings: list[Heading] = []
         self.title = ""
-        """Names the text before the first heading."""
-        self.rst = rst
-        """Whether inline markup is reStructuredText's rather than Markdown's."""
+        """The title of the text before the first heading."""
+        self.inline = inline
+        """The syntax of code spans and links within its lines."""
 
-    def mark(self, start: int, end: int, role: Role) -> None:
+    def mark(self, start: int, end: int, role: LineRole) -> None:
         """Give `role` to the lines from `start` up to `end`."""
         end = min(end, len(self.roles))
         self.roles[start:end] = [role] * (end - start)
@@ -52,13 +62,13 @@ class Outline:
         else:
             first = next(filter(None, map(str.strip, self.lines[start:end])), "")
             is_data = first in ("{", "[") or first.startswith(_DATA_OPENINGS)
-        self.mark(start, end, Role.DATA if is_data else Role.CODE)
+        self.mark(start, end, LineRole.DATA if is_data else LineRole.CODE)
 
 
 class Passage(NamedTuple):
-    """Neighbouring lines of one role. `line` counts from 1."""
+    """A run of adjacent lines that have one role. `line` counts from 1."""
 
-    role: Role
+    role: LineRole
     text: str
     line: int
 

@@ -1,1 +1,1 @@
-"""What a shell command would do, read from its text. A program is a row in `operations`, `paths` or `wrappers`."""
+"""Telling what a shell command would do from its text. A program is a row in `programs`, `paths` or `wrappers`."""

@@ -1,14 +1,14 @@
-"""Tells a command's options from its operands."""
+"""Separating a command's options from its operands."""
 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TypeVar
 
-_Row = TypeVar("_Row")
+_Value = TypeVar("_Value")
 
 
-def by_name(table: dict[str, _Row]) -> dict[str, _Row]:
+def expand_keys(table: dict[str, _Value]) -> dict[str, _Value]:
     """Give each of the names in a key such as `npm|pnpm` its own row."""
     return {name: row for names, row in table.items() for name in names.split("|")}
 
@@ -22,7 +22,7 @@ _PROGRAMS = {alias: name for name, aliases in _ALIASES.items() for alias in alia
 _VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=.)@[\w.^~-]+$")
 
 # The options that take a value, where that value could be mistaken for a subcommand or a path.
-_VALUED = {name: frozenset(options.split()) for name, options in by_name({
+_VALUE_OPTIONS = {name: frozenset(options.split()) for name, options in expand_keys({
     "git": "-C -c --git-dir --work-tree --namespace -m --message -F --file -b -B --source -e --exclude --sort --format",
     "kubectl": "-n --namespace --context --kubeconfig --cluster --user -s --server --as -f -l -o -c --container",
     "helm|helmfile": "-n --namespace --kube-context --kubeconfig -f --values --set -e --environment",
@@ -45,13 +45,15 @@ _VALUED = {name: frozenset(options.split()) for name, options in by_name({
     "wget": "-O --output-document -P --directory-prefix -o -U", "bat": "-l -r --line-range",
 }).items()}  # fmt: skip
 _SINGLE_DASH = {"go", "migrate", "goose", "terraform", "mvn", "flyway", "find"}
-"""Programs whose long options have one dash, and so are no cluster of letters."""
+"""Programs whose long options have one dash, and so are not clusters of one-letter options."""
 
 
 @dataclass(slots=True)
 class Command:
+    """One run of a program, with its arguments parsed."""
+
     program: str
-    """Without its folder or version, and under its best known name."""
+    """The program's best known name, without its folder or version."""
     path: str
     words: list[str]
     operands: list[str]
@@ -59,23 +61,31 @@ class Command:
     stdin: str | None
 
     @classmethod
-    def of(cls, words: list[str], stdin: str | None = None) -> "Command":
+    def parse(cls, words: list[str], stdin: str | None = None) -> "Command":
+        """Parse a command's words, the first of which names the program."""
         name = _VERSION.sub("", words[0].rpartition("/")[2])
         program = _PROGRAMS.get(name, name)
-        options, operands = split(words[1:], _VALUED.get(program, ()), clusters=program not in _SINGLE_DASH)
+        options, operands = split_options(
+            words[1:], _VALUE_OPTIONS.get(program, ()), clusters=program not in _SINGLE_DASH
+        )
         return cls(program, words[0], words[1:], operands, options, stdin)
 
     def has(self, *names: str) -> bool:
+        """Tell whether any of these options is given."""
         return any(name in self.options for name in names)
 
     def values(self, *names: str) -> list[str]:
+        """Return the values given to these options."""
         return [value for name in names for value in self.options.get(name, ())]
 
 
-def split(
-    words: list[str], valued: Collection[str], *, clusters: bool = True, leading: bool = False
+def split_options(
+    words: list[str], value_options: Collection[str], *, clusters: bool = True, leading: bool = False
 ) -> tuple[dict[str, list[str]], list[str]]:
-    """The options with their values, and the operands. With `leading`, the first operand ends the options."""
+    """Split words into the options with their values, and the operands.
+
+    With `clusters`, `-ab` is two options. With `leading`, the first operand ends the options.
+    """
     options: dict[str, list[str]] = {}
     operands: list[str] = []
     rest = iter(words)
@@ -89,12 +99,12 @@ def split(
         elif word.startswith("--") or not clusters:
             name, equals, value = word.partition("=")
             values = options.setdefault(name, [])
-            if equals or name in valued:
+            if equals or name in value_options:
                 values.append(value if equals else next(rest, ""))
         else:
             for end, letter in enumerate(word[1:], 2):
                 values = options.setdefault("-" + letter, [])
-                if "-" + letter in valued:
+                if "-" + letter in value_options:
                     values.append(word[end:] or next(rest, ""))
                     break
                 if not letter.isalnum():

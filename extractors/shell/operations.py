@@ -1,9 +1,9 @@
-"""The ops that a program raises, other than by the files that it touches."""
+"""Finding the operations that a command performs, apart from those that follow from the files that it touches."""
 
 import re
 
-from postil.extractors.shell.arguments import Command, by_name
-from postil.extractors.shell.programs import PATTERNS, QUIET_WORDS, REHEARSALS, RUNNERS, SCRIPT_WORDS
+from postil.extractors.shell.arguments import Command, expand_keys
+from postil.extractors.shell.programs import DRY_RUNS, HARMLESS_WORDS, PATTERNS, RUNNERS, SCRIPT_WORDS
 from postil.protocol.extracted.effects import Op
 
 _SCRIPT = re.compile(r"(.+)\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|go|ps1)")
@@ -13,73 +13,75 @@ _MANAGERS = {"npm", "pnpm", "yarn", "bun", "deno", "composer"}
 _MANAGER_ACTIONS = {"publish", "pack", "version"}
 
 
-def operations_of(command: Command) -> set[Op]:
+def find_operations(command: Command) -> set[Op]:
+    """Find a command's operations, from the table in `programs` or from the name of the script that it runs."""
     ops = {op for op, patterns in _ROWS.get(command.program, ()) if any(_matches(p, command) for p in patterns)}
     if command.program in _MANAGERS:
-        return ops | _package_script(command)
+        return ops | _infer_from_package_script(command)
     if command.program in RUNNERS:
-        return ops.union(*(_named(target) for target in command.operands if "=" not in target))
+        return ops.union(*(_infer_from_name(target) for target in command.operands if "=" not in target))
     if command.program in ("pytest", "ruby", "perl"):
-        targets = command.operands[: None if command.program == "pytest" else 1]
+        targets = command.operands if command.program == "pytest" else command.operands[:1]
         if any(map(_BENCHMARK_FOLDER.search, targets)) and not command.has("-e", "--benchmark-skip"):
             ops.add("run-bench")
     elif command.program not in _ROWS:
-        ops |= _script(command)
+        ops |= _infer_from_script(command)
     return ops
 
 
-def is_rehearsal(command: Command) -> bool:
-    """Whether the command only says what it would do."""
+def is_dry_run(command: Command) -> bool:
+    """Tell whether the command only prints what it would do, its help or its version."""
     if command.has("--dry-run"):
         return command.values("--dry-run") not in (["none"], ["false"])
     if command.has("--help", "-help", "--dryrun") or command.words in (["--version"], ["-v"], ["-V"]):
         return True
     if command.words[-1:] == ["-h"] or (command.program in _MANAGERS and {"--dry-run", "--help"} & {*command.operands}):
         return True
-    return any(_matches(pattern, command) for pattern in _REHEARSALS.get(command.program, ()))
+    return any(_matches(pattern, command) for pattern in _DRY_RUNS.get(command.program, ()))
 
 
-def _package_script(command: Command) -> set[Op]:
+def _infer_from_package_script(command: Command) -> set[Op]:
     action, *rest = command.operands or [""]
     if action in ("run", "run-script", "task"):
-        return _named(rest[0]) if rest else set()
+        return _infer_from_name(rest[0]) if rest else set()
     if command.program == "npm" or action in _MANAGER_ACTIONS:
         return set()
     # The other managers run a script, or an installed program, by its name alone.
     if action in _ROWS and action not in _MANAGERS and action != "migrate":
-        return operations_of(Command.of(command.words[command.words.index(action) :]))
-    return _named(action)
+        return find_operations(Command.parse(command.words[command.words.index(action) :]))
+    return _infer_from_name(action)
 
 
-def _script(command: Command) -> set[Op]:
-    """A project's own script is known only by its name."""
+def _infer_from_script(command: Command) -> set[Op]:
+    """Infer what a project's own script does. Only its path is known."""
     match = _SCRIPT.fullmatch(command.program)
     is_bench = bool(_BENCHMARK_FOLDER.search(command.path))
-    if not (match or is_bench or "/" in command.path) or not QUIET_WORDS.isdisjoint(command.operands[:1]):
+    if not (match or is_bench or "/" in command.path) or not HARMLESS_WORDS.isdisjoint(command.operands[:1]):
         return set()
-    return {"run-bench"} if is_bench else _named(match[1] if match else command.program)
+    return {"run-bench"} if is_bench else _infer_from_name(match[1] if match else command.program)
 
 
-def _named(name: str) -> set[Op]:
-    """What a script or a target called `deploy-prod` or `db:migrate` does."""
-    parts = _parts(name.rpartition("/")[2])
+def _infer_from_name(name: str) -> set[Op]:
+    """Infer what a script or a target does from a name such as `deploy-prod` or `db:migrate`."""
+    parts = _split_name(name.rpartition("/")[2])
     for words, op in _SCRIPT_WORDS:
-        if words.issubset(parts) and QUIET_WORDS.isdisjoint(set(parts) - words):
+        if words.issubset(parts) and HARMLESS_WORDS.isdisjoint(set(parts) - words):
             return {op}
     return set()
 
 
-def _parts(name: str) -> list[str]:
+def _split_name(name: str) -> list[str]:
     return [part.lower() for part in _NAME_PARTS.findall(name)]
 
 
 def _matches(pattern: list[list[str]], command: Command) -> bool:
+    """Tell whether a command fits a pattern. The module `programs` describes their terms."""
     operands = iter(command.operands)
     for choices in pattern:
         if choices[0] == "!":
-            matched = not any(_has(command, choice) or choice in command.operands for choice in choices[1:])
+            matched = not any(_has_option(command, choice) or choice in command.operands for choice in choices[1:])
         elif choices[0].startswith("-"):
-            matched = any(_has(command, choice) for choice in choices)
+            matched = any(_has_option(command, choice) for choice in choices)
         elif choices[0] == "...":
             matched = any(operand in choices for operand in operands)
         elif choices[0] == "$":
@@ -92,7 +94,7 @@ def _matches(pattern: list[list[str]], command: Command) -> bool:
     return True
 
 
-def _has(command: Command, option: str) -> bool:
+def _has_option(command: Command, option: str) -> bool:
     name, equals, value = option.partition("=")
     if not equals:
         return name in command.options
@@ -103,14 +105,14 @@ def _compile(patterns: str) -> list[list[list[str]]]:
     return [[term.split("|") for term in pattern.split()] for pattern in patterns.split(",")]
 
 
-def _rows() -> dict[str, list[tuple[Op, list[list[list[str]]]]]]:
+def _compile_rows() -> dict[str, list[tuple[Op, list[list[list[str]]]]]]:
     rows: dict[str, list[tuple[Op, list[list[list[str]]]]]] = {}
     for op, table in PATTERNS.items():
-        for program, patterns in by_name(table).items():
+        for program, patterns in expand_keys(table).items():
             rows.setdefault(program, []).append((op, _compile(patterns)))
     return rows
 
 
-_ROWS = _rows()
-_REHEARSALS = {program: _compile(patterns) for program, patterns in by_name(REHEARSALS).items()}
-_SCRIPT_WORDS = [(frozenset(words.split()), op) for words, op in by_name(SCRIPT_WORDS).items()]
+_ROWS = _compile_rows()
+_DRY_RUNS = {program: _compile(patterns) for program, patterns in expand_keys(DRY_RUNS).items()}
+_SCRIPT_WORDS = [(frozenset(words.split()), op) for words, op in expand_keys(SCRIPT_WORDS).items()]

@@ -1,4 +1,4 @@
-"""The files that a program writes, deletes and reads."""
+"""Finding the files that a command writes, deletes and reads."""
 
 import posixpath
 import re
@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from postil.extractors.shell.arguments import Command, by_name
-from postil.extractors.shell.scope import UNKNOWN
+from postil.extractors.shell.arguments import Command, expand_keys
+from postil.extractors.shell.state import UNKNOWN
 
 _REMOTE = re.compile(r"[^/]+:")
 _FILE_NAME = re.compile(r"[^.].*\.\w+$|\.\w+$|[A-Z]\w*file$")
@@ -15,31 +15,36 @@ _PATH_NOT_BRANCH = re.compile(r"^\.|\.[a-zA-Z]\w*$(?<!\.x)|[*]|/$")
 
 
 @dataclass(slots=True)
-class Touched:
+class FileEffects:
+    """The paths that one command touches, as it gives them."""
+
     writes: list[str] = field(default_factory=list)
     deletes: list[str] = field(default_factory=list)
     reads: list[str] = field(default_factory=list)
     moves: list[str] = field(default_factory=list)
-    """Gone from their place, but not lost."""
+    """The sources of a move. They are gone from their place, but their content is not lost."""
     folder: str | None = None
+    """The folder that the paths are relative to, if an option such as `git -C` names one."""
 
 
-def touched_by(command: Command) -> Touched:
-    read = _PROGRAMS.get(command.program)
-    return read(command) if read else Touched()
+def find_file_effects(command: Command) -> FileEffects:
+    """Find the files that a command touches. An unknown program touches none."""
+    handler = _PROGRAMS.get(command.program)
+    return handler(command) if handler else FileEffects()
 
 
-def printed_by(command: Command) -> str | None:
-    """What the next command of a pipeline receives, where that is plain to see."""
+def predict_output(command: Command) -> str | None:
+    """Return what the command prints to the next one in a pipeline, or None if its text does not tell."""
     if command.program == "find":
-        return "\n".join(found_by(command))
+        return "\n".join(predict_found_paths(command))
     if command.program in ("echo", "printf"):
-        return " ".join(takewhile(bool, command.words[command.words[:1] in (["-e"], ["-n"]) :])).replace("\\n", "\n")
+        words = command.words[1:] if command.words[:1] in (["-e"], ["-n"]) else command.words
+        return " ".join(takewhile(bool, words)).replace("\\n", "\n")
     return command.stdin if command.program == "cat" and not command.operands else None
 
 
-def found_by(find: Command) -> list[str]:
-    """Globs for what a `find` may match."""
+def predict_found_paths(find: Command) -> list[str]:
+    """Return globs for the paths that a `find` command may match."""
     words = [word for word in find.words if word not in ("-L", "-H", "-P")]
     roots = list(takewhile(lambda word: word[:1] not in "-(!", words)) or ["."]
     tests = {"-name": list[str](), "-iname": [], "-path": []}
@@ -51,16 +56,16 @@ def found_by(find: Command) -> list[str]:
     return tests["-path"] or [posixpath.join(root, name) for root in roots[:64] for name in names[:16]]
 
 
-def _copy(command: Command, operands: list[str] | None = None) -> Touched:
+def _copy_effects(command: Command, operands: list[str] | None = None) -> FileEffects:
     operands = command.operands if operands is None else operands
     folders = command.values("-t", "--target-directory")
     if command.program == "install" and command.has("-d"):
-        return Touched()
+        return FileEffects()
     if command.program == "ln" and len(operands) == 1:
         folders = folders or ["."]
     sources, target = (operands, folders[0]) if folders else (operands[:-1], "".join(operands[-1:]))
     if not sources or (command.program in ("rsync", "scp") and _REMOTE.match(target)):
-        return Touched()
+        return FileEffects()
     names = [posixpath.basename(source.rstrip("/").rpartition(":")[2]) for source in sources]
     inside = [posixpath.join(target, name) for name in names]
     if command.program == "rsync" and any(source.endswith("/") for source in sources):
@@ -72,10 +77,10 @@ def _copy(command: Command, operands: list[str] | None = None) -> Touched:
         writes = [target, *inside]
     else:
         writes = [target]
-    return Touched(writes, moves=sources if command.program in ("mv", "git") else [])
+    return FileEffects(writes, moves=sources if command.program in ("mv", "git") else [])
 
 
-def _edit(command: Command) -> Touched:
+def _edit_effects(command: Command) -> FileEffects:
     files = command.operands
     # BSD sed takes the backup suffix as a word of its own.
     if command.has("-i") and files[:1] in ([""], [".bak"]):
@@ -83,56 +88,60 @@ def _edit(command: Command) -> Touched:
     if not command.values("-e", "--expression", "-f", "--file") and not command.values("-E"):
         files = files[1:]
     if command.has("-i", "--in-place"):
-        return Touched(files)
-    return Touched(reads=files if command.program == "sed" else [])
+        return FileEffects(files)
+    return FileEffects(reads=files if command.program == "sed" else [])
 
 
-def _download(command: Command) -> Touched:
-    is_curl = command.program == "curl"
-    names = command.values("-o", "--output") if is_curl else command.values("-O", "--output-document")
-    if command.has("-O", "--remote-name") if is_curl else not names and not command.has("--spider"):
+def _download_effects(command: Command) -> FileEffects:
+    if command.program == "curl":
+        names = command.values("-o", "--output")
+        uses_remote_name = command.has("-O", "--remote-name")
+    else:
+        names = command.values("-O", "--output-document")
+        uses_remote_name = not names and not command.has("--spider")
+    if uses_remote_name:
         names += [url.partition("?")[0].partition("://")[2].partition("/")[2] for url in command.operands]
         names = [posixpath.basename(name) for name in names]
-    return Touched(names, folder=next(iter(command.values("--output-dir", "-P", "--directory-prefix")), None))
+    return FileEffects(names, folder=next(iter(command.values("--output-dir", "-P", "--directory-prefix")), None))
 
 
-def _git(command: Command) -> Touched:
+def _git_effects(command: Command) -> FileEffects:
     action, *paths = command.operands or [""]
-    touched = Touched()
+    files = FileEffects()
     if action == "rm" and not command.has("--cached"):
-        touched.deletes = paths
+        files.deletes = paths
     elif action == "clean":
-        touched.deletes = paths or ["."]
+        files.deletes = paths or ["."]
     elif action == "mv":
-        touched = _copy(command, paths)
+        files = _copy_effects(command, paths)
     elif action == "restore" and (command.has("-W", "--worktree") or not command.has("-S", "--staged")):
-        touched.writes = paths[1:] if "-s" in command.words else paths
+        files.writes = paths[1:] if "-s" in command.words else paths
     elif action == "checkout" and "--" in command.words:
-        touched.writes = command.words[command.words.index("--") + 1 :]
+        files.writes = command.words[command.words.index("--") + 1 :]
     elif action == "checkout" and not command.has("-b", "-B", "--orphan"):
         is_path = command.has("--ours", "--theirs") or (paths and _PATH_NOT_BRANCH.search(paths[0]))
-        touched.writes = paths if is_path else paths[1:]
+        files.writes = paths if is_path else paths[1:]
     if "-C" in takewhile(lambda word: word != action, command.words):
-        touched.folder = posixpath.join("", *command.values("-C"))
-    return touched
+        files.folder = posixpath.join("", *command.values("-C"))
+    return files
 
 
-def _dd(command: Command) -> Touched:
+def _dd_effects(command: Command) -> FileEffects:
     writes, reads = ([word[3:] for word in command.words if word.startswith(key)] for key in ("of=", "if="))
-    return Touched(writes, reads=reads)
+    return FileEffects(writes, reads=reads)
 
 
-_PROGRAMS: dict[str, Callable[[Command], Touched]] = by_name({
-    "tee|touch|truncate|sponge": lambda command: Touched(command.operands),
-    "rm|unlink|rmdir|shred|rimraf|trash": lambda command: Touched(deletes=command.operands),
-    "cat|head|tail|less|more|bat|nl|tac": lambda command: Touched(
+_PROGRAMS: dict[str, Callable[[Command], FileEffects]] = expand_keys({
+    "tee|touch|truncate|sponge": lambda command: FileEffects(command.operands),
+    "rm|unlink|rmdir|shred|rimraf|trash": lambda command: FileEffects(deletes=command.operands),
+    "cat|head|tail|less|more|bat|nl|tac": lambda command: FileEffects(
         reads=[operand for operand in command.operands if not operand.startswith("+")]
     ),
-    "sort|pandoc": lambda command: Touched(command.values("-o", "--output")),
-    "find": lambda command: Touched(deletes=found_by(command) if "-delete" in command.words else []),
-    "cp|mv|install|ln|rsync|scp": _copy,
-    "sed|perl|ruby": _edit,
-    "curl|wget": _download,
-    "git": _git,
-    "dd": _dd,
+    "sort|pandoc": lambda command: FileEffects(command.values("-o", "--output")),
+    "find": lambda command: FileEffects(deletes=predict_found_paths(command) if "-delete" in command.words else []),
+    "cp|mv|install|ln|rsync|scp": _copy_effects,
+    "sed|perl|ruby": _edit_effects,
+    "curl|wget": _download_effects,
+    "git": _git_effects,
+    "dd": _dd_effects,
 })  # fmt: skip

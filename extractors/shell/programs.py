@@ -1,4 +1,4 @@
-"""Which uses of which programs raise an op.
+"""The tables of which uses of which programs count as which operation.
 
 A row holds patterns between commas, and the empty pattern matches every use. All of a pattern's terms must hold:
 
@@ -119,14 +119,14 @@ PATTERNS: dict[Op, dict[str, str]] = {
     "fetch-web": {"curl|wget|http|https|xh|aria2c": "*, --url|-i"},
 }
 
-REHEARSALS = {
+DRY_RUNS = {
     "git": "push|add|clean|rm|mv -n",
     "make|just|rake": "-n|--just-print|--list|--show|-T",
     "rsync": "-n",
 }
 
 RUNNERS = {"make", "just", "task", "rake", "gradle", "invoke", "fab", "mage", "turbo", "nx"}
-"""Their operands are a project's own targets."""
+"""Task runners, whose operands are a project's own targets."""
 
 SCRIPT_WORDS: dict[str, Op] = {
     "deploy|redeploy|rollout": "deploy",
@@ -136,12 +136,12 @@ SCRIPT_WORDS: dict[str, Op] = {
     "publish": "npm-publish",
     "release": "release",
 }
-"""Words in the name of a script or target. The first row that fits decides."""
+"""The operation that words in a script's or a target's name imply. The first row that fits decides."""
 
-QUIET_WORDS = frozenset({
+HARMLESS_WORDS = frozenset({
     "test", "tests", "spec", "check", "lint", "verify", "validate", "status", "list", "show", "help", "plan", "diff",
     "dry", "notes", "clean", "new", "create", "generate", "build", "assemble", "compile", "logs", "history", "install",
     "bundle", "local", "format",
 })
-"""Beside one of those words, these say that the script only looks or prepares: `deploy-status`, `build:release`."""
+"""Words that cancel those above, since the script only looks or prepares: `deploy-status`, `build:release`."""
 # fmt: on

@@ -1,10 +1,10 @@
-"""Turns an argument as it was typed into the words that the program receives."""
+"""Expanding an argument, as it was typed, into the words that the program receives."""
 
 import re
 
 from tree_sitter import Node
 
-from postil.extractors.shell.scope import UNKNOWN, Scope
+from postil.extractors.shell.state import UNKNOWN, ShellState
 
 _MAX_WORDS = 64
 _MAX_BRACED_LENGTH = 1024
@@ -17,22 +17,24 @@ _EXPANSIONS = {"simple_expansion", "expansion", "command_substitution", "arithme
 _HIDE, _SHOW = str.maketrans("{},", "\1\2\3"), str.maketrans("\1\2\3", "{},")
 
 
-def words_of(node: Node, scope: Scope) -> list[str]:
+def expand_words(node: Node, shell: ShellState) -> list[str]:
+    """Expand an argument's quotes, escapes, variables and braces. Globs stay as they are."""
     if node.type == "command_name" and node.named_child_count:
         node = node.named_children[0]
     if node.type == "word" and "\\" not in (text := text_of(node)):
         return [text]
     words = [""]
     for part in node.children if node.type == "concatenation" else [node]:
-        words = _product(words, _values(part, scope))
+        words = _product(words, _expand_part(part, shell))
     return [expanded.translate(_SHOW) for word in words for expanded in _expand_braces(word)][:_MAX_WORDS]
 
 
 def text_of(node: Node) -> str:
+    """Return a node's source text."""
     return (node.text or b"").decode(errors="replace")
 
 
-def _values(node: Node, scope: Scope) -> list[str]:
+def _expand_part(node: Node, shell: ShellState) -> list[str]:
     kind, text = node.type, text_of(node)
     if kind in ("word", "number", "brace_expression") or not node.is_named:
         return [_ESCAPE.sub(lambda match: match[1].strip("\n").translate(_HIDE), text)]
@@ -42,11 +44,11 @@ def _values(node: Node, scope: Scope) -> list[str]:
         escapes = {"n": "\n", "t": "\t"}
         return [_ESCAPE.sub(lambda match: escapes.get(match[1], match[1]), text[2:-1]).translate(_HIDE)]
     if kind == "string":
-        return [value.translate(_HIDE) for value in _string(node, scope)]
-    return _variable(text, scope)
+        return [value.translate(_HIDE) for value in _expand_string(node, shell)]
+    return _expand_variable(text, shell)
 
 
-def _string(node: Node, scope: Scope) -> list[str]:
+def _expand_string(node: Node, shell: ShellState) -> list[str]:
     # The grammar leaves line breaks out of a string's parts, so the text between expansions is cut by position.
     data, values, start = node.text or b"", [""], 1
     for child in node.named_children:
@@ -54,7 +56,7 @@ def _string(node: Node, scope: Scope) -> list[str]:
             text = text_of(child)
             lead = text[: len(text) - len(text.lstrip())]
             values = _product(values, [_unescape(data[start : child.start_byte - node.start_byte]) + lead])
-            values = _product(values, _variable(text.lstrip(), scope))
+            values = _product(values, _expand_variable(text.lstrip(), shell))
             start = child.end_byte - node.start_byte
     return _product(values, [UNKNOWN if node.has_error else _unescape(data[start:-1])])
 
@@ -63,9 +65,9 @@ def _unescape(data: bytes) -> str:
     return _QUOTED_ESCAPE.sub(lambda match: match[1] or "", data.decode(errors="replace"))
 
 
-def _variable(text: str, scope: Scope) -> list[str]:
+def _expand_variable(text: str, shell: ShellState) -> list[str]:
     match = _VARIABLE.fullmatch(text)
-    return scope.variables.get(match[1] or match[2], [UNKNOWN]) if match else [UNKNOWN]
+    return shell.variables.get(match[1] or match[2], [UNKNOWN]) if match else [UNKNOWN]
 
 
 def _product(heads: list[str], tails: list[str]) -> list[str]:

@@ -1,53 +1,62 @@
-"""Programs that run another command."""
+"""Unwrapping the programs that run another command, such as `sudo`, `xargs` and `uv run`."""
 
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from postil.extractors.shell.arguments import Command, by_name, split
-from postil.extractors.shell.paths import found_by
-from postil.extractors.shell.scope import UNKNOWN
+from postil.extractors.shell.arguments import Command, expand_keys, split_options
+from postil.extractors.shell.paths import predict_found_paths
+from postil.extractors.shell.state import UNKNOWN
 
 _MAX_ITEMS = 64
 
 
 @dataclass(slots=True)
-class Inner:
+class WrappedCommand:
+    """A command that a wrapper runs, and where it runs."""
+
     code: list[str] | str
     """A command's words, or a script."""
     folder: str | None = None
     is_remote: bool = False
 
 
-def unwrap(command: Command) -> list[Inner] | None:
-    """What the command runs, or None when it is no wrapper."""
+def unwrap(command: Command) -> list[WrappedCommand] | None:
+    """Return the commands that `command` runs, or None if it is not a wrapper."""
     if special := _SPECIAL.get(command.program):
         return special(command)
     name, words = command.program, command.words
     options: dict[str, list[str]] = {}
     while wrapper := _WRAPPERS.get(name):
-        found, words = split(words, wrapper.valued.split(), leading=True)
+        found, words = split_options(words, wrapper.value_options.split(), leading=True)
         options |= found
         if words and f"{name} {words[0]}" in _WRAPPERS:
             name, words = f"{name} {words[0]}", words[1:]
         else:
-            return _inner(wrapper, options, words, command.stdin) if wrapper.runs else None
+            return _unwrap_command(wrapper, options, words, command.stdin) if wrapper.runs else None
     return None
 
 
 @dataclass(frozen=True)
 class _Wrapper:
-    valued: str = ""
+    """How a wrapper takes its arguments. Each list of options is one string, with spaces between them."""
+
+    value_options: str = ""
+    """The options that take a value."""
     runs: bool = True
-    """False for a step on the way, such as the `uv` of `uv run`."""
+    """False for a program whose subcommand is the wrapper, such as the `uv` of `uv run`."""
     skip: int = 0
-    """The operands that come before the command, such as a host."""
+    """The number of operands that come before the command, such as a host."""
     folder: str = ""
+    """The options that name the folder to run in."""
     script: str = ""
-    idle: str = ""
-    """The options that name a folder, that hold a script, and that keep anything from running."""
+    """The options that hold a script to run."""
+    no_run: str = ""
+    """The options that keep any command from running."""
     joins: bool = False
+    """Whether it joins its operands into one script."""
     is_remote: bool = False
     prefix: str = ""
+    """The words that it puts before the command."""
 
 
 _NODE = "--prefix -C --dir --cwd -w --workspace --filter -F -p --package"
@@ -60,10 +69,10 @@ _CONTAINER = (
 )
 _KUBECTL = "-n --namespace --context --kubeconfig -c --container"
 _SSH = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w"
-_WRAPPERS = by_name({
-    "sudo|doas": _Wrapper("-u --user -g --group -h -p -C -D --chdir", folder="-D --chdir", idle="-l"),
+_WRAPPERS = expand_keys({
+    "sudo|doas": _Wrapper("-u --user -g --group -h -p -C -D --chdir", folder="-D --chdir", no_run="-l"),
     "env": _Wrapper("-u --unset -C --chdir -S", folder="-C --chdir", script="-S"),
-    "command": _Wrapper(idle="-v -V"),
+    "command": _Wrapper(no_run="-v -V"),
     "nohup|builtin|exec|setsid|unbuffer|caffeinate|chronic|busybox|cross-env|corepack|xvfb-run": _Wrapper(),
     "time": _Wrapper("-f --format -o --output"),
     "nice|ionice|stdbuf": _Wrapper("-n -c -i -o -e"),
@@ -82,9 +91,9 @@ _WRAPPERS = by_name({
     "poetry|pipenv|pdm|hatch|rye|pipx|pixi|bundle|conda|mamba|micromamba": _Wrapper("-C --directory", runs=False),
     "poetry run|pipenv run|pdm run|hatch run|rye run|pipx run|pixi run|bundle exec": _Wrapper("--spec -e"),
     "conda run|mamba run|micromamba run": _Wrapper("-n --name -p --prefix"),
-    "python": _Wrapper("-W -X", idle="-c -V"),
-    "node|tsx|ts-node": _Wrapper("-r --require --import --loader", idle="-e --eval -p --print -c --check"),
-    "php": _Wrapper("-d", idle="-r -l"),
+    "python": _Wrapper("-W -X", no_run="-c -V"),
+    "node|tsx|ts-node": _Wrapper("-r --require --import --loader", no_run="-e --eval -p --print -c --check"),
+    "php": _Wrapper("-d", no_run="-r -l"),
     "go": _Wrapper(runs=False), "go run": _Wrapper(),
     "docker": _Wrapper("-H --host --context", runs=False),
     "docker compose|docker-compose": _Wrapper(_COMPOSE, runs=False),
@@ -97,54 +106,60 @@ _WRAPPERS = by_name({
 })  # fmt: skip
 
 
-def _inner(wrapper: _Wrapper, options: dict[str, list[str]], words: list[str], stdin: str | None) -> list[Inner]:
-    if any(name in options for name in (*wrapper.idle.split(), "--help", "--version")):
+def _unwrap_command(
+    wrapper: _Wrapper, options: dict[str, list[str]], words: list[str], stdin: str | None
+) -> list[WrappedCommand]:
+    if any(name in options for name in (*wrapper.no_run.split(), "--help", "--version")):
         return []
     words = words[wrapper.skip :]
     if wrapper.skip:
-        words = split(words, wrapper.valued.split(), leading=True)[1]
+        words = split_options(words, wrapper.value_options.split(), leading=True)[1]
     words = wrapper.prefix.split() + words
     folder = next((value for name in wrapper.folder.split() for value in options.get(name, ())), None)
     script = next((value for name in wrapper.script.split() for value in options.get(name, ())), None)
     if script is None and wrapper.joins:
         script = " ".join(words) or stdin
     code = script or list(dropwhile(lambda word: "=" in word, words))
-    return [Inner(code, folder, wrapper.is_remote)]
+    return [WrappedCommand(code, folder, wrapper.is_remote)]
 
 
-def _shell(command: Command) -> list[Inner]:
-    options, words = split(command.words, ("-o", "-O", "--rcfile"), leading=True)
+def _unwrap_shell(command: Command) -> list[WrappedCommand]:
+    options, words = split_options(command.words, ("-o", "-O", "--rcfile"), leading=True)
     if "-n" in options:
         return []
     if "-c" in options:
-        return [Inner(script) for script in words[:1]]
-    return [Inner(command.stdin or "" if "-s" in options or words[:1] in ([], ["-"]) else words)]
+        return [WrappedCommand(script) for script in words[:1]]
+    if "-s" in options or words[:1] in ([], ["-"]):
+        return [WrappedCommand(command.stdin or "")]
+    return [WrappedCommand(words)]
 
 
-def _su(command: Command) -> list[Inner]:
-    options = split(command.words, ("-c", "--command"))[0]
-    return [Inner(script) for script in options.get("-c", options.get("--command", []))]
+def _unwrap_su(command: Command) -> list[WrappedCommand]:
+    options = split_options(command.words, ("-c", "--command"))[0]
+    return [WrappedCommand(script) for script in options.get("-c", options.get("--command", []))]
 
 
-def _xargs(command: Command) -> list[Inner]:
-    options, words = split(command.words, ("-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E"), leading=True)
+def _unwrap_xargs(command: Command) -> list[WrappedCommand]:
+    options, words = split_options(command.words, ("-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E"), leading=True)
     items = (command.stdin or UNKNOWN).split()[:_MAX_ITEMS]
-    if marks := options.get("-I"):
-        return [Inner([word.replace(marks[0] or "{}", item) for word in words]) for item in items]
-    return [Inner(words + items)] if words else []
+    if placeholders := options.get("-I"):
+        return [WrappedCommand([word.replace(placeholders[0] or "{}", item) for word in words]) for item in items]
+    return [WrappedCommand(words + items)] if words else []
 
 
-def _find(command: Command) -> list[Inner]:
-    inners = []
-    found = found_by(command)[:_MAX_ITEMS]
+def _unwrap_find(command: Command) -> list[WrappedCommand]:
+    wrapped_commands = []
+    found = predict_found_paths(command)[:_MAX_ITEMS]
     rest = iter(command.words)
     for action in rest:
         if action in ("-exec", "-execdir", "-ok", "-okdir"):
             words = []
             while (word := next(rest, ";")) not in (";", "+"):
                 words.append(word)
-            inners += [Inner([word.replace("{}", path) for word in words]) for path in found]
-    return inners
+            wrapped_commands += [WrappedCommand([word.replace("{}", path) for word in words]) for path in found]
+    return wrapped_commands
 
 
-_SPECIAL = by_name({"bash|sh|zsh|dash|ksh|ash": _shell, "su": _su, "xargs": _xargs, "find": _find})
+_SPECIAL = expand_keys(
+    {"bash|sh|zsh|dash|ksh|ash": _unwrap_shell, "su": _unwrap_su, "xargs": _unwrap_xargs, "find": _unwrap_find}
+)

@@ -1,1 +1,1 @@
-"""Types that the TypeScript compiler infers, from a Node.js process."""
+"""Inferring types with the TypeScript compiler, which runs in a Node.js process."""

@@ -1,4 +1,4 @@
-"""Finding a project's compiler, and the Node.js process that runs it."""
+"""Finding a project's TypeScript compiler, and running it in a Node.js process."""
 
 import json
 import os
@@ -21,39 +21,46 @@ from postil.protocol.text import one_line
 _WORKER = Path(__file__).with_name("worker.mjs")
 _SUPPORTED = ("5", "6")
 FILE_SECONDS = 120
-"""The first file's time includes reading the whole program."""
+"""The time that one file may take. The first file's time includes reading the whole program."""
 # The compiler is the project's code, so it gets none of the user's keys.
 _ENVIRONMENT = ("PATH", "HOME", "SYSTEMROOT", "TMPDIR", "TEMP", "USERPROFILE", "LOCALAPPDATA", "LD_LIBRARY_PATH")
 
 
 class Compiler(NamedTuple):
+    """An installed `typescript` package."""
+
     folder: Path
     version: str
 
 
-class Input(msgspec.Struct):
+class InputFile(msgspec.Struct):
+    """A file that the compiler read, and that inferred types may depend on."""
+
     digest: str
     imports: list[str]
 
 
 class Reply(msgspec.Struct):
+    """The compiler's answer for one file."""
+
     inferred: list[Inferred] = []
-    inputs: dict[str, Input] = {}
-    """By absolute path."""
+    inputs: dict[str, InputFile] = {}
+    """The files that its types may depend on, by absolute path."""
     problem: str = ""
 
 
 def compiler_for(root: str, folder: str, settings: TypeScriptSettings) -> Compiler | None:
-    """The one that the settings name, else the nearest in the project."""
+    """Find the compiler that the settings name, or else the nearest one at or above `folder` in the project."""
     if settings.path:
-        if not (named := Path(settings.path).expanduser()).is_absolute():
+        if not (configured := Path(settings.path).expanduser()).is_absolute():
             raise LayerFailed("typescript.path must be absolute. Correct it.")
-        return _checked(named)
-    above = (Path(root, each, "node_modules", "typescript") for each in (Path(folder), *Path(folder).parents))
-    return next((_checked(package) for package in above if package.is_dir()), None)
+        return _load_compiler(configured)
+    candidates = (Path(root, each, "node_modules", "typescript") for each in (Path(folder), *Path(folder).parents))
+    return next((_load_compiler(package) for package in candidates if package.is_dir()), None)
 
 
-def _checked(package: Path) -> Compiler:
+def _load_compiler(package: Path) -> Compiler:
+    """Read a package's version. Raise `LayerFailed` if it is no supported compiler."""
     try:
         manifest = json.loads((package / "package.json").read_bytes())
         version = one_line(str(manifest["version"]), 40)
@@ -65,7 +72,7 @@ def _checked(package: Path) -> Compiler:
 
 
 class Worker:
-    """It exits when its input closes, so it never outlives us."""
+    """A Node.js process that runs the compiler. It exits when its input closes, so it never outlives us."""
 
     def __init__(self, node: str) -> None:
         self.node = node
@@ -88,7 +95,7 @@ class Worker:
         threading.Thread(target=self._read, daemon=True).start()
 
     def infer(self, compiler: Compiler, root: str, paths: Sequence[str]) -> Iterator[Reply]:
-        """A reply for each path, in order. After one with a problem the worker is of no more use."""
+        """Yield a reply for each path, in order. After a reply with a problem, the worker must not be used again."""
         base = Path(root).as_posix()
         request = {"compiler": str(compiler.folder), "root": base, "files": [f"{base}/{path}" for path in paths]}
         assert self._process.stdin
@@ -104,6 +111,7 @@ class Worker:
                 yield Reply(problem="Node.js exited. It needs version 18 or newer")
 
     def close(self) -> None:
+        """Kill the process."""
         self._process.kill()
         self._process.wait()
         with suppress(OSError):

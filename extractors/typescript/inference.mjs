@@ -1,4 +1,4 @@
-// What the compiler knows of a file's declarations that their text does not say.
+// Asks the compiler for the types that a file's declarations do not spell out.
 /** @import TS from 'typescript' */
 /** @import { Project } from './programs.mjs' */
 import { createRequire } from 'node:module'
@@ -12,6 +12,7 @@ const SAYS_NOTHING = /^(any|unknown)$/
 const require = createRequire(import.meta.url)
 
 /**
+ * Yields a reply for each file of the request.
  * Each reply also describes the files that its types may depend on, unless an earlier one has.
  * @param {Request} request
  */
@@ -36,7 +37,7 @@ export function* answer({ compiler, root, files }) {
     }
     const source = project.program?.getSourceFile(file)
     const checker = project.program?.getTypeChecker()
-    const inferred = source && checker ? unmistakable([...declarationsIn(ts, checker, source, source)]) : []
+    const inferred = source && checker ? withoutDuplicates([...declarationsIn(ts, checker, source, source)]) : []
     /** @type {Record<string, {digest: string, imports: string[]}>} */
     const inputs = {}
     for (const queue = [file]; queue.length; ) {
@@ -54,10 +55,10 @@ export function* answer({ compiler, root, files }) {
 }
 
 /**
- * A symbol is known by its line and name. Where two share both, neither gets the other's types.
+ * Drops declarations that share a line and a name. Those identify a symbol, so one could get the other's types.
  * @param {Inferred[]} declarations
  */
-function unmistakable(declarations) {
+function withoutDuplicates(declarations) {
   /** @type {Map<string, Inferred | undefined>} */
   const byPlace = new Map()
   for (const each of declarations) {
@@ -124,7 +125,7 @@ function nameOf(ts, node) {
 function describe(ts, checker, node, name) {
   const flags = ts.TypeFormatFlags.UseAliasDefinedOutsideCurrentScope
   /** @type {(type: TS.Type) => string} */
-  const shown = (type) => clipped(checker.typeToString(type, undefined, flags))
+  const shown = (type) => clip(checker.typeToString(type, undefined, flags))
   const value = ts.isBinaryExpression(node) ? node.right : /** @type {TS.VariableDeclaration} */ (node).initializer
   const isExpression = value !== undefined && (ts.isArrowFunction(value) || ts.isFunctionExpression(value))
   const isDeclared = ts.isFunctionDeclaration(node) || ts.isMethodDeclaration(node) || ts.isGetAccessor(node)
@@ -159,6 +160,6 @@ function describe(ts, checker, node, name) {
 }
 
 /** @param {string} text */
-function clipped(text) {
+function clip(text) {
   return text.length > MAX_TYPE_CHARS ? `${[...text].slice(0, MAX_TYPE_CHARS - 1).join('')}…` : text
 }

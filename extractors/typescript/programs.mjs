@@ -1,4 +1,4 @@
-// One program for each tsconfig, kept until one of its files changes. Building it is most of the cost.
+// Keeps one program for each tsconfig until one of its files changes. Building it is most of the cost.
 /** @import TS from 'typescript' */
 import { createHash } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
@@ -12,7 +12,7 @@ const projects = new Map()
 /** @typedef {{path: string, options: TS.CompilerOptions, roots: string[], read: string[], references: string[]}} Config */
 
 /**
- * Paths are absolute, with `/`.
+ * Returns the up-to-date project for a config. Paths are absolute, with `/`.
  * @param {typeof TS} ts
  * @param {Config} config
  * @param {string[]} files Those that the config does not list are added.
@@ -28,7 +28,7 @@ export function projectOf(ts, config, files) {
 }
 
 /**
- * For each file, the nearest tsconfig or, if that only refers to others, the one of those that lists the file.
+ * Finds each file's config: the nearest tsconfig or, if that only refers to others, the one that lists the file.
  * `consulted` holds all that the choice rests on, such as the places where a nearer one is not. `digests` gains those
  * files as they are now, since one may change while the program is built.
  * @param {typeof TS} ts
@@ -46,7 +46,7 @@ export function configsOf(ts, root, files, digests) {
     return config
   }
   return files.map((file) => {
-    const places = configPlaces(root, file)
+    const places = configCandidates(root, file)
     const found = places.findIndex(ts.sys.fileExists)
     const nearest = parse(places[found] ?? '')
     const candidates = [nearest, ...nearest.references.map(parse)]
@@ -83,10 +83,10 @@ function readConfig(ts, path) {
 }
 
 /**
- * The nearest first.
+ * Lists the paths where a file's tsconfig could be, the nearest first.
  * @type {(root: string, file: string) => string[]}
  */
-function configPlaces(root, file) {
+function configCandidates(root, file) {
   const places = []
   for (let folder = posix.dirname(file); folder.length >= root.length; folder = posix.dirname(folder)) {
     places.push(`${folder}/tsconfig.json`, `${folder}/jsconfig.json`)
@@ -139,7 +139,7 @@ export class Project {
   }
 
   /**
-   * Of the content that the program holds.
+   * Returns the digest of a file's content as the program holds it.
    * @param {string} path
    */
   digest(path) {

@@ -1,1 +1,1 @@
-"""What the extractors produce."""
+"""The types that the extractors produce."""

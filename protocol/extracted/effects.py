@@ -1,4 +1,4 @@
-"""What a tool call does, as triggers see it."""
+"""The effects of a tool call, which notes' triggers are matched against."""
 
 from typing import Literal, get_args
 
@@ -12,11 +12,14 @@ OPS: frozenset[str] = frozenset(get_args(Op))
 
 
 class Effects(Struct):
-    """Paths are as the command gives them, after any `cd` in it. They may be globs."""
+    """The operations that a tool call performs, and the files that it touches.
+
+    Paths are as the command gives them, after any `cd` in it. They may be globs.
+    """
 
     ops: set[Op] = set()
     writes: list[str] = []
     deletes: list[str] = []
     reads: list[str] = []
     hosts: set[str] = set()
-    """`wsl`, when the command reaches into Windows from there."""
+    """Holds `wsl` when the command reaches from WSL into Windows."""

@@ -1,4 +1,7 @@
-"""What the extractors find in a file. Lines count from 1, and only LF, CRLF and CR end one."""
+"""The symbols and sections that the extractors find in a file.
+
+Lines count from 1, and only LF, CRLF and CR end one.
+"""
 
 from typing import Literal
 
@@ -25,7 +28,7 @@ class Symbol(Struct, array_like=True, gc=False):
     """The first line of its doc comment or decorators, if it has any."""
     end_line: int
     declared_only: bool = False
-    """True for a prototype or an overload whose body stands elsewhere."""
+    """True for a prototype or an overload whose body is elsewhere."""
 
 
 MentionForm = Literal["span", "block", "prose"]
@@ -36,9 +39,9 @@ class Mention(Struct, array_like=True, gc=False):
 
     name: str
     qualifier: str
-    """What stands before the name, joined by dots: `httpx.Client` in `httpx.Client.send`."""
+    """The names before it, joined by dots: `httpx.Client` in `httpx.Client.send`."""
     form: MentionForm
-    """Where it stands: in inline code, in a code block or in running text."""
+    """Where it appears: in inline code, in a code block or in running text."""
     called: bool
     line: int
 

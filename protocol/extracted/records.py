@@ -1,15 +1,15 @@
-"""A file in the form that the index stores: made by a parser process, written by the store."""
+"""A file in the form that the index stores. A parser process builds it, and the store writes it."""
 
 from enum import IntEnum
 
 from msgspec import Struct
 
 FORMAT = 4
-"""Raise this when the schema, an extractor or the tokeniser changes: indexes are then built anew."""
+"""The index's format. Raise it when the schema, an extractor or the tokeniser changes, and indexes are rebuilt."""
 
 
 class Role(IntEnum):
-    """What a file is to the project, going by its path."""
+    """What a file is to the project, going by its path. Among entries of one name, a lower role comes first."""
 
     SOURCE = 0
     HEADER = 1
@@ -21,30 +21,43 @@ class Role(IntEnum):
 
     @property
     def is_document(self) -> bool:
-        return self >= Role.DOC
+        """Whether the file's entries are sections, and not symbols."""
+        return self in DOCUMENT_ROLES
+
+
+CODE_ROLES = frozenset({Role.SOURCE, Role.HEADER, Role.EXAMPLE, Role.FOREIGN, Role.TEST})
+"""The roles of files whose entries are symbols."""
+DOCUMENT_ROLES = frozenset({Role.DOC, Role.HISTORY})
+"""The roles of files whose entries are sections."""
+PRODUCTION_ROLES = frozenset({Role.SOURCE, Role.HEADER})
+"""The roles of the project's own code, without its examples and tests."""
 
 
 class EntryRow(Struct, array_like=True, gc=False):
-    """A symbol or a section, with what it is looked up by."""
+    """A symbol or a section, with the keys that it is looked up by."""
 
     name: str
     qualified_name: str
     name_key: int
     standing: int
-    """Orders entries of one name: the lowest is what people most likely mean."""
+    """Its priority among entries of one name. The lowest is what people most likely mean."""
     packed: bytes
     """The `Symbol` or `Section` as MessagePack."""
 
 
 class FileRecord(Struct, array_like=True):
+    """All that the index stores about one file's content."""
+
     role: Role
     subject: int
+    """The term id of the name that pairs a file with its test."""
     word_count: int
     name_word_count: int
     postings: bytes
     positions: bytes
+    """The lines on which each term occurs. This and `postings` are packed as `ranking.index.packing` describes."""
     entries: list[EntryRow]
     mentions: list[tuple[str, int]]
-    """A name, and the position in `entries` of a section that mentions it."""
+    """Pairs of a name and the position in `entries` of a section that mentions it."""
     legacy_encoding: str | None = None
     """The encoding that the file was read in, unless that is a UTF or ASCII."""

@@ -1,4 +1,4 @@
-"""Opening an index, and its table of files."""
+"""A project's index: opening its database, and storing and listing its files."""
 
 import json
 import threading
@@ -14,17 +14,17 @@ from xxhash import xxh32_intdigest
 
 from postil.protocol.errors import PostilError, StorageFailed, StoreDamaged
 from postil.protocol.extracted.entries import Section
-from postil.protocol.extracted.records import FileRecord, Role
+from postil.protocol.extracted.records import FileRecord
 from postil.ranking.index.packing import FILE_TRAITS
 from postil.store.database import Connection, Database, remove_database, stamp_at_rest
 from postil.store.files import inode_of
 from postil.store.index import segments
 from postil.store.index.postings import Postings
 from postil.store.index.reader import Reader
-from postil.store.index.schema import ENTRY_BITS, FILE_NAME, TABLES
+from postil.store.index.schema import ENTRY_BITS, FILE_NAME, IS_CODE, IS_DOCUMENT, TABLES
 
 _OLD_FORMAT_SECONDS = 14 * 86_400
-_SELECT_KNOWN = "SELECT path, id, digest, stamp, problem FROM files"
+_SELECT_FILES = "SELECT path, id, digest, stamp, problem FROM files"
 _PAGE_FILES = 500
 _MAX_COPIED_BYTES = 256 << 20
 # Checkpoints belong to `compact`. The automatic one, at 64 MB, only steps in when writes never pause.
@@ -32,6 +32,8 @@ _PRAGMAS = ("page_size=8192", "synchronous=NORMAL", "wal_autocheckpoint=8192", "
 
 
 class Known(NamedTuple):
+    """What the index holds about a path: enough to tell whether the file has changed."""
+
     id: int
     digest: int
     stamp: int
@@ -39,10 +41,11 @@ class Known(NamedTuple):
 
 
 class Version(NamedTuple):
-    """What a path holds now. With neither record nor problem, it holds nothing."""
+    """A file's new state, to be saved. With neither a record nor a problem, the file is removed."""
 
     path: str
     replaces: int | None
+    """The id that the path had when the file was read, or None if it had none."""
     digest: int = 0
     stamp: int = 0
     record: FileRecord | None = None
@@ -50,6 +53,8 @@ class Version(NamedTuple):
 
 
 class Summary(NamedTuple):
+    """The index's totals, newest files and problems, for `postil status`."""
+
     files: int
     symbols: int
     sections: int
@@ -64,16 +69,22 @@ class Summary(NamedTuple):
 
     @classmethod
     def empty(cls) -> "Summary":
+        """Return the summary of an index that does not exist yet."""
         return cls(0, 0, 0, 0, [], [], None, 0, [])
 
 
 class Index:
+    """One project's index database. Threads may share it, and several processes may have it open.
+
+    It can always be rebuilt from the project's files, so a damaged one is deleted and started anew.
+    """
+
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME
         self._databases: list[Database] = []
         self._inode: int | None = None
         self._copied_at: tuple[int, ...] | None = None
-        """For a copy in memory: the file's stamp."""
+        """The file's stamp when it was copied into memory. None if the file itself is open."""
         self._is_outdated = False
         try:
             self._open()
@@ -86,50 +97,59 @@ class Index:
                 raise
         self._postings = Postings()
         self._is_whole = False
-        self._tidying = threading.Lock()
+        self._compaction_lock = threading.Lock()
         _remove_old_formats(folder)
 
     @contextmanager
     def reading(self) -> Iterator[Reader]:
-        with self._reader.reading() as connection, self._decoding():
+        """Open a consistent view of the index for one search."""
+        with self._reader.reading() as connection, self._detecting_damage():
             self._postings.refresh(connection)
             yield Reader(connection, self._postings)
 
     def known(self, paths: Sequence[str]) -> dict[str, Known]:
+        """Look up these paths. Those that the index does not hold are left out."""
         with self._lister.reading() as connection:
-            sql = f"{_SELECT_KNOWN} WHERE path IN (SELECT value FROM json_each(?))"
+            sql = f"{_SELECT_FILES} WHERE path IN (SELECT value FROM json_each(?))"
             return {row[0]: Known(*row[1:]) for row in connection.execute(sql, (json.dumps(paths),))}
 
     def all_known(self) -> Iterator[tuple[str, Known]]:
-        """No lock is held between pages, so a file that is stored again meanwhile comes again, later."""
+        """Yield every stored path.
+
+        No lock is held between pages, so a file that is stored again meanwhile is yielded a second time.
+        """
         rows = [("", 0, 0, 0, None)]
         while rows:
             with self._lister.reading() as connection:
-                sql = f"{_SELECT_KNOWN} WHERE id > ? ORDER BY id LIMIT {_PAGE_FILES}"
+                sql = f"{_SELECT_FILES} WHERE id > ? ORDER BY id LIMIT {_PAGE_FILES}"
                 rows = connection.execute(sql, (rows[-1][1],)).fetchall()
             yield from ((row[0], Known(*row[1:])) for row in rows)
 
     def all_sections(self) -> Iterator[tuple[str, Section]]:
-        """With their paths. No lock is held between files."""
+        """Yield every document's sections, each with its path. No lock is held between files."""
         with self._lister.reading() as connection:
-            sql = "SELECT id, path FROM files WHERE role >= ? ORDER BY role, id"
-            files = connection.execute(sql, (int(Role.DOC),)).fetchall()
+            sql = f"SELECT id, path FROM files WHERE {IS_DOCUMENT} ORDER BY role, id"
+            files = connection.execute(sql).fetchall()
         for file, path in files:
-            with self._lister.reading() as connection, self._decoding():
+            with self._lister.reading() as connection, self._detecting_damage():
                 rows = connection.execute("SELECT packed FROM entries WHERE id >= ? AND id < ?", _entry_ids(file))
                 sections = [msgspec.msgpack.decode(packed, type=Section) for (packed,) in rows]
             yield from ((path, section) for section in sections)
 
     def save(self, versions: Sequence[Version]) -> list[str]:
-        """Store these at once. Returns the paths left out because another writer stored other content meanwhile."""
-        overtaken = []
+        """Store these versions in one transaction.
+
+        Return the paths that were left out because another writer stored other content for them meanwhile.
+        """
+        conflicts = []
         with self._writer.writing() as connection:
             replaced = []
             for version in versions:
                 row = connection.execute("SELECT id, digest FROM files WHERE path = ?", (version.path,)).fetchone()
                 current, digest = row or (None, 0)
                 if current != version.replaces:
-                    overtaken += [version.path] * (digest != version.digest)
+                    if digest != version.digest:
+                        conflicts.append(version.path)
                     continue
                 if current is not None:
                     _delete(connection, current)
@@ -137,35 +157,39 @@ class Index:
                 if version.record or version.problem:
                     _insert(connection, version)
             segments.mark_dead(connection, replaced)
-        return overtaken
+        return conflicts
 
     def restamp(self, stamps: Sequence[tuple[int, int]]) -> None:
-        """Record new stamps, each with its file's id, for files whose content is the same. They only save time."""
+        """Store new stamps for files whose content is unchanged, given as pairs of a stamp and a file's id.
+
+        Stamps only save time, so a failure to write them is ignored.
+        """
         with suppress(StorageFailed), self._writer.writing() as connection:
             connection.executemany("UPDATE files SET stamp = ? WHERE id = ?", stamps)
 
     def scanned(self) -> set[str]:
-        """The folders that have been indexed whole; the root is the empty string."""
+        """Return the folders that have been indexed whole. The root is the empty string."""
         with self._reader.reading() as connection:
             return {folder for (folder,) in connection.execute("SELECT folder FROM scanned")}
 
     def is_whole(self) -> bool:
-        """Whether the root has been scanned. Once true, it stays so."""
+        """Tell whether the root has been scanned. Once true, it stays so."""
         self._is_whole = self._is_whole or "" in self.scanned()
         return self._is_whole
 
     def mark_scanned(self, folder: str) -> None:
+        """Record that this folder has been indexed whole."""
         if folder not in self.scanned():
             with self._writer.writing() as connection:
                 connection.execute("INSERT OR IGNORE INTO scanned VALUES (?)", (folder,))
 
     def summary(self, limit: int) -> Summary:
+        """Count what the index holds, and list up to `limit` files of each kind."""
         with self._lister.reading() as connection:
             *totals, last, legacy_count = connection.execute(
-                """SELECT count(role), coalesce(sum(entries * (role < :doc)), 0),
-                   coalesce(sum(entries * (role >= :doc)), 0), count(problem), max(indexed_at),
+                f"""SELECT count(role), coalesce(sum(entries * ({IS_CODE})), 0),
+                   coalesce(sum(entries * ({IS_DOCUMENT})), 0), count(problem), max(indexed_at),
                    count(legacy_encoding) FROM files""",
-                {"doc": Role.DOC},
             ).fetchone()
             recent = connection.execute(
                 "SELECT path, entries, indexed_at FROM files WHERE role NOT NULL ORDER BY id DESC LIMIT ?", (limit,)
@@ -180,33 +204,41 @@ class Index:
 
     def merge_segments(self) -> None:
         """Move recent files into segments, and merge those."""
-        with self._tidying, self._decoding():
-            while segments.compact_once(self._tidier):
+        with self._compaction_lock, self._detecting_damage():
+            while segments.compact_once(self._compactor):
                 pass
 
     def compact(self) -> None:
+        """Merge the segments, and checkpoint the write-ahead log."""
         self.merge_segments()
-        with self._tidier.outside_transaction() as connection:
+        with self._compactor.outside_transaction() as connection:
             connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def is_sound(self) -> bool:
+        """Tell whether the database passes SQLite's integrity check."""
         with suppress(StoreDamaged), self._lister.reading() as connection:
             return bool(connection.execute("PRAGMA quick_check").fetchone() == ("ok",))
         return False
 
     def is_replaced(self) -> bool:
-        """Whether our file has been deleted, perhaps by a process that found it damaged, or a copy should give way."""
+        """Tell whether the index should be opened again.
+
+        Its file may have been deleted, perhaps by a process that found it damaged. A copy in memory is out of date once
+        the file changes or the disk can be written again.
+        """
         if self._copied_at and not self._is_outdated:
-            self._is_outdated = stamp_at_rest(self.path) != self._copied_at or _has_room(self.path)
+            self._is_outdated = stamp_at_rest(self.path) != self._copied_at or _is_disk_usable(self.path)
         return self._is_outdated or inode_of(self.path) != self._inode
 
     def discard(self) -> None:
+        """Close the index and delete its file, unless another process has already replaced that."""
         replaced = self.is_replaced()
         self.close()
         if not replaced:
             remove_database(self.path)
 
     def close(self) -> None:
+        """Close every connection."""
         while self._databases:
             self._databases.pop().close()
 
@@ -215,31 +247,36 @@ class Index:
         # A connection each, so that no query waits for a write, a listing or a compaction.
         for _ in range(4):
             self._databases.append(Database(self.path, *_PRAGMAS))
-        self._writer, self._reader, self._lister, self._tidier = self._databases
+        self._writer, self._reader, self._lister, self._compactor = self._databases
         self._inode = inode_of(self.path)
         with self._reader.reading() as connection:
             if _has_tables(connection):
                 return
         with self._writer.writing() as connection:
-            for table in () if _has_tables(connection) else TABLES:
-                connection.execute(table)
+            # Another process may have created them meanwhile.
+            if not _has_tables(connection):
+                for table in TABLES:
+                    connection.execute(table)
 
     def _open_copy(self) -> bool:
-        """Even to read, SQLite must write beside the file. On a full or read-only disk, a copy answers instead."""
+        """Open a copy of the database in memory, and return whether that worked.
+
+        This serves a full or read-only disk, since SQLite must write beside the file even to read it.
+        """
         self._copied_at = stamp_at_rest(self.path)
         if not self._copied_at or self.path.stat().st_size > _MAX_COPIED_BYTES:
             return False
         self._databases.append(copy := Database(self.path, "query_only=ON", as_copy=True))
-        self._writer = self._reader = self._lister = self._tidier = copy
+        self._writer = self._reader = self._lister = self._compactor = copy
         with copy.reading() as connection:
             return _has_tables(connection)
 
     @contextmanager
-    def _decoding(self) -> Iterator[None]:
-        """SQLite does not notice damage inside a value."""
+    def _detecting_damage(self) -> Iterator[None]:
+        """Raise `StoreDamaged` for a value that cannot be decoded. SQLite does not notice damage inside a value."""
         try:
             yield
-        except (msgspec.DecodeError, UnicodeDecodeError, segments.Inconsistent) as error:
+        except (msgspec.DecodeError, UnicodeDecodeError, segments.InconsistentIndex) as error:
             raise StoreDamaged(f"{self.path} is damaged ({error}). Run `postil doctor`.") from error
 
 
@@ -247,12 +284,12 @@ def _has_tables(connection: Connection) -> bool:
     return connection.execute("SELECT 1 FROM sqlite_master").fetchone() is not None
 
 
-def _has_room(path: Path) -> bool:
+def _is_disk_usable(path: Path) -> bool:
     try:
         with closing(Database(path)) as database, database.reading() as connection:
             _has_tables(connection)
-    except PostilError as refusal:
-        return not isinstance(refusal, StorageFailed)
+    except PostilError as error:
+        return not isinstance(error, StorageFailed)
     return True
 
 
@@ -289,11 +326,12 @@ def _delete(connection: Connection, file: int) -> None:
 
 
 def _entry_ids(file: int) -> tuple[int, int]:
+    """Return the half-open range of ids that a file's entries have."""
     return file << ENTRY_BITS, file + 1 << ENTRY_BITS
 
 
 def _remove_old_formats(folder: Path) -> None:
-    """Another version of Postil may still be using its index, so only those long untouched go."""
+    """Delete indexes of other formats that have long been unchanged. Another version may still use a newer one."""
     for path in folder.glob("index-*"):
         with suppress(OSError):
             if not path.name.startswith(FILE_NAME) and path.stat().st_mtime < time.time() - _OLD_FORMAT_SECONDS:

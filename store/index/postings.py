@@ -1,4 +1,9 @@
-"""This process's view of the postings: the segments, and a tail of the newest files sorted in memory."""
+"""This process's view of the postings.
+
+Most files are in segments on disk. The newest files, called the tail, are in no segment yet, and their postings are
+sorted in memory. Each segment and each part of the tail is a sorted run. A file's slot is its position in all the runs'
+files put end to end.
+"""
 
 from bisect import bisect_left
 from typing import Any
@@ -12,18 +17,20 @@ from postil.ranking.index.files import Matches
 from postil.ranking.index.packing import Integers
 from postil.store.database import Connection
 from postil.store.index.schema import BLOCK_BITS
-from postil.store.index.segments import Inconsistent, Segment, merge, read_segments
+from postil.store.index.segments import InconsistentIndex, Segment, merge, read_segments
 
 _CACHE_BYTES = 10 << 20
 _TAIL_RUN_FILES = packing.FILE_MASK + 1
 
 
 class Postings:
+    """Looks up terms in the segments and the tail, and caches what it has read."""
+
     def __init__(self) -> None:
         self.derived: dict[object, Any] = {}
-        """For what callers work out from the index. It is emptied whenever the index changes."""
+        """A cache for what callers compute from the index. It is emptied whenever the index changes."""
         self.files: dict[int, Any] = {}
-        """The rows of the files that have been looked up since then."""
+        """A cache of the rows of `files`, emptied at the same time."""
         self._version: int | None = None
         self._segments: list[Segment] = []
         self._segment_traits: dict[int, NDArray[Any]] = {}
@@ -33,19 +40,20 @@ class Postings:
         self._positions = _BlobCache("SELECT positions FROM positions WHERE file = ?")
 
     def refresh(self, connection: Connection) -> None:
+        """Reload the list of segments and the tail, if the database has changed since the last call."""
         (version,) = connection.execute("PRAGMA data_version").fetchone()
         if version == self._version:
             return
         self.derived.clear()
         self.files.clear()
         self._segments = read_segments(connection)
-        self._segment_traits = {segment.id: self._traits_of(connection, segment) for segment in self._segments}
+        self._segment_traits = {segment.id: self._load_traits(connection, segment) for segment in self._segments}
         tail_traits = self._load_tail(connection, self._segments[-1].last_file if self._segments else 0)
         runs = [*self._segment_traits.values(), *tail_traits]
         self._bases = np.cumsum([0, *map(len, runs)])[:-1].tolist()
         self._traits = np.frombuffer(b"".join([run.tobytes() for run in runs]), packing.FILE_TRAITS)
         if len(self._traits) and self._traits["role"].max() >= len(Role):
-            raise Inconsistent("a file has no known role")
+            raise InconsistentIndex("a file has no known role")
         self._ids = np.ascontiguousarray(self._traits["id"])
         dead = np.frombuffer(b"".join(segment.dead for segment in self._segments), np.int64)
         self._dead = np.zeros(len(self._traits), np.bool_)
@@ -56,6 +64,7 @@ class Postings:
         self._version = version
 
     def matches(self, connection: Connection, term_ids: list[int]) -> Matches:
+        """Collect the postings of these terms from every run. Those of replaced or removed files are set to 0."""
         pieces, sizes, terms, bases = [], [], [], []
         found_in = [0] * len(term_ids)
         for number, term in enumerate(term_ids):
@@ -73,7 +82,7 @@ class Postings:
         term_numbers, slots = np.array([terms, bases], np.int64).repeat(sizes or 0, axis=1)
         slots += postings >> packing.FILE_SHIFT & packing.FILE_MASK
         if len(slots) and slots.max() >= len(self._traits):
-            raise Inconsistent("a posting names no file")
+            raise InconsistentIndex("a posting names no file")
         if self._live_count < len(self._traits):
             dead = self._dead.take(slots).nonzero()[0]
             postings[dead] = 0
@@ -81,20 +90,23 @@ class Postings:
         return Matches(term_numbers, slots, postings, found_in, self._traits, self._live_count)
 
     def slots_of(self, files: list[int]) -> Integers:
+        """Return the slot of each of these files."""
         return self._ids.searchsorted(np.array(files, np.int64))
 
     def positions(self, connection: Connection, files: list[int]) -> list[memoryview]:
+        """Fetch each file's packed term positions."""
         return [self._positions.get(connection, file) for file in files]
 
-    def _traits_of(self, connection: Connection, segment: Segment) -> NDArray[Any]:
+    def _load_traits(self, connection: Connection, segment: Segment) -> NDArray[Any]:
         if segment.id in self._segment_traits:
             return self._segment_traits[segment.id]
         row = connection.execute("SELECT traits FROM segment_files WHERE segment = ?", (segment.id,)).fetchone()
         if not row or len(row[0]) != segment.size * packing.FILE_TRAITS.itemsize:
-            raise Inconsistent("a segment lacks its files")
+            raise InconsistentIndex("a segment lacks its files")
         return np.frombuffer(row[0], packing.FILE_TRAITS)
 
     def _load_tail(self, connection: Connection, after: int) -> list[NDArray[Any]]:
+        """Sort the postings of the files with ids above `after` into runs, and return each run's traits."""
         files = [file for (file,) in connection.execute("SELECT file FROM postings WHERE file > ?", (after,))]
         fetch = "SELECT traits, postings FROM postings WHERE file = ?"
         rows = [self._tail_rows.get(file) or connection.execute(fetch, (file,)).fetchone() for file in files]
@@ -105,7 +117,7 @@ class Postings:
 
 
 class _BlobCache:
-    """Blobs that never change, by id, the least recently used dropped first."""
+    """A cache of immutable blobs by id, bounded in bytes. The least recently used is dropped first."""
 
     def __init__(self, select: str) -> None:
         self._select = select
@@ -113,12 +125,13 @@ class _BlobCache:
         self._bytes = 0
 
     def get(self, connection: Connection, id: int) -> memoryview:
+        """Return the blob as 64-bit numbers, reading it if it is not cached."""
         blob = self._blobs.pop(id, None)
         if blob is None:
             try:
                 blob = memoryview(connection.execute(self._select, (id,)).fetchone()[0]).cast("Q")
             except TypeError as error:
-                raise Inconsistent("postings are missing") from error
+                raise InconsistentIndex("postings are missing") from error
             self._bytes += blob.nbytes
             while self._bytes > _CACHE_BYTES and self._blobs:
                 self._bytes -= self._blobs.pop(next(iter(self._blobs))).nbytes
@@ -126,7 +139,10 @@ class _BlobCache:
         return blob
 
     def keep_only(self, owners: ArrayLike, low_bits: int = 0) -> None:
-        """Ids are never used again, so what belonged to a replaced file or segment would only take up room."""
+        """Drop the blobs whose id, without its `low_bits`, is not among `owners`.
+
+        Ids are never used again, so the blobs of a replaced file or segment would only take up room.
+        """
         ids = np.fromiter(self._blobs, np.int64)
         for id in ids[~np.isin(ids >> low_bits, owners)].tolist():
             self._bytes -= self._blobs.pop(id).nbytes

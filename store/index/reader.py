@@ -1,17 +1,17 @@
-"""What a search reads, all from one consistent view of the index."""
+"""The queries that a search makes, all against one consistent view of the index."""
 
 from typing import NamedTuple
 
 import msgspec
 
 from postil.protocol.extracted.entries import Section, Symbol
-from postil.protocol.extracted.records import Role
+from postil.protocol.extracted.records import DOCUMENT_ROLES, Role
 from postil.ranking.index.files import Matches
 from postil.ranking.index.packing import Integers
 from postil.ranking.words import name_key
 from postil.store.database import Connection
 from postil.store.index.postings import Postings
-from postil.store.index.schema import ENTRY_BITS
+from postil.store.index.schema import ENTRY_BITS, IS_CODE, IS_DOCUMENT, role_in
 
 _decode_symbol = msgspec.msgpack.Decoder(Symbol).decode
 _decode_section = msgspec.msgpack.Decoder(Section).decode
@@ -22,6 +22,8 @@ _SELECT_ENTRY = "SELECT packed FROM entries WHERE id = ?"
 
 
 class File(NamedTuple):
+    """One version of an indexed file."""
+
     id: int
     path: str
     digest: int
@@ -29,8 +31,15 @@ class File(NamedTuple):
     role: int
     entry_count: int
 
+    @property
+    def is_document(self) -> bool:
+        """Whether its entries are sections, and not symbols."""
+        return self.role in DOCUMENT_ROLES
+
 
 class Named(NamedTuple):
+    """An entry that was found by its name. `number` is its position among the file's entries."""
+
     file: int
     number: int
     name: str
@@ -40,32 +49,36 @@ class Named(NamedTuple):
 
 
 class Reader:
+    """Queries the index within one read transaction."""
+
     def __init__(self, connection: Connection, postings: Postings) -> None:
         self._connection = connection
         self._postings = postings
         self.derived = postings.derived
+        """A cache for what callers compute from the index. It is emptied whenever the index changes."""
 
     def matches(self, term_ids: list[int]) -> Matches:
+        """Fetch the postings of these terms."""
         return self._postings.matches(self._connection, term_ids)
 
     def slots_of(self, files: list[int]) -> Integers:
+        """Return the position of each of these files in `Matches.traits`."""
         return self._postings.slots_of(files)
 
     def positions(self, files: list[int]) -> list[memoryview]:
+        """Fetch each file's packed term positions."""
         return self._postings.positions(self._connection, files)
 
     def named(self, name: str, qualified_name: str, roles: frozenset[Role], limit: int) -> list[Named]:
-        """The entries whose names have these words, the closest first."""
+        """Find the entries whose names consist of the same words as `name`, the closest first."""
         in_module = "e.qualified_name = :name AND instr(f.path, :module) DESC," if qualified_name else ""
         rows = self._connection.execute(
             f"""SELECT f.id, e.id & {(1 << ENTRY_BITS) - 1}, e.name, e.qualified_name, e.standing, f.path
-                FROM entries e {_JOIN_FILE} WHERE e.name_key = :key AND f.role BETWEEN :first AND :last
+                FROM entries e {_JOIN_FILE} WHERE e.name_key = :key AND {role_in(roles)}
                 ORDER BY substr('.' || e.qualified_name, -length(:suffix)) = :suffix DESC, {in_module}
                          e.name = :name DESC, e.standing, f.path, e.id LIMIT :limit""",
             {
                 "key": name_key(name),
-                "first": int(min(roles)),
-                "last": int(max(roles)),
                 "suffix": f".{qualified_name or name}",
                 "name": name,
                 "module": qualified_name.rpartition(".")[0].rpartition(".")[2],
@@ -75,65 +88,70 @@ class Reader:
         return list(map(Named._make, rows))
 
     def files(self, ids: list[int]) -> list[File]:
-        known = self._postings.files
+        """Fetch the files that have these ids."""
+        cached = self._postings.files
         for id in ids:
-            if id not in known:
-                known[id] = File._make(self._connection.execute(_SELECT_FILE, (id,)).fetchone())
-        return [known[id] for id in ids]
+            if id not in cached:
+                cached[id] = File._make(self._connection.execute(_SELECT_FILE, (id,)).fetchone())
+        return [cached[id] for id in ids]
 
     def files_at(self, path: str, roles: frozenset[Role], limit: int) -> list[File]:
-        """The file at this path, then those whose paths end with it."""
+        """Find the file at this path, then those whose paths end with it."""
         rows = self._connection.execute(
             f"""SELECT {_FILE_COLUMNS} FROM files f
-                WHERE substr('/' || path, -length(:suffix)) = :suffix AND role BETWEEN :first AND :last
+                WHERE substr('/' || path, -length(:suffix)) = :suffix AND {role_in(roles)}
                 ORDER BY path != :path, role, length(path), path LIMIT :limit""",
-            {"path": path, "suffix": f"/{path}", "first": int(min(roles)), "last": int(max(roles)), "limit": limit},
+            {"path": path, "suffix": f"/{path}", "limit": limit},
         )
         return list(map(File._make, rows))
 
     def file_at(self, path: str) -> File | None:
+        """Find the file at exactly this path. Return None if it is not indexed."""
         sql = f"SELECT {_FILE_COLUMNS} FROM files f WHERE path = ? AND role NOT NULL"
         row = self._connection.execute(sql, (path,)).fetchone()
         return File._make(row) if row else None
 
     def documents_version(self) -> object:
-        """It changes whenever a document does, since no file's id is used twice."""
+        """Return a value that changes whenever a document does. It relies on no file id being used twice."""
         if "documents" not in self.derived:
-            sql = "SELECT count(*), max(id) FROM files WHERE role >= ?"
-            self.derived["documents"] = self._connection.execute(sql, (int(Role.DOC),)).fetchone()
+            sql = f"SELECT count(*), max(id) FROM files WHERE {IS_DOCUMENT}"
+            self.derived["documents"] = self._connection.execute(sql).fetchone()
         return self.derived["documents"]
 
     def entries(self, file: File) -> list[Symbol | Section]:
+        """Fetch all of a file's symbols or sections, in order."""
         return [self.entry(file, number) for number in range(file.entry_count)]
 
     def entry(self, file: File, number: int) -> Symbol | Section:
+        """Fetch one of a file's symbols or sections, by its position."""
         (packed,) = self._connection.execute(_SELECT_ENTRY, (file.id << ENTRY_BITS | number,)).fetchone()
-        return _decode_section(packed) if file.role >= Role.DOC else _decode_symbol(packed)
+        return _decode_section(packed) if file.is_document else _decode_symbol(packed)
 
     def definitions(self, name: str, limit: int) -> list[tuple[File, Symbol]]:
-        """The symbols of exactly this name, those that people most likely mean first."""
+        """Find the symbols of exactly this name, with those that people most likely mean first."""
         rows = self._connection.execute(
             f"""SELECT {_FILE_COLUMNS}, e.packed FROM entries e {_JOIN_FILE}
-                WHERE e.name_key = ? AND e.name = ? AND f.role < ? ORDER BY e.standing, f.path, e.id LIMIT ?""",
-            (name_key(name), name, int(Role.DOC), limit),
+                WHERE e.name_key = ? AND e.name = ? AND {IS_CODE} ORDER BY e.standing, f.path, e.id LIMIT ?""",
+            (name_key(name), name, limit),
         )
         return [(File._make(row[:-1]), _decode_symbol(row[-1])) for row in rows]
 
     def files_with_names_like(self, letters: str, limit: int) -> list[str]:
-        """Those with a symbol whose qualified name holds these letters in order, the closest first."""
+        """Find the files with a symbol whose qualified name has these letters in order, the closest first."""
         pattern = "%" + "".join(f"\\{letter}%" if letter in "%_\\" else f"{letter}%" for letter in letters)
         rows = self._connection.execute(
-            f"""SELECT f.path FROM entries e {_JOIN_FILE} WHERE e.qualified_name LIKE ? ESCAPE '\\' AND f.role < ?
+            f"""SELECT f.path FROM entries e {_JOIN_FILE} WHERE e.qualified_name LIKE ? ESCAPE '\\' AND {IS_CODE}
                 ORDER BY instr(lower(e.name), ?) = 0, length(e.name), e.standing, f.path LIMIT ?""",
-            (pattern, int(Role.DOC), letters.lower(), limit),
+            (pattern, letters.lower(), limit),
         )
         return list(dict.fromkeys(path for (path,) in rows))
 
     def is_mentioned(self, name: str) -> bool:
+        """Tell whether any document mentions this name."""
         return bool(self._connection.execute("SELECT 1 FROM mentions WHERE name = ? LIMIT 1", (name,)).fetchone())
 
     def mentioning(self, name: str, limit: int) -> list[tuple[File, Section]]:
-        """The sections that mention this name, those that have it in their heading first."""
+        """Find the sections that mention this name, with those that have it in their heading first."""
         rows = self._connection.execute(
             f"""SELECT {_FILE_COLUMNS}, e.packed FROM mentions m JOIN entries e ON e.id = m.entry {_JOIN_FILE}
                 WHERE m.name = :name ORDER BY f.role, instr(e.name, :name) = 0, f.path, e.id LIMIT :limit""",

@@ -1,6 +1,8 @@
-"""The index's tables."""
+"""The index's tables, and the parts of SQL that its queries share."""
 
-from postil.protocol.extracted.records import FORMAT
+from collections.abc import Iterable
+
+from postil.protocol.extracted.records import CODE_ROLES, DOCUMENT_ROLES, FORMAT, Role
 
 FILE_NAME = f"index-{FORMAT}.db"
 ENTRY_BITS = 20
@@ -9,7 +11,7 @@ BLOCK_BITS = 16
 """A block's id is its segment's id, then this many bits for its position in the segment."""
 
 TABLES = (
-    # A row is one version of a file, and its id is never used again: caches may keep whatever they know by id.
+    # A row is one version of a file, and its id is never used again: a cache keyed by id cannot go stale.
     """CREATE TABLE files (
         id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE, digest INTEGER NOT NULL,
         stamp INTEGER NOT NULL, role INTEGER, entries INTEGER NOT NULL, indexed_at REAL NOT NULL, problem TEXT,
@@ -30,3 +32,12 @@ TABLES = (
     "CREATE TABLE blocks (id INTEGER PRIMARY KEY, postings BLOB NOT NULL)",
     "CREATE TABLE scanned (folder TEXT PRIMARY KEY)",
 )
+
+
+def role_in(roles: Iterable[Role]) -> str:
+    """Build the SQL condition that a row of `files` has one of these roles."""
+    return f"role IN ({', '.join(str(role.value) for role in sorted(roles))})"
+
+
+IS_CODE = role_in(CODE_ROLES)
+IS_DOCUMENT = role_in(DOCUMENT_ROLES)

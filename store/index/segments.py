@@ -1,6 +1,7 @@
-"""Compaction. A segment is built from the files' own postings with no lock held, and swapped in by one commit.
+"""Building and merging segments, each of which holds the sorted postings of a range of file ids.
 
-So a crash leaves the old segments or the new, and of two processes that race, the second throws its work away.
+A segment is built from the files' own postings with no lock held, and swapped in by one commit. So a crash leaves the
+old segments or the new, and of two processes that race, the second throws its work away.
 """
 
 from array import array
@@ -17,16 +18,18 @@ from postil.store.database import Connection, Database
 from postil.store.index.schema import BLOCK_BITS
 
 MAX_TAIL_FILES = 16
-"""Files in no segment yet are sorted in memory after each write, so they are kept few."""
+"""So many files in no segment start a merge. They are kept few, since they are sorted in memory after each write."""
 MAX_SEGMENT_FILES = 16_384
 _BLOCK_POSTINGS = 1024
 
 
-class Inconsistent(Exception):
-    """Stored values contradict each other."""
+class InconsistentIndex(Exception):
+    """The index's stored values contradict each other."""
 
 
 class Segment(NamedTuple):
+    """A row of the `segments` table. The top `bits` bits of a term choose its block."""
+
     id: int
     last_file: int
     size: int
@@ -36,17 +39,22 @@ class Segment(NamedTuple):
 
     @property
     def live(self) -> int:
+        """The number of its files that are still current."""
         return self.size - len(self.dead) // 8
 
 
 def read_segments(connection: Connection) -> list[Segment]:
+    """Read all segments, in the order of their files' ids."""
     rows = connection.execute("SELECT id, last_file, size, bits, dead FROM segments ORDER BY last_file")
     return list(map(Segment._make, rows))
 
 
 def mark_dead(connection: Connection, files: Sequence[int]) -> None:
+    """Record in their segments that these files have been replaced or removed."""
+    if not files:
+        return
     after = 0
-    for segment in read_segments(connection) if files else ():
+    for segment in read_segments(connection):
         if dead := [file for file in files if after < file <= segment.last_file]:
             connection.execute(
                 "UPDATE segments SET dead = ? WHERE id = ?", (segment.dead + array("q", dead).tobytes(), segment.id)
@@ -55,23 +63,23 @@ def mark_dead(connection: Connection, files: Sequence[int]) -> None:
 
 
 def merge(rows: Sequence[tuple[bytes, bytes]]) -> tuple[NDArray[Any], Packed]:
-    """The traits and the sorted postings of files, from each one's `(traits, postings)`."""
+    """Merge files' `(traits, postings)` rows into an array of traits and a sorted array of postings."""
     try:
         traits = np.frombuffer(b"".join([row[0] for row in rows]), packing.FILE_TRAITS)
         positions = np.arange(len(rows), dtype=np.uint64) << packing.FILE_SHIFT
         postings = np.repeat(positions, [len(row[1]) // 8 for row in rows] or 0)
         postings |= packing.unpack(b"".join([row[1] for row in rows]))
     except (TypeError, ValueError) as error:
-        raise Inconsistent(error) from error
+        raise InconsistentIndex(error) from error
     postings.sort()
     return traits, postings
 
 
 def compact_once(database: Database) -> bool:
-    """Take one step toward a short tail and few, mostly live segments. False when none is needed."""
+    """Take one step toward a short tail and few, mostly live segments. Return False if none is needed."""
     with database.reading() as connection:
         segments = read_segments(connection)
-        plan = _plan(connection, segments)
+        plan = _plan_merge(connection, segments)
         if plan is None:
             return False
         after, last = plan
@@ -91,8 +99,8 @@ def compact_once(database: Database) -> bool:
     return True
 
 
-def _plan(connection: Connection, segments: list[Segment]) -> tuple[int, int] | None:
-    """The range of file ids to build next: after the first number, up to the second."""
+def _plan_merge(connection: Connection, segments: list[Segment]) -> tuple[int, int] | None:
+    """Choose the range of file ids to build a segment for: after the first number, up to the second."""
     starts = [0, *(segment.last_file for segment in segments)]
     tail = connection.execute(
         "SELECT file FROM postings WHERE file > ? ORDER BY file LIMIT ?", (starts[-1], MAX_SEGMENT_FILES)
@@ -113,7 +121,10 @@ def _plan(connection: Connection, segments: list[Segment]) -> tuple[int, int] | 
 
 
 def _should_merge(older: int, newer: int) -> bool:
-    """Sizes then halve from old to new, so a file is rewritten a logarithmic number of times."""
+    """Tell whether two adjacent segments of these sizes should be merged.
+
+    Sizes then halve from old to new, so a file is rewritten a logarithmic number of times.
+    """
     return older <= 2 * newer and older + newer <= MAX_SEGMENT_FILES
 
 

@@ -1,4 +1,4 @@
-"""How far brackets and indented blocks reach in masked source, which may be half typed."""
+"""Finding where brackets and indented blocks end in masked source, which may be half typed."""
 
 import re
 from bisect import bisect_right
@@ -13,17 +13,20 @@ _LINE = re.compile(
 
 
 class Blocks:
+    """The extent of every bracket pair and indented block in one file."""
+
     def __init__(self, masked: bytes) -> None:
         self.closers = _pair_brackets(masked)
         """For each opening bracket that is closed, the offset just after its partner."""
-        self._line_starts, self._line_reaches = _measure_indentation(masked)
+        self._line_starts, self._block_ends = _measure_indentation(masked)
 
     def indented_end(self, offset: int) -> int:
-        """The end of the line at `offset` and of all that is indented under it."""
+        """Return the end of the line at `offset` and of all that is indented under it."""
         line = bisect_right(self._line_starts, offset) - 1
-        return max(self._line_reaches[line], offset + 1)
+        return max(self._block_ends[line], offset + 1)
 
     def end(self, opener: int) -> int:
+        """Return the end of the block that the bracket at `opener` starts, going by indentation if it is unclosed."""
         return self.closers.get(opener) or self.indented_end(opener)
 
 
@@ -53,20 +56,23 @@ def _pair_brackets(masked: bytes) -> dict[int, int]:
 
 
 def _measure_indentation(masked: bytes) -> tuple[list[int], list[int]]:
+    """Return the start of each line that is not blank, and the end of the block that it opens."""
     starts: list[int] = [0]
-    reaches: list[int] = [0]
+    ends: list[int] = [0]
     open_lines: list[tuple[int, int]] = []
     previous_end = 0
     for line in _LINE.finditer(masked):
         indent = len(line[1])
         end = line.start() + len(line[0].rstrip())
-        while open_lines and open_lines[-1][0] >= indent + bool(line["continues"]):
+        # A line such as `) {` or `rescue` continues the block that was opened at its own indentation.
+        closed_indent = indent + 1 if line["continues"] else indent
+        while open_lines and open_lines[-1][0] >= closed_indent:
             opened_at, index = open_lines.pop()
-            reaches[index] = end if line["closes"] and opened_at == indent else previous_end
+            ends[index] = end if line["closes"] and opened_at == indent else previous_end
         open_lines.append((indent, len(starts)))
         starts.append(line.start())
-        reaches.append(end)
+        ends.append(end)
         previous_end = end
     for _, index in open_lines:
-        reaches[index] = previous_end
-    return starts, reaches
+        ends[index] = previous_end
+    return starts, ends

@@ -1,4 +1,4 @@
-"""Scans the languages that declare functions as C does, with no keyword.
+"""Scanning the languages that declare functions as C does, with no keyword.
 
 A call looks like such a declaration, so the scan takes one statement at a time and never enters a function's body.
 """
@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from postil.extractors.code.definitions import Definition, owner_of
+from postil.extractors.code.definitions import DefinitionSpan, parse_owner
 from postil.extractors.code.fallback.blocks import Blocks
 from postil.extractors.code.languages import Language
 from postil.extractors.code.syntax import blank
@@ -53,35 +53,39 @@ class _Head(NamedTuple):
 
     start: int
     flat: bytes
-    """Its text, with whatever stands in brackets blanked."""
+    """Its text, with whatever is in brackets blanked."""
     stop: bytes
     """The character that ends it. Empty where it breaks off."""
 
     @property
     def end(self) -> int:
+        """The offset of `stop`."""
         return self.start + len(self.flat)
 
 
-def scan_declarations(language: Language, masked: bytes) -> Iterator[Definition]:
+def scan_declarations(language: Language, masked: bytes) -> Iterator[DefinitionSpan]:
+    """Find the namespaces, types, aliases and functions in masked source."""
     blocks = Blocks(masked)
     offset = 0
     while (gap := _GAP.match(masked, offset)) and gap.end() < len(masked):
         head = _read_head(masked, blocks, gap.end())
-        end = blocks.end(head.end) if head.stop == b"{" else head.end + (head.stop == b";")
+        end = blocks.end(head.end) if head.stop == b"{" else head.end
+        if head.stop == b";":
+            end += 1
         offset = max(end, head.start + 1)
         if len(head.flat) > _MAX_HEAD:
             continue
         head = head._replace(flat=_without_type_arguments(head.flat))
         if found := _NAMESPACE.search(head.flat):
-            reach = len(masked) if head.stop == b";" or head.end not in blocks.closers else end
+            scope_end = len(masked) if head.stop == b";" or head.end not in blocks.closers else end
             if not head.flat.startswith(b"using") and (head.stop == b"{" or not language.macros):
-                yield _definition(language, "module", head, found, reach, listed=False)
+                yield _build_definition(language, "module", head, found, scope_end, is_symbol=False)
                 offset = head.end + 1
-        elif head.stop == b"{" and (found := _type_in(language, head)):
-            yield from _types(language, masked, head, found, end)
+        elif head.stop == b"{" and (found := _match_type(language, head)):
+            yield from _read_types(language, masked, head, found, end)
             if found["keyword"] != b"enum" or not language.macros:
                 offset = head.end + 1
-        elif definition := _alias(language, masked, head, end) or _function(language, masked, head, end):
+        elif definition := _read_alias(language, masked, head, end) or _read_function(language, masked, head, end):
             yield definition
 
 
@@ -101,22 +105,23 @@ def _read_head(masked: bytes, blocks: Blocks, start: int) -> _Head:
 
 
 def _opens_member_initialiser(flat: bytearray) -> bool:
-    """True at the first brace of `Point() : x{0} {}`."""
+    """Tell whether the brace after `flat` is like the first one in `Point() : x{0} {}`."""
     if len(flat) > _MAX_HEAD or flat.rstrip().endswith((b")", b"}")) or re.search(rb"\b(?:where|record|class)\b", flat):
         return False
     return bool(_INITIALISER.search(flat))
 
 
 def _without_type_arguments(flat: bytes) -> bytes:
+    """Blank what is between angle brackets. Every offset stays where it was."""
     # An operator's symbol would be taken for a bracket or an assignment.
     flat = _OPERATOR.sub(lambda found: b"operator".ljust(len(found[0]), b"_"), flat)
-    # Inner pairs become control characters, so that the pair round them matches in the next pass.
+    # Inner pairs become control characters, so that the pair around them matches in the next pass.
     for _ in range(6):
         flat = _ANGLES.sub(lambda found: b"\1" + b" " * (len(found[0]) - 2) + b"\2", flat)
     return re.sub(rb"\x01[ \x01\x02]*\x02", lambda found: b"<" + b" " * (len(found[0]) - 2) + b">", flat)
 
 
-def _type_in(language: Language, head: _Head) -> re.Match[bytes] | None:
+def _match_type(language: Language, head: _Head) -> re.Match[bytes] | None:
     found = _TYPE.search(head.flat)
     if not found or b"=" in head.flat[: found.start()] or (language.macros and found["parameters"]):
         return None
@@ -125,25 +130,28 @@ def _type_in(language: Language, head: _Head) -> re.Match[bytes] | None:
     return found
 
 
-def _types(language: Language, masked: bytes, head: _Head, found: re.Match[bytes], end: int) -> Iterator[Definition]:
+def _read_types(
+    language: Language, masked: bytes, head: _Head, found: re.Match[bytes], end: int
+) -> Iterator[DefinitionSpan]:
+    """Yield the type that `found` declares, and the name that a `typedef` gives it after its body."""
     kind = _KINDS.get(found["keyword"], "class")
     if found["name"]:
-        yield _definition(language, kind, head, found, end)
+        yield _build_definition(language, kind, head, found, end)
     if b"typedef" in head.flat and (alias := _NAME_AFTER_BODY.match(masked, end)):
         name, start = alias["name"].decode(), head.start
-        yield Definition(
+        yield DefinitionSpan(
             "type" if found["name"] else kind, name, alias.start("name"), start, start, head.end, alias.end()
         )
 
 
-def _alias(language: Language, masked: bytes, head: _Head, end: int) -> Definition | None:
+def _read_alias(language: Language, masked: bytes, head: _Head, end: int) -> DefinitionSpan | None:
     found = _ALIAS.search(head.flat) if language.macros else None
     if not found and re.search(rb"\btypedef\b", head.flat):
         found = _POINTER_NAME.search(masked[head.start : head.end]) or _LAST_NAME.search(head.flat)
-    return _definition(language, "type", head, found, end) if found else None
+    return _build_definition(language, "type", head, found, end) if found else None
 
 
-def _function(language: Language, masked: bytes, head: _Head, end: int) -> Definition | None:
+def _read_function(language: Language, masked: bytes, head: _Head, end: int) -> DefinitionSpan | None:
     flat = head.flat
     first = _after_decorators(flat)
     if head.stop == b"}" or _STATEMENT.match(flat, first):
@@ -164,8 +172,8 @@ def _function(language: Language, masked: bytes, head: _Head, end: int) -> Defin
     found = next(plain, calls[-1 if calls[0].start() == first else 0])
     if not language.macros and head.stop != b"{" and found.start() == first:
         return None
-    definition = _definition(language, "function", head, found, end)
-    definition.name = " ".join(masked[slice(*_shifted(found, head))].decode().partition("\n")[0].split())
+    definition = _build_definition(language, "function", head, found, end)
+    definition.name = " ".join(masked[slice(*_name_span(found, head))].decode().partition("\n")[0].split())
     if initialiser or b"=>" in flat:
         definition.body = head.start + stop
     if language.macros and head.stop == b";":
@@ -175,17 +183,18 @@ def _function(language: Language, masked: bytes, head: _Head, end: int) -> Defin
     return definition
 
 
-def _definition(
-    language: Language, kind: SymbolKind, head: _Head, found: re.Match[bytes], end: int, *, listed: bool = True
-) -> Definition:
+def _build_definition(
+    language: Language, kind: SymbolKind, head: _Head, found: re.Match[bytes], end: int, *, is_symbol: bool = True
+) -> DefinitionSpan:
     name = (found["name"] or b"").decode()
-    name_start = _shifted(found, head)[0] if name else head.start
-    owner = owner_of(language, (found.groupdict().get("owner") or b"").decode())
+    name_start = _name_span(found, head)[0] if name else head.start
+    owner = parse_owner(language, (found.groupdict().get("owner") or b"").decode())
     first = head.start + _after_decorators(head.flat)
-    return Definition(kind, name, name_start, head.start, first, head.end, end, owner, listed=listed)
+    return DefinitionSpan(kind, name, name_start, head.start, first, head.end, end, owner, is_symbol=is_symbol)
 
 
-def _shifted(found: re.Match[bytes], head: _Head) -> tuple[int, int]:
+def _name_span(found: re.Match[bytes], head: _Head) -> tuple[int, int]:
+    """Return the offsets in the file of a name that was matched within `head`."""
     return head.start + found.start("name"), head.start + found.end("name")
 
 

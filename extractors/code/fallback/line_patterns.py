@@ -1,11 +1,11 @@
-"""Scans the languages whose definitions begin a line with a keyword."""
+"""Scanning the languages whose definitions begin a line with a keyword."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 
-from postil.extractors.code.definitions import VALUE_KINDS, Definition, owner_of
+from postil.extractors.code.definitions import VALUE_KINDS, DefinitionSpan, parse_owner
 from postil.extractors.code.fallback.blocks import Blocks
 from postil.extractors.code.languages import Language
 from postil.protocol.extracted.entries import SymbolKind
@@ -117,7 +117,7 @@ _PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
 
 _MAX_HEAD = 4000
 _STOP = re.compile(rb"[(\[{;\n]|=>|:(?=[ \t]*+$)| = ", re.MULTILINE)
-_HEAD_GOES_ON = re.compile(
+_HEAD_CONTINUES = re.compile(
     rb"\s*+(?:\{|->|[:>]|(?:where|extends|implements|throws|(?:\w++ ){0,3}constructor)\b)|(?<=[,<:])"
 )
 _BEFORE_TYPE_LITERAL = (b": ", b"<", b", ", b"| ", b"& ", b"= ", b"extends ", b"interface", b"]struct ", b"struct")
@@ -126,17 +126,18 @@ _FIRST_MEMBER = re.compile(rb"\{(?:[ \t]*+\n)++(?P<indent>[ \t]*+)")
 _DOCSTRING = re.compile(rb':\s*+(?P<quote>")')
 
 
-def scan_lines(language: Language, source: bytes, masked: bytes) -> Iterator[Definition]:
+def scan_lines(language: Language, source: bytes, masked: bytes) -> Iterator[DefinitionSpan]:
+    """Find the definitions that the language's line patterns match. On each line, the earliest pattern wins."""
     blocks = Blocks(masked)
     seen = set()
-    classes = _Classes(masked)
-    for kind, pattern in _compiled(language.patterns):
+    classes = _ClassBodies(masked)
+    for kind, pattern in _compile_patterns(language.patterns):
         is_for_members = "member" in pattern.groupindex
         for found in pattern.finditer(masked):
-            if found.start() not in seen and (not is_for_members or classes.have_member_at(found)):
+            if found.start() not in seen and (not is_for_members or classes.has_member_at(found)):
                 seen.add(found.start())
-                definition = _definition(language, kind, found, blocks)
-                if kind == "module" and not definition.listed and masked.startswith(b";", definition.body):
+                definition = _build_definition(language, kind, found, blocks)
+                if kind == "module" and not definition.is_symbol and masked.startswith(b";", definition.body):
                     definition.end = len(masked)
                 if not language.syntax.braces and (opening := _DOCSTRING.match(masked, definition.body)):
                     literal = language.syntax.literals.match(source, opening.start("quote"))
@@ -146,25 +147,30 @@ def scan_lines(language: Language, source: bytes, masked: bytes) -> Iterator[Def
                 yield definition
 
 
-class _Classes:
-    """Indentation tells a member from a parameter's default or a statement, even where brackets are left open."""
+class _ClassBodies:
+    """The bodies of the classes found so far, by the indentation of their members.
+
+    Indentation tells a member from a parameter's default or a statement, even where brackets are left open.
+    """
 
     def __init__(self, masked: bytes) -> None:
         self._masked = masked
         self._bodies_by_indent: dict[int, list[tuple[int, int]]] = {}
 
-    def add(self, definition: Definition) -> None:
+    def add(self, definition: DefinitionSpan) -> None:
+        """Record a class's body."""
         if first := _FIRST_MEMBER.match(self._masked, definition.body):
             self._bodies_by_indent.setdefault(len(first["indent"]), []).append((definition.body, definition.end))
 
-    def have_member_at(self, line: re.Match[bytes]) -> bool:
+    def has_member_at(self, line: re.Match[bytes]) -> bool:
+        """Tell whether the matched line is inside a class, and indented as its members are."""
         bodies = self._bodies_by_indent.get(line.start("head") - line.start(), [])
         index = bisect_left(bodies, (line.start(),)) - 1
         return index >= 0 and line.start() < bodies[index][1]
 
 
 @cache
-def _compiled(key: str) -> list[tuple[SymbolKind, re.Pattern[bytes]]]:
+def _compile_patterns(key: str) -> list[tuple[SymbolKind, re.Pattern[bytes]]]:
     compiled = []
     for kind, pattern in _PATTERNS[key]:
         text = f"^~(?P<head>{pattern})"
@@ -175,13 +181,13 @@ def _compiled(key: str) -> list[tuple[SymbolKind, re.Pattern[bytes]]]:
     return compiled
 
 
-def _definition(language: Language, kind: SymbolKind, found: re.Match[bytes], blocks: Blocks) -> Definition:
+def _build_definition(language: Language, kind: SymbolKind, found: re.Match[bytes], blocks: Blocks) -> DefinitionSpan:
     masked, parts, head = found.string, found.groupdict(), found.start("head")
     name = (parts.get("name") or b"").decode()
     has_value = kind in VALUE_KINDS or kind == "type"
-    body = found.end() if has_value else _head_end(language, masked, blocks, found.end())
+    body = found.end() if has_value else _find_head_end(language, masked, blocks, found.end())
     braced = language.syntax.braces and masked.startswith(b"{", body) and body in blocks.closers
-    return Definition(
+    return DefinitionSpan(
         kind,
         name,
         found.start("name") if name else head,
@@ -189,13 +195,14 @@ def _definition(language: Language, kind: SymbolKind, found: re.Match[bytes], bl
         head,
         body,
         blocks.closers[body] if braced else max(blocks.indented_end(head), body),
-        owner_of(language, (parts.get("owner") or b"").decode()),
+        parse_owner(language, (parts.get("owner") or b"").decode()),
         has_value=has_value,
-        listed=bool(name),
+        is_symbol=bool(name),
     )
 
 
-def _head_end(language: Language, masked: bytes, blocks: Blocks, offset: int) -> int:
+def _find_head_end(language: Language, masked: bytes, blocks: Blocks, offset: int) -> int:
+    """Find where the signature that goes on at `offset` ends and the body starts."""
     limit = min(offset + _MAX_HEAD, len(masked))
     seen_parameters = False
     while found := _STOP.search(masked, offset, limit):
@@ -205,7 +212,7 @@ def _head_end(language: Language, masked: bytes, blocks: Blocks, offset: int) ->
                 return len(masked[at : at + _MAX_HEAD].partition(b"\n")[0].rstrip()) + at
             offset, seen_parameters = blocks.closers[at], seen_parameters or stop == b"("
         elif (stop == b" = " and not seen_parameters) or (
-            stop in b":\n" and language.syntax.braces and _HEAD_GOES_ON.match(masked, at, limit)
+            stop in b":\n" and language.syntax.braces and _HEAD_CONTINUES.match(masked, at, limit)
         ):
             offset = found.end()
         else:
@@ -214,6 +221,7 @@ def _head_end(language: Language, masked: bytes, blocks: Blocks, offset: int) ->
 
 
 def _first_decorator(masked: bytes, line_start: int, head: int) -> int:
+    """Return the start of the decorator lines above a definition, or `head` if there are none."""
     while line_start:
         line_start = masked.rfind(b"\n", 0, line_start - 1) + 1
         if not (found := _DECORATOR_LINE.match(masked, line_start)):

@@ -1,1 +1,1 @@
-"""The block structure of each text format, as an `Outline`."""
+"""One reader for each document format. The table in `formats` names them."""

@@ -1,8 +1,9 @@
-"""The block structure of reStructuredText."""
+"""Reading the block structure of reStructuredText."""
 
 import re
 
-from postil.extractors.documents.outline import Outline, Role
+from postil.extractors.documents.inline import RST_INLINE
+from postil.extractors.documents.outline import LineRole, Outline
 from postil.extractors.documents.readers.underlines import read_underlined_headings
 
 _DIRECTIVE = re.compile(r"\.\.\s++(?:\w++:(?!:))?([\w-]++)::(?:\s++(.*)|$)")
@@ -22,9 +23,9 @@ _PROSE_DIRECTIVES = frozenset({
 })  # fmt: skip
 
 
-def rst_outline(text: str) -> Outline:
+def parse_rst(text: str) -> Outline:
     """Find the headings, code, directives and comments of a reStructuredText document."""
-    outline = Outline(text, rst=True)
+    outline = Outline(text, RST_INLINE)
     index = 0
     while index < len(outline.lines):
         line = outline.lines[index].strip()
@@ -40,6 +41,9 @@ def rst_outline(text: str) -> Outline:
     return outline
 
 
+rst_outline = parse_rst
+
+
 def _read_explicit_markup(outline: Outline, index: int) -> int:
     """Mark a directive, a target or a comment, and return the next line to read."""
     lines = outline.lines
@@ -49,7 +53,7 @@ def _read_explicit_markup(outline: Outline, index: int) -> int:
     if not directive or directive[1] in _HIDDEN_DIRECTIVES:
         # A target has no body: indented text below it is a quotation.
         end = index + 1 if lines[index].lstrip().startswith(".. _") else _block_end(lines, index)
-        outline.mark(index, end, Role.MARKUP)
+        outline.mark(index, end, LineRole.MARKUP)
         return end
     name, argument = directive[1], directive[2] or ""
     if name in _PROSE_DIRECTIVES:
@@ -57,30 +61,31 @@ def _read_explicit_markup(outline: Outline, index: int) -> int:
     body = index + 1
     while body < len(lines) and _OPTION.match(lines[body]):
         body += 1
-    outline.mark(index, body, Role.MARKUP)
+    outline.mark(index, body, LineRole.MARKUP)
     if name in _CODE_DIRECTIVES:
         end = max(body, _block_end(lines, index))
         outline.mark_block(body, end, argument)
         return end
     if name == "autosummary":
         end = max(body, _block_end(lines, index))
-        outline.mark(body, end, Role.DECLARATION)
+        outline.mark(body, end, LineRole.DECLARATION)
         return end
     if name.removeprefix("auto") in _DECLARING_DIRECTIVES:
-        outline.roles[index] = Role.DECLARATION
+        outline.roles[index] = LineRole.DECLARATION
     return body
 
 
 def _read_doctest(outline: Outline, index: int) -> int:
+    """Mark a doctest's prompts as code and its output as data, and return the next line to read."""
     lines = outline.lines
     while index < len(lines) and (line := lines[index].strip()):
-        outline.roles[index] = Role.CODE if line.startswith((">>>", "...")) else Role.DATA
+        outline.roles[index] = LineRole.CODE if line.startswith((">>>", "...")) else LineRole.DATA
         index += 1
     return index
 
 
 def _block_end(lines: list[str], opening: int) -> int:
-    """The line after the last one that is indented under `opening`."""
+    """Return the line after the last one that is indented under `opening`."""
     depth = _indent(lines[opening])
     if lines[opening].lstrip().startswith(("- ", "* ")):
         depth += 2

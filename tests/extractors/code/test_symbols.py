@@ -12,7 +12,7 @@ from postil.extractors.code.fallback import scan_symbols
 from postil.extractors.code.grammars import QUERY_FOLDER, load_grammar
 from postil.extractors.code.languages import LANGUAGES, language_of
 from postil.extractors.code.symbols import extract_symbols
-from postil.extractors.code.tokens import outline
+from postil.extractors.code.tokens import tokenize_symbols
 from postil.protocol.extracted.entries import SymbolKind
 
 FIXTURES = sorted(path for path in (Path(__file__).parent / "fixtures").iterdir() if language_of(path.name))
@@ -58,7 +58,7 @@ def test_every_stage_of_typing_gives_names_on_their_lines(fixture):
     for length in range(0, len(text), 11):
         for source in (text[:length], text[:length] + text[length + 9 :]):
             lines = source.split("\n")
-            outlined = [symbol for symbol, _ in outline(language, source.encode())]
+            outlined = [symbol for symbol, _ in tokenize_symbols(language, source.encode())]
             for symbol in outlined + scan_symbols(language, source.encode()):
                 assert 1 <= symbol.start_line <= symbol.line <= symbol.end_line <= len(lines), source
                 assert symbol.name in lines[symbol.line - 1], source
@@ -138,5 +138,5 @@ def test_a_misread_call_signature_is_no_method():
 
 def test_deep_nesting_needs_no_recursion():
     source = b"function deep() { return " + b"[" * 5000 + b"]" * 5000 + b" }"
-    [(symbol, tokens)] = outline(language_of("a.js"), source)
+    [(symbol, tokens)] = tokenize_symbols(language_of("a.js"), source)
     assert (symbol.name, tokens.count("[")) == ("deep", 5000)

@@ -1,11 +1,11 @@
 import pytest
 
 from postil.extractors.code.languages import language_of
-from postil.extractors.code.tokens import outline
+from postil.extractors.code.tokens import tokenize_symbols
 
 
 def tokens(extension, source):
-    return outline(language_of(f"a.{extension}"), source.encode())[0][1]
+    return tokenize_symbols(language_of(f"a.{extension}"), source.encode())[0][1]
 
 
 def test_tokens_cover_the_whole_definition_but_its_name():

@@ -1,6 +1,6 @@
 import pytest
 
-from postil.extractors.documents.formats import format_of
+from postil.extractors.documents.formats import DOCUMENT_FORMATS, document_format_of
 
 
 @pytest.mark.parametrize(
@@ -19,4 +19,4 @@ from postil.extractors.documents.formats import format_of
     ],
 )
 def test_a_path_tells_the_format(path, expected):
-    assert format_of(path) == expected
+    assert document_format_of(path) is DOCUMENT_FORMATS.get(expected)

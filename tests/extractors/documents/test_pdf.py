@@ -1,12 +1,15 @@
 import pytest
 
-from postil.extractors.documents.pdf import pdf_sections
+from postil.extractors.documents.readers.pdf import read_pdf
 from postil.protocol.errors import Unreadable
+from postil.protocol.settings import IndexSettings
 from support.pdf import build_pdf
 
 
 def test_chunks_stay_within_their_page():
-    sections = pdf_sections(build_pdf(["first line\ncall get_user", "", "café"]), 15, 3)
+    sections = read_pdf(
+        build_pdf(["first line\ncall get_user", "", "café"]), IndexSettings(chunk_chars=15, max_pdf_pages=3)
+    )
     assert [(section.page, section.line, section.text) for section in sections] == [
         (1, 1, "first line"),
         (1, 2, "call get_user"),
@@ -17,7 +20,9 @@ def test_chunks_stay_within_their_page():
 
 def test_bookmarks_title_the_sections():
     pages = ["Intro\nHello.", "More.\n2.1 Use\nRun it.", "Still use.", "Tables."]
-    sections = pdf_sections(build_pdf(pages, [("Intro", 1), ("Use", 2), ("Appendix", 4)]), 3000, 10)
+    sections = read_pdf(
+        build_pdf(pages, [("Intro", 1), ("Use", 2), ("Appendix", 4)]), IndexSettings(chunk_chars=3000, max_pdf_pages=10)
+    )
     assert [(section.page, section.line, section.title, section.opens) for section in sections] == [
         (1, 1, "Intro", True),
         (2, 1, "Intro", False),
@@ -40,4 +45,4 @@ def test_bookmarks_title_the_sections():
 )
 def test_an_unreadable_file_says_why(data, reason):
     with pytest.raises(Unreadable, match=reason):
-        pdf_sections(data, 3000, 2)
+        read_pdf(data, IndexSettings(chunk_chars=3000, max_pdf_pages=2))

@@ -1,4 +1,4 @@
-"""The text of a PDF, page by page. PDFium is not thread-safe: call this from one thread of a process."""
+"""Reading the text of a PDF, page by page. PDFium is not thread-safe: call this from one thread of a process."""
 
 import re
 import unicodedata
@@ -8,10 +8,11 @@ from contextlib import closing
 import pypdfium2
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 
-from postil.extractors.documents.outline import Heading, Outline, Role
-from postil.extractors.documents.sections import outline_sections
+from postil.extractors.documents.outline import Heading, LineRole, Outline
+from postil.extractors.documents.sections import split_outline
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.entries import Section
+from postil.protocol.settings import IndexSettings
 
 # PDFium writes U+FFFE or U+0002 for a hyphen that splits a word across two lines.
 _UNPRINTABLE = re.compile("[\0-\b\v-\x1f\xad\ufffe\uffff]")
@@ -20,15 +21,16 @@ _NUMBERING = re.compile(r"\s*+(?:(?:chapter|appendix|section)\s++)?(?:\d++|[a-z]
 _NOT_WORD = re.compile(r"\W+")
 
 
-def pdf_sections(data: bytes, chunk_chars: int, max_pages: int) -> list[Section]:
-    """The sections of a PDF, titled by its bookmarks. No chunk crosses a page."""
+def read_pdf(data: bytes, settings: IndexSettings) -> list[Section]:
+    """Extract the sections of a PDF, titled by its bookmarks. No chunk crosses a page."""
+    max_pages = settings.max_pdf_pages
     try:
         with closing(pypdfium2.PdfDocument(data)) as document:
             if len(document) > max_pages:
                 raise Unreadable(
                     f"PDF has {len(document):,} pages, over the limit of {max_pages:,} (index.max_pdf_pages)"
                 )
-            sections = _read_pages(document, chunk_chars)
+            sections = _read_pages(document, settings.chunk_chars)
     except pypdfium2.PdfiumError as error:
         locked = error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY)
         raise Unreadable("encrypted PDF that needs a password" if locked else "damaged PDF") from error
@@ -39,15 +41,15 @@ def pdf_sections(data: bytes, chunk_chars: int, max_pages: int) -> list[Section]
 
 def _read_pages(document: pypdfium2.PdfDocument, chunk_chars: int) -> list[Section]:
     bookmarks = _bookmarks_by_page(document)
-    above: list[Heading] = []
+    parents: list[Heading] = []
     sections: list[Section] = []
     for index in range(len(document)):
         outline = Outline(_page_text(document, index))
         unplaced = _place_bookmarks(outline, bookmarks[index])
         if unplaced and not outline.headings:
             outline.headings.append(unplaced[0])
-        continues = bool(above) and not (outline.headings and outline.headings[0].line == 0)
-        for position, section in enumerate(outline_sections(outline, chunk_chars, above)):
+        continues = bool(parents) and not (outline.headings and outline.headings[0].line == 0)
+        for position, section in enumerate(split_outline(outline, chunk_chars, parents)):
             section.page = index + 1
             if continues and position == 0:
                 section.opens = False
@@ -76,24 +78,27 @@ def _place_bookmarks(outline: Outline, bookmarks: list[Heading]) -> list[Heading
     """Make a heading of each line that reads like one of the page's bookmarks, and return the others."""
     if not bookmarks:
         return []
-    lines_by_words: dict[str, list[int]] = defaultdict(list)
+    lines_by_key: dict[str, list[int]] = defaultdict(list)
     for index in reversed(range(len(outline.lines))):
-        lines_by_words[_words(outline.lines[index])].append(index)
+        lines_by_key[_title_key(outline.lines[index])].append(index)
     unplaced = []
     for bookmark in bookmarks:
-        words = _words(bookmark.title)
-        if words and lines_by_words[words]:
-            line = lines_by_words[words].pop()
+        key = _title_key(bookmark.title)
+        if key and lines_by_key[key]:
+            line = lines_by_key[key].pop()
             outline.headings.append(bookmark._replace(line=line))
-            outline.roles[line] = Role.HEADING
+            outline.roles[line] = LineRole.HEADING
         else:
             unplaced.append(bookmark)
     outline.headings.sort()
     return unplaced
 
 
-def _words(title: str) -> str:
-    """A bookmark often leaves out the number that its heading has on the page."""
+def _title_key(title: str) -> str:
+    """Reduce a title to its letters and digits, without its leading number.
+
+    A bookmark often leaves out the number that its heading has on the page.
+    """
     title = title.casefold()
     numbering = _NUMBERING.match(title)
     return _NOT_WORD.sub("", title[numbering.end() if numbering else 0 :])
