@@ -67,7 +67,7 @@ def test_every_stage_of_typing_gives_names_on_their_lines(fixture):
 
 @pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.name)
 def test_language_has_a_fixture_and_queries_that_compile(language):
-    assert {kind for kind, _ in load_grammar(language).roles.values()} <= set(get_args(SymbolKind))
+    assert {kind for kind, _ in load_grammar(language).definition_captures.values()} <= set(get_args(SymbolKind))
     assert language in [language_of(fixture.name) for fixture in FIXTURES]
 
 
