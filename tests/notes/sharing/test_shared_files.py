@@ -4,7 +4,6 @@ import base64
 
 import msgspec
 import pytest
-import yaml
 
 from postil.protocol.errors import Conflict
 from support.scene import TARIFF
@@ -45,6 +44,8 @@ def test_a_teammate_gets_the_whole_note_and_it_follows_a_rename(scene, team):
         (lambda text: text.replace("kind: lesson", "kind: [lesson"), "not YAML"),
         (lambda text: text.replace("kind: lesson", "kind: poem"), "`kind`"),
         (lambda text: text.replace("kind: lesson", "tags: &a [x]\nrelated: *a"), "aliases"),
+        (lambda text: text.replace("kind: lesson", "own: " + "[" * 10 + "]" * 10), "deep nesting"),
+        (lambda text: text.replace("kind: lesson", 'tags: "\\ud800"'), "not YAML"),
         (lambda text: text.replace("postil: 1", "postil: 2"), "upgrade"),
         (lambda text: text.replace("kind: lesson", "tags: [a]\nTags: [b]"), "`Tags` twice"),
         (lambda text: text.replace("kind: lesson", "anchors:\n- {path: a.py, why: cents}"), "`why`"),
@@ -122,12 +123,28 @@ def test_an_unsound_baseline_leaves_the_anchor_to_be_found_by_name(scene, team, 
         scene.put({"a.py": "\n" + TARIFF})
 
 
-def test_other_tools_keys_keep_their_types(team):
+@pytest.mark.parametrize("comment", ["", "# A comment.\n"])
+def test_other_tools_keys_keep_their_spelling(team, comment):
     id, file = team.share(title="Ports", body="One.")
     theirs = "Draft: true\nweight: 3\nsince: 2024-05-01\nzip: '01'\nowner:\nseen: {by: [a, 2]}\nwhy: |\n  a\n  b\n"
-    retype(file, "kind:", theirs + "kind:")
+    theirs += "live: on\nnorway: 'no'\nmode: 0755\nversion: 1.10\n"
+    retype(file, "kind:", theirs + comment + "kind:")
     revise(team.ours, id, "edit", body="Two.")
-    assert yaml.safe_load(file.read_text().split("---")[1]).items() >= yaml.safe_load(theirs).items()
+    assert theirs in file.read_text()
+
+
+@pytest.mark.parametrize(
+    "tag", ["no", "on", "010", "0o7", "1.10", "1e3", "1:30", "2024-05-01", "null", "a.py:2", "why?"]
+)
+def test_a_value_is_read_as_the_text_that_was_typed(scene, tag):
+    client = scene.local({".postil/notes/a.md": f"---\nid: n-a\ntags: [{tag}]\n---\n# Cents\n"}, index=False)
+    assert read(client, "n-a")["tags"] == [tag]
+    assert revise(client, "n-a", "edit", body="Two.")["tags"] == [tag]
+
+
+def test_text_that_yaml_1_1_would_convert_is_written_in_quotes(team):
+    _, file = team.share(title="Ports", body="One.", tags=["no", "on", "010", "1:30", "2024-05-01"])
+    assert "tags:\n- 'no'\n- 'on'\n- '010'\n- '1:30'\n- '2024-05-01'\n" in file.read_text()
 
 
 def test_comments_stay_with_their_keys(team):
@@ -139,8 +156,17 @@ def test_comments_stay_with_their_keys(team):
     for body in ("Two.", "Three."):
         revise(team.ours, id, "edit", body=body)
         front = file.read_text().split("---")[1]
-        assert "# Ask 小组 first.\n# Äußerst\n# - off\ntags:\n- 'a # b'\n" in front
-        assert front.endswith("# Short.\nwhy: |\n  # Text.\n# Low.\n")
+        assert "# Ask 小组 first.\ntags:\n- 'a # b'   # Äußerst\n  # - off\nwhy: | # Short.\n  # Text.\n" in front
+        assert front.endswith("\n# Low.\n")  # Its key held the default, and is gone.
+
+
+def test_comments_outlive_the_values_that_they_stand_by(scene):
+    typed = "id: n-a\ntags:\n- a # First.\n# Above.\npriority: 1 # Beside.\nseen: [a, # Within.\n  b]\n"
+    client = scene.local({".postil/notes/a.md": f"---\n{typed}---\n# Cents\n"}, index=False)
+    revise(client, "n-a", "edit", tags=["a", "b"], priority=2)
+    front = (scene.root / ".postil/notes/a.md").read_text().split("---")[1]
+    assert front.startswith("\nid: n-a\ntags:\n- a\n- b\n# Above.\npriority: 2 # Beside.\nseen: [a, b]\n")
+    assert front.endswith("\n# First.\n# Within.\n")
 
 
 def test_no_file_that_was_meant_as_a_note_is_passed_over_in_silence(scene, team):
