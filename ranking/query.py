@@ -1,4 +1,4 @@
-"""A query as weighted terms. No character in it is syntax."""
+"""Parse a query into weighted terms. No character in a query is syntax."""
 
 import math
 import re
@@ -15,7 +15,7 @@ from postil.ranking.words import STOP_WORDS, bigrams, is_cjk, split_identifier, 
 
 MAX_QUERY_CHARS = 4000
 MAX_TERMS = 96
-_FEW_TEXTS = 20
+_RARITY_SMOOTHING = 20
 """Added to the count of files or notes, since a handful says little about which words are rare."""
 _ENOUGH_RARE_WORDS = 2.5
 
@@ -29,7 +29,7 @@ _QUALIFIED = lazy_pattern(r"((?:[\w$]+(?:\.|::|#|->))+)([\w$]+[?!]?)")
 _CALL = lazy_pattern(r"([\w$.:#>?!-]+)\([^()]*\);?")
 _PATH = lazy_pattern(r"(?:\./)?([^\s:]*[./][^\s:]+)(?::(\d{1,9})(?:[:-]\d+)?)?")
 _MAX_PATH_CHARS = 300
-_ASKS_FOR = {
+_ROLE_WORDS = {
     Role.TEST: lazy_pattern(r"(?i)(?<![a-z])(tests?|tested|testing|fixtures?|benchmarks?)(?![a-z])|测试"),
     Role.EXAMPLE: lazy_pattern(r"(?i)\b(examples?|samples?|demos?)\b|示例|例子"),
     Role.HISTORY: lazy_pattern(r"(?i)\b(changelog|release notes)\b|更新日志"),
@@ -41,50 +41,65 @@ _ASKS_FOR = {
 
 
 class Term(NamedTuple):
+    """A stem, joined identifier or CJK bigram to search for, with its weight in the query."""
+
     text: str
     weight: float
-    own: bool
-    """False for what we added: a synonym, or neighbours joined."""
-    identifier: bool = False
+    is_literal: bool
+    """False for a term that was added to the query: a synonym, or two neighbours joined."""
+    is_identifier: bool = False
+    """Whether it names a compound identifier or a file. One such term is enough for a match."""
 
 
 class Query(Struct, frozen=True):
+    """A parsed query: its terms, and its reading as a symbol's name or as a path."""
+
     text: str
     words: list[str]
     terms: list[Term]
     ids: list[int]
     name: str
-    """The name that the query would be, were it one: `send` for `Client.send()`."""
+    """The query read as a symbol's name: `send` for `Client.send()`."""
     qualified_name: str
     asks_for: frozenset[Role]
+    """The kinds of file that its words ask for, such as tests."""
     path: str = ""
-    """The path that the query would be, were it one, and the line after it."""
+    """The query read as a path, if it can be one. `line` is the number after it."""
     line: int = 0
 
 
 def parse_query(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:
+    """Parse a query. `synonyms` are groups of phrases that mean the same."""
     text = text[:MAX_QUERY_CHARS].strip()
     words = words_of(text)
-    added = [term._replace(weight=term.weight * weights.SYNONYM, own=False) for term in _synonyms(words, synonyms)]
+    added = [
+        term._replace(weight=term.weight * weights.SYNONYM, is_literal=False)
+        for term in _synonym_terms(words, synonyms)
+    ]
     distinct: dict[str, Term] = {}
-    for term in (*own_terms(text), *added, *_joined_neighbours(words)):
+    for term in (*literal_terms(text), *added, *_joined_neighbour_terms(words)):
         distinct.setdefault(term.text, term)
     terms = list(distinct.values())[:MAX_TERMS]
     bare = text.strip("`")
-    name, qualified_name = call[1] if bare.endswith((")", ";")) and (call := _CALL.fullmatch(bare)) else bare, ""
+    name, qualified_name = bare, ""
+    if bare.endswith((")", ";")) and (call := _CALL.fullmatch(bare)):
+        name = call[1]
     if dotted := _QUALIFIED.fullmatch(name):
         name, qualified_name = dotted[2], re.sub("::|#|->", ".", name)
-    asks_for = frozenset(role for role, pattern in _ASKS_FOR.items() if pattern.search(text))
+    asks_for = frozenset(role for role, pattern in _ROLE_WORDS.items() if pattern.search(text))
     ids = [term_id(term.text) for term in terms]
-    return Query(text, words, terms, ids, name, qualified_name, asks_for, *_as_path(bare))
+    return Query(text, words, terms, ids, name, qualified_name, asks_for, *_parse_path(bare))
 
 
-def _as_path(text: str) -> tuple[str, int]:
-    found = " " not in text and len(text) <= _MAX_PATH_CHARS and _PATH.fullmatch(text.replace("\\", "/"))
-    return (found[1], int(found[2] or 0)) if found else ("", 0)
+def _parse_path(text: str) -> tuple[str, int]:
+    """Return the path and line that the text would be, or an empty path and 0."""
+    if " " in text or len(text) > _MAX_PATH_CHARS or not (match := _PATH.fullmatch(text.replace("\\", "/"))):
+        return "", 0
+    return match[1], int(match[2] or 0)
 
 
-def own_terms(text: str) -> Iterator[Term]:
+def literal_terms(text: str) -> Iterator[Term]:
+    """Yield the terms that the text itself holds, without stop words, synonyms or joined neighbours."""
     for token in tokens(text):
         if is_cjk(token):
             for run in filter(None, _CJK_FILLER.split(token)):
@@ -92,51 +107,59 @@ def own_terms(text: str) -> Iterator[Term]:
             continue
         words = split_identifier(token)
         if len(words) > 1:
-            yield Term(stem("".join(words)), 1.0, True, identifier=True)
+            yield Term(stem("".join(words)), 1.0, True, is_identifier=True)
         for word in words:
             if word not in STOP_WORDS:
-                yield Term(root := stem(word), weights.VAGUE_VERB if root in _VAGUE_VERBS else 1.0, True)
+                root = stem(word)
+                yield Term(root, weights.VAGUE_VERB if root in _VAGUE_VERBS else 1.0, True)
 
 
 def rarity(found_in: int, text_count: int) -> float:
-    return math.log1p((text_count + _FEW_TEXTS) / (max(found_in, 1) + 0.5))
+    """Return the inverse document frequency of a term that `found_in` of `text_count` texts hold."""
+    return math.log1p((text_count + _RARITY_SMOOTHING) / (max(found_in, 1) + 0.5))
 
 
-def whole_weight(terms: Sequence[Term], found_in: Sequence[int], text_count: int) -> float:
-    """What a full match would weigh. An unknown CJK pair counts for little: most straddle two words."""
+def full_query_weight(terms: Sequence[Term], found_in: Sequence[int], text_count: int) -> float:
+    """Return what a match of every literal term would weigh.
+
+    A CJK bigram that no text holds counts for little, since most of those straddle two words.
+    """
     weight = sum(
-        term.weight * rarity(count, text_count) * (0.3 if not count and is_cjk(term.text) else 1)
+        term.weight * rarity(count, text_count) * (weights.UNKNOWN_CJK_BIGRAM if not count and is_cjk(term.text) else 1)
         for term, count in zip(terms, found_in, strict=True)
-        if term.own
+        if term.is_literal
     )
     return weight or 1.0
 
 
-def enough_weight(whole: float, text_count: int) -> float:
-    """What a match of substance weighs. In a long query, such as a pasted error, a few rare words are enough."""
-    return min(weights.SUBSTANCE * whole, _ENOUGH_RARE_WORDS * rarity(1, text_count))
+def min_match_weight(query_weight: float, text_count: int) -> float:
+    """Return the least weight that counts as a match.
+
+    In a long query, such as a pasted error, a few rare words are enough.
+    """
+    return min(weights.MIN_QUERY_SHARE * query_weight, _ENOUGH_RARE_WORDS * rarity(1, text_count))
 
 
 def squash(text: str) -> bytes:
-    """Text without case, spacing and ASCII punctuation, for finding a phrase in it."""
+    """Drop case, spacing and ASCII punctuation from a text, so that a phrase can be found in it."""
     return text.lower().encode(errors="replace").translate(None, _NOT_IN_WORDS)
 
 
-def _joined_neighbours(words: list[str]) -> Iterator[Term]:
-    """`time out` also finds `timeout` and `timeOut`."""
+def _joined_neighbour_terms(words: list[str]) -> Iterator[Term]:
+    """Join each two neighbouring words, so that `time out` also finds `timeout` and `timeOut`."""
     for first, second in pairwise(word for word in words if not is_cjk(word)):
         if first not in STOP_WORDS or second not in STOP_WORDS:
             yield Term(stem(first + second), weights.JOINED_NEIGHBOURS, False)
 
 
-def _synonyms(words: list[str], groups: Sequence[Sequence[str]]) -> Iterator[Term]:
-    asked = spaced_stems(words) if groups else ""
+def _synonym_terms(words: list[str], groups: Sequence[Sequence[str]]) -> Iterator[Term]:
+    stems = stem_phrase(words) if groups else ""
     for group in groups:
-        if any((member := words_of(phrase)) and spaced_stems(member) in asked for phrase in group):
+        if any((member := words_of(phrase)) and stem_phrase(member) in stems for phrase in group):
             for phrase in group:
-                yield from own_terms(phrase)
+                yield from literal_terms(phrase)
 
 
-def spaced_stems(words: list[str]) -> str:
-    """A form in which one phrase is found in another by `in`, whatever the inflection."""
+def stem_phrase(words: list[str]) -> str:
+    """Join the words' stems between spaces, so that `in` finds one phrase in another, whatever the inflection."""
     return " " + " ".join(" ".join(word) if is_cjk(word) else stem(word) for word in words) + " "

@@ -1,4 +1,4 @@
-"""How much a text's meaning adds to its words.
+"""Combine the closeness of a text's meaning with the score of its words.
 
 Models differ widely in the cosine that they give two unrelated texts: about 0 for some, 0.7 for others. So a query is
 first compared with some neutral sentences, and *closeness* is the share of the way from there to 1.
@@ -6,6 +6,8 @@ first compared with some neutral sentences, and *closeness* is the share of the 
 
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple, TypeVar
+
+from postil.ranking.recall_thresholds import CLOSENESS_FOR_FULL_EVIDENCE, CLOSENESS_FOR_NO_EVIDENCE
 
 NEUTRAL_TEXTS = (
     (
@@ -25,42 +27,48 @@ NEUTRAL_TEXTS = (
         "请对新的标志提出意见。",
     ),
 )
-"""By language. The nearer group counts, since a model that cannot read a script takes all texts in it for alike."""
-ANSWERING = 0.6
+"""One group for each language. The nearer counts, since a model finds all texts alike in a script it cannot read."""
+_ANSWERING_CLOSENESS = 0.6
 """The closeness of a text that answers the query. More adds little to a score."""
-SUGGESTIVE, TELLING = 0.38, 0.52
-"""For a note to be shown unasked, closeness starts to count at the first, and needs no shared word at the second."""
 
 K = TypeVar("K", bound=Hashable)
 
 
 class Blend(NamedTuple):
+    """A text's score, with the parts that its words and its meaning contribute."""
+
     score: float
     words: float
     meaning: float
 
     @property
     def parts(self) -> dict[str, float]:
+        """The two parts, rounded for `--explain`."""
         return {"words": round(self.words, 2), "meaning": round(self.meaning, 2)}
 
 
 def blend(words: Mapping[K, float], closeness: Mapping[K, float], weight: float) -> dict[K, Blend]:
-    """The best first. Word scores and the result run from 0 to 1. A text with no vector yet keeps its word score."""
+    """Mix word scores with closeness, giving `weight` to the latter, and return the best first.
+
+    Word scores and the result run from 0 to 1. A text with no vector yet keeps its word score.
+    """
     blends = {}
     for key in (*words, *closeness):
         by_words = words.get(key, 0.0)
-        by_meaning = _as_score(closeness[key]) if key in closeness else by_words
+        by_meaning = _closeness_to_score(closeness[key]) if key in closeness else by_words
         parts = (1 - weight) * by_words, weight * by_meaning
         blends[key] = Blend(sum(parts), *parts)
-    return dict(sorted(((key, found) for key, found in blends.items() if found.score), key=lambda item: -item[1].score))
+    scored = [(key, blended) for key, blended in blends.items() if blended.score]
+    return dict(sorted(scored, key=lambda item: -item[1].score))
 
 
 def evidence(closeness: float) -> float:
-    """As a share of what a note needs to be recalled."""
-    return max(closeness - SUGGESTIVE, 0) / (TELLING - SUGGESTIVE)
+    """Return the evidence that this closeness gives, as a share of what a note needs to be recalled."""
+    return max(closeness - CLOSENESS_FOR_NO_EVIDENCE, 0) / (CLOSENESS_FOR_FULL_EVIDENCE - CLOSENESS_FOR_NO_EVIDENCE)
 
 
-def _as_score(closeness: float) -> float:
-    if closeness <= ANSWERING:
-        return max(closeness, 0) / ANSWERING * 0.9
-    return 0.9 + (closeness - ANSWERING) / (1 - ANSWERING) * 0.1
+def _closeness_to_score(closeness: float) -> float:
+    """Map closeness to a score that reaches 0.9 for a text that answers the query, and rises slowly to 1."""
+    if closeness <= _ANSWERING_CLOSENESS:
+        return max(closeness, 0) / _ANSWERING_CLOSENESS * 0.9
+    return 0.9 + (closeness - _ANSWERING_CLOSENESS) / (1 - _ANSWERING_CLOSENESS) * 0.1

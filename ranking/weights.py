@@ -3,7 +3,7 @@
 from postil.protocol.extracted.records import Role
 
 FEATURES = {
-    # Of the file. Each runs from 0 to 1, but for its size.
+    # Features of the file. Each runs from 0 to 1, except its size.
     "file words": 3.2,  # BM25F, over the best file's
     "file name": 1.75,  # how much of the file's name the query covers
     "folder": 3.5,  # the share of the query in its folders' names
@@ -11,7 +11,7 @@ FEATURES = {
     "uses identifier": 0.75,
     "its test": 0.9,  # the file words of the test that shares its name
     "file size": 0.22,  # the logarithm of its word count
-    # Of the symbol or section.
+    # Features of the entry, which is a symbol or a section.
     "entry words": 1.1,  # BM25, over the best entry's
     "best line": 1.4,  # the share of the query on one line, over the best line's
     "best passage": 1.6,  # the same for four lines
@@ -23,8 +23,8 @@ FEATURES = {
     "name's stems": 6.0,
     "qualifier": 8.0,  # `Cart.total` rather than any `total`
     "path": 24.0,  # the query is the path of its file
-    # Against it.
-    "lesser namesake": -1.5,  # for each step of standing: a prototype, a constructor, a variable
+    # Penalties.
+    "lesser namesake": -1.5,  # for each step below a full definition: a prototype, a constructor, a variable
     "outside any symbol": -0.7,
     "same file again": -1.5,  # for each better hit in its file
 }
@@ -38,10 +38,11 @@ ROLES = {
     Role.DOC: -5.0,
     Role.HISTORY: -8.0,
 }
-TELLING_TEST = 0.3
-"""The file words that a test needs, to count for its file."""
+"""What a file's role adds to its score."""
+MIN_TEST_FILE_WORDS = 0.3
+"""The "file words" that a test needs before it counts for the file that it tests."""
 ASKED_ROLE = 0.5
-"""In place of the demotion, when the query asks for a test, an example or a document."""
+"""Replaces the role's penalty when the query asks for a test, an example or a document."""
 
 # BM25F. Lengths are fixed, not the project's averages, so that a file's postings depend on that file alone.
 K1 = 2.0
@@ -49,16 +50,17 @@ FILE_B, FILE_WORDS = 0.4, 1200
 ENTRY_K1, ENTRY_B, ENTRY_LINES = 1.2, 0.4, 25
 NAME_FIELD, FOLDER_FIELD, FILE_NAME_FIELD = 3.0, 2.0, 10.0
 
-# A query's terms, against 1 for a plain word.
+# The weights of a query's terms. A plain word weighs 1.
 VAGUE_VERB = 0.3
 JOINED_NEIGHBOURS = 0.4
 CJK_BIGRAM = 0.6
 SYNONYM = 0.9
+UNKNOWN_CJK_BIGRAM = 0.3  # a further factor, when no text holds it
 
-SUBSTANCE = 0.3
-"""No file holds this share of the query's weight: the answer is empty."""
+MIN_QUERY_SHARE = 0.3
+"""If no file holds this share of the query's weight, the answer is empty."""
 
-# A test or a document that holds this share of the query in one passage, and as much as any code does, ...
 ANSWERING_SHARE = 0.8
-# ... comes no lower than this.
-RESERVED_PLACE = 3
+"""A test or a document answers the query if one passage holds this share of it, and as much as any code does."""
+RESERVED_RANK = 3
+"""The best answering test or document comes no lower than this."""

@@ -1,4 +1,4 @@
-"""Text into search terms. Files and queries go through the same steps, so that they meet."""
+"""Turn text into search terms. Files and queries go through the same steps, so that their terms match."""
 
 import unicodedata
 from bisect import bisect
@@ -28,15 +28,18 @@ try:
     from Stemmer import Stemmer
 
     _stem_word = Stemmer("english", 0).stemWord
-except ImportError:  # It has no wheel for the newest Python. This is the same algorithm, without C.
+except ImportError:  # PyStemmer has no wheel for the newest Python. This is the same algorithm, without C.
     from snowballstemmer import stemmer
 
     def _stem_word(word: str) -> str:
-        return str(stemmer("english").stemWord(word))  # One cannot be shared between threads.
+        return str(stemmer("english").stemWord(word))  # Threads cannot share a stemmer.
 
 
 def token_terms(token: str) -> list[str]:
-    """What a file is found by for holding this token: its words' stems, and the words joined."""
+    """Return the terms that a token is indexed by: its words' stems, and the stem of the words joined.
+
+    A CJK run gives its characters and bigrams.
+    """
     if is_cjk(token):
         return [*token, *bigrams(token)]
     if len(token) > MAX_WORD_CHARS * 2:
@@ -49,11 +52,12 @@ def token_terms(token: str) -> list[str]:
 
 
 def text_terms(text: str) -> list[str]:
+    """Return the index terms of every token in a text."""
     return [term for token in tokens(text) for term in token_terms(token)]
 
 
 def tokens(text: str) -> list[str]:
-    """Full-width and decomposed letters read like their plain forms."""
+    """Split text into identifiers and CJK runs. Full-width and decomposed letters read like their plain forms."""
     if text.isascii():
         return _ASCII_TOKEN.findall(text)
     text = unicodedata.normalize("NFKC", text)
@@ -62,11 +66,12 @@ def tokens(text: str) -> list[str]:
 
 
 def words_of(text: str) -> list[str]:
+    """Split text into lower-case words, taking identifiers apart."""
     return [word for token in tokens(text) for word in split_identifier(token)]
 
 
 def split_identifier(token: str) -> list[str]:
-    """`parseHTTPHeader` and `parse_http_header` both give parse, http, header."""
+    """Split an identifier into lower-case words: `parseHTTPHeader` and `parse_http_header` give the same three."""
     if token.isascii():
         if token.isalpha() and token.islower():
             return [token]
@@ -80,24 +85,27 @@ def split_identifier(token: str) -> list[str]:
 
 @lru_cache(maxsize=30_000)
 def stem(word: str) -> str:
+    """Return the English Snowball stem of a lower-case word."""
     return str(_stem_word(word)) if len(word) <= MAX_WORD_CHARS else word
 
 
 def is_cjk(token: str) -> bool:
+    """Tell whether a token is Chinese, Japanese or Korean, by its first character."""
     return not token.isascii() and bisect(_CJK_BOUNDS, token[0]) % 2 == 1
 
 
 def bigrams(run: str) -> list[str]:
+    """Return each pair of neighbouring characters. They stand in for words in scripts that have no spaces."""
     return [run[start : start + 2] for start in range(len(run) - 1)]
 
 
 def term_id(term: str) -> int:
-    """32 bits, never 0: that value marks a line end while a file is tokenised."""
+    """Hash a term to 32 bits. The result is never 0, which marks a line end while a file is tokenised."""
     return xxh32_intdigest(term.encode()) or 1
 
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> int:
-    """Equal for names that have the same words, in any order, case or inflection."""
+    """Hash a name so that names with the same words, in any order, case or inflection, get the same key."""
     key = " ".join(sorted(map(stem, words_of(name)))) or name
     return xxh3_64_intdigest(key.encode()) >> 1

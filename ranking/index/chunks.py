@@ -14,42 +14,47 @@ from postil.ranking.query import Query
 FEATURE_NAMES = ("entry words", "best line", "best passage", "entry name")
 _WORDS, _LINE, _PASSAGE, _NAME = range(len(FEATURE_NAMES))
 
-# A key is `file | place | term`, where the file and the term are positions in the shortlist and the query.
+# A key is `file | position | term`, where the file and the term are indexes into the shortlist and the query.
 _TERM_BITS = 7
 _TERM_MASK = (1 << _TERM_BITS) - 1
-_PLACE_BITS = 32
-_PLACE_MASK = (1 << _PLACE_BITS) - 1
+_POSITION_BITS = 32
+_POSITION_MASK = (1 << _POSITION_BITS) - 1
 _WITHIN_PASSAGE = 3 << _TERM_BITS
 """A passage is four lines: these two bits tell them apart."""
 _LENGTH_NORMS = weights.ENTRY_K1 * (1 - weights.ENTRY_B + weights.ENTRY_B * 2.0 ** np.arange(16) / weights.ENTRY_LINES)
 
 
 class Chunks(NamedTuple):
-    """The chunks that hold a term, side by side."""
+    """The chunks that hold a term of the query, as parallel arrays."""
 
     files: Integers
-    """Positions in the shortlist."""
+    """Each chunk's file, as an index into the shortlist."""
     numbers: Integers
+    """Each chunk's number in its file."""
     parts: Floats
+    """A row for each of `FEATURE_NAMES`, weighted, and a column for each chunk."""
     shares: Floats
     """How much of the query its best passage holds."""
     counts: Integers
     """On how many of its lines each term stands."""
     first_lines: Integers
-    """Where its lines begin in the next two."""
+    """Where its lines begin in `lines` and `line_weights`."""
     lines: Integers
     line_weights: Floats
 
-    def best_line(self, position: int) -> int:
-        """Counted from the start of a stretch of loose lines."""
-        first = self.first_lines[position]
-        end = self.first_lines[position + 1] if position + 1 < len(self.first_lines) else len(self.lines)
+    def best_line(self, chunk: int) -> int:
+        """Return the line that holds most of the query, counted from the start of a stretch of loose lines."""
+        first = self.first_lines[chunk]
+        end = self.first_lines[chunk + 1] if chunk + 1 < len(self.first_lines) else len(self.lines)
         return int(self.lines[first + self.line_weights[first:end].argmax()])
 
 
-def score_chunks(query: Query, files: Shortlist, places: Sequence[memoryview], *, brief: bool) -> Chunks | None:
-    """A brief pass weighs only each chunk's best line and its name."""
-    keys = _gather([(number, id) for number, id in enumerate(query.ids) if files.found_in[number]], places)
+def score_chunks(query: Query, files: Shortlist, positions: Sequence[memoryview], *, brief: bool) -> Chunks | None:
+    """Score the chunks of the shortlisted files, or return None if none holds a term.
+
+    A brief pass weighs only each chunk's best line and its name.
+    """
+    keys = _gather_keys([(number, id) for number, id in enumerate(query.ids) if files.found_in[number]], positions)
     if not len(keys):
         return None
     terms, line_keys = keys & _TERM_MASK, keys >> _TERM_BITS
@@ -76,11 +81,14 @@ def score_chunks(query: Query, files: Shortlist, places: Sequence[memoryview], *
     scales = [*np.maximum.reduce(parts[:_NAME], axis=1).tolist(), 1]
     parts *= [[weights.FEATURES[name] / (scale or 1)] for name, scale in zip(FEATURE_NAMES, scales, strict=True)]
     numbers = heads >> packing.CHUNK_SHIFT & packing.MAX_CHUNKS - 1
-    return Chunks(heads >> _PLACE_BITS, numbers, parts, shares, counts, first_lines, lines, line_weights)
+    return Chunks(heads >> _POSITION_BITS, numbers, parts, shares, counts, first_lines, lines, line_weights)
 
 
 def _best_passages(keys: Integers, chunk_starts: Integers, term_weights: Floats) -> Floats:
-    """Sorting moves a key only within its passage, so the chunks still start where they did."""
+    """Return the weight of each chunk's best passage, in which a term counts once.
+
+    Sorting moves a key only within its passage, so the chunks still start where they did.
+    """
     keys = keys & ~_WITHIN_PASSAGE
     keys.sort()
     once = term_weights[keys & _TERM_MASK]
@@ -89,19 +97,19 @@ def _best_passages(keys: Integers, chunk_starts: Integers, term_weights: Floats)
     return np.maximum.reduceat(np.add.reduceat(once, starts), starts.searchsorted(chunk_starts))
 
 
-def _gather(term_ids: list[tuple[int, int]], places: Sequence[memoryview]) -> Integers:
-    """The sorted keys of some terms, each given with its position in the query."""
-    # No place has all of its low bits set, so the second bound lies past a term's last place and cannot overflow.
-    bounds = np.array([id << packing.TERM_SHIFT | low for _, id in term_ids for low in (0, _PLACE_MASK)], np.uint64)
+def _gather_keys(term_ids: list[tuple[int, int]], positions: Sequence[memoryview]) -> Integers:
+    """Collect the sorted keys of some terms, each given as its index in the query and its id."""
+    # No position has all of its low bits set, so the second bound lies past a term's last one and cannot overflow.
+    bounds = np.array([id << packing.TERM_SHIFT | low for _, id in term_ids for low in (0, _POSITION_MASK)], np.uint64)
     pieces, labels = [], []
-    for file, run in enumerate(places):
-        label = file << _PLACE_BITS + _TERM_BITS
+    for file, run in enumerate(positions):
+        label = file << _POSITION_BITS + _TERM_BITS
         cuts = iter(np.frombuffer(run, np.uint64).searchsorted(bounds).tolist())
         for (number, _), first, end in zip(term_ids, cuts, cuts, strict=False):
             if first < end:
                 pieces.append(run[first:end])
                 labels.append(label | number)
-    keys = (np.frombuffer(b"".join(pieces), np.int64) & _PLACE_MASK) << _TERM_BITS
+    keys = (np.frombuffer(b"".join(pieces), np.int64) & _POSITION_MASK) << _TERM_BITS
     keys |= np.array(labels, np.int64).repeat(list(map(len, pieces)) or 0)
     keys.sort()
     return keys

@@ -11,7 +11,7 @@ from postil.protocol.extracted.records import Role
 from postil.ranking import weights
 from postil.ranking.index import packing
 from postil.ranking.index.packing import Floats, Integers
-from postil.ranking.query import Query, enough_weight, rarity, whole_weight
+from postil.ranking.query import Query, full_query_weight, min_match_weight, rarity
 
 FEATURE_NAMES = (
     "file words", "file name", "folder", "defines identifier", "uses identifier", "file size", "its test", "role",
@@ -19,17 +19,18 @@ FEATURE_NAMES = (
 _WORDS, _NAME, _FOLDER, _DEFINES, _USES, _SIZE, _TEST, _ROLE = range(len(FEATURE_NAMES))
 _FEATURE_WEIGHTS = np.array([[weights.FEATURES[name]] for name in FEATURE_NAMES[:_ROLE]])
 _ROLES = list(Role)
-_CONTENDERS = 3000
+_MAX_CANDIDATES = 3000
 _DEMOTED_FILES = 5
-"""So many more go on whatever their role: the second pass may find the query in them word for word."""
+"""This many files are shortlisted whatever their role, since the second pass may find the query in them verbatim."""
 
 
 class Matches(NamedTuple):
-    """The postings of a query's terms, side by side. That of a file which has since gone is 0."""
+    """The postings of a query's terms, as parallel arrays. The posting of a file that has since gone is 0."""
 
     terms: Integers
+    """Each posting's term, as an index into the query."""
     slots: Integers
-    """Positions in `traits`."""
+    """Each posting's file, as an index into `traits`."""
     postings: Integers
     found_in: list[int]
     """In how many files each term stands."""
@@ -38,6 +39,8 @@ class Matches(NamedTuple):
 
 
 class Shortlist(NamedTuple):
+    """The files that go on to the second pass, with their scores and the query's term weights."""
+
     ids: list[int]
     parts: Floats
     """A row for each of `FEATURE_NAMES`, weighted, and a column for each file."""
@@ -50,27 +53,28 @@ class Shortlist(NamedTuple):
 
     @property
     def role_weights(self) -> Floats:
+        """What each file's role adds to its score."""
         return self.parts[_ROLE, :]
 
 
 def shortlist(
     query: Query, matches: Matches, roles: frozenset[Role], named: Integers, count: int, *, brief: bool
 ) -> Shortlist | None:
-    """The best files of these roles and the slots in `named`, or None if nothing of substance matches.
+    """Choose the best `count` files of these roles, and those whose slots are in `named`.
 
-    A brief pass weighs only their words and roles.
+    Return None if no file holds enough of the query. A brief pass weighs only the files' words and roles.
     """
     found_in = matches.found_in
     rarities = [rarity(files, matches.file_count) for files in found_in]
     term_weights = np.array([term.weight * rare for term, rare in zip(query.terms, rarities, strict=True)])
-    query_weight = whole_weight(query.terms, found_in, matches.file_count)
+    query_weight = full_query_weight(query.terms, found_in, matches.file_count)
 
     posting_weights = term_weights[matches.terms]
     impacts = matches.postings & packing.IMPACT_MASK
     words = np.bincount(matches.slots, posting_weights * impacts, len(matches.traits))
     if len(roles) < len(_ROLES):
         words *= np.array([role in roles for role in _ROLES]).take(matches.traits["role"])
-    files = _contenders(words, named)
+    files = _select_candidates(words, named)
     traits = matches.traits.take(files)
     if not len(files):
         return None
@@ -79,11 +83,11 @@ def shortlist(
     parts[_WORDS] /= np.maximum.reduce(parts[_WORDS])
     coverage = 1.0
     if not brief:
-        if len(files) >= _CONTENDERS:
-            matches, posting_weights = _narrowed(matches, posting_weights, files)
+        if len(files) >= _MAX_CANDIDATES:
+            matches, posting_weights = _keep_postings_of(matches, posting_weights, files)
         _add_features(parts, query, matches, posting_weights / query_weight, files, traits)
         most_held = float(np.bincount(matches.slots, posting_weights)[files].max())
-        if most_held < enough_weight(query_weight, matches.file_count) and not len(named) and not parts[_USES].any():
+        if most_held < min_match_weight(query_weight, matches.file_count) and not len(named) and not parts[_USES].any():
             return None
         coverage = min(most_held / query_weight, 1.0)
 
@@ -92,24 +96,25 @@ def shortlist(
     # The path settles ties, so that the order never depends on when a file was indexed.
     scores = np.add.reduce(parts) + traits["path_hash"] * 1e-16
     kept = set(np.minimum(files.searchsorted(named), len(files) - 1).tolist())
-    kept.update(_highest(scores, count))
-    kept.update(() if brief else _highest(scores - parts[_ROLE], _DEMOTED_FILES))
+    kept.update(_top_indexes(scores, count))
+    if not brief:
+        kept.update(_top_indexes(scores - parts[_ROLE], _DEMOTED_FILES))
     chosen = np.array(sorted(kept))
     ids = traits["id"][chosen].tolist()
     return Shortlist(ids, parts.take(chosen, axis=1), scores[chosen], found_in, term_weights, query_weight, coverage)
 
 
-def _contenders(words: NDArray[Any], named: Integers) -> Integers:
-    """In a very large project, only the files with the best words are worth the other features."""
+def _select_candidates(words: NDArray[Any], named: Integers) -> Integers:
+    """Choose the files to score in full. In a very large project, only those with the best words are worth it."""
     files = (words > 0).nonzero()[0]
-    if len(files) <= _CONTENDERS:
+    if len(files) <= _MAX_CANDIDATES:
         return files
     scores = words[files]
-    kept = files[scores >= np.partition(scores, -_CONTENDERS)[-_CONTENDERS]]
+    kept = files[scores >= np.partition(scores, -_MAX_CANDIDATES)[-_MAX_CANDIDATES]]
     return np.union1d(kept, named[words[named] > 0]) if len(named) else kept
 
 
-def _narrowed(matches: Matches, posting_weights: Floats, files: Integers) -> tuple[Matches, Floats]:
+def _keep_postings_of(matches: Matches, posting_weights: Floats, files: Integers) -> tuple[Matches, Floats]:
     is_kept = np.zeros(len(matches.traits), np.bool_)
     is_kept[files] = True
     kept = is_kept.take(matches.slots).nonzero()[0]
@@ -120,23 +125,26 @@ def _narrowed(matches: Matches, posting_weights: Floats, files: Integers) -> tup
 def _add_features(
     parts: Floats, query: Query, matches: Matches, shares: Floats, files: Integers, traits: NDArray[Any]
 ) -> None:
-    """`shares` is each posting's share of the query."""
+    """Fill in the rows of `parts` other than words and role. `shares` is each posting's share of the query."""
     terms, slots, postings, _, every_file, _ = matches
 
     def total(chosen: Integers, values: Floats | None = None) -> NDArray[Any]:
         return np.bincount(slots[chosen], None if values is None else values[chosen], len(every_file))[files]
 
-    if len(in_name := (postings & packing.IN_FILE_NAME > 0).nonzero()[0]):
+    in_name = (postings & packing.IN_FILE_NAME > 0).nonzero()[0]
+    if len(in_name):
         parts[_NAME] = np.minimum(total(in_name) / np.maximum(traits["name_words"], 1), 1)
-    if len(in_folder := (postings & packing.IN_FOLDER > 0).nonzero()[0]):
+    in_folder = (postings & packing.IN_FOLDER > 0).nonzero()[0]
+    if len(in_folder):
         parts[_FOLDER] = np.minimum(total(in_folder, shares), 1)
-    if identifier_count := sum(identifiers := [term.identifier for term in query.terms]):
+    identifiers = [term.is_identifier for term in query.terms]
+    if identifier_count := sum(identifiers):
         used = np.array(identifiers)[terms].nonzero()[0]
         parts[_DEFINES] = total(used[postings[used] & packing.IN_ENTRY_NAME != 0]) / identifier_count
         parts[_USES] = total(used) / identifier_count
     parts[_SIZE] = np.log1p(traits["words"])
     # Only a test that matches well says much about its file.
-    tests = ((traits["role"] == int(Role.TEST)) & (parts[_WORDS] >= weights.TELLING_TEST)).nonzero()[0]
+    tests = ((traits["role"] == int(Role.TEST)) & (parts[_WORDS] >= weights.MIN_TEST_FILE_WORDS)).nonzero()[0]
     if len(tests):
         # Sorted by subject and then by score, the last of a subject's tests is its best.
         subjects = traits["subject"].copy()
@@ -150,5 +158,5 @@ def _role_weights(asked_for: frozenset[Role]) -> Floats:
     return np.array([weights.ASKED_ROLE if role in asked_for else weights.ROLES[role] for role in _ROLES])
 
 
-def _highest(scores: Floats, count: int) -> Iterable[int]:
+def _top_indexes(scores: Floats, count: int) -> Iterable[int]:
     return range(len(scores)) if len(scores) <= count else scores.argpartition(-count)[-count:].tolist()

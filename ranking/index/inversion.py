@@ -1,4 +1,4 @@
-"""A file's text and entries as the postings and places that `packing` describes."""
+"""Turn a file's text and entries into the postings and positions that `packing` describes."""
 
 from array import array
 from collections.abc import Sequence
@@ -25,27 +25,32 @@ class Span(NamedTuple):
 
 
 class Inverted(NamedTuple):
+    """A file's packed postings and positions, with the counts of terms in its text and of words in its name."""
+
     postings: bytes
-    places: bytes
+    positions: bytes
     word_count: int
     name_word_count: int
 
 
 def invert(path: str, text: bytes, spans: Sequence[Span]) -> Inverted:
+    """Build the index data of one file."""
     terms, lines = _terms_by_line(text)
     name_terms, name_owners = _terms_by_line("\n".join(span.name for span in spans).encode())
-    line_places, name_places = _places(spans, text.count(b"\n") + 1)
-    places = np.concatenate((terms | line_places[lines], name_terms | name_places[name_owners]))
-    places.sort()
+    line_bits, name_bits = _position_bits(spans, text.count(b"\n") + 1)
+    positions = np.concatenate((terms | line_bits[lines], name_terms | name_bits[name_owners]))
+    positions.sort()
 
-    folder, file_name = _path_parts(path)
+    folder, file_name = _split_path(path)
     folder_terms, file_name_terms = _terms_by_line(folder.encode())[0], _terms_by_line(file_name.encode())[0]
-    postings = _postings(terms, name_terms, folder_terms, file_name_terms)
-    return Inverted(postings.tobytes(), places[run_starts(places)].tobytes(), len(terms), len(words_of(file_name)))
+    postings = _build_postings(terms, name_terms, folder_terms, file_name_terms)
+    return Inverted(
+        postings.tobytes(), positions[run_starts(positions)].tobytes(), len(terms), len(words_of(file_name))
+    )
 
 
 class _TermIds(dict[bytes, bytes]):
-    """A token's term ids, packed. Code repeats its tokens, so this look-up is nearly all of the tokenising."""
+    """A cache of each token's packed term ids. Code repeats its tokens, so this is nearly all of the tokenising."""
 
     MAX_TOKENS = 100_000
 
@@ -63,18 +68,18 @@ _TERM_IDS = _TermIds()
 
 
 def _terms_by_line(text: bytes) -> tuple[Packed, Integers]:
-    """Each term, already shifted, and its line counted from 0."""
+    """Return each term's id, shifted into the high half, and its line counted from 0."""
     tokens = text.translate(_WORD_BYTES).replace(b"\n", b" %b " % _LINE_END).split()
     packed = bytearray()
     for start in range(0, len(tokens), 100_000):  # A join takes 80 bytes of scratch space for each part.
         packed += b"".join(map(_TERM_IDS.__getitem__, tokens[start : start + 100_000]))
     ids = np.frombuffer(packed, np.uint32)
-    positions = ids.nonzero()[0]
-    return ids[positions].astype(np.uint64) << packing.TERM_SHIFT, positions - np.arange(len(positions))
+    term_offsets = ids.nonzero()[0]
+    return ids[term_offsets].astype(np.uint64) << packing.TERM_SHIFT, term_offsets - np.arange(len(term_offsets))
 
 
-def _places(spans: Sequence[Span], line_count: int) -> tuple[Packed, Packed]:
-    """The low half of a place, for each line and for each entry's name."""
+def _position_bits(spans: Sequence[Span], line_count: int) -> tuple[Packed, Packed]:
+    """Return the low half of a position, for each line and for each entry's name."""
     lines = np.arange(line_count)
     chunks = np.minimum(len(spans) + lines // packing.STRETCH_LINES, packing.MAX_CHUNKS - 1)
     for number, span in enumerate(spans):
@@ -85,7 +90,8 @@ def _places(spans: Sequence[Span], line_count: int) -> tuple[Packed, Packed]:
     return (heads[chunks] | offsets).astype(np.uint64), (heads[: len(spans)] | packing.NAME_LINE).astype(np.uint64)
 
 
-def _postings(body: Packed, names: Packed, folder: Packed, file_name: Packed) -> Packed:
+def _build_postings(body: Packed, names: Packed, folder: Packed, file_name: Packed) -> Packed:
+    """Merge the terms of the four fields into one posting each, with its BM25F impact and its fields' flags."""
     length = 1 - weights.FILE_B + weights.FILE_B * len(body) / weights.FILE_WORDS
     field_weights = np.array([1 / length, weights.NAME_FIELD / length, weights.FOLDER_FIELD, weights.FILE_NAME_FIELD])
     field_flags = np.array([0, packing.IN_ENTRY_NAME, packing.IN_FOLDER, packing.IN_FILE_NAME], np.uint64)
@@ -103,8 +109,8 @@ def _postings(body: Packed, names: Packed, folder: Packed, file_name: Packed) ->
     return postings
 
 
-def _path_parts(path: str) -> tuple[str, str]:
-    """The folders and the name. A file such as `index.ts` goes by its folder's name as well."""
+def _split_path(path: str) -> tuple[str, str]:
+    """Return the folders and the name. A file such as `index.ts` takes its folder's name, and its own joins those."""
     folder, _, name = path.rpartition("/")
     name = name.rpartition(".")[0] or name
     if name.lower() in _INDEX_NAMES and folder:

@@ -1,4 +1,4 @@
-"""The last step: each entry's score from its file's and its own, and the order of the best."""
+"""The last pass: add each entry's score to its file's, and put the best in order."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,17 +13,21 @@ from postil.ranking.query import Query
 
 _PHRASE_CANDIDATES = 6
 _LEFT_OUT = -1e9
+"""Added to the score of a chunk that must not be returned."""
 
 Name = tuple[int, int, dict[str, float]]
 """A file's id, an entry's number in it, and what its name earns."""
 
 
 class Scored(NamedTuple):
+    """An entry, or a line outside any entry, with its final score."""
+
     position: int
-    """Among the chunks that were found."""
+    """Its index among the scored chunks."""
     file: int
-    """A position in the shortlist."""
+    """Its file, as an index into the shortlist."""
     number: int
+    """Its number in that file."""
     line: int
     """For a stretch of lines outside any symbol, the best of them; otherwise 0."""
     score: float
@@ -31,87 +35,96 @@ class Scored(NamedTuple):
 
 
 class Ordering:
+    """The running scores of the matched chunks. Add the bonuses, then call `best` once."""
+
     def __init__(
-        self, shortlist: files.Shortlist, found: chunks.Chunks, entry_counts: list[int], *, keep_loose_lines: bool
+        self, shortlist: files.Shortlist, matched: chunks.Chunks, entry_counts: list[int], *, keep_loose_lines: bool
     ) -> None:
-        self._shortlist, self._found, self._entry_counts = shortlist, found, entry_counts
-        is_loose = found.numbers >= np.array(entry_counts)[found.files]
-        self._scores: Floats = shortlist.scores[found.files] + np.add.reduce(found.parts)
-        self._scores += is_loose * (weights.FEATURES["outside any symbol"] if keep_loose_lines else _LEFT_OUT)
+        self._shortlist, self._chunks, self._entry_counts = shortlist, matched, entry_counts
+        is_loose = matched.numbers >= np.array(entry_counts)[matched.files]
+        self._scores: Floats = shortlist.scores[matched.files] + np.add.reduce(matched.parts)
+        self._scores[is_loose] += weights.FEATURES["outside any symbol"] if keep_loose_lines else _LEFT_OUT
         self._extras: dict[int, dict[str, float]] = {}
         self._reserved: list[int] = []
 
     def add(self, position: int, parts: dict[str, float]) -> None:
+        """Add named parts to one chunk's score."""
         self._extras.setdefault(position, {}).update(parts)
         self._scores[position] += sum(parts.values())
 
     def add_names(self, names: Sequence[Name]) -> None:
+        """Add what entries earn by their names. Those that are not among the chunks are skipped."""
         if not names:
             return
-        keys = self._found.files * packing.MAX_CHUNKS + self._found.numbers
-        positions = {file: position for position, file in enumerate(self._shortlist.ids)}
-        wanted = [positions.get(file, -1) * packing.MAX_CHUNKS + number for file, number, _ in names]
+        keys = self._chunks.files * packing.MAX_CHUNKS + self._chunks.numbers
+        indexes = {file: index for index, file in enumerate(self._shortlist.ids)}
+        wanted = [indexes.get(file, -1) * packing.MAX_CHUNKS + number for file, number, _ in names]
         for (_, _, parts), key, position in zip(names, wanted, keys.searchsorted(wanted).tolist(), strict=True):
             if position < len(keys) and keys[position] == key:
                 self.add(position, parts)
 
     def phrase_candidates(self, query: Query) -> list[Scored]:
-        """The few that may hold the query word for word. A phrase's words stand together, so half share a passage."""
-        found = self._found
+        """Choose the few chunks that may hold the query word for word.
+
+        A phrase's words stand together, so at least half of them share a passage.
+        """
+        matched = self._chunks
         if len(query.ids) < 2 or (" " not in query.text and query.text.isascii()):
             return []
-        near = ((found.shares >= 0.5) & (self._scores > _LEFT_OUT / 2)).nonzero()[0]
-        whole = near[found.counts[near][:, [term.own for term in query.terms]].all(axis=1)]
-        if not len(whole):
+        near = ((matched.shares >= 0.5) & (self._scores > _LEFT_OUT / 2)).nonzero()[0]
+        complete = near[matched.counts[near][:, [term.is_literal for term in query.terms]].all(axis=1)]
+        if not len(complete):
             return []
-        undemoted = self._scores[whole] - self._shortlist.role_weights[found.files[whole]]
-        return self._scored(whole[np.lexsort((-undemoted, -found.shares[whole]))[:_PHRASE_CANDIDATES]])
+        undemoted = self._scores[complete] - self._shortlist.role_weights[matched.files[complete]]
+        return self._build_scored(complete[np.lexsort((-undemoted, -matched.shares[complete]))[:_PHRASE_CANDIDATES]])
 
     def reserve_places(self, roles: Sequence[int]) -> None:
-        """For the best test and the best document that answer the query as well as any code does."""
-        found = self._found
-        strong = ((found.shares >= weights.ANSWERING_SHARE) & (self._scores > _LEFT_OUT / 2)).nonzero()[0]
+        """Reserve high ranks for the best test and the best document that answer the query as well as any code."""
+        matched = self._chunks
+        strong = ((matched.shares >= weights.ANSWERING_SHARE) & (self._scores > _LEFT_OUT / 2)).nonzero()[0]
         if not len(strong):
             return
-        is_demoted = self._shortlist.role_weights[found.files[strong]] < weights.ROLES[Role.HEADER]
-        rival = found.shares[strong].max(initial=0, where=~is_demoted)
-        answering = strong[is_demoted & (found.shares[strong] >= rival)]
+        is_demoted = self._shortlist.role_weights[matched.files[strong]] < weights.ROLES[Role.HEADER]
+        rival = matched.shares[strong].max(initial=0, where=~is_demoted)
+        answering = strong[is_demoted & (matched.shares[strong] >= rival)]
         best: dict[int, int] = {}
         for position in answering[np.argsort(-self._scores[answering], kind="stable")].tolist():
             # A changelog has a line on everything, so only a quotation from it counts.
-            if (role := roles[found.files[position]]) != Role.HISTORY or "phrase" in self._extras.get(position, ()):
+            if (role := roles[matched.files[position]]) != Role.HISTORY or "phrase" in self._extras.get(position, ()):
                 best.setdefault(role, position)
         self._reserved = list(best.values())[:2]
 
     def best(self, count: int, *, explain: bool) -> list[Scored]:
-        in_file = self._found.files
+        """Apply the penalty for repeated files and the reserved ranks, then return the best `count`."""
+        in_file = self._chunks.files
         repeats = np.empty(len(in_file), np.int64)
         repeats[np.lexsort((-self._scores, in_file))] = np.arange(len(in_file)) - in_file.searchsorted(in_file)
         self._scores += repeats * weights.FEATURES["same file again"]
-        for place, position in enumerate(self._reserved, weights.RESERVED_PLACE):
-            if len(self._scores) > place:
-                above, below = (-np.sort(-self._scores)[place - 2 : place]).tolist()
+        for rank, position in enumerate(self._reserved, weights.RESERVED_RANK):
+            if len(self._scores) > rank:
+                above, below = (-np.sort(-self._scores)[rank - 2 : rank]).tolist()
                 if self._scores[position] < below:
                     self.add(position, {"reserved place": (above + below) / 2 - float(self._scores[position])})
-        best = self._scored((-self._scores).argsort(kind="stable")[:count])
-        for scored in best if explain else ():
-            scored.parts.update(self._parts_of(scored, int(repeats[scored.position])))
+        best = self._build_scored((-self._scores).argsort(kind="stable")[:count])
+        if explain:
+            for scored in best:
+                scored.parts.update(self._explain(scored, int(repeats[scored.position])))
         return [scored for scored in best if scored.score > _LEFT_OUT / 2]
 
-    def _scored(self, positions: Integers) -> list[Scored]:
-        found, scored = self._found, []
-        columns = (positions, found.files[positions], found.numbers[positions], self._scores[positions])
+    def _build_scored(self, indexes: Integers) -> list[Scored]:
+        matched, scored = self._chunks, []
+        columns = (indexes, matched.files[indexes], matched.numbers[indexes], self._scores[indexes])
         for position, file, number, score in zip(*(column.tolist() for column in columns), strict=True):
             stretch = number - self._entry_counts[file]
-            line = stretch * packing.STRETCH_LINES + found.best_line(position) + 1 if stretch >= 0 else 0
+            line = stretch * packing.STRETCH_LINES + matched.best_line(position) + 1 if stretch >= 0 else 0
             scored.append(Scored(position, file, number, line, score, {}))
         return scored
 
-    def _parts_of(self, scored: Scored, repeats: int) -> dict[str, float]:
+    def _explain(self, scored: Scored, repeats: int) -> dict[str, float]:
         return {
             **dict(zip(files.FEATURE_NAMES, self._shortlist.parts[:, scored.file].tolist(), strict=True)),
-            **dict(zip(chunks.FEATURE_NAMES, self._found.parts[:, scored.position].tolist(), strict=True)),
+            **dict(zip(chunks.FEATURE_NAMES, self._chunks.parts[:, scored.position].tolist(), strict=True)),
             **self._extras.get(scored.position, {}),
-            "outside any symbol": bool(scored.line) * weights.FEATURES["outside any symbol"],
+            "outside any symbol": weights.FEATURES["outside any symbol"] if scored.line else 0.0,
             "same file again": repeats * weights.FEATURES["same file again"],
         }

@@ -1,9 +1,9 @@
-"""The two sorted arrays of 64-bit numbers that a file is searched by. Both begin with a 32-bit term id.
+"""The bit layout of the two sorted 64-bit arrays that a file is searched by. Both begin with a 32-bit term id.
 
-posting, one for each term:       term 32 | file 16 | fields 8 | impact 8
-place, one for each term and line: term 32 | chunk 19 | length 4 | line 9
+posting, one for each term:           term 32 | file 16 | fields 8 | impact 8
+position, one for each term and line: term 32 | chunk 19 | length 4 | line 9
 
-`file` is the file's position in its segment. A chunk is an entry or, after those, a stretch of lines
+`file` is the file's number in its segment. A chunk is an entry or, after those, a stretch of lines
 outside all entries. `length` is the logarithm of its line count, and `line` counts from its start.
 """
 
@@ -39,11 +39,12 @@ FILE_TRAITS: Final = np.dtype(
 
 
 def unpack(blob: bytes) -> Packed:
+    """View stored postings or positions as an array, without copying them."""
     return np.frombuffer(blob, np.uint64)
 
 
 def run_starts(ordered: NDArray[np.integer]) -> Integers:
-    """Where each run of equal values begins."""
+    """Return the index at which each run of equal values begins."""
     first = np.empty(len(ordered), np.bool_)
     first[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=first[1:])

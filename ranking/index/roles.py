@@ -1,4 +1,4 @@
-"""A file's role, from naming habits that hold across projects and languages."""
+"""Tell a file's role from its path, by naming habits that hold across projects and languages."""
 
 import re
 
@@ -28,6 +28,7 @@ _HISTORY = re.compile(
 
 
 def role_of(path: str, *, document: bool) -> Role:
+    """Classify a file as source, header, example, foreign code, test, document or changelog."""
     if document:
         return Role.HISTORY if _HISTORY.search(path) else Role.DOC
     if _TEST.search(path):
@@ -40,13 +41,13 @@ def role_of(path: str, *, document: bool) -> Role:
 
 
 def _is_in_docs(path: str) -> bool:
-    """A `docs` folder among the sources holds the code that makes documents, not examples for them."""
+    """Tell whether code is in a `docs` folder. One among the sources does not count: it makes the documents."""
     docs = _DOCS.search(path)
     return docs is not None and not _SOURCES.search(path[: docs.start() + 1])
 
 
 def subject_of(path: str) -> str:
-    """What a test shares with the file that it tests: `cart` for `cart.py`, `test_cart.py` and `CartTest.java`."""
+    """Return the name that a test shares with its file: `cart` for `cart.py`, `test_cart.py` and `CartTest.java`."""
     folder, _, name = path.rpartition("/")
     words = [word for word in words_of(name.partition(".")[0]) if word not in ("test", "tests", "spec")]
     return "".join(words_of(folder.rpartition("/")[2]) if words in ([], ["index"], ["mod"]) else words)

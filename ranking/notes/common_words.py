@@ -1,4 +1,4 @@
-"""What any message might say. A few dozen notes cannot tell us which words are common, so these lists do."""
+"""Word lists for keyword recall. A few dozen notes cannot show which words are common, so these lists do."""
 
 import re
 
@@ -20,8 +20,9 @@ EVERYDAY = _stems("""
     问题 可以 需要 一个 这个 那个 使用 修改 代码 文件 现在 没有 不要 时候 用户 我们 改成 不能 不是 已经 还是 就是 所以
     因为 如果 但是 必须 所有 每个 里面 上面 时会 不会 一次 一直 进行 出现
 """)
+"""Words that any message might hold."""
 
-TRADE = _stems("""
+SOFTWARE = _stems("""
     account action api app application argument array body branch browser build button case class click client close
     column command comment component config connection content count customer data database date day default delete
     dependency design detail directory display doc document edit element email end endpoint entry environment event
@@ -36,15 +37,16 @@ TRADE = _stems("""
     登录 输入 搜索 添加 删除 更新 生成 打开 提交 客户 前端 后端 环境 日志 状态 方法 函数 参数 默认 支持 处理 错误 失败
     文档 图片 消息 手机 记录 类型 结果 查询 链接 文字 地址 位置
 """)
-"""Common in talk about any software."""
+"""Words that are common in talk about any software."""
 
-LOOKS = _stems("""
+APPEARANCE = _stems("""
     align avatar background bold border button color colour corner css font footer icon logo margin padding pixel
     placeholder px sidebar theme tooltip blue gray green grey orange red yellow
     按钮 图标 颜色 字体 样式 背景 边框 圆角 居中 对齐 头像 间距
 """)
+"""Words about how something looks."""
 
-IRREGULAR = (
+IRREGULAR_FORMS = (
     ("overwrite", "overwritten", "overwrote"),
     ("send", "sent"),
     ("break", "broken", "broke"),
@@ -59,7 +61,7 @@ IRREGULAR = (
 )
 """Forms of one word that the stemmer does not bring together."""
 
-SAME_TROUBLE = (
+PROBLEM_SYNONYMS = (
     ("twice", "duplicate", "double", "two times", "repeated", "重复", "两次", "两遍"),
     ("slow", "sluggish", "laggy", "takes forever", "很慢", "太慢", "变慢", "卡顿"),
     ("hang", "freeze", "frozen", "stuck", "stall", "卡住", "卡死"),
@@ -78,19 +80,21 @@ SAME_TROUBLE = (
     ("leak", "泄漏", "泄露"),
     ("truncate", "cut off", "截断"),
 )
-"""The one who meets a fault seldom uses the words of the one who wrote it down."""
+"""Wordings of one problem. Whoever meets a fault seldom uses the words of whoever wrote it down."""
 
-TROUBLE = lazy_pattern(
+PROBLEM = lazy_pattern(
     r"n['’]t\b|(?:error|exception)\b|\b(?:why|fail\w*|cannot|not|no|never|nobody|nothing|wrong\w*|broke\w*|crash\w*|bugs?"
     r"|stuck|hangs?|slow\w*|keeps|still|again|twice|two times|lost|missing|says?|complain\w*|reports|gets|gives|got"
     r"|but|though|although|whenever|sometimes|suddenly|only|too|die[sd]|panic|fatal|warning)\b"
     r"|为什么|为啥|怎么|报错|失败|异常|不了|不到|不上|不对|不同步|不出|不开|没|却|总是|老是|一直|偶尔|结果|居然|都是|[错丢慢卡挂崩住]了",
     re.IGNORECASE,
 )
+"""Matches a message that reports a problem."""
 
-ORDER = lazy_pattern(
+INSTRUCTION = lazy_pattern(
     r"^\W*(?:(?:please|let['’]s|can you|could you) )?(?:add|make|change|rename|move|put|show|write|draft|create|update"
     r"|translate|give|set|list|sort|cent(?:er|re)|align|replace|remove|display|use)\b"
     r"|\bshould (?:be|become|have|look|show)\b|^(?:请|帮我)?(?:把|给|写|加)|改成|换成|[加换]一?个|调[大小]",
     re.IGNORECASE,
 )
+"""Matches a message that gives a plain instruction."""

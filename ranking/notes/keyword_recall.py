@@ -1,11 +1,23 @@
-"""Whether a message's words are evidence enough to show a note unasked.
+"""Measure the evidence that a message's words give for recalling a note, that is, showing it unasked.
 
-Search always has a best answer, so a rank says nothing here. The evidence is counted on an absolute scale instead, on
-which a word that few notes have is worth about 1 in a title: less if any message might hold it, more if it is a name.
+A search always has a best answer, so a rank cannot say when to stay silent. Evidence is counted on an absolute scale
+instead, on which a rare word in a note's title is worth about 1. The caller compares it with a floor.
+
+    evidence = codes + (words + adjacent pairs) * message type * topic fit / (message length * note length)
+
+- Each term of the message has a *worth* by its class: an everyday word, a software word, any other word, a proper name
+  or a code. The worth is scaled by the term's rarity among the notes. A synonym of a term is worth a little less.
+- *Codes* are the shared error codes and compound identifiers, and the names that the note's title rules out ("Use
+  Postgres, not Mongo"). They count in full, wherever the note has them.
+- *Words* are the other shared terms. They count for less outside the note's title, and two wordings of one thing count
+  once. Two words that stand side by side in both texts earn a bonus.
+- The same words say more in a report of a problem than in a plain instruction, less when only the message is about
+  appearance, and less in long texts, which share words by chance.
+
+The numbers are in `postil.ranking.recall_thresholds`.
 """
 
 import math
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -13,37 +25,13 @@ from typing import NamedTuple
 
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.notes import Note
-from postil.ranking.notes import plain_words
-from postil.ranking.notes.signals import PROBLEM, file_terms
-from postil.ranking.notes.triggers import without_paths
-from postil.ranking.query import MAX_QUERY_CHARS, Term, own_terms, rarity, spaced_stems
+from postil.ranking import recall_thresholds as thresholds
+from postil.ranking.notes import common_words
+from postil.ranking.notes.signals import TITLE_WEIGHT, file_terms
+from postil.ranking.notes.triggers import strip_paths
+from postil.ranking.query import MAX_QUERY_CHARS, Term, literal_terms, rarity, stem_phrase
 from postil.ranking.texts import TextIndex
 from postil.ranking.words import STOP_WORDS, bigrams, is_cjk, split_identifier, stem, tokens, words_of
-
-EVERYDAY_WORD = 0.35
-TRADE_WORD = 0.7
-OTHER_WORD = 1.2
-PROPER_NAME = 1.6
-CODE = 3.0
-"""An error code, a compound identifier, or a name that a title rules out. One can be enough."""
-IN_BODY = 0.7
-OTHER_WORDING = 0.8
-OVERLAP = 0.25
-"""The share of a Chinese pair that overlaps the one before it, and so is mostly the same word."""
-NEIGHBOURS = 0.8
-"""For two words that stand side by side in both."""
-NAMED_FILE = 0.7
-"""For its name, and again for its folder."""
-TROUBLE, REMARK, ORDER = 1.35, 1.15, 0.8
-"""Notes are mostly about what went wrong, so the same words say more in a complaint than in a plain order."""
-ONLY_LOOKS = 0.75
-"""For a message about how something looks, and a note that is not."""
-_USUAL_MESSAGE_TERMS = 12
-_USUAL_NOTE_TERMS = 40
-_CANDIDATES = 8
-_MAX_PROBES = 48
-_MAX_PROBED_NOTES = 100
-"""A word in more notes than this adds to a match, but is too slow to look for one by."""
 
 _GENERIC_ERROR = lazy_pattern(
     "(Type|Value|Key|Index|Range|Reference|Syntax|Attribute|Name|Runtime|Assertion|OS|IO|Import|Timeout|NullPointer"
@@ -58,23 +46,33 @@ _RULED_OUT = lazy_pattern(
     r"(?:\b(?i:not|no|never|instead of|rather than|over|avoid)|不|别|放弃)"
     r"(?: (?:use|add|adopt|using))?(?:再?(?:使?用|换成?|引入|上|采用))? ?([A-Z][A-Za-z]{2,})"
 )
+_DOT_IN_NAME = lazy_pattern(r"\.(?=[A-Z]\w|[a-z_]{5}|\w+\.[A-Z])")
+"""A dot that starts no file extension, as in the dotted names of an error."""
 
 
 class Hint(NamedTuple):
+    """A note that shares words with a message, and the evidence that they add up to."""
+
     id: str
     evidence: float
     words: list[str]
-    """The most telling first, as the message has them."""
+    """The shared words as the message spells them, the strongest first."""
 
 
-class _Clues(NamedTuple):
+class _MessageTerms(NamedTuple):
+    """What is worked out once about a message, to compare it with each note."""
+
     text: str
-    known: dict[str, float]
-    """The message's terms that some note has, each with its evidence."""
-    codes: set[str]
-    others: dict[str, str]
-    neighbours: set[tuple[str, str]]
-    prior: float
+    """The message without its paths."""
+    worths: dict[str, float]
+    """Each term's worth by its class. Synonyms are included."""
+    evidence: dict[str, float]
+    """The terms that some note has, each with its worth scaled by its rarity."""
+    synonyms: dict[str, str]
+    """For each synonym, the term of the message that it stands for."""
+    adjacent_pairs: set[tuple[str, str]]
+    factor: float
+    """For the message's type and length."""
     spellings: dict[str, str]
 
 
@@ -85,132 +83,171 @@ def hints(
     wanted: Callable[[str], bool],
     synonyms: Sequence[Sequence[str]] = (),
 ) -> list[Hint]:
-    """The notes that share most with the message, the strongest first."""
+    """Find the notes that share most with the message, the strongest first."""
+    terms = _analyze_message(message, index, synonyms)
+    rare_terms = [term for term in terms.evidence if index.count(term) <= thresholds.MAX_NOTES_PER_LOOKUP_TERM]
+    rare_terms.sort(key=terms.evidence.__getitem__)
+    lookup_terms = [Term(term, terms.worths[term], True) for term in rare_terms[-thresholds.MAX_LOOKUP_TERMS :]]
+    candidates = index.matches(lookup_terms, thresholds.MAX_KEYWORD_CANDIDATES, wanted)
+    matches = [_match_note(terms, notes[candidate.key], index) for candidate in candidates]
+    return sorted(matches, key=lambda match: match.evidence, reverse=True)
+
+
+def _analyze_message(message: str, index: TextIndex, synonym_groups: Sequence[Sequence[str]]) -> _MessageTerms:
     if len(message) > MAX_QUERY_CHARS:  # A pasted log has its error at the end.
         message = f"{message[: MAX_QUERY_CHARS // 2]} {message[-MAX_QUERY_CHARS // 2 :]}"
-    # Dotted names in an error are not file names, so only what has a slash or a short extension goes.
-    text = without_paths(re.sub(r"\.(?=[A-Z]\w|[a-z_]{5}|\w+\.[A-Z])", " ", message))
-    worth = dict(_worths(text)) | dict.fromkeys(file_terms(message), NAMED_FILE)
-    prior = _prior(message) / _dilution(len(worth), _USUAL_MESSAGE_TERMS)
-    others = _other_wordings(text, synonyms, worth)
-    worth |= {term: _plain_worth(term) * OTHER_WORDING for term in others}
+    text = strip_paths(_DOT_IN_NAME.sub(" ", message))
+    worths = dict(_classify_terms(text)) | dict.fromkeys(file_terms(message), thresholds.NAMED_FILE)
+    factor = _message_type_factor(message) / _length_penalty(len(worths), thresholds.USUAL_MESSAGE_TERMS)
+    synonyms = _find_synonyms(text, synonym_groups, worths)
+    worths |= {term: _word_worth(term) * thresholds.SYNONYM for term in synonyms}
     rarest = rarity(1, len(index.weights))
-    known = {term: value * (index.rarity(term) / rarest) for term, value in worth.items() if index.count(term)}
-    telling = sorted((term for term in known if index.count(term) <= _MAX_PROBED_NOTES), key=known.__getitem__)
-    probes = [Term(term, worth[term], True) for term in telling[-_MAX_PROBES:]]
-    codes = {term for term in known if worth[term] == CODE}
-    clues = _Clues(text, known, codes, others, _neighbours(text), prior, _spellings(text))
-    found = []
-    for match in index.matches(probes, _CANDIDATES, wanted):
-        note, fields = notes[match.key], index.weights[match.key]
-        ruled_out = {stem(name.lower()) for name in _RULED_OUT.findall(note.title)} - plain_words.TRADE
-        names = {name: CODE for name in ruled_out if name in known and index.count(name) == 1}
-        is_off_topic = not plain_words.LOOKS.isdisjoint(worth) and plain_words.LOOKS.isdisjoint(fields)
-        found.append(_hint(clues, note, fields, names, ONLY_LOOKS if is_off_topic else 1))
-    return sorted(found, key=lambda hint: hint.evidence, reverse=True)
+    evidence = {term: worth * (index.rarity(term) / rarest) for term, worth in worths.items() if index.count(term)}
+    return _MessageTerms(text, worths, evidence, synonyms, _adjacent_pairs(text), factor, _find_spellings(text))
 
 
-def _hint(clues: _Clues, note: Note, fields: Mapping[str, float], names: dict[str, float], fit: float) -> Hint:
-    """Codes and ruled-out names count in full. What mere words count for depends on the message and the note."""
-    known = clues.known
-    codes = {term: known[term] for term in clues.codes if term in fields} | names
+def _match_note(message: _MessageTerms, note: Note, index: TextIndex) -> Hint:
+    """Add up the evidence for one note, by the formula at the top of this module."""
+    note_terms = index.weights[note.id]
+    shared = {term: value for term, value in message.evidence.items() if term in note_terms}
+    codes = {term: value for term, value in shared.items() if message.worths[term] == thresholds.CODE}
+    for name in _ruled_out_names(note.title):
+        if name in message.evidence and index.count(name) == 1:
+            codes[name] = thresholds.CODE
+
     words = {
-        term: value if fields[term] >= PROBLEM else value * IN_BODY
-        for term, value in known.items()
-        if term in fields and term not in codes
+        term: value if note_terms[term] >= TITLE_WEIGHT else value * thresholds.IN_BODY
+        for term, value in shared.items()
+        if term not in codes
     }
-    words = _without_overlap(_one_of_each(words, clues.others), clues.text)
-    pairs = {(first, second) for first, second in clues.neighbours if first in words and second in words}
-    if pairs:
-        pairs &= _note_neighbours(" \0 ".join([note.title, note.body[:2000], *note.evidence.symptoms]))
-    bonus = sum(NEIGHBOURS * min(known[first], known[second], 1) for first, second in pairs)
-    scale = clues.prior * fit / _dilution(sum(len(term) > 1 for term in fields), _USUAL_NOTE_TERMS)
-    shared = codes | words
-    strongest = sorted(shared, key=shared.__getitem__, reverse=True)[:6]
-    written = dict.fromkeys(_as_written(term, clues) for term in strongest)
-    return Hint(note.id, sum(codes.values()) + (sum(words.values()) + bonus) * scale, list(written))
+    words = _discount_overlaps(_keep_best_wordings(words, message.synonyms), message.text)
+    term_count = sum(len(term) > 1 for term in note_terms)
+    factor = message.factor * _topic_fit(message, note_terms) / _length_penalty(term_count, thresholds.USUAL_NOTE_TERMS)
+    evidence = sum(codes.values()) + (sum(words.values()) + _adjacency_bonus(message, note, words)) * factor
+
+    counted = codes | words
+    strongest = sorted(counted, key=counted.__getitem__, reverse=True)[: thresholds.MAX_REPORTED_WORDS]
+    return Hint(note.id, evidence, list(dict.fromkeys(_spell(term, message) for term in strongest)))
 
 
-def _spellings(text: str) -> dict[str, str]:
-    """The word, or else the two words, that each stem was made from."""
-    joined = {stem(first + second): f"{first} {second}" for first, second in pairwise(words_of(text))}
-    return joined | {stem("".join(split_identifier(token))): token for token in reversed(tokens(text))}
-
-
-def _as_written(term: str, clues: _Clues) -> str:
-    said = term if term in clues.spellings else clues.others.get(term, term)
-    return clues.spellings.get(said, said.removeprefix("/"))  # A file's term starts with a slash.
-
-
-def _prior(message: str) -> float:
-    if plain_words.TROUBLE.search(message):
-        return TROUBLE
-    return ORDER if plain_words.ORDER.search(message) else REMARK
-
-
-def _worths(text: str) -> Iterator[tuple[str, float]]:
-    found = tokens(text)
-    is_chinese = any(map(is_cjk, found))
-    for position, token in enumerate(found):
+def _classify_terms(text: str) -> Iterator[tuple[str, float]]:
+    """Yield each term of a message with the worth of its class."""
+    all_tokens = tokens(text)
+    is_chinese = any(map(is_cjk, all_tokens))
+    for position, token in enumerate(all_tokens):
         words = split_identifier(token)
         term = stem("".join(words))
         if is_cjk(token):
-            yield from ((pair.text, _plain_worth(pair.text)) for pair in own_terms(token) if len(pair.text) > 1)
+            yield from ((pair.text, _word_worth(pair.text)) for pair in literal_terms(token) if len(pair.text) > 1)
         elif _GENERIC_ERROR.fullmatch(token):
-            yield term, TRADE_WORD
-        elif _CODE.fullmatch(token) or len(words) > 2 or (len(words) == 2 and len(token) > 12):
-            yield term, CODE
+            yield term, thresholds.SOFTWARE_WORD
+        elif _is_code(token, words):
+            yield term, thresholds.CODE
         elif token.isdigit():
-            yield term, PROPER_NAME if _STATUS.fullmatch(token) else EVERYDAY_WORD
+            yield term, thresholds.PROPER_NAME if _STATUS.fullmatch(token) else thresholds.EVERYDAY_WORD
         elif words and token.lower() not in STOP_WORDS:
-            is_name = len(token) > 3 and (len(words) > 1 or is_chinese or (token[0].isupper() and position > 0))
-            worth = _plain_worth(term)
-            yield term, PROPER_NAME if is_name and worth == OTHER_WORD else worth
+            worth = _word_worth(term)
+            # A name has a capital inside it, stands in Chinese text, or is capitalised after the first word.
+            looks_like_name = len(words) > 1 or is_chinese or (token[0].isupper() and position > 0)
+            if looks_like_name and len(token) >= thresholds.MIN_NAME_CHARS and worth == thresholds.OTHER_WORD:
+                worth = thresholds.PROPER_NAME
+            yield term, worth
 
 
-def _plain_worth(term: str) -> float:
-    return EVERYDAY_WORD if term in plain_words.EVERYDAY else TRADE_WORD if term in plain_words.TRADE else OTHER_WORD
+def _is_code(token: str, words: list[str]) -> bool:
+    if _CODE.fullmatch(token) or len(words) >= thresholds.MIN_CODE_WORDS:
+        return True
+    return len(words) == 2 and len(token) >= thresholds.MIN_TWO_WORD_CODE_CHARS
 
 
-def _other_wordings(text: str, synonyms: Sequence[Sequence[str]], said: Mapping[str, float]) -> dict[str, str]:
-    """Terms that a note may have in place of the message's, each with the one it stands for."""
+def _word_worth(term: str) -> float:
+    if term in common_words.EVERYDAY:
+        return thresholds.EVERYDAY_WORD
+    return thresholds.SOFTWARE_WORD if term in common_words.SOFTWARE else thresholds.OTHER_WORD
+
+
+def _ruled_out_names(title: str) -> set[str]:
+    return {stem(name.lower()) for name in _RULED_OUT.findall(title)} - common_words.SOFTWARE
+
+
+def _message_type_factor(message: str) -> float:
+    if common_words.PROBLEM.search(message):
+        return thresholds.PROBLEM_MESSAGE
+    if common_words.INSTRUCTION.search(message):
+        return thresholds.INSTRUCTION_MESSAGE
+    return thresholds.NEUTRAL_MESSAGE
+
+
+def _topic_fit(message: _MessageTerms, note_terms: Mapping[str, float]) -> float:
+    if not common_words.APPEARANCE.isdisjoint(message.worths) and common_words.APPEARANCE.isdisjoint(note_terms):
+        return thresholds.APPEARANCE_MISMATCH
+    return 1
+
+
+def _length_penalty(term_count: int, usual: int) -> float:
+    return 1 + thresholds.LENGTH_PENALTY * math.log(max(term_count / usual, 1))
+
+
+def _find_synonyms(text: str, groups: Sequence[Sequence[str]], own_terms: Mapping[str, float]) -> dict[str, str]:
+    """Find the terms that a note may have in place of the message's, each with the one that it stands for.
+
+    They are two neighbouring words joined, and the other members of a built-in or configured group.
+    """
     words = words_of(text)
-    others = {stem(first + second): stem(first) for first, second in pairwise(words) if first not in STOP_WORDS}
-    stems = spaced_stems(words)
-    for group in (*plain_words.SAME_TROUBLE, *plain_words.IRREGULAR, *map(tuple, synonyms)):
-        phrases, terms = _group(group)
+    synonyms = {stem(first + second): stem(first) for first, second in pairwise(words) if first not in STOP_WORDS}
+    stems = stem_phrase(words)
+    for group in (*common_words.PROBLEM_SYNONYMS, *common_words.IRREGULAR_FORMS, *map(tuple, groups)):
+        phrases, terms = _prepare_group(group)
         if member := next((member for phrase, member in phrases.items() if phrase in stems), None):
-            others |= dict.fromkeys(terms, next((term for term in terms if term in said), member))
-    return {term: original for term, original in others.items() if term not in said}
+            original = next((term for term in terms if term in own_terms), member)
+            synonyms |= dict.fromkeys(terms, original)
+    return {term: original for term, original in synonyms.items() if term not in own_terms}
 
 
 @lru_cache(maxsize=1024)
-def _group(synonyms: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
-    """Its members as phrases to look for in a message, and those that are one term, to look for in notes."""
-    phrases = {spaced_stems(words): member for member in synonyms if (words := words_of(member))}
-    members = [[term.text for term in own_terms(member)] for member in synonyms]
+def _prepare_group(group: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
+    """Return the members as phrases to look for in a message, and those that are one term, to look for in notes."""
+    phrases = {stem_phrase(words): member for member in group if (words := words_of(member))}
+    members = [[term.text for term in literal_terms(member)] for member in group]
     return phrases, [terms[0] for terms in members if len(terms) == 1]
 
 
-def _one_of_each(words: dict[str, float], others: Mapping[str, str]) -> dict[str, float]:
-    """Two wordings of one thing count once."""
-    best = {others.get(term, term): term for term in sorted(words, key=words.__getitem__)}
+def _keep_best_wordings(words: dict[str, float], synonyms: Mapping[str, str]) -> dict[str, float]:
+    """Keep only the strongest of the wordings of one thing."""
+    best = {synonyms.get(term, term): term for term in sorted(words, key=words.__getitem__)}
     return {term: words[term] for term in best.values()}
 
 
-def _without_overlap(words: dict[str, float], text: str) -> dict[str, float]:
-    shares = dict(words)
+def _discount_overlaps(words: dict[str, float], text: str) -> dict[str, float]:
+    """Discount each Chinese pair that overlaps the one before it in the message."""
+    discounted = dict(words)
     end = -1
     for start, pair in sorted((text.find(term), term) for term in words if is_cjk(term) and term in text):
         if start < end:
-            shares[pair] *= OVERLAP
+            discounted[pair] *= thresholds.OVERLAPPING_BIGRAM
         else:
             end = start + len(pair)
-    return shares
+    return discounted
 
 
-def _neighbours(text: str) -> set[tuple[str, str]]:
-    """In Chinese, two pairs that overlap are one word of three characters, so neighbours are pairs that touch."""
+def _adjacency_bonus(message: _MessageTerms, note: Note, words: Mapping[str, float]) -> float:
+    """Add up the bonus for shared words that stand side by side in both texts."""
+    pairs = {(first, second) for first, second in message.adjacent_pairs if first in words and second in words}
+    if pairs:
+        fields = [note.title, note.body[: thresholds.ADJACENT_BODY_CHARS], *note.evidence.symptoms]
+        pairs &= _cached_adjacent_pairs(" \0 ".join(fields))
+    return sum(
+        thresholds.ADJACENT_WORDS
+        * min(message.evidence[first], message.evidence[second], thresholds.MAX_ADJACENT_WORTH)
+        for first, second in pairs
+    )
+
+
+def _adjacent_pairs(text: str) -> set[tuple[str, str]]:
+    """Find the terms that stand side by side, with no NUL between them.
+
+    In Chinese, two bigrams that overlap are one word of three characters, so only bigrams that touch are adjacent.
+    """
     pairs: set[tuple[str, str]] = set()
     for part in text.split("\0"):
         terms = []
@@ -224,9 +261,17 @@ def _neighbours(text: str) -> set[tuple[str, str]]:
     return pairs
 
 
-_note_neighbours = lru_cache(maxsize=256)(_neighbours)
+_cached_adjacent_pairs = lru_cache(maxsize=256)(_adjacent_pairs)
 
 
-def _dilution(terms: int, usual: int) -> float:
-    """Long texts share words by chance."""
-    return 1 + 0.5 * math.log(max(terms / usual, 1))
+def _find_spellings(text: str) -> dict[str, str]:
+    """Map each stem to the word, or else the two words, that it was made from."""
+    joined = {stem(first + second): f"{first} {second}" for first, second in pairwise(words_of(text))}
+    return joined | {stem("".join(split_identifier(token))): token for token in reversed(tokens(text))}
+
+
+def _spell(term: str, message: _MessageTerms) -> str:
+    """Return a term, or the one that it is a synonym of, as the message spells it."""
+    if term not in message.spellings:
+        term = message.synonyms.get(term, term)
+    return message.spellings.get(term, term.removeprefix("/"))  # A file's term starts with a slash.

@@ -1,4 +1,4 @@
-"""Cutting a text into words, marks and what must stay literal, such as code, for `sameness` to compare."""
+"""Split a text into words, punctuation and literals such as code, for `duplicates` to compare."""
 
 import re
 from collections.abc import Iterator
@@ -26,30 +26,37 @@ _QUANTITY = re.compile(r"(\d+(?:\.\d+)?)([kKMGT]i?[bB]|ms|s|min|h|px|%)")
 
 @dataclass(slots=True)
 class Piece:
+    """One unit of comparison: a word, a CJK character, a literal, a punctuation break or the text's end."""
+
     text: str
     kind: Literal["word", "character", "literal", "break", "end"]
     is_name: bool = False
-    """It is spelt the way it is for a machine's sake, so it matches only itself."""
-    is_spare: bool = False
-    """The other text may lack it."""
+    """Whether it is a name in code or in a command, which matches only itself."""
+    is_optional: bool = False
+    """Whether the other text may lack it."""
     forms: frozenset[str] = frozenset()
-    """What else a word may be read as."""
+    """The other spellings that a word matches, such as its singular."""
 
     @property
     def strength(self) -> int:
-        return 0 if self.kind != "break" else 1 if self.text in ",:、" else 2
+        """How strongly it separates: 0 for no break, 1 within a sentence, 2 between sentences."""
+        if self.kind != "break":
+            return 0
+        return 1 if self.text in ",:、" else 2
 
 
-def split(text: str) -> Iterator[Piece]:
-    done = 0
+def split_pieces(text: str) -> Iterator[Piece]:
+    """Split a text into pieces. A fenced block is one literal."""
+    offset = 0
     for fence in _FENCE.finditer(text):
-        yield from _split_lines(text[done : fence.start()])
+        yield from _split_lines(text[offset : fence.start()])
         yield Piece(fence[0], "literal")
-        done = fence.end()
-    yield from _split_lines(text[done:])
+        offset = fence.end()
+    yield from _split_lines(text[offset:])
 
 
 def _split_lines(text: str) -> Iterator[Piece]:
+    """Split text outside fences. If its indentation matters, as in code or YAML, each line is one literal."""
     # A wide mark carries its own space, except within a number.
     text = re.sub(r"(?<!\d)[，；！？]|[，；！？](?!\d)|：(?![\d/／])", r"\g<0> ", text).translate(_PLAIN_FORMS)
     has_layout = re.search(r"\n[ \t]+\S", text) and _LAYOUT.search(text)
@@ -75,7 +82,7 @@ def _split_line(line: str, *, is_code: bool = False) -> Iterator[Piece]:
         elif match["chunk"]:
             is_exact = is_code or call_depth > 0
             # A dot that stands alone is a folder; one that touches a bracket or a quote ends a sentence.
-            body, mark = (text, "") if is_exact else _part_mark(text, is_attached=bool(touches))
+            body, mark = (text, "") if is_exact else _split_off_mark(text, is_attached=bool(touches))
             yield from _split_chunk(body, is_name=is_exact or (not mark and line.startswith("(", match.end())))
             if mark:
                 yield Piece(mark, "literal" if mark == "?" else "break")
@@ -87,7 +94,8 @@ def _split_line(line: str, *, is_code: bool = False) -> Iterator[Piece]:
             yield Piece(text, "literal")
 
 
-def _part_mark(chunk: str, *, is_attached: bool) -> tuple[str, str]:
+def _split_off_mark(chunk: str, *, is_attached: bool) -> tuple[str, str]:
+    """Separate a chunk from the punctuation that ends its clause. The mark is empty if there is none."""
     body, mark = chunk[:-1], chunk[-1]
     ends_sentence = (body[-1].isalnum() or body[-1] in "%]+#'") if body else (is_attached or mark in ",?")
     is_factorial = mark == "!" and body.isdigit()
@@ -98,12 +106,12 @@ def _split_chunk(chunk: str, *, is_name: bool) -> Iterator[Piece]:
     if quantity := _QUANTITY.fullmatch(chunk):
         yield from (Piece(part, "literal") for part in quantity.groups())
     elif _WORD.fullmatch(chunk):
-        yield from (Piece(word, "word", is_name) for word in ([chunk] if is_name else _spelt_out(chunk)))
+        yield from (Piece(word, "word", is_name) for word in ([chunk] if is_name else _expand_contraction(chunk)))
     elif chunk:
         yield Piece(chunk, "literal")
 
 
-def _spelt_out(word: str) -> list[str]:
+def _expand_contraction(word: str) -> list[str]:
     lower = word.lower()
     if lower in _CONTRACTIONS:
         return _CONTRACTIONS[lower].split()

@@ -1,15 +1,16 @@
-"""Whether a trigger fires, and whether it ever could."""
+"""Decide whether a note's trigger fires, and whether it ever could. Triggers match exactly, with no threshold."""
 
 import fnmatch
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
+from itertools import product, starmap
 from typing import NamedTuple
 
 from postil.protocol.extracted.effects import OPS, Effects
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.notes import Guard, Trigger
-from postil.ranking.query import spaced_stems
+from postil.ranking.query import stem_phrase
 from postil.ranking.words import CJK, words_of
 
 HOSTS = ("wsl", "linux", "macos", "windows")
@@ -34,55 +35,72 @@ _GOING_PUBLIC = lazy_pattern(
 )
 
 
-class Said(NamedTuple):
-    """The human's own words: no quotations, paths or file names."""
+class UserWords(NamedTuple):
+    """The user's own words in a message: no quotations, paths or file names."""
 
     stems: str
     goes_public: bool
+    """Whether they speak of making the project public."""
 
 
 class Surroundings(NamedTuple):
+    """What a guard checks besides the call: the operating system and the project's tags."""
+
     hosts: Collection[str]
     tags: Callable[[], Collection[str]]
+    """Called only if a guard names tags, since it reads the project's manifests."""
 
 
 class Firing(NamedTuple):
+    """What matched a trigger's `when`, in words for the user."""
+
     cause: str
     is_guarded: bool
     """True when `when` matched, but the guard stopped it."""
 
 
-def said_in(message: str) -> Said:
-    own = without_paths(_QUOTED.sub(" \0 ", message))
-    return Said(" | ".join(spaced_stems(words_of(part)) for part in own.split("\0")), bool(_GOING_PUBLIC.search(own)))
+def said_in(message: str) -> UserWords:
+    """Extract the user's own words from a message, in the form that intents are matched against."""
+    unquoted = strip_paths(_QUOTED.sub(" \0 ", message))
+    stems = " | ".join(stem_phrase(words_of(part)) for part in unquoted.split("\0"))
+    return UserWords(stems, goes_public=bool(_GOING_PUBLIC.search(unquoted)))
 
 
-def without_paths(text: str) -> str:
-    """Chinese has no spaces, so a Latin path comes out of its sentence, while a Chinese file name takes the run."""
+def strip_paths(text: str) -> str:
+    """Replace each path and file name in a text with a NUL.
 
-    def latin(found: re.Match[str]) -> str:
-        return " \0 " if _IS_PATH.search(found[0]) else found[0]
+    Chinese has no spaces, so a Latin path is cut out of its sentence, while a Chinese file name takes its whole run of
+    characters with it.
+    """
 
-    def run(found: re.Match[str]) -> str:
-        is_chinese = not found[0].isascii() and _CJK_FILE_NAME.search(found[0])
-        is_file = is_chinese and _IS_PATH.search(found[0]) and not re.search("[A-Za-z]{2}[/.]", found[0])
-        return " \0 " if is_file else _LATIN_PATH.sub(latin, found[0])
+    def strip_latin_path(match: re.Match[str]) -> str:
+        return " \0 " if _IS_PATH.search(match[0]) else match[0]
 
-    return _RUN.sub(run, text)
+    def strip_run(match: re.Match[str]) -> str:
+        is_chinese = not match[0].isascii() and _CJK_FILE_NAME.search(match[0])
+        is_file = is_chinese and _IS_PATH.search(match[0]) and not re.search("[A-Za-z]{2}[/.]", match[0])
+        return " \0 " if is_file else _LATIN_PATH.sub(strip_latin_path, match[0])
+
+    return _RUN.sub(strip_run, text)
 
 
-def fire(trigger: Trigger, said: Said | None, deeds: Sequence[Effects], around: Surroundings) -> Firing | None:
-    """Each call is judged by itself, so that one call's path cannot satisfy the guard for another's op."""
+def fire(
+    trigger: Trigger, user_words: UserWords | None, call_effects: Sequence[Effects], environment: Surroundings
+) -> Firing | None:
+    """Match a trigger against a message and tool calls. Return None if nothing matches its `when`.
+
+    Each call is judged by itself, so that one call's path cannot satisfy the guard for another's op.
+    """
     guarded = None
-    for cause, paths, folders, hosts in _causes(trigger, said, deeds):
-        if _passes(trigger.guard, paths, folders, {*hosts, *around.hosts}, around):
+    for cause, paths, folders, hosts in _find_causes(trigger, user_words, call_effects):
+        if _guard_passes(trigger.guard, paths, folders, {*hosts, *environment.hosts}, environment):
             return Firing(cause, is_guarded=False)
         guarded = Firing(cause, is_guarded=True)
     return guarded
 
 
 def faults(trigger: Trigger, tags: Collection[str]) -> Iterator[str]:
-    """Why it can never fire, wholly or in part."""
+    """Yield the reasons why a trigger, or a part of it, can never fire."""
     when, guard = trigger.when, trigger.guard
     if not (when.ops or when.writes or when.intents):
         yield "`when` is empty"
@@ -99,33 +117,35 @@ def faults(trigger: Trigger, tags: Collection[str]) -> Iterator[str]:
     for name, patterns in (("when.writes", when.writes), ("guard.paths", guard.paths)):
         if patterns and all(_any_match(guard.not_paths, pattern) for pattern in patterns):
             yield f"`guard.not_paths` rules out all of `{name}`"
-    if guard.paths and when.writes and not any(_may_meet(one, other) for one in when.writes for other in guard.paths):
+    if guard.paths and when.writes and not any(starmap(_may_overlap, product(when.writes, guard.paths))):
         yield "`guard.paths` and `when.writes` share no path"
 
 
-def _causes(
-    trigger: Trigger, said: Said | None, deeds: Sequence[Effects]
+def _find_causes(
+    trigger: Trigger, user_words: UserWords | None, call_effects: Sequence[Effects]
 ) -> Iterator[tuple[str, list[str], list[str], Collection[str]]]:
-    """What matches `when`, each with the paths, the deleted paths and the hosts that the guard should see."""
+    """Yield what matches `when`, each with the paths, the deleted paths and the hosts that the guard should see."""
     when = trigger.when
-    for deed in deeds:
-        paths = [*deed.writes, *deed.deletes]
-        if op := next((op for op in when.ops if op in deed.ops), None):
-            yield f"the op {op}", deed.deletes if op == "file-delete" else paths, deed.deletes, deed.hosts
-        if hit := [path for path in paths if _any_match(when.writes, path, is_deleted=path in deed.deletes)]:
-            yield f"a write to {hit[0]}", hit, deed.deletes, deed.hosts
-    if said:
+    for effects in call_effects:
+        paths = [*effects.writes, *effects.deletes]
+        if op := next((op for op in when.ops if op in effects.ops), None):
+            yield f"the op {op}", effects.deletes if op == "file-delete" else paths, effects.deletes, effects.hosts
+        if written := [path for path in paths if _any_match(when.writes, path, is_deleted=path in effects.deletes)]:
+            yield f"a write to {written[0]}", written, effects.deletes, effects.hosts
+    if user_words:
         intents = [
-            intent for intent in when.intents if (stems := _intent_stems(intent)).strip() and stems in said.stems
+            intent for intent in when.intents if (stems := _intent_stems(intent)).strip() and stems in user_words.stems
         ]
-        if intents or (said.goes_public and "go-public" in when.ops):
-            deletes = [path for deed in deeds for path in deed.deletes]
-            paths = [*deletes, *(path for deed in deeds for path in deed.writes)]
-            hosts = {host for deed in deeds for host in deed.hosts}
-            yield f"the intent {(intents or ['go-public'])[0]}", paths, deletes, hosts
+        if intents or (user_words.goes_public and "go-public" in when.ops):
+            deletes = [path for effects in call_effects for path in effects.deletes]
+            paths = [*deletes, *(path for effects in call_effects for path in effects.writes)]
+            hosts = {host for effects in call_effects for host in effects.hosts}
+            yield f"the intent {intents[0] if intents else 'go-public'}", paths, deletes, hosts
 
 
-def _passes(guard: Guard, paths: list[str], deleted: list[str], hosts: set[str], around: Surroundings) -> bool:
+def _guard_passes(
+    guard: Guard, paths: list[str], deleted: list[str], hosts: set[str], environment: Surroundings
+) -> bool:
     allowed = [path for path in paths if not _any_match(guard.not_paths, path)]
     if paths and not allowed:
         return False
@@ -133,38 +153,41 @@ def _passes(guard: Guard, paths: list[str], deleted: list[str], hosts: set[str],
         return False
     if guard.hosts and hosts.isdisjoint(host.lower() for host in guard.hosts):
         return False
-    tags = around.tags() if guard.tags else ()
+    tags = environment.tags() if guard.tags else ()
     return not tags or any(tag.lower() in tags for tag in guard.tags)
 
 
 def _any_match(patterns: Sequence[str], path: str, *, is_deleted: bool = False) -> bool:
-    """Deleting a folder deletes what a pattern names inside it."""
+    """Tell whether any glob matches a path or its name. A deleted folder also matches the globs inside it."""
     if not patterns:
         return False
     path = path.lower()
-    for stem, matches in map(_compiled, patterns):
+    for prefix, matches in map(_compile_glob, patterns):
         if matches(path) or matches(path.rpartition("/")[2]):
             return True
-        if is_deleted and _holds(path, stem):
+        if is_deleted and _folder_contains(path, prefix):
             return True
     return False
 
 
-def _holds(folder: str, path: str) -> bool:
-    """`folder` may be a shell's glob, and is empty for the root."""
+def _folder_contains(folder: str, path: str) -> bool:
+    """Tell whether a path lies in `folder`, which may be a shell's glob and is empty for the root."""
     outer, inner = folder.split("/") if folder else [], path.split("/")
     pairs = zip(inner, outer, strict=False)
     return len(outer) <= len(inner) and all(name == glob or fnmatch.fnmatchcase(name, glob) for name, glob in pairs)
 
 
-def _may_meet(one: str, other: str) -> bool:
-    first, second = _compiled(one)[0], _compiled(other)[0]
+def _may_overlap(one: str, other: str) -> bool:
+    first, second = _compile_glob(one)[0], _compile_glob(other)[0]
     return "/" not in one or "/" not in other or first.startswith(second) or second.startswith(first)
 
 
 @lru_cache(maxsize=8192)
-def _compiled(pattern: str) -> tuple[str, Callable[[str], object]]:
-    """What stands before the first star, and a test. A star crosses folders, and a folder covers what is in it."""
+def _compile_glob(pattern: str) -> tuple[str, Callable[[str], object]]:
+    """Return a glob's text before its first star, and a function that matches it.
+
+    A star crosses folders, and a folder covers what is in it.
+    """
     plain = pattern.lower().replace("\\", "/").removeprefix("./").rstrip("/")
     literal = re.sub(r"[\[?]", r"[\g<0>]", plain)
     spellings = {literal, literal.replace("**/", ""), literal.lstrip("/")}
@@ -174,4 +197,4 @@ def _compiled(pattern: str) -> tuple[str, Callable[[str], object]]:
 
 @lru_cache(maxsize=8192)
 def _intent_stems(intent: str) -> str:
-    return spaced_stems(words_of(intent))
+    return stem_phrase(words_of(intent))

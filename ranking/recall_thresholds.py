@@ -1,0 +1,49 @@
+"""Every number that decides whether a note is recalled, that is, shown without being asked for.
+
+Evidence is counted on one absolute scale, on which a rare word in a note's title is worth about 1. A note needs the
+setting `prompt.word_floor` of it. Hooks load this module, so it imports nothing.
+"""
+
+# What one term of a message is worth, before its rarity among the notes is applied.
+EVERYDAY_WORD = 0.35  # any message might hold it; also a number with no special meaning
+SOFTWARE_WORD = 0.7  # common in talk about any software; also a generic error such as `TypeError`
+OTHER_WORD = 1.2  # in neither list of common words
+PROPER_NAME = 1.6  # a product's or library's name, or a telling status such as 429
+CODE = 3.0  # an error code, a compound identifier, or a name that a title rules out; one can be enough
+NAMED_FILE = 0.7  # for a file's name, and again for its name with its folder
+
+# Which tokens are names or code.
+MIN_NAME_CHARS = 4  # a shorter word is never a proper name
+MIN_CODE_WORDS = 3  # an identifier of this many words is code
+MIN_TWO_WORD_CODE_CHARS = 13  # one of two words is code from this length
+
+# Factors on one term.
+IN_BODY = 0.7  # the note has it only in fields that weigh less than its title
+SYNONYM = 0.8  # the note has another wording of it
+OVERLAPPING_BIGRAM = 0.25  # a Chinese pair that overlaps the one before it, and so is mostly the same word
+
+# Added for two words that stand side by side in both the message and the note.
+ADJACENT_WORDS = 0.8  # a factor on the worth of the weaker word
+MAX_ADJACENT_WORTH = 1  # that worth counts up to this
+ADJACENT_BODY_CHARS = 2000  # how much of a note's body is searched for such pairs
+
+# Factors on all the words of a match, but not on its codes. Notes are mostly about what went wrong.
+PROBLEM_MESSAGE = 1.35  # the message reports a problem
+NEUTRAL_MESSAGE = 1.15  # it is neither a problem nor an instruction
+INSTRUCTION_MESSAGE = 0.8  # it is a plain instruction
+APPEARANCE_MISMATCH = 0.75  # the message is about how something looks, and the note is not
+
+# Long texts share words by chance, so evidence is divided by 1 + LENGTH_PENALTY * ln(terms / usual terms).
+LENGTH_PENALTY = 0.5
+USUAL_MESSAGE_TERMS = 12  # a message with up to this many terms has no penalty
+USUAL_NOTE_TERMS = 40  # the same for a note
+
+# Limits on the work for one message.
+MAX_KEYWORD_CANDIDATES = 8  # the notes whose evidence is counted
+MAX_LOOKUP_TERMS = 48  # the strongest terms, by which those notes are found
+MAX_NOTES_PER_LOOKUP_TERM = 100  # a term in more notes adds to a match, but is too slow to find one by
+MAX_REPORTED_WORDS = 6  # the shared words that are given as the reason
+
+# Closeness of meaning, as `semantic` defines it. Evidence rises in a straight line through these two.
+CLOSENESS_FOR_NO_EVIDENCE = 0.38  # up to this it adds nothing
+CLOSENESS_FOR_FULL_EVIDENCE = 0.52  # from this a note needs no shared word
