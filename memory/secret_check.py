@@ -12,22 +12,23 @@ _NOT_STORED = {"old_str", "query"}
 
 
 def refuse_secrets(value: object) -> None:
-    """Search every text in `value`, at any depth."""
-    for place, text in _texts(msgspec.to_builtins(value), ""):
+    """Raise `SecretFound`, naming the field, if any text in `value` looks like a credential."""
+    for field, text in _texts(msgspec.to_builtins(value), ""):
         if kind := secret_kind(text):
             raise SecretFound(
-                f"{f'`{place}`' if place else 'The text'} holds what looks like {kind}, so nothing was saved. "
+                f"{f'`{field}`' if place else 'The text'} holds what looks like {kind}, so nothing was saved. "
                 "Say where the credential is kept, not what it is."
             )
 
 
-def _texts(value: object, place: str) -> Iterator[tuple[str, str]]:
+def _texts(value: object, field: str) -> Iterator[tuple[str, str]]:
+    """Yield each text in a value, at any depth, with the dotted name of its field."""
     if isinstance(value, str):
-        yield place, value
+        yield field, value
     elif isinstance(value, dict):
         for name, item in value.items():
-            if name not in _NOT_STORED or place:
-                yield from _texts(item, f"{place}.{name}".lstrip("."))
+            if name not in _NOT_STORED or field:
+                yield from _texts(item, f"{field}.{name}".lstrip("."))
     elif isinstance(value, list | tuple):
         for item in value:
-            yield from _texts(item, place)
+            yield from _texts(item, field)

@@ -1,1 +1,1 @@
-"""Keeping the index of a work tree true to its files."""
+"""Keeping the search index of a work tree true to its files. `indexer` has the model."""

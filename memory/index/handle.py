@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 
 class IndexHandle:
+    """Owns the open index, so that every user of it gets the same recovery from damage."""
+
     def __init__(self, home: Home, folder: Path, scheduler: Scheduler, on_loss: Callable[[], None]) -> None:
         """`on_loss` is called when the index that was open has been damaged or replaced."""
         self._home, self._folder, self._on_loss = home, folder, on_loss
@@ -34,6 +36,7 @@ class IndexHandle:
 
     @property
     def exists(self) -> bool:
+        """Whether the index is open or on the disk."""
         return self._index is not None or index_exists(self._folder)
 
     def use(self, action: Callable[[Index], T]) -> T:
@@ -54,6 +57,7 @@ class IndexHandle:
         return action(self._open())
 
     def discard(self, index: Index) -> None:
+        """Delete this index, unless another thread has replaced it already."""
         with self._lock:
             if self._index is index:
                 self._index = None
@@ -67,6 +71,7 @@ class IndexHandle:
                 self._compactions.start(self._compact)
 
     def close(self) -> None:
+        """Close the index if it is open."""
         with self._lock:
             if self._index:
                 self._index.close()

@@ -30,7 +30,7 @@ from postil.memory.index.plan import Plan, Urgency
 from postil.memory.scheduler import Scheduler
 from postil.memory.workspace.files import WorkTree
 from postil.memory.workspace.git import Git
-from postil.memory.workspace.listing import Targets, list_files, why_unlisted
+from postil.memory.workspace.listing import PathSet, list_files, why_unlisted
 from postil.memory.workspace.roots import is_too_wide, is_under
 from postil.protocol.calls import Job
 from postil.protocol.errors import NotFound, PostilError, RootTooWide
@@ -195,18 +195,18 @@ class Indexer:
             return
         job, head_stamp = self.scheduler.low_priority_job(), self._git.head_stamp()
         folders = self.followed_folders()
-        followed = Targets(folders)
+        followed = PathSet(folders)
         known = self.use(lambda index: dict(job.paced(index.all_known())))
         self._file_count = len(known)
         was_scanned_whole = "" in self.use(lambda index: index.scanned())
         listed = list_files(self.root, {""} if was_scanned_whole else folders | known.keys())
         paths = [
-            path for path in job.paced(listed) if path in known or (followed.cover(path) and work_tree.supports(path))
+            path for path in job.paced(listed) if path in known or (followed.covers(path) and work_tree.supports(path))
         ]
         with self._counted_as("listing"):
             report = self._sync(work_tree, lambda index: Plan(paths, known), job)
         self._after_sync(report)
-        others = (path for path in job.paced(listed) if path not in known and not followed.cover(path))
+        others = (path for path in job.paced(listed) if path not in known and not followed.covers(path))
         self._unindexed = list(islice(filter(work_tree.would_index, others), _UNINDEXED_SAMPLE))
         self._head_stamp = head_stamp
 

@@ -1,4 +1,12 @@
-"""Bringing the index level with a list of files."""
+"""Bringing the index up to date with a list of files.
+
+Each file goes through three tests, the cheapest first, and stops at the first that shows it unchanged: its stamp (one
+`stat`), its digest (one read), and then a parse. Results are saved in batches, so a long scan becomes searchable as it
+goes, and loses little if it is cancelled.
+
+No lock is held meanwhile. Each saved version names the one that it replaces, and the index refuses it if another
+thread or process has stored that file since. Such *conflicts* are read again from the disk.
+"""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -16,49 +24,53 @@ from postil.store.index.index import Index, Known, Version
 
 BATCH_FILES = 96
 _BATCH_SECONDS = 0.25
-_COMPACT_FILES = 2048
+_MERGE_FILES = 2048
 _ATTEMPTS = 3
 
 
 def sync(index: Index, work_tree: WorkTree, pool: ParserPool, plan: Plan, job: Job) -> IndexReport:
+    """Carry out a plan, and report what was indexed, unchanged, removed and skipped."""
     report = IndexReport()
     for _ in range(_ATTEMPTS):
-        overtaken = _Pass(index, work_tree, pool, plan, report).run(job)
-        if not overtaken:
+        conflicts = _SyncPass(index, work_tree, pool, plan, report).run(job)
+        if not conflicts:
             break
-        plan = Plan(overtaken, index.known(overtaken), trust_stamps=False)
+        plan = Plan(conflicts, index.known(conflicts), trust_stamps=False)
     report.skipped.sort(key=lambda skipped: skipped.path)
     return report
 
 
-class _Pass:
+class _SyncPass:
+    """One attempt at a plan. It adds its counts to `report`."""
+
     def __init__(self, index: Index, work_tree: WorkTree, pool: ParserPool, plan: Plan, report: IndexReport) -> None:
         self._index, self._work_tree, self._pool, self._plan, self._report = index, work_tree, pool, plan, report
         self._batch: list[Version] = []
         self._stamps: list[tuple[int, int]] = []
-        self._overtaken: list[str] = []
+        self._conflicts: list[str] = []
         self._saved_at = time.monotonic()
-        self._uncompacted = 0
+        self._unmerged = 0
 
     def run(self, job: Job) -> list[str]:
+        """Carry out the plan, and return the paths that met a conflict."""
         for path in self._plan.known.keys() - set(self._plan.paths):
-            self._take(Version(path, self._plan.known[path].id))
-        suspects = list(self._suspects(job))
-        done = len(self._plan.paths) - len(suspects)
+            self._add(Version(path, self._plan.known[path].id))
+        to_read = list(self._find_files_to_read(job))
+        done = len(self._plan.paths) - len(to_read)
         try:
-            for version in self._examine_all(suspects, job):
+            for version in self._read_versions(to_read, job):
                 if version:
-                    self._take(version)
+                    self._add(version)
                     done += 1
                 if len(self._batch) >= BATCH_FILES or time.monotonic() - self._saved_at > _BATCH_SECONDS:
                     self._save()
                     job.progress(done, len(self._plan.paths))
         finally:
             self._save()
-        return self._overtaken
+        return self._conflicts
 
-    def _suspects(self, job: Job) -> Iterator[tuple[str, int]]:
-        """The files that must be read, with their stamps. The rest are settled here."""
+    def _find_files_to_read(self, job: Job) -> Iterator[tuple[str, int]]:
+        """Yield the files that must be read, with their stamps. The rest are dealt with here."""
         for path in self._plan.paths:
             job.stop_if_cancelled()
             known = self._plan.known.get(path)
@@ -68,11 +80,11 @@ class _Pass:
             try:
                 status = self._work_tree.admit(path)
             except Unreadable as error:
-                self._take(Version(path, known.id if known else None, problem=str(error)))
+                self._add(Version(path, known.id if known else None, problem=str(error)))
                 continue
             if status is None:
                 if known:
-                    self._take(Version(path, known.id))
+                    self._add(Version(path, known.id))
                 continue
             stamp = self._work_tree.stamp(status)
             if known and stamp and stamp == known.stamp and self._plan.trust_stamps and not self._plan.force:
@@ -80,7 +92,8 @@ class _Pass:
             else:
                 yield path, stamp
 
-    def _examine(self, path: str, stamp: int) -> Version:
+    def _read_version(self, path: str, stamp: int) -> Version:
+        """Read a file, and parse it if its content has changed."""
         known = self._plan.known.get(path)
         replaces = known.id if known else None
         try:
@@ -94,16 +107,17 @@ class _Pass:
             return Version(path, replaces, digest, stamp, problem=known.problem)
         return Version(path, replaces, digest, stamp, *self._pool.record(path, data, self._work_tree.settings))
 
-    def _examine_all(self, suspects: list[tuple[str, int]], job: Job) -> Iterable[Version | None]:
-        """Versions as they become ready, and None now and then while none is."""
-        if len(suspects) <= 1 and self._plan.is_edit:
-            yield from (self._examine(*suspect) for suspect in suspects)
-        elif suspects:
+    def _read_versions(self, to_read: list[tuple[str, int]], job: Job) -> Iterable[Version | None]:
+        """Yield versions as they become ready, and None now and then while none is."""
+        if len(to_read) <= 1 and self._plan.is_edit:
+            yield from (self._read_version(*file) for file in to_read)
+        elif to_read:
             yield from map_unordered(
-                lambda suspect: self._examine(*suspect), suspects, job, threads=CORES, ahead=2 * BATCH_FILES
+                lambda file: self._read_version(*file), to_read, job, threads=CORES, ahead=2 * BATCH_FILES
             )
 
-    def _take(self, version: Version) -> None:
+    def _add(self, version: Version) -> None:
+        """Count a version, and put it in the batch unless the index holds it already."""
         known = self._plan.known.get(version.path)
         if known and not version.record and (version.digest, version.problem) == (known.digest, known.problem):
             if version.stamp != known.stamp:
@@ -125,16 +139,18 @@ class _Pass:
             self._report.unchanged += 1
 
     def _save(self) -> None:
+        """Save the batch, and take its conflicts back out of the report."""
         batch, stamps, self._batch, self._stamps = self._batch, self._stamps, [], []
         if batch:
-            overtaken = self._index.save(batch)
-            self._overtaken += overtaken
-            self._report.indexed -= sum(bool(v.record) and not v.problem for v in batch if v.path in overtaken)
-            self._report.skipped[:] = [s for s in self._report.skipped if s.path not in overtaken]
+            conflicts = self._index.save(batch)
+            self._conflicts += conflicts
+            refused = [version for version in batch if version.path in conflicts]
+            self._report.indexed -= sum(1 for version in refused if version.record and not version.problem)
+            self._report.skipped[:] = [skipped for skipped in self._report.skipped if skipped.path not in conflicts]
         if stamps:
             self._index.restamp(stamps)
-        self._uncompacted += len(batch)
-        if self._uncompacted >= _COMPACT_FILES:
+        self._unmerged += len(batch)
+        if self._unmerged >= _MERGE_FILES:
             self._index.merge_segments()
-            self._uncompacted = 0
+            self._unmerged = 0
         self._saved_at = time.monotonic()

@@ -1,4 +1,8 @@
-"""Keeping an index fresh. Events are hints: each one leads to a look at the disk, and so does a timer."""
+"""The worker that keeps an index fresh while a server runs.
+
+File events are only hints: each leads to a look at the disk. A reconcile on a timer catches what raised no event, and
+stands in for events altogether where they fail or the user has chosen polling.
+"""
 
 import logging
 import math
@@ -11,7 +15,7 @@ from postil.memory.backoff import Backoff
 from postil.memory.index.indexer import Indexer
 from postil.memory.index.plan import Urgency
 from postil.memory.workspace.file_filter import has_valid_name
-from postil.memory.workspace.listing import Targets, ancestors, list_folders
+from postil.memory.workspace.listing import PathSet, ancestors, list_folders
 from postil.memory.workspace.roots import is_too_wide, relative_to
 from postil.protocol.errors import Cancelled, PostilError
 
@@ -19,15 +23,18 @@ _log = logging.getLogger(__name__)
 
 # inotify watches folder by folder, so we name them and leave ignored ones out. Elsewhere one watch covers the tree.
 _PER_FOLDER = sys.platform == "linux"
-_TICK_MILLISECONDS = 250
+_TICK_SECONDS = 0.25
+_EVENT_DEBOUNCE_MILLISECONDS = 400
 _FOLDERS_PER_STREAM = 2000
 _MAX_STREAMS = 16
 """Each takes an inotify instance, of which a user often has only 128."""
-_GROWTH_DELAY_SECONDS = 1.0
+_REWATCH_DEBOUNCE_SECONDS = 1.0
 """A project grows file by file while an agent reads it; new folders are taken up in batches."""
-_REST_FACTOR = 250
-"""Rest this many times as long as a reconcile took, which keeps it under 0.5% of a core."""
-_POLL_REST_FACTOR = 50
+_RECONCILE_INTERVAL_FACTOR = 250
+"""Wait this many times as long as a reconcile took, which keeps it under 0.5% of a core."""
+_POLL_INTERVAL_FACTOR = 50
+_LONGEST_INTERVAL_SECONDS = 300
+_LONGEST_BACKOFF_SECONDS = 30
 _RETRY_EVENTS_SECONDS = 60
 
 
@@ -41,16 +48,17 @@ class _Watcher:
     def __init__(self, indexer: Indexer) -> None:
         self._indexer = indexer
         self._stop = indexer.scheduler.lifetime.cancelled
-        self._grown_at: float | None = None
+        self._folders_changed_at: float | None = None
         self._reconciled_at = time.monotonic()
-        self._costs = [0.0, 0.0]
-        """Of the last two reconciles. The lesser counts, so that one checkout does not bring a long rest."""
+        self._reconcile_seconds = [0.0, 0.0]
+        """The CPU time of the last two. The lesser counts, so that one checkout does not bring a long wait."""
         self._events_backoff = Backoff(_RETRY_EVENTS_SECONDS)
-        indexer.on_folders_changed = self._note_growth
+        indexer.on_folders_changed = self._note_folders_changed
 
     def run(self) -> None:
-        backoff = Backoff(0.5, 30)
-        while not self._stop.wait(backoff.remaining or 0.25):
+        """Watch until the project closes. An error is logged, and watching goes on after a back-off."""
+        backoff = Backoff(2 * _TICK_SECONDS, _LONGEST_BACKOFF_SECONDS)
+        while not self._stop.wait(backoff.remaining or _TICK_SECONDS):
             try:
                 self._step()
                 backoff.reset()
@@ -61,26 +69,27 @@ class _Watcher:
                 backoff.record_failure()
 
     def _step(self) -> None:
+        """Wait, poll once or listen for a while, as the settings and the state of the index allow."""
         settings = self._indexer.home.settings().watch
         if (
             not (settings.enabled and self._indexer.exists and self._indexer.work_tree().is_folder(""))
             or self._indexer.is_scanning
         ):
-            self._stop.wait(0.25)
+            self._stop.wait(_TICK_SECONDS)
         elif settings.polling or self._events_backoff.is_waiting:
-            if self._is_due(settings.poll_seconds, _POLL_REST_FACTOR):
+            if self._is_due(settings.poll_seconds, _POLL_INTERVAL_FACTOR):
                 self._reconcile()
-        elif self._grown_at is None or self._has_grown():
+        elif self._folders_changed_at is None or self._is_rewatch_due():
             self._listen()
 
     def _listen(self) -> None:
         """Follow events until the set of folders changes."""
         self._indexer.scheduler.low_priority_job().wait_until_idle()
-        folders = self._folders()
+        folders = self._folders_to_watch()
         settings = self._indexer.home.settings().watch
         events = self._events(sorted(folders) if _PER_FOLDER else [""])
         # What changed before the watches stood raised no event.
-        unsure = True
+        is_first_tick = True
         while self._indexer.home.settings().watch == settings:
             try:
                 paths = next(events)
@@ -97,20 +106,24 @@ class _Watcher:
             if not changed.isdisjoint(folders if _PER_FOLDER else [""]):
                 self._reconcile()
                 return  # A watched folder was moved or removed, and its watch went with it.
-            if unsure or self._reshapes(changed, folders) or self._is_due(settings.reconcile_seconds, _REST_FACTOR):
+            if (
+                is_first_tick
+                or self._needs_reconcile(changed, folders)
+                or self._is_due(settings.reconcile_seconds, _RECONCILE_INTERVAL_FACTOR)
+            ):
                 self._reconcile()
                 started = time.thread_time()
-                if self._folders() != folders:
+                if self._folders_to_watch() != folders:
                     return
-                self._costs[-1] += time.thread_time() - started
+                self._reconcile_seconds[-1] += time.thread_time() - started
             elif changed:
                 self._update(changed)
-            unsure = False
-            if self._has_grown() and self._folders() != folders:
+            is_first_tick = False
+            if self._is_rewatch_due() and self._folders_to_watch() != folders:
                 return
 
     def _events(self, folders: list[str]) -> Iterator[set[str | None]]:
-        """What has changed, once a tick or so.
+        """Yield the paths that have changed, once a tick or so.
 
         No Python runs while watchfiles sets a stream's watches, so many folders are shared among several streams.
         """
@@ -122,9 +135,9 @@ class _Watcher:
             watchfiles.watch(
                 *(os.path.join(root, folder) for folder in folders[first::count]),
                 watch_filter=None,
-                debounce=400 // count,
+                debounce=_EVENT_DEBOUNCE_MILLISECONDS // count,
                 stop_event=self._stop,
-                rust_timeout=_TICK_MILLISECONDS // count,
+                rust_timeout=round(1000 * _TICK_SECONDS) // count,
                 yield_on_timeout=True,
                 force_polling=False,
                 recursive=not _PER_FOLDER,
@@ -136,8 +149,9 @@ class _Watcher:
         for batches in zip(*streams, strict=False):
             yield {relative_to(root, os.path.normpath(path)) for changes in batches for _, path in changes}
 
-    def _folders(self) -> set[str]:
-        self._grown_at = None
+    def _folders_to_watch(self) -> set[str]:
+        """List the folders that hold an indexed file or are followed, and those above them."""
+        self._folders_changed_at = None
         root, paced = self._indexer.root, self._indexer.scheduler.low_priority_job().paced
         folders = self._indexer.use(lambda index: {path.rpartition("/")[0] for path, _ in paced(index.all_known())})
         folders |= {above for folder in paced(folders) for above in ancestors(folder)}
@@ -145,8 +159,8 @@ class _Watcher:
         named = (folder for folder in paced(folders) if has_valid_name(folder))  # watchfiles refuses the rest.
         return {"", *filter(self._indexer.work_tree().is_folder, named)}
 
-    def _reshapes(self, changed: set[str], folders: set[str]) -> bool:
-        """Files in a new or renamed folder raise no events of their own."""
+    def _needs_reconcile(self, changed: set[str], folders: set[str]) -> bool:
+        """Whether a folder or an ignore file has changed. The files that this brings in raise no events."""
         work_tree = self._indexer.work_tree()
         return any(
             path in folders or path.endswith(".gitignore") or work_tree.is_folder(path)
@@ -155,22 +169,26 @@ class _Watcher:
         )
 
     def _update(self, changed: set[str]) -> None:
-        covered = Targets(self._indexer.followed_folders())
+        covered = PathSet(self._indexer.followed_folders())
         known = self._indexer.use(lambda index: index.known(list(changed)))
-        self._indexer.update([path for path in changed if path in known or covered.cover(path)], Urgency.WATCHED)
+        self._indexer.update([path for path in changed if path in known or covered.covers(path)], Urgency.WATCHED)
 
     def _reconcile(self) -> None:
         started = time.thread_time()
         self._indexer.reconcile()
         self._reconciled_at = time.monotonic()
-        self._costs = [self._costs[-1], time.thread_time() - started]
+        self._reconcile_seconds = [self._reconcile_seconds[-1], time.thread_time() - started]
 
-    def _is_due(self, least_seconds: float, rest_factor: int) -> bool:
-        rest = max(least_seconds, min(min(self._costs) * rest_factor, 300))
-        return time.monotonic() - self._reconciled_at >= rest and not self._indexer.is_scanning
+    def _is_due(self, least_seconds: float, cost_factor: int) -> bool:
+        """Whether it is time for a reconcile. A larger project gets a longer interval."""
+        interval = max(least_seconds, min(min(self._reconcile_seconds) * cost_factor, _LONGEST_INTERVAL_SECONDS))
+        return time.monotonic() - self._reconciled_at >= interval and not self._indexer.is_scanning
 
-    def _note_growth(self) -> None:
-        self._grown_at = self._grown_at or time.monotonic()
+    def _note_folders_changed(self) -> None:
+        self._folders_changed_at = self._folders_changed_at or time.monotonic()
 
-    def _has_grown(self) -> bool:
-        return self._grown_at is not None and time.monotonic() - self._grown_at > _GROWTH_DELAY_SECONDS
+    def _is_rewatch_due(self) -> bool:
+        return (
+            self._folders_changed_at is not None
+            and time.monotonic() - self._folders_changed_at > _REWATCH_DEBOUNCE_SECONDS
+        )

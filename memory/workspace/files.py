@@ -29,8 +29,8 @@ class WorkTree:
         self.root = root
         self.settings = settings
         self._prefix = os.path.join(root, "")
-        self._recipe = _recipe(settings)
-        self._plain_folders: dict[str, bool] = {}
+        self._settings_seed = _settings_seed(settings)
+        self._link_free_folders: dict[str, bool] = {}
 
     def exists(self, path: str) -> bool:
         """Whether there is a file, a folder or a link at this path."""
@@ -45,14 +45,14 @@ class WorkTree:
         return is_local(path) and os.path.isdir(self._prefix + path)
 
     def admit(self, path: str) -> os.stat_result | None:
-        """The file's status, or None where there is no file to index. Raises `Unreadable` for one that we skip."""
+        """Return the file's status, or None if there is no file to index. Raise `Unreadable` for one to skip."""
         try:
             status = os.lstat(self._prefix + path)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise _unreadable(error) from None
-        if stat.S_ISLNK(status.st_mode) or not self._is_plain(path.rpartition("/")[0]):
+        if stat.S_ISLNK(status.st_mode) or not self._is_link_free(path.rpartition("/")[0]):
             if relative_to(self.root, os.path.realpath(self._prefix + path)) is None:
                 raise Unreadable("a link that leads outside the project")
             return None  # What it points to is indexed under its own name.
@@ -71,12 +71,14 @@ class WorkTree:
         return is_supported(path) or (may_be_script(path) and is_supported(path, self._first_bytes(path)))
 
     def would_index(self, path: str) -> bool:
+        """Whether a scan would read this file."""
         try:
             return self.supports(path) and has_valid_name(path) and self.admit(path) is not None
         except Unreadable:
             return False
 
     def read(self, path: str) -> bytes:
+        """Read a file, up to a little past the size limit, without following a link or blocking on a pipe."""
         limit = int(self.settings.max_file_mb * (1 << 20))
         try:
             descriptor = os.open(self._prefix + path, _OPEN_FLAGS)
@@ -99,7 +101,8 @@ class WorkTree:
         replace_file(Path(self._prefix + path), new, expected=old)
 
     def digest(self, data: bytes) -> int:
-        return xxh3_64_intdigest(data, self._recipe) >> 1
+        """Hash a file's exact bytes for the index. Anchors use `Source.digest`, which ignores line ends."""
+        return xxh3_64_intdigest(data, self._settings_seed) >> 1
 
     def stamp(self, status: os.stat_result) -> int:
         """Return a number that stays the same while the file and the settings do, or 0 if the file must be read."""
@@ -123,12 +126,14 @@ class WorkTree:
                     os.close(descriptor)
         return b""
 
-    def _is_plain(self, folder: str) -> bool:
-        if folder and folder not in self._plain_folders:
-            self._plain_folders[folder] = not os.path.islink(self._prefix + folder) and self._is_plain(
-                folder.rpartition("/")[0]
-            )
-        return not folder or self._plain_folders[folder]
+    def _is_link_free(self, folder: str) -> bool:
+        """Whether neither this folder nor any above it is a link."""
+        if not folder:
+            return True
+        if folder not in self._link_free_folders:
+            is_link = os.path.islink(self._prefix + folder)
+            self._link_free_folders[folder] = not is_link and self._is_link_free(folder.rpartition("/")[0])
+        return self._link_free_folders[folder]
 
 
 def is_local(path: str) -> bool:
@@ -139,8 +144,8 @@ def is_local(path: str) -> bool:
 
 
 @lru_cache(maxsize=4)
-def _recipe(settings: IndexSettings) -> int:
-    """Digests depend on the settings that shape a record, so that changing one makes records again."""
+def _settings_seed(settings: IndexSettings) -> int:
+    """Hash the settings that shape a record. Digests start from this, so changing one parses files again."""
     return xxh3_64_intdigest(msgspec.msgpack.encode(msgspec.structs.replace(settings, lazy=True, backfill=False)))
 
 

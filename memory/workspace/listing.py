@@ -20,42 +20,43 @@ _TOOL_FOLDERS = {
 
 
 def list_files(root: str, targets: Collection[str]) -> list[str]:
-    """The files that are not ignored, among these files and under these folders."""
+    """List the files that are not ignored, among these files and under these folders."""
     if not targets:
         return []
     if is_git_root(root):
-        narrow = "" not in targets and sum(map(len, targets)) + len(targets) < _MAX_PATHSPEC_CHARS
-        listed = Git(root).list_files(targets if narrow else ())
+        fits_command_line = "" not in targets and sum(map(len, targets)) + len(targets) < _MAX_PATHSPEC_CHARS
+        listed = Git(root).list_files(targets if fits_command_line else ())
         if listed is not None:
-            return listed if narrow else list(filter(Targets(targets).cover, listed))
+            return listed if fits_command_line else list(filter(PathSet(targets).covers, listed))
     if not has_valid_name(root):
         raise NoProject(
             f"{well_formed(root)} is not valid UTF-8, so only git can list it. Rename it, or run `git init`."
         )
-    wanted, files = Targets(targets), []
+    wanted, files = PathSet(targets), []
     for path, is_folder in _walk(root, wanted):
         if not is_folder:
             files.append(path)
-        elif wanted.cover(path):
-            files += _misnamed(root, path)
+        elif wanted.covers(path):
+            files += _files_with_invalid_names(root, path)
     return sorted(files)
 
 
 def list_folders(root: str, targets: Collection[str]) -> Iterator[str]:
-    """The folders that are not ignored, on the way to these and under them. Some come twice."""
-    covered = Targets(targets)
+    """Yield the folders that are not ignored, on the way to these and under them. Some come twice."""
+    covered = PathSet(targets)
     listed = Git(root).list_files(fold_untracked=True) if targets else None
     if listed is not None:
         # git is much quicker than a walk, but names only the topmost of the folders that hold no tracked file.
         for folder in {path.rpartition("/")[0] for path in listed if not path.endswith("/")}:
-            yield from filter(covered.reach, (folder, *ancestors(folder)))
+            yield from filter(covered.leads_to, (folder, *ancestors(folder)))
         untracked = [path[:-1] for path in listed if path.endswith("/")]
-        targets = [*filter(covered.cover, untracked), *filter(Targets(untracked).cover, targets)]
-    yield from (path for path, is_folder in _walk(root, Targets(targets)) if is_folder) if targets else ()
+        targets = [*filter(covered.covers, untracked), *filter(PathSet(untracked).covers, targets)]
+    if targets:
+        yield from (path for path, is_folder in _walk(root, PathSet(targets)) if is_folder)
 
 
 def why_unlisted(work_tree: WorkTree, path: str) -> str | None:
-    """Why a scan of this file or folder found nothing to read. None if it is gone, or empty."""
+    """Say why a scan of this file or folder found nothing to read. Return None if it is gone or empty."""
     absolute = os.path.join(work_tree.root, path)
     in_git = is_git_root(work_tree.root)
     ignored = "ignored by git" if in_git else "in a .gitignore, or in a hidden, build or dependency folder"
@@ -71,32 +72,37 @@ def why_unlisted(work_tree: WorkTree, path: str) -> str | None:
 
 
 def ancestors(path: str) -> Iterator[str]:
+    """Yield the folders above a path, nearest first, ending with the root as the empty string."""
     while path:
         yield (path := path.rpartition("/")[0])
 
 
-class Targets:
+class PathSet:
+    """Some files and folders, where a folder stands for all that it holds."""
+
     def __init__(self, paths: Collection[str]) -> None:
         self._paths = frozenset(paths)
         self._above = {folder for path in paths for folder in ancestors(path)}
 
-    def cover(self, path: str) -> bool:
+    def covers(self, path: str) -> bool:
+        """Whether the path is one of these, or lies under one."""
         return "" in self._paths or path in self._paths or not self._paths.isdisjoint(ancestors(path))
 
-    def reach(self, path: str) -> bool:
-        """Whether it is covered, or on the way to what is."""
-        return path in self._above or self.cover(path)
+    def leads_to(self, path: str) -> bool:
+        """Whether the path is covered, or is a folder on the way to what is."""
+        return path in self._above or self.covers(path)
 
 
-def _misnamed(root: str, folder: str) -> list[str]:
-    """rignore drops names that are not UTF-8, and users should hear of them."""
+def _files_with_invalid_names(root: str, folder: str) -> list[str]:
+    """List a folder's names that are not UTF-8. rignore drops them, and users should hear of them."""
     with suppress(OSError):
         names = os.listdir(os.path.join(root, folder))
         return [f"{folder}/{name}".lstrip("/") for name in names if not has_valid_name(name)]
     return []
 
 
-def _walk(root: str, targets: Targets) -> Iterator[tuple[str, bool]]:
+def _walk(root: str, targets: PathSet) -> Iterator[tuple[str, bool]]:
+    """Walk the disk by the ignore files, without git. Yield each path, and whether it is a folder."""
     import rignore
 
     in_git = is_git_root(root)
@@ -105,7 +111,7 @@ def _walk(root: str, targets: Targets) -> Iterator[tuple[str, bool]]:
         path = relative_to(root, str(entry))
         if not path:
             return False
-        if not targets.reach(path):
+        if not targets.leads_to(path):
             return True
         name = entry.name
         if name == ".git" or is_git_root(str(entry)):

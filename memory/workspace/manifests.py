@@ -9,7 +9,10 @@ _NPM_LISTS = ("keywords", "dependencies", "devDependencies", "peerDependencies",
 
 
 def project_tags(root: str) -> set[str]:
-    """In lower case. A name such as `@vue/shared` gives its parts too."""
+    """Return the names, keywords and dependencies in the root's manifests, in lower case.
+
+    A name such as `@vue/shared` gives its parts too.
+    """
     names: list[str] = []
     for manifest, read in _READERS.items():
         with suppress(OSError, ValueError, TypeError, AttributeError, RecursionError):
@@ -18,31 +21,31 @@ def project_tags(root: str) -> set[str]:
     return {tag for name in names for tag in (name, *name.lstrip("@").split("/")) if tag}
 
 
-def _npm(text: str) -> Iterable[str]:
+def _read_package_json(text: str) -> Iterable[str]:
     import json
 
     package = json.loads(text)
     return [package.get("name", ""), *(name for key in _NPM_LISTS for name in package.get(key) or ())]
 
 
-def _cargo(text: str) -> Iterable[str]:
+def _read_cargo_toml(text: str) -> Iterable[str]:
     import tomllib
 
     crate = tomllib.loads(text)
     return [crate.get("package", {}).get("name", ""), *crate.get("dependencies", ())]
 
 
-def _python(text: str) -> Iterable[str]:
+def _read_pyproject(text: str) -> Iterable[str]:
     import tomllib
 
     project = tomllib.loads(text).get("project", {})
-    needs = (re.split(r"[^\w.-]", need)[0] for need in project.get("dependencies", ()))
-    return [project.get("name", ""), *project.get("keywords", ()), *needs]
+    dependencies = (re.split(r"[^\w.-]", requirement)[0] for requirement in project.get("dependencies", ()))
+    return [project.get("name", ""), *project.get("keywords", ()), *dependencies]
 
 
 _READERS: dict[str, Callable[[str], Iterable[str]]] = {
-    "package.json": _npm,
+    "package.json": _read_package_json,
     "go.mod": lambda text: re.findall(r"(?m)^module\s+(\S+)", text),
-    "Cargo.toml": _cargo,
-    "pyproject.toml": _python,
+    "Cargo.toml": _read_cargo_toml,
+    "pyproject.toml": _read_pyproject,
 }

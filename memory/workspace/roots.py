@@ -11,7 +11,7 @@ _READMES = ("README.md", "README", "README.rst", "README.txt", "readme.md")
 
 
 def root_of(folder: str, markers: Sequence[str]) -> str:
-    """The nearest `.git`, else the nearest marker, else the folder itself."""
+    """Return the project around a folder: the nearest `.git`, else the nearest marker, else the folder itself."""
     if not os.path.isabs(folder):
         raise NoProject(f"The root {folder!r} is not an absolute path on this system. Give one that is.")
     real = os.path.realpath(folder)
@@ -46,23 +46,30 @@ def root_for_file(file: str, workspace_folders: Sequence[str]) -> str:
 
 
 def marked_root(folder: str, markers: Sequence[str]) -> str | None:
+    """Return the nearest repository or marked folder, or None if the folder is in no project."""
     return git_root(folder) or next((above for above in _upward(folder) if _is_marked(above, markers)), None)
 
 
 def git_root(folder: str) -> str | None:
+    """Return the work tree of the nearest repository at or above this folder."""
     return next(filter(is_git_root, _upward(folder)), None)
 
 
 def is_git_root(folder: str) -> bool:
+    """Whether this folder is the top of a work tree, a linked worktree or a submodule."""
     return os.path.isfile(f"{folder}/.git/HEAD") or os.path.isfile(f"{folder}/.git")
 
 
 def is_too_wide(folder: str) -> bool:
+    """Whether this is the home folder, the temp folder or a drive's root, which are never scanned."""
     return os.path.dirname(folder) == folder or os.path.normcase(folder) in _wide_folders()
 
 
 def inside(root: str, path: str) -> str:
-    """`path` relative to the root, with `/` and with links followed. The root itself is the empty string."""
+    """Return a path relative to the root, with `/` and with links followed. The root is the empty string.
+
+    Raise `OutsideProject` if it leads outside, or into a nested repository.
+    """
     real = os.path.realpath(os.path.join(root, path))
     relative = relative_to(root, real)
     if relative is None:
@@ -81,6 +88,7 @@ def resolve(root: str, path: str) -> str:
 
 
 def relative_to(root: str, real: str) -> str | None:
+    """Return a real path relative to the root, or None if it lies outside. It does not touch the disk."""
     prefix = os.path.join(root, "")
     if not os.path.normcase(os.path.join(real, "")).startswith(os.path.normcase(prefix)):
         return None
@@ -88,12 +96,12 @@ def relative_to(root: str, real: str) -> str | None:
 
 
 def is_under(path: str, folder: str) -> bool:
-    """Both are relative to the root. A path is under itself."""
+    """Whether a path is this folder or lies in it. Both are relative to the root."""
     return not folder or path == folder or path.startswith(folder + "/")
 
 
 def _upward(folder: str) -> Iterator[str]:
-    """Dotfiles kept in git must not make the whole home folder one project."""
+    """Yield the folder and those above it, short of the home folder: dotfiles in git must not make that a project."""
     yield folder
     while not is_too_wide(folder) and not is_too_wide(folder := os.path.dirname(folder)):
         yield folder

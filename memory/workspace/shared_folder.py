@@ -1,4 +1,4 @@
-"""`.postil/notes/` in a work tree. What is there came by git, from anyone."""
+"""Reading and writing `.postil/notes/`. What is there came by git, from anyone, so no link is followed."""
 
 import os
 import stat
@@ -13,12 +13,15 @@ MAX_FILE_BYTES = 1 << 20
 
 
 class SharedFile(NamedTuple):
+    """One entry of the folder."""
+
     name: str
     stamp: Stamp | None
     """None if it was written too lately to tell whether it has changed again."""
 
 
 def listing(root: str) -> list[SharedFile]:
+    """List the entries that are meant as notes, by name."""
     try:
         with os.scandir(f"{root}/{FOLDER}") as scan:
             found = [(entry.name, entry.stat(follow_symlinks=False)) for entry in scan if _is_meant_as_notes(entry)]
@@ -30,6 +33,7 @@ def listing(root: str) -> list[SharedFile]:
 
 
 def read(root: str, name: str) -> bytes:
+    """Read one note's file. Raise `Unreadable` with the reason if it is no plain file or is too large."""
     path = Path(root, FOLDER, name)
     try:
         status = path.lstat()
@@ -44,11 +48,13 @@ def read(root: str, name: str) -> bytes:
 
 
 def check_size(size: int) -> None:
+    """Raise `Unreadable` if a shared note of so many bytes would be left out."""
     if size > MAX_FILE_BYTES:
         raise Unreadable(f"it is larger than {MAX_FILE_BYTES >> 20} MB")
 
 
 def write(root: str, name: str, data: bytes) -> None:
+    """Write one note's file atomically. A new one is readable by all, like any file in a work tree."""
     if _is_linked(root):
         raise OutsideProject(f"{FOLDER} is a link, so nothing is written there. Make it a plain folder.")
     with writing(path := Path(root, FOLDER, name)):
@@ -60,12 +66,16 @@ def write(root: str, name: str, data: bytes) -> None:
 
 
 def remove(root: str, name: str) -> None:
+    """Delete one note's file, if it is there."""
     with writing(path := Path(root, FOLDER, name)):
         path.unlink(missing_ok=True)
 
 
 def _is_meant_as_notes(entry: os.DirEntry[str]) -> bool:
-    """A folder of notes is listed so that it is reported. Editors keep their locks in hidden files."""
+    """Whether this is a Markdown file, or a folder of them, which is listed so that it is reported.
+
+    Hidden files are not, since editors keep their locks in those.
+    """
     if entry.name.startswith("."):
         return False
     if entry.is_dir(follow_symlinks=False):
