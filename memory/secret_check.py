@@ -16,7 +16,7 @@ def refuse_secrets(value: object) -> None:
     for field, text in _texts(msgspec.to_builtins(value), ""):
         if kind := secret_kind(text):
             raise SecretFound(
-                f"{f'`{field}`' if place else 'The text'} holds what looks like {kind}, so nothing was saved. "
+                f"{f'`{field}`' if field else 'The text'} holds what looks like {kind}, so nothing was saved. "
                 "Say where the credential is kept, not what it is."
             )
 
