@@ -20,7 +20,7 @@ PADDING = "# padding\n" * 40
     [
         ("a.txt", "word " * 26_214 + "ok", "word " * 26_214 + "ok!", "larger than 0.125 MB (index.max_file_mb)"),
         ("a.js", "a();" * 500, "a();" * 500 + "a", "minified code"),
-        ("a.py", PADDING + "#" + "\0" * 8, PADDING + "#" + "\0" * 9, "binary content"),
+        ("a.py", PADDING[:380] + "\0" * 20, PADDING[:379] + "\0" * 21, "binary content"),
     ],
     ids=["size", "line", "zeros"],
 )
