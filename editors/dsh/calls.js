@@ -1,5 +1,6 @@
 // The harness's tool calls, in the sidecar's terms.
 /** @import { Call, Execution } from './types.js' */
+/** @import { Params } from './wire.js' */
 
 const WITH_COMMAND = ['bash', 'pwsh', 'edit_memory_page']
 const DEFAULT_READ_LINES = 2000
@@ -18,6 +19,7 @@ export function describeCall({ name, arguments: given }) {
 /**
  * How a call that observed a file used it.
  * @param {Execution} execution
+ * @returns {Pick<Params<'fs/observed'>, 'access' | 'line' | 'end_line'>}
  */
 export function describeAccess(execution) {
   if (['edit', 'write'].includes(describeCall(execution).tool)) return { access: 'write' }

@@ -2,6 +2,7 @@
 /** @import { Sessions } from './sessions.js' */
 /** @import { Sidecar } from './sidecar.js' */
 /** @import { Execution, Host, Session } from './types.js' */
+/** @import { Method, Params } from './wire.js' */
 import { resolve } from 'node:path'
 import { describeAccess, describeCall } from './calls.js'
 
@@ -13,7 +14,7 @@ const MAX_CALLS = 200
  * @param {Sessions} sessions
  */
 export function forwardEvents(ctx, sidecar, sessions) {
-  /** @type {(session: Session, method: string, params?: object) => void} */
+  /** @type {<M extends Method>(session: Session, method: M, params: Params<M>) => void} */
   const notify = (session, method, params) => sidecar.notify(method, { ...params, _meta: sessions.of(session).meta })
   /** A denied call has a result too, but never gets here. @type {WeakSet<Execution>} */
   const dispatched = new WeakSet()
@@ -22,8 +23,8 @@ export function forwardEvents(ctx, sidecar, sessions) {
   ctx.on('session/disposed', (session) => sessions.close(session.id))
 
   ctx.on('session/event', (session, { type, data }) => {
-    if (type === 'compaction/summary') notify(session, 'session/compacted')
-    if (type === 'todo/write' && !sessions.of(session).isPushingTodos) {
+    if (type === 'compaction/summary') notify(session, 'session/compacted', {})
+    if (type === 'todo/write' && data.todos && !sessions.of(session).isPushingTodos) {
       notify(session, 'session/todos', { todos: data.todos })
     }
   })

@@ -2,7 +2,8 @@
 // the user has switched query expansion or reflection on.
 /** @import { Sessions } from './sessions.js' */
 /** @import { Sidecar } from './sidecar.js' */
-/** @import { Host, Message, Prompt, Session } from './types.js' */
+/** @import { Host, Message, Prompt, Session, Utterance } from './types.js' */
+/** @import { Params } from './wire.js' */
 import { randomUUID } from 'node:crypto'
 import { messageOf } from './sidecar.js'
 
@@ -57,13 +58,12 @@ export class HostModel {
 
   /**
    * @param {Session} session
-   * @param {object} params
+   * @param {Params<'host/prompts'>} params
    * @param {AbortSignal} [signal]
    */
   async #serve(session, params, signal) {
     const _meta = this.#sessions.of(session).meta
     const stop = AbortSignal.any([this.#disposal.signal, ...(signal ? [signal] : [])])
-    /** @type {{prompts: Prompt[]} | undefined} */
     const asked = await this.#sidecar.consult('host/prompts', { ...params, _meta }, stop)
     for (const prompt of asked?.prompts ?? []) {
       const late = AbortSignal.timeout(prompt.seconds * 1000)
@@ -107,11 +107,13 @@ export class HostModel {
 /**
  * What people, the model and its tools said last. What plugins injected is left out.
  * @param {Session} session
+ * @returns {Utterance[]}
  */
 function historyOf(session) {
   /** @type {(blocks?: Message['content']) => string} */
   const textOf = (blocks = []) =>
     blocks.map((block) => (block.type === 'text' ? block.text : textOf(block.content))).join(' ')
+  /** @type {[role: Utterance['role'], text: string][]} */
   const history = []
   for (const { type, data } of session.events?.toReversed() ?? []) {
     if (type === 'user/message' && data.source?.kind === 'user') history.push(['user', textOf(data.content)])

@@ -4,15 +4,32 @@
 /** @import { Sessions } from './sessions.js' */
 /** @import { Sidecar } from './sidecar.js' */
 /** @import { Host } from './types.js' */
+/** @import { Method, Params } from './wire.js' */
 
 import { messageOf } from './sidecar.js'
 
 const MAX_REQUEST_BYTES = 4_000_000
-const METHODS = new Set([
-  ...['query_memory', 'remember', 'add_rule', 'forget', 'edit_memory_page', 'index_path', 'memory_status'],
-  ...['session/list', 'embeddings/fill', 'panel/overview', 'panel/note', 'panel/revise', 'panel/save_page'],
-  ...['panel/recalls', 'panel/import', 'panel/export', 'panel/settings', 'panel/tasks'],
-])
+/** @type {Method[]} */
+const METHODS = [
+  'query_memory',
+  'remember',
+  'add_rule',
+  'forget',
+  'edit_memory_page',
+  'index_path',
+  'memory_status',
+  'session/list',
+  'embeddings/fill',
+  'panel/overview',
+  'panel/note',
+  'panel/revise',
+  'panel/save_page',
+  'panel/recalls',
+  'panel/import',
+  'panel/export',
+  'panel/settings',
+  'panel/tasks',
+]
 // The host shows a settings card only for a namespace that it serves. Ours is empty: the values are Postil's own.
 const NO_SETTINGS = Object.assign(() => ({}), { toJSON: () => ({ type: 'object', dict: {}, meta: {} }) })
 
@@ -38,13 +55,12 @@ export function servePanel(ctx, config, sidecar, sessions, model) {
     return root
   }
 
-  /** @param {{session?: unknown, method?: unknown, params?: {action?: unknown}}} request */
-  const answer = async ({ session: given, method, params }) => {
+  /** @param {{session?: unknown, method?: unknown, params?: object}} request The sidecar checks its `params`. */
+  const answer = async ({ session: given, method: name, params }) => {
     const session = typeof given === 'string' ? given : ''
-    if (method === 'summons') return { all: sessions.summons, last: sessions.find(session)?.lastSummons ?? 0 }
-    if (typeof method !== 'string' || !METHODS.has(method)) {
-      throw new Error('[UNKNOWN_METHOD] The panel has no such method. Reload the page.')
-    }
+    if (name === 'summons') return { all: sessions.summons, last: sessions.find(session)?.lastSummons ?? 0 }
+    const method = METHODS.find((allowed) => allowed === name)
+    if (!method) throw new Error('[UNKNOWN_METHOD] The panel has no such method. Reload the page.')
     if (Buffer.byteLength(JSON.stringify(params ?? {})) > MAX_REQUEST_BYTES) {
       throw new Error('[OVER_LIMIT] A request holds at most 4,000,000 bytes. Send less.')
     }
@@ -53,10 +69,12 @@ export function servePanel(ctx, config, sidecar, sessions, model) {
     }
     const _meta = { root: await rootOf(session) }
     if (method !== 'panel/tasks') return sidecar.demand(method, { ...params, _meta })
-    const board = await sidecar.demand(method, { ...params, session, _meta })
+    /** @type {Params<'panel/tasks'>} */
+    const change = { ...params, session }
+    const board = await sidecar.demand(method, { ...change, _meta })
     const live = ctx.get('sessions')?.get(session)
     if (board.todos && live) sessions.of(live).pushTodos(board.todos)
-    if (live && params?.action && params.action !== 'list') model.reflect(live)
+    if (live && change.action && change.action !== 'list') model.reflect(live)
     return board
   }
 

@@ -1,7 +1,8 @@
 // What the sidecar tells the model: system text, a message at each step, a held call's reason and the reminder.
 /** @import { LiveSession, Sessions } from './sessions.js' */
 /** @import { Sidecar } from './sidecar.js' */
-/** @import { Context, Host, Message, Session } from './types.js' */
+/** @import { Host, Message, Session } from './types.js' */
+/** @import { Params } from './wire.js' */
 import { randomUUID } from 'node:crypto'
 import { describeCall } from './calls.js'
 
@@ -14,7 +15,11 @@ const OUTERMOST = { prepend: true }
  * @param {Sessions} sessions
  */
 export function deliverContext(ctx, sidecar, sessions) {
-  /** @type {(live: LiveSession, params: object, signal?: AbortSignal) => Promise<Context | undefined>} */
+  /**
+   * @param {LiveSession} live
+   * @param {Params<'session/context'>} params
+   * @param {AbortSignal} [signal]
+   */
   const ask = ({ meta }, params, signal) =>
     sidecar.consult('session/context', { ...params, cwd: meta.root, _meta: meta }, signal)
   /** By folder, so that a session that starts during an outage has the rules too. @type {Map<unknown, string>} */

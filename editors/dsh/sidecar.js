@@ -1,7 +1,8 @@
 // Keeps one sidecar running, and keeps its failures away from the turn.
 /** @import { Config } from './config.js' */
 /** @import { launcher } from './launch.js' */
-/** @import { Toolbox } from './types.js' */
+/** @import { Addressed, Toolbox } from './types.js' */
+/** @import { Method, Result } from './wire.js' */
 import { Connection, Refusal, Timeout } from './connection.js'
 
 const FIRST_PAUSE_MS = 500
@@ -58,8 +59,9 @@ export class Sidecar {
   }
 
   /**
-   * @param {string} method
-   * @param {object} params
+   * @template {Method} M
+   * @param {M} method
+   * @param {Addressed<M>} params
    */
   notify(method, params) {
     if (this.#readySince) this.#connection?.notify(method, params)
@@ -68,10 +70,11 @@ export class Sidecar {
 
   /**
    * A request that the turn can do without. It waits for no restart, and gives undefined on any failure.
-   * @param {string} method
-   * @param {object} params
+   * @template {Method} M
+   * @param {M} method
+   * @param {Addressed<M>} params
    * @param {AbortSignal} [signal]
-   * @returns {Promise<any>}
+   * @returns {Promise<Result<M> | undefined>}
    */
   async consult(method, params, signal) {
     const connection = this.#connection
@@ -94,10 +97,11 @@ export class Sidecar {
 
   /**
    * A request that the model or the user made. It starts a stopped sidecar at once, and throws what they should read.
-   * @param {string} method
-   * @param {object} params
+   * @template {Method} M
+   * @param {M} method
+   * @param {Addressed<M>} params
    * @param {AbortSignal} [signal]
-   * @returns {Promise<any>}
+   * @returns {Promise<Result<M>>}
    */
   async demand(method, params, signal) {
     await this.#waitUntilReady()
@@ -116,10 +120,10 @@ export class Sidecar {
     if (this.#readySince) return
     const seconds = this.#config.startSeconds
     let timer
-    const patience = new Promise((resolve) => {
+    const deadline = new Promise((resolve) => {
       timer = setTimeout(() => resolve(this.#report(`did not start in ${seconds} s`)), seconds * 1000)
     })
-    await Promise.race([this.#launch(), patience])
+    await Promise.race([this.#launch(), deadline])
     clearTimeout(timer)
   }
 

@@ -3,7 +3,7 @@
 /** @import { HostModel } from './model.js' */
 /** @import { Sessions } from './sessions.js' */
 /** @import { Sidecar } from './sidecar.js' */
-/** @import { Agent, Host, Toolbox } from './types.js' */
+/** @import { Addressed, Agent, Host, Toolbox } from './types.js' */
 
 import { messageOf } from './sidecar.js'
 
@@ -27,7 +27,10 @@ export function keepToolbox(ctx, config, sidecar, sessions, model, tell) {
     if (!agent) throw new Error('Postil can be called only from a session.')
     const live = sessions.of(agent.session)
     if (method === 'query_memory') await model.expand(agent.session, params?.query, signal)
-    const { text, todos } = await sidecar.demand(method, { ...params, _meta: live.meta }, signal)
+    // The sidecar checks the model's arguments. Every tool's result has `text`, and these two may have `todos`.
+    const name = /** @type {'manage_task' | 'host/command'} */ (method)
+    const request = /** @type {Addressed<typeof name>} */ ({ ...params, _meta: live.meta })
+    const { text, todos } = await sidecar.demand(name, request, signal)
     if (todos) live.pushTodos(todos)
     if (method === 'manage_task' || (method === 'host/command' && params.name === 'task')) model.reflect(agent.session)
     if (asksForTaskPanel(method, params)) live.lastSummons = ++sessions.summons

@@ -1,34 +1,15 @@
-// The parts of the harness and of the sidecar's protocol that the plugin uses. A linked plugin cannot import the host's.
+// The parts of the harness that the plugin uses, since a linked plugin cannot import the host's types, and short names
+// for the sidecar's, which are generated.
 
-export interface Toolbox {
-  tools: { name: string; description: string; parameters: object }[]
-  commands: { name: string; description: string; hint: string }[]
-}
+import type { Meta, Method, Params, Result } from './wire.js'
 
-export interface Context {
-  system: string
-  message: string
-  hold: string | null
-}
-
-export interface Prompt {
-  id: string
-  system: string
-  text: string
-  max_tokens: number
-  seconds: number
-}
-
-export interface Call {
-  tool: string
-  path?: string
-  command?: string
-}
-
-export interface Todo {
-  content: string
-  status: string
-}
+/** A method's parameters, with the `_meta` that names the caller. */
+export type Addressed<M extends Method> = Params<M> & { _meta?: Meta }
+export type Toolbox = Result<'host/tools'>
+export type Prompt = Result<'host/prompts'>['prompts'][number]
+export type Utterance = NonNullable<Params<'host/prompts'>['history']>[number]
+export type Call = NonNullable<Params<'session/context'>['calls']>[number]
+export type Todo = Params<'session/todos'>['todos'][number]
 
 export interface Session {
   id: string
@@ -127,7 +108,11 @@ interface Events {
   'agent/session-start'(event: { agent: Agent }): void
   'agent/pre-step'(step: Turn & { messages: Message[] }, next: Next<StepDecision>): Promise<StepDecision>
   'agent/turn-stopping'(turn: Turn): Promise<void>
-  'fs/observed'(target: { displayPath: string }, observation: { kind: string }, execution?: Execution): void
+  'fs/observed'(
+    target: { displayPath: string },
+    observation: { kind: 'present' | 'absent' },
+    execution?: Execution,
+  ): void
   'session/disposed'(session: Session): void
   'session/event'(session: Session, event: SessionEvent): void
   'system-prompt/assemble'(assembly: Assembly, turn: Partial<Turn>, next: Next<Assembly>): Promise<Assembly>

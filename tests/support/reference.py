@@ -1,4 +1,4 @@
-"""The reference pages in docs/, made from the declarations. Run this file to rewrite them."""
+"""Generate the reference pages in docs/ from the declarations. Run this file to rewrite every generated file."""
 
 import argparse
 import json
@@ -29,7 +29,7 @@ def methods():
     for operation in OPERATIONS.values():
         if operation.name.startswith("panel/"):  # They are not public.
             continue
-        only_full = " In the `full` toolset." * (operation.toolset == "full")
+        only_full = " In the `full` toolset." if operation.toolset == "full" else ""
         yield f"## `{operation.name}`\n\n{operation.description}\n\n{AUDIENCES[operation.audience]}{only_full}\n"
         if fields := inspect.type_info(operation.params).fields:
             yield from fields_table(fields, shapes, "Parameter")
@@ -41,8 +41,8 @@ def methods():
         rows.update({name: outline(shapes[name], shapes) for name in pending})
     yield from table(["Name", "Fields"], sorted(rows.items()))
     yield "## Error codes\n"
-    refusals = [kind for kind in vars(errors).values() if isinstance(kind, type) and "code" in vars(kind)]
-    yield from table(["Code", "Meaning"], [(f"`{kind.code}`", kind.__doc__) for kind in refusals])
+    failures = [kind for kind in vars(errors).values() if isinstance(kind, type) and "code" in vars(kind)]
+    yield from table(["Code", "Meaning"], [(f"`{kind.code}`", kind.__doc__) for kind in failures])
 
 
 def settings():
@@ -90,7 +90,12 @@ def languages():
 
 def fields_table(fields, shapes, heading):
     rows = [
-        (f"`{field.name}`", type_name(field.type, shapes) + bound(field.type), default(field), meaning(field.type))
+        (
+            f"`{field.encode_name}`",
+            type_name(field.type, shapes) + bound(field.type),
+            default(field),
+            meaning(field.type),
+        )
         for field in fields
     ]
     return table([heading, "Type", "Default", "Meaning"], rows)
@@ -103,7 +108,7 @@ def bound(kind):
         case inspect.UnionType():
             return "".join(map(bound, kind.types))
         case inspect.StrType() | inspect.ListType() if kind.max_length:
-            return f"; at most {kind.max_length:,}" + " characters" * isinstance(kind, inspect.StrType)
+            return f"; at most {kind.max_length:,}" + (" characters" if isinstance(kind, inspect.StrType) else "")
         case inspect.IntType() | inspect.FloatType() if kind.ge is None or kind.le is None:
             ends = {"at least": kind.ge, "above": kind.gt, "at most": kind.le, "below": kind.lt}
             return "".join(f"; {word} {end:,}" for word, end in ends.items() if end is not None)
@@ -127,7 +132,9 @@ def meaning(kind):
 def outline(struct, shapes):
     optional = {field.name for field in msgspec.structs.fields(struct.cls) if field.default is msgspec.UNSET}
     tag = [f'`{struct.tag_field}` "{struct.tag}"'] if struct.tag else []
-    fields = (f"`{f.name}{'?' * (f.name in optional)}` {type_name(f.type, shapes)}" for f in struct.fields)
+    fields = (
+        f"`{f.encode_name}{'?' if f.name in optional else ''}` {type_name(f.type, shapes)}" for f in struct.fields
+    )
     return "; ".join([*tag, *fields])
 
 
@@ -162,5 +169,7 @@ def table(headings, rows):
 
 
 if __name__ == "__main__":
-    for path, text in pages().items():
+    from wire_types import WIRE_TYPES, build_wire_types  # As a script, this file's folder is on the path.
+
+    for path, text in {**pages(), WIRE_TYPES: build_wire_types()}.items():
         path.write_text(text, encoding="utf-8", newline="\n")

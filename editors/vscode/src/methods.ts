@@ -1,46 +1,14 @@
-/** The parts of docs/methods.md and docs/editors.md that the extension uses. */
+/** The types of what the extension sends and receives. Those of the methods are generated from protocol/. */
 
-export interface Anchor {
-  path: string | null
-  line: number | null
-  symbol: string | null
-  state: 'changed' | 'current' | 'missing' | 'unknown'
-}
+import type { Result } from '../../dsh/wire'
 
-export interface Note {
-  type: 'note'
-  id: string
-  title: string
-  body: string
-  kind: string
-  author: string
-  anchors: Anchor[]
-}
+export type { Method, Params, Result } from '../../dsh/wire'
 
-interface Cited {
-  title: string
-  path: string
-  line: number
-  citation: string
-}
+export type Hit = Result<'query_memory'>['hits'][number]
+export type Note = Extract<Hit, { type: 'note' }>
+export type Anchor = Note['anchors'][number]
 
-export type Hit =
-  | Note
-  | (Cited & { type: 'symbol'; qualified_name: string; signature: string })
-  | (Cited & { type: 'doc'; summary: string; page?: number })
-  | (Cited & { type: 'code' })
-  | (Cited & { type: 'page'; summary: string; file: string })
-
-export interface Methods {
-  query_memory: [
-    { query?: string; type?: 'note'; files?: string[]; limit: number },
-    { hits: Hit[]; partial: boolean; total: number | null },
-  ]
-  read_memory: [{ ref: string }, { text: string }]
-  index_path: [{ path: string }, unknown]
-  memory_status: [{ limit: number }, { root: string }]
-}
-
+/** The argument of the server's editor commands, which docs/editors.md describes. */
 export interface CommandArgument {
   uri: string
   id?: string

@@ -78,8 +78,10 @@ function itemOf(hit: Hit): Item {
     case 'doc':
     case 'page':
       return item('book', hit.title, hit.citation, hit.summary)
-    default:
-      return item('code', hit.title, hit.citation ?? '')
+    case 'code':
+      return item('code', hit.title, hit.citation)
+    case 'task':
+      return item('checklist', hit.title, 'task')
   }
 }
 

@@ -9,7 +9,7 @@ import {
   ShowMessageNotification,
   State,
 } from 'vscode-languageclient/node'
-import type { CommandArgument, Methods } from './methods'
+import type { CommandArgument, Method, Params, Result } from './methods'
 import { folderOf } from './places'
 import { explainMissing, findProgram } from './program'
 import { configuredProgram, overrides } from './settings'
@@ -46,12 +46,12 @@ export class Server {
   }
 
   /** `place` is any file or folder of the project. */
-  async call<Name extends keyof Methods>(
+  async call<Name extends Method>(
     method: Name,
     place: Uri,
-    params: Methods[Name][0],
+    params: Params<Name>,
     token?: CancellationToken,
-  ): Promise<Methods[Name][1]> {
+  ): Promise<Result<Name>> {
     const client = await this.ready()
     const rooted = { ...params, _meta: { root: folderOf(place) } }
     return token ? client.sendRequest(method, rooted, token) : client.sendRequest(method, rooted)

@@ -118,10 +118,13 @@ function Relations({ note }: { note: Note }) {
 }
 
 function History({ detail: { note, history, earlier_events } }: { detail: NoteDetail }) {
+  // In a note's history, what an event replaced is a note.
+  const replaced = (index: number) => history[index]?.before as Pick<Note, 'title' | 'body'> | null | undefined
   return (
     <ol class="history">
-      {history.map(({ at, action, author, reason, before }, index) => {
-        const after = history[index - 1]?.before ?? note
+      {history.map(({ at, action, author, reason }, index) => {
+        const before = replaced(index)
+        const after = replaced(index - 1) ?? note
         const isReworded = before && (before.title !== after.title || before.body !== after.body)
         return (
           <li key={index}>

@@ -13,6 +13,8 @@ import { changedFields, type Draft, draftOf, positionsIn } from './draft'
 import { Rows } from './rows'
 import { Badges } from './summary'
 
+type Scope = (typeof SCOPES)[number]
+
 interface Props {
   /** As it was when the form opened. With none, the note is new. */
   detail?: NoteDetail
@@ -26,7 +28,7 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
   const { overview, announce } = usePanel()
   const [start] = useState(() => draftOf(detail?.note))
   const [draft, setDraft] = useState(start)
-  const [scope, setScope] = useState('project')
+  const [scope, setScope] = useState<Scope>('project')
   const [task, setTask] = useState(Object.keys(overview.tasks).at(-1) ?? '')
   const [newer, setNewer] = useState<NoteDetail>()
   const [dropped, setDropped] = useState<number[]>([])
@@ -100,7 +102,12 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
             {detail ? (
               <TextField label="Expires" date {...bind('expiry')} />
             ) : (
-              <Choice label="Scope" value={scope} options={named(SCOPES.slice(task ? 0 : 1))} onChange={setScope} />
+              <Choice<Scope>
+                label="Scope"
+                value={scope}
+                options={named(SCOPES.slice(task ? 0 : 1))}
+                onChange={setScope}
+              />
             )}
           </div>
           {scope === 'task' && (

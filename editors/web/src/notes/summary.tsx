@@ -1,7 +1,7 @@
 // A note at a glance: its badges, and its row in a list.
 
 import { formatTime, t } from '../core/language'
-import type { Anchor, NoteHit } from '../core/notes'
+import type { Anchor, Note, NoteHit } from '../core/notes'
 import { Badge, chooseByKey, type Tone } from '../parts/controls'
 
 export const STATE_TONES: Record<Anchor['state'], Tone | undefined> = {
@@ -17,7 +17,7 @@ const AUTHORS = {
   teammate: 'by a teammate',
 } as const
 
-export function Badges({ note }: { note: NoteHit }) {
+export function Badges({ note }: { note: Note | NoteHit }) {
   const has = (state: Anchor['state']) => note.anchors.some((anchor) => anchor.state === state)
   const isEditedByAgent = note.author === 'user' && note.editors.some((editor) => editor !== 'user')
   return (

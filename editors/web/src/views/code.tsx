@@ -3,21 +3,28 @@
 import { useQuery } from '../core/backend'
 import { useKept } from '../core/kept'
 import { t } from '../core/language'
-import type { FileHit, Place } from '../core/methods'
+import type { Hit as AnyHit } from '../core/methods'
 import { usePanel } from '../core/panel'
 import { Badge, Choice, Copyable, SearchBox } from '../parts/controls'
 import { Empty, Loaded } from '../parts/states'
 import { IndexButton } from './indexing'
 
+type SearchType = 'symbol' | 'doc'
+type FileHit = Extract<AnyHit, { type: SearchType | 'code' }>
+/** In a PDF, only `page` means anything to a reader. */
+type Place = { path: string; line: number; page?: number }
+
+const isFileHit = (hit: AnyHit): hit is FileHit => hit.type === 'symbol' || hit.type === 'doc' || hit.type === 'code'
+
 export function CodeSearch() {
   const { overview, status } = usePanel()
   const [text, setText] = useKept(`code search of ${overview.root}`, '')
-  const [type, setType] = useKept(`code type of ${overview.root}`, 'symbol')
+  const [type, setType] = useKept<SearchType>(`code type of ${overview.root}`, 'symbol')
   return (
     <>
       <div class="row filters">
         <SearchBox label="Search code and documents" value={text} onChange={setText} />
-        <Choice
+        <Choice<SearchType>
           label="In"
           value={type}
           options={[
@@ -45,7 +52,7 @@ export function CodeSearch() {
   )
 }
 
-function Hits({ text, type }: { text: string; type: string }) {
+function Hits({ text, type }: { text: string; type: SearchType }) {
   const { overview, status } = usePanel()
   const stamp = JSON.stringify([overview.stamp, status?.last_indexed_at, status?.totals])
   const query = useQuery('query_memory', { query: text, type, limit: 30 }, stamp)
@@ -55,7 +62,7 @@ function Hits({ text, type }: { text: string; type: string }) {
         hits.length === 0 ? (
           <Empty title="Nothing found" hint="Try other words, or search the other of code and documents." />
         ) : (
-          <ul class="entries">{hits.map((hit, index) => hit.type !== 'note' && <Hit key={index} hit={hit} />)}</ul>
+          <ul class="entries">{hits.map((hit, index) => isFileHit(hit) && <Hit key={index} hit={hit} />)}</ul>
         )
       }
     </Loaded>
@@ -68,6 +75,9 @@ function citationOf({ path, line, page }: Place) {
 
 function Hit({ hit }: { hit: FileHit }) {
   const { showNote } = usePanel()
+  const symbol = hit.type === 'symbol' ? hit : undefined
+  const section = hit.type === 'doc' ? hit : undefined
+  const summary = symbol?.doc || section?.summary
   const link = (label: string, name: string, place: Place) => (
     <div key={citationOf(place)} class="row">
       <Badge>{label}</Badge>
@@ -78,13 +88,13 @@ function Hit({ hit }: { hit: FileHit }) {
   return (
     <li class="stack tight">
       <div class="row spread">
-        <strong class={hit.type === 'doc' ? undefined : 'code'}>{hit.signature || hit.title}</strong>
+        <strong class={section ? undefined : 'code'}>{symbol?.signature || hit.title}</strong>
         <Copyable text={citationOf(hit)} />
       </div>
-      {(hit.doc || hit.summary) && <p>{hit.doc || hit.summary}</p>}
-      {hit.docs?.map((doc) => link(t('document'), doc.title, doc))}
-      {hit.symbols?.map((symbol) => link(t('code'), symbol.name, symbol))}
-      {hit.notes?.map(({ id, title }) => (
+      {summary && <p>{summary}</p>}
+      {symbol?.docs.map((doc) => link(t('document'), doc.title, doc))}
+      {section?.symbols.map((named) => link(t('code'), named.name, named))}
+      {symbol?.notes.map(({ id, title }) => (
         <div key={id} class="row">
           <Badge tone="info">{t('note')}</Badge>
           <button type="button" class="link" onClick={() => showNote(id)}>

@@ -3,10 +3,13 @@
 import { useState } from 'preact/hooks'
 import { useQuery } from '../core/backend'
 import { formatTime, type Phrase, t, translated } from '../core/language'
+import type { Params } from '../core/methods'
 import type { NoteEvent } from '../core/notes'
 import { usePanel } from '../core/panel'
 import { Badge, Button, Choice, type Tone } from '../parts/controls'
 import { Empty, Loaded } from '../parts/states'
+
+type Outcome = NonNullable<Params<'panel/recalls'>['outcome']>
 
 const BATCH = 100
 const KEPT = 5000
@@ -23,13 +26,13 @@ const BLOCKS: Record<string, [title: Phrase, why: Phrase]> = {
 }
 
 export function Recalls() {
-  const [outcome, setOutcome] = useState('all')
+  const [outcome, setOutcome] = useState<Outcome>('all')
   const [limit, setLimit] = useState(BATCH)
   const query = useQuery('panel/recalls', { outcome, limit })
   return (
     <>
       <div class="row filters">
-        <Choice<string>
+        <Choice<Outcome>
           label="Outcome"
           value={outcome}
           options={[
@@ -85,8 +88,8 @@ function Entry({ event, title }: { event: NoteEvent; title?: string }) {
       <p>{t('Why: {reason}', { reason: translated(why) })}</p>
       <small class="row">
         <span>{formatTime(event.at)}</span>
-        {step !== undefined && <span>{t('Step {step}', { step })}</span>}
-        {chars !== undefined && <span>{t('{count} characters', { count: chars })}</span>}
+        {typeof step === 'number' && <span>{t('Step {step}', { step })}</span>}
+        {typeof chars === 'number' && <span>{t('{count} characters', { count: chars })}</span>}
         <code>{event.session}</code>
       </small>
     </li>

@@ -2,24 +2,27 @@
 
 import { useState } from 'preact/hooks'
 import { t } from '../core/language'
+import type { Search } from '../core/methods'
 import { usePanel } from '../core/panel'
 import { NoteBrowser } from '../notes/browser'
 import { NoteEditor } from '../notes/editor'
 import { Button, Choice, named } from '../parts/controls'
 import { Empty } from '../parts/states'
 
+type Status = NonNullable<Search['status']>
+
 export function Rules() {
   const { overview, showDialog } = usePanel()
-  const [status, setStatus] = useState('active')
+  const [status, setStatus] = useState<Status>('active')
   const [chosen, choose] = useState<string>()
-  const filter = (value: string) => {
+  const filter = (value: Status) => {
     setStatus(value)
     choose(undefined)
   }
   return (
     <>
       <div class="row spread filters">
-        <Choice<string>
+        <Choice<Status>
           label="Status"
           value={status}
           options={[['all', t('any')], ...named(['active', 'archived'])]}

@@ -36,7 +36,7 @@ export function Settings({ hasProject = true }: { hasProject?: boolean }) {
 function Form({ settings, layers }: { settings: Result<'panel/settings'>; layers: ComponentChildren }) {
   const action = useAction()
   const [edits, setEdits] = useKept<Record<string, SettingValue>>('settings', {})
-  const [saved, setSaved] = useState<{ over: object; values: typeof edits }>()
+  const [saved, setSaved] = useState<{ over: object; values: typeof settings.values }>()
   // What was just saved stands until the next answer comes.
   const stored = saved?.over === settings ? saved.values : settings.values
   const changes = Object.fromEntries(Object.entries(edits).filter(([key, value]) => value !== stored[key]))
