@@ -47,10 +47,10 @@ class Ordering:
         self._extras: dict[int, dict[str, float]] = {}
         self._reserved: list[int] = []
 
-    def add(self, position: int, parts: dict[str, float]) -> None:
+    def add(self, chunk: int, parts: dict[str, float]) -> None:
         """Add named parts to one chunk's score."""
-        self._extras.setdefault(position, {}).update(parts)
-        self._scores[position] += sum(parts.values())
+        self._extras.setdefault(chunk, {}).update(parts)
+        self._scores[chunk] += sum(parts.values())
 
     def add_names(self, names: Sequence[Name]) -> None:
         """Add what entries earn by their names. Those that are not among the chunks are skipped."""
@@ -59,9 +59,9 @@ class Ordering:
         keys = self._chunks.files * packing.MAX_CHUNKS + self._chunks.numbers
         indexes = {file: index for index, file in enumerate(self._shortlist.ids)}
         wanted = [indexes.get(file, -1) * packing.MAX_CHUNKS + number for file, number, _ in names]
-        for (_, _, parts), key, position in zip(names, wanted, keys.searchsorted(wanted).tolist(), strict=True):
-            if position < len(keys) and keys[position] == key:
-                self.add(position, parts)
+        for (_, _, parts), key, chunk in zip(names, wanted, keys.searchsorted(wanted).tolist(), strict=True):
+            if chunk < len(keys) and keys[chunk] == key:
+                self.add(chunk, parts)
 
     def phrase_candidates(self, query: Query) -> list[Scored]:
         """Choose the few chunks that may hold the query word for word.
@@ -88,10 +88,10 @@ class Ordering:
         rival = matched.shares[strong].max(initial=0, where=~is_demoted)
         answering = strong[is_demoted & (matched.shares[strong] >= rival)]
         best: dict[int, int] = {}
-        for position in answering[np.argsort(-self._scores[answering], kind="stable")].tolist():
+        for chunk in answering[np.argsort(-self._scores[answering], kind="stable")].tolist():
             # A changelog has a line on everything, so only a quotation from it counts.
-            if (role := roles[matched.files[position]]) != Role.HISTORY or "phrase" in self._extras.get(position, ()):
-                best.setdefault(role, position)
+            if (role := roles[matched.files[chunk]]) != Role.HISTORY or "phrase" in self._extras.get(chunk, ()):
+                best.setdefault(role, chunk)
         self._reserved = list(best.values())[:2]
 
     def best(self, count: int, *, explain: bool) -> list[Scored]:
@@ -100,11 +100,11 @@ class Ordering:
         repeats = np.empty(len(in_file), np.int64)
         repeats[np.lexsort((-self._scores, in_file))] = np.arange(len(in_file)) - in_file.searchsorted(in_file)
         self._scores += repeats * weights.FEATURES["same file again"]
-        for rank, position in enumerate(self._reserved, weights.RESERVED_RANK):
+        for rank, chunk in enumerate(self._reserved, weights.RESERVED_RANK):
             if len(self._scores) > rank:
                 above, below = (-np.sort(-self._scores)[rank - 2 : rank]).tolist()
-                if self._scores[position] < below:
-                    self.add(position, {"reserved place": (above + below) / 2 - float(self._scores[position])})
+                if self._scores[chunk] < below:
+                    self.add(chunk, {"reserved place": (above + below) / 2 - float(self._scores[chunk])})
         best = self._build_scored((-self._scores).argsort(kind="stable")[:count])
         if explain:
             for scored in best:
@@ -114,10 +114,10 @@ class Ordering:
     def _build_scored(self, indexes: Integers) -> list[Scored]:
         matched, scored = self._chunks, []
         columns = (indexes, matched.files[indexes], matched.numbers[indexes], self._scores[indexes])
-        for position, file, number, score in zip(*(column.tolist() for column in columns), strict=True):
+        for chunk, file, number, score in zip(*(column.tolist() for column in columns), strict=True):
             stretch = number - self._entry_counts[file]
-            line = stretch * packing.STRETCH_LINES + matched.best_line(position) + 1 if stretch >= 0 else 0
-            scored.append(Scored(position, file, number, line, score, {}))
+            line = stretch * packing.STRETCH_LINES + matched.best_line(chunk) + 1 if stretch >= 0 else 0
+            scored.append(Scored(chunk, file, number, line, score, {}))
         return scored
 
     def _explain(self, scored: Scored, repeats: int) -> dict[str, float]:

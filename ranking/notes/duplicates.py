@@ -247,7 +247,7 @@ def _is_optional_break(mark: Piece, before: list[Piece], after: list[Piece], ope
 
 
 def _is_filler_particle(character: str, before: list[Piece], after: Piece) -> bool:
-    """Tell whether 的 or 了 is filler. It is not inside a word, or where 的 stands for a noun that was left out."""
+    """Tell whether 的 or 了 is filler. It is, unless it is part of a word or 的 stands for an omitted noun."""
     if not before or before[-1].kind == "break" or (character == "的" and after.kind in ("break", "end")):
         return False
     lead = "".join(piece.text for piece in before)
