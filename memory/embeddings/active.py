@@ -1,4 +1,4 @@
-"""The one model that all the projects of a process share. Nothing of it is loaded while embeddings are off."""
+"""Holds the one embedder that all the projects of a process share. Nothing of it is loaded while embeddings are off."""
 
 import threading
 from typing import TYPE_CHECKING
@@ -9,16 +9,17 @@ if TYPE_CHECKING:
     from postil.memory.embeddings.embedder import Embedder
 
 
-class _Choice:
+class _ActiveEmbedder:
+    """The embedder for the latest settings. Threads may share it."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._embedder: Embedder | None = None
 
-    def embedder_for(self, settings: EmbeddingSettings) -> "Embedder | None":
-        """None while embeddings are off. One that the settings no longer name gives up its memory."""
+    def get(self, settings: EmbeddingSettings) -> "Embedder | None":
         with self._lock:
-            if self._embedder and not self._embedder.is_chosen(settings):
-                self._embedder.retire()
+            if self._embedder and not self._embedder.matches(settings):
+                self._embedder.close()
                 self._embedder = None
             if self._embedder is None and settings.provider != "off":
                 from postil.memory.embeddings.embedder import Embedder
@@ -27,4 +28,12 @@ class _Choice:
             return self._embedder
 
 
-embedder_for = _Choice().embedder_for
+_active = _ActiveEmbedder()
+
+
+def embedder_for(settings: EmbeddingSettings) -> "Embedder | None":
+    """Return the embedder for these settings, or None if embeddings are off.
+
+    One that was made for other settings is closed, to free its model's memory.
+    """
+    return _active.get(settings)

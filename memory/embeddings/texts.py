@@ -1,4 +1,4 @@
-"""What is embedded: the text of each note, page entry and document section, under the key that search knows it by."""
+"""The kinds of text that are embedded: notes, page entries and document sections."""
 
 from collections.abc import Callable, Hashable, Mapping
 from typing import Literal, NamedTuple
@@ -6,16 +6,20 @@ from typing import Literal, NamedTuple
 from postil.protocol.errors import LayerFailed
 
 Source = Literal["notes", "pages", "docs"]
+"""A corpus: one kind of text, with a table of vectors of its own. These names are stored with the vectors."""
 SOURCES: tuple[Source, ...] = ("notes", "pages", "docs")
 SectionKey = tuple[str, int, int | None]
-"""A section's path, line and page."""
+"""The key of a document section: its path, line and page."""
 
 
 class Texts(NamedTuple):
+    """The texts of one corpus, which are read only when they are needed."""
+
     version: object
     """Equal versions have equal texts."""
     read: Callable[[], Mapping[Hashable, str]]
+    """Returns each text under the key by which search knows it."""
 
 
 class TextRefused(LayerFailed):
-    """The model works, but not for one of these texts."""
+    """The model works, but it refused one of the texts."""

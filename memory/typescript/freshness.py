@@ -1,63 +1,71 @@
-"""Whether a file's inferred types still hold. They depend on the file and on all that it imports."""
+"""Decides whether a file's inferred types are still current. They depend on the file and on all that it imports."""
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.inferred import TypedFile
 
-_CHECKED_IMPORTS = 200
-"""An answer checks so many of the nearest. The background finds changes in the rest."""
+_MAX_CHECKED_IMPORTS = 200
+"""A request checks about this many of the nearest imports. The background thread finds changes in the rest."""
 
 
-class Digests:
-    """Of files as they are on the disk, in the form that the worker gives."""
+class FileDigests:
+    """The digests of files on the disk, computed as the compiler's worker computes them, and cached by stamp."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[int, str]] = {}
+        self._by_path: dict[str, tuple[int, str]] = {}
 
-    def of(self, work_tree: WorkTree, path: str) -> str:
+    def get(self, work_tree: WorkTree, path: str) -> str:
+        """Return a file's digest, which is empty if it is missing or may not be read."""
         try:
             if (status := work_tree.admit(path)) is None:
                 return ""
-            stamp, known = work_tree.stamp(status), self._known.get(path)
-            if not (stamp and known and known[0] == stamp):
-                known = self._known[path] = stamp, hashlib.sha256(work_tree.read(path)).hexdigest()[:16]
+            stamp, cached = work_tree.stamp(status), self._by_path.get(path)
+            if stamp and cached and cached[0] == stamp:
+                return cached[1]
+            digest = hashlib.sha256(work_tree.read(path)).hexdigest()[:16]
         except Unreadable:
             return ""
-        return known[1]
+        self._by_path[path] = stamp, digest
+        return digest
 
 
-def holds(path: str, files: Mapping[str, TypedFile], is_unchanged: Callable[[str], bool]) -> bool:
-    nearest, seen = [path], {path}
-    for each in nearest:
-        if each not in files or not is_unchanged(each):
+def are_types_current(path: str, files: Mapping[str, TypedFile], is_unchanged: Callable[[str], bool]) -> bool:
+    """Whether a file and its nearest imports are all as they were when its types were inferred."""
+    queue, seen = [path], {path}
+    for queued in queue:  # The queue grows during the loop, which makes this a breadth-first search.
+        if queued not in files or not is_unchanged(queued):
             return False
-        if len(nearest) < _CHECKED_IMPORTS:
-            nearest += [other for other in files[each].imports if other not in seen]
-            seen.update(files[each].imports)
+        if len(queue) < _MAX_CHECKED_IMPORTS:
+            queue += [imported for imported in files[queued].imports if imported not in seen]
+            seen.update(files[queued].imports)
     return True
 
 
-def without_outdated(files: Mapping[str, TypedFile], digests: Mapping[str, str]) -> dict[str, TypedFile | None]:
-    """What to save, given some files' digests of today: those that differ go, and their dependants lose their types."""
+def plan_invalidation(files: Mapping[str, TypedFile], digests: Mapping[str, str]) -> dict[str, TypedFile | None]:
+    """Return the updates that the cache needs, given the present digests of some files.
+
+    A file that has changed is deleted, which None stands for. The files that depend on it lose their types.
+    """
     changed = [path for path, digest in digests.items() if path in files and files[path].digest != digest]
-    plain = {path: TypedFile(files[path].digest, files[path].imports) for path in _dependants(changed, files)}
-    return {**plain, **dict.fromkeys(changed)}
+    if not changed:
+        return {}
+    untyped = {path: TypedFile(files[path].digest, files[path].imports) for path in _find_dependants(changed, files)}
+    return {**untyped, **dict.fromkeys(changed)}
 
 
-def _dependants(changed: Iterable[str], files: Mapping[str, TypedFile]) -> set[str]:
-    """These files, and all that import them, however indirectly."""
-    found = set(changed)
+def _find_dependants(paths: Collection[str], files: Mapping[str, TypedFile]) -> set[str]:
+    """Return these files and all that import them, however indirectly."""
     importers = defaultdict(list)
-    for path, file in files.items() if found else ():
+    for path, file in files.items():
         for imported in file.imports:
             importers[imported].append(path)
-    waiting = list(found)
-    while waiting:
-        fresh = set(importers[waiting.pop()]) - found
-        found |= fresh
-        waiting += fresh
-    return found
+    dependants, unvisited = set(paths), list(paths)
+    while unvisited:
+        new = set(importers[unvisited.pop()]) - dependants
+        dependants |= new
+        unvisited += new
+    return dependants

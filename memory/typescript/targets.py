@@ -1,4 +1,4 @@
-"""Which of the indexed files are enriched, and by which compiler."""
+"""Chooses the indexed files whose types are inferred, and the compiler for each."""
 
 from functools import cache
 
@@ -6,35 +6,40 @@ from postil.extractors.typescript.compiler import Compiler, compiler_for
 from postil.memory.index.indexer import Indexer
 from postil.protocol.errors import LayerFailed
 
-_TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
-_ENRICHED = (*_TYPESCRIPT, ".js", ".jsx", ".mjs", ".cjs")
+_TYPESCRIPT_EXTENSIONS = (".ts", ".tsx", ".mts", ".cts")
+_JAVASCRIPT_EXTENSIONS = (".js", ".jsx", ".mjs", ".cjs")
+_DECLARATION_EXTENSIONS = (".d.ts", ".d.mts", ".d.cts")
 
 
-def is_enriched(path: str) -> bool:
-    return path.endswith(_ENRICHED) and not path.endswith((".d.ts", ".d.mts", ".d.cts"))
+def is_inferable(path: str) -> bool:
+    """Whether this is a TypeScript or JavaScript file, other than a declaration file."""
+    return path.endswith(_TYPESCRIPT_EXTENSIONS + _JAVASCRIPT_EXTENSIONS) and not path.endswith(_DECLARATION_EXTENSIONS)
 
 
-def targets_of(indexer: Indexer) -> dict[str, Compiler]:
-    """JavaScript files are enriched where there is a compiler, and not missed where there is none."""
+def find_targets(indexer: Indexer) -> dict[str, Compiler]:
+    """Map each file whose types can be inferred to its compiler.
+
+    Raise `LayerFailed` if no file has a usable compiler, unless the project is plain JavaScript and has none at all.
+    """
     if not indexer.exists:
         return {}
     paths = indexer.use(
-        lambda index: [path for path, known in index.all_known() if is_enriched(path) and not known.problem]
+        lambda index: [path for path, stored in index.all_known() if is_inferable(path) and not stored.problem]
     )
     settings = indexer.home.settings().typescript
-    failures = []
+    errors = []
 
     @cache
-    def in_folder(folder: str) -> Compiler | None:
+    def folder_compiler(folder: str) -> Compiler | None:
         try:
             return compiler_for(indexer.root, folder, settings)
-        except LayerFailed as failure:  # One package's old compiler must not cost the others their types.
-            failures.append(failure)
+        except LayerFailed as error:  # One package's old compiler must not cost the others their types.
+            errors.append(error)
             return None
 
-    found = {path: compiler for path in paths if (compiler := in_folder(path.rpartition("/")[0]))}
-    if not found and failures:
-        raise failures[0]
-    if not found and any(path.endswith(_TYPESCRIPT) for path in paths):
+    targets = {path: compiler for path in paths if (compiler := folder_compiler(path.rpartition("/")[0]))}
+    if not targets and errors:
+        raise errors[0]
+    if not targets and any(path.endswith(_TYPESCRIPT_EXTENSIONS) for path in paths):
         raise LayerFailed("The project has no node_modules/typescript. Install it, or set typescript.path.")
-    return found
+    return targets
