@@ -1,119 +1,157 @@
-"""Records code as it is now, with all that will be needed to find it again."""
+"""Builds baselines: records of code as it is now, with all that will be needed to find it again.
+
+git can later supply every file as the baseline's commit holds it. So a baseline looks for look-alikes only in the
+anchor's own file and in the files that differ from that commit.
+"""
 
 import os
 import zlib
 
 from msgspec.structs import replace
 
-from postil.memory.anchors.matching.affinity import resembles
 from postil.memory.anchors.matching.prefilter import clues_of, prefiltered
+from postil.memory.anchors.matching.scoring import resembles
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import ParsedSymbol, name_of, pack, similarity, text_hash
 from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Anchor, Baseline, Fingerprint
+from postil.ranking import anchor_thresholds as thresholds
 
-NEIGHBOURS_AT_LEAST = 12
-"""A baseline with fewer lists its whole file."""
-SIMILAR_FILE = 0.5
-
-_MAX_NEIGHBOURS = 64
 _MAX_TEXT_CHARS = 20_000
-_MAX_LOOKALIKES = 24
-_LOOKALIKES_WITH_TOKENS = 3
-_MAX_FILES_PARSED = 40
-_MAX_PATHS = 64
+_MAX_TEXT_BYTES = 4 * _MAX_TEXT_CHARS
+_RAW_DEFLATE = -15
+"""zlib's `wbits` for a stream with no header or checksum."""
 
 
-def symbol_anchor(snapshot: Snapshot, source: Source, parsed: ParsedSymbol) -> Anchor:
-    own, status = parsed.fingerprint, snapshot.history.status
-    text = shown_text(source, parsed)
-    baseline = _light_baseline(snapshot, source, parsed, text, _MAX_NEIGHBOURS)
-    unrecorded = (path for path in snapshot.differing_from(baseline.commit) if path != source.path)
-    paths = prefiltered(snapshot.scan_code(unrecorded), own, baseline.clues.split())
-    others = [other for path in (source.path, *paths[:_MAX_FILES_PARSED]) for _, other in snapshot.symbols_in(path)]
-    lookalikes = sorted(
-        (other for other in others if other is not own and resembles(own, other)),
-        key=lambda other: ((other.path, other.symbol) != (own.path, own.symbol), -similarity(own, other)),
-    )
-    overloads = sum((other.path, other.symbol) == (own.path, own.symbol) for other in lookalikes)
+def build_symbol_anchor(snapshot: Snapshot, source: Source, parsed: ParsedSymbol) -> Anchor:
+    """Make an anchor on a symbol, with a full baseline: its text, and its look-alikes in other files too."""
+    original, status = parsed.fingerprint, snapshot.history.status
+    text = redacted_text(source, parsed)
+    baseline = _build_light_baseline(snapshot, source, parsed, text, thresholds.MAX_NEIGHBOURS)
+
+    uncommitted = (path for path in snapshot.differing_from(baseline.commit) if path != source.path)
+    likely_paths = prefiltered(snapshot.scan_code(uncommitted), original, baseline.clues.split())
+    lookalikes = _find_lookalikes(snapshot, original, [source.path, *likely_paths[: thresholds.MAX_BASELINE_FILES]])
+
     edited = status.edited if status else []
-    is_in_git = baseline.commit and status and source.path not in (*edited, *status.untracked)
-    kept = [
-        _bare(other) if rank >= _LOOKALIKES_WITH_TOKENS or (is_in_git and other.path == own.path) else other
-        for rank, other in enumerate(lookalikes[: max(_MAX_LOOKALIKES, overloads)])
-    ]
+    is_committed = bool(baseline.commit and status and source.path not in (*edited, *status.untracked))
+    kept = _trim_lookalikes(original, lookalikes, is_committed=is_committed)
+    has_unparsed_files = len(likely_paths) > thresholds.MAX_BASELINE_FILES
     baseline = replace(
         baseline,
-        text=zlib.compress(text.encode(errors="replace"), wbits=-15),
+        text=zlib.compress(text.encode(errors="replace"), wbits=_RAW_DEFLATE),
         lookalikes=tuple(kept),
-        crowded=len(paths) > _MAX_FILES_PARSED or any(_is_close(own, other) for other in lookalikes[len(kept) :]),
-        edited_paths=pack(map(text_hash, edited[:_MAX_PATHS])),
+        crowded=has_unparsed_files or any(_is_close_lookalike(original, other) for other in lookalikes[len(kept) :]),
+        edited_paths=pack(map(text_hash, edited[: thresholds.MAX_BASELINE_PATHS])),
     )
-    return Anchor(source.path, own.symbol, baseline)
+    return Anchor(source.path, original.symbol, baseline)
 
 
-def light_anchor(snapshot: Snapshot, source: Source, parsed: ParsedSymbol) -> Anchor:
-    """It keeps no text, and of its look-alikes only those in its file that share its name or its code."""
-    baseline = _light_baseline(snapshot, source, parsed, shown_text(source, parsed), NEIGHBOURS_AT_LEAST)
+def build_light_anchor(snapshot: Snapshot, source: Source, parsed: ParsedSymbol) -> Anchor:
+    """Make a small anchor on a symbol.
+
+    It keeps no text, and its only look-alikes are the symbols in its file that have the same name or code.
+    """
+    text = redacted_text(source, parsed)
+    baseline = _build_light_baseline(snapshot, source, parsed, text, thresholds.LIGHT_NEIGHBOURS)
     return Anchor(source.path, parsed.fingerprint.symbol, baseline)
 
 
-def file_anchor(snapshot: Snapshot, path: str) -> Anchor:
+def build_file_anchor(snapshot: Snapshot, path: str) -> Anchor:
+    """Make an anchor on a file or folder. Of one that cannot be read, the baseline keeps no content."""
     commit, committed_at = snapshot.history.head
     baseline = Baseline(commit, committed_at, is_folder=snapshot.is_folder(path))
     if source := snapshot.readable(path):
         status, extension = snapshot.history.status, os.path.splitext(path)[1]
-        unrecorded = [*status.edited, *status.untracked] if commit and status else snapshot.files
-        others = snapshot.scan(other for other in unrecorded if other != path and other.endswith(extension))
-        similar = [other.path for other in others if other.likeness(source.line_sample) >= SIMILAR_FILE]
+        uncommitted = [*status.edited, *status.untracked] if commit and status else snapshot.files
+        others = snapshot.scan(other for other in uncommitted if other != path and other.endswith(extension))
+        similar = [
+            other.path for other in others if other.likeness(source.line_sample) >= thresholds.SIMILAR_FILE_SIMILARITY
+        ]
         baseline = replace(
             baseline,
             file_digest=source.digest,
             line_sample=pack(source.line_sample),
-            similar_files=tuple(similar[:_MAX_PATHS]),
-            crowded=len(similar) > _MAX_PATHS,
+            similar_files=tuple(similar[: thresholds.MAX_BASELINE_PATHS]),
+            crowded=len(similar) > thresholds.MAX_BASELINE_PATHS,
         )
     return Anchor(path, None, baseline)
 
 
-def shown_text(source: Source, parsed: ParsedSymbol) -> str:
+def redacted_text(source: Source, parsed: ParsedSymbol) -> str:
+    """Return a symbol's text as it may be stored or shown: without secrets, and cut if it is long."""
     return redact(source.text_of(parsed.symbol))[:_MAX_TEXT_CHARS]
 
 
-def stored_text(baseline: Baseline) -> str:
+def baseline_text(baseline: Baseline) -> str:
+    """Return the text that a baseline keeps, which is empty if there is none or it is damaged."""
     try:
-        return zlib.decompressobj(wbits=-15).decompress(baseline.text, 4 * _MAX_TEXT_CHARS).decode(errors="replace")
+        data = zlib.decompressobj(wbits=_RAW_DEFLATE).decompress(baseline.text, _MAX_TEXT_BYTES)
     except zlib.error:
         return ""
+    return data.decode(errors="replace")
 
 
-def _light_baseline(
+def _build_light_baseline(
     snapshot: Snapshot, source: Source, parsed: ParsedSymbol, text: str, max_neighbours: int
 ) -> Baseline:
-    symbol, own = parsed
-    others = [other for other in snapshot.parse(source) if other.fingerprint is not own]
+    """Record what can be learnt of a symbol from its own file."""
+    symbol, original = parsed
+    others = [other for other in snapshot.parse(source) if other.fingerprint is not original]
     nearest = sorted(others, key=lambda other: abs(other.symbol.line - symbol.line))[:max_neighbours]
-    twins = [other for _, other in others if other.symbol == own.symbol or other.body_hashes == own.body_hashes]
-    twins.sort(key=lambda other: other.symbol != own.symbol)
+    lookalikes = [
+        other for _, other in others if other.symbol == original.symbol or other.body_hashes == original.body_hashes
+    ]
+    lookalikes.sort(key=lambda other: other.symbol != original.symbol)
     commit, committed_at = snapshot.history.head
     return Baseline(
         commit,
         committed_at,
         source.digest,
-        fingerprint=own,
+        fingerprint=original,
         line=symbol.line,
         end_line=symbol.end_line,
         signature=redact(symbol.signature),
-        clues=" ".join(clues_of(own, text)),
+        clues=" ".join(clues_of(original, text)),
         neighbours=pack(text_hash(other.fingerprint.symbol) for other in nearest),
-        lookalikes=tuple(map(_bare, twins[:_MAX_LOOKALIKES])),
+        lookalikes=tuple(map(_strip_fingerprint, lookalikes[: thresholds.MAX_LOOKALIKES])),
     )
 
 
-def _bare(fingerprint: Fingerprint) -> Fingerprint:
+def _find_lookalikes(snapshot: Snapshot, original: Fingerprint, paths: list[str]) -> list[Fingerprint]:
+    """List the symbols in these files that could be mistaken for `original`: its overloads, then the most similar."""
+    others = [other for path in paths for _, other in snapshot.symbols_in(path) if other is not original]
+    return sorted(
+        (other for other in others if resembles(original, other)),
+        key=lambda other: (not _is_overload(original, other), -similarity(original, other)),
+    )
+
+
+def _trim_lookalikes(original: Fingerprint, lookalikes: list[Fingerprint], *, is_committed: bool) -> list[Fingerprint]:
+    """Cut the look-alikes down to what is stored. Only the first few keep their tokens, and none that git holds."""
+    overloads = [other for other in lookalikes if _is_overload(original, other)]
+    kept = []
+    for rank, other in enumerate(lookalikes[: max(thresholds.MAX_LOOKALIKES, len(overloads))]):
+        is_in_git = is_committed and other.path == original.path
+        if rank < thresholds.LOOKALIKES_WITH_TOKENS and not is_in_git:
+            kept.append(other)
+        else:
+            kept.append(_strip_fingerprint(other))
+    return kept
+
+
+def _strip_fingerprint(fingerprint: Fingerprint) -> Fingerprint:
+    """Drop the tokens, and all siblings but the two adjacent ones, which take two bytes each."""
     return replace(fingerprint, tokens=b"", siblings=fingerprint.siblings[:4])
 
 
-def _is_close(own: Fingerprint, other: Fingerprint) -> bool:
-    return other.path != own.path and (name_of(other) == name_of(own) or similarity(own, other) >= 0.7)
+def _is_overload(original: Fingerprint, other: Fingerprint) -> bool:
+    return (other.path, other.symbol) == (original.path, original.symbol)
+
+
+def _is_close_lookalike(original: Fingerprint, other: Fingerprint) -> bool:
+    """Whether `other` could later pass for `original` moved to another file, unless the baseline lists it."""
+    if other.path == original.path:
+        return False
+    return name_of(other) == name_of(original) or similarity(original, other) >= thresholds.CLOSE_LOOKALIKE_SIMILARITY

@@ -1,4 +1,10 @@
-"""Narrows thousands of anchors down to the few that may stand in one file."""
+"""Narrows thousands of anchors down to the few that may be in one file.
+
+An anchor stores only its original path, and locating every anchor on each request would be too slow. So an inverted
+index maps *keys* to anchors: their original paths, and the names, clues and line hashes that their code would carry
+into another file. Only two kinds of anchor are then located for a file: those placed in it or above it, and its *move
+candidates* that are no longer at their original paths.
+"""
 
 import threading
 import time
@@ -11,172 +17,212 @@ from postil.memory.anchors.names import dotted
 from postil.memory.cache import Cache
 from postil.memory.workspace.listing import ancestors
 from postil.memory.workspace.snapshot import Snapshot
-from postil.memory.workspace.symbols import name_of, telling_tokens, token_hash, unpack
+from postil.memory.workspace.symbols import ParsedSymbol, name_of, token_hash, unpack, word_hashes
 from postil.protocol.stored.anchors import Anchor, Location
 from postil.protocol.stored.notes import Note
+from postil.ranking import anchor_thresholds as thresholds
 
-_SAMPLED_LINES = 6
-_SHARE_OF_CLUES = 0.6
-_HOMES_CHECKED_EACH_TIME = 40
-_RECHECK_SECONDS = 2.0
-"""For a file that looks like more homes than that, while it stays the same itself."""
-_FOLDERS = ("folders",)
+_MAX_CACHED_CANDIDATES = 200_000
+_CACHED_FILE_WEIGHT = 50
+"""What a file weighs in the cache of move candidates, besides 1 for each candidate."""
+_MAX_RECORDED_MOVES = 5000
+_ANY_FOLDER_KEY = ("folders",)
+
+_Locate = Callable[[Anchor], Location]
 
 
-class _Entry(Struct, eq=False):
+class _NoteAnchor(Struct, eq=False):
+    """One anchor of one note. It compares by identity, which spares hashing its baseline."""
+
     note: Note
     anchor: Anchor
 
 
 class MoveCandidates(Struct):
-    """The anchors from elsewhere that one version of a file resembles."""
+    """The anchors from other files that one version of a file resembles, and that may have moved into it."""
 
     digest: int | None
     generation: int
-    by_home: dict[str | None, list[_Entry]]
-    homes: dict[str | None, Hashable] = {}
-    """The version of each home in which all its anchors were found at home."""
-    away: list[_Entry] = []
+    """The generation of the index from which they were taken."""
+    by_original_path: dict[str | None, list[_NoteAnchor]]
+    intact_versions: dict[str | None, Hashable] = {}
+    """For each original path, the version in which all its candidates were still there."""
+    displaced: list[_NoteAnchor] = []
+    """The candidates that were not at their original paths when last checked."""
     checked_at: float = float("-inf")
 
 
 class AnchorsByFile:
+    """An inverted index of a project's anchors. Threads may share it."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._notes: Mapping[str, Note] = {}
         self._generation = 0
-        self._entries: dict[str, list[_Entry]] = {}
-        self._by_key: dict[Hashable, dict[_Entry, None]] = defaultdict(dict)
-        self._visitors: Cache[str, MoveCandidates] = Cache(200_000)
-        self._origins: Cache[str, frozenset[str]] = Cache(5000)
+        """It goes up whenever the indexed anchors change."""
+        self._by_note: dict[str, list[_NoteAnchor]] = {}
+        self._by_key: dict[Hashable, dict[_NoteAnchor, None]] = defaultdict(dict)
+        self._move_candidates: Cache[str, MoveCandidates] = Cache(_MAX_CACHED_CANDIDATES)
+        self._moved_from: Cache[str, frozenset[str]] = Cache(_MAX_RECORDED_MOVES)
+        """For a path, the original paths of the anchors that have been followed into it."""
 
     def anchored_in(
-        self, snapshot: Snapshot, path: str, notes: Mapping[str, Note], locate: Callable[[Anchor], Location]
+        self, snapshot: Snapshot, path: str, notes: Mapping[str, Note], locate: _Locate
     ) -> list[tuple[Note, Location]]:
-        places = [path, *(folder or "." for folder in ancestors(path))]
+        """List the anchors that `locate` puts in this file or on a folder above it."""
+        path_and_folders = [path, *(folder or "." for folder in ancestors(path))]
         with self._lock:
-            self._take(notes)
+            self._update_index(notes)
             if not self._by_key:
                 return []
-            homes = (*places, *(self._origins.get(path) or ()))
-            entries = [entry for home in homes for entry in self._by_key.get(("home", home), ())]
-        found = []
-        for entry in dict.fromkeys([*entries, *self._away_from_home(snapshot, path, notes, locate)]):
+            original_paths = (*path_and_folders, *(self._moved_from.get(path) or ()))
+            entries = [entry for original in original_paths for entry in self._by_key.get(("path", original), ())]
+        entries += self._find_displaced(snapshot, path, notes, locate)
+        located = []
+        for entry in dict.fromkeys(entries):
             location = locate(entry.anchor)
-            is_above = location.path in places and not location.symbol and location.state == "current"
+            is_above = location.path in path_and_folders and not location.symbol and location.state == "current"
             if location.path == path or is_above:
-                found.append((entry.note, location))
-        return found
+                located.append((entry.note, location))
+        return located
 
-    def record_move(self, home: str, path: str) -> None:
-        """A move that has been followed once is known here too, however little of the code is left."""
-        self._origins.put(path, (self._origins.get(path) or frozenset()) | {home})
+    def record_move(self, original_path: str, path: str) -> None:
+        """Remember that an anchor was followed into `path`, which may keep too little of its code to match a key."""
+        self._moved_from.put(path, (self._moved_from.get(path) or frozenset()) | {original_path})
 
-    def _away_from_home(
-        self, snapshot: Snapshot, path: str, notes: Mapping[str, Note], locate: Callable[[Anchor], Location]
-    ) -> list[_Entry]:
-        visitors, digest = self._visitors.get(path), snapshot.digest(path)
-        if not visitors or (visitors.digest, visitors.generation) != (digest, self._generation):
-            visitors = self._find_visitors(snapshot, path, notes)
-            self._visitors.put(path, visitors, 50 + sum(map(len, visitors.by_home.values())))
-        now = time.monotonic()
-        if len(visitors.by_home) > _HOMES_CHECKED_EACH_TIME and now - visitors.checked_at < _RECHECK_SECONDS:
-            return visitors.away
-        away = []
-        for home, entries in visitors.by_home.items():
-            version = home and (snapshot.digest(home) or snapshot.exists(home))
-            if not version or visitors.homes.get(home) != version:
-                if gone := [entry for entry in entries if not _is_at_home(snapshot, entry.anchor, locate)]:
-                    away += gone
-                else:
-                    visitors.homes[home] = version
-        visitors.away, visitors.checked_at = away, time.monotonic()
-        return away
+    def _find_displaced(
+        self, snapshot: Snapshot, path: str, notes: Mapping[str, Note], locate: _Locate
+    ) -> list[_NoteAnchor]:
+        """List the file's move candidates that are no longer at their original paths."""
+        candidates, digest = self._move_candidates.get(path), snapshot.digest(path)
+        if not candidates or (candidates.digest, candidates.generation) != (digest, self._generation):
+            candidates = self._find_move_candidates(snapshot, path, notes)
+            weight = _CACHED_FILE_WEIGHT + sum(map(len, candidates.by_original_path.values()))
+            self._move_candidates.put(path, candidates, weight)
+        is_slow_to_check = len(candidates.by_original_path) > thresholds.MAX_CHECKED_PATHS
+        if is_slow_to_check and time.monotonic() - candidates.checked_at < thresholds.RECHECK_SECONDS:
+            return candidates.displaced
+        displaced = []
+        for original_path, entries in candidates.by_original_path.items():
+            version = original_path and (snapshot.digest(original_path) or snapshot.exists(original_path))
+            if version and candidates.intact_versions.get(original_path) == version:
+                continue
+            if gone := [entry for entry in entries if not _is_at_original_path(snapshot, entry.anchor, locate)]:
+                displaced += gone
+            else:
+                candidates.intact_versions[original_path] = version
+        candidates.displaced, candidates.checked_at = displaced, time.monotonic()
+        return displaced
 
-    def _find_visitors(self, snapshot: Snapshot, path: str, notes: Mapping[str, Note]) -> MoveCandidates:
+    def _find_move_candidates(self, snapshot: Snapshot, path: str, notes: Mapping[str, Note]) -> MoveCandidates:
+        """Look the file's name, lines and words up in the index."""
         source = snapshot.readable(path)
         words = source.words() if source else set()
-        marks = [_FOLDERS, ("file", path.rpartition("/")[2]), *(source.line_sample if source else ())]
+        line_sample = source.line_sample if source else []
+        file_keys = [_ANY_FOLDER_KEY, ("file", path.rpartition("/")[2]), *line_sample]
         with self._lock:
-            self._take(notes)
+            self._update_index(notes)
             generation, index = self._generation, self._by_key
-            entries = [entry for mark in marks for entry in index.get(mark, ())]
-            named = {word: list(index["name", word]) for word in words if ("name", word) in index}
-            counts = Counter(entry for word in words for entry in index.get(word, ()))
-        likely = [entry for entry, count in counts.items() if count >= _SHARE_OF_CLUES * len(_clues(entry.anchor))]
-        strangers = [entry for group in (likely, *named.values()) for entry in group if entry.anchor.path != path]
-        if _are_few_and_unmoved(snapshot, strangers):
-            entries += strangers  # Watching their homes costs less than parsing this file to rule them out.
+            entries = [entry for key in file_keys for entry in index.get(key, ())]
+            by_name = {word: list(index["name", word]) for word in words if ("name", word) in index}
+            clue_counts = Counter(entry for word in words for entry in index.get(word, ()))
+        by_clues = [entry for entry, count in clue_counts.items() if _is_enough_clues(count, _clues(entry.anchor))]
+
+        from_other_files = [
+            entry for group in (by_clues, *by_name.values()) for entry in group if entry.anchor.path != path
+        ]
+        if _are_in_few_unchanged_files(snapshot, from_other_files):
+            # Checking their files on each request costs less than parsing this one to rule them out.
+            entries += from_other_files
         else:
-            parsed_symbols = snapshot.symbols_in(path)
-            entries += [
-                entry for name in {symbol.name for symbol, _ in parsed_symbols} for entry in named.get(name, ())
-            ]
-            holders: dict[int, list[int]] = defaultdict(list)
-            for number, parsed in enumerate(parsed_symbols):
-                for token in telling_tokens(parsed.fingerprint):
-                    holders[token].append(number)
-            verdicts = {clues: _meet(clues, holders) for clues in {_clues(entry.anchor) for entry in likely}}
-            entries += [entry for entry in likely if verdicts[_clues(entry.anchor)]]
-        by_home = defaultdict(list)
+            entries += _filter_by_symbols(snapshot.symbols_in(path), by_name, by_clues)
+
+        by_original_path = defaultdict(list)
         for entry in dict.fromkeys(entries):
             if entry.anchor.path != path:
-                by_home[entry.anchor.path].append(entry)
-        return MoveCandidates(snapshot.digest(path), generation, by_home)
+                by_original_path[entry.anchor.path].append(entry)
+        return MoveCandidates(snapshot.digest(path), generation, by_original_path)
 
-    def _take(self, notes: Mapping[str, Note]) -> None:
-        """Only the notes that have changed are indexed again."""
+    def _update_index(self, notes: Mapping[str, Note]) -> None:
+        """Index the notes that have changed since the last call. The caller holds the lock."""
         if notes is self._notes:
             return
-        stale = [key for key, entries in self._entries.items() if notes.get(key) is not entries[0].note]
-        for entry in (entry for key in stale for entry in self._entries.pop(key)):
-            for mark in set(_keys(entry.anchor)):
-                del self._by_key[mark][entry]
-                if not self._by_key[mark]:
-                    del self._by_key[mark]
-        fresh = {key: note for key, note in notes.items() if note.anchors and key not in self._entries}
-        for key, note in fresh.items():
-            self._entries[key] = [_Entry(note, anchor) for anchor in note.anchors]
-            for entry in self._entries[key]:
-                for mark in _keys(entry.anchor):
-                    self._by_key[mark][entry] = None
+        stale_ids = [id for id, entries in self._by_note.items() if notes.get(id) is not entries[0].note]
+        for id in stale_ids:
+            self._remove_note(id)
+        added = {id: note for id, note in notes.items() if note.anchors and id not in self._by_note}
+        for id, note in added.items():
+            self._add_note(id, note)
         self._notes = notes
-        self._generation += bool(stale or fresh)
+        if stale_ids or added:
+            self._generation += 1
+
+    def _add_note(self, id: str, note: Note) -> None:
+        self._by_note[id] = [_NoteAnchor(note, anchor) for anchor in note.anchors]
+        for entry in self._by_note[id]:
+            for key in _index_keys(entry.anchor):
+                self._by_key[key][entry] = None
+
+    def _remove_note(self, id: str) -> None:
+        for entry in self._by_note.pop(id):
+            for key in set(_index_keys(entry.anchor)):
+                del self._by_key[key][entry]
+                if not self._by_key[key]:
+                    del self._by_key[key]
 
 
-def _keys(anchor: Anchor) -> Iterator[Hashable]:
-    """Clues and line hashes stand for themselves."""
+def _index_keys(anchor: Anchor) -> Iterator[Hashable]:
+    """Yield the keys under which an anchor is indexed. Clues and line hashes are used as they are."""
     baseline = anchor.baseline
-    yield "home", anchor.path
+    yield "path", anchor.path
     if baseline and baseline.fingerprint:
         yield "name", name_of(baseline.fingerprint)
         yield from _clues(anchor)
     elif anchor.symbol:
         yield "name", dotted(anchor.symbol).rpartition(".")[2]
     elif baseline and anchor.path:
-        yield _FOLDERS if baseline.is_folder else ("file", anchor.path.rpartition("/")[2])
-        yield from unpack(baseline.line_sample)[:_SAMPLED_LINES]
+        yield _ANY_FOLDER_KEY if baseline.is_folder else ("file", anchor.path.rpartition("/")[2])
+        yield from unpack(baseline.line_sample)[: thresholds.MOVE_CANDIDATE_LINES]
 
 
 def _clues(anchor: Anchor) -> tuple[str, ...]:
     return tuple(anchor.baseline.clues.split()) if anchor.baseline else ()
 
 
-def _meet(clues: tuple[str, ...], holders: Mapping[int, list[int]]) -> bool:
-    """Whether most of the clues stand in one symbol."""
-    counts = Counter(number for clue in clues for number in holders.get(token_hash(clue), ()))
-    return max(counts.values(), default=0) >= _SHARE_OF_CLUES * len(clues)
+def _is_enough_clues(count: int, clues: tuple[str, ...]) -> bool:
+    return count >= thresholds.MOVE_CANDIDATE_CLUE_SHARE * len(clues)
 
 
-def _are_few_and_unmoved(snapshot: Snapshot, entries: list[_Entry]) -> bool:
+def _filter_by_symbols(
+    parsed_symbols: list[ParsedSymbol], by_name: Mapping[str, list[_NoteAnchor]], by_clues: list[_NoteAnchor]
+) -> list[_NoteAnchor]:
+    """Keep the anchors whose name one of these symbols has, and those with enough of their clues in a single symbol."""
+    names = {symbol.name for symbol, _ in parsed_symbols}
+    named = [entry for name in names for entry in by_name.get(name, ())]
+
+    symbols_by_word: dict[int, list[int]] = defaultdict(list)
+    for number, parsed in enumerate(parsed_symbols):
+        for word in word_hashes(parsed.fingerprint):
+            symbols_by_word[word].append(number)
+    matching_clues = set()
+    for clues in {_clues(entry.anchor) for entry in by_clues}:
+        counts = Counter(number for clue in clues for number in symbols_by_word.get(token_hash(clue), ()))
+        if _is_enough_clues(max(counts.values(), default=0), clues):
+            matching_clues.add(clues)
+    return named + [entry for entry in by_clues if _clues(entry.anchor) in matching_clues]
+
+
+def _are_in_few_unchanged_files(snapshot: Snapshot, entries: list[_NoteAnchor]) -> bool:
     anchors = [entry.anchor for entry in entries]
-    return len({anchor.path for anchor in anchors}) <= _HOMES_CHECKED_EACH_TIME and all(
+    if len({anchor.path for anchor in anchors}) > thresholds.MAX_CHECKED_PATHS:
+        return False
+    return all(
         anchor.path and anchor.baseline and snapshot.digest(anchor.path) == anchor.baseline.file_digest
         for anchor in anchors
     )
 
 
-def _is_at_home(snapshot: Snapshot, anchor: Anchor, locate: Callable[[Anchor], Location]) -> bool:
+def _is_at_original_path(snapshot: Snapshot, anchor: Anchor, locate: _Locate) -> bool:
     if not (anchor.path and anchor.baseline):
         return False
     if not anchor.symbol:

@@ -1,10 +1,10 @@
-"""Turns the files, citations and names that a caller gives into anchors."""
+"""Turns the paths, citations and names that a caller gives into anchors."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from postil.memory.anchors.baseline import file_anchor, symbol_anchor
+from postil.memory.anchors.baseline import build_file_anchor, build_symbol_anchor
 from postil.memory.anchors.names import dotted, is_ambiguous, named_anywhere, named_in
 from postil.memory.index.indexer import Indexer
 from postil.memory.workspace.roots import inside
@@ -18,89 +18,117 @@ VALUE_KINDS = ("constant", "variable")
 
 _MAX_OVERLOADS = 8
 _CITATION = lazy_pattern(r"(.+?)(?::|#L)(\d{1,9})(?:[:C]\d+)?(?:[-–]L?(\d{1,9})(?:[:C]\d+)?)?:?", re.DOTALL)
+"""A path with a line or a range, as in `a.py:7`, `a.py:7:9`, `a.py:6-8` or `a.py#L4-L7`. Columns are ignored."""
+
+_Target = ParsedSymbol | Anchor
+"""What is to be anchored: a symbol that was found, or else a path or a name, as an anchor with no baseline."""
 
 
-class _Citation(NamedTuple):
+class _CitedLines(NamedTuple):
+    """A path, and the first and last line if the caller gave any."""
+
     path: str
     first: int | None = None
     last: int | None = None
 
 
-def place(snapshot: Snapshot, indexer: Indexer, files: Sequence[str], symbols: Sequence[str]) -> list[Anchor]:
-    citations = [_citation(snapshot, text) for text in files]
+def place_anchors(snapshot: Snapshot, indexer: Indexer, files: Sequence[str], symbols: Sequence[str]) -> list[Anchor]:
+    """Make an anchor for each distinct file or symbol that is meant, and have their files indexed.
+
+    A file in which one of the names is found only says where to look, and gets no anchor of its own.
+    """
+    citations = [_parse_citation(snapshot, text) for text in files]
     paths = list(dict.fromkeys(citation.path for citation in citations))
-    cited = [_cited(snapshot, citation) for citation in citations]
-    named: list[ParsedSymbol | Anchor] = []
+    cited = [_find_cited_symbol(snapshot, citation) for citation in citations]
+    named: list[_Target] = []
     for name in filter(None, map(dotted, symbols)):
-        named += _named(snapshot, indexer, name, paths, [parsed for parsed in cited if parsed])
-    covered = {parsed.fingerprint.path for parsed in named if isinstance(parsed, ParsedSymbol)}
-    wanted = [
-        parsed or Anchor(citation.path)
-        for citation, parsed in zip(citations, cited, strict=True)
-        if parsed or citation.path not in covered
-    ]
-    unique = {id(target) if isinstance(target, ParsedSymbol) else target: target for target in (*wanted, *named)}
-    anchors = list(dict.fromkeys(anchor_of(snapshot, target) for target in unique.values()))
+        named += _find_named_targets(snapshot, indexer, name, paths, [parsed for parsed in cited if parsed])
+
+    paths_with_names = {target.fingerprint.path for target in named if isinstance(target, ParsedSymbol)}
+    targets: list[_Target] = []
+    for citation, parsed in zip(citations, cited, strict=True):
+        if parsed:
+            targets.append(parsed)
+        elif citation.path not in paths_with_names:
+            targets.append(Anchor(citation.path))
+
+    distinct = {_target_key(target): target for target in (*targets, *named)}
+    anchors = list(dict.fromkeys(build_anchor(snapshot, target) for target in distinct.values()))
     indexer.observe(
         anchor.path for anchor in anchors if anchor.path and anchor.baseline and not anchor.baseline.is_folder
     )
     return anchors
 
 
-def anchor_of(snapshot: Snapshot, target: ParsedSymbol | Anchor) -> Anchor:
-    """With a baseline, if it exists."""
+def build_anchor(snapshot: Snapshot, target: _Target) -> Anchor:
+    """Make the anchor for a target. It has a baseline only if the target exists."""
     if isinstance(target, Anchor):
-        is_file = target.path and not target.symbol and snapshot.exists(target.path)
-        return file_anchor(snapshot, target.path) if is_file and target.path else target
+        if target.path and not target.symbol and snapshot.exists(target.path):
+            return build_file_anchor(snapshot, target.path)
+        return target
     if source := snapshot.readable(target.fingerprint.path):
-        return symbol_anchor(snapshot, source, target)
+        return build_symbol_anchor(snapshot, source, target)
     return Anchor(target.fingerprint.path, target.fingerprint.symbol)
 
 
-def _citation(snapshot: Snapshot, text: str) -> _Citation:
+def _target_key(target: _Target) -> Hashable:
+    return id(target) if isinstance(target, ParsedSymbol) else target
+
+
+def _parse_citation(snapshot: Snapshot, text: str) -> _CitedLines:
+    """Split a citation into its path and lines. The name of a file that exists is never split."""
     if not text.strip() or "\0" in text:
         raise BadParams(f"{text!r} is not a path. Give one such as src/a.py or src/a.py:42.")
-    found = _CITATION.fullmatch(text)
-    if not found or snapshot.exists(text):
-        return _Citation(inside(snapshot.root, text) or ".")
-    first, last = sorted((int(found[2]), int(found[3] or found[2])))
-    return _Citation(inside(snapshot.root, found[1]) or ".", first, last)
+    match = _CITATION.fullmatch(text)
+    if not match or snapshot.exists(text):
+        return _CitedLines(inside(snapshot.root, text) or ".")
+    first, last = sorted((int(match[2]), int(match[3] or match[2])))
+    return _CitedLines(inside(snapshot.root, match[1]) or ".", first, last)
 
 
-def _cited(snapshot: Snapshot, citation: _Citation) -> ParsedSymbol | None:
+def _find_cited_symbol(snapshot: Snapshot, citation: _CitedLines) -> ParsedSymbol | None:
+    """Of the symbols that hold all the cited lines, return the one named on the first, or else the smallest."""
     path, first, last = citation
     if first is None or last is None:
         return None
     parsed_symbols = snapshot.symbols_in(path)
     if last > first and (source := snapshot.readable(path)):
-        # A selection often takes in the blank lines round a function.
+        # A selection often includes the blank lines around a function.
         lines = source.text.split("\n")[first - 1 : last]
-        filled = [number for number, line in enumerate(lines, first) if line.strip()] or [first]
-        first, last = filled[0], filled[-1]
-    around = [
+        not_blank = [number for number, line in enumerate(lines, first) if line.strip()] or [first]
+        first, last = not_blank[0], not_blank[-1]
+    enclosing = [
         parsed for parsed in parsed_symbols if parsed.symbol.start_line <= first and last <= parsed.symbol.end_line
     ]
-    if on_line := [parsed for parsed in around if parsed.symbol.line == first]:
-        return on_line[0]
-    enclosing = [parsed for parsed in around if parsed.symbol.kind not in VALUE_KINDS]
-    return min(reversed(enclosing), key=lambda parsed: parsed.symbol.end_line - parsed.symbol.start_line, default=None)
+    for parsed in enclosing:
+        if parsed.symbol.line == first:
+            return parsed
+    innermost_first = [parsed for parsed in reversed(enclosing) if parsed.symbol.kind not in VALUE_KINDS]
+    return min(innermost_first, key=lambda parsed: parsed.symbol.end_line - parsed.symbol.start_line, default=None)
 
 
-def _named(
+def _find_named_targets(
     snapshot: Snapshot, indexer: Indexer, name: str, paths: list[str], cited: list[ParsedSymbol]
-) -> Sequence[ParsedSymbol | Anchor]:
-    found: list[ParsedSymbol | Anchor] = []
+) -> Sequence[_Target]:
+    """Find what a name means: in the given files, else under the given folders, else anywhere.
+
+    A name that is ambiguous or not found is returned as an anchor with no baseline.
+    """
+    targets: list[_Target] = []
     for path in paths:
-        parsed_symbols = named_in(snapshot, name, [path])
-        parsed_symbols = [parsed for parsed in parsed_symbols if parsed in cited] or parsed_symbols
-        found += [Anchor(path, name)] if is_ambiguous(parsed_symbols) else parsed_symbols[:_MAX_OVERLOADS]
-    if found:
-        return found
+        matches = named_in(snapshot, name, [path])
+        matches = [parsed for parsed in matches if parsed in cited] or matches
+        if is_ambiguous(matches):
+            targets.append(Anchor(path, name))
+        else:
+            targets += matches[:_MAX_OVERLOADS]
+    if targets:
+        return targets
+
     folders = tuple(f"{path}/" for path in paths if snapshot.is_folder(path))
-    parsed_symbols = named_anywhere(snapshot, indexer, name)
-    parsed_symbols = [
-        parsed for parsed in parsed_symbols if parsed.fingerprint.path.startswith(folders)
-    ] or parsed_symbols
-    if parsed_symbols and not is_ambiguous(parsed_symbols):
-        return parsed_symbols[:_MAX_OVERLOADS]
-    return [Anchor(paths[0] if len(paths) == 1 and not folders else None, name)]
+    matches = named_anywhere(snapshot, indexer, name)
+    matches = [parsed for parsed in matches if parsed.fingerprint.path.startswith(folders)] or matches
+    if matches and not is_ambiguous(matches):
+        return matches[:_MAX_OVERLOADS]
+    only_file = paths[0] if len(paths) == 1 and not folders else None
+    return [Anchor(only_file, name)]

@@ -1,6 +1,7 @@
-"""The way in to anchors: an `AnchorResolver` for each request, over the project's `AnchorCache`.
+"""The entry point to anchors: an `AnchorResolver` for each request, over the project's `AnchorCache`.
 
-The code that places and follows anchors is loaded on first use. A hook needs none of it while files are unchanged.
+The package's docstring explains the model. The code that places and follows anchors is imported on first use, because
+a hook needs none of it while files are unchanged.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -16,139 +17,153 @@ from postil.protocol.stored.anchors import Anchor, Fingerprint, Location
 from postil.protocol.stored.notes import Note
 
 if TYPE_CHECKING:
-    from postil.memory.anchors.locating import Found
+    from postil.memory.anchors.locating import Resolution
 
-_MAX_RESOLUTIONS = 30_000
+_MAX_CACHED_LOCATIONS = 30_000
+
+
+class _CachedLocation(NamedTuple):
+    """A location, which is valid while the versions of the files that it depends on stay the same."""
+
+    location: Location
+    versions: tuple[int | None, int | None]
 
 
 class AnchorCache:
     """What a project keeps about its anchors between requests. Threads may share it."""
 
     def __init__(self) -> None:
-        self.resolutions: Cache[int, _Resolution] = Cache(_MAX_RESOLUTIONS)
-        """By an anchor's hash, so that a deleted note's baseline is not held."""
+        self.locations: Cache[int, _CachedLocation] = Cache(_MAX_CACHED_LOCATIONS)
+        """Keyed on an anchor's hash, so that a deleted note's baseline is not kept in memory."""
         self.by_file = AnchorsByFile()
 
 
 class AnchorResolver:
-    """Places anchors in one snapshot, and finds stored ones in it."""
+    """Places new anchors in one snapshot, and locates stored ones in it."""
 
     def __init__(self, snapshot: Snapshot, indexer: Indexer, cache: AnchorCache) -> None:
         self._snapshot = snapshot
         self._indexer = indexer
-        self._resolutions = cache.resolutions
+        self._locations = cache.locations
         self._by_file = cache.by_file
 
     def place(self, files: Sequence[str], symbols: Sequence[str]) -> list[Anchor]:
-        """What is not found is kept without a baseline, and is looked for again on each read."""
-        from postil.memory.anchors.placing import place
+        """Make anchors for these paths, citations and names.
 
-        return place(self._snapshot, self._indexer, files, symbols)
+        One that is not found gets no baseline, and is looked for again on each read.
+        """
+        from postil.memory.anchors.placing import place_anchors
+
+        return place_anchors(self._snapshot, self._indexer, files, symbols)
 
     def locate(self, anchor: Anchor) -> Location:
+        """Return where an anchor is now, and in what state."""
         path, baseline = anchor.path, anchor.baseline
-        if baseline and self._is_untouched(anchor):
+        if baseline and self._is_in_unchanged_file(anchor):
             return Location(path, baseline.line, anchor.symbol, "current", baseline.end_line)
         if path and not anchor.symbol and self._snapshot.exists(path):
             return Location(path, None, None, "current")
-        known = self._resolutions.get(key := hash(anchor))
-        if known and known.grounds == self._grounds(anchor, known.location):
-            return known.location
-        location = self._find(anchor).location
+        key = hash(anchor)
+        cached = self._locations.get(key)
+        if cached and cached.versions == self._dependency_versions(anchor, cached.location):
+            return cached.location
+        location = self._resolve(anchor).location
         if location.state != "unknown":
-            self._resolutions.put(key, _Resolution(location, self._grounds(anchor, location)))
+            self._locations.put(key, _CachedLocation(location, self._dependency_versions(anchor, location)))
         if path and location.path and location.path != path:
             self._by_file.record_move(path, location.path)
         return location
 
     def confirm(self, anchor: Anchor) -> Anchor:
-        """With a new baseline where it is now. One that cannot be found is returned as it is."""
-        from postil.memory.anchors.placing import anchor_of
+        """Return the anchor with a new baseline, taken where it is now. One that is not found is returned as it is."""
+        from postil.memory.anchors.placing import build_anchor
 
-        location, parsed = self._find(anchor)
+        location, parsed = self._resolve(anchor)
         if location.state in ("missing", "unknown"):
             return anchor
-        return anchor_of(self._snapshot, parsed or Anchor(location.path))
+        return build_anchor(self._snapshot, parsed or Anchor(location.path))
 
     def compare(self, anchor: Anchor) -> tuple[str, str]:
-        """The symbol's text then and now, each empty where there is none."""
-        from postil.memory.anchors.baseline import shown_text, stored_text
+        """Return the symbol's text in the baseline and its text now. Each is empty where there is none."""
+        from postil.memory.anchors.baseline import baseline_text, redacted_text
 
-        now = self.locate(anchor)
-        source = self._snapshot.readable(now.path) if now.path and now.line else None
-        parsed_symbols = self._snapshot.symbols_in(source.path) if source else []
-        parsed = next(
-            (s for s in parsed_symbols if (s.symbol.line, s.symbol.qualified_name) == (now.line, now.symbol)), None
-        )
-        then = stored_text(anchor.baseline) if anchor.baseline else ""
-        return then, shown_text(source, parsed) if source and parsed else ""
+        old_text = baseline_text(anchor.baseline) if anchor.baseline else ""
+        location = self.locate(anchor)
+        if location.path and location.line and (source := self._snapshot.readable(location.path)):
+            for parsed in self._snapshot.symbols_in(source.path):
+                if (parsed.symbol.line, parsed.symbol.qualified_name) == (location.line, location.symbol):
+                    return old_text, redacted_text(source, parsed)
+        return old_text, ""
 
     def anchored_in(self, path: str, notes: Mapping[str, Note]) -> list[tuple[Note, Location]]:
-        """The anchors that stand in this file or on a folder above it, and those that have gone missing from it.
+        """List the anchors that are in this file or on a folder above it, and those that have gone missing from it.
 
         `notes` must be a new object whenever a note has changed.
         """
         return self._by_file.anchored_in(self._snapshot, path, notes, self.locate)
 
     def anchored_on(self, path: str, lines: Collection[int], notes: Mapping[str, Note]) -> list[tuple[Note, Location]]:
-        """The anchors on the symbols that are named on these lines.
+        """List the anchors on the symbols whose names are on these lines.
 
-        Following an anchor is slow once its code has left home, so only one that resembles them is followed.
+        Following an anchor out of its original file is slow, so only those that resemble the symbols are followed.
         """
-        from postil.memory.anchors.matching.affinity import resembles
+        from postil.memory.anchors.matching.scoring import resembles
 
         @cache
         def fingerprints() -> list[Fingerprint]:
             return [parsed.fingerprint for parsed in self._snapshot.symbols_in(path) if parsed.symbol.line in lines]
 
         def could_be_there(anchor: Anchor) -> bool:
-            if not (own := anchor.baseline and anchor.baseline.fingerprint):
+            if not (original := anchor.baseline and anchor.baseline.fingerprint):
                 return bool(anchor.symbol)
-            return self._is_untouched(anchor) or any(resembles(own, other) for other in fingerprints())
+            return self._is_in_unchanged_file(anchor) or any(resembles(original, other) for other in fingerprints())
 
         def locate(anchor: Anchor) -> Location:
             return self.locate(anchor) if could_be_there(anchor) else Location(None, None, None, "unknown")
 
-        found = self._by_file.anchored_in(self._snapshot, path, notes, locate)
-        return [(note, location) for note, location in found if location.line in lines]
+        in_file = self._by_file.anchored_in(self._snapshot, path, notes, locate)
+        return [(note, location) for note, location in in_file if location.line in lines]
 
     def symbols_of(self, path: str, first: int = 1, last: int | None = None) -> list[Anchor]:
-        """Small anchors, with no text, for the functions and types that reach into these lines."""
-        from postil.memory.anchors.baseline import light_anchor
+        """Make light anchors, which keep no text, for the functions and types that overlap these lines."""
+        from postil.memory.anchors.baseline import build_light_anchor
         from postil.memory.anchors.placing import VALUE_KINDS
 
         if not (source := self._snapshot.readable(path)):
             return []
         return [
-            light_anchor(self._snapshot, source, parsed)
+            build_light_anchor(self._snapshot, source, parsed)
             for parsed in self._snapshot.symbols_in(path)
             if parsed.symbol.kind not in (*VALUE_KINDS, "module")
             and first <= parsed.symbol.end_line
             and (last is None or parsed.symbol.line <= last)
         ]
 
-    def _is_untouched(self, anchor: Anchor) -> bool:
-        """Whether it is on a symbol in a file that has not changed at all."""
+    def _is_in_unchanged_file(self, anchor: Anchor) -> bool:
+        """Whether the anchor is on a symbol whose file is exactly as it was in the baseline."""
         path, baseline = anchor.path, anchor.baseline
         return bool(path and baseline and baseline.fingerprint and self._snapshot.digest(path) == baseline.file_digest)
 
-    def _find(self, anchor: Anchor) -> "Found":
-        from postil.memory.anchors.locating import Found, find
+    def _resolve(self, anchor: Anchor) -> "Resolution":
+        from postil.memory.anchors.locating import Resolution, resolve_anchor
 
         try:
-            return find(self._snapshot, self._indexer, anchor)
+            return resolve_anchor(self._snapshot, self._indexer, anchor)
         except Unreadable as error:
-            return Found(Location(anchor.path, None, anchor.symbol, "unknown", change=f"{anchor.path}: {error}"))
+            return Resolution(Location(anchor.path, None, anchor.symbol, "unknown", change=f"{anchor.path}: {error}"))
 
-    def _grounds(self, anchor: Anchor, location: Location) -> tuple[int | None, ...]:
-        """What a location rests on. Only a missing anchor can be affected by any file at all."""
+    def _dependency_versions(self, anchor: Anchor, location: Location) -> tuple[int | None, int | None]:
+        """Return the present versions of what a location depends on: the original file, and where it was found.
+
+        A missing anchor could reappear in any file, so it depends on the whole snapshot.
+        """
         snapshot = self._snapshot
-        home = snapshot.digest(anchor.path) or snapshot.exists(anchor.path) if anchor.path else None
+        original_version = None
+        if anchor.path:
+            original_version = snapshot.digest(anchor.path) or snapshot.exists(anchor.path)
         if location.state == "missing" or not location.path:
-            return home, snapshot.version if anchor.baseline or anchor.symbol else None
-        return home, snapshot.digest(location.path) if anchor.symbol else snapshot.exists(location.path)
-
-
-class _Resolution(NamedTuple):
-    location: Location
-    grounds: tuple[int | None, ...]
+            can_be_followed = anchor.baseline or anchor.symbol
+            return original_version, snapshot.version if can_be_followed else None
+        if anchor.symbol:
+            return original_version, snapshot.digest(location.path)
+        return original_version, snapshot.exists(location.path)

@@ -12,23 +12,26 @@ from postil.protocol.extracted.entries import Symbol
 from postil.protocol.patterns import lazy_pattern
 
 _SAMPLED_LINES = 48
+"""Baselines store samples of this size, so it must not change."""
 _MAX_PREFILTER_SCORES = 160
 _HAS_WORD = lazy_pattern(rb"[\w\x80-\xff]")
 
 
 class Source:
+    """The content of a file, from the disk, an editor's overlay or a commit."""
+
     def __init__(self, path: str, data: bytes, encodings: tuple[str, ...]) -> None:
         self.path = path
         self.data = data
         self.encodings = encodings
-        # git may hold the same file with other line ends.
         self.digest = content_hash(data.replace(b"\r\n", b"\n"))
+        """A hash of the content. It ignores line endings, since git may hold the same file with others."""
         self.prefilter_scores: Cache[int, float] = Cache(_MAX_PREFILTER_SCORES)
-        """Kept by `prefilter_score`, since a missing symbol is looked for again after every change."""
+        """The cache of `prefilter_score`. A missing symbol is looked for again after every change."""
 
     @cached_property
     def text(self) -> str:
-        """Empty for a binary file."""
+        """The decoded content, which is empty for a binary file."""
         try:
             return decode(self.data, self.encodings)
         except Unreadable:
@@ -36,18 +39,20 @@ class Source:
 
     @cached_property
     def line_sample(self) -> list[int]:
-        """The lowest hashes of its lines. Two files share about as many of these as they share lines."""
-        lines = {crc32(line.strip()) for line in self.data.splitlines() if _HAS_WORD.search(line)}
-        return nsmallest(_SAMPLED_LINES, lines)
+        """The lowest hashes of its lines, a MinHash sketch. Two files share these about as they share their lines."""
+        line_hashes = {crc32(line.strip()) for line in self.data.splitlines() if _HAS_WORD.search(line)}
+        return nsmallest(_SAMPLED_LINES, line_hashes)
 
     def words(self) -> set[str]:
+        """Return every identifier-like word in the text, including those in comments and strings."""
         return set(WORD.findall(self.text))
 
     def text_of(self, symbol: Symbol) -> str:
+        """Return the whole lines that a symbol spans."""
         return "\n".join(self._lines[symbol.start_line - 1 : symbol.end_line])
 
     def likeness(self, sample: list[int]) -> float:
-        """An estimate, from 0 to 1, of the lines that it shares with the file that `sample` came from."""
+        """Estimate, from 0 to 1, the share of lines that it has in common with the file that `sample` came from."""
         ours, theirs = set(self.line_sample), set(sample)
         lowest = nsmallest(_SAMPLED_LINES, ours | theirs)
         shared = len((ours & theirs).intersection(lowest))

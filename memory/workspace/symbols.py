@@ -1,4 +1,7 @@
-"""Reduces symbols to hashes, and measures how alike two are. Baselines store these hashes, so they must not change."""
+"""Reduces symbols to fingerprints made of hashes, and measures how similar two are.
+
+Baselines store these hashes, so the way in which they are computed must not change.
+"""
 
 import struct
 from collections import defaultdict
@@ -13,15 +16,18 @@ from xxhash import xxh3_64_intdigest
 from postil.protocol.extracted.entries import Symbol
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.anchors import Fingerprint
+from postil.ranking.anchor_thresholds import MAX_EDITED_SIMILARITY
 
 WORD = lazy_pattern(r"[^\W\d]\w*")
 
-_OWN_NAME = "\0"
-"""What an outline puts in place of the name in a symbol's head."""
+_NAME_MASK = "\0"
+"""The token that an outline puts in place of a symbol's name in its definition."""
+_WORD_BIT = 1
+"""Set in the hash of a token that is a name or a literal."""
 _MAX_TOKENS = 400
 _MAX_SIBLINGS = 16
-_ACCESS = frozenset({".", "->", "::", "?.", "&."})
-_SELVES = frozenset({"self", "this", "Self", "cls", "static"})
+_MEMBER_OPERATORS = frozenset({".", "->", "::", "?.", "&."})
+_SELF_KEYWORDS = frozenset({"self", "this", "Self", "cls", "static"})
 _SIGNATURE_TOKEN = lazy_pattern(r"""\w+|,(?!\s*[)\]}>])|[^\s,;"'()\\]""")
 _KEYWORD = lazy_pattern(
     "abstract|and|as|async|auto|await|bool|boolean|break|case|catch|char|class|const|continue|def|default|defer|do|done"
@@ -33,11 +39,14 @@ _KEYWORD = lazy_pattern(
 
 
 class ParsedSymbol(NamedTuple):
+    """A symbol in one version of a file, with its fingerprint."""
+
     symbol: Symbol
     fingerprint: Fingerprint
 
 
 def fingerprinted(path: str, outline: Sequence[tuple[Symbol, list[str]]]) -> list[ParsedSymbol]:
+    """Fingerprint every symbol of a file. `outline` holds each symbol with its tokens."""
     scopes: dict[str, list[int]] = defaultdict(list)
     positions = []
     for symbol, _ in outline:
@@ -45,72 +54,84 @@ def fingerprinted(path: str, outline: Sequence[tuple[Symbol, list[str]]]) -> lis
         positions.append((scope, len(scope)))
         scope.append(token_hash(symbol.name))
     return [
-        ParsedSymbol(symbol, _fingerprint(path, symbol, tokens, _siblings(*position)))
-        for (symbol, tokens), position in zip(outline, positions, strict=True)
+        ParsedSymbol(symbol, _build_fingerprint(path, symbol, tokens, _pack_siblings(scope, position)))
+        for (symbol, tokens), (scope, position) in zip(outline, positions, strict=True)
     ]
 
 
 def similarity(one: Fingerprint, other: Fingerprint) -> float:
-    """From 0 to 1. Half is for the names and literals that they share, and half for the order of all tokens."""
+    """Measure how similar two symbols' code is, from 0 to 1. Only equal code scores 1.
+
+    Half of the score is for the names and literals that they share, and half for the order of all their tokens.
+    """
     if is_same_code(one, other):
         return 1.0
-    (words, pairs), (other_words, other_pairs) = _features(one.tokens), _features(other.tokens)
-    order = overlap(pairs, other_pairs)
-    return 0.99 * ((overlap(words, other_words) + order) / 2 if words or other_words else order)
+    words, bigrams = _words_and_bigrams(one.tokens)
+    other_words, other_bigrams = _words_and_bigrams(other.tokens)
+    score = overlap(bigrams, other_bigrams)
+    if words or other_words:
+        score = (overlap(words, other_words) + score) / 2
+    return MAX_EDITED_SIMILARITY * score
 
 
 def is_same_code(one: Fingerprint, other: Fingerprint) -> bool:
+    """Whether two symbols have the same tokens, either as written or with their recursive calls masked."""
     return one.body_hashes[0] == other.body_hashes[0] or one.body_hashes[-1] == other.body_hashes[-1]
 
 
 def overlap(one: frozenset[object], other: frozenset[object]) -> float:
+    """Return the Dice coefficient of two sets, from 0 to 1. That of two empty sets is 0."""
     return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
-def telling_tokens(fingerprint: Fingerprint) -> frozenset[int]:
-    """The hashes of its names and literals, and a further number for each repeat."""
-    return _features(fingerprint.tokens)[0]
+def word_hashes(fingerprint: Fingerprint) -> frozenset[int]:
+    """Return the hashes of a symbol's names and literals, with a further number for each repeat."""
+    return _words_and_bigrams(fingerprint.tokens)[0]
 
 
 def name_of(fingerprint: Fingerprint) -> str:
+    """Return a symbol's unqualified name."""
     return fingerprint.symbol.rpartition(".")[2]
 
 
 @lru_cache(maxsize=1 << 15)
 def token_hash(token: str) -> int:
-    """Sixteen bits. The lowest is set for a name or a literal, and clear for a keyword or a sign."""
-    is_telling = any(map(str.isalnum, token)) and not _KEYWORD.fullmatch(token)
-    return text_hash(token) & 0xFFFE | is_telling
+    """Hash a token to 16 bits. The lowest is set for a name or a literal, and clear for a keyword or punctuation."""
+    upper_bits = text_hash(token) & 0xFFFE
+    if any(map(str.isalnum, token)) and not _KEYWORD.fullmatch(token):
+        return upper_bits | _WORD_BIT
+    return upper_bits
 
 
 def text_hash(text: str) -> int:
+    """Hash a short text, such as a name or a path, to 32 bits."""
     return crc32(text.encode(errors="replace"))
 
 
 def content_hash(data: bytes) -> int:
-    """Short enough for any reader of JSON to keep exact."""
+    """Hash content to 52 bits, which any reader of JSON keeps exactly."""
     return xxh3_64_intdigest(data) >> 12
 
 
 def pack(hashes: Iterable[int], code: str = "I") -> bytes:
+    """Pack hashes for storage. `code` is the `struct` format of each: `I` for 32 bits, or `H` for 16."""
     numbers = list(hashes)
     return struct.pack(f"<{len(numbers)}{code}", *numbers)
 
 
 def unpack(packed: bytes, code: str = "I") -> tuple[int, ...]:
+    """Read the hashes that `pack` wrote. Bytes left over at the end are ignored."""
     return struct.unpack_from(f"<{len(packed) // struct.calcsize(code)}{code}", packed)
 
 
-def _fingerprint(path: str, symbol: Symbol, tokens: list[str], siblings: bytes) -> Fingerprint:
-    masked = _without_recursion(tokens, symbol.name)
+def _build_fingerprint(path: str, symbol: Symbol, tokens: list[str], siblings: bytes) -> Fingerprint:
+    masked = _mask_recursion(tokens, symbol.name)
     versions = (tokens,) if masked == tokens else (tokens, masked)
-    # What stands before the name, such as `public`, does not tell overloads apart.
-    parameters = symbol.signature[max(symbol.signature.find(f"{symbol.name}("), 0) :].replace(symbol.name, "", 1)
     return Fingerprint(
         path,
         symbol.qualified_name,
         symbol.kind,
-        text_hash(" ".join(_SIGNATURE_TOKEN.findall(parameters))),
+        _hash_signature(symbol),
         tuple(content_hash("\x1f".join(version).encode(errors="replace")) for version in versions),
         symbol.declared_only,
         pack(map(token_hash, masked[:_MAX_TOKENS]), "H"),
@@ -118,35 +139,52 @@ def _fingerprint(path: str, symbol: Symbol, tokens: list[str], siblings: bytes) 
     )
 
 
-def _without_recursion(tokens: list[str], name: str) -> list[str]:
-    """`other.name` is left alone: it is more often another symbol of that name."""
+def _hash_signature(symbol: Symbol) -> int:
+    """Hash the signature without the name. What precedes the name, such as `public`, does not tell overloads apart."""
+    start = max(symbol.signature.find(f"{symbol.name}("), 0)
+    without_name = symbol.signature[start:].replace(symbol.name, "", 1)
+    return text_hash(" ".join(_SIGNATURE_TOKEN.findall(without_name)))
+
+
+def _mask_recursion(tokens: list[str], name: str) -> list[str]:
+    """Mask a symbol's uses of its own name, so that renaming it does not change its code.
+
+    `self.name` is masked, but `other.name` is not, since that is more often another symbol with the same name.
+    """
     if name not in tokens:
         return tokens
-    return [
-        _OWN_NAME if token == name and (tokens[at - 1] not in _ACCESS or tokens[at - 2] in _SELVES) else token
-        for at, token in enumerate(tokens)
-    ]
+    masked = list(tokens)
+    for at, token in enumerate(tokens):
+        if token == name and (tokens[at - 1] not in _MEMBER_OPERATORS or tokens[at - 2] in _SELF_KEYWORDS):
+            masked[at] = _NAME_MASK
+    return masked
 
 
-def _siblings(scope: list[int], position: int) -> bytes:
-    reach = _MAX_SIBLINGS // 2
-    above, below = scope[max(position - reach, 0) : position], scope[position + 1 : position + 1 + reach]
-    return pack([*(above[-1:] or [0]), *(below[:1] or [0]), *above[:-1], *below[1:]], "H")
+def _pack_siblings(scope: list[int], position: int) -> bytes:
+    """Pack the name hashes nearest to a position: the one just above, the one just below, then the rest. 0 is none."""
+    each_side = _MAX_SIBLINGS // 2
+    above = scope[max(position - each_side, 0) : position]
+    below = scope[position + 1 : position + 1 + each_side]
+    just_above = above[-1] if above else 0
+    just_below = below[0] if below else 0
+    return pack([just_above, just_below, *above[:-1], *below[1:]], "H")
 
 
 @lru_cache(maxsize=1024)
-def _features(packed: bytes) -> tuple[frozenset[int], frozenset[int]]:
-    tokens = unpack(packed, "H")
-    pairs = (first << 16 | second for first, second in pairwise(tokens))
-    return _with_repeats(token for token in tokens if token & 1), _with_repeats(pairs)
+def _words_and_bigrams(packed_tokens: bytes) -> tuple[frozenset[int], frozenset[int]]:
+    """Return two multisets: of the names and literals, and of the pairs of adjacent tokens."""
+    tokens = unpack(packed_tokens, "H")
+    words = (token for token in tokens if token & _WORD_BIT)
+    bigrams = (first << 16 | second for first, second in pairwise(tokens))
+    return _build_multiset(words), _build_multiset(bigrams)
 
 
-def _with_repeats(numbers: Iterable[int]) -> frozenset[int]:
-    """A multiset as a set, whose intersections are far quicker."""
-    seen: set[int] = set()
+def _build_multiset(numbers: Iterable[int]) -> frozenset[int]:
+    """Encode a multiset as a set, whose intersections are far quicker. Repeats are numbered in the bits above 32."""
+    members: set[int] = set()
     for number in numbers:
-        repeat = number
-        while repeat in seen:
-            repeat += 1 << 32
-        seen.add(repeat)
-    return frozenset(seen)
+        member = number
+        while member in members:
+            member += 1 << 32
+        members.add(member)
+    return frozenset(members)

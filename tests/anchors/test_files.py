@@ -9,12 +9,16 @@ def text(*numbers):
 
 @pytest.mark.parametrize("in_git", [True, False])
 def test_a_file_is_followed_through_a_rename_with_edits(scene, code, in_git):
-    (scene.project if in_git else scene.put)({"a.cfg": text(*range(20)), "twin.cfg": text(*range(19))})
+    files = {"a.cfg": text(*range(20)), "copy.cfg": text(*range(19))}
+    if in_git:
+        scene.project(files)
+    else:
+        scene.put(files)
     [anchor] = code.place("a.cfg")
     code.check(anchor, {"a.cfg": "other"}, "current a.cfg")
     code.check(anchor, {"a.cfg": None}, "missing a.cfg")
-    code.check(anchor, {"twin.cfg": None, "etc/twin.cfg": text(*range(19))}, "missing a.cfg")
-    code.check(anchor, {"etc/twin.cfg": None, "twin.cfg": text(*range(19)), "b.cfg": text(*range(23))}, "current b.cfg")
+    code.check(anchor, {"copy.cfg": None, "etc/copy.cfg": text(*range(19))}, "missing a.cfg")
+    code.check(anchor, {"etc/copy.cfg": None, "copy.cfg": text(*range(19)), "b.cfg": text(*range(23))}, "current b.cfg")
     assert code.locate(anchor).change == "moved from a.cfg"
 
 

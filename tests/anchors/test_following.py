@@ -1,4 +1,4 @@
-"""Symbols through history, among overloads and twins, and where git cannot help."""
+"""Following symbols through history, among overloads and copies, and where git cannot help."""
 
 import pytest
 
@@ -46,7 +46,7 @@ def test_a_rewritten_symbol_is_followed_by_name_only_into_its_renamed_file(scene
     code.check(anchor, {"b.py": rewritten + TARIFF + CART}, "changed b.py:1 levy")
 
 
-def test_an_anchor_is_missing_on_another_branch_and_heals(scene, code):
+def test_an_anchor_is_missing_on_another_branch_until_it_is_merged(scene, code):
     scene.project({"old.py": RENAMED})
     scene.git("checkout", "-qb", "feature")
     scene.put({"a.py": TARIFF})
@@ -79,17 +79,17 @@ def test_what_was_already_there_is_never_taken(scene, code, history):
     if history == "no commits":
         scene.git("init", "-q")
     elif history != "none":
-        scene.project({"a.py": "", "twin.py": ""} if history == "edited" else {})
-    scene.put({"a.py": TARIFF + RENAMED, "twin.py": TARIFF})
+        scene.project({"a.py": "", "copy.py": ""} if history == "edited" else {})
+    scene.put({"a.py": TARIFF + RENAMED, "copy.py": TARIFF})
     if history == "committed":
         scene.commit()
     [anchor] = code.place("a.py:1")
     code.check(anchor, {"a.py": RENAMED}, "missing a.py compute_tariff")
-    code.check(anchor, {"twin.py": None, "lib/twin.py": "\n" + TARIFF, "a.py": RENAMED}, "missing a.py compute_tariff")
-    code.check(anchor, {"lib/twin.py": None, "twin.py": TARIFF, "b.py": TARIFF}, "current b.py:1 compute_tariff")
+    code.check(anchor, {"copy.py": None, "lib/copy.py": "\n" + TARIFF, "a.py": RENAMED}, "missing a.py compute_tariff")
+    code.check(anchor, {"lib/copy.py": None, "copy.py": TARIFF, "b.py": TARIFF}, "current b.py:1 compute_tariff")
 
 
-def test_an_uncommitted_former_self_is_no_rival(scene, code):
+def test_the_committed_version_of_a_moved_symbol_is_no_rival(scene, code):
     scene.project({"a.py": TARIFF})
     scene.put({"a.py": "", "b.py": TARIFF})
     [anchor] = code.place("b.py:1")
@@ -156,7 +156,7 @@ def test_a_class_changes_with_its_members_names_and_takes_them_along(scene, code
     code.check(size, {"a.py": None, "b.py": CART.replace("Cart", "Basket")}, "current b.py:2 Basket.size")
 
 
-def test_a_tiny_body_needs_its_name_or_its_slot(scene, code):
+def test_a_tiny_body_needs_its_name_or_its_position(scene, code):
     scene.project({"a.py": CART})
     [size] = code.place("a.py:2")
     code.check(size, {"a.py": CART.replace("size", "length")}, "current a.py:2 Cart.length")
@@ -165,7 +165,7 @@ def test_a_tiny_body_needs_its_name_or_its_slot(scene, code):
     code.check(size, {"a.py": without + other}, "missing a.py Cart.size")
 
 
-def test_a_parallel_class_is_no_successor_while_the_old_one_stands(scene, code):
+def test_a_parallel_class_is_no_successor_while_the_old_one_remains(scene, code):
     scene.project({"a.py": CART})
     [total] = code.place("a.py:5")
     parallel = CART.replace("Cart", "Quote").replace("self.shipping", "fee(self.zone) - rebate(self.client)")
@@ -188,23 +188,25 @@ def test_an_unreadable_file_is_unknown(scene, code):
     code.check(anchor, {"a.py": "\n" + TARIFF}, "current a.py:2 compute_tariff")
 
 
-def test_a_deleted_symbol_does_not_take_what_its_twin_leaves_over(scene, code):
-    scene.project({"a.py": TARIFF, "twin.py": TARIFF})
+def test_a_deleted_symbol_does_not_take_the_match_that_its_copy_leaves_over(scene, code):
+    scene.project({"a.py": TARIFF, "copy.py": TARIFF})
     [anchor] = code.place("a.py:1")
-    stranger = TARIFF.replace("compute_tariff", "quote").replace("20", "25")
-    twin = TARIFF.replace("weight: float", "weight: int")
+    unrelated = TARIFF.replace("compute_tariff", "quote").replace("20", "25")
+    edited_copy = TARIFF.replace("weight: float", "weight: int")
     code.check(
-        anchor, {"a.py": "", "twin.py": "", "lib/twin.py": twin, "b.py": stranger}, "missing a.py compute_tariff"
+        anchor,
+        {"a.py": "", "copy.py": "", "lib/copy.py": edited_copy, "b.py": unrelated},
+        "missing a.py compute_tariff",
     )
 
 
-def test_a_small_member_goes_with_its_fellows_into_a_new_base_class(scene, code):
+def test_a_small_member_goes_with_its_siblings_into_a_new_base_class(scene, code):
     def members(*names, hint=""):
         return "".join(f"    def {name}(self, hook{hint}):\n        self.{name}_hooks.append(hook)\n" for name in names)
 
     scene.project({"app.py": "class App:\n" + members("start", "before", "after", "failed")})
     [anchor] = code.place("app.py:4")
     base = "class Base:\n" + members("before", "after", "failed", hint=": Hook")
-    twin = {"app.py": "class App:\n" + members("start", "after", "failed"), "base.py": base}
-    code.check(anchor, twin, "missing app.py App.before")
+    parallel = {"app.py": "class App:\n" + members("start", "after", "failed"), "base.py": base}
+    code.check(anchor, parallel, "missing app.py App.before")
     code.check(anchor, {"app.py": "class App(Base):\n" + members("start")}, "changed base.py:2 Base.before")

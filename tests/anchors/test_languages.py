@@ -28,7 +28,7 @@ SHELL = """\
     round_cents "$base" fuel_factor
 }
 """
-# Extension: the file round its functions, a function, and one more parameter.
+# For each extension: a file, with `@` where its functions go; a function; and one more parameter.
 LANGUAGES = {
     "py": ("@", "def NAME(zone, weightEXTRA):\n" + PYTHON, ", rush"),
     "js": ("@", "function NAME(zone, weightEXTRA) {\n" + BRACES.replace("LET", "let"), ", rush"),
@@ -50,7 +50,7 @@ LANGUAGES = {
 @pytest.mark.parametrize("extension", LANGUAGES)
 def test_an_anchor_follows_its_function_and_no_other(scene, code, extension):
     frame, template, extra = LANGUAGES[extension]
-    home, twin, new = (f"{stem}.{extension}" for stem in ("home", "twin", "deep/new"))
+    first, copy, new = (f"{stem}.{extension}" for stem in ("first", "copy", "deep/new"))
 
     def function(name, extra=""):
         return template.replace("NAME", name).replace("EXTRA", extra)
@@ -59,31 +59,36 @@ def test_an_anchor_follows_its_function_and_no_other(scene, code, extension):
         return frame.replace("@", "\n".join(functions))
 
     tariff, lookalike = function("tariff"), function("rebate").replace("100", "50")
-    original = {home: file(lookalike, tariff), twin: file(tariff), new: file()}
+    original = {first: file(lookalike, tariff), copy: file(tariff), new: file()}
 
     def line_of(name, text):
         return text[: text.index(f"{name}(")].count("\n") + 1
 
-    def check(edits, state, path=home, name="tariff"):
+    def check(edits, state, path=first, name="tariff"):
         scene.put(original | edits)
-        found = code.locate(anchor)
+        location = code.locate(anchor)
         line = None if state == "missing" else line_of(name, (original | edits)[path])
-        assert (found.state, found.path, found.line, found.symbol.rpartition(".")[2]) == (state, path, line, name)
+        assert (location.state, location.path, location.line, location.symbol.rpartition(".")[2]) == (
+            state,
+            path,
+            line,
+            name,
+        )
 
-    scene.project({home: original[home], twin: original[twin]})
-    [anchor] = code.place(f"{home}:{line_of('tariff', original[home]) + 2}")
+    scene.project({first: original[first], copy: original[copy]})
+    [anchor] = code.place(f"{first}:{line_of('tariff', original[first]) + 2}")
     comment = "#" if extension in ("py", "sh", "rb") else "//"
     reformatted = tariff.replace("    ", "\t").replace(", ", ",").replace("\n", f"  {comment} Why.\r\n\r\n")
 
-    check({home: file("\n\n", lookalike, "\n", tariff)}, "current")
-    check({home: file(reformatted, lookalike)}, "current")
-    check({home: file(lookalike), new: file(tariff)}, "current", new)
-    check({home: file(lookalike, function("quote"))}, "current", name="quote")
-    check({home: file(lookalike, function("tariff", extra))}, "changed")
-    check({home: file(lookalike, function("quote").replace("20", "30"))}, "changed", name="quote")
-    check({home: file(lookalike), new: file(function("quote").replace("20", "30"))}, "changed", new, "quote")
-    check({home: file(lookalike)}, "missing")
-    check({home: file(lookalike), twin: file("\n", tariff)}, "missing")
-    check({home: file(lookalike.replace("rebate", "refund"))}, "missing")
-    check({home: file(), new: file(lookalike)}, "missing")
+    check({first: file("\n\n", lookalike, "\n", tariff)}, "current")
+    check({first: file(reformatted, lookalike)}, "current")
+    check({first: file(lookalike), new: file(tariff)}, "current", new)
+    check({first: file(lookalike, function("quote"))}, "current", name="quote")
+    check({first: file(lookalike, function("tariff", extra))}, "changed")
+    check({first: file(lookalike, function("quote").replace("20", "30"))}, "changed", name="quote")
+    check({first: file(lookalike), new: file(function("quote").replace("20", "30"))}, "changed", new, "quote")
+    check({first: file(lookalike)}, "missing")
+    check({first: file(lookalike), copy: file("\n", tariff)}, "missing")
+    check({first: file(lookalike.replace("rebate", "refund"))}, "missing")
+    check({first: file(), new: file(lookalike)}, "missing")
     check({}, "current")

@@ -1,10 +1,10 @@
-"""What happens round a symbol is no change to it."""
+"""An edit to the code around a symbol does not count as a change to the symbol."""
 
 from itertools import permutations
 
 import pytest
 
-# The text round the members, a member, and what stands between two.
+# An extension; a file, with `@` where the members go; a member; and the separator between two.
 SCOPES = [
     ("py", "class K:\n@", "    def NAME(self):\n        if self.a:\n            return {1: 2}\n", "\n"),
     ("py", "class K:\n@", "    @cache\n    def NAME(self): return 1\n", "    # Next.\n"),

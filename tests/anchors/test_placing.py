@@ -1,4 +1,4 @@
-"""From what a caller writes to anchors, and from a file to the anchors in it."""
+"""Turning a caller's paths and names into anchors, and listing the anchors in a file."""
 
 from datetime import UTC, datetime
 
@@ -57,7 +57,7 @@ def test_absolute_paths_must_be_inside(scene, code):
         code.place("../a.py:2")
 
 
-def test_what_was_not_found_heals(scene, code):
+def test_what_was_not_found_is_found_once_it_exists(scene, code):
     scene.project()
     file, symbol = code.place("a.py", symbols=["compute_tariff"])
     assert (code.where(file), code.where(symbol)) == ("missing a.py", "missing a.py compute_tariff")
@@ -73,20 +73,20 @@ def test_a_file_knows_the_anchors_that_have_come_and_gone(scene, code):
     scene.project({"lib/a.py": TARIFF, "shop.py": SHOP})
     notes = notes_on(tariff=code.place("lib/a.py:1"), lib=code.place("lib"), shop=code.place("shop.py"))
 
-    def standing_in(path):
-        return {note.id: found.state for note, found in code.resolver().anchored_in(path, notes)}
+    def states_in(path):
+        return {note.id: location.state for note, location in code.resolver().anchored_in(path, notes)}
 
-    assert standing_in("lib/a.py") == {"tariff": "current", "lib": "current"}
+    assert states_in("lib/a.py") == {"tariff": "current", "lib": "current"}
     scene.put({"b.py": TARIFF.replace("compute_tariff", "price_for")})
-    assert standing_in("b.py") == {}
+    assert states_in("b.py") == {}
     scene.put({"lib/a.py": "", "shop.py": None, "store.py": SHOP})
-    assert standing_in("b.py") == {"tariff": "current"}
-    assert standing_in("store.py") == {"shop": "current"}
-    assert standing_in("lib/a.py") == {"lib": "current"}
+    assert states_in("b.py") == {"tariff": "current"}
+    assert states_in("store.py") == {"shop": "current"}
+    assert states_in("lib/a.py") == {"lib": "current"}
     scene.put({"b.py": None})
-    assert standing_in("lib/a.py") == {"tariff": "missing", "lib": "current"}
+    assert states_in("lib/a.py") == {"tariff": "missing", "lib": "current"}
     notes = {"lib": notes["lib"]}
-    assert standing_in("lib/a.py") == {"lib": "current"}
+    assert states_in("lib/a.py") == {"lib": "current"}
 
 
 def test_the_symbols_that_were_read_can_be_followed(scene, code):

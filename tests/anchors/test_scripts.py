@@ -1,3 +1,5 @@
+"""Anchors in files with no extension, which may be scripts or built programs."""
+
 from postil.memory.workspace.files import WorkTree
 from postil.store import files
 from support.scene import TARIFF
@@ -18,7 +20,12 @@ def test_a_built_program_is_not_read_in_the_search_for_a_symbol(scene, code, mon
     scene.put({"server": "\x7fELF\0compute_tariff"})
     monkeypatch.setattr(files, "_RACY_NANOSECONDS", -(10**9))  # Or any file this new would be read for its digest.
     paths, read = set(), WorkTree.read
-    monkeypatch.setattr(WorkTree, "read", lambda disk, path: paths.add(path) or read(disk, path))
+
+    def record_read(work_tree, path):
+        paths.add(path)
+        return read(work_tree, path)
+
+    monkeypatch.setattr(WorkTree, "read", record_read)
     [anchor] = code.place(symbols=["compute_tariff"])
     code.check(anchor, {"a.py": "", "b.py": TARIFF}, "current b.py:1 compute_tariff")
     assert paths == {"a.py", "b.py"}

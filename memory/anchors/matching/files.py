@@ -1,90 +1,118 @@
-"""Finds an anchored file or folder again, once its path no longer exists."""
+"""Finds an anchored file or folder again, once its path no longer exists.
+
+Only a file that is new since the baseline can be the moved one. As with symbols, the best must lead by a margin, over
+the other new files and over the *rivals*: the similar files that have also been deleted.
+"""
 
 import os
 from collections import Counter, defaultdict
+from typing import NamedTuple
 
-from postil.memory.anchors.baseline import SIMILAR_FILE
+from postil.memory.anchors.matching.scoring import path_overlap
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
-from postil.memory.workspace.symbols import overlap, unpack
+from postil.memory.workspace.symbols import unpack
 from postil.protocol.stored.anchors import Baseline
+from postil.ranking import anchor_thresholds as thresholds
 
-_MARGIN = 0.04
-_TINY_LINES = 3
+
+class _DeletedFile(NamedTuple):
+    """What is known of a file that no longer exists."""
+
+    path: str
+    line_sample: list[int]
+    digest: int
 
 
 def follow_file(snapshot: Snapshot, path: str, baseline: Baseline) -> str | None:
-    commit = snapshot.history.nearest_commit(baseline.commit, baseline.committed_at)
+    """Return the path to which a file or folder has moved, or None if that is not clear."""
+    history = snapshot.history
+    commit = history.nearest_commit(baseline.commit, baseline.committed_at)
     if baseline.commit and not commit:
         return None
-    held = set(snapshot.history.files_at(commit)) if commit else set()
+    committed = set(history.files_at(commit)) if commit else set()
     changed = snapshot.differing_from(commit)
-    added = [other for other in changed if other not in held and snapshot.exists(other)]
+    added = [other for other in changed if other not in committed and snapshot.exists(other)]
     if baseline.is_folder:
-        return _follow_folder(path, held, added)
-    sample, digest = list(unpack(baseline.line_sample)), baseline.file_digest
-    deleted = [other for other in changed if other in held and other != path and not snapshot.exists(other)]
-    if commit and (renamed := snapshot.history.path_at_head(path, commit)) != path:
-        # git pairs empty files at random.
-        is_telling = bool(sample) or not digest
-        if is_telling and snapshot.exists(renamed):
+        return _follow_folder(path, committed, added)
+
+    original = _DeletedFile(path, list(unpack(baseline.line_sample)), baseline.file_digest)
+    if commit and (renamed := history.path_at_head(path, commit)) != path:
+        is_empty = original.digest and not original.line_sample
+        if not is_empty and snapshot.exists(renamed):  # git pairs empty files at random.
             return renamed
-        head = snapshot.history.head[0]
-        if head and (last := snapshot.history.sources_at(head, [renamed], bool).get(renamed)):
-            sample, digest = last.line_sample, last.digest
-    if baseline.crowded or not digest:
+        # It may have moved again since the last commit, whose version of it is closer than the baseline's.
+        head = history.head[0]
+        if head and (latest := history.sources_at(head, [renamed]).get(renamed)):
+            original = _DeletedFile(path, latest.line_sample, latest.digest)
+    if baseline.crowded or not original.digest:
         return None
-    extension = os.path.splitext(path)[1]
-    ranked = sorted(
-        (
-            (_affinity(path, sample, digest, source), source)
-            for source in snapshot.scan(other for other in added if other not in baseline.similar_files)
-            if _is_credible(path, sample, digest, source, extension)
-        ),
-        key=lambda scored: -scored[0],
-    )
-    if not ranked or (len(ranked) > 1 and ranked[0][0] - ranked[1][0] < _MARGIN):
+
+    best = _find_best_match(snapshot, original, [other for other in added if other not in baseline.similar_files])
+    if not best:
         return None
-    score, best = ranked[0]
-    rivals = [_affinity(other, sample, digest, best) for other in baseline.similar_files if not snapshot.exists(other)]
+    # The baseline keeps only the paths of the files that were similar, so they are taken to have had the same content.
+    rivals = [original._replace(path=other) for other in baseline.similar_files if not snapshot.exists(other)]
     if commit:
-        old = snapshot.history.sources_at(
-            commit, deleted, lambda rival: best.likeness(rival.line_sample) >= SIMILAR_FILE
-        )
-        rivals += [_affinity(rival.path, rival.line_sample, rival.digest, best) for rival in old.values()]
-    return best.path if score - max(rivals, default=0) >= _MARGIN else None
+        deleted = [other for other in changed if other in committed and other != path and not snapshot.exists(other)]
+        rivals += _find_committed_rivals(snapshot, commit, deleted, best)
+    rival_score = max((_match_score(rival, best) for rival in rivals), default=0)
+    return best.path if _match_score(original, best) - rival_score >= thresholds.FILE_SCORE_MARGIN else None
 
 
-def _is_credible(path: str, sample: list[int], digest: int, source: Source, extension: str) -> bool:
-    if not sample:
-        return source.digest == digest and source.path.split("/")[-2:] == path.split("/")[-2:]
-    if source.digest == digest:
-        return True
-    if len(sample) < _TINY_LINES and os.path.basename(source.path) != os.path.basename(path):
-        return False
-    return source.likeness(sample) >= (SIMILAR_FILE if source.path.endswith(extension) else 0.7)
+def _find_best_match(snapshot: Snapshot, original: _DeletedFile, paths: list[str]) -> Source | None:
+    """Return the credible file with the highest score, or None if there is none or there is a tie."""
+    scored = [
+        (_match_score(original, source), source) for source in snapshot.scan(paths) if _is_credible(original, source)
+    ]
+    scored.sort(key=lambda pair: -pair[0])
+    if not scored or (len(scored) > 1 and scored[0][0] - scored[1][0] < thresholds.FILE_SCORE_MARGIN):
+        return None
+    return scored[0][1]
 
 
-def _affinity(path: str, sample: list[int], digest: int, source: Source) -> float:
-    return (
-        source.likeness(sample)
-        + 0.1 * (source.digest == digest)
-        + 0.2 * (os.path.basename(path) == os.path.basename(source.path))
-        + 0.2 * overlap(frozenset(path.split("/")), frozenset(source.path.split("/")))
+def _find_committed_rivals(snapshot: Snapshot, commit: str, deleted: list[str], new: Source) -> list[_DeletedFile]:
+    """List the deleted files that, as `commit` holds them, are similar to `new`."""
+    similar = snapshot.history.sources_at(
+        commit, deleted, lambda old: new.likeness(old.line_sample) >= thresholds.SIMILAR_FILE_SIMILARITY
     )
+    return [_DeletedFile(old.path, old.line_sample, old.digest) for old in similar.values()]
 
 
-def _follow_folder(folder: str, held: set[str], added: list[str]) -> str | None:
-    """The one folder where most of its files have turned up under their old names."""
-    members = [path.removeprefix(folder) for path in held if path.startswith(folder + "/")]
-    by_name = defaultdict(list)
+def _is_credible(old: _DeletedFile, new: Source) -> bool:
+    """Whether `new` could be `old`. The less content the file had, the more of its path it must keep."""
+    if not old.line_sample:
+        has_same_name_and_folder = new.path.split("/")[-2:] == old.path.split("/")[-2:]
+        return new.digest == old.digest and has_same_name_and_folder
+    if new.digest == old.digest:
+        return True
+    if len(old.line_sample) < thresholds.TINY_FILE_LINES and os.path.basename(new.path) != os.path.basename(old.path):
+        return False
+    if new.path.endswith(os.path.splitext(old.path)[1]):
+        return new.likeness(old.line_sample) >= thresholds.SIMILAR_FILE_SIMILARITY
+    return new.likeness(old.line_sample) >= thresholds.OTHER_EXTENSION_SIMILARITY
+
+
+def _match_score(old: _DeletedFile, new: Source) -> float:
+    score = new.likeness(old.line_sample)
+    if new.digest == old.digest:
+        score += thresholds.FILE_SAME_CONTENT_WEIGHT
+    if os.path.basename(old.path) == os.path.basename(new.path):
+        score += thresholds.FILE_SAME_NAME_WEIGHT
+    return score + thresholds.FILE_PATH_OVERLAP_WEIGHT * path_overlap(old.path, new.path)
+
+
+def _follow_folder(folder: str, committed: set[str], added: list[str]) -> str | None:
+    """Return the one folder where most of this folder's files have appeared under their old names."""
+    members = [path.removeprefix(folder) for path in committed if path.startswith(folder + "/")]
+    added_by_name = defaultdict(list)
     for path in added:
-        by_name[os.path.basename(path)].append(path)
+        added_by_name[os.path.basename(path)].append(path)
     votes = Counter(
         path.removesuffix(member)
         for member in members
-        for path in by_name[os.path.basename(member)]
+        for path in added_by_name[os.path.basename(member)]
         if path.endswith(member)
     )
-    winners = [new for new, count in votes.items() if count > len(members) / 2]
+    winners = [new for new, count in votes.items() if count > thresholds.MOVED_FOLDER_SHARE * len(members)]
     return winners[0] if len(winners) == 1 else None

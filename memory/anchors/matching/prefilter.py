@@ -1,38 +1,40 @@
-"""The few words of a symbol that tell, with no parse, whether a file might hold it."""
+"""Chooses the files that are worth parsing in the search for a symbol, by looking for a few of its words: its clues."""
 
 from collections.abc import Iterable
 
 from postil.memory.workspace.source import Source
-from postil.memory.workspace.symbols import WORD, name_of, telling_tokens, token_hash
+from postil.memory.workspace.symbols import WORD, name_of, token_hash, word_hashes
 from postil.protocol.stored.anchors import Fingerprint
-
-_MAX_CLUES = 10
-_MAX_CLUE_CHARS = 40
-_SHARE_THAT_STAYS = 0.5
+from postil.ranking import anchor_thresholds as thresholds
 
 
 def clues_of(fingerprint: Fingerprint, text: str) -> list[str]:
-    """The longest names in its code. Comments and strings lend none."""
-    tokens = telling_tokens(fingerprint)
-    words = {word for word in WORD.findall(text) if len(word) <= _MAX_CLUE_CHARS and token_hash(word) in tokens}
-    return sorted(words - {name_of(fingerprint)}, key=lambda word: (-len(word), word))[:_MAX_CLUES]
-
-
-def prefilter_score(source: Source, fingerprint: Fingerprint, clues: list[str]) -> float:
-    """Higher for a file that is more likely to hold the symbol, and 0 for one that is not worth parsing."""
-    key = hash((fingerprint.symbol, *clues))
-    if (known := source.prefilter_scores.get(key)) is None:
-        known = source.prefilter_scores.put(key, _prefilter_score(source.text, fingerprint, clues))
-    return known
-
-
-def _prefilter_score(text: str, fingerprint: Fingerprint, clues: list[str]) -> float:
-    share = sum(clue in text for clue in clues) / (len(clues) or 1)
-    names = sum(name in text for name in fingerprint.symbol.split(".")[-2:]) / 4
-    return share + names if share >= _SHARE_THAT_STAYS or name_of(fingerprint) in text else 0
+    """Choose a symbol's clues: the longest names in its code, other than its own. Comments and strings give none."""
+    in_code = word_hashes(fingerprint)
+    words = {
+        word for word in WORD.findall(text) if len(word) <= thresholds.MAX_CLUE_CHARS and token_hash(word) in in_code
+    }
+    return sorted(words - {name_of(fingerprint)}, key=lambda word: (-len(word), word))[: thresholds.MAX_CLUES]
 
 
 def prefiltered(sources: Iterable[Source], fingerprint: Fingerprint, clues: list[str]) -> list[str]:
-    """The paths of those that are worth parsing, best first."""
+    """List the paths of the files that are worth parsing, the most likely first."""
     ranked = sorted((-prefilter_score(source, fingerprint, clues), source.path) for source in sources)
     return [path for score, path in ranked if score]
+
+
+def prefilter_score(source: Source, fingerprint: Fingerprint, clues: list[str]) -> float:
+    """Score how likely a file is to hold the symbol. One that is not worth parsing scores 0."""
+    key = hash((fingerprint.symbol, *clues))
+    score = source.prefilter_scores.get(key)
+    if score is None:
+        score = source.prefilter_scores.put(key, _score_text(source.text, fingerprint, clues))
+    return score
+
+
+def _score_text(text: str, fingerprint: Fingerprint, clues: list[str]) -> float:
+    clue_share = sum(clue in text for clue in clues) / (len(clues) or 1)
+    if clue_share < thresholds.PREFILTER_CLUE_SHARE and name_of(fingerprint) not in text:
+        return 0
+    parent_and_name = fingerprint.symbol.split(".")[-2:]
+    return clue_share + thresholds.PREFILTER_NAME_WEIGHT * sum(name in text for name in parent_and_name)

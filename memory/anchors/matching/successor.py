@@ -1,197 +1,363 @@
-"""Decides which of today's symbols is one that we knew. Pure. When unsure, it finds none."""
+"""Decides which of the present symbols an old one has become: its *successor*. When in doubt, it finds none.
+
+The best-scoring symbol is often the wrong answer, since code is full of near copies. So the decision looks at all the
+symbols of the files concerned, as they were *before* and as they are *now*:
+
+1. **Pairing.** A symbol that has kept its file, name and signature is paired with itself. If the original is among
+   these, the search is over. Then the others that have kept their file and name are paired, unless they have a clearly
+   better match. What is left has *vanished* from before, or has *appeared* now. Only what has appeared can be the
+   successor, so a copy that was always there is never taken.
+2. **Credibility.** A symbol that has appeared is a *candidate* if its code is similar enough. How similar depends on
+   its tier: the less that its name and scope agree with the original's, the more its code must. The same qualified name
+   in the same file needs no similarity; the same name and parent need little; a new name in a new scope needs most.
+   Common names and tiny bodies are weak evidence, and need more.
+3. **Rivals.** The other vanished symbols compete for the candidates. One is *claimed*, and drops out, if a rival
+   matches it about as well as the original does and has no clearly better match.
+4. **Margin.** The best remaining candidate must lead the next by a margin of match score. A tie goes to the one that
+   has kept the file and name, and otherwise to none.
+
+These are pure functions of fingerprints. The numbers are in `ranking/anchor_thresholds.py`.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from postil.memory.anchors.matching.affinity import (
-    MARGIN,
-    Successors,
-    affinity,
-    is_namesake,
-    is_same_family,
-    name_likeness,
-    owner_of,
-    shared_slot,
+from postil.memory.anchors.matching.scoring import (
+    CandidateIndex,
+    has_compatible_kind,
+    has_same_name,
+    match_score,
+    name_overlap,
+    parent_name,
+    position_overlap,
     sibling_overlap,
 )
-from postil.memory.workspace.symbols import is_same_code, name_of, similarity, telling_tokens
+from postil.memory.workspace.symbols import is_same_code, name_of, similarity, word_hashes
 from postil.protocol.stored.anchors import Fingerprint
+from postil.ranking import anchor_thresholds as thresholds
 
-_MAX_TWINS = 50
-_MAX_CANDIDATES = 20
-_FELLOW_MOVERS = 2
-_TINY_TOKENS = 20
-_TINY_WORDS = 5
-_KIN = 0.5
-"""The share of siblings from which two scopes count as one that has moved or been renamed."""
+_NEVER = float("inf")
+"""The similarity required of a symbol that cannot be the successor, whatever its code."""
 
 _Pair = tuple[Fingerprint, Fingerprint]
 
 
-class _Setting(NamedTuple):
-    is_all_known: bool
-    """False if something that looks new may have been there all along."""
+class _MatchContext(NamedTuple):
+    """The facts about the whole change that decide a candidate's credibility tier."""
+
+    is_history_complete: bool
+    """False if a symbol that seems to have appeared may have been there all along."""
     is_name_common: bool
-    """A name that other scopes use too, such as `close`, is weak evidence."""
-    scope_stays: bool
-    """While the old scope stands, here or moved, one with the same members is its parallel and not its successor."""
-
-
-def in_place(own: Fingerprint, lookalikes: Sequence[Fingerprint], now: Sequence[Fingerprint]) -> Fingerprint | None:
-    """The symbol, if its name and signature leave no doubt that it is still where it was."""
-    namesakes = [other for other in now if _name(other) == _name(own)]
-    former = [other for other in lookalikes if _name(other) == _name(own)]
-    same = [other for other in namesakes if other.signature_hash == own.signature_hash]
-    twins = [other for other in former if other.signature_hash == own.signature_hash]
-    if len(same) == 1 and not twins:
-        return same[0]
-    untouched = [other for other in same if is_same_code(own, other)]
-    if len(untouched) == 1 and not any(is_same_code(own, twin) for twin in twins):
-        return untouched[0]
-    if len(namesakes) == 1 and not former and similarity(own, namesakes[0]) >= 0.6:
-        return namesakes[0]
-    return None
+    """Other scopes used the original's name too, as they do `close`, so it is weak evidence."""
+    old_scope_remains: bool = False
+    """The original's scope still exists, here or moved. Another with the same members is then only parallel to it."""
 
 
 def successor(
-    own: Fingerprint, before: Sequence[Fingerprint], now: Sequence[Fingerprint], *, is_all_known: bool = True
+    original: Fingerprint,
+    before: Sequence[Fingerprint],
+    now: Sequence[Fingerprint],
+    *,
+    is_history_complete: bool = True,
 ) -> Fingerprint | None:
-    """What `own` has become. `before` holds the others that there were, in every file that `now` draws on."""
-    vanished, appeared = [own, *before], list(now)
-    pairs = _by_identity(vanished, appeared, own)
-    if found := next((new for old, new in pairs if old is own), None):
-        return found
-    vanished, appeared = _unpaired(vanished, pairs), _unpaired(appeared, pairs)
-    is_name_common = any(name_of(old) == name_of(own) and old.symbol != own.symbol for old in before)
-    moved, stays = (_Setting(is_all_known, is_name_common, scope_stays) for scope_stays in (False, True))
-    # Pairing the rest is slow, and a missing symbol is looked for again after every change.
-    if not any(_is_credible(own, new, moved) or _is_credible(own, new, stays) for new in appeared):
+    """Return the symbol in `now` that `original` has become, or None.
+
+    `before` holds the other symbols that there were, in every file that `now` draws on.
+    """
+    vanished, appeared = [original, *before], list(now)
+    pairs = _pair_by_signature(vanished, appeared, original)
+    for old, new in pairs:
+        if old is original:
+            return new
+    vanished, appeared = _drop_paired(vanished, pairs), _drop_paired(appeared, pairs)
+
+    context = _MatchContext(is_history_complete, _is_name_common(original, before))
+    # Pairing by name is slow, and a missing symbol is looked for again after every change, so stop early if possible.
+    if not _could_any_be_credible(original, appeared, context):
         return None
-    pairs = _by_name(vanished, appeared, own)
-    vanished, appeared = _unpaired(vanished, pairs), _unpaired(appeared, pairs)
-    is_scope_here = any(_scope(new) == _scope(own) for new in now)
-    setting = stays if is_scope_here or any(owner_of(new) == owner_of(own) != "" for new in appeared) else moved
-    rivals, successors = vanished[1:], Successors(appeared)
-    extracted_scopes = _extracted_scopes(own, rivals, appeared, now)
-    candidates = [
-        new for new in appeared if _is_credible(own, new, moved if _scope(new) in extracted_scopes else setting)
-    ]
-    ranked = sorted(((affinity(own, new), new) for new in candidates), key=lambda scored: -scored[0])[:_MAX_CANDIDATES]
-    free = [(score, new) for score, new in ranked if not _is_claimed(new, score, rivals, successors)]
-    leaders = [new for score, new in free if free[0][0] - score < MARGIN]
-    if len(leaders) > 1:
-        leaders = [new for new in leaders if _name(new) == _name(own)]
-    if len(leaders) != 1:
-        return None
-    # With neither name nor place to go by, the second-best match is only what our twin has left over.
-    is_leftover = _is_stranger(own, leaders[0]) and ranked[0][0] - free[0][0] >= MARGIN
-    return None if is_leftover else leaders[0]
+    pairs = _pair_by_name(vanished, appeared, original)
+    vanished, appeared = _drop_paired(vanished, pairs), _drop_paired(appeared, pairs)
+
+    rivals = vanished[1:]  # The original is still first.
+    candidates = _find_candidates(original, rivals, appeared, now, context)
+    return _choose_candidate(original, candidates, rivals, CandidateIndex(appeared))
 
 
-def _name(fingerprint: Fingerprint) -> Hashable:
-    return fingerprint.path, fingerprint.symbol, fingerprint.declared_only
+def find_in_place(
+    original: Fingerprint, lookalikes: Sequence[Fingerprint], now: Sequence[Fingerprint]
+) -> Fingerprint | None:
+    """Return the symbol if its name, signature and code leave no doubt that it is still in its file.
+
+    This shortcut needs no history. `lookalikes` are the baseline's, and show whether the symbol had overloads.
+    """
+    same_name = [other for other in now if _name_key(other) == _name_key(original)]
+    old_overloads = [other for other in lookalikes if _name_key(other) == _name_key(original)]
+    same_signature = [other for other in same_name if other.signature_hash == original.signature_hash]
+    old_duplicates = [other for other in old_overloads if other.signature_hash == original.signature_hash]
+    if len(same_signature) == 1 and not old_duplicates:
+        return same_signature[0]
+
+    same_code = [other for other in same_signature if is_same_code(original, other)]
+    if len(same_code) == 1 and not any(is_same_code(original, other) for other in old_duplicates):
+        return same_code[0]
+
+    is_only_one = len(same_name) == 1 and not old_overloads
+    if is_only_one and similarity(original, same_name[0]) >= thresholds.IN_PLACE_SIMILARITY:
+        return same_name[0]
+    return None
 
 
-def _scope(fingerprint: Fingerprint) -> Hashable:
-    return fingerprint.path, fingerprint.symbol.rpartition(".")[0]
+# Step 1: pairing.
 
 
-def _identity(fingerprint: Fingerprint) -> Hashable:
-    return _name(fingerprint), fingerprint.signature_hash
-
-
-def _by_identity(before: list[Fingerprint], now: list[Fingerprint], own: Fingerprint) -> list[_Pair]:
-    """Pairs what has kept its name and signature. Among twins the closest go together, and equals in their order."""
+def _pair_by_signature(before: list[Fingerprint], now: list[Fingerprint], original: Fingerprint) -> list[_Pair]:
+    """Pair the symbols that have kept their file, name and signature."""
     pairs = []
-    for olds, news in _grouped(before, now, _identity):
+    for olds, news in _group_by(_signature_key, before, now):
         if len(olds) == len(news) == 1:
             pairs.append((olds[0], news[0]))
-            continue
-        taken: set[int] = set()
-        options = [(old, new) for old in olds[:_MAX_TWINS] for new in news[:_MAX_TWINS]]
-        # In a tie the other wins, so that a deleted symbol does not pass for its twin.
-        for old, new in sorted(options, key=lambda pair: (-affinity(*pair), pair[0] is own)):
-            if taken.isdisjoint((id(old), id(new))):
-                taken |= {id(old), id(new)}
-                pairs.append((old, new))
+        else:
+            pairs += _pair_duplicates(olds[: thresholds.MAX_DUPLICATES], news[: thresholds.MAX_DUPLICATES], original)
     return pairs
 
 
-def _by_name(before: list[Fingerprint], now: list[Fingerprint], own: Fingerprint) -> list[_Pair]:
-    """Pairs the others that have kept their name. Overloads may have traded signatures, so they stay in the contest."""
-    successors = Successors(now)
+def _pair_duplicates(olds: list[Fingerprint], news: list[Fingerprint], original: Fingerprint) -> list[_Pair]:
+    """Pair symbols that share a name and a signature: the best matches first, and equal ones in their order."""
+    options = [(old, new) for old in olds for new in news]
+    # The original loses a tie, so that a deleted symbol is not matched to its duplicate.
+    options.sort(key=lambda pair: (-match_score(*pair), pair[0] is original))
+    pairs = []
+    paired: set[int] = set()
+    for old, new in options:
+        if id(old) not in paired and id(new) not in paired:
+            paired |= {id(old), id(new)}
+            pairs.append((old, new))
+    return pairs
+
+
+def _pair_by_name(before: list[Fingerprint], now: list[Fingerprint], original: Fingerprint) -> list[_Pair]:
+    """Pair the other symbols that have kept their file and name. Overloads are left, as they may have swapped."""
+    index = CandidateIndex(now)
     return [
         (olds[0], news[0])
-        for olds, news in _grouped(before, now, _name)
-        if len(olds) == len(news) == 1 and olds[0] is not own and not successors.has_better(olds[0], news[0])
+        for olds, news in _group_by(_name_key, before, now)
+        if len(olds) == len(news) == 1 and olds[0] is not original and not index.has_better_match(olds[0], news[0])
     ]
 
 
-def _grouped(
-    before: list[Fingerprint], now: list[Fingerprint], key: Callable[[Fingerprint], Hashable]
+def _group_by(
+    key: Callable[[Fingerprint], Hashable], before: list[Fingerprint], now: list[Fingerprint]
 ) -> Iterable[tuple[list[Fingerprint], list[Fingerprint]]]:
+    """Return, for each key, the old symbols and the new symbols that have it."""
     groups: dict[Hashable, tuple[list[Fingerprint], list[Fingerprint]]] = defaultdict(lambda: ([], []))
-    for side, members in enumerate((before, now)):
-        for member in members:
-            groups[key(member)][side].append(member)
+    for old in before:
+        groups[key(old)][0].append(old)
+    for new in now:
+        groups[key(new)][1].append(new)
     return groups.values()
 
 
-def _unpaired(members: list[Fingerprint], pairs: list[_Pair]) -> list[Fingerprint]:
-    paired = {id(member) for pair in pairs for member in pair}
-    return [member for member in members if id(member) not in paired]
+def _drop_paired(symbols: list[Fingerprint], pairs: list[_Pair]) -> list[Fingerprint]:
+    paired = {id(symbol) for pair in pairs for symbol in pair}
+    return [symbol for symbol in symbols if id(symbol) not in paired]
 
 
-def _extracted_scopes(
-    own: Fingerprint, vanished: list[Fingerprint], appeared: list[Fingerprint], now: Sequence[Fingerprint]
+def _name_key(fingerprint: Fingerprint) -> Hashable:
+    return fingerprint.path, fingerprint.symbol, fingerprint.declared_only
+
+
+def _signature_key(fingerprint: Fingerprint) -> Hashable:
+    return _name_key(fingerprint), fingerprint.signature_hash
+
+
+def _scope_key(fingerprint: Fingerprint) -> Hashable:
+    return fingerprint.path, fingerprint.symbol.rpartition(".")[0]
+
+
+# Step 2: credibility.
+
+
+def _could_any_be_credible(original: Fingerprint, appeared: list[Fingerprint], context: _MatchContext) -> bool:
+    """Whether any of these symbols is credible, before it is known if the old scope remains."""
+    if_gone, if_remains = context._replace(old_scope_remains=False), context._replace(old_scope_remains=True)
+    return any(_is_credible(original, new, if_gone) or _is_credible(original, new, if_remains) for new in appeared)
+
+
+def _find_candidates(
+    original: Fingerprint,
+    rivals: list[Fingerprint],
+    appeared: list[Fingerprint],
+    now: Sequence[Fingerprint],
+    context: _MatchContext,
+) -> list[Fingerprint]:
+    """List the credible symbols among those that have appeared."""
+    is_scope_in_place = any(_scope_key(new) == _scope_key(original) for new in now)
+    old_scope_remains = is_scope_in_place or any(_has_same_named_parent(original, new) for new in appeared)
+    usual = context._replace(old_scope_remains=old_scope_remains)
+    # A scope that was extracted from the old one is judged as if the old one had moved there.
+    as_if_moved = context._replace(old_scope_remains=False)
+    extracted_scopes = _find_extracted_scopes(original, rivals, appeared, now)
+    return [
+        new
+        for new in appeared
+        if _is_credible(original, new, as_if_moved if _scope_key(new) in extracted_scopes else usual)
+    ]
+
+
+def _find_extracted_scopes(
+    original: Fingerprint, vanished: list[Fingerprint], appeared: list[Fingerprint], now: Sequence[Fingerprint]
 ) -> set[Hashable]:
-    """The scopes that have taken members from ours, as a new base class does. A parallel one only repeats them."""
-    left, stayed = ({name_of(other) for other in side if _scope(other) == _scope(own)} for side in (vanished, now))
-    balance: Counter[Hashable] = Counter()
-    for scope, name in {(_scope(new), name_of(new)) for new in appeared if name_of(new) != name_of(own)}:
-        balance[scope] += -1 if name in stayed else name in left
-    return {scope for scope, taken in balance.items() if taken >= _FELLOW_MOVERS}
+    """Find the scopes that have taken members from the original's, as a new base class does.
+
+    A parallel scope only repeats members that are still there, and each of those counts against it.
+    """
+    old_scope = _scope_key(original)
+    removed_names = {name_of(old) for old in vanished if _scope_key(old) == old_scope}
+    remaining_names = {name_of(new) for new in now if _scope_key(new) == old_scope}
+    new_members = {(_scope_key(new), name_of(new)) for new in appeared if name_of(new) != name_of(original)}
+    taken: Counter[Hashable] = Counter()
+    for scope, name in new_members:
+        if name in remaining_names:
+            taken[scope] -= 1
+        elif name in removed_names:
+            taken[scope] += 1
+    return {scope for scope, count in taken.items() if count >= thresholds.EXTRACTED_MEMBERS}
 
 
-def _is_claimed(new: Fingerprint, score: float, rivals: list[Fingerprint], successors: Successors) -> bool:
-    """Whether another vanished symbol explains `new` about as well as we do, and has no better successor."""
-    claimants = (rival for rival in rivals if is_same_family(rival, new) and affinity(rival, new) > score - MARGIN)
-    return any(not successors.has_better(rival, new) for rival in claimants)
-
-
-def _is_credible(own: Fingerprint, new: Fingerprint, setting: _Setting) -> bool:
-    """The less that name and place agree, the more the code must."""
-    at_home = own.path == new.path
-    if at_home and own.symbol == new.symbol:
-        return own.declared_only or not new.declared_only
-    if not is_same_family(own, new) or own.declared_only != new.declared_only:
+def _is_credible(original: Fingerprint, new: Fingerprint, context: _MatchContext) -> bool:
+    """Whether `new` could be the successor, leaving rivals and other candidates aside."""
+    is_same_file = original.path == new.path
+    if is_same_file and original.symbol == new.symbol:
+        # Any code will do, but a prototype that is left behind is not the function.
+        return original.declared_only or not new.declared_only
+    if not has_compatible_kind(original, new) or original.declared_only != new.declared_only:
         return False
-    alike = similarity(own, new)
-    is_tiny = len(own.tokens) // 2 < _TINY_TOKENS or len(telling_tokens(own)) < _TINY_WORDS
-    same_owner = owner_of(own) == owner_of(new)
-    is_kin = sibling_overlap(own, new) >= _KIN
-    if not (at_home or setting.is_all_known):
-        return name_of(own) == name_of(new) and same_owner and alike >= 0.9
-    if is_namesake(own, new):
-        if same_owner and owner_of(own):
-            return alike >= 0.3
-        if is_kin and not setting.scope_stays:
-            return alike >= 0.5
-        if own.kind == "constructor" or name_of(own).startswith("__"):
-            return not is_tiny and alike >= 0.8
-        if setting.is_name_common or is_kin:
-            return alike >= (1 if is_tiny else 0.8 if setting.scope_stays else 0.65)
-        return alike >= (0.7 if is_tiny else 0.6 if setting.scope_stays else 0.5)
-    in_scope = (at_home and same_owner) or (
-        is_kin and (not setting.scope_stays or owner_of(new) == owner_of(own) != "")
-    )
+
+    if not is_same_file and not context.is_history_complete:
+        required = _required_without_history(original, new)
+    elif has_same_name(original, new):
+        required = _required_with_same_name(original, new, context)
+    else:
+        required = _required_with_new_name(original, new, context)
+    return similarity(original, new) >= required
+
+
+def _required_without_history(original: Fingerprint, new: Fingerprint) -> float:
+    """Return the similarity required of a symbol that may not be new at all. Only a plain move is accepted."""
+    if name_of(original) == name_of(new) and parent_name(original) == parent_name(new):
+        return thresholds.INCOMPLETE_HISTORY_SIMILARITY
+    return _NEVER
+
+
+def _required_with_same_name(original: Fingerprint, new: Fingerprint, context: _MatchContext) -> float:
+    """Return the similarity required of a symbol that has the original's name, in another file or scope."""
+    if _has_same_named_parent(original, new):
+        return thresholds.SAME_PARENT_SIMILARITY
+    has_similar_scope = _has_similar_scope(original, new)
+    if has_similar_scope and not context.old_scope_remains:
+        return thresholds.MOVED_SCOPE_SIMILARITY
+
+    is_tiny = _is_tiny(original)
+    if original.kind == "constructor" or name_of(original).startswith("__"):
+        return _NEVER if is_tiny else thresholds.SPECIAL_NAME_SIMILARITY
+
+    # By now a similar scope is a parallel one, such as another implementation of an interface, and shares every name.
+    if context.is_name_common or has_similar_scope:
+        if is_tiny:
+            return thresholds.COMMON_NAME_TINY_SIMILARITY
+        if context.old_scope_remains:
+            return thresholds.COMMON_NAME_SCOPE_REMAINS_SIMILARITY
+        return thresholds.COMMON_NAME_SIMILARITY
+
     if is_tiny:
-        return in_scope and shared_slot(own, new) > 0 and alike >= (0.7 if name_likeness(own, new) >= 0.5 else 0.9)
-    if in_scope:
-        return alike >= 0.7 - 0.1 * shared_slot(own, new) - 0.1 * name_likeness(own, new)
-    return alike >= 0.85 - 0.1 * name_likeness(own, new)
+        return thresholds.RARE_NAME_TINY_SIMILARITY
+    if context.old_scope_remains:
+        return thresholds.RARE_NAME_SCOPE_REMAINS_SIMILARITY
+    return thresholds.RARE_NAME_SIMILARITY
 
 
-def _is_stranger(own: Fingerprint, new: Fingerprint) -> bool:
-    return not is_namesake(own, new) and own.path != new.path and sibling_overlap(own, new) < _KIN
+def _required_with_new_name(original: Fingerprint, new: Fingerprint, context: _MatchContext) -> float:
+    """Return the similarity required of a symbol with another name."""
+    is_in_scope = _is_in_old_scope(original, new, context)
+    if _is_tiny(original):
+        if not is_in_scope or position_overlap(original, new) == 0:
+            return _NEVER
+        if name_overlap(original, new) >= thresholds.SIMILAR_NAME_OVERLAP:
+            return thresholds.RENAMED_TINY_SIMILAR_NAME_SIMILARITY
+        return thresholds.RENAMED_TINY_SIMILARITY
+
+    name_discount = thresholds.RENAMED_NAME_DISCOUNT * name_overlap(original, new)
+    if is_in_scope:
+        position_discount = thresholds.RENAMED_POSITION_DISCOUNT * position_overlap(original, new)
+        return thresholds.RENAMED_IN_SCOPE_SIMILARITY - position_discount - name_discount
+    return thresholds.RENAMED_ELSEWHERE_SIMILARITY - name_discount
+
+
+def _is_in_old_scope(original: Fingerprint, new: Fingerprint, context: _MatchContext) -> bool:
+    """Whether `new` is in the original's scope, or in what that scope has become by a move or a rename."""
+    if original.path == new.path and parent_name(original) == parent_name(new):
+        return True
+    if not _has_similar_scope(original, new):
+        return False
+    return not context.old_scope_remains or _has_same_named_parent(original, new)
+
+
+def _has_similar_scope(original: Fingerprint, new: Fingerprint) -> bool:
+    return sibling_overlap(original, new) >= thresholds.SIMILAR_SCOPE_OVERLAP
+
+
+def _has_same_named_parent(original: Fingerprint, new: Fingerprint) -> bool:
+    """Whether both are members of something, and of something with the same name."""
+    parent = parent_name(original)
+    return parent != "" and parent == parent_name(new)
+
+
+def _is_name_common(original: Fingerprint, before: Sequence[Fingerprint]) -> bool:
+    return any(name_of(old) == name_of(original) and old.symbol != original.symbol for old in before)
+
+
+def _is_tiny(fingerprint: Fingerprint) -> bool:
+    token_count = len(fingerprint.tokens) // 2  # Each takes two bytes.
+    return token_count < thresholds.TINY_TOKENS or len(word_hashes(fingerprint)) < thresholds.TINY_WORDS
+
+
+# Steps 3 and 4: rivals and the margin.
+
+
+def _choose_candidate(
+    original: Fingerprint, candidates: list[Fingerprint], rivals: list[Fingerprint], appeared: CandidateIndex
+) -> Fingerprint | None:
+    """Return the candidate that clearly leads those that no rival claims, if there is one."""
+    scored = sorted(((match_score(original, new), new) for new in candidates), key=lambda pair: -pair[0])
+    scored = scored[: thresholds.MAX_CANDIDATES]
+    unclaimed = [(score, new) for score, new in scored if not _is_claimed(new, score, rivals, appeared)]
+    if not unclaimed:
+        return None
+    best_score, best_unclaimed_score = scored[0][0], unclaimed[0][0]
+
+    leaders = [new for score, new in unclaimed if best_unclaimed_score - score < thresholds.SCORE_MARGIN]
+    if len(leaders) > 1:
+        leaders = [new for new in leaders if _name_key(new) == _name_key(original)]
+    if len(leaders) != 1:
+        return None
+
+    # If a rival took a clearly better match, then code alone is too little evidence for what it left over.
+    is_second_choice = best_score - best_unclaimed_score >= thresholds.SCORE_MARGIN
+    if is_second_choice and _shares_only_code(original, leaders[0]):
+        return None
+    return leaders[0]
+
+
+def _is_claimed(new: Fingerprint, score: float, rivals: list[Fingerprint], appeared: CandidateIndex) -> bool:
+    """Whether a rival matches `new` about as well as the original's `score`, and has no clearly better match."""
+    return any(
+        has_compatible_kind(rival, new)
+        and match_score(rival, new) > score - thresholds.SCORE_MARGIN
+        and not appeared.has_better_match(rival, new)
+        for rival in rivals
+    )
+
+
+def _shares_only_code(original: Fingerprint, new: Fingerprint) -> bool:
+    return not (has_same_name(original, new) or original.path == new.path or _has_similar_scope(original, new))

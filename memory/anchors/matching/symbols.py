@@ -1,99 +1,131 @@
-"""Finds an anchored symbol again: gathers what there was and what there is, for `matching` to decide."""
+"""Finds an anchored symbol again. It gathers the symbols that there were and are, and `successor.py` decides."""
 
 from contextlib import suppress
 
 from postil.extractors.code.languages import may_be_code
-from postil.memory.anchors.baseline import NEIGHBOURS_AT_LEAST
-from postil.memory.anchors.matching.affinity import resembles
 from postil.memory.anchors.matching.prefilter import prefilter_score, prefiltered
-from postil.memory.anchors.matching.successor import in_place, successor
+from postil.memory.anchors.matching.scoring import resembles
+from postil.memory.anchors.matching.successor import find_in_place, successor
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import ParsedSymbol, text_hash, unpack
 from postil.protocol.errors import Unreadable
 from postil.protocol.stored.anchors import Baseline, Fingerprint
-
-_MAX_FILES_PARSED = 30
-"""Of the present files, and again of their old versions."""
+from postil.ranking import anchor_thresholds as thresholds
 
 
-def follow_symbol(snapshot: Snapshot, baseline: Baseline, own: Fingerprint) -> ParsedSymbol | None:
-    """Raises `Unreadable` if its own file cannot be read or parsed."""
-    home = snapshot.source(own.path)
-    parsed_symbols = snapshot.parse(home) if home else []
-    if home and home.digest == baseline.file_digest:
+def follow_symbol(snapshot: Snapshot, baseline: Baseline, original: Fingerprint) -> ParsedSymbol | None:
+    """Return what a symbol has become, or None. Raise `Unreadable` if its original file cannot be read or parsed."""
+    source = snapshot.source(original.path)
+    parsed_symbols = snapshot.parse(source) if source else []
+    if source and source.digest == baseline.file_digest:
         for parsed in parsed_symbols:
-            if (parsed.symbol.line, parsed.symbol.qualified_name) == (baseline.line, own.symbol):
+            if (parsed.symbol.line, parsed.symbol.qualified_name) == (baseline.line, original.symbol):
                 return parsed
-    found = in_place(own, baseline.lookalikes, [parsed.fingerprint for parsed in parsed_symbols]) or _search(
-        snapshot, baseline, own
-    )
-    return (
-        next((parsed for parsed in snapshot.symbols_in(found.path) if parsed.fingerprint == found), None)
-        if found
-        else None
-    )
+    in_file = [parsed.fingerprint for parsed in parsed_symbols]
+    match = find_in_place(original, baseline.lookalikes, in_file) or _search_changed_files(snapshot, baseline, original)
+    if not match:
+        return None
+    return next((parsed for parsed in snapshot.symbols_in(match.path) if parsed.fingerprint == match), None)
 
 
-def _search(snapshot: Snapshot, baseline: Baseline, own: Fingerprint) -> Fingerprint | None:
+def _search_changed_files(snapshot: Snapshot, baseline: Baseline, original: Fingerprint) -> Fingerprint | None:
+    """Look for the symbol in its original file and in those that differ from the baseline's commit."""
     commit, clues = snapshot.history.nearest_commit(baseline.commit, baseline.committed_at), baseline.clues.split()
-    changed = [path for path in snapshot.differing_from(commit) if path != own.path and may_be_code(path)]
-    promising = [own.path, *prefiltered(snapshot.scan_code(changed), own, clues)[:_MAX_FILES_PARSED]]
-    paths = {path for path in promising if any(resembles(own, other) for _, other in snapshot.symbols_in(path))}
+    changed = [path for path in snapshot.differing_from(commit) if path != original.path and may_be_code(path)]
+
+    # The files that may hold the successor.
+    likely_paths = prefiltered(snapshot.scan_code(changed), original, clues)[: thresholds.MAX_SEARCHED_FILES]
+    paths = {
+        path
+        for path in (original.path, *likely_paths)
+        if any(resembles(original, other) for _, other in snapshot.symbols_in(path))
+    }
     if not paths:
         return None
-    paths.add(own.path)
-    old: dict[str, Source] = {}
+    paths.add(original.path)
+
+    # The files that may have held its rivals.
+    old_sources: dict[str, Source] = {}
     if commit:
-        old = snapshot.history.sources_at(
-            commit, [own.path, *changed], lambda source: source.path in paths or prefilter_score(source, own, clues) > 0
+        old_sources = snapshot.history.sources_at(
+            commit,
+            [original.path, *changed],
+            lambda source: source.path in paths or prefilter_score(source, original, clues) > 0,
         )
-        paths.update(prefiltered(old.values(), own, clues)[:_MAX_FILES_PARSED])
+        paths.update(prefiltered(old_sources.values(), original, clues)[: thresholds.MAX_SEARCHED_FILES])
     paths.update(other.path for other in baseline.lookalikes)
+
     before, now = [], []
     for path in sorted(paths):
-        # With no word on what a file held, nothing in it can be called new.
+        # If a file's old version cannot be parsed, nothing in it can be called new, so the file is left out.
         with suppress(Unreadable):
-            was, present = _both_sides(snapshot, baseline, own, path, old.get(path), is_changed=path in changed)
-            before += was
-            now += present
-    found = successor(own, before, now, is_all_known=commit == baseline.commit and not baseline.crowded)
-    return found or _in_renamed_home(snapshot, baseline, own, before, now)
+            old_source = old_sources.get(path)
+            if path == original.path:
+                old, new = _gather_from_original_file(snapshot, baseline, original, old_source)
+            else:
+                old, new = _gather_from_other_file(snapshot, baseline, path, old_source, is_changed=path in changed)
+            before += old
+            now += new
+    is_history_complete = commit == baseline.commit and not baseline.crowded
+    match = successor(original, before, now, is_history_complete=is_history_complete)
+    return match or _find_in_renamed_file(snapshot, baseline, original, before, now)
 
 
-def _in_renamed_home(
-    snapshot: Snapshot, baseline: Baseline, own: Fingerprint, before: list[Fingerprint], now: list[Fingerprint]
-) -> Fingerprint | None:
-    """In the file that git says its own has become, its name is enough, however much its code has changed."""
-    name = own.symbol, own.declared_only
-    namesakes = [other for other in now if (other.symbol, other.declared_only) == name]
-    had_overloads = any(other.path == own.path and (other.symbol, other.declared_only) == name for other in before)
-    if not (namesakes and baseline.commit and baseline.commit.isalnum()) or had_overloads or snapshot.exists(own.path):
-        return None
-    home = snapshot.history.path_at_head(own.path, baseline.commit)
-    there = [other for other in namesakes if other.path == home]
-    return there[0] if len(there) == 1 else None
-
-
-def _both_sides(
-    snapshot: Snapshot, baseline: Baseline, own: Fingerprint, path: str, old: Source | None, *, is_changed: bool
+def _gather_from_original_file(
+    snapshot: Snapshot, baseline: Baseline, original: Fingerprint, old_source: Source | None
 ) -> tuple[list[Fingerprint], list[Fingerprint]]:
-    """The other symbols that a file had when the baseline was taken, and those that it has now."""
-    is_home = path == own.path
+    """Return the other symbols that the original file had at the baseline, and those to consider in it now."""
+    now = [parsed.fingerprint for parsed in snapshot.symbols_in(original.path)]
+    committed = snapshot.parse(old_source) if old_source else []
+    if old_source and old_source.digest == baseline.file_digest:
+        position = baseline.line, original.symbol
+        return [other for symbol, other in committed if (symbol.line, other.symbol) != position], now
+
+    # git does not hold the file as it was, so only the baseline's look-alikes can be rivals. A committed symbol that
+    # is gone now may have gone before the baseline, or be an earlier form of the original.
+    lookalikes = [other for other in baseline.lookalikes if other.path == original.path]
+    old_name_hashes = set(unpack(baseline.neighbours))
+    lists_whole_file = len(old_name_hashes) < thresholds.LIGHT_NEIGHBOURS
+    if not lists_whole_file:
+        old_name_hashes.update(text_hash(other.symbol) for _, other in committed)
+    kept_names = {original.symbol, *(other.symbol for other in lookalikes)}
+    return lookalikes, _drop_old_names(now, old_name_hashes, kept_names)
+
+
+def _gather_from_other_file(
+    snapshot: Snapshot, baseline: Baseline, path: str, old_source: Source | None, *, is_changed: bool
+) -> tuple[list[Fingerprint], list[Fingerprint]]:
+    """Return the symbols that another file had at the baseline, and those to consider in it now."""
     now = [parsed.fingerprint for parsed in snapshot.symbols_in(path)]
-    recorded = [other for other in baseline.lookalikes if other.path == path]
-    settled = {other.symbol for other in recorded}
-    if not (is_home or is_changed):
-        return recorded, [other for other in now if other.symbol in settled]
-    committed = snapshot.parse(old) if old else []
-    if is_home and old and old.digest == baseline.file_digest:
-        own_place = baseline.line, own.symbol
-        return [other for symbol, other in committed if (symbol.line, other.symbol) != own_place], now
-    if not is_home and text_hash(path) not in unpack(baseline.edited_paths):
-        return recorded + [other for _, other in committed if other.symbol not in settled], now
-    # git does not hold this file as it was. What it lacks now may have gone before our time, or be our former self.
-    known = set(unpack(baseline.neighbours)) if is_home else set()
-    if not is_home or len(known) >= NEIGHBOURS_AT_LEAST:
-        known.update(text_hash(other.symbol) for _, other in committed)
-    settled |= {own.symbol} if is_home else set()
-    return recorded, [other for other in now if other.symbol in settled or text_hash(other.symbol) not in known]
+    lookalikes = [other for other in baseline.lookalikes if other.path == path]
+    lookalike_names = {other.symbol for other in lookalikes}
+    if not is_changed:
+        return lookalikes, [other for other in now if other.symbol in lookalike_names]
+    committed = [parsed.fingerprint for parsed in snapshot.parse(old_source)] if old_source else []
+    if text_hash(path) not in unpack(baseline.edited_paths):
+        return lookalikes + [other for other in committed if other.symbol not in lookalike_names], now
+
+    # The file had uncommitted edits at the baseline, so here too only the look-alikes can be rivals.
+    return lookalikes, _drop_old_names(now, {text_hash(other.symbol) for other in committed}, lookalike_names)
+
+
+def _drop_old_names(now: list[Fingerprint], old_name_hashes: set[int], kept_names: set[str]) -> list[Fingerprint]:
+    """Drop the symbols that are known to be old but have no old fingerprint to pair with, or they would seem new."""
+    return [other for other in now if other.symbol in kept_names or text_hash(other.symbol) not in old_name_hashes]
+
+
+def _find_in_renamed_file(
+    snapshot: Snapshot, baseline: Baseline, original: Fingerprint, before: list[Fingerprint], now: list[Fingerprint]
+) -> Fingerprint | None:
+    """Find the symbol by name alone, however much its code has changed, in the file to which git traces its own."""
+    name = original.symbol, original.declared_only
+    same_name = [other for other in now if (other.symbol, other.declared_only) == name]
+    if not (same_name and baseline.commit and baseline.commit.isalnum()):
+        return None
+    had_overloads = any(other.path == original.path and (other.symbol, other.declared_only) == name for other in before)
+    if had_overloads or snapshot.exists(original.path):
+        return None
+    new_path = snapshot.history.path_at_head(original.path, baseline.commit)
+    matches = [other for other in same_name if other.path == new_path]
+    return matches[0] if len(matches) == 1 else None
