@@ -49,28 +49,29 @@ def check(scene, pool, tmp_path_factory):
             fresh.put({name: text})
             client = fresh.local(root=scene.root)
             report = None
-            with suppress(PostilError), call_of(client) as call:
-                report = import_memory(call, fresh.root / name, {})
-            use(client)
+            with suppress(PostilError), open_request(client) as request:
+                report = import_memory(request, fresh.root / name, {})
+            exercise(client)
             return report
 
     return check
 
 
-def call_of(client):
+def open_request(client):
     return client.memory.request(Caller(root=str(client.root)))
 
 
-def use(client):
-    with call_of(client) as call:
-        assert export_memory(call, "markdown", with_global=True)
-        held = json.loads(export_memory(call, with_global=True))
+def exercise(client):
+    """Use all that was imported in every way that reads it, and check that no store turns out to be damaged."""
+    with open_request(client) as request:
+        assert export_memory(request, "markdown", with_global=True)
+        exported = json.loads(export_memory(request, with_global=True))
     agent = {"session": "s"}
-    requests = [("manage_task", agent, {"action": "select", "id": task["id"]}) for task in held["tasks"]]
+    requests = [("manage_task", agent, {"action": "select", "id": task["id"]}) for task in exported["tasks"]]
     calls = [{"tool": "bash", "command": "git push"}, {"tool": "edit", "path": "tariff.py"}]
     requests += [("session/context", agent, {"message": "compute_tariff cents", "calls": calls})]
     requests += [(method, None, {}) for method in ("panel/overview", "session/list", "memory_audit", "query_memory")]
-    for note in held["notes"]:
+    for note in exported["notes"]:
         requests += [
             ("read_memory", None, {"ref": note["id"], "history": True}),
             ("panel/note", None, {"id": note["id"]}),
@@ -79,18 +80,18 @@ def use(client):
             ("revise_memory", None, {"id": note["id"], "action": "confirm"}),
         ]
     for method, caller, params in requests:
-        refusal = None
+        error = None
         try:
             client.request(method, caller, **params)
         except PostilError as raised:
-            refusal = raised
-        assert not isinstance(refusal, StoreDamaged)
+            error = raised
+        assert not isinstance(error, StoreDamaged)
 
 
 def test_an_export(scene, check):
     client, agent = scene.local(), {"session": "earlier"}
     client.request("manage_task", agent, action="select", title="Round prices")
-    client.request("session/todos", agent, todos=[{"content": "AnchorResolver"}])
+    client.request("session/todos", agent, todos=[{"content": "Look"}])
     fields = {"files": ["tariff.py:2", "tariff.py"], "trigger": {"when": {"writes": ["*.py"]}}, "tags": ["money"]}
     id = client.request("remember", agent, title="Cents", body="Floats drift", priority=1, **fields)["id"]
     client.request("revise_memory", agent, id=id, action="edit", body="Floats drifted", expires_at="2999-01-01")
@@ -101,8 +102,8 @@ def test_an_export(scene, check):
     client.request("fs/observed", agent, path="tariff.py", access="write")
     client.request("end_session", agent, summary="Done")
     scene.put({"tariff.py": "\n" + TARIFF.replace("compute", "work_out").replace("20", "30")})
-    with call_of(client) as call:
-        export = json.loads(export_memory(call))
+    with open_request(client) as request:
+        export = json.loads(export_memory(request))
 
     assert check("export.json", json.dumps(export)).skipped == []
 

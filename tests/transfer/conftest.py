@@ -12,7 +12,7 @@ from postil.protocol.calls import Caller
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-class Mover:
+class TransferScene:
     """A project with the samples' code, and a user's home folder to put their stores in."""
 
     def __init__(self, scene):
@@ -25,7 +25,7 @@ class Mover:
         self.request = self.client.request
 
     def install(self, sample, target=None):
-        """With the paths that the sample records leading to this project."""
+        """Copy a sample store into `target`, or the user's home, with the paths that it records led to this project."""
         source = FIXTURES / sample
         for file in filter(Path.is_file, source.rglob("*")):
             data = file.read_bytes().replace(b"/home/dev/lanternfish", self.scene.root.as_posix().encode())
@@ -42,31 +42,31 @@ class Mover:
         self.install("yolk_vat-y-dsh-project-memory/project", self.scene.root)
         self.install_database()
 
-    def call(self, **caller):
+    def open_request(self, **caller):
         return self.client.memory.request(Caller(root=str(self.scene.root), **caller))
 
     def import_(self, path=None, environment=None, **options):
-        with self.call() as call:
-            return import_memory(call, path, {"HOME": str(self.user), **(environment or {})}, **options)
+        with self.open_request() as request:
+            return import_memory(request, path, {"HOME": str(self.user), **(environment or {})}, **options)
 
     def export(self, *format, **options):
-        with self.call() as call:
-            return export_memory(call, *format, **options)
+        with self.open_request() as request:
+            return export_memory(request, *format, **options)
 
     @property
     def notebook(self):
-        with self.call() as call:
-            return call.notebook
+        with self.open_request() as request:
+            return request.notebook
 
     def notes(self):
         return {note.title: note for note in self.notebook.notes().values()}
 
     def pages(self, scope):
-        with self.call() as call:
-            folder = folder_of(call, scope)
+        with self.open_request() as request:
+            folder = folder_of(request, scope)
             return {file.path: folder.read(file.path) for file in folder.listing()}
 
 
 @pytest.fixture
-def mover(scene):
-    return Mover(scene)
+def transfer(scene):
+    return TransferScene(scene)

@@ -1,3 +1,5 @@
+"""Exporting, and restoring from an export."""
+
 import json
 
 import pytest
@@ -6,84 +8,86 @@ from postil.memory.features.transfer.apply import Counts
 from postil.protocol.errors import ImportFailed, NewerFormat
 
 
-def lasting(export):
-    """Without what records the moves themselves."""
+def without_import_records(export):
+    """Parse an export, and drop its time and its `import` events, which differ after a restore."""
     document = json.loads(export)
     for name in ("history", "global_history"):
         document[name] = [event for event in document[name] if event["action"] != "import"]
     return {**document, "exported_at": None}
 
 
-def test_an_export_restores_whole_into_an_empty_home(mover):
-    scene = mover.scene
-    mover.install_all()
-    mover.import_()
-    id = mover.request("remember", title="Read twice", body="The first read is stale.", files=["src/gauge.py:2"])["id"]
-    mover.request("revise_memory", id=id, action="edit", body="Read three times.")
-    scene.put({"pages/wide.md": "- 潮汐\r\n".encode("utf-16")}, mover.notebook.folder())
-    export = mover.export(with_global=True)
+def test_an_export_restores_whole_into_an_empty_home(transfer):
+    scene = transfer.scene
+    transfer.install_all()
+    transfer.import_()
+    id = transfer.request("remember", title="Read twice", body="The first read is stale.", files=["src/gauge.py:2"])[
+        "id"
+    ]
+    transfer.request("revise_memory", id=id, action="edit", body="Read three times.")
+    scene.put({"pages/wide.md": "- 潮汐\r\n".encode("utf-16")}, transfer.notebook.folder())
+    export = transfer.export(with_global=True)
     scene.put({"memory.json": export}, scene.base)
 
     scene.home = scene.base / "empty"
-    mover.client = scene.local()
-    assert mover.import_(scene.base / "memory.json").skipped == []
-    assert lasting(restored := mover.export(with_global=True)) == lasting(export)
-    assert mover.import_(scene.base / "memory.json").added == Counts()
-    assert json.loads(mover.export(with_global=True))["history"] == json.loads(restored)["history"]
+    transfer.client = scene.local()
+    assert transfer.import_(scene.base / "memory.json").skipped == []
+    assert without_import_records(restored := transfer.export(with_global=True)) == without_import_records(export)
+    assert transfer.import_(scene.base / "memory.json").added == Counts()
+    assert json.loads(transfer.export(with_global=True))["history"] == json.loads(restored)["history"]
 
     scene.put({"src/gauge.py": "class Gauge:\n    def read_level(self, station):\n        return 1.5\n"})
-    mover.client.request("revise_memory", id=id, action="undo")
-    note = mover.client.request("read_memory", ref=id)["note"]
+    transfer.client.request("revise_memory", id=id, action="undo")
+    note = transfer.client.request("read_memory", ref=id)["note"]
     assert (note["body"], note["anchors"][0]["state"]) == ("The first read is stale.", "changed")
 
 
-def test_a_shared_rule_that_was_accepted_still_binds_after_a_restore(mover):
-    scene = mover.scene
-    id = mover.request("add_rule", kind="must", text="Run the linter")["id"]
-    mover.request("revise_memory", id=id, action="share")
-    scene.put({"memory.json": mover.export()}, scene.base)
+def test_a_shared_rule_that_was_accepted_still_binds_after_a_restore(transfer):
+    scene = transfer.scene
+    id = transfer.request("add_rule", kind="must", text="Run the linter")["id"]
+    transfer.request("revise_memory", id=id, action="share")
+    scene.put({"memory.json": transfer.export()}, scene.base)
     scene.home = scene.base / "empty"
-    mover.client = scene.local()
-    assert mover.client.request("panel/overview")["rules_text"] == ""
-    assert mover.import_(scene.base / "memory.json").added == Counts(rules=1, acceptances=1)
-    assert "Run the linter" in mover.client.request("panel/overview")["rules_text"]
-    assert mover.import_(scene.base / "memory.json").added == Counts()
+    transfer.client = scene.local()
+    assert transfer.client.request("panel/overview")["rules_text"] == ""
+    assert transfer.import_(scene.base / "memory.json").added == Counts(rules=1, acceptances=1)
+    assert "Run the linter" in transfer.client.request("panel/overview")["rules_text"]
+    assert transfer.import_(scene.base / "memory.json").added == Counts()
 
 
-def test_a_markdown_export_is_not_taken_for_instructions(mover):
-    mover.request("remember", title="Mine", body="Text.")
-    mover.scene.put({"memory.md": mover.export("markdown").replace("\n", "\r\n")})
+def test_a_markdown_export_is_not_taken_for_instructions(transfer):
+    transfer.request("remember", title="Mine", body="Text.")
+    transfer.scene.put({"memory.md": transfer.export("markdown").replace("\n", "\r\n")})
     with pytest.raises(ImportFailed, match="only for reading"):
-        mover.import_(mover.scene.root / "memory.md")
+        transfer.import_(transfer.scene.root / "memory.md")
 
 
-def test_global_memory_stays_out_unless_asked_for(mover):
-    mover.request("remember", title="Mine alone", body="Private.", scope="global")
-    assert ["Mine alone" in mover.export(with_global=flag) for flag in (False, True)] == [False, True]
+def test_global_memory_stays_out_unless_asked_for(transfer):
+    transfer.request("remember", title="Mine alone", body="Private.", scope="global")
+    assert ["Mine alone" in transfer.export(with_global=flag) for flag in (False, True)] == [False, True]
 
 
-def test_a_newer_format_is_refused(mover):
-    mover.scene.put({"memory.json": '{"postil_export": 2}'})
+def test_a_newer_format_is_refused(transfer):
+    transfer.scene.put({"memory.json": '{"postil_export": 2}'})
     with pytest.raises(NewerFormat):
-        mover.import_(mover.scene.root / "memory.json")
+        transfer.import_(transfer.scene.root / "memory.json")
 
 
 @pytest.mark.parametrize("damage", [{"status": "lost"}, {"created_at": "2026-01-01T00:00:00"}, {"kind": "rule"}])
-def test_a_damaged_note_is_skipped_with_its_history(mover, damage):
+def test_a_damaged_note_is_skipped_with_its_history(transfer, damage):
     for title in ("Broken", "Whole"):
-        mover.request("remember", title=title, body="Text.")
-    document = json.loads(mover.export())
+        transfer.request("remember", title=title, body="Text.")
+    document = json.loads(transfer.export())
     document["notes"][0].update(damage)
-    mover.scene.put({"memory.json": json.dumps(document)})
-    mover.scene.root = mover.scene.project(root=mover.scene.base / "next")
-    report = mover.import_(mover.scene.base / "project" / "memory.json")
-    assert ([each.cause for each in report.skipped], list(mover.notes())) == (["damaged"], ["Whole"])
-    assert json.loads(mover.export())["history"] == document["history"][1:]
+    transfer.scene.put({"memory.json": json.dumps(document)})
+    transfer.scene.root = transfer.scene.project(root=transfer.scene.base / "next")
+    report = transfer.import_(transfer.scene.base / "project" / "memory.json")
+    assert ([each.cause for each in report.skipped], list(transfer.notes())) == (["damaged"], ["Whole"])
+    assert json.loads(transfer.export())["history"] == document["history"][1:]
 
 
-def test_the_commands(mover):
-    scene, environment = mover.scene, {"HOME": str(mover.user), "DSH_HOME": ""}
-    mover.install_all()
+def test_the_commands(transfer):
+    scene, environment = transfer.scene, {"HOME": str(transfer.user), "DSH_HOME": ""}
+    transfer.install_all()
     assert json.loads(scene.run("import", "--json", env=environment).stdout)["added"]["notes"] == 20
     assert json.loads(scene.run("export").stdout)["postil_export"] == 1
     assert scene.run("export", "memory.md").returncode == 0

@@ -1,3 +1,5 @@
+"""Importing instructions files such as AGENTS.md."""
+
 import re
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,16 +15,21 @@ SAMPLE = (Path(__file__).parent / "fixtures" / "instructions.md").read_text(enco
 PROSE, FENCE, REST = SAMPLE.partition("```sh\n# Rules\n- not a rule\n```")
 
 
-def respelled(pattern, replacement):
+def respell(pattern, replacement):
     return FENCE.join(re.sub(pattern, replacement, part, flags=re.MULTILINE) for part in (PROSE, REST)).encode()
+
+
+def empty_batch(root):
+    return ImportBatch(str(root), [], datetime.now(UTC))
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(content):
         (path := tmp_path / "AGENTS.md").write_bytes(content.encode() if isinstance(content, str) else content)
-        reading.read(batch := ImportBatch(str(tmp_path), [], datetime.now(UTC)), path)
-        return [arrival.note for arrival in batch.loads["project"].notes.values()]
+        batch = empty_batch(tmp_path)
+        reading.read_file(batch, path)
+        return [imported.note for imported in batch.scopes["project"].notes.values()]
 
     return read
 
@@ -42,24 +49,24 @@ def test_headings_choose_the_kind(read):
     ]
 
 
-SAVED = {
+SPELLINGS = {
     "bom": SAMPLE.encode("utf-8-sig"),
     "crlf": SAMPLE.replace("\n", "\r\n").encode(),
     "utf-16": SAMPLE.encode("utf-16"),
     "front matter": f"---\nglobs: src\n---\n{SAMPLE}".encode(),
     "trailing spaces": SAMPLE.replace("\n", "  \n").encode(),
-    "setext": respelled(r"^## (.*)", r"\1\n---"),
-    "upper case": respelled(r"^.*", lambda line: line[0].upper()),
-    **{mark: respelled("^- ", mark) for mark in ("* ", "+ ", "• ", "– ", "1. ", "1) ", "1、", "-\t", "- [ ] ")},
+    "setext": respell(r"^## (.*)", r"\1\n---"),
+    "upper case": respell(r"^.*", lambda line: line[0].upper()),
+    **{mark: respell("^- ", mark) for mark in ("* ", "+ ", "• ", "– ", "1. ", "1) ", "1、", "-\t", "- [ ] ")},
 }
 
 
-@pytest.mark.parametrize("form", SAVED)
+@pytest.mark.parametrize("form", SPELLINGS)
 def test_the_way_it_was_saved_makes_no_difference(read, form):
-    def essence(notes):
+    def summarize(notes):
         return [(note.id, note.kind, note.rule, note.body.casefold()) for note in notes]
 
-    assert essence(read(SAVED[form])) == essence(read(SAMPLE))
+    assert summarize(read(SPELLINGS[form])) == summarize(read(SAMPLE))
 
 
 @pytest.mark.parametrize(
@@ -122,15 +129,24 @@ def test_the_limits_of_lines_and_bytes(read, filler, count):
         read("Text." + filler * (count + 1))
 
 
-def test_imported_rules_bind_as_the_user_s_and_are_not_repeated(mover):
-    mover.request("add_rule", kind="must", text="Keep times in UTC.")
-    mover.scene.put({"AGENTS.md": SAMPLE, "CLAUDE.md": SAVED["* "]})
-    assert mover.import_(mover.scene.root / "AGENTS.md").added == Counts(notes=3, rules=6)
-    assert mover.import_(mover.scene.root / "CLAUDE.md").added == Counts()
-    assert "- NEVER: Push to main" in mover.request("session/context", {"session": "s"})["system"]
+def test_imported_rules_bind_as_the_user_s_and_are_not_repeated(transfer):
+    transfer.request("add_rule", kind="must", text="Keep times in UTC.")
+    transfer.scene.put({"AGENTS.md": SAMPLE, "CLAUDE.md": SPELLINGS["* "]})
+    assert transfer.import_(transfer.scene.root / "AGENTS.md").added == Counts(notes=3, rules=6)
+    assert transfer.import_(transfer.scene.root / "CLAUDE.md").added == Counts()
+    assert "- NEVER: Push to main" in transfer.request("session/context", {"session": "s"})["system"]
 
 
 def test_a_file_whose_name_is_not_text(tmp_path):
-    batch = ImportBatch(str(tmp_path), [], datetime.now(UTC))
+    batch = empty_batch(tmp_path)
     reading.read_content(batch, Path("r\udce8gles.md"), b"# Rules\n- Use spaces")
-    assert (len(batch.loads["project"].notes), batch.skipped) == (1, [])
+    assert (len(batch.scopes["project"].notes), batch.skipped) == (1, [])
+
+
+@pytest.mark.parametrize("encoding", ["koi8-r", "cp866"])
+def test_a_file_is_read_in_the_encoding_that_the_user_names(transfer, encoding):
+    rule = "Храните время только по Гринвичу"
+    transfer.scene.configure(f'[index]\nencodings = ["{encoding}"]\n')
+    transfer.scene.put({"AGENTS.md": f"# Rules\n- {rule}\n".encode(encoding)})
+    transfer.import_(transfer.scene.root / "AGENTS.md")
+    assert [note.body for note in transfer.notes().values()] == [rule]

@@ -1,1 +1,1 @@
-"""Moving in and out: other plugins' stores, instructions files and exports."""
+"""Import and export: other plugins' stores, instructions files, and Postil's own exports."""

@@ -1,4 +1,4 @@
-"""Writing a haul: what is new goes in, in one transaction a shelf, and nothing that is there changes."""
+"""Writing an import's batch. New items are added in one transaction for each store, and nothing there is changed."""
 
 import hashlib
 from collections import Counter
@@ -8,22 +8,26 @@ import msgspec
 from msgspec.structs import replace
 
 from postil.memory.features.pages.folders import folder_of, subject_of
-from postil.memory.features.transfer.batch import ImportBatch, ImportedNote, ScopeBatch, is_elsewhere
+from postil.memory.features.transfer.batch import ImportBatch, ImportedNote, ScopeBatch, has_foreign_drive
 from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.pages import PageScope
-from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Event, Note
 from postil.protocol.text import one_line
 from postil.store.notes.note_store import NoteStore, Writer
 from postil.store.pages import PageFolder
 
-_LEDGER = "imports"
-"""The subject that lists imported global notes. A delete is recorded only in the project where it was made."""
+_GLOBAL_IMPORTS = "imports"
+"""The subject of the events that list imported global notes.
+
+A delete is recorded only in the project where it was made. This list stops other projects importing the note again.
+"""
 
 
 class Counts(msgspec.Struct):
+    """How many items of each kind an import adds. `notes` does not include `rules`."""
+
     notes: int = 0
     rules: int = 0
     tasks: int = 0
@@ -35,98 +39,133 @@ class Counts(msgspec.Struct):
 
 
 @dataclass
-class _Sorting:
+class _ImportPlan:
+    """One scope's items, sorted by what is to be done with them."""
+
     new: ScopeBatch = field(default_factory=ScopeBatch)
     known: int = 0
+    """How many are in the store already."""
     deleted: list[str] = field(default_factory=list)
+    """The labels of the notes that the user has deleted here."""
     conflicts: list[tuple[str, str]] = field(default_factory=list)
+    """The pages that cannot be written, each as its path and the reason."""
 
 
 def apply_import(request: Request, batch: ImportBatch, *, dry_run: bool) -> tuple[Counts, int]:
-    """What was added, and how many items were here already."""
-    sortings = {scope: _sorted(request, scope, load) for scope, load in batch.loads.items()}
-    for scope, sorting in sortings.items():
-        if dry_run or sorting.new == ScopeBatch():
+    """Write the items of a batch that are new. Return what was added, and how many items were here already.
+
+    Deleted notes and conflicting pages are added to `batch.skipped`.
+    """
+    plans = {scope: _plan(request, scope, items) for scope, items in batch.scopes.items()}
+    for scope, plan in plans.items():
+        if dry_run or plan.new.is_empty:
             continue
-        for arrival in sorting.new.notes.values():
-            arrival.note = _anchored(request, arrival)
-        notebook = request.notebook
-        with (notebook.global_store if scope == "global" else notebook.open_or_create().notes).writing() as writer:
-            # Another import may have got there first.
-            sortings[scope] = again = _sorted(request, scope, batch.loads[scope])
-            _write(request, scope, again, writer)
-    for scope, sorting in sortings.items():
-        for label in sorting.deleted:
+        for imported in plan.new.notes.values():
+            imported.note = _attach_anchors(request, imported)
+        store = request.notebook.global_store if scope == "global" else request.notebook.open_or_create().notes
+        with store.writing() as writer:
+            # Plan again under the write lock, because another import may have got there first.
+            plans[scope] = _plan(request, scope, batch.scopes[scope])
+            _write(request, scope, plans[scope], writer)
+    for scope, plan in plans.items():
+        for label in plan.deleted:
             batch.skip(label, "deleted", "it was deleted here")
-        for path, reason in sorting.conflicts:
+        for path, reason in plan.conflicts:
             batch.skip(f"{scope} page {path}", "conflict", reason)
-    own, shared = sortings["project"].new, sortings["global"].new
-    rules = sum(arrival.note.kind == "rule" for arrival in own.notes.values())
-    added = Counts(
-        len(own.notes) - rules, rules, len(own.tasks), len(own.sessions), len(own.pages),
-        len(shared.notes), len(shared.pages), len(own.acceptances),
-    )  # fmt: skip
-    return added, sum(sorting.known for sorting in sortings.values())
+    return _count(plans["project"].new, plans["global"].new), sum(plan.known for plan in plans.values())
 
 
-def _sorted(request: Request, scope: PageScope, load: ScopeBatch) -> _Sorting:
-    sorting = _Sorting()
-    if load == ScopeBatch():
-        return sorting
-    notebook = request.notebook
-    own = notebook.project_store()
-    store = notebook.global_store if scope == "global" else own
-    notes = {**notebook.global_store.notes(), **(own.notes() if own else {})}
-    rules = {_wording(note) for note in notes.values() if note.rule and note.is_live(request.now)}
-    deleted = {event.subject for event in _events(own, None, "delete") if event.before is None}
-    seen = {id for event in _events(notebook.global_store, _LEDGER, None) for id in event.detail.get("ids", ())}
-    for id, arrival in load.notes.items():
+def _count(project_items: ScopeBatch, global_items: ScopeBatch) -> Counts:
+    rules = sum(imported.note.kind == "rule" for imported in project_items.notes.values())
+    return Counts(
+        notes=len(project_items.notes) - rules,
+        rules=rules,
+        tasks=len(project_items.tasks),
+        sessions=len(project_items.sessions),
+        pages=len(project_items.pages),
+        global_notes=len(global_items.notes),
+        global_pages=len(global_items.pages),
+        acceptances=len(project_items.acceptances),
+    )
+
+
+def _plan(request: Request, scope: PageScope, items: ScopeBatch) -> _ImportPlan:
+    """Compare one scope's items with what is stored."""
+    plan = _ImportPlan()
+    if items.is_empty:
+        return plan
+    global_store, project_store = request.notebook.global_store, request.notebook.project_store()
+    store = global_store if scope == "global" else project_store
+
+    notes = {**global_store.notes(), **(project_store.notes() if project_store else {})}
+    live_rules = {_rule_key(note) for note in notes.values() if note.rule and note.is_live(request.now)}
+    deleted = {event.subject for event in _events(project_store, action="delete") if event.before is None}
+    imported_before = {id for event in _events(global_store, _GLOBAL_IMPORTS) for id in event.detail.get("ids", ())}
+    for id, imported in items.notes.items():
         if id in deleted and id not in notes:
-            sorting.deleted.append(arrival.label)
-        elif id in notes or (arrival.source and (id in seen or _wording(arrival.note) in rules)):
-            sorting.known += 1
+            plan.deleted.append(imported.label)
+        elif id in notes or (imported.source and (id in imported_before or _rule_key(imported.note) in live_rules)):
+            plan.known += 1
         else:
-            sorting.new.notes[id] = arrival
-    tasks, sessions = (store.tasks(), store.sessions()) if store else ({}, {})
-    sorting.new.tasks = {id: task for id, task in load.tasks.items() if id not in tasks}
-    sorting.new.sessions = {id: session for id, session in load.sessions.items() if id not in sessions}
-    sorting.known += len(load.tasks) + len(load.sessions) - len(sorting.new.tasks) - len(sorting.new.sessions)
+            plan.new.notes[id] = imported
+
+    tasks = store.tasks() if store else {}
+    sessions = store.sessions() if store else {}
     accepted = store.accepted() if store else {}
-    sorting.new.acceptances = {id: each for id, each in load.acceptances.items() if id not in accepted}
-    _sort_pages(request, scope, load, store, sorting)
-    # What stays as it is here keeps its own history.
-    settled = {*notes, *tasks, *(load.notes.keys() - sorting.new.notes.keys())}
-    settled |= {f"session:{id}" for id in sessions} | {subject_of(path) for path, _ in sorting.conflicts}
-    held = Counter(map(msgspec.json.encode, _events(store, None, None))) if load.events else Counter()
-    for event in load.events:
-        held[key := msgspec.json.encode(event)] -= 1
-        if held[key] < 0 and event.subject not in settled:
-            sorting.new.events.append(event)
-    return sorting
+    plan.new.tasks = {id: task for id, task in items.tasks.items() if id not in tasks}
+    plan.new.sessions = {id: session for id, session in items.sessions.items() if id not in sessions}
+    plan.new.acceptances = {id: acceptance for id, acceptance in items.acceptances.items() if id not in accepted}
+    plan.known += len(items.tasks) - len(plan.new.tasks)
+    plan.known += len(items.sessions) - len(plan.new.sessions)
+    _plan_pages(request, scope, items, store, plan)
+
+    # Whatever stays as it is here keeps its own history.
+    unchanged = {*notes, *tasks, *(items.notes.keys() - plan.new.notes.keys())}
+    unchanged |= {f"session:{id}" for id in sessions}
+    unchanged |= {subject_of(path) for path, _ in plan.conflicts}
+    plan.new.events = [event for event in _missing_events(store, items.events) if event.subject not in unchanged]
+    return plan
 
 
-def _sort_pages(
-    request: Request, scope: PageScope, load: ScopeBatch, store: NoteStore | None, sorting: _Sorting
+def _plan_pages(
+    request: Request, scope: PageScope, items: ScopeBatch, store: NoteStore | None, plan: _ImportPlan
 ) -> None:
-    # Where there is no folder yet, one that does not exist either still checks the names.
+    """Add the pages to a plan. A page that was imported before is known, even if it has been edited since."""
+    # If the project has no folder of pages yet, one that does not exist either can still check the names.
     folder = folder_of(request, scope) or PageFolder(request.home.path / "projects" / "-" / "pages")
-    for path, data in load.pages.items():
-        earlier = {event.detail.get("digest") for event in _events(store, subject_of(path), "import")}
+    for path, data in items.pages.items():
+        imported_before = {event.detail.get("digest") for event in _events(store, subject_of(path), "import")}
         try:
-            if _digest(data) in earlier or (folder.exists(path) and folder.read(path) == data):
-                sorting.known += 1
+            if _digest(data) in imported_before or (folder.exists(path) and folder.read(path) == data):
+                plan.known += 1
             elif folder.exists(path):
-                sorting.conflicts.append((path, "a different page has this name; rename that one and import again"))
+                plan.conflicts.append((path, "a different page has this name; rename that one and import again"))
             else:
-                sorting.new.pages[path] = data
-        except PostilError as refusal:
-            sorting.conflicts.append((path, refusal.args[0]))
+                plan.new.pages[path] = data
+        except PostilError as error:
+            plan.conflicts.append((path, error.args[0]))
 
 
-def _write(request: Request, scope: PageScope, sorting: _Sorting, writer: Writer) -> None:
-    new = sorting.new
-    for arrival in new.notes.values():
-        writer.put("notes", arrival.note)
+def _missing_events(store: NoteStore | None, events: list[Event]) -> list[Event]:
+    """Return the events that the store lacks. Events have no ids, so equal ones are matched one for one."""
+    if not events:
+        return []
+    unmatched = Counter(map(msgspec.json.encode, _events(store)))
+    missing = []
+    for event in events:
+        key = msgspec.json.encode(event)
+        if unmatched[key]:
+            unmatched[key] -= 1
+        else:
+            missing.append(event)
+    return missing
+
+
+def _write(request: Request, scope: PageScope, plan: _ImportPlan, writer: Writer) -> None:
+    """Write the new items of a plan, and record the import in the history. A page that fails becomes a conflict."""
+    new = plan.new
+    for imported in new.notes.values():
+        writer.put("notes", imported.note)
     for task in new.tasks.values():
         writer.put("tasks", task)
     for session in new.sessions.values():
@@ -134,46 +173,47 @@ def _write(request: Request, scope: PageScope, sorting: _Sorting, writer: Writer
     for acceptance in new.acceptances.values():
         writer.put("accepted", acceptance)
     writer.record(new.events)
-    imported = {id: arrival.source for id, arrival in new.notes.items() if arrival.source}
-    writer.record(request.event("import", id, f"from {source}") for id, source in imported.items())
-    if scope == "global" and imported:
-        writer.record([request.event("import", _LEDGER, ids=list(imported))])
+    sources = {id: imported.source for id, imported in new.notes.items() if imported.source}
+    writer.record(request.event("import", id, f"from {source}") for id, source in sources.items())
+    if scope == "global" and sources:
+        writer.record([request.event("import", _GLOBAL_IMPORTS, ids=list(sources))])
     if folder := folder_of(request, scope):
         for path, data in list(new.pages.items()):
             try:
                 folder.write(path, data)
-            except PostilError as refusal:
+            except PostilError as error:
                 del new.pages[path]
-                sorting.conflicts.append((path, refusal.args[0]))
+                plan.conflicts.append((path, error.args[0]))
             else:
                 writer.record([request.event("import", subject_of(path), digest=_digest(data))])
 
 
-def _anchored(request: Request, arrival: ImportedNote) -> Note:
-    """What cannot be an anchor is kept in the metadata."""
-    note = arrival.note
-    if not (arrival.files or arrival.symbols):
+def _attach_anchors(request: Request, imported: ImportedNote) -> Note:
+    """Return the note, anchored to its files and symbols. Files outside the project go into its metadata instead."""
+    note = imported.note
+    if not (imported.files or imported.symbols):
         return note
-    files = [file for file in arrival.files if _is_inside(request.root, file)]
-    anchors: list[Anchor] = request.anchors.place(files, arrival.symbols)
-    if outside := [file for file in arrival.files if file not in files]:
+    files = [file for file in imported.files if _is_in_project(request.root, file)]
+    anchors = request.anchors.place(files, imported.symbols)
+    if outside := [file for file in imported.files if file not in files]:
         note = replace(note, metadata={**note.metadata, "outside_files": outside})
     return replace(note, anchors=anchors)
 
 
-def _is_inside(root: str, file: str) -> bool:
+def _is_in_project(root: str, file: str) -> bool:
     try:
         roots.inside(root, file)
     except (PostilError, ValueError, OSError):
         return False
-    return bool(file.strip()) and not is_elsewhere(file)
+    return bool(file.strip()) and not has_foreign_drive(file)
 
 
-def _events(store: NoteStore | None, subject: str | None, action: str | None) -> list[Event]:
+def _events(store: NoteStore | None, subject: str | None = None, action: str | None = None) -> list[Event]:
     return store.events(subject, action, None, -1) if store else []
 
 
-def _wording(note: Note) -> tuple[str | None, str]:
+def _rule_key(note: Note) -> tuple[str | None, str]:
+    """Return a key that two rules share if they differ only in case, spacing or a final full stop."""
     return note.rule, one_line(note.body).casefold().rstrip(".。")
 
 

@@ -1,54 +1,56 @@
-"""What the readers gather from their sources, before any of it is written."""
+"""What the readers of an import collect from their sources, before any of it is written."""
 
-import hashlib
-import json
 import os
 import posixpath
 import re
-from base64 import b32encode
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
-from postil.extractors.decoding import decode
 from postil.memory.features.transfer import validation
 from postil.memory.workspace import roots
+from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import PostilError, SecretFound, Unreadable
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.secrets import redact
+from postil.protocol.settings import IndexSettings
 from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Session, Task
 from postil.protocol.text import one_line
 
-Cause = Literal["damaged", "secret", "another project's", "conflict", "deleted"]
+SkipCause = Literal["damaged", "secret", "another project's", "conflict", "deleted"]
 _DRIVE = re.compile(r"[A-Za-z]:(/|$)")
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
-class Skipped(msgspec.Struct):
+class SkippedItem(msgspec.Struct):
+    """An item that is not imported, and why."""
+
     item: str
-    cause: Cause
+    cause: SkipCause
     reason: str
 
 
 @dataclass
 class ImportedNote:
+    """A note from a source, with the files and symbols that become its anchors when it is written."""
+
     note: Note
     label: str
+    """What the report calls it if it is skipped."""
     files: Sequence[str] = ()
     symbols: Sequence[str] = ()
     source: str | None = None
-    """None for a note that is restored as it was, anchors and history included."""
+    """The plugin or file that it came from. None for a note that is restored as it was, with anchors and history."""
 
 
 @dataclass
 class ScopeBatch:
-    """What is bound for one shelf."""
+    """The items that go into one store: the project's or the global one."""
 
     notes: dict[str, ImportedNote] = field(default_factory=dict)
     tasks: dict[str, Task] = field(default_factory=dict)
@@ -57,140 +59,128 @@ class ScopeBatch:
     pages: dict[str, bytes] = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it holds no item of any kind."""
+        return self == ScopeBatch()
+
 
 class ImportBatch:
-    """Each item is vetted as it is added, within `item`, which turns a failure into a skip."""
+    """All that one import has read, and all that it has skipped.
 
-    def __init__(self, root: str, former_roots: Sequence[str], now: datetime) -> None:
+    Each `add_` method validates its item, and raises if the item is bad. Readers call them inside `skip_on_error`.
+    Of two items with one id, the first is kept.
+    """
+
+    def __init__(
+        self, root: str, former_roots: Sequence[str], now: datetime, work_tree: WorkTree | None = None
+    ) -> None:
         self.root = root
         self.now = now
-        self._roots = [root, *former_roots]
-        self.loads: dict[PageScope, ScopeBatch] = {"project": ScopeBatch(), "global": ScopeBatch()}
-        self.skipped: list[Skipped] = []
+        self._former_roots = former_roots
+        self._work_tree = work_tree or WorkTree(root, IndexSettings())
+        self.encodings = self._work_tree.settings.encodings
+        self.scopes: dict[PageScope, ScopeBatch] = {"project": ScopeBatch(), "global": ScopeBatch()}
+        self.skipped: list[SkippedItem] = []
 
     @contextmanager
-    def item(self, label: str) -> Iterator[None]:
+    def skip_on_error(self, label: str) -> Iterator[None]:
+        """Record a failure in this block as a skip of the item `label`, so that the other items are still read."""
         try:
             yield
-        except SecretFound as found:
-            self.skip(label, "secret", found.args[0])
-        except PostilError as refusal:
-            self.skip(label, "damaged", refusal.args[0])
-        except KeyError as missing:
-            self.skip(label, "damaged", f"{missing} is missing or unknown")
+        except SecretFound as error:
+            self.skip(label, "secret", error.args[0])
+        except PostilError as error:
+            self.skip(label, "damaged", error.args[0])
+        except KeyError as key:
+            self.skip(label, "damaged", f"{key} is missing or unknown")
         except OSError as error:
             self.skip(label, "damaged", error.strerror or str(error))
         except (ValueError, TypeError, OverflowError, RecursionError, msgspec.MsgspecError, Unreadable) as error:
             self.skip(label, "damaged", str(error))
 
-    def skip(self, label: str, cause: Cause, reason: str) -> None:
-        self.skipped.append(Skipped(one_line(redact(label), 500), cause, one_line(redact(reason), 500)))
+    def skip(self, label: str, cause: SkipCause, reason: str) -> None:
+        """Record that an item is not imported. The texts are redacted, because they may quote the source."""
+        self.skipped.append(SkippedItem(one_line(redact(label), 500), cause, one_line(redact(reason), 500)))
 
     def skip_foreign(self, label: str, folder: str) -> None:
+        """Record that an item belongs to the project in another folder."""
         self.skip(label, "another project's", f"it was written in {folder}")
 
-    def add_note(self, arrival: ImportedNote) -> None:
-        validation.check_secrets({"files": arrival.files, "symbols": arrival.symbols})
-        arrival.note = validation.vetted_note(arrival.note)
-        self.loads["global" if arrival.note.scope == "global" else "project"].notes.setdefault(arrival.note.id, arrival)
+    def add_note(self, imported: ImportedNote) -> None:
+        """Add a note, to the global scope if it is global and otherwise to the project's."""
+        validation.check_secrets({"files": imported.files, "symbols": imported.symbols})
+        imported.note = validation.validate_note(imported.note)
+        scope: PageScope = "global" if imported.note.scope == "global" else "project"
+        self.scopes[scope].notes.setdefault(imported.note.id, imported)
 
     def add_task(self, task: Task) -> None:
-        self.loads["project"].tasks.setdefault(task.id, validation.vetted(task))
+        """Add a task to the project's scope."""
+        self.scopes["project"].tasks.setdefault(task.id, validation.validate_row(task))
 
     def add_session(self, session: Session) -> None:
-        self.loads["project"].sessions.setdefault(session.id, validation.vetted(session))
+        """Add a past session to the project's scope."""
+        self.scopes["project"].sessions.setdefault(session.id, validation.validate_row(session))
 
     def add_acceptance(self, acceptance: Acceptance) -> None:
-        self.loads["project"].acceptances.setdefault(acceptance.id, validation.vetted(acceptance))
+        """Add the acceptance of a shared note to the project's scope."""
+        self.scopes["project"].acceptances.setdefault(acceptance.id, validation.validate_row(acceptance))
 
     def add_event(self, event: Event, scope: PageScope = "project") -> None:
-        self.loads[scope].events.append(validation.vetted_event(event))
+        """Add an event to the end of a scope's history."""
+        self.scopes[scope].events.append(validation.validate_event(event))
 
     def add_page(self, path: str, data: bytes, scope: PageScope) -> None:
-        validation.check_page(path, data)
-        if self.loads[scope].pages.setdefault(path, data) != data:
+        """Add a page, or skip it if the batch has a different page at this path."""
+        validation.check_page(path, data, self.encodings)
+        if self.scopes[scope].pages.setdefault(path, data) != data:
             self.skip(f"{scope} page {path}", "conflict", "two stores hold different pages of this name")
 
-    def holds(self, store: Path) -> bool:
-        """A store inside the tree belongs to the project, whatever paths it records."""
-        return not roots.is_too_wide(self.root) and self.place_of(str(store)) is not None
+    def is_in_project(self, store: Path) -> bool:
+        """Whether a store is inside the work tree. Such a store belongs to the project, whatever paths it records."""
+        return not roots.is_too_wide(self.root) and self.project_path(str(store)) is not None
 
-    def place_of(self, folder: str) -> str | None:
-        """Where a folder that a store recorded is in this project, relative to its root; None if it is not in it."""
-        folder = folder.replace("\\", "/")
-        for root in self._roots[1:]:
-            if (relative := _relative(root, folder)) is not None:
+    def project_path(self, recorded: str) -> str | None:
+        """Make an absolute path from a store relative to the project's root, or to one of its former roots.
+
+        Return None if it is in none of them.
+        """
+        recorded = recorded.replace("\\", "/")
+        for root in self._former_roots:
+            if (relative := _relative_to(root, recorded)) is not None:
                 return relative.strip("/")
+        if not os.path.isabs(recorded):
+            return None
         try:
-            return roots.inside(self.root, folder) if os.path.isabs(folder) else None
+            return roots.inside(self.root, recorded)
         except PostilError:
             return None
 
+    def resolve_file(self, file: str, recorded_root: str, subfolder: str) -> str:
+        """Make the path of a file that a plugin recorded relative to the project's root, if it lies inside.
 
-def stable_id(prefix: str, *source: str) -> str:
-    """Shaped like any other id, and the same on every run."""
-    digest = hashlib.sha256("\0".join(source).encode(errors="replace")).digest()
-    return f"{prefix}-{b32encode(digest[:5]).decode().lower()}"
-
-
-def read_json(path: Path) -> Any:
-    try:
-        value = json.loads(decode(path.read_bytes()))
-    except (ValueError, RecursionError) as error:
-        raise Unreadable(f"it is not valid JSON ({error})") from None
-    # JavaScript cuts strings in the middle of a character, and half of one cannot be stored.
-    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
-
-
-def without_nulls(value: Any) -> Any:
-    """The plugins write null and leave a field out to mean the same."""
-    if isinstance(value, dict):
-        return {name: without_nulls(item) for name, item in value.items() if item is not None}
-    if isinstance(value, list):
-        return [without_nulls(item) for item in value if item is not None]
-    return value
+        The plugin was working in `recorded_root`, which is now the project's `subfolder`. A relative path is taken
+        to start there, unless the file exists only when the path starts at the root.
+        """
+        file = file.replace("\\", "/")
+        if recorded_root and (relative := _relative_to(recorded_root, file)) is not None:
+            return posixpath.join(subfolder, relative)
+        if posixpath.isabs(file) or _DRIVE.match(file):
+            return self.project_path(file) or file
+        in_subfolder = posixpath.normpath(posixpath.join(subfolder, file))
+        if self._work_tree.exists(file) and not self._work_tree.exists(in_subfolder):
+            return file
+        return in_subfolder
 
 
-def time_of(value: object) -> datetime:
-    """From epoch milliseconds or an ISO string."""
-    if isinstance(value, int | float):
-        return _EPOCH + timedelta(milliseconds=value)
-    if not isinstance(value, str):
-        raise TypeError("a date is missing")
-    time = datetime.fromisoformat(value)
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-
-
-def origin(plugin: str, fields: Mapping[str, Any], placed: Sequence[str]) -> dict[str, Any]:
-    """The metadata of an item: where it came from, and the fields that have no place of their own."""
-    left = {name: value for name, value in fields.items() if name not in placed and value not in (None, "", [], {})}
-    return {"imported_from": plugin, **left}
-
-
-def rooted(batch: ImportBatch, file: str, recorded_root: str, place: str) -> str:
-    """A path that a plugin recorded while working in `recorded_root`, which is now at `place` in the project."""
-    file = file.replace("\\", "/")
-    if recorded_root and (relative := _relative(recorded_root, file)) is not None:
-        return posixpath.join(place, relative)
-    if posixpath.isabs(file) or _DRIVE.match(file):
-        return batch.place_of(file) or file
-    nested = posixpath.normpath(posixpath.join(place, file))
-    is_from_root = os.path.exists(f"{batch.root}/{file}") and not os.path.exists(f"{batch.root}/{nested}")
-    return file if is_from_root else nested
-
-
-def is_elsewhere(file: str) -> bool:
-    """A Windows path, which other systems would take for a relative one."""
+def has_foreign_drive(file: str) -> bool:
+    """Whether the path starts with a Windows drive, on a system that would take it for a relative path."""
     return bool(_DRIVE.match(file)) and not os.path.isabs(file)
 
 
-def _relative(recorded_root: str, path: str) -> str | None:
+def _relative_to(recorded_root: str, path: str) -> str | None:
+    """Make a path relative to a root that may have been recorded on another system. Return None if it is outside."""
     root = recorded_root.replace("\\", "/").rstrip("/")
     if _DRIVE.match(root) and path[: len(root)].lower() == root.lower():  # Windows ignores case.
         root = path[: len(root)]
     return roots.relative_to(root or "/", path)
-
-
-def label_of(path: Path, fields: object, number: int) -> str:
-    id = fields.get("id") if isinstance(fields, dict) else None
-    return f"{path}: {id}" if isinstance(id, str) and id else f"{path}: item {number}"

@@ -1,154 +1,175 @@
-"""Finding what can be imported, and telling which reader it is for."""
+"""Finding the stores and files that can be imported, and choosing the reader for each."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from postil.memory.features.transfer import archive
-from postil.memory.features.transfer.batch import ImportBatch, read_json
+from postil.memory.features.transfer.batch import ImportBatch
 from postil.memory.features.transfer.instructions import reading as instructions
-from postil.memory.features.transfer.plugins import categories, conclusions, insights, markdown_folders
-from postil.memory.workspace import roots
+from postil.memory.features.transfer.parsing import read_json
+from postil.memory.features.transfer.plugins import navid_kianfar, therewasayang, yolk_vat_y, yum_wu, yuyuyyyyyyyyyyyy
+from postil.memory.workspace import external, roots
 from postil.protocol.errors import NotFound, Unreadable
 
-_NOT_ENTERED = {".git", "node_modules", "__pycache__", ".venv", "venv", ".tox", ".cache"}
-_PROJECT_FILES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "src")
+_IGNORED_FOLDERS = {".git", "node_modules", "__pycache__", ".venv", "venv", ".tox", ".cache"}
+_PROJECT_MARKERS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "src")
 
 
-class Found(NamedTuple):
+class ImportSource(NamedTuple):
+    """A store or file, with the function that reads it into a batch."""
+
     kind: str
+    """The plugin's name, `instructions` or `export`."""
     path: Path
     read: Callable[[ImportBatch, Path], None]
 
 
-def of_project(batch: ImportBatch, environment: Mapping[str, str]) -> list[Found]:
+def find_default_sources(batch: ImportBatch, environment: Mapping[str, str]) -> list[ImportSource]:
+    """Find the plugins' stores in the project and in the user's home folder, for an import that names no path."""
     home = Path(environment.get("HOME") or Path.home())
-    dsh = Path(environment.get("DSH_HOME") or home / ".dsh").expanduser()
-    found = [] if roots.is_too_wide(batch.root) else list(_below(batch, Path(batch.root)))
-    return list(dict.fromkeys([*found, *_of_user(batch, home, dsh.resolve())]))
+    dsh_home = Path(environment.get("DSH_HOME") or home / ".dsh").expanduser()
+    sources: list[ImportSource] = []
+    if not roots.is_too_wide(batch.root):
+        sources += _find_below(batch, Path(batch.root))
+    sources += _find_in_home(batch, home, external.real_path(dsh_home))
+    return list(dict.fromkeys(sources))
 
 
-def at(batch: ImportBatch, path: Path) -> list[Found]:
-    if not path.exists():
+def find_sources_at(batch: ImportBatch, path: Path) -> list[ImportSource]:
+    """Find what the user meant by a path: a file, a store, or the stores in a project or home folder."""
+    if not external.exists(path):
         raise NotFound(f"There is nothing at {path}. Check the path.")
-    path = path.resolve()
-    if not path.is_dir():
-        return [_file(path)]
-    if store := _named_store(path):
+    path = external.real_path(path)
+    if not external.is_folder(path):
+        return [_identify_file(path)]
+    if store := _identify_named_folder(path):
         return [store]
     if roots.is_too_wide(str(path)):
-        found = list(_of_user(batch, path, path / ".dsh"))
+        sources = list(_find_in_home(batch, path, path / ".dsh"))
         if Path(batch.root).is_relative_to(path) and not roots.is_too_wide(batch.root):
-            found += _below(batch, Path(batch.root))
+            sources += _find_below(batch, Path(batch.root))
     else:
-        found = list(_below(batch, path))
-    if not found and _is_moved_global_folder(batch, path):
-        return [Found(markdown_folders.GLOBAL_PLUGIN, path, markdown_folders.read_global)]
-    if not found and not batch.skipped:
+        sources = list(_find_below(batch, path))
+    if not sources and _is_moved_global_folder(batch, path):
+        return [ImportSource(yum_wu.PLUGIN, path, yum_wu.read_folder)]
+    if not sources and not batch.skipped:
         raise NotFound(f"{path} holds no plugin's store. Name a store, an export or a file such as AGENTS.md.")
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(sources))
 
 
-def _of_user(batch: ImportBatch, home: Path, dsh: Path) -> Iterator[Found]:
-    yield from _below(batch, dsh / "storages" / "dsh_project_memory")
-    yield from _below(batch, dsh / "projects")
+def _find_in_home(batch: ImportBatch, home: Path, dsh_home: Path) -> Iterator[ImportSource]:
+    """Look only where the plugins keep stores, since a home folder is too large to search."""
+    home = external.real_path(home)
+    yield from _find_below(batch, dsh_home / "storages" / "dsh_project_memory")
+    yield from _find_below(batch, dsh_home / "projects")
     # This plugin keeps to ~/.dsh whatever DSH_HOME says.
-    for folder in (dsh / "memory", home.resolve() / ".dsh" / "memory"):
-        if folder.is_dir():
-            yield Found(markdown_folders.GLOBAL_PLUGIN, folder, markdown_folders.read_global)
-    yield from _below(batch, home.resolve() / ".config" / "dsh-project-memory")
+    for folder in (dsh_home / "memory", home / ".dsh" / "memory"):
+        if external.is_folder(folder):
+            yield ImportSource(yum_wu.PLUGIN, folder, yum_wu.read_folder)
+    yield from _find_below(batch, home / ".config" / "dsh-project-memory")
 
 
-def _below(batch: ImportBatch, top: Path) -> Iterator[Found]:
+def _find_below(batch: ImportBatch, top: Path) -> Iterator[ImportSource]:
+    """Search a folder and its subfolders for stores. Those of other projects are recorded as skipped."""
     root = Path(batch.root)
-    for name, folders, files in os.walk(top):
-        folder = Path(name)
-        store = _store(folder, folders, files)
-        is_wanted = not store and (folder in (top, root) or root.is_relative_to(folder) or not roots.is_git_root(name))
-        if not is_wanted and not store:
-            # A repository of its own: its stores are named, and the rest of it is not searched.
-            folders[:] = [each for each in folders if each in (".dsh", ".dsh-project-memory")]
+    for folder, subfolders, files in external.walk(top):
+        store = _identify_folder(folder, subfolders, files)
+        if not store and folder != top and not root.is_relative_to(folder) and roots.is_git_root(str(folder)):
+            # This is another repository. Its stores are reported, and the rest of it is not searched.
+            subfolders[:] = [name for name in subfolders if name in (".dsh", ".dsh-project-memory")]
             continue
-        folders[:] = sorted(set(folders) - _NOT_ENTERED) if is_wanted or folder.name == ".dsh" else []
-        if store and (owner := _other_owner(batch, store, top)):
+        if store and folder.name != ".dsh":  # Only `.dsh` can hold one store and have more below it.
+            subfolders.clear()
+        else:
+            subfolders[:] = sorted(set(subfolders) - _IGNORED_FOLDERS)
+        if not store:
+            continue
+        if owner := _foreign_owner(batch, store, top):
             batch.skip_foreign(str(store.path), owner)
-        elif store:
+        else:
             yield store
 
 
-def _store(folder: Path, folders: list[str], files: list[str]) -> Found | None:
+def _identify_folder(folder: Path, subfolders: list[str], files: list[str]) -> ImportSource | None:
+    """Return the store that a folder met in a search is or holds, if any."""
     if folder.name == ".dsh-project-memory":
-        return Found(insights.PLUGIN, folder, insights.read_project)
+        return ImportSource(yolk_vat_y.PLUGIN, folder, yolk_vat_y.read_project)
     if folder.name == "dsh-project-memory" and "global.json" in files:
-        return Found(insights.PLUGIN, folder / "global.json", insights.read_global)
-    if folder.name == "records" and any(map(conclusions.is_record, files)):
-        return Found(conclusions.PLUGIN, folder, conclusions.read)
-    if ".project.json" in files and "memory" in folders:
-        return Found(markdown_folders.PROJECT_PLUGIN, folder, markdown_folders.read_project)
+        return ImportSource(yolk_vat_y.PLUGIN, folder / "global.json", yolk_vat_y.read_global)
+    if folder.name == "records" and any(map(yuyuyyyyyyyyyyyy.is_record_file, files)):
+        return ImportSource(yuyuyyyyyyyyyyyy.PLUGIN, folder, yuyuyyyyyyyyyyyy.read_records)
+    if ".project.json" in files and "memory" in subfolders:
+        return ImportSource(therewasayang.PLUGIN, folder, therewasayang.read_project)
     if folder.name == ".dsh" and "memory.db" in files:
-        return Found(categories.PLUGIN, folder / "memory.db", categories.read_database)
+        return ImportSource(navid_kianfar.PLUGIN, folder / "memory.db", navid_kianfar.read_database)
     if folder.parts[-2:] == (".dsh", "memory"):
-        return Found(markdown_folders.GLOBAL_PLUGIN, folder, markdown_folders.read_global)
+        return ImportSource(yum_wu.PLUGIN, folder, yum_wu.read_folder)
     return None
 
 
-def _other_owner(batch: ImportBatch, store: Found, top: Path) -> str | None:
-    """The project that a store which nobody named belongs to, unless that is this one."""
-    if batch.holds(store.path):
+def _foreign_owner(batch: ImportBatch, store: ImportSource, top: Path) -> str | None:
+    """Return the folder of the other project that owns a store found below `top`, or None if it may be imported."""
+    if batch.is_in_project(store.path):
         return None
-    if store.read is markdown_folders.read_project:
-        owner = markdown_folders.owner_of(store.path)
-        return owner if batch.place_of(owner) is None else None
-    if store.read in (insights.read_project, categories.read_database):
-        folder = store.path.parent if store.path.is_dir() else store.path.parent.parent
+    if store.read is therewasayang.read_project:
+        owner = therewasayang.read_owner(store.path, batch.encodings)
+        return owner if batch.project_path(owner) is None else None
+    if store.read in (yolk_vat_y.read_project, navid_kianfar.read_database):
+        folder = store.path.parent if external.is_folder(store.path) else store.path.parent.parent
         repository = Path(roots.git_root(str(folder)) or top)
-        is_named = top.is_relative_to(repository) and not Path(batch.root).is_relative_to(top)
-        return None if is_named and not roots.is_too_wide(str(folder)) else str(folder)
+        # A user who names another project's folder asks for that project's stores.
+        was_named = top.is_relative_to(repository) and not Path(batch.root).is_relative_to(top)
+        return None if was_named and not roots.is_too_wide(str(folder)) else str(folder)
     return None
 
 
-def _named_store(folder: Path) -> Found | None:
-    """A store's own folder is taken at the user's word, whatever it is called and whoever it was written for."""
-    if (folder / ".project.json").is_file():
-        return Found(markdown_folders.PROJECT_PLUGIN, folder, markdown_folders.read_project)
-    if folder.name == "memory" and (folder.parent / ".project.json").is_file():
-        return _named_store(folder.parent)
-    if folder.name == ".dsh-project-memory" or any((folder / name).is_file() for name in insights.FILES[:2]):
-        return Found(insights.PLUGIN, folder, insights.read_project)
+def _identify_named_folder(folder: Path) -> ImportSource | None:
+    """Return the store that a folder named by the user is, whatever it is called and whoever it was written for."""
+    if external.is_file(folder / ".project.json"):
+        return ImportSource(therewasayang.PLUGIN, folder, therewasayang.read_project)
+    if folder.name == "memory" and external.is_file(folder.parent / ".project.json"):
+        return _identify_named_folder(folder.parent)
+    if folder.name == ".dsh-project-memory" or any(external.is_file(folder / name) for name in yolk_vat_y.NOTE_FILES):
+        return ImportSource(yolk_vat_y.PLUGIN, folder, yolk_vat_y.read_project)
     if folder.parts[-2:] == (".dsh", "memory"):
-        return Found(markdown_folders.GLOBAL_PLUGIN, folder, markdown_folders.read_global)
+        return ImportSource(yum_wu.PLUGIN, folder, yum_wu.read_folder)
     return None
 
 
 def _is_moved_global_folder(batch: ImportBatch, folder: Path) -> bool:
-    """A project with a MEMORY.md must not have all its documents made global."""
-    is_project = batch.holds(folder) or any((folder / name).exists() for name in _PROJECT_FILES)
-    return (folder / "MEMORY.md").is_file() and not is_project
+    """Whether a folder looks like `~/.dsh/memory` under another name.
+
+    A project that has a MEMORY.md does not count, or all its documents would be made global.
+    """
+    is_project = batch.is_in_project(folder) or any(external.exists(folder / name) for name in _PROJECT_MARKERS)
+    return external.is_file(folder / "MEMORY.md") and not is_project
 
 
-def _file(path: Path) -> Found:
-    if not path.is_file():
+def _identify_file(path: Path) -> ImportSource:
+    """Return the source that a file named by the user is, or is part of. An unknown file is taken for an export."""
+    if not external.is_file(path):
         raise NotFound(f"{path} is not a plain file. Save it as one first.")
-    if path.name in (*insights.FILES, ".project.json", "MEMORY.md") and (store := _named_store(path.parent)):
+    may_be_in_store = path.name in (*yolk_vat_y.STORE_FILES, ".project.json", "MEMORY.md")
+    if may_be_in_store and (store := _identify_named_folder(path.parent)):
         return store
     if path.name == "global.json":
-        return Found(insights.PLUGIN, path, insights.read_global)
-    if conclusions.is_record(path.name):
-        return Found(conclusions.PLUGIN, path, conclusions.read)
+        return ImportSource(yolk_vat_y.PLUGIN, path, yolk_vat_y.read_global)
+    if yuyuyyyyyyyyyyyy.is_record_file(path.name):
+        return ImportSource(yuyuyyyyyyyyyyyy.PLUGIN, path, yuyuyyyyyyyyyyyy.read_records)
     if instructions.is_named_so(path):
-        return Found("instructions", path, instructions.read)
-    with path.open("rb") as file:
-        if file.read(12)[8:] == b"DUCK" or path.suffix.lower() in (".db", ".duckdb"):
-            return Found(categories.PLUGIN, path, categories.read_database)
-    return Found("export", path, _read_export)
+        return ImportSource("instructions", path, instructions.read_file)
+    if external.read_file(path, 12)[8:] == b"DUCK" or path.suffix.lower() in (".db", ".duckdb"):
+        return ImportSource(navid_kianfar.PLUGIN, path, navid_kianfar.read_database)
+    return ImportSource("export", path, _read_export)
 
 
 def _read_export(batch: ImportBatch, path: Path) -> None:
-    document = read_json(path)
+    """Read a JSON export, which may be Postil's or a plugin's."""
+    document = read_json(path, batch.encodings)
     if isinstance(document, dict) and archive.FORMAT_KEY in document:
-        archive.read(batch, path, document)
+        archive.read_archive(batch, path, document)
     elif isinstance(document, dict) and "memories" in document:
-        categories.read_export(batch, path, document)
+        navid_kianfar.read_export(batch, path, document)
     else:
-        raise Unreadable(f"it is an export of neither Postil nor {categories.PLUGIN}")
+        raise Unreadable(f"it is an export of neither Postil nor {navid_kianfar.PLUGIN}")

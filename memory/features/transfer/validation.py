@@ -1,4 +1,4 @@
-"""What an item must satisfy to be written: one row that cannot be read back would fail the whole shelf."""
+"""Validating each item of an import. One row that cannot be read back would make its whole store unreadable."""
 
 import re
 from collections.abc import Iterator
@@ -23,14 +23,16 @@ _LIMITS = {"title": MAX_TITLE_CHARS, "body": 100_000, "steps": 200}
 T = TypeVar("T", bound=msgspec.Struct)
 
 
-def vetted(row: T) -> T:
-    row = _read_back(row)
+def validate_row(row: T) -> T:
+    """Return a row as the store would read it back. Raise if it could not be read back, or holds a credential."""
+    row = _round_trip(row)
     check_secrets(row)
     return row
 
 
-def vetted_note(note: Note) -> Note:
-    note = validated(_read_back(note))
+def validate_note(note: Note) -> Note:
+    """Validate a note as `validate_row` does, and also its id, limits, scope and anchors."""
+    note = validated(_round_trip(note))
     if not re.fullmatch(r"[\w-]{1,100}", note.id):  # A shared note's file is named after it.
         raise ValueError("its id is not a plain name")
     for name, limit in _LIMITS.items():
@@ -43,13 +45,14 @@ def vetted_note(note: Note) -> Note:
     return note
 
 
-def vetted_event(event: Event) -> Event:
-    event = _read_back(event)
+def validate_event(event: Event) -> Event:
+    """Validate an event as `validate_row` does, and also the earlier version that it holds."""
+    event = _round_trip(event)
     before = event.before
     if event.subject.startswith(("page:", "session:", "t-")):
         msgspec.convert(before, str | None)
-    elif before is not None:  # `undo` would make this the note.
-        before = _read_back(msgspec.convert(before, Note))
+    elif before is not None:  # `undo` would make this the note, so it is checked as one.
+        before = _round_trip(msgspec.convert(before, Note))
         if before.id != event.subject:
             raise ValueError("its earlier version is of another note")
         _check_baselines(before)
@@ -58,33 +61,36 @@ def vetted_event(event: Event) -> Event:
     return event
 
 
-def check_page(path: str, data: bytes) -> None:
+def check_page(path: str, data: bytes, encodings: tuple[str, ...]) -> None:
+    """Raise if a page is too large, or if it is text and it or its path holds a credential."""
     if len(data) > MAX_PAGE_BYTES:
         raise OverLimit(f"it is over {MAX_PAGE_BYTES:,} bytes")
     with suppress(Unreadable):
-        check_secrets([path, decode(data)])
+        check_secrets([path, decode(data, encodings)])
 
 
 def check_secrets(value: object) -> None:
-    for text in _texts(msgspec.to_builtins(value)):
+    """Raise `SecretFound` if any string in the value, at any depth, looks like a credential."""
+    for text in _iter_strings(msgspec.to_builtins(value)):
         if kind := secret_kind(text):
             raise SecretFound(f"it holds what looks like {kind}")
 
 
-def _texts(value: object) -> Iterator[str]:
+def _iter_strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict):
         for name, item in value.items():
-            yield from _texts(item)
+            yield from _iter_strings(item)
             # Metadata has keys of its writer's choosing, and {"password": ...} is a secret only as a pair.
             yield f'{name}: "{item}"' if isinstance(item, str) and len(item) < 200 else str(name)
     elif isinstance(value, list | tuple):
         for item in value:
-            yield from _texts(item)
+            yield from _iter_strings(item)
 
 
-def _read_back(row: T) -> T:
+def _round_trip(row: T) -> T:
+    """Encode and decode a row as the store does, and refuse a time that has no zone."""
     row = msgspec.json.decode(msgspec.json.encode(row), type=type(row))
     for name, value in msgspec.structs.asdict(row).items():
         if isinstance(value, datetime) and value.tzinfo is None:
@@ -98,5 +104,5 @@ def _check_baselines(note: Note) -> None:
 
 
 def _without_baselines(note: Note) -> Note:
-    """They were redacted when they were taken, and their hashes look like keys."""
+    """Drop the baselines before a search for credentials. They are redacted, and their hashes look like keys."""
     return replace(note, anchors=[replace(anchor, baseline=None) for anchor in note.anchors])
