@@ -1,1 +1,4 @@
-"""The ways in. A handler decodes, calls `memory` and encodes."""
+"""The transports: the command line, hooks, MCP, JSON-RPC with LSP, and the panel's HTTP.
+
+Each decodes a request, calls `memory.service` and encodes the result. Decisions about notes or ranking belong below.
+"""

@@ -5,10 +5,11 @@ import sys
 from contextlib import suppress
 
 _M_ARENA_MAX = -8
+"""The parameter of glibc's `mallopt` that limits the number of heaps."""
 
 
 def tune_for_serving() -> None:
-    """To be called once the imports are done."""
+    """Tune thread switching, garbage collection and malloc. Call it after the imports, whose objects it freezes."""
     # A query gives up the GIL at every call into SQLite and numpy, and should not wait 5 ms to have it back.
     sys.setswitchinterval(0.0005)
     gc.freeze()

@@ -1,1 +1,1 @@
-"""The command line. Each command imports only what it needs."""
+"""The command line. A command's module is imported only when it runs, so that each command starts quickly."""

@@ -1,4 +1,4 @@
-"""`postil check`."""
+"""`postil check`: report the notes and documents that the code has left behind."""
 
 import json
 import re
@@ -10,31 +10,35 @@ import msgspec
 from postil.protocol.drift import Drift
 from postil.server.cli.context import CliContext
 
-_CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029]")
+_CONTROL_CHARACTER = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def check(arguments: Namespace) -> int:
-    with CliContext(arguments) as context, context.open() as client:
+    """Print the findings, and exit with 1 if there are any."""
+    with CliContext(arguments) as context, context.open_client() as client:
         report = client.check(arguments.since, fix=arguments.fix)
     if arguments.json or arguments.format == "json":
         print(json.dumps(msgspec.to_builtins(report), ensure_ascii=False, indent=2))
-        return int(bool(report.findings))
-    for drift in report.findings:
-        print(_annotation(drift) if arguments.format == "github" else _line(context, drift))
-    for remark in (*(f"fixed {_line(context, drift)}" for drift in report.fixed), *report.remarks):
-        print(f"postil: {_CONTROL.sub(' ', remark)}", file=sys.stderr)
-    return int(bool(report.findings))
+    else:
+        for drift in report.findings:
+            print(_format_github_annotation(drift) if arguments.format == "github" else _format_line(context, drift))
+        fixes = [f"fixed {_format_line(context, drift)}" for drift in report.fixed]
+        for remark in (*fixes, *report.remarks):
+            print(f"postil: {_CONTROL_CHARACTER.sub(' ', remark)}", file=sys.stderr)
+    return 1 if report.findings else 0
 
 
-def _line(context: CliContext, drift: Drift) -> str:
-    return _CONTROL.sub(" ", f"{context.shown(drift.path)}:{drift.line}: {drift.message}")
+def _format_line(context: CliContext, drift: Drift) -> str:
+    return _CONTROL_CHARACTER.sub(" ", f"{context.display_path(drift.path)}:{drift.line}: {drift.message}")
 
 
-def _annotation(drift: Drift) -> str:
-    file = _escaped(drift.path).replace(":", "%3A").replace(",", "%2C")
+def _format_github_annotation(drift: Drift) -> str:
+    """Format a finding as the workflow command that makes GitHub Actions mark its line."""
+    file = _escape_for_github(drift.path).replace(":", "%3A").replace(",", "%2C")
     columns = f",col={drift.column + 1},endColumn={drift.column + len(drift.mention)}" if drift.mention else ""
-    return f"::error file={file},line={drift.line}{columns},title=Stale {drift.kind}::{_escaped(drift.message)}"
+    message = _escape_for_github(drift.message)
+    return f"::error file={file},line={drift.line}{columns},title=Stale {drift.kind}::{message}"
 
 
-def _escaped(data: str) -> str:
-    return data.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+def _escape_for_github(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

@@ -1,4 +1,4 @@
-"""`postil doctor`."""
+"""`postil doctor`: check the installation, the settings and the project's stores."""
 
 import os
 from argparse import Namespace
@@ -8,21 +8,24 @@ import msgspec
 from postil.protocol.doctor import Finding
 from postil.protocol.errors import BadSettings
 from postil.server.cli.context import CliContext
-from postil.server.cli.terminal import styled
+from postil.server.cli.terminal import apply_style
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
 def doctor(arguments: Namespace) -> int:
+    """Print the result of each check, and exit with 1 if any is an error. Bad settings stop the other checks."""
     try:
-        with CliContext(arguments) as context, context.open() as client:
+        with CliContext(arguments) as context, context.open_client() as client:
             file = context.memory.home.settings_file
-            settings = f"{file} is valid." if os.path.exists(file) else f"Defaults; {file} would change them."
-            findings = [Finding("settings", "ok", settings), *client.diagnose()]
-    except BadSettings as refusal:
-        findings = [Finding("settings", "error", str(refusal))]
+            message = f"{file} is valid." if os.path.exists(file) else f"Defaults; {file} would change them."
+            findings = [Finding("settings", "ok", message), *client.diagnose()]
+    except BadSettings as error:
+        findings = [Finding("settings", "error", str(error))]
     if arguments.json:
         print(msgspec.json.encode({"findings": findings}).decode())
-    for finding in () if arguments.json else findings:
-        print(styled(f"{finding.state:8}", _COLOURS[finding.state]) + f"{finding.check:11}{finding.message}")
-    return any(finding.state == "error" for finding in findings)
+    else:
+        for finding in findings:
+            state = apply_style(f"{finding.state:8}", _COLOURS[finding.state])
+            print(f"{state}{finding.check:11}{finding.message}")
+    return 1 if any(finding.state == "error" for finding in findings) else 0

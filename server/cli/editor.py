@@ -1,4 +1,4 @@
-"""Writing a note in the user's own editor."""
+"""Writing a note in the editor that `$VISUAL` or `$EDITOR` names."""
 
 import os
 import shlex
@@ -10,24 +10,25 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from postil.protocol.errors import BadParams, Conflict
-from postil.server.note_file import from_file, to_file
+from postil.server.note_file import format_note_file, parse_note_file
 
 
 @contextmanager
-def edited(title: str | None, body: str) -> Iterator[tuple[str | None, str]]:
-    """The title and body as the user left them. If the block then fails, what they typed is kept in a file."""
+def edit_in_editor(title: str | None, body: str, encodings: tuple[str, ...]) -> Iterator[tuple[str | None, str]]:
+    """Open a note's text in the editor, and give the block its title and body as the user left them.
+
+    If the block then fails, the file is kept, so that what the user typed is not lost.
+    """
     descriptor, name = tempfile.mkstemp(prefix="postil-note-", suffix=".md")
     os.close(descriptor)
     file = Path(name)
-    original = to_file(title, body)
+    original = format_note_file(title, body)
     file.write_bytes(original)
     try:
         _run_editor(file)
-        yield (
-            (title, body)
-            if file.read_bytes() == original
-            else from_file(file.read_bytes(), has_title=title is not None)
-        )
+        if (content := file.read_bytes()) != original:
+            title, body = parse_note_file(content, encodings, has_title=title is not None)
+        yield title, body
     except BaseException:
         if file.exists() and file.read_bytes() != original:
             print(f"postil: What you typed is kept in {file}", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""`postil note`, `rule` and `audit`."""
+"""The commands on notes and rules: `postil note`, `rule`, `share` and `audit`."""
 
 import json
 import os
@@ -16,126 +16,129 @@ from postil.protocol.methods.search import QUERY_MEMORY
 from postil.protocol.stored.notes import NoteView
 from postil.protocol.text import one_line
 from postil.server.cli.context import CliContext
-from postil.server.cli.editor import edited
-from postil.server.cli.searching import show_answer
-from postil.server.cli.terminal import show
+from postil.server.cli.editor import edit_in_editor
+from postil.server.cli.searching import print_answer
+from postil.server.cli.terminal import print_result
 
 
 def add(arguments: Namespace) -> None:
+    """Save a note. Its body comes from the argument, or else from piped input, or else from the user's editor."""
     with CliContext(arguments) as context:
-        fields = _fields(context, arguments, {}) | {
-            name: getattr(arguments, name) for name in ("scope", "task", "draft")
-        }
+        fields = _read_note_fields(context, arguments, {}) | _pick(arguments, "scope", "task", "draft")
         if arguments.body is not None or not sys.stdin.isatty():
-            body = _body("-" if arguments.body is None else arguments.body)
-            saved = context.perform(REMEMBER, title=arguments.title, body=body, **fields)
+            body = _read_body(context, "-" if arguments.body is None else arguments.body)
+            result = context.perform(REMEMBER, title=arguments.title, body=body, **fields)
         else:
-            with edited(arguments.title, "") as (title, body):
-                saved = context.perform(REMEMBER, title=title, body=body, **fields)
-    show(saved, arguments.json)
+            with edit_in_editor(arguments.title, "", context.settings.index.encodings) as (title, body):
+                result = context.perform(REMEMBER, title=title, body=body, **fields)
+    print_result(result, arguments.json)
 
 
 def edit(arguments: Namespace) -> None:
+    """Replace the fields that the flags give or, with none, edit the note's text in the user's editor."""
     with CliContext(arguments) as context:
-        note = _note(context, arguments.id)
-        fields = _fields(context, arguments, msgspec.to_builtins(note.evidence))
-        fields |= {"title": arguments.title, "body": arguments.body and _body(arguments.body)}
-        request: dict[str, Any] = {
+        note = _find_note(context, arguments.id)
+        fields = _read_note_fields(context, arguments, msgspec.to_builtins(note.evidence))
+        fields["title"] = arguments.title
+        fields["body"] = _read_body(context, arguments.body) if arguments.body else arguments.body
+        params: dict[str, Any] = {
             "id": note.id,
             "action": "edit",
             "reason": arguments.reason,
             "revision": note.revision,
         }
         if any(value is not None for value in fields.values()):
-            revised = context.perform(REVISE_MEMORY, **request, **fields)
+            result = context.perform(REVISE_MEMORY, **params, **fields)
         else:
-            with edited(None if note.rule else note.title, note.body) as (title, body):
-                revised = context.perform(REVISE_MEMORY, **request, title=title, body=body)
-    show(revised, arguments.json)
+            old_title = None if note.rule else note.title
+            with edit_in_editor(old_title, note.body, context.settings.index.encodings) as (title, body):
+                result = context.perform(REVISE_MEMORY, **params, title=title, body=body)
+    print_result(result, arguments.json)
 
 
-def listing(arguments: Namespace) -> None:
-    names = ("type", "kind", "status", "scope", "author", "tags", "anchor_state", "limit", "offset")
+def list_notes(arguments: Namespace) -> None:
+    """List or search the notes, or the rules."""
+    filters = _pick(arguments, "type", "kind", "status", "scope", "author", "tags", "anchor_state", "limit", "offset")
     with CliContext(arguments) as context:
-        files = [context.absolute(file) for file in getattr(arguments, "files", None) or ()]
-        filters = {name: getattr(arguments, name, None) for name in names}
+        files = [context.absolute_path(file) for file in getattr(arguments, "files", None) or ()]
         answer = context.perform(QUERY_MEMORY, query=" ".join(arguments.text), files=files, **filters)
-    show_answer(context, answer, arguments.json)
+    print_answer(context, answer, arguments.json)
 
 
-def show_note(arguments: Namespace) -> None:
+def show(arguments: Namespace) -> None:
+    """Print a note or a page in full."""
     with CliContext(arguments) as context:
-        show(context.perform(READ_MEMORY, ref=arguments.id), arguments.json)
+        print_result(context.perform(READ_MEMORY, ref=arguments.id), arguments.json)
 
 
 def history(arguments: Namespace) -> None:
+    """Print every change to a note or page, with the earlier text uncut."""
     with CliContext(arguments) as context:
-        reading = context.perform(READ_MEMORY, ref=arguments.id, history=True)
-    reading.text = "\n".join(line for event in reading.history for line in event_lines(event, limit=None))
-    show(reading, arguments.json)
+        result = context.perform(READ_MEMORY, ref=arguments.id, history=True)
+    result.text = "\n".join(line for event in result.history for line in event_lines(event, limit=None))
+    print_result(result, arguments.json)
 
 
 def revise(arguments: Namespace) -> None:
-    extra = {name: getattr(arguments, name, None) for name in ("task", "replacement")}
+    """Run one action of `revise_memory`, such as confirm or archive. The parser has set which."""
+    params = _pick(arguments, "id", "action", "reason", "task", "replacement")
     with CliContext(arguments) as context:
-        revised = context.perform(
-            REVISE_MEMORY, id=arguments.id, action=arguments.action, reason=arguments.reason, **extra
-        )
-    show(revised, arguments.json)
+        result = context.perform(REVISE_MEMORY, **params)
+    print_result(result, arguments.json)
 
 
 def delete(arguments: Namespace) -> None:
+    """Erase a note and its history, once the user has confirmed it."""
     with CliContext(arguments) as context:
-        note = _note(context, arguments.id)
+        note = _find_note(context, arguments.id)
         if not arguments.yes:
-            if not sys.stdin.isatty():
-                raise BadParams("Deleting erases the note and its history. Pass --yes, or archive it instead.")
-            print(
-                f"Delete {one_line(note.title, 80)!r} and its history for good? [y/N] ",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
-            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-                raise Conflict("Nothing was deleted.")
-        show(context.perform(FORGET, ids=[note.id], purge=True), arguments.json)
+            _confirm_deletion(note)
+        print_result(context.perform(FORGET, ids=[note.id], purge=True), arguments.json)
 
 
 def add_rule(arguments: Namespace) -> None:
+    """Save a rule."""
     with CliContext(arguments) as context:
-        show(context.perform(ADD_RULE, kind=arguments.kind, text=" ".join(arguments.text)), arguments.json)
+        print_result(context.perform(ADD_RULE, kind=arguments.kind, text=" ".join(arguments.text)), arguments.json)
 
 
 def audit(arguments: Namespace) -> None:
+    """Print the audit log, one line to an event."""
     with CliContext(arguments) as context:
-        result = context.perform(
-            MEMORY_AUDIT, **{n: getattr(arguments, n) for n in ("ref", "action", "session", "limit")}
-        )
+        result = context.perform(MEMORY_AUDIT, **_pick(arguments, "ref", "action", "session", "limit"))
     result.text = "\n".join(next(event_lines(event)) for event in result.events) or result.text
-    show(result, arguments.json)
+    print_result(result, arguments.json)
 
 
-def _note(context: CliContext, ref: str) -> NoteView:
-    reading = context.perform(READ_MEMORY, ref=ref)
-    if reading.note is None:
-        raise NotFound(f"That is a page, not a note. Its file is {reading.page and reading.page.file}.")
-    return reading.note
+def _pick(arguments: Namespace, *names: str) -> dict[str, Any]:
+    """Return these arguments by name, with None for any that the command does not have."""
+    return {name: getattr(arguments, name, None) for name in names}
 
 
-def _fields(context: CliContext, arguments: Namespace, evidence: dict[str, Any]) -> dict[str, Any]:
-    """Evidence from the flags is added to what the note has. An empty value clears a field, as in `--file ""`."""
-    names = ("kind", "symbols", "tags", "basis", "steps", "priority", "confidence", "expires_at")
-    fields = {name: getattr(arguments, name) for name in names}
-    fields |= {name: list(filter(None, fields[name])) for name in ("symbols", "tags", "steps") if fields[name]}
-    fields["files"] = arguments.files and [context.absolute(file) for file in arguments.files if file]
-    failed = [{"action": action, "outcome": "failed"} for action in arguments.failed or ()]
-    added = {
-        name: [*evidence.get(name, ()), *new]
-        for name, new in (("symptoms", arguments.symptoms), ("attempts", failed))
-        if new
-    }
-    verification = {} if arguments.verification is None else {"verification": arguments.verification}
-    fields["evidence"] = evidence | added | verification if added or verification else None
+def _find_note(context: CliContext, ref: str) -> NoteView:
+    result = context.perform(READ_MEMORY, ref=ref)
+    if result.note is None:
+        raise NotFound(f"That is a page, not a note. Its file is {result.page and result.page.file}.")
+    return result.note
+
+
+def _confirm_deletion(note: NoteView) -> None:
+    if not sys.stdin.isatty():
+        raise BadParams("Deleting erases the note and its history. Pass --yes, or archive it instead.")
+    question = f"Delete {one_line(note.title, 80)!r} and its history for good? [y/N] "
+    print(question, end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Conflict("Nothing was deleted.")
+
+
+def _read_note_fields(context: CliContext, arguments: Namespace, old_evidence: dict[str, Any]) -> dict[str, Any]:
+    """Turn the flags into a note's fields. One not given is None, and an empty value clears it, as in `--file ""`."""
+    fields = _pick(arguments, "kind", "symbols", "tags", "basis", "steps", "priority", "confidence", "expires_at")
+    for name in ("symbols", "tags", "steps"):
+        if fields[name]:
+            fields[name] = [value for value in fields[name] if value]
+    fields["files"] = [context.absolute_path(file) for file in arguments.files if file] if arguments.files else None
+    fields["evidence"] = _extend_evidence(old_evidence, arguments)
     try:
         fields["trigger"] = None if arguments.trigger is None else json.loads(arguments.trigger or "{}")
     except (ValueError, RecursionError) as error:
@@ -143,8 +146,23 @@ def _fields(context: CliContext, arguments: Namespace, evidence: dict[str, Any])
     return fields
 
 
-def _body(argument: str) -> str:
+def _extend_evidence(evidence: dict[str, Any], arguments: Namespace) -> dict[str, Any] | None:
+    """Return a note's evidence with that of the flags added, or None if the flags give none."""
+    changes: dict[str, Any] = {}
+    if arguments.symptoms:
+        changes["symptoms"] = [*evidence.get("symptoms", ()), *arguments.symptoms]
+    if arguments.failed:
+        failures = [{"action": action, "outcome": "failed"} for action in arguments.failed]
+        changes["attempts"] = [*evidence.get("attempts", ()), *failures]
+    if arguments.verification is not None:
+        changes["verification"] = arguments.verification
+    return evidence | changes if changes else None
+
+
+def _read_body(context: CliContext, argument: str) -> str:
+    """Decode a body from the argument's own bytes or, if it is `-`, from standard input."""
+    data = sys.stdin.buffer.read() if argument == "-" else os.fsencode(argument)
     try:
-        return decode(sys.stdin.buffer.read() if argument == "-" else os.fsencode(argument)).strip("\n")
+        return decode(data, context.settings.index.encodings).strip("\n")
     except Unreadable as error:
         raise BadParams(f"The body is not text: {error}.") from None

@@ -1,51 +1,54 @@
-"""`postil query`."""
+"""`postil query`, and the printing of search hits."""
 
 import os
 import sys
 from argparse import Namespace
 
-import msgspec
+from msgspec.structs import replace
 
 from postil.protocol.display.hits import hit_lines
 from postil.protocol.methods.search import QUERY_MEMORY, Answer, DocHit, FileHit, Hit, NoteHit, PageHit, SymbolHit
 from postil.server.cli.context import CliContext
-from postil.server.cli.terminal import linked, progress_bar, show, styled
+from postil.server.cli.terminal import apply_style, link_to_file, print_result, progress_bar
 
 
 def query(arguments: Namespace) -> None:
+    """Search the project, and print the hits."""
     params = {name: getattr(arguments, name) for name in ("type", "limit", "offset", "explain")}
     params["query"] = " ".join(arguments.text)
     with CliContext(arguments) as context, progress_bar() as job:
         answer = context.perform(QUERY_MEMORY, job, **params)
-    show_answer(context, answer, arguments.json)
+    print_answer(context, answer, arguments.json)
 
 
-def show_answer(context: CliContext, answer: Answer, as_json: bool) -> None:
+def print_answer(context: CliContext, answer: Answer, as_json: bool) -> None:
+    """Print each hit with a citation that the terminal can open. Remarks go to standard error."""
     if as_json or not answer.hits:
-        show(answer, as_json)
+        print_result(answer, as_json)
         return
     for hit in answer.hits:
-        local = _from_here(hit, context)
-        first, *details = hit_lines(local)
-        if isinstance(hit, FileHit) and isinstance(local, FileHit):
-            place = local.citation if local.citation in first else local.path
+        display_hit = _with_display_paths(hit, context)
+        headline, *details = hit_lines(display_hit)
+        if isinstance(hit, FileHit) and isinstance(display_hit, FileHit):
+            label = display_hit.citation if display_hit.citation in headline else display_hit.path
             file = hit.file if isinstance(hit, PageHit) else os.path.join(context.root, hit.path)
-            first = first.replace(place, linked(styled(place, "cyan"), file), 1)
-        print(first, *(styled(detail, "dim") for detail in details), sep="\n  ")
+            headline = headline.replace(label, link_to_file(apply_style(label, "cyan"), file), 1)
+        print(headline, *(apply_style(detail, "dim") for detail in details), sep="\n  ")
     for remark in answer.remarks:
         print(f"postil: {remark}", file=sys.stderr)
 
 
-def _from_here(hit: Hit, context: CliContext) -> Hit:
-    replace = msgspec.structs.replace
+def _with_display_paths(hit: Hit, context: CliContext) -> Hit:
+    """Return a copy of a hit whose paths lead to their files from where the command was typed."""
+    display_path = context.display_path
     if isinstance(hit, SymbolHit):
-        hit = replace(hit, docs=[replace(link, path=context.shown(link.path)) for link in hit.docs])
+        hit = replace(hit, docs=[replace(link, path=display_path(link.path)) for link in hit.docs])
     if isinstance(hit, DocHit):
-        hit = replace(hit, symbols=[replace(link, path=context.shown(link.path)) for link in hit.symbols])
+        hit = replace(hit, symbols=[replace(link, path=display_path(link.path)) for link in hit.symbols])
     if isinstance(hit, NoteHit):
-        hit = replace(hit, anchors=[replace(a, path=a.path and context.shown(a.path)) for a in hit.anchors])
-    if isinstance(hit, PageHit):
-        return replace(hit, path=hit.file, citation=f"{hit.file}:{hit.line}")
+        anchors = [replace(anchor, path=display_path(anchor.path)) if anchor.path else anchor for anchor in hit.anchors]
+        hit = replace(hit, anchors=anchors)
     if isinstance(hit, FileHit):
-        hit = replace(hit, path=context.shown(hit.path), citation=f"{context.shown(hit.path)}:{hit.line}")
+        path = hit.file if isinstance(hit, PageHit) else display_path(hit.path)
+        hit = replace(hit, path=path, citation=f"{path}:{hit.line}")
     return hit

@@ -1,4 +1,4 @@
-"""`postil backup` and `relink`."""
+"""The commands on whole stores of notes: `postil backup` and `relink`."""
 
 import os
 import sys
@@ -16,40 +16,49 @@ from postil.store.notes import backups, identity
 
 
 def backup(arguments: Namespace) -> int:
+    """Back up every project's notes and pages, and exit with 1 if any could not be copied."""
     target = Path(arguments.folder, arguments.target).resolve() if arguments.target else None
-    folder, stores, problems = backups.back_up_all(Home.of(os.environ), target)
-    text = f"Backed up {counted(stores, 'notes file')}, the pages and the settings to {folder}"
-    _report(arguments, text, folder=str(folder), stores=stores, problems=problems)
+    folder, store_count, problems = backups.back_up_all(Home.of(os.environ), target)
+    text = f"Backed up {counted(store_count, 'notes file')}, the pages and the settings to {folder}"
+    _print_report(arguments, text, folder=str(folder), stores=store_count, problems=problems)
     for problem in problems:
         print(f"postil: {problem}", file=sys.stderr)
-    return bool(problems)
+    return 1 if problems else 0
 
 
 def relink(arguments: Namespace) -> None:
+    """Give the project another store of notes, or a new one. With no argument, list the stores."""
     if arguments.store and arguments.fresh:
         raise BadParams("Name a store or pass --fresh, not both.")
-    with CliContext(arguments) as context, context.open() as client:
-        known = identity.known_projects(context.memory.home)
-        if not (arguments.store or arguments.fresh):
-            ours = client.store_id()
-            lines = [f"{id} {root}{' (this project)' * (id == ours)}" for id, root in known.items()]
-            _report(arguments, "\n".join(lines) or "No project has notes yet.", id=ours, stores=known)
+    with CliContext(arguments) as context, context.open_client() as client:
+        roots_by_id = identity.known_projects(context.memory.home)
+        if arguments.store:
+            id = client.relink(_find_store_id(context, client, arguments.store, roots_by_id))
+        elif arguments.fresh:
+            id = client.relink(None)
+        else:
+            _print_stores(arguments, roots_by_id, client.store_id())
             return
-        id = client.relink(arguments.store and _store_named(context, client, arguments.store, known))
-    _report(arguments, f"{context.root} now uses the notes under {id}. No notes were moved or deleted.", id=id)
+    _print_report(arguments, f"{context.root} now uses the notes under {id}. No notes were moved or deleted.", id=id)
 
 
-def _store_named(context: CliContext, client: CommandClient, name: str, known: dict[str, str]) -> str:
-    path = os.path.realpath(context.absolute(name))
-    found = [name] if name in known else [id for id, root in known.items() if root == path]
-    if not found:
+def _print_stores(arguments: Namespace, roots_by_id: dict[str, str], current_id: str | None) -> None:
+    lines = [f"{id} {root} (this project)" if id == current_id else f"{id} {root}" for id, root in roots_by_id.items()]
+    _print_report(arguments, "\n".join(lines) or "No project has notes yet.", id=current_id, stores=roots_by_id)
+
+
+def _find_store_id(context: CliContext, client: CommandClient, name: str, roots_by_id: dict[str, str]) -> str:
+    """Return the id of the one store that `name` stands for: its id, or the path that its project had."""
+    path = os.path.realpath(context.absolute_path(name))
+    ids = [name] if name in roots_by_id else [id for id, root in roots_by_id.items() if root == path]
+    if not ids:
         raise NotFound(f"No store goes by {name!r}. `postil relink` lists them; give one's id.")
-    if len(found) > 1:
-        ours = client.store_id()
-        choices = ", ".join(id + " (in use)" * (id == ours) for id in found)
+    if len(ids) > 1:
+        current_id = client.store_id()
+        choices = ", ".join(f"{id} (in use)" if id == current_id else id for id in ids)
         raise BadParams(f"Several stores go by {name!r}: {choices}. Give one's id.")
-    return found[0]
+    return ids[0]
 
 
-def _report(arguments: Namespace, text: str, **fields: object) -> None:
+def _print_report(arguments: Namespace, text: str, **fields: object) -> None:
     print(msgspec.json.encode({"text": text, **fields}).decode() if arguments.json else text)

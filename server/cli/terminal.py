@@ -1,4 +1,4 @@
-"""What commands print. Colour, links and progress appear only on a terminal."""
+"""Printing a command's results. Colour, links and progress appear only on a terminal."""
 
 import os
 import re
@@ -13,40 +13,47 @@ from postil.protocol.calls import Job, Result
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _BAR_CELLS = 24
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-"""A note may come from an agent, and must not steer the terminal."""
+_CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def show(result: Result, as_json: bool) -> None:
-    print(msgspec.json.encode(result).decode() if as_json else _CONTROLS.sub("\ufffd", result.text))
+def print_result(result: Result, as_json: bool) -> None:
+    """Print a result as JSON or as text. The text loses its control characters, since an agent may have written it."""
+    if as_json:
+        print(msgspec.json.encode(result).decode())
+    else:
+        print(_CONTROL_CHARACTER.sub("\ufffd", result.text))
 
 
-def styled(text: str, style: str) -> str:
-    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if _is_colourful() else text
+def apply_style(text: str, style: str) -> str:
+    """Wrap text in the escape codes of a colour, `bold` or `dim`."""
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if _supports_escape_codes() else text
 
 
-def linked(text: str, path: str) -> str:
-    return f"\x1b]8;;{Path(path).as_uri()}\x1b\\{text}\x1b]8;;\x1b\\" if _is_colourful() else text
+def link_to_file(text: str, path: str) -> str:
+    """Make text a terminal hyperlink to the file at an absolute path."""
+    return f"\x1b]8;;{Path(path).as_uri()}\x1b\\{text}\x1b]8;;\x1b\\" if _supports_escape_codes() else text
 
 
 @contextmanager
 def progress_bar() -> Iterator[Job]:
-    drawn = False
+    """Give the block a job whose progress is drawn on standard error, and erase the bar afterwards."""
+    is_drawn = False
 
     def draw(done: int, total: int) -> None:
-        nonlocal drawn
-        drawn = True
+        nonlocal is_drawn
+        is_drawn = True
         cells = done * _BAR_CELLS // max(total, 1)
-        print(f"\rIndexing [{'#' * cells:-<{_BAR_CELLS}}] {done}/{total}", end="", file=sys.stderr, flush=True)
+        bar = ("#" * cells).ljust(_BAR_CELLS, "-")
+        print(f"\rIndexing [{bar}] {done}/{total}", end="", file=sys.stderr, flush=True)
 
     try:
         yield Job(draw) if sys.stderr.isatty() else Job()
     finally:
-        if drawn:
+        if is_drawn:
             print("\r" + " " * (_BAR_CELLS + 30) + "\r", end="", file=sys.stderr, flush=True)
 
 
-def _is_colourful() -> bool:
+def _supports_escape_codes() -> bool:
     # The old Windows console prints escape codes as they are. The terminals that obey them set one of these.
     if sys.platform == "win32" and not os.environ.keys() & {"WT_SESSION", "TERM_PROGRAM", "TERM"}:
         return False

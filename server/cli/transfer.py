@@ -1,4 +1,4 @@
-"""`postil import` and `export`."""
+"""The commands that move memory in and out: `postil import` and `export`."""
 
 import os
 import sys
@@ -14,23 +14,22 @@ from postil.store.files import replace_file
 
 
 def import_(arguments: Namespace) -> None:
-    with CliContext(arguments) as context, context.open() as client:
-        path = Path(context.absolute(arguments.path)) if arguments.path else None
+    """Import the source that the path names or, with no path, every plugin store of this project."""
+    with CliContext(arguments) as context, context.open_client() as client:
+        path = Path(context.absolute_path(arguments.path)) if arguments.path else None
         report = client.import_memory(path, os.environ, dry_run=arguments.dry_run, former_roots=arguments.was)
     print(msgspec.json.encode(report).decode() if arguments.json else report.text)
 
 
 def export(arguments: Namespace) -> None:
+    """Write the project's memory to standard output or to a file. Only an earlier export is ever replaced."""
     file = None if arguments.file == "-" else arguments.file
-    format: Literal["json", "markdown"] = arguments.format or (
-        "markdown" if (file or "").lower().endswith((".md", ".markdown")) else "json"
-    )
-    with CliContext(arguments) as context, context.open() as client:
-        text = client.export_memory(format, with_global=arguments.with_global)
+    with CliContext(arguments) as context, context.open_client() as client:
+        text = client.export_memory(arguments.format or _guess_format(file), with_global=arguments.with_global)
         if not file:
             sys.stdout.write(text)
             return
-        target = Path(context.absolute(file))
+        target = Path(context.absolute_path(file))
         if not target.parent.is_dir() or target.is_dir():
             raise BadParams(f"{file} cannot be written. Name a file in a folder that exists.")
         if target.exists() and not target.is_file():  # A pipe or a device, which must not be replaced.
@@ -40,3 +39,7 @@ def export(arguments: Namespace) -> None:
             raise BadParams(f"{file} is not an earlier export, so it was left as it is. Name another file.")
     replace_file(Path(os.path.realpath(target)), text.encode())
     print(f"Exported to {file}")
+
+
+def _guess_format(file: str | None) -> Literal["json", "markdown"]:
+    return "markdown" if file and file.lower().endswith((".md", ".markdown")) else "json"

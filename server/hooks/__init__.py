@@ -1,1 +1,5 @@
-"""`postil hook`: one event of a coding agent, answered by a process that lives for a moment."""
+"""`postil hook HOST`: a short-lived process that reads one event of a coding agent and prints at most one reply.
+
+The agent waits for every hook, so each module here is imported only when the event turns out to need it. What differs
+between hosts is in `server.hosts`.
+"""

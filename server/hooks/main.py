@@ -1,4 +1,4 @@
-"""Reading one event and printing one answer. Whatever happens, the host's turn goes on."""
+"""The hook process. Whatever goes wrong, it exits soon and with status 0, so that the host's turn goes on."""
 
 import gc
 import os
@@ -8,69 +8,80 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-_SECONDS = 5.0
+from postil.server.hosts import find_hook_host, hook_hosts
+from postil.server.hosts.base import HookHost
+
+_DEFAULT_TIMEOUT_SECONDS = 5.0
+_MAX_TIMEOUT_SECONDS = 600
+_STDOUT, _STDERR = 1, 2
 
 
-def hook(arguments: Sequence[str]) -> NoReturn:
+def run_hook(arguments: Sequence[str]) -> NoReturn:
+    """Answer the event on standard input for the host that the first argument names, and exit."""
     gc.disable()  # Nearly all that is allocated is modules, which are never garbage.
-    output = _Output("{}\n" if arguments[:1] == ["cursor"] else "")
+    output = _HookOutput()
     try:
-        threading.Timer(_seconds(), _give_up, [output]).start()
-        _answer(arguments, output)
+        if arguments and (host := find_hook_host(arguments[0])):
+            output.fallback = host.empty_output
+            threading.Timer(_read_timeout(), _give_up, [output]).start()
+            _answer_event(host, output)
+        else:
+            names = ",".join(known.name for known in hook_hosts())
+            _write(_STDERR, f"usage: postil hook {{{names}}} < EVENT\n")
     except Exception as error:
-        _write(2, f"postil: {error}\n")
+        _write(_STDERR, f"postil: {error}\n")
     finally:
-        output.end()
+        output.exit()
 
 
-class _Output:
-    """At most one answer is printed, and in whole."""
+class _HookOutput:
+    """Standard output, shared by the main thread and the timer. A reply is printed whole or not at all."""
 
-    def __init__(self, silence: str) -> None:
+    def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._silence = silence
-        """What to print when there is no answer. Cursor wants JSON every time."""
+        self.fallback = ""
+        """What to print on exit if no reply has been written."""
 
-    def say(self, answer: bytes) -> None:
+    def write_reply(self, reply: bytes) -> None:
+        """Print the reply, in place of the fallback."""
         with self._lock:
-            _write(1, answer)
-            self._silence = ""
+            _write(_STDOUT, reply)
+            self.fallback = ""
 
-    def end(self) -> NoReturn:
-        """Always with 0, and without waiting for threads: a locked store or an open stdin may be holding one."""
+    def exit(self) -> NoReturn:
+        """Exit with status 0, without waiting for threads: a locked store or an open stdin may be blocking one."""
         if self._lock.acquire(timeout=1):
-            _write(1, self._silence)
+            _write(_STDOUT, self.fallback)
         os._exit(0)
 
 
-def _answer(arguments: Sequence[str], output: _Output) -> None:
-    from postil.server.hooks.hosts import HOSTS
+def _answer_event(host: HookHost, output: _HookOutput) -> None:
+    from postil.server.hooks.events import needs_no_work, parse_event
 
-    if not arguments or arguments[0] not in HOSTS:
-        _write(2, f"usage: postil hook {{{','.join(HOSTS)}}} < EVENT\n")
-        return
-    from postil.server.hooks.events import is_idle, read_event
+    event = parse_event(sys.stdin.buffer.read())
+    if not needs_no_work(host, event):
+        from postil.server.hooks.handlers import handle_event
 
-    if not is_idle(event := read_event(sys.stdin.buffer.read()), arguments[0]):
-        from postil.server.hooks.answering import answer
-
-        answer(HOSTS[arguments[0]], event, os.environ, output.say)
+        handle_event(host, event, os.environ, output.write_reply)
 
 
-def _give_up(output: _Output) -> None:
-    _write(2, "postil: the hook gave up waiting. `postil doctor` checks the stores.\n")
-    output.end()
+def _give_up(output: _HookOutput) -> None:
+    _write(_STDERR, "postil: the hook gave up waiting. `postil doctor` checks the stores.\n")
+    output.exit()
 
 
-def _seconds() -> float:
+def _read_timeout() -> float:
     with suppress(ValueError):
-        if 0 < (seconds := float(os.environ.get("POSTIL_HOOK_SECONDS", ""))) <= 600:
+        seconds = float(os.environ.get("POSTIL_HOOK_SECONDS", ""))
+        if 0 < seconds <= _MAX_TIMEOUT_SECONDS:
             return seconds
-    return _SECONDS
+    return _DEFAULT_TIMEOUT_SECONDS
 
 
 def _write(descriptor: int, text: str | bytes) -> None:
+    """Write all of `text` without buffering, since `os._exit` flushes nothing. A closed pipe is no error."""
     data = text if isinstance(text, bytes) else text.encode(errors="replace")
     with suppress(OSError):
         while data:
-            data = data[os.write(descriptor, data) :]
+            written = os.write(descriptor, data)
+            data = data[written:]

@@ -1,87 +1,126 @@
-"""The hosts' tool calls, in Postil's terms."""
+"""Translating a host's tool call into Postil's terms: the files that it touches, its command and its todo list."""
 
 import os
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Literal
 
 from postil.protocol.methods.indexing import Observed
 from postil.protocol.methods.sessions import ToolCall
 from postil.protocol.stored.tasks import Step
-from postil.server.hooks.events import Fields
+from postil.server.hosts import all_hosts
+from postil.server.hosts.base import HookHost, ToolKind
+from postil.server.hosts.fields import Fields
 
-_SHELLS = {"bash", "shell", "execcommand", "shellcommand", "localshell", "runterminalcmd", "powershell", "pwsh"}
-_FILE_TOOLS = {
-    **dict.fromkeys(("read", "readfile", "view", "notebookread"), "read"),
-    **dict.fromkeys(("edit", "multiedit", "notebookedit", "editnotebook", "editfile", "strreplace"), "edit"),
-    **dict.fromkeys(("write", "writefile", "create", "searchreplace", "strreplaceeditor"), "edit"),
-    **dict.fromkeys(("delete", "deletefile"), "delete"),
-}
+_GENERIC_TOOLS: dict[str, ToolKind] = {"view": "read", "create": "edit", "writefile": "edit"}
+"""Usual names of file tools that no host lists. They are normalized."""
+
+# The names that tools give their input fields, best first. They vary by tool more than by host.
 _PATH_FIELDS = ("file_path", "path", "notebook_path", "target_file", "target_notebook")
-_PATCHED = r"(?m)^\*\*\* (Add|Update|Delete) File: (.*\S)(?:\s*\n\*\*\* Move to: (.*\S))?"
+_CWD_FIELDS = ("workdir", "working_directory", "cwd")
+_COMMAND_FIELDS = ("command", "cmd", "patch", "input")
+
+_PATCH_FILE_HEADER = r"(?m)^\*\*\* (Add|Update|Delete) File: (.*\S)(?:\s*\n\*\*\* Move to: (.*\S))?"
 _STATUSES: dict[str, Literal["in_progress", "completed"]] = {"in_progress": "in_progress", "completed": "completed"}
 _MAX_FILES = 60
-_MAX_STEPS, _MAX_STEP_CHARS = 500, 10_000
+_MAX_STEPS = 500
+_MAX_STEP_CHARS = 10_000
 
 
-class Tool:
-    def __init__(self, event: Fields, root: str) -> None:
-        self.given_name = event.text("tool_name")
-        self.name = self.given_name.rpartition("__")[2].rpartition(":")[2].replace("_", "").lower()
-        """Without its server, its case or its underscores."""
-        self.input = event.inner("tool_input")
-        self.cwd = os.path.join(root, event.text("cwd"), self.input.text("workdir", "working_directory", "cwd"))
+class ToolUse:
+    """The tool call that a `before_tool` or `after_tool` event reports."""
 
-    def calls(self, *, pending: bool) -> list[ToolCall]:
-        calls = [ToolCall(verb, path, None, pending) for verb, path in self._files()]
-        if self.name in _SHELLS:
-            calls.append(ToolCall("bash", None, self._command(), pending))
+    def __init__(self, host: HookHost, event: Fields, root: str) -> None:
+        self.raw_name = event.text("tool_name")
+        self.name = _normalize(host.strip_server_prefix(self.raw_name))
+        """The name without its MCP server or underscores, in lower case."""
+        self.kind = _find_tool_kind(host, self.name)
+        self.input = event.nested("tool_input")
+        self.cwd = os.path.join(root, event.text("cwd"), self.input.text(*_CWD_FIELDS))
+
+    def to_calls(self, *, pending: bool) -> list[ToolCall]:
+        """Return a call for each file that it touches and one for its shell command, or else one under its name."""
+        calls = [ToolCall(action, path, None, pending) for action, path in self._find_files()]
+        if self.kind == "shell":
+            calls.append(ToolCall("bash", None, self._read_command(), pending))
         return calls or [ToolCall(self.name, pending=pending)]
 
-    def observations(self) -> Iterator[Observed]:
-        first, limit = self.input.number("offset") or 1, self.input.number("limit")
-        for verb, path in self._files():
-            if verb == "read":
-                yield Observed(path, line=first, end_line=limit and first + limit - 1)
+    def to_observations(self) -> Iterator[Observed]:
+        """Yield what the indexer should be told about each file that it has read, written or deleted."""
+        first_line, limit = self.input.number("offset") or 1, self.input.number("limit")
+        last_line = first_line + limit - 1 if limit else None
+        for action, path in self._find_files():
+            if action == "read":
+                yield Observed(path, line=first_line, end_line=last_line)
             else:
-                yield Observed(path, "absent" if verb == "delete" else "present", "write")
+                yield Observed(path, "absent" if action == "delete" else "present", "write")
 
-    def steps(self) -> list[Step] | None:
-        """The todo list, if this call writes one."""
-        items = self.input.items({"todowrite": "todos", "updateplan": "plan"}.get(self.name, ""))
+    def to_todo_steps(self) -> list[Step] | None:
+        """Return the todo list that it writes, or None if it writes none."""
+        items = self.input.array(self.kind) if self.kind in ("todos", "plan") else None
         if items is None:
             return None
-        todos = [
-            (todo.text("content", "step"), todo.text("status").lower()) for todo in map(Fields, items[:_MAX_STEPS])
-        ]
-        return [step_of(text, status) for text, status in todos if text and status != "cancelled"]
+        steps = []
+        for todo in map(Fields, items[:_MAX_STEPS]):
+            text, status = todo.text("content", "step"), todo.text("status").lower()
+            if text and status != "cancelled":
+                steps.append(build_todo_step(text, status))
+        return steps
 
-    def _files(self) -> list[tuple[str, str]]:
-        """What is done to each, and its absolute path."""
+    def _find_files(self) -> list[tuple[str, str]]:
+        """Return the action (read, edit or delete) and the absolute path of each file that it touches."""
         files: list[tuple[str, str]] = []
-        if verb := _FILE_TOOLS.get(self.name):
-            files = [("read" if self.input.text("command") == "view" else verb, self.input.text(*_PATH_FIELDS))]
-        elif self.name == "applypatch" or (self.name in _SHELLS and "apply_patch" in self._command()):
-            files = list(_patched(self._command()))
-        return [(verb, os.path.join(self.cwd, path)) for verb, path in files[:_MAX_FILES] if path and "\0" not in path]
+        if self.kind in ("read", "edit", "delete"):
+            # An editor tool with subcommands only reads when its `command` is `view`.
+            action = "read" if self.input.text("command") == "view" else self.kind
+            files = [(action, self.input.text(*_PATH_FIELDS))]
+        elif self.kind == "patch" or (self.kind == "shell" and "apply_patch" in self._read_command()):
+            files = list(_find_patched_files(self._read_command()))
+        return [
+            (action, os.path.join(self.cwd, path)) for action, path in files[:_MAX_FILES] if path and "\0" not in path
+        ]
 
-    def _command(self) -> str:
-        words = [word for word in self.input.items("command") or () if isinstance(word, str)]
-        if words[:1] == ["apply_patch"]:
+    def _read_command(self) -> str:
+        """Return its shell command or patch as one text, even if it came as a list of arguments."""
+        words = self.input.strings("command")
+        if not words:
+            return self.input.text(*_COMMAND_FIELDS)
+        if words[0] == "apply_patch":
             return "\n".join(words)
-        if words:
-            import shlex
+        if len(words) == 3 and words[1] in ("-c", "-lc"):
+            return words[2]
+        import shlex
 
-            return words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
-        return self.input.text("command", "cmd", "patch", "input")
+        return shlex.join(words)
 
 
-def step_of(text: str, status: str) -> Step:
+def build_todo_step(text: str, status: str) -> Step:
+    """Build a step of the todo list. A status that Postil does not know counts as pending."""
     return Step(text[:_MAX_STEP_CHARS], _STATUSES.get(status, "pending"))
 
 
-def _patched(patch: str) -> Iterator[tuple[str, str]]:
-    for action, path, moved_to in re.findall(_PATCHED, patch):
-        yield "delete" if action == "Delete" or moved_to else "edit", path
+def _normalize(tool_name: str) -> str:
+    return tool_name.replace("_", "").lower()
+
+
+def _find_tool_kind(host: HookHost, name: str) -> ToolKind | None:
+    """Look up a normalized name among the host's tools and then among the other hosts'.
+
+    One host may run another's hooks, and then sends the names of its own tools.
+    """
+    for candidate in chain([host], all_hosts()):
+        for known_name, kind in candidate.tools.items():
+            if _normalize(known_name) == name:
+                return kind
+    return _GENERIC_TOOLS.get(name)
+
+
+def _find_patched_files(patch: str) -> Iterator[tuple[str, str]]:
+    """Yield the action and path of each file in an `apply_patch` text. A move is a deletion and an edit."""
+    for verb, path, moved_to in re.findall(_PATCH_FILE_HEADER, patch):
         if moved_to:
+            yield "delete", path
             yield "edit", moved_to
+        else:
+            yield "delete" if verb == "Delete" else "edit", path

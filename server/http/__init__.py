@@ -1,1 +1,1 @@
-"""The panel over HTTP, on loopback."""
+"""`postil panel`: the web panel, served over HTTP on loopback."""

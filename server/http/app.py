@@ -1,4 +1,4 @@
-"""The panel's files, and `POST /rpc`."""
+"""The panel's web application: its static files, and `POST /rpc` for the operations."""
 
 import secrets
 from functools import partial
@@ -14,73 +14,82 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from postil.memory.service import Memory
-from postil.protocol.calls import Caller, Job, Operation, checked
-from postil.protocol.errors import BadParams
+from postil.protocol.calls import Caller, Job, Operation
 from postil.protocol.operations import OPERATIONS
-from postil.server.http.guard import Guard
+from postil.server.http.security import SecurityMiddleware
+from postil.server.params import parse_params, require_named_params
 from postil.server.rpc import replies
 
 MAX_BODY_BYTES = 4_000_000
 # `editors` stands beside `server`, both in the wheel and in a checkout.
-_BUNDLE = Path(__file__).resolve().parents[2] / "editors" / "web" / "dist"
-# The types are stated, since Windows' registry often has a wrong one for scripts.
-_FILES = {
+_BUNDLE_FOLDER = Path(__file__).resolve().parents[2] / "editors" / "web" / "dist"
+# The media types are stated, since Windows' registry often has a wrong one for scripts.
+_STATIC_FILES = {
     "/": ("index.html", "text/html"),
     "/panel.js": ("panel.js", "text/javascript"),
     "/panel.css": ("panel.css", "text/css"),
     "/icon.svg": ("icon.svg", "image/svg+xml"),
 }
-_OFFERED = {name: each for name, each in OPERATIONS.items() if each.audience != "host" and not each.needs_host}
+_PANEL_OPERATIONS = {
+    name: operation
+    for name, operation in OPERATIONS.items()
+    if operation.audience != "host" and not operation.needs_host
+}
 
 
-class _Message(msgspec.Struct):
+class _PanelRequest(msgspec.Struct):
+    """The body of `POST /rpc`: one JSON-RPC request."""
+
     method: str
     jsonrpc: Literal["2.0"] = "2.0"
-    id: replies.Id = None
+    id: replies.RequestId = None
     params: Any = None
 
 
-def application(memory: Memory, root: str, token: str, job: Job) -> ASGIApp:
-    """Every call is the user's, on the project at `root`. Cancelling `job` stops the long ones."""
+def build_app(memory: Memory, root: str, token: str, job: Job) -> ASGIApp:
+    """Build the application. Every call needs `token`, and is made as the user on the project at `root`.
+
+    All calls share `job`, so cancelling it stops the long ones.
+    """
 
     def perform(operation: Operation[Any, Any], params: object) -> object:
-        if not isinstance(params := {} if params is None else params, dict):
-            raise BadParams(f"{operation.name} takes an object of named parameters.")
-        params.pop("_meta", None)
-        return memory.perform(operation, checked(params, operation.params, operation.name), Caller(root=root), job)
+        values = require_named_params(operation, params)
+        values.pop("_meta", None)
+        return memory.perform(operation, parse_params(operation, values), Caller(root=root), job)
 
-    async def rpc(request: Request) -> Response:
+    async def handle_rpc(request: Request) -> Response:
         if not secrets.compare_digest(request.headers.get("authorization", "").encode(), f"Bearer {token}".encode()):
-            return _refusal(401, "[UNAUTHORIZED] The token is wrong. Open the address that `postil panel` printed.")
+            return _build_error(401, "[UNAUTHORIZED] The token is wrong. Open the address that `postil panel` printed.")
         try:
-            body = await _body(request)
+            body = await _read_body(request)
         except ClientDisconnect:
             return Response(status_code=400)
         if body is None:
-            return _refusal(413, f"[OVER_LIMIT] A request holds at most {MAX_BODY_BYTES:,} bytes. Send less.")
+            return _build_error(413, f"[OVER_LIMIT] A request holds at most {MAX_BODY_BYTES:,} bytes. Send less.")
         try:
-            message = msgspec.json.decode(body, type=_Message)
+            message = msgspec.json.decode(body, type=_PanelRequest)
         except msgspec.ValidationError as error:
-            return _refusal(400, f"[BAD_REQUEST] {error}. Send one JSON-RPC request.")
+            return _build_error(400, f"[BAD_REQUEST] {error}. Send one JSON-RPC request.")
         except (ValueError, msgspec.DecodeError, RecursionError):
-            return _refusal(400, "[BAD_REQUEST] The body is not JSON. Send one JSON-RPC request.", replies.PARSE_ERROR)
-        if operation := _OFFERED.get(message.method):
+            problem = "[BAD_REQUEST] The body is not JSON. Send one JSON-RPC request."
+            return _build_error(400, problem, replies.PARSE_ERROR)
+        if operation := _PANEL_OPERATIONS.get(message.method):
             work = partial(perform, operation, message.params)
-            reply = await anyio.to_thread.run_sync(replies.outcome, message.id, operation.name, work)
+            reply = await anyio.to_thread.run_sync(replies.run_and_encode, message.id, operation.name, work)
         else:
-            unknown = "[UNKNOWN_METHOD] The panel has no such method. Those for hosts need `postil serve`."
-            reply = replies.failure(message.id, replies.METHOD_NOT_FOUND, unknown)
+            problem = "[UNKNOWN_METHOD] The panel has no such method. Those for hosts need `postil serve`."
+            reply = replies.encode_error(message.id, replies.METHOD_NOT_FOUND, problem)
         return Response(reply, media_type="application/json")
 
-    files = [
-        Route(path, Response((_BUNDLE / name).read_bytes(), media_type=type), methods=["GET"])
-        for path, (name, type) in _FILES.items()
+    file_routes = [
+        Route(path, Response((_BUNDLE_FOLDER / name).read_bytes(), media_type=media_type), methods=["GET"])
+        for path, (name, media_type) in _STATIC_FILES.items()
     ]
-    return Guard(Starlette(routes=[*files, Route("/rpc", rpc, methods=["POST"])]))
+    return SecurityMiddleware(Starlette(routes=[*file_routes, Route("/rpc", handle_rpc, methods=["POST"])]))
 
 
-async def _body(request: Request) -> bytearray | None:
-    """None if it is too long. It is counted as it comes, since a chunked one declares no length."""
+async def _read_body(request: Request) -> bytearray | None:
+    """Return the body, or None if it is too long. It is counted as it comes, since a chunked one declares no length."""
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
@@ -89,6 +98,6 @@ async def _body(request: Request) -> bytearray | None:
     return body
 
 
-def _refusal(status: int, message: str, code: int = replies.INVALID_REQUEST) -> Response:
+def _build_error(status: int, message: str, code: int = replies.INVALID_REQUEST) -> Response:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-    return Response(replies.failure(None, code, message), status, headers, "application/json")
+    return Response(replies.encode_error(None, code, message), status, headers, "application/json")

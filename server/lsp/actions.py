@@ -13,16 +13,19 @@ from postil.protocol.errors import BadParams
 from postil.protocol.methods.notes import REMEMBER, REVISE_MEMORY, Revise
 from postil.protocol.text import one_line
 from postil.server.lsp import decorations
-from postil.server.lsp.drafts import Drafts, tell
-from postil.server.lsp.positions import line_from, line_of
-from postil.server.lsp.workspace import View, Workspace
+from postil.server.lsp.drafts import Drafts, show_message
+from postil.server.lsp.positions import from_lsp_line
+from postil.server.lsp.state import EditorState, FileContext
+from postil.server.params import parse_params
 
 COMMANDS = ("postil.addNote", "postil.editNote", "postil.confirmNote", "postil.archiveNote", "postil.showNote")
 _MAX_NOTES = 5
-_Kind = types.CodeActionKind
+_QUICK_FIX = types.CodeActionKind.QuickFix
 
 
-class _Argument(Struct):
+class _CommandArgument(Struct):
+    """The one argument of every command. `postil.addNote` takes the last three fields, and the others take `id`."""
+
     uri: str
     id: str = ""
     line: Annotated[int, Meta(ge=0)] | None = None
@@ -30,60 +33,74 @@ class _Argument(Struct):
     body: str | None = None
 
 
-def code_actions(view: View, params: types.CodeActionParams, drifts: list[Drift]) -> list[types.CodeAction]:
-    first, last = line_of(params.range.start), line_of(params.range.end)
-    actions = [_fix(view, drift) for drift in drifts if first <= drift.line <= last and drift.replacement]
-    # The innermost symbol's notes come first.
-    here = sorted(
-        (item for item in view.client.annotations(view.path) if item.covers(first, last)), key=lambda item: -item.line
-    )
-    for item in here[:_MAX_NOTES]:
-        for verb, name in decorations.commands_for(item).items():
-            title = f"{verb} note: {decorations.caption(item.note.title, 60)}"
-            command = decorations.note_command(title, name, view, item)
-            actions.append(types.CodeAction(title=title, kind=_Kind.QuickFix, command=command))
+def code_actions(state: EditorState, file: FileContext, params: types.CodeActionParams) -> list[types.CodeAction]:
+    """Offer the fixes for drift in a range, the commands on its notes, and adding a note."""
+    first, last = from_lsp_line(params.range.start.line), from_lsp_line(params.range.end.line)
+    actions = [
+        _build_drift_fix(file, drift)
+        for drift in decorations.find_drift(file)
+        if first <= drift.line <= last and drift.replacement
+    ]
+    annotations = [annotation for annotation in file.client.annotations(file.path) if annotation.covers(first, last)]
+    annotations.sort(key=lambda annotation: -annotation.line)  # The innermost symbol's notes come first.
+    for annotation in annotations[:_MAX_NOTES]:
+        for verb, name in decorations.list_note_commands(annotation).items():
+            title = f"{verb} note: {decorations.format_caption(annotation.note.title, 60)}"
+            command = decorations.build_note_command(title, name, file, annotation)
+            actions.append(types.CodeAction(title=title, kind=_QUICK_FIX, command=command))
     # An editor asks by itself at each move of the cursor, and would show a light bulb on every line.
     if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
-        arguments = [{"uri": view.uri, "line": params.range.start.line}]
+        arguments = [{"uri": file.uri, "line": params.range.start.line}]
         command = types.Command(title="Add a note here", command="postil.addNote", arguments=arguments)
-        actions.append(types.CodeAction(title=command.title, kind=_Kind.QuickFix, command=command))
-    return actions if not params.context.only or {_Kind.QuickFix, _Kind.Empty} & set(params.context.only) else []
+        actions.append(types.CodeAction(title=command.title, kind=_QUICK_FIX, command=command))
+    wanted_kinds = params.context.only
+    if wanted_kinds and _QUICK_FIX not in wanted_kinds and types.CodeActionKind.Empty not in wanted_kinds:
+        return []
+    return actions
 
 
-def execute(workspace: Workspace, drafts: Drafts, server: LanguageServer, name: str, arguments: object) -> str | None:
-    """Returns the id of the note concerned, if there is one yet."""
-    given = checked(arguments, tuple[_Argument], name)[0]
-    with workspace.view(given.uri) as view:
-        client = view.client
+def execute_command(
+    state: EditorState, drafts: Drafts, server: LanguageServer, name: str, arguments: object
+) -> str | None:
+    """Run one of `COMMANDS`. Return the id of its note, or None if the user has yet to write that."""
+    (argument,) = checked(arguments, tuple[_CommandArgument], name)
+    with state.open_file(argument.uri) as file:
         if name == "postil.addNote":
-            place = f"{view.path}:{line_from(given.line)}" if view.path and given.line is not None else view.path
-            files = [place] if place else []
-            if given.title is None:
-                drafts.open_new(view, client.place_anchors(files))
-                return None
-            params = {"title": given.title, "body": given.body or given.title, "files": files}
-            return client.perform(REMEMBER, checked(params, REMEMBER.params, REMEMBER.name)).id
-        if not given.id:
+            return _add_note(drafts, file, argument)
+        if not argument.id:
             raise BadParams(f"{name} needs the note's `id`.")
-        note = client.note(given.id)
+        client = file.client
+        note = client.note(argument.id)
         if name == "postil.editNote":
-            drafts.open_existing(view, note)
+            drafts.open_existing(client.root, note)
         elif name == "postil.showNote":
-            tell(server, one_line(" — ".join(full_text(client.note_view(note.id), client.now)), 1000))
+            show_message(server, one_line(" — ".join(full_text(client.note_view(note.id), client.now)), 1000))
+        elif name == "postil.confirmNote":
+            client.perform(REVISE_MEMORY, Revise(id=note.id, action="confirm"))
         else:
-            client.perform(
-                REVISE_MEMORY, Revise(id=note.id, action="confirm" if name == "postil.confirmNote" else "archive")
-            )
+            client.perform(REVISE_MEMORY, Revise(id=note.id, action="archive"))
         return note.id
 
 
-def _fix(view: View, drift: Drift) -> types.CodeAction:
-    diagnostic = decorations.drift_diagnostic(view.lines, drift)
+def _add_note(drafts: Drafts, file: FileContext, argument: _CommandArgument) -> str | None:
+    """Save a note on the file or one of its lines. Without a title, open a draft for the user to write it in."""
+    citations = []
+    if file.path:
+        citations.append(file.path if argument.line is None else f"{file.path}:{from_lsp_line(argument.line)}")
+    if argument.title is None:
+        drafts.open_new(file.client.root, file.client.place_anchors(citations))
+        return None
+    values = {"title": argument.title, "body": argument.body or argument.title, "files": citations}
+    return file.client.perform(REMEMBER, parse_params(REMEMBER, values)).id
+
+
+def _build_drift_fix(file: FileContext, drift: Drift) -> types.CodeAction:
+    diagnostic = decorations.build_drift_diagnostic(file.lines, drift)
     edit = types.TextEdit(range=diagnostic.range, new_text=drift.replacement or "")
     return types.CodeAction(
         title=one_line(f"Replace with {drift.replacement}"),
-        kind=_Kind.QuickFix,
+        kind=_QUICK_FIX,
         diagnostics=[diagnostic],
         is_preferred=True,
-        edit=types.WorkspaceEdit(changes={view.uri: [edit]}),
+        edit=types.WorkspaceEdit(changes={file.uri: [edit]}),
     )

@@ -1,104 +1,143 @@
-"""Inlay hints, code lenses and diagnostics: the three ways that a note is drawn."""
+"""What is drawn in a buffer. A note is an inlay hint, a code lens or a diagnostic, and drift is a diagnostic."""
+
+from typing import Literal
 
 from lsprotocol import types
 
+from postil.extractors.code.languages import language_of
+from postil.extractors.documents.formats import format_of
 from postil.protocol.drift import Drift
 from postil.protocol.navigation import Annotation
 from postil.protocol.text import one_line
 from postil.server.lsp.positions import Lines
-from postil.server.lsp.workspace import View, Workspace
+from postil.server.lsp.state import EditorState, FileContext
 
-SOURCE = "postil"
+_DIAGNOSTIC_SOURCE = "postil"
 _LABEL_CHARS = 80
-_MAX_MARKS = 500
-_DOUBTS = {"changed": "code changed", "missing": "code gone"}
+_MAX_DECORATIONS = 500
+_STALE_LABELS = {"changed": "code changed", "missing": "code gone"}
+
+_Style = Literal["inlay", "lens", "diagnostic"]
 
 
-def inlay_hints(workspace: Workspace, view: View, params: types.InlayHintParams) -> list[types.InlayHint]:
+def inlay_hints(state: EditorState, file: FileContext, params: types.InlayHintParams) -> list[types.InlayHint]:
+    """Return a hint at the end of each line in the range that has a note."""
+    hints = []
+    for annotation in file.client.annotations(file.path)[:_MAX_DECORATIONS]:
+        position = file.lines.to_position(annotation.line)
+        is_in_range = params.range.start.line <= position.line <= params.range.end.line
+        if is_in_range and "inlay" in _choose_styles(state, file, annotation):
+            label, tooltip = _format_label(annotation), one_line(annotation.note.body, 500)
+            hints.append(types.InlayHint(position=position, label=label, tooltip=tooltip, padding_left=True))
+    return hints
+
+
+def code_lenses(state: EditorState, file: FileContext, _: types.CodeLensParams) -> list[types.CodeLens]:
+    """Return a lens for each note in the file, which shows the note when it is clicked."""
     return [
-        types.InlayHint(
-            position=view.lines.position(item.line),
-            label=_label(item),
-            tooltip=one_line(item.note.body, 500),
-            padding_left=True,
+        types.CodeLens(
+            range=_find_range(file, annotation),
+            command=build_note_command(_format_label(annotation), "postil.showNote", file, annotation),
         )
-        for item in view.client.annotations(view.path)[:_MAX_MARKS]
-        if params.range.start.line <= view.lines.position(item.line).line <= params.range.end.line
-        and "inlay" in _ways(workspace, view, item)
+        for annotation in file.client.annotations(file.path)[:_MAX_DECORATIONS]
+        if "lens" in _choose_styles(state, file, annotation)
     ]
 
 
-def code_lenses(workspace: Workspace, view: View, _: types.CodeLensParams) -> list[types.CodeLens]:
-    return [
-        types.CodeLens(range=span_of(view, item), command=note_command(_label(item), "postil.showNote", view, item))
-        for item in view.client.annotations(view.path)[:_MAX_MARKS]
-        if "lens" in _ways(workspace, view, item)
-    ]
-
-
-def note_diagnostics(workspace: Workspace, view: View, found: list[Annotation]) -> list[types.Diagnostic]:
-    return [
-        types.Diagnostic(
-            range=span_of(view, item),
-            severity=types.DiagnosticSeverity.Hint,
-            source=SOURCE,
-            code=item.note.id,
-            message=one_line(item.note.title, 200) + (f" ({doubt_of(item)})" if item.is_in_doubt else ""),
+def build_note_diagnostics(
+    state: EditorState, file: FileContext, annotations: list[Annotation]
+) -> list[types.Diagnostic]:
+    """Build a diagnostic of the lowest severity for each note that should be drawn as one."""
+    diagnostics = []
+    for annotation in annotations[:_MAX_DECORATIONS]:
+        if "diagnostic" not in _choose_styles(state, file, annotation):
+            continue
+        message = one_line(annotation.note.title, 200)
+        if annotation.is_in_doubt:
+            message += f" ({describe_staleness(annotation)})"
+        diagnostics.append(
+            types.Diagnostic(
+                range=_find_range(file, annotation),
+                severity=types.DiagnosticSeverity.Hint,
+                source=_DIAGNOSTIC_SOURCE,
+                code=annotation.note.id,
+                message=message,
+            )
         )
-        for item in found[:_MAX_MARKS]
-        if "diagnostic" in _ways(workspace, view, item)
-    ]
+    return diagnostics
 
 
-def drift_diagnostic(lines: Lines, drift: Drift) -> types.Diagnostic:
+def is_document(path: str) -> bool:
+    """Whether a file is a document and not code. Only documents are checked for drift."""
+    return bool(format_of(path)) and not language_of(path)
+
+
+def find_drift(file: FileContext) -> list[Drift]:
+    """Return a document's mentions of code that is gone, unless the user has turned that check off."""
+    if file.options.drift and is_document(file.path):
+        return file.client.drift_in(file.path)
+    return []
+
+
+def build_drift_diagnostic(lines: Lines, drift: Drift) -> types.Diagnostic:
+    """Build the warning that underlines a stale mention."""
     return types.Diagnostic(
-        range=lines.span(drift.line, drift.column, len(drift.mention)),
+        range=lines.to_range(drift.line, drift.column, len(drift.mention)),
         severity=types.DiagnosticSeverity.Warning,
-        source=SOURCE,
+        source=_DIAGNOSTIC_SOURCE,
         code="drift",
         message=one_line(drift.message),
     )
 
 
-def note_command(title: str, command: str, view: View, item: Annotation) -> types.Command:
-    return types.Command(title=title, command=command, arguments=[{"uri": view.uri, "id": item.note.id}])
+def build_note_command(title: str, command: str, file: FileContext, annotation: Annotation) -> types.Command:
+    """Build a call of one of our commands on a note."""
+    return types.Command(title=title, command=command, arguments=[{"uri": file.uri, "id": annotation.note.id}])
 
 
-def commands_for(item: Annotation) -> dict[str, str]:
-    """By the verb that offers each."""
+def list_note_commands(annotation: Annotation) -> dict[str, str]:
+    """Return the commands to offer for a note, by the verb that labels each."""
     commands = {"Edit": "postil.editNote", "Archive": "postil.archiveNote"}
-    return {"Confirm": "postil.confirmNote", **commands} if item.at.state == "changed" else commands
+    return {"Confirm": "postil.confirmNote", **commands} if annotation.at.state == "changed" else commands
 
 
-def caption(text: str, limit: int) -> str:
-    """VS Code draws `$(name)` as an icon."""
+def format_caption(text: str, limit: int) -> str:
+    """Fit text on one line of a label, and break up `$(name)`, which VS Code would draw as an icon."""
     return one_line(text, limit).replace("$(", "$ (")
 
 
-def span_of(view: View, item: Annotation) -> types.Range:
-    return view.lines.span_of(item.line, (item.at.symbol or "").rpartition(".")[2] if item.at.line else None)
+def describe_staleness(annotation: Annotation) -> str:
+    """Say what has happened to the code of a note whose anchor is changed or missing."""
+    location = annotation.at
+    if location.state == "missing":
+        return one_line(f"its code is gone: {location.symbol or location.path} was not found", 300)
+    return one_line(f"its code has changed since: {location.change or 'edited'}", 300)
 
 
-def doubt_of(item: Annotation) -> str:
-    if item.at.state == "missing":
-        return one_line(f"its code is gone: {item.at.symbol or item.at.path} was not found", 300)
-    return one_line(f"its code has changed since: {item.at.change or 'edited'}", 300)
+def _find_range(file: FileContext, annotation: Annotation) -> types.Range:
+    """Return the range of the name of the note's symbol, or else of its line."""
+    name = (annotation.at.symbol or "").rpartition(".")[2] if annotation.at.line else None
+    return file.lines.find_name_range(annotation.line, name)
 
 
-def _label(item: Annotation) -> str:
-    """The doubt comes first, since editors cut a long hint."""
-    mark = f"⚠ {_DOUBTS[item.at.state]}:" if item.is_in_doubt else "✎"
-    return caption(f"{mark} {item.note.title}", _LABEL_CHARS)
+def _format_label(annotation: Annotation) -> str:
+    """Format the label of a hint or lens. A warning comes before the title, since editors cut a long hint."""
+    prefix = f"⚠ {_STALE_LABELS[annotation.at.state]}:" if annotation.is_in_doubt else "✎"
+    return format_caption(f"{prefix} {annotation.note.title}", _LABEL_CHARS)
 
 
-def _ways(workspace: Workspace, view: View, item: Annotation) -> set[str]:
-    """A diagnostic reaches every editor, so it stands in where there is no hint. Never all three."""
-    has_hint = view.options.inlay_hints and workspace.shows_inlay_hints
-    ways = {
-        "inlay": has_hint,
-        "lens": view.options.code_lenses,
-        "diagnostic": view.options.diagnostics and (item.is_in_doubt or not has_hint),
-    }
-    if all(ways.values()):
-        del ways["inlay"]
-    return {way for way, is_on in ways.items() if is_on}
+def _choose_styles(state: EditorState, file: FileContext, annotation: Annotation) -> set[_Style]:
+    """Choose how a note is drawn, which is never in all three styles at once.
+
+    Every editor shows diagnostics, so one stands in where there is no hint. A stale note gets one in any case.
+    """
+    styles: set[_Style] = set()
+    if file.options.inlay_hints and state.shows_inlay_hints:
+        styles.add("inlay")
+    if file.options.code_lenses:
+        styles.add("lens")
+    if file.options.diagnostics and (annotation.is_in_doubt or "inlay" not in styles):
+        styles.add("diagnostic")
+    if len(styles) == 3:
+        styles.remove("inlay")
+    return styles

@@ -11,85 +11,101 @@ from lsprotocol import types
 from postil.protocol.display.notes import failed_attempts, is_dated, labels
 from postil.protocol.navigation import Annotation, SymbolSite
 from postil.protocol.text import clip, counted, one_line, without_hidden
-from postil.server.lsp.decorations import commands_for, doubt_of
-from postil.server.lsp.workspace import View, Workspace
+from postil.server.lsp.decorations import describe_staleness, list_note_commands
+from postil.server.lsp.state import EditorState, FileContext
 
 _MAX_NOTES = 6
 _MAX_DOCUMENTS = 6
 _MAX_FILES_READ = 40
 _BODY_CHARS = 1500
+_SECONDS_PER_UNIT = {"year": 365 * 86_400, "month": 30 * 86_400, "day": 86_400, "hour": 3600, "minute": 60}
 # What could start a link, a tag, an entity, an icon or emphasis. An underscore inside a word starts nothing.
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~]|(?<![^\W_])_|_(?![^\W_])|(?<=\$)\(|^[#=+-]|(?<=\])\(")
 
 
-def hover(workspace: Workspace, view: View, params: types.HoverParams) -> types.Hover | None:
-    line, column = view.lines.place(params.position)
-    meant = view.client.symbols_at(view.path, line, column)
-    found = [item for item in view.client.annotations(view.path) if item.line == line]
-    for defined in meant:
-        found += [item for item in view.client.annotations(defined.path) if item.at.line == defined.symbol.line]
-    found = list({item.note.id: item for item in found}.values())
-    is_markdown = types.MarkupKind.Markdown in (workspace.can("text_document", "hover", "content_format") or ())
-    page = _Page(workspace, view, is_markdown)
-    blocks = ["\n\n".join(filter(None, page.note(item))) for item in found[:_MAX_NOTES]]
-    if len(found) > _MAX_NOTES:
-        blocks.append(f"And {counted(len(found) - _MAX_NOTES, 'more note')}.")
-    if documents := page.documents(meant):
-        blocks.append("\n".join(["Mentioned in:", "", *documents]))
+def hover(state: EditorState, file: FileContext, params: types.HoverParams) -> types.Hover | None:
+    """Show the notes on the line and on the symbol under the cursor, then the documents that mention that symbol."""
+    line, column = file.lines.from_position(params.position)
+    sites = file.client.symbols_at(file.path, line, column)
+    annotations = _find_annotations(file, line, sites)
+    is_markdown = types.MarkupKind.Markdown in (state.capability("text_document", "hover", "content_format") or ())
+    formatter = _HoverFormatter(state, file, is_markdown)
+    blocks = [formatter.format_note(annotation) for annotation in annotations[:_MAX_NOTES]]
+    if len(annotations) > _MAX_NOTES:
+        blocks.append(f"And {counted(len(annotations) - _MAX_NOTES, 'more note')}.")
+    if mentions := formatter.format_mentions(sites):
+        blocks.append("\n".join(["Mentioned in:", "", *mentions]))
+    if not blocks:
+        return None
     kind = types.MarkupKind.Markdown if is_markdown else types.MarkupKind.PlainText
-    return types.Hover(contents=types.MarkupContent(kind=kind, value="\n\n---\n\n".join(blocks))) if blocks else None
+    return types.Hover(contents=types.MarkupContent(kind=kind, value="\n\n---\n\n".join(blocks)))
 
 
-class _Page:
-    def __init__(self, workspace: Workspace, view: View, is_markdown: bool) -> None:
-        self._workspace, self._view, self._is_markdown = workspace, view, is_markdown
+def _find_annotations(file: FileContext, line: int, sites: list[SymbolSite]) -> list[Annotation]:
+    """Return the notes on a line and on the definitions of these symbols, each note once."""
+    client = file.client
+    annotations = [annotation for annotation in client.annotations(file.path) if annotation.line == line]
+    for site in sites:
+        annotations += [other for other in client.annotations(site.path) if other.at.line == site.symbol.line]
+    return list({annotation.note.id: annotation for annotation in annotations}.values())
 
-    def note(self, item: Annotation) -> Iterator[str]:
-        note = item.note
-        yield self._strong(one_line(note.title))
-        state = f"⚠ {doubt_of(item)}" if item.is_in_doubt else item.at.state
-        age = _age(note.updated_at, self._view.client.now) if is_dated(note) else "undated"
-        yield self._text(f"{labels(note, False)} · {age} · {state}")
+
+class _HoverFormatter:
+    """Formats the parts of a hover as Markdown or plain text. In Markdown, a note's own text is always escaped."""
+
+    def __init__(self, state: EditorState, file: FileContext, is_markdown: bool) -> None:
+        self._state = state
+        self._file = file
+        self._is_markdown = is_markdown
+
+    def format_note(self, annotation: Annotation) -> str:
+        """Format a note's title, labels, body and failed attempts, with links to its commands if the editor asked."""
+        return "\n\n".join(paragraph for paragraph in self._format_paragraphs(annotation) if paragraph)
+
+    def format_mentions(self, sites: list[SymbolSite]) -> list[str]:
+        """Format a list item for each section of another document that mentions one of these symbols."""
+        client = self._file.client
+        items_by_section: dict[tuple[str, int], str] = {}
+        mentions = [mention for site in sites for mention in client.mentions_of(site, _MAX_FILES_READ)]
+        for mention in mentions:
+            if mention.path == self._file.path:
+                continue
+            citation = self._escape(one_line(f"{mention.path}:{mention.line}"))
+            title = self._escape(one_line(mention.section.title, 80))
+            target = quote(self._state.path_to_uri(client, mention.path), safe="/:%")
+            link = f"[{citation}]({target}#L{mention.line})" if self._is_markdown else citation
+            items_by_section.setdefault((mention.path, mention.section.line), f"- {link} {title}".rstrip())
+        items = list(items_by_section.values())
+        if len(items) > _MAX_DOCUMENTS:
+            return [*items[:_MAX_DOCUMENTS], f"- and {len(items) - _MAX_DOCUMENTS} more"]
+        return items
+
+    def _format_paragraphs(self, annotation: Annotation) -> Iterator[str]:
+        note = annotation.note
+        yield self._make_bold(one_line(note.title))
+        anchor_state = f"⚠ {describe_staleness(annotation)}" if annotation.is_in_doubt else annotation.at.state
+        age = _format_age(note.updated_at, self._file.client.now) if is_dated(note) else "undated"
+        yield self._escape(f"{labels(note, False)} · {age} · {anchor_state}")
         body = [] if note.body == note.title else clip(without_hidden(note.body), _BODY_CHARS).split("\n")
         steps = [f"{number}. {one_line(step, 200)}" for number, step in enumerate(note.steps[:12], 1)]
-        yield "  \n".join(self._text(line.strip()) for line in (*body, *steps) if line.strip())
+        yield "  \n".join(self._escape(line.strip()) for line in (*body, *steps) if line.strip())
         if failures := failed_attempts(note):
-            yield "\n".join(f"- Failed: {self._text(one_line(failure, 300))}" for failure in failures[:5])
-        if self._is_markdown and self._workspace.overrides.get("command_links") is True:
-            arguments = quote(json.dumps([{"uri": self._view.uri, "id": note.id}]), safe="")
-            yield " · ".join(f"[{verb}](command:{name}?{arguments})" for verb, name in commands_for(item).items())
+            yield "\n".join(f"- Failed: {self._escape(one_line(failure, 300))}" for failure in failures[:5])
+        if self._is_markdown and self._state.overrides.get("command_links") is True:
+            arguments = quote(json.dumps([{"uri": self._file.uri, "id": note.id}]), safe="")
+            commands = list_note_commands(annotation)
+            yield " · ".join(f"[{verb}](command:{name}?{arguments})" for verb, name in commands.items())
 
-    def documents(self, meant: list[SymbolSite]) -> list[str]:
-        client = self._view.client
-        lines: dict[tuple[str, int], str] = {}
-        mentions = [item for defined in meant for item in client.mentions_of(defined, _MAX_FILES_READ)]
-        for item in mentions:
-            if item.path == self._view.path:
-                continue
-            place = self._text(one_line(f"{item.path}:{item.line}"))
-            title = self._text(one_line(item.section.title, 80))
-            target = quote(self._workspace.uri_of(client, item.path), safe="/:%")
-            link = f"[{place}]({target}#L{item.line})" if self._is_markdown else place
-            lines.setdefault((item.path, item.section.line), f"- {link} {title}".rstrip())
-        more = [f"- and {len(lines) - _MAX_DOCUMENTS} more"] if len(lines) > _MAX_DOCUMENTS else []
-        return [*list(lines.values())[:_MAX_DOCUMENTS], *more]
+    def _make_bold(self, text: str) -> str:
+        return f"**{self._escape(text)}**" if self._is_markdown else text
 
-    def _strong(self, text: str) -> str:
-        return f"**{self._text(text)}**" if self._is_markdown else text
-
-    def _text(self, text: str) -> str:
+    def _escape(self, text: str) -> str:
         return _MARKUP.sub(r"\\\g<0>", text) if self._is_markdown else text
 
 
-def _age(then: datetime, now: datetime) -> str:
+def _format_age(then: datetime, now: datetime) -> str:
     seconds = (now - then).total_seconds()
-    for unit, length in (
-        ("year", 365 * 86_400),
-        ("month", 30 * 86_400),
-        ("day", 86_400),
-        ("hour", 3600),
-        ("minute", 60),
-    ):
-        if seconds >= length:
-            return f"{counted(int(seconds // length), unit)} ago"
+    for unit, unit_seconds in _SECONDS_PER_UNIT.items():
+        if seconds >= unit_seconds:
+            return f"{counted(int(seconds // unit_seconds), unit)} ago"
     return "just now"

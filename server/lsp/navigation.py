@@ -1,20 +1,18 @@
-"""Definitions, references and workspace symbols."""
+"""Navigation between documents and code: definitions, references and workspace symbols."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 
 from lsprotocol import types
 
 from postil.extractors.code.languages import language_of
 from postil.memory.service.editor import EditorClient
 from postil.protocol.errors import PostilError
-from postil.protocol.navigation import SymbolSite
+from postil.protocol.navigation import MentionSite, SymbolSite
 from postil.server.lsp.positions import Lines
-from postil.server.lsp.workspace import View, Workspace
+from postil.server.lsp.state import EditorState, FileContext
 
 _Kind = types.SymbolKind
-_KINDS = {
+_SYMBOL_KINDS = {
     "function": _Kind.Function, "method": _Kind.Method, "constructor": _Kind.Constructor, "property": _Kind.Property,
     "class": _Kind.Class, "struct": _Kind.Struct, "interface": _Kind.Interface, "trait": _Kind.Interface,
     "enum": _Kind.Enum, "type": _Kind.TypeParameter, "module": _Kind.Module, "constant": _Kind.Constant,
@@ -22,54 +20,69 @@ _KINDS = {
 }  # fmt: skip
 
 
-def definition(workspace: Workspace, view: View, params: types.DefinitionParams) -> list[types.Location] | None:
-    if language_of(view.path):
-        return None  # That is for the file's own language server.
-    locate = _locator(workspace, view.client)
+def definition(state: EditorState, file: FileContext, params: types.DefinitionParams) -> list[types.Location] | None:
+    """Return where a symbol that a document mentions is defined. Code is left to its own language server."""
+    if language_of(file.path):
+        return None
+    locator = _SiteLocator(state, file.client)
+    return [locator.locate_symbol(site) for site in _find_symbols(file, params.position)]
+
+
+def references(state: EditorState, file: FileContext, params: types.ReferenceParams) -> list[types.Location]:
+    """Return where documents mention the symbol under the cursor."""
+    locator = _SiteLocator(state, file.client)
     return [
-        locate(defined)
-        for defined in view.client.symbols_at(view.path, *view.lines.place(params.position), backfill=True)
+        locator.locate_mention(mention, site.symbol.name)
+        for site in _find_symbols(file, params.position)
+        for mention in file.client.mentions_of(site)
     ]
 
 
-def references(workspace: Workspace, view: View, params: types.ReferenceParams) -> list[types.Location]:
-    client = view.client
-    lines_of = cache(lambda path: workspace.lines_of(client, path))
-    return [
-        types.Location(
-            uri=workspace.uri_of(client, item.path),
-            range=lines_of(item.path).span(item.line, item.column, len(defined.symbol.name)),
-        )
-        for defined in client.symbols_at(view.path, *view.lines.place(params.position), backfill=True)
-        for item in client.mentions_of(defined)
-    ]
+def workspace_symbols(state: EditorState, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+    """Search the symbols of each workspace folder's project or, with no folders, of each open file's."""
+    symbols, searched_roots = [], set()
+    for path in state.folders or [buffer.file for buffer in state.buffers.values()]:
+        with suppress(PostilError), state.open_client(path) as client:
+            if client.root in searched_roots:
+                continue
+            searched_roots.add(client.root)
+            locator = _SiteLocator(state, client)
+            symbols += [
+                types.SymbolInformation(
+                    name=site.symbol.name,
+                    kind=_SYMBOL_KINDS[site.symbol.kind],
+                    container_name=site.symbol.qualified_name.rpartition(".")[0] or None,
+                    location=locator.locate_symbol(site),
+                )
+                for site in client.search_symbols(params.query)
+            ]
+    return symbols
 
 
-def workspace_symbols(workspace: Workspace, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
-    found, seen = [], set()
-    for folder in workspace.folders or [buffer.file for buffer in workspace.buffers.values()]:
-        with suppress(PostilError), workspace.open(folder) as client:
-            if client.root not in seen:
-                seen.add(client.root)
-                locate = _locator(workspace, client)
-                found += [
-                    types.SymbolInformation(
-                        name=defined.symbol.name,
-                        kind=_KINDS[defined.symbol.kind],
-                        container_name=defined.symbol.qualified_name.rpartition(".")[0] or None,
-                        location=locate(defined),
-                    )
-                    for defined in client.search_symbols(params.query)
-                ]
-    return found
+def _find_symbols(file: FileContext, position: types.Position) -> list[SymbolSite]:
+    line, column = file.lines.from_position(position)
+    return file.client.symbols_at(file.path, line, column, backfill=True)
 
 
-def _locator(workspace: Workspace, client: EditorClient) -> Callable[[SymbolSite], types.Location]:
-    @cache
-    def lines_of(path: str) -> Lines:
-        return workspace.lines_of(client, path)
+class _SiteLocator:
+    """Converts places in one project to LSP locations. Columns depend on a file's text, which it reads only once."""
 
-    return lambda defined: types.Location(
-        uri=workspace.uri_of(client, defined.path),
-        range=lines_of(defined.path).span_of(defined.symbol.line, defined.symbol.name),
-    )
+    def __init__(self, state: EditorState, client: EditorClient) -> None:
+        self._state = state
+        self._client = client
+        self._lines_by_path: dict[str, Lines] = {}
+
+    def locate_symbol(self, site: SymbolSite) -> types.Location:
+        """Return the location of a symbol's name in its definition."""
+        range = self._read_lines(site.path).find_name_range(site.symbol.line, site.symbol.name)
+        return types.Location(uri=self._state.path_to_uri(self._client, site.path), range=range)
+
+    def locate_mention(self, mention: MentionSite, name: str) -> types.Location:
+        """Return the location of a mention of `name`."""
+        range = self._read_lines(mention.path).to_range(mention.line, mention.column, len(name))
+        return types.Location(uri=self._state.path_to_uri(self._client, mention.path), range=range)
+
+    def _read_lines(self, path: str) -> Lines:
+        if path not in self._lines_by_path:
+            self._lines_by_path[path] = self._state.read_lines(self._client, path)
+        return self._lines_by_path[path]

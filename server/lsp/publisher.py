@@ -1,4 +1,9 @@
-"""Keeping what an editor has drawn up to date, as buffers and notes change."""
+"""Keeping the editor's decorations up to date as buffers and notes change.
+
+Diagnostics are pushed. Hints and lenses are pulled, so the editor is asked to refresh them. Two threads do this, one
+for notes and one for drift, so that git's slowness never delays a note. Each runs when it is woken, and also on a
+timer, since other processes change notes and files without telling us.
+"""
 
 import logging
 import threading
@@ -10,8 +15,6 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from postil.extractors.code.languages import language_of
-from postil.extractors.documents.formats import format_of
 from postil.memory.service.editor import EditorClient
 from postil.protocol.calls import Caller
 from postil.protocol.drift import Drift
@@ -21,146 +24,173 @@ from postil.protocol.settings import EditorSettings
 from postil.server.lsp import decorations
 from postil.server.lsp.drafts import Drafts
 from postil.server.lsp.positions import Lines
-from postil.server.lsp.workspace import Buffer, View, Workspace
+from postil.server.lsp.state import Buffer, EditorState
 
 _POLL_SECONDS = 0.3
-_PAUSE_SECONDS = 0.1
+"""How often the drafts, the notes and the settings are checked for changes."""
+_DEBOUNCE_SECONDS = 0.1
 _RECHECK_SECONDS = 15
-"""Files that are not open change too, as on a checkout."""
-_REDRAW_SECONDS = 1
+"""How often everything is computed again. Files that are not open change too, as on a checkout."""
+_ERROR_BACKOFF_SECONDS = 3
+_SECOND_REFRESH_SECONDS = 1
 """Neovim paints a line once for each version, so a second server's hints show only if it asks again a little later."""
 _log = logging.getLogger(__name__)
 
 
-class _Drawn(NamedTuple):
+class _BufferNotes(NamedTuple):
+    """The notes of one version of a buffer, as they were last computed."""
+
     buffer: Buffer
     annotations: list[Annotation]
     options: EditorSettings
     diagnostics: list[types.Diagnostic]
 
+    def looks_like(self, other: "_BufferNotes | None") -> bool:
+        """Whether both give the same hints and lenses."""
+        return other is not None and (self.annotations, self.options) == (other.annotations, other.options)
+
 
 class Publisher:
-    """Notes and drift have a thread each, so that git's slowness never delays a note."""
+    """Publishes diagnostics and asks for refreshes. Its threads start when it is first woken."""
 
-    def __init__(self, workspace: Workspace, server: LanguageServer, drafts: Drafts) -> None:
-        self._workspace, self._server, self._drafts = workspace, server, drafts
+    def __init__(self, state: EditorState, server: LanguageServer, drafts: Drafts) -> None:
+        self._state = state
+        self._server = server
+        self._drafts = drafts
         self._lock = threading.Lock()
-        self._wakers: list[threading.Event] = []
-        self._stores: Mapping[str, tuple[object, object]] = {}
-        self._drawn: dict[str, _Drawn] = {}
-        self._drifts: dict[str, list[Drift]] = {}
-        self._sent: dict[str, object] = {}
-        self._drawn_at = 0.0
-        self._redraw_at: float | None = None
-        self._is_unpainted = False
+        self._wake_events: list[threading.Event] = []
+        self._versions_by_root: Mapping[str, tuple[object, object]] = {}
+        """Each project's notes and settings, as objects that stay the same ones until they change."""
+        self._notes_by_uri: dict[str, _BufferNotes] = {}
+        self._drift_by_uri: dict[str, list[Drift]] = {}
+        self._published_by_uri: dict[str, object] = {}
+        self._notes_computed_at = 0.0
+        self._second_refresh_at: float | None = None
+        self._is_awaiting_pull = False
+        """Whether the notes have changed since the editor last asked for hints or lenses."""
 
     def wake(self) -> None:
-        """Something has changed on the editor's side."""
+        """Have both threads run soon, because something has changed on the editor's side."""
         with self._lock:
-            if not self._wakers:
-                self._wakers = [_start(self._notes, _POLL_SECONDS), _start(self._drift, _RECHECK_SECONDS)]
-        for waker in self._wakers:
-            waker.set()
-
-    def marks_given(self) -> None:
-        """Hints or lenses were just answered. The first answer after a change may come too late to be painted."""
-        if self._is_unpainted:
-            self._is_unpainted = False
-            self._redraw_at = time.monotonic() + _REDRAW_SECONDS
-
-    def drifts_in(self, uri: str, lines: Lines) -> list[Drift]:
-        """Those that the last check found, and that still stand where they did."""
-        return [d for d in self._drifts.get(uri, ()) if lines.line(d.line).startswith(d.mention, d.column)]
-
-    def _notes(self, was_woken: bool) -> None:
-        self._drafts.take_saves()
-        buffers, now = self._workspace.buffers, time.monotonic()
-        if self._stores_changed() or was_woken or now - self._drawn_at > _RECHECK_SECONDS:
-            before, drawn = self._drawn, {}
-            for uri, buffer in buffers.items():
-                with suppress(PostilError), self._workspace.view(uri) as view:
-                    found = view.client.annotations(view.path)
-                    drawn[uri] = _Drawn(
-                        buffer, found, view.options, decorations.note_diagnostics(self._workspace, view, found)
-                    )
-            self._drawn, self._drawn_at = drawn, now
-            self._publish()
-            if any(before.get(uri, ())[1:3] != state[1:3] for uri, state in drawn.items()):
-                self._is_unpainted = True
-                self._ask_for_redraw()
-            if was_woken and any(state.annotations for state in drawn.values()):
-                self._redraw_at = time.monotonic() + _REDRAW_SECONDS
-        if self._redraw_at and now >= self._redraw_at:
-            self._redraw_at = None
-            self._ask_for_redraw()
-
-    def _drift(self, _: bool) -> None:
-        drifts = {}
-        for uri, buffer in self._workspace.buffers.items():
-            if format_of(buffer.file) and not language_of(buffer.file):
-                with suppress(PostilError), self._workspace.view(uri) as view:
-                    drifts[uri] = drift_of(view)
-        self._drifts = drifts
-        self._publish()
-
-    def _stores_changed(self) -> bool:
-        workspace, stores = self._workspace, {}
-        wants_notice = workspace.overrides.get("notify_changes") is True
-        places = [*(buffer.file for buffer in workspace.buffers.values()), *(workspace.folders if wants_notice else ())]
-        for root in {workspace.root_for(place) for place in places}:
-            with suppress(PostilError), workspace.memory.open(EditorClient, Caller(root=root)) as client:
-                stores[root] = (client.notes_version(), client.settings)
-        before, self._stores = self._stores, stores
-        changed = [
-            root
-            for root, now in stores.items()
-            if root in before and any(a is not b for a, b in zip(now, before[root], strict=True))
-        ]
-        if changed and wants_notice:
-            self._server.protocol.notify("postil/notesChanged", {"roots": changed})
-        return bool(changed)
-
-    def _publish(self) -> None:
-        with self._lock:
-            buffers = self._workspace.buffers
-            for uri in self._sent.keys() - buffers.keys():
-                del self._sent[uri]
-                self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri=uri, diagnostics=[]))
-            for uri, (buffer, _, _, notes) in self._drawn.items():
-                drifts = [
-                    decorations.drift_diagnostic(buffer.lines, drift) for drift in self.drifts_in(uri, buffer.lines)
+            if not self._wake_events:
+                self._wake_events = [
+                    _start_loop(self._update_notes, _POLL_SECONDS),
+                    _start_loop(self._update_drift, _RECHECK_SECONDS),
                 ]
-                if buffers.get(uri) is buffer and self._sent.get(uri) != (state := (buffer, notes, drifts)):
-                    self._sent[uri] = state
-                    params = types.PublishDiagnosticsParams(uri=uri, version=buffer.version, diagnostics=notes + drifts)
+        for event in self._wake_events:
+            event.set()
+
+    def on_decorations_sent(self) -> None:
+        """Schedule a second refresh after the first hints or lenses since a change, which may not be painted."""
+        if self._is_awaiting_pull:
+            self._is_awaiting_pull = False
+            self._second_refresh_at = time.monotonic() + _SECOND_REFRESH_SECONDS
+
+    def _update_notes(self, was_woken: bool) -> None:
+        self._drafts.save_changed()
+        buffers, now = self._state.buffers, time.monotonic()
+        if self._poll_projects() or was_woken or now - self._notes_computed_at > _RECHECK_SECONDS:
+            old, new = self._notes_by_uri, self._compute_notes(buffers)
+            self._notes_by_uri, self._notes_computed_at = new, now
+            self._publish_diagnostics()
+            if not all(notes.looks_like(old.get(uri)) for uri, notes in new.items()):
+                self._is_awaiting_pull = True
+                self._request_refresh()
+            if was_woken and any(notes.annotations for notes in new.values()):
+                self._second_refresh_at = time.monotonic() + _SECOND_REFRESH_SECONDS
+        if self._second_refresh_at and now >= self._second_refresh_at:
+            self._second_refresh_at = None
+            self._request_refresh()
+
+    def _compute_notes(self, buffers: Mapping[str, Buffer]) -> dict[str, _BufferNotes]:
+        notes_by_uri = {}
+        for uri, buffer in buffers.items():
+            with suppress(PostilError), self._state.open_file(uri) as file:
+                annotations = file.client.annotations(file.path)
+                diagnostics = decorations.build_note_diagnostics(self._state, file, annotations)
+                notes_by_uri[uri] = _BufferNotes(buffer, annotations, file.options, diagnostics)
+        return notes_by_uri
+
+    def _update_drift(self, _: bool) -> None:
+        drift_by_uri = {}
+        for uri, buffer in self._state.buffers.items():
+            if decorations.is_document(buffer.file):
+                with suppress(PostilError), self._state.open_file(uri) as file:
+                    drift_by_uri[uri] = decorations.find_drift(file)
+        self._drift_by_uri = drift_by_uri
+        self._publish_diagnostics()
+
+    def _poll_projects(self) -> bool:
+        """Return whether any project's notes or settings have changed, and notify an editor that asked to know."""
+        state = self._state
+        wants_notification = state.overrides.get("notify_changes") is True
+        paths = [buffer.file for buffer in state.buffers.values()]
+        if wants_notification:
+            paths += state.folders
+        old, new = self._versions_by_root, {}
+        for root in {state.find_root(path) for path in paths}:
+            with suppress(PostilError), state.memory.open(EditorClient, Caller(root=root)) as client:
+                new[root] = (client.notes_version(), client.settings)
+        self._versions_by_root = new
+        changed_roots = [
+            root
+            for root, (notes, settings) in new.items()
+            if root in old and (notes is not old[root][0] or settings is not old[root][1])
+        ]
+        if changed_roots and wants_notification:
+            self._server.protocol.notify("postil/notesChanged", {"roots": changed_roots})
+        return bool(changed_roots)
+
+    def _publish_diagnostics(self) -> None:
+        """Clear the diagnostics of closed buffers, and send those that have changed. An outdated buffer is skipped."""
+        with self._lock:
+            buffers = self._state.buffers
+            for uri in self._published_by_uri.keys() - buffers.keys():
+                del self._published_by_uri[uri]
+                self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri=uri, diagnostics=[]))
+            for uri, notes in self._notes_by_uri.items():
+                buffer = notes.buffer
+                if buffers.get(uri) is not buffer:
+                    continue
+                diagnostics = notes.diagnostics + self._build_drift_diagnostics(uri, buffer.lines)
+                if self._published_by_uri.get(uri) != (buffer, diagnostics):
+                    self._published_by_uri[uri] = (buffer, diagnostics)
+                    params = types.PublishDiagnosticsParams(uri=uri, version=buffer.version, diagnostics=diagnostics)
                     self._server.text_document_publish_diagnostics(params)
 
-    def _ask_for_redraw(self) -> None:
-        if self._workspace.can("workspace", "inlay_hint", "refresh_support"):
+    def _build_drift_diagnostics(self, uri: str, lines: Lines) -> list[types.Diagnostic]:
+        """Build the warnings of the last check for drift, leaving out each mention that has moved since."""
+        return [
+            decorations.build_drift_diagnostic(lines, drift)
+            for drift in self._drift_by_uri.get(uri, ())
+            if lines.line(drift.line).startswith(drift.mention, drift.column)
+        ]
+
+    def _request_refresh(self) -> None:
+        if self._state.capability("workspace", "inlay_hint", "refresh_support"):
             self._server.workspace_inlay_hint_refresh(None)
-        if self._workspace.can("workspace", "code_lens", "refresh_support"):
+        if self._state.capability("workspace", "code_lens", "refresh_support"):
             self._server.workspace_code_lens_refresh(None)
 
 
-def drift_of(view: View) -> list[Drift]:
-    if not view.options.drift or language_of(view.path) or not format_of(view.path):
-        return []
-    return view.client.drift_in(view.path)
+def _start_loop(update: Callable[[bool], None], interval: float) -> threading.Event:
+    """Call `update` on a new thread every `interval` seconds, and soon after the returned event is set.
+
+    Its argument says whether it was woken by the event.
+    """
+    wake_event = threading.Event()
+    threading.Thread(target=_run_loop, args=(update, wake_event, interval), daemon=True).start()
+    return wake_event
 
 
-def _start(step: Callable[[bool], None], seconds: float) -> threading.Event:
-    waker = threading.Event()
-    threading.Thread(target=_repeat, args=(step, waker, seconds), daemon=True).start()
-    return waker
-
-
-def _repeat(step: Callable[[bool], None], waker: threading.Event, seconds: float) -> None:
+def _run_loop(update: Callable[[bool], None], wake_event: threading.Event, interval: float) -> None:
     while True:
-        if was_woken := waker.wait(seconds):
-            time.sleep(_PAUSE_SECONDS)
-            waker.clear()
+        was_woken = wake_event.wait(interval)
+        if was_woken:
+            time.sleep(_DEBOUNCE_SECONDS)
+            wake_event.clear()
         try:
-            step(was_woken)
+            update(was_woken)
         except Exception:
             _log.exception("Updating the editor failed")
-            time.sleep(_RECHECK_SECONDS / 5)
+            time.sleep(_ERROR_BACKOFF_SECONDS)

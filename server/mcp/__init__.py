@@ -1,1 +1,1 @@
-"""The Model Context Protocol, on the official SDK."""
+"""`postil mcp`: the agent's tools over the Model Context Protocol, on the official SDK."""

@@ -1,4 +1,4 @@
-"""The tools, the resource and the instructions, in the SDK's terms."""
+"""The MCP handlers, which offer a session's tools, briefing and instructions through the SDK."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,28 +12,30 @@ import postil
 from postil.protocol.calls import Job
 from postil.protocol.operations import OPERATIONS
 from postil.protocol.text import well_formed
-from postil.server.mcp.agent import Agent
-from postil.server.rpc.replies import explained
+from postil.server.mcp.session import McpSession
+from postil.server.rpc.replies import describe_error
 
 BRIEFING_URI = "postil://briefing"
-_SURE_BYTES = 2000
-"""Some hosts show no more of the instructions than this."""
-_IF_CUT = (
+_SAFE_INSTRUCTION_BYTES = 2000
+"""The length of instructions that every host shows. Some cut off the rest."""
+_TRUNCATION_ADVICE = (
     f"If these instructions are cut short, read the resource {BRIEFING_URI}, which holds all of them. "
     'query_memory with type "rule" also lists the rules.'
 )
-_BRIEFING = types.Resource(
+_BRIEFING_RESOURCE = types.Resource(
     uri=BRIEFING_URI,
     name="briefing",
     description="This project's rules, how to use its memory, and where the work stands.",
     mime_type="text/plain",
 )
 
-_Context = ServerRequestContext[Any]
+_RequestContext = ServerRequestContext[Any]
 
 
-def build_server(agent: Agent) -> Server[Any]:
-    async def list_tools(context: _Context, params: object) -> types.ListToolsResult:
+def build_server(session: McpSession) -> Server[Any]:
+    """Build the server. Its instructions are the briefing as it is now, and the resource gives a fresh one."""
+
+    async def list_tools(context: _RequestContext, params: object) -> types.ListToolsResult:
         tools = [
             types.Tool(
                 name=tool.name,
@@ -43,42 +45,47 @@ def build_server(agent: Agent) -> Server[Any]:
                     read_only_hint=OPERATIONS[tool.name].read_only, open_world_hint=False
                 ),
             )
-            for tool in agent.tools()
+            for tool in session.list_tools()
         ]
         return types.ListToolsResult(tools=tools)
 
-    async def call_tool(context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        job = Job(_progress_to(context))
+    async def call_tool(context: _RequestContext, params: types.CallToolRequestParams) -> types.CallToolResult:
+        job = Job(_build_progress_callback(context))
         try:
             text = await anyio.to_thread.run_sync(
-                agent.use_tool, params.name, params.arguments or {}, job, abandon_on_cancel=True
+                session.call_tool, params.name, params.arguments or {}, job, abandon_on_cancel=True
             )
         except anyio.get_cancelled_exc_class():
             job.cancelled.set()
             raise
         except Exception as error:
-            return _tool_result(explained(params.name, error)[1], is_error=True)
-        return _tool_result(text, is_error=False)
+            _, message = describe_error(params.name, error)
+            return _build_tool_result(message, is_error=True)
+        return _build_tool_result(text, is_error=False)
 
-    async def list_resources(context: _Context, params: object) -> types.ListResourcesResult:
-        return types.ListResourcesResult(resources=[_BRIEFING])
+    async def list_resources(context: _RequestContext, params: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(resources=[_BRIEFING_RESOURCE])
 
-    async def list_templates(context: _Context, params: object) -> types.ListResourceTemplatesResult:
+    async def list_templates(context: _RequestContext, params: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=[])
 
-    async def read_resource(context: _Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+    async def read_resource(
+        context: _RequestContext, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
         if params.uri != BRIEFING_URI:
             raise MCPError(types.INVALID_PARAMS, f"[NOT_FOUND] There is no such resource. Read {BRIEFING_URI}.")
-        text = await anyio.to_thread.run_sync(_briefing, agent, abandon_on_cancel=True)
+        text = await anyio.to_thread.run_sync(_read_briefing, session, abandon_on_cancel=True)
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=BRIEFING_URI, mime_type="text/plain", text=text)]
         )
 
-    briefing = _briefing(agent)
+    briefing = _read_briefing(session)
     return Server(
         "postil",
         version=postil.__version__,
-        instructions=briefing if len(briefing.encode()) <= _SURE_BYTES else f"{_IF_CUT}\n\n{briefing}",
+        instructions=briefing
+        if len(briefing.encode()) <= _SAFE_INSTRUCTION_BYTES
+        else f"{_TRUNCATION_ADVICE}\n\n{briefing}",
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,
@@ -87,20 +94,22 @@ def build_server(agent: Agent) -> Server[Any]:
     )
 
 
-def _briefing(agent: Agent) -> str:
-    """A server that fails to start tells nobody why."""
+def _read_briefing(session: McpSession) -> str:
+    """Return the briefing, or why it cannot be read. Raising would stop the server, and nobody would be told why."""
     try:
-        return well_formed(agent.introduction())
+        return well_formed(session.read_introduction())
     except Exception as error:
-        return well_formed(f"This project's rules could not be read. Tell the user: {explained('briefing', error)[1]}")
+        _, message = describe_error("briefing", error)
+        return well_formed(f"This project's rules could not be read. Tell the user: {message}")
 
 
-def _tool_result(text: str, *, is_error: bool) -> types.CallToolResult:
-    """Text alone: some hosts would show the model structured content instead, which has no size limit."""
+def _build_tool_result(text: str, *, is_error: bool) -> types.CallToolResult:
+    """Build a result of text alone. Some hosts would show structured content instead, which has no size limit."""
     return types.CallToolResult(content=[types.TextContent(type="text", text=well_formed(text))], is_error=is_error)
 
 
-def _progress_to(context: _Context) -> Callable[[int, int], None]:
+def _build_progress_callback(context: _RequestContext) -> Callable[[int, int], None]:
+    """Build the function by which a worker thread reports the progress of this request."""
     reported = -1
 
     def report(done: int, total: int) -> None:

@@ -1,4 +1,4 @@
-"""The server's life: until its input ends or its client dies."""
+"""Running the MCP server on standard input and output."""
 
 import gc
 import logging
@@ -10,42 +10,43 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from postil.memory.service import Memory
-from postil.server.mcp.agent import Agent
 from postil.server.mcp.handlers import build_server
-from postil.server.rpc.lifetime import Lifetime, exit_after
+from postil.server.mcp.session import McpSession
+from postil.server.rpc.lifetime import Lifetime, close_and_exit
 from postil.server.tuning import tune_for_serving
 
 _GRACE_SECONDS = 1.5
-"""Clients wait about two seconds before they kill a server."""
+"""How long closing may take. Clients wait about two seconds before they kill a server."""
 _log = logging.getLogger(__name__)
 
 
-def serve(memory: Memory, root: str, parent: int) -> NoReturn:
-    agent = Agent(memory, root)
+def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
+    """Serve the project at `root` until a signal, the end of input or the parent's death. Then exit."""
+    session = McpSession(memory, root)
 
-    def leave(status: int = 0) -> NoReturn:
-        exit_after(agent.leave, _GRACE_SECONDS, memory.pool, status)
+    def shut_down(status: int = 0) -> NoReturn:
+        close_and_exit(session.close, _GRACE_SECONDS, memory.pool, status)
 
-    def leave_with_client() -> None:
-        Lifetime(parent).wait_for_client_death()
-        leave()
+    def shut_down_with_parent() -> None:
+        Lifetime(parent_pid).wait_for_client_death()
+        shut_down()
 
     for signal_number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(signal_number, lambda *_: leave())
-    threading.Thread(target=leave_with_client, daemon=True).start()
+        signal.signal(signal_number, lambda *_: shut_down())
+    threading.Thread(target=shut_down_with_parent, daemon=True).start()
     tune_for_serving()
     gc.enable()
     try:
-        anyio.run(_run, agent)
+        anyio.run(_run, session)
     except Exception:
         _log.exception("The connection failed")
-        leave(1)
-    leave()
+        shut_down(1)
+    shut_down()
 
 
-async def _run(agent: Agent) -> None:
+async def _run(session: McpSession) -> None:
     # From here on, the SDK sends whatever else prints to standard error.
     async with stdio_server() as (reader, writer):
-        server = build_server(agent)
-        agent.follow_project()
+        server = build_server(session)
+        session.warm_up()
         await server.run(reader, writer, server.create_initialization_options())

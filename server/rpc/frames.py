@@ -1,4 +1,7 @@
-"""LSP framing. A bad frame costs one error, and the frames after it are still read."""
+"""LSP framing: a `Content-Length` header, a blank line and a body.
+
+A bad frame costs one error, and the frames after it are still read.
+"""
 
 import re
 import threading
@@ -8,82 +11,99 @@ from typing import IO, NamedTuple
 
 MAX_FRAME_BYTES = 64 << 20
 _MAX_HEADER_BYTES = 8192
-_LENGTH = re.compile(rb"content-length[ \t]*:[ \t]*(\d{1,18})[ \t]*\r?$", re.IGNORECASE | re.MULTILINE)
+_CHUNK_BYTES = 1 << 16
+_START_BYTES = 200
+"""How much of a bad frame's body is kept."""
+_OVERLAP_BYTES = 64
+"""Room for a header line that lies across the edge of a searched range."""
+
+_CONTENT_LENGTH = re.compile(rb"content-length[ \t]*:[ \t]*(\d{1,18})[ \t]*\r?$", re.IGNORECASE | re.MULTILINE)
 _HEADER_END = re.compile(rb"\r?\n\r?\n")
 _NEXT_HEADER = re.compile(rb"content-length[ \t]*:[ \t]*\d+\r?\n", re.IGNORECASE)
-_BLANK = re.compile(rb"\s+")
+_WHITESPACE = re.compile(rb"\s+")
 _HEADERLESS = re.compile(rb'\{\s*"(?:jsonrpc|id|method)".*?(?:\n|(?=content-length:)|(?P<unended>\Z))', re.IGNORECASE)
-_CHUNK_BYTES = 1 << 16
 
 
 class BadFrame(NamedTuple):
+    """Input that is not a whole frame, and what is wrong with it."""
+
     problem: str
     start: bytes = b""
     """The first bytes of its body, which may hold the request's id."""
 
 
 def read_frames(read: Callable[[int], bytes]) -> Iterator[bytes | BadFrame]:
-    """`read` returns what has arrived, and nothing at the end of input."""
+    """Yield the body of each frame, or a `BadFrame`. `read` returns what has arrived, and nothing at the end."""
     buffer = bytearray()
 
-    def fill() -> bool:
-        buffer.extend(data := read(_CHUNK_BYTES))
+    def read_more() -> bool:
+        data = read(_CHUNK_BYTES)
+        buffer.extend(data)
         return bool(data)
 
-    in_step = True  # False while the body of a refused frame may still be arriving.
+    is_synchronized = True  # False while the body of a refused frame may still be arriving.
     while True:
-        if blank := _BLANK.match(buffer):
-            del buffer[: blank.end()]
-        line = _HEADERLESS.match(buffer) if in_step else None
-        # A long one is refused before its end has come, since its start is about to be dropped.
+        if whitespace := _WHITESPACE.match(buffer):
+            del buffer[: whitespace.end()]
+
+        # A message with no header is refused at its end. A long one is refused sooner, before its start is dropped.
+        line = _HEADERLESS.match(buffer) if is_synchronized else None
         if line and (line["unended"] is None or len(buffer) > _MAX_HEADER_BYTES):
-            yield BadFrame("The message has no Content-Length header.", bytes(buffer[: min(line.end(), 200)]))
-            if in_step := line["unended"] is None:
+            yield BadFrame("The message has no Content-Length header.", bytes(buffer[: min(line.end(), _START_BYTES)]))
+            is_synchronized = line["unended"] is None
+            if is_synchronized:
                 del buffer[: line.end()]
             continue
-        if not (end := _HEADER_END.search(buffer)):
+
+        header_end = _HEADER_END.search(buffer)
+        if not header_end:
             del buffer[:-_MAX_HEADER_BYTES]
-            if not fill():
+            if not read_more():
                 return
             continue
-        lengths = _LENGTH.findall(buffer, 0, end.start())
-        del buffer[: end.end()]
-        in_step = bool(lengths) and (length := int(lengths[-1])) <= MAX_FRAME_BYTES
-        if not in_step:
-            # The length may be a lie, so the body is not counted off: we pass over bytes until the next header.
-            start = bytes(_NEXT_HEADER.split(buffer[:200])[0])
+        lengths = _CONTENT_LENGTH.findall(buffer, 0, header_end.start())
+        del buffer[: header_end.end()]
+        is_synchronized = bool(lengths) and int(lengths[-1]) <= MAX_FRAME_BYTES
+        if not is_synchronized:
+            # The length may be wrong, so the body is not counted off. Bytes are skipped until the next header.
+            start = bytes(_NEXT_HEADER.split(buffer[:_START_BYTES])[0])
             yield BadFrame(f"The header needs a Content-Length in bytes, of at most {MAX_FRAME_BYTES >> 20} MB.", start)
-        else:
-            # JSON holds no raw line break after a header's text, so one inside the body means the length was too long.
-            searched = 0
-            while not (overrun := _overrun(buffer, searched, length)) and len(buffer) < length:
-                searched = max(len(buffer) - 64, 0)
-                if not fill():
-                    return
-            body = bytes(buffer[: overrun.start() if overrun else length])
-            del buffer[: len(body)]
-            yield BadFrame("The body is shorter than its Content-Length.", body[:200]) if overrun else body
+            continue
+
+        length, search_from = int(lengths[-1]), 0
+        while not (next_header := _find_header_in_body(buffer, search_from, length)) and len(buffer) < length:
+            search_from = max(len(buffer) - _OVERLAP_BYTES, 0)
+            if not read_more():
+                return
+        body = bytes(buffer[: next_header.start() if next_header else length])
+        del buffer[: len(body)]
+        yield BadFrame("The body is shorter than its Content-Length.", body[:_START_BYTES]) if next_header else body
 
 
-def _overrun(buffer: bytearray, start: int, length: int) -> re.Match[bytes] | None:
-    if buffer.find(b"\n", start, length + 64) < 0:
+def _find_header_in_body(buffer: bytearray, start: int, length: int) -> re.Match[bytes] | None:
+    """Find a header line that starts within the declared length, which means that the length was too long.
+
+    A real body cannot hold one: the words could only be in a JSON string, where no raw line break may follow them.
+    """
+    end = length + _OVERLAP_BYTES
+    if buffer.find(b"\n", start, end) < 0:
         return None
-    found = _NEXT_HEADER.search(buffer, start, length + 64)
-    return found if found and found.start() < length else None
+    match = _NEXT_HEADER.search(buffer, start, end)
+    return match if match and match.start() < length else None
 
 
 class FrameWriter:
-    """Any thread may write. pygls takes this as its writer too."""
+    """Writes whole frames, from any thread. pygls takes it as its writer too."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
         self._lock = threading.Lock()
 
     def write(self, data: bytes) -> None:
-        # When the client has gone, the end of input follows and stops us.
+        """Write one body with its header. If the client has gone, do nothing: the end of input will stop us."""
         with self._lock, suppress(OSError):
             self._stream.write(b"Content-Length: %d\r\n\r\n%b" % (len(data), data))
             self._stream.flush()
 
     def close(self) -> None:
-        pass
+        """Leave the stream open. pygls requires this method of a writer."""

@@ -1,10 +1,11 @@
-"""When the sidecar ends: on `exit`, at the end of its input, or once its client has died."""
+"""When and how a server process ends: on request, at the end of its input, or once its client has died."""
 
 import os
 import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
 import anyio
@@ -12,44 +13,48 @@ import psutil
 
 from postil.extractors.pool import ParserPool
 
-_CHECK_SECONDS = 0.5
+_POLL_SECONDS = 0.5
 
 
 class Lifetime:
-    def __init__(self, parent: int) -> None:
+    """Whether the server should end and with what status, and the processes that it must not outlive."""
+
+    def __init__(self, parent_pid: int) -> None:
         self.ended = anyio.Event()
         self.status = 0
-        self._parent = parent
+        self._parent_pid = parent_pid
         self._clients: list[psutil.Process] = []
-        self.follow(parent)
+        self.watch_process(parent_pid)
 
     def end(self, status: int = 0) -> None:
+        """Ask the server to end. The first call decides the exit status."""
         if not self.ended.is_set():
             self.status = status
             self.ended.set()
 
-    def follow(self, pid: int) -> None:
-        """One that we cannot see is passed over: a client outside our container, perhaps."""
-        try:
+    def watch_process(self, pid: int) -> None:
+        """Count a process as a client. One that we cannot see is ignored, since it may be outside our container."""
+        with suppress(psutil.Error, ValueError, OverflowError):
             self._clients.append(psutil.Process(pid))
-        except (psutil.Error, ValueError, OverflowError):
-            return
 
     def wait_for_client_death(self) -> None:
-        """Another process may hold our input open, so its end is not enough to tell that the client has gone."""
+        """Block until a client has died. The end of input is not enough, since another process may hold it open."""
         while not self._is_orphan() and not any(map(_has_ended, self._clients)):
-            time.sleep(_CHECK_SECONDS)
+            time.sleep(_POLL_SECONDS)
 
     def _is_orphan(self) -> bool:
-        """This also tells of a parent that died before we could follow it."""
-        return sys.platform != "win32" and os.getppid() != self._parent
+        """Whether we have a new parent. That also reveals a parent that died before we could watch it."""
+        return sys.platform != "win32" and os.getppid() != self._parent_pid
 
 
-def exit_after(close: Callable[[], None], seconds: float, pool: ParserPool, status: int) -> NoReturn:
-    """Threads may be deep in long work. Every store is safe to leave at any point, so we wait only briefly."""
-    closing = threading.Thread(target=close, daemon=True)
-    closing.start()
-    closing.join(seconds)
+def close_and_exit(close: Callable[[], None], timeout: float, pool: ParserPool, status: int) -> NoReturn:
+    """Give `close` at most `timeout` seconds, stop the parsers and exit.
+
+    Threads may be deep in long work. Every store is safe to leave at any point, so they are not waited for.
+    """
+    thread = threading.Thread(target=close, daemon=True)
+    thread.start()
+    thread.join(timeout)
     pool.close()
     os._exit(status)
 

@@ -1,4 +1,4 @@
-"""JSON-RPC messages that we send."""
+"""Encoding the JSON-RPC messages that we send: results, errors and progress."""
 
 import logging
 import time
@@ -18,60 +18,71 @@ INTERNAL_ERROR = -32603
 REQUEST_CANCELLED = -32800
 REQUEST_FAILED = -32803
 
-Id = int | str | float | None
+RequestId = int | str | float | None
+
+_ERROR_CODES: dict[type[PostilError], int] = {BadParams: INVALID_PARAMS, Cancelled: REQUEST_CANCELLED}
+_PROGRESS_DELAY_SECONDS = 0.2
 _log = logging.getLogger(__name__)
 
 
-def outcome(id: Id, method: str, work: Callable[[], object]) -> bytes:
-    """The one answer to a request, whatever `work` does."""
+def run_and_encode(id: RequestId, method: str, work: Callable[[], object]) -> bytes:
+    """Run a request's work, and encode its one reply: the result, or the error that it raised."""
     try:
-        return msgspec.json.encode({"jsonrpc": "2.0", "id": id, "result": work()})
+        return encode_result(id, work())
     except Exception as error:
-        return failure(id, *explained(method, error))
+        return encode_error(id, *describe_error(method, error))
 
 
-def explained(method: str, error: Exception) -> tuple[int, str]:
-    """A JSON-RPC code and message. What is not a refusal is a bug, and is logged."""
+def describe_error(method: str, error: Exception) -> tuple[int, str]:
+    """Return the JSON-RPC code and message for an exception. Any but a `PostilError` is a bug, and is logged."""
     if isinstance(error, PostilError):
-        return {BadParams: INVALID_PARAMS, Cancelled: REQUEST_CANCELLED}.get(type(error), REQUEST_FAILED), str(error)
+        return _ERROR_CODES.get(type(error), REQUEST_FAILED), str(error)
     _log.error("%s failed", method, exc_info=error)
-    bug = type(error).__name__
-    return INTERNAL_ERROR, f"[INTERNAL] {method} hit a bug in Postil ({bug}). Its standard error has the details."
+    name = type(error).__name__
+    return INTERNAL_ERROR, f"[INTERNAL] {method} hit a bug in Postil ({name}). Its standard error has the details."
 
 
-def failure(id: Id, code: int, message: str) -> bytes:
+def encode_result(id: RequestId, result: object) -> bytes:
+    """Encode the reply to a request that succeeded."""
+    return msgspec.json.encode({"jsonrpc": "2.0", "id": id, "result": result})
+
+
+def encode_error(id: RequestId, code: int, message: str) -> bytes:
+    """Encode the reply to a request that failed."""
     error = {"code": code, "message": well_formed(message)}
     return msgspec.json.encode({"jsonrpc": "2.0", "id": id, "error": error})
 
 
-def notification(method: str, params: object) -> bytes:
-    return msgspec.json.encode({"jsonrpc": "2.0", "method": method, "params": params})
+class ProgressReporter:
+    """Sends `$/progress` for one request, under the client's token or, once the work proves long, one of ours."""
 
-
-class Progress:
-    """`$/progress` for one request, under the client's token or, once the work proves long, one of ours."""
-
-    def __init__(self, writer: FrameWriter, token: int | str | None, make_token: Callable[[], str | None]) -> None:
+    def __init__(
+        self, writer: FrameWriter, token: int | str | None, create_token: Callable[[], int | str | None]
+    ) -> None:
         self._writer = writer
         self._token = token
-        self._make_token = make_token
-        self._started = time.monotonic()
-        self._begun = False
+        self._create_token = create_token
+        self._started_at = time.monotonic()
+        self._has_begun = False
+
+    def begin(self) -> None:
+        """Announce the work, once, if there is a token to do it under."""
+        if self._token is not None and not self._has_begun:
+            self._has_begun = True
+            self._send(kind="begin", title="Indexing", cancellable=True, percentage=0)
 
     def report(self, done: int, total: int) -> None:
-        if self._token is None and time.monotonic() - self._started > 0.2:
-            self._token = self._make_token()
+        """Report how many files are done."""
+        if self._token is None and time.monotonic() - self._started_at > _PROGRESS_DELAY_SECONDS:
+            self._token = self._create_token()
         self.begin()
         self._send(kind="report", message=f"{done} of {total} files", percentage=done * 100 // max(total, 1))
 
-    def begin(self) -> None:
-        if self._token is not None and not self._begun:
-            self._begun = True
-            self._send(kind="begin", title="Indexing", cancellable=True, percentage=0)
-
     def end(self) -> None:
+        """Report that the work is over, if it was announced."""
         self._send(kind="end")
 
     def _send(self, **value: object) -> None:
-        if self._begun:
-            self._writer.write(notification("$/progress", {"token": self._token, "value": value}))
+        if self._has_begun:
+            params = {"token": self._token, "value": value}
+            self._writer.write(msgspec.json.encode({"jsonrpc": "2.0", "method": "$/progress", "params": params}))

@@ -1,4 +1,4 @@
-"""The sidecar's life: from the first frame until its input ends or its client dies."""
+"""Starting the sidecar's event loop and threads, and shutting them down."""
 
 import asyncio
 import logging
@@ -16,16 +16,17 @@ import anyio
 from postil.memory.service import Memory
 from postil.server.rpc.connection import Connection
 from postil.server.rpc.frames import FrameWriter, read_frames
-from postil.server.rpc.lifetime import Lifetime, exit_after
-from postil.server.rpc.relay import Relay
+from postil.server.rpc.inline_runner import InlineRunner
+from postil.server.rpc.lifetime import Lifetime, close_and_exit
 from postil.server.tuning import tune_for_serving
 
 _GRACE_SECONDS = 2
-"""For the requests that were sent before the input ended."""
+"""How long the requests that were sent before the end have to finish. They are cancelled halfway through it."""
 
 
-def serve(memory: Memory, parent: int) -> NoReturn:
-    # Whatever else prints, from Python or from C, goes to standard error.
+def serve_rpc(memory: Memory, parent_pid: int) -> NoReturn:
+    """Serve standard input and output until `exit`, a signal, the end of input or the client's death. Then exit."""
+    # Frames get a descriptor of their own. Whatever else prints, from Python or from C, goes to standard error.
     writer = FrameWriter(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)
     if sys.platform == "win32":
@@ -34,39 +35,40 @@ def serve(memory: Memory, parent: int) -> NoReturn:
         msvcrt.setmode(0, os.O_BINARY)
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     tune_for_serving()
-    anyio.run(_run, memory, writer, parent)
+    anyio.run(_run, memory, writer, parent_pid)
     raise AssertionError("the sidecar ends through _exit")
 
 
-async def _run(memory: Memory, writer: FrameWriter, parent: int) -> None:
+async def _run(memory: Memory, writer: FrameWriter, parent_pid: int) -> None:
     loop = asyncio.get_running_loop()
-    lifetime = Lifetime(parent)
+    lifetime = Lifetime(parent_pid)
     for signal_number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(signal_number, lambda *_: _exit(memory, 0))
 
-    def read() -> None:
-        Relay(connection.sort(read_frames(partial(os.read, 0)), loop.call_soon_threadsafe)).run()
+    def read_input() -> None:
+        frames = read_frames(partial(os.read, 0))
+        InlineRunner(connection.dispatch_frames(frames, loop.call_soon_threadsafe)).run()
 
     def end_after(wait: Callable[[], None]) -> None:
         wait()
         loop.call_soon_threadsafe(lifetime.end)
-        # The loop may be stuck in a write that nobody reads.
+        # The loop normally exits first, but it may be stuck in a write that nobody reads.
         time.sleep(_GRACE_SECONDS * 2)
         _exit(memory, lifetime.status)
 
     async with anyio.create_task_group() as requests:
         connection = Connection(memory, writer, requests, lifetime)
-        # Threads of our own: pipes cannot be read asynchronously on Windows.
-        for wait in (read, lifetime.wait_for_client_death):
+        # These block on threads of their own, since pipes cannot be read asynchronously on Windows.
+        for wait in (read_input, lifetime.wait_for_client_death):
             threading.Thread(target=end_after, args=(wait,), daemon=True).start()
         await lifetime.ended.wait()
         loop.call_later(_GRACE_SECONDS / 2, connection.cancel_all)
         requests.cancel_scope.deadline = anyio.current_time() + _GRACE_SECONDS
-        while connection.is_answering:
+        while connection.has_pending_requests:
             await anyio.sleep(0.01)
-    connection.editor.drafts.close()
+    connection.lsp.drafts.close()
     _exit(memory, lifetime.status)
 
 
 def _exit(memory: Memory, status: int) -> NoReturn:
-    exit_after(memory.close, _GRACE_SECONDS, memory.pool, status)
+    close_and_exit(memory.close, _GRACE_SECONDS, memory.pool, status)

@@ -5,9 +5,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from postil.protocol.errors import PostilError
-from postil.server.hooks.answering import answer
-from postil.server.hooks.events import read_event
-from postil.server.hooks.hosts import HOSTS
+from postil.server.hooks.events import parse_event
+from postil.server.hooks.handlers import handle_event
+from postil.server.hosts import hook_hosts, load_host
 from support.fuzzing import damaged, json_values, seeded, texts
 from support.scene import TARIFF
 
@@ -34,27 +34,29 @@ EVENTS = [
 VALUES = json_values(texts(["tariff.py", "cat ", "cd ", PATCH, "\ud83d", "[" * 5000]))
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", [host.name for host in hook_hosts()])
 def test_an_odd_event_gets_at_most_one_answer_within_the_hosts_limit(scene, host):
     client = scene.local({"tariff.py": TARIFF}, index=False)
     client.request("remember", title="Cents", body="Floats drift. " * 2000, files=["tariff.py:2"])
-    environment = {"POSTIL_HOME": str(scene.home)}
+    environment = {"POSTIL_HOME": str(scene.home), "CLAUDE_PROJECT_DIR": str(scene.root)}
+    # Whatever names the project stays whole, so that no event reaches outside the scene.
+    project = {"cwd": str(scene.root)} if host == "codex" else {"workspace_roots": [str(scene.root)]}
     common = {"session_id": "s", "cwd": "."}
 
     @seeded(40, keeps_state=True)
     @given(st.sampled_from(EVENTS).flatmap(lambda event: damaged(event | common, VALUES)))
     @example({**EVENTS[0], "tool_input": "[" * 5000})
     def run(event):
-        said, refusal = [], None
-        data = json.dumps({**event, "workspace_roots": [str(scene.root)]}).encode()
+        said, error = [], None
+        data = json.dumps({**event, **project}).encode()
         try:
-            answer(HOSTS[host], read_event(data), environment, said.append)
+            handle_event(load_host(host), parse_event(data), environment, said.append)
         except PostilError as raised:
-            refusal = raised
-        assert refusal is None or refusal.code in ("OUTSIDE_PROJECT", "BAD_PARAMS")
+            error = raised
+        assert error is None or error.code in ("OUTSIDE_PROJECT", "BAD_PARAMS")
         assert len(said) <= 1
         for output in map(json.loads, said):
             context = output.get("hookSpecificOutput", {}).get("additionalContext", "")
-            assert not context or len(context.encode()) <= HOSTS[host].max_bytes
+            assert not context or len(context.encode()) <= load_host(host).max_context_bytes
 
     run()

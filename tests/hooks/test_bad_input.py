@@ -9,9 +9,10 @@ from contextlib import closing
 
 import pytest
 
-from postil.server.hooks.answering import answer
-from postil.server.hooks.events import Fields, read_event
-from postil.server.hooks.hosts import HOSTS
+from postil.server.hooks.events import parse_event
+from postil.server.hooks.handlers import handle_event
+from postil.server.hosts import hook_hosts, load_host
+from postil.server.hosts.fields import Fields
 from support.agent import remember
 from support.hooks import Host
 from support.scene import TARIFF
@@ -39,7 +40,7 @@ def test_cursor_gets_json_whatever_it_sent(scene, text):
     assert json.loads(Host(scene, "cursor").run(text).stdout) == {}
 
 
-@pytest.mark.parametrize("name", HOSTS)
+@pytest.mark.parametrize("name", [host.name for host in hook_hosts()])
 def test_fields_of_the_wrong_type_count_as_absent(scene, user, name):
     host, said = Host(scene, name), []
     for wrong in (None, 7, "", "\0", [[]], {"x": 1}):
@@ -48,15 +49,18 @@ def test_fields_of_the_wrong_type_count_as_absent(scene, user, name):
             for kind in ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "TaskCreated", "Stop"):
                 fields = dict.fromkeys(["prompt", "source", "task_subject", "loop_count"], wrong)
                 event = host.event(kind, tool_name=tool, tool_input=arguments if tool else wrong, **fields)
-                answer(HOSTS[name], Fields(event), {"POSTIL_HOME": str(scene.home)}, said.append)
+                handle_event(load_host(name), Fields(event), {"POSTIL_HOME": str(scene.home)}, said.append)
     assert sum(b"Edit generated files" in output for output in said) == 1
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_other_encodings_and_half_an_emoji_are_read(scene, user, encoding):
     event, said = Host(scene).event("UserPromptSubmit", prompt="Cut \ud83d"), []
-    answer(
-        HOSTS["codex"], read_event(json.dumps(event).encode(encoding)), {"POSTIL_HOME": str(scene.home)}, said.append
+    handle_event(
+        load_host("codex"),
+        parse_event(json.dumps(event).encode(encoding)),
+        {"POSTIL_HOME": str(scene.home)},
+        said.append,
     )
     assert b"Edit generated files" in said[0]
 

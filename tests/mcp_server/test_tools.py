@@ -9,8 +9,8 @@ from mcp import Client, MCPError
 from postil.memory.index import indexer, sync
 from postil.protocol import schemas
 from postil.protocol.errors import Cancelled
-from postil.server.mcp.agent import Agent
 from postil.server.mcp.handlers import BRIEFING_URI, build_server
+from postil.server.mcp.session import McpSession
 from support.scene import TARIFF, eventually
 from support.sidecar import PATIENCE
 
@@ -25,7 +25,7 @@ def user(scene):
 @pytest.fixture(params=["auto", "legacy"])
 def connect(request, scene, user):
     memory = scene.local(long_lived=True, reports_files=False).memory
-    return lambda: Client(build_server(Agent(memory, str(user.root))), mode=request.param)
+    return lambda: Client(build_server(McpSession(memory, str(user.root))), mode=request.param)
 
 
 async def text_of(client, tool, /, *, is_error=False, **arguments):
@@ -83,7 +83,7 @@ async def test_a_query_takes_up_new_files_and_no_watch_is_kept(scene, connect, u
 
 async def test_the_watcher_takes_up_new_files(scene):
     user = scene.local({"prices.py": TARIFF}, index=False, long_lived=True, reports_files=False)
-    Agent(user.memory, str(user.root)).follow_project()
+    McpSession(user.memory, str(user.root)).warm_up()
     eventually(lambda: user.cited("compute_tariff"), ["prices.py:1"])
     scene.put({"fresh/fees.py": "def late_fee(): ...\n"})
     eventually(lambda: user.cited("late_fee"), ["fresh/fees.py:1"])

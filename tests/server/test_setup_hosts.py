@@ -9,7 +9,7 @@ import tomllib
 import pytest
 
 from postil.server.cli.main import main
-from postil.server.cli.setup import agents
+from postil.server.cli.setup import command as setup_command
 from support.sidecar import POSTIL
 
 COMMON = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "Stop"}
@@ -213,7 +213,7 @@ class TestOnPosix:
     def test_the_hook_runs_from_an_awkward_folder_with_no_path(self, scene, run, monkeypatch):
         scene.put({"Jo's $tools/python": '#!/bin/sh\necho "$@"\n'})
         (python := scene.root / "Jo's $tools/python").chmod(0o755)
-        monkeypatch.setattr(agents, "THIS_POSTIL", [str(python), *POSTIL[1:]])
+        monkeypatch.setattr(setup_command, "THIS_POSTIL", [str(python), *POSTIL[1:]])
         run("cursor")
         (command,) = commands_in(scene.root / ".cursor/hooks.json")["stop"]
         assert subprocess.check_output(command, shell=True, env={"PATH": ""}) == b"-P -m postil hook cursor\n"

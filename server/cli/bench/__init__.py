@@ -1,1 +1,1 @@
-"""`postil bench`."""
+"""`postil bench`: measure indexing and search on a project."""

@@ -1,4 +1,4 @@
-"""The file behind `postil bench --queries`."""
+"""Reading the file of `postil bench --queries`, which lists queries with the files that should answer them."""
 
 import json
 import os
@@ -11,51 +11,60 @@ from msgspec import Meta, Struct
 from postil.extractors.decoding import decode
 from postil.memory.service import paths
 from postil.protocol.errors import BadParams, Unreadable
+from postil.protocol.settings import DEFAULT_ENCODINGS
 
-_FORM = 'Write a JSON list, or one object a line, such as {"query": "retry after a timeout", "gold": ["src/retry.py"]}.'
+_FORMAT_ADVICE = (
+    'Write a JSON list, or one object a line, such as {"query": "retry after a timeout", "gold": ["src/retry.py"]}.'
+)
 
 
-class Labelled(NamedTuple):
+class LabelledQuery(NamedTuple):
+    """A query, and the files that count as a right answer, relative to the root."""
+
     query: str
     paths: set[str]
 
 
-class _Answer(Struct):
+class _GoldFile(Struct):
+    """A right answer that is written as an object. Its other fields are ignored."""
+
     path: str
 
 
-class _Row(Struct):
+class _QueryRow(Struct):
+    """One query as the file has it."""
+
     query: Annotated[str, Meta(min_length=1)]
-    gold: str | Annotated[list[str | _Answer], Meta(min_length=1)]
+    gold: str | Annotated[list[str | _GoldFile], Meta(min_length=1)]
 
 
-def read_queries(file: Path, root: str) -> list[Labelled]:
+def read_queries(file: Path, root: str, encodings: tuple[str, ...] = DEFAULT_ENCODINGS) -> list[LabelledQuery]:
+    """Read a JSON list or JSON Lines. Raise `BadParams` if it is malformed, empty or names a missing file."""
     try:
-        text = decode(file.read_bytes()).strip()
-        values = json.loads(text) if text.startswith("[") else json.loads(_as_list(text))
+        text = decode(file.read_bytes(), encodings).strip()
+        values = json.loads(text if text.startswith("[") else _join_json_lines(text))
         # Encoding refuses half a surrogate pair, which `json` lets through.
-        rows = msgspec.json.decode(msgspec.json.encode(values), type=list[_Row])
-        labelled = [Labelled(row.query, {_path(root, answer) for answer in _answers(row)}) for row in rows]
+        rows = msgspec.json.decode(msgspec.json.encode(values), type=list[_QueryRow])
+        queries = [LabelledQuery(row.query, _resolve_gold_paths(row, root)) for row in rows]
     except OSError as error:
         raise BadParams(f"{file} cannot be read: {error.strerror}.") from None
     except (Unreadable, ValueError, msgspec.ValidationError, RecursionError) as error:
-        raise BadParams(f"{file}: {error}. {_FORM}") from None
-    if not rows:
-        raise BadParams(f"{file} holds no queries. {_FORM}")
-    if unknown := sorted({path for item in labelled for path in item.paths if not os.path.isfile(f"{root}/{path}")}):
-        raise BadParams(f"{file} names files that the project lacks, such as {unknown[0]}. Give paths from {root}.")
-    return labelled
+        raise BadParams(f"{file}: {error}. {_FORMAT_ADVICE}") from None
+    if not queries:
+        raise BadParams(f"{file} holds no queries. {_FORMAT_ADVICE}")
+    if missing := {path for query in queries for path in query.paths if not os.path.isfile(f"{root}/{path}")}:
+        raise BadParams(f"{file} names files that the project lacks, such as {min(missing)}. Give paths from {root}.")
+    return queries
 
 
-def _as_list(text: str) -> str:
-    """One object a line, with the lines kept where they are so that an error names the right one."""
-    first, *rest = text.split("\n")
-    return "[" + "\n".join([first, *(f",{line}" if line.strip() else "" for line in rest)]) + "]"
+def _join_json_lines(text: str) -> str:
+    """Turn JSON Lines into one JSON list. The lines stay where they are, so that an error names the right one."""
+    first, *others = text.split("\n")
+    lines = [first, *(f",{line}" if line.strip() else "" for line in others)]
+    return "[" + "\n".join(lines) + "]"
 
 
-def _answers(row: _Row) -> list[str | _Answer]:
-    return [row.gold] if isinstance(row.gold, str) else row.gold
-
-
-def _path(root: str, answer: str | _Answer) -> str:
-    return paths.inside(root, (answer if isinstance(answer, str) else answer.path).replace("\\", "/"))
+def _resolve_gold_paths(row: _QueryRow, root: str) -> set[str]:
+    answers = [row.gold] if isinstance(row.gold, str) else row.gold
+    written = [answer if isinstance(answer, str) else answer.path for answer in answers]
+    return {paths.inside(root, path.replace("\\", "/")) for path in written}

@@ -1,1 +1,1 @@
-"""The commands and their options."""
+"""The declarations of the commands and their options. `docs/commands.md` is generated from them."""

@@ -1,17 +1,28 @@
-"""Declaring a command. `run` names the module and function behind it, which are imported only if it is chosen."""
+"""Declaring a command, or a group of commands, to argparse."""
 
 from argparse import ArgumentParser
 from typing import Any
 
+Subparsers = Any
+"""What `add_subparsers` returns. argparse keeps its class private."""
 
-def command(commands: Any, name: str, run: str, description: str, *, json: bool = True) -> ArgumentParser:
+
+def add_command(
+    commands: Subparsers, name: str, handler: str, description: str, *, json: bool = True
+) -> ArgumentParser:
+    """Add a command, with a `--json` flag unless `json` is false.
+
+    `handler` is "module:function" under `server.cli`, and is imported only if the command is chosen. The function takes
+    the parsed arguments, and returns the exit status or None.
+    """
     parser: ArgumentParser = commands.add_parser(name, help=description, description=description)
-    parser.set_defaults(run=run, json=False)
+    parser.set_defaults(handler=handler, json=False)
     if json:
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
     return parser
 
 
-def group(commands: Any, name: str, description: str) -> Any:
+def add_group(commands: Subparsers, name: str, description: str) -> Subparsers:
+    """Add a command that only has subcommands, and return the place to add them to."""
     parser = commands.add_parser(name, help=description, description=description)
     return parser.add_subparsers(required=True, metavar="COMMAND")

@@ -1,1 +1,1 @@
-"""`postil setup HOST`: connect a host to this installation. Each host is a function that plans its steps."""
+"""`postil setup HOST`: connect a host to this installation. What differs between hosts is in `server.hosts`."""

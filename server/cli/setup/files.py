@@ -7,7 +7,7 @@ import json
 import re
 import tomllib
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,112 +16,158 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from postil.protocol.errors import BadSettings
-from postil.server.cli.setup.entries import Edit, Settings
+
+Config = dict[str, Any]
+"""A parsed config file, or a table in one."""
+ConfigEdit = Callable[[Config], None]
+"""A function that changes a parsed config file in place."""
 
 
-def edited(path: Path, edit: Edit) -> bytes | None:
-    """The file's new content: None if it needs no change, and empty if nothing is left in it."""
-    data = path.read_bytes() if path.exists() else b""
+def apply_edit(path: Path, data: bytes, edit: ConfigEdit) -> bytes | None:
+    """Return `data`, the content of `path`, with the edit made. Its byte order mark and line ends are kept.
+
+    The result is None if the edit changes nothing, and empty if nothing is left in the file.
+    """
+    edit_text = _edit_toml if path.suffix == ".toml" else _edit_json
     try:
         text = data.decode("utf-8-sig")
         is_crlf = text.count("\r\n") == text.count("\n") > 0
-        new = (_edited_toml if path.suffix == ".toml" else _edited_json)(
-            text.replace("\r\n", "\n") if is_crlf else text, edit
-        )
+        new_text = edit_text(text.replace("\r\n", "\n") if is_crlf else text, edit)
     except (ValueError, RecursionError, TOMLKitError) as error:
-        problem = "it is not UTF-8 text" if isinstance(error, UnicodeError) else str(error)
-        if isinstance(error, json.JSONDecodeError):
-            problem = f"it is not plain JSON, which has no comments or trailing commas. {error}"
+        problem = _describe_parse_error(error)
         raise BadSettings(f"{path} cannot be edited: {problem}. Mend it and try again; no file was changed.") from None
-    if not new:
-        return None if new is None else b""
-    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    if new_text is None:
+        return None
+    if not new_text:
+        return b""
+    if is_crlf:
+        new_text = new_text.replace("\n", "\r\n")
+    byte_order_mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     # Half a surrogate pair goes back as the JSON escape that it came from.
-    return mark + (new.replace("\n", "\r\n") if is_crlf else new).encode(errors="backslashreplace")
+    return byte_order_mark + new_text.encode(errors="backslashreplace")
 
 
-def _changed(settings: Settings, edit: Edit) -> Settings | None:
-    new = copy.deepcopy(settings)
-    edit(new)
-    return None if new == settings else new
+def _describe_parse_error(error: Exception) -> str:
+    if isinstance(error, UnicodeError):
+        return "it is not UTF-8 text"
+    if isinstance(error, json.JSONDecodeError):
+        return f"it is not plain JSON, which has no comments or trailing commas. {error}"
+    return str(error)
 
 
-def _edited_json(text: str, edit: Edit) -> str | None:
+def _edit_copy(config: Config, edit: ConfigEdit) -> Config | None:
+    """Return an edited copy of `config`, or None if the edit changes nothing."""
+    new_config = copy.deepcopy(config)
+    edit(new_config)
+    return None if new_config == config else new_config
+
+
+def _edit_json(text: str, edit: ConfigEdit) -> str | None:
     body = text.strip()
-    settings = json.loads(text, object_pairs_hook=_without_repeats) if body else {}
-    if not isinstance(settings, dict):
+    config = json.loads(text, object_pairs_hook=_reject_duplicate_keys) if body else {}
+    if not isinstance(config, dict):
         raise ValueError("it should hold one JSON object")
-    if not (new := _changed(settings, edit)):
-        return None if new is None else ""
+    new_config = _edit_copy(config, edit)
+    if new_config is None:
+        return None
+    if not new_config:
+        return ""
     indent = re.search(r"^[ \t]+(?=\")", body, re.MULTILINE)
     ending = text[len(text.rstrip()) :] if body else "\n"
-    return _json_text(new, body or "null", indent[0] if indent else "  ", "\n") + ending
+    return _format_json(new_config, body or "null", indent[0] if indent else "  ", "\n") + ending
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Settings:
-    if len(table := dict(pairs)) < len(pairs):
-        raise ValueError(f"the key `{Counter(key for key, _ in pairs).most_common(1)[0][0]}` appears twice")
+def _reject_duplicate_keys(pairs: list[tuple[str, Any]]) -> Config:
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        duplicate, _ = Counter(key for key, _ in pairs).most_common(1)[0]
+        raise ValueError(f"the key `{duplicate}` appears twice")
     return table
 
 
-def _json_text(value: Any, old: str, indent: str, margin: str) -> str:
-    """Each part of `value` that `old` already held keeps its spelling and layout."""
-    if json.loads(old) == value:
-        return old
-    inner = margin + indent
+def _format_json(value: Any, old_text: str, indent: str, newline: str) -> str:
+    """Format `value` as JSON. Each part of it that `old_text` already held keeps its spelling and layout.
+
+    `newline` is a line break followed by the indentation of the line on which `value` starts.
+    """
+    if json.loads(old_text) == value:
+        return old_text
+    inner_newline = newline + indent
+    lines = []
     if value and isinstance(value, dict):
-        members = {key: bytes(raw).decode() for key, raw in _parts(old, dict[str, msgspec.Raw], {}).items()}
-        lines = [
-            f"{json.dumps(key, ensure_ascii=False)}: {_json_text(item, members.get(key, 'null'), indent, inner)}"
-            for key, item in value.items()
-        ]
-        return "{" + inner + f",{inner}".join(lines) + margin + "}"
+        old_members = _split_json_object(old_text)
+        for key, item in value.items():
+            item_text = _format_json(item, old_members.get(key, "null"), indent, inner_newline)
+            lines.append(f"{json.dumps(key, ensure_ascii=False)}: {item_text}")
+        return "{" + inner_newline + f",{inner_newline}".join(lines) + newline + "}"
     if value and isinstance(value, list):
-        items = [bytes(raw).decode() for raw in _parts(old, list[msgspec.Raw], [])]
-        lines = [
-            _json_text(item, next((text for text in items if json.loads(text) == item), "null"), indent, inner)
-            for item in value
-        ]
-        return "[" + inner + f",{inner}".join(lines) + margin + "]"
+        old_items = _split_json_array(old_text)
+        for item in value:
+            old_item = next((text for text in old_items if json.loads(text) == item), "null")
+            lines.append(_format_json(item, old_item, indent, inner_newline))
+        return "[" + inner_newline + f",{inner_newline}".join(lines) + newline + "]"
     return json.dumps(value, ensure_ascii=False)
 
 
-def _parts(text: str, shape: Any, otherwise: Any) -> Any:
+def _split_json_object(text: str) -> dict[str, str]:
+    """Return the source text of each member, or nothing if `text` is not an object."""
     try:
-        return msgspec.json.decode(text, type=shape)
+        members = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
     except msgspec.DecodeError:
-        return otherwise
+        return {}
+    return {key: bytes(raw).decode() for key, raw in members.items()}
 
 
-def _edited_toml(text: str, edit: Edit) -> str | None:
-    settings = tomllib.loads(text)
-    if (new := _changed(settings, edit)) is None:
+def _split_json_array(text: str) -> list[str]:
+    """Return the source text of each item, or nothing if `text` is not an array."""
+    try:
+        items = msgspec.json.decode(text, type=list[msgspec.Raw])
+    except msgspec.DecodeError:
+        return []
+    return [bytes(raw).decode() for raw in items]
+
+
+def _edit_toml(text: str, edit: ConfigEdit) -> str | None:
+    new_config = _edit_copy(tomllib.loads(text), edit)
+    if new_config is None:
         return None
-    # In the middle, a new table would come between the next table and the comment above it.
-    added: Settings = {}
-    edit(added)
-    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-    if _means(appended := text + gap + tomlkit.dumps(added), new):
+    # Appending is tried first. In the middle, a new table would come between the next table and the comment above it.
+    appended = _append_toml(text, edit)
+    if _parses_to(appended, new_config):
         return appended
     document = tomlkit.parse(text)
     edit(document)
-    if not _means(rewritten := _with_comments_kept(text, tomlkit.dumps(document)), new):
+    rewritten = _restore_comments(text, tomlkit.dumps(document))
+    if not _parses_to(rewritten, new_config):
         raise ValueError("its MCP servers are not written as tables such as [mcp_servers.NAME]")
-    return rewritten.removesuffix("\n") if rewritten.endswith("\n\n") and not text.endswith("\n\n") else rewritten
+    if rewritten.endswith("\n\n") and not text.endswith("\n\n"):
+        return rewritten.removesuffix("\n")
+    return rewritten
 
 
-def _means(text: str, settings: Settings) -> bool:
-    with suppress(tomllib.TOMLDecodeError):
-        return tomllib.loads(text) == settings
-    return False
+def _append_toml(text: str, edit: ConfigEdit) -> str:
+    """Append, after a blank line, what the edit would write to an empty file."""
+    added: Config = {}
+    edit(added)
+    if text:
+        text += "\n" if text.endswith("\n") else "\n\n"
+    return text + tomlkit.dumps(added)
 
 
-def _with_comments_kept(old: str, new: str) -> str:
-    """tomlkit drops a table with its comments, though the last ones are about whatever follows."""
-    before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    pieces = []
-    for action, start, end, first, last in difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        pieces += after[first:last]
+def _parses_to(toml_text: str, config: Config) -> bool:
+    try:
+        return tomllib.loads(toml_text) == config
+    except tomllib.TOMLDecodeError:
+        return False
+
+
+def _restore_comments(old_text: str, new_text: str) -> str:
+    """Put back the comments that tomlkit dropped with a table, since the last of them are about whatever follows."""
+    old_lines, new_lines = old_text.splitlines(keepends=True), new_text.splitlines(keepends=True)
+    matcher = difflib.SequenceMatcher(None, old_lines, new_lines, autojunk=False)
+    lines = []
+    for action, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        lines += new_lines[new_start:new_end]
         if action == "delete":
-            pieces += [line for line in before[start:end] if line.lstrip().startswith("#")]
-    return "".join(pieces)
+            lines += [line for line in old_lines[old_start:old_end] if line.lstrip().startswith("#")]
+    return "".join(lines)

@@ -4,13 +4,13 @@ from functools import partial
 
 import pytest
 
-from postil.server.rpc.relay import Relay
+from postil.server.rpc.inline_runner import InlineRunner
 from support.scene import TARIFF
 from support.sidecar import PATIENCE
 
 
 def run(work):
-    thread = threading.Thread(target=Relay(iter(work)).run, daemon=True)
+    thread = threading.Thread(target=InlineRunner(iter(work)).run, daemon=True)
     thread.start()
     thread.join(PATIENCE)
     assert not thread.is_alive()

@@ -1,0 +1,180 @@
+"""A handler for each kind of event. Each makes its calls into `memory`, and has the host word the reply."""
+
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from functools import partial
+
+import msgspec
+
+from postil.extractors.pool import ParserPool
+from postil.memory.service import Memory, Mode
+from postil.memory.service.host import UNFRAMED_TEXTS, HostClient
+from postil.protocol.errors import PostilError
+from postil.protocol.methods.indexing import FS_OBSERVED
+from postil.protocol.methods.sessions import (
+    SESSION_CLOSED,
+    SESSION_COMPACTED,
+    SESSION_CONTEXT,
+    SESSION_START,
+    SESSION_TODOS,
+    SESSION_TURN_ENDED,
+    ContextQuery,
+    Nothing,
+    Todos,
+    ToolCall,
+)
+from postil.server.hooks.events import build_caller, find_event_kind
+from postil.server.hooks.tools import ToolUse, build_todo_step
+from postil.server.hosts.base import EventKind, HookHost, HookReply
+from postil.server.hosts.fields import Fields
+from postil.store.home import Home
+
+
+def handle_event(host: HookHost, event: Fields, environment: Mapping[str, str], write: Callable[[bytes], None]) -> None:
+    """Handle one event in a request of its own, and pass the reply, if there is one, to `write`."""
+    kind = find_event_kind(host, event)
+    if kind is None:
+        return
+
+    def send(reply: HookReply | None) -> None:
+        if reply:
+            write(msgspec.json.encode(reply) + b"\n")
+
+    caller = build_caller(host, event, environment)
+    try:
+        with closing(ParserPool()) as pool, closing(Memory(Home.of(environment), pool, Mode(one_shot=True))) as memory:
+            with memory.open(HostClient, caller) as client:
+                reply = _HANDLERS[kind](client, host, event)
+            send(reply)  # The session is saved by now, and closing the stores need not delay the reply.
+    except PostilError as error:
+        # Hosts hide standard error, so the user is warned in a reply. Once a session is often enough.
+        if kind in ("session_start", "subagent_start"):
+            send(host.build_warning_reply(f"Postil is not working: {error}"))
+        raise
+
+
+def _on_start(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
+    """Send the rules and the briefing. A model whose context is new or was emptied is sent everything again."""
+    source = event.text("source")
+    if source in ("compact", "clear") or client.caller.subagent:
+        client.perform(SESSION_COMPACTED, Nothing())
+    if source != "compact":
+        client.perform(SESSION_START, Nothing())
+    return _reply_with_context(client, host, event)
+
+
+def _on_prompt(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
+    """Recall notes for what the user has typed."""
+    message = _strip_injected_text(event.text("prompt"))
+    if not host.accepts_context_with_prompt:
+        client.keep_for_next_step(message)
+        return host.build_accept_prompt_reply()
+    return _reply_with_context(client, host, event, message=message) if message else None
+
+
+def _strip_injected_text(prompt: str) -> str:
+    """Remove Postil's own text from a prompt. Some hosts report what a hook has injected as a prompt too."""
+    start, end = prompt.find("<postil-"), prompt.rfind("</postil-")
+    if 0 <= start < end:
+        prompt = prompt[:start] + prompt[end:].partition(">")[2]
+    for injected in UNFRAMED_TEXTS:
+        prompt = prompt.replace(injected, "")
+    return prompt.strip()
+
+
+def _before_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
+    """Hold the call if a trigger says so, or else send the notes about it.
+
+    Notes that are sent now arrive even if the call fails, in which case no later event comes.
+    """
+    tool = ToolUse(host, event, client.caller.root or "")
+    calls = [call for call in tool.to_calls(pending=True) if call.tool != "read"]
+    if not calls:
+        return None
+    if client.has_triggers():
+        query = ContextQuery(calls=calls, cwd=tool.cwd, parts=("hold",), max_bytes=host.max_context_bytes)
+        if reason := client.perform(SESSION_CONTEXT, query).hold:
+            return host.build_deny_reply(event.text("hook_event_name"), reason)
+    else:
+        calls = [call for call in calls if call.path]
+    if calls and host.accepts_context_before(tool.raw_name):
+        return _reply_with_context(client, host, event, calls=calls, cwd=tool.cwd)
+    return None
+
+
+def _after_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
+    """Record the files and todos that the call has touched, and send the notes about it."""
+    tool = ToolUse(host, event, client.caller.root or "")
+    for observation in tool.to_observations():
+        with suppress(PostilError):  # On a full disk the notes should still arrive.
+            client.perform(FS_OBSERVED, observation)
+    if (steps := tool.to_todo_steps()) is not None:
+        if tool.input.values.get("merge") is True:
+            client.merge_todos(steps)
+        else:
+            client.perform(SESSION_TODOS, Todos(steps))
+    _mirror_mcp_call(client, tool)
+    return _reply_with_context(client, host, event, calls=tool.to_calls(pending=False), cwd=tool.cwd)
+
+
+def _mirror_mcp_call(client: HostClient, tool: ToolUse) -> None:
+    """Repeat in the host's session what the model did to the MCP server's, since the server is not told the host's."""
+    if tool.name == "endsession":
+        client.record_summary_elsewhere()
+    elif tool.name == "managetask" and tool.input.text("action") in ("select", "unbind"):
+        from postil.protocol.methods.tasks import MANAGE_TASK
+        from postil.server.params import parse_params
+
+        with suppress(PostilError):
+            client.perform(MANAGE_TASK, parse_params(MANAGE_TASK, tool.input.values))
+
+
+def _on_task(client: HostClient, host: HookHost, event: Fields, *, status: str) -> None:
+    """Add one of the host's tasks to the todo list, or update it there."""
+    if subject := event.text("task_subject"):
+        client.merge_todos([build_todo_step(subject, status)])
+
+
+def _on_compact(client: HostClient, host: HookHost, event: Fields) -> None:
+    client.perform(SESSION_COMPACTED, Nothing())
+
+
+def _on_stop(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
+    """Prolong the turn if the model is due a reminder to save its work."""
+    if not host.may_prolong_turn(event):
+        return None
+    reminder = client.perform(SESSION_TURN_ENDED, Nothing()).reminder
+    return host.build_prolong_reply(reminder) if reminder else None
+
+
+def _on_session_end(client: HostClient, host: HookHost, event: Fields) -> None:
+    client.perform(SESSION_CLOSED, Nothing())
+
+
+def _reply_with_context(
+    client: HostClient,
+    host: HookHost,
+    event: Fields,
+    *,
+    message: str | None = None,
+    calls: list[ToolCall] | None = None,
+    cwd: str | None = None,
+) -> HookReply | None:
+    """Ask what the model should be told now. A hook cannot reach the system prompt, so all of it is one message."""
+    query = ContextQuery(message, calls or [], cwd, ("message",), system_dropped=True, max_bytes=host.max_context_bytes)
+    text = client.perform(SESSION_CONTEXT, query).message
+    return host.build_context_reply(event.text("hook_event_name"), text) if text else None
+
+
+_HANDLERS: dict[EventKind, Callable[[HostClient, HookHost, Fields], HookReply | None]] = {
+    "session_start": _on_start,
+    "subagent_start": _on_start,
+    "prompt": _on_prompt,
+    "before_tool": _before_tool,
+    "after_tool": _after_tool,
+    "task_created": partial(_on_task, status="pending"),
+    "task_completed": partial(_on_task, status="completed"),
+    "compact": _on_compact,
+    "stop": _on_stop,
+    "session_end": _on_session_end,
+}

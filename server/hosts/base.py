@@ -1,0 +1,167 @@
+"""What Postil needs to know about a host. A host is connected either by hooks and MCP, or by a plugin."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from pathlib import Path
+
+    from postil.server.hosts.fields import Fields
+    from postil.server.hosts.steps import SetupPlan
+
+EventKind = Literal[
+    "session_start", "subagent_start", "prompt", "before_tool", "after_tool", "task_created", "task_completed",
+    "compact", "stop", "session_end",
+]  # fmt: skip
+"""What a hook event means. `hooks.handlers` has a handler for each kind."""
+
+ToolKind = Literal["shell", "read", "edit", "delete", "patch", "todos", "plan"]
+"""What a tool does. A `todos` or `plan` tool writes the todo list, and has it in the input field of that name."""
+
+HookReply = dict[str, object]
+"""The JSON object that a hook prints."""
+
+
+class Host:
+    """A program that runs a coding agent. A host subclasses `HookHost` or `PluginHost`."""
+
+    setup_help: str
+    """The description of `postil setup NAME`."""
+    tools: Mapping[str, ToolKind] = {}
+    """The tools that Postil understands, by the names that they have in hook events."""
+    mcp_root_variable: str | None = None
+    """The environment variable in which the host names the project to an MCP server."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def add_setup_flags(self, parser: ArgumentParser) -> None:
+        """Add this host's flags to `postil setup NAME`. Every host also gets `--remove` and `--dry-run`."""
+
+
+class PluginHost(Host):
+    """A host that loads a plugin from `editors/`. The plugin talks to `postil serve`."""
+
+    def plan_setup(self, arguments: Namespace) -> SetupPlan:
+        """Return the steps that install or update the plugin, or with `--remove` uninstall it. Change nothing."""
+        raise NotImplementedError
+
+
+class HookHost(Host):
+    """A host that runs `postil hook NAME` on each event, and `postil mcp` for the tools.
+
+    The defaults are those of the hook protocol that Claude Code defined, since other hosts have copied most of it.
+    """
+
+    # Reading an event.
+
+    events: Mapping[str, EventKind]
+    """The events that set-up registers a hook for, in the order in which it writes them."""
+    session_fields: tuple[str, ...] = ("session_id",)
+    """The fields of an event that may hold the session's id, best first."""
+    root_variable: str | None = None
+    """The environment variable in which the host names the project to a hook."""
+
+    def ignores(self, event: Fields) -> bool:
+        """Whether to drop an event without any work."""
+        return False
+
+    def find_root(self, event: Fields, environment: Mapping[str, str]) -> str:
+        """Return the folder that the host was started in, wherever its shell has gone since."""
+        started_in = environment.get(self.root_variable) if self.root_variable else None
+        return started_in or event.text("cwd") or "."
+
+    def strip_server_prefix(self, tool_name: str) -> str:
+        """Return a tool's name without that of its MCP server, as in `mcp__postil__remember` or `MCP:remember`."""
+        return tool_name.rpartition("__")[2].rpartition(":")[2]
+
+    def may_prolong_turn(self, event: Fields) -> bool:
+        """Whether the turn of a stop event may be made to go on. One that a hook has prolonged already may not."""
+        return not event.values.get("stop_hook_active")
+
+    # Replying.
+
+    max_context_bytes: int | None = None
+    """The most text that the host takes from one reply, if it has a limit."""
+    accepts_context_with_prompt = True
+    """Whether context in the reply to a prompt reaches the model. If not, it is sent after the next tool call."""
+    empty_output = ""
+    """What a hook prints when it has no reply."""
+
+    def accepts_context_before(self, tool_name: str) -> bool:
+        """Whether context in the reply to a pending call of this tool reaches the model."""
+        return True
+
+    def build_context_reply(self, event_name: str, text: str) -> HookReply:
+        """Build the reply that adds `text` to the model's context."""
+        return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}}
+
+    def build_deny_reply(self, event_name: str, reason: str) -> HookReply:
+        """Build the reply that stops a pending tool call, and tells the model why."""
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": event_name, **decision}}
+
+    def build_prolong_reply(self, reason: str) -> HookReply:
+        """Build the reply that keeps a turn from ending, and tells the model why."""
+        return {"decision": "block", "reason": reason}
+
+    def build_warning_reply(self, text: str) -> HookReply | None:
+        """Build the reply that shows `text` to the user and not to the model. Return None if the host has none."""
+        return {"systemMessage": text}
+
+    def build_accept_prompt_reply(self) -> HookReply | None:
+        """Build the reply to a prompt, for a host that accepts no context with one."""
+        return None
+
+    # Set-up.
+
+    config_folder: str
+    """The folder of the host's config files, inside a project or the user's home."""
+    config_folder_variable: str | None = None
+    """The environment variable that moves that folder out of the user's home."""
+    servers_file: str
+    """The file that lists MCP servers. It is JSON or TOML, and may also be the hooks file."""
+    servers_key = "mcpServers"
+    server_arguments: tuple[str, ...] = ("mcp",)
+    server_defaults: Mapping[str, object] = {}
+    """More fields for the server's entry. Only a new entry gets them, so that what the user has changed stays."""
+    hooks_file = "hooks.json"
+    hooks_file_defaults: Mapping[str, object] = {}
+    """The top-level fields that the hooks file needs beside `hooks`."""
+    has_flat_hooks = False
+    """Whether an event lists its handlers directly, and not in groups that each have a `hooks` list."""
+    hook_timeout = 30
+    """The `timeout` of a new handler, in the host's own unit. It should come to 30 seconds."""
+    setup_advice: str
+    """What to tell the user after set-up has changed a file."""
+
+    def add_setup_flags(self, parser: ArgumentParser) -> None:
+        """Add the flags that choose which files are edited, and how they name this installation."""
+        parser.add_argument("--user", action="store_true", help="in your home folder's files, for every project")
+        parser.add_argument("--portable", action="store_true", help="find `postil` on PATH, for files that you commit")
+
+    def find_servers_file(self, root: Path | None) -> Path:
+        """Return the file of MCP servers: that of the project at `root` or, without a root, the user's."""
+        return self._find_config_folder(root) / self.servers_file
+
+    def find_hooks_file(self, root: Path | None) -> Path:
+        """Return the file of hooks: that of the project at `root` or, without a root, the user's."""
+        return self._find_config_folder(root) / self.hooks_file
+
+    def find_moved_config_folder(self) -> Path | None:
+        """Return the user's config folder, if an environment variable has moved it."""
+        from pathlib import Path
+
+        moved = os.environ.get(self.config_folder_variable, "").strip() if self.config_folder_variable else ""
+        return Path(moved).expanduser().absolute() if moved else None
+
+    def _find_config_folder(self, root: Path | None) -> Path:
+        from pathlib import Path
+
+        if root:
+            return root / self.config_folder
+        return self.find_moved_config_folder() or Path.home() / self.config_folder

@@ -1,0 +1,68 @@
+"""The plan that `postil setup` prints or carries out, and the steps that installing a plugin is made of."""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+THIS_POSTIL = [sys.executable, "-P", "-m", "postil"]
+"""The command that runs this installation. It does not rely on PATH, since a host may start with another one."""
+
+
+class SetupStep(NamedTuple):
+    """One change to the user's machine."""
+
+    description: str
+    """A phrase that can follow "Would", such as "delete FOLDER"."""
+    perform: Callable[[], object]
+
+
+class SetupPlan(NamedTuple):
+    """All that one run of `postil setup` has to change. It has no steps if the host is as it should be."""
+
+    steps: Sequence[SetupStep]
+    required_programs: Mapping[str, str]
+    """The programs that must be on PATH, each with what to do if it is not."""
+    advice: str | None = None
+    """What to tell the user once the steps are done."""
+
+
+def build_command_step(command: list[str]) -> SetupStep:
+    """Build a step that runs a program, and fails with its output if the program does."""
+    return SetupStep(f"run `{' '.join(command)}`", partial(_run_command, command))
+
+
+def build_copy_plugin_step(folder: Path, files: Mapping[str, bytes]) -> SetupStep:
+    """Build a step that makes these the only files in `folder`."""
+    return SetupStep(f"copy the plugin ({len(files)} files) to {folder}", partial(_write_folder, folder, files))
+
+
+def build_delete_folder_step(folder: Path) -> SetupStep:
+    """Build a step that deletes `folder` with all that is in it."""
+    import shutil
+
+    return SetupStep(f"delete {folder}", partial(shutil.rmtree, folder))
+
+
+def _run_command(command: list[str]) -> None:
+    import shutil
+    import subprocess
+
+    # Windows finds a `.cmd` script only by its full name.
+    program = shutil.which(command[0]) or command[0]
+    process = subprocess.run([program, *command[1:]], stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if process.returncode:
+        output = (process.stdout + process.stderr).decode(errors="replace").strip()
+        raise ChildProcessError(f"`{' '.join(command)}` failed with status {process.returncode}:\n{output}")
+
+
+def _write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    from postil.store.files import replace_file
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        replace_file(folder / name, content)
+    for path in folder.iterdir():
+        if path.is_file() and path.name not in files:
+            path.unlink()
