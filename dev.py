@@ -3,8 +3,9 @@
 
 python3 dev.py postil ARGUMENTS...   the `postil` command, in the working folder
 python3 dev.py test [ARGUMENTS...]   pytest
+python3 dev.py test-fast             the tests that need no real client and take seconds
 python3 dev.py lint                  ruff, mypy and import-linter
-python3 dev.py generate              rewrite the reference pages in docs/
+python3 dev.py generate              rewrite the reference pages and the TypeScript wire types
 python3 dev.py pin                   rewrite constraints.txt with the newest allowed versions
 """
 
@@ -33,6 +34,8 @@ def main(command: str = "", *arguments: str) -> int:
         return run(set_up(""), "-P", "-m", "postil", *arguments, cwd=Path.cwd())
     if command == "test":
         return run(set_up("[dev]"), "-m", "pytest", *(arguments or ("-n", "auto")))
+    if command == "test-fast":
+        return run(set_up("[dev]"), "-m", "pytest", "-n", "auto", "-m", "not slow", *arguments)
     if command == "generate":
         return run(set_up("[dev]"), "tests/support/reference.py")
     if command == "lint":

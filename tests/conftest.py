@@ -7,6 +7,31 @@ import pytest
 from postil.extractors.pool import ParserPool
 from support.scene import Scene
 
+# These drive real clients, kill processes or wait for file events. `dev.py test-fast` leaves them out.
+SLOW = (
+    "editors/",
+    "faults/",
+    "harness/",
+    "extractors/code/test_standard_library.py",
+    "indexing/test_upkeep.py",
+    "indexing/test_watching.py",
+    "layers/test_endpoint.py",
+    "layers/test_local_model.py",
+    "layers/test_typescript.py",
+    "mcp_server/test_process.py",
+    "notes/test_durability.py",
+    "panel/test_page.py",
+    "server/test_bench.py",
+    "server/test_processes.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(SLOW):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session")
 def pool():
