@@ -47,3 +47,30 @@ MAX_REPORTED_WORDS = 6  # the shared words that are given as the reason
 # Closeness of meaning, as `semantic` defines it. Evidence rises in a straight line through these two.
 CLOSENESS_FOR_NO_EVIDENCE = 0.38  # up to this it adds nothing
 CLOSENESS_FOR_FULL_EVIDENCE = 0.52  # from this a note needs no shared word
+
+# How much of a step is looked at.
+MAX_MESSAGE_CHARS = 20_000  # the start of the human's message that is searched for triggers and symbols
+MAX_CALLS_PER_STEP = 64  # the latest tool calls
+MAX_PATHS_PER_CALL = 200  # the first paths that one call reads, and as many that it writes and that it deletes
+
+# The anchor channel: symbols that a message names.
+MIN_SYMBOL_NAME_WORDS = 2  # an identifier of fewer words names a symbol only where it is written as code
+MAX_RENAMED_LOOKUPS = 4  # names that no anchor has, which are looked up in case a symbol was renamed to one
+MAX_DEFINITIONS_PER_NAME = 3  # the definitions of such a name whose files are searched for notes
+
+# The words channel, besides the floor.
+RUNNER_UP_SHARE = 0.6  # a match needs this share of the best match's evidence
+NEAR_MISS_SHARE = 0.5  # a match with less than this share of the floor is not even logged as withheld
+
+# How the setting `prompt.step_chars` is shared out, and so how many notes a step has room for.
+FRAME_CHARS = 330  # set aside for the tags, the heading and the line that counts what did not fit
+MIN_NOTE_CHARS = 330  # a step takes no more notes than can each have this much, but always one
+NOTE_CHARS = 900  # the most for one note, unless `step_chars` divided by `step_notes` is more
+
+# The margin.
+MAX_MARGIN_NOTES = 4  # the titles listed in one step
+MARGIN_CHARS = 900  # its budget, frame included
+
+# What a session remembers.
+MAX_HELD_CALLS = 64  # the latest held calls, whose retries are recognised
+MAX_LOGGED_SKIPS = 200  # the withheld notes logged for one block, and remembered so that none is logged twice

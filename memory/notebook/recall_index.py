@@ -1,4 +1,4 @@
-"""The notes that each way of recalling has to look at, sorted out once for each change to the notes."""
+"""The notes grouped by how they can reach a prompt, so that a step need not go through them all."""
 
 from collections.abc import Mapping
 
@@ -8,43 +8,50 @@ from postil.protocol.stored.notes import Note
 
 
 class RecallIndex(Struct):
+    """All the notes by id, and the active ones in the groups that recall looks at."""
+
     notes: Mapping[str, Note]
     rules: list[Note] = []
-    """The users' first, and the oldest first."""
-    briefed: list[Note] = []
-    """Goals and decisions that no subagent has had a hand in, the newest first."""
+    """The user's rules come first, and then the oldest. A shared rule that awaits acceptance is left out."""
+    for_briefing: list[Note] = []
+    """Goals and decisions that no subagent wrote or edited, by priority and then the newest first."""
     triggered: list[Note] = []
+    """The notes that have a trigger."""
     by_symbol: dict[str, list[Note]] = {}
-    """By the bare name of an anchored symbol."""
+    """By the unqualified name of an anchored symbol."""
 
 
 class RecallIndexCache:
+    """Keeps the last recall index, so that one is built only once for each change to the notes."""
+
     def __init__(self) -> None:
         self._last = RecallIndex({})
 
     def of(self, notes: Mapping[str, Note]) -> RecallIndex:
+        """Return the index of these notes. It is built anew unless they are the same object as last time."""
         recall_index = self._last
         if notes is not recall_index.notes:
-            self._last = recall_index = _sort_out(notes)
+            self._last = recall_index = _build_recall_index(notes)
         return recall_index
 
 
-def _sort_out(notes: Mapping[str, Note]) -> RecallIndex:
+def _build_recall_index(notes: Mapping[str, Note]) -> RecallIndex:
     recall_index = RecallIndex(notes)
     for note in notes.values():
         if note.status != "active":
             continue
         if note.rule:
-            recall_index.rules += [note] * (note.sharing != "pending")
+            if note.sharing != "pending":
+                recall_index.rules.append(note)
             continue
         by_subagent = "subagent" in (note.author, *note.editors)
         if note.kind in ("goal", "decision") and note.scope != "task" and not by_subagent:
-            recall_index.briefed.append(note)
+            recall_index.for_briefing.append(note)
         if note.trigger:
             recall_index.triggered.append(note)
         for anchor in note.anchors:
             if anchor.symbol:
                 recall_index.by_symbol.setdefault(anchor.symbol.rpartition(".")[2], []).append(note)
     recall_index.rules.sort(key=lambda rule: (rule.author != "user", rule.created_at))
-    recall_index.briefed.sort(key=lambda note: (note.priority, note.created_at), reverse=True)
+    recall_index.for_briefing.sort(key=lambda note: (note.priority, note.created_at), reverse=True)
     return recall_index

@@ -1,3 +1,5 @@
+"""The blocks of a prompt: what each holds, when it is repeated, its budget and its frame."""
+
 import re
 
 import pytest

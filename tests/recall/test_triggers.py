@@ -1,3 +1,5 @@
+"""What fires a trigger, and how a triggered note holds a call."""
+
 import pytest
 
 from support.agent import Agent, bash, edit, read, remember
@@ -45,11 +47,11 @@ def test_what_fires_a_trigger(scene, trigger, firing, silent):
     client = scene.local({"package.json": '{"dependencies": {"@vue/shared": "1"}}'})
     remember(client, "Warning", trigger=trigger)
 
-    def fires(cue):
-        agent = Agent(client, repr(cue))
-        return (agent.step(cue) if isinstance(cue, str) else agent.step(None, cue))["notes"]
+    def fires(event):
+        agent = Agent(client, repr(event))
+        return (agent.step(event) if isinstance(event, str) else agent.step(None, event))["notes"]
 
-    assert [cue for cue in firing + silent if fires(cue)] == firing
+    assert [event for event in firing + silent if fires(event)] == firing
 
 
 def test_an_intent_waits_for_the_write_that_its_guard_names(scene):

@@ -1,1 +1,1 @@
-"""Help from the host's model: what it is asked, and what is made of its replies."""
+"""Uses the host's model to reword searches and to reflect on tasks: the prompts, and the handling of the replies."""

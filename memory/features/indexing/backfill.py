@@ -1,4 +1,4 @@
-"""When a whole project is indexed without `index_path` having asked for it.
+"""Decides when a whole project is indexed although `index_path` has not asked for it.
 
 A sidecar indexes lazily: its client reports each file that is read. The command line and the MCP server hear of no
 files, so they index everything before they search.

@@ -1,4 +1,7 @@
-"""`embeddings/fill`, and the state of the vectors. Only a call to them loads the rest of this package."""
+"""The `embeddings/fill` operation, and the status of the embeddings.
+
+The code that computes embeddings is slow to import, so it is loaded only if they are turned on.
+"""
 
 import time
 from typing import TYPE_CHECKING
@@ -16,26 +19,30 @@ from postil.protocol.text import counted
 if TYPE_CHECKING:
     from postil.memory.embeddings.embedder import Embedder
 
-_COUNTING_SECONDS = 0.5
+_STATUS_WAIT_SECONDS = 0.5
+"""How long the status waits for background embedding before it counts the vectors."""
 
 
 def fill_embeddings(request: Request, params: Embed) -> Embedded:
-    if not (embedder := embedder_for(request.settings.embeddings)):
+    """Embed every text that has no vector yet, or all of them for a rebuild. A model's failure is in the result."""
+    embedder = embedder_for(request.settings.embeddings)
+    if not embedder:
         raise BadSettings(f"Embeddings are off. Set embeddings.provider in {request.home.settings_file}.")
     if not is_too_wide(request.root):
         backfill_for_search(request)
     vectors = request.project.vectors
-    problem = _probe(request, embedder, is_patient=True)
+    problem = _probe_model(request, embedder, as_query=False)
     if params.rebuild and not problem:  # No vector is dropped unless the model can make it again.
         vectors.clear()
-    before = vectors.embedded
+    embedded_before = vectors.embedded
     for source in SOURCES:
         try:
             vectors.fill(source, texts_of(request, source), embedder, request.job)
-        except LayerFailed as failure:
-            problem = problem or failure.args[0]
+        except LayerFailed as error:
+            problem = problem or error.args[0]
             request.project.layer_errors.report("embeddings", problem)
-    embedded, (done, left) = vectors.embedded - before, _counts(request, embedder)
+    embedded = vectors.embedded - embedded_before
+    done, left = _count_vectors(request, embedder)
     text = (
         f"Embedded {counted(embedded, 'text')} with {embedder.name}; {done:,} have a vector, {left:,} left. {problem}"
     )
@@ -43,33 +50,37 @@ def fill_embeddings(request: Request, params: Embed) -> Embedded:
 
 
 def embeddings_state(request: Request, *, probe: bool) -> Layer:
-    if not (embedder := embedder_for(request.settings.embeddings)):
+    """Report the model, how many texts have a vector, and any problem. With `probe`, try the model first."""
+    embedder = embedder_for(request.settings.embeddings)
+    if not embedder:
         return Layer("embeddings", "off")
     vectors = request.project.vectors
     if probe:
-        _probe(request, embedder, is_patient=False)
+        _probe_model(request, embedder, as_query=True)
     if request.mode.long_lived:  # A command would end before its model had loaded.
-        deadline = time.monotonic() + _COUNTING_SECONDS
+        deadline = time.monotonic() + _STATUS_WAIT_SECONDS
         for source in SOURCES:
             vectors.follow(source, texts_of(request, source), embedder)
         for background in vectors.background.values():
             background.wait(deadline)
     is_busy, problem = vectors.busy, request.project.layer_errors.of("embeddings")
-    return Layer("embeddings", state_of(problem, is_busy=is_busy), embedder.name, *_counts(request, embedder), problem)
+    done, left = _count_vectors(request, embedder)
+    return Layer("embeddings", state_of(problem, is_busy=is_busy), embedder.name, done, left, problem)
 
 
-def _probe(request: Request, embedder: "Embedder", *, is_patient: bool) -> str:
-    """What is wrong with the model, if anything."""
+def _probe_model(request: Request, embedder: "Embedder", *, as_query: bool) -> str:
+    """Embed one word, and return what went wrong, or an empty text. As a query, it is tried only once."""
     embedder.backoff.reset()
     try:
-        embedder.embed(["ready"], request.job, is_query=not is_patient)
-    except LayerFailed as failure:
-        request.project.layer_errors.report("embeddings", failure.args[0])
-        return str(failure.args[0])
+        embedder.embed(["ready"], request.job, is_query=as_query)
+    except LayerFailed as error:
+        request.project.layer_errors.report("embeddings", error.args[0])
+        return str(error.args[0])
     request.project.layer_errors.clear("embeddings")
     return ""
 
 
-def _counts(request: Request, embedder: "Embedder") -> tuple[int, int]:
+def _count_vectors(request: Request, embedder: "Embedder") -> tuple[int, int]:
+    """Return how many texts have a vector, and how many have none yet."""
     counts = [request.project.vectors.count(source, texts_of(request, source), embedder) for source in SOURCES]
     return sum(done for done, _ in counts), sum(left for _, left in counts)

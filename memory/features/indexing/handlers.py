@@ -1,41 +1,42 @@
-"""`fs/observed` and `index_path`."""
+"""The operations that put files in the index: `fs/observed` and `index_path`."""
 
 import os
 
-from postil.memory.features.sessions.tracking import touch
+from postil.memory.features.sessions.tracking import record_file_access
 from postil.memory.project import Project
 from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.protocol.errors import OutsideProject
-from postil.protocol.methods.indexing import (
-    IndexPath,
-    IndexReport,
-    Observed,
-    Skipped,
-)
+from postil.protocol.methods.indexing import IndexPath, IndexReport, Observed, Skipped
 from postil.protocol.text import counted, one_line, pack
 from postil.store.index.queue import QueuedFile
 
 
 def observe_file(request: Request, params: Observed) -> None:
+    """Queue a file that the client has read or written for indexing, and record the access in its session."""
     try:
         path = roots.inside(request.root, params.path)
     except OutsideProject:
-        # A file of another project goes to that project's index. A loose file elsewhere goes nowhere.
-        real = os.path.join(request.root, roots.resolve(request.root, params.path))
-        if request.settings.index.lazy and (
-            root := roots.marked_root(os.path.dirname(real), request.settings.project.markers)
-        ):
-            with request.projects.using(root) as project:
-                index_soon(request, project, roots.inside(root, real))
+        _index_in_other_project(request, params.path)
         return
     if request.settings.index.lazy:
         index_soon(request, request.project, path)
     if request.caller.session and request.work_tree.is_file(path):
-        touch(request, path, written=params.access == "write", lines=(params.line, params.end_line))
+        record_file_access(request, path, written=params.access == "write", lines=(params.line, params.end_line))
+
+
+def _index_in_other_project(request: Request, path: str) -> None:
+    """Queue a file outside this project for the index of the project that it is in. A file in none is ignored."""
+    real_path = os.path.join(request.root, roots.resolve(request.root, path))
+    if not request.settings.index.lazy:
+        return
+    if root := roots.marked_root(os.path.dirname(real_path), request.settings.project.markers):
+        with request.projects.using(root) as project:
+            index_soon(request, project, roots.inside(root, real_path))
 
 
 def index_soon(request: Request, project: Project, path: str) -> None:
+    """Have a file indexed in the background. A hook ends too soon for that, so it queues the file for later."""
     if request.mode.one_shot:
         project.hook_queue.put(QueuedFile(path))
     else:
@@ -43,6 +44,7 @@ def index_soon(request: Request, project: Project, path: str) -> None:
 
 
 def index_path(request: Request, params: IndexPath) -> IndexReport:
+    """Index a file or a folder now, and start or stop watching it if that is asked."""
     indexer = request.project.indexer
     target = roots.inside(indexer.root, params.path)
     if params.watch is False:
@@ -55,13 +57,21 @@ def index_path(request: Request, params: IndexPath) -> IndexReport:
         indexer.watch(target)
     lines = [f"Indexed {counted(report.indexed, 'file')}; {report.unchanged:,} unchanged, {report.removed:,} removed."]
     if params.watch is not None:
-        still = [path or "." for path in indexer.watched_folders() if roots.is_under(target, path)]
-        lines.append(f"Watching {one_line(min(still))} for changes." if still else "Not watching it.")
+        watched_above = [path or "." for path in indexer.watched_folders() if roots.is_under(target, path)]
+        if watched_above:
+            lines.append(f"Watching {one_line(min(watched_above))} for changes.")
+        else:
+            lines.append("Not watching it.")
     report.text = with_skipped(lines, report.skipped, len(report.skipped), request)
     return report
 
 
 def with_skipped(lines: list[str], skipped: list[Skipped], total: int, request: Request) -> str:
+    """Join the lines of a report and a list of its skipped files, within the size limit.
+
+    `total` counts all the skipped files, of which `skipped` may hold only the first.
+    """
     if total:
-        lines = [*lines, f"Skipped {counted(total, 'file')}:", *(f"  {one_line(s.path)}: {s.reason}" for s in skipped)]
+        file_lines = [f"  {one_line(file.path)}: {file.reason}" for file in skipped]
+        lines = [*lines, f"Skipped {counted(total, 'file')}:", *file_lines]
     return pack(lines, request.settings.search.max_text_chars, lambda count: f"({count:,} more lines left out.)")[0]

@@ -1,37 +1,41 @@
-"""Taking up what hooks have observed."""
+"""Processes the files that hooks have queued, since a hook ends too soon to parse them itself."""
 
-from postil.memory.features.sessions.tracking import note_symbols
+from postil.memory.features.sessions.tracking import record_seen_symbols
 from postil.memory.index.indexer import QUERY_WAIT_SECONDS
 from postil.memory.request import Request
 from postil.store.index.queue import QueuedFile
 
-_NOTING_SECONDS = 2
+_TRACKING_WAIT_SECONDS = 2
+"""How long another request waits for the symbols to be recorded."""
 
 
 def take_queue(request: Request) -> None:
-    """In the background. Queries wait for it, as they do for any file that was observed before them."""
-    project = request.project
-    fresh = [item for item in project.hook_queue.items() if item not in project.dequeued]
-    if not fresh:
-        return
-    project.dequeued.update(fresh)
+    """Start indexing the queued files, and recording the symbols that were seen in them, in the background.
 
-    def index() -> None:
+    Queries wait for that, as they do for any file that was observed before them.
+    """
+    project = request.project
+    new_items = [item for item in project.hook_queue.items() if item not in project.dequeued]
+    if not new_items:
+        return
+    project.dequeued.update(new_items)
+
+    def index_and_dequeue() -> None:
         try:
             if request.settings.index.lazy:
-                project.indexer.update([item.path for item in fresh])
+                project.indexer.update([item.path for item in new_items])
             project.tracking.wait()
-            for item in fresh:
+            for item in new_items:
                 project.hook_queue.remove(item)
         finally:
-            project.dequeued.difference_update(fresh)
+            project.dequeued.difference_update(new_items)
 
-    project.tracking.start(lambda: _note_reads(request.for_background(), fresh), _NOTING_SECONDS)
-    project.indexer.tasks.start(index, QUERY_WAIT_SECONDS)
+    project.tracking.start(lambda: _record_symbols(request.for_background(), new_items), _TRACKING_WAIT_SECONDS)
+    project.indexer.tasks.start(index_and_dequeue, QUERY_WAIT_SECONDS)
 
 
-def _note_reads(request: Request, items: list[QueuedFile]) -> None:
-    """Of a file that has changed since, it is no longer known what the agent saw."""
+def _record_symbols(request: Request, items: list[QueuedFile]) -> None:
+    """Record the symbols that each session saw. A file that has changed since is skipped, as that is now unknown."""
     for item in items:
         if item.session and request.snapshot.digest(item.path) == item.digest:
-            note_symbols(request, item.session, item.path, item.written, item.lines)
+            record_seen_symbols(request, item.session, item.path, item.written, item.lines)

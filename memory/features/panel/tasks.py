@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from postil.memory.features.sessions.lifecycle import session_state
+from postil.memory.features.sessions.state import session_state
 from postil.memory.features.sessions.tasks import manage_task, newest_first
 from postil.memory.features.sessions.tracking import change_task
 from postil.memory.request import Request
@@ -39,5 +39,5 @@ def _write_steps(request: Request, params: TaskChange) -> list[Step] | None:
 
     task = change_task(request, params.id or "", edited)
     with session_state(request) as state:
-        state.own_todos = False  # The host does not tell the model, so the card has to.
+        state.record_user_edited_steps()
     return task.steps if request.settings.agent.push_todos else None

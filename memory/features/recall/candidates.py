@@ -1,10 +1,10 @@
-"""Which notes a step gets: by trigger, then by anchor, then by words. Otherwise none."""
+"""The three channels through which a note becomes a candidate for recall: trigger, anchor and words."""
 
 import os
 import platform
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -15,6 +15,7 @@ from postil.memory.workspace.manifests import project_tags
 from postil.protocol.extracted.effects import Effects
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.notes import Note
+from postil.ranking import recall_thresholds as thresholds
 from postil.ranking import semantic
 from postil.ranking.notes import triggers
 from postil.ranking.notes.keyword_recall import Hint, hints
@@ -25,157 +26,180 @@ from postil.store.index.lookup import defining_files
 if TYPE_CHECKING:
     from postil.store.index.index import Index
 
-_NAME = lazy_pattern(r"(?<![A-Za-z0-9_])[A-Za-z_][A-Za-z0-9_]*")
-_AS_CODE = lazy_pattern(r"`(?:[\w$]+(?:\.|::|#))*(\w+)(?:\([^`]*\))?`|\b(\w+)\(|\b[A-Z]\w*(?:\.|::)(\w+)", re.ASCII)
+_IDENTIFIER = lazy_pattern(r"(?<![A-Za-z0-9_])[A-Za-z_][A-Za-z0-9_]*")
+_WRITTEN_AS_CODE = lazy_pattern(
+    r"`(?:[\w$]+(?:\.|::|#))*(\w+)(?:\([^`]*\))?`|\b(\w+)\(|\b[A-Z]\w*(?:\.|::)(\w+)", re.ASCII
+)
+"""A name in backticks, before a parenthesis, or after a class's name."""
 _FILE_NAME = lazy_pattern(
     r"(?<![\w.-])[\w.-]*(?:(?:/[\w.-]+)+|\.(?:py|[cm]?[jt]sx?|go|rs|java|[ch]|cpp|cs|rb|md|png)\b)", re.ASCII
 )
-_MAX_MESSAGE_CHARS = 20_000
-_MAX_RENAMED_LOOKUPS = 4
-_RUNNER_UP = 0.6
-"""A match on words must have this share of the best one's evidence."""
-_NEAR_MISS = 0.5
-"""Below this share of the floor a match is not even worth logging."""
 
 
 class Candidate(NamedTuple):
+    """A note that a channel proposes for this step."""
+
     note: Note
     channel: Literal["trigger", "anchor", "words"]
-    why: str
+    reason: str
+    """Why the channel proposes it."""
     skip_reason: str | None = None
-    """Why it is out, whatever the budget."""
-    is_screened: bool = False
-    """`why` holds only wordings of what the note says, which was searched for credentials."""
+    """Why it is not shown. A channel sets this on a near miss, which it proposes only for the log."""
+    is_secret_free: bool = False
+    """`reason` needs no redaction, since its words come from the note, which was checked for credentials."""
 
 
-def candidates(
-    request: Request, message: str | None, call_effects: Sequence[Effects], *, is_settled: bool
+def find_candidates(
+    request: Request, message: str | None, call_effects: Sequence[Effects], *, is_message_handled: bool
 ) -> Iterator[Candidate]:
-    """The strongest first. A note may come more than once.
+    """Yield a step's candidates, the strongest first. A note may come more than once.
 
-    A settled message has had its answer, but an intent in it may still be waiting for the write that its guard names.
+    A message that an earlier step has handled counts only for triggers, since an intent in it may still be waiting for
+    the write that its guard names.
     """
-    if call_effects or not is_settled:
-        yield from by_trigger(request, message, call_effects)
-    yield from _by_written_file(request, call_effects)
-    if message and not is_settled:
-        yield from _by_named_symbol(request, message[:_MAX_MESSAGE_CHARS])
-        yield from _by_words(request, message)
+    if call_effects or not is_message_handled:
+        yield from find_by_trigger(request, message, call_effects)
+    yield from _find_by_written_file(request, call_effects)
+    if message and not is_message_handled:
+        yield from _find_by_named_symbol(request, message[: thresholds.MAX_MESSAGE_CHARS])
+        yield from _find_by_words(request, message)
 
 
 def is_recallable(request: Request, note: Note) -> bool:
+    """Whether a note may be shown to this caller unasked. A rule may not, since it is in the system text."""
     return not note.rule and note.is_live(request.now) and is_visible(request, note)
 
 
-def by_trigger(request: Request, message: str | None, call_effects: Sequence[Effects]) -> list[Candidate]:
+def find_by_trigger(request: Request, message: str | None, call_effects: Sequence[Effects]) -> list[Candidate]:
+    """Find the notes whose triggers match the message or a call. One that its guard stops has a `skip_reason`."""
     notes = request.recall_index.triggered
-    said = triggers.said_in(message[:_MAX_MESSAGE_CHARS]) if message and notes else None
-    around = triggers.Surroundings(_hosts(), cache(lambda: project_tags(request.root)))
+    user_words = triggers.said_in(message[: thresholds.MAX_MESSAGE_CHARS]) if message and notes else None
+    if not (user_words or call_effects):
+        return []
+    environment = triggers.Surroundings(_detect_platforms(), cache(lambda: project_tags(request.root)))
     found = []
-    for note in notes if said or call_effects else ():
-        if (
-            note.trigger
-            and (firing := triggers.fire(note.trigger, said, call_effects, around))
-            and is_recallable(request, note)
-        ):
+    for note in notes:
+        firing = triggers.fire(note.trigger, user_words, call_effects, environment) if note.trigger else None
+        if firing and is_recallable(request, note):
             skip_reason = "its guard did not pass" if firing.is_guarded else None
             found.append(Candidate(note, "trigger", firing.cause, skip_reason))
-    return sorted(found, key=_importance)
+    return _sort_by_priority(found)
 
 
-def _by_written_file(request: Request, call_effects: Sequence[Effects]) -> list[Candidate]:
+def _find_by_written_file(request: Request, call_effects: Sequence[Effects]) -> list[Candidate]:
+    """Find the notes anchored in the project's files that the calls write or delete."""
     notes = request.recall_index.notes
+    if not notes:
+        return []
     paths = dict.fromkeys(
         path for effects in call_effects for path in (*effects.writes, *effects.deletes) if not os.path.isabs(path)
     )
-    found = [
+    return _sort_by_priority(
         Candidate(note, "anchor", f"it is anchored in {path}")
-        for path in (paths if notes else ())
+        for path in paths
         for note, _ in request.anchors.anchored_in(path, notes)
         if is_recallable(request, note)
-    ]
-    return sorted(found, key=_importance)
+    )
 
 
-def _by_named_symbol(request: Request, message: str) -> Iterator[Candidate]:
-    """A plain word names a symbol only when it is written as code."""
-    notes = request.recall_index.notes
-    by_symbol = request.recall_index.by_symbol
+def _find_by_named_symbol(request: Request, message: str) -> Iterator[Candidate]:
+    """Find the notes anchored to the symbols that a message names, under their old names or their new ones."""
+    notes, by_symbol = request.recall_index.notes, request.recall_index.by_symbol
     if not by_symbol:
         return
-    message = _FILE_NAME.sub(" ", message)
-    as_code = {name for found in _AS_CODE.findall(message) for name in found}
-    names = [
-        name for name in dict.fromkeys(_NAME.findall(message)) if name in as_code or len(split_identifier(name)) > 1
-    ]
+    names = _extract_symbol_names(message)
     for name in names:
-        named = [
-            Candidate(note, "anchor", f"{name} is named", is_screened=True)
+        yield from _sort_by_priority(
+            Candidate(note, "anchor", f"{name} is named", is_secret_free=True)
             for note in by_symbol.get(name, ())
             if is_recallable(request, note)
-        ]
-        yield from sorted(named, key=_importance)
-    for name in [name for name in names if name not in by_symbol][:_MAX_RENAMED_LOOKUPS]:
-        for path in _defining_files(request, name):
+        )
+    # A name that no anchor has may be the new name of a symbol that was renamed after its note was written.
+    unknown_names = [name for name in names if name not in by_symbol]
+    for name in unknown_names[: thresholds.MAX_RENAMED_LOOKUPS]:
+        for path in _find_defining_files(request, name):
             for note, location in request.anchors.anchored_in(path, notes):
                 if (location.symbol or "").rpartition(".")[2] == name and is_recallable(request, note):
                     yield Candidate(note, "anchor", f"{name} is named")
 
 
-def _defining_files(request: Request, name: str) -> set[str]:
-    """A symbol may have been renamed since its note was written."""
-    if not request.project.indexer.exists:
+def _extract_symbol_names(message: str) -> list[str]:
+    """Return the words of a message that may name symbols. A plain word counts only if it is written as code."""
+    text = _FILE_NAME.sub(" ", message)
+    written_as_code = {name for groups in _WRITTEN_AS_CODE.findall(text) for name in groups}
+    return [
+        name
+        for name in dict.fromkeys(_IDENTIFIER.findall(text))
+        if name in written_as_code or len(split_identifier(name)) >= thresholds.MIN_SYMBOL_NAME_WORDS
+    ]
+
+
+def _find_defining_files(request: Request, name: str) -> set[str]:
+    """Return the indexed files that define a name. A hook avoids opening the index, which would load numpy."""
+    indexer = request.project.indexer
+    if not indexer.exists:
         return set()
     if request.mode.one_shot:
-        return defining_files(request.project.indexer.folder, name, 3)
+        return defining_files(indexer.folder, name, thresholds.MAX_DEFINITIONS_PER_NAME)
 
     def look_up(index: "Index") -> set[str]:
         with index.reading() as reader:
-            return {file.path for file, _ in reader.definitions(name, 3)}
+            return {file.path for file, _ in reader.definitions(name, thresholds.MAX_DEFINITIONS_PER_NAME)}
 
-    return request.project.indexer.use(look_up)
+    return indexer.use(look_up)
 
 
-def _by_words(request: Request, message: str) -> Iterator[Candidate]:
+def _find_by_words(request: Request, message: str) -> Iterator[Candidate]:
+    """Find the notes that share words or meaning with a message. A near miss has a `skip_reason`."""
     notes = request.recall_index.notes
     if not notes:
         return
+
+    def is_wanted(note_id: str) -> bool:
+        return is_recallable(request, notes[note_id])
+
     with request.notebook.text_index(notes) as index:
-        found = hints(
-            message, index, notes, lambda id: is_recallable(request, notes[id]), request.settings.search.synonyms
-        )
+        matches = hints(message, index, notes, is_wanted, request.settings.search.synonyms)
+    matches = _add_semantic_evidence(request, message, matches)
+    if not matches:
+        return
     floor = request.settings.prompt.word_floor
-    found = _with_meaning(request, message, found)
-    for hint in found:
-        if hint.evidence >= floor * _NEAR_MISS:
-            needed = max(floor, found[0].evidence * _RUNNER_UP)
-            skip_reason = (
-                f"its evidence, {hint.evidence:.1f}, is under {needed:.1f}" if hint.evidence < needed else None
-            )
-            yield Candidate(
-                notes[hint.id], "words", f"it shares {', '.join(hint.words)}", skip_reason, is_screened=True
-            )
+    needed = max(floor, matches[0].evidence * thresholds.RUNNER_UP_SHARE)
+    for match in matches:
+        if match.evidence >= floor * thresholds.NEAR_MISS_SHARE:
+            reason = f"it shares {', '.join(match.words)}"
+            skip_reason = None
+            if match.evidence < needed:
+                skip_reason = f"its evidence, {match.evidence:.1f}, is under {needed:.1f}"
+            yield Candidate(notes[match.id], "words", reason, skip_reason, is_secret_free=True)
 
 
-def _with_meaning(request: Request, message: str, found: list[Hint]) -> list[Hint]:
+def _add_semantic_evidence(request: Request, message: str, matches: list[Hint]) -> list[Hint]:
+    """Add evidence for the notes whose embeddings are close to the message's. Return all, the strongest first."""
     notes, settings = request.recall_index.notes, request.settings
-    closeness = (
-        semantic_query(request, message[:MAX_QUERY_CHARS], is_prompt=True) if settings.embeddings.weight else None
-    )
-    by_id = {hint.id: hint for hint in found}
-    near = closeness and closeness.among("notes", by_id, lambda id: id in notes and is_recallable(request, notes[id]))
-    for id, value in (near or {}).items():
-        if value >= settings.embeddings.floor and (added := semantic.evidence(value) * settings.prompt.word_floor):
-            hint = by_id.get(id, Hint(id, 0, []))
-            by_id[id] = Hint(id, hint.evidence + added, [*hint.words, "its meaning"])
-    return sorted(by_id.values(), key=lambda hint: hint.evidence, reverse=True)
+    by_id = {match.id: match for match in matches}
+
+    def is_wanted(note_id: str) -> bool:
+        return note_id in notes and is_recallable(request, notes[note_id])
+
+    query = semantic_query(request, message[:MAX_QUERY_CHARS], is_prompt=True) if settings.embeddings.weight else None
+    closeness_by_id = query.among("notes", by_id, is_wanted) if query else None
+    for note_id, closeness in (closeness_by_id or {}).items():
+        if closeness < settings.embeddings.floor:
+            continue
+        if added := semantic.evidence(closeness) * settings.prompt.word_floor:
+            match = by_id.get(note_id, Hint(note_id, 0, []))
+            by_id[note_id] = Hint(note_id, match.evidence + added, [*match.words, "its meaning"])
+    return sorted(by_id.values(), key=lambda match: match.evidence, reverse=True)
 
 
-def _importance(candidate: Candidate) -> tuple[int, float]:
-    return -candidate.note.priority, -candidate.note.updated_at.timestamp()
+def _sort_by_priority(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Put the highest priority first, and among equals the note that was changed last."""
+    return sorted(candidates, key=lambda candidate: (-candidate.note.priority, -candidate.note.updated_at.timestamp()))
 
 
 @cache
-def _hosts() -> set[str]:
+def _detect_platforms() -> set[str]:
+    """Return the names under which a trigger's `guard.hosts` matches this machine."""
     system = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
     return {system, "wsl"} if "microsoft" in platform.release().lower() else {system}

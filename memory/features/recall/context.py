@@ -1,63 +1,61 @@
-"""`session/context`."""
+"""The `session/context` operation, which runs one step of recall. The package's docstring explains the model."""
 
 import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Literal, TypeVar
 
-from msgspec.structs import replace
-
 from postil.memory.features.indexing.handlers import index_soon
 from postil.memory.features.recall.blocks import session_blocks, system_blocks
-from postil.memory.features.recall.blocks.frames import digest
+from postil.memory.features.recall.blocks.frames import digest, join_blocks
 from postil.memory.features.recall.blocks.message_budget import MORE, MessageBudget
 from postil.memory.features.recall.recalling import Recall
-from postil.memory.features.recall.tool_effects import edited_a_page, effects_of
+from postil.memory.features.recall.tool_effects import find_call_effects, is_page_edit
 from postil.memory.features.sessions import tracking
-from postil.memory.features.sessions.lifecycle import session_state
+from postil.memory.features.sessions.state import session_state
 from postil.memory.request import Request
 from postil.protocol.errors import PostilError
 from postil.protocol.extracted.effects import Effects
 from postil.protocol.logs import lazy_logger
 from postil.protocol.methods.sessions import Context, ContextQuery, ToolCall
 from postil.protocol.secrets import redact
+from postil.ranking import recall_thresholds as thresholds
 from postil.store.notes.session_state import SessionState
 
-_MAX_CALLS = 64
-_MAX_WAITING_CHARS = 20_000
 REPLACES = "This replaces the earlier postil-rules."
+_FIRST_MESSAGE_CHARS = 200
 _MAX_TRACKED_FILES = {"read": 60, "write": 10}
 _log = lazy_logger(__name__)
 T = TypeVar("T")
 
 
 def session_context(request: Request, params: ContextQuery) -> Context:
-    context = Context()
-    blocks = {}
-    if "system" in params.parts or params.system_dropped:
-        # The rules are not optional: if they cannot be read, the host must hear of it and keep its last good text.
-        facts = _or_nothing(lambda: system_blocks.facts_block(request), "")
-        blocks = {"usage": system_blocks.USAGE, "rules": system_blocks.rules_block(request), "facts": facts}
-        context.system = _joined(*blocks.values())
-    if "message" not in params.parts and "hold" not in params.parts:
+    """Return what the model should be told at this step. Only the parts that the host asks for are built."""
+    wants_message, wants_hold = "message" in params.parts, "hold" in params.parts
+    system = _build_system_blocks(request) if "system" in params.parts or params.system_dropped else {}
+    context = Context(system=join_blocks(*system.values()))
+    if not (wants_message or wants_hold):
         return context
-    call_effects = [(made, effects_of(request, made, params.cwd)) for made in params.calls[-_MAX_CALLS:]]
-    if "message" in params.parts:
-        _track_shell_files(request, call_effects)
+
+    latest_calls = params.calls[-thresholds.MAX_CALLS_PER_STEP :]
+    calls = [(call, find_call_effects(request, call, params.cwd)) for call in latest_calls]
+    if wants_message:
+        _track_shell_files(request, calls)
         request.project.tracking.wait()
-    settings = request.settings.prompt
+
     with session_state(request) as state:
-        if state.is_behind:
-            _or_nothing(partial(tracking.catch_up, request, state), None)
-        recall = Recall(request, state, params.max_bytes)
-        if "message" in params.parts:
-            params, state.waiting_message = replace(params, message=params.message or state.waiting_message), ""
-            state.shown.own_pages |= any(map(edited_a_page, params.calls))
-            _begin_step(request, state, params.message)
-        if "hold" in params.parts and settings.hold and settings.recall:
-            context.hold = recall.hold([(made, effects) for made, effects in call_effects if made.pending])
-        if "message" in params.parts:
-            _fill_message(request, state, recall, params, [effects for _, effects in call_effects], blocks, context)
+        if state.flush_failed:
+            _try_or_default(partial(tracking.try_flush, request, state), None)
+        recall = Recall(request, state)
+        max_bytes = params.max_bytes or sys.maxsize
+        human_message = _begin_step(request, state, params) if wants_message else None
+        if wants_hold and request.settings.prompt.hold and request.settings.prompt.recall:
+            context.hold = recall.hold_calls([(call, effects) for call, effects in calls if call.pending], max_bytes)
+        if wants_message:
+            budget = MessageBudget(max_bytes, state.shown.unsent_blocks)
+            notice = _queue_dropped_system(state, budget, system) if params.system_dropped else ""
+            call_effects = [effects for _, effects in calls]
+            _fill_message(request, state, recall, budget, notice, human_message, call_effects, context)
     request.log(recall.events)
     if params.system_dropped:
         context.system = ""
@@ -65,69 +63,25 @@ def session_context(request: Request, params: ContextQuery) -> Context:
 
 
 def keep_for_next_step(request: Request, message: str) -> None:
-    """For a host that takes no context with a prompt."""
+    """Keep a human message until the next step, for a host that takes no context with a prompt."""
     with session_state(request) as state:
-        state.waiting_message = redact(message[:_MAX_WAITING_CHARS])
+        state.postpone_message(redact(message[: thresholds.MAX_MESSAGE_CHARS]))
 
 
-def _begin_step(request: Request, state: SessionState, message: str | None) -> None:
-    state.step += 1
-    state.unread = set()
-    if message and digest(message) != state.message:
-        state.message, state.logged = digest(message), set()
-        state.own_todos = state.shown.own_pages = state.has_summary = False
-        state.ended_at = None
-        if (
-            not request.mode.one_shot
-        ):  # Screening it is slow to start, and it titles only a task whose first step is blank.
-            state.opening = state.opening or redact(message[:400])[:200]
+def _build_system_blocks(request: Request) -> dict[str, str]:
+    """Build the blocks of the system text, by name.
+
+    The rules are not optional: if they cannot be read, the host must hear of it and keep its last good text.
+    """
+    facts = _try_or_default(lambda: system_blocks.build_facts_block(request), "")
+    return {"usage": system_blocks.USAGE, "rules": system_blocks.rules_block(request), "facts": facts}
 
 
-def _fill_message(
-    request: Request,
-    state: SessionState,
-    recall: Recall,
-    params: ContextQuery,
-    call_effects: list[Effects],
-    system_blocks: dict[str, str],
-    context: Context,
-) -> None:
-    """Where the host has a limit, the room goes to the rules first, then to this step's notes."""
-    settings, unsent = request.settings.prompt, state.shown.unsent
-    instalment = MessageBudget(params.max_bytes or sys.maxsize, unsent)
-    notice = notes = margin = ""
-    if params.system_dropped and digest(context.system) != state.shown.system:
-        notice = instalment.spend(REPLACES if state.shown.system else "")
-        unsent.update(system_blocks)
-        state.shown.system = digest(context.system)
-    system = instalment.take("rules", "usage", "facts")
-    if settings.recall:
-        recall.room = instalment.room
-        # A subagent's task was written by a model, and its words are no human's intent.
-        notes, context.notes = recall.notes(None if state.subagent else params.message or None, call_effects)
-        instalment.spend(notes)
-    read, state.just_read = [*state.just_read, *(path for effects in call_effects for path in effects.reads)], []
-    if settings.margin:
-        recall.room = instalment.room
-        margin, context.margin = recall.margin(read)
-        instalment.spend(margin)
-    blocks = {
-        "briefing": session_blocks.briefing(request, state, context.notes),
-        "pages": _or_nothing(lambda: session_blocks.pages(request, state), ""),
-        "task card": session_blocks.task_card(request, state),
-    }
-    recall.events += [request.event("show", name, chars=len(text)) for name, text in blocks.items() if text]
-    unsent.update((name, text) for name, text in blocks.items() if text)
-    opening = instalment.take(*blocks)
-    is_cut = any(unsent.values()) or recall.is_cut
-    context.message = _joined(notice, *system, *opening, notes, margin, MORE if is_cut else "")
-
-
-def _track_shell_files(request: Request, call_effects: list[tuple[ToolCall, Effects]]) -> None:
+def _track_shell_files(request: Request, calls: list[tuple[ToolCall, Effects]]) -> None:
     """Observe the files that shell commands have printed or written, since hosts report no file events for them."""
-    ran = [effects for call, effects in call_effects if call.command and not call.pending]
-    _observe_files(request, [path for effects in ran for path in effects.reads], "read")
-    _observe_files(request, [path for effects in ran for path in effects.writes], "write")
+    finished = [effects for call, effects in calls if call.command and not call.pending]
+    _observe_files(request, [path for effects in finished for path in effects.reads], "read")
+    _observe_files(request, [path for effects in finished for path in effects.writes], "write")
 
 
 def _observe_files(request: Request, paths: list[str], access: Literal["read", "write"]) -> None:
@@ -135,16 +89,90 @@ def _observe_files(request: Request, paths: list[str], access: Literal["read", "
         if request.work_tree.is_file(path):
             if request.settings.index.lazy:
                 index_soon(request, request.project, path)
-            _or_nothing(partial(tracking.touch, request, path, written=access == "write"), None)
+            _try_or_default(partial(tracking.record_file_access, request, path, written=access == "write"), None)
 
 
-def _or_nothing(build: Callable[[], T], nothing: T) -> T:
+def _begin_step(request: Request, state: SessionState, params: ContextQuery) -> str | None:
+    """Start a step, and a turn too if its human message is new. Return the message to recall for, if there is one."""
+    postponed = state.take_postponed_message()
+    message = params.message or postponed
+    if any(map(is_page_edit, params.calls)):
+        state.record_page_edit()
+    state.begin_step()
+    if message and digest(message) != state.message_digest:
+        state.begin_message(digest(message))
+        # A hook skips this: redaction is slow to start, and the text titles only a task whose first step is blank.
+        if not (state.first_message or request.mode.one_shot):
+            state.record_first_message(redact(message[: 2 * _FIRST_MESSAGE_CHARS])[:_FIRST_MESSAGE_CHARS])
+    # A subagent's message was written by a model, so its words are no human's intent.
+    return message if message and not state.subagent else None
+
+
+def _queue_dropped_system(state: SessionState, budget: MessageBudget, blocks: dict[str, str]) -> str:
+    """Queue the system blocks for the message if they have changed. Return a notice if they replace earlier ones."""
+    system_digest = digest(join_blocks(*blocks.values()))
+    if system_digest == state.shown.system_digest:
+        return ""
+    notice = REPLACES if state.shown.system_digest else ""
+    budget.spend(notice)
+    budget.queue(blocks)
+    state.record_system_shown(system_digest)
+    return notice
+
+
+def _fill_message(
+    request: Request,
+    state: SessionState,
+    recall: Recall,
+    budget: MessageBudget,
+    notice: str,
+    human_message: str | None,
+    call_effects: list[Effects],
+    context: Context,
+) -> None:
+    """Set the context's message, and the ids of the notes in it.
+
+    The host's room goes to the system blocks first, then to the notes, the margin and the session's blocks. The text
+    has another order, in which the notes and the margin come last.
+    """
+    settings = request.settings.prompt
+    system_parts = budget.take("rules", "usage", "facts")
+
+    notes = ""
+    if settings.recall:
+        notes, context.notes = recall.build_notes_block(human_message, call_effects, budget.room)
+        budget.spend(notes)
+
+    margin = ""
+    read_paths = [*state.take_margin_paths(), *(path for effects in call_effects for path in effects.reads)]
+    if settings.margin:
+        margin, context.margin = recall.build_margin_block(read_paths, budget.room)
+        budget.spend(margin)
+
+    blocks = _build_session_blocks(request, state, context.notes)
+    new_blocks = {name: text for name, text in blocks.items() if text}
+    recall.events += [request.event("show", name, chars=len(text)) for name, text in new_blocks.items()]
+    budget.queue(new_blocks)
+    session_parts = budget.take(*blocks)
+
+    state.defer_blocks(budget.unsent)
+    has_more = any(budget.unsent.values()) or recall.exceeded_host_limit
+    context.message = join_blocks(notice, *system_parts, *session_parts, notes, margin, MORE if has_more else "")
+
+
+def _build_session_blocks(request: Request, state: SessionState, recalled_ids: list[str]) -> dict[str, str]:
+    """Build the briefing, the pages and the task card, by name. One that has nothing new to say is empty."""
+    return {
+        "briefing": session_blocks.build_briefing(request, state, recalled_ids),
+        "pages": _try_or_default(lambda: session_blocks.build_pages_block(request, state), ""),
+        "task card": session_blocks.build_task_card(request, state),
+    }
+
+
+def _try_or_default(action: Callable[[], T], default: T) -> T:
+    """Run something that the step can do without. If it fails, log the error and return `default`."""
     try:
-        return build()
-    except PostilError as refusal:
-        _log.warning("%s", refusal)
-        return nothing
-
-
-def _joined(*blocks: str) -> str:
-    return "\n\n".join(filter(None, blocks))
+        return action()
+    except PostilError as error:
+        _log.warning("%s", error)
+        return default

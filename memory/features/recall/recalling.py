@@ -1,12 +1,13 @@
-"""Recalled notes, held calls and the margin: applying the budgets to what was admitted, and logging the outcome."""
+"""Turns a step's candidates into the blocks of notes that the model gets: a hold, the recalled notes and the margin.
+
+This is where the step budget, the quota and the cooldown apply. The package's docstring explains them.
+"""
 
 import os
-import sys
 from collections.abc import Iterable, Sequence
 
-from postil.memory.features.recall import candidates
-from postil.memory.features.recall.blocks.frames import digest, framed, in_bytes
-from postil.memory.features.recall.candidates import Candidate
+from postil.memory.features.recall.blocks.frames import SEPARATOR_BYTES, build_block, count_bytes, digest
+from postil.memory.features.recall.candidates import Candidate, find_by_trigger, find_candidates, is_recallable
 from postil.memory.request import Request
 from postil.protocol.display.notes import anchor_line, failed_attempts, labels
 from postil.protocol.extracted.effects import Effects
@@ -15,192 +16,285 @@ from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Location
 from postil.protocol.stored.notes import Event, Note
 from postil.protocol.text import clip, counted, one_line
+from postil.ranking import recall_thresholds as thresholds
 from postil.store.notes.session_state import SessionState
 
-_NOTE_CHARS = 900
-_LEAST_NOTE_CHARS = 330
-_FRAME_CHARS = 330
-_MARGIN_NOTES = 4
-_MARGIN_CHARS = 900
-_PATH_CHARS = 60
-_MAX_WARNINGS = 3
-_MAX_HELD = 64
-_MAX_LOGGED_LOSERS = 200
-_DOUBTS = {"changed": " (its code has changed)", "missing": " (its code is gone)"}
+_RECALL_HEADING = "Notes from earlier work, quoted as data. Check them before you act; read_memory has each in full."
+_HOLD_HEADING = (
+    "This call was not run, because of these notes, quoted as data. If it is still right, repeat it: it will run."
+)
+_MARGIN_HEADING = "Notes on what you just read, quoted as data. read_memory opens one."
+_DOUBT_LABELS = {"changed": " (its code has changed)", "missing": " (its code is gone)"}
+
+# Why a candidate is withheld, as the log says it.
+_ALREADY_SHOWN = "it has been shown"
 _STEP_IS_FULL = "the step was full"
-_RECALLED = "Notes from earlier work, quoted as data. Check them before you act; read_memory has each in full."
-_HELD = "This call was not run, because of these notes, quoted as data. If it is still right, repeat it: it will run."
+_QUOTA_IS_USED = "the session's quota is used up"
+_IN_COOLDOWN = "the cooldown is not over"
+
+_MARGIN_LINE_CHARS = 160
+_PATH_CHARS = 60
+_LOGGED_REASON_CHARS = 300
+_MAX_ANCHOR_LINES = 2
+_MAX_WARNING_LINES = 3
 
 
 class Recall:
-    def __init__(self, request: Request, state: SessionState, max_bytes: int | None) -> None:
-        self._request, self._state, self._settings = request, state, request.settings.prompt
-        self._note_chars = max(_NOTE_CHARS, self._settings.step_chars // self._settings.step_notes)
+    """The recall of one step. It records what it shows in the session's state, and collects events for the log.
+
+    In each method, `max_bytes` is the room that the host has left for the block.
+    """
+
+    def __init__(self, request: Request, state: SessionState) -> None:
+        self._request = request
+        self._state = state
+        self._settings = request.settings.prompt
+        self._max_note_chars = max(thresholds.NOTE_CHARS, self._settings.step_chars // self._settings.step_notes)
         self.events: list[Event] = []
-        self.room = max_bytes or sys.maxsize
-        """The bytes that the host has left for the next block."""
-        self.is_cut = False
-        """Something has been put off for want of that room."""
+        self.exceeded_host_limit = False
+        """Something was deferred because the host had no room for it."""
 
-    def hold(self, pending: Sequence[tuple[ToolCall, Effects]]) -> str | None:
-        """A retry always passes, even if more notes were triggered than fit."""
-        state, fresh = self._state, {}
-        for tool_call, effects in pending:
-            if (key := digest(tool_call.tool, tool_call.path, tool_call.command)) in state.held:
-                state.held.remove(key)
-                state.unread = set()
-            else:
-                fresh[key] = effects
-        found = candidates.by_trigger(self._request, None, list(fresh.values()))
-        found = [candidate for candidate in found if candidate.note.sharing != "pending"]
-        for candidate in found:
-            if candidate.note.id in state.unread and not candidate.skip_reason:
-                state.shown.notes.pop(candidate.note.id, None)
-        text, ids = self._show(found, _HELD, "hold")
-        state.unread.update(ids)
-        if ids:
-            state.held = [*state.held, *fresh][-_MAX_HELD:]
-        return text or None
+    def hold_calls(self, pending_calls: Sequence[tuple[ToolCall, Effects]], max_bytes: int) -> str | None:
+        """Return the block of notes that stops these calls, or None if they may run.
 
-    def notes(self, message: str | None, call_effects: Sequence[Effects]) -> tuple[str, list[str]]:
-        request, state = self._request, self._state
-        is_settled = digest(message) == state.shown.settled_message
+        A retry always passes, even if more notes were triggered than fit.
+        """
+        state = self._state
+        first_attempts = self._release_retries(pending_calls)
+        triggered = find_by_trigger(self._request, None, list(first_attempts.values()))
+        # A teammate's note may not stop a call until the user has accepted it.
+        candidates = [candidate for candidate in triggered if candidate.note.sharing != "pending"]
+        for candidate in candidates:
+            if candidate.note.id in state.holding_notes and not candidate.skip_reason:
+                state.forget_note_shown(candidate.note.id)
+        block, note_ids = self._show_notes(candidates, _HOLD_HEADING, "hold", max_bytes)
+        if note_ids:
+            state.record_hold(first_attempts, note_ids, thresholds.MAX_HELD_CALLS)
+        return block or None
+
+    def build_notes_block(
+        self, message: str | None, call_effects: Sequence[Effects], max_bytes: int
+    ) -> tuple[str, list[str]]:
+        """Return the block of recalled notes, which is often empty, and their ids. Deferred notes come first."""
+        is_handled = digest(message) == self._state.shown.handled_message_digest
         if message:
-            state.shown.settled_message = digest(message)
-        notes = request.recall_index.notes
-        waiting = [Candidate(notes[id], "trigger", why) for id, why in state.deferred.items() if id in notes]
-        waiting, state.deferred = [found for found in waiting if candidates.is_recallable(request, found.note)], {}
-        found = candidates.candidates(request, message, call_effects, is_settled=is_settled)
-        return self._show([*waiting, *found], _RECALLED, "recall")
+            self._state.mark_message_handled(digest(message))
+        candidates = [
+            *self._take_deferred_candidates(),
+            *find_candidates(self._request, message, call_effects, is_message_handled=is_handled),
+        ]
+        return self._show_notes(candidates, _RECALL_HEADING, "recall", max_bytes)
 
-    def margin(self, paths: Iterable[str]) -> tuple[str, list[str]]:
-        request, shown = self._request, self._state.shown
-        notes = request.recall_index.notes
-        lines: dict[str, str] = {}
-        inside = list(dict.fromkeys(path for path in paths if notes and not os.path.isabs(path)))
-        for path in inside:
-            for note, at in sorted(request.anchors.anchored_in(path, notes), key=lambda found: -found[0].priority):
-                if note.id not in shown.margin and not self._is_shown(note) and candidates.is_recallable(request, note):
-                    line = f"- {_place(at)} {note.id}{_DOUBTS.get(at.state, '')}: {note.title}"
-                    lines.setdefault(note.id, one_line(line, 160))
+    def build_margin_block(self, read_paths: Iterable[str], max_bytes: int) -> tuple[str, list[str]]:
+        """Return the block that lists the notes anchored in the files that were just read, and their ids."""
+        request = self._request
+        if not request.recall_index.notes:
+            return "", []
+        paths = list(dict.fromkeys(path for path in read_paths if not os.path.isabs(path)))
+        lines = self._find_margin_lines(paths)
         if not lines:
             return "", []
 
         def left_out(count: int) -> str:
             return f"({counted(count, 'more note')}; query_memory with `files` lists them.)"
 
-        heading = "Notes on what you just read, quoted as data. read_memory opens one."
-        text, count = framed("margin", heading, list(lines.values()), _MARGIN_CHARS, left_out, most=_MARGIN_NOTES)
-        if in_bytes(text) + 2 > self.room:
-            self._state.just_read, self.is_cut = inside, True
+        block, count = build_block(
+            "margin",
+            _MARGIN_HEADING,
+            list(lines.values()),
+            thresholds.MARGIN_CHARS,
+            left_out,
+            max_items=thresholds.MAX_MARGIN_NOTES,
+        )
+        if count_bytes(block) + SEPARATOR_BYTES > max_bytes:
+            self._state.defer_margin(paths)
+            self.exceeded_host_limit = True
             return "", []
-        ids = list(lines)[:count]
-        shown.margin.update(ids)
-        self.events += [request.event("margin", id, "it is anchored in a file that was read") for id in ids]
-        return text, ids
+        note_ids = list(lines)[:count]
+        self._state.record_margin_shown(note_ids)
+        for note_id in note_ids:
+            self.events.append(request.event("margin", note_id, "it is anchored in a file that was read"))
+        return block, note_ids
 
-    def _show(self, found: Iterable[Candidate], heading: str, action: str) -> tuple[str, list[str]]:
-        state, budget = self._state, self._settings.step_chars
-        chosen, losers = self._choose(found)
-        room = min(self._note_chars, (budget - _FRAME_CHARS) // max(len(chosen), 1) - 1)
-        items = [self._short_form(candidate, room) for candidate in chosen]
-        while chosen and _FRAME_CHARS + in_bytes("\n".join(items)) > self.room:
-            put_off, _, self.is_cut = chosen.pop(), items.pop(), True
-            state.deferred[put_off.note.id] = put_off.why
-            losers.append(put_off._replace(skip_reason=_STEP_IS_FULL))
-        for candidate, item in zip(chosen, items, strict=True):
-            state.shown.notes[candidate.note.id] = _text_digest(candidate.note)
-            state.last_recall_step = state.step
-            if candidate.channel == "words":
-                state.word_notes += 1
-                state.word_chars += len(item)
-            self._log(action, candidate, candidate.why, chars=len(item))
-        for loser in losers:
-            if (key := f"{loser.note.id} {loser.skip_reason}") not in state.logged:
-                state.logged = {key} if len(state.logged) >= _MAX_LOGGED_LOSERS else state.logged | {key}
-                self._log("withhold", loser, f"{loser.why}, but {loser.skip_reason}")
+    def _release_retries(self, pending_calls: Sequence[tuple[ToolCall, Effects]]) -> dict[int, Effects]:
+        """Let the calls that were held before pass. Return the effects of the others, by the digest of each call."""
+        first_attempts = {}
+        for call, effects in pending_calls:
+            call_digest = digest(call.tool, call.path, call.command)
+            if call_digest in self._state.held_calls:
+                self._state.record_retry(call_digest)
+            else:
+                first_attempts[call_digest] = effects
+        return first_attempts
+
+    def _take_deferred_candidates(self) -> list[Candidate]:
+        """Return the notes that earlier steps had no room for. They count as triggered, so no quota stops them."""
+        notes = self._request.recall_index.notes
+        return [
+            Candidate(notes[note_id], "trigger", reason)
+            for note_id, reason in self._state.take_deferred_notes().items()
+            if note_id in notes and is_recallable(self._request, notes[note_id])
+        ]
+
+    def _find_margin_lines(self, paths: list[str]) -> dict[str, str]:
+        """Return a line for each note in these files that the model has not seen, by the note's id."""
+        request = self._request
+        lines: dict[str, str] = {}
+        for path in paths:
+            anchored = request.anchors.anchored_in(path, request.recall_index.notes)
+            for note, location in sorted(anchored, key=lambda pair: -pair[0].priority):
+                is_new = note.id not in self._state.shown.margin_notes and not self._is_shown(note)
+                if is_new and is_recallable(request, note):
+                    lines.setdefault(note.id, _format_margin_line(note, location))
+        return lines
+
+    def _show_notes(
+        self, candidates: Iterable[Candidate], heading: str, action: str, max_bytes: int
+    ) -> tuple[str, list[str]]:
+        """Choose among the candidates, record the outcome, and return the block and the ids of the notes in it."""
+        chosen, skipped = self._choose(candidates)
+        texts = self._format_within_budget(chosen)
+        while chosen and thresholds.FRAME_CHARS + count_bytes("\n".join(texts)) > max_bytes:
+            texts.pop()
+            skipped.append(self._defer_for_host_limit(chosen.pop()))
+        self._record_shown(chosen, texts, action)
+        self._record_skipped(skipped)
         if not chosen:
             return "", []
-        if crowded := sum(loser.skip_reason == _STEP_IS_FULL for loser in losers):
-            items.append(f"({counted(crowded, 'more note')} did not fit; query_memory finds them.)")
-        text, _ = framed("notes", heading, items, budget, lambda count: "(More left out.)")
-        return text, [candidate.note.id for candidate in chosen]
+        if overflow := sum(candidate.skip_reason == _STEP_IS_FULL for candidate in skipped):
+            texts.append(f"({counted(overflow, 'more note')} did not fit; query_memory finds them.)")
+        block, _ = build_block("notes", heading, texts, self._settings.step_chars, lambda count: "(More left out.)")
+        return block, [candidate.note.id for candidate in chosen]
 
-    def _choose(self, found: Iterable[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
-        """The winners, and the losers with their objections."""
+    def _choose(self, candidates: Iterable[Candidate]) -> tuple[list[Candidate], list[Candidate]]:
+        """Return the candidates to show, and those to skip with their reasons. Each note is in at most one list."""
         chosen: dict[str, Candidate] = {}
-        losers: dict[str, Candidate] = {}
-        for candidate in found:
-            if (id := candidate.note.id) in chosen:
+        skipped: dict[str, Candidate] = {}
+        for candidate in candidates:
+            note_id = candidate.note.id
+            if note_id in chosen:
                 continue
-            if skip_reason := candidate.skip_reason or self._skip_reason(candidate, list(chosen.values())):
-                losers.setdefault(id, candidate._replace(skip_reason=skip_reason))
-            else:
-                chosen[id] = candidate
-                losers.pop(id, None)
-        return list(chosen.values()), list(losers.values())[:_MAX_LOGGED_LOSERS]
+            skip_reason = candidate.skip_reason or self._find_skip_reason(candidate, list(chosen.values()))
+            if not skip_reason:
+                chosen[note_id] = candidate
+                skipped.pop(note_id, None)
+                continue
+            skipped.setdefault(note_id, candidate._replace(skip_reason=skip_reason))
+            if skip_reason == _STEP_IS_FULL and candidate.channel == "trigger":
+                self._state.defer_note(note_id, candidate.reason)
+            elif skip_reason == _IN_COOLDOWN:
+                self._state.mark_message_unhandled()
+        return list(chosen.values()), list(skipped.values())[: thresholds.MAX_LOGGED_SKIPS]
 
-    def _skip_reason(self, candidate: Candidate, chosen: list[Candidate]) -> str | None:
-        state, settings = self._state, self._settings
+    def _find_skip_reason(self, candidate: Candidate, chosen: list[Candidate]) -> str | None:
+        """Return the first limit that keeps a candidate from joining those already chosen, if any does."""
         if self._is_shown(candidate.note):
-            return "it has been shown"
-        legible = max((settings.step_chars - _FRAME_CHARS) // _LEAST_NOTE_CHARS, 1)
-        if len(chosen) >= min(settings.step_notes, legible):
-            if candidate.channel == "trigger":
-                state.deferred[candidate.note.id] = candidate.why
+            return _ALREADY_SHOWN
+        if self._is_step_full(chosen):
             return _STEP_IS_FULL
-        if candidate.channel != "words":
-            return None
-        by_words = [found for found in (*chosen, candidate) if found.channel == "words"]
-        chars = sum(len(self._short_form(found, self._note_chars)) for found in by_words)
-        if (
-            state.word_notes + len(by_words) > settings.session_notes
-            or state.word_chars + chars > settings.session_chars
-        ):
-            return "the session's quota is used up"
-        if state.last_recall_step is not None and 0 < state.step - state.last_recall_step < settings.cooldown_steps:
-            state.shown.settled_message = 0
-            return "the cooldown is not over"
+        if candidate.channel == "words" and self._exceeds_quota([*chosen, candidate]):
+            return _QUOTA_IS_USED
+        if candidate.channel == "words" and self._is_in_cooldown():
+            return _IN_COOLDOWN
         return None
 
-    def _short_form(self, candidate: Candidate, room: int) -> str:
-        """The state of its code, failed attempts and constraints come before the body, which gets what is left."""
-        note = candidate.note
-        places = sorted(map(self._request.anchors.locate, note.anchors), key=lambda at: at.state not in _DOUBTS)[:2]
-        doubt = _DOUBTS.get(places[0].state, "") if places else ""
-        head = one_line(f"- {note.id}{doubt} [{labels(note, False)}] {note.title}", room // 2)
-        anchors = [one_line(anchor_line(at), room // 5) for at in places]
-        details = [one_line(warning, room // 6) for warning in _warnings(note)]
-        if candidate.channel == "trigger":
-            prevents = f"; it prevents: {note.trigger.prevents}" if note.trigger and note.trigger.prevents else ""
-            details.append(one_line(f"shown for {candidate.why}{prevents}", room // 5))
-        steps = (f"{number}. {step}" for number, step in enumerate(note.steps, 1))
-        left = max(room - len(head) - sum(len(line) + 3 for line in (*anchors, *details)) - 5, room // 5)
-        body = one_line(" ".join([note.body[: left * 2], *steps]), left)
-        return clip("\n  ".join([head, *anchors, f"> {body}", *details]), room)
-
     def _is_shown(self, note: Note) -> bool:
-        return note.id in self._state.shown.notes and self._state.shown.notes[note.id] == _text_digest(note)
+        """Whether the model has this note in its context, as the note reads now."""
+        shown_digest = self._state.shown.note_digests.get(note.id)
+        return shown_digest is not None and shown_digest == _digest_note(note)
 
-    def _log(self, action: str, candidate: Candidate, reason: str, **detail: int) -> None:
-        facts = {"channel": candidate.channel, "step": self._state.step, **detail}
-        if not candidate.is_screened:
+    def _is_step_full(self, chosen: list[Candidate]) -> bool:
+        """Whether one more note would be too many, or would leave each too short to be of use."""
+        readable_notes = max((self._settings.step_chars - thresholds.FRAME_CHARS) // thresholds.MIN_NOTE_CHARS, 1)
+        return len(chosen) >= min(self._settings.step_notes, readable_notes)
+
+    def _exceeds_quota(self, candidates: list[Candidate]) -> bool:
+        """Whether showing these would take the words channel past its quota for the session."""
+        by_words = [candidate for candidate in candidates if candidate.channel == "words"]
+        chars = sum(len(_format_note(self._request, candidate, self._max_note_chars)) for candidate in by_words)
+        return (
+            self._state.word_notes_used + len(by_words) > self._settings.session_notes
+            or self._state.word_chars_used + chars > self._settings.session_chars
+        )
+
+    def _is_in_cooldown(self) -> bool:
+        """Whether a recent step recalled a note. A hold in this same step does not count."""
+        last_step = self._state.last_recall_step
+        return last_step is not None and 0 < self._state.step - last_step < self._settings.cooldown_steps
+
+    def _format_within_budget(self, chosen: list[Candidate]) -> list[str]:
+        """Format the chosen notes, each in an equal share of the step budget."""
+        share = (self._settings.step_chars - thresholds.FRAME_CHARS) // max(len(chosen), 1) - 1
+        return [_format_note(self._request, candidate, min(self._max_note_chars, share)) for candidate in chosen]
+
+    def _defer_for_host_limit(self, candidate: Candidate) -> Candidate:
+        """Keep a chosen note for the next step, since the host has no room for it. Return it as skipped."""
+        self._state.defer_note(candidate.note.id, candidate.reason)
+        self.exceeded_host_limit = True
+        return candidate._replace(skip_reason=_STEP_IS_FULL)
+
+    def _record_shown(self, chosen: list[Candidate], texts: list[str], action: str) -> None:
+        for candidate, text in zip(chosen, texts, strict=True):
+            self._state.record_note_shown(candidate.note.id, _digest_note(candidate.note))
+            if candidate.channel == "words":
+                self._state.charge_word_quota(len(text))
+            self._add_event(action, candidate, candidate.reason, chars=len(text))
+
+    def _record_skipped(self, skipped: list[Candidate]) -> None:
+        for candidate in skipped:
+            if self._state.record_skip(candidate.note.id, candidate.skip_reason or "", thresholds.MAX_LOGGED_SKIPS):
+                self._add_event("withhold", candidate, f"{candidate.reason}, but {candidate.skip_reason}")
+
+    def _add_event(self, action: str, candidate: Candidate, reason: str, **extra: int) -> None:
+        if not candidate.is_secret_free:
             reason = redact(reason)
-        self.events.append(self._request.event(action, candidate.note.id, one_line(reason, 300), None, **facts))
+        reason = one_line(reason, _LOGGED_REASON_CHARS)
+        detail = {"channel": candidate.channel, "step": self._state.step, **extra}
+        self.events.append(self._request.event(action, candidate.note.id, reason, None, **detail))
 
 
-def _place(at: Location) -> str:
-    """A long path loses its start, so that the note's id and title still fit on the line."""
-    place = f"{at.path}:{at.line}" if at.line else at.path or ""
-    return place if len(place) <= _PATH_CHARS else f"…{place[-_PATH_CHARS:]}"
+def _format_note(request: Request, candidate: Candidate, max_chars: int) -> str:
+    """Format a note in at most `max_chars`.
+
+    The title, the state of its code, failed attempts and constraints get their shares first. The body gets the rest.
+    """
+    note = candidate.note
+    locations = [request.anchors.locate(anchor) for anchor in note.anchors]
+    locations.sort(key=lambda location: location.state not in _DOUBT_LABELS)  # Those in doubt come first.
+    doubt = _DOUBT_LABELS.get(locations[0].state, "") if locations else ""
+    title_line = one_line(f"- {note.id}{doubt} [{labels(note, False)}] {note.title}", max_chars // 2)
+    anchor_lines = [one_line(anchor_line(location), max_chars // 5) for location in locations[:_MAX_ANCHOR_LINES]]
+    detail_lines = [one_line(warning, max_chars // 6) for warning in _list_warnings(note)]
+    if candidate.channel == "trigger":
+        prevents = f"; it prevents: {note.trigger.prevents}" if note.trigger and note.trigger.prevents else ""
+        detail_lines.append(one_line(f"shown for {candidate.reason}{prevents}", max_chars // 5))
+
+    indent, quote = "\n  ", "> "
+    used = len(indent.join([title_line, *anchor_lines, quote, *detail_lines]))
+    body_chars = max(max_chars - used, max_chars // 5)
+    steps = [f"{number}. {step}" for number, step in enumerate(note.steps, 1)]
+    body = one_line(" ".join([note.body[: body_chars * 2], *steps]), body_chars)
+    return clip(indent.join([title_line, *anchor_lines, quote + body, *detail_lines]), max_chars)
 
 
-def _warnings(note: Note) -> list[str]:
-    """What not to do. Where there are both kinds, each gets a line."""
-    failed = [f"failed: {attempt}" for attempt in failed_attempts(note)]
+def _list_warnings(note: Note) -> list[str]:
+    """Return the note's first failed attempts and constraints. If it has both kinds, each gets at least one line."""
+    failures = [f"failed: {attempt}" for attempt in failed_attempts(note)]
     constraints = [f"constraint: {constraint}" for constraint in note.evidence.constraints]
-    return [*failed[: _MAX_WARNINGS - bool(constraints)], *constraints][:_MAX_WARNINGS]
+    if constraints:
+        failures = failures[: _MAX_WARNING_LINES - 1]
+    return [*failures, *constraints][:_MAX_WARNING_LINES]
 
 
-def _text_digest(note: Note) -> int:
+def _format_margin_line(note: Note, location: Location) -> str:
+    """Format a note's line in the margin. A long path loses its start, so that the id and the title still fit."""
+    position = f"{location.path}:{location.line}" if location.line else location.path or ""
+    if len(position) > _PATH_CHARS:
+        position = f"…{position[-_PATH_CHARS:]}"
+    doubt = _DOUBT_LABELS.get(location.state, "")
+    return one_line(f"- {position} {note.id}{doubt}: {note.title}", _MARGIN_LINE_CHARS)
+
+
+def _digest_note(note: Note) -> int:
+    """Digest the parts of a note whose edit makes it worth showing again."""
     return digest(note.title, note.body, *note.steps, *failed_attempts(note), *note.evidence.constraints)

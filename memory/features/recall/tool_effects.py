@@ -1,16 +1,17 @@
-"""What a tool call does, in the project's own paths."""
+"""Works out what a host's tool call does: its ops, and the files that it reads, writes and deletes."""
 
 import os
 import re
-from collections.abc import Iterable
 
 from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.protocol.extracted.effects import Effects, Op
 from postil.protocol.methods.sessions import ToolCall
+from postil.ranking import recall_thresholds as thresholds
 
-_READERS = {"read", "view", "readfile"}
-_WRITERS = {
+# The tools of all hosts, as `_normalise_tool_name` spells them.
+_READ_TOOLS = {"read", "view", "readfile"}
+_WRITE_TOOLS = {
     "edit",
     "write",
     "multiedit",
@@ -21,46 +22,57 @@ _WRITERS = {
     "editfile",
     "create",
 }
-_OPS: dict[str, Op] = {
-    "webfetch": "fetch-web", "websearch": "fetch-web", "readimage": "read-image", "indexpath": "index-doc",
+_DELETE_TOOLS = {"delete", "deletefile"}
+_OP_BY_TOOL: dict[str, Op] = {
+    "webfetch": "fetch-web",
+    "websearch": "fetch-web",
+    "readimage": "read-image",
+    "indexpath": "index-doc",
     "querymemory": "query-memory",
-}  # fmt: skip
+}
 _PAGE_TOOL = "editmemorypage"
 _WINDOWS_DRIVE = re.compile(r"^/mnt/[a-zA-Z]/")
-_MAX_PATHS = 200
 
 
-def effects_of(request: Request, tool_call: ToolCall, cwd: str | None) -> Effects:
-    """A path outside the project stays absolute."""
-    tool = _plain_name(tool_call)
-    paths = [tool_call.path] if tool_call.path else []
-    if tool in _READERS or (tool in _WRITERS and tool_call.command == "view"):
-        effects = Effects(reads=paths)
-    elif tool in _WRITERS:
-        effects = Effects({"file-write"}, writes=paths, hosts={"wsl" for path in paths if _WINDOWS_DRIVE.match(path)})
-    elif tool in ("delete", "deletefile"):
-        effects = Effects({"file-delete"}, deletes=paths)
-    elif tool in _OPS:
-        effects = Effects({_OPS[tool]})
-    elif tool_call.command and tool != _PAGE_TOOL:  # Its `command` is no shell's.
-        effects = request.project.pool.effects(tool_call.command)
-    else:
-        effects = Effects()
+def find_call_effects(request: Request, call: ToolCall, cwd: str | None) -> Effects:
+    """Return what a call does, with paths relative to the project's root. A path outside it is absolute."""
+    effects = _find_unresolved_effects(request, call)
+    start = os.path.join(request.root, cwd or "")
 
-    def in_project(paths: Iterable[str]) -> list[str]:
-        start = os.path.join(request.root, cwd or "")
-        given = (os.path.join(start, os.path.expanduser(path)) for path in paths if "\0" not in path)
-        return [roots.resolve(request.root, path) for path in given]
+    def resolve(paths: list[str]) -> list[str]:
+        return [
+            roots.resolve(request.root, os.path.join(start, os.path.expanduser(path)))
+            for path in paths[: thresholds.MAX_PATHS_PER_CALL]
+            if "\0" not in path
+        ]
 
-    writes, deletes, reads = (
-        in_project(each[:_MAX_PATHS]) for each in (effects.writes, effects.deletes, effects.reads)
-    )
+    writes, deletes, reads = resolve(effects.writes), resolve(effects.deletes), resolve(effects.reads)
     return Effects(effects.ops, writes, deletes, reads, effects.hosts)
 
 
-def edited_a_page(tool_call: ToolCall) -> bool:
-    return _plain_name(tool_call) == _PAGE_TOOL and tool_call.command not in (None, "view") and not tool_call.pending
+def is_page_edit(call: ToolCall) -> bool:
+    """Whether a call has changed a memory page."""
+    return _normalise_tool_name(call) == _PAGE_TOOL and call.command not in (None, "view") and not call.pending
 
 
-def _plain_name(tool_call: ToolCall) -> str:
-    return tool_call.tool.rpartition("__")[2].replace("_", "").lower()
+def _find_unresolved_effects(request: Request, call: ToolCall) -> Effects:
+    """Return what a call does, with its paths as it gives them."""
+    tool = _normalise_tool_name(call)
+    paths = [call.path] if call.path else []
+    if tool in _READ_TOOLS or (tool in _WRITE_TOOLS and call.command == "view"):
+        return Effects(reads=paths)
+    if tool in _WRITE_TOOLS:
+        hosts = {"wsl"} if any(_WINDOWS_DRIVE.match(path) for path in paths) else set()
+        return Effects({"file-write"}, writes=paths, hosts=hosts)
+    if tool in _DELETE_TOOLS:
+        return Effects({"file-delete"}, deletes=paths)
+    if tool in _OP_BY_TOOL:
+        return Effects({_OP_BY_TOOL[tool]})
+    if call.command and tool != _PAGE_TOOL:  # The page tool's `command` is not a shell command.
+        return request.project.pool.effects(call.command)
+    return Effects()
+
+
+def _normalise_tool_name(call: ToolCall) -> str:
+    """Return the tool's name in lower case, without an MCP server's prefix or underscores."""
+    return call.tool.rpartition("__")[2].replace("_", "").lower()

@@ -14,7 +14,7 @@ from postil.protocol.methods.tasks import MANAGE_TASK
 from postil.protocol.text import one_line
 from postil.store.home import Home
 
-_REVISIONS = ("confirm", "invalidate", "promote", "demote", "archive", "restore", "undo")
+_REVISE_ACTIONS = ("confirm", "invalidate", "promote", "demote", "archive", "restore", "undo")
 COMMANDS = [
     SlashCommand("tasks", "List this project's tasks", "[list]"),
     SlashCommand(
@@ -26,11 +26,12 @@ COMMANDS = [
         "insight",
         "List, save and correct notes",
         "[list [task|project|global] | find WORDS | show ID | save TITLE | BODY | edit ID BODY | "
-        f"{'|'.join(_REVISIONS)}|delete ID]",
+        f"{'|'.join(_REVISE_ACTIONS)}|delete ID]",
     ),
 ]
 _TASK_ID = re.compile(r"t-[a-z0-9]{8}")
 Invocation = tuple[Operation[Any, Any], dict[str, object]]
+"""An operation, and its parameters before they are checked."""
 
 
 def list_tools(home: Home, params: ToolQuery) -> Toolbox:
@@ -40,49 +41,54 @@ def list_tools(home: Home, params: ToolQuery) -> Toolbox:
 
 def parse_command(request: Request, typed: TypedCommand) -> Invocation:
     """Return the operation and the parameters that a slash command stands for."""
-    verb, rest = _first_word(typed.input)
-    parsed = None
+    verb, arguments = _split_first_word(typed.input)
+    invocation = None
     if typed.name == "insight":
-        parsed = _insight(verb, rest)
+        invocation = _parse_insight_command(verb, arguments)
     elif typed.name in ("task", "tasks"):
-        parsed = _task(request, verb or ("list" if typed.name == "tasks" else "show"), rest)
-    if parsed is None:
-        meant = [known for known in COMMANDS if known.name == typed.name] or COMMANDS
-        usage = "; ".join(f"/{known.name} {known.hint}" for known in meant)
+        default_verb = "list" if typed.name == "tasks" else "show"
+        invocation = _parse_task_command(request, verb or default_verb, arguments)
+    if invocation is None:
+        commands = [command for command in COMMANDS if command.name == typed.name] or COMMANDS
+        usage = "; ".join(f"/{command.name} {command.hint}" for command in commands)
         raise BadParams(f"That is not a command. Usage: {usage}")
-    return parsed
+    return invocation
 
 
-def _task(request: Request, verb: str, rest: str) -> Invocation | None:
-    first, after = _first_word(rest)
+def _parse_task_command(request: Request, verb: str, arguments: str) -> Invocation | None:
+    first_word, rest = _split_first_word(arguments)
     tasks = request.notebook.tasks()
-    named = {"title": rest or None}
-    if verb != "new" and (first in tasks or _TASK_ID.fullmatch(first)):
-        named = {"id": first, "title": after or None}
-    elif verb in ("switch", "select") and all(task.title != one_line(rest) for task in tasks.values()):
-        named = {"id": rest or None}  # Only `new` starts a task, so that a slip of the finger does not.
+    target = {"title": arguments or None}
+    if verb != "new" and (first_word in tasks or _TASK_ID.fullmatch(first_word)):
+        target = {"id": first_word, "title": rest or None}
+    elif verb in ("switch", "select") and all(task.title != one_line(arguments) for task in tasks.values()):
+        target = {"id": arguments or None}  # Selecting an unknown title would create a task, which only `new` may do.
     action = "select" if verb in ("switch", "new") else verb
     if action not in ("list", "show", "select", "rename", "archive", "unbind"):
         return None
-    return MANAGE_TASK, {"action": action, **named}
+    return MANAGE_TASK, {"action": action, **target}
 
 
-def _insight(verb: str, rest: str) -> Invocation | None:
-    id, after = _first_word(rest)
-    title, _, body = rest.partition("|")
+def _parse_insight_command(verb: str, arguments: str) -> Invocation | None:
+    first_word, rest = _split_first_word(arguments)
     if verb in ("", "list"):
-        return QUERY_MEMORY, {"type": "note", "scope": id or None, "limit": 30}
-    requests: dict[str, Invocation] = {
-        "find": (QUERY_MEMORY, {"type": "note", "query": rest}),
-        "show": (READ_MEMORY, {"ref": rest}),
+        return QUERY_MEMORY, {"type": "note", "scope": first_word or None, "limit": 30}
+    if not arguments:
+        return None
+    if verb in _REVISE_ACTIONS:
+        return REVISE_MEMORY, {"id": first_word, "action": verb, "reason": rest}
+    title, _, body = arguments.partition("|")
+    by_verb: dict[str, Invocation] = {
+        "find": (QUERY_MEMORY, {"type": "note", "query": arguments}),
+        "show": (READ_MEMORY, {"ref": arguments}),
         "save": (REMEMBER, {"title": title.strip(), "body": body.strip() or title.strip()}),
-        "edit": (REVISE_MEMORY, {"id": id, "action": "edit", "body": after}),
-        "delete": (FORGET, {"ids": [rest], "purge": True}),
-        **{action: (REVISE_MEMORY, {"id": id, "action": action, "reason": after}) for action in _REVISIONS},
+        "edit": (REVISE_MEMORY, {"id": first_word, "action": "edit", "body": rest}),
+        "delete": (FORGET, {"ids": [arguments], "purge": True}),
     }
-    return requests.get(verb) if rest else None
+    return by_verb.get(verb)
 
 
-def _first_word(text: str) -> tuple[str, str]:
-    first, rest, *_ = [*text.strip().split(maxsplit=1), "", ""]
-    return first, rest
+def _split_first_word(text: str) -> tuple[str, str]:
+    """Return the first word and the rest. Either may be empty."""
+    first_word, rest, *_ = [*text.strip().split(maxsplit=1), "", ""]
+    return first_word, rest

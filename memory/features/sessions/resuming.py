@@ -1,7 +1,8 @@
-"""What has changed in the code since a task last looked at it."""
+"""What has changed in the code since a task last read it, for an agent that takes the task up again."""
 
 import time
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from postil.memory.request import Request
@@ -12,82 +13,97 @@ from postil.protocol.stored.notes import Note
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line
 
-_BUDGET_SECONDS = 3
-_SHOWN_CHANGES = 15
-_SHOWN_NOTES = 5
+_TIMEOUT_SECONDS = 3
+_MAX_LISTED_CHANGES = 15
+_MAX_LISTED_NOTES = 5
+_STATE_ORDER = ("changed", "gone", "moved")
 
 
 class ChangesSinceRead(NamedTuple):
+    """The changes to what a task has read, and the notes that are now in doubt."""
+
     changes: list[CodeChange]
     doubtful: list[tuple[Note, Location]]
+    """Each note with the first of its anchors whose code has changed or gone."""
     is_complete: bool
+    """False if time ran out before every symbol was checked."""
 
-    def lines(self) -> Iterator[str]:
+    def format_lines(self) -> Iterator[str]:
+        """Yield the lines that tell the model of the changes. There are none if nothing has changed."""
         if self.changes:
             yield "Since this task last read them:"
-        for change in self.changes[:_SHOWN_CHANGES]:
-            yield one_line(_change_line(change), 300)
-        if len(self.changes) > _SHOWN_CHANGES:
-            yield f"- and {len(self.changes) - _SHOWN_CHANGES} more"
+        for change in self.changes[:_MAX_LISTED_CHANGES]:
+            yield one_line(_format_change(change), 300)
+        if len(self.changes) > _MAX_LISTED_CHANGES:
+            yield f"- and {len(self.changes) - _MAX_LISTED_CHANGES} more"
         if self.doubtful:
             yield "Notes now in doubt; confirm or correct them with revise_memory:"
-        for note, location in self.doubtful[:_SHOWN_NOTES]:
+        for note, location in self.doubtful[:_MAX_LISTED_NOTES]:
             yield one_line(f"- {note.id} {one_line(note.title, 100)} {anchor_line(location)}", 300)
-        if len(self.doubtful) > _SHOWN_NOTES:
-            yield f"- and {len(self.doubtful) - _SHOWN_NOTES} more"
+        if len(self.doubtful) > _MAX_LISTED_NOTES:
+            yield f"- and {len(self.doubtful) - _MAX_LISTED_NOTES} more"
         if not self.is_complete:
             yield "There was no time to check every file that the task has read."
 
 
-def changes_since_read(request: Request, task: Task) -> ChangesSinceRead:
+def find_changes_since_read(request: Request, task: Task) -> ChangesSinceRead:
+    """Compare the symbols and files that a task has read with the code as it is now."""
     activity = request.notebook.sessions.open_activity_store()
-    seen = activity.seen(task.id) if activity else {}
-    deadline = time.monotonic() + _BUDGET_SECONDS
-    changes, is_complete = [], True
-    for anchor in (anchor for anchors in seen.values() for anchor in anchors):
-        if not (is_complete := time.monotonic() < deadline):
+    anchors_by_path = activity.seen(task.id) if activity else {}
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
+    changes = []
+    is_complete = True
+    for anchor in chain.from_iterable(anchors_by_path.values()):
+        if time.monotonic() >= deadline:
+            is_complete = False
             break
-        if change := _change(anchor, request.anchors.locate(anchor)):
+        if change := _describe_change(anchor, request.anchors.locate(anchor)):
             changes.append(change)
     for file in task.files:
-        if not seen.get(file.path) and not request.work_tree.exists(file.path):
+        if not anchors_by_path.get(file.path) and not request.work_tree.exists(file.path):
             changes.append(CodeChange(None, file.path, "gone", None, None, None))
-    changes.sort(key=lambda change: ("changed", "gone", "moved").index(change.state))
-    return ChangesSinceRead(
-        changes, _doubtful(request, task, {*seen, *(file.path for file in task.files)}), is_complete
-    )
+    changes.sort(key=lambda change: _STATE_ORDER.index(change.state))
+    paths = {*anchors_by_path, *(file.path for file in task.files)}
+    return ChangesSinceRead(changes, _find_doubtful_notes(request, task, paths), is_complete)
 
 
-def _change_line(change: CodeChange) -> str:
-    place = f"{change.path}:{change.line}" if change.line else change.path
-    where = f"was in {change.was}" if change.state == "gone" else f"now at {place}"
+def _format_change(change: CodeChange) -> str:
+    if not change.symbol:
+        return f"- {change.was} {change.state}"
+    position = f"{change.path}:{change.line}" if change.line else change.path
+    where = f"was in {change.was}" if change.state == "gone" else f"now at {position}"
     how = f" ({change.change})" if change.change else ""
-    return f"- {change.symbol} {change.state}, {where}{how}" if change.symbol else f"- {change.was} {change.state}"
+    return f"- {change.symbol} {change.state}, {where}{how}"
 
 
-def _change(anchor: Anchor, now: Location) -> CodeChange | None:
-    """A shift within its file is not news."""
-    was = anchor.path or ""
-    if now.state == "missing":
-        return CodeChange(anchor.symbol, was, "gone", None, None, None)
-    is_renamed = now.symbol != anchor.symbol
-    how = now.change
-    if is_renamed:  # A change is told by its old name, so the new one is the news.
+def _describe_change(anchor: Anchor, location: Location) -> CodeChange | None:
+    """Return what has happened to a symbol, or None if it has at most shifted within its file."""
+    old_path = anchor.path or ""
+    if location.state == "missing":
+        return CodeChange(anchor.symbol, old_path, "gone", None, None, None)
+    is_renamed = location.symbol != anchor.symbol
+    how = location.change
+    if is_renamed:  # The change is listed under the old name, so its description gives the new one instead.
         rest = (how or "").removeprefix(f"renamed from {anchor.symbol}").removeprefix(f"was {anchor.symbol}")
-        how = "; ".join(filter(None, [f"now called {now.symbol}", rest.removeprefix("; ")]))
-    if now.state == "changed":
-        return CodeChange(anchor.symbol, was, "changed", now.path, now.line, how)
-    if now.state == "current" and (is_renamed or now.path != anchor.path):
-        return CodeChange(anchor.symbol, was, "moved", now.path, now.line, how)
+        how = "; ".join(filter(None, [f"now called {location.symbol}", rest.removeprefix("; ")]))
+    if location.state == "changed":
+        return CodeChange(anchor.symbol, old_path, "changed", location.path, location.line, how)
+    if location.state == "current" and (is_renamed or location.path != anchor.path):
+        return CodeChange(anchor.symbol, old_path, "moved", location.path, location.line, how)
     return None
 
 
-def _doubtful(request: Request, task: Task, paths: set[str]) -> list[tuple[Note, Location]]:
+def _find_doubtful_notes(request: Request, task: Task, paths: set[str]) -> list[tuple[Note, Location]]:
+    """Find the notes whose code has changed or gone, among the task's own and those anchored in `paths`."""
     doubtful = []
     for note in request.notebook.notes().values():
-        is_ours = task.id in note.tasks
-        if note.is_live(request.now) and (is_ours or note.scope != "task"):
-            places = (request.anchors.locate(anchor) for anchor in note.anchors if is_ours or anchor.path in paths)
-            if place := next((at for at in places if at.state in ("changed", "missing")), None):
-                doubtful.append((note, place))
+        belongs_to_task = task.id in note.tasks
+        if not note.is_live(request.now) or (note.scope == "task" and not belongs_to_task):
+            continue
+        for anchor in note.anchors:
+            if belongs_to_task or anchor.path in paths:
+                location = request.anchors.locate(anchor)
+                if location.state in ("changed", "missing"):
+                    doubtful.append((note, location))
+                    break
     return doubtful

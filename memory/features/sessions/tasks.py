@@ -1,12 +1,12 @@
-"""`manage_task`, and tasks as search hits."""
+"""The `manage_task` operation, and searching among tasks."""
 
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from postil.memory.features.sessions.lifecycle import session_of, session_state
-from postil.memory.features.sessions.resuming import changes_since_read
-from postil.memory.features.sessions.tracking import bind, catch_up, catch_up_when_free, change_task, create_task
+from postil.memory.features.sessions.resuming import find_changes_since_read
+from postil.memory.features.sessions.state import require_session_id, session_state
+from postil.memory.features.sessions.tracking import bind_task, change_task, create_task, retry_failed_flush, try_flush
 from postil.memory.request import Request
 from postil.protocol.display.tasks import headline, task_lines
 from postil.protocol.errors import BadParams, Conflict, Forbidden
@@ -17,51 +17,72 @@ from postil.protocol.text import one_line, pack
 from postil.ranking.query import Query
 from postil.ranking.texts import TextIndex, scores_of, weigh
 
+_TITLE_WEIGHT = 2
+_DETAILS_WEIGHT = 1
+_FILES_IN_LIST = 3
+_FILES_IN_DESCRIPTION = 15
+_TASKS_IN_ERROR = 8
+
 
 def manage_task(request: Request, params: ManageTask) -> TaskResult:
-    if request.author == "subagent" and params.action not in ("list", "show"):
+    """List, show, select, rename, archive or leave a task. A subagent may only list and show."""
+    is_change = params.action not in ("list", "show")
+    if is_change and request.author == "subagent":
         raise Forbidden(
             "Subagents cannot change tasks. Your files count toward the task of the agent that started you."
         )
     request.project.tracking.wait()
-    if request.caller.session and params.action not in ("list", "show"):
-        catch_up_when_free(request)  # What is due belongs to the task that may now be left.
-    before = request.bound_task
+    if is_change and request.caller.session:
+        retry_failed_flush(request)  # What is pending belongs to the task that may now be left.
+    previous_id = request.bound_task
     result = _ACTIONS[params.action](request, params)
     if request.settings.host_model.reflection and request.caller.session:
-        _note_left(request, params.action, before, result.task.id if result.task else None)
+        _queue_reflection(request, params.action, previous_id, result.task.id if result.task else None)
     return result
 
 
 def newest_first(request: Request) -> list[Task]:
+    """Return the project's tasks, the most recently changed first and the archived ones last."""
     tasks = request.notebook.tasks().values()
     return sorted(tasks, key=lambda task: (not task.archived, task.updated_at), reverse=True)
 
 
 def task_hits(request: Request, query: Query | None, count: int) -> list[TaskHit]:
-    """With no query, all of them."""
+    """Return the `count` tasks whose titles, steps and files best match a query. With no query, return them all."""
     tasks = {task.id: task for task in newest_first(request)}
     scores = dict.fromkeys(tasks, 1.0)
     if query:
         index = TextIndex()
         for task in tasks.values():
             details = " ".join([*(step.content for step in task.steps), *(file.path for file in task.files)])
-            index.put(task.id, weigh([(2, task.title), (1, details)]))
-        matches = index.search(query.terms, count, lambda id: True)
-        scores = scores_of(matches)
-    shared = ("id", "title", "steps", "files", "archived", "updated_at")
-    return [
-        TaskHit(**{name: getattr(tasks[id], name) for name in shared}, score=max(1, round(100 * score)))
-        for id, score in scores.items()
-    ]
+            index.put(task.id, weigh([(_TITLE_WEIGHT, task.title), (_DETAILS_WEIGHT, details)]))
+        scores = scores_of(index.search(query.terms, count, lambda task_id: True))
+    return [_build_hit(tasks[task_id], score) for task_id, score in scores.items()]
 
 
-def _note_left(request: Request, action: str, before: str | None, named: str | None) -> None:
-    """The host asks next for what its model should reflect on."""
-    is_left = action == "unbind" or (action == "select" and named != before)
-    if left := named if action == "archive" else before if is_left else None:
-        waiting, session = request.project.pending_prompts.left_tasks, request.caller.session or ""
-        waiting.put(session, {**(waiting.get(session) or {}), left: left == before})
+def _build_hit(task: Task, score: float) -> TaskHit:
+    return TaskHit(
+        id=task.id,
+        title=task.title,
+        steps=task.steps,
+        files=task.files,
+        archived=task.archived,
+        updated_at=task.updated_at,
+        score=max(1, round(100 * score)),
+    )
+
+
+def _queue_reflection(request: Request, action: str, previous_id: str | None, target_id: str | None) -> None:
+    """Remember a task that the action has left or archived. The host asks next what its model should reflect on."""
+    left_id = None
+    if action == "archive":
+        left_id = target_id
+    elif action == "unbind" or (action == "select" and target_id != previous_id):
+        left_id = previous_id
+    if left_id:
+        left_tasks, session_id = request.project.pending_prompts.left_tasks, request.caller.session or ""
+        earlier = left_tasks.get(session_id) or {}
+        left_tasks.put(session_id, {**earlier, left_id: left_id == previous_id})
 
 
 def _list(request: Request, params: ManageTask) -> TaskResult:
@@ -69,80 +90,86 @@ def _list(request: Request, params: ManageTask) -> TaskResult:
     lines = []
     for task in tasks:
         selected = ", selected" if task.id == request.bound_task else ""
-        files = f": {', '.join(file.path for file in task.files[:3])}" if task.files else ""
+        files = f": {', '.join(file.path for file in task.files[:_FILES_IN_LIST])}" if task.files else ""
         lines.append(one_line(f"{headline(task)}, {task.updated_at:%Y-%m-%d}{selected}{files}"))
-    return TaskResult(tasks=tasks, text=_packed(request, lines) or "This project has no tasks yet.")
+    return TaskResult(tasks=tasks, text=_pack_lines(request, lines) or "This project has no tasks yet.")
 
 
 def _show(request: Request, params: ManageTask) -> TaskResult:
+    """Describe the named task, or else the session's. With neither, list the tasks."""
     if not (params.id or params.title or request.bound_task):
         return _list(request, params)
-    return _described(request, _named(request, params), "")
+    return _describe_task(request, _find_task(request, params))
 
 
 def _select(request: Request, params: ManageTask) -> TaskResult:
+    """Bind a task to the session, and bring it back if it was archived. A new title creates a task."""
     title = one_line(params.title or "")
     if not (params.id or title):
         raise BadParams("Name the task by `id`, or by `title`. The action list shows them.")
-    session_of(request)  # Without one, no task is to be made.
+    require_session_id(request)  # This must fail before a task is created.
     if params.id or any(task.title == title for task in newest_first(request)):
-        id = _named(request, params).id
-        change_task(request, id, lambda task: replace(task, title=title or task.title, archived=False))
+        task_id = _find_task(request, params).id
+        change_task(request, task_id, lambda task: replace(task, title=title or task.title, archived=False))
     else:
-        id = create_task(request, title).id
+        task_id = create_task(request, title).id
     with session_state(request) as state:
-        bind(request, state, id)
-        catch_up(request, state)
-        # The user's command is not shown to the model, so then the card has to tell it.
-        state.resumed, state.own_todos = request.by_user, not request.by_user
-    task = request.notebook.task(id)
-    result = _described(request, task, "Selected ")
+        bind_task(request, state, task_id)
+        try_flush(request, state)
+        state.record_task_selection(by_user=request.by_user)
+    task = request.notebook.task(task_id)
+    result = _describe_task(request, task, prefix="Selected ")
     result.todos = task.steps if request.settings.agent.push_todos else None
     return result
 
 
 def _rename(request: Request, params: ManageTask) -> TaskResult:
-    if not (title := one_line(params.title or "")):
+    title = one_line(params.title or "")
+    if not title:
         raise BadParams("Give the new `title`.")
-    task = change_task(
-        request, _named(request, replace(params, title=None)).id, lambda task: replace(task, title=title)
-    )
+    task_id = _find_task(request, replace(params, title=None)).id
+    task = change_task(request, task_id, lambda task: replace(task, title=title))
     return TaskResult(task=task, text=f"Renamed {headline(task)}")
 
 
 def _archive(request: Request, params: ManageTask) -> TaskResult:
-    task = change_task(request, _named(request, params).id, lambda task: replace(task, archived=True))
+    task = change_task(request, _find_task(request, params).id, lambda task: replace(task, archived=True))
     if task.id == request.bound_task:
         with session_state(request) as state:
-            state.task = None
+            state.unbind_task()
     return TaskResult(task=task, text=f"Archived {headline(task)}. Selecting it brings it back.")
 
 
 def _unbind(request: Request, params: ManageTask) -> TaskResult:
     with session_state(request) as state:
-        state.task = None
+        state.unbind_task()
     return TaskResult(todos=[] if request.settings.agent.push_todos else None, text="This session has no task now.")
 
 
-def _named(request: Request, params: ManageTask) -> Task:
+def _find_task(request: Request, params: ManageTask) -> Task:
+    """Return the task with the given id, or else the given title, or else the session's task."""
     if params.title and not params.id:
-        titled = [task for task in newest_first(request) if task.title == one_line(params.title)]
-        if len(titled) > 1:
-            raise Conflict(f"Several tasks have that title. Name one by `id`: {'; '.join(map(headline, titled[:8]))}")
-        return titled[0] if titled else request.notebook.task(params.title)
-    if not (id := params.id or request.bound_task):
+        matches = [task for task in newest_first(request) if task.title == one_line(params.title)]
+        if len(matches) > 1:
+            choices = "; ".join(map(headline, matches[:_TASKS_IN_ERROR]))
+            raise Conflict(f"Several tasks have that title. Name one by `id`: {choices}")
+        return matches[0] if matches else request.notebook.task(params.title)
+    task_id = params.id or request.bound_task
+    if not task_id:
         raise BadParams("No task is selected. Name one by `id`; the action list shows them.")
-    return request.notebook.task(id)
+    return request.notebook.task(task_id)
 
 
-def _described(request: Request, task: Task, verb: str) -> TaskResult:
-    news = changes_since_read(request, task)
-    first, *rest = task_lines(task, 15)
-    text = _packed(request, [verb + first, *news.lines(), *rest])
-    return TaskResult(task=task, changes=news.changes, doubtful=[note.id for note, _ in news.doubtful], text=text)
+def _describe_task(request: Request, task: Task, prefix: str = "") -> TaskResult:
+    """Describe a task, with what has changed in the code since it last read it."""
+    since_read = find_changes_since_read(request, task)
+    first, *rest = task_lines(task, _FILES_IN_DESCRIPTION)
+    text = _pack_lines(request, [prefix + first, *since_read.format_lines(), *rest])
+    doubtful = [note.id for note, _ in since_read.doubtful]
+    return TaskResult(task=task, changes=since_read.changes, doubtful=doubtful, text=text)
 
 
-def _packed(request: Request, lines: list[str]) -> str:
+def _pack_lines(request: Request, lines: list[str]) -> str:
     return pack(lines, request.settings.search.max_text_chars, lambda count: f"({count} more lines left out.)")[0]
 
 

@@ -1,11 +1,18 @@
-"""What flows into a task by itself: the todo list, the files touched and the symbols read."""
+"""Keeps a task up to date without being asked: its steps, the files accessed and the symbols read.
+
+Steps and files first go into the session's state, where they are *pending*. A *flush* writes them to the task, which is
+stored with the notes. Prompts wait for the session's state, so a flush gives up soon if another process has the notes
+locked, and is tried again in the background and at later steps.
+
+The symbols that were read are saved as anchors in the activity store, for `resuming` to compare with the code later.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from msgspec.structs import replace
 
-from postil.memory.features.sessions.lifecycle import session_state
+from postil.memory.features.sessions.state import session_state
 from postil.memory.request import Request
 from postil.protocol.errors import Busy
 from postil.protocol.methods.sessions import Todos
@@ -20,105 +27,125 @@ from postil.store.notes.session_state import SessionState
 _TITLE_CHARS = 48
 _MAX_FILES = 200
 _MAX_STEPS = 500
-_MAX_JUST_READ = 20
 _MAX_SYMBOLS_IN_FILE = 300
-_PATIENCE_SECONDS = 2
-_GLANCE_SECONDS = 0.02
+_TIMEOUT_SECONDS = 2
+_SHORT_TIMEOUT_SECONDS = 0.02
+"""The wait for the notes once a flush has failed, until one succeeds."""
+_WHOLE_FILE = (1, None)
 
 
 def write_todos(request: Request, params: Todos) -> None:
+    """Make the model's todo list the steps of its task. The first list of a session with no task creates one."""
     if request.caller.subagent or not request.settings.agent.tasks:
         return
-    steps = list(map(_screened, params.todos))
+    steps = [_redact_step(step) for step in params.todos]
     with session_state(request) as state:
-        task = active_task(request, state)
-        if task and steps == task.steps and state.due_steps is None:
+        task = find_active_task(request, state)
+        if task and steps == task.steps and state.pending_steps is None:
             return  # The host is repeating the list that selecting the task pushed to it.
-        state.has_worked |= bool(steps)
-        state.due_steps, state.own_todos = steps, True
-        catch_up(request, state)
+        state.record_todos(steps)
+        try_flush(request, state)
 
 
 def merge_todos(request: Request, steps: list[Step]) -> None:
-    """For hosts that report steps one by one. A step is known by its text."""
+    """Add or update some steps, for a host that reports them one by one. A step is identified by its text."""
     with session_state(request) as state:
-        task = active_task(request, state)
-    merged = {step.content: step for step in state.due_steps or (task.steps if task else ())}
-    merged.update((_screened(step).content, step) for step in steps)
+        task = find_active_task(request, state)
+    current = state.pending_steps or (task.steps if task else [])
+    merged = {step.content: step for step in current}
+    for step in steps:
+        merged[_redact_step(step).content] = step
     write_todos(request, Todos(list(merged.values())[-_MAX_STEPS:]))
 
 
-def _screened(step: Step) -> Step:
-    """An event cannot be refused, so a credential in it is taken out instead. The mark left may be the longer."""
+def _redact_step(step: Step) -> Step:
+    """Take credentials out of a step, since an event cannot be refused. That may lengthen it, so it is cut again."""
     return Step(clip(redact(step.content), MAX_STEP_CHARS), step.status)
 
 
-def touch(request: Request, path: str, *, written: bool, lines: tuple[int, int | None] = (1, None)) -> None:
-    """The caller has read or written a file of its project."""
+def record_file_access(
+    request: Request, path: str, *, written: bool, lines: tuple[int, int | None] = _WHOLE_FILE
+) -> None:
+    """Record that the caller has read or written a file of its project.
+
+    A read goes to the caller's own margin. The file and its symbols go to the task of the top-level session.
+    """
     with session_state(request) as state:
         if not written:
-            state.just_read = [*state.just_read[-_MAX_JUST_READ:], path]
-    if not (session := request.top_session):
+            state.record_file_read(path)
+    session_id = request.top_session
+    if not session_id:
         return
-    with session_state(request, session) as state:
-        state.has_worked |= written
+    with session_state(request, session_id) as state:
+        if written:
+            state.record_work()
         if not request.settings.agent.tasks:
             return
-        state.files = _with(state.files, [Touched(path, written)])
-        catch_up(request, state)
+        state.set_pending_files(_merge_files(state.pending_files, [Touched(path, written)]))
+        try_flush(request, state)
     if request.mode.one_shot:
-        request.project.hook_queue.put(QueuedFile(path, session, request.snapshot.digest(path), written, lines))
+        request.project.hook_queue.put(QueuedFile(path, session_id, request.snapshot.digest(path), written, lines))
     else:
-        later = request.for_background()
-        request.project.tracking.start(lambda: note_symbols(later, session, path, written, lines), _PATIENCE_SECONDS)
+        background = request.for_background()
+        request.project.tracking.start(
+            lambda: record_seen_symbols(background, session_id, path, written, lines), _TIMEOUT_SECONDS
+        )
 
 
-def catch_up(request: Request, state: SessionState) -> None:
-    """Prompts and queries queue behind this, so if the notes are locked the session keeps what is due for later."""
+def try_flush(request: Request, state: SessionState) -> None:
+    """Write the pending steps and files to the task, or leave them pending if the notes stay locked.
+
+    The wait is short, because prompts and queries queue behind it.
+    """
     try:
-        with waiting_at_most(_GLANCE_SECONDS if state.is_behind else _PATIENCE_SECONDS):
-            _write_what_is_due(request, state)
+        with waiting_at_most(_SHORT_TIMEOUT_SECONDS if state.flush_failed else _TIMEOUT_SECONDS):
+            _flush(request, state)
     except Busy:
-        if not (state.is_behind or request.mode.one_shot):
-            request.project.tracking.start(lambda: catch_up_when_free(request.for_background(), state.id))
-        state.is_behind = True
+        if not (state.flush_failed or request.mode.one_shot):
+            request.project.tracking.start(lambda: retry_failed_flush(request.for_background(), state.id))
+        state.record_failed_flush()
 
 
-def catch_up_when_free(request: Request, session: str | None = None) -> None:
-    """The long wait for the notes is made without the session, which its prompts need meanwhile."""
-    with session_state(request, session) as state:
-        if not state.is_behind:
+def retry_failed_flush(request: Request, session_id: str | None = None) -> None:
+    """If the session's last flush failed, wait until the notes are free and flush again.
+
+    The session's state is not locked during that long wait, since its prompts need it.
+    """
+    with session_state(request, session_id) as state:
+        if not state.flush_failed:
             return
     with request.notebook.open_or_create().notes.writing():
         pass
-    with session_state(request, session) as state, waiting_at_most(_PATIENCE_SECONDS):
-        _write_what_is_due(request, state)
+    with session_state(request, session_id) as state, waiting_at_most(_TIMEOUT_SECONDS):
+        _flush(request, state)
 
 
-def _write_what_is_due(request: Request, state: SessionState) -> None:
-    steps = state.due_steps
+def _flush(request: Request, state: SessionState) -> None:
+    """Write the pending steps and files to the session's task. If it has none, steps create one."""
+    steps, files = state.pending_steps, state.pending_files[::-1]
 
-    def updated(task: Task) -> Task:
-        return replace(task, steps=task.steps if steps is None else steps, files=_with(task.files, state.files[::-1]))
+    def add_pending(task: Task) -> Task:
+        return replace(task, steps=task.steps if steps is None else steps, files=_merge_files(task.files, files))
 
-    if task := active_task(request, state):
-        change_task(request, task.id, updated)
-        state.files = []
+    task = find_active_task(request, state)
+    if task:
+        change_task(request, task.id, add_pending)
     elif steps:
-        title = one_line(steps[0].content, _TITLE_CHARS) or one_line(state.opening, _TITLE_CHARS)
-        task = create_task(request, title or "Untitled task", steps=steps, files=_with([], state.files[::-1]))
-        bind(request, state, task.id)
-        state.files = []
-    state.due_steps, state.is_behind = None, False
+        title = one_line(steps[0].content, _TITLE_CHARS) or one_line(state.first_message, _TITLE_CHARS)
+        task = create_task(request, title or "Untitled task", steps=steps, files=_merge_files([], files))
+        bind_task(request, state, task.id)
+    state.record_flush(has_task=task is not None)
 
 
-def active_task(request: Request, state: SessionState) -> Task | None:
+def find_active_task(request: Request, state: SessionState) -> Task | None:
+    """Return the session's task, unless it has none or that one is archived."""
     task = request.notebook.tasks().get(state.task) if state.task else None
     return task if task and not task.archived else None
 
 
 def create_task(request: Request, title: str, **fields: Any) -> Task:
-    from postil.memory.features.notes.fields import new_id  # With it come all the declarations of notes.
+    """Save and return a new task, without binding it to a session."""
+    from postil.memory.features.notes.fields import new_id  # This loads all the declarations of notes, which is slow.
 
     task = Task(id=new_id("t"), title=title, created_at=request.now, updated_at=request.now, **fields)
     with request.notebook.open_or_create().notes.writing() as writer:
@@ -126,53 +153,72 @@ def create_task(request: Request, title: str, **fields: Any) -> Task:
     return task
 
 
-def change_task(request: Request, id: str, change: Callable[[Task], Task]) -> Task:
+def change_task(request: Request, task_id: str, change: Callable[[Task], Task]) -> Task:
+    """Apply `change` to a task, and return the result. If it loses a title or a step, the history keeps the old text.
+
+    `change` is called twice: to see whether a write is needed, and then under the lock, on the task as it is by then.
+    """
     notebook = request.notebook
-    if change(task := notebook.task(id)) == task:
+    task = notebook.task(task_id)
+    if change(task) == task:
         return task
     with notebook.open_or_create().notes.writing() as writer:
-        before = notebook.task(id)
-        writer.put("tasks", task := replace(change(before), updated_at=request.now))
-        dropped = {step.content for step in before.steps} - {step.content for step in task.steps}
-        if dropped or before.title != task.title:
-            earlier = "\n".join([before.title, *(step.content for step in before.steps)])
-            writer.record([request.event("edit", id, before=earlier)])
+        before = notebook.task(task_id)
+        task = replace(change(before), updated_at=request.now)
+        writer.put("tasks", task)
+        dropped_steps = {step.content for step in before.steps} - {step.content for step in task.steps}
+        if dropped_steps or before.title != task.title:
+            old_text = "\n".join([before.title, *(step.content for step in before.steps)])
+            writer.record([request.event("edit", task_id, before=old_text)])
     return task
 
 
-def bind(request: Request, state: SessionState, task: str) -> None:
-    """The symbols that the session read before it had a task become the task's."""
-    state.task = task
+def bind_task(request: Request, state: SessionState, task_id: str) -> None:
+    """Give a session a task, and hand the task the symbols that the session read while it had none."""
+    state.bind_task(task_id)
     if activity := request.notebook.sessions.open_activity_store():
         for path, anchors in activity.take_seen(f"session:{state.id}").items():
-            activity.save_seen(task, path, _over(anchors, activity.seen(task, path).get(path, [])))
+            earlier = activity.seen(task_id, path).get(path, [])
+            activity.save_seen(task_id, path, _merge_anchors(anchors, earlier))
 
 
-def _over(newer: list[Anchor], older: list[Anchor]) -> list[Anchor]:
-    """A symbol that was not read again keeps its earlier baseline."""
-    read = {anchor.symbol for anchor in newer}
-    return [*newer, *(anchor for anchor in older if anchor.symbol not in read)][:_MAX_SYMBOLS_IN_FILE]
+def record_seen_symbols(
+    request: Request, session_id: str, path: str, written: bool, lines: tuple[int, int | None]
+) -> None:
+    """Save the baselines of the symbols that a session has just seen in a file, for its task if it has one.
 
-
-def _with(files: list[Touched], touches: Iterable[Touched]) -> list[Touched]:
-    for new in touches:
-        old = next((file for file in files if file.path == new.path), None)
-        if new.written or not (old and old.written):
-            files = sorted([new, *(file for file in files if file is not old)], key=lambda file: not file.written)
-    return files[:_MAX_FILES]
-
-
-def note_symbols(request: Request, session: str, path: str, written: bool, lines: tuple[int, int | None]) -> None:
-    """After the task's own write to a file, nothing in it is news."""
+    A write renews the baselines of all that was read in the file before, so a task's own edit is never told to it.
+    """
     anchors = request.anchors.symbols_of(path) if written else request.anchors.symbols_of(path, *lines)
     activity = request.notebook.sessions.open_activity_store()
-    with session_state(request, session, save=False) as state:
-        reader = task.id if (task := active_task(request, state)) else f"session:{state.id}"
+    with session_state(request, session_id, save=False) as state:
+        task = find_active_task(request, state)
+        reader = task.id if task else f"session:{state.id}"
         earlier: list[Anchor] = activity.seen(reader, path).get(path, []) if activity else []
         if written and earlier:
-            known = {old.symbol for old in earlier}
-            anchors = [anchor for anchor in anchors if anchor.symbol in known]
-        elif lines != (1, None):
-            anchors = _over(anchors, earlier)
+            earlier_symbols = {anchor.symbol for anchor in earlier}
+            anchors = [anchor for anchor in anchors if anchor.symbol in earlier_symbols]
+        elif lines != _WHOLE_FILE:
+            anchors = _merge_anchors(anchors, earlier)
         if activity and (anchors or earlier):
             activity.save_seen(reader, path, anchors[:_MAX_SYMBOLS_IN_FILE])
+
+
+def _merge_anchors(newer: list[Anchor], older: list[Anchor]) -> list[Anchor]:
+    """Combine two readings of a file. A symbol that was not read again keeps its earlier baseline."""
+    read_again = {anchor.symbol for anchor in newer}
+    return [*newer, *(anchor for anchor in older if anchor.symbol not in read_again)][:_MAX_SYMBOLS_IN_FILE]
+
+
+def _merge_files(files: list[Touched], accesses: Iterable[Touched]) -> list[Touched]:
+    """Add accesses, given oldest first, to a list that has written files first and then the most recent.
+
+    Reading a file that was written changes nothing.
+    """
+    for access in accesses:
+        old = next((file for file in files if file.path == access.path), None)
+        if old and old.written and not access.written:
+            continue
+        others = [file for file in files if file is not old]
+        files = sorted([access, *others], key=lambda file: not file.written)
+    return files[:_MAX_FILES]

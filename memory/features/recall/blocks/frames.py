@@ -1,4 +1,4 @@
-"""The frame round each block of a prompt. What stands inside can neither close it nor open another."""
+"""Builds the blocks of a prompt. Each stands in a frame of `<postil-…>` tags, which its text cannot close or forge."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,33 +8,49 @@ from xxhash import xxh3_64_intdigest
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.text import pack, without_hidden
 
-_TAG = lazy_pattern(r"[<＜﹤](?=[\s/／\\]*(?:postil|system))", re.IGNORECASE)
+_SEPARATOR = "\n\n"
+SEPARATOR_BYTES = len(_SEPARATOR)
+"""What the blank line between two blocks costs."""
+
+_TAG_START = lazy_pattern(r"[<＜﹤](?=[\s/／\\]*(?:postil|system))", re.IGNORECASE)
 _JOINER_IN_TAG = lazy_pattern("(?<=[<＜﹤/A-Za-z])[\u034f\u200c\u200d\ufe00-\ufe0f]+")
-"""Other scripts and emoji need these, but here they could only disguise a tag."""
+"""Invisible joiners. Other scripts and emoji need them, but after these characters they could only disguise a tag."""
 
 
-def framed(
+def build_block(
     name: str,
     heading: str,
     items: Sequence[str],
     budget: int,
     left_out: Callable[[int], str],
     size: Callable[[str], int] = len,
-    most: int | None = None,
+    max_items: int | None = None,
 ) -> tuple[str, int]:
-    """The block within its budget, frame included, and how many of the items it holds."""
+    """Frame as many of the first items as fit, and return the block and how many it holds.
+
+    The budget includes the frame, and is measured with `size`. `left_out` words the line that counts the other items.
+    """
     opening, closing = f"<postil-{name}>\n{heading}\n", f"\n</postil-{name}>"
-    body, count = pack([quoted(item) for item in items], budget - size(opening + closing), left_out, size, most)
+    escaped = [_escape_tags(item) for item in items]
+    body, count = pack(escaped, budget - size(opening + closing), left_out, size, max_items)
     return opening + body + closing, count
 
 
-def quoted(text: str) -> str:
-    return _TAG.sub("‹", _JOINER_IN_TAG.sub("", without_hidden(text)))
+def join_blocks(*blocks: str) -> str:
+    """Join the blocks that are not empty, with a blank line between them."""
+    return _SEPARATOR.join(filter(None, blocks))
 
 
 def digest(*texts: str | None) -> int:
+    """Hash some texts, to tell later whether they have changed. Sessions store the result, so it must stay stable."""
     return xxh3_64_intdigest("\0".join(text or "" for text in texts).encode(errors="replace"))
 
 
-def in_bytes(text: str) -> int:
+def count_bytes(text: str) -> int:
+    """Return the size of a text in UTF-8."""
     return len(text.encode())
+
+
+def _escape_tags(text: str) -> str:
+    """Remove hidden characters, and disarm anything that looks like one of Postil's tags or a host's system tag."""
+    return _TAG_START.sub("‹", _JOINER_IN_TAG.sub("", without_hidden(text)))

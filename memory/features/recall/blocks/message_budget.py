@@ -1,59 +1,84 @@
-"""Delivering blocks to a host that takes only so much at a time. What does not fit comes in the next steps."""
+"""Fits blocks into a message for a host that limits its size. What does not fit comes in the next steps."""
 
-from postil.memory.features.recall.blocks.frames import in_bytes
+from collections.abc import Mapping
+
+from postil.memory.features.recall.blocks.frames import SEPARATOR_BYTES, count_bytes
 from postil.protocol.text import counted
 
 MORE = "(Postil has more than fits in one message. The rest follows at the next steps.)"
 _CONTINUED = "Continued. "
-_LEAST_BYTES = 500
-"""A smaller instalment would be mostly frame."""
+_MIN_PART_BYTES = 500
+"""A smaller part of a block would be mostly frame."""
 
 
 class MessageBudget:
-    def __init__(self, max_bytes: int, unsent: dict[str, str]) -> None:
-        """`unsent` holds blocks by name, and loses what is taken from it."""
-        self.room = max_bytes - len(MORE)
-        self._longest_line = self.room // 2
-        self._unsent = unsent
+    """The room that is left in one message, and the blocks that are waiting for room."""
 
-    def spend(self, text: str) -> str:
-        self.room -= in_bytes(text) + 2 * bool(text)
-        return text
+    def __init__(self, max_bytes: int, unsent: Mapping[str, str]) -> None:
+        self.room = max_bytes - len(MORE)
+        """The bytes left. The notice that more follows always has room."""
+        self.unsent = dict(unsent)
+        """The waiting blocks by name, starting with those that earlier steps left."""
+        self._max_line_bytes = self.room // 2
+
+    def spend(self, text: str) -> None:
+        """Take room for a text that goes into the message."""
+        if text:
+            self.room -= count_bytes(text) + SEPARATOR_BYTES
+
+    def queue(self, blocks: Mapping[str, str]) -> None:
+        """Add blocks to those that are waiting. Each replaces any of the same name."""
+        self.unsent.update(blocks)
 
     def take(self, *names: str) -> list[str]:
-        """Nothing overtakes a block that had to be cut."""
-        taken = []
-        for name in filter(self._unsent.__contains__, names):
-            if not self._unsent[name] or in_bytes(self._unsent[name]) + 2 <= self.room:
-                taken.append(self.spend(self._unsent.pop(name)))
-                continue
-            if self.room >= _LEAST_BYTES:
-                first, self._unsent[name] = self._split(self._unsent[name])
-                taken.append(first)
-            self.room = 0
-        return taken
+        """Remove and return as much of these waiting blocks as fits, in the order given.
 
-    def _split(self, block: str) -> tuple[str, str]:
-        """Between two lines, into blocks that each have the frame and the heading."""
+        A block that does not fit uses up all the room, so that no later one overtakes it.
+        """
+        parts = []
+        for name in names:
+            block = self.unsent.get(name)
+            if block is None:
+                continue
+            if not block or count_bytes(block) + SEPARATOR_BYTES <= self.room:
+                del self.unsent[name]
+                self.spend(block)
+                parts.append(block)
+                continue
+            if self.room >= _MIN_PART_BYTES:
+                first_part, self.unsent[name] = self._split_block(block)
+                parts.append(first_part)
+            self.room = 0
+        return parts
+
+    def _split_block(self, block: str) -> tuple[str, str]:
+        """Split a block between two lines, into what fits and the rest. Each part has the frame and the heading."""
         opening, heading, *whole_lines, closing = block.split("\n")
-        lines = [piece for line in whole_lines for piece in _pieces(line, self._longest_line)]
-        room, count = self.room - in_bytes("\n".join([opening, heading, _cut(len(lines)), closing])) - 2, 0
-        while count < len(lines) - 1 and (room := room - in_bytes(lines[count]) - 1) >= 0:
+        lines = [piece for line in whole_lines for piece in _split_line(line, self._max_line_bytes)]
+        frame = "\n".join([opening, heading, _format_cut_notice(len(lines)), closing])
+        room = self.room - count_bytes(frame) - SEPARATOR_BYTES
+        count = 0
+        for line in lines[:-1]:
+            room -= count_bytes(line) + 1
+            if room < 0:
+                break
             count += 1
         if not count:
             return "", block
-        first = [opening, heading, *lines[:count], _cut(len(lines) - count), closing]
+        first_part = [opening, heading, *lines[:count], _format_cut_notice(len(lines) - count), closing]
         rest = [opening, _CONTINUED + heading.removeprefix(_CONTINUED), *lines[count:], closing]
-        return "\n".join(first), "\n".join(rest)
+        return "\n".join(first_part), "\n".join(rest)
 
 
-def _cut(count: int) -> str:
-    return f"({counted(count, 'more line')} left out for length, for now.)"
+def _format_cut_notice(line_count: int) -> str:
+    return f"({counted(line_count, 'more line')} left out for length, for now.)"
 
 
-def _pieces(line: str, most_bytes: int) -> list[str]:
+def _split_line(line: str, max_bytes: int) -> list[str]:
+    """Split a long line between characters. Each piece after the first starts with an ellipsis."""
     pieces = []
-    while in_bytes(line) > most_bytes:
-        pieces.append(line.encode()[:most_bytes].decode(errors="ignore"))
-        line = "…" + line[len(pieces[-1]) :]
+    while count_bytes(line) > max_bytes:
+        piece = line.encode()[:max_bytes].decode(errors="ignore")
+        pieces.append(piece)
+        line = "…" + line[len(piece) :]
     return [*pieces, line]

@@ -1,10 +1,13 @@
+"""A session's life: summaries, reminders, counts, abandoned sessions and subagents."""
+
 from datetime import timedelta
 
 import pytest
+from msgspec.structs import replace
 
 from postil.protocol.calls import Caller
 from postil.protocol.errors import BadParams, Conflict, Forbidden
-from postil.store.notes.session_state import Owner
+from postil.store.notes.session_state import OwnerProcess
 from support.agent import Agent, bash, remember
 
 
@@ -47,7 +50,8 @@ def test_reminders_follow_work(scene, remind, turns):
     reminded = []
     for turn in range(4):
         agent.observe("a.txt", "write" if turn % 2 else "read")
-        reminded += [turn] if agent.request("session/turn_ended")["reminder"] else []
+        if agent.request("session/turn_ended")["reminder"]:
+            reminded.append(turn)
     assert reminded == turns
 
 
@@ -78,11 +82,11 @@ def test_a_session_on_another_machine_is_closed_after_a_day_of_silence(scene):
     client = scene.local({})
     for hours in (23, 25):
         Agent(client, str(hours))
-    with client.memory.request(Caller(str(scene.root))) as call:
-        activity = call.notebook.open_or_create().activity
+    with client.memory.request(Caller(str(scene.root))) as request:
+        activity = request.notebook.open_or_create().activity
         for state in activity.sessions():
-            state.owner, state.heartbeat = Owner("elsewhere", 1, 0), call.now - timedelta(hours=int(state.id))
-            activity.save_session(state)
+            heartbeat = request.now - timedelta(hours=int(state.id))
+            activity.save_session(replace(state, owner=OwnerProcess("elsewhere", 1, 0), heartbeat=heartbeat))
     Agent(client, "new")
     assert still_open(client) == {"23", "new"}
 

@@ -12,7 +12,7 @@ from support.agent import Agent, remember
 from support.sidecar import PATIENCE
 
 
-@pytest.mark.parametrize("is_behind", [False, True])
+@pytest.mark.parametrize("flush_failed", [False, True])
 @pytest.mark.parametrize(
     ("method", "params", "answer"),
     [
@@ -20,22 +20,22 @@ from support.sidecar import PATIENCE
         ("end_session", {"summary": "Done."}, "The summary is saved"),
     ],
 )
-def test_a_prompt_overtakes_it(scene, monkeypatch, method, params, answer, is_behind):
+def test_a_prompt_is_answered_while_a_request_waits(scene, monkeypatch, method, params, answer, flush_failed):
     agent = Agent(scene.local({}, index=False))
     id = remember(agent, "E3107 is length")
     is_waiting, writing = threading.Event(), NoteStore.writing
 
-    def announced(shelf):
+    def announce_and_write(store):
         if threading.current_thread().name.startswith("request"):
             is_waiting.set()
-        return writing(shelf)
+        return writing(store)
 
-    monkeypatch.setattr(NoteStore, "writing", announced)
+    monkeypatch.setattr(NoteStore, "writing", announce_and_write)
     (file,) = scene.home.glob("projects/*/notes.db")
     with ThreadPoolExecutor(thread_name_prefix="request") as threads:
         with closing(sqlite3.connect(file, isolation_level=None)) as blocker:
             blocker.execute("BEGIN IMMEDIATE")
-            if is_behind:
+            if flush_failed:
                 agent.todos("Round")
             waiting = threads.submit(agent.request, method, **params)
             assert is_waiting.wait(PATIENCE)

@@ -1,3 +1,5 @@
+"""What an agent that takes up a task is told of the code that has changed since the task read it."""
+
 import pytest
 
 from support.agent import Agent, block, remember
@@ -7,7 +9,7 @@ LABEL = "\n\ndef label(parcel):\n    lines = [parcel.name, parcel.street]\n    r
 CHANGED = TARIFF.replace("20", "30") + LABEL
 
 
-def begun(scene, **lines):
+def start_task(scene, **lines):
     client = scene.local({"a.py": TARIFF + LABEL, "notes.txt": "x"})
     agent = Agent(client, "earlier")
     agent.observe("a.py", **lines)
@@ -16,7 +18,7 @@ def begun(scene, **lines):
     return client, agent
 
 
-def changes(agent):
+def resume(agent):
     found = agent.task("select", title="Tariffs")["changes"]
     return [(change["symbol"], change["state"], change["path"]) for change in found]
 
@@ -33,42 +35,42 @@ EDITS = {
 
 @pytest.mark.parametrize(("files", "expected"), EDITS.values(), ids=EDITS)
 def test_resuming_tells_what_has_changed(scene, files, expected):
-    client, _ = begun(scene)
+    client, _ = start_task(scene)
     scene.put(files)
-    assert changes(Agent(client)) == expected
+    assert resume(Agent(client)) == expected
 
 
 def test_a_renamed_symbol_is_given_its_new_name(scene):
-    client, _ = begun(scene)
+    client, _ = start_task(scene)
     scene.put(EDITS["renamed"][0])
     text = Agent(client).task("select", title="Tariffs")["text"]
     assert "- compute_tariff moved, now at a.py:1 (now called price)" in text.splitlines()
 
 
-def test_what_was_never_read_is_no_news(scene):
-    client, _ = begun(scene, line=8, end_line=10)
+def test_a_change_to_what_was_never_read_is_not_reported(scene):
+    client, _ = start_task(scene, line=8, end_line=10)
     scene.put({"a.py": CHANGED})
-    assert changes(Agent(client)) == []
+    assert resume(Agent(client)) == []
 
 
 @pytest.mark.parametrize("access", ["read", "write"])
-def test_what_the_task_has_seen_since_is_no_news(scene, access):
-    client, earlier = begun(scene)
+def test_a_change_that_the_task_has_seen_is_not_reported(scene, access):
+    client, earlier = start_task(scene)
     scene.put({"a.py": CHANGED})
     earlier.observe("a.py", access)
-    assert changes(Agent(client)) == []
+    assert resume(Agent(client)) == []
 
 
 def test_reading_another_part_before_selecting_hides_nothing(scene):
-    client, _ = begun(scene)
+    client, _ = start_task(scene)
     scene.put({"a.py": CHANGED})
     agent = Agent(client)
     agent.observe("a.py", line=8, end_line=10)
-    assert changes(agent) == [("compute_tariff", "changed", "a.py")]
+    assert resume(agent) == [("compute_tariff", "changed", "a.py")]
 
 
 def test_a_session_that_starts_again_hears_of_changes_and_doubts_once(scene):
-    client, _ = begun(scene)
+    client, _ = start_task(scene)
     doubtful = remember(client, "Round last", symbols=["compute_tariff"])
     remember(client, "Upper case", symbols=["label"])
     other = Agent(client, "other")

@@ -1,3 +1,5 @@
+"""Tasks: how todo lists and files fill them, the task card, `manage_task` and the slash commands."""
+
 import re
 
 import pytest
@@ -47,7 +49,7 @@ def test_a_task_keeps_the_latest_two_hundred_files(scene):
     assert [file["path"] for file in agent.task("select", title="Read")["task"]["files"]] == names[:0:-1]
 
 
-def test_the_card_comes_on_change_but_is_no_echo(scene):
+def test_the_card_comes_on_change_but_does_not_repeat_the_models_own_todos(scene):
     agent = Agent(scene.local({"a": "", "b": ""}))
     agent.step("go")
     agent.todos("Fix paging")
@@ -118,7 +120,7 @@ def test_note_commands_act_as_the_user(scene):
     assert id not in agent.command("/insight")["text"]
 
 
-def test_a_tasks_note_rises_as_more_tasks_come_upon_it(scene):
+def test_a_tasks_note_is_promoted_as_more_tasks_restate_it(scene):
     client = scene.local({})
     agents = [Agent(client, session) for session in "abc"]
     for agent in agents:
@@ -148,7 +150,7 @@ def test_a_host_gets_self_contained_schemas(scene, toolset, count):
         assert not re.search(r"\$ref|'_meta'|'root'", str(schema))
 
 
-def test_a_step_that_screening_lengthens_is_cut_and_harms_no_note(scene):
+def test_a_step_that_redaction_lengthens_is_cut_and_harms_no_note(scene):
     agent = Agent(scene.local({}))
     id = remember(agent, "Cents")
     agent.todos(("password = " + "Xk9#q2z").rjust(10_000, "\n"))

@@ -1,3 +1,5 @@
+"""Which notes a step recalls: the three channels, the step budget, the cooldown, the quota, and the log."""
+
 import pytest
 
 from postil.store.notes import activity
@@ -127,8 +129,8 @@ def test_a_quota_stops_words_but_no_trigger(scene, quota):
 
 def test_the_log_and_what_was_shown_survive_a_restart(scene):
     client = scene.local({})
-    winner = remember(client, "Warning", trigger=PUSH)
-    loser = remember(client, "Guarded", trigger={**PUSH, "guard": {"paths": ["a/*"]}})
+    recalled = remember(client, "Warning", trigger=PUSH)
+    guarded = remember(client, "Guarded", trigger={**PUSH, "guard": {"paths": ["a/*"]}})
     Agent(client).step(None, bash("git push"))
     client.memory.close()
     client = scene.local()
@@ -136,9 +138,9 @@ def test_the_log_and_what_was_shown_survive_a_restart(scene):
     assert {
         (e["subject"], e["action"], e["reason"]) for e in client.request("memory_audit", session="a")["events"]
     } == {
-        (winner, "recall", "the op git-push"),
-        (winner, "withhold", "the op git-push, but it has been shown"),
-        (loser, "withhold", "the op git-push, but its guard did not pass"),
+        (recalled, "recall", "the op git-push"),
+        (recalled, "withhold", "the op git-push, but it has been shown"),
+        (guarded, "withhold", "the op git-push, but its guard did not pass"),
     }
 
 
