@@ -1,1 +1,1 @@
-"""What an editor shows beside a file, true of its unsaved text."""
+"""What an editor asks about a file: its notes, its symbols and their mentions. Unsaved edits count."""

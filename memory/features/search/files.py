@@ -1,4 +1,11 @@
-"""Hits in a project's files, each true of the disk at the moment it is returned."""
+"""Hits in a project's code and documents, each checked against the disk before it is returned.
+
+The index may be behind the disk, so a citation is never taken from it unchecked. Each file that a hit or one of its
+links cites is read again, and its digest is compared with the indexed one. Only a document over 1 MiB is judged by its
+stamp. A file that differs is indexed again, and the search is repeated. If files keep changing, or what matched has
+left its file, the whole index is reconciled once. What is still stale at the deadline is left out, and the answer is
+marked as partial.
+"""
 
 import math
 import time
@@ -6,91 +13,108 @@ from typing import Any
 
 from msgspec import UNSET
 
-from postil.memory.features.search import links
 from postil.memory.features.search.citations import Citations
+from postil.memory.features.search.links import find_linked_sections, find_linked_symbols
 from postil.memory.features.search.ranker import rank
 from postil.memory.index.indexer import QUERY_WAIT_SECONDS
 from postil.memory.request import Request
 from postil.protocol.extracted.entries import Section, Symbol
-from postil.protocol.extracted.records import Role
+from postil.protocol.extracted.records import CODE_ROLES, DOCUMENT_ROLES, Role
 from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, SymbolHit, SymbolLink
 from postil.protocol.text import clip
 from postil.ranking.query import Query
 from postil.store.index.index import Index
 from postil.store.index.reader import File, Reader
 
-ROLES = {
-    "all": frozenset(Role),
-    "symbol": frozenset(role for role in Role if not role.is_document),
-    "doc": frozenset(role for role in Role if role.is_document),
-}
+_ROLES_BY_TYPE = {"all": frozenset(Role), "symbol": CODE_ROLES, "doc": DOCUMENT_ROLES}
 _SCORE_SPREAD = 10
 """A hit this many points behind the best scores 1/e of it."""
 _MAX_TITLE_CHARS = 200
 
 
 def search_files(request: Request, query: Query, type: str, count: int, explain: bool) -> tuple[list[FileHit], bool]:
-    """The hits, and whether the index was up to date. A file that has changed is indexed again, or else left out."""
+    """Return the best `count` hits, and whether the index was up to date."""
     indexer = request.project.indexer
     indexer.notice_checkout()
-    settled = indexer.tasks.wait()
+    is_idle = indexer.tasks.wait()
     if not indexer.exists:
-        return [], settled
+        return [], is_idle
     deadline = time.monotonic() + QUERY_WAIT_SECONDS
-    tried: set[int] = set()
-    changed: set[str] = set()
-    reconciled = False
+    retried_ids: set[int] = set()
+    changed_paths: set[str] = set()
+    has_reconciled = False
 
     def attempt(index: Index) -> tuple[list[FileHit], Citations]:
         indexer.scheduler.record_query()
         citations = Citations(request.work_tree)
         with index.reading() as reader:
-            return _hits(reader, query, type, count, citations, explain), citations
+            return _build_hits(reader, query, type, count, citations, explain), citations
 
     while True:
         hits, citations = indexer.use(attempt)
-        stale = {file.id for file in citations.stale}
-        rebuilding = not hits and settled and indexer.tasks.busy
-        # More files have changed, or what matched has left its file: after a checkout it may be in any other.
-        moved = bool(changed) and not reconciled and bool(stale or changed.isdisjoint(hit.path for hit in hits))
-        if not (stale - tried or rebuilding or moved) or time.monotonic() > deadline:
-            return hits, settled and not stale
-        if moved:
-            reconciled = True
+        stale_ids = {file.id for file in citations.stale}
+        is_rebuilding = not hits and is_idle and indexer.tasks.busy
+        needs_reconcile = False
+        if changed_paths and not has_reconciled:
+            # More files have changed, or what matched has left its file: after a checkout it may be in any other.
+            needs_reconcile = bool(stale_ids) or changed_paths.isdisjoint(hit.path for hit in hits)
+        if not (stale_ids - retried_ids or is_rebuilding or needs_reconcile) or time.monotonic() > deadline:
+            return hits, is_idle and not stale_ids
+        if needs_reconcile:
+            has_reconciled = True
             indexer.tasks.start(indexer.reconcile, deadline - time.monotonic())
-        tried |= stale
-        changed |= {file.path for file in citations.stale}
+        retried_ids |= stale_ids
+        changed_paths |= {file.path for file in citations.stale}
         indexer.observe(file.path for file in citations.stale)
-        settled = indexer.tasks.wait()
+        is_idle = indexer.tasks.wait()
 
 
-def _hits(reader: Reader, query: Query, type: str, count: int, citations: Citations, explain: bool) -> list[FileHit]:
-    ranking = rank(reader, query, ROLES[type], count, citations, loose=type == "all", explain=explain)
-    sound = [ranked for ranked in ranking.ranked if citations.hold(ranked.file)]
+def build_doc_hit(reader: Reader, file: File, section: Section, score: int, citations: Citations) -> DocHit:
+    """Build the hit for a section, with links to the symbols that it mentions."""
+    symbols = [
+        SymbolLink(symbol.name, source.path, symbol.line)
+        for source, symbol in find_linked_symbols(reader, section)
+        if citations.is_current(source)
+    ]
+    return DocHit(
+        title=_section_title(file.path, section),
+        score=score,
+        summary=section.summary,
+        symbols=symbols,
+        page=section.page or UNSET,
+        **_citation_fields(file, section.line, section.end_line),
+    )
+
+
+def _build_hits(
+    reader: Reader, query: Query, type: str, count: int, citations: Citations, explain: bool
+) -> list[FileHit]:
+    """Rank once, and build a hit for each result whose file has not changed."""
+    ranking = rank(reader, query, _ROLES_BY_TYPE[type], count, citations, loose_lines=type == "all", explain=explain)
+    current = [result for result in ranking.results if citations.is_current(result.file)]
     hits: list[FileHit] = []
-    for ranked in sound:
-        score = max(
-            1, round(100 * ranking.confidence * math.exp((ranked.scored.score - sound[0].scored.score) / _SCORE_SPREAD))
-        )
-        if isinstance(entry := ranked.entry, Symbol):
-            hit: FileHit = _symbol_hit(reader, ranked.file, entry, score, citations)
+    for result in current:
+        gap = result.scored.score - current[0].scored.score
+        score = max(1, round(100 * ranking.confidence * math.exp(gap / _SCORE_SPREAD)))
+        if isinstance(entry := result.entry, Symbol):
+            hit: FileHit = _build_symbol_hit(reader, result.file, entry, score, citations)
         elif entry:
-            hit = doc_hit(reader, ranked.file, entry, score, citations)
+            hit = build_doc_hit(reader, result.file, entry, score, citations)
         else:
-            line = ranked.scored.line
-            text = citations.lines(ranked.file, line, line).strip() or ranked.file.path
-            hit = CodeHit(title=clip(text, _MAX_TITLE_CHARS), score=score, **_place(ranked.file, line, line))
+            line = result.scored.line
+            text = citations.read_lines(result.file, line, line).strip() or result.file.path
+            hit = CodeHit(title=clip(text, _MAX_TITLE_CHARS), score=score, **_citation_fields(result.file, line, line))
         if explain:
-            hit.why = {name: round(part, 2) for name, part in ranked.scored.parts.items() if round(part, 2)}
+            hit.why = {name: round(part, 2) for name, part in result.scored.parts.items() if round(part, 2)}
         hits.append(hit)
     return hits
 
 
-def _symbol_hit(reader: Reader, file: File, symbol: Symbol, score: int, citations: Citations) -> SymbolHit:
+def _build_symbol_hit(reader: Reader, file: File, symbol: Symbol, score: int, citations: Citations) -> SymbolHit:
     docs = [
-        DocLink(document.path, section.line, _title(document.path, section), section.page or UNSET)
-        for document, section in links.sections_about(reader, file, symbol)
-        if citations.hold(document)
+        DocLink(document.path, section.line, _section_title(document.path, section), section.page or UNSET)
+        for document, section in find_linked_sections(reader, file, symbol)
+        if citations.is_current(document)
     ]
     return SymbolHit(
         title=symbol.qualified_name,
@@ -101,29 +125,13 @@ def _symbol_hit(reader: Reader, file: File, symbol: Symbol, score: int, citation
         signature=symbol.signature,
         doc=symbol.doc,
         docs=docs,
-        **_place(file, symbol.line, symbol.end_line),
+        **_citation_fields(file, symbol.line, symbol.end_line),
     )
 
 
-def doc_hit(reader: Reader, file: File, section: Section, score: int, citations: Citations) -> DocHit:
-    symbols = [
-        SymbolLink(symbol.name, source.path, symbol.line)
-        for source, symbol in links.symbols_in(reader, section)
-        if citations.hold(source)
-    ]
-    return DocHit(
-        title=_title(file.path, section),
-        score=score,
-        summary=section.summary,
-        symbols=symbols,
-        page=section.page or UNSET,
-        **_place(file, section.line, section.end_line),
-    )
-
-
-def _place(file: File, line: int, end_line: int) -> dict[str, Any]:
+def _citation_fields(file: File, line: int, end_line: int) -> dict[str, Any]:
     return {"path": file.path, "line": line, "end_line": end_line, "citation": f"{file.path}:{line}"}
 
 
-def _title(path: str, section: Section) -> str:
+def _section_title(path: str, section: Section) -> str:
     return clip(section.title, _MAX_TITLE_CHARS) or path.rpartition("/")[2]

@@ -1,4 +1,4 @@
-"""What a query asks for: a search or a listing, of what, and how much."""
+"""Working out what a query asks for: a search or a listing, of which type, and how many hits."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -24,55 +24,89 @@ _NOTE_KINDS = tuple(kind for kind in get_args(Kind) if kind != "rule")
 
 @dataclass
 class Search:
+    """One search or listing. The sources of hits read it, and fill in `remarks` and `total`."""
+
     request: Request
     params: QueryMemory
     type: str
+    """The type to fetch. Filters and the query's wording may have narrowed the one in `params`."""
     query: Query
     filter: Filter
     limit: int
     is_listing: bool
     has_store: bool
-    """False when the project has never stored anything, which spares some looking."""
+    """False if the project has never stored anything, so that its notes and pages need not be looked for."""
     remarks: list[str] = field(default_factory=list)
     total: int | None = None
+    """How many items a listing has in all. A source that sets it returns only the page that was asked for."""
     is_variant: bool = False
+    """Whether the query is a rewording by the host's model."""
 
     @property
     def count(self) -> int:
+        """The number of hits up to the end of the page."""
         return self.params.offset + self.limit
 
     @cached_property
-    def closeness(self) -> "SemanticQuery | None":
+    def semantic(self) -> "SemanticQuery | None":
+        """The query for search by embeddings. It is None for a variant, or if embeddings are not in use."""
         return None if self.is_variant else semantic_query(self.request, self.query.text)
 
 
-def understood(request: Request, params: QueryMemory, listing: Listing | None) -> Search:
-    type: str = "note" if params.type in ("experience", "insight") else params.type
+def plan_search(request: Request, params: QueryMemory, listing: Listing | None) -> Search:
+    """Decide what to fetch, from the parameters and from the listing that the query's words ask for, if any."""
+    type = _narrow_type(params)
     kind: str | None = params.kind
-    narrowed = (kind, params.status, params.author, params.tags, params.files, params.anchor_state)
-    if (any(narrowed) or (params.scope and type != "page")) and type not in ("note", "rule"):
-        if type != "all" and not (type == "task" and not any((kind, *narrowed[2:], params.scope))):
-            raise BadParams(f"Those filters are for notes, not for the type `{type}`. Leave them out.")
-        type = "note" if type == "all" else type
     text, limit = params.query, _DEFAULT_LIMIT
     if listing:
-        limit = _LISTING_LIMIT if listing.kind or listing.is_plain or type != "all" else limit
-        if listing.kind in ("task", "page") and type in ("all", listing.kind):
-            type, text = listing.kind, listing.rest
-        elif listing.kind and listing.kind not in ("task", "page") and type in ("all", "note", "rule"):
-            type, text = "note" if type == "all" else type, listing.rest
-            kind = kind or (None if listing.kind == "note" else listing.kind)
-        elif not listing.kind and (listing.is_plain or type != "all"):
-            text = listing.rest
+        if listing.kind or listing.is_explicit or type != "all":
+            limit = _LISTING_LIMIT
+        if listing.kind in ("task", "page"):
+            if type in ("all", listing.kind):
+                type, text = listing.kind, listing.subject
+        elif listing.kind:
+            if type in ("all", "note", "rule"):
+                type = "note" if type == "all" else type
+                text = listing.subject
+                if not kind and listing.kind != "note":
+                    kind = listing.kind
+        elif listing.is_explicit or type != "all":
+            text = listing.subject
     query = parse_query(text, request.settings.search.synonyms)
     is_listing = not text.strip() or (text != params.query and not query.terms)
-    type = "note" if is_listing and type == "all" else type
-    kinds = ("rule",) if type == "rule" else (kind,) if kind else _NOTE_KINDS if type == "note" else ()
-    wanted = Filter(
+    if is_listing and type == "all":
+        type = "note"
+    if is_listing and type == "rule":
+        limit = _LISTING_LIMIT
+    kinds = _note_kinds(type, kind)
+    note_filter = Filter(
         kinds, params.status or "active", params.scope, params.author, params.tags, params.files, params.anchor_state
     )
-    limit = _LISTING_LIMIT if is_listing and type == "rule" else limit
-    return Search(request, params, type, query, wanted, params.limit or limit, is_listing, _has_store(request))
+    return Search(request, params, type, query, note_filter, params.limit or limit, is_listing, _has_store(request))
+
+
+def _narrow_type(params: QueryMemory) -> str:
+    """Return the type to fetch. A filter narrows `all` to notes, and is refused with a type that lacks it."""
+    if params.type in ("experience", "insight"):
+        return "note"
+    has_note_filter = any((params.kind, params.author, params.tags, params.files, params.anchor_state))
+    # Tasks also have a status, and pages a scope.
+    has_note_filter = has_note_filter or bool(params.status and params.type != "task")
+    has_note_filter = has_note_filter or bool(params.scope and params.type != "page")
+    if not has_note_filter or params.type in ("note", "rule"):
+        return params.type
+    if params.type != "all":
+        raise BadParams(f"Those filters are for notes, not for the type `{params.type}`. Leave them out.")
+    return "note"
+
+
+def _note_kinds(type: str, kind: str | None) -> tuple[str, ...]:
+    """Return the kinds of note to fetch. An empty tuple allows every kind."""
+    if type == "rule":
+        return ("rule",)
+    if kind:
+        return (kind,)
+    return _NOTE_KINDS if type == "note" else ()
 
 
 def _has_store(request: Request) -> bool:

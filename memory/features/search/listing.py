@@ -1,8 +1,9 @@
-"""Telling a query that asks for all of something from one that asks for the best."""
+"""Recognising a query that asks for all of something, such as "list all rules", in English or Chinese."""
 
 import re
 from typing import NamedTuple
 
+_MAX_CHARS = 500
 _KIND_WORDS = {
     "lesson": "lessons?|教训|经验",
     "decision": "decisions?|决策|决定",
@@ -29,28 +30,34 @@ _FILLER = re.compile(
     r"|关于|相关|有关|我们|^\s*请?(?:[给帮]我)?(?:显示|查看)?|(?:这个|本|当前)项目[里中]?",
     re.IGNORECASE,
 )
-_PLAINLY_ASKED = re.compile(
+_EXPLICIT = re.compile(
     r"^(?:(?:please|can you)\s+)*(?:list|show|give|tell|get|find|what are)\s+(?:me\s+)?(?:all|every)|列出|列举|哪些",
     re.IGNORECASE,
 )
-"""A bare "all" or "list" may open any sentence."""
+"""Wording that can only ask for a listing. A bare "all" or "list" may open any sentence."""
 _EVERYTHING_KNOWN = re.compile(r"\beverything (?:about|(?:we|you) know)\b", re.IGNORECASE)
 
 
 class Listing(NamedTuple):
+    """What a query asks to have listed."""
+
     kind: str | None
     """A kind of note, or `note`, `task` or `page`."""
-    rest: str
-    is_plain: bool
-    """It asks for all matches even though it may name no kind."""
+    subject: str
+    """The rest of the query, without filler: `caching` for "all lessons about caching"."""
+    is_explicit: bool
+    """Whether it clearly asks for all matches, even if it names no kind."""
 
 
-def as_listing(text: str) -> Listing | None:
-    rest, asked = _ALL.subn(" ", text[:500].strip())
-    if not asked:
+def parse_listing(text: str) -> Listing | None:
+    """Return the listing that a query asks for, or None if it asks only for the best hits."""
+    text = text[:_MAX_CHARS].strip()
+    subject, count = _ALL.subn(" ", text)
+    if not count:
         return None
-    kind = _KIND.search(rest)
-    rest = rest[: kind.start()] + " " + rest[kind.end() :] if kind else rest
-    unnamed = "note" if _EVERYTHING_KNOWN.search(text[:500]) else None
-    is_plain = bool(_PLAINLY_ASKED.search(text[:500].strip()))
-    return Listing(kind.lastgroup if kind else unnamed, _FILLER.sub(" ", rest).strip(), is_plain)
+    if match := _KIND.search(subject):
+        kind = match.lastgroup
+        subject = f"{subject[: match.start()]} {subject[match.end() :]}"
+    else:
+        kind = "note" if _EVERYTHING_KNOWN.search(text) else None
+    return Listing(kind, _FILLER.sub(" ", subject).strip(), bool(_EXPLICIT.search(text)))

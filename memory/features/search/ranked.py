@@ -1,17 +1,18 @@
-"""An entry or a line with its score, and those that stand for a whole file."""
+"""A ranked result, and the choice of one to represent a whole file."""
 
 from dataclasses import dataclass
 
 from postil.memory.features.search.citations import Citations
 from postil.protocol.extracted.entries import Section, Symbol
-from postil.protocol.extracted.records import Role
 from postil.ranking import weights
 from postil.ranking.index.ordering import Scored
 from postil.store.index.reader import File, Reader
 
 
 @dataclass(slots=True)
-class Ranked:
+class RankedResult:
+    """A symbol, a section or a line of code, with its file and its score."""
+
     file: File
     scored: Scored
     entry: Symbol | Section | None
@@ -19,29 +20,45 @@ class Ranked:
 
     @property
     def key(self) -> tuple[int, int, int]:
+        """What identifies it when a deeper pass finds it again."""
         return self.file.id, self.scored.number if self.entry else -1, self.scored.line
 
 
-def openings(reader: Reader, meant: list[File], line: int, citations: Citations, *, loose: bool) -> list[Ranked]:
-    """A hit to stand for each file: what is at `line`, else its first section, its longest symbol or its first line."""
-    ranked = []
-    for file in meant:
-        entries = dict(enumerate(reader.entries(file)))
-        number = _entry_at(entries, line)
-        is_code = loose and file.role < Role.DOC
-        loose_line = line if number is None and line and is_code and citations.lines(file, line, line).strip() else 0
-        if number is None and not loose_line:
-            number = max(entries, key=lambda n: _length(entries[n]) * (file.role < Role.DOC), default=None)
-        if number is not None or is_code:
-            score = weights.FEATURES["path"]
-            scored = Scored(0, 0, number or 0, (loose_line or 1) if number is None else 0, score, {"path": score})
-            ranked.append(Ranked(file, scored, None if number is None else entries[number]))
-    return ranked
+def represent_files(
+    reader: Reader, files: list[File], line: int, citations: Citations, *, loose_lines: bool
+) -> list[RankedResult]:
+    """Choose one result for each of the files that a query matches by path.
+
+    It is what is at `line`, if that is not 0. Failing that, it is a document's first section, or else the longest
+    symbol, or else the first line. A line outside any symbol is a result only with `loose_lines`.
+    """
+    results = []
+    for file in files:
+        entries = reader.entries(file)
+        allows_line = loose_lines and not file.is_document
+        number = _find_innermost_entry(entries, line)
+        if number is not None:
+            results.append(RankedResult(file, _score_by_path(number, 0), entries[number]))
+        elif allows_line and line and citations.read_lines(file, line, line).strip():
+            results.append(RankedResult(file, _score_by_path(0, line), None))
+        elif entries:
+            lengths = [_length(entry) for entry in entries]
+            number = 0 if file.is_document else lengths.index(max(lengths))
+            results.append(RankedResult(file, _score_by_path(number, 0), entries[number]))
+        elif allows_line:
+            results.append(RankedResult(file, _score_by_path(0, 1), None))
+    return results
 
 
-def _entry_at(entries: dict[int, Symbol | Section], line: int) -> int | None:
-    around = [number for number, entry in entries.items() if 0 <= entry.end_line - line <= _length(entry)]
-    return min(around, key=lambda number: _length(entries[number]), default=None)
+def _score_by_path(number: int, line: int) -> Scored:
+    score = weights.FEATURES["path"]
+    return Scored(0, 0, number, line, score, {"path": score})
+
+
+def _find_innermost_entry(entries: list[Symbol | Section], line: int) -> int | None:
+    """Return the position of the shortest entry that covers a line."""
+    covering = [number for number, entry in enumerate(entries) if 0 <= entry.end_line - line <= _length(entry)]
+    return min(covering, key=lambda number: _length(entries[number]), default=None)
 
 
 def _length(entry: Symbol | Section) -> int:

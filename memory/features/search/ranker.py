@@ -1,9 +1,12 @@
-"""From a query to entries in order: files first, then the entries in the best files, then phrases."""
+"""Ranking the index for a query: files first, then the entries in the best files, then exact phrases.
+
+This module fetches what each pass needs. The scores come from `ranking.index`.
+"""
 
 from typing import NamedTuple
 
 from postil.memory.features.search.citations import Citations
-from postil.memory.features.search.ranked import Ranked, openings
+from postil.memory.features.search.ranked import RankedResult, represent_files
 from postil.protocol.extracted.entries import Section
 from postil.protocol.extracted.records import Role
 from postil.ranking import weights
@@ -15,16 +18,19 @@ from postil.ranking.texts import confidence
 from postil.ranking.words import STOP_WORDS
 from postil.store.index.reader import File, Named, Reader
 
-_NAMESAKES = 16
+_MAX_NAMESAKES = 16
 _MAX_TERMLESS = 500
 _MAX_NAME_WORDS = 40
-_BRIEF_DEPTH, _FULL_DEPTH = 8, 20
-"""So many files go to the second pass at first, and so many hits come of it."""
-_DEEPENING = 5
+_FIRST_DEPTH = 20
+"""How many files are shortlisted at first, and how many results are taken from them."""
+_FIRST_DEPTH_FOR_NAME = 8
+_DEPTH_FACTOR = 5
 
 
 class Ranking(NamedTuple):
-    ranked: list[Ranked]
+    """The results in order, and how likely it is, from 0 to 1, that the best one answers the query."""
+
+    results: list[RankedResult]
     confidence: float = 1.0
 
 
@@ -35,104 +41,114 @@ def rank(
     count: int,
     citations: Citations,
     *,
-    loose: bool,
+    loose_lines: bool,
     explain: bool,
 ) -> Ranking:
-    """The best `count` entries, and with `loose` also lines outside any symbol.
+    """Find the best `count` entries in files of these roles. With `loose_lines`, lines outside any symbol count too.
 
-    The search deepens in fixed steps, each of which only adds hits at the end. So pages never overlap.
+    The search deepens in fixed steps, each of which only adds results at the end. So pages never overlap.
     """
-    named = _named(reader, query, roles, _NAMESAKES)
-    names = _with_parts(query, named)
+    namesakes = _find_by_name(reader, query, roles, _MAX_NAMESAKES)
+    name_scores = _score_names(query, namesakes)
     # When the query is something's name, the answer is known and the other hits are only its surroundings.
-    is_answered = any(is_named(parts) for _, _, parts in names)
-    ranked: list[Ranked] = []
-    if is_answered and (not query.ids or query.name.strip("_").lower() in STOP_WORDS):
-        ranked = _termless(reader, _with_parts(query, _named(reader, query, roles, _MAX_TERMLESS)))
-    elif not is_answered and query.path:
-        files_meant = reader.files_at(query.path, roles, _NAMESAKES)
-        ranked = openings(reader, files_meant, query.line, citations, loose=loose)
-    sureness = 1.0 if named or ranked else 0.0
+    is_name = any(is_named(parts) for _, _, parts in name_scores)
+    results: list[RankedResult] = []
+    if is_name and (not query.ids or query.name.strip("_").lower() in STOP_WORDS):
+        results = _rank_by_name_alone(reader, query, roles)
+    elif not is_name and query.path:
+        at_path = reader.files_at(query.path, roles, _MAX_NAMESAKES)
+        results = represent_files(reader, at_path, query.line, citations, loose_lines=loose_lines)
+    top_confidence = 1.0 if namesakes or results else 0.0
 
-    depth = _BRIEF_DEPTH if is_answered else _FULL_DEPTH
+    depth = _FIRST_DEPTH_FOR_NAME if is_name else _FIRST_DEPTH
     matches = reader.matches(query.ids) if query.ids else None
-    while matches and len(ranked) < count:
-        slots = reader.slots_of([entry.file for entry in named])
-        shortlist = files.shortlist(query, matches, roles, slots, depth, brief=is_answered)
+    while matches and len(results) < count:
+        slots = reader.slots_of([entry.file for entry in namesakes])
+        shortlist = files.shortlist(query, matches, roles, slots, depth, brief=is_name)
         if not shortlist:
             break
-        sureness = sureness or 0.95 * confidence(shortlist.coverage)
+        top_confidence = top_confidence or 0.95 * confidence(shortlist.coverage)
         shortlisted = reader.files(shortlist.ids)
         is_last = len(shortlisted) < depth
-        if found := chunks.score_chunks(query, shortlist, reader.positions(shortlist.ids), brief=is_answered):
-            ordering = Ordering(shortlist, found, [file.entry_count for file in shortlisted], keep_loose_lines=loose)
-            ordering.add_names(names)
-            if not is_answered:
-                _add_phrases(reader, query, ordering, shortlisted, citations)
+        if found := chunks.score_chunks(query, shortlist, reader.positions(shortlist.ids), brief=is_name):
+            entry_counts = [file.entry_count for file in shortlisted]
+            ordering = Ordering(shortlist, found, entry_counts, keep_loose_lines=loose_lines)
+            ordering.add_names(name_scores)
+            if not is_name:
+                _add_phrase_scores(reader, query, ordering, shortlisted, citations)
                 ordering.reserve_places([file.role for file in shortlisted])
             wanted = count if is_last else min(count, depth)
-            _extend(ranked, _with_entries(reader, shortlisted, ordering.best(wanted, explain=explain)))
+            _append_new(results, _load_results(reader, shortlisted, ordering.best(wanted, explain=explain)))
         else:
-            # The words stand only in paths.
+            # The query's words occur only in paths.
             best_first = [shortlisted[position] for position in (-shortlist.scores).argsort()[:depth]]
-            _extend(ranked, openings(reader, best_first, 0, citations, loose=loose))
-        if is_last or len(ranked) >= count:
+            _append_new(results, represent_files(reader, best_first, 0, citations, loose_lines=loose_lines))
+        if is_last or len(results) >= count:
             break
-        depth *= _DEEPENING
-        if len(named) >= _NAMESAKES:
-            names = _with_parts(query, named := _named(reader, query, roles, depth))
-    return Ranking(ranked[:count], sureness)
+        depth *= _DEPTH_FACTOR
+        if len(namesakes) >= _MAX_NAMESAKES:
+            namesakes = _find_by_name(reader, query, roles, depth)
+            name_scores = _score_names(query, namesakes)
+    return Ranking(results[:count], top_confidence)
 
 
-def _named(reader: Reader, query: Query, roles: frozenset[Role], limit: int) -> list[Named]:
+def _find_by_name(reader: Reader, query: Query, roles: frozenset[Role], limit: int) -> list[Named]:
     return reader.named(query.name, query.qualified_name, roles, limit) if len(query.words) <= _MAX_NAME_WORDS else []
 
 
-def _with_parts(query: Query, named: list[Named]) -> list[Name]:
-    return [(entry.file, entry.number, naming_parts(query, *entry[2:])) for entry in named]
+def _score_names(query: Query, namesakes: list[Named]) -> list[Name]:
+    return [(entry.file, entry.number, naming_parts(query, *entry[2:])) for entry in namesakes]
 
 
-def _termless(reader: Reader, names: list[Name]) -> list[Ranked]:
-    """A name such as `is`, `Map.has` or `==` has no term to be found by."""
-    names = [name for name in names if is_named(name[2])]
-    scored = [Scored(0, file, number, 0, sum(parts.values()), parts) for file, (_, number, parts) in enumerate(names)]
+def _rank_by_name_alone(reader: Reader, query: Query, roles: frozenset[Role]) -> list[RankedResult]:
+    """Rank the entries for a name such as `is`, `Map.has` or `==`, which has no search term to be found by."""
+    name_scores = _score_names(query, _find_by_name(reader, query, roles, _MAX_TERMLESS))
+    name_scores = [(file_id, number, parts) for file_id, number, parts in name_scores if is_named(parts)]
+    scored = [
+        Scored(0, position, number, 0, sum(parts.values()), parts)
+        for position, (_, number, parts) in enumerate(name_scores)
+    ]
     scored.sort(key=lambda item: -item.score)
-    return _with_entries(reader, reader.files([file for file, _, _ in names]), scored)
+    return _load_results(reader, reader.files([file_id for file_id, _, _ in name_scores]), scored)
 
 
-def _add_phrases(
+def _add_phrase_scores(
     reader: Reader, query: Query, ordering: Ordering, shortlisted: list[File], citations: Citations
 ) -> None:
+    """Reward the leading candidates whose text has the query's words in the query's order."""
     phrase = squash("".join(query.words))
-    for candidate in _with_entries(reader, shortlisted, ordering.phrase_candidates(query)):
-        if phrase in squash(_text_of(candidate, citations)):
+    for candidate in _load_results(reader, shortlisted, ordering.phrase_candidates(query)):
+        if phrase in squash(_read_text(candidate, citations)):
             ordering.add(candidate.scored.position, {"phrase": weights.FEATURES["phrase"]})
 
 
-def _extend(ranked: list[Ranked], later: list[Ranked]) -> None:
-    """Append the new ones, with scores held down to those before them."""
-    if not ranked:
-        ranked += later
+def _append_new(results: list[RankedResult], later: list[RankedResult]) -> None:
+    """Append the results that are not there yet, lowering any score that would exceed the one before it."""
+    if not results:
+        results += later
         return
-    known = {item.key for item in ranked}
-    for item in later:
-        if item.key not in known:
-            if (gap := ranked[-1].scored.score - item.scored.score) < 0:
-                parts = {**item.scored.parts, "found later": gap}
-                item.scored = item.scored._replace(score=ranked[-1].scored.score, parts=parts)
-            ranked.append(item)
+    seen = {result.key for result in results}
+    for result in later:
+        if result.key not in seen:
+            if (gap := results[-1].scored.score - result.scored.score) < 0:
+                parts = {**result.scored.parts, "found later": gap}
+                result.scored = result.scored._replace(score=results[-1].scored.score, parts=parts)
+            results.append(result)
 
 
-def _with_entries(reader: Reader, shortlisted: list[File], scored: list[Scored]) -> list[Ranked]:
-    return [
-        Ranked(file := shortlisted[item.file], item, None if item.line else reader.entry(file, item.number))
-        for item in scored
-    ]
+def _load_results(reader: Reader, shortlisted: list[File], scored: list[Scored]) -> list[RankedResult]:
+    """Fetch the symbol or section that each score is for."""
+    results = []
+    for item in scored:
+        file = shortlisted[item.file]
+        results.append(RankedResult(file, item, None if item.line else reader.entry(file, item.number)))
+    return results
 
 
-def _text_of(ranked: Ranked, citations: Citations) -> str:
-    entry, line = ranked.entry, ranked.scored.line
+def _read_text(result: RankedResult, citations: Citations) -> str:
+    """Return the text of an entry, or a loose line with the one before and the one after it."""
+    entry, line = result.entry, result.scored.line
     if isinstance(entry, Section):
         return entry.text
-    first, last = (entry.start_line, entry.end_line) if entry else (line - 1 or 1, line + 1)
-    return citations.lines(ranked.file, first, last)
+    first, last = (entry.start_line, entry.end_line) if entry else (max(line - 1, 1), line + 1)
+    return citations.read_lines(result.file, first, last)

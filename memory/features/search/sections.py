@@ -1,10 +1,11 @@
-"""Document hits by meaning as well as by words."""
+"""Blending embedding similarity into the scores of document hits."""
 
 from typing import TYPE_CHECKING
 
 from postil.memory.embeddings.texts import SectionKey
 from postil.memory.features.search.citations import Citations
-from postil.memory.features.search.files import doc_hit
+from postil.memory.features.search.files import build_doc_hit
+from postil.memory.features.search.variants import NAMED_SCORE
 from postil.memory.request import Request
 from postil.protocol.extracted.entries import Section
 from postil.protocol.methods.search import DocHit, FileHit
@@ -13,35 +14,35 @@ from postil.store.index.index import Index
 if TYPE_CHECKING:
     from postil.memory.features.semantic import SemanticQuery
 
-_NAMED_SCORE = 100
-"""Only a hit that the query names has it, and such a hit stays first."""
 
-
-def with_meaning(request: Request, hits: list[FileHit], closeness: "SemanticQuery", explain: bool) -> list[FileHit]:
-    """Code keeps its scores. Sections get new ones, and those that share no word with the query join them."""
+def blend_section_scores(
+    request: Request, hits: list[FileHit], semantic: "SemanticQuery", explain: bool
+) -> list[FileHit]:
+    """Score the sections again, and add similar ones that share no word with the query. Code keeps its scores."""
     by_key = {(hit.path, hit.line, hit.page or None): hit for hit in reversed(hits) if isinstance(hit, DocHit)}
-    blends = closeness.blended("docs", {key: hit.score / 100 for key, hit in by_key.items()}, lambda key: True)
+    blends = semantic.blended("docs", {key: hit.score / 100 for key, hit in by_key.items()}, lambda key: True)
     if not blends:
         return hits
-    added = request.project.indexer.use(
-        lambda index: _hits_at(request, index, [key for key in blends if key not in by_key])
-    )
+    new_keys = [key for key in blends if key not in by_key]
+    added = request.project.indexer.use(lambda index: _load_section_hits(request, index, new_keys))
     for key, hit in (by_key | added).items():
-        if hit.score < _NAMED_SCORE and (blend := blends.get(key)):
-            hit.score = max(1, min(round(100 * blend.score), _NAMED_SCORE - 1))
+        if hit.score < NAMED_SCORE and (blend := blends.get(key)):
+            hit.score = max(1, min(round(100 * blend.score), NAMED_SCORE - 1))
             if explain:
                 hit.why = (hit.why or {}) | blend.parts
     return sorted([*hits, *added.values()], key=lambda hit: -hit.score)
 
 
-def _hits_at(request: Request, index: Index, keys: list[SectionKey]) -> dict[SectionKey, DocHit]:
-    """The vectors may be older than the index, and the index older than the disk."""
+def _load_section_hits(request: Request, index: Index, keys: list[SectionKey]) -> dict[SectionKey, DocHit]:
+    """Build hits for the sections that still exist. A vector may be older than the index, and that than the disk."""
     citations, hits = Citations(request.work_tree), {}
     with index.reading() as reader:
         for path in dict.fromkeys(path for path, _, _ in keys):
             file = reader.file_at(path)
-            for entry in reader.entries(file) if file and citations.hold(file) else ():
-                if file and isinstance(entry, Section) and (key := (path, entry.line, entry.page)) in keys:
-                    hits[key] = doc_hit(reader, file, entry, 0, citations)
+            if not file or not citations.is_current(file):
+                continue
+            for entry in reader.entries(file):
+                if isinstance(entry, Section) and (key := (path, entry.line, entry.page)) in keys:
+                    hits[key] = build_doc_hit(reader, file, entry, 0, citations)
     request.project.indexer.observe(file.path for file in citations.stale)
     return hits

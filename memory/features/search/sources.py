@@ -1,4 +1,4 @@
-"""The hits of each type that can be asked for."""
+"""The sources of hits: one function for each type that a query can ask for."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -13,51 +13,52 @@ from postil.memory.request import Request
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.search import Hit, NoteLink, SymbolHit
 
-BLENDED_HITS = 20
-"""What is reordered afterwards is fetched this deep whatever the page, so that pages agree."""
+RERANK_DEPTH = 20
+"""Hits that are reordered afterwards are fetched at least this deep whatever the page, so that pages agree."""
+_RANK_PENALTY = 4
+"""What each further note or page loses among mixed hits, so that many notes on a subject leave room for its code."""
 
 
-def _everything(search: Search) -> Sequence[Hit]:
-    """One store's trouble must not hide what the others know."""
-    found: list[Sequence[Hit]] = []
-    failures = []
-    for source in (_files, _notes, _pages):
+def _find_all_hits(search: Search) -> Sequence[Hit]:
+    """Merge the hits in files, notes and pages. One store's failure must not hide what the others have."""
+    groups: list[Sequence[Hit]] = []
+    errors = []
+    for source in (_find_file_hits, _find_note_hits, _find_page_hits):
         try:
-            found.append(source(search))
-        except PostilError as refusal:
-            failures.append(refusal)
-    if failures and not any(found):
-        raise failures[0]
-    search.remarks += dict.fromkeys(f"Some hits are missing: {failure}"[:400] for failure in failures)
-    if len(found) == 3 and not (found[1] or found[2]):
-        return found[0]
-    # Each further note or page gives way a little, so that many notes on a subject leave room for its code.
-    weighed = [(hit.score - place * 4 * (n > 0), hit) for n, hits in enumerate(found) for place, hit in enumerate(hits)]
-    for score, hit in weighed:
+            groups.append(source(search))
+        except PostilError as error:
+            errors.append(error)
+    if errors and not any(groups):
+        raise errors[0]
+    search.remarks += dict.fromkeys(map(_describe_failure, errors))
+    if not errors and not any(groups[1:]):
+        return groups[0]
+    scored = [(hit.score, hit) for hit in groups[0]]
+    for hits in groups[1:]:
+        scored += [(hit.score - position * _RANK_PENALTY, hit) for position, hit in enumerate(hits)]
+    for score, hit in scored:
         hit.score = max(score, 1)
-    return sorted((hit for _, hit in weighed), key=lambda hit: -hit.score)
+    return sorted((hit for _, hit in scored), key=lambda hit: -hit.score)
 
 
-def _files(search: Search) -> Sequence[Hit]:
+def _find_file_hits(search: Search) -> Sequence[Hit]:
+    """Search the code and the documents, and remark on an index that is not complete."""
     # numpy is slow to import, and commands that only read notes never come here.
     from postil.memory.features.search.files import search_files
-    from postil.memory.features.search.sections import with_meaning
+    from postil.memory.features.search.sections import blend_section_scores
 
-    indexer = search.request.project.indexer
-    closeness = search.closeness if search.type != "symbol" else None
-    count = max(search.count, BLENDED_HITS) if closeness else search.count
-    hits, current = search_files(search.request, search.query, search.type, count, search.params.explain)
-    if closeness and indexer.exists:
-        hits = with_meaning(search.request, hits, closeness, search.params.explain)[: search.count]
-    if search.request.settings.typescript.enabled:
+    request, indexer = search.request, search.request.project.indexer
+    semantic = search.semantic if search.type != "symbol" else None
+    count = max(search.count, RERANK_DEPTH) if semantic else search.count
+    hits, is_current = search_files(request, search.query, search.type, count, search.params.explain)
+    if semantic and indexer.exists:
+        hits = blend_section_scores(request, hits, semantic, search.params.explain)[: search.count]
+    symbol_hits = [hit for hit in hits if isinstance(hit, SymbolHit)]
+    if request.settings.typescript.enabled:
         from postil.memory.typescript.types import add_types
 
-        add_types(
-            search.request.project.type_inferrer,
-            search.request.work_tree,
-            [hit for hit in hits if isinstance(hit, SymbolHit)],
-        )
-    if not current:
+        add_types(request.project.type_inferrer, request.work_tree, symbol_hits)
+    if not is_current:
         search.remarks.append("The index is partial: some files are still being indexed. Ask again shortly.")
     elif not indexer.is_complete():
         search.remarks.append(
@@ -65,24 +66,32 @@ def _files(search: Search) -> Sequence[Hit]:
         )
     if indexer.tasks.failure:
         search.remarks.append(f"Indexing failed: {indexer.tasks.failure}"[:300])
-    try:
-        _add_notes(search.request, [hit for hit in hits if isinstance(hit, SymbolHit) and search.has_store])
-    except PostilError as refusal:
-        search.remarks.append(f"Some hits are missing: {refusal}"[:400])
+    if symbol_hits and search.has_store:
+        try:
+            _attach_notes(request, symbol_hits)
+        except PostilError as error:
+            search.remarks.append(_describe_failure(error))
     return hits
 
 
-def _add_notes(request: Request, hits: list[SymbolHit]) -> None:
-    notes = request.notebook.notes() if hits else {}
-    for path in {hit.path for hit in hits} if notes else ():
-        by_place = {(hit.line, hit.qualified_name): hit for hit in hits if hit.path == path}
-        for note, location in request.anchors.anchored_on(path, {line for line, _ in by_place}, notes):
-            hit = by_place.get((location.line or 0, location.symbol or ""))
+def _attach_notes(request: Request, hits: list[SymbolHit]) -> None:
+    """Add to each hit the notes that are anchored on its symbol."""
+    notes = request.notebook.notes()
+    if not notes:
+        return
+    for path in {hit.path for hit in hits}:
+        by_symbol = {(hit.line, hit.qualified_name): hit for hit in hits if hit.path == path}
+        for note, location in request.anchors.anchored_on(path, {line for line, _ in by_symbol}, notes):
+            hit = by_symbol.get((location.line or 0, location.symbol or ""))
             if hit and note.is_live(request.now) and is_visible(request, note):
                 hit.notes.append(NoteLink(note.id, note.title, location.state))
 
 
-def _notes(search: Search) -> Sequence[Hit]:
+def _describe_failure(error: PostilError) -> str:
+    return f"Some hits are missing: {error}"[:400]
+
+
+def _find_note_hits(search: Search) -> Sequence[Hit]:
     request = search.request
     if search.is_listing:
         notes = list_notes(request, search.filter)
@@ -90,27 +99,32 @@ def _notes(search: Search) -> Sequence[Hit]:
         return [hit_of(request, note, 100) for note in notes[search.params.offset : search.count]]
     if not (search.has_store or request.notebook.global_store.exists):
         return []
-    found = find_notes(request, search.query, search.filter, search.count, search.closeness)
-    hits = [hit_of(request, item.note, max(1, round(100 * item.score))) for item in found]
-    for hit, item in zip(hits, found, strict=True) if search.params.explain else ():
-        hit.why = {"standing": round(item.score, 2), "share of the query": round(item.coverage, 2)}
-        hit.why |= item.blend.parts if item.blend else {}
+    hits = []
+    for match in find_notes(request, search.query, search.filter, search.count, search.semantic):
+        hit = hit_of(request, match.note, max(1, round(100 * match.score)))
+        if search.params.explain:
+            hit.why = {"standing": round(match.score, 2), "share of the query": round(match.coverage, 2)}
+            if match.blend:
+                hit.why |= match.blend.parts
+        hits.append(hit)
     return hits
 
 
-def _pages(search: Search) -> Sequence[Hit]:
-    request, scope = search.request, search.params.scope
-    scopes = [each for each in SCOPES if scope in (None, each) and (search.has_store or each == "global")]
-    folders = {each: folder for each in scopes if (folder := folder_of(request, each))}
+def _find_page_hits(search: Search) -> Sequence[Hit]:
+    request = search.request
+    scopes = [scope for scope in SCOPES if search.params.scope in (None, scope)]
+    if not search.has_store:
+        scopes = [scope for scope in scopes if scope == "global"]
+    folders = {scope: folder for scope in scopes if (folder := folder_of(request, scope))}
     if not search.is_listing:
-        rescore = partial(search.closeness.blended, "pages") if search.closeness else None
+        rescore = partial(search.semantic.blended, "pages") if search.semantic else None
         return request.project.page_index.search(folders, search.query, search.count, rescore)
     hits = request.project.page_index.listing(folders)
     search.total = len(hits)
     return hits[search.params.offset : search.count]
 
 
-def _tasks(search: Search) -> Sequence[Hit]:
+def _find_task_hits(search: Search) -> Sequence[Hit]:
     is_filtered = search.params.status in ("active", "archived")
     count = sys.maxsize if is_filtered else search.count
     hits = task_hits(search.request, None if search.is_listing else search.query, count)
@@ -123,11 +137,11 @@ def _tasks(search: Search) -> Sequence[Hit]:
 
 
 SOURCES: dict[str, Callable[[Search], Sequence[Hit]]] = {
-    "all": _everything,
-    "symbol": _files,
-    "doc": _files,
-    "note": _notes,
-    "rule": _notes,
-    "page": _pages,
-    "task": _tasks,
+    "all": _find_all_hits,
+    "symbol": _find_file_hits,
+    "doc": _find_file_hits,
+    "note": _find_note_hits,
+    "rule": _find_note_hits,
+    "page": _find_page_hits,
+    "task": _find_task_hits,
 }
