@@ -17,6 +17,7 @@ from postil.store.home import Home
 
 
 def main() -> None:
+    """Clone the repository into a scratch folder, replay it there, and print the totals."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
     parser.add_argument("--commits", type=int, default=200, help="how many to replay, along first parents")
@@ -25,21 +26,27 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         clone = Path(scratch).resolve() / "clone"
         git(arguments.repository, "clone", "--quiet", "--shared", ".", str(clone))
-        choice = ("--first-parent", "--min-parents=1", f"--max-count={arguments.commits}", f"--skip={arguments.skip}")
-        commits = git(clone, "rev-list", "--reverse", *choice, "HEAD").split()
+        selection = (
+            "--first-parent",
+            "--min-parents=1",
+            f"--max-count={arguments.commits}",
+            f"--skip={arguments.skip}",
+        )
+        commits = git(clone, "rev-list", "--reverse", *selection, "HEAD").split()
         started = time.monotonic()
         count = replay(clone, commits, Home(clone.with_name("home")))
     print(f"{count} findings in {len(commits)} commits, {time.monotonic() - started:.0f} s")
 
 
 def replay(clone: Path, commits: list[str], home: Home) -> int:
+    """Check each commit against its parent, print each finding with its line, and return how many there were."""
     pool, count = ParserPool(), 0
     memory = Memory(home, pool)
     try:
         for commit in commits:
             git(clone, "checkout", "--quiet", "--force", commit)
-            with memory.request(Caller(root=str(clone))) as call:
-                findings = check(call, f"{commit}^").findings
+            with memory.request(Caller(root=str(clone))) as request:
+                findings = check(request, f"{commit}^").findings
             if findings:
                 print(git(clone, "log", "-1", "--format=%h %s"), end="")
             for drift in findings:
@@ -54,6 +61,7 @@ def replay(clone: Path, commits: list[str], home: Home) -> int:
 
 
 def git(folder: Path, *arguments: str) -> str:
+    """Run git in a folder and return its output."""
     return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=True).stdout.decode()
 
 

@@ -6,14 +6,14 @@ RENAMED = TARIFF.replace("compute_tariff", "price_parcel")
 MESSAGE = "`compute_tariff` was renamed to `price_parcel`"
 
 
-def renamed(scene, files):
+def commit_rename(scene, files):
     scene.project({"shop.py": TARIFF, **files})
     scene.put({"shop.py": RENAMED})
     scene.commit()
 
 
 def test_a_fresh_clone_is_checked_and_fixed(scene):
-    renamed(scene, {"README.md": "Call `compute_tariff`.\n"})
+    commit_rename(scene, {"README.md": "Call `compute_tariff`.\n"})
     scene.git("clone", "-q", ".", clone := scene.base / "clone")
     done = scene.run("check", cwd=clone)
     assert (done.returncode, done.stdout, done.stderr) == (1, f"README.md:1: {MESSAGE}\n", "")
@@ -24,7 +24,7 @@ def test_a_fresh_clone_is_checked_and_fixed(scene):
 
 
 def test_a_shallow_clone_says_what_it_lacks(scene):
-    renamed(scene, {"README.md": "Call `compute_tariff`.\n"})
+    commit_rename(scene, {"README.md": "Call `compute_tariff`.\n"})
     scene.git("clone", "-q", "--depth=1", scene.root.as_uri(), clone := scene.base / "clone")
     for arguments, status in (([], 0), (["--since", "HEAD~1"], 2)):
         done = scene.run("check", *arguments, cwd=clone)
@@ -32,7 +32,7 @@ def test_a_shallow_clone_says_what_it_lacks(scene):
 
 
 def test_annotations_are_escaped(scene):
-    renamed(scene, {"a,100%.md": "`compute_tariff`\n"})
+    commit_rename(scene, {"a,100%.md": "`compute_tariff`\n"})
     assert scene.run("check", "--format", "github").stdout == (
         f"::error file=a%2C100%25.md,line=1,col=2,endColumn=15,title=Stale symbol::{MESSAGE}\n"
     )
@@ -42,7 +42,7 @@ def test_a_fix_changes_no_other_byte(scene, checker):
     text = "计算运费的时候，请先调用这个函数。\r\n调用 `compute_tariff` 和 `compute_tariff`。\r\r\n`compute_tariff`"
     forms = {"utf-8": "\ufeff", "utf-16-le": "\ufeff", "utf-16-be": "\ufeff", "gb18030": ""}
     files = {f"{encoding}.md": (mark + text).encode(encoding) for encoding, mark in forms.items()}
-    renamed(scene, files)
+    commit_rename(scene, files)
     mode = (scene.root / "utf-8.md").stat().st_mode
     assert checker.report(fixing=True).findings == []
     for encoding, mark in forms.items():
@@ -50,6 +50,22 @@ def test_a_fix_changes_no_other_byte(scene, checker):
         assert (scene.root / f"{encoding}.md").read_bytes() == wanted
     assert (scene.root / "utf-8.md").stat().st_mode == mode
     assert scene.git("ls-files", "--others") == ""
+
+
+def test_a_fix_uses_the_configured_encodings(scene, checker):
+    text = "Чтобы рассчитать стоимость доставки, сначала вызовите `compute_tariff`.\n"
+    scene.configure('[index]\nencodings = ["koi8-r"]\n')
+    commit_rename(scene, {"README.md": text.encode("koi8-r")})
+    assert checker.report(fixing=True).findings == []
+    assert (scene.root / "README.md").read_bytes() == text.replace("compute_tariff", "price_parcel").encode("koi8-r")
+
+
+def test_a_file_that_does_not_round_trip_is_not_fixed(scene, checker):
+    data = "Call `compute_tariff`.\n".encode("utf-16") + b"x"
+    commit_rename(scene, {"README.md": data})
+    report = checker.report(fixing=True)
+    assert (len(report.findings), report.remarks) == (1, ["README.md was not fixed: its encoding is unclear."])
+    assert (scene.root / "README.md").read_bytes() == data
 
 
 def test_what_has_no_certain_name_is_left(scene, checker):
@@ -75,4 +91,4 @@ def test_notes_are_reported_until_confirmed_or_archived(scene, checker):
     assert [drift.note for drift in checker.report("HEAD").findings] == [lost]
     request("revise_memory", id=edited, action="confirm")
     request("forget", ids=[lost])
-    assert checker.found() == []
+    assert checker.findings() == []

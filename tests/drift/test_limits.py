@@ -10,14 +10,14 @@ from support.scene import TARIFF
 MENTION = "Call `compute_tariff`.\n"
 
 
-def renamed(scene, document=MENTION):
+def commit_rename(scene, document=MENTION):
     scene.project({"shop.py": TARIFF, "README.md": document})
     scene.put({"shop.py": TARIFF.replace("compute_tariff", "price_parcel")})
     scene.commit()
 
 
-def pile_up(scene, count):
-    """In one process, as a thousand would be slow."""
+def add_commits(scene, count):
+    """Make many commits in one git process, since a thousand processes would be slow."""
     commit = "commit refs/heads/main\ncommitter test <test@example.com> 1 +0000\ndata 0\n{}M 644 inline n.py\n"
     script = "".join(
         commit.format("" if n else "from refs/heads/main^0\n") + f"data <<END\nx = {n}\nEND\n" for n in range(count)
@@ -27,8 +27,8 @@ def pile_up(scene, count):
 
 
 def test_the_last_thousand_commits_are_read(scene, checker):
-    renamed(scene)
-    pile_up(scene, 999)
+    commit_rename(scene)
+    add_commits(scene, 999)
     report = checker.report()
     assert (len(report.findings), report.remarks) == (1, [])
     scene.commit()
@@ -40,14 +40,14 @@ def test_the_last_thousand_commits_are_read(scene, checker):
 
 def test_large_patches_end_the_reading_early(scene, checker, monkeypatch):
     monkeypatch.setattr(commit_diffs, "_MAX_DIFF_BYTES", 1000)
-    renamed(scene)
-    pile_up(scene, 40)
+    commit_rename(scene)
+    add_commits(scene, 40)
     report = checker.report()
     assert (report.findings, "only 25 commits back" in report.remarks[0]) == ([], True)
 
 
 def test_history_that_git_cannot_read_does_not_pass_for_clean(scene, checker):
-    renamed(scene)
+    commit_rename(scene)
     blob = scene.git("rev-parse", "HEAD~1:shop.py").strip()
     (scene.root / ".git" / "objects" / blob[:2] / blob[2:]).rename(scene.base / "lost")
     assert "only 0 commits back" in checker.report().remarks[0]
@@ -55,18 +55,18 @@ def test_history_that_git_cannot_read_does_not_pass_for_clean(scene, checker):
 
 @pytest.mark.parametrize(("length", "count"), [(1_000_000, 1), (1_000_001, 0)])
 def test_a_document_past_the_limit_is_named(scene, checker, length, count):
-    renamed(scene, text := f"{MENTION}\n".ljust(length, "."))
+    commit_rename(scene, text := f"{MENTION}\n".ljust(length, "."))
     report = checker.report()
-    assert len(report.findings) == len(checker.typed(text)) == count
-    assert report.remarks == ["README.md was not checked: over 1,000,000 characters."] * (not count)
+    assert len(report.findings) == len(checker.check_text(text)) == count
+    assert report.remarks == ([] if count else ["README.md was not checked: over 1,000,000 characters."])
 
 
 def test_a_document_that_cannot_be_read_is_named(scene, checker):
     scene.configure("[index]\nmax_file_mb = 0.01\n")
-    renamed(scene, MENTION * 1000)
+    commit_rename(scene, MENTION * 1000)
     assert checker.report().remarks == ["README.md was not checked: larger than 0.01 MB (index.max_file_mb)."]
 
 
 def test_a_very_long_line_is_passed_over(scene, checker):
-    renamed(scene, "\n\n".join(MENTION.strip().rjust(length, ".") for length in (4000, 4001)))
-    assert [line for _, line, *_ in checker.found()] == [1]
+    commit_rename(scene, "\n\n".join(MENTION.strip().rjust(length, ".") for length in (4000, 4001)))
+    assert [line for _, line, *_ in checker.findings()] == [1]

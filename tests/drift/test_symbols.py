@@ -15,7 +15,7 @@ README = "# Shop\n\nCall `compute_tariff` first.\n"
 FOUND = [("README.md", 3, "compute_tariff", "price_parcel")]
 
 
-def change(scene, *versions):
+def commit_each(scene, *versions):
     for files in versions:
         scene.put(files)
         scene.commit()
@@ -23,42 +23,44 @@ def change(scene, *versions):
 
 def test_a_rename_is_found_before_and_after_its_commit(scene, checker):
     scene.project({"shop.py": TARIFF, "README.md": README})
-    assert checker.found() == []
+    assert checker.findings() == []
     scene.put({"shop.py": RENAMED})
-    assert checker.found() == checker.found("HEAD") == FOUND
+    assert checker.findings() == checker.findings("HEAD") == FOUND
     scene.commit()
-    assert checker.found() == checker.found("HEAD~1") == FOUND
-    assert checker.found("HEAD") == []
+    assert checker.findings() == checker.findings("HEAD~1") == FOUND
+    assert checker.findings("HEAD") == []
     scene.put({"shop.py": TARIFF})
-    assert checker.found() == []
+    assert checker.findings() == []
 
 
 def test_a_symbol_is_followed_through_several_renames_and_files(scene, checker):
     scene.project({"shop.py": TARIFF, "README.md": README})
-    change(scene, {"shop.py": TARIFF.replace("compute_tariff", "find_rate")}, {"shop.py": None, "a/rates.py": RENAMED})
-    assert checker.found() == checker.found("HEAD~2") == FOUND
+    commit_each(
+        scene, {"shop.py": TARIFF.replace("compute_tariff", "find_rate")}, {"shop.py": None, "a/rates.py": RENAMED}
+    )
+    assert checker.findings() == checker.findings("HEAD~2") == FOUND
 
 
 def test_a_rename_on_a_merged_branch_is_found(scene, checker):
     scene.project({"shop.py": TARIFF, "README.md": README})
     scene.git("switch", "-qc", "side")
-    change(scene, {"shop.py": RENAMED})
+    commit_each(scene, {"shop.py": RENAMED})
     scene.git("switch", "-q", "main")
     scene.git("merge", "-q", "--no-ff", "-m", "merge", "side")
-    assert checker.found() == FOUND
-    assert checker.found("side") == []
+    assert checker.findings() == FOUND
+    assert checker.findings("side") == []
 
 
 def test_a_name_that_still_occurs_or_was_never_defined_here_is_no_finding(scene, checker):
     text = "`compute_tariff`, `heavy_surcharge`, `make_parcel` and `never_ours`.\n"
     scene.project({"shop.py": TARIFF, "tests/test_shop.py": "def make_parcel(): ...\n", "README.md": text})
-    change(scene, {"shop.py": "from rates import compute_tariff\n", "tests/test_shop.py": None})
-    assert checker.found() == []
+    commit_each(scene, {"shop.py": "from rates import compute_tariff\n", "tests/test_shop.py": None})
+    assert checker.findings() == []
 
 
 def test_mentions_are_told_from_other_uses_of_a_word(scene, checker):
     scene.project({"cart.py": CART + TARIFF})
-    change(scene, {"cart.py": "class Cart: ...\n"})
+    commit_each(scene, {"cart.py": "class Cart: ...\n"})
     stale = [
         "Use `Cart.flush()`.",
         "A `Cart` has `flush`.",
@@ -70,7 +72,7 @@ def test_mentions_are_told_from_other_uses_of_a_word(scene, checker):
         "- `other` was removed\n- `compute_tariff` prices",
         "Write `<!-- postil: ignore -->` beside `compute_tariff`.",
     ]
-    sound = [
+    valid = [
         "We flush the `Cart`.",
         "Use `flush`.",
         "Use `sys.stdout.flush()` or `Menu.add_item`.",
@@ -86,7 +88,7 @@ def test_mentions_are_told_from_other_uses_of_a_word(scene, checker):
         "<!-- postil: ignore -->\n```python\nfirst()\n\ncompute_tariff()\n```",
         "`compute_tariff`\n\n<!-- postil: ignore-file -->",
     ]
-    assert [text for text in stale + sound if checker.typed(text)] == stale
+    assert [text for text in stale + valid if checker.check_text(text)] == stale
 
 
 def test_history_is_left_alone_and_instruction_files_are_not(scene, checker):
@@ -94,14 +96,14 @@ def test_history_is_left_alone_and_instruction_files_are_not(scene, checker):
     checked = ["AGENTS.md", "a/b/CLAUDE.md", "docs/guide.rst"]
     scene.project({"shop.py": TARIFF, **dict.fromkeys(history + checked, "Call ``compute_tariff``.\n")})
     scene.put({"shop.py": ""})
-    assert checker.found() == [(path, 1, "compute_tariff", None) for path in checked]
+    assert checker.findings() == [(path, 1, "compute_tariff", None) for path in checked]
 
 
 def test_unsaved_text_is_checked_in_place_of_the_file(scene, checker):
     scene.project({"shop.py": TARIFF, "README.md": README})
-    change(scene, {"shop.py": RENAMED})
-    assert checker.typed("Use `price_parcel`, not `compute_tariff`.") == []
-    assert checker.typed("\n😀 `shop.compute_tariff()`, `compute_tariff`", "new.md") == [
+    commit_each(scene, {"shop.py": RENAMED})
+    assert checker.check_text("Use `price_parcel`, not `compute_tariff`.") == []
+    assert checker.check_text("\n😀 `shop.compute_tariff()`, `compute_tariff`", "new.md") == [
         (2, 8, "compute_tariff", "price_parcel"),
         (2, 28, "compute_tariff", "price_parcel"),
     ]
@@ -113,5 +115,5 @@ def test_the_state_of_git_is_a_remark_and_no_error(scene, checker, git):
     if git == "empty":
         scene.git("init", "-q")
     report = checker.report("HEAD")
-    assert (checker.typed(README), report.findings) == ([], [])
+    assert (checker.check_text(README), report.findings) == ([], [])
     assert "only notes were checked" in report.remarks[0]

@@ -1,4 +1,4 @@
-"""What the project lost in one step of its history: a commit, or all that lies between a commit and the work tree."""
+"""Reading from git what a commit removed or moved, and likewise the changes between a commit and the work tree."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from postil.extractors.code.languages import language_of
-from postil.memory.features.drift.words import words_in
+from postil.memory.features.drift.words import split_words, to_ascii_compatible
 from postil.memory.workspace.git import Git, PathChange
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
@@ -15,122 +15,137 @@ from postil.protocol.extracted.records import Role
 from postil.ranking.index.roles import role_of
 
 _MAX_COMMITS = 1000
-_BATCH = 25
-"""The patches of so many commits are in memory at once."""
+_BATCH_COMMITS = 25
+"""How many commits have their patches in memory at once."""
 _MAX_DIFF_BYTES = 96 << 20
 _MAX_UNTRACKED = 500
-_SIMILAR = 0.5
+_MIN_MOVE_SIMILARITY = 0.5
+_MIN_MOVE_LEAD = 0.1
+"""How far the best candidate for an unstaged move must score above the next."""
+_SAME_NAME_BONUS = 0.2
 _OLD_NAME = re.compile(rb"^--- a/([^\t\n]+)", re.MULTILINE)
 _UNLESS_COMMENT = rb'(?![ \t]*+(?:# (?!define)|//|/\*.*\*/\s*\n|\* |"""))(.*)'
-_DROPPED = re.compile(rb"\n-" + _UNLESS_COMMENT)
-_ADDED = re.compile(rb"\n\+" + _UNLESS_COMMENT)
+_REMOVED_LINE = re.compile(rb"\n-" + _UNLESS_COMMENT)
+_ADDED_LINE = re.compile(rb"\n\+" + _UNLESS_COMMENT)
 
 
-class Move(NamedTuple):
+class FileMove(NamedTuple):
+    """Where a file went, and how similar its content stayed, from 0 to 1."""
+
     to: str | None
     """None for a file that was deleted."""
-    likeness: float = 0
+    similarity: float = 0
 
 
 @dataclass(eq=False)
 class CommitDiff:
+    """What changed from the commit `before` to the commit `after`."""
+
     before: str
     after: str | None
     """None for the work tree."""
     changed: list[str] = field(default_factory=list)
-    moves: dict[str, Move] = field(default_factory=dict)
-    dropped: dict[str, set[bytes]] = field(default_factory=dict)
-    """By source file, words that it may have lost."""
-    size: int = 0
+    moves: dict[str, FileMove] = field(default_factory=dict)
+    """The files that were moved or deleted, by their old paths."""
+    removed_words: dict[str, set[bytes]] = field(default_factory=dict)
+    """By source file, the words that it may have lost. For the work tree, these are all the words that it had."""
+    patch_bytes: int = 0
 
 
-def step_to_work_tree(snapshot: Snapshot, commit: str) -> CommitDiff:
-    step = CommitDiff(commit, None)
+def diff_work_tree(snapshot: Snapshot, commit: str) -> CommitDiff:
+    """Compare a commit with the work tree."""
+    diff = CommitDiff(commit, None)
     for change in snapshot.history.git.work_tree_changes(commit) or ():
-        _add_change(step, change)
-    step.changed = snapshot.history.changed_since(commit)
-    code = [path for path in step.changed if language_of(path)]
+        _add_change(diff, change)
+    diff.changed = snapshot.history.changed_since(commit)
+    code = [path for path in diff.changed if language_of(path)]
     for path, source in snapshot.history.sources_at(commit, code).items():
-        step.dropped[path] = words_in(source.data)
-    _find_unstaged_moves(snapshot, step)
-    return step
+        diff.removed_words[path] = split_words(to_ascii_compatible(source.data, source.encodings))
+    _find_unstaged_moves(snapshot, diff)
+    return diff
 
 
-def committed_steps(snapshot: Snapshot, head: str, since: str | None) -> tuple[list[CommitDiff], bool]:
-    """Newest first, along first parents, so that a merged branch is one step; and whether older ones were left out."""
+def diff_commits(snapshot: Snapshot, head: str, since: str | None) -> tuple[list[CommitDiff], bool]:
+    """Return the diffs from `head` back to `since`, newest first, and whether older ones were left out.
+
+    Only first parents are followed, so a merged branch is one diff.
+    """
     git, cache = snapshot.history.git, snapshot.cache.commit_diffs
     if (pairs := git.first_parents(head, since, _MAX_COMMITS + 1)) is None:
         return [], True
     wanted = pairs[:_MAX_COMMITS]
-    steps: list[CommitDiff] = []
-    for start in range(0, len(wanted), _BATCH):
-        batch = {pair: cache.get(pair) for pair in wanted[start : start + _BATCH]}
-        for step in _read_commits(git, [pair for pair, known in batch.items() if known is None]):
-            pair = step.before, step.after or ""
-            batch[pair] = cache.put(pair, step, 1 + len(step.changed) + sum(map(len, step.dropped.values())))
+    diffs: list[CommitDiff] = []
+    for start in range(0, len(wanted), _BATCH_COMMITS):
+        batch = {pair: cache.get(pair) for pair in wanted[start : start + _BATCH_COMMITS]}
+        for diff in _read_commits(git, [pair for pair, cached in batch.items() if cached is None]):
+            pair = diff.before, diff.after or ""
+            weight = 1 + len(diff.changed) + sum(map(len, diff.removed_words.values()))
+            batch[pair] = cache.put(pair, diff, weight)
         if not all(batch.values()):
             break
-        steps += filter(None, batch.values())
-        if sum(step.size for step in steps) > _MAX_DIFF_BYTES:
+        diffs += filter(None, batch.values())
+        if sum(diff.patch_bytes for diff in diffs) > _MAX_DIFF_BYTES:
             break
-    return steps, len(steps) < len(pairs)
+    return diffs, len(diffs) < len(pairs)
 
 
 def _read_commits(git: Git, pairs: list[tuple[str, str]]) -> list[CommitDiff]:
-    """Empty if git fails, as it does in a partial clone that cannot fetch."""
-    steps = {after: CommitDiff(before, after) for before, after in pairs}
-    if not steps or (changes := git.commit_changes(pairs)) is None:
+    """Diff these (parent, commit) pairs. Return nothing if git fails, as in a partial clone that cannot fetch."""
+    diffs = {after: CommitDiff(before, after) for before, after in pairs}
+    if not diffs or (changes := git.commit_changes(pairs)) is None:
         return []
     for commit, change in changes:
-        _add_change(steps[commit], change)
-    code = {path for step in steps.values() for path in step.changed if language_of(path)}
+        _add_change(diffs[commit], change)
+    code = {path for diff in diffs.values() for path in diff.changed if language_of(path)}
     # Lock files and bundles would be most of the patch.
-    own = (path for path in code if role_of(path, document=False) is not Role.FOREIGN)
-    if patterns := {f"*{extension}" for path in own if (extension := os.path.splitext(path)[1])}:
+    own_code = (path for path in code if role_of(path, document=False) is not Role.FOREIGN)
+    if patterns := {f"*{extension}" for path in own_code if (extension := os.path.splitext(path)[1])}:
         skipped = (":!*.min.js", ":!dist/", ":!vendor/", ":!*node_modules/*")
         if (patches := git.commit_patches(pairs, [*patterns, *skipped])) is None:
             return []
         for commit, patch in patches:
-            _add_patch(steps[commit], patch)
-    return list(steps.values())
+            _add_patch(diffs[commit], patch)
+    return list(diffs.values())
 
 
-def _add_change(step: CommitDiff, change: PathChange) -> None:
-    step.changed.append(change.path)
+def _add_change(diff: CommitDiff, change: PathChange) -> None:
+    diff.changed.append(change.path)
     if change.is_deleted:
-        step.moves[change.path] = Move(None)
+        diff.moves[change.path] = FileMove(None)
     elif change.renamed_to:
-        step.changed.append(change.renamed_to)
-        step.moves[change.path] = Move(change.renamed_to, change.similarity)
+        diff.changed.append(change.renamed_to)
+        diff.moves[change.path] = FileMove(change.renamed_to, change.similarity)
 
 
-def _add_patch(step: CommitDiff, patch: bytes) -> None:
+def _add_patch(diff: CommitDiff, patch: bytes) -> None:
+    """Record the words that one file's patch removes and does not add back. Comment lines do not count."""
     header, _, hunks = patch.partition(b"\n@@")
     if name := _OLD_NAME.search(header):
-        step.size += len(patch)
-        dropped, added = (words_in(b" ".join(sign.findall(hunks))) for sign in (_DROPPED, _ADDED))
-        if lost := dropped - added:
-            step.dropped[os.fsdecode(name[1])] = lost
+        diff.patch_bytes += len(patch)
+        removed = split_words(b" ".join(_REMOVED_LINE.findall(hunks)))
+        removed = removed - split_words(b" ".join(_ADDED_LINE.findall(hunks)))
+        if removed:
+            diff.removed_words[os.fsdecode(name[1])] = removed
 
 
-def _find_unstaged_moves(snapshot: Snapshot, step: CommitDiff) -> None:
-    """To git, a file moved without `git mv` is one deleted and another untracked."""
-    deleted = [path for path, move in step.moves.items() if not move.to]
+def _find_unstaged_moves(snapshot: Snapshot, diff: CommitDiff) -> None:
+    """Pair deleted files with similar untracked ones, which is how git sees a move without `git mv`."""
+    deleted = [path for path, move in diff.moves.items() if not move.to]
     if not (deleted and snapshot.history.status):
         return
     extensions = {os.path.splitext(path)[1] for path in deleted}
     untracked = [path for path in snapshot.history.status.untracked if os.path.splitext(path)[1] in extensions]
-    if not (new := list(snapshot.scan(untracked[:_MAX_UNTRACKED]))):
+    if not (candidates := list(snapshot.scan(untracked[:_MAX_UNTRACKED]))):
         return
-    for path, old in snapshot.history.sources_at(step.before, deleted, lambda source: bool(source.data)).items():
-        ranked = sorted(_likely_moves(old, new), reverse=True)
-        if len(ranked) == 1 or (ranked and ranked[0][0] - ranked[1][0] >= 0.1):
-            step.moves[path] = ranked[0][1]
+    for path, old in snapshot.history.sources_at(diff.before, deleted, lambda source: bool(source.data)).items():
+        ranked = sorted(_score_moves(old, candidates), reverse=True)
+        if len(ranked) == 1 or (ranked and ranked[0][0] - ranked[1][0] >= _MIN_MOVE_LEAD):
+            diff.moves[path] = ranked[0][1]
 
 
-def _likely_moves(old: Source, new: list[Source]) -> Iterator[tuple[float, Move]]:
-    for source in new:
-        likeness = 1 if source.digest == old.digest else source.likeness(old.line_sample)
-        if likeness >= _SIMILAR:
-            keeps_name = os.path.basename(source.path) == os.path.basename(old.path)
-            yield likeness + 0.2 * keeps_name, Move(source.path, likeness)
+def _score_moves(old: Source, candidates: list[Source]) -> Iterator[tuple[float, FileMove]]:
+    for source in candidates:
+        similarity = 1 if source.digest == old.digest else source.likeness(old.line_sample)
+        if similarity >= _MIN_MOVE_SIMILARITY:
+            bonus = _SAME_NAME_BONUS if os.path.basename(source.path) == os.path.basename(old.path) else 0
+            yield similarity + bonus, FileMove(source.path, similarity)

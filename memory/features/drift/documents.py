@@ -1,9 +1,9 @@
-"""What one document says of symbols and paths that are gone."""
+"""Checking one document for mentions of symbols and paths that are gone."""
 
 from postil.memory.features.drift.mentions.exemptions import Document, is_checked
-from postil.memory.features.drift.mentions.modules import stale_modules
-from postil.memory.features.drift.mentions.paths import stale_paths
-from postil.memory.features.drift.mentions.symbols import stale_symbols
+from postil.memory.features.drift.mentions.modules import find_stale_modules
+from postil.memory.features.drift.mentions.paths import find_stale_paths
+from postil.memory.features.drift.mentions.symbols import find_stale_symbols
 from postil.memory.features.drift.repo_facts import RepoFacts
 from postil.memory.request import Request
 from postil.protocol.drift import Drift
@@ -12,20 +12,28 @@ MAX_DOCUMENT_CHARS = 1_000_000
 
 
 def drift_in(request: Request, path: str, text: str) -> list[Drift]:
-    """`text`, whose lines end in LF, stands for the file at `path` in the project. Empty where git knows nothing."""
-    if not is_checked(path) or len(text) > MAX_DOCUMENT_CHARS or not (facts := RepoFacts(request)).head:
+    """Check an editor's text of the document at `path`. Its lines end in LF. Without commits there is no finding."""
+    if not is_checked(path) or len(text) > MAX_DOCUMENT_CHARS:
         return []
-    return list(facts.about(path, text, lambda: stale_mentions(facts, path, text)))
+    facts = RepoFacts(request)
+    if not facts.head:
+        return []
+    return list(facts.cached_for_document(path, text, lambda: find_stale_mentions(facts, path, text)))
 
 
-def stale_mentions(facts: RepoFacts, path: str, text: str) -> list[Drift]:
+def find_stale_mentions(facts: RepoFacts, path: str, text: str) -> list[Drift]:
+    """Find a document's stale paths, modules and symbols, in order. No two overlap, so all can be fixed at once."""
     document = Document(path, text)
-    found: list[Drift] = []
-    # Fixes must not overlap, and a path says more than a name within it.
-    for drift in sorted(
-        [*stale_paths(facts, document), *stale_modules(facts, document), *stale_symbols(facts, document)],
-        key=lambda drift: (drift.line, drift.column),
-    ):
-        if not found or (drift.line, drift.column) >= (found[-1].line, found[-1].column + len(found[-1].mention)):
-            found.append(drift)
-    return found
+    # Of two that start together the first is kept, and a path says more than a name within it.
+    candidates = [
+        *find_stale_paths(facts, document),
+        *find_stale_modules(facts, document),
+        *find_stale_symbols(facts, document),
+    ]
+    findings: list[Drift] = []
+    previous_end = (0, 0)
+    for drift in sorted(candidates, key=lambda drift: (drift.line, drift.column)):
+        if (drift.line, drift.column) >= previous_end:
+            findings.append(drift)
+            previous_end = (drift.line, drift.column + len(drift.mention))
+    return findings

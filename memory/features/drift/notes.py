@@ -1,4 +1,4 @@
-"""Notes whose code has changed or gone."""
+"""Finding the notes whose code has changed or gone."""
 
 from collections.abc import Collection, Iterator
 
@@ -7,10 +7,12 @@ from postil.protocol.drift import Drift
 from postil.protocol.text import one_line
 
 
-def stale_notes(request: Request, changed: Collection[str] | None = None) -> Iterator[Drift]:
-    """With `changed`, only anchors on those files and folders count."""
+def find_stale_notes(request: Request, changed: Collection[str] | None = None) -> Iterator[Drift]:
+    """Yield a finding for each changed or missing anchor of a live note. `changed` limits that to some paths."""
     for note in request.notebook.notes().values():
-        for anchor in note.anchors if note.is_live(request.now) else ():
+        if not note.is_live(request.now):
+            continue
+        for anchor in note.anchors:
             location = request.anchors.locate(anchor)
             if location.state not in ("changed", "missing"):
                 continue

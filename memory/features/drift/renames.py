@@ -1,8 +1,7 @@
-"""What has become of a symbol or a path that the project no longer has."""
+"""Finding when a symbol or a path was removed, and following its renames to what it is called now."""
 
 import posixpath
 from collections import Counter
-from contextlib import suppress
 from typing import NamedTuple
 
 from postil.extractors.code.languages import language_of
@@ -14,168 +13,190 @@ from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import ParsedSymbol, name_of, similarity
 from postil.protocol.errors import Unreadable
-from postil.protocol.extracted.records import Role
+from postil.protocol.extracted.entries import Symbol
+from postil.protocol.extracted.records import PRODUCTION_ROLES, Role
 from postil.ranking.index.roles import role_of
+from postil.ranking.mentions import owner_name
 
-_MAX_PLACES = 8
-_MAX_FILES_PARSED = 8
+_MAX_DIFFS = 8
+_MAX_FILES_PER_DIFF = 32
+_MAX_DEFINITIONS_FOLLOWED = 8
+_MAX_CANDIDATE_FILES = 8
 _MAX_RENAMES = 8
-_SURE_SYMBOL = 0.75
-_SURE_FILE = 0.7
+_CERTAIN_SYMBOL_SIMILARITY = 0.75
+_CERTAIN_FILE_SIMILARITY = 0.7
+_DOCUMENTED_ROLES = PRODUCTION_ROLES | {Role.EXAMPLE}
+"""What only tests or vendored code defined was never the project's to document."""
 
 
 class RemovedDefinition(NamedTuple):
-    """A definition, just before the step that took it away."""
+    """A definition and its file, as they were just before the diff that removed it."""
 
-    step: CommitDiff
+    diff: CommitDiff
     source: Source
     parsed: ParsedSymbol
 
+    @property
+    def symbol(self) -> Symbol:
+        """The symbol that was removed."""
+        return self.parsed.symbol
+
 
 class Successor(NamedTuple):
+    """The present name of a symbol or a path. Only a certain one is written into a document."""
+
     name: str
     is_certain: bool
 
 
-def former_definitions(
-    facts: RepoFacts, name: str, removals: list[Removals], owner: str = ""
+def find_removed_definitions(
+    facts: RepoFacts, name: str, history: list[Removals], owner: str = ""
 ) -> list[RemovedDefinition]:
-    """Those of the latest step that removed any. What only tests defined was never the project's to document."""
-    places = [
-        (step, path)
-        for lost in removals
-        for step, path in lost.words.get(name.encode(), ())
-        if role_of(path, document=False) <= Role.EXAMPLE
-    ]
-    snapshot, found = facts.snapshot, []
-    for step in list(dict.fromkeys(step for step, _ in places))[:_MAX_PLACES]:
-        paths = [path for other, path in places if other is step]
-        sources = snapshot.history.sources_at(step.before, paths, lambda source: owner.encode() in source.data).values()
-        for source in sorted(sources, key=lambda source: -source.data.count(name.encode()))[: 4 * _MAX_PLACES]:
-            found += [
-                RemovedDefinition(step, source, parsed)
-                for parsed in _shapes(snapshot, source)
-                if parsed.symbol.name == name
-            ]
-        found = [former for former in found if not owner or owner_of(former) == owner]
-        if found := [former for former in found if former.parsed.symbol.kind != "constructor"]:
-            break
-    return found
-
-
-def lost_definitions(facts: RepoFacts, name: str) -> list[RemovedDefinition]:
-    """Those that may be reported."""
-    return facts.remembered(("formers", name), lambda: former_definitions(facts, name, facts.removals))
-
-
-def owner_of(former: RemovedDefinition) -> str:
-    return _owner(former.parsed.symbol.qualified_name).rpartition(".")[2]
-
-
-def symbol_heir(facts: RepoFacts, formers: list[RemovedDefinition]) -> Successor | None:
-    """The name that these definitions go by now."""
-    if (heir := _follow_symbol(facts, formers)) or not facts.since:
-        return heir
-    symbols = {former.parsed.symbol.qualified_name for former in formers}
-    again = former_definitions(facts, formers[0].parsed.symbol.name, facts.history)
-    return _follow_symbol(facts, [former for former in again if former.parsed.symbol.qualified_name in symbols])
-
-
-def step_that_took(facts: RepoFacts, path: str) -> CommitDiff | None:
-    """None if the path is there, never was, or is now something that a build makes."""
-    steps = next((lost.paths[path] for lost in facts.removals if path in lost.paths), None)
-    if not steps or (facts.snapshot.exists(path) and _is_listed_or_alone(facts, path)):
-        return None
-    return (
-        None if facts.remembered(("ignored", path), lambda: facts.snapshot.history.git.is_ignored(path)) else steps[0]
-    )
-
-
-def path_heir(facts: RepoFacts, path: str) -> Successor | None:
-    heir = _follow_path(facts, path, facts.removals)
-    return heir or (_follow_path(facts, path, facts.history) if facts.since else None)
-
-
-def _is_listed_or_alone(facts: RepoFacts, path: str) -> bool:
-    """False where only caches keep a moved folder there, or the disk takes another case for the same name."""
-    if path in facts.paths_by_name.get(posixpath.basename(path), ()):
-        return True
-    return not _follow_path(facts, path, facts.removals)
-
-
-def _follow_symbol(facts: RepoFacts, formers: list[RemovedDefinition]) -> Successor | None:
-    is_certain = True
-    for _ in range(_MAX_RENAMES):
-        defined = [former for former in formers if not former.parsed.symbol.declared_only] or formers
-        heirs = [_successor(facts.snapshot, former) for former in defined[:_MAX_PLACES]]
-        if len(names := {heir.name for heir in heirs if heir}) != 1:
-            return None
-        name = names.pop()
-        is_certain &= all(heir and heir.is_certain for heir in heirs)
-        if facts.is_used(name):
-            return Successor(name, is_certain)
-        formers = former_definitions(facts, name, facts.history)
-    return None
-
-
-def _successor(snapshot: Snapshot, former: RemovedDefinition) -> Successor | None:
-    step, source, (symbol, own) = former
-    code = [path for path in step.changed if language_of(path)]
-    old = snapshot.history.sources_at(step.before, code)
-    new = snapshot.history.sources_at(step.after, code) if step.after else {s.path: s for s in snapshot.scan(code)}
-    clues = clues_of(own, source.text_of(symbol))
-    paths = {own.path}
-    for side in (old, new):
-        paths.update(prefiltered(side.values(), own, clues)[:_MAX_FILES_PARSED])
-    paths.update(move.to for path, move in step.moves.items() if move.to and path == own.path)
-    paths.update([path for path, move in step.moves.items() if move.to in paths])
-    before, now = (
-        [parsed.fingerprint for path in sorted(paths) if path in side for parsed in _shapes(snapshot, side[path])]
-        for side in (old, new)
-    )
-    found = successor(own, [other for other in before if other != own], now)
-    if not found or name_of(found) == symbol.name:
-        return None
-    # A member that went to another class needs more than its name changed.
-    stays = own.symbol.count(".") == found.symbol.count(".") and (
-        _owner(own.symbol) == _owner(found.symbol) or all(other.symbol != _owner(own.symbol) for other in now)
-    )
-    return Successor(name_of(found), stays and similarity(own, found) >= _SURE_SYMBOL)
-
-
-def _owner(symbol: str) -> str:
-    return symbol.rpartition(".")[0]
-
-
-def _shapes(snapshot: Snapshot, source: Source) -> list[ParsedSymbol]:
-    with suppress(Unreadable):
-        return snapshot.parse(source)
+    """Find the definitions of a name in the latest diff that removed any. `owner` limits them to one class."""
+    paths_by_diff: dict[CommitDiff, list[str]] = {}
+    for removals in history:
+        for diff, path in removals.words.get(name.encode(), ()):
+            if role_of(path, document=False) in _DOCUMENTED_ROLES:
+                paths_by_diff.setdefault(diff, []).append(path)
+    snapshot = facts.snapshot
+    for diff, paths in list(paths_by_diff.items())[:_MAX_DIFFS]:
+        sources = snapshot.history.sources_at(diff.before, paths, lambda source: owner.encode() in source.data)
+        likeliest_first = sorted(sources.values(), key=lambda source: -source.data.count(name.encode()))
+        definitions = [
+            RemovedDefinition(diff, source, parsed)
+            for source in likeliest_first[:_MAX_FILES_PER_DIFF]
+            for parsed in _parse(snapshot, source)
+            if parsed.symbol.name == name and parsed.symbol.kind != "constructor"
+            if not owner or owner_name(parsed.symbol) == owner
+        ]
+        if definitions:
+            return definitions
     return []
 
 
-def _follow_path(facts: RepoFacts, path: str, removals: list[Removals]) -> Successor | None:
+def find_reportable_definitions(facts: RepoFacts, name: str) -> list[RemovedDefinition]:
+    """Find the removed definitions of a name, in the part of history that is reported on."""
+    return facts.cached(("removed", name), lambda: find_removed_definitions(facts, name, facts.removals))
+
+
+def find_symbol_successor(facts: RepoFacts, definitions: list[RemovedDefinition]) -> Successor | None:
+    """Find the name that these definitions of one name have now."""
+    if (found := _follow_symbol(facts, definitions)) or not facts.since:
+        return found
+    # One diff over many commits may hide a rename that the single commits show.
+    qualified_names = {definition.symbol.qualified_name for definition in definitions}
+    by_commit = find_removed_definitions(facts, definitions[0].symbol.name, facts.history)
+    return _follow_symbol(facts, [each for each in by_commit if each.symbol.qualified_name in qualified_names])
+
+
+def find_removing_diff(facts: RepoFacts, path: str) -> CommitDiff | None:
+    """Find the diff that removed a path. Return None if it is there, never was, or is now ignored as build output."""
+    diff = _latest_removal(facts.removals, path)
+    if not diff or _is_still_there(facts, path):
+        return None
+    is_ignored = facts.cached(("ignored", path), lambda: facts.snapshot.history.git.is_ignored(path))
+    return None if is_ignored else diff
+
+
+def find_path_successor(facts: RepoFacts, path: str) -> Successor | None:
+    """Find where a file or a folder has moved to."""
+    if (found := _follow_path(facts, path, facts.removals)) or not facts.since:
+        return found
+    return _follow_path(facts, path, facts.history)
+
+
+def _follow_symbol(facts: RepoFacts, definitions: list[RemovedDefinition]) -> Successor | None:
+    """Follow one rename after another to a name that the code uses. The definitions must agree at each."""
     is_certain = True
     for _ in range(_MAX_RENAMES):
-        steps = next((lost.paths[path] for lost in removals if path in lost.paths), None)
-        if not steps or not (heir := _moved_file(steps[0], path) or _moved_folder(steps[0], path)):
+        bodies = [definition for definition in definitions if not definition.symbol.declared_only] or definitions
+        renames = [_find_rename(facts.snapshot, definition) for definition in bodies[:_MAX_DEFINITIONS_FOLLOWED]]
+        names = {rename.name for rename in renames if rename}
+        if len(names) != 1:
             return None
-        path, is_certain = heir.name, is_certain and heir.is_certain
-        if path in facts.paths_by_name.get(posixpath.basename(path), ()):
+        name = names.pop()
+        is_certain = is_certain and all(rename and rename.is_certain for rename in renames)
+        if facts.occurs_in_code(name):
+            return Successor(name, is_certain)
+        definitions = find_removed_definitions(facts, name, facts.history)
+    return None
+
+
+def _find_rename(snapshot: Snapshot, definition: RemovedDefinition) -> Successor | None:
+    """Find the new name that a definition got in the diff that removed it, by the matching that anchors use."""
+    diff, source, (symbol, old) = definition
+    code = [path for path in diff.changed if language_of(path)]
+    old_sources = snapshot.history.sources_at(diff.before, code)
+    if diff.after:
+        new_sources = snapshot.history.sources_at(diff.after, code)
+    else:
+        new_sources = {each.path: each for each in snapshot.scan(code)}
+    clues = clues_of(old, source.text_of(symbol))
+    paths = {old.path}
+    for sources in (old_sources, new_sources):
+        paths.update(prefiltered(sources.values(), old, clues)[:_MAX_CANDIDATE_FILES])
+    if (own_move := diff.moves.get(old.path)) and own_move.to:
+        paths.add(own_move.to)
+    paths.update([path for path, move in diff.moves.items() if move.to in paths])
+    before, after = (
+        [parsed.fingerprint for path in sorted(paths & sources.keys()) for parsed in _parse(snapshot, sources[path])]
+        for sources in (old_sources, new_sources)
+    )
+    new = successor(old, [other for other in before if other != old], after)
+    if not new or name_of(new) == symbol.name:
+        return None
+    # A member that went to another class needs more than its name changed. Its class may have been renamed, though.
+    old_scope, new_scope = old.symbol.rpartition(".")[0], new.symbol.rpartition(".")[0]
+    is_same_scope = old.symbol.count(".") == new.symbol.count(".") and (
+        old_scope == new_scope or all(other.symbol != old_scope for other in after)
+    )
+    return Successor(name_of(new), is_same_scope and similarity(old, new) >= _CERTAIN_SYMBOL_SIMILARITY)
+
+
+def _parse(snapshot: Snapshot, source: Source) -> list[ParsedSymbol]:
+    try:
+        return snapshot.parse(source)
+    except Unreadable:
+        return []
+
+
+def _latest_removal(history: list[Removals], path: str) -> CommitDiff | None:
+    return next((removals.paths[path][0] for removals in history if path in removals.paths), None)
+
+
+def _is_still_there(facts: RepoFacts, path: str) -> bool:
+    """Tell whether a path exists and has not moved.
+
+    A moved folder may stay on the disk for the caches in it, and a disk may take another case for the same name.
+    """
+    return facts.snapshot.exists(path) and (facts.has_path(path) or not _follow_path(facts, path, facts.removals))
+
+
+def _follow_path(facts: RepoFacts, path: str, history: list[Removals]) -> Successor | None:
+    """Follow one move after another to a path that the project has."""
+    is_certain = True
+    for _ in range(_MAX_RENAMES):
+        diff = _latest_removal(history, path)
+        if not diff or not (moved := _find_file_move(diff, path) or _find_folder_move(diff, path)):
+            return None
+        path, is_certain = moved.name, is_certain and moved.is_certain
+        if facts.has_path(path):
             return Successor(path, is_certain)
     return None
 
 
-def _moved_file(step: CommitDiff, path: str) -> Successor | None:
-    if not (move := step.moves.get(path)) or not move.to:
+def _find_file_move(diff: CommitDiff, path: str) -> Successor | None:
+    if not (move := diff.moves.get(path)) or not move.to:
         return None
     keeps_name = posixpath.basename(path).partition(".")[0] == posixpath.basename(move.to).partition(".")[0]
-    return Successor(move.to, keeps_name or move.likeness >= _SURE_FILE)
+    return Successor(move.to, keeps_name or move.similarity >= _CERTAIN_FILE_SIMILARITY)
 
 
-def _moved_folder(step: CommitDiff, folder: str) -> Successor | None:
-    held = {path.removeprefix(folder): move.to for path, move in step.moves.items() if path.startswith(f"{folder}/")}
-    homes = Counter(to.removesuffix(rest) for rest, to in held.items() if to and to.endswith(rest))
-    for home, count in homes.most_common(1):
-        if 2 * count >= len(held):
-            return Successor(home, len(homes) == 1)
-    return None
+def _find_folder_move(diff: CommitDiff, folder: str) -> Successor | None:
+    """Find the folder that took at least half of the files that left this one. It is certain if no other took any."""
+    moves = {path.removeprefix(folder): move.to for path, move in diff.moves.items() if path.startswith(f"{folder}/")}
+    destinations = Counter(to.removesuffix(suffix) for suffix, to in moves.items() if to and to.endswith(suffix))
+    if not destinations:
+        return None
+    destination, count = destinations.most_common(1)[0]
+    return Successor(destination, len(destinations) == 1) if 2 * count >= len(moves) else None

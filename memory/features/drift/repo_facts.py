@@ -1,15 +1,15 @@
-"""What the project holds now, and what git says that it has lost."""
+"""The facts that mentions are judged against: what the project has now, and what git says was removed from it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
 
-from postil.memory.features.drift.commit_diffs import CommitDiff, committed_steps, step_to_work_tree
+from postil.memory.features.drift.commit_diffs import CommitDiff, diff_commits, diff_work_tree
 from postil.memory.features.drift.mentions.exemptions import is_document
-from postil.memory.features.drift.words import words_of_files
+from postil.memory.features.drift.words import read_words
 from postil.memory.request import Request
 from postil.memory.workspace.listing import ancestors
 from postil.memory.workspace.source import Source
@@ -18,12 +18,16 @@ T = TypeVar("T")
 
 
 class RepoFacts:
-    """It serves one request. With `since`, a commit, only what was lost after that counts."""
+    """Answers one request's questions about the project's present and past.
 
-    def __init__(self, request: Request, since: str | None = None) -> None:
+    Each fact is worked out on first use, and kept in the project's cache until the files or commits behind it change.
+    """
+
+    def __init__(self, request: Request) -> None:
         # What a document says is judged against the saved files, whatever an editor holds.
         self.snapshot = replace(request, overlays={}).snapshot if request.overlays else request.snapshot
-        self.since = since
+        self.since: str | None = None
+        """A commit, if only what was removed after it counts. Set it before asking anything."""
         status = self.snapshot.history.status
         self.head = status.head if status else None
         self._dirty = [*status.edited, *status.untracked] if status else []
@@ -31,67 +35,73 @@ class RepoFacts:
 
     @cached_property
     def removals(self) -> "list[Removals]":
-        """What may be reported, newest first."""
-        return [self._uncommitted(self.since)] if self.since else self.history
+        """The removals that may be reported, newest first. With `since`, they are one diff from there to now."""
+        return [self._removals_since(self.since)] if self.since else self.history
 
     @cached_property
     def history(self) -> "list[Removals]":
-        """One commit at a time, which tells renames best."""
+        """The uncommitted removals, then the committed ones. Renames show best when read one commit at a time."""
         if not (head := self.head):
             return []
-        walk = partial(committed_steps, self.snapshot, head, self.since)
-        return [self._uncommitted(head), self._latest("commits", (head, self.since), lambda: Removals(*walk()))]
-
-    def occurs(self, name: str) -> bool:
-        """Whether any file but a document holds this word."""
-        return any(name.encode() in words for words in self._words(code_only=False))
-
-    def is_used(self, name: str) -> bool:
-        """Likewise, outside comments and messages."""
-        return any(name.encode() in words for words in self._words(code_only=True))
-
-    def holders(self, name: str) -> list[Source]:
-        """The files, other than documents, that hold this word."""
-        paths = self.remembered(("holders", name), partial(self.snapshot.history.files_with_word, name)) or []
-        return list(self.snapshot.scan(path for path in paths if not is_document(path)))
-
-    def definers(self, name: str) -> list[str]:
-        paths = [source.path for source in self.holders(name)]
-        return [path for path in paths if any(parsed.symbol.name == name for parsed in self.snapshot.symbols_in(path))]
+        read = partial(diff_commits, self.snapshot, head, self.since)
+        return [self._removals_since(head), self._cached_slot("commits", (head, self.since), lambda: Removals(*read()))]
 
     @cached_property
     def files(self) -> list[str]:
-        return self._latest("files", self._version, self._list_files)
+        """The project's files, without those that are deleted but not yet committed."""
+        return self._cached_slot("files", self._version, self._list_files)
 
     @cached_property
     def paths_by_name(self) -> dict[str, list[str]]:
-        """The files and folders, by the last part of their paths."""
-        return self._latest("names", self._version, lambda: _by_name({*self.files, *_folders(self.files)}))
+        """The project's files and folders, by the last part of their paths."""
+        return self._cached_slot("names", self._version, lambda: _group_by_name(_with_folders(self.files)))
 
-    def remembered(self, key: Hashable, make: Callable[[], T]) -> T:
-        """What `make` gives, for as long as no file changes."""
-        answers: dict[Hashable, Any] = self._latest("answers", (self.since, self._version), dict)
+    def has_path(self, path: str) -> bool:
+        """Tell whether this is one of the project's files, or a folder that holds one."""
+        return path in self.paths_by_name.get(path.rpartition("/")[2], ())
+
+    def occurs(self, name: str) -> bool:
+        """Tell whether any file but a document has this word."""
+        return any(name.encode() in words for words in self._words(code_only=False))
+
+    def occurs_in_code(self, name: str) -> bool:
+        """Tell whether any file but a document has this word outside its comments and messages."""
+        return any(name.encode() in words for words in self._words(code_only=True))
+
+    def sources_with_word(self, name: str) -> list[Source]:
+        """Read the files, other than documents, that have this word."""
+        paths = self.cached(("files with word", name), partial(self.snapshot.history.files_with_word, name)) or []
+        return list(self.snapshot.scan(path for path in paths if not is_document(path)))
+
+    def files_defining(self, name: str) -> list[str]:
+        """List the files that define a symbol of this name."""
+        paths = [source.path for source in self.sources_with_word(name)]
+        return [path for path in paths if any(parsed.symbol.name == name for parsed in self.snapshot.symbols_in(path))]
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Return what `compute` gives, and keep it under `key` until any file changes."""
+        answers: dict[Hashable, Any] = self._cached_slot("answers", (self.since, self._version), dict)
         if key not in answers:
-            answers[key] = make()
+            answers[key] = compute()
         return cast(T, answers[key])
 
-    def about(self, path: str, text: str, make: Callable[[], T]) -> T:
-        """Likewise, for as long as this document's text stays the same too."""
-        return self._latest(f"document {path}", (self.since, self._version, hash(text)), make)
+    def cached_for_document(self, path: str, text: str, compute: Callable[[], T]) -> T:
+        """Return what `compute` gives, and keep it until this document's text or any file changes."""
+        return self._cached_slot(f"document {path}", (self.since, self._version, hash(text)), compute)
 
     @cached_property
     def _version(self) -> int:
         return self.snapshot.version
 
     def _words(self, *, code_only: bool) -> tuple[set[bytes], set[bytes]]:
-        """In two parts, so that saving a file again does not have the whole project read."""
+        """Return the words of the clean files and of the dirty ones, so that a save rereads only the dirty ones."""
         if code_only not in self._word_sets:
             dirty = frozenset(path for path in self._dirty if not is_document(path))
             clean = (path for path in self.files if path not in dirty and not is_document(path))
-            read = partial(words_of_files, self.snapshot.work_tree, code_only=code_only)
+            read = partial(read_words, self.snapshot.work_tree, code_only=code_only)
             self._word_sets[code_only] = (
-                self._latest(f"clean words {code_only}", (self.head, dirty), lambda: read(clean)),
-                self._latest(f"dirty words {code_only}", self._version, lambda: read(dirty)),
+                self._cached_slot(f"clean words {code_only}", (self.head, dirty), lambda: read(clean)),
+                self._cached_slot(f"dirty words {code_only}", self._version, lambda: read(dirty)),
             )
         return self._word_sets[code_only]
 
@@ -99,49 +109,54 @@ class RepoFacts:
         deleted = {path for path in self._dirty if not self.snapshot.exists(path)}
         return [path for path in self.snapshot.files if path not in deleted]
 
-    def _uncommitted(self, commit: str) -> "Removals":
+    def _removals_since(self, commit: str) -> "Removals":
         slot = "uncommitted" if commit == self.head else "since"
-        return self._latest(slot, (commit, self._version), lambda: Removals([step_to_work_tree(self.snapshot, commit)]))
+        version = commit, self._version
+        return self._cached_slot(slot, version, lambda: Removals([diff_work_tree(self.snapshot, commit)]))
 
-    def _latest(self, slot: str, key: Hashable, make: Callable[[], T]) -> T:
-        known = self.snapshot.cache.derived.get(slot)
-        if not known or known[0] != key:
-            known = self.snapshot.cache.derived.put(slot, (key, make()))
-        return cast(T, known[1])
+    def _cached_slot(self, slot: str, version: Hashable, compute: Callable[[], T]) -> T:
+        """Return the value in a slot of the project's cache, replacing it first if it is for another version."""
+        entry = self.snapshot.cache.derived.get(slot)
+        if not entry or entry[0] != version:
+            entry = self.snapshot.cache.derived.put(slot, (version, compute()))
+        return cast(T, entry[1])
 
 
 class Removals:
-    """Steps, looked up by what they lost. Each list has the newest first."""
+    """Some diffs, indexed by the words and the paths that they removed. Each list of diffs has the newest first."""
 
-    def __init__(self, steps: list[CommitDiff], is_cut: bool = False) -> None:
-        self.steps = steps
-        self.is_cut = is_cut
-        """Whether there are older steps, which were not read."""
+    def __init__(self, diffs: list[CommitDiff], is_truncated: bool = False) -> None:
+        self.diffs = diffs
+        self.is_truncated = is_truncated
+        """Whether there are older commits, which were not read."""
+        self.old_paths: dict[str, str] = {}
+        """Where each moved file came from, by its new path."""
         words: dict[bytes, list[tuple[CommitDiff, str]]] = defaultdict(list)
         paths: dict[str, list[CommitDiff]] = defaultdict(list)
-        self.origins: dict[str, str] = {}
-        """Where each moved file came from."""
-        for step in steps:
-            for path, dropped in step.dropped.items():
-                place = step, path
-                for word in dropped:
-                    words[word].append(place)
-            for path in {*step.moves, *_folders(list(step.moves))}:
-                paths[path].append(step)
-            for path, move in step.moves.items():
+        for diff in diffs:
+            for path, removed_words in diff.removed_words.items():
+                removal = diff, path
+                for word in removed_words:
+                    words[word].append(removal)
+            for path in _with_folders(diff.moves):
+                paths[path].append(diff)
+            for path, move in diff.moves.items():
                 if move.to:
-                    self.origins.setdefault(move.to, path)
+                    self.old_paths.setdefault(move.to, path)
         self.words = dict(words)
+        """For each word, the diffs that may have removed it, each with the file."""
         self.paths = dict(paths)
-        """Files that went, and folders that lost a file."""
-        self.paths_by_name = _by_name(set(paths))
+        """For each file that went, and each folder that lost a file, the diffs that did it."""
+        self.paths_by_name = _group_by_name(set(paths))
 
 
-def _folders(files: list[str]) -> set[str]:
-    return {folder for path in files for folder in ancestors(path) if folder}
+def _with_folders(files: Iterable[str]) -> set[str]:
+    """Return these files and every folder above them, except the root."""
+    paths = set(files)
+    return paths | {folder for path in paths for folder in ancestors(path) if folder}
 
 
-def _by_name(paths: set[str]) -> dict[str, list[str]]:
+def _group_by_name(paths: set[str]) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
     for path in sorted(paths):
         names.setdefault(path.rpartition("/")[2], []).append(path)

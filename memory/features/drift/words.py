@@ -1,6 +1,8 @@
-"""The words that code is made of. No file is parsed for this, so it is quick enough for a whole project."""
+"""Splitting code into words. Nothing is parsed, so this is quick enough for a whole project.
 
-import codecs
+Only ASCII letters, digits and underscores make a word, so a name is also found between Chinese characters.
+"""
+
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,46 +13,60 @@ from postil.extractors.decoding import decode
 from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import Unreadable
 
-_SIGNS_TO_SPACES = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
-_WRITING = re.compile(r"(?i)\.(adoc|asciidoc|org|textile|tex|pot?|patch|diff|log)$")
-_SETTINGS = re.compile(r"(?i)\.(ya?ml|toml|cfg|ini)$|(^|/)(makefile|dockerfile)$")
+_NON_WORD_TO_SPACE = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
+_PROSE_FILE = re.compile(r"(?i)\.(adoc|asciidoc|org|textile|tex|pot?|patch|diff|log)$")
+_CONFIG_FILE = re.compile(r"(?i)\.(ya?ml|toml|cfg|ini)$|(^|/)(makefile|dockerfile)$")
 _HASH_COMMENT = re.compile(rb"^[ \t]*+#.*", re.MULTILINE)
-# Tags that define a name, and strings that hold code.
-_DEFINES = re.compile(rb"@(?:typedef|callback|method|property)\b|\A//(?:export|sys|go:)|\$[({]|#\{")
+_HOLDS_CODE = re.compile(rb"@(?:typedef|callback|method|property)\b|\A//(?:export|sys|go:)|\$[({]|#\{")
+"""A tag that defines a name in a comment, or an interpolation in a string."""
 
 
-def word(name: str) -> re.Pattern[str]:
-    return re.compile(rf"\b{re.escape(name)}\b", re.ASCII)
-
-
-def code_of(path: str, data: bytes) -> bytes:
-    """With comments and sentences in strings blanked. A string of one word may be a name that is looked up."""
-    if not (language := language_of(path, data)):
-        return b"" if _WRITING.search(path) else _HASH_COMMENT.sub(b"", data) if _SETTINGS.search(path) else data
-    return language.syntax.literals.sub(_unless_prose, data)
-
-
-def _unless_prose(found: re.Match[bytes]) -> bytes:
-    literal = found[0]
-    is_prose = b" " in literal or b"\n" in literal or literal.startswith((b"//", b"/*", b"#"))
-    if not is_prose or found.string.startswith(b".split(", found.end()) or _DEFINES.search(literal):
-        return literal
-    return blank(literal)
-
-
-def words_in(data: bytes) -> set[bytes]:
-    """Only ASCII counts, so that a name is found in any narrow encoding and between Chinese characters."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        with suppress(Unreadable):
-            data = decode(data).encode(errors="replace")
-    return set() if b"\0\0" in data[:4096] else set(data.translate(_SIGNS_TO_SPACES).split())
-
-
-def words_of_files(work_tree: WorkTree, paths: Iterable[str], *, code_only: bool) -> set[bytes]:
+def read_words(work_tree: WorkTree, paths: Iterable[str], *, code_only: bool) -> set[bytes]:
+    """Collect the words of these files. With `code_only`, comments and messages are left out."""
     words: set[bytes] = set()
     for path in paths:
         with suppress(Unreadable):
             if work_tree.admit(path):
-                data = work_tree.read(path)
-                words |= words_in(code_of(path, data) if code_only and b"\0" not in data else data)
+                data = to_ascii_compatible(work_tree.read(path), work_tree.settings.encodings)
+                words |= split_words(strip_prose(path, data) if code_only else data)
     return words
+
+
+def to_ascii_compatible(data: bytes, encodings: tuple[str, ...]) -> bytes:
+    """Return a file's content with each ASCII letter as one byte. A binary file gives nothing.
+
+    A file without a NUL is like that already, and decoding every file would take several times as long as splitting it.
+    """
+    if b"\0" not in data:
+        return data
+    try:
+        return decode(data, encodings).encode(errors="replace")
+    except Unreadable:
+        return b""
+
+
+def split_words(data: bytes) -> set[bytes]:
+    """Return the distinct words in ASCII-compatible text."""
+    return set(data.translate(_NON_WORD_TO_SPACE).split())
+
+
+def word_pattern(name: str) -> re.Pattern[str]:
+    """Compile a pattern that matches `name` as a whole word."""
+    return re.compile(rf"\b{re.escape(name)}\b", re.ASCII)
+
+
+def strip_prose(path: str, data: bytes) -> bytes:
+    """Blank a file's comments, and its strings of several words. A one-word string may be a name that is looked up."""
+    if language := language_of(path, data):
+        return language.syntax.literals.sub(_blank_if_prose, data)
+    if _PROSE_FILE.search(path):
+        return b""
+    return _HASH_COMMENT.sub(b"", data) if _CONFIG_FILE.search(path) else data
+
+
+def _blank_if_prose(match: re.Match[bytes]) -> bytes:
+    literal = match[0]
+    is_prose = b" " in literal or b"\n" in literal or literal.startswith((b"//", b"/*", b"#"))
+    if not is_prose or match.string.startswith(b".split(", match.end()) or _HOLDS_CODE.search(literal):
+        return literal
+    return blank(literal)

@@ -1,14 +1,16 @@
-"""The documents and passages that may speak of what is gone: history, and what the author has marked."""
+"""Deciding which documents and passages are checked.
+
+Text about the past may name what is gone: a changelog, a section on migration, a sentence with "was removed". So may
+whatever the author has marked with `postil: ignore`.
+"""
 
 import re
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
-from postil.extractors.documents.formats import format_of
-from postil.extractors.documents.outline import Outline, Role
-from postil.extractors.documents.readers.markdown import markdown_outline
-from postil.extractors.documents.readers.rst import rst_outline
+from postil.extractors.documents.formats import MARKDOWN, PLAIN_TEXT, RST, document_format_of
+from postil.extractors.documents.outline import LineRole, Outline
 
 _NOT_PROSE = re.compile(r"(?i)(^|/)(cmakelists|(requirements|constraints)[^/]*|requirements/[^/]*)\.txt$")
 _INSTRUCTIONS = re.compile(r"(^|/)\.(cursor|windsurf|cline)rules$")
@@ -27,7 +29,7 @@ _HISTORY_HEADING = re.compile(
     r"|^(version |release |v)\d+\.\d+\b|^\[?\d+\.\d+\.[\dx]+\S*( +[-–(].*)?$"
     r"|更新日志|更新记录|变更记录|迁移指南|升级指南|已废弃"
 )
-_PAST = re.compile(
+_ABOUT_THE_PAST = re.compile(
     r"(?i)(?<![\w./-])(renamed|removed|deleted|dropped|deprecated|obsolete|superseded|retired|formerly|previously"
     r"|originally|historically|no longer|any ?more|(?<!is )(?<!are )(?<!be )used to be|(was|were|been) (\w+ly )?"
     r"(called|named|moved|replaced|merged|split|known)|replaced (by|with)|moved (from|to)|old name|in the past"
@@ -35,126 +37,151 @@ _PAST = re.compile(
     r"|version(changed|removed))(?![\w/-])"
     r"|已?废弃|弃用|已?(被)?(移除|删除)了|已(经)?(被)?(移除|删除)|[更改]名|重命名为|原名|曾经|旧版|以前|不再"
 )
-# In "`load` fails if the file was removed", the past is not that of `load`.
+# In "`load` fails if the file was removed", "was removed" says nothing about `load`.
 _CONDITION = re.compile(r"\b(?:[Ii]f|[Ww]hen|whether|[Uu]nless|[Oo]nce)(?: [a-z]++)++(?=[,;.]|$)")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|[。！？]")
-_ITEM = re.compile(r"[\s>]*+(?:[-*+] |\d{1,3}[.)] |\|)")
+_LIST_ITEM = re.compile(r"[\s>]*+(?:[-*+] |\d{1,3}[.)] |\|)")
 _CODE_SPAN = re.compile(r"`[^`\n]++`")
 _IGNORE = re.compile(r"(?:<!--|\{?/\*|//|#|^\s*+\.\.)\s*+postil:\s*+ignore(?P<file>-file)?(?![\w-])[\s*/}>-]*+")
-_DATED_DIRECTIVE = re.compile(r"(\s*+)\.\. (?:deprecated|versionchanged|versionremoved)::")
-_REACH = 12
+_HISTORY_DIRECTIVE = re.compile(r"(\s*+)\.\. (?:deprecated|versionchanged|versionremoved)::")
+_MAX_SENTENCE_LINES = 12
+"""How far a sentence is followed in each direction."""
 _MAX_LINE_CHARS = 4000
 
 
 def is_document(path: str) -> bool:
-    """What a document says is no sign that the code still has it."""
-    return not _NOT_PROSE.search(path) if format_of(path) else bool(_INSTRUCTIONS.search(path))
+    """Tell whether a file is a document or an instruction file. Its words are no sign that the code still has them."""
+    return not _NOT_PROSE.search(path) if document_format_of(path) else bool(_INSTRUCTIONS.search(path))
 
 
 def is_checked(path: str) -> bool:
-    exempt = format_of(path) == "pdf" or _HISTORY_PATH.search(path) or _FOREIGN_PATH.search(path)
-    return is_document(path) and not exempt
+    """Tell whether a file is checked: a text document that is neither history, vendored nor test data."""
+    document_format = document_format_of(path)
+    if document_format and document_format.is_binary:
+        return False
+    return is_document(path) and not (_HISTORY_PATH.search(path) or _FOREIGN_PATH.search(path))
 
 
 class Document:
-    """Its lines count from 0. It is parsed only once something in it is in doubt."""
+    """A document being checked, which knows its exempt passages. Its lines count from 0.
+
+    It is parsed only once something in it is in doubt.
+    """
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
         self.lines = text.split("\n")
-        self.is_rst = format_of(path) == "rst"
+        document_format = document_format_of(path) or PLAIN_TEXT
+        # Plain text and instruction files are read as Markdown, for their code spans and fences.
+        self._format = MARKDOWN if document_format is PLAIN_TEXT else document_format
         self._answers: dict[Hashable, bool] = {}
 
+    @cached_property
+    def outline(self) -> Outline:
+        """Its headings, and the role of each line."""
+        return self._format.parse(self.text)
+
     def checked_lines(self) -> Iterator[tuple[int, str]]:
-        """A longer line is data, such as an embedded image."""
+        """Yield the lines with their numbers. A very long line is data, such as an embedded image, and is skipped."""
         return ((number, line) for number, line in enumerate(self.lines) if len(line) <= _MAX_LINE_CHARS)
 
-    def once(self, question: Callable[..., bool], *subjects: Hashable) -> bool:
-        """For what takes the whole text to answer, and would be asked at each mention."""
-        if (key := (question, subjects)) not in self._answers:
-            self._answers[key] = question(self, *subjects)
+    def cached(self, predicate: Callable[..., bool], *arguments: Hashable) -> bool:
+        """Return `predicate(self, *arguments)`, computed once. It is for tests that read the whole text."""
+        key = predicate, arguments
+        if key not in self._answers:
+            self._answers[key] = predicate(self, *arguments)
         return self._answers[key]
 
-    def role(self, line: int) -> Role:
-        return self._outline.roles[line]
+    def role_at(self, line: int) -> LineRole:
+        """Return what a line holds."""
+        return self.outline.roles[line]
+
+    def is_in_block(self, line: int) -> bool:
+        """Tell whether a line is in a block of code or data."""
+        return self.role_at(line) in (LineRole.CODE, LineRole.DATA)
 
     def is_exempt(self, line: int, column: int) -> bool:
-        if line in self._marked or line in self._dated:
+        """Tell whether a position is marked to be ignored, or is in a section or a sentence about the past."""
+        if line in self._ignored_lines or line in self._history_lines:
             return True
-        return bool(_PAST.search(_CODE_SPAN.sub(" ", _CONDITION.sub(" ", self.sentence(line, column)))))
+        sentence = _CODE_SPAN.sub(" ", _CONDITION.sub(" ", self.sentence_at(line, column)))
+        return bool(_ABOUT_THE_PAST.search(sentence))
 
-    def sentence(self, line: int, column: int) -> str:
-        """For a line of code, that line and the sentence that introduces its block."""
-        if self.role(line) in (Role.CODE, Role.DATA):
+    def sentence_at(self, line: int, column: int) -> str:
+        """Return the sentence around a position. In a block, that is the line and the sentence before the block."""
+        if self.is_in_block(line):
             above = self._prose_above[line]
-            lead = "" if above < 0 else self.sentence(above, len(self.lines[above].rstrip()) - 1)
-            return f"{lead} {self.lines[line]}"
+            introduction = "" if above < 0 else self.sentence_at(above, len(self.lines[above].rstrip()) - 1)
+            return f"{introduction} {self.lines[line]}"
         first = last = line
-        while line - first < _REACH and self._continues(first):
+        while line - first < _MAX_SENTENCE_LINES and self._continues_paragraph(first):
             first -= 1
-        while last - line < _REACH and self._continues(last + 1):
+        while last - line < _MAX_SENTENCE_LINES and self._continues_paragraph(last + 1):
             last += 1
         before = " ".join([*self.lines[first:line], self.lines[line][:column]])
         after = " ".join([self.lines[line][column:], *self.lines[line + 1 : last + 1]])
         return " ".join((_SENTENCE_END.split(before)[-1] + _SENTENCE_END.split(after)[0]).split())
 
-    def _is_prose(self, line: int) -> bool:
-        return self.role(line) in (Role.PROSE, Role.HEADING) and bool(self.lines[line].strip(" \t>"))
+    def _has_prose(self, line: int) -> bool:
+        return self.role_at(line) in (LineRole.PROSE, LineRole.HEADING) and bool(self.lines[line].strip(" \t>"))
 
-    def _continues(self, line: int) -> bool:
-        if not 0 < line < len(self.lines) or _ITEM.match(self.lines[line]):
+    def _continues_paragraph(self, line: int) -> bool:
+        if not 0 < line < len(self.lines) or _LIST_ITEM.match(self.lines[line]):
             return False
-        return all(self._is_prose(n) and self.role(n) is Role.PROSE for n in (line - 1, line))
-
-    @cached_property
-    def _outline(self) -> Outline:
-        return rst_outline(self.text) if self.is_rst else markdown_outline(self.text)
+        return all(self._has_prose(number) and self.role_at(number) is LineRole.PROSE for number in (line - 1, line))
 
     @cached_property
     def _prose_above(self) -> list[int]:
-        """For each line, the nearest one of prose that is not below it, or -1."""
-        return list(accumulate((n if self._is_prose(n) else -1 for n in range(len(self.lines))), max))
+        """For each line, the nearest line of prose at or above it, or -1."""
+        return list(accumulate((number if self._has_prose(number) else -1 for number in range(len(self.lines))), max))
 
     @cached_property
-    def _marked(self) -> set[int]:
-        marked: set[int] = set()
+    def _ignored_lines(self) -> set[int]:
+        """The lines that `postil: ignore` covers: its own and, if it is alone on its line, the block after it."""
+        ignored: set[int] = set()
         for number, line in enumerate(self.lines):
             if "postil:" in line and (comment := _IGNORE.search(_CODE_SPAN.sub("`", line))):
-                if comment["file"] and self.role(number) not in (Role.CODE, Role.DATA):
+                if comment["file"] and not self.is_in_block(number):
                     return set(range(len(self.lines)))
-                marked.add(number)
-                # If the next line is marked, so is the rest of its block.
-                if comment[0].strip() == line.strip() and number + 1 not in marked:
-                    marked.update(self._block_after(number))
-        return marked
+                ignored.add(number)
+                # If the next line is ignored already, so is the rest of its block.
+                if comment[0].strip() == line.strip() and number + 1 not in ignored:
+                    ignored.update(self._block_after(number))
+        return ignored
 
     def _block_after(self, line: int) -> range:
+        """Return the lines from this one to the end of the next paragraph or code block."""
         count = len(self.lines)
-        end = next((n for n in range(line + 1, count) if self.lines[n].strip()), count)
-        while end < count and (self.lines[end].strip() or self.role(end) in (Role.CODE, Role.DATA)):
+        end = next((number for number in range(line + 1, count) if self.lines[number].strip()), count)
+        while end < count and (self.lines[end].strip() or self.is_in_block(end)):
             end += 1
         return range(line, end)
 
     @cached_property
-    def _dated(self) -> set[int]:
+    def _history_lines(self) -> set[int]:
         """The lines under a heading or a directive that is about the past."""
-        dated: set[int] = set()
-        opening = None
-        for heading in self._outline.headings:
-            if opening and heading.level <= opening.level:
-                dated.update(range(opening.line, heading.line))
-                opening = None
-            if not opening and _HISTORY_HEADING.search(heading.title):
-                opening = heading
-        if opening:
-            dated.update(range(opening.line, len(self.lines)))
+        lines: set[int] = set()
+        history_heading = None
+        for heading in self.outline.headings:
+            if history_heading and heading.level <= history_heading.level:
+                lines.update(range(history_heading.line, heading.line))
+                history_heading = None
+            if not history_heading and _HISTORY_HEADING.search(heading.title):
+                history_heading = heading
+        if history_heading:
+            lines.update(range(history_heading.line, len(self.lines)))
+        if self._format is RST:
+            lines.update(self._find_history_directives())
+        return lines
+
+    def _find_history_directives(self) -> Iterator[int]:
+        """Yield the lines of each directive such as `.. deprecated::`, with what is indented under it."""
         indent = None
-        for number, line in enumerate(self.lines if self.is_rst else ()):
-            if directive := _DATED_DIRECTIVE.match(line):
+        for number, line in enumerate(self.lines):
+            if directive := _HISTORY_DIRECTIVE.match(line):
                 indent = len(directive[1])
             elif indent is not None and line[: indent + 1].strip():
                 indent = None
             if indent is not None:
-                dated.add(number)
-        return dated
+                yield number

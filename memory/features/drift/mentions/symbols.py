@@ -1,4 +1,8 @@
-"""Mentions of symbols that the project has lost."""
+"""Finding a document's mentions of symbols that were removed.
+
+A name is stale if a diff removed its definition and no code uses it any more. While code still uses it, it is stale
+in two cases: a rename has missed its callers, or it is written with a class that has lost that member.
+"""
 
 import posixpath
 import re
@@ -7,228 +11,255 @@ from functools import partial
 
 from postil.extractors.documents.mentions import find_mentions
 from postil.extractors.documents.names import is_compound
-from postil.extractors.documents.outline import Passage, Role
+from postil.extractors.documents.outline import LineRole, Passage
 from postil.memory.features.drift.mentions.exemptions import Document
-from postil.memory.features.drift.mentions.members import TYPES, may_have
-from postil.memory.features.drift.mentions.wording import finding
+from postil.memory.features.drift.mentions.findings import build_finding
+from postil.memory.features.drift.mentions.members import may_have_member
 from postil.memory.features.drift.renames import (
     RemovedDefinition,
     Successor,
-    former_definitions,
-    lost_definitions,
-    owner_of,
-    symbol_heir,
+    find_removed_definitions,
+    find_reportable_definitions,
+    find_symbol_successor,
 )
 from postil.memory.features.drift.repo_facts import RepoFacts
-from postil.memory.features.drift.words import code_of, word, words_in
+from postil.memory.features.drift.words import split_words, strip_prose, word_pattern
 from postil.memory.workspace.source import Source
 from postil.protocol.drift import Drift
-from postil.protocol.extracted.entries import Mention
-from postil.protocol.extracted.records import Role as FileRole
+from postil.protocol.extracted.entries import Mention, Symbol
+from postil.protocol.extracted.records import Role
 from postil.ranking.index.roles import role_of
-from postil.ranking.words import split_identifier
+from postil.ranking.mentions import (
+    MEMBER_KINDS,
+    TYPE_KINDS,
+    VALUE_KINDS,
+    last_part,
+    may_be_brand,
+    module_parts,
+    owner_name,
+    qualifier_matches,
+)
 
-_MEMBERS = {"method", "property"}
-_VALUES = {"constant", "variable"}
-_ADDRESS = re.compile(r"\]\([^()\s]*+|://[!#-&*-;=?-_a-~]*+|^\s*+\[[^\]]++\]:\s*+\S++")
+_LINK_TARGET = re.compile(r"\]\([^()\s]*+|://[!#-&*-;=?-_a-~]*+|^\s*+\[[^\]]++\]:\s*+\S++")
+_REST_OF_PATH = re.compile(r"/\w|\.(?:py|[jt]sx?|rs|go|md|h|c)\b")
 _QUALIFIER = re.compile(r"(\w+)(?:\(\))?(?:\??\.|::|->|#)$", re.ASCII)
 _MEMBER = re.compile(r"\b[A-Z]\w*+(?:\.|::|#)(?=(\w++))", re.ASCII)
 _DEFINING = r"\b(?:def|class|function|func|fn|fun|const|let|var|val|struct|enum|trait|interface|type|as)\s+(?:mut\s+)?"
 
 
-def stale_symbols(facts: RepoFacts, document: Document) -> Iterator[Drift]:
-    words = words_in(document.text.encode(errors="replace"))
-    members = set(_MEMBER.findall(document.text))
-    for name in sorted({each.decode() for lost in facts.removals for each in words & lost.words.keys()}):
-        if not facts.is_used(name) or facts.remembered(("left", name), partial(_is_left_over, facts, name)):
+def find_stale_symbols(facts: RepoFacts, document: Document) -> Iterator[Drift]:
+    """Yield a finding for each mention of a removed symbol. Only words that some diff removed are looked into."""
+    words = split_words(document.text.encode(errors="replace"))
+    member_names = set(_MEMBER.findall(document.text))
+    for name in sorted({word.decode() for removals in facts.removals for word in words & removals.words.keys()}):
+        is_used = facts.occurs_in_code(name)
+        if not is_used or facts.cached(("unfinished rename", name), partial(_is_unfinished_rename, facts, name)):
             if _may_be_code(name, document.text):
-                yield from _stale_mentions(facts, document, name)
-        elif name in members:
-            yield from _stale_members(facts, document, name)
+                yield from _check_unused_name(facts, document, name)
+        elif name in member_names:
+            yield from _check_member_name(facts, document, name)
 
 
-def _is_left_over(facts: RepoFacts, name: str) -> bool:
-    """Whether a function or class was renamed since the last commit or `since`, and only its callers were not."""
-    if not is_compound(name) or len(formers := former_definitions(facts, name, facts.removals[:1])) != 1:
+def _is_unfinished_rename(facts: RepoFacts, name: str) -> bool:
+    """Tell whether a function or class was renamed since the last commit or `since`, but its callers were not."""
+    if not is_compound(name):
         return False
-    former = formers[0]
-    if owner_of(former) or former.parsed.symbol.kind in _VALUES:
+    definitions = find_removed_definitions(facts, name, facts.removals[:1])
+    if len(definitions) != 1:
         return False
-    if any(parsed.symbol.name == name for parsed in facts.snapshot.symbols_in(former.source.path)):
+    definition = definitions[0]
+    if owner_name(definition.symbol) or definition.symbol.kind in VALUE_KINDS:
         return False
-    if not (heir := _heir(facts, formers)) or not heir.is_certain or facts.definers(name):
+    if any(parsed.symbol.name == name for parsed in facts.snapshot.symbols_in(definition.source.path)):
+        return False
+    successor = _find_successor(facts, definitions)
+    if not successor or not successor.is_certain or facts.files_defining(name):
         return False
     # A new line with the old name may be an alias.
-    holders = facts.holders(name)
-    before = facts.snapshot.history.sources_at(former.step.before, [s.path for s in holders])
-    old = {line.strip() for source in before.values() for line in _lines_with(source, name)}
-    return all(line.strip() in old for source in holders for line in _lines_with(source, name))
+    sources = facts.sources_with_word(name)
+    old_sources = facts.snapshot.history.sources_at(definition.diff.before, [source.path for source in sources])
+    old_lines = {line.strip() for source in old_sources.values() for line in _code_lines_with(source, name)}
+    return all(line.strip() in old_lines for source in sources for line in _code_lines_with(source, name))
 
 
-def _lines_with(source: Source, name: str) -> list[bytes]:
-    return [line for line in code_of(source.path, source.data).splitlines() if name.encode() in line]
-
-
-def _stale_members(facts: RepoFacts, document: Document, name: str) -> Iterator[Drift]:
-    """Other code uses the name, so only a mention with its class can be judged."""
-    for line, column, mention in _mentions(document, name):
-        owner = mention.qualifier.rpartition(".")[2]
-        if not (owner[:1].isupper() and owner.isascii()):
-            continue
-        lost = facts.remembered(("member", owner, name), partial(_lost_member, facts, owner, name))
-        if lost and not _is_anothers(document, owner, lost):
-            yield from _reported(facts, document, line, column, lost)
-
-
-def _lost_member(facts: RepoFacts, owner: str, name: str) -> list[RemovedDefinition]:
-    # The present first: it is far cheaper to read than history.
-    if may_have(facts, owner, name, was_renamed=True):
-        return []
-    if not (formers := former_definitions(facts, name, facts.removals, owner)):
-        return []
-    was_renamed = bool((heir := _heir(facts, formers)) and heir.is_certain)
-    return formers if was_renamed or not may_have(facts, owner, name, was_renamed=False) else []
-
-
-def _stale_mentions(facts: RepoFacts, document: Document, name: str) -> Iterator[Drift]:
-    for line, column, mention in _mentions(document, name):
-        formers = lost_definitions(facts, name)
-        if not (meant := _meant(mention, formers, document)) or _is_coincidence(facts, mention, meant, document):
-            continue
-        if _is_anothers(document, name, meant):
-            return
-        # A plain word that comments and messages still use may be a command or a setting.
-        if is_compound(name) or mention.called or mention.qualifier or not facts.occurs(name) or _is_type(meant):
-            yield from _reported(facts, document, line, column, meant)
-
-
-def _is_type(meant: list[RemovedDefinition]) -> bool:
-    return all(former.parsed.symbol.kind in TYPES for former in meant)
-
-
-def _reported(
-    facts: RepoFacts, document: Document, line: int, column: int, meant: list[RemovedDefinition]
-) -> Iterator[Drift]:
-    heir, (step, source, parsed) = _heir(facts, meant), meant[0]
-    # A sentence with both names is about the change.
-    if not (heir and word(heir.name).search(document.sentence(line, column))):
-        yield finding("symbol", document.path, line, column, parsed.symbol.name, step, heir, was_in=source.path)
-
-
-def _heir(facts: RepoFacts, meant: list[RemovedDefinition]) -> Successor | None:
-    key = "heir", *(former.parsed.fingerprint for former in meant)
-    return facts.remembered(key, partial(symbol_heir, facts, meant))
+def _code_lines_with(source: Source, name: str) -> list[bytes]:
+    return [line for line in strip_prose(source.path, source.data).splitlines() if name.encode() in line]
 
 
 def _may_be_code(name: str, text: str) -> bool:
-    """A quick test, since every plain word of a removed comment is a lost word too."""
+    """Tell quickly whether the text may write a name as code. The plain words of removed comments come here too."""
     marked = (*(f"{sign}{name}" for sign in "`.:#>~@"), *(f"{name}{sign}" for sign in "`(<"))
     return is_compound(name) or any(form in text for form in marked)
 
 
-def _mentions(document: Document, name: str) -> Iterator[tuple[int, int, Mention]]:
-    pattern = word(name)
+def _check_unused_name(facts: RepoFacts, document: Document, name: str) -> Iterator[Drift]:
+    """Report the mentions of a name that no code uses, where they meant a removed definition."""
+    for line, column, mention in _locate_mentions(document, name):
+        targets = _select_targets(mention, find_reportable_definitions(facts, name), document)
+        if not targets or _is_coincidence(facts, mention, targets, document):
+            continue
+        if _is_defined_elsewhere(document, name, targets):
+            return
+        # A plain word that comments and messages still use may be a command or a setting.
+        is_plain_word = not (is_compound(name) or mention.called or mention.qualifier)
+        if is_plain_word and facts.occurs(name) and any(target.symbol.kind not in TYPE_KINDS for target in targets):
+            continue
+        yield from _report(facts, document, line, column, targets)
+
+
+def _check_member_name(facts: RepoFacts, document: Document, name: str) -> Iterator[Drift]:
+    """Report the mentions of a removed member. Other code uses the name, so only one with its class can be judged."""
+    for line, column, mention in _locate_mentions(document, name):
+        owner = last_part(mention.qualifier)
+        if not (owner[:1].isupper() and owner.isascii()):
+            continue
+        targets = facts.cached(("member", owner, name), partial(_find_removed_member, facts, owner, name))
+        if targets and not _is_defined_elsewhere(document, owner, targets):
+            yield from _report(facts, document, line, column, targets)
+
+
+def _find_removed_member(facts: RepoFacts, owner: str, name: str) -> list[RemovedDefinition]:
+    """Find the removed definitions of a class's member, unless the class may still have it."""
+    # The present comes first, since it is far cheaper to read than history.
+    if may_have_member(facts, owner, name, was_renamed=True):
+        return []
+    if not (definitions := find_removed_definitions(facts, name, facts.removals, owner)):
+        return []
+    successor = _find_successor(facts, definitions)
+    if successor and successor.is_certain:
+        return definitions
+    return [] if may_have_member(facts, owner, name, was_renamed=False) else definitions
+
+
+def _report(
+    facts: RepoFacts, document: Document, line: int, column: int, targets: list[RemovedDefinition]
+) -> Iterator[Drift]:
+    """Yield the finding for a mention, unless its sentence has the new name too, and so is about the change."""
+    successor = _find_successor(facts, targets)
+    if successor and word_pattern(successor.name).search(document.sentence_at(line, column)):
+        return
+    diff, source, parsed = targets[0]
+    yield build_finding("symbol", document.path, line, column, parsed.symbol.name, diff, successor, was_in=source.path)
+
+
+def _find_successor(facts: RepoFacts, definitions: list[RemovedDefinition]) -> Successor | None:
+    key = "successor", *(definition.parsed.fingerprint for definition in definitions)
+    return facts.cached(key, partial(find_symbol_successor, facts, definitions))
+
+
+def _locate_mentions(document: Document, name: str) -> Iterator[tuple[int, int, Mention]]:
+    """Yield each mention of a name with its line and column. Links, paths, flags and exempt passages have none."""
+    pattern = word_pattern(name)
     for number, line in document.checked_lines():
         if name not in line:
             continue
-        found = find_mentions([Passage(document.role(number), line, number)], rst=document.is_rst)
+        found = find_mentions([Passage(document.role_at(number), line, number)], document.outline.inline)
         mentions = [mention for mention in found if mention.name == name]
-        visible = _ADDRESS.sub(lambda address: " " * len(address[0]), line)
-        for match in pattern.finditer(visible) if mentions else ():
-            before, after = visible[: match.start()], visible[match.end() :]
-            if before.endswith(("/", "--")) or re.match(r"/\w|\.(?:py|[jt]sx?|rs|go|md|h|c)\b", after):
+        if not mentions:
+            continue
+        visible = _LINK_TARGET.sub(lambda target: " " * len(target[0]), line)
+        for match in pattern.finditer(visible):
+            before = visible[: match.start()]
+            if before.endswith(("/", "--")) or _REST_OF_PATH.match(visible, match.end()):
                 continue
-            qualifier = owner[1] if (owner := _QUALIFIER.search(before[-100:])) else ""
-            is_code = len(re.findall("`+", before)) % 2 == 1 or before.endswith("<code>")
-            fitting = [m for m in mentions if m.qualifier.rpartition(".")[2] == qualifier]
-            fitting = [m for m in fitting if m.form == "block" or (m.form == "span") == is_code] or (
-                fitting if is_compound(name) else []
-            )
-            if fitting and not document.is_exempt(number, match.start()):
-                yield number, match.start(), fitting[0]
+            mention = _pick_mention(mentions, before)
+            if mention and not document.is_exempt(number, match.start()):
+                yield number, match.start(), mention
 
 
-def _meant(mention: Mention, formers: list[RemovedDefinition], document: Document) -> list[RemovedDefinition]:
-    """Those of the former definitions that the mention can only have meant."""
-    formers = [former for former in formers if _is_in_reach(former, document)]
-    if mention.qualifier:
-        if owned := [former for former in formers if _is_owner(mention.qualifier, former)]:
-            return owned
-        # `json.loads` is not our `loads`, but `basket.add_item` may be `Cart.add_item`.
-        is_instance = is_compound(mention.name) and not mention.qualifier.rpartition(".")[2][0].isupper()
-        return [former for former in formers if is_instance and former.parsed.symbol.kind in _MEMBERS]
-    return [former for former in formers if _bare_name_means(mention, former, document)]
+def _pick_mention(mentions: list[Mention], before: str) -> Mention | None:
+    """Pick, among a line's mentions of one name, the one that follows the text `before`. A mention has no column."""
+    qualified = _QUALIFIER.search(before[-100:])
+    qualifier = qualified[1] if qualified else ""
+    in_span = len(re.findall("`+", before)) % 2 == 1 or before.endswith("<code>")
+    candidates = [mention for mention in mentions if last_part(mention.qualifier) == qualifier]
+    for mention in candidates:
+        if mention.form == "block" or (mention.form == "span") == in_span:
+            return mention
+    return candidates[0] if candidates and is_compound(candidates[0].name) else None
 
 
-def _bare_name_means(mention: Mention, former: RemovedDefinition, document: Document) -> bool:
-    name, symbol = mention.name, former.parsed.symbol
-    if symbol.kind == "module":
-        return False
-    if is_compound(name):
-        if symbol.kind in _VALUES and not name.isupper():
-            return mention.form == "span"
-        could_be_a_brand = mention.form == "prose" and not mention.called and name[0].isupper() and "_" not in name
-        return symbol.kind in TYPES or not could_be_a_brand
-    if mention.form != "span" and not mention.called:
-        return False
-    if owner := owner_of(former):
-        return symbol.kind not in _VALUES and document.once(_holds, owner)
-    return symbol.kind not in _VALUES or name.isupper()
+def _select_targets(
+    mention: Mention, definitions: list[RemovedDefinition], document: Document
+) -> list[RemovedDefinition]:
+    """Keep the removed definitions that the mention must have meant."""
+    definitions = [definition for definition in definitions if _is_in_scope(definition.source.path, document)]
+    if not mention.qualifier:
+        return [definition for definition in definitions if _bare_name_means(mention, definition.symbol, document)]
+    if owned := _owned_by_qualifier(mention, definitions):
+        return owned
+    # `json.loads` is not our `loads`, but `basket.add_item` may be `Cart.add_item`.
+    if not is_compound(mention.name) or last_part(mention.qualifier)[0].isupper():
+        return []
+    return [definition for definition in definitions if definition.symbol.kind in MEMBER_KINDS]
 
 
-def _is_coincidence(facts: RepoFacts, mention: Mention, meant: list[RemovedDefinition], document: Document) -> bool:
-    """Whether a lost member's name came into the document later, with nothing to tie it to its class."""
-    step = meant[0].step
-    if not step.after or (mention.form == "span" and not mention.qualifier):
-        return False
-    if not all(owner_of(former) for former in meant) or any(_is_owner(mention.qualifier, former) for former in meant):
-        return False
-    return not document.once(_held_at, facts, step.before, mention.name)
+def _owned_by_qualifier(mention: Mention, definitions: list[RemovedDefinition]) -> list[RemovedDefinition]:
+    return [each for each in definitions if qualifier_matches(mention.qualifier, each.source.path, each.symbol)]
 
 
-def _holds(document: Document, name: str) -> bool:
-    return bool(word(name).search(document.text))
-
-
-def _held_at(document: Document, facts: RepoFacts, commit: str, name: str) -> bool:
-    origins = (lost.origins.get(document.path, document.path) for lost in facts.removals)
-    earlier = facts.snapshot.history.sources_at(commit, {document.path, *origins})
-    return any(word(name).search(source.text) for source in earlier.values())
-
-
-def _is_in_reach(former: RemovedDefinition, document: Document) -> bool:
-    """An example's names mean something only in the documents beside it."""
-    path = former.source.path
-    if role_of(path, document=False) is not FileRole.EXAMPLE:
+def _is_in_scope(path: str, document: Document) -> bool:
+    """Tell whether a document could mean a file's names. An example's names count only in the documents beside it."""
+    if role_of(path, document=False) is not Role.EXAMPLE:
         return True
     folder = posixpath.dirname(document.path)
     return "/" in folder and path.startswith(f"{folder}/")
 
 
-def _is_anothers(document: Document, name: str, meant: list[RemovedDefinition]) -> bool:
-    homes = frozenset(part for former in meant for part in former.source.path.rpartition(".")[0].split("/"))
-    return document.once(_is_its_own, name) or document.once(_is_imported_from_elsewhere, name, homes)
+def _bare_name_means(mention: Mention, symbol: Symbol, document: Document) -> bool:
+    """Tell whether a mention without a qualifier means this symbol."""
+    name = mention.name
+    if symbol.kind == "module":
+        return False
+    if is_compound(name):
+        if symbol.kind in VALUE_KINDS and not name.isupper():
+            return mention.form == "span"
+        return symbol.kind in TYPE_KINDS or not may_be_brand(mention)
+    if mention.form != "span" and not mention.called:
+        return False
+    if owner := owner_name(symbol):
+        return symbol.kind not in VALUE_KINDS and document.cached(_has_word, owner)
+    return symbol.kind not in VALUE_KINDS or name.isupper()
 
 
-def _is_its_own(document: Document, name: str) -> bool:
-    """Whether one of the document's examples defines the name."""
+def _is_coincidence(facts: RepoFacts, mention: Mention, targets: list[RemovedDefinition], document: Document) -> bool:
+    """Tell whether a member's name came into the document after its removal, with nothing to tie it to its class."""
+    diff = targets[0].diff
+    if not diff.after or (mention.form == "span" and not mention.qualifier):
+        return False
+    if not all(owner_name(target.symbol) for target in targets) or _owned_by_qualifier(mention, targets):
+        return False
+    return not document.cached(_had_word_at, facts, diff.before, mention.name)
+
+
+def _has_word(document: Document, name: str) -> bool:
+    return bool(word_pattern(name).search(document.text))
+
+
+def _had_word_at(document: Document, facts: RepoFacts, commit: str, name: str) -> bool:
+    old_paths = (removals.old_paths.get(document.path, document.path) for removals in facts.removals)
+    old_sources = facts.snapshot.history.sources_at(commit, {document.path, *old_paths})
+    return any(word_pattern(name).search(source.text) for source in old_sources.values())
+
+
+def _is_defined_elsewhere(document: Document, name: str, targets: list[RemovedDefinition]) -> bool:
+    """Tell whether the document gets a name from its own examples or from another package, and not from `targets`."""
+    own_modules = frozenset(part for target in targets for part in module_parts(target.source.path))
+    return document.cached(_is_defined_in_example, name) or document.cached(_is_foreign_import, name, own_modules)
+
+
+def _is_defined_in_example(document: Document, name: str) -> bool:
     defining = re.compile(rf"{_DEFINING}{name}\b(?!\s+[a-z])|^\s*{name}\s*:?=[^=]", re.MULTILINE)
     line = counted_to = 0
     for match in defining.finditer(document.text):
-        line += document.text.count("\n", counted_to, counted_to := match.end() - 1)
-        if document.role(line) is Role.CODE:
+        line += document.text.count("\n", counted_to, match.end() - 1)
+        counted_to = match.end() - 1
+        if document.role_at(line) is LineRole.CODE:
             return True
     return False
 
 
-def _is_imported_from_elsewhere(document: Document, name: str, homes: frozenset[str]) -> bool:
-    """What has gone to another package is still there for the reader."""
+def _is_foreign_import(document: Document, name: str, own_modules: frozenset[str]) -> bool:
+    """Tell whether the document imports a name only from other packages, where the reader still finds it."""
     modules = re.findall(rf"\bfrom (\w[\w.]*+) import [\w, ]*\b{name}\b", document.text)
-    return bool(modules) and all(homes.isdisjoint(module.split(".")) for module in modules)
-
-
-def _is_owner(qualifier: str, former: RemovedDefinition) -> bool:
-    owner, container = "".join(split_identifier(qualifier.rpartition(".")[2])), owner_of(former)
-    modules = former.source.path.rpartition(".")[0].split("/")
-    names = [container] if former.parsed.symbol.kind in _MEMBERS and container else [container, *modules]
-    return any(owner == "".join(split_identifier(name)) for name in names if name)
+    return bool(modules) and all(own_modules.isdisjoint(module.split(".")) for module in modules)

@@ -19,32 +19,42 @@ def test_comments_and_messages_keep_no_name_alive_but_code_does(scene, checker):
         "c.go": "// compute_tariff prices.\n",
         "d.yml": "# compute_tariff\n",
         "CHANGES.adoc": "compute_tariff\n",
+        "wide_comment.py": "# see compute_tariff\n".encode("utf-16"),
+        "built.bin": b"\x7fELF\0\0\0\0compute_tariff\0",
     }
-    sound = {
+    valid = {
         "e.py": "from shop import price_parcel as compute_tariff\n",
         "f.py": 'ALIASES = {"compute_tariff": price_parcel}\n',
         "g.py": 'NAMES = "compute_tariff other".split()\n',
         "h.php": "<?php\n/** @method int compute_tariff() */\n",
     }
     reported = []
-    for path, text in (stale | sound).items():
+    for path, text in (stale | valid).items():
         scene.put({"shop.py": RENAMED, path: text})
-        reported += [path] * len(checker.found())
+        reported += [path] * len(checker.findings())
         scene.put({path: None})
     assert reported == list(stale)
+
+
+def test_code_in_utf_16_keeps_a_name_alive(scene, checker):
+    alias = "compute_tariff = price_parcel\n".encode("utf-16")
+    scene.project({"shop.py": TARIFF, "README.md": "Call `compute_tariff`.\n"})
+    scene.put({"shop.py": RENAMED, "aliases.py": alias})
+    scene.commit()
+    assert checker.findings() == []
 
 
 def test_a_comment_added_with_a_rename_does_not_hide_it(scene, checker):
     scene.project({"shop.py": TARIFF, "README.md": "Call `compute_tariff`.\n"})
     scene.put({"shop.py": f"# Once compute_tariff.\n{RENAMED}"})
     scene.commit()
-    assert checker.found() == [("README.md", 1, "compute_tariff", "price_parcel")]
+    assert checker.findings() == [("README.md", 1, "compute_tariff", "price_parcel")]
 
 
 def test_a_plain_word_that_messages_hold_must_be_written_as_a_call(scene, checker):
     scene.project({"shop.py": TARIFF.replace("compute_tariff", "checkout"), "a.py": 'say("run checkout first")\n'})
     scene.put({"shop.py": RENAMED})
-    assert checker.typed("`checkout`\n\n`checkout()`") == [(3, 1, "checkout", "price_parcel")]
+    assert checker.check_text("`checkout`\n\n`checkout()`") == [(3, 1, "checkout", "price_parcel")]
 
 
 def test_callers_that_a_rename_passed_over_do_not_hide_it(scene, checker):
@@ -52,7 +62,7 @@ def test_callers_that_a_rename_passed_over_do_not_hide_it(scene, checker):
     scene.project({"shop.py": TARIFF, "tests/test_shop.py": caller, "README.md": "Call `compute_tariff`.\n"})
     scene.put({"shop.py": RENAMED})
     scene.commit()
-    assert checker.found("HEAD~1") == [("README.md", 1, "compute_tariff", "price_parcel")]
+    assert checker.findings("HEAD~1") == [("README.md", 1, "compute_tariff", "price_parcel")]
 
 
 def test_a_member_is_lost_only_if_nothing_else_gives_it_to_its_class(scene, checker):
@@ -60,7 +70,7 @@ def test_a_member_is_lost_only_if_nothing_else_gives_it_to_its_class(scene, chec
     text = "`Cart.total`, `Invoice.total` and `total`.\n"
     scene.project({"cart.py": f"class Cart:\n{ADD}{TOTAL}", "others.py": others, "README.md": text})
     stale = [f"class Cart:\n{ADD}", f"class Cart(Plain):\n{ADD}", f"class Cart:\n{ADD}        total = 1\n"]
-    sound = [
+    valid = [
         f"class Cart(Invoice):\n{ADD}",
         f"class Cart(orm.Model):\n{ADD}",
         f"class Cart:\n{ADD}        self.total = 1\n",
@@ -69,13 +79,13 @@ def test_a_member_is_lost_only_if_nothing_else_gives_it_to_its_class(scene, chec
         f"class Cart:\n{ADD}    def __getattr__(self, name): ...\n",
     ]
     reported = []
-    for code in stale + sound:
+    for code in stale + valid:
         scene.put({"cart.py": code})
-        reported += [code] * len(checker.found())
+        reported += [code] * len(checker.findings())
     assert reported == stale
     scene.put({"cart.py": f"class Cart:\n{ADD}{TOTAL.replace('def total', 'def amount_due')}"})
     scene.commit()
-    assert checker.found() == checker.found("HEAD~1") == [("README.md", 1, "total", "amount_due")]
+    assert checker.findings() == checker.findings("HEAD~1") == [("README.md", 1, "total", "amount_due")]
 
 
 def test_members_are_judged_in_other_languages(scene, checker):
@@ -89,7 +99,7 @@ def test_members_are_judged_in_other_languages(scene, checker):
     scene.project({**files, "sum.rs": trait, "README.md": "`Cart.total`\n`Box.total`\n`Bag::total`\n`Tin::total`\n"})
     for path, code in files.items():
         scene.put({path: "".join(line for line in code.splitlines(keepends=True) if "total" not in line)})
-    assert [line for _, line, _, _ in checker.found()] == [1, 2, 3]
+    assert [line for _, line, _, _ in checker.findings()] == [1, 2, 3]
 
 
 def test_dotted_names_follow_their_modules(scene, checker):
@@ -99,20 +109,20 @@ def test_dotted_names_follow_their_modules(scene, checker):
     text = (
         "`shop.rates.compute_tariff`\n```python\nfrom shop.cart import LIMIT, Cart\n```\n`shop.Cart`, `my.shop.rates`"
     )
-    assert checker.typed(text) == [(1, 1, "shop.rates", "shop.prices"), (3, 29, "Cart", None)]
+    assert checker.check_text(text) == [(1, 1, "shop.rates", "shop.prices"), (3, 29, "Cart", None)]
     scene.put(
         {"src/shop/__init__.py": "from . import prices as rates\n", "src/shop/cart.py": "from .basket import *\n"}
     )
-    assert checker.typed(text) == []
+    assert checker.check_text(text) == []
 
 
 def test_a_module_that_moved_under_src_or_became_a_package_keeps_its_name(scene, checker):
     scene.project({"shop/rates.py": TARIFF, "README.md": "`shop.rates`\n"})
     scene.put({"shop/rates.py": None, "src/shop/rates/__init__.py": TARIFF})
-    assert checker.found() == []
+    assert checker.findings() == []
 
 
 def test_a_condition_is_not_history_and_cursors_rules_are_instructions(scene, checker):
     scene.project({"shop.py": TARIFF, ".cursorrules": "`compute_tariff` fails if the zone was removed.\n"})
     scene.put({"shop.py": RENAMED})
-    assert checker.found() == [(".cursorrules", 1, "compute_tariff", "price_parcel")]
+    assert checker.findings() == [(".cursorrules", 1, "compute_tariff", "price_parcel")]
