@@ -1,1 +1,1 @@
-"""Values, operation declarations, errors and settings. No I/O."""
+"""The value types, operation declarations, errors and settings that every layer shares. Nothing here does I/O."""

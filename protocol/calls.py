@@ -14,7 +14,7 @@ PathText = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]
 
 
 class Params(Struct, kw_only=True, forbid_unknown_fields=True):
-    """Unknown fields are refused, since a misspelt one would otherwise be lost without a word."""
+    """The base of every operation's parameters. Unknown fields are refused, so that a misspelt one is not lost."""
 
     def only_reads(self) -> bool:
         """Whether these parameters make an operation that usually writes only read."""
@@ -22,11 +22,13 @@ class Params(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class Result(Struct, kw_only=True):
+    """The base of the results that come with a text for a model or a user to read."""
+
     text: str = ""
 
 
 class Caller(Struct, frozen=True):
-    """The `_meta` of a request. Hosts set it; models never do."""
+    """Who is asking, and about which project. It is a request's `_meta`, which hosts set and models never do."""
 
     root: PathText | None = None
     session: Annotated[str, Meta(min_length=1, max_length=500)] | None = None
@@ -41,6 +43,8 @@ T = TypeVar("T")
 
 
 class Operation(Struct, Generic[P, R], frozen=True, eq=False):
+    """The declaration of a method: its name, its types, who may call it and how it is to be run."""
+
     name: str
     params: type[P]
     result: type[R]
@@ -62,7 +66,7 @@ class Operation(Struct, Generic[P, R], frozen=True, eq=False):
 
 
 class Job:
-    """The caller's hold on long work."""
+    """A caller's handle on long work, through which the work reports progress and is cancelled."""
 
     def __init__(
         self, progress: Callable[[int, int], None] = lambda done, total: None, cancelled: Event | None = None
@@ -71,17 +75,18 @@ class Job:
         self.cancelled = cancelled or Event()
 
     def stop_if_cancelled(self) -> None:
+        """Raise `Cancelled` if the caller has cancelled the work."""
         if self.cancelled.is_set():
             raise Cancelled("The request was cancelled. What was indexed so far is kept.")
 
 
 def checked(value: object, expected: type[T], subject: str) -> T:
-    """`value` as the type `expected`, or a refusal that names the field at fault."""
+    """Convert a value to the type `expected`, or raise `BadParams` with the field that is at fault."""
     try:
         return msgspec.convert(value, expected)
     except msgspec.ValidationError as error:
         problem = redact(str(error)).replace("`$.", "`")
         if "unknown field" in problem and " - at " not in problem:
-            known = getattr(expected, "__struct_encode_fields__", ())
-            problem += f". It takes: {', '.join(known) or 'nothing'}"
+            field_names = getattr(expected, "__struct_encode_fields__", ())
+            problem += f". It takes: {', '.join(field_names) or 'nothing'}"
         raise BadParams(f"{subject}: {problem}. Correct that and try again.") from None

@@ -1,4 +1,4 @@
-"""What a check for notes and documents that the code has left behind finds."""
+"""What `postil check` reports: the notes and documents that the code has left behind."""
 
 from typing import Literal
 
@@ -6,6 +6,8 @@ from msgspec import Struct
 
 
 class Drift(Struct, kw_only=True):
+    """A note whose code has changed or gone, or a document's mention of a symbol or path that has gone."""
+
     kind: Literal["symbol", "path", "note"]
     path: str
     line: int
@@ -15,11 +17,14 @@ class Drift(Struct, kw_only=True):
     """The stale text as it stands in the document, and what `replacement` replaces. Empty for a note."""
     message: str
     replacement: str | None = None
-    """Only where the new name is certain. A likely one is named in `message` alone."""
+    """The new name, if it is certain. One that is only likely is named in `message` alone."""
     note: str | None = None
+    """The id of the note, if this is about one."""
 
 
 class Report(Struct, kw_only=True):
+    """The outcome of a check for drift."""
+
     findings: list[Drift]
     fixed: list[Drift] = []
     remarks: list[str] = []

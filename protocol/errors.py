@@ -1,4 +1,7 @@
-"""Failures that a caller can act on. Anything else that is raised is a bug of ours."""
+"""The errors that a caller can act on. Anything else that is raised is a bug of ours.
+
+The docstring of each class that has a code is that code's entry in docs/methods.md.
+"""
 
 from typing import ClassVar
 

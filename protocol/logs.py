@@ -1,4 +1,4 @@
-"""Loggers that load `logging` only when there is something to say. A hook seldom has, and no time to spare."""
+"""Loggers that import `logging` only on first use. A hook seldom logs, and has no time to spare."""
 
 from typing import TYPE_CHECKING, Any, cast
 
@@ -7,10 +7,13 @@ if TYPE_CHECKING:
 
 
 def lazy_logger(name: str) -> "Logger":
-    return cast("Logger", _Lazy(name))
+    """Return a stand-in for `logging.getLogger(name)`."""
+    return cast("Logger", _LazyLogger(name))
 
 
-class _Lazy:
+class _LazyLogger:
+    """Forwards each attribute to the real logger."""
+
     def __init__(self, name: str) -> None:
         self._name = name
 

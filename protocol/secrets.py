@@ -1,4 +1,4 @@
-"""Recognising credentials in text: by the form that their issuer gives them, or by the name they are given to.
+"""Recognising credentials in text: by the format that their issuer gives them, or by the name they are assigned to.
 
 Every repeat below is bounded, or possessive and unable to start again inside itself, which keeps the time linear.
 """
@@ -12,39 +12,46 @@ REMOVED = "[secret removed]"
 
 
 def secret_kind(text: str) -> str | None:
-    """The kind of a credential in the text, such as "a GitHub token". Never any part of its value."""
-    return next((secret.kind for secret in _find(_as_read(text))), None)
+    """Return the kind of a credential in the text, such as "a GitHub token", or None. It never quotes the value."""
+    return next((secret.kind for secret in _find_secrets(_normalize(text))), None)
 
 
 def redact(text: str) -> str:
-    read = _as_read(text)
-    secrets = sorted(_find(read))
+    """Replace each credential in the text with `REMOVED`."""
+    normalized = _normalize(text)
+    secrets = sorted(_find_secrets(normalized))
     if not secrets:
         return text
-    origins = [index for index, character in enumerate(text) if _READINGS.get(ord(character), 0) is not None]
-    pieces, done = [], 0
+    original_offsets = [
+        index for index, character in enumerate(text) if _NORMALIZATION.get(ord(character), 0) is not None
+    ]
+    pieces = []
+    copied_to = 0
     for start, end, _ in secrets:
-        if origins[start] >= done:
-            pieces += [text[done : origins[start]], REMOVED]
-        done = max(done, origins[end - 1] + 1)
-    return "".join([*pieces, text[done:]])
+        if original_offsets[start] >= copied_to:
+            pieces += [text[copied_to : original_offsets[start]], REMOVED]
+        copied_to = max(copied_to, original_offsets[end - 1] + 1)
+    return "".join([*pieces, text[copied_to:]])
 
 
-class _Secret(NamedTuple):
+class _SecretSpan(NamedTuple):
+    """Where a credential is in the normalized text, and its kind."""
+
     start: int
     end: int
     kind: str
 
 
 _INVISIBLE = (0xAD, 0x34F, 0x180E, 0xFEFF, *range(0x200B, 0x2010), *range(0x202A, 0x202F), *range(0x2060, 0x206A))
-_READINGS: dict[int, int | None] = {
+# What a character is replaced with before the search. One that maps to None is dropped.
+_NORMALIZATION: dict[int, int | None] = {
     **dict.fromkeys(_INVISIBLE),
     # Full-width letters and signs, but not the punctuation that ends a value in a Chinese sentence.
     **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，；！？（）"},
     **str.maketrans("“”「」‘’\u3000\xa0", '""""\'\'  '),
 }
 
-_ISSUED = {
+_ISSUER_FORMATS = {
     "an Anthropic key": r"sk-ant-[\w-]{20,}+",
     "an API key": r"sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,}+"
     r"|(?:[A-Za-z0-9]{1,19}[_-]){0,3}[A-Za-z0-9]{20}[\w-]*+)"
@@ -78,14 +85,14 @@ _PRIVATE_KEY = (
 _BEARER = r"(?i)(?<![a-z])bearer[ \t]++(?P<value>[\w.~+/-]{20,}+=*+)"
 _BASIC = r"(?i)(?<![a-z])basic[ \t]++(?P<value>[a-z0-9+/]{8,}+=*+)"
 _AUTHORIZATION = r"(?i)authorization[\"']?: ?[\"']?(?:token|bearer|apikey) (?P<value>[\w.~+/-]{12,}+=*+)"
-_IN_URL = r"://(?P<user>[^\s:/@]{0,100}+):(?P<value>[^\s/]{1,200})@(?=[\w\[$<{])"
-_AS_URL_USER = r"https?://(?P<value>\w{32,200}+)@"
-_SET_APART = r"(?im)(?:<password>|password:\r?\n[ \t]++)(?P<value>[^\s<:\"']{6,200}+)(?=</|\r?$)"
-_IN_COMMAND = (
+_PASSWORD_IN_URL = r"://(?P<user>[^\s:/@]{0,100}+):(?P<value>[^\s/]{1,200})@(?=[\w\[$<{])"
+_TOKEN_AS_URL_USER = r"https?://(?P<value>\w{32,200}+)@"
+_PASSWORD_IN_TAG_OR_NEXT_LINE = r"(?im)(?:<password>|password:\r?\n[ \t]++)(?P<value>[^\s<:\"']{6,200}+)(?=</|\r?$)"
+_PASSWORD_IN_COMMAND = (
     r"(?:\bcurl\b.{0,200}? (?:-u ?|--user[ =])[\"']?[\w.@-]{1,64}:|\bmysql\w{0,8} .{0,200}?(?<= )-p[\"']?"
     r"|\bsshpass -p ?[\"']?)(?P<value>[^\s\"'`]{4,200}+)"
 )
-_NAMED = (
+_SECRET_NAME = (
     r"(?i)(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)|密码|密碼|口令)"
     r"|(?P<token>token|令牌)|(?P<key>(?:api|access|account|private|secret|signing|encryption|master|auth|app)[ _-]?key)"
     r"|secret|密钥|秘钥|密鑰)(?:[_-](?:base|value|prod|production|staging|dev|\d{1,2}))?[\"'`*\]\\]{0,3}"
@@ -94,16 +101,16 @@ _NAMED = (
     r"| ?(?:就?是|为|為|(?:设置?|[修更]?改|重置|换)[为成了]):?"
     r"|(?P<space>[ \t]|(?<=[码碼令钥])))[ \t]{0,40}+"
 )
-_QUOTED = r"""\\?(["'`])(?P<value>(?:(?!\\?\1)[^\n]){1,4096}+)\\?\1"""
-_BARE = r"""["'`]?(?P<value>[!#-&(-+\--:<-\[\]-_a-~]{1,%s}+)"""
-_JUDGED_CHARS = 200
+_QUOTED_VALUE = r"""\\?(["'`])(?P<value>(?:(?!\\?\1)[^\n]){1,4096}+)\\?\1"""
+_BARE_VALUE = r"""["'`]?(?P<value>[!#-&(-+\--:<-\[\]-_a-~]{1,%s}+)"""
+_MAX_JUDGED_CHARS = 200
 
 _PLACEHOLDER = (
     r"^(?:\$(?:[{(]|[A-Z_][A-Z0-9_]*+(?![a-z])|[a-z_]++(?![\w@#!]))|[<{\[(]|%[(\w]++[%)]|%s$|#\{|[/~]\w*+/|\.\.?/"
     r"|[A-Z]:\\|[a-z][a-z0-9]*+://|[a-z]++:[a-z_A-Z]++(?:[:/]|$))|\$\{|\{\{|\*\*\*|\.\.\.|…|xxxx|XXXX"
     r"|(?i:(?<![a-z0-9])(?:xxx|your(?![a-z]*+\d))|example|placeholder|redacted|change[_-]?(?:me|it|this)|replace[_-]?me)"
 )
-_TECHNICAL = (
+_TECHNICAL_TERM = (
     r"(?i)(?:argon2|pbkdf2|sha-?\d|md5|base\d\d|utf-?\d|oauth|aes-?\d|[hre]s\d{3}|rsa-?\d|ed25519|x\.?509|pkcs|1password"
     r"|u?int\d|ipv\d|k8s|uuid|rfc-?\d|varchar|bytes\d)|[\d.+-]{1,7}(?:[a-z]{1,2}|-?(?:bit|byte|char|digit|min|hour|day).*+)$"
     r"|v?\d++(?:\.\d++)++$|\d{4}-\d\d-\d\d"
@@ -115,7 +122,7 @@ _CODE = (
 )
 _VARIABLE = r"[A-Z][A-Z0-9]*+(?:_[A-Z][A-Z0-9]*+)++"
 # A value made only of these describes a credential, or is a default that everybody knows.
-_STOCK_WORDS = frozenset(
+_PLACEHOLDER_WORDS = frozenset(
     """a access admin an api app auth bar baz bearer boolean client current database db default demo dev development
     disabled dummy empty enabled env expired fake false foo foobar guest here hidden id identifier invalid jwt key local
     masked missing mock my mypass mypassword mysecret mysql mytoken name new nil none null number old optional pass
@@ -129,118 +136,129 @@ _ADJECTIVE = r"(?:ed|ing|ly|ble|ory|al|ive|ion|less|ent)$"
 
 @cache
 def _pattern(source: str) -> re.Pattern[str]:
-    """Compiled on first use. ASCII word boundaries let a token be found when it is glued to Chinese."""
+    """Compile a pattern on first use. ASCII word boundaries let a token be found with no space before Chinese."""
     return re.compile(source, re.ASCII)
 
 
-def _as_read(text: str) -> str:
-    """Without invisible characters, and with wide forms narrowed. Each character left stands for one of the text's."""
-    return text if text.isascii() else text.translate(_READINGS)
+def _normalize(text: str) -> str:
+    """Drop invisible characters and narrow full-width ones. Each character left stands for one of the original's."""
+    return text if text.isascii() else text.translate(_NORMALIZATION)
 
 
-def _find(text: str) -> Iterator[_Secret]:
+def _find_secrets(text: str) -> Iterator[_SecretSpan]:
+    """Yield each credential in a normalized text. They are not in order, and may overlap."""
     for match in _pattern(_PRIVATE_KEY).finditer(text):
-        yield _Secret(*match.span(), "a private key")
-    kinds = list(_ISSUED)
+        yield _SecretSpan(*match.span(), "a private key")
+    kinds = list(_ISSUER_FORMATS)
     # An escaped line end or a percent escape may come just before a token.
     issued = (
-        r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%\w\w))(?:" + "|".join(f"({form})" for form in _ISSUED.values()) + ")"
+        r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%\w\w))(?:"
+        + "|".join(f"({form})" for form in _ISSUER_FORMATS.values())
+        + ")"
     )
     for match in _pattern(issued).finditer(text):
-        if match.lastindex and not _is_blanked(match[0]):
-            yield _Secret(*match.span(), kinds[match.lastindex - 1])
+        if match.lastindex and not _is_masked_token(match[0]):
+            yield _SecretSpan(*match.span(), kinds[match.lastindex - 1])
     for source in (_BEARER, _AUTHORIZATION):
         for match in _pattern(source).finditer(text):
             value = match["value"].rstrip(".")
-            if not _is_stand_in(value) and not _pattern(r"[A-Za-z][a-z]*+(?:[_/-][A-Za-z][a-z]*+)++").fullmatch(value):
-                yield _Secret(match.start("value"), match.start("value") + len(value), "a bearer token")
+            if not _is_placeholder(value) and not _pattern(r"[A-Za-z][a-z]*+(?:[_/-][A-Za-z][a-z]*+)++").fullmatch(
+                value
+            ):
+                yield _SecretSpan(match.start("value"), match.start("value") + len(value), "a bearer token")
     for match in _pattern(_BASIC).finditer(text):
         if _is_encoded_login(match["value"]):
-            yield _Secret(*match.span("value"), "a Basic auth header")
-    for match in _pattern(_IN_URL).finditer(text):
-        if match["value"] != match["user"] and not _is_stand_in(match["value"]):
-            yield _Secret(*match.span("value"), "a password in a URL")
-    for match in _pattern(_IN_COMMAND).finditer(text):
-        if not _is_stand_in(match["value"]):
-            yield _Secret(*match.span("value"), "a password")
-    for source, kind in ((_AS_URL_USER, "a token in a URL"), (_SET_APART, "a password")):
+            yield _SecretSpan(*match.span("value"), "a Basic auth header")
+    for match in _pattern(_PASSWORD_IN_URL).finditer(text):
+        if match["value"] != match["user"] and not _is_placeholder(match["value"]):
+            yield _SecretSpan(*match.span("value"), "a password in a URL")
+    for match in _pattern(_PASSWORD_IN_COMMAND).finditer(text):
+        if not _is_placeholder(match["value"]):
+            yield _SecretSpan(*match.span("value"), "a password")
+    for source, kind in ((_TOKEN_AS_URL_USER, "a token in a URL"), (_PASSWORD_IN_TAG_OR_NEXT_LINE, "a password")):
         for match in _pattern(source).finditer(text):
-            if not _is_stand_in(match["value"]) and _looks_random(match["value"]):
-                yield _Secret(*match.span("value"), kind)
-    yield from _named_secrets(text)
+            if not _is_placeholder(match["value"]) and _looks_random(match["value"]):
+                yield _SecretSpan(*match.span("value"), kind)
+    yield from _find_named_secrets(text)
 
 
-def _named_secrets(text: str) -> Iterator[_Secret]:
+def _find_named_secrets(text: str) -> Iterator[_SecretSpan]:
+    """Yield the credentials that follow a name such as `password` or `api_key`."""
     position = 0
-    while name := _pattern(_NAMED).search(text, position):
+    while name := _pattern(_SECRET_NAME).search(text, position):
         position = name.end()
-        quoted = _pattern(_QUOTED).match(text, position)
-        found = quoted or _pattern(_BARE % _JUDGED_CHARS).match(text, position)
-        if found and _is_credential(name, found, is_quoted=quoted is not None):
-            whole = quoted or _pattern(_BARE % "").match(text, position) or found
-            position = whole.start("value") + len(whole["value"] if quoted else _trimmed(whole["value"]))
+        quoted = _pattern(_QUOTED_VALUE).match(text, position)
+        value_match = quoted or _pattern(_BARE_VALUE % _MAX_JUDGED_CHARS).match(text, position)
+        if value_match and _is_credential(name, value_match, is_quoted=quoted is not None):
+            whole = quoted or _pattern(_BARE_VALUE % "").match(text, position) or value_match
+            position = whole.start("value") + len(whole["value"] if quoted else _trim_punctuation(whole["value"]))
             kinds = {"password": "a password", "token": "a token", "key": "an API key"}
             kind = next((kind for group, kind in kinds.items() if name[group]), "a secret")
-            yield _Secret(whole.start("value"), position, kind)
+            yield _SecretSpan(whole.start("value"), position, kind)
 
 
-def _is_credential(name: re.Match[str], found: re.Match[str], *, is_quoted: bool) -> bool:
-    """The more plainly the syntax says "this is the value", the less random the value has to look."""
-    value = found["value"] if is_quoted else _trimmed(found["value"])
+def _is_credential(name: re.Match[str], value_match: re.Match[str], *, is_quoted: bool) -> bool:
+    """Whether the value after a name such as `password` is a credential.
+
+    The more plainly the syntax says "this is the value", the less random the value has to look.
+    """
+    value = value_match["value"] if is_quoted else _trim_punctuation(value_match["value"])
     is_password = name["password"] is not None
-    if len(value) < (6 if is_password else 8) or _is_stand_in(found["value"]) or _is_stand_in(value):
+    if len(value) < (6 if is_password else 8) or _is_placeholder(value_match["value"]) or _is_placeholder(value):
         return False
     before = name.string[max(name.start() - 40, 0) : name.start()]
     is_flag = _pattern(r"(?<![\w-])--[a-z-]*$").search(before) is not None
-    is_literal = is_quoted and "`" not in found[0]
+    is_literal = is_quoted and "`" not in value_match[0]
     if name["space"] is not None and not is_flag:
         # "password" and then a random word gives one away, but "token abc12345" as likely names a commit or a request.
-        is_worth_a_look = is_password and name["password"].lower() not in ("pass", "pwd")
-        return is_worth_a_look and _looks_random(value) and sum(map(str.isdigit, value)) > 1
+        names_a_password = is_password and name["password"].lower() not in ("pass", "pwd")
+        return names_a_password and _looks_random(value) and sum(map(str.isdigit, value)) > 1
     if is_literal and (name["sign"] or is_flag or is_password):
         if " " in value or not value.isascii():
             return is_password and value.isascii() and not _pattern(_SENTENCE).search(value)
-        return not _pattern(_TECHNICAL).match(value) and (is_password or not _names_a_thing(value))
+        return not _pattern(_TECHNICAL_TERM).match(value) and (is_password or not _is_header_file_or_field(value))
     is_setting = name[0].endswith("=") and " " not in name[0] and (name[0].isupper() or is_flag)
     if is_setting and not _pattern(r"[\w.]++[(\[]|[a-z]++(?:\.\w++)++$").match(value):
-        return not _pattern(_TECHNICAL).match(value) and (is_password or not value.isdigit())
+        return not _pattern(_TECHNICAL_TERM).match(value) and (is_password or not value.isdigit())
     if value.isdigit():
         return (is_password and name["password"] != "pass") or len(value) >= 16
     if _looks_random(value):
         return True
     # A line of YAML or of an INI file, where a password may be a plain word.
     fills_line = _pattern(r"(?:^|\n)[ \t]*+[\w.-]*+$").search(before) and _pattern(r"[ \t\r]*+(?:\n|$)").match(
-        name.string, found.start("value") + len(value)
+        name.string, value_match.start("value") + len(value)
     )
     is_plain_word = len(value) >= 8 and value.isalpha() and value.islower() and not _pattern(_ADJECTIVE).search(value)
     return bool(is_password and name["sign"] and fills_line and is_plain_word)
 
 
-def _trimmed(value: str) -> str:
+def _trim_punctuation(value: str) -> str:
     return value.rstrip(".:)]}>|")
 
 
-def _is_blanked(token: str) -> bool:
-    """An issuer's prefix before filler, as documentation shows it."""
+def _is_masked_token(token: str) -> bool:
+    """Whether a token is only an issuer's prefix and filler, as documentation shows it."""
     filler = r"(?i)[x*]{12}|(?<![a-z0-9])your[_-]|EXAMPLE$"
     words = r"(?:[a-z]{1,14}[_-]){3,}+[a-z]{1,14}"
     return bool(_pattern(filler).search(token) or _pattern(words).fullmatch(token))
 
 
-def _is_stand_in(value: str) -> bool:
+def _is_placeholder(value: str) -> bool:
+    """Whether a value only stands for a credential, as `${TOKEN}`, `xxxx` and `my_password` do."""
     if len(set(value)) < 3 or _pattern(_PLACEHOLDER).search(value) or _pattern(_VARIABLE).fullmatch(value):
         return True
     words = _pattern(r"[A-Z]?[a-z]++|[A-Z]++|\d++").findall(value)
-    return all(word.lower() in _STOCK_WORDS for word in words)
+    return all(word.lower() in _PLACEHOLDER_WORDS for word in words)
 
 
-def _names_a_thing(value: str) -> bool:
-    """Such as a header, a file or a field, which a `token` or `key` setting often holds."""
+def _is_header_file_or_field(value: str) -> bool:
+    """Whether a value is the name of a header, a file or a field, which a `token` or `key` setting often holds."""
     return bool(_pattern(r"(?i)x-[a-z-]++$|[\w/-]++\.(?:pem|key|json|txt)$|[a-z_]++(?:\.[a-z_]++)++$").match(value))
 
 
 def _looks_random(value: str) -> bool:
-    if not value.isascii() or " " in value or _pattern(_TECHNICAL).match(value) or _pattern(_CODE).match(value):
+    """Whether a value looks like a password or key, and not like a word, a technical term or code."""
+    if not value.isascii() or " " in value or _pattern(_TECHNICAL_TERM).match(value) or _pattern(_CODE).match(value):
         return False
     if not any(map(str.isalpha, value)):
         return value.isdigit()
@@ -251,6 +269,7 @@ def _looks_random(value: str) -> bool:
 
 
 def _is_encoded_login(value: str) -> bool:
+    """Whether a value is `user:password` in Base64, with a password that is not a placeholder."""
     from binascii import a2b_base64
 
     try:
@@ -258,4 +277,4 @@ def _is_encoded_login(value: str) -> bool:
     except ValueError:
         return False
     _, colon, password = login.partition(":")
-    return bool(colon) and login.isprintable() and password.lower() not in _STOCK_WORDS
+    return bool(colon) and login.isprintable() and password.lower() not in _PLACEHOLDER_WORDS

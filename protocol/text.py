@@ -1,4 +1,4 @@
-"""Fitting users' text into what a model or a terminal reads."""
+"""Cleaning and shortening text for a model, a terminal or a store."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,7 +13,7 @@ _HIDDEN_CHARACTERS = (
     "\ufff9-\ufffb\U000e0000-\U000e007f"
 )
 _HIDDEN = lazy_pattern(f"[{_HIDDEN_CHARACTERS}]+")
-_UNSEEN = lazy_pattern(f"[\\s{_HIDDEN_CHARACTERS}]+")
+_SPACE_OR_HIDDEN = lazy_pattern(f"[\\s{_HIDDEN_CHARACTERS}]+")
 _LONE_SURROGATE = lazy_pattern("[\ud800-\udfff]")
 
 
@@ -37,23 +37,25 @@ def decode_json(data: bytes | str) -> Any:
 
 
 def without_hidden(text: str) -> str:
-    """Text with its lines and tabs, and nothing that a reader cannot see."""
+    """Replace control characters and invisible marks with a space. Line feeds and tabs stay."""
     return _HIDDEN.sub(" ", text)
 
 
 def one_line(text: str, limit: int | None = None) -> str:
-    """Text that cannot start a line of its own, hide anything or steer a terminal."""
+    """Collapse text to one visible line, so that it cannot start a line, hide anything or steer a terminal."""
     if not text.isprintable() or "  " in text:
-        text = _UNSEEN.sub(" ", text)
+        text = _SPACE_OR_HIDDEN.sub(" ", text)
     return text.strip() if limit is None else clip(text.strip(), limit)
 
 
 def clip(text: str, limit: int, mark: str = "…") -> str:
+    """Cut text down to `limit` characters, ending in `mark` if anything was cut."""
     return text if len(text) <= limit else text[: max(limit - len(mark), 0)].rstrip() + mark
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    """Return a count with its noun, such as "1 note" or "1,200 notes"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def pack(
@@ -63,11 +65,18 @@ def pack(
     size: Callable[[str], int] = len,
     most: int | None = None,
 ) -> tuple[str, int]:
-    """As many of the first items as fit, a line apart, then a line on the rest; and how many fit."""
+    """Join as many of the first items as fit in `budget`, one to a line. Return the text and how many fit.
+
+    No more than `most` are taken. If any are left out, the last line is what `left_out` makes of their number.
+    """
     most = len(items) if most is None else most
     if len(items) <= most and size(whole := "\n".join(items)) <= budget:
         return whole, len(items)
-    room, taken = budget - size(left_out(len(items))), 0
-    while taken < most and (room := room - size(items[taken]) - 1) >= 0:
+    room = budget - size(left_out(len(items)))
+    taken = 0
+    while taken < most:
+        room -= size(items[taken]) + 1
+        if room < 0:
+            break
         taken += 1
     return "\n".join([*items[:taken], left_out(len(items) - taken)]), taken

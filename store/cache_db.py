@@ -1,4 +1,4 @@
-"""A database whose content can be made again, or done without."""
+"""A database whose content can be rebuilt or done without."""
 
 import threading
 from collections.abc import Callable
@@ -18,46 +18,55 @@ T = TypeVar("T")
 
 
 class CacheDatabase:
-    """It is opened on first use, opened again if its file has been replaced, and started afresh if damaged."""
+    """A database that is opened on first use, reopened if its file is replaced, and recreated if it is damaged.
+
+    `tables` are statements that are run each time it is opened. After damage, an action runs a second time.
+    """
 
     def __init__(self, home: Home, path: Path, *tables: str) -> None:
-        self._home, self.path, self._tables = home, path, tables
+        self.path = path
+        self._home = home
+        self._tables = tables
         self._lock = threading.RLock()
         self._database: Database | None = None
         self._inode: int | None = None
 
     def read(self, action: Callable[[Connection], T]) -> T:
-        return self._use(action, is_write=False)
+        """Run `action` in a read transaction, and return its result."""
+        return self._run_with_recovery(action, is_write=False)
 
     def write(self, action: Callable[[Connection], T]) -> T:
-        return self._use(action, is_write=True)
+        """Run `action` in a write transaction, and return its result."""
+        return self._run_with_recovery(action, is_write=True)
 
     def close(self) -> None:
+        """Close the file. The next use opens it again."""
         with self._lock:
             if self._database:
                 self._database.close()
             self._database = None
 
-    def _use(self, action: Callable[[Connection], T], *, is_write: bool) -> T:
+    def _run_with_recovery(self, action: Callable[[Connection], T], *, is_write: bool) -> T:
         with self._lock:
             try:
-                return self._attempt(action, is_write=is_write)
+                return self._run(action, is_write=is_write)
             except (StoreDamaged, msgspec.DecodeError, UnicodeDecodeError):
                 self.close()
-                if inode_of(self.path) == self._inode:  # Or another process has started afresh already.
+                if inode_of(self.path) == self._inode:  # Otherwise another process has replaced it already.
                     remove_database(self.path)
-                return self._attempt(action, is_write=is_write)
+                return self._run(action, is_write=is_write)
 
-    def _attempt(self, action: Callable[[Connection], T], *, is_write: bool) -> T:
+    def _run(self, action: Callable[[Connection], T], *, is_write: bool) -> T:
         if self._database is None or inode_of(self.path) != self._inode:
             self.close()
             self._home.make_folder(self.path.parent)
             self._database = self._open()
-        with self._database.writing() if is_write else self._database.reading() as connection:
+        transaction = self._database.writing() if is_write else self._database.reading()
+        with transaction as connection:
             return action(connection)
 
     def _open(self) -> Database:
-        self._inode = inode_of(self.path)
+        self._inode = inode_of(self.path)  # If opening fails, this tells which file was the damaged one.
         with ExitStack() as on_failure:
             database = on_failure.enter_context(closing(Database(self.path, *_PRAGMAS)))
             self._inode = inode_of(self.path)

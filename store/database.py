@@ -1,4 +1,4 @@
-"""One SQLite connection that threads take in turn, with SQLite's failures as our refusals."""
+"""A SQLite connection that threads can share, with SQLite's errors translated into `PostilError`s."""
 
 import os
 import sqlite3
@@ -15,38 +15,46 @@ from postil.store.files import probe, writing
 Connection = sqlite3.Connection
 
 BUSY_SECONDS = 30
-_patience: ContextVar[float | None] = ContextVar("patience", default=None)
-_DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
-# These have no code of their own. A connection is closed under its user when another thread has found damage.
+_lock_timeout: ContextVar[float | None] = ContextVar("lock_timeout", default=None)
+_DAMAGE_CODES = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
+# Damage that has no error code of its own. A connection is closed under its user when another thread has found damage.
 _DAMAGE_MESSAGES = (
     "no such table", "unsupported file format", "Could not decode", "Cannot operate on a closed database",
     "no such column", "malformed JSON",
 )  # fmt: skip
-_BUSY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL}
-_FAILING = {
+_BUSY_CODES = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL}
+_STORAGE_CODES = {
     sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM,
 }  # fmt: skip
 
 
 @contextmanager
 def waiting_at_most(seconds: float) -> Iterator[None]:
-    """For writes that can be put off or left out. Past this, one that waits for a lock is refused as `Busy`."""
-    token = _patience.set(seconds)
+    """Shorten the time that writes in this block wait for a lock, after which they raise `Busy`.
+
+    It is for writes that can be put off or left out.
+    """
+    token = _lock_timeout.set(seconds)
     try:
         yield
     finally:
-        _patience.reset(token)
+        _lock_timeout.reset(token)
 
 
 class Database:
+    """One connection to a database in WAL mode. Threads use it one at a time.
+
+    `damage_advice` ends the message of a `StoreDamaged`. With `as_copy` the file is read into memory, which works on a
+    disk that is full or read-only.
+    """
+
     def __init__(
         self, path: Path, *pragmas: str, damage_advice: str = "Run `postil doctor`.", as_copy: bool = False
     ) -> None:
-        """`as_copy` reads the file into memory, which needs no room on its disk and no leave to write there."""
         self._damage_advice = damage_advice
         self.path = path
         self._lock = threading.RLock()
-        with self._refusing():
+        with self._translating_errors():
             target = ":memory:" if as_copy else path
             self._connection = sqlite3.connect(
                 target, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
@@ -63,29 +71,35 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """One consistent view, whatever other processes commit meanwhile."""
+        """Open a read transaction, which sees one consistent state whatever other processes commit meanwhile."""
         yield from self._transaction("BEGIN")
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """The write lock is taken first: upgrading a read fails at once, whatever the time-out."""
-        if (seconds := _patience.get()) is None:
+        """Open a write transaction, which is committed unless the block raises.
+
+        The write lock is taken first, because upgrading a read transaction fails at once, whatever the timeout.
+        """
+        if (seconds := _lock_timeout.get()) is None:
             yield from self._transaction("BEGIN IMMEDIATE")
         else:
-            with self._impatient(seconds):
+            with self._short_timeout(seconds):
                 yield from self._transaction("BEGIN IMMEDIATE")
 
     @contextmanager
     def outside_transaction(self) -> Iterator[Connection]:
-        with self._lock, self._refusing():
+        """Lend the connection with no transaction, for statements that SQLite does not allow inside one."""
+        with self._lock, self._translating_errors():
             yield self._connection
 
     def close(self) -> None:
+        """Close the connection, once no other thread is using it."""
         with self._lock, suppress(sqlite3.Error):
             self._connection.close()
 
     def _transaction(self, begin: str) -> Iterator[Connection]:
-        with self._lock, self._refusing():
+        """Yield the connection in a new transaction, or in the one that this thread has open already."""
+        with self._lock, self._translating_errors():
             if self._connection.in_transaction:
                 yield self._connection
                 return
@@ -98,11 +112,12 @@ class Database:
                     self._connection.execute("ROLLBACK")
 
     @contextmanager
-    def _impatient(self, seconds: float) -> Iterator[None]:
+    def _short_timeout(self, seconds: float) -> Iterator[None]:
+        """Wait at most this long for the other threads, and then for other processes."""
         if not self._lock.acquire(timeout=seconds):  # Another thread of ours is waiting for the file.
-            raise self._busy()
+            raise self._busy_error()
         try:
-            with self._refusing():
+            with self._translating_errors():
                 self._connection.execute(f"PRAGMA busy_timeout={seconds * 1000:.0f}")
             yield
         finally:
@@ -111,52 +126,54 @@ class Database:
             self._lock.release()
 
     def _load_copy(self) -> None:
-        """No lock can be had, so the copy counts only if the file held everything and stood still meanwhile."""
+        """Copy the file into memory. No lock can be taken, so fail unless it was complete and unchanged throughout."""
         if before := stamp_at_rest(self.path):
             with closing(sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True)) as original:
                 original.backup(self._connection)
         if not before or stamp_at_rest(self.path) != before:
-            raise self._failed("its latest writes cannot be read")
+            raise self._storage_error("its latest writes cannot be read")
 
     def _use_wal(self) -> None:
-        """Processes that race to create a file can fail here without waiting, so we wait ourselves."""
+        """Switch to WAL mode. When processes race to create a file, SQLite fails this without waiting, so retry."""
         deadline = time.monotonic() + BUSY_SECONDS
         while True:
             try:
                 self._connection.execute("PRAGMA journal_mode=WAL")
                 return
             except sqlite3.OperationalError as error:
-                if _primary_code(error) not in _BUSY or time.monotonic() > deadline:
+                if _primary_code(error) not in _BUSY_CODES or time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
 
     @contextmanager
-    def _refusing(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
-            if refusal := self._refusal(error):
-                raise refusal from error
+            if translated := self._translate_error(error):
+                raise translated from error
             raise
         except UnicodeDecodeError as error:
             if error.object.startswith(b"malformed database"):  # SQLite's message quotes the damaged bytes.
                 raise StoreDamaged(f"{self.path} is damaged (malformed schema). {self._damage_advice}") from error
             raise
 
-    def _refusal(self, error: sqlite3.Error) -> PostilError | None:
+    def _translate_error(self, error: sqlite3.Error) -> PostilError | None:
         code = _primary_code(error)
-        if code in _DAMAGED or str(error).startswith(_DAMAGE_MESSAGES):
+        if code in _DAMAGE_CODES or str(error).startswith(_DAMAGE_MESSAGES):
             return StoreDamaged(f"{self.path} is damaged ({error}). {self._damage_advice}")
-        if code in _BUSY:
-            return self._busy()
-        return self._failed(str(error)) if code in _FAILING else None
+        if code in _BUSY_CODES:
+            return self._busy_error()
+        if code in _STORAGE_CODES:
+            return self._storage_error(str(error))
+        return None
 
-    def _busy(self) -> Busy:
-        seconds = _patience.get() or BUSY_SECONDS
+    def _busy_error(self) -> Busy:
+        seconds = _lock_timeout.get() or BUSY_SECONDS
         return Busy(f"Another process has held {self.path} for {seconds} s. Nothing was changed; try again.")
 
-    def _failed(self, problem: str) -> StorageFailed:
-        """To SQLite a full or read-only disk is often just an "I/O error", so the system is asked too."""
+    def _storage_error(self, problem: str) -> StorageFailed:
+        """Build the error for a failing disk. SQLite often says only "I/O error", so the system is asked why."""
         try:
             probe(self.path.parent)
         except OSError as error:
@@ -172,15 +189,20 @@ def _primary_code(error: sqlite3.Error) -> int:
 
 
 def remove_database(path: Path) -> None:
+    """Delete a database's file, with its log and its shared memory."""
     with writing(path):
         for suffix in ("-wal", "-shm", ""):
             Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
 def stamp_at_rest(path: Path) -> tuple[int, ...] | None:
-    """It changes with any write. None while some writes are in the log, and the file alone is not the whole truth."""
+    """Return a value that changes with any write to a database.
+
+    Return None if the file is absent, or if some writes are still in the log, so that the file alone is incomplete.
+    """
     with suppress(OSError):
-        if not (os.path.exists(log := f"{path}-wal") and os.path.getsize(log)):
+        log = f"{path}-wal"
+        if not (os.path.exists(log) and os.path.getsize(log)):
             status = os.stat(path)
             return status.st_ino, status.st_size, status.st_mtime_ns
     return None

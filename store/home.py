@@ -1,4 +1,4 @@
-"""Where things are kept."""
+"""Postil's home folder: where it is, and the settings file in it."""
 
 import os
 import re
@@ -20,12 +20,13 @@ class Home:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.settings_file = path / "config.toml"
-        self._settings: tuple[object, Settings] = (None, Settings())
+        self._cached_settings: tuple[object, Settings] = (None, Settings())
 
     @classmethod
     def of(cls, environment: Mapping[str, str]) -> "Home":
-        if given := environment.get("POSTIL_HOME"):
-            return cls(Path(os.path.expanduser(given)).absolute())
+        """Find the home folder: `POSTIL_HOME` if it is set, or else the platform's folder for a user's data."""
+        if chosen := environment.get("POSTIL_HOME"):
+            return cls(Path(os.path.expanduser(chosen)).absolute())
         if sys.platform == "linux":  # As platformdirs would, which takes as long to load as Python takes to start.
             data = environment.get("XDG_DATA_HOME", "").strip()
             return cls(Path(data if os.path.isabs(data) else os.path.expanduser("~/.local/share"), "postil"))
@@ -34,7 +35,7 @@ class Home:
         return cls(platformdirs.user_data_path("postil", appauthor=False))
 
     def settings(self) -> Settings:
-        """The settings as they are now: an edit is in force from the next request."""
+        """Return the current settings. The file is read on each call, so an edit is in force from the next request."""
         try:
             with open(self.settings_file, "rb", buffering=0) as file:
                 data: bytes | None = file.read()
@@ -42,15 +43,17 @@ class Home:
             data = None
         except OSError as error:
             raise BadSettings(f"{self.settings_file} cannot be read: {error.strerror}.") from None
-        if data != self._settings[0]:
-            self._settings = (data, self._parse(data or b""))
-        return self._settings[1]
+        if data != self._cached_settings[0]:
+            self._cached_settings = (data, self._parse(data or b""))
+        return self._cached_settings[1]
 
     def index_folder(self, root: str) -> Path:
+        """Return the folder that holds the index of the work tree at `root`. It may not exist yet."""
         name = re.sub(r"[^\w-]+", "-", os.path.basename(root), flags=re.ASCII)[:40]
         return self.path / "indexes" / f"{name}-{xxh3_64_hexdigest(os.fsencode(os.path.normcase(root)))}"
 
     def make_folder(self, folder: Path) -> None:
+        """Create a folder inside the home folder, with any missing parents, so that only the user can enter them."""
         with writing(folder):
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             for part in reversed((folder, *folder.parents)):
@@ -58,6 +61,7 @@ class Home:
                     part.mkdir(mode=0o700, exist_ok=True)
 
     def _parse(self, data: bytes) -> Settings:
+        """Parse the settings file, or raise `BadSettings` with what is wrong."""
         import tomllib
 
         encoding = settings_encoding(data)
@@ -67,9 +71,10 @@ class Home:
             problem = "it is not UTF-8"
         except tomllib.TOMLDecodeError as error:
             problem = str(error)
-            # `lazy = True` is a fault of syntax, whose message would name no key.
-            if at := re.search(r"at line (\d+)", problem):
-                problem += f" in {data.decode(encoding).split(chr(10))[int(at[1]) - 1].strip()[:80]!r}"
+            # Quote the line, because a syntax error such as `lazy = True` names no key.
+            if match := re.search(r"at line (\d+)", problem):
+                line = data.decode(encoding).split("\n")[int(match[1]) - 1]
+                problem += f" in {line.strip()[:80]!r}"
         except msgspec.ValidationError as error:
             problem = str(error).replace("`$.", "`").replace("Object contains unknown field", "unknown key")
         except (ValueError, RecursionError):
@@ -78,4 +83,5 @@ class Home:
 
 
 def settings_encoding(data: bytes) -> str:
+    """Return the codec for a settings file: UTF-16 if it starts with that byte order mark, or else UTF-8."""
     return "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"

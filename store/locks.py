@@ -1,4 +1,4 @@
-"""Processes taking turns. The system releases the lock of one that dies."""
+"""Locks between processes. The system releases the locks of a process that dies."""
 
 import os
 import sys
@@ -11,42 +11,44 @@ from xxhash import xxh3_64_intdigest
 from postil.protocol.errors import StorageFailed
 from postil.store.home import Home
 
-_FILES = 64
-"""Names share these, so that none ever has to be removed."""
+_LOCK_FILES = 64
+"""Names are hashed onto this many files, so that no lock file ever has to be removed."""
 
 
 def file_lock(home: Home, name: str) -> AbstractContextManager[None]:
-    return _holding(home, str(xxh3_64_intdigest(name.encode()) % _FILES))
+    """Hold the lock called `name` for a block. Two names may share a file, so do not nest these."""
+    return _hold_lock(home, str(xxh3_64_intdigest(name.encode()) % _LOCK_FILES))
 
 
 def creation_lock(home: Home) -> AbstractContextManager[None]:
-    """It shares its file with no name, so it can be taken during another turn."""
-    return _holding(home, "create")
+    """Hold the lock for creating a notes file. Its file is its own, so it can be taken inside a `file_lock`."""
+    return _hold_lock(home, "create")
 
 
 @contextmanager
-def _holding(home: Home, lock: str) -> Iterator[None]:
-    """Waits for as long as it takes. Where no lock can be had, as on a read-only disk, the work goes on without."""
+def _hold_lock(home: Home, file_name: str) -> Iterator[None]:
+    """Wait for the lock as long as it takes. If none can be had, as on a read-only disk, run the block without."""
     with ExitStack() as stack:
         with suppress(OSError, StorageFailed):
-            if not (folder := home.path / "locks").is_dir():
+            folder = home.path / "locks"
+            if not folder.is_dir():
                 home.make_folder(folder)
-            file = os.open(folder / lock, os.O_RDWR | os.O_CREAT, 0o600)
-            stack.callback(os.close, file)
-            _lock(file)
+            descriptor = os.open(folder / file_name, os.O_RDWR | os.O_CREAT, 0o600)
+            stack.callback(os.close, descriptor)
+            _acquire(descriptor)
         yield
 
 
-def _lock(file: int) -> None:
+def _acquire(descriptor: int) -> None:
     if sys.platform == "win32":
         import msvcrt
 
         while True:
             with suppress(PermissionError):
-                msvcrt.locking(file, msvcrt.LK_NBLCK, 1)
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
                 return
             time.sleep(0.01)
     else:
         import fcntl
 
-        fcntl.flock(file, fcntl.LOCK_EX)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)

@@ -1,4 +1,4 @@
-"""The operations by which a host lends its model."""
+"""The operations by which Postil asks questions of a host's model."""
 
 from types import NoneType
 from typing import Annotated, Literal
@@ -9,29 +9,39 @@ from postil.protocol.calls import Operation, Params
 
 
 class Said(Struct):
+    """One message of a session's history."""
+
     role: Literal["user", "assistant", "tool"]
     text: str
 
 
 class PromptQuery(Params):
+    """The parameters of `host/prompts`."""
+
     query: Annotated[str | None, Meta(description="A search that is about to run. Without it, reflections.")] = None
     history: Annotated[list[Said], Meta(description="The end of the session, the oldest first.")] = []
 
 
 class Prompt(Struct):
+    """A prompt for the host to give to its model."""
+
     id: str
     system: str
     text: str
     max_tokens: int
     seconds: float
-    """Then the host gives up."""
+    """How long the host waits for the reply."""
 
 
 class Prompts(Struct):
+    """The result of `host/prompts`."""
+
     prompts: list[Prompt]
 
 
 class Completion(Params):
+    """The parameters of `host/completion`."""
+
     id: Annotated[str, Meta(description="The prompt's.")]
     text: Annotated[str, Meta(description="What the model said.")] = ""
     problem: Annotated[str, Meta(description="Why it said nothing.")] = ""

@@ -10,6 +10,8 @@ from postil.protocol.methods.layers import Layer
 
 
 class Observed(Params):
+    """The parameters of `fs/observed`."""
+
     path: Annotated[PathText, Meta(description="The file that was read or written.")]
     kind: Annotated[Literal["present", "absent"], Meta(description="A hint only: the disk decides.")] = "present"
     access: Literal["read", "write"] = "read"
@@ -18,6 +20,8 @@ class Observed(Params):
 
 
 class IndexPath(Params):
+    """The parameters of `index_path`."""
+
     path: Annotated[PathText, Meta(description="A file or folder; `.` is the whole project.")]
     watch: Annotated[
         bool | None, Meta(description="True keeps it fresh from now on, new files included. False stops that.")
@@ -26,11 +30,15 @@ class IndexPath(Params):
 
 
 class Skipped(Struct):
+    """A file that is not indexed, and why."""
+
     path: str
     reason: str
 
 
 class IndexReport(Result):
+    """The result of `index_path`: how many files met each outcome."""
+
     indexed: int = 0
     unchanged: int = 0
     removed: int = 0
@@ -38,10 +46,14 @@ class IndexReport(Result):
 
 
 class StatusQuery(Params):
+    """The parameters of `memory_status`."""
+
     limit: Annotated[int, Meta(ge=0, le=10_000, description="How many recent and skipped files to list.")] = 20
 
 
 class IndexedFile(Struct):
+    """A file in the index, with how many entries it has."""
+
     path: str
     entries: int
     indexed_at: str
@@ -55,6 +67,8 @@ class LegacyFile(Struct):
 
 
 class Totals(Struct):
+    """The size of the index."""
+
     files: int
     symbols: int
     sections: int
@@ -62,6 +76,8 @@ class Totals(Struct):
 
 
 class Status(Result):
+    """The result of `memory_status`."""
+
     root: str
     index_folder: str
     totals: Totals

@@ -11,30 +11,38 @@ LayerState = Literal["off", "ready", "working", "failed"]
 
 
 class Layer(Struct):
+    """The state and progress of one optional layer."""
+
     name: LayerName
     state: LayerState
     using: str = ""
     """The model or the compiler."""
     done: int = 0
-    """Texts that have a vector, or files that have been enriched."""
+    """How many texts have a vector, or how many files have inferred types."""
     left: int = 0
     problem: str = ""
 
 
 def state_of(problem: str, *, is_busy: bool = False) -> LayerState:
-    """Of a layer that is on."""
-    return "failed" if problem else "working" if is_busy else "ready"
+    """Return the state of a layer that is switched on."""
+    if problem:
+        return "failed"
+    return "working" if is_busy else "ready"
 
 
 class Embed(Params):
+    """The parameters of `embeddings/fill`."""
+
     rebuild: Annotated[bool, Meta(description="Drop this project's vectors first.")] = False
 
 
 class Embedded(Result):
+    """The result of `embeddings/fill`."""
+
     model: str
     embedded: int
     left: int
-    """Texts that still lack a vector. If there are any, `problem` says why."""
+    """How many texts still lack a vector. If there are any, `problem` says why."""
     problem: str = ""
 
 

@@ -25,21 +25,21 @@ Body = Annotated[str, Meta(max_length=MAX_BODY_CHARS, description="The cause, an
 Reason = Annotated[str, Meta(max_length=2000, description="Why; kept in the history.")]
 
 
-Older = Annotated[Names, Meta(extra_json_schema={"deprecated": True})]
+DeprecatedNames = Annotated[Names, Meta(extra_json_schema={"deprecated": True})]
 
 
 class GivenTrigger(Trigger):
-    """It also takes the older keys, which count only where there is no `when`."""
+    """A trigger as a caller gives it. It also takes the deprecated keys, which count only if there is no `when`."""
 
-    keywords: Older = []
-    symbols: Older = []
-    actions: Older = []
-    paths: Older = []
-    scope: Older = []
+    keywords: DeprecatedNames = []
+    symbols: DeprecatedNames = []
+    actions: DeprecatedNames = []
+    paths: DeprecatedNames = []
+    scope: DeprecatedNames = []
 
 
 class NoteFields(Params, kw_only=True):
-    """What `remember` sets and `revise_memory` replaces."""
+    """The fields that `remember` sets and `revise_memory` replaces."""
 
     kind: Annotated[Kind | None, Meta(description="A new note is a lesson by default.")] = None
     files: Annotated[
@@ -58,6 +58,8 @@ class NoteFields(Params, kw_only=True):
 
 
 class Remember(NoteFields, kw_only=True):
+    """The parameters of `remember`."""
+
     title: Title
     body: Body
     scope: Annotated[Scope, Meta(description="`global` from an agent is proposed to the user.")] = "project"
@@ -67,25 +69,33 @@ class Remember(NoteFields, kw_only=True):
 
 
 class Saved(Result):
+    """The result of `remember` and of `add_rule`."""
+
     id: str
     action: Literal["created", "merged", "reinforced"]
     similar: list[str]
     archived: list[str] = []
-    """Notes that made room for it, where the user has set a cap."""
+    """The notes that were archived to make room for it, if the user has set a cap."""
 
 
 class AddRule(Params):
+    """The parameters of `add_rule`."""
+
     kind: RuleKind
     text: Annotated[str, Meta(max_length=MAX_BODY_CHARS, description="What must, or must never, be done.")]
 
 
 class ReadMemory(Params):
+    """The parameters of `read_memory`."""
+
     ref: Annotated[str, Meta(min_length=1, description="A note's id or exact title, or a page's path.")]
     scope: Annotated[PageScope | None, Meta(description="For a page that is both the project's and global.")] = None
     history: Annotated[bool, Meta(description="Add who changed it, when and why, with the earlier text.")] = False
 
 
 class Reading(Result):
+    """The result of `read_memory`: a note or a page, and its history if that was asked for."""
+
     note: NoteView | None = None
     page: Page | None = None
     history: list[Event] = []
@@ -97,6 +107,8 @@ Action = Literal[
 
 
 class Revise(NoteFields, kw_only=True):
+    """The parameters of `revise_memory`."""
+
     id: str
     action: Annotated[
         Action,
@@ -116,11 +128,15 @@ class Revise(NoteFields, kw_only=True):
 
 
 class Revised(Result):
+    """The result of `revise_memory`."""
+
     note: NoteView
     replacement: str | None = None
 
 
 class Forget(Params):
+    """The parameters of `forget`."""
+
     ids: Names = []
     query: Annotated[str, Meta(description="In place of ids. If several notes match, they are only listed.")] = ""
     reason: Reason = ""
@@ -134,6 +150,8 @@ class Forget(Params):
 
 
 class Forgotten(Result):
+    """The result of `forget`."""
+
     archived: list[str] = []
     deleted: list[str] = []
     candidates: list[str] = []
@@ -142,6 +160,8 @@ class Forgotten(Result):
 
 
 class AuditQuery(Params):
+    """The parameters of `memory_audit`."""
+
     ref: Annotated[str | None, Meta(description="Only this note's id or page's path.")] = None
     action: Annotated[str | None, Meta(description="Only this action, such as create, edit, read or recall.")] = None
     session: str | None = None
@@ -149,6 +169,8 @@ class AuditQuery(Params):
 
 
 class Audit(Result):
+    """The result of `memory_audit`."""
+
     events: list[Event]
 
 

@@ -1,4 +1,4 @@
-"""`edit_memory_page`."""
+"""The operation on pages, `edit_memory_page`."""
 
 from typing import Annotated, Literal
 
@@ -10,6 +10,8 @@ PageScope = Literal["project", "global"]
 
 
 class EditPage(Params):
+    """The parameters of `edit_memory_page`."""
+
     command: Literal["view", "create", "str_replace", "insert", "delete", "rename"]
     path: Annotated[str, Meta(description="Relative to the pages' folder. Leave it out to list that folder.")] = ""
     scope: Annotated[PageScope, Meta(description="Agents can only view global pages.")] = "project"
@@ -23,10 +25,13 @@ class EditPage(Params):
     new_path: Annotated[str | None, Meta(description="rename: where to.")] = None
 
     def only_reads(self) -> bool:
+        """Whether the command only views a page or a folder."""
         return self.command == "view"
 
 
 class Page(Struct):
+    """A page with its text."""
+
     path: str
     scope: PageScope
     file: str
@@ -35,6 +40,8 @@ class Page(Struct):
 
 
 class PageResult(Result):
+    """The result of `edit_memory_page` and of `panel/save_page`."""
+
     page: Page | None = None
     paths: list[str] = []
     """The pages in a folder that was viewed."""

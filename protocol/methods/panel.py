@@ -1,4 +1,4 @@
-"""the `panel/*` operations, which change with the panel and are not public."""
+"""The `panel/*` operations, which change with the panel and are not public."""
 
 from typing import Annotated, Any, Literal
 
@@ -16,15 +16,19 @@ MAX_IMPORT_BYTES = 2_000_000
 
 
 class Queue(Struct):
+    """The notes that await one kind of review: how many there are, and the first of them."""
+
     total: int
     first: list[str]
-    """Ids, the most important first."""
+    """Their ids, the most important first."""
 
 
 class Overview(Struct):
+    """The result of `panel/overview`."""
+
     root: str
     store: str | None
-    """None until something has been stored."""
+    """The id of the project's stores. None until something has been stored."""
     notes: int
     rules: int
     doubtful: Queue
@@ -32,52 +36,64 @@ class Overview(Struct):
     undecided: Queue
     """Drafts, notes proposed as global, and shared notes that await acceptance."""
     rules_text: str
-    """As it is injected."""
+    """The rules, as they are put into a prompt."""
     tasks: dict[str, str]
     """Titles by id."""
     problems: dict[str, str]
     """Why a shared note is left out, by its path."""
     stamp: str
-    """Differs whenever a note does, or the place or state of an anchor, or code that is in doubt."""
+    """A value that changes with any note, with the place or state of any anchor, and with code that is in doubt."""
 
 
 class NoteQuery(Params):
+    """The parameters of `panel/note`."""
+
     id: str
 
 
 class CodeLine(Struct):
+    """A line on one side of a comparison."""
+
     text: str
     differs: bool
 
 
 class Comparison(Struct):
+    """An anchor's code as it was in the baseline and as it is now."""
+
     anchor: Location
     before: list[CodeLine]
     now: list[CodeLine]
 
 
 class NoteDetail(Struct):
+    """The result of `panel/note` and of `panel/revise`."""
+
     note: NoteView
     version: str
-    """Of the note, and after a colon of the code in `comparisons`."""
+    """The version of the note, then a colon and the version of the code in `comparisons`."""
     comparisons: list[Comparison]
     history: list[Event]
     """The newest first."""
     earlier_events: int
-    """How many more there are."""
+    """How many older events are not in `history`."""
 
 
 class ReviseSeen(Params):
+    """The parameters of `panel/revise`: a change, and the version of the note that the user was looking at."""
+
     version: str
     change: Revise
     """An edit's `files` and `symbols` add anchors, since together they cannot spell every set that a note may have."""
     dropped_anchors: list[int] = []
-    """For an edit, by position."""
+    """For an edit, the positions of the anchors to remove."""
     confirms: bool = False
     """Whether a confirmation follows the edit."""
 
 
 class SavePage(Params):
+    """The parameters of `panel/save_page`."""
+
     path: str
     scope: PageScope
     was: str
@@ -86,24 +102,32 @@ class SavePage(Params):
 
 
 class RecallQuery(Params):
+    """The parameters of `panel/recalls`."""
+
     outcome: Literal["all", "shown", "withheld"] = "all"
     limit: Annotated[int, Meta(ge=1, le=5000)] = 100
 
 
 class RecallLog(Struct):
+    """The result of `panel/recalls`: the events, and the titles of their notes by id."""
+
     events: list[Event]
     titles: dict[str, str]
 
 
 class ImportInstructions(Params):
+    """The parameters of `panel/import`."""
+
     name: Annotated[str, Meta(min_length=1, max_length=255)]
     """Only a label: nothing is opened by it."""
     content: Annotated[bytes, Meta(max_length=MAX_IMPORT_BYTES)]
-    """In Base64, so that its encoding is told as that of any other file."""
+    """The file's bytes, sent as Base64, so that its encoding is detected like that of any other file."""
     dry_run: bool = False
 
 
 class Imported(Struct):
+    """The result of `panel/import`."""
+
     notes: int
     rules: int
     known: int
@@ -111,22 +135,30 @@ class Imported(Struct):
 
 
 class Export(Params):
+    """The parameters of `panel/export`."""
+
     format: Literal["json", "markdown"] = "json"
     with_global: bool = False
 
 
 class ChangeSettings(Params):
+    """The parameters of `panel/settings`."""
+
     changes: dict[str, Any] = {}
-    """By `table.key`. With none, the settings are only read."""
+    """The new values, by `table.key`. With none, the settings are only read."""
 
 
 class PanelSettings(Struct):
+    """The result of `panel/settings`."""
+
     values: dict[str, Any]
     file: str
     home: str
 
 
 class TaskChange(Params):
+    """The parameters of `panel/tasks`."""
+
     session: Annotated[str, Meta(min_length=1, max_length=500)]
     action: Literal["list", "select", "rename", "archive", "unbind", "steps"] = "list"
     id: str | None = None
@@ -137,6 +169,8 @@ class TaskChange(Params):
 
 
 class TaskBoard(Struct):
+    """The result of `panel/tasks`."""
+
     bound: str | None
     tasks: list[Task]
     more: int

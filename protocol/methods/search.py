@@ -1,4 +1,4 @@
-"""`query_memory`."""
+"""The search operation, `query_memory`, and the kinds of hit that it returns."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -16,6 +16,8 @@ SearchType = Literal["all", "symbol", "doc", "note", "page", "task", "rule", "ex
 
 
 class QueryMemory(Params):
+    """The parameters of `query_memory`."""
+
     query: Annotated[
         str, Meta(description="Plain text: a name, some words, a question or an error. Leave it out to list.")
     ] = ""
@@ -35,12 +37,16 @@ class QueryMemory(Params):
 
 
 class NoteLink(Struct):
+    """A note that is anchored to a symbol that was found."""
+
     id: str
     title: str
     state: AnchorState
 
 
 class DocLink(Struct):
+    """A section of a document that mentions a symbol that was found."""
+
     path: str
     line: int
     title: str
@@ -48,18 +54,24 @@ class DocLink(Struct):
 
 
 class SymbolLink(Struct):
+    """A symbol that is mentioned in a section that was found."""
+
     name: str
     path: str
     line: int
 
 
 class Hit(Struct, kw_only=True, tag_field="type"):
+    """The base of every hit. On the wire, `type` tells the kinds apart."""
+
     title: str
     score: int
     why: dict[str, float] | UnsetType = UNSET
 
 
 class FileHit(Hit, kw_only=True):
+    """The base of the hits that cite lines of a file."""
+
     path: str
     line: int
     end_line: int
@@ -67,6 +79,8 @@ class FileHit(Hit, kw_only=True):
 
 
 class SymbolHit(FileHit, kw_only=True, tag="symbol"):
+    """A symbol's definition."""
+
     name: str
     qualified_name: str
     kind: SymbolKind
@@ -77,6 +91,8 @@ class SymbolHit(FileHit, kw_only=True, tag="symbol"):
 
 
 class DocHit(FileHit, kw_only=True, tag="doc"):
+    """A section of a document."""
+
     summary: str
     symbols: list[SymbolLink]
     page: int | UnsetType = UNSET
@@ -87,6 +103,8 @@ class CodeHit(FileHit, kw_only=True, tag="code"):
 
 
 class NoteHit(Hit, kw_only=True, tag="note"):
+    """A note or a rule."""
+
     id: str
     body: str
     kind: Kind
@@ -117,6 +135,8 @@ class PageHit(FileHit, kw_only=True, tag="page"):
 
 
 class TaskHit(Hit, kw_only=True, tag="task"):
+    """A task, with its steps and files."""
+
     id: str
     steps: list[Step]
     files: list[Touched]
@@ -128,6 +148,8 @@ AnyHit = SymbolHit | DocHit | CodeHit | NoteHit | PageHit | TaskHit
 
 
 class Answer(Result):
+    """The result of `query_memory`."""
+
     hits: list[AnyHit]
     partial: bool
     """True when some of the project's files have not been indexed yet, or a store could not be read."""

@@ -1,4 +1,4 @@
-"""The operations on sessions and what reaches a prompt."""
+"""The operations on sessions, and on what Postil puts into a prompt."""
 
 from types import NoneType
 from typing import Annotated, Literal
@@ -10,28 +10,33 @@ from postil.protocol.stored.tasks import Session, Step
 
 
 class Nothing(Params):
-    """The session is named in `_meta`."""
+    """The parameters of an operation that takes none. The session is named in `_meta`."""
 
 
 class ToolCall(Struct):
+    """A call that the model has made, or is about to make, to one of the host's tools."""
+
     tool: str
     path: str | None = None
     command: str | None = None
     pending: bool = False
-    """The host can still stop it."""
+    """Whether the host can still stop it."""
 
 
-Part = Literal["system", "message", "hold"]
+ContextPart = Literal["system", "message", "hold"]
 
 
 class ContextQuery(Params):
+    """The parameters of `session/context`."""
+
     message: Annotated[str | None, Meta(description="The last human message.")] = None
     calls: Annotated[list[ToolCall], Meta(description="Calls since the last step, and any about to run.")] = []
     cwd: Annotated[str | None, Meta(description="What the calls' relative paths start from; the root by default.")] = (
         None
     )
     parts: Annotated[
-        tuple[Part, ...], Meta(description="What the host will deliver. Nothing else is built or counted as shown.")
+        tuple[ContextPart, ...],
+        Meta(description="What the host will deliver. Nothing else is built or counted as shown."),
     ] = ("system", "message", "hold")
     system_dropped: Annotated[
         bool, Meta(description="The host drops system text, so that goes in `message` whenever it has changed.")
@@ -43,39 +48,53 @@ class ContextQuery(Params):
 
 
 class Context(Struct):
+    """The result of `session/context`: what the host is to tell the model."""
+
     system: str = ""
     message: str = ""
     notes: list[str] = []
-    """Recalled into `message`."""
+    """The ids of the notes that are recalled in `message`."""
     margin: list[str] = []
-    """Listed there by title only."""
+    """The ids of the notes that `message` lists by title only."""
     hold: str | None = None
 
 
 class Todos(Params):
+    """The parameters of `session/todos`."""
+
     todos: Annotated[list[Step], Meta(max_length=500, description="The whole list, as the model wrote it.")]
 
 
 class TurnEnded(Struct):
+    """The result of `session/turn_ended`."""
+
     reminder: str | None = None
     """Text to give the model before it stops."""
 
 
 class EndSession(Params):
+    """The parameters of `end_session`."""
+
     summary: Annotated[
         str, Meta(max_length=20_000, description="What was done, what was decided and what is left, in a few lines.")
     ]
 
 
 class SessionEnded(Result):
+    """The result of `end_session`."""
+
     session: Session
 
 
 class SessionQuery(Params):
+    """The parameters of `session/list`."""
+
     limit: Annotated[int, Meta(ge=1, le=500)] = 50
 
 
 class Sessions(Result):
+    """The result of `session/list`."""
+
     sessions: list[Session]
 
 

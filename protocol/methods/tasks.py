@@ -1,4 +1,4 @@
-"""`manage_task`."""
+"""The operation on tasks, `manage_task`."""
 
 from typing import Annotated, Literal
 
@@ -9,6 +9,8 @@ from postil.protocol.stored.tasks import Step, Task
 
 
 class ManageTask(Params):
+    """The parameters of `manage_task`."""
+
     action: Annotated[
         Literal["list", "select", "rename", "archive", "show", "unbind"],
         Meta(
@@ -32,6 +34,8 @@ class CodeChange(Struct):
 
 
 class TaskResult(Result):
+    """The result of `manage_task`."""
+
     task: Task | None = None
     tasks: list[Task] = []
     changes: list[CodeChange] = []

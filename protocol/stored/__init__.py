@@ -1,1 +1,1 @@
-"""What users keep. These types are the notes format."""
+"""The types of what users keep. They are stored by field name, and together they are the notes format."""

@@ -1,4 +1,4 @@
-"""How a note is tied to code, and where that code is now."""
+"""Anchors, which tie a note to code, and locations, which say where that code is now."""
 
 from typing import Literal
 
@@ -10,14 +10,14 @@ AnchorState = Literal["current", "changed", "missing", "unknown"]
 
 
 class Fingerprint(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What a symbol is known by when its name or place has changed. It holds code only as hashes."""
+    """The features by which a symbol is recognised after it is renamed or moved. It holds code only as hashes."""
 
     path: str
     symbol: str
     kind: SymbolKind
     signature_hash: int
     body_hashes: tuple[int, ...]
-    """Of all its tokens; and, if it uses its own name, of the same with that name masked."""
+    """The hash of all its tokens and, if it uses its own name, a second hash with that name masked."""
     declared_only: bool = False
     tokens: bytes = b""
     """Its first tokens, two bytes each."""
@@ -30,7 +30,7 @@ class Baseline(Struct, frozen=True, omit_defaults=True, gc=False):
 
     commit: str | None = None
     committed_at: int = 0
-    """In Unix time. It finds a stand-in for a commit that a rebase has lost."""
+    """The commit's Unix time, by which a substitute is found if a rebase has lost the commit."""
     file_digest: int = 0
     is_folder: bool = False
 
@@ -40,13 +40,13 @@ class Baseline(Struct, frozen=True, omit_defaults=True, gc=False):
     end_line: int = 0
     signature: str = ""
     text: bytes = b""
-    """Redacted, then deflated."""
+    """Its source, redacted and then deflated."""
     clues: str = ""
-    """Its most distinctive words, between spaces. A file with few of them need not be parsed."""
+    """Its most distinctive words, separated by spaces. A file with few of them need not be parsed."""
     neighbours: bytes = b""
     """The qualified names of the nearest symbols in its file, four bytes each."""
     lookalikes: tuple[Fingerprint, ...] = ()
-    """What it could be mistaken for, in its own file and in those that `commit` does not hold as they were."""
+    """The symbols that it could be mistaken for, in its own file and in files that differed from `commit`."""
     crowded: bool = False
     """Whether there were more look-alikes than are listed."""
     edited_paths: bytes = b""
@@ -56,11 +56,14 @@ class Baseline(Struct, frozen=True, omit_defaults=True, gc=False):
     line_sample: bytes = b""
     """The lowest hashes of its lines, four bytes each."""
     similar_files: tuple[str, ...] = ()
-    """Those that `commit` does not hold."""
+    """The files that it could be mistaken for, among those that `commit` does not hold."""
 
 
 class Anchor(Struct, frozen=True, omit_defaults=True):
-    """As stored with a note. Where it stands now is worked out on each read, so that a revert heals it."""
+    """A note's reference to a file or symbol, as stored.
+
+    Its location is worked out on each read and never stored, so reverting the code makes the anchor current again.
+    """
 
     path: str | None = None
     symbol: str | None = None
@@ -68,6 +71,8 @@ class Anchor(Struct, frozen=True, omit_defaults=True):
 
 
 class Location(Struct, frozen=True):
+    """Where an anchor's code is now, and whether it has changed."""
+
     path: str | None
     line: int | None
     symbol: str | None

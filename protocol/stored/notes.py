@@ -20,27 +20,33 @@ Sentences = Annotated[list[Sentence], Meta(max_length=200)]
 Names = Annotated[list[Annotated[str, Meta(min_length=1, max_length=1000)]], Meta(max_length=100)]
 
 
-class Part(Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """A part of a note that callers write."""
+class NotePart(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """The base of the parts of a note that callers write. Unknown fields are refused."""
 
 
-class Fact(Part):
+class Fact(NotePart):
+    """Something that was observed, and where."""
+
     statement: Sentence
     source: Sentence = ""
 
 
-class Hypothesis(Part):
+class Hypothesis(NotePart):
+    """A possible explanation, and whether it has been rejected or confirmed."""
+
     statement: Sentence
     status: Literal["open", "rejected", "confirmed"] = "open"
 
 
-class Attempt(Part):
+class Attempt(NotePart):
+    """Something that was tried, and how it turned out."""
+
     action: Sentence
     outcome: Literal["failed", "partial", "succeeded"]
     why: Sentence = ""
 
 
-class Evidence(Part):
+class Evidence(NotePart):
     """What was seen, what was guessed and what was tried, kept apart."""
 
     symptoms: Sentences = []
@@ -52,16 +58,16 @@ class Evidence(Part):
     verification: Sentence = ""
 
 
-class When(Part):
-    """Any one member fires the trigger."""
+class When(NotePart):
+    """The conditions that fire a trigger. Any one of them is enough."""
 
     ops: Annotated[Names, Meta(description=f"What a call does: {', '.join(get_args(Op))}.")] = []
     writes: Annotated[Names, Meta(description="Globs of the paths that a call writes or deletes.")] = []
     intents: Annotated[Names, Meta(description="Phrases in the user's own words.")] = []
 
 
-class Guard(Part):
-    """Every member must pass. A guard never fires a trigger."""
+class Guard(NotePart):
+    """The conditions that limit a trigger. All of them must pass, and none fires it."""
 
     paths: Names = []
     not_paths: Names = []
@@ -69,14 +75,16 @@ class Guard(Part):
     tags: Names = []
 
 
-class Trigger(Part):
+class Trigger(NotePart):
+    """When a note is shown without being searched for, and the mistake that it prevents."""
+
     when: When = field(default_factory=When)
     guard: Guard = field(default_factory=Guard)
     prevents: Sentence = ""
 
 
 class Content(Struct, kw_only=True):
-    """What the stored and the shown form share."""
+    """The fields that a stored note and a shown note share."""
 
     id: str
     title: str
@@ -97,7 +105,7 @@ class Content(Struct, kw_only=True):
     supersedes: list[str] = []
     superseded_by: str | None = None
     tasks: list[str] = []
-    """The tasks that have come upon it. A note of task scope belongs to the first."""
+    """The ids of the tasks in which it has come up. A note of task scope belongs to the first."""
     proposed_global: bool = False
     sharing: Literal["accepted", "pending"] | None = None
     """Set while its file is in `.postil/notes/`. A pending rule does not bind, and a pending trigger holds no call."""
@@ -109,30 +117,34 @@ class Content(Struct, kw_only=True):
     updated_at: datetime
     expires_at: datetime | None = None
     revision: int = 1
-    """It counts the changes. While the note is shared it is a digest of the file instead."""
+    """The number of its version, from 1. While the note is shared it is a digest of the file instead."""
     metadata: dict[str, Any] = {}
 
 
 class Note(Content, kw_only=True, omit_defaults=True):
-    """Never changed in place: readers share these."""
+    """A note as it is stored. Readers share these objects, so one is never changed in place."""
 
     anchors: list[Anchor] = []
 
     def has_expired(self, now: datetime) -> bool:
+        """Whether it has an expiry time that has passed."""
         return self.expires_at is not None and self.expires_at <= now
 
     def is_live(self, now: datetime) -> bool:
+        """Whether it is active and has not expired."""
         return self.status == "active" and not self.has_expired(now)
 
 
 class NoteView(Content, kw_only=True):
+    """A note as callers see it, with its anchors located and its reads counted."""
+
     anchors: list[Location]
     expired: bool
     reads: int
 
 
 class Acceptance(Struct):
-    """One wording of a shared note that was written or agreed to here. As a rule or trigger, it binds."""
+    """A record that one wording of a shared note was written or accepted here, so its rule or trigger binds."""
 
     id: str
     """A digest of that wording."""
@@ -140,11 +152,11 @@ class Acceptance(Struct):
     at: datetime
     author: Author = "teammate"
     editors: list[Author] = []
-    """A file names neither, and a checkout can bring this wording back at any time."""
+    """These and `author` are kept here, as the file names neither and a checkout can bring this wording back."""
 
 
 class Event(Struct, kw_only=True):
-    """Who wrote, read or was shown what, and why."""
+    """An entry in the history: who wrote, read or was shown what, and why."""
 
     at: datetime
     action: str

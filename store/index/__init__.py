@@ -1,1 +1,1 @@
-"""The index of one work tree. It is disposable: all of it can be made again from the files."""
+"""The index of one work tree. All of it can be rebuilt from the files."""

@@ -1,6 +1,7 @@
-"""What the user has asked to be indexed and watched. It stands beside the index, so that it outlives a rebuild.
+"""The folders that the user has asked to have scanned or watched.
 
-Each choice is a file of its own, so processes never overwrite each other's.
+They are kept beside the index, so that they outlive a rebuild. Each is a marker file of its own, so that processes
+never overwrite each other's.
 """
 
 import os
@@ -12,28 +13,32 @@ from xxhash import xxh3_64_hexdigest
 
 from postil.store.files import replace_file, writing
 
-Choice = Literal["scan", "watch"]
+Coverage = Literal["scan", "watch"]
 
 
-def folders(folder: Path, choice: Choice) -> set[str]:
-    """Paths relative to the project's root, which is itself the empty string."""
+def folders(index_folder: Path, coverage: Coverage) -> set[str]:
+    """Return the paths that are scanned or watched, relative to the project's root. The root is the empty string."""
     paths = set()
-    for marker in folder.glob(f"*.{choice}"):
+    for marker in index_folder.glob(f"*.{coverage}"):
         with suppress(OSError, UnicodeDecodeError):
-            if _marker(folder, choice, path := marker.read_bytes().decode()) == marker:
+            path = marker.read_bytes().decode()
+            if _marker_file(index_folder, coverage, path) == marker:  # Otherwise the marker is damaged.
                 paths.add(path)
     return paths
 
 
-def add(folder: Path, choice: Choice, path: str) -> None:
-    if not os.path.exists(marker := _marker(folder, choice, path)):
+def add(index_folder: Path, coverage: Coverage, path: str) -> None:
+    """Record that a path is to be scanned or watched."""
+    marker = _marker_file(index_folder, coverage, path)
+    if not os.path.exists(marker):
         replace_file(marker, path.encode())
 
 
-def remove(folder: Path, choice: Choice, path: str) -> None:
-    with writing(folder):
-        _marker(folder, choice, path).unlink(missing_ok=True)
+def remove(index_folder: Path, coverage: Coverage, path: str) -> None:
+    """Forget that a path is to be scanned or watched."""
+    with writing(index_folder):
+        _marker_file(index_folder, coverage, path).unlink(missing_ok=True)
 
 
-def _marker(folder: Path, choice: Choice, path: str) -> Path:
-    return folder / f"{xxh3_64_hexdigest(path.encode())}.{choice}"
+def _marker_file(index_folder: Path, coverage: Coverage, path: str) -> Path:
+    return index_folder / f"{xxh3_64_hexdigest(path.encode())}.{coverage}"

@@ -1,4 +1,4 @@
-"""Asking an index one question without opening it for search, which loads numpy."""
+"""Small queries on an index that do not open it for search, which would load numpy."""
 
 import os
 from contextlib import closing, suppress
@@ -17,7 +17,10 @@ def index_exists(folder: Path) -> bool:
 
 
 def defining_files(folder: Path, name: str, limit: int) -> set[str]:
-    """Empty if the index cannot be read. The next query mends that."""
+    """Return the paths of the code files that have the first `limit` definitions of `name`.
+
+    Return no paths if the index cannot be read. The next search repairs it.
+    """
     sql = f"""SELECT f.path FROM entries e JOIN files f ON f.id = e.id >> {ENTRY_BITS}
               WHERE e.name_key = ? AND e.name = ? AND f.role < ? ORDER BY e.standing, f.path, e.id LIMIT ?"""
     with suppress(PostilError), closing(Database(folder / FILE_NAME)) as database, database.reading() as connection:

@@ -10,24 +10,27 @@ from postil.protocol.errors import StorageFailed
 from postil.store.files import replace_file
 from postil.store.home import Home
 
-_LABEL = "origin"
+_ORIGIN_FILE = "origin"
 _UNUSED_SECONDS = 30 * 86_400
 
 
 def label(home: Home, root: str) -> bool:
-    """Record whose index this is, and on which disk the project lies. True the first time."""
+    """Record which project an index is for, and on which disk that lies. Return True if this was not yet recorded."""
     with suppress(StorageFailed):
-        if not os.path.exists(file := home.index_folder(root) / _LABEL):
+        file = home.index_folder(root) / _ORIGIN_FILE
+        if not os.path.exists(file):
             replace_file(file, os.fsencode(f"{root}\0{_mount_point(root)}"))
             return True
     return False
 
 
 def prune(home: Home) -> None:
-    for file in home.path.glob(f"indexes/*/{_LABEL}"):
+    """Remove each index that has not been written to for 30 days and whose project has been deleted."""
+    for file in home.path.glob(f"indexes/*/{_ORIGIN_FILE}"):
         with suppress(OSError, ValueError):
             root, mount_point = os.fsdecode(file.read_bytes()).split("\0")
-            if _is_unused(folder := file.parent) and folder == home.index_folder(root) and _is_gone(root, mount_point):
+            folder = file.parent
+            if _is_unused(folder) and folder == home.index_folder(root) and _is_deleted(root, mount_point):
                 _remove(folder)
 
 
@@ -35,8 +38,8 @@ def _is_unused(folder: Path) -> bool:
     return all(entry.lstat().st_mtime < time.time() - _UNUSED_SECONDS for entry in folder.iterdir())
 
 
-def _is_gone(root: str, mount_point: str) -> bool:
-    """A project is not gone if its disk is only away, nor if we may not look for it."""
+def _is_deleted(root: str, mount_point: str) -> bool:
+    """Whether a project has been deleted. It has not if its disk is only unmounted, or if we may not look for it."""
     try:
         os.lstat(root)
     except FileNotFoundError:
@@ -49,8 +52,12 @@ def _mount_point(path: str) -> str:
 
 
 def _remove(folder: Path) -> None:
-    """The label goes last, so that a removal that is cut short is taken up again."""
-    if not folder.is_symlink():
-        for entry in sorted(folder.iterdir(), key=lambda entry: entry.name == _LABEL):
-            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
-        folder.rmdir()
+    """Remove an index's folder. The origin file goes last, so that an interrupted removal is taken up again."""
+    if folder.is_symlink():
+        return
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name == _ORIGIN_FILE):
+        if entry.is_dir():
+            shutil.rmtree(entry)
+        else:
+            entry.unlink()
+    folder.rmdir()

@@ -1,6 +1,7 @@
-"""Files that hooks have observed and nobody has indexed yet.
+"""The queue of files that hooks have observed and that no process has indexed yet.
 
-It stands beside the index. Each path has one small file, so writers never meet and it cannot outgrow the project.
+It is kept beside the index. Each path has one small file, so writers need no lock and the queue cannot outgrow the
+project.
 """
 
 import os
@@ -18,6 +19,8 @@ _SUFFIX = ".queued"
 
 
 class QueuedFile(Struct, frozen=True):
+    """A file that was read or written. It is stored as MessagePack, by field name."""
+
     path: str
     session: str | None = None
     """The top-level session that touched the file, if its task is to learn which symbols those were."""
@@ -27,36 +30,41 @@ class QueuedFile(Struct, frozen=True):
 
 
 class HookQueue:
+    """The queue of one work tree."""
+
     def __init__(self, home: Home, index_folder: Path) -> None:
         self._home = home
         self._folder = os.path.join(index_folder, "queue")
 
     def put(self, item: QueuedFile) -> None:
+        """Queue a file, in place of any earlier item for the same path."""
         if not os.path.isdir(self._folder):
             self._home.make_folder(Path(self._folder))
-        replace_file(Path(self._file(item)), msgspec.msgpack.encode(item), durable=False)
+        replace_file(Path(self._file_for(item)), msgspec.msgpack.encode(item), durable=False)
 
     def items(self) -> list[QueuedFile]:
-        """They stay until they are removed, so a process that ends too early loses none."""
-        return [item for file in self._files() if (item := _read(file))]
+        """Return the queued files. They stay until they are removed, so a process that ends too early loses none."""
+        return [item for file in self._list_files() if (item := _read_item(file))]
 
     def remove(self, item: QueuedFile) -> None:
-        """Unless its file has been observed anew."""
-        if _read(file := self._file(item)) == item:
+        """Remove an item, unless its file has been queued again with other details."""
+        file = self._file_for(item)
+        if _read_item(file) == item:
             with suppress(OSError):
                 os.unlink(file)
 
-    def _files(self) -> list[str]:
+    def _list_files(self) -> list[str]:
         try:
             return [f"{self._folder}/{name}" for name in os.listdir(self._folder) if name.endswith(_SUFFIX)]
         except OSError:
             return []
 
-    def _file(self, item: QueuedFile) -> str:
+    def _file_for(self, item: QueuedFile) -> str:
         return f"{self._folder}/{xxh3_64_hexdigest(item.path.encode())}{_SUFFIX}"
 
 
-def _read(file: str) -> QueuedFile | None:
+def _read_item(file: str) -> QueuedFile | None:
+    """Read one file of the queue. Return None if it is gone or damaged, and delete a damaged one."""
     with suppress(OSError):
         try:
             return msgspec.msgpack.decode(Path(file).read_bytes(), type=QueuedFile)

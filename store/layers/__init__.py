@@ -1,1 +1,1 @@
-"""What the optional layers keep beside the index of a work tree. All of it can be made again."""
+"""What the optional layers keep beside the index of a work tree. All of it can be rebuilt."""

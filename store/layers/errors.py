@@ -1,4 +1,4 @@
-"""Why an optional layer last failed. It is kept beside the index, so that `postil doctor` sees a sidecar's trouble."""
+"""The last error of each optional layer. It is kept on the disk, so that `postil doctor` can show a sidecar's."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -13,20 +13,24 @@ _log = lazy_logger(__name__)
 
 
 class LayerErrors:
+    """The layers' errors for one work tree, in a file for each layer."""
+
     def __init__(self, home: Home, folder: Path) -> None:
-        self._home, self._folder = home, folder
-        self._said: set[LayerName] = set()
+        self._home = home
+        self._folder = folder
+        self._logged: set[LayerName] = set()
 
     def of(self, layer: LayerName) -> str:
+        """Return why a layer last failed, or the empty string if it has worked since."""
         try:
             return self._file(layer).read_text("utf-8", "replace")
         except OSError:
             return ""
 
     def report(self, layer: LayerName, problem: str) -> None:
-        """A process says it once for each layer, however often that fails and recovers."""
-        if layer not in self._said:
-            self._said.add(layer)
+        """Record why a layer failed. A process logs one warning for each layer, however often that layer fails."""
+        if layer not in self._logged:
+            self._logged.add(layer)
             _log.warning("Going on without %s: %s", layer, problem)
         if problem != self.of(layer):
             with suppress(PostilError):
@@ -34,6 +38,7 @@ class LayerErrors:
                 replace_file(self._file(layer), problem.encode(errors="replace"))
 
     def clear(self, layer: LayerName) -> None:
+        """Record that a layer works again."""
         with suppress(OSError):
             self._file(layer).unlink()
 

@@ -1,1 +1,1 @@
-"""Notes, tasks and session summaries: what users cannot make again."""
+"""The stores of notes, tasks and session summaries, which cannot be rebuilt if they are lost."""

@@ -1,7 +1,7 @@
-"""Which folder of notes is a project's.
+"""The id that ties a project to its folder of notes.
 
 A repository keeps a random id in git's common folder, so its worktrees share notes and a move keeps them. Any other
-folder's id is kept in Postil's home, under its path.
+folder's id is kept in Postil's home, under a hash of its path.
 """
 
 import os
@@ -20,26 +20,29 @@ _ID = re.compile(r"[0-9a-f]{16}")
 
 
 def project_folder(home: Home, id: str) -> Path:
+    """Return the folder that holds the notes and pages of the project with this id."""
     return home.path / "projects" / id
 
 
-def find_id(home: Home, root: str, common: str | None) -> str | None:
-    """Return the project's id, if it has one. `common` is git's common folder, or None outside git."""
-    if common and (id := _read_id(os.path.join(common, "postil-id"))):
+def find_id(home: Home, root: str, git_folder: str | None) -> str | None:
+    """Return the project's id, if it has one. `git_folder` is git's common folder, or None outside git."""
+    if git_folder and (id := _read_id(os.path.join(git_folder, "postil-id"))):
         return id
-    by_path = _path_file(home, root)
-    if (id := _read_id(by_path)) and common:
+    path_file = _id_file_for_path(home, root)
+    id = _read_id(path_file)
+    if id and git_folder:
         # The notes were written before `git init`. The repository takes them over.
         with suppress(StorageFailed, OSError):
-            _claim(Path(common, "postil-id"), id)
-            os.unlink(by_path)
-    elif common and not id:
-        return _read_id(os.path.join(common, "postil-id"))  # Another process may just have moved it there.
+            _claim_id(Path(git_folder, "postil-id"), id)
+            os.unlink(path_file)
+    elif git_folder and not id:
+        return _read_id(os.path.join(git_folder, "postil-id"))  # Another process may just have moved it there.
     return id
 
 
-def make_id(home: Home, root: str, common: str | None) -> str:
-    id = find_id(home, root, common) or _keep(home, root, common, os.urandom(8).hex(), replace=False)
+def make_id(home: Home, root: str, git_folder: str | None) -> str:
+    """Return the project's id, creating it and its folder if needed, and record `root` as where it was last used."""
+    id = find_id(home, root, git_folder) or _store_id(home, root, git_folder, os.urandom(8).hex(), replace=False)
     folder = project_folder(home, id)
     home.make_folder(folder)
     if last_root(folder) != root:
@@ -47,44 +50,50 @@ def make_id(home: Home, root: str, common: str | None) -> str:
     return id
 
 
-def relink(home: Home, root: str, common: str | None, id: str | None) -> str:
+def relink(home: Home, root: str, git_folder: str | None, id: str | None) -> str:
     """Give this project the notes kept under `id`, or new and empty ones. Its former notes stay where they are."""
-    _keep(home, root, common, id or os.urandom(8).hex(), replace=True)
-    return make_id(home, root, common)
+    _store_id(home, root, git_folder, id or os.urandom(8).hex(), replace=True)
+    return make_id(home, root, git_folder)
 
 
 def known_projects(home: Home) -> dict[str, str]:
-    """Each id, with the root where its notes were last written."""
+    """Return the id of every project that has a folder, with the root where its notes were last written."""
     folders = sorted((home.path / "projects").glob("*"))
     return {folder.name: last_root(folder) for folder in folders if _ID.fullmatch(folder.name)}
 
 
 def last_root(folder: Path) -> str:
+    """Return the root where the notes in a project's folder were last written, or the empty string if unknown."""
     try:
         return os.fsdecode((folder / "root").read_bytes())
     except OSError:
         return ""
 
 
-def _keep(home: Home, root: str, common: str | None, id: str, *, replace: bool) -> str:
+def _store_id(home: Home, root: str, git_folder: str | None, id: str, *, replace: bool) -> str:
+    """Write an id into git's folder, or into Postil's home if there is none or it is read-only.
+
+    Return the id that is then in force. Without `replace`, that is the earlier one if there was one.
+    """
+
     def write(file: Path) -> str:
         if replace:
             replace_file(file, id.encode())
-        return _claim(file, id)
+        return _claim_id(file, id)
 
-    if common:
+    if git_folder:
         try:
-            return write(Path(common, "postil-id"))
+            return write(Path(git_folder, "postil-id"))
         except StorageFailed:
-            if os.path.exists(os.path.join(common, "postil-id")):
+            if os.path.exists(os.path.join(git_folder, "postil-id")):
                 raise
-    file = Path(_path_file(home, root))
+    file = Path(_id_file_for_path(home, root))
     home.make_folder(file.parent)
     return write(file)
 
 
-def _claim(file: Path, id: str) -> str:
-    """Of processes that race, the first one's id stands."""
+def _claim_id(file: Path, id: str) -> str:
+    """Write an id unless the file exists, and return the one that it holds. Of processes that race, the first wins."""
     create_file(file, lambda scratch: scratch.write_text(id))
     return _read_id(str(file)) or id
 
@@ -103,5 +112,5 @@ def _read_id(file: str) -> str | None:
 
 
 @lru_cache(maxsize=64)
-def _path_file(home: Home, root: str) -> str:
+def _id_file_for_path(home: Home, root: str) -> str:
     return os.path.join(home.path, "paths", xxh3_128_hexdigest(os.fsencode(os.path.normcase(root))))

@@ -1,4 +1,7 @@
-"""One notes file: a project's, or the global one."""
+"""Reading and writing one notes file: a project's, or the global one.
+
+Every table but the history is mirrored in memory, and each read first loads the rows that have changed.
+"""
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,16 +24,18 @@ from postil.store.notes.events import select_events
 FILE_NAME = "notes.db"
 
 
-class _Identified(Protocol):
+class _HasId(Protocol):
+    """A row that is stored under its id."""
+
     @property
     def id(self) -> str: ...
 
 
-T = TypeVar("T", bound=_Identified)
+T = TypeVar("T", bound=_HasId)
 
 
-class Table(Generic[T]):
-    """A table's rows in memory. A change makes a new mapping, so one that was handed out never shifts."""
+class _CachedTable(Generic[T]):
+    """A table's rows in memory. A change makes a new mapping, so one that was handed out stays as it was."""
 
     def __init__(self, name: str, row_type: type[T]) -> None:
         self.name = name
@@ -39,59 +44,71 @@ class Table(Generic[T]):
         self._seq = 0
 
     def refresh(self, connection: Connection) -> None:
+        """Load the rows that were written since the last refresh, and drop those that were deleted."""
         rows, seq = self.rows, self._seq
-        if changed := connection.execute(f"SELECT seq, id, data FROM {self.name} WHERE seq > ?", (seq,)).fetchall():
-            rows, seq = {**rows, **{id: self._row(id, data) for _, id, data in changed}}, changed[-1][0]
+        changed = connection.execute(f"SELECT seq, id, data FROM {self.name} WHERE seq > ?", (seq,)).fetchall()
+        if changed:
+            rows = {**rows, **{id: self._decode_row(id, data) for _, id, data in changed}}
+            seq = changed[-1][0]
+        # A delete leaves no row behind, so it shows only in the count.
         if connection.execute(f"SELECT count(*) FROM {self.name}").fetchone()[0] != len(rows):
-            kept = {id for (id,) in connection.execute(f"SELECT id FROM {self.name}")}
-            rows = {id: row for id, row in rows.items() if id in kept}
+            stored_ids = {id for (id,) in connection.execute(f"SELECT id FROM {self.name}")}
+            rows = {id: row for id, row in rows.items() if id in stored_ids}
         self.rows, self._seq = rows, seq
 
-    def _row(self, id: str, data: object) -> T:
-        """SQLite notices neither of these."""
+    def _decode_row(self, id: str, data: object) -> T:
+        """Decode a row, and check its type and its id, since SQLite does not notice damage to either."""
         if not isinstance(data, str) or (row := self._decode(data)).id != id:
             raise msgspec.DecodeError(f"the row {id!r} of {self.name} does not hold what it names")
         return row
 
 
 class Writer:
+    """The writes that can be made inside `NoteStore.writing`."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def put(self, table: str, row: _Identified) -> None:
-        """One row that cannot be read back would make the whole file count as damaged."""
+    def put(self, table: str, row: _HasId) -> None:
+        """Insert or replace a row. One that could not be read back is refused, as it would damage the whole file."""
+        data = _to_json(row)
         try:
-            msgspec.json.decode(data := _json(row), type=type(row))
+            msgspec.json.decode(data, type=type(row))
         except msgspec.ValidationError as error:
             problem = str(error).replace("`$.", "`")
             raise OverLimit(f"{row.id} does not fit the notes format, so nothing was saved: {problem}.") from None
         self._connection.execute(f"INSERT OR REPLACE INTO {table} VALUES (NULL, ?, ?)", (row.id, data))
 
     def record(self, events: Iterable[Event]) -> None:
-        self._connection.executemany("INSERT INTO events VALUES (NULL, ?, ?)", [(e.subject, _json(e)) for e in events])
+        """Add events to the history."""
+        rows = [(event.subject, _to_json(event)) for event in events]
+        self._connection.executemany("INSERT INTO events VALUES (NULL, ?, ?)", rows)
 
     def erase(self, id: str) -> None:
-        """A note and all its history."""
+        """Delete a note and all its history."""
         self._connection.execute("DELETE FROM notes WHERE id = ?", (id,))
         self._connection.execute("DELETE FROM events WHERE subject = ?", (id,))
 
 
-class _Opened:
-    """A reader and a writer, so that a write that waits for the lock holds up no query."""
+class _OpenStore:
+    """An open notes file. It has two connections, so that a write that waits for the lock holds up no query."""
 
     def __init__(self, inode: int, reader: Database, writer: Database) -> None:
-        self.inode, self.reader, self.writer = inode, reader, writer
+        self.inode = inode
+        self.reader = reader
+        self.writer = writer
         self.version: int | None = None
-        self.copied_at: tuple[int, ...] | None = None
-        """For a copy in memory, which is never written to: the file's stamp."""
-        self.notes = Table("notes", Note)
-        self.tasks = Table("tasks", Task)
-        self.sessions = Table("sessions", Session)
-        self.accepted = Table("accepted", Acceptance)
+        """SQLite's `data_version` when the tables were last refreshed."""
+        self.copy_stamp: tuple[int, ...] | None = None
+        """If this is a read-only copy in memory, the stamp that the file had when it was copied."""
+        self.notes = _CachedTable("notes", Note)
+        self.tasks = _CachedTable("tasks", Task)
+        self.sessions = _CachedTable("sessions", Session)
+        self.accepted = _CachedTable("accepted", Acceptance)
 
 
 class NoteStore:
-    """Reading never creates the file; the first write does."""
+    """The notes, tasks, sessions, acceptances and history in one file. The first write creates the file."""
 
     def __init__(self, home: Home, folder: Path) -> None:
         self.folder = folder
@@ -99,35 +116,40 @@ class NoteStore:
         self._file = str(self.path)
         self._home = home
         self._lock = threading.RLock()
-        self._opened: _Opened | None = None
-        self._copy: _Opened | None = None
+        self._opened: _OpenStore | None = None
+        self._copy: _OpenStore | None = None
 
     @property
     def exists(self) -> bool:
+        """Whether the file has been created."""
         return inode_of(self._file) is not None
 
     def notes(self) -> Mapping[str, Note]:
-        return opened.notes.rows if (opened := self._fresh()) else {}
+        """Return the notes in every state, by id."""
+        return opened.notes.rows if (opened := self._refresh()) else {}
 
     def tasks(self) -> Mapping[str, Task]:
-        return opened.tasks.rows if (opened := self._fresh()) else {}
+        """Return the tasks, by id."""
+        return opened.tasks.rows if (opened := self._refresh()) else {}
 
     def sessions(self) -> Mapping[str, Session]:
-        return opened.sessions.rows if (opened := self._fresh()) else {}
+        """Return the stored sessions, by id."""
+        return opened.sessions.rows if (opened := self._refresh()) else {}
 
     def accepted(self) -> Mapping[str, Acceptance]:
-        return opened.accepted.rows if (opened := self._fresh()) else {}
+        """Return the acceptances of shared notes, by id."""
+        return opened.accepted.rows if (opened := self._refresh()) else {}
 
     def events(self, subject: str | None, action: str | None, session: str | None, limit: int) -> list[Event]:
-        """The newest first; a negative limit is none."""
-        if not (opened := self._readable()):
+        """Return the events that match each filter that is not None, the newest first. A negative limit means all."""
+        if not (opened := self._open_for_reading()):
             return []
-        with opened.reader.reading() as connection, self._decoding():
+        with opened.reader.reading() as connection, self._reporting_damage():
             return select_events(connection, subject, action, session, limit)
 
     @contextmanager
     def writing(self) -> Iterator[Writer]:
-        """While this lasts no other process writes, so what is read from the shelf stays true."""
+        """Open a write transaction. No other process writes meanwhile, so what is read from the store stays true."""
         if not self.exists:
             self._home.make_folder(self.folder)
             with creation_lock(self._home):
@@ -136,7 +158,7 @@ class NoteStore:
         if opened is None:
             raise StoreDamaged(f"{self.path} vanished while it was being opened. Try again.")
         with opened.writer.writing() as connection:
-            schema.checked_format(connection, self.path)
+            schema.read_format(connection, self.path)
             yield Writer(connection)
 
     def scrub(self) -> None:
@@ -146,63 +168,69 @@ class NoteStore:
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def check(self) -> None:
-        if opened := self._readable():
+        """Run SQLite's quick integrity check, and raise `StoreDamaged` if it fails."""
+        if opened := self._open_for_reading():
             with opened.reader.reading() as connection:
                 (verdict,) = connection.execute("PRAGMA quick_check").fetchone()
             if verdict != "ok":
                 raise StoreDamaged(f"{self.path} is damaged ({verdict}). {schema.DAMAGE_ADVICE}")
 
     def close(self) -> None:
+        """Close the file. The next use opens it again."""
         with self._lock:
-            parts, self._opened, self._copy = (self._opened, self._copy), None, None
-        for opened in filter(None, parts):
+            to_close = (self._opened, self._copy)
+            self._opened = self._copy = None
+        for opened in filter(None, to_close):
             opened.reader.close()
             opened.writer.close()
 
-    def _fresh(self) -> _Opened | None:
-        if opened := self._readable():
-            with opened.reader.reading() as connection, self._decoding():
+    def _refresh(self) -> _OpenStore | None:
+        """Bring the tables in memory up to date. Return None if there is no file."""
+        if opened := self._open_for_reading():
+            with opened.reader.reading() as connection, self._reporting_damage():
                 (version,) = connection.execute("PRAGMA data_version").fetchone()
                 if version != opened.version:
-                    schema.checked_format(connection, self.path)
+                    schema.read_format(connection, self.path)
                     for table in (opened.notes, opened.tasks, opened.sessions, opened.accepted):
                         table.refresh(connection)
                     opened.version = version
         return opened
 
-    def _readable(self) -> _Opened | None:
-        """Even to read, SQLite must write beside the file. On a full or read-only disk, a copy answers instead."""
+    def _open_for_reading(self) -> _OpenStore | None:
+        """Open the file or, if its disk is full or read-only, a copy. Even to read, SQLite writes beside the file."""
         with suppress(StorageFailed):
             return self._open()
         stamp = stamp_at_rest(self.path)
         if stamp is None:
             return self._open()
-        if (copy := self._copy) is None or copy.copied_at != stamp:
+        if (copy := self._copy) is None or copy.copy_stamp != stamp:
             database = schema.connect(self.path, lambda: None, as_copy=True)
-            copy = _Opened(stamp[0], database, database)
-            copy.copied_at, self._copy = stamp, copy
+            copy = _OpenStore(stamp[0], database, database)
+            copy.copy_stamp = stamp
+            self._copy = copy
         return copy
 
-    def _open(self) -> _Opened | None:
+    def _open(self) -> _OpenStore | None:
+        """Return the open file, or None if there is none. A file that has been replaced is opened again."""
         inode = inode_of(self._file)
         if (opened := self._opened) and inode != opened.inode:
             self.close()
         with self._lock:
             if inode is not None and self._opened is None:
                 reader, writer = (schema.connect(self.path, self._back_up) for _ in range(2))
-                self._opened, self._copy = _Opened(inode, reader, writer), None
+                self._opened, self._copy = _OpenStore(inode, reader, writer), None
             return self._opened
 
     def _back_up(self) -> None:
         backups.back_up_file(self._home, self.path, "before-migration")
 
     @contextmanager
-    def _decoding(self) -> Iterator[None]:
+    def _reporting_damage(self) -> Iterator[None]:
         try:
             yield
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise StoreDamaged(f"{self.path} is damaged ({error}). {schema.DAMAGE_ADVICE}") from error
 
 
-def _json(value: object) -> str:
+def _to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()

@@ -1,4 +1,4 @@
-"""The notes format, and how a file is created, refused or migrated."""
+"""The tables of a notes file, and creating, checking and migrating one."""
 
 import os
 import time
@@ -31,13 +31,14 @@ DAMAGE_ADVICE = (
 
 
 def current_format() -> int:
+    """Return the number of the format that this version writes."""
     return len(MIGRATIONS) + 1
 
 
 def create(path: Path) -> None:
-    """The file appears whole or not at all. So one without tables is damaged, and is never taken for a new one.
+    """Create a notes file unless it exists. The caller must hold the creation lock.
 
-    Only one process may do this at a time.
+    The file appears whole or not at all, so one without tables is damaged and is never taken for a new one.
     """
 
     def build(scratch: Path) -> None:
@@ -58,41 +59,43 @@ def create(path: Path) -> None:
 
 
 def refuse_empty(path: Path) -> None:
-    """Before SQLite sees it, which would take it for a new file and delete its log."""
+    """Raise `StoreDamaged` if the file is empty. SQLite would take it for a new file and delete its log."""
     with writing(path):
         if not os.path.getsize(path):
             raise StoreDamaged(f"{path} is damaged (it is empty). {DAMAGE_ADVICE}")
 
 
 def connect(path: Path, back_up: Callable[[], object], *, as_copy: bool = False) -> Database:
+    """Open a notes file. If it is in an older format, call `back_up` and then migrate it."""
     refuse_empty(path)
     database = Database(path, *PRAGMAS, damage_advice=DAMAGE_ADVICE, as_copy=as_copy)
     try:
         with database.reading() as connection:
-            is_old = checked_format(connection, path) < current_format()
+            is_old = read_format(connection, path) < current_format()
         if is_old:
             with database.writing() as connection:
-                if (found := checked_format(connection, path)) < current_format():
+                if (version := read_format(connection, path)) < current_format():
                     back_up()
-                    _migrate(connection, found)
+                    _migrate(connection, version)
     except BaseException:
         database.close()
         raise
     return database
 
 
-def checked_format(connection: Connection, path: Path) -> int:
-    found: int = connection.execute("PRAGMA user_version").fetchone()[0]
-    if found > current_format():
+def read_format(connection: Connection, path: Path) -> int:
+    """Return the number of the file's format. Raise if it has none, or one that is too new for this version."""
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > current_format():
         raise NewerFormat(
-            f"{path} is in format {found}, and this Postil reads up to {current_format()}. Upgrade Postil to open it."
+            f"{path} is in format {version}, and this Postil reads up to {current_format()}. Upgrade Postil to open it."
         )
-    if found < 1:
+    if version < 1:
         raise StoreDamaged(f"{path} is damaged (it has no format). {DAMAGE_ADVICE}")
-    return found
+    return version
 
 
-def _migrate(connection: Connection, found: int) -> None:
-    for migration in MIGRATIONS[found - 1 :]:
+def _migrate(connection: Connection, version: int) -> None:
+    for migration in MIGRATIONS[version - 1 :]:
         migration(connection)
     connection.execute(f"PRAGMA user_version = {current_format()}")
