@@ -89,7 +89,8 @@ def test_a_full_disk_is_named_and_loses_nothing(scene):
     import resource
 
     scene.project()
-    sidecar = scene.sidecar(stderr=subprocess.DEVNULL)
+    # The size limit would also cut short the bytecode of a module that is first imported under it.
+    sidecar = scene.sidecar(stderr=subprocess.DEVNULL, env={"PYTHONDONTWRITEBYTECODE": "1"})
     save(sidecar, 1)
     unlimited = resource.prlimit(sidecar.process.pid, resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
     with pytest.raises(RpcError, match=r"^\[STORAGE_FAILED\].*Free some space"):
