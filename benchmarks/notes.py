@@ -18,7 +18,7 @@ from pathlib import Path
 
 from postil.extractors.pool import ParserPool
 from postil.memory.features.notes.editing import editing
-from postil.memory.features.notes.fields import new_note, with_fields
+from postil.memory.features.notes.fields import apply_fields, new_note
 from postil.memory.service import Memory
 from postil.protocol.calls import Caller, checked
 from postil.protocol.methods.notes import Remember
@@ -31,7 +31,8 @@ SAMPLES = 300
 
 
 def main(repository, count="10000"):
-    chance = random.Random(0)
+    """Save `count` notes in a clone of the repository, and print how long each kind of request takes."""
+    rng = random.Random(0)
     with tempfile.TemporaryDirectory() as scratch:
         root, home = Path(scratch, "project"), Path(scratch, "home")
         subprocess.run(["git", "clone", "-q", "--shared", repository, root], check=True)
@@ -40,60 +41,64 @@ def main(repository, count="10000"):
         files = [file["path"] for file in sidecar.request("memory_status", limit=10_000)["files"]]
         texts = [(root / path).read_text(errors="replace") for path in files if path.endswith((".md", ".rst"))]
         words = re.findall(r"\b[a-z]{3,}\b", " ".join(texts))
-        symbols = [hit for word in chance.sample(words, 200) for hit in sidecar.hits(word, type="symbol", limit=20)]
+        symbols = [hit for word in rng.sample(words, 200) for hit in sidecar.hits(word, type="symbol", limit=20)]
 
-        def phrase(length):
-            return " ".join(chance.choices(words, k=length))
+        def make_phrase(length):
+            return " ".join(rng.choices(words, k=length))
 
-        def note(number):
-            fields = {"files": [chance.choice(symbols)["citation"]]} if number % 3 else {}
+        def make_note(number):
+            fields = {"files": [rng.choice(symbols)["citation"]]} if number % 3 else {}
             if number % 10 == 0:
-                fields["trigger"] = {"when": {"writes": [f"{phrase(1)}/*"], "intents": [phrase(2)]}}
-            return {"title": phrase(7), "body": phrase(40), "tags": [phrase(1)], **fields}
+                fields["trigger"] = {"when": {"writes": [f"{make_phrase(1)}/*"], "intents": [make_phrase(2)]}}
+            return {"title": make_phrase(7), "body": make_phrase(40), "tags": [make_phrase(1)], **fields}
 
-        report("remember", [timed(sidecar, "remember", **note(number)) for number in range(SAMPLES // 3)])
+        report("remember", [time_request(sidecar, "remember", **make_note(number)) for number in range(SAMPLES // 3)])
         sidecar.close()
-        save_in_bulk(root, home, map(note, range(SAMPLES // 3, int(count))))
+        save_in_bulk(root, home, map(make_note, range(SAMPLES // 3, int(count))))
         for path in sorted({hit["path"] for hit in symbols})[::10]:
             (root / path).write_bytes(b"\n" + (root / path).read_bytes())
 
         sidecar = Sidecar(root, home)
-        report("first search after a start", [timed(sidecar, "query_memory", query=phrase(3), type="note")])
+        report("first search after a start", [time_request(sidecar, "query_memory", query=make_phrase(3), type="note")])
         for label, type in (("note search", "note"), ("search of everything", "all")):
-            report(label, [timed(sidecar, "query_memory", query=phrase(3), type=type) for _ in range(SAMPLES)])
+            report(
+                label, [time_request(sidecar, "query_memory", query=make_phrase(3), type=type) for _ in range(SAMPLES)]
+            )
         steps = []
         for step in range(SAMPLES):
             calls = [
-                {"tool": chance.choice(["read", "edit"]), "path": chance.choice(symbols)["path"]},
-                {"tool": "bash", "command": f"cd src && grep -rn {phrase(1)} . > out.txt && git commit -am wip"},
+                {"tool": rng.choice(["read", "edit"]), "path": rng.choice(symbols)["path"]},
+                {"tool": "bash", "command": f"cd src && grep -rn {make_phrase(1)} . > out.txt && git commit -am wip"},
             ]
             meta = {"session": f"session-{step // 20}"}
-            steps.append(timed(sidecar, "session/context", message=phrase(15), calls=calls, _meta=meta))
+            steps.append(time_request(sidecar, "session/context", message=make_phrase(15), calls=calls, _meta=meta))
         report("session/context", steps)
         sidecar.close()
 
 
 def save_in_bulk(root, home, notes):
-    """As `remember` would store them, but in one transaction."""
+    """Store the notes as `remember` would, but in one transaction."""
     pool = ParserPool()
     memory = Memory(Home(home), pool)
-    with memory.request(Caller(root=str(root))) as call, editing(call) as editor:
-        place = functools.cache(lambda *files: call.look.place(files, []))
+    with memory.request(Caller(root=str(root))) as request, editing(request) as editor:
+        place = functools.cache(lambda *files: request.anchors.place(files, []))
         for fields in notes:
             params = checked(fields, Remember, "note")
-            note = new_note(call, params.title, params.body)
-            editor.create(with_fields(call, note, params, place(*params.files or ()), is_new=True))
+            note = new_note(request, params.title, params.body)
+            editor.create(apply_fields(request, note, params, place(*params.files or ()), is_new=True))
     memory.close()
     pool.close()
 
 
-def timed(sidecar, method, **params):
+def time_request(sidecar, method, **params):
+    """Send one request, and return the milliseconds until its answer."""
     start = time.perf_counter()
     sidecar.request(method, **params)
     return (time.perf_counter() - start) * 1000
 
 
 def report(label, times):
+    """Print the median and the 95th percentile of these times."""
     print(
         f"{label}: p50 {statistics.median(times):.1f} ms, p95 {sorted(times)[len(times) * 95 // 100]:.1f} ms",
         flush=True,

@@ -100,7 +100,7 @@ class Project:
 
     def open_notebook(self) -> Notebook:
         """Make a view of the project's notes for one request."""
-        return Notebook(self._notebook_cache)
+        return Notebook(self._notebook_cache, self.home.settings().index.encodings)
 
     def close(self) -> None:
         """Cancel the background work, and close the stores."""

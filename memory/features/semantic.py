@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 K = TypeVar("K", bound=Hashable)
 
-_NEAREST = 50
-_LONGEST_PROMPT_SECONDS = 2.0
+_MAX_NEAREST = 50
+_MAX_PROMPT_WAIT_SECONDS = 2.0
 
 
 def semantic_query(request: Request, text: str, *, is_prompt: bool = False) -> "SemanticQuery | None":
@@ -33,23 +33,36 @@ def semantic_query(request: Request, text: str, *, is_prompt: bool = False) -> "
 
 
 class SemanticQuery:
-    """For one search, whose waits for the query's vector and for those of new texts share a deadline."""
+    """One search by meaning.
+
+    It waits for the query's vector and for the vectors of new texts, and all its waits share one deadline.
+    """
 
     def __init__(self, request: Request, embedder: "Embedder", text: str, *, is_prompt: bool) -> None:
-        self._request, self._text = request, text
-        settings = self._settings = request.settings.embeddings
+        self._request = request
+        self._text = text
         self._embedder = embedder
-        self._wait = min(settings.wait_seconds, _LONGEST_PROMPT_SECONDS) if is_prompt else settings.wait_seconds
-        if not (is_prompt or request.mode.long_lived):  # A command has no later chance, and its model has yet to load.
-            self._wait = max(self._wait, settings.timeout_seconds)
-        self._deadline = time.monotonic() + self._wait
+        self._settings = settings = request.settings.embeddings
+        if is_prompt:
+            self._timeout = min(settings.wait_seconds, _MAX_PROMPT_WAIT_SECONDS)
+        elif request.mode.long_lived:
+            self._timeout = settings.wait_seconds
+        else:  # A command has no later chance, and its model has yet to load.
+            self._timeout = max(settings.wait_seconds, settings.timeout_seconds)
+        self._deadline = time.monotonic() + self._timeout
 
-    def blended(self, source: Source, words: Mapping[K, float], wanted: Callable[[K], bool]) -> dict[K, Blend] | None:
-        closeness = self.among(source, words, wanted)
-        return None if closeness is None else blend(words, closeness, self._settings.weight)
+    def blended(
+        self, source: Source, word_scores: Mapping[K, float], is_wanted: Callable[[K], bool]
+    ) -> dict[K, Blend] | None:
+        """Blend keyword scores with closeness, the best first. Return None if closeness cannot be measured now."""
+        closeness = self.among(source, word_scores, is_wanted)
+        return None if closeness is None else blend(word_scores, closeness, self._settings.weight)
 
-    def among(self, source: Source, keys: Iterable[K], wanted: Callable[[K], bool]) -> dict[K, float] | None:
-        """The closeness of these texts, and of the nearest wanted ones that are above the floor."""
+    def among(self, source: Source, keys: Iterable[K], is_wanted: Callable[[K], bool]) -> dict[K, float] | None:
+        """Measure how close the query is to the texts under `keys`, and to the nearest wanted ones above the floor.
+
+        A text that has no vector yet is left out. Return None if the model fails or is late.
+        """
         vectors = self._request.project.vectors
         try:
             texts = texts_of(self._request, source)
@@ -58,38 +71,40 @@ class SemanticQuery:
         vectors.follow(source, texts, self._embedder)
         table = vectors.tables.get(source)
         if table and not (table.rows or table.left or vectors.background[source].busy):
-            return None
-        if not (query := self._query()):
+            return None  # There is nothing to compare with, so the query need not be embedded.
+        if not (query := self._embed_query()):
             return None
         vectors.background[source].wait(self._deadline)
         table = vectors.tables.get(source)
         if not (table and table.embedder is self._embedder and table.matrix.shape[1] == len(query.vector)):
             return None
         closeness = (table.matrix @ query.vector - query.unrelated) / (1 - query.unrelated)
-        found: dict[Any, float] = {}
-        every_key, near = list(table.rows), (closeness >= self._settings.floor).nonzero()[0]
-        for row in near[(-closeness[near]).argsort(kind="stable")].tolist():
-            if wanted(cast(K, every_key[row])):
-                found[every_key[row]] = float(closeness[row])
-                if len(found) == _NEAREST:
+        nearest: dict[Any, float] = {}
+        keys_by_row = list(table.rows)
+        near_rows = (closeness >= self._settings.floor).nonzero()[0]
+        for row in near_rows[(-closeness[near_rows]).argsort(kind="stable")].tolist():
+            if is_wanted(cast(K, keys_by_row[row])):
+                nearest[keys_by_row[row]] = float(closeness[row])
+                if len(nearest) == _MAX_NEAREST:
                     break
-        return found | {key: float(closeness[table.rows[key]]) for key in keys if key in table.rows}
+        return nearest | {key: float(closeness[table.rows[key]]) for key in keys if key in table.rows}
 
-    def _query(self) -> "QueryVector | None":
+    def _embed_query(self) -> "QueryVector | None":
+        """Return the query's vector, or None if it does not come in time. Record or clear the layer's error."""
         project = self._request.project
         try:
-            asked = self._embedder.query(self._text, project.scheduler.lifetime)
-            query = asked.result(max(self._deadline - time.monotonic(), 0))
+            future = self._embedder.query(self._text, project.scheduler.lifetime)
+            query = future.result(max(self._deadline - time.monotonic(), 0))
         except TimeoutError:
             if self._embedder.length:  # Otherwise it is still loading, which is no fault.
-                late = f"{self._embedder.name} took over {self._wait:g} s for a query (embeddings.wait_seconds)."
-                project.layer_errors.report("embeddings", late)
+                message = f"{self._embedder.name} took over {self._timeout:g} s for a query (embeddings.wait_seconds)."
+                project.layer_errors.report("embeddings", message)
         except (Cancelled, TextRefused):
             pass
-        except PostilError as refusal:
-            project.layer_errors.report("embeddings", refusal.args[0])
+        except PostilError as error:
+            project.layer_errors.report("embeddings", error.args[0])
         else:
-            if self._embedder.backoff.is_waiting:  # The query was known already, but the texts' vectors may be behind.
+            if self._embedder.backoff.is_waiting:  # The query was cached, but the texts' vectors may be behind.
                 return None
             if not any(table.left for table in project.vectors.tables.values()):
                 project.layer_errors.clear("embeddings")
@@ -98,10 +113,10 @@ class SemanticQuery:
 
 
 def texts_of(request: Request, source: Source) -> Texts:
-    """It is quick. The reading, which is not, is left for the background."""
+    """Return the version of the texts of a source, which is quick, and a function that reads them, which is not."""
     if source == "notes":
         notes = request.notebook.notes()
-        return Texts(_Same(notes), lambda: {id: _note_text(note) for id, note in notes.items()})
+        return Texts(_ByIdentity(notes), lambda: {id: _note_text(note) for id, note in notes.items()})
     if source == "pages":
         folders = {scope: folder for scope in SCOPES if (folder := folder_of(request, scope))}
         entries = request.project.page_index.entries(folders)
@@ -109,7 +124,7 @@ def texts_of(request: Request, source: Source) -> Texts:
     indexer = request.project.indexer
     if not indexer.exists:
         return Texts(None, dict)
-    return Texts(indexer.use(_documents_version), lambda: indexer.use(_sections))
+    return Texts(indexer.use(_documents_version), lambda: indexer.use(_section_texts))
 
 
 def _note_text(note: Note) -> str:
@@ -121,7 +136,7 @@ def _documents_version(index: "Index") -> object:
         return index, reader.documents_version()
 
 
-def _sections(index: "Index") -> dict[Hashable, str]:
+def _section_texts(index: "Index") -> dict[Hashable, str]:
     return {
         (path, section.line, section.page): f"{section.trail}\n{section.text}".strip()
         for path, section in index.all_sections()
@@ -129,14 +144,14 @@ def _sections(index: "Index") -> dict[Hashable, str]:
     }
 
 
-class _Same:
-    """Compares by identity, as the notes are the same mapping until one changes."""
+class _ByIdentity:
+    """Wraps a value so that it compares by identity. The notes are the same mapping until one of them changes."""
 
     def __init__(self, value: object) -> None:
         self._value = value
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other._value is self._value
+        return isinstance(other, _ByIdentity) and other._value is self._value
 
     def __hash__(self) -> int:
         return id(self._value)

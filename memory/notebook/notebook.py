@@ -12,7 +12,7 @@ from pathlib import Path
 
 from postil.memory.notebook.recall_index import RecallIndex, RecallIndexCache
 from postil.memory.notebook.sessions import SessionLocks, SessionStates
-from postil.memory.notebook.shared import SharedNotes, laid_over, terms_of
+from postil.memory.notebook.shared import SharedNotes, acceptance_digest, combine_with_private
 from postil.memory.notebook.stores import ProjectStores, RequestStores, StoreOpener
 from postil.memory.workspace import shared_folder
 from postil.protocol.errors import NotFound, PostilError
@@ -58,7 +58,7 @@ class NotebookCache:
                     id: note for id, note in global_notes.items() if id not in own or own[id].revision < note.revision
                 }
                 shared = {
-                    id: laid_over(note, own.get(id), accepted)
+                    id: combine_with_private(note, own.get(id), accepted)
                     for id, note in team.items()
                     if id not in newer and not (store and id in own and _is_id_clash(own[id], note, store))
                 }
@@ -87,13 +87,13 @@ class NotebookCache:
 class Notebook:
     """One request's view of a project's notes, tasks and sessions."""
 
-    def __init__(self, cache: NotebookCache) -> None:
+    def __init__(self, cache: NotebookCache, encodings: tuple[str, ...]) -> None:
         self._cache = cache
         self._stores = RequestStores(cache.opener)
         self.global_store = cache.global_store
         self.shared = cache.shared
         self.sessions = SessionStates(self._stores, cache.session_locks)
-        self.shared.invalidate()
+        self.shared.start_request(encodings)
 
     def open_existing(self) -> ProjectStores | None:
         """Return the project's stores, or None if it has never had any."""
@@ -146,8 +146,8 @@ class Notebook:
         """Return a shared note's private copy, if it was reworded while the file was away and the file hides that."""
         store = self.project_store() if note.sharing else None
         if store and (private := store.notes().get(note.id)):
-            terms = terms_of(private)
-            if terms != terms_of(note) and terms not in store.accepted():
+            digest = acceptance_digest(private)
+            if digest != acceptance_digest(note) and digest not in store.accepted():
                 return private
         return None
 
@@ -174,6 +174,6 @@ class Notebook:
 
 def _is_id_clash(private: Note, shared: Note, store: NoteStore) -> bool:
     """Whether a shared file names the id of a different note that was never shared. It must not take its place."""
-    if private.author == "teammate" or terms_of(private) == terms_of(shared):
+    if private.author == "teammate" or acceptance_digest(private) == acceptance_digest(shared):
         return False
     return not store.events(private.id, "share", None, 1)

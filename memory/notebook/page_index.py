@@ -1,4 +1,4 @@
-"""Searching pages, entry by entry."""
+"""The search index of pages. Each list item or paragraph is indexed by itself, so that a hit cites its own lines."""
 
 import re
 import threading
@@ -16,15 +16,17 @@ from postil.protocol.text import one_line
 from postil.ranking.query import Query
 from postil.ranking.semantic import Blend
 from postil.ranking.texts import TextIndex, scores_of, weigh
-from postil.store.pages import PageFolder
+from postil.store.files import Stamp
+from postil.store.pages import PageFile, PageFolder
 
 Rescore = Callable[[Mapping[str, float], Callable[[str], bool]], Mapping[str, Blend] | None]
-"""Blends entries' scores on words with their closeness in meaning, and may add entries that pass the test."""
+"""Blends entries' keyword scores with their semantic scores. It may add entries that the predicate accepts."""
 
-_HEADING = lazy_pattern(r" {0,3}#{1,6}\s+(.*)")
-_CLOSING_MARKS = lazy_pattern(r"(?<!\S)#+$")
+_PageKey = tuple[PageScope, str]
+
+_HEADING_TITLE = lazy_pattern(r" {0,3}#{1,6}\s+(.*)")
+_CLOSING_HASHES = lazy_pattern(r"(?<!\S)#+$")
 _BULLET = lazy_pattern(r"(?:[-*+•]|\d+[.)])\s+")
-_FENCE = lazy_pattern(r"\s*(```|~~~)")
 # A source may hold brackets of its own, as a Markdown link does.
 _ORIGIN = lazy_pattern(
     r"[\[【](\s*(?:source|added|confidence)\s*[:：](?:[^\[\]【】]|[\[【][^\[\]【】]*[\]】])*)[\]】]", re.IGNORECASE
@@ -36,8 +38,8 @@ _HEADING_CHARS = 200
 _BLENDED_MATCHES = 50
 
 
-class Entry(NamedTuple):
-    """A list item, a paragraph, or a heading with nothing under it."""
+class PageEntry(NamedTuple):
+    """A list item, a paragraph, or a heading with nothing under it. Lines count from 1."""
 
     heading: str
     line: int
@@ -45,17 +47,25 @@ class Entry(NamedTuple):
     text: str
 
 
-class _Loaded(NamedTuple):
-    stamp: object
+class _IndexedPage(NamedTuple):
+    """A page's entries, with all that they were made from."""
+
+    stamp: Stamp | None
     data: bytes
-    entries: list[Entry]
+    encodings: tuple[str, ...]
+    entries: list[PageEntry]
 
 
 class PageIndex:
+    """An index, in memory, of the pages that one project can see. Threads may share it.
+
+    People edit pages by hand, so each method first brings the index up to date with the folders that it is given.
+    """
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._pages: dict[tuple[PageScope, str], _Loaded] = {}
-        self._entries: dict[str, tuple[PageScope, str, Entry]] = {}
+        self._pages: dict[_PageKey, _IndexedPage] = {}
+        self._entries: dict[str, tuple[PageScope, str, PageEntry]] = {}
         self._index = TextIndex()
 
     def search(
@@ -65,92 +75,139 @@ class PageIndex:
         count: int,
         rescore: Rescore | None = None,
     ) -> list[PageHit]:
+        """Return the `count` entries that match best, the best first."""
         with self._lock:
             self._refresh(folders)
             limit = max(count, _BLENDED_MATCHES) if rescore else count
-            scores = scores_of(self._index.search(query.terms, limit, lambda key: True) if self._pages else [])
-            entries = dict(self._entries) if rescore else {key: self._entries[key] for key in scores}
+            matches = self._index.search(query.terms, limit, lambda id: True) if self._pages else []
+            scores = scores_of(matches)
+            entries = dict(self._entries) if rescore else {id: self._entries[id] for id in scores}
         if rescore and entries and (blends := rescore(scores, entries.__contains__)):
-            scores = {key: blend.score for key, blend in blends.items()}
-        return [_hit(folders, *entries[key], score) for key, score in list(scores.items())[:count]]
+            scores = {id: blend.score for id, blend in blends.items()}
+        return [_build_hit(folders, *entries[id], score) for id, score in list(scores.items())[:count]]
 
-    def entries(self, folders: Mapping[PageScope, PageFolder]) -> dict[str, Entry]:
+    def entries(self, folders: Mapping[PageScope, PageFolder]) -> dict[str, PageEntry]:
+        """Return every entry, by the id that `search` passes to `rescore`."""
         with self._lock:
             self._refresh(folders)
-            return {key: entry for key, (_, _, entry) in self._entries.items()}
+            return {id: entry for id, (_, _, entry) in self._entries.items()}
 
     def listing(self, folders: Mapping[PageScope, PageFolder]) -> list[PageHit]:
-        """A hit for the start of each page."""
+        """Return a hit for the first entry of each page, with the project's pages before the global ones."""
         with self._lock:
             self._refresh(folders)
-            pages = sorted(self._pages.items(), key=lambda item: (item[0][0] == "global", item[0][1]))
-        return [_hit(folders, *key, (page.entries or [Entry("", 1, 1, "")])[0], 1.0) for key, page in pages]
+            pages = dict(self._pages)
+        hits = []
+        for scope, path in sorted(pages, key=lambda key: (key[0] == "global", key[1])):
+            entries = pages[scope, path].entries
+            first = entries[0] if entries else PageEntry("", 1, 1, "")
+            hits.append(_build_hit(folders, scope, path, first, 1.0))
+        return hits
 
     def _refresh(self, folders: Mapping[PageScope, PageFolder]) -> None:
+        """Index the pages that have changed, and remove those that are gone or cannot be read."""
         present = set()
         for scope, folder in folders.items():
             for file in folder.listing():
-                if not is_searched(file.path, scope):
-                    continue
-                with suppress(PostilError, Unreadable):
-                    known = self._pages.get(key := (scope, file.path))
-                    if not known or file.stamp is None or known.stamp != file.stamp:
-                        self._load(key, file.stamp, folder.read(file.path))
-                    present.add(key)
+                if is_searched(file.path, scope):
+                    with suppress(PostilError, Unreadable):
+                        self._refresh_page(scope, folder, file)
+                        present.add((scope, file.path))
         for key in self._pages.keys() - present:
-            self._drop(key)
+            self._remove_page(key)
 
-    def _load(self, key: tuple[PageScope, str], stamp: object, data: bytes) -> None:
-        if (known := self._pages.get(key)) and known.data == data:
-            self._pages[key] = known._replace(stamp=stamp)
+    def _refresh_page(self, scope: PageScope, folder: PageFolder, file: PageFile) -> None:
+        key = scope, file.path
+        cached = self._pages.get(key)
+        if cached and cached.encodings != folder.encodings:
+            cached = None
+        if cached and file.stamp and cached.stamp == file.stamp:
             return
-        self._drop(key)
-        entries = list(entries_of(decode(data)))
-        self._pages[key] = _Loaded(stamp, data, entries)
+        data = folder.read(file.path)
+        if cached and cached.data == data:
+            self._pages[key] = cached._replace(stamp=file.stamp)
+            return
+        self._remove_page(key)
+        entries = list(split_into_entries(decode(data, folder.encodings)))
+        self._pages[key] = _IndexedPage(file.stamp, data, folder.encodings, entries)
         for entry in entries:
-            fields = [(_TEXT_WEIGHT, entry.text), (_HEADING_WEIGHT, entry.heading[:_HEADING_CHARS])]
-            self._entries[id := f"{key}:{entry.line}"] = (*key, entry)
-            self._index.put(id, weigh([*fields, (_PATH_WEIGHT, key[1].rpartition(".")[0])]))
+            id = _entry_id(key, entry)
+            fields = [
+                (_TEXT_WEIGHT, entry.text),
+                (_HEADING_WEIGHT, entry.heading[:_HEADING_CHARS]),
+                (_PATH_WEIGHT, file.path.rpartition(".")[0]),
+            ]
+            self._entries[id] = scope, file.path, entry
+            self._index.put(id, weigh(fields))
 
-    def _drop(self, key: tuple[PageScope, str]) -> None:
-        for entry in self._pages.pop(key).entries if key in self._pages else ():
-            self._index.remove(id := f"{key}:{entry.line}")
-            del self._entries[id]
+    def _remove_page(self, key: _PageKey) -> None:
+        if page := self._pages.pop(key, None):
+            for entry in page.entries:
+                id = _entry_id(key, entry)
+                self._index.remove(id)
+                del self._entries[id]
 
 
 def is_searched(path: str, scope: PageScope) -> bool:
-    """A global README describes the collection, and its words would match everything."""
+    """Tell whether search reads this page.
+
+    It reads Markdown files. A global README is left out, since it describes the collection and would match everything.
+    """
     name = path.rpartition("/")[2].lower()
     return name.endswith((".md", ".markdown")) and (scope, name) != ("global", "readme.md")
 
 
-def entries_of(text: str) -> Iterator[Entry]:
-    heading, bare_heading, start, fenced = "", 0, 0, False
-    held: list[str] = []
-    lines = [*text.split("\n"), "# "]  # A last heading closes whatever is open.
-    for number, line in enumerate(lines, 1):
-        title = _HEADING.match(line) if number == len(lines) or not fenced else None
-        if held and (title or (not fenced and (not line.strip() or _BULLET.match(line.lstrip())))):
-            yield Entry(heading, start, start + len(held) - 1, "\n".join(held))
-            held, bare_heading = [], 0
-        if title:
-            if bare_heading:
-                yield Entry(heading, bare_heading, bare_heading, heading)
-            heading, bare_heading = _CLOSING_MARKS.sub("", title[1].strip()).rstrip(), number
-        elif held or line.strip():
-            start = start if held else number
-            held.append(line)
-            fenced ^= bool(_FENCE.match(line))
+def split_into_entries(text: str) -> Iterator[PageEntry]:
+    """Split a page at its `#` headings, bullets and blank lines. A code block is never split.
+
+    Every line that is not blank belongs to an entry or is the heading of one, so all of a page can be found. A heading
+    keeps its markup for the same reason.
+    """
+    # Imported on first use, since the parser is slow to load and neither hooks nor projects without pages need it.
+    from postil.extractors.documents.outline import LineRole
+    from postil.extractors.documents.readers.markdown import parse_markdown
+
+    outline = parse_markdown(text)
+    heading, heading_line = "", 0
+    blocks: list[tuple[int, list[str]]] = []  # The first line number and the lines of each entry under this heading.
+    is_open = False
+    for number, (line, role) in enumerate(zip(outline.lines, outline.roles, strict=True), 1):
+        if role is LineRole.HEADING and (title := _HEADING_TITLE.match(line)):
+            yield from _build_entries(heading, heading_line, blocks)
+            heading, heading_line = _CLOSING_HASHES.sub("", title[1].strip()).rstrip(), number
+            blocks, is_open = [], False
+        elif is_open and (role in (LineRole.CODE, LineRole.DATA) or _continues_entry(line)):
+            blocks[-1][1].append(line)
+        elif line.strip():
+            blocks.append((number, [line]))
+            is_open = True
+        else:
+            is_open = False
+    yield from _build_entries(heading, heading_line, blocks)
 
 
-def _hit(folders: Mapping[PageScope, PageFolder], scope: PageScope, path: str, entry: Entry, score: float) -> PageHit:
+def _continues_entry(line: str) -> bool:
+    return bool(line.strip()) and not _BULLET.match(line.lstrip())
+
+
+def _build_entries(heading: str, heading_line: int, blocks: list[tuple[int, list[str]]]) -> list[PageEntry]:
+    """Make the entries under one heading. If there are none, the heading itself is the entry."""
+    if heading_line and not blocks:
+        return [PageEntry(heading, heading_line, heading_line, heading)]
+    return [PageEntry(heading, start, start + len(lines) - 1, "\n".join(lines)) for start, lines in blocks]
+
+
+def _entry_id(key: _PageKey, entry: PageEntry) -> str:
+    return f"{key}:{entry.line}"
+
+
+def _build_hit(
+    folders: Mapping[PageScope, PageFolder], scope: PageScope, path: str, entry: PageEntry, score: float
+) -> PageHit:
     text = one_line(redact(entry.text))
-    text = text[bullet.end() :] if (bullet := _BULLET.match(text)) else text
-    origin = {}
-    if found := _ORIGIN.search(text):
-        parts = _ORIGIN_FIELD.split(found[1])[1:]
-        origin = {name.lower(): value.strip() for name, value in zip(parts[::2], parts[1::2], strict=True)}
-        text = text[: found.start()] + text[found.end() :].lstrip(".。")
+    if bullet := _BULLET.match(text):
+        text = text[bullet.end() :]
+    text, origin = _split_off_origin(text)
     return PageHit(
         title=one_line(redact(entry.heading), _HEADING_CHARS) or path,
         score=max(1, round(100 * score)),
@@ -165,3 +222,13 @@ def _hit(folders: Mapping[PageScope, PageFolder], scope: PageScope, path: str, e
         added=origin.get("added"),
         confidence=origin.get("confidence"),
     )
+
+
+def _split_off_origin(text: str) -> tuple[str, dict[str, str]]:
+    """Return the text without its `[source: ...; added: ...; confidence: ...]`, and those fields by name."""
+    match = _ORIGIN.search(text)
+    if not match:
+        return text, {}
+    parts = _ORIGIN_FIELD.split(match[1])[1:]
+    origin = {name.lower(): value.strip() for name, value in zip(parts[::2], parts[1::2], strict=True)}
+    return text[: match.start()] + text[match.end() :].lstrip(".。"), origin

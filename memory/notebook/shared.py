@@ -1,6 +1,7 @@
-"""The notes that a team shares through git, laid over the project's own.
+"""The notes that a team shares through git, as files in `.postil/notes/`.
 
-Where its file is present, the file is the truth. Where it is not, a private copy shows again, if there is one.
+A shared note may also have a private copy in the project's store. While the file is present, the file decides what the
+note says. While it is not, as on another branch, the private copy shows again.
 """
 
 import threading
@@ -17,147 +18,183 @@ from postil.memory.workspace import shared_folder
 from postil.protocol.errors import Conflict, PostilError, Unreadable
 from postil.protocol.secrets import redact, secret_kind
 from postil.protocol.stored.notes import Acceptance, Note
+from postil.store.files import Stamp
 
-_PRIVATE = ("tasks", "reinforced", "session", "created_at", "updated_at", "metadata")
-_BESIDE_TERMS = (
+_PRIVATE_FIELDS = ("tasks", "reinforced", "session", "created_at", "updated_at", "metadata")
+"""The fields that a shared note takes from its private copy."""
+_FIELDS_OUTSIDE_DIGEST = (
     "kind", "status", "basis", "priority", "confidence", "tags", "expires_at", "anchors", "related", "supersedes",
     "superseded_by",
 )  # fmt: skip
+"""The fields that a file holds besides those in `acceptance_digest`."""
 
 
-class _Loaded(NamedTuple):
-    stamp: object
+class _ParsedFile(NamedTuple):
+    """A file's note, or the reason that it has none, with all that this was made from."""
+
+    stamp: Stamp | None
     data: bytes
+    encodings: tuple[str, ...]
     note: Note | None
     problem: str = ""
 
 
-class Found(NamedTuple):
+class SharedContents(NamedTuple):
+    """What the folder of shared notes holds."""
+
     notes: Mapping[str, Note]
+    """The notes as their files give them, by id."""
     files: Mapping[str, str]
-    """Each note's file name."""
+    """Each note's file name, by id."""
     problems: Mapping[str, str]
     """Why a file is left out, by its path."""
 
 
 class FileChange(NamedTuple):
-    """None stands for no file."""
+    """A planned change to one shared file. `old` or `new` is None where there is no file."""
 
     name: str
     old: bytes | None
     new: bytes | None
     revision: int = 0
+    """The note's revision once the change is made."""
 
 
 class SharedNotes:
+    """Reads, caches and writes one project's shared files. Threads may share it."""
+
     def __init__(self, root: str) -> None:
         self._root = root
         self._lock = threading.Lock()
-        self._loaded: dict[str, _Loaded] = {}
-        self._found = Found({}, {}, {})
+        self._encodings: tuple[str, ...] = ()
+        self._files: dict[str, _ParsedFile] = {}
+        self._contents = SharedContents({}, {}, {})
         self._is_stale = True
+
+    def start_request(self, encodings: tuple[str, ...]) -> None:
+        """Take the user's `index.encodings`, and have the folder listed once more, when it is next needed."""
+        self._encodings = encodings
+        self.invalidate()
 
     def invalidate(self) -> None:
-        """Have the folder listed again. Each request starts with this, so it is listed once for each."""
+        """Have the folder listed again when it is next needed."""
         self._is_stale = True
 
-    def found(self) -> Found:
-        """The same value is returned until a file changes."""
+    def found(self) -> SharedContents:
+        """Return what the folder holds. The same object is returned until a file or the encodings change."""
         with self._lock:
             if self._is_stale:
                 self._is_stale = False
-                loaded = {file.name: self._load(file) for file in shared_folder.listing(self._root)}
-                if _contents(loaded) != _contents(self._loaded):
-                    self._found = _gathered(loaded)
-                self._loaded = loaded
-            return self._found
+                files = {file.name: self._load(file) for file in shared_folder.listing(self._root)}
+                if _without_stamps(files) != _without_stamps(self._files):
+                    self._contents = _collect_notes(files)
+                self._files = files
+            return self._contents
 
-    def rewriting(self, note: Note) -> FileChange:
-        """A file that already says this is left as its author laid it out, and any other keeps its line ends."""
+    def plan_write(self, note: Note) -> FileChange:
+        """Plan the change that makes a note's file hold this note.
+
+        A file that already says the same is left as its author laid it out. Any other keeps its line ends.
+        """
         from postil.store.notes.shared_format import render
 
         name = self.found().files.get(note.id, f"{note.id}.md")
-        old = self._loaded.get(name)
+        old = self._files.get(name)
         if old and old.note and render(old.note) == render(note):
             return FileChange(name, old.data, old.data, old.note.revision)
-        text = render(note, decode(old.data) if old and old.note else "")
-        data = (text.replace("\n", "\r\n") if old and b"\r\n" in old.data else text).encode()
+        text = render(note, decode(old.data, old.encodings) if old and old.note else "")
+        if old and b"\r\n" in old.data:
+            text = text.replace("\n", "\r\n")
+        data = text.encode()
         try:
             shared_folder.check_size(len(data))
-            return FileChange(name, old.data if old else None, data, _parsed(name, data).revision)
+            revision = _parse_file(name, data, self._encodings).revision
         except Unreadable as error:
             raise Conflict(f"Note {note.id} would be left out as a shared file, since {error}. Edit it.") from None
+        return FileChange(name, old.data if old else None, data, revision)
 
-    def removal(self, note: Note) -> FileChange:
+    def plan_removal(self, note: Note) -> FileChange:
+        """Plan the removal of a shared note's file."""
         name = self.found().files[note.id]
-        return FileChange(name, self._loaded[name].data, None)
+        return FileChange(name, self._files[name].data, None)
 
     @contextmanager
-    def applied(self, change: FileChange) -> Iterator[None]:
-        """It is taken back if what follows fails, as saving its history does on a full disk."""
+    def applying(self, change: FileChange) -> Iterator[None]:
+        """Make the change, and take it back if the block fails, as committing its history does on a full disk."""
         if change.new == change.old:
             yield
             return
-        self._put(change.name, change.new)
+        self._write(change.name, change.new)
         try:
             yield
         except BaseException:
             with suppress(PostilError):
-                self._put(change.name, change.old)
+                self._write(change.name, change.old)
             raise
 
-    def check_vacant(self, id: str) -> None:
-        """Sharing a note must not write over a file that is not that note's."""
-        found = self.found()
-        if (name := found.files.get(id, f"{id}.md")) in self._loaded:
+    def check_name_is_free(self, id: str) -> None:
+        """Raise `Conflict` if sharing this private note would overwrite a file."""
+        contents = self.found()
+        name = contents.files.get(id, f"{id}.md")
+        if name in self._files:
             path = f"{shared_folder.FOLDER}/{name}"
-            problem = found.problems.get(path, "it holds another note")
+            problem = contents.problems.get(path, "it holds another note")
             raise Conflict(f"{path} is in the way: {problem}. Mend or remove it; it has been left as it is.")
 
-    def _put(self, name: str, data: bytes | None) -> None:
+    def _write(self, name: str, data: bytes | None) -> None:
         if data is None:
             shared_folder.remove(self._root, name)
         else:
             shared_folder.write(self._root, name, data)
-        self._is_stale = True
+        self.invalidate()
 
-    def _load(self, file: shared_folder.SharedFile) -> _Loaded:
-        known, data = self._loaded.get(file.name), b""
-        if known and file.stamp and known.stamp == file.stamp:
-            return known
+    def _load(self, file: shared_folder.SharedFile) -> _ParsedFile:
+        """Read and parse a file, unless the cache has it."""
+        encodings = self._encodings
+        cached = self._files.get(file.name)
+        if cached and cached.encodings != encodings:
+            cached = None
+        if cached and file.stamp and cached.stamp == file.stamp:
+            return cached
+        data = b""
         try:
             data = shared_folder.read(self._root, file.name)
-            if known and data and known.data == data:
-                return known._replace(stamp=file.stamp)
-            return _Loaded(file.stamp, data, _parsed(file.name, data))
+            if cached and data and cached.data == data:
+                return cached._replace(stamp=file.stamp)
+            return _ParsedFile(file.stamp, data, encodings, _parse_file(file.name, data, encodings))
         except Unreadable as error:
-            return _Loaded(file.stamp, data, None, redact(str(error)))
+            return _ParsedFile(file.stamp, data, encodings, None, redact(str(error)))
 
 
-def laid_over(shared: Note, private: Note | None, accepted: Mapping[str, Acceptance]) -> Note:
-    terms = terms_of(shared)
-    is_pending = bool(shared.rule or shared.trigger) and terms not in accepted
+def combine_with_private(shared: Note, private: Note | None, accepted: Mapping[str, Acceptance]) -> Note:
+    """Return a file's note as this user sees it, given its private copy and what the user has accepted.
+
+    A rule or a trigger is pending until the user accepts its present text. Accepting a rule makes it the user's own.
+    """
+    digest = acceptance_digest(shared)
+    is_pending = bool(shared.rule or shared.trigger) and digest not in accepted
     note = replace(shared, sharing="pending" if is_pending else "accepted")
     if private:
-        note = replace(note, **{name: getattr(private, name) for name in _PRIVATE})
-    if known := private if private and terms_of(private) == terms else accepted.get(terms):
-        note = replace(note, author=known.author, editors=known.editors)
-    # Accepting a rule makes it the user's own.
-    return replace(note, author="teammate" if is_pending else "user") if note.rule else note
+        note = replace(note, **{name: getattr(private, name) for name in _PRIVATE_FIELDS})
+    authorship = private if private and acceptance_digest(private) == digest else accepted.get(digest)
+    if authorship:
+        note = replace(note, author=authorship.author, editors=authorship.editors)
+    if note.rule:
+        note = replace(note, author="teammate" if is_pending else "user")
+    return note
 
 
 def is_copy(private: Note, shared: Note) -> bool:
-    """Whether they agree on all that a file holds."""
-    same_fields = all(getattr(private, name) == getattr(shared, name) for name in _BESIDE_TERMS)
-    return same_fields and terms_of(private) == terms_of(shared)
+    """Tell whether two notes agree on all that a shared file holds."""
+    same_fields = all(getattr(private, name) == getattr(shared, name) for name in _FIELDS_OUTSIDE_DIGEST)
+    return same_fields and acceptance_digest(private) == acceptance_digest(shared)
 
 
-def terms_of(note: Note) -> str:
-    """A digest of all that a user accepts: whatever the model would be told, and when."""
+def acceptance_digest(note: Note) -> str:
+    """Return a digest of all that a user accepts: whatever the model would be told, and when. It is stored."""
     title = "" if note.rule else " ".join(note.title.split())
     words = note.body.split() or title.split()  # A file with no body reads as its title.
-    terms = (note.id, title, words, note.rule, note.steps, note.evidence, note.trigger)
-    return _sha256(msgspec.json.encode(terms))
+    return _sha256(msgspec.json.encode((note.id, title, words, note.rule, note.steps, note.evidence, note.trigger)))
 
 
 def _sha256(data: bytes) -> str:
@@ -166,31 +203,36 @@ def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _parsed(name: str, data: bytes) -> Note:
+def _parse_file(name: str, data: bytes, encodings: tuple[str, ...]) -> Note:
+    """Return a file's note. Raise `Unreadable` if the file is malformed or holds a credential."""
     # YAML is slow to import, and most projects share nothing.
     from postil.store.notes.shared_format import parse
 
-    note = parse(decode(data), f"n-{_sha256(name.lower().encode(errors='replace'))[:8]}")
-    texts = msgspec.to_builtins(replace(note, anchors=[]))
-    if kind := secret_kind("\n".join([note.title, note.body, *note.steps, *map(str, texts.values())])):
+    default_id = f"n-{_sha256(name.lower().encode(errors='replace'))[:8]}"
+    note = parse(decode(data, encodings), default_id)
+    fields = msgspec.to_builtins(replace(note, anchors=[]))
+    if kind := secret_kind("\n".join([note.title, note.body, *note.steps, *map(str, fields.values())])):
         raise Unreadable(f"it holds what looks like {kind}")
-    # Nobody counts what git and hands do to a file, so its revision is a digest.
+    # Git and people change a file without counting revisions, so its revision is a digest.
     return replace(note, revision=xxh32_intdigest(msgspec.json.encode(note)) >> 1)
 
 
-def _contents(loaded: Mapping[str, _Loaded]) -> dict[str, object]:
-    return {name: (file.data, file.problem) for name, file in loaded.items()}
+def _without_stamps(files: Mapping[str, _ParsedFile]) -> dict[str, object]:
+    return {name: (file.data, file.encodings, file.problem) for name, file in files.items()}
 
 
-def _gathered(loaded: Mapping[str, _Loaded]) -> Found:
-    notes, problems = {}, {}
-    files: dict[str, str] = {}
-    for name, file in loaded.items():
+def _collect_notes(files: Mapping[str, _ParsedFile]) -> SharedContents:
+    """Sort the files into notes and problems. Of two files with one id, the first gives the note."""
+    notes: dict[str, Note] = {}
+    names: dict[str, str] = {}
+    problems: dict[str, str] = {}
+    for name, file in files.items():
         path = f"{shared_folder.FOLDER}/{name}"
         if file.note is None:
             problems[path] = file.problem
         elif file.note.id in notes:
-            problems[path] = f"its id is also that of {files[file.note.id]}"
+            problems[path] = f"its id is also that of {names[file.note.id]}"
         else:
-            notes[file.note.id], files[file.note.id] = file.note, name
-    return Found(notes, files, problems)
+            notes[file.note.id] = file.note
+            names[file.note.id] = name
+    return SharedContents(notes, names, problems)

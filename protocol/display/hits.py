@@ -1,4 +1,4 @@
-"""Hits as the compact text that a model reads."""
+"""Formatting search hits as the compact text that a model reads."""
 
 from collections.abc import Sequence
 
@@ -7,14 +7,14 @@ from postil.protocol.display.tasks import headline
 from postil.protocol.methods.search import DocHit, DocLink, FileHit, Hit, NoteHit, PageHit, SymbolHit, TaskHit
 from postil.protocol.text import clip, counted, one_line, pack
 
-_DOC_CHARS = 160
+_DETAIL_CHARS = 160
 _BODY_CHARS = 500
 _RULE_CHARS = 4000
-_DOUBT = {"changed": " (its code has changed since)"}
 _SIGNATURE_CHARS = 400
 
 
 def render(hits: Sequence[Hit], remarks: Sequence[str], offset: int, budget: int) -> str:
+    """Format the hits that fit in `budget` characters, then the remarks. The text says how to ask for the rest."""
     room = budget - sum(len(remark) + 1 for remark in remarks)
 
     def left_out(count: int) -> str:
@@ -25,33 +25,17 @@ def render(hits: Sequence[Hit], remarks: Sequence[str], offset: int, budget: int
 
 
 def hit_lines(hit: Hit) -> list[str]:
-    """A line that begins with where the hit is, then its details."""
+    """Format one hit: a line that begins with where it is, then its details."""
     if isinstance(hit, NoteHit):
-        lines = [
-            f"{hit.id} [{labels(hit, hit.expired)}] " + (one_line(hit.body, _RULE_CHARS) if hit.rule else hit.title)
-        ]
-        lines += [] if hit.rule else [one_line(hit.body, _BODY_CHARS)]
-        lines += [f"failed: {one_line(attempt, _DOC_CHARS)}" for attempt in hit.failed_attempts[:3]]
-        lines += map(anchor_line, hit.anchors[:5])
+        lines = _note_hit_lines(hit)
     elif isinstance(hit, TaskHit):
         lines = [headline(hit), ", ".join(file.path for file in hit.files[:5])]
     elif isinstance(hit, PageHit):
-        origin = {"source": hit.source, "added": hit.added, "confidence": hit.confidence}
-        lines = [f"[{hit.scope} page] {hit.citation} § {hit.title}", hit.summary]
-        lines.append("; ".join(f"{name}: {value}" for name, value in origin.items() if value))
+        lines = _page_hit_lines(hit)
     elif isinstance(hit, SymbolHit):
-        owner = hit.qualified_name.rpartition(".")[0]
-        lines = [
-            f"{hit.citation} {clip(hit.signature, _SIGNATURE_CHARS)}" + (f" (in {owner})" if owner else ""),
-            one_line(hit.doc, _DOC_CHARS),
-        ]
-        if hit.docs:
-            lines.append("docs: " + "; ".join(f"{_where(link)} {link.title}" for link in hit.docs))
-        lines += [f"note {n.id}{_DOUBT.get(n.state, '')}: {one_line(n.title, _DOC_CHARS)}" for n in hit.notes[:5]]
+        lines = _symbol_hit_lines(hit)
     elif isinstance(hit, DocHit):
-        lines = [f"{_where(hit)} § {hit.title}", hit.summary]
-        if hit.symbols:
-            lines.append("symbols: " + "; ".join(f"{link.name} {link.path}:{link.line}" for link in hit.symbols))
+        lines = _doc_hit_lines(hit)
     else:
         assert isinstance(hit, FileHit)
         lines = [f"{hit.citation} {hit.title}"]
@@ -60,5 +44,45 @@ def hit_lines(hit: Hit) -> list[str]:
     return [one_line(line) for line in lines if line]
 
 
-def _where(place: DocHit | DocLink) -> str:
-    return f"{place.path} page {place.page}" if place.page else f"{place.path}:{place.line}"
+def _note_hit_lines(hit: NoteHit) -> list[str]:
+    prefix = f"{hit.id} [{labels(hit, hit.expired)}]"
+    if hit.rule:
+        lines = [f"{prefix} {one_line(hit.body, _RULE_CHARS)}"]
+    else:
+        lines = [f"{prefix} {hit.title}", one_line(hit.body, _BODY_CHARS)]
+    lines += [f"failed: {one_line(attempt, _DETAIL_CHARS)}" for attempt in hit.failed_attempts[:3]]
+    lines += map(anchor_line, hit.anchors[:5])
+    return lines
+
+
+def _page_hit_lines(hit: PageHit) -> list[str]:
+    origin = {"source": hit.source, "added": hit.added, "confidence": hit.confidence}
+    return [
+        f"[{hit.scope} page] {hit.citation} § {hit.title}",
+        hit.summary,
+        "; ".join(f"{name}: {value}" for name, value in origin.items() if value),
+    ]
+
+
+def _symbol_hit_lines(hit: SymbolHit) -> list[str]:
+    first = f"{hit.citation} {clip(hit.signature, _SIGNATURE_CHARS)}"
+    if owner := hit.qualified_name.rpartition(".")[0]:
+        first += f" (in {owner})"
+    lines = [first, one_line(hit.doc, _DETAIL_CHARS)]
+    if hit.docs:
+        lines.append("docs: " + "; ".join(f"{_cite_section(link)} {link.title}" for link in hit.docs))
+    for note in hit.notes[:5]:
+        warning = " (its code has changed since)" if note.state == "changed" else ""
+        lines.append(f"note {note.id}{warning}: {one_line(note.title, _DETAIL_CHARS)}")
+    return lines
+
+
+def _doc_hit_lines(hit: DocHit) -> list[str]:
+    lines = [f"{_cite_section(hit)} § {hit.title}", hit.summary]
+    if hit.symbols:
+        lines.append("symbols: " + "; ".join(f"{link.name} {link.path}:{link.line}" for link in hit.symbols))
+    return lines
+
+
+def _cite_section(section: DocHit | DocLink) -> str:
+    return f"{section.path} page {section.page}" if section.page else f"{section.path}:{section.line}"

@@ -1,4 +1,4 @@
-"""Notes, their anchors and their history as text."""
+"""Formatting notes, their anchors and their history as text."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -10,71 +10,62 @@ from postil.protocol.stored.anchors import Location
 from postil.protocol.stored.notes import Content, Event, Guard, NoteView, When
 from postil.protocol.text import one_line
 
+_AUTHOR_LABELS = {"user": "by the user", "reflection": "by reflection", "teammate": "by a teammate"}
+_SHARING_LABELS = {"accepted": "shared", "pending": "shared, not accepted by the user and not binding"}
+_ANCHOR_WARNINGS = {"current": "", "changed": "CODE HAS CHANGED", "missing": "CODE NOT FOUND", "unknown": "unchecked"}
 
-def brief(note: Content, now: datetime) -> str:
+
+def note_headline(note: Content, now: datetime) -> str:
+    """Format a note as one line: its id, its labels and its title."""
     is_expired = note.expires_at is not None and note.expires_at <= now
     return f"{note.id} [{labels(note, is_expired)}] {one_line(note.title, 200)}"
 
 
 def labels(note: Content | NoteHit, is_expired: bool) -> str:
-    shown = [
-        f"rule: {note.rule}" if note.rule else note.kind,
-        "verified" if note.basis == "verified" else "",
-        "" if note.status == "active" else note.status,
-        "expired" if is_expired else "",
-        "" if note.scope == "project" else note.scope,
-        {"user": "by the user", "reflection": "by reflection", "teammate": "by a teammate"}.get(
-            note.author, "by an agent"
-        ),
-        "edited by an agent" if note.author == "user" and set(note.editors) - {"user"} else "",
-        {"accepted": "shared", "pending": "shared, not accepted by the user and not binding"}.get(
-            note.sharing or "", ""
-        ),
-        "proposed as global" if note.proposed_global else "",
-    ]
-    return ", ".join(filter(None, shown))
+    """List a note's kind and author, and whatever else about it is not the default, separated by commas."""
+    parts = [f"rule: {note.rule}" if note.rule else note.kind]
+    if note.basis == "verified":
+        parts.append("verified")
+    if note.status != "active":
+        parts.append(note.status)
+    if is_expired:
+        parts.append("expired")
+    if note.scope != "project":
+        parts.append(note.scope)
+    parts.append(_AUTHOR_LABELS.get(note.author, "by an agent"))
+    if note.author == "user" and any(editor != "user" for editor in note.editors):
+        parts.append("edited by an agent")
+    if note.sharing:
+        parts.append(_SHARING_LABELS[note.sharing])
+    if note.proposed_global:
+        parts.append("proposed as global")
+    return ", ".join(parts)
 
 
 def anchor_line(anchor: Location) -> str:
-    place = f"{anchor.path}:{anchor.line}" if anchor.line else anchor.path
-    state = {"current": "", "changed": "CODE HAS CHANGED", "missing": "CODE NOT FOUND", "unknown": "unchecked"}
-    remark = ": ".join(filter(None, [state[anchor.state], anchor.change]))
-    return one_line(" ".join(filter(None, ["at", place, anchor.symbol, f"({remark})" if remark else ""])), 500)
+    """Say where an anchor's code is, with a warning if that code has changed or gone."""
+    citation = f"{anchor.path}:{anchor.line}" if anchor.line else anchor.path
+    remark = _join_present(": ", _ANCHOR_WARNINGS[anchor.state], anchor.change)
+    return one_line(_join_present(" ", "at", citation, anchor.symbol, f"({remark})" if remark else ""), 500)
 
 
 def failed_attempts(note: Content) -> list[str]:
+    """Describe each attempt that a note records as failed, with the reason if it gives one."""
     failed = (attempt for attempt in note.evidence.attempts if attempt.outcome == "failed")
     return [f"{attempt.action} ({attempt.why})" if attempt.why else attempt.action for attempt in failed]
 
 
 def full_text(note: NoteView, now: datetime) -> Iterator[str]:
-    yield brief(note, now)
+    """Yield all of a note: its headline first, then its body, steps, anchors, details and revision."""
+    yield note_headline(note, now)
     yield note.body
-    yield from (f"{number}. {step}" for number, step in enumerate(note.steps, 1))
+    for number, step in enumerate(note.steps, 1):
+        yield f"{number}. {step}"
     yield from map(anchor_line, note.anchors)
-    evidence = note.evidence
-    lists = {
-        "Symptom": evidence.symptoms,
-        "Fact": [
-            f"{fact.statement} (source: {fact.source})" if fact.source else fact.statement for fact in evidence.facts
-        ],
-        "Hypothesis": [f"{guess.statement} ({guess.status})" for guess in evidence.hypotheses],
-        "Attempt": [f"{a.action} ({': '.join(filter(None, [a.outcome, a.why]))})" for a in evidence.attempts],
-        "Change": evidence.changes,
-        "Constraint": evidence.constraints,
-        "Verified by": [evidence.verification],
-        "Tags": [", ".join(note.tags)],
-        "Related": [", ".join(note.related)],
-        "Supersedes": [", ".join(note.supersedes)],
-        "Superseded by": [note.superseded_by or ""],
-    }
-    if trigger := note.trigger:
-        lists |= {
-            "Shown on": [_members(trigger.when)],
-            "Only if": [_members(trigger.guard)],
-            "Prevents": [trigger.prevents],
-        }
-    yield from (f"{label}: {one_line(item)}" for label, items in lists.items() for item in items if item)
+    for label, items in _details_by_label(note).items():
+        for item in items:
+            if item:
+                yield f"{label}: {one_line(item)}"
     expiry = f", expires {note.expires_at:%Y-%m-%d}" if note.expires_at else ""
     date = f" of {note.updated_at:%Y-%m-%d}" if is_dated(note) else ""
     confidence = "" if note.confidence is None else f", confidence {note.confidence:g}"
@@ -82,11 +73,12 @@ def full_text(note: NoteView, now: datetime) -> Iterator[str]:
 
 
 def is_dated(note: Content) -> bool:
-    """A shared file need not say when it was written."""
+    """Tell whether a note's date is known. A shared file need not say when it was written."""
     return note.updated_at.timestamp() != 0
 
 
 def event_lines(event: Event, limit: int | None = 600) -> Iterator[str]:
+    """Yield a line that says who did what and when, and a second with the earlier text if the event replaced it."""
     who = f"{event.author} in session {event.session}" if event.session else event.author
     reason = f": {event.reason}" if event.reason else ""
     yield one_line(f"{event.at:%Y-%m-%d %H:%M:%S}Z {event.action} {event.subject} by {who}{reason}", limit)
@@ -96,5 +88,35 @@ def event_lines(event: Event, limit: int | None = 600) -> Iterator[str]:
         yield "  was: " + one_line(event.before, limit)
 
 
-def _members(part: When | Guard) -> str:
-    return "; ".join(f"{name} {', '.join(values)}" for name, values in asdict(part).items() if values)
+def _details_by_label(note: NoteView) -> dict[str, list[str]]:
+    evidence = note.evidence
+    details = {
+        "Symptom": evidence.symptoms,
+        "Fact": [
+            f"{fact.statement} (source: {fact.source})" if fact.source else fact.statement for fact in evidence.facts
+        ],
+        "Hypothesis": [f"{hypothesis.statement} ({hypothesis.status})" for hypothesis in evidence.hypotheses],
+        "Attempt": [
+            f"{attempt.action} ({_join_present(': ', attempt.outcome, attempt.why)})" for attempt in evidence.attempts
+        ],
+        "Change": evidence.changes,
+        "Constraint": evidence.constraints,
+        "Verified by": [evidence.verification],
+        "Tags": [", ".join(note.tags)],
+        "Related": [", ".join(note.related)],
+        "Supersedes": [", ".join(note.supersedes)],
+        "Superseded by": [note.superseded_by or ""],
+    }
+    if trigger := note.trigger:
+        details["Shown on"] = [_format_conditions(trigger.when)]
+        details["Only if"] = [_format_conditions(trigger.guard)]
+        details["Prevents"] = [trigger.prevents]
+    return details
+
+
+def _format_conditions(conditions: When | Guard) -> str:
+    return "; ".join(f"{name} {', '.join(values)}" for name, values in asdict(conditions).items() if values)
+
+
+def _join_present(separator: str, *parts: str | None) -> str:
+    return separator.join(part for part in parts if part)

@@ -1,4 +1,4 @@
-"""Tasks as text."""
+"""Formatting tasks as text."""
 
 from collections.abc import Iterator
 
@@ -6,19 +6,23 @@ from postil.protocol.methods.search import TaskHit
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line
 
-_MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
+_CHECKBOXES = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
 _STEP_CHARS = 160
 
 
 def task_lines(task: Task, file_count: int) -> Iterator[str]:
+    """Yield a task's headline, up to `file_count` each of the files that it wrote and read, and its steps."""
     yield headline(task)
     for label, written in (("Written", True), ("Read", False)):
         if paths := [file.path for file in task.files if file.written == written]:
             more = f" and {len(paths) - file_count} more" if len(paths) > file_count else ""
             yield one_line(f"{label}: {', '.join(paths[:file_count])}{more}")
-    yield from (f"{_MARKS[step.status]} {one_line(step.content, _STEP_CHARS)}" for step in task.steps)
+    for step in task.steps:
+        yield f"{_CHECKBOXES[step.status]} {one_line(step.content, _STEP_CHARS)}"
 
 
 def headline(task: Task | TaskHit) -> str:
+    """Format a task as one line: its id, its title and its progress."""
     done = sum(step.status == "completed" for step in task.steps)
-    return f"{task.id} {one_line(task.title)} ({done}/{len(task.steps)} steps{', archived' * task.archived})"
+    archived = ", archived" if task.archived else ""
+    return f"{task.id} {one_line(task.title)} ({done}/{len(task.steps)} steps{archived})"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from postil.extractors.decoding import decode
 from postil.extractors.documents.sections import text_sections
 from postil.extractors.shell.effects import effects_of
-from postil.memory.notebook.page_index import entries_of
+from postil.memory.notebook.page_index import split_into_entries
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.effects import OPS
 from postil.protocol.secrets import REMOVED, redact, secret_kind
@@ -62,10 +62,13 @@ def test_whatever_a_document_holds_its_sections_and_mentions_lie_in_it(format, s
 @given(joined(MARKUP + ODD, 40))
 def test_the_entries_of_a_page_cite_their_own_lines(text):
     lines, last = text.split("\n"), 0
-    for entry in entries_of(text):
+    entries = list(split_into_entries(text))
+    for entry in entries:
         assert last < entry.line <= entry.end_line <= len(lines)
         assert entry.text in "\n".join(lines[entry.line - 1 : entry.end_line])
         last = entry.end_line
+    searchable = "\n".join(f"{entry.heading}\n{entry.text}" for entry in entries)
+    assert all(word in searchable for word in text.replace("#", " ").split())
 
 
 @seeded(300)

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from postil.memory.notebook.page_index import split_into_entries
 from postil.protocol.errors import BadPagePath, BadParams, Conflict, Forbidden, NotFound
 
 AGENT = {"session": "s"}
@@ -33,7 +34,7 @@ def test_every_command_and_the_history_they_leave(client):
 
 def test_a_careless_edit_is_refused_and_changes_nothing(client):
     page(client, "create", file_text="aaa\n")
-    for refusal, command, params in [
+    for error, command, params in [
         (Conflict, "create", {"file_text": "b"}),
         (Conflict, "str_replace", {"old_str": "aa"}),
         (Conflict, "str_replace", {"old_str": "b"}),
@@ -44,7 +45,7 @@ def test_a_careless_edit_is_refused_and_changes_nothing(client):
         (BadPagePath, "rename", {"new_path": "../b.md"}),
         (NotFound, "delete", {"path": "b.md"}),
     ]:
-        with pytest.raises(refusal):
+        with pytest.raises(error):
             page(client, command, **params)
     assert page(client, "view")["page"]["text"] == "aaa\n"
     assert "Search leaves it out" in page(client, "create", "b.txt", file_text="b")["text"]
@@ -86,6 +87,22 @@ def test_a_hand_written_page_is_cited_with_its_source_and_can_be_edited(scene, c
 def test_a_source_is_read_as_people_write_it(client, entry, summary, source):
     page(client, "create", file_text=entry)
     assert [(hit["summary"], hit["source"]) for hit in client.hits("canary", type="page")] == [(summary, source)]
+
+
+@pytest.mark.parametrize(
+    ("text", "entries"),
+    [
+        ("one\ntwo\n\nthree\n", [("", 1, 2), ("", 4, 4)]),
+        ("# A #\n- one\n  more\n  - two\n• three\n4) four", [("A", 2, 3), ("A", 4, 4), ("A", 5, 5), ("A", 6, 6)]),
+        ("# Bare\n\n## [`Markup`](kept.md)\ntext", [("Bare", 1, 1), ("[`Markup`](kept.md)", 4, 4)]),
+        ("Run:\n````md\n```\n# code\n\n- code\n````\n\nafter", [("", 1, 7), ("", 9, 9)]),
+        ("1. ```sh\n   one\n   ```\n2. two\n# A\ntext", [("", 1, 3), ("", 4, 4), ("A", 6, 6)]),
+        ("    code\n\n    - code\n\ntext", [("", 1, 3), ("", 5, 5)]),
+        ("---\n# comment\nowner: ops\n---\n\n<!--\n# hidden\n-->", [("", 1, 4), ("", 6, 8)]),
+    ],
+)
+def test_a_page_is_split_into_list_items_paragraphs_and_bare_headings(text, entries):
+    assert [(entry.heading, entry.line, entry.end_line) for entry in split_into_entries(text)] == entries
 
 
 def test_global_pages_are_the_users_and_may_live_anywhere(scene, client):

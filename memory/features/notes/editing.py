@@ -1,4 +1,17 @@
-"""The one way that notes change: under the write lock, with leave to, and with the earlier text kept."""
+"""The one way in which notes change. A write goes through these steps.
+
+1. Lock. `editing` begins a write transaction on the project's store, and then on the global store. Every editor takes
+   the two in that order, so editors never deadlock. Slow work, such as reading code, is done before this.
+2. Change. The caller reads the notes, which no other editor can now change, and calls the `NoteEditor`. That checks
+   the author's permission, and writes each note with a history event that keeps its earlier text. An exception rolls
+   all of it back.
+3. Write the shared files. They have no transaction, so changes to them are only planned in step 2 and are made last,
+   when nothing is left to refuse.
+4. Commit. If that fails, the shared files are put back as they were.
+5. Finish the moves. The two stores cannot commit as one, so a note that moves between them is committed at its
+   destination first, with a higher revision, and is only now erased from its source. A crash in between leaves it in
+   both stores, and readers take the higher revision.
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -6,96 +19,111 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from postil.memory.notebook.shared import FileChange, is_copy, terms_of
+from postil.memory.notebook.shared import FileChange, acceptance_digest, is_copy
 from postil.memory.request import Request
 from postil.protocol.errors import Conflict, Forbidden
 from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.store.notes.note_store import NoteStore, Writer
 
-_SAYS = ("title", "body", "kind", "rule", "steps", "evidence", "trigger", "tags")
+_AUTHORED_FIELDS = ("title", "body", "kind", "rule", "steps", "evidence", "trigger", "tags")
+"""Whoever changes one of these is listed among the note's editors."""
 
 
 @contextmanager
 def editing(request: Request) -> Iterator["NoteEditor"]:
-    """Locks are taken in one order, the project's and then the global one, so two editors never deadlock."""
-    with ExitStack() as files, ExitStack() as locks:
-        editor = NoteEditor(request, locks)
+    """Lock the stores and give an editor. Its changes are committed when the block ends without an exception."""
+    # The transactions end first, so a failed commit reaches `file_writes`, which takes the files back.
+    with ExitStack() as file_writes, ExitStack() as transactions:
+        editor = NoteEditor(request, transactions)
         yield editor
-        for change in editor.file_changes:  # Last, so that a refusal leaves the files alone.
-            files.enter_context(request.notebook.shared.applied(change))
-    # A move commits at its destination first. A crash here leaves a copy behind, and loses nothing.
-    for store, note in editor.moved_from:
-        with store.writing() as writer:
-            if (left := store.notes().get(note.id)) and left.revision < note.revision:
+        for change in editor.file_changes:
+            file_writes.enter_context(request.notebook.shared.applying(change))
+    for source, note in editor.moved_from:
+        with source.writing() as writer:
+            old_copy = source.notes().get(note.id)
+            if old_copy and old_copy.revision < note.revision:
                 writer.erase(note.id)
     # A later delete looks only where the note is then, so a move must leave no trace either.
-    for store in editor.erased_from.union(store for store, _ in editor.moved_from):
+    for store in editor.erased_from.union(source for source, _ in editor.moved_from):
         store.scrub()
 
 
 class NoteEditor:
-    def __init__(self, request: Request, locks: ExitStack) -> None:
+    """Creates, changes and deletes notes within the transactions that `editing` holds."""
+
+    def __init__(self, request: Request, transactions: ExitStack) -> None:
         self._request = request
         self.now = request.now
         self._notebook = notebook = request.notebook
-        self._locks = locks
+        self._transactions = transactions
         self._writers: dict[NoteStore, Writer] = {}
         self.moved_from: list[tuple[NoteStore, Note]] = []
+        """Each note that has moved, with the store that still holds its old copy."""
         self.file_changes: list[FileChange] = []
         self.erased_from: set[NoteStore] = set()
         stores = notebook.open_or_create()
-        self._own, self._activity = stores.notes, stores.activity
-        self._writer(self._own)
+        self._project_store = stores.notes
+        self._activity = stores.activity
+        self._writer(self._project_store)
         if notebook.global_store.exists:
             self._writer(notebook.global_store)
         notebook.shared.invalidate()
         self.notes = notebook.notes()
-        """As they were when the lock was taken."""
+        """The notes as they were when the locks were taken."""
 
     def create(self, note: Note, reason: str = "") -> Note:
-        self._store(note, [self._request.event("create", note.id, reason)])
+        """Store a new note and return it."""
+        self._save(note, [self._request.event("create", note.id, reason)])
         return note
 
     def change(self, before: Note, after: Note, action: str, reason: str = "", **detail: Any) -> Note:
-        self.check(before)
+        """Replace `before` with `after`, record that as `action`, and return the note with its new revision.
+
+        A change of scope or of sharing also moves the note to the store or the file where it now belongs.
+        """
+        self.check_permission(before)
         author = self._request.author
-        is_rewritten = any(getattr(before, name) != getattr(after, name) for name in _SAYS)
+        is_rewritten = any(getattr(before, name) != getattr(after, name) for name in _AUTHORED_FIELDS)
         if is_rewritten and action != "undo" and author not in (after.author, *after.editors):
             after = replace(after, editors=[*after.editors, author])
         after = replace(after, revision=before.revision + 1, updated_at=self._request.now)
         event = self._request.event(action, before.id, reason, before, **detail)
         if after.sharing or action == "share":
-            return self._store_shared(before, after, event)
+            return self._save_shared(before, after, event)
         if before.sharing:
-            self.file_changes.append(self._notebook.shared.removal(before))
+            self.file_changes.append(self._notebook.shared.plan_removal(before))
             after = replace(after, revision=self._next_private_revision(before.id))
         events = [event]
-        if (source := self._store_of(before)) is not self._store_of(after):
-            events = [*self._notebook.history(before), *events]
-            self._writer(self._store_of(after)).erase(after.id)
+        source, destination = self._store_for(before), self._store_for(after)
+        if source is not destination:
+            events = [*self._notebook.history(before), event]
+            self._writer(destination).erase(after.id)  # An interrupted move may have left a copy there.
             self.moved_from.append((source, after))
-        self._store(after, events)
+        self._save(after, events)
         return after
 
     def delete(self, note: Note) -> None:
-        self.check(note)
+        """Erase a note with its history and its shared file. Only an event that names its id remains."""
+        self.check_permission(note)
         if note.sharing:
-            self.file_changes.append(self._notebook.shared.removal(note))
+            self.file_changes.append(self._notebook.shared.plan_removal(note))
         for store, writer in self._writers.items():
             if note.id in store.notes() or note.sharing:
                 writer.erase(note.id)
                 self.erased_from.add(store)
-        self._writer(self._own).record([self._request.event("delete", note.id)])
+        self._writer(self._project_store).record([self._request.event("delete", note.id)])
         self._activity.erase(note.id)
 
     def may_change(self, note: Note) -> bool:
-        return self._objection(note) is None
+        """Tell whether the request's author is allowed to change this note."""
+        return self._denial_reason(note) is None
 
-    def check(self, note: Note) -> None:
-        if objection := self._objection(note):
-            raise Forbidden(objection)
+    def check_permission(self, note: Note) -> None:
+        """Raise `Forbidden` unless the request's author is allowed to change this note."""
+        if reason := self._denial_reason(note):
+            raise Forbidden(reason)
 
-    def _objection(self, note: Note) -> str | None:
+    def _denial_reason(self, note: Note) -> str | None:
         author = self._request.author
         if author == "user":
             return None
@@ -107,42 +135,57 @@ class NoteEditor:
             return f"Note {note.id} is global, and only the user can change it. Tell them, or save a project note."
         return None
 
-    def _store_shared(self, before: Note, after: Note, event: Event) -> Note:
-        """The file is rewritten. A private copy follows it, but never takes text that the user has not accepted.
+    def _save_shared(self, before: Note, after: Note, event: Event) -> Note:
+        """Plan the rewriting of a note's file. Its private copy follows, but only with text that the user accepts.
 
-        Each event names the revision that it left the file at, so that `undo` can tell whether it is still the last.
+        The event names the revision that it leaves the file at, so that `undo` can tell whether it is still the last.
         """
         if after.scope != "project":
             raise Conflict(f"A shared note belongs to its project, and {before.id} would be of {after.scope} scope.")
-        writer, private = self._writer(self._own), self._own.notes().get(before.id)
-        arms_their_text = before.author == "teammate" and after.trigger and not before.trigger
-        is_pending = before.sharing == "pending" or (arms_their_text and self._request.author != "user")
+        writer = self._writer(self._project_store)
+        # A trigger would put a teammate's text before the model unasked, which only the user may allow.
+        adds_trigger_to_teammates_note = before.author == "teammate" and after.trigger and not before.trigger
+        is_pending = before.sharing == "pending" or (adds_trigger_to_teammates_note and self._request.author != "user")
         is_accepted = event.action == "accept" or not is_pending
         if is_accepted:
-            writer.put("accepted", Acceptance(terms_of(after), after.id, self.now, after.author, after.editors))
-        if private and is_accepted:
-            if not is_copy(private, before):
-                pull = self._request.event("pull", before.id, before=private, revision=before.revision)
-                writer.record([replace(pull, author="teammate")])
-            author, revision = "user" if after.rule else after.author, self._next_private_revision(before.id)
-            writer.put("notes", replace(after, sharing=None, author=author, revision=revision))
-        self.file_changes.append(change := self._notebook.shared.rewriting(after))
+            acceptance = Acceptance(acceptance_digest(after), after.id, self.now, after.author, after.editors)
+            writer.put("accepted", acceptance)
+            self._update_private_copy(before, after)
+        change = self._notebook.shared.plan_write(after)
+        self.file_changes.append(change)
         writer.record([replace(event, detail={**event.detail, "revision": change.revision})])
         after = replace(after, sharing="accepted" if is_accepted else "pending", revision=change.revision)
         return replace(after, author="user") if after.rule and is_accepted else after
 
-    def _next_private_revision(self, id: str) -> int:
-        return private.revision + 1 if (private := self._own.notes().get(id)) else 1
+    def _update_private_copy(self, before: Note, after: Note) -> None:
+        """Make a shared note's private copy, if it has one, say what `after` says.
 
-    def _store(self, note: Note, events: list[Event]) -> None:
-        writer = self._writer(self._store_of(note))
+        If the file had changed since the copy was made, a `pull` event keeps the copy's text in the history.
+        """
+        private = self._project_store.notes().get(before.id)
+        if not private:
+            return
+        writer = self._writer(self._project_store)
+        if not is_copy(private, before):
+            pull = self._request.event("pull", before.id, before=private, revision=before.revision)
+            writer.record([replace(pull, author="teammate")])
+        author = "user" if after.rule else after.author
+        writer.put("notes", replace(after, sharing=None, author=author, revision=private.revision + 1))
+
+    def _next_private_revision(self, id: str) -> int:
+        private = self._project_store.notes().get(id)
+        return private.revision + 1 if private else 1
+
+    def _save(self, note: Note, events: list[Event]) -> None:
+        writer = self._writer(self._store_for(note))
         writer.put("notes", note)
         writer.record(events)
 
-    def _store_of(self, note: Note) -> NoteStore:
-        return self._notebook.global_store if note.scope == "global" else self._own
+    def _store_for(self, note: Note) -> NoteStore:
+        return self._notebook.global_store if note.scope == "global" else self._project_store
 
     def _writer(self, store: NoteStore) -> Writer:
+        """Return the store's writer. The first call for a store locks it and begins its transaction."""
         if store not in self._writers:
-            self._writers[store] = self._locks.enter_context(store.writing())
+            self._writers[store] = self._transactions.enter_context(store.writing())
         return self._writers[store]

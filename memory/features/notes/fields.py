@@ -1,7 +1,8 @@
-"""A caller's fields into a note, and what a note must satisfy."""
+"""Building a note from a caller's fields, setting its expiry, and validating it."""
 
 import os
 from base64 import b32encode
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -17,20 +18,24 @@ from postil.protocol.stored.notes import Note, Trigger
 from postil.protocol.text import one_line
 
 MAX_AGENT_RULE_CHARS = 4000
-_COPIED = ("kind", "basis", "evidence", "steps", "priority", "confidence")
-_LIGHT = {"goal": 90, "session": 30}
-_RETENTION = {
-    "light": _LIGHT,
-    "full": {"sprint": 90, "feedback": 90, "devops": 180, "developer_docs": 180, "project_plan": 365, **_LIGHT}
-    | dict.fromkeys(["lesson", "decision", "procedure", "fact"], 365),
-}
+_COPIED_FIELDS = ("kind", "basis", "evidence", "steps", "priority", "confidence")
+_RETENTION_DAYS = {
+    "light": {"goal": 90, "session": 30},
+    "full": {
+        "goal": 90, "session": 30, "sprint": 90, "feedback": 90, "devops": 180, "developer_docs": 180,
+        "project_plan": 365, "lesson": 365, "decision": 365, "procedure": 365, "fact": 365,
+    },
+}  # fmt: skip
+"""For each value of `notes.retention`, how long a note lasts, by tag or by kind."""
 
 
 def new_id(prefix: str) -> str:
+    """Make a random id: the prefix, a hyphen and eight Base32 characters."""
     return f"{prefix}-{b32encode(os.urandom(5)).decode().lower()}"
 
 
 def new_note(request: Request, title: str, body: str, **fields: Any) -> Note:
+    """Make a note with a new id, by the request's author and at its time. It is neither validated nor stored."""
     fields |= {
         "author": request.author,
         "session": request.caller.session,
@@ -40,19 +45,27 @@ def new_note(request: Request, title: str, body: str, **fields: Any) -> Note:
     return Note(id=new_id("n"), title=title.strip(), body=body, **fields)
 
 
-def placed(request: Request, fields: NoteFields) -> list[Anchor] | None:
-    """This reads and parses files, so it is done before the write lock is taken."""
+def place_anchors(request: Request, fields: NoteFields) -> list[Anchor] | None:
+    """Make the anchors that `files` and `symbols` name, or return None if neither was given.
+
+    This reads and parses files, so call it before the write lock is taken.
+    """
     if fields.files is None and fields.symbols is None:
         return None
     return request.anchors.place(fields.files or [], fields.symbols or [])
 
 
-def with_fields(
+def apply_fields(
     request: Request, note: Note, fields: NoteFields, anchors: list[Anchor] | None, *, is_new: bool
 ) -> Note:
-    changes = {name: value for name in _COPIED if (value := getattr(fields, name)) is not None}
+    """Return the note with the fields that the caller gave, and with `anchors` unless that is None.
+
+    If no expiry was given, retention sets one for a new note, or for one whose retention period has changed.
+    """
+    changes = {name: value for name in _COPIED_FIELDS if (value := getattr(fields, name)) is not None}
     if fields.trigger is not None:
-        changes["trigger"] = trigger if (trigger := converted(fields.trigger)) != Trigger() else None
+        trigger = converted(fields.trigger)
+        changes["trigger"] = None if trigger == Trigger() else trigger
         if older := {key: value for key in OLDER_KEYS if (value := getattr(fields.trigger, key))}:
             changes["metadata"] = {**note.metadata, "older_trigger": older}
     if fields.tags is not None:
@@ -61,36 +74,48 @@ def with_fields(
         changes["related"] = [request.notebook.note(id).id for id in dict.fromkeys(fields.related)]
     if anchors is not None:
         # Naming an anchor again is not confirming it, so it keeps its baseline.
-        known = {target_of(anchor): anchor for anchor in note.anchors if anchor.baseline}
-        changes["anchors"] = [known.get(target_of(anchor), anchor) for anchor in anchors]
+        existing = {anchor_key(anchor): anchor for anchor in note.anchors if anchor.baseline}
+        changes["anchors"] = [existing.get(anchor_key(anchor), anchor) for anchor in anchors]
         changes["proposed_global"] = note.proposed_global and not anchors
     changed = replace(note, **changes)
     if fields.expires_at is not None:
         return replace(changed, expires_at=_parse_expiry(fields.expires_at))
-    if is_new or _lifetime(changed, request.settings.notes) != _lifetime(note, request.settings.notes):
-        return renewed(request, changed)
+    settings = request.settings.notes
+    if is_new or _retention_period(changed, settings) != _retention_period(note, settings):
+        return reset_expiry(request, changed)
     return changed
 
 
-def renewed(request: Request, note: Note) -> Note:
-    lifetime = _lifetime(note, request.settings.notes)
-    return replace(note, expires_at=request.now + lifetime if lifetime else None)
+def reset_expiry(request: Request, note: Note) -> Note:
+    """Return the note with its retention period counted from now, or with no expiry if it has no such period."""
+    period = _retention_period(note, request.settings.notes)
+    return replace(note, expires_at=request.now + period if period else None)
 
 
-def prolonged(request: Request, note: Note, like: Note) -> Note:
-    """The note, lasting at least as long as `like` would from now. A date that retention did not set is kept."""
-    if note.expires_at is None or _lifetime(note, request.settings.notes) is None:
+def extend_expiry(request: Request, note: Note, like: Note) -> Note:
+    """Return the note, made to last at least as long as `like` would from now.
+
+    If retention does not apply to the note, its expiry was chosen by someone, and is kept.
+    """
+    if note.expires_at is None or _retention_period(note, request.settings.notes) is None:
         return note
-    fresh = renewed(request, like).expires_at
-    return replace(note, expires_at=fresh and max(fresh, note.expires_at))
+    expiry = reset_expiry(request, like).expires_at
+    return replace(note, expires_at=max(expiry, note.expires_at) if expiry else None)
 
 
-def target_of(anchor: Anchor) -> tuple[object, ...]:
-    """Overloads share a name, so the signature counts too."""
+def anchor_key(anchor: Anchor) -> tuple[object, ...]:
+    """Return a key that is equal for anchors on the same code. Overloads share a name, so the signature counts too."""
     return anchor.path, anchor.symbol, getattr(anchor.baseline, "signature", None)
 
 
+def append_anchors(anchors: Sequence[Anchor], more: Sequence[Anchor]) -> list[Anchor]:
+    """Return `anchors`, followed by those of `more` that are on other code."""
+    keys = [anchor_key(anchor) for anchor in anchors]
+    return [*anchors, *(anchor for anchor in more if anchor_key(anchor) not in keys)]
+
+
 def distinct_tags(tags: list[str]) -> list[str]:
+    """Return the tags without blank ones and repeats. Case is ignored, and the first spelling is kept."""
     distinct: dict[str, str] = {}
     for tag in filter(None, map(one_line, tags)):
         distinct.setdefault(tag.casefold(), tag)
@@ -98,6 +123,7 @@ def distinct_tags(tags: list[str]) -> list[str]:
 
 
 def validated(note: Note) -> Note:
+    """Return the note if it may be stored, or raise an error that says what to correct."""
     if not one_line(note.title):
         raise BadParams("The title is empty. State the conclusion in one line.")
     if not one_line(note.body) and (note.rule or not note.steps):
@@ -115,12 +141,17 @@ def validated(note: Note) -> Note:
     return note
 
 
-def _lifetime(note: Note, settings: NoteSettings) -> timedelta | None:
+def _retention_period(note: Note, settings: NoteSettings) -> timedelta | None:
+    """Return how long the note lasts, or None for ever. Its first tag with a period decides, or else its kind."""
     if note.kind == "rule" or note.priority >= 2:
         return None
-    table = _RETENTION[settings.retention] | {key.lower(): days for key, days in settings.retention_days.items()}
-    days = next((table[key] for key in (*map(str.lower, note.tags), note.kind) if key in table), 0)
-    return timedelta(days=days * (1.5 if note.priority else 1)) if days else None
+    overrides = {key.lower(): days for key, days in settings.retention_days.items()}
+    table = _RETENTION_DAYS[settings.retention] | overrides
+    keys = [*map(str.lower, note.tags), note.kind]
+    days = next((table[key] for key in keys if key in table), 0)
+    if not days:
+        return None
+    return timedelta(days=days * 1.5 if note.priority else days)
 
 
 def _parse_expiry(text: str) -> datetime | None:

@@ -15,11 +15,13 @@ from postil.ranking.texts import confidence, scores_of
 if TYPE_CHECKING:
     from postil.memory.features.semantic import SemanticQuery
 
-_RESCORED = 50
-"""Recency and reads reorder the matches in runs of this many, so that a later page never repeats an earlier one."""
+_RERANK_WINDOW = 50
+"""Recency and reads reorder the matches in windows of this many, so that a later page never repeats an earlier one."""
 
 
 class Filter(NamedTuple):
+    """Which notes a search or a listing may return. An empty field lets every note through."""
+
     kinds: Sequence[str] = ()
     status: str = "active"
     scope: str | None = None
@@ -29,70 +31,85 @@ class Filter(NamedTuple):
     anchor_state: str | None = None
 
 
-class Found(NamedTuple):
+class ScoredNote(NamedTuple):
+    """A note that a search found."""
+
     note: Note
     score: float
-    """From 0 to 1. The best note's says how sure the search is."""
+    """From 0 to 1. The first result's score says how confident the search is."""
     coverage: float
+    """The share of the query that the note's words match."""
     blend: Blend | None = None
 
 
 def find_notes(
-    request: Request, query: Query, wanted: Filter, count: int, closeness: "SemanticQuery | None" = None
-) -> list[Found]:
+    request: Request, query: Query, note_filter: Filter, count: int, semantic: "SemanticQuery | None" = None
+) -> list[ScoredNote]:
+    """Return the `count` best notes for a query, by their words and, with `semantic`, by their meaning.
+
+    Recency and reads then adjust the order. If the query is a note's id, that note comes first.
+    """
     notebook = request.notebook
     notes = notebook.notes()
     if not notes:
         return []
-    passes = _test(request, wanted)
+    passes = _build_predicate(request, note_filter)
+    limit = math.ceil(count / _RERANK_WINDOW) * _RERANK_WINDOW
     with notebook.text_index(notes) as index:
-        matches = index.search(
-            note_terms(query), math.ceil(count / _RESCORED) * _RESCORED, lambda id: passes(notes[id])
-        )
-    strengths, coverages = scores_of(matches), {match.key: match.coverage for match in matches}
-    blends = closeness and closeness.blended("notes", strengths, lambda id: id in notes and passes(notes[id]))
+        matches = index.search(note_terms(query), limit, lambda id: passes(notes[id]))
+    relevance = scores_of(matches)
+    coverages = {match.key: match.coverage for match in matches}
+    blends = semantic.blended("notes", relevance, lambda id: id in notes and passes(notes[id])) if semantic else None
     if blends:
-        strengths = {id: blend.score for id, blend in blends.items()}
-    ids, sureness = list(strengths), max(strengths.values(), default=0)
+        relevance = {id: blend.score for id, blend in blends.items()}
+    ids = list(relevance)
+    top_relevance = max(relevance.values(), default=0)
     reads = notebook.reads(ids)
-    found: list[Found] = []
-    for start in range(0, len(ids), _RESCORED):
-        run, ceiling = [], found[-1].score if found else math.inf
-        for id in ids[start : start + _RESCORED]:
-            place = standing(notes[id], strengths[id] / sureness, reads.get(id, 0), request.now, request.settings.notes)
-            run.append(Found(notes[id], min(place, ceiling), coverages.get(id, 0), blends[id] if blends else None))
-        found += sorted(run, key=lambda item: (item.score, item.note.updated_at), reverse=True)
-    found = [item._replace(score=item.score * sureness / found[0].score) for item in found[:count]]
+    settings = request.settings.notes
+    results: list[ScoredNote] = []
+    for start in range(0, len(ids), _RERANK_WINDOW):
+        ceiling = results[-1].score if results else math.inf
+        window = []
+        for id in ids[start : start + _RERANK_WINDOW]:
+            score = standing(notes[id], relevance[id] / top_relevance, reads.get(id, 0), request.now, settings)
+            blend = blends[id] if blends else None
+            window.append(ScoredNote(notes[id], min(score, ceiling), coverages.get(id, 0), blend))
+        results += sorted(window, key=lambda result: (result.score, result.note.updated_at), reverse=True)
+    # Scale the scores so that the first is the top relevance, which can be compared with other kinds of hit.
+    results = [result._replace(score=result.score * top_relevance / results[0].score) for result in results[:count]]
     if (exact := notes.get(query.text)) and passes(exact):
-        found = [Found(exact, confidence(1.0), 1.0), *(item for item in found if item.note is not exact)]
-    return found[:count]
+        others = [result for result in results if result.note is not exact]
+        results = [ScoredNote(exact, confidence(1.0), 1.0), *others]
+    return results[:count]
 
 
-def list_notes(request: Request, wanted: Filter) -> list[Note]:
-    """The most important first, then the newest."""
-    notes = filter(_test(request, wanted), request.notebook.notes().values())
+def list_notes(request: Request, note_filter: Filter) -> list[Note]:
+    """Return the notes that pass the filter, the highest priority first and then the newest."""
+    notes = filter(_build_predicate(request, note_filter), request.notebook.notes().values())
     return sorted(notes, key=lambda note: (note.priority, note.updated_at), reverse=True)
 
 
 def is_visible(request: Request, note: Note) -> bool:
-    """A task's notes are for the agents on that task."""
+    """Tell whether the caller sees this note by default. A task's notes are for the user and the agents on the task."""
     return note.scope != "task" or request.author == "user" or request.bound_task in note.tasks
 
 
-def _test(request: Request, wanted: Filter) -> Callable[[Note], bool]:
-    kinds, status, scope, author, _, files, anchor_state = wanted
-    tags = {tag.casefold() for tag in wanted.tags}
+def _build_predicate(request: Request, note_filter: Filter) -> Callable[[Note], bool]:
+    kinds, status, scope, author, _, files, anchor_state = note_filter
+    tags = {tag.casefold() for tag in note_filter.tags}
     now, notes = request.now, request.notebook.notes()
     paths = [roots.inside(request.root, file) for file in files]
-    in_files = {note.id for path in paths for note, _ in request.anchors.anchored_in(path, notes)}
+    anchored_ids = {note.id for path in paths for note, _ in request.anchors.anchored_in(path, notes)}
 
     def has_status(note: Note) -> bool:
         is_expired = note.status in ("active", "draft") and note.has_expired(now)
         return status in ("all", "expired" if is_expired else note.status)
 
     def is_in_files(note: Note) -> bool:
-        homes = (anchor.path for anchor in note.anchors if anchor.path)
-        return note.id in in_files or any(roots.is_under(home, path) for home in homes for path in paths)
+        """Tell whether the note's code is in one of the paths now, or was when it was anchored."""
+        if note.id in anchored_ids:
+            return True
+        return any(roots.is_under(anchor.path, path) for anchor in note.anchors if anchor.path for path in paths)
 
     return lambda note: (
         has_status(note)

@@ -1,4 +1,4 @@
-"""Near duplicates: finding them, and merging only when nothing would be lost."""
+"""Finding notes that are near duplicates, and merging two of them when nothing would be lost."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from postil.memory.features.notes.fields import distinct_tags, target_of
+from postil.memory.features.notes.fields import append_anchors, distinct_tags
 from postil.memory.notebook.notebook import Notebook
 from postil.protocol.stored.notes import Evidence, Note
 from postil.ranking.notes.duplicates import says_the_same
@@ -16,79 +16,89 @@ from postil.ranking.texts import overlap, weigh
 
 MAX_SIMILAR = 5
 _MIN_OVERLAP = 0.25
-_MIN_SHARED_TERMS = 2
-_PROBE_TERMS = 24
-_CANDIDATES = 20
+_MIN_SHARED_WORDS = 2
+_MAX_QUERY_WORDS = 24
+_MAX_CANDIDATES = 20
 _COMPARED_CHARS = 5000
 _EVIDENCE_LISTS = ("symptoms", "facts", "hypotheses", "attempts", "changes", "constraints")
+_BASES_WEAKEST_FIRST = ("inferred", "observed", "verified")
+_UNSET: tuple[object, ...] = (None, "", [])
 T = TypeVar("T")
 
 
 def similar_to(note: Note, notebook: Notebook, notes: Mapping[str, Note], now: datetime) -> list[Note]:
-    """The notes in force that share much of this one's words or have its title, the closest first."""
+    """Return the active notes and drafts that share many of this note's words or have its title, the closest first."""
 
-    def is_in_force(id: str) -> bool:
+    def is_in_use(id: str) -> bool:
         return notes[id].status in ("active", "draft") and not notes[id].has_expired(now)
 
-    words = _words(note)
+    words = _word_set(note)
     with notebook.text_index(notes) as index:
-        rarest = sorted((word for word in words if index.count(word)), key=index.count)[:_PROBE_TERMS]
-        found = {
-            match.key for match in index.matches([Term(word, 1, True) for word in rarest], _CANDIDATES, is_in_force)
-        }
-    titled = [id for id, other in notes.items() if other.title == note.title and is_in_force(id)]
-    closeness = {}
-    for id in found.union(titled):
-        theirs = _words(notes[id])
-        if id in titled or (
-            len(words & theirs) >= min(_MIN_SHARED_TERMS, len(words)) and overlap(words, theirs) >= _MIN_OVERLAP
-        ):
-            closeness[id] = overlap(words, theirs)
-    return [notes[id] for id in sorted(closeness, key=lambda id: (-closeness[id], id))]
+        rarest = sorted((word for word in words if index.count(word)), key=index.count)[:_MAX_QUERY_WORDS]
+        matches = index.matches([Term(word, 1, True) for word in rarest], _MAX_CANDIDATES, is_in_use)
+        candidates = {match.key for match in matches}
+    same_title = {id for id, other in notes.items() if other.title == note.title and is_in_use(id)}
+    overlaps = {}
+    for id in candidates | same_title:
+        other_words = _word_set(notes[id])
+        share = overlap(words, other_words)
+        shares_enough = len(words & other_words) >= min(_MIN_SHARED_WORDS, len(words)) and share >= _MIN_OVERLAP
+        if shares_enough or id in same_title:
+            overlaps[id] = share
+    return [notes[id] for id in sorted(overlaps, key=lambda id: (-overlaps[id], id))]
 
 
-def merged(old: Note, new: Note, given: set[str]) -> Note | None:
-    """The old note with whatever the new one adds, or None if they differ in any way.
+def merged(old: Note, new: Note, explicit_fields: set[str]) -> Note | None:
+    """Return the old note with whatever the new one adds, or None if they disagree in any way.
 
-    `given` names the fields that the caller set; the others hold mere defaults.
+    `explicit_fields` names the fields that the caller set. The others hold defaults, which cannot disagree.
     """
-    if (
-        old.sharing == "pending"
-        or old.rule != new.rule
-        or not (says_the_same(old.title, new.title) and says_the_same(old.body, new.body))
-    ):
+    if not _can_merge(old, new, explicit_fields):
         return None
-    if any(name in given and getattr(old, name) != getattr(new, name) for name in ("kind", "expires_at")):
+    evidence = _merge_evidence(old.evidence, new.evidence)
+    if evidence is None:
         return None
-    exclusive = [(getattr(old, name), getattr(new, name)) for name in ("steps", "trigger", "confidence")]
-    exclusive.append((old.evidence.verification, new.evidence.verification))
-    if any(ours not in (None, "", []) and theirs not in (None, "", [], ours) for ours, theirs in exclusive):
-        return None
-    if (old.scope == "global" and new.anchors) or (old.sharing and new.scope == "global"):
-        return None
-    lists: dict[str, Any] = {n: _union(getattr(old.evidence, n), getattr(new.evidence, n)) for n in _EVIDENCE_LISTS}
-    lists["verification"] = old.evidence.verification or new.evidence.verification
-    try:
-        # The store reads evidence back against its limits, and two lists that each fit may not fit together.
-        evidence = msgspec.convert(msgspec.to_builtins(lists), Evidence)
-    except msgspec.ValidationError:
-        return None
-    firmness = ("inferred", "observed", "verified").index
     return replace(
         old,
         steps=old.steps or new.steps,
         trigger=old.trigger or new.trigger,
         confidence=new.confidence if old.confidence is None else old.confidence,
         evidence=evidence,
-        basis=max(old.basis, new.basis, key=firmness),
+        basis=max(old.basis, new.basis, key=_BASES_WEAKEST_FIRST.index),
         priority=max(old.priority, new.priority),
         tags=distinct_tags([*old.tags, *new.tags]),
         related=_union(old.related, [id for id in new.related if id != old.id]),
-        anchors=[*old.anchors, *(a for a in new.anchors if target_of(a) not in map(target_of, old.anchors))],
+        anchors=append_anchors(old.anchors, new.anchors),
     )
 
 
-def _words(note: Note) -> set[str]:
+def _can_merge(old: Note, new: Note, explicit_fields: set[str]) -> bool:
+    if old.sharing == "pending" or old.rule != new.rule:
+        return False
+    if not (says_the_same(old.title, new.title) and says_the_same(old.body, new.body)):
+        return False
+    if any(name in explicit_fields and getattr(old, name) != getattr(new, name) for name in ("kind", "expires_at")):
+        return False
+    # A note has room for only one of each of these.
+    pairs = [(getattr(old, name), getattr(new, name)) for name in ("steps", "trigger", "confidence")]
+    pairs.append((old.evidence.verification, new.evidence.verification))
+    if any(first not in _UNSET and second not in _UNSET and first != second for first, second in pairs):
+        return False
+    # A global note can be neither anchored nor shared.
+    return not ((old.scope == "global" and new.anchors) or (old.sharing and new.scope == "global"))
+
+
+def _merge_evidence(old: Evidence, new: Evidence) -> Evidence | None:
+    """Join two notes' evidence. Return None if it is over the store's limits, as two lists that each fit may be."""
+    fields: dict[str, Any] = {name: _union(getattr(old, name), getattr(new, name)) for name in _EVIDENCE_LISTS}
+    fields["verification"] = old.verification or new.verification
+    try:
+        return msgspec.convert(msgspec.to_builtins(fields), Evidence)
+    except msgspec.ValidationError:
+        return None
+
+
+def _word_set(note: Note) -> set[str]:
     return set(weigh([(1, note.title), (1, note.body[:_COMPARED_CHARS])]))
 
 

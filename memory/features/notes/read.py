@@ -1,4 +1,4 @@
-"""`read_memory` and `memory_audit`."""
+"""The handlers of `read_memory` and `memory_audit`, which show one note or page, and the history."""
 
 import difflib
 import re
@@ -6,92 +6,102 @@ import re
 from msgspec.structs import replace
 
 from postil.memory.features.notes.views import view_of
-from postil.memory.features.pages import folders as pages
+from postil.memory.features.pages.folders import find_page, format_page, page_history, subject_of
 from postil.memory.request import Request
-from postil.protocol.display.notes import brief, event_lines, full_text
+from postil.protocol.display.notes import event_lines, full_text, note_headline
 from postil.protocol.errors import Conflict, NotFound
 from postil.protocol.methods.notes import Audit, AuditQuery, Reading, ReadMemory
 from postil.protocol.stored.notes import Event, Note
 from postil.protocol.text import clip, one_line, pack
 
 _MAX_DIFF_CHARS = 2000
-_HISTORY_IN_TEXT = 25
+_MAX_EVENTS_IN_TEXT = 25
+_MAX_CHOICES = 8
 _NOTE_ID = re.compile(r"n-[a-z2-7]{8}")
 
 
 def read_memory(request: Request, params: ReadMemory) -> Reading:
-    note = None if params.scope else _note_named(request, params.ref)
+    """Show the note with this id or title, or else the page at this path, and record that it was read."""
+    note = None if params.scope else _find_note(request, params.ref)
     if note is None:
         return _read_page(request, params)
     notebook = request.notebook
     request.log([request.event("read", note.id)])
     view = view_of(request, note)
-    history = list(map(published, notebook.history(note))) if params.history else []
-    lines = [*full_text(view, request.now)]
+    history = [strip_baselines(event) for event in notebook.history(note)] if params.history else []
+    lines = list(full_text(view, request.now))
     if private := notebook.unshared_edit(note):
         lines.append(f"Edited while its shared file was away, and not in that file: {private.title} | {private.body}")
     for anchor, location in zip(note.anchors, view.anchors, strict=True):
         if location.state == "changed":
-            lines.append(_difference(*request.anchors.compare(anchor)))
+            lines.append(_format_diff(*request.anchors.compare(anchor)))
     lines += _history_lines(history)
     return Reading(note=view, history=history, text="\n".join(filter(None, lines)))
 
 
 def memory_audit(request: Request, params: AuditQuery) -> Audit:
+    """List the recorded events that match, the newest first."""
     notebook = request.notebook
-    subject = _subject_named(request, params.ref) if params.ref else None
-    asked = (subject, params.action, params.session, params.limit)
-    stores = notebook.open_existing()
-    events = [*stores.notes.events(*asked), *stores.activity.events(*asked)] if stores else []
-    if request.author == "user" or params.ref:  # The global file's history tells of other projects' sessions.
-        events += notebook.global_store.events(*asked)
-    events = sorted(map(published, events), key=lambda event: event.at, reverse=True)[: params.limit]
+    subject = _resolve_subject(request, params.ref) if params.ref else None
+    criteria = (subject, params.action, params.session, params.limit)
+    events = []
+    if stores := notebook.open_existing():
+        events += stores.notes.events(*criteria)
+        events += stores.activity.events(*criteria)
+    # The global history names other projects' sessions, so an agent sees it only for a subject that it asks about.
+    if request.author == "user" or params.ref:
+        events += notebook.global_store.events(*criteria)
+    events = sorted(map(strip_baselines, events), key=lambda event: event.at, reverse=True)[: params.limit]
     lines = [next(event_lines(event)) for event in events]
     text = pack(lines, request.settings.search.max_text_chars, lambda count: f"({count} earlier events left out.)")[0]
     return Audit(events=events, text=text or "Nothing has been recorded.")
 
 
-def published(event: Event) -> Event:
-    """Baselines are the store's own business."""
+def strip_baselines(event: Event) -> Event:
+    """Return the event without the baselines of its earlier note's anchors, which are internal to the store."""
     if not isinstance(event.before, dict):
         return event
-    anchors = [{"path": a.get("path"), "symbol": a.get("symbol")} for a in event.before.get("anchors", ())]
+    anchors = [
+        {"path": anchor.get("path"), "symbol": anchor.get("symbol")} for anchor in event.before.get("anchors", ())
+    ]
     return replace(event, before={**event.before, "anchors": anchors})
 
 
-def _note_named(request: Request, ref: str) -> Note | None:
+def _find_note(request: Request, ref: str) -> Note | None:
+    """Return the note with this id or title. A title means an inactive note only if no active one has it."""
     notes = request.notebook.notes()
     if ref in notes:
         return notes[ref]
-    titled = [note for note in notes.values() if note.title == ref.strip()]
-    titled = [note for note in titled if note.is_live(request.now)] or titled
-    if len(titled) > 1:
-        choices = "; ".join(brief(note, request.now) for note in titled[:8])
-        raise Conflict(f"{len(titled)} notes have that title. Read one by its id: {choices}")
-    return titled[0] if titled else None
+    same_title = [note for note in notes.values() if note.title == ref.strip()]
+    candidates = [note for note in same_title if note.is_live(request.now)] or same_title
+    if len(candidates) > 1:
+        choices = "; ".join(note_headline(note, request.now) for note in candidates[:_MAX_CHOICES])
+        raise Conflict(f"{len(candidates)} notes have that title. Read one by its id: {choices}")
+    return candidates[0] if candidates else None
 
 
-def _subject_named(request: Request, ref: str) -> str:
-    """A deleted note is known by the shape of its id alone."""
-    if note := _note_named(request, ref):
+def _resolve_subject(request: Request, ref: str) -> str:
+    """Return the subject under which the history knows `ref`. A deleted note is recognised by the form of its id."""
+    if note := _find_note(request, ref):
         return note.id
-    return ref if _NOTE_ID.fullmatch(ref) else pages.subject_of(ref.removeprefix("page:"))
+    return ref if _NOTE_ID.fullmatch(ref) else subject_of(ref.removeprefix("page:"))
 
 
 def _read_page(request: Request, params: ReadMemory) -> Reading:
-    page = pages.find_page(request, params.ref, params.scope)
-    history = pages.history(request, params.ref, page.scope if page else params.scope) if params.history else []
+    page = find_page(request, params.ref, params.scope)
+    history = page_history(request, params.ref, page.scope if page else params.scope) if params.history else []
     if not (page or history):
         raise NotFound(f"This project has no note or page {one_line(params.ref, 80)!r}. query_memory finds them.")
-    request.log([request.event("read", pages.subject_of(params.ref))])
-    text = pages.shown(page) if page else "The page is gone. Its history:"
+    request.log([request.event("read", subject_of(params.ref))])
+    text = format_page(page) if page else "The page is gone. Its history:"
     return Reading(page=page, history=history, text="\n".join([text, *_history_lines(history)]))
 
 
 def _history_lines(history: list[Event]) -> list[str]:
-    return [line for event in history[-_HISTORY_IN_TEXT:] for line in event_lines(event)]
+    return [line for event in history[-_MAX_EVENTS_IN_TEXT:] for line in event_lines(event)]
 
 
-def _difference(then: str, now: str) -> str:
-    lines = list(difflib.unified_diff(then.split("\n"), now.split("\n"), n=1, lineterm=""))[2:]
+def _format_diff(old_code: str, new_code: str) -> str:
+    diff = difflib.unified_diff(old_code.split("\n"), new_code.split("\n"), n=1, lineterm="")
+    lines = list(diff)[2:]  # The first two would name the files.
     return clip("\n".join(["Since the note was written:", *lines]), _MAX_DIFF_CHARS) if lines else ""

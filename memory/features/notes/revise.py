@@ -1,165 +1,215 @@
-"""`revise_memory`."""
+"""The handler of `revise_memory`, with a function for each of its actions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from postil.memory.features.notes import scopes
 from postil.memory.features.notes.editing import NoteEditor, editing
-from postil.memory.features.notes.fields import new_note, placed, prolonged, renewed, target_of, validated, with_fields
+from postil.memory.features.notes.fields import (
+    append_anchors,
+    apply_fields,
+    extend_expiry,
+    new_note,
+    place_anchors,
+    reset_expiry,
+    validated,
+)
 from postil.memory.features.notes.remember import check_rule_count, rule_title, supersede
 from postil.memory.features.notes.views import view_of
 from postil.memory.request import Request
 from postil.memory.workspace import shared_folder
-from postil.protocol.display.notes import anchor_line, brief, full_text
+from postil.protocol.display.notes import anchor_line, full_text, note_headline
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.notes import NoteFields, Revise, Revised
 from postil.protocol.stored.anchors import Anchor
-from postil.protocol.stored.notes import Note
+from postil.protocol.stored.notes import Note, NoteView
 
-_CONTENT = ("title", "body", "rule", *NoteFields.__struct_fields__)
-_TAKES = {"edit": _CONTENT, "supersede": (*_CONTENT, "replacement"), "demote": ("task",)}
+_CONTENT_FIELDS = ("title", "body", "rule", *NoteFields.__struct_fields__)
+_FIELDS_BY_ACTION = {"edit": _CONTENT_FIELDS, "supersede": (*_CONTENT_FIELDS, "replacement"), "demote": ("task",)}
+_INHERITED_FIELDS = ("kind", "rule", "scope", "priority", "tags", "trigger", "tasks")
+"""The fields that a correction takes from the note that it supersedes."""
 _ALWAYS_RECORDED = ("confirm", "undo", "share", "accept")
-_PAST = {
+"""The actions that are stored even if they leave every field as it was."""
+_PAST_TENSE = {
     "edit": "Edited", "confirm": "Confirmed", "supersede": "Superseded", "invalidate": "Invalidated",
     "promote": "Promoted", "demote": "Demoted", "archive": "Archived", "restore": "Restored", "undo": "Reverted",
     "share": "Shared", "accept": "Accepted",
 }  # fmt: skip
 
 
-@dataclass
-class _Revision:
+class _ActionContext(NamedTuple):
+    """What an action works from."""
+
     request: Request
     params: Revise
     editor: NoteEditor
     note: Note
-    placed: list[Anchor] | None
-    confirmed: dict[Anchor, Anchor]
+    """The note before the action."""
+    new_anchors: list[Anchor] | None
+    """The anchors that are to replace the note's, or None if the caller named none."""
+    confirmed_anchors: dict[Anchor, Anchor]
+    """For each of the note's anchors, the same with today's code as its baseline."""
+
+    def confirm_anchors(self) -> list[Anchor]:
+        """Return the note's anchors, with today's code as their baselines."""
+        return [self.confirmed_anchors.get(anchor, anchor) for anchor in self.note.anchors]
 
 
-def revise_memory(request: Request, params: Revise, kept: Sequence[Anchor] = (), *, confirms: bool = False) -> Revised:
-    """The anchors in `kept` stand beside those that `params` names, and are not placed again.
+def revise_memory(
+    request: Request, params: Revise, kept_anchors: Sequence[Anchor] = (), *, confirms: bool = False
+) -> Revised:
+    """Apply one action to a note.
 
-    With `confirms`, the same change also confirms the note, so that one undo takes both back.
+    The panel passes the last two arguments. `kept_anchors` stay beside the anchors that `params` names, and are not
+    placed again. With `confirms`, the same change also confirms the note, so that one undo takes both back.
     """
     _check_fields(params)
-    seen = request.notebook.note(params.id)
-    # Files are read before the lock is taken.
-    renews = confirms or params.action in ("confirm", "supersede")
-    confirmed = {anchor: request.anchors.confirm(anchor) for anchor in seen.anchors} if renews else {}
-    if (anchors := placed(request, params)) is not None:
-        anchors = [*kept, *(anchor for anchor in anchors if target_of(anchor) not in map(target_of, kept))]
+    # Anchors need files to be read, which is done before the lock is taken.
+    old_anchors = request.notebook.note(params.id).anchors
+    confirmed_anchors = {}
+    if confirms or params.action in ("confirm", "supersede"):
+        confirmed_anchors = {anchor: request.anchors.confirm(anchor) for anchor in old_anchors}
+    new_anchors = place_anchors(request, params)
+    if new_anchors is not None:
+        new_anchors = append_anchors(kept_anchors, new_anchors)
     with editing(request) as editor:
-        note = request.notebook.note(params.id)
-        editor.check(note)
-        if params.revision not in (None, note.revision):
-            raise Conflict(f"Note {note.id} has changed since revision {params.revision}. Read it again first.")
-        revision = _Revision(request, params, editor, note, anchors, confirmed)
-        before = note
-        if params.action == "supersede":
-            note = _supersede(revision)
-        else:
-            changed = _ACTIONS[params.action](revision)
-            if confirms:
-                changed = _confirm(_Revision(request, params, editor, changed, anchors, confirmed))
-            if changed != note or params.action in _ALWAYS_RECORDED:
-                note = editor.change(note, validated(changed), params.action, params.reason)
+        before = request.notebook.note(params.id)
+        editor.check_permission(before)
+        if params.revision not in (None, before.revision):
+            raise Conflict(f"Note {before.id} has changed since revision {params.revision}. Read it again first.")
+        context = _ActionContext(request, params, editor, before, new_anchors, confirmed_anchors)
+        note = _run_action(context, confirms=confirms)
     view = view_of(request, note)
-    lines = [f"{_PAST[params.action]} {brief(note, request.now)}", *map(anchor_line, view.anchors)]
-    if params.action == "promote" and note.proposed_global:
-        lines[0] = f"Proposed to the user as a global note: {brief(note, request.now)}"
-    elif note is before:
-        lines[0] = f"Nothing to change in {brief(note, request.now)}"
-    if params.action == "share":
-        name = request.notebook.shared.found().files[note.id]
-        lines.append(f"Commit {shared_folder.FOLDER}/{name} for your team to have it.")
-    elif params.action == "accept":
-        lines = [lines[0], *list(full_text(view, request.now))[1:]]
-    elif params.action == "supersede" and note.sharing:
-        lines.append(f"The team has its replacement only once the user shares {note.superseded_by}.")
-    replacement = note.superseded_by if params.action == "supersede" else None
-    return Revised(note=view, replacement=replacement, text="\n".join(lines))
+    text = _format_result(request, params.action, view, is_changed=note is not before)
+    return Revised(note=view, replacement=note.superseded_by if params.action == "supersede" else None, text=text)
 
 
 def _check_fields(params: Revise) -> None:
-    """A field that the action would ignore is text about to be lost."""
-    given = [name for name in (*_CONTENT, "replacement", "task") if getattr(params, name) is not None]
-    if unused := [name for name in given if name not in _TAKES.get(params.action, ())]:
+    """Require the fields that the action needs. Refuse those that it would ignore, since their text would be lost."""
+    given = [name for name in (*_CONTENT_FIELDS, "replacement", "task") if getattr(params, name) is not None]
+    if unused := [name for name in given if name not in _FIELDS_BY_ACTION.get(params.action, ())]:
         raise BadParams(f"`{params.action}` does not take {', '.join(unused)}. Use `edit` or `supersede` for that.")
     if params.action == "edit" and not given:
         raise BadParams("`edit` needs the fields to replace, such as `body`.")
-    if params.action == "supersede" and (given != ["replacement"] if params.replacement else params.body is None):
+    has_one_replacement = given == ["replacement"] if params.replacement else params.body is not None
+    if params.action == "supersede" and not has_one_replacement:
         raise BadParams("A correction needs its replacement: give either `replacement`, a note's id, or a new `body`.")
 
 
-def _rewritten(revision: _Revision, note: Note, *, is_new: bool) -> Note:
-    request, params = revision.request, revision.params
-    note = with_fields(request, note, params, revision.placed, is_new=is_new)
+def _run_action(context: _ActionContext, *, confirms: bool) -> Note:
+    """Run the action and store its result. If there is nothing to store, return `context.note` itself."""
+    params = context.params
+    if params.action == "supersede":
+        return _supersede(context)
+    changed = _ACTIONS[params.action](context)
+    if confirms:
+        changed = _confirm(context._replace(note=changed))
+    if changed == context.note and params.action not in _ALWAYS_RECORDED:
+        return context.note
+    return context.editor.change(context.note, validated(changed), params.action, params.reason)
+
+
+def _format_result(request: Request, action: str, note: NoteView, *, is_changed: bool) -> str:
+    if action == "promote" and note.proposed_global:
+        outcome = "Proposed to the user as a global note:"
+    elif is_changed:
+        outcome = _PAST_TENSE[action]
+    else:
+        outcome = "Nothing to change in"
+    lines = [f"{outcome} {note_headline(note, request.now)}"]
+    if action == "accept":
+        lines += list(full_text(note, request.now))[1:]  # The user sees all that they have accepted.
+    else:
+        lines += map(anchor_line, note.anchors)
+    if action == "share":
+        name = request.notebook.shared.found().files[note.id]
+        lines.append(f"Commit {shared_folder.FOLDER}/{name} for your team to have it.")
+    elif action == "supersede" and note.sharing:
+        lines.append(f"The team has its replacement only once the user shares {note.superseded_by}.")
+    return "\n".join(lines)
+
+
+def _apply_content(context: _ActionContext, note: Note, *, is_new: bool) -> Note:
+    """Return `note` with the title, body and other fields that the caller gave."""
+    request, params = context.request, context.params
+    note = apply_fields(request, note, params, context.new_anchors, is_new=is_new)
+    if note.kind == "rule" and not context.note.rule and request.author != "user":
+        raise Forbidden("Only the user can turn a note into a rule. Use add_rule for a rule of your own.")
     rule = params.rule or (note.rule if note.kind == "rule" else None)
     body = note.body if params.body is None else params.body
-    title = params.title.strip() if params.title is not None else rule_title(body) if rule else note.title
-    if note.kind == "rule" and not revision.note.rule and request.author != "user":
-        raise Forbidden("Only the user can turn a note into a rule. Use add_rule for a rule of your own.")
+    if params.title is not None:
+        title = params.title.strip()
+    elif rule:
+        title = rule_title(body)
+    else:
+        title = note.title
     note = replace(note, title=title, body=body, rule=rule)
-    if rule and note != revision.note:  # A rule that the user has changed is theirs.
+    if rule and note != context.note:  # A rule that the user has changed is theirs.
         note = replace(note, author="user" if request.author == "user" else note.author, priority=max(note.priority, 2))
     return note
 
 
-def _edit(revision: _Revision) -> Note:
-    return _rewritten(revision, revision.note, is_new=False)
+def _edit(context: _ActionContext) -> Note:
+    return _apply_content(context, context.note, is_new=False)
 
 
-def _confirm(revision: _Revision) -> Note:
-    request, note = revision.request, revision.note
+def _confirm(context: _ActionContext) -> Note:
+    """Return the note as holding for today's code. A draft becomes active."""
+    request, note = context.request, context.note
     if note.status not in ("active", "draft") or note.has_expired(request.now):
         raise Conflict(f"Note {note.id} is out of use, so there is nothing to confirm. The user can restore it.")
-    anchors = [revision.confirmed.get(anchor, anchor) for anchor in note.anchors]
-    return scopes.corroborated(request, replace(note, anchors=anchors, status="active"), request.bound_task)
+    note = replace(note, anchors=context.confirm_anchors(), status="active")
+    return scopes.add_confirming_task(request, note, request.bound_task)
 
 
-def _supersede(revision: _Revision) -> Note:
-    request, params, editor, old = revision.request, revision.params, revision.editor, revision.note
+def _supersede(context: _ActionContext) -> Note:
+    """Replace the note with an existing one or a new one. Unlike the other actions, this stores its own changes."""
+    request, params, editor, old = context.request, context.params, context.editor, context.note
     if params.replacement:
         new = request.notebook.note(params.replacement)
         if new.id != old.id and old.id not in new.supersedes and editor.may_change(new):
             editor.change(new, replace(new, supersedes=[*new.supersedes, old.id]), "link", params.reason)
     else:
-        kept = {name: getattr(old, name) for name in ("kind", "rule", "scope", "priority", "tags", "trigger", "tasks")}
-        if old.sharing == "pending":  # A private note's trigger holds calls unasked.
-            kept["trigger"] = None
-        anchors = [revision.confirmed.get(anchor, anchor) for anchor in old.anchors]
-        blank = new_note(request, old.title, "", supersedes=[old.id], anchors=anchors, **kept)
+        inherited = {name: getattr(old, name) for name in _INHERITED_FIELDS}
+        if old.sharing == "pending":
+            # The new note is private, so its trigger would hold calls without the user having accepted it.
+            inherited["trigger"] = None
+        blank = new_note(request, old.title, "", supersedes=[old.id], anchors=context.confirm_anchors(), **inherited)
         if old.rule and not old.is_live(request.now):
             check_rule_count(request, editor)
-        new = editor.create(validated(_rewritten(revision, blank, is_new=True)), params.reason)
+        new = editor.create(validated(_apply_content(context, blank, is_new=True)), params.reason)
     return supersede(editor, old, new, params.reason)
 
 
-def _restore(revision: _Revision) -> Note:
-    request, note = _by_user(revision), revision.note
+def _restore(context: _ActionContext) -> Note:
+    _require_user(context)
+    request, note = context.request, context.note
     if note.is_live(request.now):
         raise Conflict(f"Note {note.id} is active already.")
     restored = replace(note, status="active", superseded_by=None)
-    return renewed(request, restored) if note.has_expired(request.now) else prolonged(request, restored, restored)
+    if note.has_expired(request.now):
+        return reset_expiry(request, restored)
+    return extend_expiry(request, restored, restored)
 
 
-def _undo(revision: _Revision) -> Note:
-    """The note before the last change that has not been undone. Undoing its creation archives it."""
-    request, note = _by_user(revision), revision.note
-    standing = []
-    for event in request.notebook.history(note):
+def _undo(context: _ActionContext) -> Note:
+    """Return the note as it was before the last change that has not been undone. Undoing its creation archives it."""
+    _require_user(context)
+    note = context.note
+    undo_stack = []
+    for event in context.request.notebook.history(note):
         if event.action != "undo":
-            standing.append(event)
-        elif standing:
-            standing.pop()
-    if note.sharing and not (standing and standing[-1].detail.get("revision") == note.revision):
+            undo_stack.append(event)
+        elif undo_stack:
+            undo_stack.pop()
+    if note.sharing and not (undo_stack and undo_stack[-1].detail.get("revision") == note.revision):
         raise Conflict(f"The last change to {note.id} was made in its file, by hand or by git. Take it back there.")
-    if not standing:
+    if not undo_stack:
         raise Conflict(f"Every change to {note.id} has been undone. Restore it to have it back.")
-    last = standing[-1]
+    last = undo_stack[-1]
     earlier = replace(note, status="archived") if last.before is None else msgspec.convert(last.before, Note)
     if earlier.sharing == "pending" and note.sharing != "pending":
         raise Conflict(f"Before that, {note.id} awaited acceptance, and undoing would let it bind. Edit or archive it.")
@@ -167,37 +217,40 @@ def _undo(revision: _Revision) -> Note:
     return replace(earlier, sharing=None if was_first_shared else note.sharing)
 
 
-def _share(revision: _Revision) -> Note:
-    request, note = _by_user(revision), revision.note
+def _share(context: _ActionContext) -> Note:
+    """Check that the note can be shared. The editor writes its file."""
+    _require_user(context)
+    note = context.note
     if note.scope != "project":
         raise Conflict(f"Only a project's notes are shared, and {note.id} is of {note.scope} scope. Move it first.")
     if not note.sharing:
-        request.notebook.shared.check_vacant(note.id)
+        context.request.notebook.shared.check_name_is_free(note.id)
     return note
 
 
-def _accept(revision: _Revision) -> Note:
-    _by_user(revision)
-    if revision.note.sharing != "pending":
-        raise Conflict(f"Note {revision.note.id} is not a shared rule or trigger that awaits acceptance.")
-    return revision.note
+def _accept(context: _ActionContext) -> Note:
+    """Check that the note awaits acceptance. The editor records it."""
+    _require_user(context)
+    if context.note.sharing != "pending":
+        raise Conflict(f"Note {context.note.id} is not a shared rule or trigger that awaits acceptance.")
+    return context.note
 
 
-def _by_user(revision: _Revision) -> Request:
-    if revision.request.author != "user":
-        raise Forbidden(f"Only the user can {revision.params.action} a note. Tell them, or save a new one.")
-    return revision.request
+def _require_user(context: _ActionContext) -> None:
+    if context.request.author != "user":
+        raise Forbidden(f"Only the user can {context.params.action} a note. Tell them, or save a new one.")
 
 
-_ACTIONS: dict[str, Callable[[_Revision], Note]] = {
+_ACTIONS: dict[str, Callable[[_ActionContext], Note]] = {
     "edit": _edit,
     "confirm": _confirm,
-    "invalidate": lambda revision: replace(revision.note, status="invalidated"),
-    "archive": lambda revision: replace(revision.note, status="archived"),
-    "promote": lambda revision: scopes.promoted(revision.request, revision.note),
-    "demote": lambda revision: scopes.demoted(revision.request, revision.note, revision.params.task),
+    "invalidate": lambda context: replace(context.note, status="invalidated"),
+    "archive": lambda context: replace(context.note, status="archived"),
+    "promote": lambda context: scopes.promote(context.request, context.note),
+    "demote": lambda context: scopes.demote(context.request, context.note, context.params.task),
     "restore": _restore,
     "undo": _undo,
     "share": _share,
     "accept": _accept,
 }
+"""Each returns the note as the action leaves it, and stores nothing."""

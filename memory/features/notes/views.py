@@ -1,14 +1,15 @@
-"""Stored notes as the results that callers get, with their anchors located."""
+"""Turning stored notes into the results that callers get."""
 
 from postil.memory.request import Request
 from postil.protocol.display.notes import failed_attempts
 from postil.protocol.methods.search import NoteHit
 from postil.protocol.stored.notes import Content, Note, NoteView
 
-_IN_HITS = [name for name in NoteHit.__struct_fields__ if name in Content.__struct_fields__]
+_HIT_FIELDS = [name for name in NoteHit.__struct_fields__ if name in Content.__struct_fields__]
 
 
 def view_of(request: Request, note: Note) -> NoteView:
+    """Build the full view of a note, with its anchors located in today's code."""
     return NoteView(
         **{name: getattr(note, name) for name in Content.__struct_fields__},
         anchors=[request.anchors.locate(anchor) for anchor in note.anchors],
@@ -18,8 +19,9 @@ def view_of(request: Request, note: Note) -> NoteView:
 
 
 def hit_of(request: Request, note: Note, score: int) -> NoteHit:
+    """Build the search hit for a note, with its anchors located in today's code."""
     return NoteHit(
-        **{name: getattr(note, name) for name in _IN_HITS},
+        **{name: getattr(note, name) for name in _HIT_FIELDS},
         score=score,
         expired=note.has_expired(request.now),
         anchors=[request.anchors.locate(anchor) for anchor in note.anchors],

@@ -1,1 +1,1 @@
-"""Markdown pages that people edit by hand. The files are the truth."""
+"""Reading and editing memory pages. They are Markdown files that people also edit by hand, and no store copies them."""

@@ -1,9 +1,12 @@
-"""`edit_memory_page` and `panel/save_page`."""
+"""The handlers of `edit_memory_page` and `panel/save_page`.
+
+Each command first plans a change, and touches nothing. `_commit_change` then records the earlier text and applies it.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from postil.memory.features.pages.folders import folder_of, read_page, shown, subject_of
+from postil.memory.features.pages.folders import folder_of, format_page, read_page, subject_of
 from postil.memory.notebook.page_index import is_searched
 from postil.memory.request import Request
 from postil.memory.secret_check import refuse_secrets
@@ -18,30 +21,43 @@ from postil.store.pages import PageFolder, check_size
 T = TypeVar("T")
 
 
-class _Change(NamedTuple):
-    report: str
-    earlier: dict[str, str | None]
-    """The text of each page that it touches."""
+class _PageChange(NamedTuple):
+    """A change to pages that is planned but not yet made."""
+
+    message: str
+    old_texts: dict[str, str | None]
+    """For each path that it touches, the text that it replaces or deletes, if any."""
     apply: Callable[[], None]
-    """If it loses text it runs after its history is saved, so whatever can be refused must have been by then."""
+    """Makes the change. One that loses text runs after its history is committed, so its plan must check everything."""
 
 
 def edit_memory_page(request: Request, params: EditPage) -> PageResult:
+    """View, create, edit, delete or rename a page or a folder of pages."""
     if params.command == "view":
         return _view(request, params)
-    return _make(request, params.scope, params.command, lambda folder: _COMMANDS[params.command](folder, params))
+    plan = _PLANNERS[params.command]
+    return _commit_change(request, params.scope, params.command, lambda folder: plan(folder, params))
 
 
 def save_page(request: Request, params: SavePage) -> PageResult:
-    def whole(folder: PageFolder) -> _Change:
+    """Replace a page's whole text, unless the page has changed since the panel showed it."""
+
+    def plan(folder: PageFolder) -> _PageChange:
         if read_page(folder, params.path, params.scope).text != params.was:
             raise Conflict(f"{params.path!r} has changed since you opened it. Look at it again first.")
-        return _rewrite(folder, params.path, params.was, params.text)
+        return _plan_rewrite(folder, params.path, params.was, params.text)
 
-    return _make(request, params.scope, "edit", whole)
+    return _commit_change(request, params.scope, "edit", plan)
 
 
-def _make(request: Request, scope: PageScope, action: str, plan: Callable[[PageFolder], _Change]) -> PageResult:
+def _commit_change(
+    request: Request, scope: PageScope, action: str, plan: Callable[[PageFolder], _PageChange]
+) -> PageResult:
+    """Plan a change under the pages' lock, record it in the history, and make it.
+
+    A change that loses text is made only once the history has committed that text. Any other is made within the
+    transaction, so that a failure leaves no event.
+    """
     if scope == "global" and request.author != "user":
         raise Forbidden("Global pages are the user's to edit. Write a project page, or tell the user.")
     notebook = request.notebook
@@ -52,102 +68,122 @@ def _make(request: Request, scope: PageScope, action: str, plan: Callable[[PageF
         with store.writing() as writer:
             change = plan(folder)
             writer.record(
-                request.event(action, subject_of(path), change.report, text and redact(text))
-                for path, text in change.earlier.items()
+                request.event(action, subject_of(path), change.message, text and redact(text))
+                for path, text in change.old_texts.items()
             )
-            if not (loses_text := any(change.earlier.values())):
+            loses_text = any(change.old_texts.values())
+            if not loses_text:
                 change.apply()
-        # Only once the history holds the earlier text for good.
         if loses_text:
             change.apply()
-    return PageResult(text=change.report)
+    return PageResult(text=change.message)
 
 
 def _view(request: Request, params: EditPage) -> PageResult:
+    """Show a page, or list a folder."""
     folder = folder_of(request, params.scope)
     path = "" if params.path in ("/", ".") else params.path
-    if folder and path and not folder.is_folder(path):
-        page = read_page(folder, path, params.scope)
-        first, last = params.view_range or (1, -1)
-        if first < 1 or (last != -1 and last < first):
-            raise BadParams("`view_range` is a first line from 1, and a last line from there on or -1.")
-        if first > (length := page.text.removesuffix("\n").count("\n") + 1):
-            raise BadParams(f"{path!r} ends at line {length}. Start `view_range` there or before.")
-        return PageResult(page=page, text=shown(page, first, None if last == -1 else last))
     if path and not folder:
         raise NotFound("This project has no pages yet. Make one with `create`.")
+    if path and folder and not folder.is_folder(path):
+        return _view_page(folder, path, params)
     files = folder.listing(path) if folder else []
     lines = [f"{one_line(file.path)} ({file.size:,} bytes)" for file in files]
     text = pack(lines, request.settings.search.max_text_chars, lambda count: f"({count} more pages.)")[0]
     return PageResult(paths=[file.path for file in files], text=text or "There are no pages here yet.")
 
 
-def _create(folder: PageFolder, params: EditPage) -> _Change:
-    path, text = _needed(params.path or None, "path"), _needed(params.file_text, "file_text")
+def _view_page(folder: PageFolder, path: str, params: EditPage) -> PageResult:
+    page = read_page(folder, path, params.scope)
+    first, last = params.view_range or (1, -1)
+    if first < 1 or (last != -1 and last < first):
+        raise BadParams("`view_range` is a first line from 1, and a last line from there on or -1.")
+    line_count = page.text.removesuffix("\n").count("\n") + 1
+    if first > line_count:
+        raise BadParams(f"{path!r} ends at line {line_count}. Start `view_range` there or before.")
+    return PageResult(page=page, text=format_page(page, first, None if last == -1 else last))
+
+
+def _plan_create(folder: PageFolder, params: EditPage) -> _PageChange:
+    path = _require(params.path or None, "path")
+    text = _require(params.file_text, "file_text")
     if folder.exists(path):
         raise Conflict(f"{path!r} exists already. Change it with str_replace or insert, or delete it first.")
     remark = "" if is_searched(path, params.scope) else " Search leaves it out; give it a name such as topic.md."
-    return _Change(f"Created {path}.{remark}", {path: None}, lambda: folder.write(path, _encoded(text)))
+    return _PageChange(f"Created {path}.{remark}", {path: None}, lambda: folder.write(path, _encode(text)))
 
 
-def _replace(folder: PageFolder, params: EditPage) -> _Change:
-    old = _needed(params.old_str or None, "old_str").replace("\r\n", "\n")
+def _plan_replace(folder: PageFolder, params: EditPage) -> _PageChange:
+    old = _require(params.old_str or None, "old_str").replace("\r\n", "\n")
     text = read_page(folder, params.path, params.scope).text
     first = text.find(old)
     if first < 0 or text.find(old, first + 1) >= 0:
         problem = "does not occur" if first < 0 else "occurs more than once"
         raise Conflict(f"`old_str` {problem} in {params.path!r}. View the page, and give text that occurs just once.")
-    return _rewrite(folder, params.path, text, text.replace(old, params.new_str))
+    return _plan_rewrite(folder, params.path, text, text.replace(old, params.new_str))
 
 
-def _insert(folder: PageFolder, params: EditPage) -> _Change:
-    after, new = _needed(params.insert_line, "insert_line"), _needed(params.insert_text, "insert_text")
+def _plan_insert(folder: PageFolder, params: EditPage) -> _PageChange:
+    after_line = _require(params.insert_line, "insert_line")
+    inserted = _require(params.insert_text, "insert_text")
     text = read_page(folder, params.path, params.scope).text
     lines = text.removesuffix("\n").split("\n") if text else []
-    if not 0 <= after <= len(lines):
+    if not 0 <= after_line <= len(lines):
         raise BadParams(f"`insert_line` runs from 0 to {len(lines)} in {params.path!r}. Correct it.")
-    lines.insert(after, new.removesuffix("\n"))
-    return _rewrite(folder, params.path, text, "\n".join(lines) + "\n")
+    lines.insert(after_line, inserted.removesuffix("\n"))
+    return _plan_rewrite(folder, params.path, text, "\n".join(lines) + "\n")
 
 
-def _rewrite(folder: PageFolder, path: str, old: str, new: str) -> _Change:
+def _plan_rewrite(folder: PageFolder, path: str, old: str, new: str) -> _PageChange:
+    """Plan the replacement of a page's text. It is written in UTF-8, and keeps its line ends."""
     new = new.replace("\r\n", "\n")
-    data = _encoded(new.replace("\n", "\r\n") if b"\r\n" in folder.read(path).replace(b"\0", b"") else new)
+    uses_crlf = b"\r\n" in folder.read(path).replace(b"\0", b"")  # UTF-16 has a NUL between the two.
+    data = _encode(new.replace("\n", "\r\n") if uses_crlf else new)
     check_size(path, data)
-    # An edit can complete a credential that neither half is. One that a person put there blocks only its own line.
-    excused = set(old.split("\n")) if secret_kind(old) else set()
-    refuse_secrets("\n".join(line for line in new.split("\n") if line not in excused))
-    return _Change(f"Edited {path}.", {path: old}, lambda: folder.write(path, data))
+    # The whole page is checked, since an edit can complete a credential. If a person has already put one there, only
+    # new lines are, or the page could never be edited.
+    exempt_lines = set(old.split("\n")) if secret_kind(old) else set()
+    refuse_secrets("\n".join(line for line in new.split("\n") if line not in exempt_lines))
+    return _PageChange(f"Edited {path}.", {path: old}, lambda: folder.write(path, data))
 
 
-def _delete(folder: PageFolder, params: EditPage) -> _Change:
-    path = _needed(params.path or None, "path")
+def _plan_delete(folder: PageFolder, params: EditPage) -> _PageChange:
+    path = _require(params.path or None, "path")
     folder.check_removable(path, "deleted")
-    earlier: dict[str, str | None] = {}
-    for page in [file.path for file in folder.listing(path, whole=True)] if folder.is_folder(path) else [path]:
+    pages = [file.path for file in folder.listing(path, whole=True)] if folder.is_folder(path) else [path]
+    old_texts: dict[str, str | None] = {}
+    for page in pages:
         try:
-            earlier[page] = read_page(folder, page, params.scope).text
+            old_texts[page] = read_page(folder, page, params.scope).text
         except BadPagePath:
-            if not page.rpartition("/")[2].startswith("."):  # Such as the files that a file manager leaves.
+            is_hidden = page.rpartition("/")[2].startswith(".")  # Such as the files that a file manager leaves.
+            if not is_hidden:
                 raise Conflict(f"{page!r} is not text, so the history could not keep it. Delete it by hand.") from None
-    return _Change(f"Deleted {path}.", earlier, lambda: folder.delete(path))
+    return _PageChange(f"Deleted {path}.", old_texts, lambda: folder.delete(path))
 
 
-def _rename(folder: PageFolder, params: EditPage) -> _Change:
-    old, new = _needed(params.old_path or params.path or None, "old_path"), _needed(params.new_path, "new_path")
-    return _Change(f"Renamed {old} to {new}.", {old: None, new: None}, lambda: folder.rename(old, new))
+def _plan_rename(folder: PageFolder, params: EditPage) -> _PageChange:
+    old = _require(params.old_path or params.path or None, "old_path")
+    new = _require(params.new_path, "new_path")
+    return _PageChange(f"Renamed {old} to {new}.", {old: None, new: None}, lambda: folder.rename(old, new))
 
 
-def _encoded(text: str) -> bytes:
+def _encode(text: str) -> bytes:
     if "\0" in text:
         raise BadParams("The text holds a NUL character, so the page could not be read back. Remove it.")
     return text.encode()
 
 
-def _needed(value: T | None, name: str) -> T:
+def _require(value: T | None, name: str) -> T:
     if value is None:
         raise BadParams(f"This command needs `{name}`.")
     return value
 
 
-_COMMANDS = {"create": _create, "str_replace": _replace, "insert": _insert, "delete": _delete, "rename": _rename}
+_PLANNERS = {
+    "create": _plan_create,
+    "str_replace": _plan_replace,
+    "insert": _plan_insert,
+    "delete": _plan_delete,
+    "rename": _plan_rename,
+}

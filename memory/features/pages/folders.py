@@ -1,4 +1,4 @@
-"""Where a project's pages and the global pages are, and reading one."""
+"""Finding the folders of a project's pages and of the global pages, and reading a page and its history."""
 
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
@@ -12,23 +12,23 @@ from postil.protocol.text import clip
 from postil.store.pages import PageFolder
 
 SCOPES: tuple[PageScope, ...] = ("project", "global")
+"""The scopes of pages, in the order in which a path is looked up."""
 _MAX_SHOWN_CHARS = 40_000
 
 
 def folder_of(request: Request, scope: PageScope) -> PageFolder | None:
-    """None for a project that has never stored anything."""
-    notebook = request.notebook
+    """Return the folder of this scope's pages, or None for a project that has never stored anything."""
+    encodings = request.settings.index.encodings
     if scope == "global":
-        return _folder(request.home.path, request.settings.pages.global_folder or "global/pages")
-    folder = notebook.folder()
-    return _folder(folder, "pages") if folder else None
+        return _build_folder(request.home.path, request.settings.pages.global_folder or "global/pages", encodings)
+    store_folder = request.notebook.folder()
+    return _build_folder(store_folder, "pages", encodings) if store_folder else None
 
 
-@lru_cache(maxsize=64)
-def _folder(base: Path, path: str) -> PageFolder:
-    """Every query asks, and paths are slow to build."""
+@lru_cache(maxsize=64)  # Every query asks, and a `Path` is slow to build.
+def _build_folder(base: Path, path: str, encodings: tuple[str, ...]) -> PageFolder:
     try:
-        return PageFolder(base / Path(path).expanduser())
+        return PageFolder(base / Path(path).expanduser(), encodings)
     except RuntimeError:
         raise BadSettings(
             f"`pages.global_folder` is {path!r}, which is no user's home. Write `~/` for yours."
@@ -36,44 +36,44 @@ def _folder(base: Path, path: str) -> PageFolder:
 
 
 def find_page(request: Request, path: str, scope: PageScope | None) -> Page | None:
-    for each in (scope,) if scope else SCOPES:
-        folder = folder_of(request, each)
+    """Return the page at this path, or None. With no scope, a project's page comes before a global one."""
+    for page_scope in (scope,) if scope else SCOPES:
+        folder = folder_of(request, page_scope)
         try:
             if folder and folder.exists(path) and not folder.is_folder(path):
-                return read_page(folder, path, each)
+                return read_page(folder, path, page_scope)
         except BadPagePath:
-            if scope or "/" in path or path.lower().endswith(".md"):  # Anything else was meant as a title.
+            if scope or "/" in path or path.lower().endswith(".md"):  # Anything else was meant as a note's title.
                 raise
     return None
 
 
 def read_page(folder: PageFolder, path: str, scope: PageScope) -> Page:
+    """Read and decode a page. Raise `BadPagePath` if it is not text."""
     try:
-        return Page(path, scope, str(folder.file(path)), decode(folder.read(path)))
+        return Page(path, scope, str(folder.file(path)), decode(folder.read(path), folder.encodings))
     except Unreadable as error:
         raise BadPagePath(f"{path!r} is not text ({error}). Name a text file.") from None
 
 
-def shown(page: Page, first: int = 1, last: int | None = None) -> str:
+def format_page(page: Page, first: int = 1, last: int | None = None) -> str:
+    """Return the lines from `first` to `last`, numbered, under the page's scope and path."""
     lines = page.text.removesuffix("\n").split("\n")[first - 1 : last]
     numbered = "\n".join(f"{number:>4}\t{line}" for number, line in enumerate(lines, first))
-    mark = "\n(Cut here. edit_memory_page with view and view_range shows the rest.)"
-    return f"[{page.scope} page] {page.path}\n{clip(numbered, _MAX_SHOWN_CHARS, mark)}"
+    cut_notice = "\n(Cut here. edit_memory_page with view and view_range shows the rest.)"
+    return f"[{page.scope} page] {page.path}\n{clip(numbered, _MAX_SHOWN_CHARS, cut_notice)}"
 
 
 def subject_of(path: str) -> str:
-    """One for all the spellings of a path."""
+    """Return the subject of a page's history events. It is the same for every spelling of the path."""
     return f"page:{PurePosixPath(path)}"
 
 
-def history(request: Request, path: str, scope: PageScope | None) -> list[Event]:
-    """The oldest first. It outlasts the page."""
-    notebook = request.notebook
-    stores_by_scope = {
-        "project": notebook.project_store(),
-        "global": notebook.global_store,
-    }
-    for each in (scope,) if scope else SCOPES:
-        if (store := stores_by_scope[each]) and (events := store.events(subject_of(path), None, None, -1)):
+def page_history(request: Request, path: str, scope: PageScope | None) -> list[Event]:
+    """Return a page's events, the oldest first. They remain after the page is deleted."""
+    stores = {"project": request.notebook.project_store(), "global": request.notebook.global_store}
+    for page_scope in (scope,) if scope else SCOPES:
+        store = stores[page_scope]
+        if store and (events := store.events(subject_of(path), None, None, -1)):
             return events[::-1]
     return []

@@ -1,1 +1,1 @@
-"""What the panel needs beyond the public operations. Looking is never logged as a read."""
+"""The `panel/*` operations: what the panel needs beyond the public ones. None of them counts as reading a note."""

@@ -1,4 +1,4 @@
-"""`panel/settings`."""
+"""The handler of `panel/settings`, which reads and changes the few settings that the panel may."""
 
 from collections.abc import Mapping
 from operator import attrgetter
@@ -13,7 +13,7 @@ from postil.store.home import Home, settings_encoding
 from postil.store.locks import file_lock
 
 # A browser must never be able to make Postil run a program or send text away.
-_KEYS = (
+_EDITABLE_KEYS = (
     "prompt.rules", "prompt.briefing", "prompt.pages", "prompt.task_card", "prompt.recall", "prompt.margin",
     "prompt.hold", "agent.remind", "agent.toolset", "notes.match_weight", "notes.recency_weight", "notes.reads_weight",
     "embeddings.weight", "embeddings.floor",
@@ -21,22 +21,24 @@ _KEYS = (
 
 
 def change_settings(home: Home, params: ChangeSettings) -> PanelSettings:
-    if refused := [key for key in params.changes if key not in _KEYS]:
+    """Write the changes, if there are any, and return the values of the settings that the panel can edit."""
+    if refused := [key for key in params.changes if key not in _EDITABLE_KEYS]:
         raise Forbidden(f"The panel cannot set {one_line(', '.join(refused), 200)}. Edit {home.settings_file}.")
     if params.changes:
         with file_lock(home, "settings"):
-            _write(home, params.changes)
+            _write_settings(home, params.changes)
     settings = home.settings()
-    return PanelSettings({key: attrgetter(key)(settings) for key in _KEYS}, str(home.settings_file), str(home.path))
+    values = {key: attrgetter(key)(settings) for key in _EDITABLE_KEYS}
+    return PanelSettings(values, str(home.settings_file), str(home.path))
 
 
-def _write(home: Home, changes: Mapping[str, object]) -> None:
-    """The rest of the file stays as the user wrote it."""
+def _write_settings(home: Home, changes: Mapping[str, object]) -> None:
+    """Set these keys in the settings file, and leave the rest of it as the user wrote it."""
     import tomllib
 
     import tomlkit
 
-    home.settings()  # A file that is wrong already is refused in its own words.
+    home.settings()  # If the file is invalid already, this raises the error that says why.
     file = home.settings_file.resolve()  # A link into the user's dotfiles stays a link.
     data = read_if_present(file) or b""
     encoding = settings_encoding(data)
@@ -47,11 +49,12 @@ def _write(home: Home, changes: Mapping[str, object]) -> None:
         document.setdefault(table, tomlkit.table())[key] = value
     text = tomlkit.dumps(document)
     try:
-        is_faithful = tomllib.loads(text) == document.unwrap()
+        round_trips = tomllib.loads(text) == document.unwrap()
     except tomllib.TOMLDecodeError:
-        is_faithful = False
-    if not is_faithful:
+        round_trips = False
+    if not round_trips:
         raise BadSettings(f"{file} is laid out in a way that the panel cannot edit safely. Make this change by hand.")
     home.make_folder(home.path)
-    text = text.replace("\n", "\r\n") if b"\r\n" in data.replace(b"\0", b"") else text
+    if b"\r\n" in data.replace(b"\0", b""):  # UTF-16 has a NUL between the two.
+        text = text.replace("\n", "\r\n")
     replace_file(file, text.encode(encoding.removesuffix("-sig")))

@@ -1,4 +1,4 @@
-"""Where the time of a cold index goes. The phases overlap in a real one, so here each runs alone."""
+"""Timing the phases of building an index from nothing. They overlap in a real build, so here each runs alone."""
 
 import time
 from collections import defaultdict
@@ -14,17 +14,17 @@ from postil.store.index.index import Index, Version
 
 
 def phases(indexer: Indexer, target: str, scratch: Path) -> dict[str, float]:
-    """Milliseconds by phase, for an index that is built in `scratch`."""
-    spent: dict[str, float] = defaultdict(float)
+    """Index the folder `target` into the new folder `scratch`, and return the milliseconds that each phase took."""
+    seconds_by_phase: dict[str, float] = defaultdict(float)
 
     @contextmanager
-    def phase(name: str) -> Iterator[None]:
+    def timing(name: str) -> Iterator[None]:
         start = time.perf_counter()
         yield
-        spent[name] += time.perf_counter() - start
+        seconds_by_phase[name] += time.perf_counter() - start
 
     work_tree = indexer.work_tree()
-    with phase("list"):
+    with timing("list"):
         paths = list(filter(work_tree.supports, list_files(indexer.root, [target])))
     scratch.mkdir()
     with closing(Index(scratch)) as index:
@@ -32,16 +32,16 @@ def phases(indexer: Indexer, target: str, scratch: Path) -> dict[str, float]:
             batch = []
             for path in paths[start : start + BATCH_FILES]:
                 with suppress(Unreadable, UnicodeError):
-                    with phase("read"):
-                        data = work_tree.read(path) if path.encode() and work_tree.admit(path) else None
+                    with timing("read"):
+                        path.encode()  # This raises `UnicodeError` for a name that the index cannot store.
+                        data = work_tree.read(path) if work_tree.admit(path) else None
                         digest = work_tree.digest(data or b"")
-                    with phase("parse"):
+                    with timing("parse"):
                         if data is not None:
-                            batch.append(
-                                Version(path, None, digest, 0, *indexer.pool.record(path, data, work_tree.settings))
-                            )
-            with phase("store"):
+                            record, problem = indexer.pool.record(path, data, work_tree.settings)
+                            batch.append(Version(path, None, digest, 0, record, problem))
+            with timing("store"):
                 index.save(batch)
-        with phase("compact"):
+        with timing("compact"):
             index.compact()
-    return {name: round(seconds * 1000, 1) for name, seconds in spent.items()}
+    return {name: round(seconds * 1000, 1) for name, seconds in seconds_by_phase.items()}

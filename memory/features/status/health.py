@@ -1,10 +1,10 @@
-"""The checks behind `postil doctor`."""
+"""The checks behind `postil doctor`. Each gives a state, and a message that says what to do about it."""
 
 import os
 from collections.abc import Callable, Iterator
 
 from postil.extractors.code.languages import LANGUAGES
-from postil.memory.features.status.layers import described, layers_of
+from postil.memory.features.status.layers import check_layers, describe_layer
 from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.memory.workspace.git import Git
@@ -19,24 +19,25 @@ from postil.store.notes import identity
 
 
 def examine(request: Request) -> Iterator[Finding]:
+    """Run every check, and yield what each finds. A check that raises an error does not stop the others."""
     for name, check in _CHECKS.items():
         try:
             yield Finding(name, *check(request))
-        except PostilError as refusal:
-            yield Finding(name, "error", str(refusal))
+        except PostilError as error:
+            yield Finding(name, "error", str(error))
     try:
-        yield from _layers(request)
-    except PostilError as refusal:
-        yield Finding("layers", "error", str(refusal))
+        yield from _probe_layers(request)
+    except PostilError as error:
+        yield Finding("layers", "error", str(error))
 
 
-def _layers(request: Request) -> Iterator[Finding]:
-    """A failed layer is a warning, since all else works without it."""
-    for layer in layers_of(request, probe=True):
-        yield Finding(layer.name, "warning" if layer.state == "failed" else "ok", one_line(described(layer)))
+def _probe_layers(request: Request) -> Iterator[Finding]:
+    """Try each optional layer. One that fails is only a warning, since all else works without it."""
+    for layer in check_layers(request, probe=True):
+        yield Finding(layer.name, "warning" if layer.state == "failed" else "ok", one_line(describe_layer(layer)))
 
 
-def _home(request: Request) -> tuple[State, str]:
+def _check_home(request: Request) -> tuple[State, str]:
     home = request.home
     home.make_folder(home.path)
     with writing(home.path):
@@ -46,7 +47,7 @@ def _home(request: Request) -> tuple[State, str]:
     return "ok", f"{home.path} is writable."
 
 
-def _project(request: Request) -> tuple[State, str]:
+def _check_project(request: Request) -> tuple[State, str]:
     root = request.root
     if roots.is_too_wide(root):
         return "warning", f"{root} is too wide to scan. Change to a project's folder."
@@ -55,7 +56,8 @@ def _project(request: Request) -> tuple[State, str]:
     return "ok", root
 
 
-def _parsers(request: Request) -> tuple[State, str]:
+def _check_parsers(request: Request) -> tuple[State, str]:
+    """Check that every grammar loads, by parsing an empty file with it."""
     pool, settings = request.project.pool, request.settings.index
     problems = {
         language.title: pool.record(f"probe{language.extensions[0]}", b"\n", settings)[1] for language in LANGUAGES
@@ -65,7 +67,8 @@ def _parsers(request: Request) -> tuple[State, str]:
     return "ok", f"{counted(len(problems), 'grammar')} load."
 
 
-def _index(request: Request) -> tuple[State, str]:
+def _check_index(request: Request) -> tuple[State, str]:
+    """Check the index, and remove it if it is damaged."""
     indexer = request.project.indexer
     if not indexer.exists:
         return "ok", "None yet. `postil index` builds it."
@@ -73,55 +76,60 @@ def _index(request: Request) -> tuple[State, str]:
         indexer.use(indexer.discard)
         return "warning", "It was damaged and has been removed. The next query builds it again."
     summary = indexer.use(lambda index: index.summary(0))
-    skipped = f" `postil status` names {counted(summary.skipped, 'skipped file')}." * bool(summary.skipped)
-    return "ok", f"{counted(summary.files, 'file')} in {indexer.folder}.{skipped}"
+    message = f"{counted(summary.files, 'file')} in {indexer.folder}."
+    if summary.skipped:
+        message += f" `postil status` names {counted(summary.skipped, 'skipped file')}."
+    return "ok", message
 
 
-def _notes(request: Request) -> tuple[State, str]:
+def _check_notes(request: Request) -> tuple[State, str]:
+    """Check both note stores, and look for notes that await a decision or a relink."""
     notebook = request.notebook
     notebook.global_store.check()
     if stores := notebook.open_existing():
         stores.notes.check()
     notes = notebook.notes().values()
-    stores_here = [*identity.known_projects(request.home).values()].count(request.root)
-    if stores_here and not stores:
+    store_count = list(identity.known_projects(request.home).values()).count(request.root)
+    if store_count and not stores:
         return "warning", "An earlier project at this path had notes. `postil relink .` brings them back."
     if proposed := [note.id for note in notes if note.proposed_global and note.is_live(request.now)]:
         return "warning", f"Proposed as global: {', '.join(proposed)}. `postil note promote` or `demote` decides."
-    place = f"; notes and pages are in {stores.folder}" if stores else ""
-    others = " This path has had other notes too; `postil relink` lists them." * (stores_here > 1)
-    return "ok", f"{counted(len(notes), 'note')}{place}.{others}"
+    location = f"; notes and pages are in {stores.folder}" if stores else ""
+    message = f"{counted(len(notes), 'note')}{location}."
+    if store_count > 1:
+        message += " This path has had other notes too; `postil relink` lists them."
+    return "ok", message
 
 
-def _triggers(request: Request) -> tuple[State, str]:
+def _check_triggers(request: Request) -> tuple[State, str]:
     notes = request.recall_index.triggered
     tags = project_tags(request.root)
-    found = [f"{note.id}: {fault}" for note in notes if note.trigger for fault in faults(note.trigger, tags)]
-    if found:
-        return "warning", "\n  ".join(
-            ["These can never fire. `postil note edit ID --trigger` mends one.", *map(one_line, found)]
-        )
+    problems = [f"{note.id}: {fault}" for note in notes if note.trigger for fault in faults(note.trigger, tags)]
+    if problems:
+        return "warning", _format_list("These can never fire. `postil note edit ID --trigger` mends one.", problems)
     return "ok", f"{counted(len(notes), 'trigger')} can fire."
 
 
-def _shared(request: Request) -> tuple[State, str]:
+def _check_shared(request: Request) -> tuple[State, str]:
     notebook = request.notebook
     if problems := notebook.files_left_out():
-        return "error", "\n  ".join(
-            ["These are left out:", *(one_line(f"{path}: {why}") for path, why in problems.items())]
-        )
+        return "error", _format_list("These are left out:", [f"{path}: {why}" for path, why in problems.items()])
     shared = [note for note in notebook.notes().values() if note.sharing and note.is_live(request.now)]
     if pending := [note.id for note in shared if note.sharing == "pending"]:
         return "warning", f"Read these, then `postil note accept` those that should bind: {', '.join(pending)}"
     return "ok", f"{counted(len(shared), 'note')}."
 
 
+def _format_list(heading: str, items: list[str]) -> str:
+    return "\n  ".join([heading, *map(one_line, items)])
+
+
 _CHECKS: dict[str, Callable[[Request], tuple[State, str]]] = {
-    "home": _home,
-    "project": _project,
-    "parsers": _parsers,
-    "index": _index,
-    "notes": _notes,
-    "triggers": _triggers,
-    "shared": _shared,
+    "home": _check_home,
+    "project": _check_project,
+    "parsers": _check_parsers,
+    "index": _check_index,
+    "notes": _check_notes,
+    "triggers": _check_triggers,
+    "shared": _check_shared,
 }

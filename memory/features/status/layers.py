@@ -1,4 +1,4 @@
-"""The state of the optional layers."""
+"""Reporting the state of the optional layers."""
 
 from postil.memory.features.indexing.embeddings import embeddings_state
 from postil.memory.request import Request
@@ -6,25 +6,35 @@ from postil.memory.typescript.types import types_state
 from postil.protocol.methods.layers import Layer, LayerName, state_of
 
 
-def layers_of(request: Request, *, probe: bool = False) -> list[Layer]:
-    """With `probe`, what can be tried from this process is tried, however long that takes."""
+def check_layers(request: Request, *, probe: bool = False) -> list[Layer]:
+    """Return the state of every layer. With `probe`, try those that this process can, however long that takes."""
     settings = request.settings
+    embeddings = embeddings_state(request, probe=probe)
+    if settings.typescript.enabled:
+        typescript = types_state(request.project.type_inferrer, probe=probe)
+    else:
+        typescript = Layer("typescript", "off")
     return [
-        embeddings_state(request, probe=probe),
-        types_state(request.project.type_inferrer, probe=probe)
-        if settings.typescript.enabled
-        else Layer("typescript", "off"),
-        _switch(request, "expansion", is_on=settings.host_model.expansion),
-        _switch(request, "reflection", is_on=settings.host_model.reflection),
+        embeddings,
+        typescript,
+        _check_host_model_layer(request, "expansion", is_on=settings.host_model.expansion),
+        _check_host_model_layer(request, "reflection", is_on=settings.host_model.reflection),
     ]
 
 
-def described(layer: Layer) -> str:
-    using = f" with {layer.using}" * bool(layer.using)
-    counts = f"; {layer.done:,} done, {layer.left:,} left" * bool(layer.done or layer.left)
-    return f"{layer.state.capitalize()}{using}{counts}. {layer.problem}".strip()
+def describe_layer(layer: Layer) -> str:
+    """Say what state a layer is in, what it uses, how far it has got and what went wrong."""
+    text = layer.state.capitalize()
+    if layer.using:
+        text += f" with {layer.using}"
+    if layer.done or layer.left:
+        text += f"; {layer.done:,} done, {layer.left:,} left"
+    return f"{text}. {layer.problem}".strip()
 
 
-def _switch(request: Request, name: LayerName, *, is_on: bool) -> Layer:
-    problem = request.project.layer_errors.of(name) if is_on else ""
-    return Layer(name, state_of(problem) if is_on else "off", problem=problem)
+def _check_host_model_layer(request: Request, name: LayerName, *, is_on: bool) -> Layer:
+    """Return the state of a layer that only the host can run, as its last recorded error shows it."""
+    if not is_on:
+        return Layer(name, "off")
+    problem = request.project.layer_errors.of(name)
+    return Layer(name, state_of(problem), problem=problem)

@@ -1,9 +1,9 @@
-"""`memory_status`."""
+"""The handler of `memory_status`, which reports on the index, the notes and the optional layers."""
 
 from datetime import UTC, datetime
 
 from postil.memory.features.indexing.handlers import with_skipped
-from postil.memory.features.status.layers import described, layers_of
+from postil.memory.features.status.layers import check_layers, describe_layer
 from postil.memory.request import Request
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.indexing import IndexedFile, LegacyFile, Skipped, Status, StatusQuery, Totals
@@ -12,38 +12,48 @@ from postil.store.index.index import Summary
 
 
 def memory_status(request: Request, params: StatusQuery) -> Status:
-
+    """Report what is indexed and stored, after a short wait for any indexing that is under way."""
     indexer = request.project.indexer
-    settled = indexer.tasks.wait()
+    is_idle = indexer.tasks.wait()
     summary = indexer.use(lambda index: index.summary(params.limit)) if indexer.exists else Summary.empty()
     status = Status(
         root=indexer.root,
         index_folder=str(indexer.folder),
         totals=Totals(summary.files, summary.symbols, summary.sections, summary.skipped),
-        last_indexed_at=_iso(summary.last_indexed_at) if summary.last_indexed_at else None,
-        partial=not (settled and indexer.is_complete()),
+        last_indexed_at=_format_time(summary.last_indexed_at) if summary.last_indexed_at else None,
+        partial=not (is_idle and indexer.is_complete()),
         watched=sorted(path or "." for path in indexer.watched_folders()),
-        files=[IndexedFile(path, entries, _iso(time)) for path, entries, time in summary.recent],
+        files=[IndexedFile(path, entries, _format_time(time)) for path, entries, time in summary.recent],
         skipped=[Skipped(*problem) for problem in summary.problems],
-        layers=layers_of(request),
+        layers=check_layers(request),
         not_unicode=[LegacyFile(path, encoding) for path, encoding in summary.legacy_files],
     )
+    lines = _status_lines(request, status, summary.legacy_count)
+    status.text = with_skipped(lines, status.skipped, status.totals.skipped, request)
+    return status
+
+
+def _status_lines(request: Request, status: Status, not_unicode_count: int) -> list[str]:
     totals = status.totals
+    partial = " (partial)" if status.partial else ""
     lines = [
         f"Project: {one_line(status.root)}",
         f"Index: {counted(totals.files, 'file')}, {counted(totals.symbols, 'symbol')}, "
-        f"{counted(totals.sections, 'document section')}{' (partial)' * status.partial}",
+        f"{counted(totals.sections, 'document section')}{partial}",
         _notes_line(request),
         f"Last indexed: {status.last_indexed_at or 'never'}",
         f"Watched: {one_line(', '.join(status.watched)) or 'nothing'}",
-        *(f"Indexing failed: {failure}" for failure in [indexer.tasks.failure] if failure),
-        *(f"Layer {layer.name}: {one_line(described(layer))}" for layer in status.layers if layer.state != "off"),
-        *_not_unicode_lines(status.not_unicode, summary.legacy_count),
-        *(["Most recent:"] if status.files else []),
-        *(f"  {one_line(file.path)} ({file.entries:,})" for file in status.files),
     ]
-    status.text = with_skipped(lines, status.skipped, totals.skipped, request)
-    return status
+    if failure := request.project.indexer.tasks.failure:
+        lines.append(f"Indexing failed: {failure}")
+    for layer in status.layers:
+        if layer.state != "off":
+            lines.append(f"Layer {layer.name}: {one_line(describe_layer(layer))}")
+    lines += _not_unicode_lines(status.not_unicode, not_unicode_count)
+    if status.files:
+        lines.append("Most recent:")
+        lines += [f"  {one_line(file.path)} ({file.entries:,})" for file in status.files]
+    return lines
 
 
 def _not_unicode_lines(files: list[LegacyFile], total: int) -> list[str]:
@@ -55,13 +65,14 @@ def _not_unicode_lines(files: list[LegacyFile], total: int) -> list[str]:
 
 
 def _notes_line(request: Request) -> str:
+    """Count the active notes and rules. If they cannot be read, say why, so that the rest is still reported."""
     try:
-        live = [note for note in request.notebook.notes().values() if note.is_live(request.now)]
-    except PostilError as refusal:
-        return one_line(f"Notes: {refusal}")
-    rules = sum(note.kind == "rule" for note in live)
-    return f"Active: {counted(len(live) - rules, 'note')}, {counted(rules, 'rule')}"
+        active = [note for note in request.notebook.notes().values() if note.is_live(request.now)]
+    except PostilError as error:
+        return one_line(f"Notes: {error}")
+    rules = sum(note.kind == "rule" for note in active)
+    return f"Active: {counted(len(active) - rules, 'note')}, {counted(rules, 'rule')}"
 
 
-def _iso(time: float) -> str:
+def _format_time(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
