@@ -1,1 +1,1 @@
-"""Reading and editing memory pages. They are Markdown files that people also edit by hand, and no store copies them."""
+"""Reading and editing memory pages. People edit them by hand too, so the Markdown files are the source of truth."""
