@@ -2,6 +2,7 @@
 
 import json
 import time
+from base64 import b64encode
 
 import pytest
 
@@ -51,6 +52,15 @@ def test_an_edit_keeps_the_text_of_a_file_in_an_encoding_that_is_no_default(scen
     client.request("edit_memory_page", command="insert", scope="global", path="a.md", insert_line=1, insert_text="Two.")
     assert f"# {text}\n" in (scene.root / ".postil/notes/a.md").read_text("utf-8")
     assert (scene.home / "global/pages/a.md").read_text("utf-8") == f"{text}\nTwo.\n"
+
+
+def test_instructions_sent_to_the_panel_are_read_in_the_users_encoding(scene):
+    text = "Округлять тарифы до рублей"
+    set_encoding(scene, "cp866")
+    client = scene.local({}, index=False)
+    content = b64encode(f"## Never\n\n- {text}\n".encode("cp866")).decode()
+    client.request("panel/import", name="AGENTS.md", content=content)
+    assert [hit["body"] for hit in client.hits("", type="rule")] == [text]
 
 
 def test_the_status_names_each_file_that_is_not_unicode_with_its_encoding(scene):

@@ -18,7 +18,7 @@ def import_instructions(request: Request, params: ImportInstructions) -> Importe
     name = PurePath(one_line(params.name))
     if not instructions.is_named_so(name):
         raise ImportFailed(f"{name} is not an instructions file such as AGENTS.md. `postil import` takes the others.")
-    batch = ImportBatch(request.root, (), request.now)
+    batch = ImportBatch(request.root, (), request.now, request.work_tree)
     try:
         instructions.read_content(batch, name, params.content)
     except Unreadable as error:
