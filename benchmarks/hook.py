@@ -12,7 +12,7 @@ from pathlib import Path
 
 from postil.extractors.pool import ParserPool
 from postil.memory.service import Memory
-from postil.protocol.calls import Caller, checked
+from postil.protocol.calls import Caller, convert_params
 from postil.protocol.operations import OPERATIONS
 from postil.store.home import Home
 
@@ -62,7 +62,7 @@ def build(root: Path, home: Path) -> None:
 
         def perform(name: str, **params: object) -> None:
             operation = OPERATIONS[name]
-            memory.perform(operation, checked(params, operation.params, name), Caller(str(root)))
+            memory.perform(operation, convert_params(params, operation.params, name), Caller(str(root)))
 
         for number in range(NOTES):
             source = f"def compute_tariff_{number}(zone, weight):\n    return RATES_{number}[zone] * weight\n"

@@ -20,7 +20,7 @@ from postil.extractors.pool import ParserPool
 from postil.memory.features.notes.editing import editing
 from postil.memory.features.notes.fields import apply_fields, new_note
 from postil.memory.service import Memory
-from postil.protocol.calls import Caller, checked
+from postil.protocol.calls import Caller, convert_params
 from postil.protocol.methods.notes import Remember
 from postil.store.home import Home
 
@@ -83,7 +83,7 @@ def save_in_bulk(root, home, notes):
     with memory.request(Caller(root=str(root))) as request, editing(request) as editor:
         place = functools.cache(lambda *files: request.anchors.place(files, []))
         for fields in notes:
-            params = checked(fields, Remember, "note")
+            params = convert_params(fields, Remember, "note")
             note = new_note(request, params.title, params.body)
             editor.create(apply_fields(request, note, params, place(*params.files or ()), is_new=True))
     memory.close()

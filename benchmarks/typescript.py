@@ -62,7 +62,7 @@ def finish(sidecar, start, plain):
     while (layer := sidecar.request("memory_status")["layers"][1])["state"] == "working":
         peak = max(peak, *(child.memory_info().rss for child in psutil.Process(sidecar.process.pid).children()))
         time.sleep(0.5)
-    print(f"  {layer['done']} files enriched after {time.perf_counter() - start:.0f} s {layer['problem']}")
+    print(f"  {layer['done']} files done after {time.perf_counter() - start:.0f} s {layer['problem']}")
     found, milliseconds = signatures(sidecar, plain)
     gained = sum(signature != plain[symbol] for symbol, signature in found.items())
     print(f"  the worker's peak: {peak / 1e6:.0f} MB; query p50 afterwards {milliseconds:.1f} ms")

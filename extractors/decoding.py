@@ -31,6 +31,18 @@ def decode(data: bytes, encodings: tuple[str, ...] = DEFAULT_ENCODINGS) -> str:
 
 def decode_with_encoding(data: bytes, encodings: tuple[str, ...] = DEFAULT_ENCODINGS) -> DecodedText:
     """Decode `data` as `decode` does, and also return the encoding that was taken."""
+    encoding = detect_encoding(data, encodings)
+    return DecodedText(decode_as(data, encoding), encoding)
+
+
+def decode_as(data: bytes, encoding: str) -> str:
+    """Decode `data` as `decode` does, in an encoding that `detect_encoding` gave for it earlier."""
+    text = data.decode(encoding, "replace").removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
+
+
+def detect_encoding(data: bytes, encodings: tuple[str, ...]) -> str:
+    """Return the codec of `data`: a UTF, or one of `encodings`. Raise `Unreadable` for binary data."""
     # Imported on first use, because most hooks decode nothing.
     import chardet
 
@@ -45,9 +57,7 @@ def decode_with_encoding(data: bytes, encodings: tuple[str, ...] = DEFAULT_ENCOD
     )["encoding"]
     if detected is None:
         raise Unreadable("binary content")
-    encoding = _round_trip_codec(detected, data)
-    text = data.decode(encoding, "replace").removeprefix("\ufeff")
-    return DecodedText(text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " "), encoding)
+    return _round_trip_codec(detected, data)
 
 
 def _round_trip_codec(encoding: str, data: bytes) -> str:

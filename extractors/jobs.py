@@ -17,7 +17,7 @@ OUT_OF_MEMORY = 77
 """The exit status of a parser process that was refused memory."""
 
 
-class Job(Struct):
+class ParserJob(Struct):
     """A piece of work for a parser process."""
 
     path: str
@@ -30,17 +30,17 @@ class Job(Struct):
         return self.settings.parse_seconds * (1 + len(self.data) / 5e6)
 
 
-class RecordJob(Job, tag="Record"):
+class RecordJob(ParserJob, tag="Record"):
     """A job that builds a file's record for the index."""
 
     without_grammar: bool = False
 
 
-class TokensJob(Job, tag="Outline"):
+class TokensJob(ParserJob, tag="Outline"):
     """A job that lists a file's symbols with their tokens."""
 
 
-class ShellJob(Job, tag="Shell"):
+class ShellJob(ParserJob, tag="Shell"):
     """A job that tells what the shell command in `data` would do."""
 
     @property
@@ -58,7 +58,7 @@ class JobResult(Struct):
     unreadable: str | None = None
 
 
-def send(pipe: IO[bytes], message: Job | JobResult) -> None:
+def send(pipe: IO[bytes], message: ParserJob | JobResult) -> None:
     """Write one message, as MessagePack with its length in front."""
     body = msgspec.msgpack.encode(message)
     pipe.write(len(body).to_bytes(8) + body)

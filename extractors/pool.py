@@ -43,7 +43,7 @@ class ParserDied(Exception):
 class _RunningJob(Struct):
     """A job that a process is working on."""
 
-    job: jobs.Job
+    job: jobs.ParserJob
     started: float
     out_of_memory: bool = False
 
@@ -110,7 +110,7 @@ class ParserPool:
         for process in idle:
             self._terminate(process)
 
-    def _submit(self, job: jobs.Job) -> jobs.JobResult:
+    def _submit(self, job: jobs.ParserJob) -> jobs.JobResult:
         with self._slots:
             # Whatever killed one process may have killed the idle ones, so the second try gets a new one.
             for fresh in (False, True):
@@ -118,7 +118,7 @@ class ParserPool:
                     return self._submit_once(job, fresh)
         raise ParserDied("the parser crashed")
 
-    def _submit_once(self, job: jobs.Job, fresh: bool) -> jobs.JobResult:
+    def _submit_once(self, job: jobs.ParserJob, fresh: bool) -> jobs.JobResult:
         """Run a job in an idle process, or in a new one if `fresh`, and tell why if the process dies."""
         import subprocess
 

@@ -23,7 +23,7 @@ _STRING = re.compile(rb"""(["'`])(?:\\.|(?!\1).)*+\1?""")
 _pack = msgspec.msgpack.Encoder().encode
 
 
-def record_of(path: str, data: bytes, settings: IndexSettings, *, without_grammar: bool = False) -> FileRecord:
+def build_record(path: str, data: bytes, settings: IndexSettings, *, without_grammar: bool = False) -> FileRecord:
     """Build the record of a source file or a document. Raise `Unreadable` if the file cannot be indexed."""
     language = language_of(path, data)
     document_format = document_format_of(path) or PLAIN_TEXT
@@ -34,9 +34,11 @@ def record_of(path: str, data: bytes, settings: IndexSettings, *, without_gramma
         source = prepare_source(decoded.text)
         record = _build_code_record(path, source, _find_symbols(language, source, without_grammar))
     else:
-        from postil.extractors.documents.sections import text_sections
+        from postil.extractors.documents.sections import split_into_sections
 
-        record = _build_document_record(path, text_sections(document_format.name, decoded.text, settings.chunk_chars))
+        record = _build_document_record(
+            path, split_into_sections(document_format.name, decoded.text, settings.chunk_chars)
+        )
     record.legacy_encoding = decoded.legacy_encoding
     return record
 

@@ -63,13 +63,13 @@ def _load_extractors() -> None:
 def _run_job(job: _AnyJob) -> jobs.JobResult:
     try:
         if isinstance(job, jobs.ShellJob):
-            from postil.extractors.shell.effects import effects_of
+            from postil.extractors.shell.effects import find_effects
 
-            return jobs.JobResult(effects=effects_of(job.data.decode()))
-        from postil.extractors.recording import prepare_source, record_of
+            return jobs.JobResult(effects=find_effects(job.data.decode()))
+        from postil.extractors.recording import build_record, prepare_source
 
         if isinstance(job, jobs.RecordJob):
-            return jobs.JobResult(record_of(job.path, job.data, job.settings, without_grammar=job.without_grammar))
+            return jobs.JobResult(build_record(job.path, job.data, job.settings, without_grammar=job.without_grammar))
         from postil.extractors.code.tokens import tokenize_symbols
 
         language = language_of(job.path, job.data)
@@ -99,7 +99,7 @@ class _Watchdog:
             fcntl.fcntl(results, fcntl.F_SETOWN, os.getpid())
         threading.Thread(target=self._run, daemon=True).start()
 
-    def arm(self, job: jobs.Job) -> None:
+    def arm(self, job: jobs.ParserJob) -> None:
         """Start the clock for `job`."""
         # This timer needs no GIL, so it also ends a regular expression that never returns.
         faulthandler.dump_traceback_later(job.seconds, exit=True, file=self._devnull)

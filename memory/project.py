@@ -13,11 +13,14 @@ from postil.extractors.pool import ParserPool
 from postil.memory.anchors.resolver import AnchorCache
 from postil.memory.index.indexer import Indexer
 from postil.memory.index.plan import Urgency
+from postil.memory.notebook.decoder import Decoder
 from postil.memory.notebook.notebook import Notebook, NotebookCache
 from postil.memory.notebook.page_index import PageIndex
 from postil.memory.pending_prompts import PendingPrompts
 from postil.memory.scheduler import Scheduler
 from postil.memory.workspace.snapshot import FileCache
+from postil.protocol.settings import Settings
+from postil.store.detected_encodings import DetectedEncodings
 from postil.store.home import Home
 from postil.store.index.queue import HookQueue, QueuedFile
 from postil.store.layers.errors import LayerErrors
@@ -52,6 +55,7 @@ class Project:
         self.scheduler = Scheduler()
         self.file_cache = FileCache()
         self.indexer = Indexer(root, home, pool, self.scheduler, self._on_indexed)
+        self.decoder = Decoder(DetectedEncodings(home) if mode.one_shot else None)
         self.page_index = PageIndex()
         self.anchor_cache = AnchorCache()
         self.tracking = self.scheduler.new_group("tracking")
@@ -62,7 +66,7 @@ class Project:
         self.layer_errors = LayerErrors(home, self.indexer.folder)
         self.pending_prompts = PendingPrompts()
         self.open_requests = 0
-        self._notebook_cache = NotebookCache(root, home, global_store)
+        self._notebook_cache = NotebookCache(root, home, global_store, self.decoder)
         self._lock = threading.Lock()
         self._vectors: ProjectVectors | None = None
         self._type_inferrer: TypeInferrer | None = None
@@ -89,7 +93,9 @@ class Project:
 
         with self._lock:
             if self._type_inferrer is None:
-                self._type_inferrer = TypeInferrer(self.indexer, self.layer_errors, works=self.mode.long_lived)
+                self._type_inferrer = TypeInferrer(
+                    self.indexer, self.layer_errors, runs_in_background=self.mode.long_lived
+                )
             return self._type_inferrer
 
     @property
@@ -98,14 +104,14 @@ class Project:
         is_inferring = self._type_inferrer and self._type_inferrer.busy
         return not (self.open_requests or self.scheduler.busy or is_inferring or self.indexer.watched_folders())
 
-    def open_notebook(self) -> Notebook:
+    def open_notebook(self, settings: Settings) -> Notebook:
         """Make a view of the project's notes for one request."""
-        return Notebook(self._notebook_cache, self.home.settings().index.encodings)
+        return Notebook(self._notebook_cache, settings.index.encodings)
 
     def close(self) -> None:
         """Cancel the background work, and close the stores."""
         self.scheduler.close()
-        for part in (self._vectors, self._type_inferrer, self.indexer, self._notebook_cache):
+        for part in (self._vectors, self._type_inferrer, self.indexer, self._notebook_cache, self.decoder):
             if part:
                 part.close()
 

@@ -117,7 +117,7 @@ class Request(Struct, dict=True):
 
     def for_background(self) -> "Request":
         """Return a copy for work that outlives this request, with stores and a snapshot of its own."""
-        return replace(self, notebook=self.project.open_notebook())
+        return replace(self, notebook=self.project.open_notebook(self.settings))
 
     def event(self, action: str, subject: str, reason: str = "", before: object = None, **detail: Any) -> Event:
         """Make a history event by this request's author, at its time."""

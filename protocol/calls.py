@@ -80,7 +80,7 @@ class Job:
             raise Cancelled("The request was cancelled. What was indexed so far is kept.")
 
 
-def checked(value: object, expected: type[T], subject: str) -> T:
+def convert_params(value: object, expected: type[T], subject: str) -> T:
     """Convert a value to the type `expected`, or raise `BadParams` with the field that is at fault."""
     try:
         return msgspec.convert(value, expected)

@@ -22,7 +22,7 @@ class Drift(Struct, kw_only=True):
     """The id of the note, if this is about one."""
 
 
-class Report(Struct, kw_only=True):
+class DriftReport(Struct, kw_only=True):
     """The outcome of a check for drift."""
 
     findings: list[Drift]

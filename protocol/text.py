@@ -53,12 +53,12 @@ def clip(text: str, limit: int, mark: str = "…") -> str:
     return text if len(text) <= limit else text[: max(limit - len(mark), 0)].rstrip() + mark
 
 
-def counted(count: int, noun: str) -> str:
+def format_count(count: int, noun: str) -> str:
     """Return a count with its noun, such as "1 note" or "1,200 notes"."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def pack(
+def fit_lines(
     items: Sequence[str],
     budget: int,
     left_out: Callable[[int], str],

@@ -62,7 +62,7 @@ def blend(words: Mapping[K, float], closeness: Mapping[K, float], weight: float)
     return dict(sorted(scored, key=lambda item: -item[1].score))
 
 
-def evidence(closeness: float) -> float:
+def closeness_evidence(closeness: float) -> float:
     """Return the evidence that this closeness gives, as a share of what a note needs to be recalled."""
     return max(closeness - CLOSENESS_FOR_NO_EVIDENCE, 0) / (CLOSENESS_FOR_FULL_EVIDENCE - CLOSENESS_FOR_NO_EVIDENCE)
 

@@ -26,7 +26,7 @@ class Match(NamedTuple):
     terms: list[Term]
 
 
-def weigh(fields: Iterable[tuple[float, str]]) -> dict[str, float]:
+def weigh_terms(fields: Iterable[tuple[float, str]]) -> dict[str, float]:
     """Map each term of some weighted fields to the weight of the heaviest field that holds it."""
     weights: dict[str, float] = {}
     for weight, text in sorted(field for field in fields if field[1]):
@@ -116,7 +116,7 @@ def confidence(coverage: float) -> float:
     return 0.4 + 0.55 * coverage
 
 
-def scores_of(matches: list[Match]) -> dict[str, float]:
+def scale_scores(matches: list[Match]) -> dict[str, float]:
     """Scale the scores of matches, which come best first, to run from 0 to 1. Return them by key."""
     return {match.key: confidence(matches[0].coverage) * match.score / matches[0].score for match in matches}
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from postil.protocol.calls import Operation, P, R, checked
+from postil.protocol.calls import Operation, P, R, convert_params
 from postil.protocol.errors import BadParams
 
 
 def parse_params(operation: Operation[P, R], values: object) -> P:
     """Convert `values` to the operation's parameters, or raise `BadParams` naming the field at fault."""
-    return checked(values, operation.params, operation.name)
+    return convert_params(values, operation.params, operation.name)
 
 
 def require_named_params(operation: Operation[P, R], params: object) -> dict[str, Any]:

@@ -29,7 +29,7 @@ _STORAGE_CODES = {
 
 
 @contextmanager
-def waiting_at_most(seconds: float) -> Iterator[None]:
+def lock_timeout(seconds: float) -> Iterator[None]:
     """Shorten the time that writes in this block wait for a lock, after which they raise `Busy`.
 
     It is for writes that can be put off or left out.
@@ -127,10 +127,10 @@ class Database:
 
     def _load_copy(self) -> None:
         """Copy the file into memory. No lock can be taken, so fail unless it was complete and unchanged throughout."""
-        if before := stamp_at_rest(self.path):
+        if before := database_stamp(self.path):
             with closing(sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True)) as original:
                 original.backup(self._connection)
-        if not before or stamp_at_rest(self.path) != before:
+        if not before or database_stamp(self.path) != before:
             raise self._storage_error("its latest writes cannot be read")
 
     def _use_wal(self) -> None:
@@ -195,7 +195,7 @@ def remove_database(path: Path) -> None:
             Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
-def stamp_at_rest(path: Path) -> tuple[int, ...] | None:
+def database_stamp(path: Path) -> tuple[int, ...] | None:
     """Return a value that changes with any write to a database.
 
     Return None if the file is absent, or if some writes are still in the log, so that the file alone is incomplete.

@@ -23,7 +23,7 @@ class Home:
         self._cached_settings: tuple[object, Settings] = (None, Settings())
 
     @classmethod
-    def of(cls, environment: Mapping[str, str]) -> "Home":
+    def from_environment(cls, environment: Mapping[str, str]) -> "Home":
         """Find the home folder: `POSTIL_HOME` if it is set, or else the platform's folder for a user's data."""
         if chosen := environment.get("POSTIL_HOME"):
             return cls(Path(os.path.expanduser(chosen)).absolute())

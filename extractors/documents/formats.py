@@ -72,9 +72,3 @@ def document_format_of(path: str) -> DocumentFormat | None:
     if dot:
         return _BY_EXTENSION.get(extension)
     return _BY_FILE_NAME.get(name) or _BY_FILE_NAME.get(name.lower())
-
-
-def format_of(path: str) -> str | None:
-    """Return the name of the file's document format, or None if the file is not a document."""
-    row = document_format_of(path)
-    return row.name if row else None

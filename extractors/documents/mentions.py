@@ -6,7 +6,7 @@ The rules are cautious, because a wrong link costs more than a missing one.
 import re
 from collections.abc import Iterator
 
-from postil.extractors.documents.inline import MARKDOWN_INLINE, RST_INLINE, InlineSyntax, split_code
+from postil.extractors.documents.inline import MARKDOWN_INLINE, InlineSyntax, split_code
 from postil.extractors.documents.names import is_compound, is_file_name, is_literal, is_product_name
 from postil.extractors.documents.outline import LineRole, Passage
 from postil.protocol.extracted.entries import Mention, MentionForm
@@ -39,13 +39,11 @@ _MAX_SPAN_CHARS = 300
 _MAX_RUN_CHARS = 200
 
 
-def find_mentions(
-    passages: list[Passage], inline: InlineSyntax = MARKDOWN_INLINE, *, rst: bool = False
-) -> list[Mention]:
+def find_mentions(passages: list[Passage], inline: InlineSyntax = MARKDOWN_INLINE) -> list[Mention]:
     """Find each distinct mention in a chunk, at the line where it first appears."""
     distinct: dict[tuple[str, str, str, bool], Mention] = {}
     for passage in passages:
-        for mention in _find_in_passage(passage, RST_INLINE if rst else inline):
+        for mention in _find_in_passage(passage, inline):
             distinct.setdefault((mention.name, mention.qualifier, mention.form, mention.called), mention)
     return sorted(distinct.values(), key=lambda mention: mention.line)
 

@@ -20,9 +20,6 @@ class LineRole(Enum):
     """Fences, comments and front matter: searchable, but neither summarised nor linked."""
 
 
-Role = LineRole
-
-
 class Heading(NamedTuple):
     """A heading. Here, as in all of `Outline`, lines count from 0."""
 

@@ -16,7 +16,7 @@ _TO_LAST_SPACE = re.compile(r".*\S(?=\s)", re.DOTALL)
 _TO_LAST_PUNCTUATION = re.compile(r".*\W", re.DOTALL)
 
 
-def text_sections(format_name: str, text: str, chunk_chars: int) -> list[Section]:
+def split_into_sections(format_name: str, text: str, chunk_chars: int) -> list[Section]:
     """Split a text document, whose lines end in LF, into sections. `format_name` is a key of `DOCUMENT_FORMATS`."""
     outline = DOCUMENT_FORMATS[format_name].parse(text)
     return split_outline(outline, chunk_chars, [Heading(0, 0, outline.title)])

@@ -27,7 +27,7 @@ _Step = tuple[Node, ShellState, list[Node]]
 """A node, the shell that it runs in, and the redirections that it inherits."""
 
 
-def effects_of(command: str) -> Effects:
+def find_effects(command: str) -> Effects:
     """Tell what a shell command would do, without running it. One with no known effect is a `shell-run`."""
     walker = _ScriptWalker()
     walker.walk(command, ShellState(), 0)

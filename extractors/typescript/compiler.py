@@ -14,7 +14,7 @@ from typing import NamedTuple
 import msgspec
 
 from postil.protocol.errors import LayerFailed
-from postil.protocol.extracted.inferred import Inferred
+from postil.protocol.extracted.inferred import InferredTypes
 from postil.protocol.settings import TypeScriptSettings
 from postil.protocol.text import one_line
 
@@ -43,13 +43,13 @@ class InputFile(msgspec.Struct):
 class Reply(msgspec.Struct):
     """The compiler's answer for one file."""
 
-    inferred: list[Inferred] = []
+    inferred: list[InferredTypes] = []
     inputs: dict[str, InputFile] = {}
     """The files that its types may depend on, by absolute path."""
     problem: str = ""
 
 
-def compiler_for(root: str, folder: str, settings: TypeScriptSettings) -> Compiler | None:
+def find_compiler(root: str, folder: str, settings: TypeScriptSettings) -> Compiler | None:
     """Find the compiler that the settings name, or else the nearest one at or above `folder` in the project."""
     if settings.path:
         if not (configured := Path(settings.path).expanduser()).is_absolute():

@@ -2,14 +2,14 @@
 
 import re
 
-from postil.protocol.extracted.inferred import Inferred
+from postil.protocol.extracted.inferred import InferredTypes
 from postil.protocol.secrets import redact
 from postil.protocol.text import one_line
 
 _STRING = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*\1""")
 
 
-def with_types(signature: str, inferred: Inferred) -> str:
+def add_inferred_types(signature: str, inferred: InferredTypes) -> str:
     """Add inferred types to a signature. One that was cut short, or has an unexpected shape, is returned as it is."""
     if inferred.type:
         name = re.search(rf"(?<![\w$]){re.escape(inferred.name)}(?= ?=)", signature)

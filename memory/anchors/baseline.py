@@ -9,7 +9,7 @@ import zlib
 
 from msgspec.structs import replace
 
-from postil.memory.anchors.matching.prefilter import clues_of, prefiltered
+from postil.memory.anchors.matching.prefilter import choose_clues, prefilter_paths
 from postil.memory.anchors.matching.scoring import resembles
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
@@ -31,7 +31,7 @@ def build_symbol_anchor(snapshot: Snapshot, source: Source, parsed: ParsedSymbol
     baseline = _build_light_baseline(snapshot, source, parsed, text, thresholds.MAX_NEIGHBOURS)
 
     uncommitted = (path for path in snapshot.differing_from(baseline.commit) if path != source.path)
-    likely_paths = prefiltered(snapshot.scan_code(uncommitted), original, baseline.clues.split())
+    likely_paths = prefilter_paths(snapshot.scan_code(uncommitted), original, baseline.clues.split())
     lookalikes = _find_lookalikes(snapshot, original, [source.path, *likely_paths[: thresholds.MAX_BASELINE_FILES]])
 
     edited = status.edited if status else []
@@ -67,7 +67,9 @@ def build_file_anchor(snapshot: Snapshot, path: str) -> Anchor:
         uncommitted = [*status.edited, *status.untracked] if commit and status else snapshot.files
         others = snapshot.scan(other for other in uncommitted if other != path and other.endswith(extension))
         similar = [
-            other.path for other in others if other.likeness(source.line_sample) >= thresholds.SIMILAR_FILE_SIMILARITY
+            other.path
+            for other in others
+            if other.line_similarity(source.line_sample) >= thresholds.SIMILAR_FILE_SIMILARITY
         ]
         baseline = replace(
             baseline,
@@ -113,7 +115,7 @@ def _build_light_baseline(
         line=symbol.line,
         end_line=symbol.end_line,
         signature=redact(symbol.signature),
-        clues=" ".join(clues_of(original, text)),
+        clues=" ".join(choose_clues(original, text)),
         neighbours=pack(text_hash(other.fingerprint.symbol) for other in nearest),
         lookalikes=tuple(map(_strip_fingerprint, lookalikes[: thresholds.MAX_LOOKALIKES])),
     )

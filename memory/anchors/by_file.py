@@ -13,7 +13,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 
 from msgspec import Struct
 
-from postil.memory.anchors.names import dotted
+from postil.memory.anchors.names import to_dotted_name
 from postil.memory.cache import Cache
 from postil.memory.workspace.listing import ancestors
 from postil.memory.workspace.snapshot import Snapshot
@@ -179,7 +179,7 @@ def _index_keys(anchor: Anchor) -> Iterator[Hashable]:
         yield "name", name_of(baseline.fingerprint)
         yield from _clues(anchor)
     elif anchor.symbol:
-        yield "name", dotted(anchor.symbol).rpartition(".")[2]
+        yield "name", to_dotted_name(anchor.symbol).rpartition(".")[2]
     elif baseline and anchor.path:
         yield _ANY_FOLDER_KEY if baseline.is_folder else ("file", anchor.path.rpartition("/")[2])
         yield from unpack(baseline.line_sample)[: thresholds.MOVE_CANDIDATE_LINES]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from postil.memory.anchors.baseline import baseline_text, redacted_text
 from postil.memory.anchors.matching.files import follow_file
 from postil.memory.anchors.matching.symbols import follow_symbol
-from postil.memory.anchors.names import dotted, is_ambiguous, named_anywhere, named_in
+from postil.memory.anchors.names import find_named_in_files, find_named_in_project, is_ambiguous, to_dotted_name
 from postil.memory.index.indexer import Indexer
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import ParsedSymbol, is_same_code, name_of
@@ -31,8 +31,10 @@ def resolve_anchor(snapshot: Snapshot, indexer: Indexer, anchor: Anchor) -> Reso
             state: AnchorState = "current" if is_same_code(original, parsed.fingerprint) else "changed"
             return _resolve_to(parsed, state, _describe_change(snapshot, baseline, original, parsed))
     elif anchor.symbol:
-        name = dotted(anchor.symbol)
-        matches = named_in(snapshot, name, [path] if path else []) or named_anywhere(snapshot, indexer, name)
+        name = to_dotted_name(anchor.symbol)
+        matches = find_named_in_files(snapshot, name, [path] if path else []) or find_named_in_project(
+            snapshot, indexer, name
+        )
         if is_ambiguous(matches):
             return Resolution(Location(path, None, anchor.symbol, "unknown", change=_describe_ambiguity(name, matches)))
         if matches:

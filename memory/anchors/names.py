@@ -13,12 +13,12 @@ _ARGUMENTS = lazy_pattern(r"(?<=\w)(?<!operator)(?:<[^()]*>)?\(.*\)$")
 _SEPARATOR = lazy_pattern(r"::|(?<=\w)(?:->|#|\\)(?=[\w$])")
 
 
-def dotted(name: str) -> str:
+def to_dotted_name(name: str) -> str:
     """Rewrite a typed name with dots and no arguments: `Cart.total` for `Cart::total` or `Cart#total()`."""
     return _SEPARATOR.sub(".", _ARGUMENTS.sub("", name.strip().strip("`"))).strip(".")
 
 
-def named_in(snapshot: Snapshot, name: str, paths: Iterable[str]) -> list[ParsedSymbol]:
+def find_named_in_files(snapshot: Snapshot, name: str, paths: Iterable[str]) -> list[ParsedSymbol]:
     """Find the symbols in these files that a dotted name fits best."""
     from postil.ranking.mentions import dotted_name_fit  # On first use, since most hooks look up no name.
 
@@ -32,11 +32,11 @@ def named_in(snapshot: Snapshot, name: str, paths: Iterable[str]) -> list[Parsed
     return [parsed for fit, parsed in fits if fit == best]
 
 
-def named_anywhere(snapshot: Snapshot, indexer: Indexer, name: str) -> list[ParsedSymbol]:
+def find_named_in_project(snapshot: Snapshot, indexer: Indexer, name: str) -> list[ParsedSymbol]:
     """Find the symbols in the project that a dotted name fits best. The index is asked before the files are scanned."""
     word = name.rpartition(".")[2]
-    found = named_in(snapshot, name, _find_indexed_files(indexer, word))
-    return found or named_in(snapshot, name, _find_defining_files(snapshot, word))
+    found = find_named_in_files(snapshot, name, _find_indexed_files(indexer, word))
+    return found or find_named_in_files(snapshot, name, _find_defining_files(snapshot, word))
 
 
 def is_ambiguous(parsed_symbols: list[ParsedSymbol]) -> bool:

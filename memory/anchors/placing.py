@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from postil.memory.anchors.baseline import build_file_anchor, build_symbol_anchor
-from postil.memory.anchors.names import dotted, is_ambiguous, named_anywhere, named_in
+from postil.memory.anchors.names import find_named_in_files, find_named_in_project, is_ambiguous, to_dotted_name
 from postil.memory.index.indexer import Indexer
-from postil.memory.workspace.roots import inside
+from postil.memory.workspace.roots import project_path
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import ParsedSymbol
 from postil.protocol.errors import BadParams
@@ -41,7 +41,7 @@ def place_anchors(snapshot: Snapshot, indexer: Indexer, files: Sequence[str], sy
     paths = list(dict.fromkeys(citation.path for citation in citations))
     cited = [_find_cited_symbol(snapshot, citation) for citation in citations]
     named: list[_Target] = []
-    for name in filter(None, map(dotted, symbols)):
+    for name in filter(None, map(to_dotted_name, symbols)):
         named += _find_named_targets(snapshot, indexer, name, paths, [parsed for parsed in cited if parsed])
 
     paths_with_names = {target.fingerprint.path for target in named if isinstance(target, ParsedSymbol)}
@@ -81,9 +81,9 @@ def _parse_citation(snapshot: Snapshot, text: str) -> _CitedLines:
         raise BadParams(f"{text!r} is not a path. Give one such as src/a.py or src/a.py:42.")
     match = _CITATION.fullmatch(text)
     if not match or snapshot.exists(text):
-        return _CitedLines(inside(snapshot.root, text) or ".")
+        return _CitedLines(project_path(snapshot.root, text) or ".")
     first, last = sorted((int(match[2]), int(match[3] or match[2])))
-    return _CitedLines(inside(snapshot.root, match[1]) or ".", first, last)
+    return _CitedLines(project_path(snapshot.root, match[1]) or ".", first, last)
 
 
 def _find_cited_symbol(snapshot: Snapshot, citation: _CitedLines) -> ParsedSymbol | None:
@@ -116,7 +116,7 @@ def _find_named_targets(
     """
     targets: list[_Target] = []
     for path in paths:
-        matches = named_in(snapshot, name, [path])
+        matches = find_named_in_files(snapshot, name, [path])
         matches = [parsed for parsed in matches if parsed in cited] or matches
         if is_ambiguous(matches):
             targets.append(Anchor(path, name))
@@ -126,7 +126,7 @@ def _find_named_targets(
         return targets
 
     folders = tuple(f"{path}/" for path in paths if snapshot.is_folder(path))
-    matches = named_anywhere(snapshot, indexer, name)
+    matches = find_named_in_project(snapshot, indexer, name)
     matches = [parsed for parsed in matches if parsed.fingerprint.path.startswith(folders)] or matches
     if matches and not is_ambiguous(matches):
         return matches[:_MAX_OVERLOADS]

@@ -124,7 +124,7 @@ class AnchorResolver:
         in_file = self._by_file.anchored_in(self._snapshot, path, notes, locate)
         return [(note, location) for note, location in in_file if location.line in lines]
 
-    def symbols_of(self, path: str, first: int = 1, last: int | None = None) -> list[Anchor]:
+    def light_anchors_in(self, path: str, first: int = 1, last: int | None = None) -> list[Anchor]:
         """Make light anchors, which keep no text, for the functions and types that overlap these lines."""
         from postil.memory.anchors.baseline import build_light_anchor
         from postil.memory.anchors.placing import VALUE_KINDS

@@ -31,7 +31,7 @@ class _ActiveEmbedder:
 _active = _ActiveEmbedder()
 
 
-def embedder_for(settings: EmbeddingSettings) -> "Embedder | None":
+def get_embedder(settings: EmbeddingSettings) -> "Embedder | None":
     """Return the embedder for these settings, or None if embeddings are off.
 
     One that was made for other settings is closed, to free its model's memory.

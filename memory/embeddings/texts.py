@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 
 from postil.protocol.errors import LayerFailed
 
-Source = Literal["notes", "pages", "docs"]
+Corpus = Literal["notes", "pages", "docs"]
 """A corpus: one kind of text, with a table of vectors of its own. These names are stored with the vectors."""
-SOURCES: tuple[Source, ...] = ("notes", "pages", "docs")
+CORPORA: tuple[Corpus, ...] = ("notes", "pages", "docs")
 SectionKey = tuple[str, int, int | None]
 """The key of a document section: its path, line and page."""
 
 
-class Texts(NamedTuple):
+class CorpusTexts(NamedTuple):
     """The texts of one corpus, which are read only when they are needed."""
 
     version: object

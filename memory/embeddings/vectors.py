@@ -16,7 +16,7 @@ from xxhash import xxh3_64_intdigest
 
 from postil.memory.embeddings.embedder import SETTINGS_CHANGED, Embedder
 from postil.memory.embeddings.model import Vectors
-from postil.memory.embeddings.texts import SOURCES, Source, TextRefused, Texts
+from postil.memory.embeddings.texts import CORPORA, Corpus, CorpusTexts, TextRefused
 from postil.memory.index.indexer import Indexer
 from postil.protocol.calls import Job
 from postil.protocol.errors import BadSettings, Cancelled, PostilError
@@ -54,23 +54,23 @@ class ProjectVectors:
         self._lifetime = indexer.scheduler.lifetime
         self.embedded = 0
         """How many texts this process has embedded."""
-        self.tables: dict[Source, VectorTable] = {}
-        self.background = {corpus: indexer.scheduler.new_group("embeddings") for corpus in SOURCES}
+        self.tables: dict[Corpus, VectorTable] = {}
+        self.task_groups = {corpus: indexer.scheduler.new_group("embeddings") for corpus in CORPORA}
         """The task group in which each corpus is updated."""
         self._lock = threading.Lock()
-        self._queued: dict[Source, tuple[Embedder, Texts]] = {}
+        self._queued: dict[Corpus, tuple[Embedder, CorpusTexts]] = {}
         """For each corpus, the latest update that has not begun."""
-        self._scheduled_versions: dict[Source, object] = {}
+        self._scheduled_versions: dict[Corpus, object] = {}
         """For each corpus, the embedder and the version of the texts that were last scheduled."""
-        self._update_locks = {corpus: threading.Lock() for corpus in SOURCES}
+        self._update_locks = {corpus: threading.Lock() for corpus in CORPORA}
         self._file = VectorFile(indexer.home, indexer.folder)
 
     @property
     def busy(self) -> bool:
         """Whether any corpus is being updated in the background."""
-        return any(group.busy for group in self.background.values())
+        return any(group.busy for group in self.task_groups.values())
 
-    def follow(self, corpus: Source, texts: Texts, embedder: Embedder) -> None:
+    def schedule_update(self, corpus: Corpus, texts: CorpusTexts, embedder: Embedder) -> None:
         """Start embedding these texts in the background, unless this version of them has been scheduled already."""
         with self._lock:
             table, version = self.tables.get(corpus), (embedder, texts.version)
@@ -83,14 +83,14 @@ class ProjectVectors:
             was_queued = corpus in self._queued
             self._queued[corpus] = embedder, texts
         if not was_queued:
-            self.background[corpus].start(lambda: self._run_queued_update(corpus), _UPDATE_TIMEOUT_SECONDS)
+            self.task_groups[corpus].start(lambda: self._run_queued_update(corpus), _UPDATE_TIMEOUT_SECONDS)
 
-    def fill(self, corpus: Source, texts: Texts, embedder: Embedder, job: Job) -> None:
+    def fill(self, corpus: Corpus, texts: CorpusTexts, embedder: Embedder, job: Job) -> None:
         """Embed the texts that lack a vector, on this thread. What is done before a failure is kept."""
         with self._update_locks[corpus]:
             self._update(corpus, texts.read(), embedder, job, is_superseded=lambda: False)
 
-    def count(self, corpus: Source, texts: Texts, embedder: Embedder) -> tuple[int, int]:
+    def count(self, corpus: Corpus, texts: CorpusTexts, embedder: Embedder) -> tuple[int, int]:
         """Count the texts that have a vector and those that lack one, without loading the model."""
         table = self.tables.get(corpus)
         is_scheduled = self._scheduled_versions.get(corpus) == (embedder, texts.version)
@@ -107,13 +107,13 @@ class ProjectVectors:
 
     def close(self) -> None:
         """Wait briefly for the updates under way, then close the file."""
-        for group in self.background.values():
+        for group in self.task_groups.values():
             group.set_timeout(_CLOSE_TIMEOUT_SECONDS)
-        for group in self.background.values():
+        for group in self.task_groups.values():
             group.wait()
         self._file.close()
 
-    def _run_queued_update(self, corpus: Source) -> None:
+    def _run_queued_update(self, corpus: Corpus) -> None:
         """Run the latest update of a corpus. If it fails, forget its version, so that it can be scheduled again."""
         with self._update_locks[corpus]:
             with self._lock:
@@ -131,7 +131,7 @@ class ProjectVectors:
 
     def _update(
         self,
-        corpus: Source,
+        corpus: Corpus,
         texts: Mapping[Hashable, str],
         embedder: Embedder,
         job: Job,
@@ -156,7 +156,7 @@ class ProjectVectors:
 
     def _collect_vectors(
         self,
-        corpus: Source,
+        corpus: Corpus,
         texts: Mapping[int, str],
         vectors: dict[int, bytes],
         embedder: Embedder,
@@ -224,7 +224,7 @@ class _EmbeddingJob(Job):
         raise Cancelled(SETTINGS_CHANGED)
 
 
-def _text_digest(corpus: Source, text: str) -> int:
+def _text_digest(corpus: Corpus, text: str) -> int:
     """Hash a text to 63 bits, which fit SQLite's signed integers."""
     return xxh3_64_intdigest(f"{corpus} {text}".encode(errors="replace")) >> 1
 

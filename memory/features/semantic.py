@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from postil.memory.embeddings.active import embedder_for
-from postil.memory.embeddings.texts import Source, TextRefused, Texts
-from postil.memory.features.pages.folders import SCOPES, folder_of
+from postil.memory.embeddings.active import get_embedder
+from postil.memory.embeddings.texts import Corpus, CorpusTexts, TextRefused
+from postil.memory.features.pages.folders import SCOPES, find_page_folder
 from postil.memory.request import Request
 from postil.protocol.errors import Cancelled, PostilError
 from postil.protocol.stored.notes import Note
@@ -27,7 +27,7 @@ _MAX_PROMPT_WAIT_SECONDS = 2.0
 
 def semantic_query(request: Request, text: str, *, is_prompt: bool = False) -> "SemanticQuery | None":
     """Start a search by meaning. Return None if embeddings are off, or in a hook, which has no time to load a model."""
-    if request.mode.one_shot or not (embedder := embedder_for(request.settings.embeddings)) or not text.strip():
+    if request.mode.one_shot or not (embedder := get_embedder(request.settings.embeddings)) or not text.strip():
         return None
     return SemanticQuery(request, embedder, text, is_prompt=is_prompt)
 
@@ -51,30 +51,32 @@ class SemanticQuery:
             self._timeout = max(settings.wait_seconds, settings.timeout_seconds)
         self._deadline = time.monotonic() + self._timeout
 
-    def blended(
-        self, source: Source, word_scores: Mapping[K, float], is_wanted: Callable[[K], bool]
+    def blend_scores(
+        self, source: Corpus, word_scores: Mapping[K, float], is_wanted: Callable[[K], bool]
     ) -> dict[K, Blend] | None:
         """Blend keyword scores with closeness, the best first. Return None if closeness cannot be measured now."""
-        closeness = self.among(source, word_scores, is_wanted)
+        closeness = self.measure_closeness(source, word_scores, is_wanted)
         return None if closeness is None else blend(word_scores, closeness, self._settings.weight)
 
-    def among(self, source: Source, keys: Iterable[K], is_wanted: Callable[[K], bool]) -> dict[K, float] | None:
+    def measure_closeness(
+        self, source: Corpus, keys: Iterable[K], is_wanted: Callable[[K], bool]
+    ) -> dict[K, float] | None:
         """Measure how close the query is to the texts under `keys`, and to the nearest wanted ones above the floor.
 
         A text that has no vector yet is left out. Return None if the model fails or is late.
         """
         vectors = self._request.project.vectors
         try:
-            texts = texts_of(self._request, source)
+            texts = collect_texts(self._request, source)
         except PostilError:
             return None
-        vectors.follow(source, texts, self._embedder)
+        vectors.schedule_update(source, texts, self._embedder)
         table = vectors.tables.get(source)
-        if table and not (table.rows or table.left or vectors.background[source].busy):
+        if table and not (table.rows or table.left or vectors.task_groups[source].busy):
             return None  # There is nothing to compare with, so the query need not be embedded.
         if not (query := self._embed_query()):
             return None
-        vectors.background[source].wait(self._deadline)
+        vectors.task_groups[source].wait(self._deadline)
         table = vectors.tables.get(source)
         if not (table and table.embedder is self._embedder and table.matrix.shape[1] == len(query.vector)):
             return None
@@ -112,19 +114,21 @@ class SemanticQuery:
         return None
 
 
-def texts_of(request: Request, source: Source) -> Texts:
+def collect_texts(request: Request, source: Corpus) -> CorpusTexts:
     """Return the version of the texts of a source, which is quick, and a function that reads them, which is not."""
     if source == "notes":
         notes = request.notebook.notes()
-        return Texts(_ByIdentity(notes), lambda: {id: _note_text(note) for id, note in notes.items()})
+        return CorpusTexts(_ByIdentity(notes), lambda: {id: _note_text(note) for id, note in notes.items()})
     if source == "pages":
-        folders = {scope: folder for scope in SCOPES if (folder := folder_of(request, scope))}
+        folders = {scope: folder for scope in SCOPES if (folder := find_page_folder(request, scope))}
         entries = request.project.page_index.entries(folders)
-        return Texts(entries, lambda: {key: f"{entry.heading}\n{entry.text}".strip() for key, entry in entries.items()})
+        return CorpusTexts(
+            entries, lambda: {key: f"{entry.heading}\n{entry.text}".strip() for key, entry in entries.items()}
+        )
     indexer = request.project.indexer
     if not indexer.exists:
-        return Texts(None, dict)
-    return Texts(indexer.use(_documents_version), lambda: indexer.use(_section_texts))
+        return CorpusTexts(None, dict)
+    return CorpusTexts(indexer.use(_documents_version), lambda: indexer.use(_section_texts))
 
 
 def _note_text(note: Note) -> str:

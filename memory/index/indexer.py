@@ -39,7 +39,7 @@ from postil.store.home import Home
 from postil.store.index import coverage
 
 if TYPE_CHECKING:  # An open index needs numpy, which a hook has no time to load.
-    from postil.store.index.index import Index, Known
+    from postil.store.index.index import Index, StoredFile
     from postil.store.index.reader import Reader
 
 QUERY_WAIT_SECONDS = 3.0
@@ -196,7 +196,7 @@ class Indexer:
         job, head_stamp = self.scheduler.low_priority_job(), self._git.head_stamp()
         folders = self.followed_folders()
         followed = PathSet(folders)
-        known = self.use(lambda index: dict(job.paced(index.all_known())))
+        known = self.use(lambda index: dict(job.paced(index.stored_files())))
         self._file_count = len(known)
         was_scanned_whole = "" in self.use(lambda index: index.scanned())
         listed = list_files(self.root, {""} if was_scanned_whole else folders | known.keys())
@@ -339,11 +339,11 @@ class Indexer:
         from postil.store.index import pruning
 
         self._handle.compact_soon()
-        if pruning.label(self.home, self.root):  # A new index is the occasion to clear old ones away.
+        if pruning.record_origin(self.home, self.root):  # A new index is the occasion to clear old ones away.
             self._pruning.start(lambda: pruning.prune(self.home), _PRUNING_WAIT_SECONDS)
             self._pruning.wait()
         self._on_indexed((), Urgency.BACKFILL)
 
 
-def _known_under(index: Index, target: str) -> dict[str, Known]:
-    return {path: known for path, known in index.all_known() if is_under(path, target)}
+def _known_under(index: Index, target: str) -> dict[str, StoredFile]:
+    return {path: known for path, known in index.stored_files() if is_under(path, target)}

@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from postil.store.index.index import Known
+    from postil.store.index.index import StoredFile
 
 
 class Urgency(IntEnum):
@@ -20,7 +20,7 @@ class Plan(NamedTuple):
     """The files that one sync compares with the index."""
 
     paths: Sequence[str]
-    known: dict[str, "Known"]
+    known: dict[str, "StoredFile"]
     """What the index holds in the part being synced. Whatever is here and not in `paths` is removed."""
     trust_stamps: bool = True
     """A file whose stamp is unchanged is not read."""

@@ -20,7 +20,7 @@ from postil.protocol.calls import Job
 from postil.protocol.errors import Unreadable
 from postil.protocol.methods.indexing import IndexReport, Skipped
 from postil.protocol.text import well_formed
-from postil.store.index.index import Index, Known, Version
+from postil.store.index.index import Index, StoredFile, Version
 
 BATCH_FILES = 96
 _BATCH_SECONDS = 0.25
@@ -132,7 +132,7 @@ class _SyncPass:
         elif known and not known.problem:
             self._report.removed += 1
 
-    def _count_unchanged(self, path: str, known: Known) -> None:
+    def _count_unchanged(self, path: str, known: StoredFile) -> None:
         if known.problem:
             self._report.skipped.append(Skipped(path, known.problem))
         else:
@@ -148,7 +148,7 @@ class _SyncPass:
             self._report.indexed -= sum(1 for version in refused if version.record and not version.problem)
             self._report.skipped[:] = [skipped for skipped in self._report.skipped if skipped.path not in conflicts]
         if stamps:
-            self._index.restamp(stamps)
+            self._index.update_stamps(stamps)
         self._unmerged += len(batch)
         if self._unmerged >= _MERGE_FILES:
             self._index.merge_segments()

@@ -153,7 +153,7 @@ class _Watcher:
         """List the folders that hold an indexed file or are followed, and those above them."""
         self._folders_changed_at = None
         root, paced = self._indexer.root, self._indexer.scheduler.low_priority_job().paced
-        folders = self._indexer.use(lambda index: {path.rpartition("/")[0] for path, _ in paced(index.all_known())})
+        folders = self._indexer.use(lambda index: {path.rpartition("/")[0] for path, _ in paced(index.stored_files())})
         folders |= {above for folder in paced(folders) for above in ancestors(folder)}
         folders.update(paced(list_folders(root, self._indexer.followed_folders())))
         named = (folder for folder in paced(folders) if has_valid_name(folder))  # watchfiles refuses the rest.

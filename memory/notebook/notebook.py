@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
+from postil.memory.notebook.decoder import Decoder
 from postil.memory.notebook.recall_index import RecallIndex, RecallIndexCache
 from postil.memory.notebook.sessions import SessionLocks, SessionStates
 from postil.memory.notebook.shared import SharedNotes, acceptance_digest, combine_with_private
@@ -32,10 +33,10 @@ _NONE_ACCEPTED: Mapping[str, Acceptance] = {}
 class NotebookCache:
     """What a project's notebook keeps between requests. Threads may share it."""
 
-    def __init__(self, root: str, home: Home, global_store: NoteStore) -> None:
+    def __init__(self, root: str, home: Home, global_store: NoteStore, decoder: Decoder) -> None:
         self.global_store = global_store
         self.opener = StoreOpener(root, home)
-        self.shared = SharedNotes(root)
+        self.shared = SharedNotes(root, decoder)
         self.session_locks = SessionLocks()
         self.recall_indexes = RecallIndexCache()
         self._lock = threading.RLock()
@@ -48,7 +49,7 @@ class NotebookCache:
         """Merge the notes of the project's store with the global and the shared ones, unless none has changed."""
         own = (store and store.notes()) or _NO_NOTES
         global_notes = self.global_store.notes() or _NO_NOTES
-        team = self.shared.found().notes or _NO_NOTES
+        team = self.shared.read_contents().notes or _NO_NOTES
         accepted = (store and team and store.accepted()) or _NONE_ACCEPTED
         sources = (own, global_notes, team, accepted)
         with self._lock:
@@ -135,7 +136,7 @@ class Notebook:
 
     def files_left_out(self) -> dict[str, str]:
         """Return, by path, why each shared file that gives no note does not."""
-        found, notes = self.shared.found(), _NO_NOTES
+        found, notes = self.shared.read_contents(), _NO_NOTES
         with suppress(PostilError):  # Code search asks too, and goes on while the notes cannot be read.
             notes = self.notes() if found.notes else _NO_NOTES
         clash = "its `id` is that of a global note, or of one of yours that was never shared"

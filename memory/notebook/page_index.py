@@ -15,7 +15,7 @@ from postil.protocol.secrets import redact
 from postil.protocol.text import one_line
 from postil.ranking.query import Query
 from postil.ranking.semantic import Blend
-from postil.ranking.texts import TextIndex, scores_of, weigh
+from postil.ranking.texts import TextIndex, scale_scores, weigh_terms
 from postil.store.files import Stamp
 from postil.store.pages import PageFile, PageFolder
 
@@ -27,6 +27,8 @@ _PageKey = tuple[PageScope, str]
 _HEADING_TITLE = lazy_pattern(r" {0,3}#{1,6}\s+(.*)")
 _CLOSING_HASHES = lazy_pattern(r"(?<!\S)#+$")
 _BULLET = lazy_pattern(r"(?:[-*+•]|\d+[.)])\s+")
+# The parser runs in this process, and would take many seconds over quotes and lists that are nested this deep.
+_DEEP_NESTING = lazy_pattern(r"(?m)^(?:[ \t]*+(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){5,}+")
 # A source may hold brackets of its own, as a Markdown link does.
 _ORIGIN = lazy_pattern(
     r"[\[【](\s*(?:source|added|confidence)\s*[:：](?:[^\[\]【】]|[\[【][^\[\]【】]*[\]】])*)[\]】]", re.IGNORECASE
@@ -80,7 +82,7 @@ class PageIndex:
             self._refresh(folders)
             limit = max(count, _BLENDED_MATCHES) if rescore else count
             matches = self._index.search(query.terms, limit, lambda id: True) if self._pages else []
-            scores = scores_of(matches)
+            scores = scale_scores(matches)
             entries = dict(self._entries) if rescore else {id: self._entries[id] for id in scores}
         if rescore and entries and (blends := rescore(scores, entries.__contains__)):
             scores = {id: blend.score for id, blend in blends.items()}
@@ -138,7 +140,7 @@ class PageIndex:
                 (_PATH_WEIGHT, file.path.rpartition(".")[0]),
             ]
             self._entries[id] = scope, file.path, entry
-            self._index.put(id, weigh(fields))
+            self._index.put(id, weigh_terms(fields))
 
     def _remove_page(self, key: _PageKey) -> None:
         if page := self._pages.pop(key, None):
@@ -167,11 +169,11 @@ def split_into_entries(text: str) -> Iterator[PageEntry]:
     from postil.extractors.documents.outline import LineRole
     from postil.extractors.documents.readers.markdown import parse_markdown
 
-    outline = parse_markdown(text)
+    outline = parse_markdown(_DEEP_NESTING.sub("text ", text))
     heading, heading_line = "", 0
     blocks: list[tuple[int, list[str]]] = []  # The first line number and the lines of each entry under this heading.
     is_open = False
-    for number, (line, role) in enumerate(zip(outline.lines, outline.roles, strict=True), 1):
+    for number, (line, role) in enumerate(zip(text.split("\n"), outline.roles, strict=True), 1):
         if role is LineRole.HEADING and (title := _HEADING_TITLE.match(line)):
             yield from _build_entries(heading, heading_line, blocks)
             heading, heading_line = _CLOSING_HASHES.sub("", title[1].strip()).rstrip(), number

@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 from xxhash import xxh32_intdigest
 
-from postil.extractors.decoding import decode
+from postil.memory.notebook.decoder import Decoder
 from postil.memory.workspace import shared_folder
 from postil.protocol.errors import Conflict, PostilError, Unreadable
 from postil.protocol.secrets import redact, secret_kind
@@ -63,8 +63,9 @@ class FileChange(NamedTuple):
 class SharedNotes:
     """Reads, caches and writes one project's shared files. Threads may share it."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, decoder: Decoder) -> None:
         self._root = root
+        self._decode = decoder.decode
         self._lock = threading.Lock()
         self._encodings: tuple[str, ...] = ()
         self._files: dict[str, _ParsedFile] = {}
@@ -80,7 +81,7 @@ class SharedNotes:
         """Have the folder listed again when it is next needed."""
         self._is_stale = True
 
-    def found(self) -> SharedContents:
+    def read_contents(self) -> SharedContents:
         """Return what the folder holds. The same object is returned until a file or the encodings change."""
         with self._lock:
             if self._is_stale:
@@ -98,24 +99,24 @@ class SharedNotes:
         """
         from postil.store.notes.shared_format import render
 
-        name = self.found().files.get(note.id, f"{note.id}.md")
+        name = self.read_contents().files.get(note.id, f"{note.id}.md")
         old = self._files.get(name)
         if old and old.note and render(old.note) == render(note):
             return FileChange(name, old.data, old.data, old.note.revision)
-        text = render(note, decode(old.data, old.encodings) if old and old.note else "")
+        text = render(note, self._decode(old.data, old.encodings) if old and old.note else "")
         if old and b"\r\n" in old.data:
             text = text.replace("\n", "\r\n")
         data = text.encode()
         try:
             shared_folder.check_size(len(data))
-            revision = _parse_file(name, data, self._encodings).revision
+            revision = _parse_file(name, self._decode(data, self._encodings)).revision
         except Unreadable as error:
             raise Conflict(f"Note {note.id} would be left out as a shared file, since {error}. Edit it.") from None
         return FileChange(name, old.data if old else None, data, revision)
 
     def plan_removal(self, note: Note) -> FileChange:
         """Plan the removal of a shared note's file."""
-        name = self.found().files[note.id]
+        name = self.read_contents().files[note.id]
         return FileChange(name, self._files[name].data, None)
 
     @contextmanager
@@ -134,7 +135,7 @@ class SharedNotes:
 
     def check_name_is_free(self, id: str) -> None:
         """Raise `Conflict` if sharing this private note would overwrite a file."""
-        contents = self.found()
+        contents = self.read_contents()
         name = contents.files.get(id, f"{id}.md")
         if name in self._files:
             path = f"{shared_folder.FOLDER}/{name}"
@@ -161,7 +162,7 @@ class SharedNotes:
             data = shared_folder.read(self._root, file.name)
             if cached and data and cached.data == data:
                 return cached._replace(stamp=file.stamp)
-            return _ParsedFile(file.stamp, data, encodings, _parse_file(file.name, data, encodings))
+            return _ParsedFile(file.stamp, data, encodings, _parse_file(file.name, self._decode(data, encodings)))
         except Unreadable as error:
             return _ParsedFile(file.stamp, data, encodings, None, redact(str(error)))
 
@@ -203,13 +204,13 @@ def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _parse_file(name: str, data: bytes, encodings: tuple[str, ...]) -> Note:
+def _parse_file(name: str, text: str) -> Note:
     """Return a file's note. Raise `Unreadable` if the file is malformed or holds a credential."""
     # YAML is slow to import, and most projects share nothing.
     from postil.store.notes.shared_format import parse
 
     default_id = f"n-{_sha256(name.lower().encode(errors='replace'))[:8]}"
-    note = parse(decode(data, encodings), default_id)
+    note = parse(text, default_id)
     fields = msgspec.to_builtins(replace(note, anchors=[]))
     if kind := secret_kind("\n".join([note.title, note.body, *note.steps, *map(str, fields.values())])):
         raise Unreadable(f"it holds what looks like {kind}")

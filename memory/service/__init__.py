@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from postil.extractors.pool import ParserPool
-from postil.memory.features.indexing.hook_queue import take_queue
+from postil.memory.features.indexing.hook_queue import process_hook_queue
 from postil.memory.project import Mode, Projects
 from postil.memory.request import Request
 from postil.memory.service.client import Client
@@ -55,13 +55,13 @@ class Memory:
             raise NoProject("No project is known. Name a workspace folder in `initialize`, or set `_meta.root`.")
         settings = self.home.settings()
         with self.projects.using(roots.root_of(caller.root, settings.project.markers)) as project:
-            request = Request(project, self.projects, caller, settings, project.open_notebook(), job or Job())
+            request = Request(project, self.projects, caller, settings, project.open_notebook(settings), job or Job())
             if project.mode.one_shot:
                 # The hooks of a session and its subagents run side by side, and would overwrite each other's state.
                 with file_lock(self.home, caller.parent or caller.session or ""), request.notebook.sessions.batch():
                     yield request
             else:
-                take_queue(request)
+                process_hook_queue(request)
                 yield request
 
     def close(self) -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class CommandClient(Client):
     """A request by the user at a shell."""
 
-    def check(self, since: str | None, *, fix: bool) -> drift.Report:
+    def check(self, since: str | None, *, fix: bool) -> drift.DriftReport:
         """Find the notes and documents that the code has left behind. With `fix`, write the certain new names."""
         from postil.memory.features.drift.checking import check
 
@@ -25,19 +25,19 @@ class CommandClient(Client):
 
     def diagnose(self) -> list[Finding]:
         """Run the checks of `postil doctor`."""
-        from postil.memory.features.status.health import examine
+        from postil.memory.features.status.health import run_health_checks
 
-        return list(examine(self._request))
+        return list(run_health_checks(self._request))
 
     def measure_phases(self, target: str, scratch: Path) -> dict[str, float]:
         """Build an index of `target` in `scratch`, and return the milliseconds of each phase."""
-        from postil.memory.features.status.costs import phases
+        from postil.memory.features.status.costs import time_index_phases
 
-        return phases(self._request.project.indexer, target, scratch)
+        return time_index_phases(self._request.project.indexer, target, scratch)
 
     def import_memory(
         self, path: Path | None, environment: Mapping[str, str], *, dry_run: bool, former_roots: Sequence[str]
-    ) -> importing.Report:
+    ) -> importing.ImportReport:
         """Import one source or, with no path, every plugin store that belongs to this project."""
         from postil.memory.features.transfer.importing import import_memory
 

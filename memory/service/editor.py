@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from postil.memory.features.indexing.backfill import backfill_for_navigation
 from postil.memory.features.navigation import symbols
 from postil.memory.features.navigation.annotations import annotations
-from postil.memory.features.notes.views import view_of
+from postil.memory.features.notes.views import build_note_view
 from postil.memory.service.client import Client
 from postil.protocol.drift import Drift
 from postil.protocol.navigation import Annotation, MentionSite, SymbolSite
@@ -31,12 +31,12 @@ class EditorClient(Client):
         """
         if backfill:
             backfill_for_navigation(self._request)
-        return symbols.symbols_meant(self._request, path, line, column)
+        return symbols.find_symbols_at(self._request, path, line, column)
 
     def search_symbols(self, typed: str) -> list[SymbolSite]:
         """Return the symbols of the whole project whose names hold the typed letters in order."""
         backfill_for_navigation(self._request)
-        return symbols.symbols_like(self._request, typed)
+        return symbols.find_symbols_like(self._request, typed)
 
     def mentions_of(self, symbol: SymbolSite, max_files: int | None = None) -> list[MentionSite]:
         """Return where documents mention a symbol."""
@@ -54,7 +54,7 @@ class EditorClient(Client):
 
     def note_view(self, id: str) -> NoteView:
         """Return a note with its anchors located."""
-        return view_of(self._request, self.note(id))
+        return build_note_view(self._request, self.note(id))
 
     def notes_version(self) -> object:
         """Return an object that stays the same one until any note changes."""

@@ -1,14 +1,14 @@
 """The calls that hooks and the MCP server need beyond the operations."""
 
 from postil.memory.features.recall.blocks.introduction import introduction
-from postil.memory.features.recall.blocks.message_budget import MORE
-from postil.memory.features.recall.context import REPLACES, keep_for_next_step
-from postil.memory.features.sessions.lifecycle import REMINDER, record_summary_elsewhere
+from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE
+from postil.memory.features.recall.context import RULES_REPLACED_NOTICE, keep_for_next_step
+from postil.memory.features.sessions.lifecycle import SUMMARY_REMINDER, record_summary_elsewhere
 from postil.memory.features.sessions.tracking import merge_todos
 from postil.memory.service.client import Client
 from postil.protocol.stored.tasks import Step
 
-UNFRAMED_TEXTS = (REPLACES, MORE, REMINDER)
+UNFRAMED_TEXTS = (RULES_REPLACED_NOTICE, MORE_FOLLOWS_NOTICE, SUMMARY_REMINDER)
 """All that Postil tells a model outside a `<postil-…>` block."""
 
 

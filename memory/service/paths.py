@@ -1,5 +1,5 @@
 """Which project a path belongs to. A transport has to know that before it can make a request."""
 
-from postil.memory.workspace.roots import inside, is_too_wide, relative_to, root_for_file, root_near, root_of
+from postil.memory.workspace.roots import is_too_wide, project_path, relative_to, root_for_file, root_near, root_of
 
-__all__ = ["inside", "is_too_wide", "relative_to", "root_for_file", "root_near", "root_of"]
+__all__ = ["is_too_wide", "project_path", "relative_to", "root_for_file", "root_near", "root_of"]

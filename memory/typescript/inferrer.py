@@ -37,13 +37,13 @@ _log = lazy_logger(__name__)
 class TypeInferrer:
     """One project's cache of inferred types, and the thread that keeps it current."""
 
-    def __init__(self, indexer: Indexer, layer_errors: LayerErrors, *, works: bool) -> None:
-        """Without `works`, it starts no thread, and only reads what a long-lived process has cached."""
+    def __init__(self, indexer: Indexer, layer_errors: LayerErrors, *, runs_in_background: bool) -> None:
+        """Without `runs_in_background`, it starts no thread, and only reads what a long-lived process has cached."""
         self.indexer = indexer
         self.layer_errors = layer_errors
         self.cache = TypeFile(indexer.home, indexer.folder)
         self.digests = FileDigests()
-        self._runs_in_background = works
+        self._runs_in_background = runs_in_background
         self._lock = threading.Lock()
         self._urgencies: dict[str, Urgency] = {}
         self._woken = threading.Event()

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from postil.extractors.typescript.compiler import Compiler, compiler_for
+from postil.extractors.typescript.compiler import Compiler, find_compiler
 from postil.memory.index.indexer import Indexer
 from postil.protocol.errors import LayerFailed
 
@@ -24,7 +24,7 @@ def find_targets(indexer: Indexer) -> dict[str, Compiler]:
     if not indexer.exists:
         return {}
     paths = indexer.use(
-        lambda index: [path for path, stored in index.all_known() if is_inferable(path) and not stored.problem]
+        lambda index: [path for path, stored in index.stored_files() if is_inferable(path) and not stored.problem]
     )
     settings = indexer.home.settings().typescript
     errors = []
@@ -32,7 +32,7 @@ def find_targets(indexer: Indexer) -> dict[str, Compiler]:
     @cache
     def folder_compiler(folder: str) -> Compiler | None:
         try:
-            return compiler_for(indexer.root, folder, settings)
+            return find_compiler(indexer.root, folder, settings)
         except LayerFailed as error:  # One package's old compiler must not cost the others their types.
             errors.append(error)
             return None

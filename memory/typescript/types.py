@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from functools import cache
 
-from postil.extractors.typescript.signatures import with_types
+from postil.extractors.typescript.signatures import add_inferred_types
 from postil.memory.index.plan import Urgency
 from postil.memory.typescript.freshness import are_types_current
 from postil.memory.typescript.inferrer import TypeInferrer
 from postil.memory.typescript.targets import find_targets, is_inferable
 from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import LayerFailed
-from postil.protocol.methods.layers import Layer, state_of
+from postil.protocol.methods.layers import Layer, layer_state
 from postil.protocol.methods.search import SymbolHit
 
 
@@ -36,10 +36,10 @@ def add_types(inferrer: TypeInferrer, work_tree: WorkTree, hits: Iterable[Symbol
         if is_inferable(hit.path) and check_or_queue(hit.path):
             for inferred in files[hit.path].inferred:
                 if (inferred.line, inferred.name) == (hit.line, hit.name):
-                    hit.signature = with_types(hit.signature, inferred)
+                    hit.signature = add_inferred_types(hit.signature, inferred)
 
 
-def types_state(inferrer: TypeInferrer, *, probe: bool) -> Layer:
+def report_typescript_layer(inferrer: TypeInferrer, *, probe: bool) -> Layer:
     """Report the layer's state, and wake the inferrer if work is left. With `probe`, try the compiler on one file."""
     try:
         targets = find_targets(inferrer.indexer)
@@ -48,9 +48,11 @@ def types_state(inferrer: TypeInferrer, *, probe: bool) -> Layer:
             inferrer.probe(first_path, targets[first_path])
     except LayerFailed as error:
         return Layer("typescript", "failed", problem=error.args[0])
-    problem = inferrer.layer_errors.of("typescript")
+    problem = inferrer.layer_errors.last_error("typescript")
     done = sum(inferrer.has_types(path, compiler) for path, compiler in targets.items())
     if done < len(targets) and not problem:
         inferrer.wake()
     compilers = ", ".join(sorted({f"TypeScript {compiler.version}" for compiler in targets.values()}))
-    return Layer("typescript", state_of(problem, is_busy=inferrer.busy), compilers, done, len(targets) - done, problem)
+    return Layer(
+        "typescript", layer_state(problem, is_busy=inferrer.busy), compilers, done, len(targets) - done, problem
+    )

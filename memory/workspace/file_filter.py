@@ -1,7 +1,7 @@
 """Which files are read, judged by their names. `files.WorkTree.admit` adds what only the disk can tell."""
 
 from postil.extractors.code.languages import language_of
-from postil.extractors.documents.formats import format_of
+from postil.extractors.documents.formats import document_format_of
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.text import well_formed
 
@@ -17,7 +17,7 @@ def is_supported(path: str, data: bytes = b"") -> bool:
     """Whether this is code or a document, by its name or by how its `data` starts."""
     if path.startswith(".postil/"):  # Shared notes are found as notes, not as documents too.
         return False
-    return language_of(path, data) is not None or format_of(path) is not None
+    return language_of(path, data) is not None or document_format_of(path) is not None
 
 
 def has_valid_name(path: str) -> bool:

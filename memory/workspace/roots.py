@@ -65,7 +65,7 @@ def is_too_wide(folder: str) -> bool:
     return os.path.dirname(folder) == folder or os.path.normcase(folder) in _wide_folders()
 
 
-def inside(root: str, path: str) -> str:
+def project_path(root: str, path: str) -> str:
     """Return a path relative to the root, with `/` and with links followed. The root is the empty string.
 
     Raise `OutsideProject` if it leads outside, or into a nested repository.

@@ -21,7 +21,7 @@ from postil.memory.workspace.history import History
 from postil.memory.workspace.listing import list_files
 from postil.memory.workspace.roots import is_too_wide
 from postil.memory.workspace.source import Source
-from postil.memory.workspace.symbols import ParsedSymbol, fingerprinted
+from postil.memory.workspace.symbols import ParsedSymbol, fingerprint_outline
 from postil.protocol.errors import PostilError, Unreadable
 from postil.protocol.extracted.entries import Section
 from postil.protocol.settings import IndexSettings
@@ -127,7 +127,9 @@ class Snapshot:
             except Unreadable as error:
                 known = self.cache.symbols.put(key, (settings, str(error)))
             else:
-                known = self.cache.symbols.put(key, (settings, fingerprinted(source.path, outline)), len(outline) + 1)
+                known = self.cache.symbols.put(
+                    key, (settings, fingerprint_outline(source.path, outline)), len(outline) + 1
+                )
         symbols = known[1]
         if isinstance(symbols, str):
             raise Unreadable(symbols)

@@ -44,14 +44,18 @@ class Source:
         return nsmallest(_SAMPLED_LINES, line_hashes)
 
     def words(self) -> set[str]:
-        """Return every identifier-like word in the text, including those in comments and strings."""
-        return set(WORD.findall(self.text))
+        """Return every identifier-like word in the text, including those in comments and strings.
+
+        A hook asks this of each file that is read, and has no time to detect an encoding. The words only rule anchors
+        out, and ASCII names survive in any encoding once the zero bytes of UTF-16 are dropped.
+        """
+        return set(WORD.findall(self.data.replace(b"\0", b"").decode(errors="replace")))
 
     def text_of(self, symbol: Symbol) -> str:
         """Return the whole lines that a symbol spans."""
         return "\n".join(self._lines[symbol.start_line - 1 : symbol.end_line])
 
-    def likeness(self, sample: list[int]) -> float:
+    def line_similarity(self, sample: list[int]) -> float:
         """Estimate, from 0 to 1, the share of lines that it has in common with the file that `sample` came from."""
         ours, theirs = set(self.line_sample), set(sample)
         lowest = nsmallest(_SAMPLED_LINES, ours | theirs)

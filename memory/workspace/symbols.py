@@ -45,7 +45,7 @@ class ParsedSymbol(NamedTuple):
     fingerprint: Fingerprint
 
 
-def fingerprinted(path: str, outline: Sequence[tuple[Symbol, list[str]]]) -> list[ParsedSymbol]:
+def fingerprint_outline(path: str, outline: Sequence[tuple[Symbol, list[str]]]) -> list[ParsedSymbol]:
     """Fingerprint every symbol of a file. `outline` holds each symbol with its tokens."""
     scopes: dict[str, list[int]] = defaultdict(list)
     positions = []

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from postil.protocol.display.notes import anchor_line, labels
-from postil.protocol.display.tasks import headline
+from postil.protocol.display.notes import anchor_line, format_labels
+from postil.protocol.display.tasks import task_headline
 from postil.protocol.methods.search import DocHit, DocLink, FileHit, Hit, NoteHit, PageHit, SymbolHit, TaskHit
-from postil.protocol.text import clip, counted, one_line, pack
+from postil.protocol.text import clip, fit_lines, format_count, one_line
 
 _DETAIL_CHARS = 160
 _BODY_CHARS = 500
@@ -13,15 +13,15 @@ _RULE_CHARS = 4000
 _SIGNATURE_CHARS = 400
 
 
-def render(hits: Sequence[Hit], remarks: Sequence[str], offset: int, budget: int) -> str:
+def format_hits(hits: Sequence[Hit], remarks: Sequence[str], offset: int, budget: int) -> str:
     """Format the hits that fit in `budget` characters, then the remarks. The text says how to ask for the rest."""
     room = budget - sum(len(remark) + 1 for remark in remarks)
 
     def left_out(count: int) -> str:
-        return f"({counted(count, 'more hit')} left out for length; ask with offset={offset + len(hits) - count}.)"
+        return f"({format_count(count, 'more hit')} left out for length; ask with offset={offset + len(hits) - count}.)"
 
     blocks = [clip("\n  ".join(hit_lines(hit)), room - 100) for hit in hits]
-    return "\n".join([pack(blocks, room, left_out)[0] or "Nothing found.", *remarks])
+    return "\n".join([fit_lines(blocks, room, left_out)[0] or "Nothing found.", *remarks])
 
 
 def hit_lines(hit: Hit) -> list[str]:
@@ -29,7 +29,7 @@ def hit_lines(hit: Hit) -> list[str]:
     if isinstance(hit, NoteHit):
         lines = _note_hit_lines(hit)
     elif isinstance(hit, TaskHit):
-        lines = [headline(hit), ", ".join(file.path for file in hit.files[:5])]
+        lines = [task_headline(hit), ", ".join(file.path for file in hit.files[:5])]
     elif isinstance(hit, PageHit):
         lines = _page_hit_lines(hit)
     elif isinstance(hit, SymbolHit):
@@ -45,7 +45,7 @@ def hit_lines(hit: Hit) -> list[str]:
 
 
 def _note_hit_lines(hit: NoteHit) -> list[str]:
-    prefix = f"{hit.id} [{labels(hit, hit.expired)}]"
+    prefix = f"{hit.id} [{format_labels(hit, hit.expired)}]"
     if hit.rule:
         lines = [f"{prefix} {one_line(hit.body, _RULE_CHARS)}"]
     else:

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from postil.protocol.methods.search import NoteHit
 from postil.protocol.stored.anchors import Location
-from postil.protocol.stored.notes import Content, Event, Guard, NoteView, When
+from postil.protocol.stored.notes import Event, Guard, NoteContent, NoteView, When
 from postil.protocol.text import one_line
 
 _AUTHOR_LABELS = {"user": "by the user", "reflection": "by reflection", "teammate": "by a teammate"}
@@ -15,13 +15,13 @@ _SHARING_LABELS = {"accepted": "shared", "pending": "shared, not accepted by the
 _ANCHOR_WARNINGS = {"current": "", "changed": "CODE HAS CHANGED", "missing": "CODE NOT FOUND", "unknown": "unchecked"}
 
 
-def note_headline(note: Content, now: datetime) -> str:
+def note_headline(note: NoteContent, now: datetime) -> str:
     """Format a note as one line: its id, its labels and its title."""
     is_expired = note.expires_at is not None and note.expires_at <= now
-    return f"{note.id} [{labels(note, is_expired)}] {one_line(note.title, 200)}"
+    return f"{note.id} [{format_labels(note, is_expired)}] {one_line(note.title, 200)}"
 
 
-def labels(note: Content | NoteHit, is_expired: bool) -> str:
+def format_labels(note: NoteContent | NoteHit, is_expired: bool) -> str:
     """List a note's kind and author, and whatever else about it is not the default, separated by commas."""
     parts = [f"rule: {note.rule}" if note.rule else note.kind]
     if note.basis == "verified":
@@ -49,13 +49,13 @@ def anchor_line(anchor: Location) -> str:
     return one_line(_join_present(" ", "at", citation, anchor.symbol, f"({remark})" if remark else ""), 500)
 
 
-def failed_attempts(note: Content) -> list[str]:
+def failed_attempts(note: NoteContent) -> list[str]:
     """Describe each attempt that a note records as failed, with the reason if it gives one."""
     failed = (attempt for attempt in note.evidence.attempts if attempt.outcome == "failed")
     return [f"{attempt.action} ({attempt.why})" if attempt.why else attempt.action for attempt in failed]
 
 
-def full_text(note: NoteView, now: datetime) -> Iterator[str]:
+def full_note_lines(note: NoteView, now: datetime) -> Iterator[str]:
     """Yield all of a note: its headline first, then its body, steps, anchors, details and revision."""
     yield note_headline(note, now)
     yield note.body
@@ -72,7 +72,7 @@ def full_text(note: NoteView, now: datetime) -> Iterator[str]:
     yield f"({note.basis}{confidence}; revision {note.revision}{date}{expiry})"
 
 
-def is_dated(note: Content) -> bool:
+def is_dated(note: NoteContent) -> bool:
     """Tell whether a note's date is known. A shared file need not say when it was written."""
     return note.updated_at.timestamp() != 0
 

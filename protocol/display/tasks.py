@@ -12,7 +12,7 @@ _STEP_CHARS = 160
 
 def task_lines(task: Task, file_count: int) -> Iterator[str]:
     """Yield a task's headline, up to `file_count` each of the files that it wrote and read, and its steps."""
-    yield headline(task)
+    yield task_headline(task)
     for label, written in (("Written", True), ("Read", False)):
         if paths := [file.path for file in task.files if file.written == written]:
             more = f" and {len(paths) - file_count} more" if len(paths) > file_count else ""
@@ -21,7 +21,7 @@ def task_lines(task: Task, file_count: int) -> Iterator[str]:
         yield f"{_CHECKBOXES[step.status]} {one_line(step.content, _STEP_CHARS)}"
 
 
-def headline(task: Task | TaskHit) -> str:
+def task_headline(task: Task | TaskHit) -> str:
     """Format a task as one line: its id, its title and its progress."""
     done = sum(step.status == "completed" for step in task.steps)
     archived = ", archived" if task.archived else ""

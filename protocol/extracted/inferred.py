@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Inferred(Struct, omit_defaults=True):
+class InferredTypes(Struct, omit_defaults=True):
     """The inferred types of one symbol, which is identified by its line and name."""
 
     line: int
@@ -22,4 +22,4 @@ class TypedFile(Struct):
     imports: list[str]
     compiler: str = ""
     """The version of the compiler that inferred its types. It is empty while that is still to do."""
-    inferred: list[Inferred] = []
+    inferred: list[InferredTypes] = []

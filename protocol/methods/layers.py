@@ -23,7 +23,7 @@ class Layer(Struct):
     problem: str = ""
 
 
-def state_of(problem: str, *, is_busy: bool = False) -> LayerState:
+def layer_state(problem: str, *, is_busy: bool = False) -> LayerState:
     """Return the state of a layer that is switched on."""
     if problem:
         return "failed"

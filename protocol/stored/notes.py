@@ -83,7 +83,7 @@ class Trigger(NotePart):
     prevents: Sentence = ""
 
 
-class Content(Struct, kw_only=True):
+class NoteContent(Struct, kw_only=True):
     """The fields that a stored note and a shown note share."""
 
     id: str
@@ -121,7 +121,7 @@ class Content(Struct, kw_only=True):
     metadata: dict[str, Any] = {}
 
 
-class Note(Content, kw_only=True, omit_defaults=True):
+class Note(NoteContent, kw_only=True, omit_defaults=True):
     """A note as it is stored. Readers share these objects, so one is never changed in place."""
 
     anchors: list[Anchor] = []
@@ -135,7 +135,7 @@ class Note(Content, kw_only=True, omit_defaults=True):
         return self.status == "active" and not self.has_expired(now)
 
 
-class NoteView(Content, kw_only=True):
+class NoteView(NoteContent, kw_only=True):
     """A note as callers see it, with its anchors located and its reads counted."""
 
     anchors: list[Location]

@@ -15,7 +15,7 @@ _PHRASE_CANDIDATES = 6
 _LEFT_OUT = -1e9
 """Added to the score of a chunk that must not be returned."""
 
-Name = tuple[int, int, dict[str, float]]
+NameScore = tuple[int, int, dict[str, float]]
 """A file's id, an entry's number in it, and what its name earns."""
 
 
@@ -52,7 +52,7 @@ class Ordering:
         self._extras.setdefault(chunk, {}).update(parts)
         self._scores[chunk] += sum(parts.values())
 
-    def add_names(self, names: Sequence[Name]) -> None:
+    def add_names(self, names: Sequence[NameScore]) -> None:
         """Add what entries earn by their names. Those that are not among the chunks are skipped."""
         if not names:
             return
@@ -78,7 +78,7 @@ class Ordering:
         undemoted = self._scores[complete] - self._shortlist.role_weights[matched.files[complete]]
         return self._build_scored(complete[np.lexsort((-undemoted, -matched.shares[complete]))[:_PHRASE_CANDIDATES]])
 
-    def reserve_places(self, roles: Sequence[int]) -> None:
+    def reserve_ranks(self, roles: Sequence[int]) -> None:
         """Reserve high ranks for the best test and the best document that answer the query as well as any code."""
         matched = self._chunks
         strong = ((matched.shares >= weights.ANSWERING_SHARE) & (self._scores > _LEFT_OUT / 2)).nonzero()[0]

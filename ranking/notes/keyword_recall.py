@@ -50,7 +50,7 @@ _DOT_IN_NAME = lazy_pattern(r"\.(?=[A-Z]\w|[a-z_]{5}|\w+\.[A-Z])")
 """A dot that starts no file extension, as in the dotted names of an error."""
 
 
-class Hint(NamedTuple):
+class KeywordMatch(NamedTuple):
     """A note that shares words with a message, and the evidence that they add up to."""
 
     id: str
@@ -76,13 +76,13 @@ class _MessageTerms(NamedTuple):
     spellings: dict[str, str]
 
 
-def hints(
+def find_keyword_matches(
     message: str,
     index: TextIndex,
     notes: Mapping[str, Note],
     wanted: Callable[[str], bool],
     synonyms: Sequence[Sequence[str]] = (),
-) -> list[Hint]:
+) -> list[KeywordMatch]:
     """Find the notes that share most with the message, the strongest first."""
     terms = _analyze_message(message, index, synonyms)
     rare_terms = [term for term in terms.evidence if index.count(term) <= thresholds.MAX_NOTES_PER_LOOKUP_TERM]
@@ -106,7 +106,7 @@ def _analyze_message(message: str, index: TextIndex, synonym_groups: Sequence[Se
     return _MessageTerms(text, worths, evidence, synonyms, _adjacent_pairs(text), factor, _find_spellings(text))
 
 
-def _match_note(message: _MessageTerms, note: Note, index: TextIndex) -> Hint:
+def _match_note(message: _MessageTerms, note: Note, index: TextIndex) -> KeywordMatch:
     """Add up the evidence for one note, by the formula at the top of this module."""
     note_terms = index.weights[note.id]
     shared = {term: value for term, value in message.evidence.items() if term in note_terms}
@@ -127,7 +127,7 @@ def _match_note(message: _MessageTerms, note: Note, index: TextIndex) -> Hint:
 
     counted = codes | words
     strongest = sorted(counted, key=counted.__getitem__, reverse=True)[: thresholds.MAX_REPORTED_WORDS]
-    return Hint(note.id, evidence, list(dict.fromkeys(_spell(term, message) for term in strongest)))
+    return KeywordMatch(note.id, evidence, list(dict.fromkeys(_spell(term, message) for term in strongest)))
 
 
 def _classify_terms(text: str) -> Iterator[tuple[str, float]]:

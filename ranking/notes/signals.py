@@ -9,7 +9,7 @@ from postil.protocol.patterns import lazy_pattern
 from postil.protocol.settings import NoteSettings
 from postil.protocol.stored.notes import Note
 from postil.ranking.query import Query, Term
-from postil.ranking.texts import weigh
+from postil.ranking.texts import weigh_terms
 from postil.ranking.words import split_identifier, stem
 
 # What a term weighs, by the field of the note that holds it.
@@ -30,7 +30,7 @@ _PATH = lazy_pattern(
 
 def note_weights(note: Note) -> dict[str, float]:
     """Map each term of a note to the weight of the heaviest field that holds it."""
-    weights = weigh(_weighted_fields(note))
+    weights = weigh_terms(_weighted_fields(note))
     for anchor in note.anchors:
         if anchor.symbol and (words := split_identifier(anchor.symbol.rpartition(".")[2])):
             weights[stem("".join(words))] = _SYMBOL_WEIGHT
@@ -50,7 +50,7 @@ def file_terms(text: str) -> list[str]:
     return list(dict.fromkeys(term for path in _PATH.findall(text) for term in _path_terms(path)))
 
 
-def standing(note: Note, match: float, reads: int, now: datetime, settings: NoteSettings) -> float:
+def score_note(note: Note, match: float, reads: int, now: datetime, settings: NoteSettings) -> float:
     """Score a note from 0 to about 1 by its words, recency, use and priority.
 
     `match` is the note's word score over the best note's.

@@ -43,7 +43,7 @@ class UserWords(NamedTuple):
     """Whether they speak of making the project public."""
 
 
-class Surroundings(NamedTuple):
+class GuardEnvironment(NamedTuple):
     """What a guard checks besides the call: the operating system and the project's tags."""
 
     hosts: Collection[str]
@@ -59,7 +59,7 @@ class Firing(NamedTuple):
     """True when `when` matched, but the guard stopped it."""
 
 
-def said_in(message: str) -> UserWords:
+def extract_user_words(message: str) -> UserWords:
     """Extract the user's own words from a message, in the form that intents are matched against."""
     unquoted = strip_paths(_QUOTED.sub(" \0 ", message))
     stems = " | ".join(stem_phrase(words_of(part)) for part in unquoted.split("\0"))
@@ -85,7 +85,7 @@ def strip_paths(text: str) -> str:
 
 
 def fire(
-    trigger: Trigger, user_words: UserWords | None, call_effects: Sequence[Effects], environment: Surroundings
+    trigger: Trigger, user_words: UserWords | None, call_effects: Sequence[Effects], environment: GuardEnvironment
 ) -> Firing | None:
     """Match a trigger against a message and tool calls. Return None if nothing matches its `when`.
 
@@ -99,14 +99,14 @@ def fire(
     return guarded
 
 
-def faults(trigger: Trigger, tags: Collection[str]) -> Iterator[str]:
+def find_trigger_faults(trigger: Trigger, tags: Collection[str]) -> Iterator[str]:
     """Yield the reasons why a trigger, or a part of it, can never fire."""
     when, guard = trigger.when, trigger.guard
     if not (when.ops or when.writes or when.intents):
         yield "`when` is empty"
     yield from (f"{op!r} is not an op" for op in when.ops if op not in OPS)
     for intent in when.intents:
-        if not _intent_stems(intent).strip() or _intent_stems(intent) not in said_in(intent).stems:
+        if not _intent_stems(intent).strip() or _intent_stems(intent) not in extract_user_words(intent).stems:
             yield f"the intent {intent!r} has no words once quotations, paths and file names are removed"
     if guard.paths and when.ops and _PATHLESS_OPS.issuperset(when.ops) and not (when.writes or when.intents):
         yield "`guard.paths` sees what a call writes or deletes, and these ops do neither"
@@ -144,7 +144,7 @@ def _find_causes(
 
 
 def _guard_passes(
-    guard: Guard, paths: list[str], deleted: list[str], hosts: set[str], environment: Surroundings
+    guard: Guard, paths: list[str], deleted: list[str], hosts: set[str], environment: GuardEnvironment
 ) -> bool:
     allowed = [path for path in paths if not _any_match(guard.not_paths, path)]
     if paths and not allowed:

@@ -28,7 +28,7 @@ class CliContext:
             self.folder = os.path.realpath(arguments.folder)
         except FileNotFoundError:
             raise NoProject("The working folder no longer exists. Change to one that does.") from None
-        home = Home.of(os.environ)
+        home = Home.from_environment(os.environ)
         self.settings = home.settings()
         markers = self.settings.project.markers
         self.root = paths.root_of(self.folder, markers)

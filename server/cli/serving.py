@@ -18,7 +18,7 @@ def serve(arguments: Namespace) -> None:
     from postil.server.rpc.serve import serve_rpc
     from postil.store.home import Home
 
-    serve_rpc(Memory(Home.of(os.environ), pool, Mode(long_lived=True)), parent_pid)
+    serve_rpc(Memory(Home.from_environment(os.environ), pool, Mode(long_lived=True)), parent_pid)
 
 
 def mcp(arguments: Namespace) -> None:
@@ -31,7 +31,7 @@ def mcp(arguments: Namespace) -> None:
     from postil.store.home import Home
 
     folder = arguments.folder if arguments.folder != "." else _find_root_from_host() or "."
-    memory = Memory(Home.of(os.environ), ParserPool(), Mode(long_lived=True, reports_files=False))
+    memory = Memory(Home.from_environment(os.environ), ParserPool(), Mode(long_lived=True, reports_files=False))
     serve_mcp(memory, os.path.abspath(folder), parent_pid)
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 from postil.memory.service.cli import CommandClient
 from postil.protocol.errors import BadParams, NotFound
-from postil.protocol.text import counted
+from postil.protocol.text import format_count
 from postil.server.cli.context import CliContext
 from postil.store.home import Home
 from postil.store.notes import backups, identity
@@ -18,8 +18,8 @@ from postil.store.notes import backups, identity
 def backup(arguments: Namespace) -> int:
     """Back up every project's notes and pages, and exit with 1 if any could not be copied."""
     target = Path(arguments.folder, arguments.target).resolve() if arguments.target else None
-    folder, store_count, problems = backups.back_up_all(Home.of(os.environ), target)
-    text = f"Backed up {counted(store_count, 'notes file')}, the pages and the settings to {folder}"
+    folder, store_count, problems = backups.back_up_all(Home.from_environment(os.environ), target)
+    text = f"Backed up {format_count(store_count, 'notes file')}, the pages and the settings to {folder}"
     _print_report(arguments, text, folder=str(folder), stores=store_count, problems=problems)
     for problem in problems:
         print(f"postil: {problem}", file=sys.stderr)

@@ -42,7 +42,10 @@ def handle_event(host: HookHost, event: Fields, environment: Mapping[str, str], 
 
     caller = build_caller(host, event, environment)
     try:
-        with closing(ParserPool()) as pool, closing(Memory(Home.of(environment), pool, Mode(one_shot=True))) as memory:
+        with (
+            closing(ParserPool()) as pool,
+            closing(Memory(Home.from_environment(environment), pool, Mode(one_shot=True))) as memory,
+        ):
             with memory.open(HostClient, caller) as client:
                 reply = _HANDLERS[kind](client, host, event)
             send(reply)  # The session is saved by now, and closing the stores need not delay the reply.

@@ -6,8 +6,8 @@ from lsprotocol import types
 from msgspec import Meta, Struct
 from pygls.lsp.server import LanguageServer
 
-from postil.protocol.calls import checked
-from postil.protocol.display.notes import full_text
+from postil.protocol.calls import convert_params
+from postil.protocol.display.notes import full_note_lines
 from postil.protocol.drift import Drift
 from postil.protocol.errors import BadParams
 from postil.protocol.methods.notes import REMEMBER, REVISE_MEMORY, Revise
@@ -63,7 +63,7 @@ def execute_command(
     state: EditorState, drafts: Drafts, server: LanguageServer, name: str, arguments: object
 ) -> str | None:
     """Run one of `COMMANDS`. Return the id of its note, or None if the user has yet to write that."""
-    (argument,) = checked(arguments, tuple[_CommandArgument], name)
+    (argument,) = convert_params(arguments, tuple[_CommandArgument], name)
     with state.open_file(argument.uri) as file:
         if name == "postil.addNote":
             return _add_note(drafts, file, argument)
@@ -74,7 +74,7 @@ def execute_command(
         if name == "postil.editNote":
             drafts.open_existing(client.root, note)
         elif name == "postil.showNote":
-            show_message(server, one_line(" — ".join(full_text(client.note_view(note.id), client.now)), 1000))
+            show_message(server, one_line(" — ".join(full_note_lines(client.note_view(note.id), client.now)), 1000))
         elif name == "postil.confirmNote":
             client.perform(REVISE_MEMORY, Revise(id=note.id, action="confirm"))
         else:

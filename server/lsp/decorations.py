@@ -5,7 +5,7 @@ from typing import Literal
 from lsprotocol import types
 
 from postil.extractors.code.languages import language_of
-from postil.extractors.documents.formats import format_of
+from postil.extractors.documents.formats import document_format_of
 from postil.protocol.drift import Drift
 from postil.protocol.navigation import Annotation
 from postil.protocol.text import one_line
@@ -69,7 +69,7 @@ def build_note_diagnostics(
 
 def is_document(path: str) -> bool:
     """Whether a file is a document and not code. Only documents are checked for drift."""
-    return bool(format_of(path)) and not language_of(path)
+    return bool(document_format_of(path)) and not language_of(path)
 
 
 def find_drift(file: FileContext) -> list[Drift]:

@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from lsprotocol import types
 
-from postil.protocol.display.notes import failed_attempts, is_dated, labels
+from postil.protocol.display.notes import failed_attempts, format_labels, is_dated
 from postil.protocol.navigation import Annotation, SymbolSite
-from postil.protocol.text import clip, counted, one_line, without_hidden
+from postil.protocol.text import clip, format_count, one_line, without_hidden
 from postil.server.lsp.decorations import describe_staleness, list_note_commands
 from postil.server.lsp.state import EditorState, FileContext
 
@@ -32,7 +32,7 @@ def hover(state: EditorState, file: FileContext, params: types.HoverParams) -> t
     formatter = _HoverFormatter(state, file, is_markdown)
     blocks = [formatter.format_note(annotation) for annotation in annotations[:_MAX_NOTES]]
     if len(annotations) > _MAX_NOTES:
-        blocks.append(f"And {counted(len(annotations) - _MAX_NOTES, 'more note')}.")
+        blocks.append(f"And {format_count(len(annotations) - _MAX_NOTES, 'more note')}.")
     if mentions := formatter.format_mentions(sites):
         blocks.append("\n".join(["Mentioned in:", "", *mentions]))
     if not blocks:
@@ -85,7 +85,7 @@ class _HoverFormatter:
         yield self._make_bold(one_line(note.title))
         anchor_state = f"⚠ {describe_staleness(annotation)}" if annotation.is_in_doubt else annotation.at.state
         age = _format_age(note.updated_at, self._file.client.now) if is_dated(note) else "undated"
-        yield self._escape(f"{labels(note, False)} · {age} · {anchor_state}")
+        yield self._escape(f"{format_labels(note, False)} · {age} · {anchor_state}")
         body = [] if note.body == note.title else clip(without_hidden(note.body), _BODY_CHARS).split("\n")
         steps = [f"{number}. {one_line(step, 200)}" for number, step in enumerate(note.steps[:12], 1)]
         yield "  \n".join(self._escape(line.strip()) for line in (*body, *steps) if line.strip())
@@ -107,5 +107,5 @@ def _format_age(then: datetime, now: datetime) -> str:
     seconds = (now - then).total_seconds()
     for unit, unit_seconds in _SECONDS_PER_UNIT.items():
         if seconds >= unit_seconds:
-            return f"{counted(int(seconds // unit_seconds), unit)} ago"
+            return f"{format_count(int(seconds // unit_seconds), unit)} ago"
     return "just now"

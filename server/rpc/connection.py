@@ -29,7 +29,7 @@ import msgspec
 from anyio.abc import TaskGroup
 
 from postil.memory.service import Memory
-from postil.protocol.calls import Caller, Job, Operation, checked
+from postil.protocol.calls import Caller, Job, Operation, convert_params
 from postil.protocol.errors import PostilError
 from postil.protocol.operations import OPERATIONS
 from postil.protocol.text import decode_json
@@ -230,7 +230,7 @@ class Connection:
     def _perform(self, operation: Operation[Any, Any], params: object, job: Job) -> object:
         job.stop_if_cancelled()
         values = require_named_params(operation, params)
-        caller = checked(values.pop("_meta", None) or {}, Caller, "_meta")
+        caller = convert_params(values.pop("_meta", None) or {}, Caller, "_meta")
         if caller.root is None:
             caller = msgspec.structs.replace(caller, root=self.lsp.find_default_root(values.get("path")))
         return self._memory.perform(operation, parse_params(operation, values), caller, job)

@@ -16,7 +16,7 @@ from postil.protocol.errors import PostilError, StorageFailed, StoreDamaged
 from postil.protocol.extracted.entries import Section
 from postil.protocol.extracted.records import FileRecord
 from postil.ranking.index.packing import FILE_TRAITS
-from postil.store.database import Connection, Database, remove_database, stamp_at_rest
+from postil.store.database import Connection, Database, database_stamp, remove_database
 from postil.store.files import inode_of
 from postil.store.index import segments
 from postil.store.index.postings import Postings
@@ -31,7 +31,7 @@ _MAX_COPIED_BYTES = 256 << 20
 _PRAGMAS = ("page_size=8192", "synchronous=NORMAL", "wal_autocheckpoint=8192", "journal_size_limit=4194304")
 
 
-class Known(NamedTuple):
+class StoredFile(NamedTuple):
     """What the index holds about a path: enough to tell whether the file has changed."""
 
     id: int
@@ -107,13 +107,13 @@ class Index:
             self._postings.refresh(connection)
             yield Reader(connection, self._postings)
 
-    def known(self, paths: Sequence[str]) -> dict[str, Known]:
+    def known(self, paths: Sequence[str]) -> dict[str, StoredFile]:
         """Look up these paths. Those that the index does not hold are left out."""
         with self._lister.reading() as connection:
             sql = f"{_SELECT_FILES} WHERE path IN (SELECT value FROM json_each(?))"
-            return {row[0]: Known(*row[1:]) for row in connection.execute(sql, (json.dumps(paths),))}
+            return {row[0]: StoredFile(*row[1:]) for row in connection.execute(sql, (json.dumps(paths),))}
 
-    def all_known(self) -> Iterator[tuple[str, Known]]:
+    def stored_files(self) -> Iterator[tuple[str, StoredFile]]:
         """Yield every stored path.
 
         No lock is held between pages, so a file that is stored again meanwhile is yielded a second time.
@@ -123,7 +123,7 @@ class Index:
             with self._lister.reading() as connection:
                 sql = f"{_SELECT_FILES} WHERE id > ? ORDER BY id LIMIT {_PAGE_FILES}"
                 rows = connection.execute(sql, (rows[-1][1],)).fetchall()
-            yield from ((row[0], Known(*row[1:])) for row in rows)
+            yield from ((row[0], StoredFile(*row[1:])) for row in rows)
 
     def all_sections(self) -> Iterator[tuple[str, Section]]:
         """Yield every document's sections, each with its path. No lock is held between files."""
@@ -159,7 +159,7 @@ class Index:
             segments.mark_dead(connection, replaced)
         return conflicts
 
-    def restamp(self, stamps: Sequence[tuple[int, int]]) -> None:
+    def update_stamps(self, stamps: Sequence[tuple[int, int]]) -> None:
         """Store new stamps for files whose content is unchanged, given as pairs of a stamp and a file's id.
 
         Stamps only save time, so a failure to write them is ignored.
@@ -227,7 +227,7 @@ class Index:
         the file changes or the disk can be written again.
         """
         if self._copied_at and not self._is_outdated:
-            self._is_outdated = stamp_at_rest(self.path) != self._copied_at or _is_disk_usable(self.path)
+            self._is_outdated = database_stamp(self.path) != self._copied_at or _is_disk_usable(self.path)
         return self._is_outdated or inode_of(self.path) != self._inode
 
     def discard(self) -> None:
@@ -263,7 +263,7 @@ class Index:
 
         This serves a full or read-only disk, since SQLite must write beside the file even to read it.
         """
-        self._copied_at = stamp_at_rest(self.path)
+        self._copied_at = database_stamp(self.path)
         if not self._copied_at or self.path.stat().st_size > _MAX_COPIED_BYTES:
             return False
         self._databases.append(copy := Database(self.path, "query_only=ON", as_copy=True))

@@ -14,7 +14,7 @@ _ORIGIN_FILE = "origin"
 _UNUSED_SECONDS = 30 * 86_400
 
 
-def label(home: Home, root: str) -> bool:
+def record_origin(home: Home, root: str) -> bool:
     """Record which project an index is for, and on which disk that lies. Return True if this was not yet recorded."""
     with suppress(StorageFailed):
         file = home.index_folder(root) / _ORIGIN_FILE

@@ -37,7 +37,7 @@ class File(NamedTuple):
         return self.role in DOCUMENT_ROLES
 
 
-class Named(NamedTuple):
+class NamedEntry(NamedTuple):
     """An entry that was found by its name. `number` is its position among the file's entries."""
 
     file: int
@@ -69,7 +69,7 @@ class Reader:
         """Fetch each file's packed term positions."""
         return self._postings.positions(self._connection, files)
 
-    def named(self, name: str, qualified_name: str, roles: frozenset[Role], limit: int) -> list[Named]:
+    def named(self, name: str, qualified_name: str, roles: frozenset[Role], limit: int) -> list[NamedEntry]:
         """Find the entries whose names consist of the same words as `name`, the closest first."""
         in_module = "e.qualified_name = :name AND instr(f.path, :module) DESC," if qualified_name else ""
         rows = self._connection.execute(
@@ -85,7 +85,7 @@ class Reader:
                 "limit": limit,
             },
         )
-        return list(map(Named._make, rows))
+        return list(map(NamedEntry._make, rows))
 
     def files(self, ids: list[int]) -> list[File]:
         """Fetch the files that have these ids."""
@@ -150,7 +150,7 @@ class Reader:
         """Tell whether any document mentions this name."""
         return bool(self._connection.execute("SELECT 1 FROM mentions WHERE name = ? LIMIT 1", (name,)).fetchone())
 
-    def mentioning(self, name: str, limit: int) -> list[tuple[File, Section]]:
+    def sections_mentioning(self, name: str, limit: int) -> list[tuple[File, Section]]:
         """Find the sections that mention this name, with those that have it in their heading first."""
         rows = self._connection.execute(
             f"""SELECT {_FILE_COLUMNS}, e.packed FROM mentions m JOIN entries e ON e.id = m.entry {_JOIN_FILE}

@@ -20,7 +20,7 @@ class LayerErrors:
         self._folder = folder
         self._logged: set[LayerName] = set()
 
-    def of(self, layer: LayerName) -> str:
+    def last_error(self, layer: LayerName) -> str:
         """Return why a layer last failed, or the empty string if it has worked since."""
         try:
             return self._file(layer).read_text("utf-8", "replace")
@@ -32,7 +32,7 @@ class LayerErrors:
         if layer not in self._logged:
             self._logged.add(layer)
             _log.warning("Going on without %s: %s", layer, problem)
-        if problem != self.of(layer):
+        if problem != self.last_error(layer):
             with suppress(PostilError):
                 self._home.make_folder(self._folder)
                 replace_file(self._file(layer), problem.encode(errors="replace"))

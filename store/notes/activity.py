@@ -14,7 +14,7 @@ from postil.protocol.logs import lazy_logger
 from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Event
 from postil.store.cache_db import CacheDatabase
-from postil.store.database import Connection, waiting_at_most
+from postil.store.database import Connection, lock_timeout
 from postil.store.files import inode_of
 from postil.store.home import Home
 from postil.store.notes.events import select_events
@@ -163,7 +163,7 @@ class ActivityStore:
     def _write(self, action: Callable[[Connection], object]) -> bool:
         """Try a write, and return whether it succeeded. Bookkeeping must not fail or hold up a read or a prompt."""
         try:
-            with waiting_at_most(_SHORT_TIMEOUT_SECONDS if self._was_busy else _TIMEOUT_SECONDS):
+            with lock_timeout(_SHORT_TIMEOUT_SECONDS if self._was_busy else _TIMEOUT_SECONDS):
                 self._database.write(action)
         except PostilError as error:
             self._was_busy = isinstance(error, Busy)

@@ -64,7 +64,7 @@ def back_up_file(home: Home, path: Path, label: str) -> None:
     _copy_database(path, _new_folder(home, f"-{label}") / path.relative_to(home.path))
 
 
-def holding(home: Home, notes: Collection[str]) -> list[Path]:
+def find_backups_with(home: Home, notes: Collection[str]) -> list[Path]:
     """Return the folders of the backups that hold any of these notes."""
     folders = []
     for entry in sorted((home.path / "backups").glob("*")):

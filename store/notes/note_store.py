@@ -14,7 +14,7 @@ import msgspec
 from postil.protocol.errors import Busy, OverLimit, StorageFailed, StoreDamaged
 from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Session, Task
-from postil.store.database import Connection, Database, stamp_at_rest
+from postil.store.database import Connection, Database, database_stamp
 from postil.store.files import inode_of
 from postil.store.home import Home
 from postil.store.locks import creation_lock
@@ -161,7 +161,7 @@ class NoteStore:
             schema.read_format(connection, self.path)
             yield Writer(connection)
 
-    def scrub(self) -> None:
+    def truncate_log(self) -> None:
         """Empty the log of recent writes, which may still hold deleted text."""
         if opened := self._open():
             with suppress(Busy), opened.writer.outside_transaction() as connection:
@@ -200,7 +200,7 @@ class NoteStore:
         """Open the file or, if its disk is full or read-only, a copy. Even to read, SQLite writes beside the file."""
         with suppress(StorageFailed):
             return self._open()
-        stamp = stamp_at_rest(self.path)
+        stamp = database_stamp(self.path)
         if stamp is None:
             return self._open()
         if (copy := self._copy) is None or copy.copy_stamp != stamp:

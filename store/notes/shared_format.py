@@ -167,10 +167,10 @@ def _split_baselines(text: str) -> tuple[str, list[Anchor]]:
         anchors = msgspec.msgpack.decode(base64.b64decode(comment[1]), type=list[Anchor])
     except (ValueError, RecursionError, msgspec.DecodeError):
         anchors = []
-    return prose, [anchor for anchor in anchors if anchor.baseline and is_sound(anchor.baseline)]
+    return prose, [anchor for anchor in anchors if anchor.baseline and is_valid_baseline(anchor.baseline)]
 
 
-def is_sound(baseline: Baseline) -> bool:
+def is_valid_baseline(baseline: Baseline) -> bool:
     """Check that a baseline from outside has what anchor matching assumes: a line range in order, and body hashes."""
     fingerprints = filter(None, [baseline.fingerprint, *baseline.lookalikes])
     return 0 <= baseline.line <= baseline.end_line < _MAX_LINE and all(each.body_hashes for each in fingerprints)

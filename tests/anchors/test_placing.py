@@ -91,7 +91,7 @@ def test_a_file_knows_the_anchors_that_have_come_and_gone(scene, code):
 
 def test_the_symbols_that_were_read_can_be_followed(scene, code):
     scene.project({"shop.py": SHOP})
-    read = code.resolver().symbols_of("shop.py", 1, 7)
+    read = code.resolver().light_anchors_in("shop.py", 1, 7)
     scene.put({"shop.py": "\n" + SHOP.replace("return 1", "return 3")})
     assert list(map(code.where, read)) == ["current shop.py:5 Cart", "changed shop.py:7 Cart.total"]
     assert [anchor.baseline.text for anchor in read] == [b"", b""]

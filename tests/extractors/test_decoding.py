@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from postil.extractors.decoding import decode, decode_with_encoding
-from postil.extractors.recording import record_of
+from postil.extractors.recording import build_record
 from postil.protocol.errors import BadSettings, Unreadable
 from postil.protocol.settings import KNOWN_ENCODINGS, IndexSettings
 from postil.store.home import Home
@@ -86,7 +86,7 @@ def test_the_index_names_the_files_that_were_not_read_as_unicode(tmp_path):
         "a.py": f"# coding: cp1252\n{SOURCE}".encode(),
     }
     index = Index(tmp_path)
-    index.save([Version(path, None, record=record_of(path, data, IndexSettings())) for path, data in files.items()])
+    index.save([Version(path, None, record=build_record(path, data, IndexSettings())) for path, data in files.items()])
     summary = index.summary(1)
     index.close()
     assert (summary.legacy_count, summary.legacy_files) == (2, [("b.py", "cp1252")])

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from postil.extractors.decoding import decode
-from postil.extractors.documents.sections import text_sections
-from postil.extractors.shell.effects import effects_of
+from postil.extractors.documents.sections import split_into_sections
+from postil.extractors.shell.effects import find_effects
 from postil.memory.notebook.page_index import split_into_entries
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.effects import OPS
@@ -50,7 +50,7 @@ def test_whatever_a_document_holds_its_sections_and_mentions_lie_in_it(format, s
     with suppress(Unreadable):
         text = decode(source.encode())
         lines = text.split("\n")
-        for section in text_sections(format, text, 200):
+        for section in split_into_sections(format, text, 200):
             assert 1 <= section.line <= section.end_line <= len(lines)
             assert section.text in "\n".join(lines[section.line - 1 : section.end_line])
             assert len(section.summary) <= 300
@@ -93,7 +93,7 @@ def test_unicode_comes_back_as_it_was_saved(line, encoding, end):
 @seeded(500)
 @given(joined(SHELL + ODD))
 def test_any_command_has_known_effects(command):
-    effects = effects_of(command)
+    effects = find_effects(command)
     assert set() < effects.ops <= OPS
     assert all(path and "\0" not in path for path in effects.writes + effects.deletes + effects.reads)
 
@@ -104,7 +104,7 @@ def test_a_quoted_path_comes_back_through_any_number_of_shells(name, shells):
     command = shlex.join(["rm", f"a{name}"])
     for _ in range(shells):
         command = shlex.join(["sh", "-c", command])
-    assert effects_of(command).deletes == [f"a{name}"]
+    assert find_effects(command).deletes == [f"a{name}"]
 
 
 @seeded(300)

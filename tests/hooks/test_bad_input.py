@@ -18,7 +18,7 @@ from support.hooks import Host
 from support.scene import TARIFF
 from support.sidecar import PATIENCE, POSTIL
 
-HEAVY = {"pygls", "lsprotocol", "mcp", "numpy", "psutil", "tree_sitter", "subprocess", "argparse", "logging"}
+HEAVY = {"pygls", "lsprotocol", "mcp", "numpy", "psutil", "tree_sitter", "subprocess", "argparse", "logging", "chardet"}
 
 
 @pytest.fixture
@@ -118,3 +118,18 @@ def test_a_prompt_or_a_read_loads_nothing_heavy_and_parses_nothing(scene, user):
         assert ("msgspec" in loaded, loaded & HEAVY) == (True, set())
         said += done.stdout
     assert said.count(note) == 2
+
+
+def test_the_encoding_detector_is_loaded_only_for_a_page_or_shared_note_that_has_changed(scene, user):
+    user.request("revise_memory", id=remember(user, "Tariffs round up"), action="share")
+    user.request("edit_memory_page", command="create", path="MEMORY.md", file_text="")
+    (page,) = scene.home.glob("projects/*/pages/MEMORY.md")
+    host, loads = Host(scene), []
+    for session, text in enumerate(["Les frais sont arrondis à l'unité.", None, "Les taxes sont déjà incluses.", None]):
+        if text:
+            page.write_bytes((expected := text).encode("cp1252"))
+        event = host.event("SessionStart") | {"session_id": str(session)}
+        done = host.run(json.dumps(event), PYTHONPROFILEIMPORTTIME="1")
+        assert expected in done.stdout
+        loads.append("chardet" in done.stderr)
+    assert loads == [True, False, True, False]

@@ -33,9 +33,9 @@ def test_a_file_at_a_limit_is_indexed_and_one_past_it_is_named(scene, name, with
 
 def test_too_many_symbols(monkeypatch):
     monkeypatch.setattr(recording, "MAX_CHUNKS", 8)
-    assert len(recording.record_of("a.py", b"def f(): ...\n" * 3, IndexSettings()).entries) == 3
+    assert len(recording.build_record("a.py", b"def f(): ...\n" * 3, IndexSettings()).entries) == 3
     with pytest.raises(Unreadable, match="4 or more symbols"):
-        recording.record_of("a.py", b"def f(): ...\n" * 4, IndexSettings())
+        recording.build_record("a.py", b"def f(): ...\n" * 4, IndexSettings())
 
 
 def test_a_changed_file_that_is_slow_to_index_is_left_out(scene, monkeypatch):

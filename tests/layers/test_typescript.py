@@ -42,7 +42,7 @@ export class Cart { total() { return price() } }
 """,
     "scripts/loose.js": "exports.twice = function (n) { return [`${n}`] }\n",
 }
-ENRICHED = {
+WITH_TYPES = {
     "loadUser": "export async function loadUser(id: string): Promise<User>",
     "add": "export const add = (a: number, b = 2): number =>",
     "handle": "export const handle: Handler<User> = async (request: { body: User; }): Promise<User> =>",
@@ -102,7 +102,7 @@ def test_signatures_gain_their_inferred_types(scene, toolchain, package):
     state = settled(client)
     assert (state["state"], state["done"], state["left"]) == ("ready", 4, 0)
     assert state["using"].startswith("TypeScript 6." if package.endswith("6") else "TypeScript 5.")
-    assert {name: signature(client, name) for name in ENRICHED} == ENRICHED
+    assert {name: signature(client, name) for name in WITH_TYPES} == WITH_TYPES
 
 
 def test_a_change_in_an_import_of_an_import_never_shows_the_old_type(scene, toolchain):
@@ -192,10 +192,10 @@ def test_the_cache_serves_later_processes_and_doctor_tries_the_compiler(scene, t
     settled(scene.local(FILES, long_lived=True))
     assert "ok      typescript Ready with TypeScript 5." in scene.run("doctor").stdout
     switch_on(scene, toolchain, node="no-such-node")
-    assert ENRICHED["add"] in scene.run("query", "add").stdout
+    assert WITH_TYPES["add"] in scene.run("query", "add").stdout
     assert "no-such-node cannot be run" in scene.run("doctor").stdout
     scene.configure("")
-    assert ENRICHED["add"] not in scene.run("query", "add").stdout
+    assert WITH_TYPES["add"] not in scene.run("query", "add").stdout
 
 
 def test_no_file_of_the_repository_can_turn_it_on(scene, toolchain):

@@ -4,7 +4,7 @@ import pytest
 
 from postil.protocol.settings import NoteSettings
 from postil.protocol.stored.notes import Note
-from postil.ranking.notes.signals import standing
+from postil.ranking.notes.signals import score_note
 from support.scene import TARIFF
 
 
@@ -49,7 +49,7 @@ def test_reads_and_recency_order_equal_matches(client):
         Note(id="n", title="t", body="b", author="user", created_at=time, updated_at=time)
         for time in (now, now - timedelta(days=200))
     )
-    assert standing(fresh, 0.95, 0, now, NoteSettings()) > standing(stale, 1, 0, now, NoteSettings())
+    assert score_note(fresh, 0.95, 0, now, NoteSettings()) > score_note(stale, 1, 0, now, NoteSettings())
 
 
 def test_a_misspelling_is_forgiven_only_when_close_and_nothing_else_matches(client):

@@ -16,7 +16,7 @@ from support.sidecar import PATIENCE, POSTIL
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script> <b>bold</b> & {{x}}'
 
 
-class Served:
+class PanelProcess:
     def __init__(self, process):
         self.process = process
         self.url = process.stdout.readline().strip()
@@ -39,11 +39,11 @@ class Served:
 
 
 @contextmanager
-def served(root, home):
+def serve_panel(root, home):
     env = {**os.environ, "POSTIL_HOME": str(home)}
     with subprocess.Popen([*POSTIL, "panel", "--no-open"], cwd=root, env=env, stdout=subprocess.PIPE, text=True) as run:
         try:
-            yield Served(run)
+            yield PanelProcess(run)
         finally:
             run.terminate()
 

@@ -19,6 +19,7 @@ FILES = {"my code/tarif é.py": TARIFF, "docs/guide.md": "# 运费\n\nCall `comp
 
 def start(scene, *arguments, **streams):
     environment = {**os.environ, "POSTIL_HOME": str(scene.home), "TERM": "xterm", "NO_COLOR": ""}
+    environment["PYTHONDONTWRITEBYTECODE"] = "1"  # Under a limit on file sizes, Python would leave a cut one behind.
     return subprocess.Popen([*POSTIL, *arguments], cwd=scene.root, env=environment, **streams)
 
 

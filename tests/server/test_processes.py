@@ -23,7 +23,7 @@ import os, re, sys
 if "postil.extractors.worker" in sys.orig_argv:
     from postil.extractors import recording
 
-    def record_of(path, *arguments, real=recording.record_of, **options):
+    def build_record(path, *arguments, real=recording.build_record, **options):
         os.write(1, b"noise from a library")
         if path.startswith("crash"):
             os._exit(11)
@@ -33,7 +33,7 @@ if "postil.extractors.worker" in sys.orig_argv:
             re.match("(a+)+b", "a" * 99)
         return real(path, *arguments, **options)
 
-    recording.record_of = record_of
+    recording.build_record = build_record
 """
 
 

@@ -114,4 +114,6 @@ class Mcp:
 
 
 def _environment(scene):
-    return {**os.environ, "POSTIL_HOME": str(scene.home), "CLAUDE_PROJECT_DIR": "", "POSTIL_HOOK_SECONDS": "50"}
+    ours = {"POSTIL_HOME": str(scene.home), "CLAUDE_PROJECT_DIR": "", "POSTIL_HOOK_SECONDS": "50"}
+    # Under a limit on file sizes, Python would leave a cut file of byte code behind.
+    return {**os.environ, **ours, "PYTHONDONTWRITEBYTECODE": "1"}

@@ -7,7 +7,7 @@ import time
 import msgspec
 
 from postil.memory.service import Memory, Mode
-from postil.protocol.calls import Caller, checked
+from postil.protocol.calls import Caller, convert_params
 from postil.protocol.operations import OPERATIONS
 from postil.store.home import Home
 from support.sidecar import PATIENCE, POSTIL, Sidecar
@@ -103,8 +103,8 @@ class Local:
 
     def request(self, method, /, _meta=None, **params):
         operation = OPERATIONS[method]
-        caller = checked({"root": str(self.root), **(_meta or {})}, Caller, "_meta")
-        result = self.memory.perform(operation, checked(params, operation.params, method), caller)
+        caller = convert_params({"root": str(self.root), **(_meta or {})}, Caller, "_meta")
+        result = self.memory.perform(operation, convert_params(params, operation.params, method), caller)
         return msgspec.json.decode(msgspec.json.encode(result))
 
     notify = request

@@ -4,7 +4,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from postil.memory.features.pages.folders import folder_of
+from postil.memory.features.pages.folders import find_page_folder
 from postil.memory.features.transfer.exporting import export_memory
 from postil.memory.features.transfer.importing import import_memory
 from postil.protocol.calls import Caller
@@ -63,7 +63,7 @@ class TransferScene:
 
     def pages(self, scope):
         with self.open_request() as request:
-            folder = folder_of(request, scope)
+            folder = find_page_folder(request, scope)
             return {file.path: folder.read(file.path) for file in folder.listing()}
 
 

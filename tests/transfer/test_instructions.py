@@ -9,7 +9,9 @@ import pytest
 from postil.memory.features.transfer.apply import Counts
 from postil.memory.features.transfer.batch import ImportBatch
 from postil.memory.features.transfer.instructions import reading
+from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import OverLimit
+from postil.protocol.settings import IndexSettings
 
 SAMPLE = (Path(__file__).parent / "fixtures" / "instructions.md").read_text(encoding="utf-8")
 PROSE, FENCE, REST = SAMPLE.partition("```sh\n# Rules\n- not a rule\n```")
@@ -20,7 +22,7 @@ def respell(pattern, replacement):
 
 
 def empty_batch(root):
-    return ImportBatch(str(root), [], datetime.now(UTC))
+    return ImportBatch(WorkTree(str(root), IndexSettings()), [], datetime.now(UTC))
 
 
 @pytest.fixture

@@ -58,9 +58,6 @@ def parse_markdown(text: str) -> Outline:
     return outline
 
 
-markdown_outline = parse_markdown
-
-
 def _read_front_matter(outline: Outline) -> int:
     """Mark YAML or TOML front matter, and return how many lines it takes."""
     lines = outline.lines

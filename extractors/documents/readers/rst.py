@@ -41,9 +41,6 @@ def parse_rst(text: str) -> Outline:
     return outline
 
 
-rst_outline = parse_rst
-
-
 def _read_explicit_markup(outline: Outline, index: int) -> int:
     """Mark a directive, a target or a comment, and return the next line to read."""
     lines = outline.lines

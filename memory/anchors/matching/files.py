@@ -74,7 +74,7 @@ def _find_best_match(snapshot: Snapshot, original: _DeletedFile, paths: list[str
 def _find_committed_rivals(snapshot: Snapshot, commit: str, deleted: list[str], new: Source) -> list[_DeletedFile]:
     """List the deleted files that, as `commit` holds them, are similar to `new`."""
     similar = snapshot.history.sources_at(
-        commit, deleted, lambda old: new.likeness(old.line_sample) >= thresholds.SIMILAR_FILE_SIMILARITY
+        commit, deleted, lambda old: new.line_similarity(old.line_sample) >= thresholds.SIMILAR_FILE_SIMILARITY
     )
     return [_DeletedFile(old.path, old.line_sample, old.digest) for old in similar.values()]
 
@@ -89,12 +89,12 @@ def _is_credible(old: _DeletedFile, new: Source) -> bool:
     if len(old.line_sample) < thresholds.TINY_FILE_LINES and os.path.basename(new.path) != os.path.basename(old.path):
         return False
     if new.path.endswith(os.path.splitext(old.path)[1]):
-        return new.likeness(old.line_sample) >= thresholds.SIMILAR_FILE_SIMILARITY
-    return new.likeness(old.line_sample) >= thresholds.OTHER_EXTENSION_SIMILARITY
+        return new.line_similarity(old.line_sample) >= thresholds.SIMILAR_FILE_SIMILARITY
+    return new.line_similarity(old.line_sample) >= thresholds.OTHER_EXTENSION_SIMILARITY
 
 
 def _match_score(old: _DeletedFile, new: Source) -> float:
-    score = new.likeness(old.line_sample)
+    score = new.line_similarity(old.line_sample)
     if new.digest == old.digest:
         score += thresholds.FILE_SAME_CONTENT_WEIGHT
     if os.path.basename(old.path) == os.path.basename(new.path):

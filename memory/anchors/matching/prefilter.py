@@ -8,7 +8,7 @@ from postil.protocol.stored.anchors import Fingerprint
 from postil.ranking import anchor_thresholds as thresholds
 
 
-def clues_of(fingerprint: Fingerprint, text: str) -> list[str]:
+def choose_clues(fingerprint: Fingerprint, text: str) -> list[str]:
     """Choose a symbol's clues: the longest names in its code, other than its own. Comments and strings give none."""
     in_code = word_hashes(fingerprint)
     words = {
@@ -17,7 +17,7 @@ def clues_of(fingerprint: Fingerprint, text: str) -> list[str]:
     return sorted(words - {name_of(fingerprint)}, key=lambda word: (-len(word), word))[: thresholds.MAX_CLUES]
 
 
-def prefiltered(sources: Iterable[Source], fingerprint: Fingerprint, clues: list[str]) -> list[str]:
+def prefilter_paths(sources: Iterable[Source], fingerprint: Fingerprint, clues: list[str]) -> list[str]:
     """List the paths of the files that are worth parsing, the most likely first."""
     ranked = sorted((-prefilter_score(source, fingerprint, clues), source.path) for source in sources)
     return [path for score, path in ranked if score]

@@ -54,7 +54,7 @@ class _MatchContext(NamedTuple):
     """The original's scope still exists, here or moved. Another with the same members is then only parallel to it."""
 
 
-def successor(
+def find_successor(
     original: Fingerprint,
     before: Sequence[Fingerprint],
     now: Sequence[Fingerprint],

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from postil.extractors.code.languages import may_be_code
-from postil.memory.anchors.matching.prefilter import prefilter_score, prefiltered
+from postil.memory.anchors.matching.prefilter import prefilter_paths, prefilter_score
 from postil.memory.anchors.matching.scoring import resembles
-from postil.memory.anchors.matching.successor import find_in_place, successor
+from postil.memory.anchors.matching.successor import find_in_place, find_successor
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import ParsedSymbol, text_hash, unpack
@@ -35,7 +35,7 @@ def _search_changed_files(snapshot: Snapshot, baseline: Baseline, original: Fing
     changed = [path for path in snapshot.differing_from(commit) if path != original.path and may_be_code(path)]
 
     # The files that may hold the successor.
-    likely_paths = prefiltered(snapshot.scan_code(changed), original, clues)[: thresholds.MAX_SEARCHED_FILES]
+    likely_paths = prefilter_paths(snapshot.scan_code(changed), original, clues)[: thresholds.MAX_SEARCHED_FILES]
     paths = {
         path
         for path in (original.path, *likely_paths)
@@ -53,7 +53,7 @@ def _search_changed_files(snapshot: Snapshot, baseline: Baseline, original: Fing
             [original.path, *changed],
             lambda source: source.path in paths or prefilter_score(source, original, clues) > 0,
         )
-        paths.update(prefiltered(old_sources.values(), original, clues)[: thresholds.MAX_SEARCHED_FILES])
+        paths.update(prefilter_paths(old_sources.values(), original, clues)[: thresholds.MAX_SEARCHED_FILES])
     paths.update(other.path for other in baseline.lookalikes)
 
     before, now = [], []
@@ -68,7 +68,7 @@ def _search_changed_files(snapshot: Snapshot, baseline: Baseline, original: Fing
             before += old
             now += new
     is_history_complete = commit == baseline.commit and not baseline.crowded
-    match = successor(original, before, now, is_history_complete=is_history_complete)
+    match = find_successor(original, before, now, is_history_complete=is_history_complete)
     return match or _find_in_renamed_file(snapshot, baseline, original, before, now)
 
 

@@ -13,18 +13,18 @@ from postil.memory.workspace.git import Git
 from postil.memory.workspace.listing import ancestors
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
-from postil.protocol.drift import Report
+from postil.protocol.drift import DriftReport
 from postil.protocol.errors import BadParams, Unreadable
-from postil.protocol.text import counted, one_line, well_formed
+from postil.protocol.text import format_count, one_line, well_formed
 
 
-def check(request: Request, since: str | None = None, *, fixing: bool = False) -> Report:
+def check(request: Request, since: str | None = None, *, fixing: bool = False) -> DriftReport:
     """Report the project's drift, and remark on whatever could not be checked.
 
     With `since`, a revision, only what changed after it counts. With `fixing`, the new names that are certain are
     written into the documents.
     """
-    facts, report = RepoFacts(request), Report(findings=[])
+    facts, report = RepoFacts(request), DriftReport(findings=[])
     git, changed = facts.snapshot.history.git, None
     if not facts.head:
         problem = "has no commits yet" if facts.snapshot.history.status else "is not a repository that git can read"
@@ -38,7 +38,7 @@ def check(request: Request, since: str | None = None, *, fixing: bool = False) -
     documents = list(filter(is_checked, facts.files)) if facts.head else []
     if documents and since is None and (committed := facts.history[-1]).is_truncated:
         report.remarks.append(
-            f"History was read only {counted(len(committed.diffs), 'commit')} back. `--since REV` reaches further."
+            f"History was read only {format_count(len(committed.diffs), 'commit')} back. `--since REV` reaches further."
         )
     for source in _read_documents(facts.snapshot, documents, report.remarks):
         findings = find_stale_mentions(facts, source.path, source.text)

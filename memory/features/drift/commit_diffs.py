@@ -145,7 +145,7 @@ def _find_unstaged_moves(snapshot: Snapshot, diff: CommitDiff) -> None:
 
 def _score_moves(old: Source, candidates: list[Source]) -> Iterator[tuple[float, FileMove]]:
     for source in candidates:
-        similarity = 1 if source.digest == old.digest else source.likeness(old.line_sample)
+        similarity = 1 if source.digest == old.digest else source.line_similarity(old.line_sample)
         if similarity >= _MIN_MOVE_SIMILARITY:
             bonus = _SAME_NAME_BONUS if os.path.basename(source.path) == os.path.basename(old.path) else 0
             yield similarity + bonus, FileMove(source.path, similarity)

@@ -5,8 +5,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from postil.extractors.code.languages import language_of
-from postil.memory.anchors.matching.prefilter import clues_of, prefiltered
-from postil.memory.anchors.matching.successor import successor
+from postil.memory.anchors.matching.prefilter import choose_clues, prefilter_paths
+from postil.memory.anchors.matching.successor import find_successor
 from postil.memory.features.drift.commit_diffs import CommitDiff
 from postil.memory.features.drift.repo_facts import Removals, RepoFacts
 from postil.memory.workspace.snapshot import Snapshot
@@ -131,10 +131,10 @@ def _find_rename(snapshot: Snapshot, definition: RemovedDefinition) -> Successor
         new_sources = snapshot.history.sources_at(diff.after, code)
     else:
         new_sources = {each.path: each for each in snapshot.scan(code)}
-    clues = clues_of(old, source.text_of(symbol))
+    clues = choose_clues(old, source.text_of(symbol))
     paths = {old.path}
     for sources in (old_sources, new_sources):
-        paths.update(prefiltered(sources.values(), old, clues)[:_MAX_CANDIDATE_FILES])
+        paths.update(prefilter_paths(sources.values(), old, clues)[:_MAX_CANDIDATE_FILES])
     if (own_move := diff.moves.get(old.path)) and own_move.to:
         paths.add(own_move.to)
     paths.update([path for path, move in diff.moves.items() if move.to in paths])
@@ -142,7 +142,7 @@ def _find_rename(snapshot: Snapshot, definition: RemovedDefinition) -> Successor
         [parsed.fingerprint for path in sorted(paths & sources.keys()) for parsed in _parse(snapshot, sources[path])]
         for sources in (old_sources, new_sources)
     )
-    new = successor(old, [other for other in before if other != old], after)
+    new = find_successor(old, [other for other in before if other != old], after)
     if not new or name_of(new) == symbol.name:
         return None
     # A member that went to another class needs more than its name changed. Its class may have been renamed, though.

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from postil.memory.features.host_model.replies import clean_string, extract_json
 from postil.memory.features.notes.editing import editing
 from postil.memory.features.notes.fields import new_note
-from postil.memory.features.notes.merging import merged, similar_to
+from postil.memory.features.notes.merging import find_similar_notes, merge_notes
 from postil.memory.features.recall.blocks.frames import build_block, join_blocks
 from postil.memory.request import Request
 from postil.protocol.display.tasks import task_lines
@@ -77,8 +77,8 @@ def save_drafts(request: Request, task: Task, reply: str) -> None:
     drafts = [draft for kind in _MAX_DRAFTS for draft in _build_drafts(request, task, kind, answer.get(f"{kind}s"))]
     for draft in drafts:
         with editing(request) as editor:
-            similar = similar_to(draft, request.notebook, editor.notes, request.now)
-            if not any(merged(note, draft, set()) for note in similar):
+            similar = find_similar_notes(draft, request.notebook, editor.notes, request.now)
+            if not any(merge_notes(note, draft, set()) for note in similar):
                 editor.create(draft, f"a reflection on {task.id}")
 
 

@@ -6,15 +6,15 @@ The code that computes embeddings is slow to import, so it is loaded only if the
 import time
 from typing import TYPE_CHECKING
 
-from postil.memory.embeddings.active import embedder_for
-from postil.memory.embeddings.texts import SOURCES
+from postil.memory.embeddings.active import get_embedder
+from postil.memory.embeddings.texts import CORPORA
 from postil.memory.features.indexing.backfill import backfill_for_search
-from postil.memory.features.semantic import texts_of
+from postil.memory.features.semantic import collect_texts
 from postil.memory.request import Request
 from postil.memory.workspace.roots import is_too_wide
 from postil.protocol.errors import BadSettings, LayerFailed
-from postil.protocol.methods.layers import Embed, Embedded, Layer, state_of
-from postil.protocol.text import counted
+from postil.protocol.methods.layers import Embed, Embedded, Layer, layer_state
+from postil.protocol.text import format_count
 
 if TYPE_CHECKING:
     from postil.memory.embeddings.embedder import Embedder
@@ -25,7 +25,7 @@ _STATUS_WAIT_SECONDS = 0.5
 
 def fill_embeddings(request: Request, params: Embed) -> Embedded:
     """Embed every text that has no vector yet, or all of them for a rebuild. A model's failure is in the result."""
-    embedder = embedder_for(request.settings.embeddings)
+    embedder = get_embedder(request.settings.embeddings)
     if not embedder:
         raise BadSettings(f"Embeddings are off. Set embeddings.provider in {request.home.settings_file}.")
     if not is_too_wide(request.root):
@@ -35,23 +35,22 @@ def fill_embeddings(request: Request, params: Embed) -> Embedded:
     if params.rebuild and not problem:  # No vector is dropped unless the model can make it again.
         vectors.clear()
     embedded_before = vectors.embedded
-    for source in SOURCES:
+    for source in CORPORA:
         try:
-            vectors.fill(source, texts_of(request, source), embedder, request.job)
+            vectors.fill(source, collect_texts(request, source), embedder, request.job)
         except LayerFailed as error:
             problem = problem or error.args[0]
             request.project.layer_errors.report("embeddings", problem)
     embedded = vectors.embedded - embedded_before
     done, left = _count_vectors(request, embedder)
-    text = (
-        f"Embedded {counted(embedded, 'text')} with {embedder.name}; {done:,} have a vector, {left:,} left. {problem}"
-    )
+    counts = f"{done:,} have a vector, {left:,} left"
+    text = f"Embedded {format_count(embedded, 'text')} with {embedder.name}; {counts}. {problem}"
     return Embedded(model=embedder.name, embedded=embedded, left=left, problem=problem, text=text.strip())
 
 
-def embeddings_state(request: Request, *, probe: bool) -> Layer:
+def report_embeddings(request: Request, *, probe: bool) -> Layer:
     """Report the model, how many texts have a vector, and any problem. With `probe`, try the model first."""
-    embedder = embedder_for(request.settings.embeddings)
+    embedder = get_embedder(request.settings.embeddings)
     if not embedder:
         return Layer("embeddings", "off")
     vectors = request.project.vectors
@@ -59,13 +58,13 @@ def embeddings_state(request: Request, *, probe: bool) -> Layer:
         _probe_model(request, embedder, as_query=True)
     if request.mode.long_lived:  # A command would end before its model had loaded.
         deadline = time.monotonic() + _STATUS_WAIT_SECONDS
-        for source in SOURCES:
-            vectors.follow(source, texts_of(request, source), embedder)
-        for background in vectors.background.values():
+        for source in CORPORA:
+            vectors.schedule_update(source, collect_texts(request, source), embedder)
+        for background in vectors.task_groups.values():
             background.wait(deadline)
-    is_busy, problem = vectors.busy, request.project.layer_errors.of("embeddings")
+    is_busy, problem = vectors.busy, request.project.layer_errors.last_error("embeddings")
     done, left = _count_vectors(request, embedder)
-    return Layer("embeddings", state_of(problem, is_busy=is_busy), embedder.name, done, left, problem)
+    return Layer("embeddings", layer_state(problem, is_busy=is_busy), embedder.name, done, left, problem)
 
 
 def _probe_model(request: Request, embedder: "Embedder", *, as_query: bool) -> str:
@@ -82,5 +81,5 @@ def _probe_model(request: Request, embedder: "Embedder", *, as_query: bool) -> s
 
 def _count_vectors(request: Request, embedder: "Embedder") -> tuple[int, int]:
     """Return how many texts have a vector, and how many have none yet."""
-    counts = [request.project.vectors.count(source, texts_of(request, source), embedder) for source in SOURCES]
+    counts = [request.project.vectors.count(source, collect_texts(request, source), embedder) for source in CORPORA]
     return sum(done for done, _ in counts), sum(left for _, left in counts)

@@ -8,14 +8,14 @@ from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.protocol.errors import OutsideProject
 from postil.protocol.methods.indexing import IndexPath, IndexReport, Observed, Skipped
-from postil.protocol.text import counted, one_line, pack
+from postil.protocol.text import fit_lines, format_count, one_line
 from postil.store.index.queue import QueuedFile
 
 
 def observe_file(request: Request, params: Observed) -> None:
     """Queue a file that the client has read or written for indexing, and record the access in its session."""
     try:
-        path = roots.inside(request.root, params.path)
+        path = roots.project_path(request.root, params.path)
     except OutsideProject:
         _index_in_other_project(request, params.path)
         return
@@ -32,7 +32,7 @@ def _index_in_other_project(request: Request, path: str) -> None:
         return
     if root := roots.marked_root(os.path.dirname(real_path), request.settings.project.markers):
         with request.projects.using(root) as project:
-            index_soon(request, project, roots.inside(root, real_path))
+            index_soon(request, project, roots.project_path(root, real_path))
 
 
 def index_soon(request: Request, project: Project, path: str) -> None:
@@ -46,7 +46,7 @@ def index_soon(request: Request, project: Project, path: str) -> None:
 def index_path(request: Request, params: IndexPath) -> IndexReport:
     """Index a file or a folder now, and start or stop watching it if that is asked."""
     indexer = request.project.indexer
-    target = roots.inside(indexer.root, params.path)
+    target = roots.project_path(indexer.root, params.path)
     if params.watch is False:
         was_watched = target in indexer.watched_folders()
         indexer.unwatch(target)
@@ -55,23 +55,27 @@ def index_path(request: Request, params: IndexPath) -> IndexReport:
     report = indexer.scan(target, request.job, force=params.force)
     if params.watch:
         indexer.watch(target)
-    lines = [f"Indexed {counted(report.indexed, 'file')}; {report.unchanged:,} unchanged, {report.removed:,} removed."]
+    lines = [
+        f"Indexed {format_count(report.indexed, 'file')}; {report.unchanged:,} unchanged, {report.removed:,} removed."
+    ]
     if params.watch is not None:
         watched_above = [path or "." for path in indexer.watched_folders() if roots.is_under(target, path)]
         if watched_above:
             lines.append(f"Watching {one_line(min(watched_above))} for changes.")
         else:
             lines.append("Not watching it.")
-    report.text = with_skipped(lines, report.skipped, len(report.skipped), request)
+    report.text = format_with_skipped(lines, report.skipped, len(report.skipped), request)
     return report
 
 
-def with_skipped(lines: list[str], skipped: list[Skipped], total: int, request: Request) -> str:
+def format_with_skipped(lines: list[str], skipped: list[Skipped], total: int, request: Request) -> str:
     """Join the lines of a report and a list of its skipped files, within the size limit.
 
     `total` counts all the skipped files, of which `skipped` may hold only the first.
     """
     if total:
         file_lines = [f"  {one_line(file.path)}: {file.reason}" for file in skipped]
-        lines = [*lines, f"Skipped {counted(total, 'file')}:", *file_lines]
-    return pack(lines, request.settings.search.max_text_chars, lambda count: f"({count:,} more lines left out.)")[0]
+        lines = [*lines, f"Skipped {format_count(total, 'file')}:", *file_lines]
+    return fit_lines(lines, request.settings.search.max_text_chars, lambda count: f"({count:,} more lines left out.)")[
+        0
+    ]

@@ -9,7 +9,7 @@ _TRACKING_WAIT_SECONDS = 2
 """How long another request waits for the symbols to be recorded."""
 
 
-def take_queue(request: Request) -> None:
+def process_hook_queue(request: Request) -> None:
     """Start indexing the queued files, and recording the symbols that were seen in them, in the background.
 
     Queries wait for that, as they do for any file that was observed before them.

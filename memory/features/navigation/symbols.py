@@ -33,7 +33,7 @@ _MAX_COLUMN = 10_000
 _BACKTICKS = re.compile(r"`+")
 
 
-def symbols_meant(request: Request, path: str, line: int, column: int) -> list[SymbolSite]:
+def find_symbols_at(request: Request, path: str, line: int, column: int) -> list[SymbolSite]:
     """Find the symbols that the word at a position defines, mentions or uses.
 
     A use in code is resolved only if a single symbol has its name.
@@ -60,7 +60,9 @@ def symbols_meant(request: Request, path: str, line: int, column: int) -> list[S
 def mentions_of(request: Request, target: SymbolSite, max_files: int | None = None) -> list[MentionSite]:
     """Find where documents mention a symbol, looking in at most `max_files` of them."""
     name = target.symbol.name
-    indexed = _read_index(request, lambda reader: [file.path for file, _ in reader.mentioning(name, _MAX_ROWS)])
+    indexed = _read_index(
+        request, lambda reader: [file.path for file, _ in reader.sections_mentioning(name, _MAX_ROWS)]
+    )
     unsaved = [path for path, data in request.overlays.items() if name.encode() in data]
     paths = dict.fromkeys([*indexed, *unsaved])
     if not paths:
@@ -70,7 +72,7 @@ def mentions_of(request: Request, target: SymbolSite, max_files: int | None = No
     return [site for path in documents for site in _find_mention_sites(request, path, target, namesakes)]
 
 
-def symbols_like(request: Request, typed: str) -> list[SymbolSite]:
+def find_symbols_like(request: Request, typed: str) -> list[SymbolSite]:
     """Find the symbols whose names hold the typed letters in order, as editors' own symbol pickers do."""
     letters = "".join(typed.split())[:100]
     pattern = re.compile("".join(f"[^{re.escape(letter)}]*+{re.escape(letter)}" for letter in letters), re.IGNORECASE)

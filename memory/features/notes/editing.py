@@ -45,7 +45,7 @@ def editing(request: Request) -> Iterator["NoteEditor"]:
                 writer.erase(note.id)
     # A later delete looks only where the note is then, so a move must leave no trace either.
     for store in editor.erased_from.union(source for source, _ in editor.moved_from):
-        store.scrub()
+        store.truncate_log()
 
 
 class NoteEditor:

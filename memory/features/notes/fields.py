@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from postil.memory.features.notes.older_triggers import OLDER_KEYS, converted
+from postil.memory.features.notes.older_triggers import OLDER_KEYS, convert_trigger
 from postil.memory.request import Request
 from postil.protocol.errors import BadParams, OverLimit, Unverified
 from postil.protocol.methods.notes import NoteFields
@@ -64,7 +64,7 @@ def apply_fields(
     """
     changes = {name: value for name in _COPIED_FIELDS if (value := getattr(fields, name)) is not None}
     if fields.trigger is not None:
-        trigger = converted(fields.trigger)
+        trigger = convert_trigger(fields.trigger)
         changes["trigger"] = None if trigger == Trigger() else trigger
         if older := {key: value for key in OLDER_KEYS if (value := getattr(fields.trigger, key))}:
             changes["metadata"] = {**note.metadata, "older_trigger": older}
@@ -122,7 +122,7 @@ def distinct_tags(tags: list[str]) -> list[str]:
     return list(distinct.values())
 
 
-def validated(note: Note) -> Note:
+def validate_note(note: Note) -> Note:
     """Return the note if it may be stored, or raise an error that says what to correct."""
     if not one_line(note.title):
         raise BadParams("The title is empty. State the conclusion in one line.")

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.protocol.stored.notes import Note
-from postil.ranking.notes.signals import note_terms, standing
+from postil.ranking.notes.signals import note_terms, score_note
 from postil.ranking.query import Query
 from postil.ranking.semantic import Blend
-from postil.ranking.texts import confidence, scores_of
+from postil.ranking.texts import confidence, scale_scores
 
 if TYPE_CHECKING:
     from postil.memory.features.semantic import SemanticQuery
@@ -19,7 +19,7 @@ _RERANK_WINDOW = 50
 """Recency and reads reorder the matches in windows of this many, so that a later page never repeats an earlier one."""
 
 
-class Filter(NamedTuple):
+class NoteFilter(NamedTuple):
     """Which notes a search or a listing may return. An empty field lets every note through."""
 
     kinds: Sequence[str] = ()
@@ -43,7 +43,7 @@ class ScoredNote(NamedTuple):
 
 
 def find_notes(
-    request: Request, query: Query, note_filter: Filter, count: int, semantic: "SemanticQuery | None" = None
+    request: Request, query: Query, note_filter: NoteFilter, count: int, semantic: "SemanticQuery | None" = None
 ) -> list[ScoredNote]:
     """Return the `count` best notes for a query, by their words and, with `semantic`, by their meaning.
 
@@ -57,9 +57,11 @@ def find_notes(
     limit = math.ceil(count / _RERANK_WINDOW) * _RERANK_WINDOW
     with notebook.text_index(notes) as index:
         matches = index.search(note_terms(query), limit, lambda id: passes(notes[id]))
-    relevance = scores_of(matches)
+    relevance = scale_scores(matches)
     coverages = {match.key: match.coverage for match in matches}
-    blends = semantic.blended("notes", relevance, lambda id: id in notes and passes(notes[id])) if semantic else None
+    blends = (
+        semantic.blend_scores("notes", relevance, lambda id: id in notes and passes(notes[id])) if semantic else None
+    )
     if blends:
         relevance = {id: blend.score for id, blend in blends.items()}
     ids = list(relevance)
@@ -71,7 +73,7 @@ def find_notes(
         ceiling = results[-1].score if results else math.inf
         window = []
         for id in ids[start : start + _RERANK_WINDOW]:
-            score = standing(notes[id], relevance[id] / top_relevance, reads.get(id, 0), request.now, settings)
+            score = score_note(notes[id], relevance[id] / top_relevance, reads.get(id, 0), request.now, settings)
             blend = blends[id] if blends else None
             window.append(ScoredNote(notes[id], min(score, ceiling), coverages.get(id, 0), blend))
         results += sorted(window, key=lambda result: (result.score, result.note.updated_at), reverse=True)
@@ -83,7 +85,7 @@ def find_notes(
     return results[:count]
 
 
-def list_notes(request: Request, note_filter: Filter) -> list[Note]:
+def list_notes(request: Request, note_filter: NoteFilter) -> list[Note]:
     """Return the notes that pass the filter, the highest priority first and then the newest."""
     notes = filter(_build_predicate(request, note_filter), request.notebook.notes().values())
     return sorted(notes, key=lambda note: (note.priority, note.updated_at), reverse=True)
@@ -94,11 +96,11 @@ def is_visible(request: Request, note: Note) -> bool:
     return note.scope != "task" or request.author == "user" or request.bound_task in note.tasks
 
 
-def _build_predicate(request: Request, note_filter: Filter) -> Callable[[Note], bool]:
+def _build_predicate(request: Request, note_filter: NoteFilter) -> Callable[[Note], bool]:
     kinds, status, scope, author, _, files, anchor_state = note_filter
     tags = {tag.casefold() for tag in note_filter.tags}
     now, notes = request.now, request.notebook.notes()
-    paths = [roots.inside(request.root, file) for file in files]
+    paths = [roots.project_path(request.root, file) for file in files]
     anchored_ids = {note.id for path in paths for note, _ in request.anchors.anchored_in(path, notes)}
 
     def has_status(note: Note) -> bool:

@@ -5,7 +5,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from postil.memory.features.notes.editing import NoteEditor, editing
-from postil.memory.features.notes.finding import Filter, find_notes
+from postil.memory.features.notes.finding import NoteFilter, find_notes
 from postil.memory.request import Request
 from postil.protocol.display.notes import note_headline
 from postil.protocol.errors import BadParams, Forbidden, NotFound, OverLimit
@@ -47,7 +47,7 @@ def _find_candidates(request: Request, query: str) -> tuple[list[Note], bool]:
         return [notes[query]], True
     if same_title := [note for note in notes.values() if note.title == query.strip() and note.is_live(request.now)]:
         return same_title[:_MAX_CANDIDATES], len(same_title) == 1
-    results = find_notes(request, parse_query(query), Filter(), _MAX_CANDIDATES)
+    results = find_notes(request, parse_query(query), NoteFilter(), _MAX_CANDIDATES)
     if not results:
         raise NotFound("No active note matches that. query_memory lists the notes.")
     return [result.note for result in results], len(results) == 1 and results[0].coverage >= _FULL_COVERAGE
@@ -75,7 +75,7 @@ def _purge(request: Request, ids: list[str]) -> Forgotten:
         for note in notes:
             editor.delete(note)
     deleted = [note.id for note in notes]
-    backup_folders = [str(folder) for folder in backups.holding(request.home, deleted)]
+    backup_folders = [str(folder) for folder in backups.find_backups_with(request.home, deleted)]
     if deleted:
         lines = [f"Deleted for good: {', '.join(deleted)}."]
     else:

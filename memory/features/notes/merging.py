@@ -12,7 +12,7 @@ from postil.memory.notebook.notebook import Notebook
 from postil.protocol.stored.notes import Evidence, Note
 from postil.ranking.notes.duplicates import says_the_same
 from postil.ranking.query import Term
-from postil.ranking.texts import overlap, weigh
+from postil.ranking.texts import overlap, weigh_terms
 
 MAX_SIMILAR = 5
 _MIN_OVERLAP = 0.25
@@ -26,7 +26,7 @@ _UNSET: tuple[object, ...] = (None, "", [])
 T = TypeVar("T")
 
 
-def similar_to(note: Note, notebook: Notebook, notes: Mapping[str, Note], now: datetime) -> list[Note]:
+def find_similar_notes(note: Note, notebook: Notebook, notes: Mapping[str, Note], now: datetime) -> list[Note]:
     """Return the active notes and drafts that share many of this note's words or have its title, the closest first."""
 
     def is_in_use(id: str) -> bool:
@@ -48,7 +48,7 @@ def similar_to(note: Note, notebook: Notebook, notes: Mapping[str, Note], now: d
     return [notes[id] for id in sorted(overlaps, key=lambda id: (-overlaps[id], id))]
 
 
-def merged(old: Note, new: Note, explicit_fields: set[str]) -> Note | None:
+def merge_notes(old: Note, new: Note, explicit_fields: set[str]) -> Note | None:
     """Return the old note with whatever the new one adds, or None if they disagree in any way.
 
     `explicit_fields` names the fields that the caller set. The others hold defaults, which cannot disagree.
@@ -99,7 +99,7 @@ def _merge_evidence(old: Evidence, new: Evidence) -> Evidence | None:
 
 
 def _word_set(note: Note) -> set[str]:
-    return set(weigh([(1, note.title), (1, note.body[:_COMPARED_CHARS])]))
+    return set(weigh_terms([(1, note.title), (1, note.body[:_COMPARED_CHARS])]))
 
 
 def _union(old: list[T], new: list[T]) -> list[T]:

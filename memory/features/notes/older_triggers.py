@@ -19,7 +19,7 @@ _BROAD_GLOB = re.compile(r"(\*\*/)?(\*+(\.\w+)?|\*?[\w-]+\*(\.\w+)?)")
 _MAX_INTENTS = 100
 
 
-def converted(given: GivenTrigger) -> Trigger:
+def convert_trigger(given: GivenTrigger) -> Trigger:
     """Return the trigger in its stored form. The older keys are read only if it has no `when`.
 
     Those keys were matched loosely, so values that would fire on nearly any step are dropped.

@@ -5,14 +5,14 @@ import re
 
 from msgspec.structs import replace
 
-from postil.memory.features.notes.views import view_of
-from postil.memory.features.pages.folders import find_page, format_page, page_history, subject_of
+from postil.memory.features.notes.views import build_note_view
+from postil.memory.features.pages.folders import find_page, format_page, page_history, page_subject
 from postil.memory.request import Request
-from postil.protocol.display.notes import event_lines, full_text, note_headline
+from postil.protocol.display.notes import event_lines, full_note_lines, note_headline
 from postil.protocol.errors import Conflict, NotFound
 from postil.protocol.methods.notes import Audit, AuditQuery, Reading, ReadMemory
 from postil.protocol.stored.notes import Event, Note
-from postil.protocol.text import clip, one_line, pack
+from postil.protocol.text import clip, fit_lines, one_line
 
 _MAX_DIFF_CHARS = 2000
 _MAX_EVENTS_IN_TEXT = 25
@@ -27,9 +27,9 @@ def read_memory(request: Request, params: ReadMemory) -> Reading:
         return _read_page(request, params)
     notebook = request.notebook
     request.log([request.event("read", note.id)])
-    view = view_of(request, note)
+    view = build_note_view(request, note)
     history = [strip_baselines(event) for event in notebook.history(note)] if params.history else []
-    lines = list(full_text(view, request.now))
+    lines = list(full_note_lines(view, request.now))
     if private := notebook.unshared_edit(note):
         lines.append(f"Edited while its shared file was away, and not in that file: {private.title} | {private.body}")
     for anchor, location in zip(note.anchors, view.anchors, strict=True):
@@ -53,7 +53,9 @@ def memory_audit(request: Request, params: AuditQuery) -> Audit:
         events += notebook.global_store.events(*criteria)
     events = sorted(map(strip_baselines, events), key=lambda event: event.at, reverse=True)[: params.limit]
     lines = [next(event_lines(event)) for event in events]
-    text = pack(lines, request.settings.search.max_text_chars, lambda count: f"({count} earlier events left out.)")[0]
+    text = fit_lines(
+        lines, request.settings.search.max_text_chars, lambda count: f"({count} earlier events left out.)"
+    )[0]
     return Audit(events=events, text=text or "Nothing has been recorded.")
 
 
@@ -84,7 +86,7 @@ def _resolve_subject(request: Request, ref: str) -> str:
     """Return the subject under which the history knows `ref`. A deleted note is recognised by the form of its id."""
     if note := _find_note(request, ref):
         return note.id
-    return ref if _NOTE_ID.fullmatch(ref) else subject_of(ref.removeprefix("page:"))
+    return ref if _NOTE_ID.fullmatch(ref) else page_subject(ref.removeprefix("page:"))
 
 
 def _read_page(request: Request, params: ReadMemory) -> Reading:
@@ -92,7 +94,7 @@ def _read_page(request: Request, params: ReadMemory) -> Reading:
     history = page_history(request, params.ref, page.scope if page else params.scope) if params.history else []
     if not (page or history):
         raise NotFound(f"This project has no note or page {one_line(params.ref, 80)!r}. query_memory finds them.")
-    request.log([request.event("read", subject_of(params.ref))])
+    request.log([request.event("read", page_subject(params.ref))])
     text = format_page(page) if page else "The page is gone. Its history:"
     return Reading(page=page, history=history, text="\n".join([text, *_history_lines(history)]))
 

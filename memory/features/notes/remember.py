@@ -6,16 +6,16 @@ from msgspec.structs import replace
 
 from postil.memory.features.notes import scopes
 from postil.memory.features.notes.editing import NoteEditor, editing
-from postil.memory.features.notes.fields import apply_fields, extend_expiry, new_note, place_anchors, validated
-from postil.memory.features.notes.merging import MAX_SIMILAR, merged, similar_to
+from postil.memory.features.notes.fields import apply_fields, extend_expiry, new_note, place_anchors, validate_note
+from postil.memory.features.notes.merging import MAX_SIMILAR, find_similar_notes, merge_notes
 from postil.memory.request import Request
 from postil.memory.workspace.manifests import project_tags
 from postil.protocol.display.notes import anchor_line, note_headline
 from postil.protocol.errors import BadParams, Conflict, Forbidden, OverLimit
 from postil.protocol.methods.notes import AddRule, Remember, Saved
 from postil.protocol.stored.notes import Note, Scope
-from postil.protocol.text import counted, one_line
-from postil.ranking.notes.triggers import faults
+from postil.protocol.text import format_count, one_line
+from postil.ranking.notes.triggers import find_trigger_faults
 
 MAX_AGENT_RULES = 100
 _RULE_TITLE_CHARS = 120
@@ -30,7 +30,7 @@ def remember(request: Request, params: Remember) -> Saved:
     status = "draft" if params.draft else "active"
     note = new_note(request, params.title, params.body, status=status, tasks=[task] if task else [])
     note = apply_fields(request, note, params, place_anchors(request, params), is_new=True)
-    note = validated(scopes.assign_scope(request, note, params.scope))
+    note = validate_note(scopes.assign_scope(request, note, params.scope))
     explicit_fields = {name for name in ("kind", "expires_at") if getattr(params, name) is not None}
     with editing(request) as editor:
         replaced = [request.notebook.note(id) for id in dict.fromkeys(params.supersedes)]
@@ -49,7 +49,7 @@ def add_rule(request: Request, params: AddRule) -> Saved:
     if request.author == "subagent":
         raise Forbidden("Subagents cannot add rules. Tell the agent that started you.")
     text = params.text.strip()
-    rule = validated(new_note(request, rule_title(text) or "-", text, kind="rule", rule=params.kind, priority=2))
+    rule = validate_note(new_note(request, rule_title(text) or "-", text, kind="rule", rule=params.kind, priority=2))
     with editing(request) as editor:
         rule, saved = _create_or_merge(request, editor, rule, {"kind"})
         if saved.action == "created":
@@ -84,11 +84,11 @@ def supersede(editor: NoteEditor, old: Note, replacement: Note, reason: str) -> 
 
 def _create_or_merge(request: Request, editor: NoteEditor, new: Note, explicit_fields: set[str]) -> tuple[Note, Saved]:
     """Merge the note into the closest one that can absorb it, or else store it. Return the note that now holds it."""
-    similar = similar_to(new, request.notebook, editor.notes, request.now)
+    similar = find_similar_notes(new, request.notebook, editor.notes, request.now)
     similar = [note for note in similar if note.id not in new.supersedes]
     similar_ids = [note.id for note in similar]
     for old in similar:
-        combined = merged(old, new, explicit_fields)
+        combined = merge_notes(old, new, explicit_fields)
         if combined and _can_absorb(editor, old, combined, new):
             similar_ids.remove(old.id)
             note = _absorb(request, editor, old, combined, new, explicit_fields) if editor.may_change(old) else old
@@ -148,7 +148,7 @@ def _archive_over_cap(request: Request, editor: NoteEditor, new: Note) -> list[s
         return []
     reads = request.notebook.reads([note.id for note in active])
     active.sort(key=lambda note: (note.priority, reads.get(note.id, 0) + note.reinforced, note.updated_at))
-    reason = f"over the cap of {counted(cap, 'active note')}"
+    reason = f"over the cap of {format_count(cap, 'active note')}"
     for note in active[:excess]:
         editor.change(note, replace(note, status="archived"), "archive", reason)
     return [note.id for note in active[:excess]]
@@ -165,7 +165,7 @@ def _build_remarks(request: Request, params: Remember, note: Note, saved: Saved)
     elif note.proposed_global:
         remarks.append("It is proposed to the user as a global note.")
     if note.trigger:
-        for fault in faults(note.trigger, project_tags(request.root)):
+        for fault in find_trigger_faults(note.trigger, project_tags(request.root)):
             remarks.append(f"Its trigger may never fire: {fault}.")
     if saved.archived:
         remarks.append(f"Archived to stay within notes.max_active: {', '.join(saved.archived)}.")

@@ -15,13 +15,13 @@ from postil.memory.features.notes.fields import (
     new_note,
     place_anchors,
     reset_expiry,
-    validated,
+    validate_note,
 )
 from postil.memory.features.notes.remember import check_rule_count, rule_title, supersede
-from postil.memory.features.notes.views import view_of
+from postil.memory.features.notes.views import build_note_view
 from postil.memory.request import Request
 from postil.memory.workspace import shared_folder
-from postil.protocol.display.notes import anchor_line, full_text, note_headline
+from postil.protocol.display.notes import anchor_line, full_note_lines, note_headline
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.notes import NoteFields, Revise, Revised
 from postil.protocol.stored.anchors import Anchor
@@ -82,7 +82,7 @@ def revise_memory(
             raise Conflict(f"Note {before.id} has changed since revision {params.revision}. Read it again first.")
         context = _ActionContext(request, params, editor, before, new_anchors, confirmed_anchors)
         note = _run_action(context, confirms=confirms)
-    view = view_of(request, note)
+    view = build_note_view(request, note)
     text = _format_result(request, params.action, view, is_changed=note is not before)
     return Revised(note=view, replacement=note.superseded_by if params.action == "supersede" else None, text=text)
 
@@ -109,7 +109,7 @@ def _run_action(context: _ActionContext, *, confirms: bool) -> Note:
         changed = _confirm(context._replace(note=changed))
     if changed == context.note and params.action not in _ALWAYS_RECORDED:
         return context.note
-    return context.editor.change(context.note, validated(changed), params.action, params.reason)
+    return context.editor.change(context.note, validate_note(changed), params.action, params.reason)
 
 
 def _format_result(request: Request, action: str, note: NoteView, *, is_changed: bool) -> str:
@@ -121,11 +121,11 @@ def _format_result(request: Request, action: str, note: NoteView, *, is_changed:
         outcome = "Nothing to change in"
     lines = [f"{outcome} {note_headline(note, request.now)}"]
     if action == "accept":
-        lines += list(full_text(note, request.now))[1:]  # The user sees all that they have accepted.
+        lines += list(full_note_lines(note, request.now))[1:]  # The user sees all that they have accepted.
     else:
         lines += map(anchor_line, note.anchors)
     if action == "share":
-        name = request.notebook.shared.found().files[note.id]
+        name = request.notebook.shared.read_contents().files[note.id]
         lines.append(f"Commit {shared_folder.FOLDER}/{name} for your team to have it.")
     elif action == "supersede" and note.sharing:
         lines.append(f"The team has its replacement only once the user shares {note.superseded_by}.")
@@ -180,7 +180,7 @@ def _supersede(context: _ActionContext) -> Note:
         blank = new_note(request, old.title, "", supersedes=[old.id], anchors=context.confirm_anchors(), **inherited)
         if old.rule and not old.is_live(request.now):
             check_rule_count(request, editor)
-        new = editor.create(validated(_apply_content(context, blank, is_new=True)), params.reason)
+        new = editor.create(validate_note(_apply_content(context, blank, is_new=True)), params.reason)
     return supersede(editor, old, new, params.reason)
 
 

@@ -3,22 +3,22 @@
 from postil.memory.request import Request
 from postil.protocol.display.notes import failed_attempts
 from postil.protocol.methods.search import NoteHit
-from postil.protocol.stored.notes import Content, Note, NoteView
+from postil.protocol.stored.notes import Note, NoteContent, NoteView
 
-_HIT_FIELDS = [name for name in NoteHit.__struct_fields__ if name in Content.__struct_fields__]
+_HIT_FIELDS = [name for name in NoteHit.__struct_fields__ if name in NoteContent.__struct_fields__]
 
 
-def view_of(request: Request, note: Note) -> NoteView:
+def build_note_view(request: Request, note: Note) -> NoteView:
     """Build the full view of a note, with its anchors located in today's code."""
     return NoteView(
-        **{name: getattr(note, name) for name in Content.__struct_fields__},
+        **{name: getattr(note, name) for name in NoteContent.__struct_fields__},
         anchors=[request.anchors.locate(anchor) for anchor in note.anchors],
         expired=note.has_expired(request.now),
         reads=request.notebook.reads([note.id]).get(note.id, 0),
     )
 
 
-def hit_of(request: Request, note: Note, score: int) -> NoteHit:
+def build_note_hit(request: Request, note: Note, score: int) -> NoteHit:
     """Build the search hit for a note, with its anchors located in today's code."""
     return NoteHit(
         **{name: getattr(note, name) for name in _HIT_FIELDS},

@@ -6,7 +6,7 @@ Each command first plans a change, and touches nothing. `_commit_change` then re
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from postil.memory.features.pages.folders import folder_of, format_page, read_page, subject_of
+from postil.memory.features.pages.folders import find_page_folder, format_page, page_subject, read_page
 from postil.memory.notebook.page_index import is_searched
 from postil.memory.request import Request
 from postil.memory.secret_check import refuse_secrets
@@ -14,7 +14,7 @@ from postil.protocol.errors import BadPagePath, BadParams, Conflict, Forbidden, 
 from postil.protocol.methods.pages import EditPage, PageResult, PageScope
 from postil.protocol.methods.panel import SavePage
 from postil.protocol.secrets import redact, secret_kind
-from postil.protocol.text import one_line, pack
+from postil.protocol.text import fit_lines, one_line
 from postil.store.locks import file_lock
 from postil.store.pages import PageFolder, check_size
 
@@ -62,13 +62,13 @@ def _commit_change(
         raise Forbidden("Global pages are the user's to edit. Write a project page, or tell the user.")
     notebook = request.notebook
     store = notebook.global_store if scope == "global" else notebook.open_or_create().notes
-    folder = folder_of(request, scope)
+    folder = find_page_folder(request, scope)
     assert folder
     with file_lock(request.home, "pages"):
         with store.writing() as writer:
             change = plan(folder)
             writer.record(
-                request.event(action, subject_of(path), change.message, text and redact(text))
+                request.event(action, page_subject(path), change.message, text and redact(text))
                 for path, text in change.old_texts.items()
             )
             loses_text = any(change.old_texts.values())
@@ -81,7 +81,7 @@ def _commit_change(
 
 def _view(request: Request, params: EditPage) -> PageResult:
     """Show a page, or list a folder."""
-    folder = folder_of(request, params.scope)
+    folder = find_page_folder(request, params.scope)
     path = "" if params.path in ("/", ".") else params.path
     if path and not folder:
         raise NotFound("This project has no pages yet. Make one with `create`.")
@@ -89,7 +89,7 @@ def _view(request: Request, params: EditPage) -> PageResult:
         return _view_page(folder, path, params)
     files = folder.listing(path) if folder else []
     lines = [f"{one_line(file.path)} ({file.size:,} bytes)" for file in files]
-    text = pack(lines, request.settings.search.max_text_chars, lambda count: f"({count} more pages.)")[0]
+    text = fit_lines(lines, request.settings.search.max_text_chars, lambda count: f"({count} more pages.)")[0]
     return PageResult(paths=[file.path for file in files], text=text or "There are no pages here yet.")
 
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from postil.extractors.decoding import decode
+from postil.memory.notebook.decoder import Decoder
 from postil.memory.request import Request
 from postil.protocol.errors import BadPagePath, BadSettings, Unreadable
 from postil.protocol.methods.pages import Page, PageScope
@@ -16,7 +16,7 @@ SCOPES: tuple[PageScope, ...] = ("project", "global")
 _MAX_SHOWN_CHARS = 40_000
 
 
-def folder_of(request: Request, scope: PageScope) -> PageFolder | None:
+def find_page_folder(request: Request, scope: PageScope) -> PageFolder | None:
     """Return the folder of this scope's pages, or None for a project that has never stored anything."""
     encodings = request.settings.index.encodings
     if scope == "global":
@@ -38,20 +38,21 @@ def _build_folder(base: Path, path: str, encodings: tuple[str, ...]) -> PageFold
 def find_page(request: Request, path: str, scope: PageScope | None) -> Page | None:
     """Return the page at this path, or None. With no scope, a project's page comes before a global one."""
     for page_scope in (scope,) if scope else SCOPES:
-        folder = folder_of(request, page_scope)
+        folder = find_page_folder(request, page_scope)
         try:
             if folder and folder.exists(path) and not folder.is_folder(path):
-                return read_page(folder, path, page_scope)
+                return read_page(folder, path, page_scope, request.project.decoder)
         except BadPagePath:
             if scope or "/" in path or path.lower().endswith(".md"):  # Anything else was meant as a note's title.
                 raise
     return None
 
 
-def read_page(folder: PageFolder, path: str, scope: PageScope) -> Page:
+def read_page(folder: PageFolder, path: str, scope: PageScope, decoder: Decoder | None = None) -> Page:
     """Read and decode a page. Raise `BadPagePath` if it is not text."""
     try:
-        return Page(path, scope, str(folder.file(path)), decode(folder.read(path), folder.encodings))
+        text = (decoder or Decoder()).decode(folder.read(path), folder.encodings)
+        return Page(path, scope, str(folder.file(path)), text)
     except Unreadable as error:
         raise BadPagePath(f"{path!r} is not text ({error}). Name a text file.") from None
 
@@ -64,7 +65,7 @@ def format_page(page: Page, first: int = 1, last: int | None = None) -> str:
     return f"[{page.scope} page] {page.path}\n{clip(numbered, _MAX_SHOWN_CHARS, cut_notice)}"
 
 
-def subject_of(path: str) -> str:
+def page_subject(path: str) -> str:
     """Return the subject of a page's history events. It is the same for every spelling of the path."""
     return f"page:{PurePosixPath(path)}"
 
@@ -74,6 +75,6 @@ def page_history(request: Request, path: str, scope: PageScope | None) -> list[E
     stores = {"project": request.notebook.project_store(), "global": request.notebook.global_store}
     for page_scope in (scope,) if scope else SCOPES:
         store = stores[page_scope]
-        if store and (events := store.events(subject_of(path), None, None, -1)):
+        if store and (events := store.events(page_subject(path), None, None, -1)):
             return events[::-1]
     return []

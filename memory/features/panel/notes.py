@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 
 from postil.memory.features.notes.read import strip_baselines
 from postil.memory.features.notes.revise import revise_memory
-from postil.memory.features.notes.views import view_of
+from postil.memory.features.notes.views import build_note_view
 from postil.memory.features.panel.overview import DOUBTFUL_STATES
 from postil.memory.request import Request
 from postil.protocol.errors import Conflict
@@ -22,7 +22,7 @@ def note_detail(request: Request, params: NoteQuery) -> NoteDetail:
     """Return a note with its latest history, and the old and new code of each anchor that has changed or gone."""
     notebook = request.notebook
     note = notebook.note(params.id)
-    view = view_of(request, note)
+    view = build_note_view(request, note)
     history = notebook.history(note)[::-1]
     comparisons = [
         _compare_code(location, *request.anchors.compare(anchor))

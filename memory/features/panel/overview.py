@@ -2,7 +2,7 @@
 
 import heapq
 
-from postil.memory.features.recall.blocks.system_blocks import rules_block
+from postil.memory.features.recall.blocks.system_blocks import build_rules_block
 from postil.memory.request import Request
 from postil.protocol.methods.panel import Overview, Queue, RecallLog, RecallQuery
 from postil.protocol.methods.sessions import Nothing
@@ -35,7 +35,7 @@ def overview(request: Request, _: Nothing) -> Overview:
         rules=sum(1 for note in active if note.rule),
         doubtful=_build_queue([note for note in active if not doubtful_anchors.isdisjoint(note.anchors)]),
         undecided=_build_queue(undecided),
-        rules_text=rules_block(request),
+        rules_text=build_rules_block(request),
         tasks={task.id: task.title for task in notebook.tasks().values()},
         problems=notebook.files_left_out(),
         stamp=str(hash((len(in_use), versions, frozenset(locations.values()), frozenset(file_digests)))),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from operator import attrgetter
 
-from postil.protocol.calls import checked
+from postil.protocol.calls import convert_params
 from postil.protocol.errors import BadSettings, Forbidden
 from postil.protocol.methods.panel import ChangeSettings, PanelSettings
 from postil.protocol.settings import Settings
@@ -45,7 +45,7 @@ def _write_settings(home: Home, changes: Mapping[str, object]) -> None:
     document = tomlkit.parse(data.decode(encoding).replace("\r\n", "\n"))
     for name, value in changes.items():
         table, key = name.split(".")
-        checked({table: {key: value}}, Settings, "The settings")
+        convert_params({table: {key: value}}, Settings, "The settings")
         document.setdefault(table, tomlkit.table())[key] = value
     text = tomlkit.dumps(document)
     try:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from postil.memory.features.sessions.state import session_state
-from postil.memory.features.sessions.tasks import manage_task, newest_first
+from postil.memory.features.sessions.tasks import list_tasks_newest_first, manage_task
 from postil.memory.features.sessions.tracking import change_task
 from postil.memory.request import Request
 from postil.protocol.errors import Conflict
@@ -29,7 +29,7 @@ def task_board(request: Request, params: TaskChange) -> TaskBoard:
     elif params.action != "list":
         todos = manage_task(session_request(), ManageTask(params.action, params.id, params.title)).todos
     bound_id = session_request().bound_task
-    tasks = [task for task in newest_first(request) if not task.archived]
+    tasks = [task for task in list_tasks_newest_first(request) if not task.archived]
     tasks.sort(key=lambda task: task.id != bound_id)
     return TaskBoard(bound_id, tasks[:_MAX_CARDS], len(tasks[_MAX_CARDS:]), todos)
 

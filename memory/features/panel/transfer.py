@@ -16,9 +16,9 @@ from postil.protocol.text import one_line
 def import_instructions(request: Request, params: ImportInstructions) -> Imported:
     """Import the notes and rules in an uploaded instructions file, such as AGENTS.md."""
     name = PurePath(one_line(params.name))
-    if not instructions.is_named_so(name):
+    if not instructions.is_instructions_file(name):
         raise ImportFailed(f"{name} is not an instructions file such as AGENTS.md. `postil import` takes the others.")
-    batch = ImportBatch(request.root, (), request.now, request.work_tree)
+    batch = ImportBatch(request.work_tree, (), request.now)
     try:
         instructions.read_content(batch, name, params.content)
     except Unreadable as error:

@@ -18,7 +18,7 @@ from postil.protocol.stored.notes import Note
 from postil.ranking import recall_thresholds as thresholds
 from postil.ranking import semantic
 from postil.ranking.notes import triggers
-from postil.ranking.notes.keyword_recall import Hint, hints
+from postil.ranking.notes.keyword_recall import KeywordMatch, find_keyword_matches
 from postil.ranking.query import MAX_QUERY_CHARS
 from postil.ranking.words import split_identifier
 from postil.store.index.lookup import defining_files
@@ -73,10 +73,10 @@ def is_recallable(request: Request, note: Note) -> bool:
 def find_by_trigger(request: Request, message: str | None, call_effects: Sequence[Effects]) -> list[Candidate]:
     """Find the notes whose triggers match the message or a call. One that its guard stops has a `skip_reason`."""
     notes = request.recall_index.triggered
-    user_words = triggers.said_in(message[: thresholds.MAX_MESSAGE_CHARS]) if message and notes else None
+    user_words = triggers.extract_user_words(message[: thresholds.MAX_MESSAGE_CHARS]) if message and notes else None
     if not (user_words or call_effects):
         return []
-    environment = triggers.Surroundings(_detect_platforms(), cache(lambda: project_tags(request.root)))
+    environment = triggers.GuardEnvironment(_detect_platforms(), cache(lambda: project_tags(request.root)))
     found = []
     for note in notes:
         firing = triggers.fire(note.trigger, user_words, call_effects, environment) if note.trigger else None
@@ -159,7 +159,7 @@ def _find_by_words(request: Request, message: str) -> Iterator[Candidate]:
         return is_recallable(request, notes[note_id])
 
     with request.notebook.text_index(notes) as index:
-        matches = hints(message, index, notes, is_wanted, request.settings.search.synonyms)
+        matches = find_keyword_matches(message, index, notes, is_wanted, request.settings.search.synonyms)
     matches = _add_semantic_evidence(request, message, matches)
     if not matches:
         return
@@ -174,7 +174,7 @@ def _find_by_words(request: Request, message: str) -> Iterator[Candidate]:
             yield Candidate(notes[match.id], "words", reason, skip_reason, is_secret_free=True)
 
 
-def _add_semantic_evidence(request: Request, message: str, matches: list[Hint]) -> list[Hint]:
+def _add_semantic_evidence(request: Request, message: str, matches: list[KeywordMatch]) -> list[KeywordMatch]:
     """Add evidence for the notes whose embeddings are close to the message's. Return all, the strongest first."""
     notes, settings = request.recall_index.notes, request.settings
     by_id = {match.id: match for match in matches}
@@ -183,13 +183,13 @@ def _add_semantic_evidence(request: Request, message: str, matches: list[Hint]) 
         return note_id in notes and is_recallable(request, notes[note_id])
 
     query = semantic_query(request, message[:MAX_QUERY_CHARS], is_prompt=True) if settings.embeddings.weight else None
-    closeness_by_id = query.among("notes", by_id, is_wanted) if query else None
+    closeness_by_id = query.measure_closeness("notes", by_id, is_wanted) if query else None
     for note_id, closeness in (closeness_by_id or {}).items():
         if closeness < settings.embeddings.floor:
             continue
-        if added := semantic.evidence(closeness) * settings.prompt.word_floor:
-            match = by_id.get(note_id, Hint(note_id, 0, []))
-            by_id[note_id] = Hint(note_id, match.evidence + added, [*match.words, "its meaning"])
+        if added := semantic.closeness_evidence(closeness) * settings.prompt.word_floor:
+            match = by_id.get(note_id, KeywordMatch(note_id, 0, []))
+            by_id[note_id] = KeywordMatch(note_id, match.evidence + added, [*match.words, "its meaning"])
     return sorted(by_id.values(), key=lambda match: match.evidence, reverse=True)
 
 

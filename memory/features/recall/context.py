@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 from postil.memory.features.indexing.handlers import index_soon
 from postil.memory.features.recall.blocks import session_blocks, system_blocks
 from postil.memory.features.recall.blocks.frames import digest, join_blocks
-from postil.memory.features.recall.blocks.message_budget import MORE, MessageBudget
+from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE, MessageBudget
 from postil.memory.features.recall.recalling import Recall
 from postil.memory.features.recall.tool_effects import find_call_effects, is_page_edit
 from postil.memory.features.sessions import tracking
@@ -22,7 +22,7 @@ from postil.protocol.secrets import redact
 from postil.ranking import recall_thresholds as thresholds
 from postil.store.notes.session_state import SessionState
 
-REPLACES = "This replaces the earlier postil-rules."
+RULES_REPLACED_NOTICE = "This replaces the earlier postil-rules."
 _FIRST_MESSAGE_CHARS = 200
 _MAX_TRACKED_FILES = {"read": 60, "write": 10}
 _log = lazy_logger(__name__)
@@ -74,7 +74,7 @@ def _build_system_blocks(request: Request) -> dict[str, str]:
     The rules are not optional: if they cannot be read, the host must hear of it and keep its last good text.
     """
     facts = _try_or_default(lambda: system_blocks.build_facts_block(request), "")
-    return {"usage": system_blocks.USAGE, "rules": system_blocks.rules_block(request), "facts": facts}
+    return {"usage": system_blocks.USAGE, "rules": system_blocks.build_rules_block(request), "facts": facts}
 
 
 def _track_shell_files(request: Request, calls: list[tuple[ToolCall, Effects]]) -> None:
@@ -113,7 +113,7 @@ def _queue_dropped_system(state: SessionState, budget: MessageBudget, blocks: di
     system_digest = digest(join_blocks(*blocks.values()))
     if system_digest == state.shown.system_digest:
         return ""
-    notice = REPLACES if state.shown.system_digest else ""
+    notice = RULES_REPLACED_NOTICE if state.shown.system_digest else ""
     budget.spend(notice)
     budget.queue(blocks)
     state.record_system_shown(system_digest)
@@ -157,7 +157,9 @@ def _fill_message(
 
     state.defer_blocks(budget.unsent)
     has_more = any(budget.unsent.values()) or recall.exceeded_host_limit
-    context.message = join_blocks(notice, *system_parts, *session_parts, notes, margin, MORE if has_more else "")
+    context.message = join_blocks(
+        notice, *system_parts, *session_parts, notes, margin, MORE_FOLLOWS_NOTICE if has_more else ""
+    )
 
 
 def _build_session_blocks(request: Request, state: SessionState, recalled_ids: list[str]) -> dict[str, str]:

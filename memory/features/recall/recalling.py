@@ -9,13 +9,13 @@ from collections.abc import Iterable, Sequence
 from postil.memory.features.recall.blocks.frames import SEPARATOR_BYTES, build_block, count_bytes, digest
 from postil.memory.features.recall.candidates import Candidate, find_by_trigger, find_candidates, is_recallable
 from postil.memory.request import Request
-from postil.protocol.display.notes import anchor_line, failed_attempts, labels
+from postil.protocol.display.notes import anchor_line, failed_attempts, format_labels
 from postil.protocol.extracted.effects import Effects
 from postil.protocol.methods.sessions import ToolCall
 from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Location
 from postil.protocol.stored.notes import Event, Note
-from postil.protocol.text import clip, counted, one_line
+from postil.protocol.text import clip, format_count, one_line
 from postil.ranking import recall_thresholds as thresholds
 from postil.store.notes.session_state import SessionState
 
@@ -96,7 +96,7 @@ class Recall:
             return "", []
 
         def left_out(count: int) -> str:
-            return f"({counted(count, 'more note')}; query_memory with `files` lists them.)"
+            return f"({format_count(count, 'more note')}; query_memory with `files` lists them.)"
 
         block, count = build_block(
             "margin",
@@ -162,7 +162,7 @@ class Recall:
         if not chosen:
             return "", []
         if overflow := sum(candidate.skip_reason == _STEP_IS_FULL for candidate in skipped):
-            texts.append(f"({counted(overflow, 'more note')} did not fit; query_memory finds them.)")
+            texts.append(f"({format_count(overflow, 'more note')} did not fit; query_memory finds them.)")
         block, _ = build_block("notes", heading, texts, self._settings.step_chars, lambda count: "(More left out.)")
         return block, [candidate.note.id for candidate in chosen]
 
@@ -262,7 +262,7 @@ def _format_note(request: Request, candidate: Candidate, max_chars: int) -> str:
     locations = [request.anchors.locate(anchor) for anchor in note.anchors]
     locations.sort(key=lambda location: location.state not in _DOUBT_LABELS)  # Those in doubt come first.
     doubt = _DOUBT_LABELS.get(locations[0].state, "") if locations else ""
-    title_line = one_line(f"- {note.id}{doubt} [{labels(note, False)}] {note.title}", max_chars // 2)
+    title_line = one_line(f"- {note.id}{doubt} [{format_labels(note, False)}] {note.title}", max_chars // 2)
     anchor_lines = [one_line(anchor_line(location), max_chars // 5) for location in locations[:_MAX_ANCHOR_LINES]]
     detail_lines = [one_line(warning, max_chars // 6) for warning in _list_warnings(note)]
     if candidate.channel == "trigger":

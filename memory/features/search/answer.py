@@ -11,10 +11,10 @@ from postil.memory.features.search.listing import parse_listing
 from postil.memory.features.search.sources import RERANK_DEPTH, SOURCES
 from postil.memory.features.search.variants import merge_variant_hits
 from postil.memory.request import Request
-from postil.protocol.display.hits import render
+from postil.protocol.display.hits import format_hits
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.search import Answer, AnyHit, Hit, QueryMemory
-from postil.protocol.text import counted, one_line
+from postil.protocol.text import format_count, one_line
 from postil.ranking.query import parse_query
 
 
@@ -37,7 +37,7 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
     if search.type in ("all", "note", "rule"):
         search.remarks += _describe_skipped_notes(request)
     footer = _describe_tasks(request) if params.type == "all" and search.type != "task" and search.has_store else []
-    text = render(hits, [*search.remarks, *footer], params.offset, request.settings.search.max_text_chars)
+    text = format_hits(hits, [*search.remarks, *footer], params.offset, request.settings.search.max_text_chars)
     return Answer(
         hits=cast(list[AnyHit], hits), partial=is_partial, remarks=search.remarks, total=search.total, text=text
     )
@@ -74,5 +74,5 @@ def _describe_tasks(request: Request) -> list[str]:
     """Return a line that counts the project's tasks, if it has any. A search of all types does not include them."""
     with suppress(PostilError):
         if count := sum(not task.archived for task in request.notebook.tasks().values()):
-            return [f"This project has {counted(count, 'task')}; manage_task lists them."]
+            return [f"This project has {format_count(count, 'task')}; manage_task lists them."]
     return []

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, get_args
 
-from postil.memory.features.notes.finding import Filter
+from postil.memory.features.notes.finding import NoteFilter
 from postil.memory.features.search.listing import Listing
 from postil.memory.features.semantic import semantic_query
 from postil.memory.request import Request
@@ -31,7 +31,7 @@ class Search:
     type: str
     """The type to fetch. Filters and the query's wording may have narrowed the one in `params`."""
     query: Query
-    filter: Filter
+    filter: NoteFilter
     limit: int
     is_listing: bool
     has_store: bool
@@ -79,7 +79,7 @@ def plan_search(request: Request, params: QueryMemory, listing: Listing | None) 
     if is_listing and type == "rule":
         limit = _LISTING_LIMIT
     kinds = _note_kinds(type, kind)
-    note_filter = Filter(
+    note_filter = NoteFilter(
         kinds, params.status or "active", params.scope, params.author, params.tags, params.files, params.anchor_state
     )
     return Search(request, params, type, query, note_filter, params.limit or limit, is_listing, _has_store(request))
@@ -111,5 +111,5 @@ def _note_kinds(type: str, kind: str | None) -> tuple[str, ...]:
 
 def _has_store(request: Request) -> bool:
     with suppress(PostilError):
-        return request.notebook.open_existing() is not None or bool(request.notebook.shared.found().notes)
+        return request.notebook.open_existing() is not None or bool(request.notebook.shared.read_contents().notes)
     return True

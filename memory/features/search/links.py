@@ -66,7 +66,7 @@ def _read_linked_sections(reader: Reader, path: str, symbol: Symbol) -> list[tup
     if not namesakes:
         return []
     found = []
-    for document, section in reader.mentioning(symbol.name, _MAX_SECTIONS_READ):
+    for document, section in reader.sections_mentioning(symbol.name, _MAX_SECTIONS_READ):
         targets = (
             target
             for mention in section.mentions

@@ -12,11 +12,11 @@ from postil.protocol.extracted.records import Role
 from postil.ranking import weights
 from postil.ranking.index import chunks, files
 from postil.ranking.index.naming import is_named, naming_parts
-from postil.ranking.index.ordering import Name, Ordering, Scored
+from postil.ranking.index.ordering import NameScore, Ordering, Scored
 from postil.ranking.query import Query, squash
 from postil.ranking.texts import confidence
 from postil.ranking.words import STOP_WORDS
-from postil.store.index.reader import File, Named, Reader
+from postil.store.index.reader import File, NamedEntry, Reader
 
 _MAX_NAMESAKES = 16
 _MAX_TERMLESS = 500
@@ -76,7 +76,7 @@ def rank(
             ordering.add_names(name_scores)
             if not is_name:
                 _add_phrase_scores(reader, query, ordering, shortlisted, citations)
-                ordering.reserve_places([file.role for file in shortlisted])
+                ordering.reserve_ranks([file.role for file in shortlisted])
             wanted = count if is_last else min(count, depth)
             _append_new(results, _load_results(reader, shortlisted, ordering.best(wanted, explain=explain)))
         else:
@@ -92,11 +92,11 @@ def rank(
     return Ranking(results[:count], top_confidence)
 
 
-def _find_by_name(reader: Reader, query: Query, roles: frozenset[Role], limit: int) -> list[Named]:
+def _find_by_name(reader: Reader, query: Query, roles: frozenset[Role], limit: int) -> list[NamedEntry]:
     return reader.named(query.name, query.qualified_name, roles, limit) if len(query.words) <= _MAX_NAME_WORDS else []
 
 
-def _score_names(query: Query, namesakes: list[Named]) -> list[Name]:
+def _score_names(query: Query, namesakes: list[NamedEntry]) -> list[NameScore]:
     return [(entry.file, entry.number, naming_parts(query, *entry[2:])) for entry in namesakes]
 
 

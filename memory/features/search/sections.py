@@ -20,7 +20,7 @@ def blend_section_scores(
 ) -> list[FileHit]:
     """Score the sections again, and add similar ones that share no word with the query. Code keeps its scores."""
     by_key = {(hit.path, hit.line, hit.page or None): hit for hit in reversed(hits) if isinstance(hit, DocHit)}
-    blends = semantic.blended("docs", {key: hit.score / 100 for key, hit in by_key.items()}, lambda key: True)
+    blends = semantic.blend_scores("docs", {key: hit.score / 100 for key, hit in by_key.items()}, lambda key: True)
     if not blends:
         return hits
     new_keys = [key for key in blends if key not in by_key]

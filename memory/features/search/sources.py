@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from postil.memory.features.notes.finding import find_notes, is_visible, list_notes
-from postil.memory.features.notes.views import hit_of
-from postil.memory.features.pages.folders import SCOPES, folder_of
+from postil.memory.features.notes.views import build_note_hit
+from postil.memory.features.pages.folders import SCOPES, find_page_folder
 from postil.memory.features.search.intent import Search
-from postil.memory.features.sessions.tasks import task_hits
+from postil.memory.features.sessions.tasks import search_tasks
 from postil.memory.request import Request
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.search import Hit, NoteLink, SymbolHit
@@ -96,12 +96,12 @@ def _find_note_hits(search: Search) -> Sequence[Hit]:
     if search.is_listing:
         notes = list_notes(request, search.filter)
         search.total = len(notes)
-        return [hit_of(request, note, 100) for note in notes[search.params.offset : search.count]]
+        return [build_note_hit(request, note, 100) for note in notes[search.params.offset : search.count]]
     if not (search.has_store or request.notebook.global_store.exists):
         return []
     hits = []
     for match in find_notes(request, search.query, search.filter, search.count, search.semantic):
-        hit = hit_of(request, match.note, max(1, round(100 * match.score)))
+        hit = build_note_hit(request, match.note, max(1, round(100 * match.score)))
         if search.params.explain:
             hit.why = {"standing": round(match.score, 2), "share of the query": round(match.coverage, 2)}
             if match.blend:
@@ -115,9 +115,9 @@ def _find_page_hits(search: Search) -> Sequence[Hit]:
     scopes = [scope for scope in SCOPES if search.params.scope in (None, scope)]
     if not search.has_store:
         scopes = [scope for scope in scopes if scope == "global"]
-    folders = {scope: folder for scope in scopes if (folder := folder_of(request, scope))}
+    folders = {scope: folder for scope in scopes if (folder := find_page_folder(request, scope))}
     if not search.is_listing:
-        rescore = partial(search.semantic.blended, "pages") if search.semantic else None
+        rescore = partial(search.semantic.blend_scores, "pages") if search.semantic else None
         return request.project.page_index.search(folders, search.query, search.count, rescore)
     hits = request.project.page_index.listing(folders)
     search.total = len(hits)
@@ -127,7 +127,7 @@ def _find_page_hits(search: Search) -> Sequence[Hit]:
 def _find_task_hits(search: Search) -> Sequence[Hit]:
     is_filtered = search.params.status in ("active", "archived")
     count = sys.maxsize if is_filtered else search.count
-    hits = task_hits(search.request, None if search.is_listing else search.query, count)
+    hits = search_tasks(search.request, None if search.is_listing else search.query, count)
     if is_filtered:
         hits = [hit for hit in hits if hit.archived == (search.params.status == "archived")]
     if not search.is_listing:

@@ -10,7 +10,7 @@ from postil.protocol.stored.tasks import Session
 from postil.protocol.text import one_line
 from postil.store.notes.session_state import SessionState
 
-REMINDER = (
+SUMMARY_REMINDER = (
     "Before you stop: if this work taught something that a later session would need, save it with remember. Then call "
     "end_session with a short summary of what was done and what is left, and give the user your final answer again."
 )
@@ -46,7 +46,7 @@ def end_turn(request: Request, _: Nothing) -> TurnEnded:
         if state.subagent or not state.has_new_work or not may_remind:
             return TurnEnded()
         state.record_reminder()
-    return TurnEnded(REMINDER)
+    return TurnEnded(SUMMARY_REMINDER)
 
 
 def count_tool_use(request: Request, *, is_write: bool) -> None:

@@ -8,14 +8,14 @@ from postil.memory.features.sessions.resuming import find_changes_since_read
 from postil.memory.features.sessions.state import require_session_id, session_state
 from postil.memory.features.sessions.tracking import bind_task, change_task, create_task, retry_failed_flush, try_flush
 from postil.memory.request import Request
-from postil.protocol.display.tasks import headline, task_lines
+from postil.protocol.display.tasks import task_headline, task_lines
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.search import TaskHit
 from postil.protocol.methods.tasks import ManageTask, TaskResult
 from postil.protocol.stored.tasks import Task
-from postil.protocol.text import one_line, pack
+from postil.protocol.text import fit_lines, one_line
 from postil.ranking.query import Query
-from postil.ranking.texts import TextIndex, scores_of, weigh
+from postil.ranking.texts import TextIndex, scale_scores, weigh_terms
 
 _TITLE_WEIGHT = 2
 _DETAILS_WEIGHT = 1
@@ -41,22 +41,22 @@ def manage_task(request: Request, params: ManageTask) -> TaskResult:
     return result
 
 
-def newest_first(request: Request) -> list[Task]:
+def list_tasks_newest_first(request: Request) -> list[Task]:
     """Return the project's tasks, the most recently changed first and the archived ones last."""
     tasks = request.notebook.tasks().values()
     return sorted(tasks, key=lambda task: (not task.archived, task.updated_at), reverse=True)
 
 
-def task_hits(request: Request, query: Query | None, count: int) -> list[TaskHit]:
+def search_tasks(request: Request, query: Query | None, count: int) -> list[TaskHit]:
     """Return the `count` tasks whose titles, steps and files best match a query. With no query, return them all."""
-    tasks = {task.id: task for task in newest_first(request)}
+    tasks = {task.id: task for task in list_tasks_newest_first(request)}
     scores = dict.fromkeys(tasks, 1.0)
     if query:
         index = TextIndex()
         for task in tasks.values():
             details = " ".join([*(step.content for step in task.steps), *(file.path for file in task.files)])
-            index.put(task.id, weigh([(_TITLE_WEIGHT, task.title), (_DETAILS_WEIGHT, details)]))
-        scores = scores_of(index.search(query.terms, count, lambda task_id: True))
+            index.put(task.id, weigh_terms([(_TITLE_WEIGHT, task.title), (_DETAILS_WEIGHT, details)]))
+        scores = scale_scores(index.search(query.terms, count, lambda task_id: True))
     return [_build_hit(tasks[task_id], score) for task_id, score in scores.items()]
 
 
@@ -86,12 +86,12 @@ def _queue_reflection(request: Request, action: str, previous_id: str | None, ta
 
 
 def _list(request: Request, params: ManageTask) -> TaskResult:
-    tasks = newest_first(request)
+    tasks = list_tasks_newest_first(request)
     lines = []
     for task in tasks:
         selected = ", selected" if task.id == request.bound_task else ""
         files = f": {', '.join(file.path for file in task.files[:_FILES_IN_LIST])}" if task.files else ""
-        lines.append(one_line(f"{headline(task)}, {task.updated_at:%Y-%m-%d}{selected}{files}"))
+        lines.append(one_line(f"{task_headline(task)}, {task.updated_at:%Y-%m-%d}{selected}{files}"))
     return TaskResult(tasks=tasks, text=_pack_lines(request, lines) or "This project has no tasks yet.")
 
 
@@ -108,7 +108,7 @@ def _select(request: Request, params: ManageTask) -> TaskResult:
     if not (params.id or title):
         raise BadParams("Name the task by `id`, or by `title`. The action list shows them.")
     require_session_id(request)  # This must fail before a task is created.
-    if params.id or any(task.title == title for task in newest_first(request)):
+    if params.id or any(task.title == title for task in list_tasks_newest_first(request)):
         task_id = _find_task(request, params).id
         change_task(request, task_id, lambda task: replace(task, title=title or task.title, archived=False))
     else:
@@ -129,7 +129,7 @@ def _rename(request: Request, params: ManageTask) -> TaskResult:
         raise BadParams("Give the new `title`.")
     task_id = _find_task(request, replace(params, title=None)).id
     task = change_task(request, task_id, lambda task: replace(task, title=title))
-    return TaskResult(task=task, text=f"Renamed {headline(task)}")
+    return TaskResult(task=task, text=f"Renamed {task_headline(task)}")
 
 
 def _archive(request: Request, params: ManageTask) -> TaskResult:
@@ -137,7 +137,7 @@ def _archive(request: Request, params: ManageTask) -> TaskResult:
     if task.id == request.bound_task:
         with session_state(request) as state:
             state.unbind_task()
-    return TaskResult(task=task, text=f"Archived {headline(task)}. Selecting it brings it back.")
+    return TaskResult(task=task, text=f"Archived {task_headline(task)}. Selecting it brings it back.")
 
 
 def _unbind(request: Request, params: ManageTask) -> TaskResult:
@@ -149,9 +149,9 @@ def _unbind(request: Request, params: ManageTask) -> TaskResult:
 def _find_task(request: Request, params: ManageTask) -> Task:
     """Return the task with the given id, or else the given title, or else the session's task."""
     if params.title and not params.id:
-        matches = [task for task in newest_first(request) if task.title == one_line(params.title)]
+        matches = [task for task in list_tasks_newest_first(request) if task.title == one_line(params.title)]
         if len(matches) > 1:
-            choices = "; ".join(map(headline, matches[:_TASKS_IN_ERROR]))
+            choices = "; ".join(map(task_headline, matches[:_TASKS_IN_ERROR]))
             raise Conflict(f"Several tasks have that title. Name one by `id`: {choices}")
         return matches[0] if matches else request.notebook.task(params.title)
     task_id = params.id or request.bound_task
@@ -170,7 +170,7 @@ def _describe_task(request: Request, task: Task, prefix: str = "") -> TaskResult
 
 
 def _pack_lines(request: Request, lines: list[str]) -> str:
-    return pack(lines, request.settings.search.max_text_chars, lambda count: f"({count} more lines left out.)")[0]
+    return fit_lines(lines, request.settings.search.max_text_chars, lambda count: f"({count} more lines left out.)")[0]
 
 
 _ACTIONS: dict[str, Callable[[Request, ManageTask], TaskResult]] = {

@@ -20,7 +20,7 @@ from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.tasks import MAX_STEP_CHARS, Step, Task, Touched
 from postil.protocol.text import clip, one_line
-from postil.store.database import waiting_at_most
+from postil.store.database import lock_timeout
 from postil.store.index.queue import QueuedFile
 from postil.store.notes.session_state import SessionState
 
@@ -98,7 +98,7 @@ def try_flush(request: Request, state: SessionState) -> None:
     The wait is short, because prompts and queries queue behind it.
     """
     try:
-        with waiting_at_most(_SHORT_TIMEOUT_SECONDS if state.flush_failed else _TIMEOUT_SECONDS):
+        with lock_timeout(_SHORT_TIMEOUT_SECONDS if state.flush_failed else _TIMEOUT_SECONDS):
             _flush(request, state)
     except Busy:
         if not (state.flush_failed or request.mode.one_shot):
@@ -116,7 +116,7 @@ def retry_failed_flush(request: Request, session_id: str | None = None) -> None:
             return
     with request.notebook.open_or_create().notes.writing():
         pass
-    with session_state(request, session_id) as state, waiting_at_most(_TIMEOUT_SECONDS):
+    with session_state(request, session_id) as state, lock_timeout(_TIMEOUT_SECONDS):
         _flush(request, state)
 
 
@@ -189,7 +189,7 @@ def record_seen_symbols(
 
     A write renews the baselines of all that was read in the file before, so a task's own edit is never told to it.
     """
-    anchors = request.anchors.symbols_of(path) if written else request.anchors.symbols_of(path, *lines)
+    anchors = request.anchors.light_anchors_in(path) if written else request.anchors.light_anchors_in(path, *lines)
     activity = request.notebook.sessions.open_activity_store()
     with session_state(request, session_id, save=False) as state:
         task = find_active_task(request, state)

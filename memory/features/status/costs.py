@@ -13,7 +13,7 @@ from postil.protocol.errors import Unreadable
 from postil.store.index.index import Index, Version
 
 
-def phases(indexer: Indexer, target: str, scratch: Path) -> dict[str, float]:
+def time_index_phases(indexer: Indexer, target: str, scratch: Path) -> dict[str, float]:
     """Index the folder `target` into the new folder `scratch`, and return the milliseconds that each phase took."""
     seconds_by_phase: dict[str, float] = defaultdict(float)
 

@@ -11,14 +11,14 @@ from postil.memory.workspace.git import Git
 from postil.memory.workspace.manifests import project_tags
 from postil.protocol.doctor import Finding, State
 from postil.protocol.errors import PostilError
-from postil.protocol.text import counted, one_line
-from postil.ranking.notes.triggers import faults
+from postil.protocol.text import format_count, one_line
+from postil.ranking.notes.triggers import find_trigger_faults
 from postil.store.files import probe, writing
 from postil.store.index.index import Index
 from postil.store.notes import identity
 
 
-def examine(request: Request) -> Iterator[Finding]:
+def run_health_checks(request: Request) -> Iterator[Finding]:
     """Run every check, and yield what each finds. A check that raises an error does not stop the others."""
     for name, check in _CHECKS.items():
         try:
@@ -64,7 +64,7 @@ def _check_parsers(request: Request) -> tuple[State, str]:
     }
     if broken := [title for title, problem in problems.items() if problem]:
         return "error", f"These grammars do not load: {', '.join(broken)}. Install Postil again."
-    return "ok", f"{counted(len(problems), 'grammar')} load."
+    return "ok", f"{format_count(len(problems), 'grammar')} load."
 
 
 def _check_index(request: Request) -> tuple[State, str]:
@@ -76,9 +76,9 @@ def _check_index(request: Request) -> tuple[State, str]:
         indexer.use(indexer.discard)
         return "warning", "It was damaged and has been removed. The next query builds it again."
     summary = indexer.use(lambda index: index.summary(0))
-    message = f"{counted(summary.files, 'file')} in {indexer.folder}."
+    message = f"{format_count(summary.files, 'file')} in {indexer.folder}."
     if summary.skipped:
-        message += f" `postil status` names {counted(summary.skipped, 'skipped file')}."
+        message += f" `postil status` names {format_count(summary.skipped, 'skipped file')}."
     return "ok", message
 
 
@@ -95,7 +95,7 @@ def _check_notes(request: Request) -> tuple[State, str]:
     if proposed := [note.id for note in notes if note.proposed_global and note.is_live(request.now)]:
         return "warning", f"Proposed as global: {', '.join(proposed)}. `postil note promote` or `demote` decides."
     location = f"; notes and pages are in {stores.folder}" if stores else ""
-    message = f"{counted(len(notes), 'note')}{location}."
+    message = f"{format_count(len(notes), 'note')}{location}."
     if store_count > 1:
         message += " This path has had other notes too; `postil relink` lists them."
     return "ok", message
@@ -104,10 +104,12 @@ def _check_notes(request: Request) -> tuple[State, str]:
 def _check_triggers(request: Request) -> tuple[State, str]:
     notes = request.recall_index.triggered
     tags = project_tags(request.root)
-    problems = [f"{note.id}: {fault}" for note in notes if note.trigger for fault in faults(note.trigger, tags)]
+    problems = [
+        f"{note.id}: {fault}" for note in notes if note.trigger for fault in find_trigger_faults(note.trigger, tags)
+    ]
     if problems:
         return "warning", _format_list("These can never fire. `postil note edit ID --trigger` mends one.", problems)
-    return "ok", f"{counted(len(notes), 'trigger')} can fire."
+    return "ok", f"{format_count(len(notes), 'trigger')} can fire."
 
 
 def _check_shared(request: Request) -> tuple[State, str]:
@@ -117,7 +119,7 @@ def _check_shared(request: Request) -> tuple[State, str]:
     shared = [note for note in notebook.notes().values() if note.sharing and note.is_live(request.now)]
     if pending := [note.id for note in shared if note.sharing == "pending"]:
         return "warning", f"Read these, then `postil note accept` those that should bind: {', '.join(pending)}"
-    return "ok", f"{counted(len(shared), 'note')}."
+    return "ok", f"{format_count(len(shared), 'note')}."
 
 
 def _format_list(heading: str, items: list[str]) -> str:

@@ -1,17 +1,17 @@
 """Reporting the state of the optional layers."""
 
-from postil.memory.features.indexing.embeddings import embeddings_state
+from postil.memory.features.indexing.embeddings import report_embeddings
 from postil.memory.request import Request
-from postil.memory.typescript.types import types_state
-from postil.protocol.methods.layers import Layer, LayerName, state_of
+from postil.memory.typescript.types import report_typescript_layer
+from postil.protocol.methods.layers import Layer, LayerName, layer_state
 
 
 def check_layers(request: Request, *, probe: bool = False) -> list[Layer]:
     """Return the state of every layer. With `probe`, try those that this process can, however long that takes."""
     settings = request.settings
-    embeddings = embeddings_state(request, probe=probe)
+    embeddings = report_embeddings(request, probe=probe)
     if settings.typescript.enabled:
-        typescript = types_state(request.project.type_inferrer, probe=probe)
+        typescript = report_typescript_layer(request.project.type_inferrer, probe=probe)
     else:
         typescript = Layer("typescript", "off")
     return [
@@ -36,5 +36,5 @@ def _check_host_model_layer(request: Request, name: LayerName, *, is_on: bool) -
     """Return the state of a layer that only the host can run, as its last recorded error shows it."""
     if not is_on:
         return Layer(name, "off")
-    problem = request.project.layer_errors.of(name)
-    return Layer(name, state_of(problem), problem=problem)
+    problem = request.project.layer_errors.last_error(name)
+    return Layer(name, layer_state(problem), problem=problem)

@@ -2,12 +2,12 @@
 
 from datetime import UTC, datetime
 
-from postil.memory.features.indexing.handlers import with_skipped
+from postil.memory.features.indexing.handlers import format_with_skipped
 from postil.memory.features.status.layers import check_layers, describe_layer
 from postil.memory.request import Request
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.indexing import IndexedFile, LegacyFile, Skipped, Status, StatusQuery, Totals
-from postil.protocol.text import counted, one_line
+from postil.protocol.text import format_count, one_line
 from postil.store.index.index import Summary
 
 
@@ -29,7 +29,7 @@ def memory_status(request: Request, params: StatusQuery) -> Status:
         not_unicode=[LegacyFile(path, encoding) for path, encoding in summary.legacy_files],
     )
     lines = _status_lines(request, status, summary.legacy_count)
-    status.text = with_skipped(lines, status.skipped, status.totals.skipped, request)
+    status.text = format_with_skipped(lines, status.skipped, status.totals.skipped, request)
     return status
 
 
@@ -38,8 +38,8 @@ def _status_lines(request: Request, status: Status, not_unicode_count: int) -> l
     partial = " (partial)" if status.partial else ""
     lines = [
         f"Project: {one_line(status.root)}",
-        f"Index: {counted(totals.files, 'file')}, {counted(totals.symbols, 'symbol')}, "
-        f"{counted(totals.sections, 'document section')}{partial}",
+        f"Index: {format_count(totals.files, 'file')}, {format_count(totals.symbols, 'symbol')}, "
+        f"{format_count(totals.sections, 'document section')}{partial}",
         _notes_line(request),
         f"Last indexed: {status.last_indexed_at or 'never'}",
         f"Watched: {one_line(', '.join(status.watched)) or 'nothing'}",
@@ -60,7 +60,9 @@ def _not_unicode_lines(files: list[LegacyFile], total: int) -> list[str]:
     """Name each file whose encoding was a guess, since only the user can tell whether the guess was right."""
     if not total:
         return []
-    heading = f"Not Unicode: {counted(total, 'file')}. If one is misread, name only its encoding in index.encodings."
+    heading = (
+        f"Not Unicode: {format_count(total, 'file')}. If one is misread, name only its encoding in index.encodings."
+    )
     return [heading, *(f"  {one_line(file.path)}: read as {file.encoding}" for file in files)]
 
 
@@ -71,7 +73,7 @@ def _notes_line(request: Request) -> str:
     except PostilError as error:
         return one_line(f"Notes: {error}")
     rules = sum(note.kind == "rule" for note in active)
-    return f"Active: {counted(len(active) - rules, 'note')}, {counted(rules, 'rule')}"
+    return f"Active: {format_count(len(active) - rules, 'note')}, {format_count(rules, 'rule')}"
 
 
 def _format_time(time: float) -> str:

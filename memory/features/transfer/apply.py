@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import msgspec
 from msgspec.structs import replace
 
-from postil.memory.features.pages.folders import folder_of, subject_of
+from postil.memory.features.pages.folders import find_page_folder, page_subject
 from postil.memory.features.transfer.batch import ImportBatch, ImportedNote, ScopeBatch, has_foreign_drive
 from postil.memory.request import Request
 from postil.memory.workspace import roots
@@ -122,7 +122,7 @@ def _plan(request: Request, scope: PageScope, items: ScopeBatch) -> _ImportPlan:
     # Whatever stays as it is here keeps its own history.
     unchanged = {*notes, *tasks, *(items.notes.keys() - plan.new.notes.keys())}
     unchanged |= {f"session:{id}" for id in sessions}
-    unchanged |= {subject_of(path) for path, _ in plan.conflicts}
+    unchanged |= {page_subject(path) for path, _ in plan.conflicts}
     plan.new.events = [event for event in _missing_events(store, items.events) if event.subject not in unchanged]
     return plan
 
@@ -132,9 +132,9 @@ def _plan_pages(
 ) -> None:
     """Add the pages to a plan. A page that was imported before is known, even if it has been edited since."""
     # If the project has no folder of pages yet, one that does not exist either can still check the names.
-    folder = folder_of(request, scope) or PageFolder(request.home.path / "projects" / "-" / "pages")
+    folder = find_page_folder(request, scope) or PageFolder(request.home.path / "projects" / "-" / "pages")
     for path, data in items.pages.items():
-        imported_before = {event.detail.get("digest") for event in _events(store, subject_of(path), "import")}
+        imported_before = {event.detail.get("digest") for event in _events(store, page_subject(path), "import")}
         try:
             if _digest(data) in imported_before or (folder.exists(path) and folder.read(path) == data):
                 plan.known += 1
@@ -177,7 +177,7 @@ def _write(request: Request, scope: PageScope, plan: _ImportPlan, writer: Writer
     writer.record(request.event("import", id, f"from {source}") for id, source in sources.items())
     if scope == "global" and sources:
         writer.record([request.event("import", _GLOBAL_IMPORTS, ids=list(sources))])
-    if folder := folder_of(request, scope):
+    if folder := find_page_folder(request, scope):
         for path, data in list(new.pages.items()):
             try:
                 folder.write(path, data)
@@ -185,7 +185,7 @@ def _write(request: Request, scope: PageScope, plan: _ImportPlan, writer: Writer
                 del new.pages[path]
                 plan.conflicts.append((path, error.args[0]))
             else:
-                writer.record([request.event("import", subject_of(path), digest=_digest(data))])
+                writer.record([request.event("import", page_subject(path), digest=_digest(data))])
 
 
 def _attach_anchors(request: Request, imported: ImportedNote) -> Note:
@@ -202,7 +202,7 @@ def _attach_anchors(request: Request, imported: ImportedNote) -> Note:
 
 def _is_in_project(root: str, file: str) -> bool:
     try:
-        roots.inside(root, file)
+        roots.project_path(root, file)
     except (PostilError, ValueError, OSError):
         return False
     return bool(file.strip()) and not has_foreign_drive(file)

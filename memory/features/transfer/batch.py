@@ -18,7 +18,6 @@ from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import PostilError, SecretFound, Unreadable
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.secrets import redact
-from postil.protocol.settings import IndexSettings
 from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Session, Task
 from postil.protocol.text import one_line
@@ -72,13 +71,11 @@ class ImportBatch:
     Of two items with one id, the first is kept.
     """
 
-    def __init__(
-        self, root: str, former_roots: Sequence[str], now: datetime, work_tree: WorkTree | None = None
-    ) -> None:
-        self.root = root
+    def __init__(self, work_tree: WorkTree, former_roots: Sequence[str], now: datetime) -> None:
+        self.root = work_tree.root
         self.now = now
         self._former_roots = former_roots
-        self._work_tree = work_tree or WorkTree(root, IndexSettings())
+        self._work_tree = work_tree
         self.encodings = self._work_tree.settings.encodings
         self.scopes: dict[PageScope, ScopeBatch] = {"project": ScopeBatch(), "global": ScopeBatch()}
         self.skipped: list[SkippedItem] = []
@@ -110,7 +107,7 @@ class ImportBatch:
     def add_note(self, imported: ImportedNote) -> None:
         """Add a note, to the global scope if it is global and otherwise to the project's."""
         validation.check_secrets({"files": imported.files, "symbols": imported.symbols})
-        imported.note = validation.validate_note(imported.note)
+        imported.note = validation.validate_imported_note(imported.note)
         scope: PageScope = "global" if imported.note.scope == "global" else "project"
         self.scopes[scope].notes.setdefault(imported.note.id, imported)
 
@@ -152,7 +149,7 @@ class ImportBatch:
         if not os.path.isabs(recorded):
             return None
         try:
-            return roots.inside(self.root, recorded)
+            return roots.project_path(self.root, recorded)
         except PostilError:
             return None
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from postil.memory.features.pages.folders import folder_of
+from postil.memory.features.pages.folders import find_page_folder
 from postil.memory.features.transfer.archive import FORMAT, FORMAT_KEY, Archive, ExportedPage
 from postil.memory.features.transfer.markdown_export import is_markdown_export, render_markdown
 from postil.memory.request import Request
@@ -64,7 +64,7 @@ def _read_history(store: NoteStore | None) -> list[Event]:
 
 def _read_pages(request: Request, scope: PageScope) -> list[ExportedPage]:
     """Read every page of a scope. `PageFolder.read` would refuse one that was edited by hand past the size limit."""
-    folder = folder_of(request, scope)
+    folder = find_page_folder(request, scope)
     if not folder:
         return []
     return [

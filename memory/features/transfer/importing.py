@@ -11,7 +11,7 @@ from postil.memory.features.transfer.sources import ImportSource, find_default_s
 from postil.memory.request import Request
 from postil.memory.workspace import external
 from postil.protocol.errors import Forbidden, ImportFailed, Unreadable
-from postil.protocol.text import counted, one_line
+from postil.protocol.text import format_count, one_line
 
 
 class ReportedSource(Struct):
@@ -22,7 +22,7 @@ class ReportedSource(Struct):
     path: str
 
 
-class Report(Struct):
+class ImportReport(Struct):
     """What an import did, or in a dry run would do. `postil import --json` prints this."""
 
     text: str
@@ -41,7 +41,7 @@ def import_memory(
     *,
     dry_run: bool = False,
     former_roots: Sequence[str] = (),
-) -> Report:
+) -> ImportReport:
     """Import what is at the absolute `path` or, with no path, every plugin store that belongs to this project.
 
     What a store recorded under one of `former_roots` counts as this project's. A source that cannot be read is
@@ -49,7 +49,7 @@ def import_memory(
     """
     if request.author != "user":
         raise Forbidden("Only the user can import, since an import can add the user's rules. Ask them to.")
-    batch = ImportBatch(request.root, former_roots, request.now, request.work_tree)
+    batch = ImportBatch(request.work_tree, former_roots, request.now)
     sources = find_sources_at(batch, path) if path else find_default_sources(batch, environment)
     if path and len(sources) == 1:
         _read_named_source(batch, sources[0], path)
@@ -59,7 +59,7 @@ def import_memory(
                 source.read(batch, source.path)
     added, known = apply_import(request, batch, dry_run=dry_run)
     reported = [ReportedSource(source.kind, str(source.path)) for source in sources]
-    report = Report("", dry_run, reported, added, known, batch.skipped)
+    report = ImportReport("", dry_run, reported, added, known, batch.skipped)
     report.text = _render_report(report)
     return report
 
@@ -78,7 +78,7 @@ def _read_named_source(batch: ImportBatch, source: ImportSource, named_path: Pat
         raise ImportFailed(f"Nothing was imported from {source.path}: {error}.") from None
 
 
-def _render_report(report: Report) -> str:
+def _render_report(report: ImportReport) -> str:
     if not report.sources and not report.skipped:
         return "Found no plugin's store for this project. Name a store, an export or a file such as AGENTS.md."
     lines = [f"Read {one_line(source.path)} ({source.kind})" for source in report.sources]
@@ -93,7 +93,7 @@ def _render_report(report: Report) -> str:
         "global page": report.added.global_pages,
         "acceptance": report.added.acceptances,
     }
-    added = ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "nothing"
+    added = ", ".join(format_count(count, noun) for noun, count in counts.items() if count) or "nothing"
     summary = f"Would import {added}" if report.dry_run else f"Imported {added}"
     if report.known:
         summary += f"; {report.known:,} here already"

@@ -157,7 +157,7 @@ def _identify_file(path: Path) -> ImportSource:
         return ImportSource(yolk_vat_y.PLUGIN, path, yolk_vat_y.read_global)
     if yuyuyyyyyyyyyyyy.is_record_file(path.name):
         return ImportSource(yuyuyyyyyyyyyyyy.PLUGIN, path, yuyuyyyyyyyyyyyy.read_records)
-    if instructions.is_named_so(path):
+    if instructions.is_instructions_file(path):
         return ImportSource("instructions", path, instructions.read_file)
     if external.read_file(path, 12)[8:] == b"DUCK" or path.suffix.lower() in (".db", ".duckdb"):
         return ImportSource(navid_kianfar.PLUGIN, path, navid_kianfar.read_database)

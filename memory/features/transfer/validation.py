@@ -10,11 +10,11 @@ import msgspec
 from msgspec.structs import replace
 
 from postil.extractors.decoding import decode
-from postil.memory.features.notes.fields import validated
+from postil.memory.features.notes.fields import validate_note
 from postil.protocol.errors import OverLimit, SecretFound, Unreadable
 from postil.protocol.secrets import secret_kind
 from postil.protocol.stored.notes import Event, Note
-from postil.store.notes.shared_format import is_sound
+from postil.store.notes.shared_format import is_valid_baseline
 from postil.store.pages import MAX_PAGE_BYTES
 
 MAX_TITLE_CHARS = 500
@@ -30,9 +30,9 @@ def validate_row(row: T) -> T:
     return row
 
 
-def validate_note(note: Note) -> Note:
+def validate_imported_note(note: Note) -> Note:
     """Validate a note as `validate_row` does, and also its id, limits, scope and anchors."""
-    note = validated(_round_trip(note))
+    note = validate_note(_round_trip(note))
     if not re.fullmatch(r"[\w-]{1,100}", note.id):  # A shared note's file is named after it.
         raise ValueError("its id is not a plain name")
     for name, limit in _LIMITS.items():
@@ -99,7 +99,7 @@ def _round_trip(row: T) -> T:
 
 
 def _check_baselines(note: Note) -> None:
-    if not all(is_sound(anchor.baseline) for anchor in note.anchors if anchor.baseline):
+    if not all(is_valid_baseline(anchor.baseline) for anchor in note.anchors if anchor.baseline):
         raise ValueError("an anchor's baseline is not one that Postil could have taken")
 
 

@@ -67,4 +67,4 @@ def _join_json_lines(text: str) -> str:
 def _resolve_gold_paths(row: _QueryRow, root: str) -> set[str]:
     answers = [row.gold] if isinstance(row.gold, str) else row.gold
     written = [answer if isinstance(answer, str) else answer.path for answer in answers]
-    return {paths.inside(root, path.replace("\\", "/")) for path in written}
+    return {paths.project_path(root, path.replace("\\", "/")) for path in written}

@@ -15,7 +15,7 @@ from statistics import fmean
 from postil.extractors.pool import CORES, ParserPool
 from postil.memory.service import Memory
 from postil.memory.service.cli import CommandClient
-from postil.memory.service.paths import inside
+from postil.memory.service.paths import project_path
 from postil.protocol.calls import Caller, Result
 from postil.protocol.errors import NotFound
 from postil.protocol.methods.indexing import INDEX_PATH, MEMORY_STATUS, IndexPath, StatusQuery, Totals
@@ -69,7 +69,9 @@ def _measure(home: Home, pool: ParserPool, root: str, target: str, labelled: Seq
         index_ms = _time_ms(partial(memory.perform, INDEX_PATH, IndexPath(path=target), caller, job))
         status = memory.perform(MEMORY_STATUS, StatusQuery(limit=10_000), caller)
         if not status.files:
-            raise NotFound(f"There is nothing to index in {inside(root, target) or root}. Name a folder with code.")
+            raise NotFound(
+                f"There is nothing to index in {project_path(root, target) or root}. Name a folder with code."
+            )
     disk_bytes = sum(file.stat().st_size for file in home.index_folder(root).iterdir())
     paths = sorted(file.path for file in status.files)
     # A second `Memory`, so that the first query has to load the index from disk.
@@ -88,7 +90,7 @@ def _measure(home: Home, pool: ParserPool, root: str, target: str, labelled: Seq
             for path in rng.sample(paths, min(_SAMPLED_FILES, len(paths)))
         ]
         with memory.open(CommandClient, caller) as client:
-            phases_ms = client.measure_phases(inside(root, target), Path(home.path, "phases"))
+            phases_ms = client.measure_phases(project_path(root, target), Path(home.path, "phases"))
     return BenchReport(
         root=root,
         totals=status.totals,

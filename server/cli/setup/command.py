@@ -92,7 +92,7 @@ def _build_write_steps(host: HookHost, edits: list[tuple[str, Path, ConfigEdit]]
 
 
 def _find_project_root(folder: str) -> Path:
-    root = root_of(os.path.abspath(folder), Home.of(os.environ).settings().project.markers)
+    root = root_of(os.path.abspath(folder), Home.from_environment(os.environ).settings().project.markers)
     if is_too_wide(root):
         raise NoProject(f"{root} is not a project. Run this inside one, or pass --user.")
     return Path(root)

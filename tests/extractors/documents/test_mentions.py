@@ -1,11 +1,11 @@
 import pytest
 
-from postil.extractors.documents.sections import text_sections
+from postil.extractors.documents.sections import split_into_sections
 from postil.protocol.extracted.entries import Mention
 
 
 def mentions(text, format="markdown"):
-    return [mention for section in text_sections(format, text, 3000) for mention in section.mentions]
+    return [mention for section in split_into_sections(format, text, 3000) for mention in section.mentions]
 
 
 def check(text, form, expected, format="markdown"):

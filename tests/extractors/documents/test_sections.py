@@ -2,15 +2,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from postil.extractors.documents.sections import text_sections
+from postil.extractors.documents.sections import split_into_sections
 
 
 def trails(format, text):
-    return [(section.line, section.trail) for section in text_sections(format, text, 3000)]
+    return [(section.line, section.trail) for section in split_into_sections(format, text, 3000)]
 
 
 def chunks(text, limit):
-    return [(section.line, section.opens, section.text) for section in text_sections("markdown", text, limit)]
+    return [(section.line, section.opens, section.text) for section in split_into_sections("markdown", text, limit)]
 
 
 def test_every_heading_starts_a_section():
@@ -40,7 +40,7 @@ def test_an_unclosed_fence_runs_to_the_end():
 
 @pytest.mark.parametrize("front", ["---\ntitle: 'Guide'\n# note\n---", '+++\ntitle = "Guide"\n# note\n+++'])
 def test_front_matter_names_the_opening_text(front):
-    opening, first = text_sections("markdown", f"{front}\nHello.\n\n## Use\n", 3000)
+    opening, first = split_into_sections("markdown", f"{front}\nHello.\n\n## Use\n", 3000)
     assert (opening.title, opening.text, opening.summary) == ("Guide", f"{front}\nHello.", "Hello.")
     assert first.trail == "Use"
 
@@ -102,7 +102,7 @@ def test_chinese_is_cut_after_punctuation():
     ],
 )
 def test_a_summary_is_the_opening_prose(format, text, summary):
-    assert [section.summary for section in text_sections(format, text, 3000)] == [summary]
+    assert [section.summary for section in split_into_sections(format, text, 3000)] == [summary]
 
 
 PIECES = [
@@ -119,7 +119,7 @@ PIECES = [
     st.integers(8, 80),
 )
 def test_chunks_respect_the_limit_keep_every_word_and_cite_their_lines(format, text, limit):
-    sections = text_sections(format, text, limit)
+    sections = split_into_sections(format, text, limit)
     lines = text.split("\n")
     for section in sections:
         cited = lines[section.line - 1 : section.end_line]

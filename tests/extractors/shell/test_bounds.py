@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from postil.extractors.pool import ParserPool
-from postil.extractors.shell.effects import effects_of
+from postil.extractors.shell.effects import find_effects
 from postil.protocol.extracted.effects import OPS, Effects
 
 SCRIPT = """cd "a b" && for f in {a,b}.py; do sed -i '' "s/$f/é/" $f 2>&1; done
@@ -28,18 +28,18 @@ HUGE = {
 def test_every_half_typed_script_has_an_answer():
     for cut in range(len(SCRIPT)):
         for part in (SCRIPT[:cut], SCRIPT[cut:]):
-            effects = effects_of(part)
+            effects = find_effects(part)
             assert set() < effects.ops <= OPS
             assert "\0" not in "".join(effects.writes + effects.deletes + effects.reads)
 
 
 @pytest.mark.parametrize("name", HUGE)
 def test_a_huge_command_is_read_to_its_end(name):
-    assert effects_of(HUGE[name]).ops == {"git-push"}
+    assert find_effects(HUGE[name]).ops == {"git-push"}
 
 
 def test_paths_are_bounded():
-    assert len(effects_of("rm " + " ".join(f"a{number}" for number in range(5000))).deletes) == 1000
+    assert len(find_effects("rm " + " ".join(f"a{number}" for number in range(5000))).deletes) == 1000
 
 
 def test_the_pool_answers_from_a_parser_process():

@@ -1,6 +1,6 @@
 import pytest
 
-from postil.extractors.shell.effects import effects_of
+from postil.extractors.shell.effects import find_effects
 
 CASES = {
     "git-commit": [
@@ -61,11 +61,11 @@ CASES = {
 
 @pytest.mark.parametrize(("op", "command"), [(op, command) for op, commands in CASES.items() for command in commands])
 def test_a_command_raises_one_op(op, command):
-    assert effects_of(command).ops == {op}
+    assert find_effects(command).ops == {op}
 
 
 def test_a_chain_raises_the_ops_of_all_its_commands():
-    assert effects_of("ls; git commit -am a && git push > log").ops == {"git-commit", "git-push", "file-write"}
+    assert find_effects("ls; git commit -am a && git push > log").ops == {"git-commit", "git-push", "file-write"}
 
 
 @pytest.mark.parametrize(
@@ -73,4 +73,4 @@ def test_a_chain_raises_the_ops_of_all_its_commands():
     [("ls /mnt/c/a", {"wsl"}), ("cmd.exe /c dir", {"wsl"}), ("ls > /mnt/d/a", {"wsl"}), ("ls /mnt/data/", set())],
 )
 def test_reaching_into_windows(command, hosts):
-    assert effects_of(command).hosts == hosts
+    assert find_effects(command).hosts == hosts

@@ -1,6 +1,6 @@
 import pytest
 
-from postil.extractors.shell.effects import effects_of
+from postil.extractors.shell.effects import find_effects
 
 # A path is marked + when written, - when deleted and < when read.
 CASES = {
@@ -57,10 +57,10 @@ CASES = {
 
 @pytest.mark.parametrize(("command", "expected"), CASES.items())
 def test_paths(command, expected):
-    effects = effects_of(command)
+    effects = find_effects(command)
     marked = {"+": effects.writes, "-": effects.deletes, "<": effects.reads}
     assert [mark + path for mark, paths in marked.items() for path in paths] == expected.split()
 
 
 def test_a_path_may_hold_spaces():
-    assert effects_of("touch 'a b' c\\ d").writes == ["a b", "c d"]
+    assert find_effects("touch 'a b' c\\ d").writes == ["a b", "c d"]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from xxhash import xxh3_64_intdigest
 
 from postil.protocol.patterns import lazy_pattern
-from postil.protocol.text import pack, without_hidden
+from postil.protocol.text import fit_lines, without_hidden
 
 _SEPARATOR = "\n\n"
 SEPARATOR_BYTES = len(_SEPARATOR)
@@ -32,7 +32,7 @@ def build_block(
     """
     opening, closing = f"<postil-{name}>\n{heading}\n", f"\n</postil-{name}>"
     escaped = [_escape_tags(item) for item in items]
-    body, count = pack(escaped, budget - size(opening + closing), left_out, size, max_items)
+    body, count = fit_lines(escaped, budget - size(opening + closing), left_out, size, max_items)
     return opening + body + closing, count
 
 

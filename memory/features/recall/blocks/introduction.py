@@ -15,7 +15,7 @@ def introduction(request: Request) -> str:
     The state that is used here is never saved, so nothing counts as shown and the text can be asked for again.
     """
     state = SessionState(id=request.caller.session or "", started_at=request.now, heartbeat=request.now)
-    rules = system_blocks.rules_block(request)
+    rules = system_blocks.build_rules_block(request)
     blocks = {"briefing": session_blocks.build_briefing(request, state, ())}
     with suppress(PostilError):
         blocks["facts"] = system_blocks.build_facts_block(request)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from postil.memory.features.recall.blocks.frames import SEPARATOR_BYTES, count_bytes
-from postil.protocol.text import counted
+from postil.protocol.text import format_count
 
-MORE = "(Postil has more than fits in one message. The rest follows at the next steps.)"
+MORE_FOLLOWS_NOTICE = "(Postil has more than fits in one message. The rest follows at the next steps.)"
 _CONTINUED = "Continued. "
 _MIN_PART_BYTES = 500
 """A smaller part of a block would be mostly frame."""
@@ -15,7 +15,7 @@ class MessageBudget:
     """The room that is left in one message, and the blocks that are waiting for room."""
 
     def __init__(self, max_bytes: int, unsent: Mapping[str, str]) -> None:
-        self.room = max_bytes - len(MORE)
+        self.room = max_bytes - len(MORE_FOLLOWS_NOTICE)
         """The bytes left. The notice that more follows always has room."""
         self.unsent = dict(unsent)
         """The waiting blocks by name, starting with those that earlier steps left."""
@@ -71,7 +71,7 @@ class MessageBudget:
 
 
 def _format_cut_notice(line_count: int) -> str:
-    return f"({counted(line_count, 'more line')} left out for length, for now.)"
+    return f"({format_count(line_count, 'more line')} left out for length, for now.)"
 
 
 def _split_line(line: str, max_bytes: int) -> list[str]:

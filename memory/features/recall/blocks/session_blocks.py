@@ -8,19 +8,19 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
 
-from postil.memory.features.pages.folders import folder_of, read_page
+from postil.memory.features.pages.folders import find_page_folder, read_page
 from postil.memory.features.recall.blocks.frames import build_block, count_bytes, digest
 from postil.memory.features.sessions.resuming import find_changes_since_read
-from postil.memory.features.sessions.tasks import newest_first
+from postil.memory.features.sessions.tasks import list_tasks_newest_first
 from postil.memory.features.sessions.tracking import find_active_task
 from postil.memory.request import Request
 from postil.protocol.display.notes import anchor_line
-from postil.protocol.display.tasks import headline, task_lines
+from postil.protocol.display.tasks import task_headline, task_lines
 from postil.protocol.errors import PostilError
 from postil.protocol.secrets import redact
 from postil.protocol.stored.notes import Note
 from postil.protocol.stored.tasks import Task
-from postil.protocol.text import counted, one_line
+from postil.protocol.text import format_count, one_line
 from postil.store.notes.session_state import SessionState
 
 _BRIEFING_CHARS = 12_000
@@ -122,16 +122,16 @@ def _list_last_summary(request: Request) -> list[str]:
 
 def _list_unfinished_tasks(request: Request, state: SessionState) -> list[str]:
     """Return a line for each of the latest tasks that have steps left, other than the session's own."""
-    tasks = [task for task in newest_first(request) if not task.archived and task.id != state.task]
+    tasks = [task for task in list_tasks_newest_first(request) if not task.archived and task.id != state.task]
     unfinished = [task for task in tasks if any(step.status != "completed" for step in task.steps)]
-    return [f"Unfinished task: {headline(task)}" for task in unfinished[:_MAX_UNFINISHED_TASKS]]
+    return [f"Unfinished task: {task_headline(task)}" for task in unfinished[:_MAX_UNFINISHED_TASKS]]
 
 
 def _list_notes(request: Request, notes: list[Note], noun: str, limit: int) -> list[str]:
     """Return a line for each of the first notes, and one that counts the others."""
     lines = [_format_briefing_note(request, note) for note in notes[:limit]]
     if len(notes) > limit:
-        lines.append(f"({counted(len(notes) - limit, f'more {noun}')}; query_memory lists them.)")
+        lines.append(f"({format_count(len(notes) - limit, f'more {noun}')}; query_memory lists them.)")
     return lines
 
 
@@ -151,14 +151,14 @@ def _format_briefing_note(request: Request, note: Note) -> str:
 
 def _read_top_level_pages(request: Request) -> dict[str, str]:
     """Return the text of each top-level page by path, MEMORY.md first. Empty and unreadable pages are left out."""
-    folder = folder_of(request, "project") if request.settings.prompt.pages else None
+    folder = find_page_folder(request, "project") if request.settings.prompt.pages else None
     if not folder:
         return {}
     paths = [file.path for file in folder.listing() if "/" not in file.path and file.path.lower().endswith(".md")]
     texts = {}
     for path in sorted(paths, key=lambda path: (path.lower() != "memory.md", path)):
         with suppress(PostilError):
-            if text := read_page(folder, path, "project").text.strip():
+            if text := read_page(folder, path, "project", request.project.decoder).text.strip():
                 texts[path] = text
     return texts
 
@@ -167,7 +167,7 @@ def _fit_pages(heading: str, pages: list[str], max_bytes: int) -> str:
     """Frame the pages within their budget. Whole pages are dropped from the end, and only the first is ever cut."""
 
     def pages_left_out(count: int) -> str:
-        return f"({counted(count, 'more page')} left out for length. edit_memory_page with view shows them.)"
+        return f"({format_count(count, 'more page')} left out for length. edit_memory_page with view shows them.)"
 
     def lines_left_out(count: int) -> str:
         others = ", with the other pages" if len(pages) > 1 else ""
@@ -189,4 +189,4 @@ def _digest_task(task: Task) -> int:
 
 
 def _format_left_out(line_count: int) -> str:
-    return f"({counted(line_count, 'more line')} left out for length.)"
+    return f"({format_count(line_count, 'more line')} left out for length.)"

@@ -5,7 +5,7 @@ from postil.memory.features.recall.blocks.frames import build_block, count_bytes
 from postil.memory.request import Request
 from postil.protocol.secrets import redact
 from postil.protocol.stored.notes import Note
-from postil.protocol.text import clip, counted, one_line
+from postil.protocol.text import clip, format_count, one_line
 
 USAGE = """\
 <postil-usage>
@@ -25,7 +25,7 @@ _FRAME_LINES = 4
 """The two tags, the heading, and the line that counts what was left out."""
 
 
-def rules_block(request: Request) -> str:
+def build_rules_block(request: Request) -> str:
     """Build the block of rules. The user's come first, so the agents' are the first to be left out for length."""
     rules = request.recall_index.rules if request.settings.prompt.rules else []
     if not rules:
@@ -35,7 +35,7 @@ def rules_block(request: Request) -> str:
         heading += " Where one added by an agent conflicts with the user's, the user's holds."
 
     def left_out(count: int) -> str:
-        return f'({counted(count, "more rule")} left out for length. query_memory with type "rule" lists them.)'
+        return f'({format_count(count, "more rule")} left out for length. query_memory with type "rule" lists them.)'
 
     return build_block("rules", heading, [_format_rule(rule) for rule in rules], _RULES_BLOCK_CHARS, left_out)[0]
 
@@ -50,7 +50,7 @@ def build_facts_block(request: Request) -> str:
     lines = [clip(line, _FACT_LINE_CHARS) for line in redact(page.text).strip().split("\n")]
 
     def left_out(count: int) -> str:
-        return f'({counted(count, "more line")}: read_memory with ref "MEMORY.md" and scope "global".)'
+        return f'({format_count(count, "more line")}: read_memory with ref "MEMORY.md" and scope "global".)'
 
     max_lines = settings.facts_lines - _FRAME_LINES
     return build_block("facts", heading, lines, settings.facts_bytes, left_out, count_bytes, max_lines)[0]

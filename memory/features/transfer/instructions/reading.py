@@ -70,7 +70,7 @@ class _InstructionSection:
     blocks: list[SyntaxTreeNode] = field(default_factory=list)
 
 
-def is_named_so(path: PurePath) -> bool:
+def is_instructions_file(path: PurePath) -> bool:
     """Whether the name is that of an instructions file, such as AGENTS.md or .cursorrules."""
     return path.suffix.lower() in _SUFFIXES or path.name.lower().endswith("rules")
 

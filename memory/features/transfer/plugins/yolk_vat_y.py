@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from postil.memory.features.notes.fields import distinct_tags
-from postil.memory.features.notes.older_triggers import OLDER_KEYS, converted
+from postil.memory.features.notes.older_triggers import OLDER_KEYS, convert_trigger
 from postil.memory.features.transfer.batch import ImportBatch, ImportedNote
 from postil.memory.features.transfer.parsing import (
     build_metadata,
@@ -224,7 +224,7 @@ def _build_trigger(fields: _Row) -> Trigger | None:
         members = dict(fields.get(part) or {})
         given[part] = {name: _as_list(value) for name, value in members.items() if name in known_names and value}
     given["prevents"] = fields.get("prevents") or ""
-    trigger = converted(msgspec.convert(given, GivenTrigger))
+    trigger = convert_trigger(msgspec.convert(given, GivenTrigger))
     return None if trigger == Trigger() else trigger
 
 

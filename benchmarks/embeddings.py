@@ -1,6 +1,6 @@
 """Measure what embeddings and query expansion add to note search, and what they cost, over the wire.
 
-    python benchmarks/meaning.py [MODEL...]
+    python benchmarks/embeddings.py [MODEL...]
 
 Each MODEL is a name on the model hub or a folder. Words alone come first, then words with recorded rewordings.
 """
