@@ -17,7 +17,7 @@ from pathlib import Path
 sys.path.insert(1, str(Path(__file__).parents[1] / "tests"))
 from notes import report, save_in_bulk
 
-from panel.browsing import button, chromium, field, served, window
+from panel.browsing import button, chromium, field, serve_panel, window
 from support.sidecar import Sidecar
 
 SAMPLES = 20
@@ -40,7 +40,7 @@ def main(repository, count="10000"):
         root, home = Path(scratch, "project"), Path(scratch, "home")
         subprocess.run(["git", "clone", "-q", "--shared", repository, root], check=True)
         words = fill(root, home, int(count), chance)
-        with served(root, home) as panel, chromium() as browser, window(browser) as page:
+        with serve_panel(root, home) as panel, chromium() as browser, window(browser) as page:
             for label in ("first page after a start", "reload"):
                 page.goto("about:blank")
                 page.goto(panel.url)

@@ -54,7 +54,7 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self._scripts = {}
         self._playing = {}
-        self.pending_prompts = []
+        self.errands = []
         """The requests that Postil itself made."""
         self.errand_replies = []
         """For each in turn, a text or an HTTP status."""
@@ -96,7 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
         if request.tools and not self.headers["x-deepseek-harness-compact"]:
             delta = self.server.answer(self.headers["x-deepseek-harness-session-id"], request)
         elif "Reply with" in request.system and "JSON" in request.system:
-            self.server.pending_prompts.append(request)
+            self.server.errands.append(request)
             if isinstance(reply := self.server.errand_replies.pop(0), int):
                 self.send_error(reply)
                 return

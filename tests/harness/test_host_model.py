@@ -43,9 +43,9 @@ def test_searches_are_expanded_and_a_left_task_is_reflected_on_before_a_headless
     for step in ("expanded", "again", "malformed", "failed"):
         assert "prices.py:1" in sent[step].result, step
     assert "Nothing found" in sent["resting"].result
-    *expansions, reflection = harness.model.pending_prompts
+    *expansions, reflection = harness.model.errands
     assert [request.prompts for request in expansions] == ['"shipping fee"', '"compute_tariff"', '"weight"']
-    assert all(request.body["thinking"] == {"type": "disabled"} for request in harness.model.pending_prompts)
+    assert all(request.body["thinking"] == {"type": "disabled"} for request in harness.model.errands)
     for part in ("[x] Fix the tariff", "user: Mend the {{prices}}", "calls read", "return weight * 3"):
         assert part in reflection.prompts
     assert sorted((hit["kind"], hit["author"], hit["scope"]) for hit in drafts(harness)) == [

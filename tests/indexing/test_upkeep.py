@@ -116,5 +116,5 @@ def test_processes_killed_while_they_write_and_compact_leave_a_sound_index(scene
         survivor.request("index_path", path=".")
         assert answers(survivor) == fresh_answers(scene, pool)
         with survivor.memory.request(Caller(root=str(scene.root))) as call:
-            last_file = max(known.id for _, known in call.project.indexer.use(Index.all_known))
+            last_file = max(known.id for _, known in call.project.indexer.use(Index.stored_files))
     assert last_file > len(paths), "it was rebuilt, not recovered"

@@ -7,7 +7,7 @@ import socket
 import psutil
 import pytest
 
-from panel.browsing import served
+from panel.browsing import serve_panel
 from postil.protocol.operations import OPERATIONS
 from postil.server.http.app import MAX_BODY_BYTES
 
@@ -16,7 +16,7 @@ LISTING = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "query_memory"})
 
 @pytest.fixture
 def panel(scene):
-    with served(scene.project({"a.py": "def first():\n    pass\n"}), scene.home) as panel:
+    with serve_panel(scene.project({"a.py": "def first():\n    pass\n"}), scene.home) as panel:
         yield panel
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from panel.browsing import MARKUP, button, card, chromium, field, go, served, submit, window
+from panel.browsing import MARKUP, button, card, chromium, field, go, serve_panel, submit, window
 from support.endpoint import Endpoint
 from support.pdf import build_pdf
 
@@ -42,7 +42,7 @@ def memory(scene):
 
 @pytest.fixture
 def panel(scene, memory):
-    with served(scene.root, scene.home) as panel:
+    with serve_panel(scene.root, scene.home) as panel:
         yield panel
 
 
