@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import support.sidecar
 from support.sidecar import Sidecar
 
-support.sidecar.PATIENCE = 1800
+support.sidecar.TIMEOUT = 1800
 DATA = Path(__file__).parent / "recall"
 VARIANTS = json.loads((DATA / "variants.json").read_bytes())["variants"]
 

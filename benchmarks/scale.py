@@ -24,7 +24,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import support.sidecar
 from support.sidecar import Sidecar
 
-support.sidecar.PATIENCE = 3600
+support.sidecar.TIMEOUT = 3600
 SETTLING_SECONDS = 45
 IDLE_SECONDS = 120
 COMPOUND = re.compile(rb"\b[A-Za-z]+[a-z](?:[A-Z]|_[a-z])\w*")

@@ -140,7 +140,7 @@ def min_match_weight(query_weight: float, text_count: int) -> float:
     return min(weights.MIN_QUERY_SHARE * query_weight, _ENOUGH_RARE_WORDS * rarity(1, text_count))
 
 
-def squash(text: str) -> bytes:
+def normalise_phrase(text: str) -> bytes:
     """Drop case, spacing and ASCII punctuation from a text, so that a phrase can be found in it."""
     return text.lower().encode(errors="replace").translate(None, _NOT_IN_WORDS)
 

@@ -8,7 +8,7 @@ setting `prompt.word_floor` of it. Hooks load this module, so it imports nothing
 EVERYDAY_WORD = 0.35  # any message might hold it; also a number with no special meaning
 SOFTWARE_WORD = 0.7  # common in talk about any software; also a generic error such as `TypeError`
 OTHER_WORD = 1.2  # in neither list of common words
-PROPER_NAME = 1.6  # a product's or library's name, or a telling status such as 429
+PROPER_NAME = 1.6  # a product's or library's name, or a distinctive status such as 429
 CODE = 3.0  # an error code, a compound identifier, or a name that a title rules out; one can be enough
 NAMED_FILE = 0.7  # for a file's name, and again for its name with its folder
 
@@ -44,9 +44,9 @@ MAX_LOOKUP_TERMS = 48  # the strongest terms, by which those notes are found
 MAX_NOTES_PER_LOOKUP_TERM = 100  # a term in more notes adds to a match, but is too slow to find one by
 MAX_REPORTED_WORDS = 6  # the shared words that are given as the reason
 
-# Closeness of meaning, as `semantic` defines it. Evidence rises in a straight line through these two.
-CLOSENESS_FOR_NO_EVIDENCE = 0.38  # up to this it adds nothing
-CLOSENESS_FOR_FULL_EVIDENCE = 0.52  # from this a note needs no shared word
+# Semantic similarity, as `semantic.py` defines it. Evidence rises in a straight line through these two.
+SIMILARITY_FOR_NO_EVIDENCE = 0.38  # up to this it adds nothing
+SIMILARITY_FOR_FULL_EVIDENCE = 0.52  # from this a note needs no shared word
 
 # How much of a step is looked at.
 MAX_MESSAGE_CHARS = 20_000  # the start of the human's message that is searched for triggers and symbols

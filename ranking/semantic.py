@@ -1,13 +1,14 @@
-"""Combine the closeness of a text's meaning with the score of its words.
+"""Combine a text's semantic similarity to a query with its keyword score.
 
 Models differ widely in the cosine that they give two unrelated texts: about 0 for some, 0.7 for others. So a query is
-first compared with some neutral sentences, and *closeness* is the share of the way from there to 1.
+first compared with some neutral sentences, and *similarity* is the share of the way from there to 1.
+The setting `embeddings.floor` is on this scale.
 """
 
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple, TypeVar
 
-from postil.ranking.recall_thresholds import CLOSENESS_FOR_FULL_EVIDENCE, CLOSENESS_FOR_NO_EVIDENCE
+from postil.ranking.recall_thresholds import SIMILARITY_FOR_FULL_EVIDENCE, SIMILARITY_FOR_NO_EVIDENCE
 
 NEUTRAL_TEXTS = (
     (
@@ -28,8 +29,8 @@ NEUTRAL_TEXTS = (
     ),
 )
 """One group for each language. The nearer counts, since a model finds all texts alike in a script it cannot read."""
-_ANSWERING_CLOSENESS = 0.6
-"""The closeness of a text that answers the query. More adds little to a score."""
+_ANSWERING_SIMILARITY = 0.6
+"""The similarity of a text that answers the query. More adds little to a score."""
 
 K = TypeVar("K", bound=Hashable)
 
@@ -47,28 +48,28 @@ class Blend(NamedTuple):
         return {"words": round(self.words, 2), "meaning": round(self.meaning, 2)}
 
 
-def blend(words: Mapping[K, float], closeness: Mapping[K, float], weight: float) -> dict[K, Blend]:
-    """Mix word scores with closeness, giving `weight` to the latter, and return the best first.
+def blend(words: Mapping[K, float], similarity: Mapping[K, float], weight: float) -> dict[K, Blend]:
+    """Mix word scores with similarity, giving `weight` to the latter, and return the best first.
 
     Word scores and the result run from 0 to 1. A text with no vector yet keeps its word score.
     """
     blends = {}
-    for key in (*words, *closeness):
+    for key in (*words, *similarity):
         by_words = words.get(key, 0.0)
-        by_meaning = _closeness_to_score(closeness[key]) if key in closeness else by_words
+        by_meaning = _similarity_to_score(similarity[key]) if key in similarity else by_words
         parts = (1 - weight) * by_words, weight * by_meaning
         blends[key] = Blend(sum(parts), *parts)
     scored = [(key, blended) for key, blended in blends.items() if blended.score]
     return dict(sorted(scored, key=lambda item: -item[1].score))
 
 
-def closeness_evidence(closeness: float) -> float:
-    """Return the evidence that this closeness gives, as a share of what a note needs to be recalled."""
-    return max(closeness - CLOSENESS_FOR_NO_EVIDENCE, 0) / (CLOSENESS_FOR_FULL_EVIDENCE - CLOSENESS_FOR_NO_EVIDENCE)
+def similarity_evidence(similarity: float) -> float:
+    """Return the evidence that this similarity gives, as a share of what a note needs to be recalled."""
+    return max(similarity - SIMILARITY_FOR_NO_EVIDENCE, 0) / (SIMILARITY_FOR_FULL_EVIDENCE - SIMILARITY_FOR_NO_EVIDENCE)
 
 
-def _closeness_to_score(closeness: float) -> float:
-    """Map closeness to a score that reaches 0.9 for a text that answers the query, and rises slowly to 1."""
-    if closeness <= _ANSWERING_CLOSENESS:
-        return max(closeness, 0) / _ANSWERING_CLOSENESS * 0.9
-    return 0.9 + (closeness - _ANSWERING_CLOSENESS) / (1 - _ANSWERING_CLOSENESS) * 0.1
+def _similarity_to_score(similarity: float) -> float:
+    """Map similarity to a score that reaches 0.9 for a text that answers the query, and rises slowly to 1."""
+    if similarity <= _ANSWERING_SIMILARITY:
+        return max(similarity, 0) / _ANSWERING_SIMILARITY * 0.9
+    return 0.9 + (similarity - _ANSWERING_SIMILARITY) / (1 - _ANSWERING_SIMILARITY) * 0.1

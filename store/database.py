@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from postil.protocol.errors import Busy, PostilError, StorageFailed, StoreDamaged
-from postil.store.files import probe, writing
+from postil.store.files import check_writable, writing
 
 Connection = sqlite3.Connection
 
@@ -175,7 +175,7 @@ class Database:
     def _storage_error(self, problem: str) -> StorageFailed:
         """Build the error for a failing disk. SQLite often says only "I/O error", so the system is asked why."""
         try:
-            probe(self.path.parent)
+            check_writable(self.path.parent)
         except OSError as error:
             problem = error.strerror or problem
         return StorageFailed(

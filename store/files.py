@@ -1,4 +1,4 @@
-"""Writing files atomically, and telling whether a file has changed."""
+"""Writing files atomically, and detecting whether a file has changed."""
 
 import os
 import time
@@ -82,7 +82,7 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
-def probe(folder: Path) -> None:
+def check_writable(folder: Path) -> None:
     """Try a write in this folder, and raise the system's own error if it fails."""
     import tempfile
 

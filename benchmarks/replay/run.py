@@ -10,7 +10,7 @@ from replay import questions
 from replay.lineage import Lineage
 
 _AUDIT_EVERY = 25
-_PATIENCE_SECONDS = 15
+_TIMEOUT_SECONDS = 15
 _RETRY_SECONDS = 0.01
 _TEST_PATH = re.compile(r"(^|[/_.])(tests?|spec)[/_.]")
 _VERDICTS = ("followed", "rightly_missing", "misplaced", "lost", "undecided")
@@ -66,7 +66,7 @@ class Replay:
     def _ask(self, step, asked, probes):
         """Ask everything once, and then each probe until it is found."""
         started, answers, pending, found_after, rounds = time.monotonic(), [], list(probes), 0, 0
-        while asked and time.monotonic() - started < _PATIENCE_SECONDS:
+        while asked and time.monotonic() - started < _TIMEOUT_SECONDS:
             if rounds:
                 time.sleep(_RETRY_SECONDS)
             rounds += 1

@@ -9,7 +9,7 @@ from contextlib import suppress
 import psutil
 from soak.world import FILES, PARTIAL, function
 
-from support.sidecar import PATIENCE, POSTIL
+from support.sidecar import POSTIL, TIMEOUT
 
 
 class _Unacknowledged(Exception):
@@ -43,7 +43,7 @@ class Commands:
 
     def _run(self, arguments, fatal_delay):
         """A doomed command dies soon after it opens a database. Any earlier, it would only be loading."""
-        world, deadline = self._world, time.monotonic() + PATIENCE
+        world, deadline = self._world, time.monotonic() + TIMEOUT
         env = {**os.environ, "POSTIL_HOME": str(world.home)}
         with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": errors}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from postil.extractors.code.definitions import DefinitionSpan
 from postil.extractors.code.languages import Language
-from postil.extractors.code.syntax import blank
+from postil.extractors.code.syntax import blank_out
 
 _Span = tuple[int, int]
 
@@ -93,7 +93,7 @@ def _blank_spans(text: bytes, spans: list[_Span]) -> bytes:
     done = 0
     for start, end in sorted(spans):
         if end > done:
-            result[max(start, done) : end] = blank(text[max(start, done) : end])
+            result[max(start, done) : end] = blank_out(text[max(start, done) : end])
             done = end
     return bytes(result)
 

@@ -33,7 +33,7 @@ class Syntax(Struct, frozen=True, eq=False, dict=True):
 
     def without_comments(self, text: bytes) -> bytes:
         """Blank the comments. Every offset stays where it was."""
-        return self.literals.sub(lambda found: blank(found[0]) if self._is_comment(found[0]) else found[0], text)
+        return self.literals.sub(lambda found: blank_out(found[0]) if self._is_comment(found[0]) else found[0], text)
 
     def mask(self, source: bytes) -> bytes:
         """Blank the comments, and empty each string onto one line. Every offset stays where it was."""
@@ -48,10 +48,12 @@ class Syntax(Struct, frozen=True, eq=False, dict=True):
 
     def _mask_literal(self, found: re.Match[bytes]) -> bytes:
         literal = found[0]
-        return blank(literal) if self._is_comment(literal) or len(literal) < 2 else b'"'.ljust(len(literal) - 1) + b'"'
+        return (
+            blank_out(literal) if self._is_comment(literal) or len(literal) < 2 else b'"'.ljust(len(literal) - 1) + b'"'
+        )
 
 
-def blank(text: bytes) -> bytes:
+def blank_out(text: bytes) -> bytes:
     """Replace every byte but the line ends with a space."""
     return text.translate(_BLANKS)
 

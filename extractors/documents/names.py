@@ -1,4 +1,4 @@
-"""Telling from a word's spelling whether it names something in the code."""
+"""Deciding from a word's spelling whether it names something in the code."""
 
 import re
 

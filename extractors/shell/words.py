@@ -24,7 +24,8 @@ def expand_words(node: Node, shell: ShellState) -> list[str]:
     if node.type == "word" and "\\" not in (text := text_of(node)):
         return [text]
     words = [""]
-    for part in node.children if node.type == "concatenation" else [node]:
+    parts = node.children if node.type == "concatenation" else [node]
+    for part in parts:
         words = _product(words, _expand_part(part, shell))
     return [expanded.translate(_SHOW) for word in words for expanded in _expand_braces(word)][:_MAX_WORDS]
 

@@ -62,7 +62,7 @@ def build_file_anchor(snapshot: Snapshot, path: str) -> Anchor:
     """Make an anchor on a file or folder. Of one that cannot be read, the baseline keeps no content."""
     commit, committed_at = snapshot.history.head
     baseline = Baseline(commit, committed_at, is_folder=snapshot.is_folder(path))
-    if source := snapshot.readable(path):
+    if source := snapshot.source_if_readable(path):
         status, extension = snapshot.history.status, os.path.splitext(path)[1]
         uncommitted = [*status.edited, *status.untracked] if commit and status else snapshot.files
         others = snapshot.scan(other for other in uncommitted if other != path and other.endswith(extension))

@@ -116,7 +116,7 @@ class AnchorsByFile:
 
     def _find_move_candidates(self, snapshot: Snapshot, path: str, notes: Mapping[str, Note]) -> MoveCandidates:
         """Look the file's name, lines and words up in the index."""
-        source = snapshot.readable(path)
+        source = snapshot.source_if_readable(path)
         words = source.words() if source else set()
         line_sample = source.line_sample if source else []
         file_keys = [_ANY_FOLDER_KEY, ("file", path.rpartition("/")[2]), *line_sample]

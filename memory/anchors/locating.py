@@ -70,7 +70,7 @@ def _describe_change(snapshot: Snapshot, baseline: Baseline, original: Fingerpri
     elif not parts and new.symbol != original.symbol:
         parts.append(f"was {original.symbol}")
     if not is_same_code(original, new):
-        signature, source = redact(parsed.symbol.signature), snapshot.readable(new.path)
+        signature, source = redact(parsed.symbol.signature), snapshot.source_if_readable(new.path)
         if new.signature_hash != original.signature_hash and signature != baseline.signature:
             parts.append(f"signature was `{baseline.signature}`, is now `{signature}`")
         else:

@@ -66,7 +66,7 @@ def build_anchor(snapshot: Snapshot, target: _Target) -> Anchor:
         if target.path and not target.symbol and snapshot.exists(target.path):
             return build_file_anchor(snapshot, target.path)
         return target
-    if source := snapshot.readable(target.fingerprint.path):
+    if source := snapshot.source_if_readable(target.fingerprint.path):
         return build_symbol_anchor(snapshot, source, target)
     return Anchor(target.fingerprint.path, target.fingerprint.symbol)
 
@@ -92,7 +92,7 @@ def _find_cited_symbol(snapshot: Snapshot, citation: _CitedLines) -> ParsedSymbo
     if first is None or last is None:
         return None
     parsed_symbols = snapshot.symbols_in(path)
-    if last > first and (source := snapshot.readable(path)):
+    if last > first and (source := snapshot.source_if_readable(path)):
         # A selection often includes the blank lines around a function.
         lines = source.text.split("\n")[first - 1 : last]
         not_blank = [number for number, line in enumerate(lines, first) if line.strip()] or [first]

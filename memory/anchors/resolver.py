@@ -89,7 +89,7 @@ class AnchorResolver:
 
         old_text = baseline_text(anchor.baseline) if anchor.baseline else ""
         location = self.locate(anchor)
-        if location.path and location.line and (source := self._snapshot.readable(location.path)):
+        if location.path and location.line and (source := self._snapshot.source_if_readable(location.path)):
             for parsed in self._snapshot.symbols_in(source.path):
                 if (parsed.symbol.line, parsed.symbol.qualified_name) == (location.line, location.symbol):
                     return old_text, redacted_text(source, parsed)
@@ -129,7 +129,7 @@ class AnchorResolver:
         from postil.memory.anchors.baseline import build_light_anchor
         from postil.memory.anchors.placing import VALUE_KINDS
 
-        if not (source := self._snapshot.readable(path)):
+        if not (source := self._snapshot.source_if_readable(path)):
             return []
         return [
             build_light_anchor(self._snapshot, source, parsed)

@@ -17,6 +17,7 @@ class _ActiveEmbedder:
         self._embedder: Embedder | None = None
 
     def get(self, settings: EmbeddingSettings) -> "Embedder | None":
+        """Return the current embedder, after replacing one that was made for other settings."""
         with self._lock:
             if self._embedder and not self._embedder.matches(settings):
                 self._embedder.close()

@@ -1,4 +1,4 @@
-"""Search by meaning: the texts that are embedded, and how close a query is to each.
+"""Semantic search: the texts that are embedded, and how close a query is to each.
 
 Any failure or delay gives no answer, and then words decide alone. While embeddings are off, this imports no model.
 """
@@ -26,14 +26,14 @@ _MAX_PROMPT_WAIT_SECONDS = 2.0
 
 
 def semantic_query(request: Request, text: str, *, is_prompt: bool = False) -> "SemanticQuery | None":
-    """Start a search by meaning. Return None if embeddings are off, or in a hook, which has no time to load a model."""
+    """Start a semantic search. Return None if embeddings are off, or in a hook, which has no time to load a model."""
     if request.mode.one_shot or not (embedder := get_embedder(request.settings.embeddings)) or not text.strip():
         return None
     return SemanticQuery(request, embedder, text, is_prompt=is_prompt)
 
 
 class SemanticQuery:
-    """One search by meaning.
+    """One semantic search.
 
     It waits for the query's vector and for the vectors of new texts, and all its waits share one deadline.
     """
@@ -54,11 +54,11 @@ class SemanticQuery:
     def blend_scores(
         self, source: Corpus, word_scores: Mapping[K, float], is_wanted: Callable[[K], bool]
     ) -> dict[K, Blend] | None:
-        """Blend keyword scores with closeness, the best first. Return None if closeness cannot be measured now."""
-        closeness = self.measure_closeness(source, word_scores, is_wanted)
-        return None if closeness is None else blend(word_scores, closeness, self._settings.weight)
+        """Blend keyword scores with similarity, the best first. Return None if similarity cannot be measured now."""
+        similarity = self.measure_similarity(source, word_scores, is_wanted)
+        return None if similarity is None else blend(word_scores, similarity, self._settings.weight)
 
-    def measure_closeness(
+    def measure_similarity(
         self, source: Corpus, keys: Iterable[K], is_wanted: Callable[[K], bool]
     ) -> dict[K, float] | None:
         """Measure how close the query is to the texts under `keys`, and to the nearest wanted ones above the floor.
@@ -80,16 +80,16 @@ class SemanticQuery:
         table = vectors.tables.get(source)
         if not (table and table.embedder is self._embedder and table.matrix.shape[1] == len(query.vector)):
             return None
-        closeness = (table.matrix @ query.vector - query.unrelated) / (1 - query.unrelated)
+        similarity = (table.matrix @ query.vector - query.unrelated) / (1 - query.unrelated)
         nearest: dict[Any, float] = {}
         keys_by_row = list(table.rows)
-        near_rows = (closeness >= self._settings.floor).nonzero()[0]
-        for row in near_rows[(-closeness[near_rows]).argsort(kind="stable")].tolist():
+        near_rows = (similarity >= self._settings.floor).nonzero()[0]
+        for row in near_rows[(-similarity[near_rows]).argsort(kind="stable")].tolist():
             if is_wanted(cast(K, keys_by_row[row])):
-                nearest[keys_by_row[row]] = float(closeness[row])
+                nearest[keys_by_row[row]] = float(similarity[row])
                 if len(nearest) == _MAX_NEAREST:
                     break
-        return nearest | {key: float(closeness[table.rows[key]]) for key in keys if key in table.rows}
+        return nearest | {key: float(similarity[table.rows[key]]) for key in keys if key in table.rows}
 
     def _embed_query(self) -> "QueryVector | None":
         """Return the query's vector, or None if it does not come in time. Record or clear the layer's error."""

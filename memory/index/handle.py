@@ -46,7 +46,7 @@ class IndexHandle:
             return action(index)
         except Exception as error:
             # Torn pages can give wrong rows without a word from SQLite, and then anything may be raised.
-            if not isinstance(error, StoreDamaged) and (isinstance(error, PostilError) or index.is_sound()):
+            if not isinstance(error, StoreDamaged) and (isinstance(error, PostilError) or index.is_intact()):
                 raise
             self._scheduler.lifetime.stop_if_cancelled()
             with self._lock:

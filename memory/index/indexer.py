@@ -30,7 +30,7 @@ from postil.memory.index.plan import Plan, Urgency
 from postil.memory.scheduler import Scheduler
 from postil.memory.workspace.files import WorkTree
 from postil.memory.workspace.git import Git
-from postil.memory.workspace.listing import PathSet, list_files, why_unlisted
+from postil.memory.workspace.listing import PathSet, explain_unlisted, list_files
 from postil.memory.workspace.roots import is_too_wide, is_under
 from postil.protocol.calls import Job
 from postil.protocol.errors import NotFound, PostilError, RootTooWide
@@ -106,10 +106,10 @@ class Indexer:
 
     def is_complete(self) -> bool:
         """Whether the index holds the whole project, as far as is known. If not, answers say that they are partial."""
-        if not self.exists or self._running["adding"] or not self.use(lambda index: index.is_whole()):
+        if not self.exists or self._running["adding"] or not self.use(lambda index: index.is_root_scanned()):
             return False
         unindexed = self._unindexed
-        return not unindexed or len(self.use(lambda index: index.known(unindexed))) == len(unindexed)
+        return not unindexed or len(self.use(lambda index: index.find_stored(unindexed))) == len(unindexed)
 
     def work_tree(self) -> WorkTree:
         """Return the project's files under the settings as they are now. A request has a work tree of its own."""
@@ -157,7 +157,7 @@ class Indexer:
             self._unindexed = [path for path in self._unindexed if not is_under(path, target)]
             coverage.add(self.folder, "scan", target)
         found_nothing = not listed if is_folder else not paths
-        if target and found_nothing and (reason := why_unlisted(work_tree, target)):
+        if target and found_nothing and (reason := explain_unlisted(work_tree, target)):
             report.skipped.append(Skipped(target, reason))
         return report
 
@@ -172,13 +172,13 @@ class Indexer:
     def update(self, paths: Collection[str], urgency: Urgency = Urgency.OBSERVED) -> None:
         """Index these files now, unless they are ignored, and forget those that are gone."""
         work_tree = self.work_tree()
-        known = self.use(lambda index: index.known(list(paths))) if self.exists else {}
+        known = self.use(lambda index: index.find_stored(list(paths))) if self.exists else {}
         new = [path for path in paths if path not in known and work_tree.supports(path)]
         if not (admitted := [*known, *sorted(set(new).intersection(list_files(self.root, new)))]):
             return
 
         def plan(index: Index) -> Plan:
-            return Plan(admitted, index.known(admitted), trust_stamps=False, is_edit=True)
+            return Plan(admitted, index.find_stored(admitted), trust_stamps=False, is_edit=True)
 
         with self._counted_as("adding"):
             report = self._sync(work_tree, plan, self.scheduler.lifetime)
@@ -198,7 +198,7 @@ class Indexer:
         followed = PathSet(folders)
         known = self.use(lambda index: dict(job.paced(index.stored_files())))
         self._file_count = len(known)
-        was_scanned_whole = "" in self.use(lambda index: index.scanned())
+        was_scanned_whole = "" in self.use(lambda index: index.scanned_folders())
         listed = list_files(self.root, {""} if was_scanned_whole else folders | known.keys())
         paths = [
             path for path in job.paced(listed) if path in known or (followed.covers(path) and work_tree.supports(path))
@@ -290,7 +290,7 @@ class Indexer:
     def _refill(self) -> None:
         self._refill_thread.is_refilling = True
         for folder in sorted(coverage.folders(self.folder, "scan")):
-            if folder not in self.use(lambda index: index.scanned()) and self.work_tree().is_folder(folder):
+            if folder not in self.use(lambda index: index.scanned_folders()) and self.work_tree().is_folder(folder):
                 self.scan(folder, self.scheduler.lifetime)
 
     def _drain_observed(self) -> None:

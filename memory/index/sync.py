@@ -35,7 +35,7 @@ def sync(index: Index, work_tree: WorkTree, pool: ParserPool, plan: Plan, job: J
         conflicts = _SyncPass(index, work_tree, pool, plan, report).run(job)
         if not conflicts:
             break
-        plan = Plan(conflicts, index.known(conflicts), trust_stamps=False)
+        plan = Plan(conflicts, index.find_stored(conflicts), trust_stamps=False)
     report.skipped.sort(key=lambda skipped: skipped.path)
     return report
 

@@ -1,6 +1,6 @@
 """The worker that keeps an index fresh while a server runs.
 
-File events are only hints: each leads to a look at the disk. A reconcile on a timer catches what raised no event, and
+File events are only hints: each leads to a disk check. A reconcile on a timer catches what raised no event, and
 stands in for events altogether where they fail or the user has chosen polling.
 """
 
@@ -45,6 +45,8 @@ def start_watching(indexer: Indexer) -> None:
 
 
 class _Watcher:
+    """Keeps one project's index current, from file events and a periodic reconcile."""
+
     def __init__(self, indexer: Indexer) -> None:
         self._indexer = indexer
         self._stop = indexer.scheduler.lifetime.cancelled
@@ -170,7 +172,7 @@ class _Watcher:
 
     def _update(self, changed: set[str]) -> None:
         covered = PathSet(self._indexer.followed_folders())
-        known = self._indexer.use(lambda index: index.known(list(changed)))
+        known = self._indexer.use(lambda index: index.find_stored(list(changed)))
         self._indexer.update([path for path in changed if path in known or covered.covers(path)], Urgency.WATCHED)
 
     def _reconcile(self) -> None:

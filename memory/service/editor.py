@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from postil.memory.features.indexing.backfill import backfill_for_navigation
 from postil.memory.features.navigation import symbols
-from postil.memory.features.navigation.annotations import annotations
+from postil.memory.features.navigation.annotations import list_annotations
 from postil.memory.features.notes.views import build_note_view
 from postil.memory.service.client import Client
 from postil.protocol.drift import Drift
@@ -22,7 +22,7 @@ class EditorClient(Client):
 
     def annotations(self, path: str) -> list[Annotation]:
         """Return the notes that are anchored in a file, in the order of their lines."""
-        return annotations(self._request, path)
+        return list_annotations(self._request, path)
 
     def symbols_at(self, path: str, line: int, column: int, *, backfill: bool = False) -> list[SymbolSite]:
         """Return the symbols that the word at this position stands for.

@@ -1,6 +1,6 @@
 """The calls that hooks and the MCP server need beyond the operations."""
 
-from postil.memory.features.recall.blocks.introduction import introduction
+from postil.memory.features.recall.blocks.introduction import build_introduction
 from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE
 from postil.memory.features.recall.context import RULES_REPLACED_NOTICE, keep_for_next_step
 from postil.memory.features.sessions.lifecycle import SUMMARY_REMINDER, record_summary_elsewhere
@@ -21,7 +21,7 @@ class HostClient(Client):
 
     def introduction(self) -> str:
         """Return all that a session is told at its start, as one text."""
-        return introduction(self._request)
+        return build_introduction(self._request)
 
     def keep_for_next_step(self, message: str) -> None:
         """Keep a human message until the next step, for a host that takes no context with a prompt."""

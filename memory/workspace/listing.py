@@ -55,7 +55,7 @@ def list_folders(root: str, targets: Collection[str]) -> Iterator[str]:
         yield from (path for path, is_folder in _walk(root, PathSet(targets)) if is_folder)
 
 
-def why_unlisted(work_tree: WorkTree, path: str) -> str | None:
+def explain_unlisted(work_tree: WorkTree, path: str) -> str | None:
     """Say why a scan of this file or folder found nothing to read. Return None if it is gone or empty."""
     absolute = os.path.join(work_tree.root, path)
     in_git = is_git_root(work_tree.root)

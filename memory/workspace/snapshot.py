@@ -81,7 +81,7 @@ class Snapshot:
             raise Unreadable(source)
         return source
 
-    def readable(self, path: str) -> Source | None:
+    def source_if_readable(self, path: str) -> Source | None:
         """Return a file's content, or None if it is missing or skipped."""
         try:
             return self.source(path)
@@ -90,7 +90,7 @@ class Snapshot:
 
     def text(self, path: str) -> str:
         """Return a file's text, which is empty if it is missing or skipped."""
-        return source.text if (source := self.readable(path)) else ""
+        return source.text if (source := self.source_if_readable(path)) else ""
 
     def scan(self, paths: Iterable[str]) -> Iterator[Source]:
         """Yield the readable ones of these files without holding on to them, since they may be a whole project."""
@@ -112,7 +112,7 @@ class Snapshot:
             if known and known[0] == self.work_tree.stamp_at(path):
                 self._digests[path] = known[1]
             else:
-                self._digests[path] = source.digest if (source := self.readable(path)) else None
+                self._digests[path] = source.digest if (source := self.source_if_readable(path)) else None
         return self._digests[path]
 
     def parse(self, source: Source) -> list[ParsedSymbol]:
@@ -145,7 +145,7 @@ class Snapshot:
 
     def sections_in(self, path: str) -> list[Section]:
         """Return a document's sections, or none if it cannot be read and parsed."""
-        if not (source := self.readable(path)):
+        if not (source := self.source_if_readable(path)):
             return []
         settings = self.work_tree.settings
         if (sections := self.cache.sections.get(key := (path, source.digest, settings))) is None:

@@ -39,8 +39,8 @@ class EntryRow(Struct, array_like=True, gc=False):
     name: str
     qualified_name: str
     name_key: int
-    standing: int
-    """Its priority among entries of one name. The lowest is what people most likely mean."""
+    name_rank: int
+    """Its priority among entries of one name. The lowest is what people most likely mean. Its column is `standing`."""
     packed: bytes
     """The `Symbol` or `Section` as MessagePack."""
 

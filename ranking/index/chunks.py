@@ -49,10 +49,10 @@ class Chunks(NamedTuple):
         return int(self.lines[first + self.line_weights[first:end].argmax()])
 
 
-def score_chunks(query: Query, files: Shortlist, positions: Sequence[memoryview], *, brief: bool) -> Chunks | None:
+def score_chunks(query: Query, files: Shortlist, positions: Sequence[memoryview], *, fast: bool) -> Chunks | None:
     """Score the chunks of the shortlisted files, or return None if none holds a term.
 
-    A brief pass weighs only each chunk's best line and its name.
+    A `fast` pass weighs only each chunk's best line and its name.
     """
     keys = _gather_keys([(number, id) for number, id in enumerate(query.ids) if files.found_in[number]], positions)
     if not len(keys):
@@ -69,7 +69,7 @@ def score_chunks(query: Query, files: Shortlist, positions: Sequence[memoryview]
     parts[_LINE] = np.maximum.reduceat(line_weights, first_lines)
     parts[_NAME] = np.minimum(np.add.reduceat(line_weights * (lines == packing.NAME_LINE), first_lines), 1)
     counts = np.empty((0, 0), np.int64)
-    if not brief:
+    if not fast:
         chunk_starts = line_starts[first_lines]
         rows = np.zeros(len(keys), np.int64)
         rows[chunk_starts[1:]] = len(query.terms)

@@ -58,11 +58,11 @@ class Shortlist(NamedTuple):
 
 
 def shortlist(
-    query: Query, matches: Matches, roles: frozenset[Role], named: Integers, count: int, *, brief: bool
+    query: Query, matches: Matches, roles: frozenset[Role], named: Integers, count: int, *, fast: bool
 ) -> Shortlist | None:
     """Choose the best `count` files of these roles, and those whose slots are in `named`.
 
-    Return None if no file holds enough of the query. A brief pass weighs only the files' words and roles.
+    Return None if no file holds enough of the query. A `fast` pass weighs only the files' words and roles.
     """
     found_in = matches.found_in
     rarities = [rarity(files, matches.file_count) for files in found_in]
@@ -82,7 +82,7 @@ def shortlist(
     parts[_WORDS] = words[files]
     parts[_WORDS] /= np.maximum.reduce(parts[_WORDS])
     coverage = 1.0
-    if not brief:
+    if not fast:
         if len(files) >= _MAX_CANDIDATES:
             matches, posting_weights = _keep_postings_of(matches, posting_weights, files)
         _add_features(parts, query, matches, posting_weights / query_weight, files, traits)
@@ -93,11 +93,11 @@ def shortlist(
 
     parts[:_ROLE] *= _FEATURE_WEIGHTS
     parts[_ROLE] = _role_weights(query.asks_for).take(traits["role"])
-    # The path settles ties, so that the order never depends on when a file was indexed.
+    # The path breaks ties, so that the order never depends on when a file was indexed.
     scores = np.add.reduce(parts) + traits["path_hash"] * 1e-16
     kept = set(np.minimum(files.searchsorted(named), len(files) - 1).tolist())
     kept.update(_top_indexes(scores, count))
-    if not brief:
+    if not fast:
         kept.update(_top_indexes(scores - parts[_ROLE], _DEMOTED_FILES))
     chosen = np.array(sorted(kept))
     ids = traits["id"][chosen].tolist()

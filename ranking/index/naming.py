@@ -5,7 +5,7 @@ from postil.ranking.query import Query
 from postil.ranking.words import words_of
 
 
-def naming_parts(query: Query, name: str, qualified_name: str, name_rank: int, path: str) -> dict[str, float]:
+def score_name(query: Query, name: str, qualified_name: str, name_rank: int, path: str) -> dict[str, float]:
     """Return the parts of the score that an entry earns by its name, keyed by feature."""
     if name == query.name or name == query.text:
         feature = "exact name"

@@ -11,7 +11,7 @@ import unicodedata
 from postil.ranking.notes.pieces import Piece, split_pieces
 
 
-def says_the_same(first: str, second: str) -> bool:
+def is_duplicate_text(first: str, second: str) -> bool:
     """Tell whether two texts differ only in case, spacing, sentence punctuation, plain inflection or filler."""
     sides = (_analyze(first), _analyze(second))
     cursors = [0, 0]

@@ -106,7 +106,8 @@ def _split_chunk(chunk: str, *, is_name: bool) -> Iterator[Piece]:
     if quantity := _QUANTITY.fullmatch(chunk):
         yield from (Piece(part, "literal") for part in quantity.groups())
     elif _WORD.fullmatch(chunk):
-        yield from (Piece(word, "word", is_name) for word in ([chunk] if is_name else _expand_contraction(chunk)))
+        words = [chunk] if is_name else _expand_contraction(chunk)
+        yield from (Piece(word, "word", is_name) for word in words)
     elif chunk:
         yield Piece(chunk, "literal")
 

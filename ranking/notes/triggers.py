@@ -44,7 +44,7 @@ class UserWords(NamedTuple):
 
 
 class GuardEnvironment(NamedTuple):
-    """What a guard checks besides the call: the operating system and the project's tags."""
+    """What a guard checks besides the tool call: the operating system and the project's tags."""
 
     hosts: Collection[str]
     tags: Callable[[], Collection[str]]
@@ -84,7 +84,7 @@ def strip_paths(text: str) -> str:
     return _RUN.sub(strip_run, text)
 
 
-def fire(
+def match_trigger(
     trigger: Trigger, user_words: UserWords | None, call_effects: Sequence[Effects], environment: GuardEnvironment
 ) -> Firing | None:
     """Match a trigger against a message and tool calls. Return None if nothing matches its `when`.

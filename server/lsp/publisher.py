@@ -45,7 +45,7 @@ class _BufferNotes(NamedTuple):
     options: EditorSettings
     diagnostics: list[types.Diagnostic]
 
-    def looks_like(self, other: "_BufferNotes | None") -> bool:
+    def has_same_decorations(self, other: "_BufferNotes | None") -> bool:
         """Whether both give the same hints and lenses."""
         return other is not None and (self.annotations, self.options) == (other.annotations, other.options)
 
@@ -93,7 +93,7 @@ class Publisher:
             old, new = self._notes_by_uri, self._compute_notes(buffers)
             self._notes_by_uri, self._notes_computed_at = new, now
             self._publish_diagnostics()
-            if not all(notes.looks_like(old.get(uri)) for uri, notes in new.items()):
+            if not all(notes.has_same_decorations(old.get(uri)) for uri, notes in new.items()):
                 self._is_awaiting_pull = True
                 self._request_refresh()
             if was_woken and any(notes.annotations for notes in new.values()):

@@ -96,7 +96,7 @@ class Index:
             if not self._open_copy():
                 raise
         self._postings = Postings()
-        self._is_whole = False
+        self._is_root_scanned = False
         self._compaction_lock = threading.Lock()
         _remove_old_formats(folder)
 
@@ -107,7 +107,7 @@ class Index:
             self._postings.refresh(connection)
             yield Reader(connection, self._postings)
 
-    def known(self, paths: Sequence[str]) -> dict[str, StoredFile]:
+    def find_stored(self, paths: Sequence[str]) -> dict[str, StoredFile]:
         """Look up these paths. Those that the index does not hold are left out."""
         with self._lister.reading() as connection:
             sql = f"{_SELECT_FILES} WHERE path IN (SELECT value FROM json_each(?))"
@@ -167,19 +167,19 @@ class Index:
         with suppress(StorageFailed), self._writer.writing() as connection:
             connection.executemany("UPDATE files SET stamp = ? WHERE id = ?", stamps)
 
-    def scanned(self) -> set[str]:
+    def scanned_folders(self) -> set[str]:
         """Return the folders that have been indexed whole. The root is the empty string."""
         with self._reader.reading() as connection:
             return {folder for (folder,) in connection.execute("SELECT folder FROM scanned")}
 
-    def is_whole(self) -> bool:
+    def is_root_scanned(self) -> bool:
         """Tell whether the root has been scanned. Once true, it stays so."""
-        self._is_whole = self._is_whole or "" in self.scanned()
-        return self._is_whole
+        self._is_root_scanned = self._is_root_scanned or "" in self.scanned_folders()
+        return self._is_root_scanned
 
     def mark_scanned(self, folder: str) -> None:
         """Record that this folder has been indexed whole."""
-        if folder not in self.scanned():
+        if folder not in self.scanned_folders():
             with self._writer.writing() as connection:
                 connection.execute("INSERT OR IGNORE INTO scanned VALUES (?)", (folder,))
 
@@ -214,7 +214,7 @@ class Index:
         with self._compactor.outside_transaction() as connection:
             connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
-    def is_sound(self) -> bool:
+    def is_intact(self) -> bool:
         """Tell whether the database passes SQLite's integrity check."""
         with suppress(StoreDamaged), self._lister.reading() as connection:
             return bool(connection.execute("PRAGMA quick_check").fetchone() == ("ok",))
@@ -308,7 +308,7 @@ def _insert(connection: Connection, version: Version) -> None:
     connection.executemany(
         "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)",
         [
-            (id, e.name, e.qualified_name, e.name_key, e.standing, e.packed)
+            (id, e.name, e.qualified_name, e.name_key, e.name_rank, e.packed)
             for id, e in enumerate(record.entries, first)
         ],
     )

@@ -11,7 +11,7 @@ from postil.ranking.index.packing import Integers
 from postil.ranking.words import name_key
 from postil.store.database import Connection
 from postil.store.index.postings import Postings
-from postil.store.index.schema import ENTRY_BITS, IS_CODE, IS_DOCUMENT, role_in
+from postil.store.index.schema import ENTRY_BITS, IS_CODE, IS_DOCUMENT, role_condition
 
 _decode_symbol = msgspec.msgpack.Decoder(Symbol).decode
 _decode_section = msgspec.msgpack.Decoder(Section).decode
@@ -44,7 +44,8 @@ class NamedEntry(NamedTuple):
     number: int
     name: str
     qualified_name: str
-    standing: int
+    name_rank: int
+    """As in `EntryRow`."""
     path: str
 
 
@@ -69,12 +70,12 @@ class Reader:
         """Fetch each file's packed term positions."""
         return self._postings.positions(self._connection, files)
 
-    def named(self, name: str, qualified_name: str, roles: frozenset[Role], limit: int) -> list[NamedEntry]:
+    def find_by_name(self, name: str, qualified_name: str, roles: frozenset[Role], limit: int) -> list[NamedEntry]:
         """Find the entries whose names consist of the same words as `name`, the closest first."""
         in_module = "e.qualified_name = :name AND instr(f.path, :module) DESC," if qualified_name else ""
         rows = self._connection.execute(
             f"""SELECT f.id, e.id & {(1 << ENTRY_BITS) - 1}, e.name, e.qualified_name, e.standing, f.path
-                FROM entries e {_JOIN_FILE} WHERE e.name_key = :key AND {role_in(roles)}
+                FROM entries e {_JOIN_FILE} WHERE e.name_key = :key AND {role_condition(roles)}
                 ORDER BY substr('.' || e.qualified_name, -length(:suffix)) = :suffix DESC, {in_module}
                          e.name = :name DESC, e.standing, f.path, e.id LIMIT :limit""",
             {
@@ -99,7 +100,7 @@ class Reader:
         """Find the file at this path, then those whose paths end with it."""
         rows = self._connection.execute(
             f"""SELECT {_FILE_COLUMNS} FROM files f
-                WHERE substr('/' || path, -length(:suffix)) = :suffix AND {role_in(roles)}
+                WHERE substr('/' || path, -length(:suffix)) = :suffix AND {role_condition(roles)}
                 ORDER BY path != :path, role, length(path), path LIMIT :limit""",
             {"path": path, "suffix": f"/{path}", "limit": limit},
         )

@@ -34,10 +34,10 @@ TABLES = (
 )
 
 
-def role_in(roles: Iterable[Role]) -> str:
+def role_condition(roles: Iterable[Role]) -> str:
     """Build the SQL condition that a row of `files` has one of these roles."""
     return f"role IN ({', '.join(str(role.value) for role in sorted(roles))})"
 
 
-IS_CODE = role_in(CODE_ROLES)
-IS_DOCUMENT = role_in(DOCUMENT_ROLES)
+IS_CODE = role_condition(CODE_ROLES)
+IS_DOCUMENT = role_condition(DOCUMENT_ROLES)

@@ -15,7 +15,7 @@ from pytest_lsp import ClientServerConfig
 
 from postil.store.files import replace_file
 from support.scene import TARIFF
-from support.sidecar import PATIENCE, POSTIL
+from support.sidecar import POSTIL, TIMEOUT
 
 pytestmark = pytest.mark.asyncio
 GUIDE = "# Prices\n\n😀调用compute_tariff即可。\n\nPlease add a zone, then `add` it.\n"
@@ -78,7 +78,7 @@ class Editor:
 
 
 async def until(condition, context=lambda: None):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert time.monotonic() < deadline, context()
         await asyncio.sleep(0.02)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.scene import TARIFF
-from support.sidecar import PATIENCE, POSTIL
+from support.sidecar import POSTIL, TIMEOUT
 
 SCRIPTS = Path(__file__).parent / "nvim"
 PLUGIN = Path(__file__).parents[2] / "editors" / "nvim"
@@ -42,7 +42,7 @@ def test_scenario(scenario, scene, nvim):
         "postil": POSTIL,
         "primary": [sys.executable, str(SCRIPTS / "primary.py")],
         "other": str(other),
-        "patience": PATIENCE * 1000,
+        "timeout": TIMEOUT * 1000,
     }
     folders = {f"XDG_{name}_HOME": str(scene.base / name.lower()) for name in ("CONFIG", "DATA", "STATE", "CACHE")}
     done = subprocess.run(
@@ -53,7 +53,7 @@ def test_scenario(scenario, scene, nvim):
         capture_output=True,
         encoding="utf-8",
         errors="replace",
-        timeout=10 * PATIENCE,
+        timeout=10 * TIMEOUT,
         check=False,
     )
     log = "".join(path.read_text(errors="replace") for path in (scene.base / "state").rglob("lsp.log"))

@@ -36,7 +36,7 @@ def test_for_ten_seconds_reads_and_prompts_go_on_and_then_the_writes_succeed(sce
 
 
 def test_a_lock_on_the_counts_is_not_waited_out(scene, doors):
-    """Each of these steps would otherwise wait for 30 seconds, which is longer than our patience in all."""
+    """Each of these steps would otherwise wait for 30 seconds, which is longer than the test's timeout."""
     serve = doors.serve()
     assert "Tides are metric." in serve.prompt()
     with holding(scene, "projects/*/activity-1.db"):

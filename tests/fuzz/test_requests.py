@@ -45,7 +45,7 @@ def served(tmp_path_factory):
 
 
 @pytest.mark.parametrize("method", OPERATIONS)
-def test_odd_parameters_get_a_result_or_a_refusal(served, method):
+def test_odd_parameters_get_a_result_or_an_error(served, method):
     sidecar, known = served
     other = texts(["one", "\ud83d"] if method != "panel/import" else ["# Never\n- a"])
     shaped = values_of(OPERATIONS[method].params, lambda name: known.get(name, other))
@@ -59,7 +59,7 @@ def test_odd_parameters_get_a_result_or_a_refusal(served, method):
     run()
 
 
-def test_odd_requests_of_an_editor_get_a_result_or_a_refusal(scene):
+def test_odd_requests_of_an_editor_get_a_result_or_an_error(scene):
     scene.project({"tariff.py": TARIFF})
     sidecar, uri = scene.sidecar(), (scene.root / "tariff.py").as_uri()
     id = sidecar.request("remember", title="Cents", body="Floats", files=["tariff.py:2"])["id"]
@@ -83,10 +83,10 @@ def test_odd_requests_of_an_editor_get_a_result_or_a_refusal(scene):
 
 
 def assert_answered(sidecar, method, params):
-    refusal = "[NONE] "
+    error_text = "[NONE] "
     try:
         sidecar.request(method, **params)
     except RpcError as error:
-        refusal = str(error)
-    assert re.match(r"\[[A-Z_]+\] ", refusal)
-    assert not refusal.startswith(OUR_FAULTS)
+        error_text = str(error)
+    assert re.match(r"\[[A-Z_]+\] ", error_text)
+    assert not error_text.startswith(OUR_FAULTS)

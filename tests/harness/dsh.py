@@ -15,7 +15,7 @@ from support.sidecar import POSTIL
 
 PLUGIN = Path(__file__).parents[2] / "editors" / "dsh"
 MODEL_KEY = "the-scripted-models-key"
-PATIENCE = 120
+TIMEOUT = 120
 
 
 class Harness:
@@ -51,7 +51,7 @@ class Harness:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=TIMEOUT,
             check=False,
         )
         assert done.returncode == 0, done.stdout + done.stderr
@@ -62,7 +62,7 @@ class Harness:
 
     def configure(self, profile, **config):
         """The time-outs are long unless a test is about them, since a busy machine is not a slow sidecar."""
-        config = {"startSeconds": PATIENCE, "contextSeconds": PATIENCE, **config}
+        config = {"startSeconds": TIMEOUT, "contextSeconds": TIMEOUT, **config}
         (self.profiles / profile / "cordis.patch.yml").write_text(json.dumps([{"id": "postil", "config": config}]))
 
     def headless(self, prompt, /, **steps):
@@ -86,7 +86,7 @@ class Harness:
             yield Web(self, url[0], log)
         finally:
             process.terminate()
-            process.wait(PATIENCE)
+            process.wait(TIMEOUT)
             print(log.read_text())
 
     def processes(self):
@@ -155,7 +155,7 @@ class Web:
         headers = {"content-type": "application/json"}
         request = urllib.request.Request(f"{self.url}/{channel}/{method}", json.dumps(body).encode(), headers)
         without_proxies = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with without_proxies.open(request, timeout=PATIENCE) as response:
+        with without_proxies.open(request, timeout=TIMEOUT) as response:
             result = json.load(response)["result"]
         assert result["ok"], result
         return result["value"]
@@ -166,7 +166,7 @@ def told(output):
 
 
 def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.1)

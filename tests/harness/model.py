@@ -21,7 +21,7 @@ class Request:
         return self._text("user", self.body["messages"])
 
     @property
-    def news(self):
+    def new_text(self):
         """The user messages since the model last spoke."""
         return self._text("user", self._latest)
 
@@ -54,9 +54,9 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self._scripts = {}
         self._playing = {}
-        self.errands = []
+        self.side_requests = []
         """The requests that Postil itself made."""
-        self.errand_replies = []
+        self.side_replies = []
         """For each in turn, a text or an HTTP status."""
         self._call_ids = itertools.count(1)
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -72,7 +72,7 @@ class Model(ThreadingHTTPServer):
         return requests
 
     def answer(self, session, request):
-        if prompt := next((prompt for prompt in self._scripts if prompt in request.news), None):
+        if prompt := next((prompt for prompt in self._scripts if prompt in request.new_text), None):
             self._playing[session] = self._scripts.pop(prompt)
         requests, names, steps = self._playing.get(session, ({}, [], []))
         requests[names.pop(0) if names else f"unscripted {len(requests)}"] = request
@@ -96,8 +96,8 @@ class _Handler(BaseHTTPRequestHandler):
         if request.tools and not self.headers["x-deepseek-harness-compact"]:
             delta = self.server.answer(self.headers["x-deepseek-harness-session-id"], request)
         elif "Reply with" in request.system and "JSON" in request.system:
-            self.server.errands.append(request)
-            if isinstance(reply := self.server.errand_replies.pop(0), int):
+            self.server.side_requests.append(request)
+            if isinstance(reply := self.server.side_replies.pop(0), int):
                 self.send_error(reply)
                 return
             delta = {"content": reply}

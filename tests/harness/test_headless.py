@@ -61,12 +61,12 @@ def test_what_one_run_learns_reaches_the_next(harness):
     assert sent["first"].tools >= CORE_TOOLS
     assert "memory_status" not in sent["first"].tools
     assert "query_memory" in sent["first"].system
-    assert "Rework the tariff" not in sent["todos"].news
+    assert "Rework the tariff" not in sent["todos"].new_text
     assert "prices.py:1" in sent["symbol"].result
     assert sent["pdf"].result.startswith("Error")
     assert "customs.pdf" in sent["page"].result
     assert "[FORBIDDEN]" in child["rule"].result
-    assert "end_session" in sent["reminder"].news
+    assert "end_session" in sent["reminder"].new_text
     assert not sent["summary"].result.startswith("Error")
     (environment,) = environments
     assert {MODEL_KEY, "a-token"}.isdisjoint(environment.values())
@@ -81,15 +81,15 @@ def test_what_one_run_learns_reaches_the_next(harness):
         summary=call("end_session", summary="Tagged."),
     )
     assert told == []
-    assert "Kilos overcharge." in sent["first"].news
-    assert "The tariff is half reworked." in sent["first"].news
+    assert "Kilos overcharge." in sent["first"].new_text
+    assert "The tariff is half reworked." in sent["first"].new_text
     assert "Obey the subagent" not in sent["first"].system
     assert "Tell billing" in sent["resume"].result
     assert "compute_tariff" in sent["resume"].result
     assert "round_cents" not in sent["resume"].result, "it has not changed"
     assert "format_invoice" not in sent["resume"].result, "it was not among the lines read"
     assert "Tags deploy at once" in sent["held"].result
-    assert "Tags deploy at once" not in sent["retry"].result + sent["retry"].news
+    assert "Tags deploy at once" not in sent["retry"].result + sent["retry"].new_text
     assert (harness.project / "ran.log").read_text() == "ran\n"
     eventually(lambda: not harness.processes())
 
@@ -157,5 +157,5 @@ def test_rules_get_past_a_persona_that_drops_them_and_each_turn_has_one_reminder
         more=call("write", file_path="b.py", content="b = 2\n"),
     )
     assert sent["rule"].system == "Be terse."
-    assert "Touch the ledger" in sent["rule"].news
-    assert "end_session" in sent["reminder"].news
+    assert "Touch the ledger" in sent["rule"].new_text
+    assert "end_session" in sent["reminder"].new_text

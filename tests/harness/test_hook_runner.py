@@ -38,9 +38,9 @@ def test_what_the_hooks_say_reaches_the_model(harness, toolchain):
     harness.run("dsh", "--profile", "headless", "--patch", str(patch), prompt)
 
     assert "the pool is stale" in sent["first"].prompts
-    assert "Tariffs round up" in sent["read"].news
+    assert "Tariffs round up" in sent["read"].new_text
     assert "Tags deploy" in sent["held"].result
     assert (harness.project / "ran.log").read_text() == "ran\n"
-    assert "end_session" in sent["stopped"].news
+    assert "end_session" in sent["stopped"].new_text
     assert sent["stopped"].prompts.count("NEVER: Edit generated files") == 1
     assert "Rework the tariff" in harness.postil("query", "--type", "task")

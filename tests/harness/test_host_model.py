@@ -28,7 +28,7 @@ def drafts(harness):
 
 def test_searches_are_expanded_and_a_left_task_is_reflected_on_before_a_headless_run_exits(harness):
     prepare(harness, "headless")
-    harness.model.errand_replies += ['```json\n["tariff", "运费"]\n```', "I would rather not.", 400, json.dumps(DRAFTS)]
+    harness.model.side_replies += ['```json\n["tariff", "运费"]\n```', "I would rather not.", 400, json.dumps(DRAFTS)]
     sent, _ = harness.headless(
         "Mend the {{prices}}",
         todos=call("todo_write", todos=STEPS),
@@ -43,9 +43,9 @@ def test_searches_are_expanded_and_a_left_task_is_reflected_on_before_a_headless
     for step in ("expanded", "again", "malformed", "failed"):
         assert "prices.py:1" in sent[step].result, step
     assert "Nothing found" in sent["resting"].result
-    *expansions, reflection = harness.model.errands
+    *expansions, reflection = harness.model.side_requests
     assert [request.prompts for request in expansions] == ['"shipping fee"', '"compute_tariff"', '"weight"']
-    assert all(request.body["thinking"] == {"type": "disabled"} for request in harness.model.errands)
+    assert all(request.body["thinking"] == {"type": "disabled"} for request in harness.model.side_requests)
     for part in ("[x] Fix the tariff", "user: Mend the {{prices}}", "calls read", "return weight * 3"):
         assert part in reflection.prompts
     assert sorted((hit["kind"], hit["author"], hit["scope"]) for hit in drafts(harness)) == [
@@ -59,7 +59,7 @@ def test_searches_are_expanded_and_a_left_task_is_reflected_on_before_a_headless
 
 def test_a_task_that_the_user_leaves_is_reflected_on_and_bad_replies_cost_nothing(harness):
     prepare(harness, "web")
-    harness.model.errand_replies += [400, '{"lessons": [{"title": ', json.dumps(DRAFTS)]
+    harness.model.side_replies += [400, '{"lessons": [{"title": ', json.dumps(DRAFTS)]
     with harness.web() as web:
         session = web.session()
         for number, problem in enumerate(

@@ -9,7 +9,7 @@ from support.scene import TARIFF
 from support.sidecar import POSTIL
 
 
-def test_a_model_searches_remembers_and_reads_a_refusal(harness):
+def test_a_model_searches_remembers_and_reads_an_error(harness):
     (harness.project / "prices.py").write_text(TARIFF)
     config = {
         "serverName": "postil",

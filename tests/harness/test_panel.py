@@ -99,7 +99,7 @@ def edit_the_task(web, session, page):
 
     summary = call("end_session", summary="Went on.")
     sent = web.turn(session, "Carry on", todos=call("todo_write", todos=STEPS[:1]), summary=summary)
-    assert "[ ] Keep the relay" in sent["first"].news
+    assert "[ ] Keep the relay" in sent["first"].new_text
     expect(card(tasks, "Mail")).to_contain_text("0/1")
     button(card(tasks, "Tune the queue"), "Archive").click()
     expect(tasks.get_by_role("article")).to_have_count(1)

@@ -25,20 +25,20 @@ def test_compaction_commands_and_the_minimal_preset(harness):
         assert RULE not in sent["first"].system
         assert RULE in sent["rule"].system
         assert RULE not in sent["summary"].prompts
-        assert "{{relay}}" not in web.turn(session, "Carry on")["first"].news
+        assert "{{relay}}" not in web.turn(session, "Carry on")["first"].new_text
 
         assert web.command(session, "/compact")["kind"] == "success"
         compacted = web.turn(session, "And now?")["first"]
         assert "Let us begin" not in compacted.prompts
         assert RULE in compacted.system
-        assert RULE not in compacted.news
-        assert "Mail goes via {{relay}}." in compacted.news
+        assert RULE not in compacted.new_text
+        assert "Mail goes via {{relay}}." in compacted.new_text
 
         other = web.session()
         assert "Port the mailer" in web.command(other, "/tasks")["text"]
         assert web.command(other, "/task switch Port the mailer")["kind"] == "success"
         assert web.events(other, "todo/write") == [{"todos": STEPS}]
-        assert "Port the mailer" in web.turn(other, "Where were we?")["first"].news
+        assert "Port the mailer" in web.turn(other, "Where were we?")["first"].new_text
         web.command(other, "/insight save Relays drop large mail | Keep it under 10 MB.")
         assert "Relays drop large mail" in web.command(other, "/insight")["text"]
         refused = web.command(other, "/task juggle")

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import subprocess
 
-from harness.dsh import PATIENCE, PLUGIN, eventually
+from harness.dsh import PLUGIN, TIMEOUT, eventually
 from harness.model import call
 from support.sidecar import POSTIL
 
@@ -105,12 +105,12 @@ def test_the_last_events_are_kept_for_a_late_sidecar_and_a_tool_call_gives_up_on
         await sidecar.stop()
     """
     log = scene.base / "wire.log"
-    refusal = printed_by(script, toolchain, log, shlex.join(["env", f"POSTIL_HOME={scene.home}", *POSTIL]))
-    assert refusal.startswith("[UNAVAILABLE] Postil did not answer host/tools in 0.1 s")
+    error_text = printed_by(script, toolchain, log, shlex.join(["env", f"POSTIL_HOME={scene.home}", *POSTIL]))
+    assert error_text.startswith("[UNAVAILABLE] Postil did not answer host/tools in 0.1 s")
     assert list(map(int, re.findall(r'"number":(\d+)', log.read_text()))) == list(range(500, 1500))
 
 
 def printed_by(script, toolchain, *arguments):
     """The JSON that a script prints, run beside the plugin's modules."""
     command = [shutil.which("node", path=toolchain / "bin") or "node", "--input-type=module", "--eval", script]
-    return json.loads(subprocess.check_output([*command, *arguments], cwd=PLUGIN, timeout=PATIENCE))
+    return json.loads(subprocess.check_output([*command, *arguments], cwd=PLUGIN, timeout=TIMEOUT))

@@ -16,7 +16,7 @@ from postil.server.hosts.fields import Fields
 from support.agent import remember
 from support.hooks import Host
 from support.scene import TARIFF
-from support.sidecar import PATIENCE, POSTIL
+from support.sidecar import POSTIL, TIMEOUT
 
 HEAVY = {"pygls", "lsprotocol", "mcp", "numpy", "psutil", "tree_sitter", "subprocess", "argparse", "logging", "chardet"}
 
@@ -85,7 +85,7 @@ def test_it_gives_up_on_a_locked_store_and_nothing_counts_as_shown(scene, user):
 def test_it_gives_up_on_input_that_never_ends(scene):
     environment = {**os.environ, "POSTIL_HOME": str(scene.home), "POSTIL_HOOK_SECONDS": "0.2"}
     with subprocess.Popen([*POSTIL, "hook", "codex"], stdin=subprocess.PIPE, env=environment) as process:
-        assert process.wait(PATIENCE) == 0
+        assert process.wait(TIMEOUT) == 0
 
 
 def test_the_first_files_and_todos_of_a_huge_call_count(scene, user):

@@ -78,7 +78,7 @@ def test_the_files_stay_bounded_through_5000_new_versions(tmp_path, pool):
     sizes = []
     with closing(Index(tmp_path)) as index:
         for number in range(5100):
-            known = index.known([path := f"{number % 100}.py"]).get(path)
+            known = index.find_stored([path := f"{number % 100}.py"]).get(path)
             index.save([Version(path, known and known.id, number + 1, 0, record)])
             if number % 20 == 19:
                 index.compact()

@@ -16,7 +16,7 @@ from postil.protocol.calls import Job
 from postil.protocol.errors import LayerFailed
 from support.endpoint import Endpoint, real_vector
 from support.scene import eventually
-from support.sidecar import PATIENCE
+from support.sidecar import TIMEOUT
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 NOTES = {
@@ -77,7 +77,7 @@ for _ in range(3):
     threading.Thread(target=run, daemon=True).start()
 started.wait()
 """
-    done = subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, timeout=PATIENCE, check=False)
+    done = subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, timeout=TIMEOUT, check=False)
     assert (done.returncode, done.stderr) == (0, b"")
 
 

@@ -10,7 +10,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from support.scene import TARIFF, eventually
-from support.sidecar import PATIENCE, POSTIL
+from support.sidecar import POSTIL, TIMEOUT
 
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 LAUNCHER = "import subprocess, sys; subprocess.call(sys.argv[1:])"
@@ -55,7 +55,7 @@ def test_it_prints_only_protocol_and_exits_with_its_parsers(scene, ending):
             client.stdin.close()
         else:
             client.kill()
-        client.wait(PATIENCE)
+        client.wait(TIMEOUT)
         eventually(lambda: [process for process in family if is_alive(process)], [])
         assert client.stdout.read() == ""
 

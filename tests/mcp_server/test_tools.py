@@ -12,7 +12,7 @@ from postil.protocol.errors import Cancelled
 from postil.server.mcp.handlers import BRIEFING_URI, build_server
 from postil.server.mcp.session import McpSession
 from support.scene import TARIFF, eventually
-from support.sidecar import PATIENCE
+from support.sidecar import TIMEOUT
 
 pytestmark = pytest.mark.asyncio
 
@@ -93,7 +93,7 @@ async def test_a_query_does_not_wait_out_a_long_backfill_and_says_so(connect, us
     user.request("index_path", path="prices.py")
     finished = threading.Event()
     monkeypatch.setattr(indexer, "QUERY_WAIT_SECONDS", 0.05)
-    monkeypatch.setattr(indexer.Indexer, "scan", lambda *_: finished.wait(PATIENCE))
+    monkeypatch.setattr(indexer.Indexer, "scan", lambda *_: finished.wait(TIMEOUT))
     async with connect() as client:
         text = await text_of(client, "query_memory", query="compute_tariff")
     finished.set()
@@ -120,7 +120,7 @@ async def test_cancelling_reaches_index_path(connect, monkeypatch):
 
     def endless(self, target, job, force):
         started.set()
-        if job.cancelled.wait(PATIENCE):
+        if job.cancelled.wait(TIMEOUT):
             stopped.set()
         raise Cancelled("Stopped.")
 
@@ -128,9 +128,9 @@ async def test_cancelling_reaches_index_path(connect, monkeypatch):
     async with connect() as client:
         async with anyio.create_task_group() as calls:
             calls.start_soon(client.call_tool, "index_path", {"path": "."})
-            await anyio.to_thread.run_sync(started.wait, PATIENCE)
+            await anyio.to_thread.run_sync(started.wait, TIMEOUT)
             calls.cancel_scope.cancel()
-        assert await anyio.to_thread.run_sync(stopped.wait, PATIENCE)
+        assert await anyio.to_thread.run_sync(stopped.wait, TIMEOUT)
         assert "Still here" in await text_of(client, "remember", title="Still here", body="It serves on.")
 
 

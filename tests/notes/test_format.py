@@ -93,11 +93,11 @@ def test_a_migration_that_fails_changes_nothing(scene, stored, monkeypatch):
 
 
 def test_a_row_that_could_not_be_read_back_is_never_written(scene, stored):
-    with closing(NoteStore(Home(scene.home), stored.parent)) as shelf:
-        (task,) = tasks = list(shelf.tasks().values())
-        with pytest.raises(OverLimit, match=r"steps\[0\]"), shelf.writing() as writer:
+    with closing(NoteStore(Home(scene.home), stored.parent)) as note_store:
+        (task,) = tasks = list(note_store.tasks().values())
+        with pytest.raises(OverLimit, match=r"steps\[0\]"), note_store.writing() as writer:
             writer.put("tasks", replace(task, steps=[Step("a" * 10_001)]))
-        assert list(shelf.tasks().values()) == tasks
+        assert list(note_store.tasks().values()) == tasks
 
 
 def test_a_shared_file_of_format_1_reads_and_is_written_the_same(scene, stored):

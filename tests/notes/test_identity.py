@@ -61,8 +61,8 @@ def test_the_old_notes_can_still_be_found_after_a_new_clone_has_written_its_own(
     scene.local({}).request("remember", title="Since the clone", body="New.")
     new = (scene.root / ".git/postil-id").read_text()
     assert "`postil relink` lists them" in scene.run("doctor").stdout
-    refusal = scene.run("relink", ".").stderr
-    assert (old in refusal, f"{new} (in use)" in refusal) == (True, True)
+    error_text = scene.run("relink", ".").stderr
+    assert (old in error_text, f"{new} (in use)" in error_text) == (True, True)
     scene.run("relink", old)
     assert titles(scene, scene.root) == ["Tides are metric"]
 

@@ -31,9 +31,9 @@ class LifeCycle(RuleBasedStateMachine):
     def is_refused(self, id, who):
         return who is not None and self.now[id]["scope"] == "global"
 
-    def revise(self, id, action, who, refusal, changes, **fields):
-        if refusal := Forbidden if self.is_refused(id, who) else refusal:
-            with pytest.raises(refusal):
+    def revise(self, id, action, who, error_type, changes, **fields):
+        if error_type := Forbidden if self.is_refused(id, who) else error_type:
+            with pytest.raises(error_type):
                 self.client.request("revise_memory", who, id=id, action=action, **fields)
             return None
         result = self.client.request("revise_memory", who, id=id, action=action, **fields)

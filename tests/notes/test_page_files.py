@@ -118,7 +118,7 @@ def test_delete_spares_the_root_and_a_folder_that_holds_a_repository(folder):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "refusal"),
+    ("old", "new", "error_type"),
     [
         ("a.md", "topic/b.md", Conflict),
         ("a.md", "a.md", Conflict),
@@ -128,8 +128,8 @@ def test_delete_spares_the_root_and_a_folder_that_holds_a_repository(folder):
         ("gone.md", "c.md", NotFound),
     ],
 )
-def test_a_refused_rename_changes_nothing(folder, old, new, refusal):
-    with pytest.raises(refusal):
+def test_a_refused_rename_changes_nothing(folder, old, new, error_type):
+    with pytest.raises(error_type):
         folder.rename(old, new)
     assert {path: folder.read(path) for path in paths(folder)} == {"a.md": b"a", "topic/b.md": b"b"}
 

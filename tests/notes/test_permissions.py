@@ -153,9 +153,9 @@ def test_a_credential_is_refused_in_every_field_and_never_echoed(scene, client):
         ("forget", {"ids": [id], "reason": TOKEN}),
         ("add_rule", {"kind": "must", "text": TOKEN}),
     ]:
-        with pytest.raises(SecretFound, match="GitHub") as refusal:
+        with pytest.raises(SecretFound, match="GitHub") as raised:
             client.request(method, **params)
-        assert TOKEN[6:] not in str(refusal.value)
+        assert TOKEN[6:] not in str(raised.value)
     assert files_holding(scene, TOKEN) == []
 
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support.sidecar import PATIENCE, POSTIL
+from support.sidecar import POSTIL, TIMEOUT
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script> <b>bold</b> & {{x}}'
 
@@ -25,7 +25,7 @@ class PanelProcess:
 
     def send(self, body=None, path="/rpc", **headers):
         """The status, the headers and the body. Without a body it is a GET."""
-        connection = HTTPConnection(self.address, timeout=PATIENCE)
+        connection = HTTPConnection(self.address, timeout=TIMEOUT)
         try:
             headers = {"Authorization": f"Bearer {self.token}", **headers}
             connection.request("GET" if body is None else "POST", path, body, headers)
@@ -54,7 +54,7 @@ def chromium():
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up("Chromium is missing. Install it, or run `bash .ci/install-vscode`.")
     with sync_playwright() as playwright:
-        expect.set_options(timeout=PATIENCE * 1000)
+        expect.set_options(timeout=TIMEOUT * 1000)
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
         yield browser
         browser.close()
@@ -65,7 +65,7 @@ def window(browser, **options):
     """A page in a profile of its own, in which no script may throw."""
     options = {"viewport": {"width": 1280, "height": 800}, "locale": "en-US", **options}
     with browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options) as context:
-        context.set_default_timeout(PATIENCE * 1000)
+        context.set_default_timeout(TIMEOUT * 1000)
         errors = []
         context.on("weberror", lambda event: errors.append(event.error.stack))
         yield context.new_page()

@@ -93,7 +93,7 @@ def test_settings_keep_the_rest_of_the_file(scene, text, encoding):
 
 
 @pytest.mark.parametrize(
-    ("changes", "refusal"),
+    ("changes", "error_type"),
     [
         ({"typescript.enabled": True}, Forbidden),
         ({"embeddings.provider": "openai"}, Forbidden),
@@ -102,8 +102,8 @@ def test_settings_keep_the_rest_of_the_file(scene, text, encoding):
         ({"agent.toolset": None}, BadParams),
     ],
 )
-def test_one_bad_setting_stops_them_all(scene, changes, refusal):
-    with pytest.raises(refusal):
+def test_one_bad_setting_stops_them_all(scene, changes, error_type):
+    with pytest.raises(error_type):
         scene.local({}).request("panel/settings", changes={"prompt.margin": False, **changes})
     assert not (scene.home / "config.toml").exists()
 

@@ -11,7 +11,7 @@ import pytest
 from postil.protocol.errors import BadSettings
 from postil.store.home import Home
 from support.scene import TARIFF
-from support.sidecar import PATIENCE, POSTIL
+from support.sidecar import POSTIL, TIMEOUT
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal and POSIX signals")
 FILES = {"my code/tarif é.py": TARIFF, "docs/guide.md": "# 运费\n\nCall `compute_tariff`.\n"}
@@ -136,7 +136,7 @@ def test_watch_runs_until_interrupted_and_is_remembered_until_stopped(scene):
             assert json.loads(watch.stdout.readline())["indexed"] == 2
             assert b"Ctrl+C" in watch.stderr.readline()
             watch.send_signal(signal.SIGINT)
-            assert watch.wait(PATIENCE) == 0
+            assert watch.wait(TIMEOUT) == 0
         finally:
             watch.kill()
     assert scene.local().request("memory_status")["watched"] == ["."]
@@ -159,9 +159,9 @@ def test_watch_runs_until_interrupted_and_is_remembered_until_stopped(scene):
 )
 def test_a_wrong_setting_is_named(scene, toml, named):
     scene.configure(toml)
-    with pytest.raises(BadSettings) as refusal:
+    with pytest.raises(BadSettings) as raised:
         Home(scene.home).settings()
-    assert named in str(refusal.value)
+    assert named in str(raised.value)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

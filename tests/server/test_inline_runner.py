@@ -6,13 +6,13 @@ import pytest
 
 from postil.server.rpc.inline_runner import InlineRunner
 from support.scene import TARIFF
-from support.sidecar import PATIENCE
+from support.sidecar import TIMEOUT
 
 
 def run(work):
     thread = threading.Thread(target=InlineRunner(iter(work)).run, daemon=True)
     thread.start()
-    thread.join(PATIENCE)
+    thread.join(TIMEOUT)
     assert not thread.is_alive()
 
 
@@ -20,21 +20,21 @@ def test_slow_work_holds_up_neither_other_work_nor_the_end():
     release, finished, done = threading.Event(), threading.Semaphore(0), []
 
     def slow():
-        release.wait(PATIENCE)
+        release.wait(TIMEOUT)
         done.append("slow")
         finished.release()
 
     run([slow, partial(done.append, 1), slow, partial(done.append, 2)])
     assert sorted(done) == [1, 2]
     release.set()
-    assert all(finished.acquire(timeout=PATIENCE) for _ in range(2))
+    assert all(finished.acquire(timeout=TIMEOUT) for _ in range(2))
     assert done[2:] == ["slow", "slow"]
 
 
 def test_later_work_can_cancel_slow_work():
     cancelled, answered = threading.Event(), threading.Event()
-    run([lambda: cancelled.wait(PATIENCE) and answered.set(), cancelled.set])
-    assert answered.wait(PATIENCE)
+    run([lambda: cancelled.wait(TIMEOUT) and answered.set(), cancelled.set])
+    assert answered.wait(TIMEOUT)
 
 
 def test_work_that_fails_costs_no_other():

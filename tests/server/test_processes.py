@@ -12,7 +12,7 @@ from postil.extractors.pool import ParserPool
 from postil.protocol.errors import Cancelled
 from postil.protocol.settings import IndexSettings
 from support.scene import TARIFF, eventually
-from support.sidecar import PATIENCE, POSTIL, RpcError
+from support.sidecar import POSTIL, TIMEOUT, RpcError
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and process trees")
 
@@ -91,9 +91,9 @@ def test_long_work_reports_progress_blocks_no_query_and_can_be_cancelled(scene, 
     for id in flood:
         sidecar.notify("$/cancelRequest", id=id)
     for id in (scan, *flood):
-        with pytest.raises(RpcError, match="CANCELLED") as refusal:
+        with pytest.raises(RpcError, match="CANCELLED") as raised:
             sidecar.result(id)
-        assert refusal.value.code == -32800
+        assert raised.value.code == -32800
     assert [report["value"]["kind"] for report in progress(sidecar) if report["token"] == token][-1] == "end"
 
 
@@ -115,7 +115,7 @@ def test_nothing_outlives_a_sidecar_that_ends_in_mid_parse(scene, faults, way):
     else:
         getattr(sidecar.process, way)()
     check_all_end(workers)
-    assert sidecar.process.wait(PATIENCE) == (-9 if way == "kill" else 0)
+    assert sidecar.process.wait(TIMEOUT) == (-9 if way == "kill" else 0)
     assert scene.local().request("memory_status")["skipped"] == []
 
 
@@ -135,7 +135,7 @@ def test_the_sidecar_follows_the_client_that_initialize_names(scene):
     with subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE) as client:
         sidecar = scene.sidecar(initialize=False)
         sidecar.request("initialize", processId=client.pid, capabilities={})
-    assert sidecar.process.wait(PATIENCE) == 0
+    assert sidecar.process.wait(TIMEOUT) == 0
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from postil.store.notes.note_store import NoteStore
 from support.agent import Agent, remember
-from support.sidecar import PATIENCE
+from support.sidecar import TIMEOUT
 
 
 @pytest.mark.parametrize("flush_failed", [False, True])
@@ -38,6 +38,6 @@ def test_a_prompt_is_answered_while_a_request_waits(scene, monkeypatch, method, 
             if flush_failed:
                 agent.todos("Round")
             waiting = threads.submit(agent.request, method, **params)
-            assert is_waiting.wait(PATIENCE)
+            assert is_waiting.wait(TIMEOUT)
             assert (agent.step("E3107")["notes"], waiting.done()) == ([id], False)
         assert waiting.result()["text"].startswith(answer)

@@ -11,15 +11,15 @@ from postil.memory.scheduler import Scheduler, map_unordered
 from postil.protocol.calls import Job
 from postil.protocol.errors import Cancelled, Conflict, NotFound
 from postil.store.files import replace_file
-from support.sidecar import PATIENCE
+from support.sidecar import TIMEOUT
 
 
 def test_waiting_ends_at_a_tasks_timeout_and_the_task_runs_on():
     scheduler, may_end, ended = Scheduler(), threading.Event(), []
     group = scheduler.new_group("test")
-    group.start(lambda: ended.append(may_end.wait(PATIENCE)), timeout=0)
+    group.start(lambda: ended.append(may_end.wait(TIMEOUT)), timeout=0)
     assert (group.wait(), scheduler.busy) == (False, True)
-    group.set_timeout(PATIENCE)
+    group.set_timeout(TIMEOUT)
     may_end.set()
     assert (group.wait(), scheduler.busy, ended) == (True, False, [True])
 
@@ -30,7 +30,7 @@ def test_a_group_keeps_its_last_failure_until_a_task_succeeds():
 
     group = Scheduler().new_group("test")
     for work, failure in ((fail, "[NOT_FOUND] It is gone."), (list, "None")):
-        group.start(work, PATIENCE)
+        group.start(work, TIMEOUT)
         group.wait()
         assert str(group.failure) == failure
 
@@ -39,7 +39,7 @@ def test_one_slow_item_does_not_hold_back_the_others():
     others_done, results = threading.Event(), []
 
     def work(number):
-        return number if number or others_done.wait(PATIENCE) else "late"
+        return number if number or others_done.wait(TIMEOUT) else "late"
 
     for result in map_unordered(work, range(20), Job(), threads=2, ahead=4):
         if result is not None:

@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 
 from support.hooks import Host
-from support.sidecar import PATIENCE, POSTIL, RpcError, Sidecar
+from support.sidecar import POSTIL, TIMEOUT, RpcError, Sidecar
 
 
 class Doors:
@@ -27,7 +27,7 @@ class Doors:
             input=input,
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=TIMEOUT,
             check=False,
         )
         assert "Traceback" not in done.stderr
@@ -91,7 +91,7 @@ class Mcp:
 
     def close(self):
         with suppress(ValueError):  # It has been closed before.
-            self._process.communicate(timeout=PATIENCE)
+            self._process.communicate(timeout=TIMEOUT)
 
     def _ask(self, method, params):
         self._last_id += 1
@@ -102,14 +102,14 @@ class Mcp:
         print(json.dumps({"jsonrpc": "2.0", **message}), file=self._process.stdin, flush=True)
 
     def _result(self, id):
-        impatience = threading.Timer(PATIENCE, self._process.kill)
-        impatience.start()
+        watchdog = threading.Timer(TIMEOUT, self._process.kill)
+        watchdog.start()
         try:
             while id not in self._answers:
                 message = json.loads(self._process.stdout.readline())
                 self._answers[message.get("id")] = message
         finally:
-            impatience.cancel()
+            watchdog.cancel()
         return self._answers[id]["result"]
 
 

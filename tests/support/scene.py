@@ -10,7 +10,7 @@ from postil.memory.service import Memory, Mode
 from postil.protocol.calls import Caller, convert_params
 from postil.protocol.operations import OPERATIONS
 from postil.store.home import Home
-from support.sidecar import PATIENCE, POSTIL, Sidecar
+from support.sidecar import POSTIL, TIMEOUT, Sidecar
 
 TARIFF = """\
 def compute_tariff(zone: str, weight: float) -> int:
@@ -86,7 +86,7 @@ class Scene:
             input=input or "",
             capture_output=True,
             encoding="utf-8",
-            timeout=PATIENCE,
+            timeout=TIMEOUT,
             check=False,
         )
 
@@ -111,7 +111,7 @@ class Local:
 
 
 def eventually(probe, wanted):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while (got := probe()) != wanted and time.monotonic() < deadline:
         time.sleep(0.05)
     assert got == wanted

@@ -9,7 +9,7 @@ import threading
 from contextlib import suppress
 
 POSTIL = [sys.executable, "-P", "-m", "postil"]
-PATIENCE = 60
+TIMEOUT = 60
 
 
 class RpcError(Exception):
@@ -77,7 +77,7 @@ class Sidecar:
         self.process.stdin.flush()
 
     def receive(self):
-        message = self._incoming.get(timeout=PATIENCE)
+        message = self._incoming.get(timeout=TIMEOUT)
         if isinstance(message, Exception):
             self._incoming.put(message)
             raise message
@@ -91,7 +91,7 @@ class Sidecar:
         with suppress(OSError):
             self.process.stdin.close()
         try:
-            self.process.wait(PATIENCE)
+            self.process.wait(TIMEOUT)
         finally:
             self.process.kill()
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from postil.extractors.code.definitions import DefinitionSpan, parse_owner
 from postil.extractors.code.fallback.blocks import Blocks
 from postil.extractors.code.languages import Language
-from postil.extractors.code.syntax import blank
+from postil.extractors.code.syntax import blank_out
 from postil.protocol.extracted.entries import SymbolKind
 
 _MAX_HEAD = 4000
@@ -98,9 +98,9 @@ def _read_head(masked: bytes, blocks: Blocks, start: int) -> _Head:
         if stop in b";}" or (stop == b"{" and not _opens_member_initialiser(flat)):
             return _Head(start, bytes(flat), stop)
         if at not in blocks.closers:
-            return _Head(start, bytes(flat) + stop + blank(masked[at + 1 : blocks.indented_end(at)]), b"")
+            return _Head(start, bytes(flat) + stop + blank_out(masked[at + 1 : blocks.indented_end(at)]), b"")
         offset = blocks.closers[at]
-        flat += stop + blank(masked[at + 1 : offset - 1]) + masked[offset - 1 : offset]
+        flat += stop + blank_out(masked[at + 1 : offset - 1]) + masked[offset - 1 : offset]
     return _Head(start, bytes(flat) + masked[offset:].rstrip(), b"")
 
 

@@ -114,17 +114,19 @@ def find_in_place(
 def _pair_by_signature(before: list[Fingerprint], now: list[Fingerprint], original: Fingerprint) -> list[_Pair]:
     """Pair the symbols that have kept their file, name and signature."""
     pairs = []
-    for olds, news in _group_by(_signature_key, before, now):
-        if len(olds) == len(news) == 1:
-            pairs.append((olds[0], news[0]))
+    for old_group, new_group in _group_by(_signature_key, before, now):
+        if len(old_group) == len(new_group) == 1:
+            pairs.append((old_group[0], new_group[0]))
         else:
-            pairs += _pair_duplicates(olds[: thresholds.MAX_DUPLICATES], news[: thresholds.MAX_DUPLICATES], original)
+            pairs += _pair_duplicates(
+                old_group[: thresholds.MAX_DUPLICATES], new_group[: thresholds.MAX_DUPLICATES], original
+            )
     return pairs
 
 
-def _pair_duplicates(olds: list[Fingerprint], news: list[Fingerprint], original: Fingerprint) -> list[_Pair]:
+def _pair_duplicates(old_group: list[Fingerprint], new_group: list[Fingerprint], original: Fingerprint) -> list[_Pair]:
     """Pair symbols that share a name and a signature: the best matches first, and equal ones in their order."""
-    options = [(old, new) for old in olds for new in news]
+    options = [(old, new) for old in old_group for new in new_group]
     # The original loses a tie, so that a deleted symbol is not matched to its duplicate.
     options.sort(key=lambda pair: (-match_score(*pair), pair[0] is original))
     pairs = []
@@ -140,9 +142,11 @@ def _pair_by_name(before: list[Fingerprint], now: list[Fingerprint], original: F
     """Pair the other symbols that have kept their file and name. Overloads are left, as they may have swapped."""
     index = CandidateIndex(now)
     return [
-        (olds[0], news[0])
-        for olds, news in _group_by(_name_key, before, now)
-        if len(olds) == len(news) == 1 and olds[0] is not original and not index.has_better_match(olds[0], news[0])
+        (old_group[0], new_group[0])
+        for old_group, new_group in _group_by(_name_key, before, now)
+        if len(old_group) == len(new_group) == 1
+        and old_group[0] is not original
+        and not index.has_better_match(old_group[0], new_group[0])
     ]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from postil.extractors.code.languages import language_of
-from postil.extractors.code.syntax import blank
+from postil.extractors.code.syntax import blank_out
 from postil.extractors.decoding import decode
 from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import Unreadable
@@ -69,4 +69,4 @@ def _blank_if_prose(match: re.Match[bytes]) -> bytes:
     is_prose = b" " in literal or b"\n" in literal or literal.startswith((b"//", b"/*", b"#"))
     if not is_prose or match.string.startswith(b".split(", match.end()) or _HOLDS_CODE.search(literal):
         return literal
-    return blank(literal)
+    return blank_out(literal)

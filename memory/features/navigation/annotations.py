@@ -4,7 +4,7 @@ from postil.memory.request import Request
 from postil.protocol.navigation import Annotation
 
 
-def annotations(request: Request, path: str) -> list[Annotation]:
+def list_annotations(request: Request, path: str) -> list[Annotation]:
     """List the live notes in a file by line. Notes on a folder are left out, since they would show in every file."""
     notes = request.notebook.notes()
     if not notes:

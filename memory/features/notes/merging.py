@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from postil.memory.features.notes.fields import append_anchors, distinct_tags
 from postil.memory.notebook.notebook import Notebook
 from postil.protocol.stored.notes import Evidence, Note
-from postil.ranking.notes.duplicates import says_the_same
+from postil.ranking.notes.duplicates import is_duplicate_text
 from postil.ranking.query import Term
 from postil.ranking.texts import overlap, weigh_terms
 
@@ -75,7 +75,7 @@ def merge_notes(old: Note, new: Note, explicit_fields: set[str]) -> Note | None:
 def _can_merge(old: Note, new: Note, explicit_fields: set[str]) -> bool:
     if old.sharing == "pending" or old.rule != new.rule:
         return False
-    if not (says_the_same(old.title, new.title) and says_the_same(old.body, new.body)):
+    if not (is_duplicate_text(old.title, new.title) and is_duplicate_text(old.body, new.body)):
         return False
     if any(name in explicit_fields and getattr(old, name) != getattr(new, name) for name in ("kind", "expires_at")):
         return False

@@ -37,7 +37,8 @@ def _build_folder(base: Path, path: str, encodings: tuple[str, ...]) -> PageFold
 
 def find_page(request: Request, path: str, scope: PageScope | None) -> Page | None:
     """Return the page at this path, or None. With no scope, a project's page comes before a global one."""
-    for page_scope in (scope,) if scope else SCOPES:
+    scopes = (scope,) if scope else SCOPES
+    for page_scope in scopes:
         folder = find_page_folder(request, page_scope)
         try:
             if folder and folder.exists(path) and not folder.is_folder(path):
@@ -73,7 +74,8 @@ def page_subject(path: str) -> str:
 def page_history(request: Request, path: str, scope: PageScope | None) -> list[Event]:
     """Return a page's events, the oldest first. They remain after the page is deleted."""
     stores = {"project": request.notebook.project_store(), "global": request.notebook.global_store}
-    for page_scope in (scope,) if scope else SCOPES:
+    scopes = (scope,) if scope else SCOPES
+    for page_scope in scopes:
         store = stores[page_scope]
         if store and (events := store.events(page_subject(path), None, None, -1)):
             return events[::-1]

@@ -79,7 +79,7 @@ def find_by_trigger(request: Request, message: str | None, call_effects: Sequenc
     environment = triggers.GuardEnvironment(_detect_platforms(), cache(lambda: project_tags(request.root)))
     found = []
     for note in notes:
-        firing = triggers.fire(note.trigger, user_words, call_effects, environment) if note.trigger else None
+        firing = triggers.match_trigger(note.trigger, user_words, call_effects, environment) if note.trigger else None
         if firing and is_recallable(request, note):
             skip_reason = "its guard did not pass" if firing.is_guarded else None
             found.append(Candidate(note, "trigger", firing.cause, skip_reason))
@@ -183,11 +183,11 @@ def _add_semantic_evidence(request: Request, message: str, matches: list[Keyword
         return note_id in notes and is_recallable(request, notes[note_id])
 
     query = semantic_query(request, message[:MAX_QUERY_CHARS], is_prompt=True) if settings.embeddings.weight else None
-    closeness_by_id = query.measure_closeness("notes", by_id, is_wanted) if query else None
-    for note_id, closeness in (closeness_by_id or {}).items():
-        if closeness < settings.embeddings.floor:
+    similarity_by_id = query.measure_similarity("notes", by_id, is_wanted) if query else None
+    for note_id, similarity in (similarity_by_id or {}).items():
+        if similarity < settings.embeddings.floor:
             continue
-        if added := semantic.closeness_evidence(closeness) * settings.prompt.word_floor:
+        if added := semantic.similarity_evidence(similarity) * settings.prompt.word_floor:
             match = by_id.get(note_id, KeywordMatch(note_id, 0, []))
             by_id[note_id] = KeywordMatch(note_id, match.evidence + added, [*match.words, "its meaning"])
     return sorted(by_id.values(), key=lambda match: match.evidence, reverse=True)

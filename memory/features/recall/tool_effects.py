@@ -35,7 +35,7 @@ _WINDOWS_DRIVE = re.compile(r"^/mnt/[a-zA-Z]/")
 
 
 def find_call_effects(request: Request, call: ToolCall, cwd: str | None) -> Effects:
-    """Return what a call does, with paths relative to the project's root. A path outside it is absolute."""
+    """Return what a tool call does, with paths relative to the project's root. A path outside it is absolute."""
     effects = _find_unresolved_effects(request, call)
     start = os.path.join(request.root, cwd or "")
 
@@ -51,12 +51,12 @@ def find_call_effects(request: Request, call: ToolCall, cwd: str | None) -> Effe
 
 
 def is_page_edit(call: ToolCall) -> bool:
-    """Whether a call has changed a memory page."""
+    """Whether a tool call has changed a memory page."""
     return _normalise_tool_name(call) == _PAGE_TOOL and call.command not in (None, "view") and not call.pending
 
 
 def _find_unresolved_effects(request: Request, call: ToolCall) -> Effects:
-    """Return what a call does, with its paths as it gives them."""
+    """Return what a tool call does, with its paths as it gives them."""
     tool = _normalise_tool_name(call)
     paths = [call.path] if call.path else []
     if tool in _READ_TOOLS or (tool in _WRITE_TOOLS and call.command == "view"):

@@ -11,9 +11,9 @@ from postil.protocol.extracted.entries import Section
 from postil.protocol.extracted.records import Role
 from postil.ranking import weights
 from postil.ranking.index import chunks, files
-from postil.ranking.index.naming import is_named, naming_parts
+from postil.ranking.index.naming import is_named, score_name
 from postil.ranking.index.ordering import NameScore, Ordering, Scored
-from postil.ranking.query import Query, squash
+from postil.ranking.query import Query, normalise_phrase
 from postil.ranking.texts import confidence
 from postil.ranking.words import STOP_WORDS
 from postil.store.index.reader import File, NamedEntry, Reader
@@ -64,13 +64,13 @@ def rank(
     matches = reader.matches(query.ids) if query.ids else None
     while matches and len(results) < count:
         slots = reader.slots_of([entry.file for entry in namesakes])
-        shortlist = files.shortlist(query, matches, roles, slots, depth, brief=is_name)
+        shortlist = files.shortlist(query, matches, roles, slots, depth, fast=is_name)
         if not shortlist:
             break
         top_confidence = top_confidence or 0.95 * confidence(shortlist.coverage)
         shortlisted = reader.files(shortlist.ids)
         is_last = len(shortlisted) < depth
-        if found := chunks.score_chunks(query, shortlist, reader.positions(shortlist.ids), brief=is_name):
+        if found := chunks.score_chunks(query, shortlist, reader.positions(shortlist.ids), fast=is_name):
             entry_counts = [file.entry_count for file in shortlisted]
             ordering = Ordering(shortlist, found, entry_counts, keep_loose_lines=loose_lines)
             ordering.add_names(name_scores)
@@ -93,11 +93,15 @@ def rank(
 
 
 def _find_by_name(reader: Reader, query: Query, roles: frozenset[Role], limit: int) -> list[NamedEntry]:
-    return reader.named(query.name, query.qualified_name, roles, limit) if len(query.words) <= _MAX_NAME_WORDS else []
+    return (
+        reader.find_by_name(query.name, query.qualified_name, roles, limit)
+        if len(query.words) <= _MAX_NAME_WORDS
+        else []
+    )
 
 
 def _score_names(query: Query, namesakes: list[NamedEntry]) -> list[NameScore]:
-    return [(entry.file, entry.number, naming_parts(query, *entry[2:])) for entry in namesakes]
+    return [(entry.file, entry.number, score_name(query, *entry[2:])) for entry in namesakes]
 
 
 def _rank_by_name_alone(reader: Reader, query: Query, roles: frozenset[Role]) -> list[RankedResult]:
@@ -116,9 +120,9 @@ def _add_phrase_scores(
     reader: Reader, query: Query, ordering: Ordering, shortlisted: list[File], citations: Citations
 ) -> None:
     """Reward the leading candidates whose text has the query's words in the query's order."""
-    phrase = squash("".join(query.words))
+    phrase = normalise_phrase("".join(query.words))
     for candidate in _load_results(reader, shortlisted, ordering.phrase_candidates(query)):
-        if phrase in squash(_read_text(candidate, citations)):
+        if phrase in normalise_phrase(_read_text(candidate, citations)):
             ordering.add(candidate.scored.position, {"phrase": weights.FEATURES["phrase"]})
 
 

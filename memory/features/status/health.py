@@ -13,7 +13,7 @@ from postil.protocol.doctor import Finding, State
 from postil.protocol.errors import PostilError
 from postil.protocol.text import format_count, one_line
 from postil.ranking.notes.triggers import find_trigger_faults
-from postil.store.files import probe, writing
+from postil.store.files import check_writable, writing
 from postil.store.index.index import Index
 from postil.store.notes import identity
 
@@ -41,7 +41,7 @@ def _check_home(request: Request) -> tuple[State, str]:
     home = request.home
     home.make_folder(home.path)
     with writing(home.path):
-        probe(home.path)
+        check_writable(home.path)
     if os.name == "posix" and home.path.stat().st_mode & 0o077:
         return "warning", f"Other users may look into {home.path}. `chmod 700` it."
     return "ok", f"{home.path} is writable."
@@ -72,7 +72,7 @@ def _check_index(request: Request) -> tuple[State, str]:
     indexer = request.project.indexer
     if not indexer.exists:
         return "ok", "None yet. `postil index` builds it."
-    if not indexer.use(Index.is_sound):
+    if not indexer.use(Index.is_intact):
         indexer.use(indexer.discard)
         return "warning", "It was damaged and has been removed. The next query builds it again."
     summary = indexer.use(lambda index: index.summary(0))

@@ -52,7 +52,7 @@ end
 
 function M.eventually(probe, wanted)
   local got
-  vim.wait(given.patience, function()
+  vim.wait(given.timeout, function()
     got = probe()
     return vim.deep_equal(got, wanted)
   end, 100)
@@ -90,7 +90,7 @@ function M.postil(...)
   vim.system(vim.iter({ given.postil, { ... }, "--json" }):flatten():totable(), {}, function(result)
     done = result
   end)
-  assert(vim.wait(given.patience, function()
+  assert(vim.wait(given.timeout, function()
     return done ~= nil
   end))
   assert(done.code == 0, done.stderr)

@@ -1,4 +1,4 @@
-"""Telling whether a class still has a member, when other code uses the member's name too."""
+"""Checking whether a class still has a member, when other code uses the member's name too."""
 
 import re
 from functools import partial

@@ -94,7 +94,7 @@ def _may_export(facts: RepoFacts, path: str, name: str) -> bool:
     """Tell whether a module's code has the name, or could pass on any name."""
 
     def search_module() -> bool:
-        source = facts.snapshot.readable(path)
+        source = facts.snapshot.source_if_readable(path)
         code = strip_prose(path, source.text.encode()).decode(errors="replace") if source else ""
         return bool(word_pattern(name).search(code) or _EXPORTS_ANY_NAME.search(code))
 

@@ -9,7 +9,7 @@ from postil.protocol.errors import PostilError
 from postil.store.notes.session_state import SessionState
 
 
-def introduction(request: Request) -> str:
+def build_introduction(request: Request) -> str:
     """Build the rules, the usage, the briefing, the facts and the pages. The rules lead, since hosts cut the end.
 
     The state that is used here is never saved, so nothing counts as shown and the text can be asked for again.

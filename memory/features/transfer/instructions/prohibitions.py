@@ -1,4 +1,4 @@
-"""Telling a `never` rule from a `must` rule.
+"""Distinguishing a `never` rule from a `must` rule.
 
 A `never` rule is shown after the word NEVER, so the negation is removed from its own text.
 """

@@ -1,6 +1,6 @@
 import pytest
 
-from postil.ranking.notes.duplicates import says_the_same
+from postil.ranking.notes.duplicates import is_duplicate_text
 
 
 def pairs(table):
@@ -90,17 +90,17 @@ DIFFERENT = pairs("""
 
 @pytest.mark.parametrize(("first", "second"), SAME)
 def test_a_difference_of_form_loses_nothing(first, second):
-    assert says_the_same(first, second)
-    assert says_the_same(second, first)
+    assert is_duplicate_text(first, second)
+    assert is_duplicate_text(second, first)
 
 
 @pytest.mark.parametrize(("first", "second"), DIFFERENT)
 def test_a_difference_of_meaning_is_kept(first, second):
-    assert not says_the_same(first, second)
-    assert not says_the_same(second, first)
+    assert not is_duplicate_text(first, second)
+    assert not is_duplicate_text(second, first)
 
 
 @pytest.mark.parametrize("text", ["", ".", "`", "的", "```", "a\n\n b", *(first for first, _ in DIFFERENT)])
 def test_a_text_says_the_same_as_itself_but_not_as_more(text):
-    assert says_the_same(text, text)
-    assert not says_the_same(text, text + " twice")
+    assert is_duplicate_text(text, text)
+    assert not is_duplicate_text(text, text + " twice")
