@@ -177,7 +177,7 @@ class EmbeddingSettings(SettingsTable, frozen=True):
         0.6
     )
     floor: Annotated[
-        float, Meta(ge=0, lt=1, description="The closeness that finds a text with no word in common; 0 is unrelated.")
+        float, Meta(ge=0, lt=1, description="The similarity that finds a text with no word in common; 0 is unrelated.")
     ] = 0.25
     wait_seconds: Annotated[
         float, Meta(gt=0, le=60, description="How long a search or a prompt waits for its query's vector.")

@@ -5,7 +5,7 @@ local display = require("postil.display")
 local M = {}
 
 local MOST_NOTES = 500
-local COMPLETION_PATIENCE_MS = 2000
+local COMPLETION_TIMEOUT_MS = 2000
 
 local function in_project(buffer, params)
   return vim.tbl_extend("error", params, { _meta = { root = client.folder(buffer) } })
@@ -70,7 +70,7 @@ end
 local function note_ids(buffer)
   local running = client.running()
   local query = in_project(buffer, { type = "note", limit = MOST_NOTES })
-  local reply = running and running:request_sync("query_memory", query, COMPLETION_PATIENCE_MS, buffer)
+  local reply = running and running:request_sync("query_memory", query, COMPLETION_TIMEOUT_MS, buffer)
   return vim.tbl_map(function(hit)
     return hit.id
   end, reply and reply.result and reply.result.hits or {})

@@ -4,10 +4,10 @@ local config = require("postil.config")
 
 local M = {}
 
-local PATIENCE_MS = 30000
+local TIMEOUT_MS = 30000
 
 local function check_folder(running, folder)
-  local reply = running:request_sync("memory_status", { limit = 0, _meta = { root = folder } }, PATIENCE_MS)
+  local reply = running:request_sync("memory_status", { limit = 0, _meta = { root = folder } }, TIMEOUT_MS)
   if reply and reply.result then
     local status = reply.result
     vim.health.ok(("%s: %d indexed, stored in %s"):format(status.root, status.totals.files, status.index_folder))
