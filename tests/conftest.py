@@ -7,12 +7,18 @@ import pytest
 from postil.extractors.pool import ParserPool
 from support.scene import Scene
 
-# These drive real clients, kill processes or wait for file events. `dev.py test-fast` leaves them out.
+# These drive real clients, start many processes, fuzz or wait for file events. `dev.py test-fast` leaves them out.
 SLOW = (
     "editors/",
     "faults/",
+    "fuzz/",
     "harness/",
+    "anchors/test_languages.py",
+    "drift/test_command.py",
     "extractors/code/test_standard_library.py",
+    "hooks/test_bad_input.py",
+    "indexing/test_recovery.py",
+    "indexing/test_replay.py",
     "indexing/test_upkeep.py",
     "indexing/test_watching.py",
     "layers/test_endpoint.py",
@@ -20,9 +26,14 @@ SLOW = (
     "layers/test_typescript.py",
     "mcp_server/test_process.py",
     "notes/test_durability.py",
+    "notes/test_identity.py",
     "panel/test_page.py",
+    "release/test_interfaces.py",
     "server/test_bench.py",
+    "server/test_cli.py",
     "server/test_processes.py",
+    "server/test_wire.py",
+    "transfer/test_exports.py",
 )
 
 
