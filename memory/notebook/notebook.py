@@ -104,10 +104,6 @@ class Notebook:
         """Return the project's stores, ready to be written to."""
         return self._stores.open_or_create()
 
-    def relink(self, id: str | None) -> str:
-        """Give the project the stores under `id`, or new ones, from the next request on. Return their id."""
-        return self._cache.opener.relink(id).id
-
     def project_store(self) -> NoteStore | None:
         """Return the project's note store, or None if it has never had one."""
         return stores.notes if (stores := self.open_existing()) else None

@@ -57,10 +57,15 @@ class SessionStates:
         return stores.activity.sessions() if stores else []
 
     def save(self, state: SessionState) -> None:
-        """Save a session's state, now or at the end of the batch."""
+        """Save a session's state, now or at the end of the batch. A change of its task is always saved now."""
         if self._batch is not None:
-            self._batch[state.id] = self._unsaved[state.id] = state
-        elif activity := self.open_activity_store():
+            before, self._batch[state.id] = self._batch.get(state.id), state
+            # A new task is in the notes already. If the hook were ended before it saved, the next would make another.
+            if state.task == (before.task if before else None):
+                self._unsaved[state.id] = state
+                return
+            self._unsaved.pop(state.id, None)
+        if activity := self.open_activity_store():
             activity.save_session(state)
 
     @contextmanager

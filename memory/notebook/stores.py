@@ -45,10 +45,6 @@ class StoreOpener:
         """Return the project's stores, and give it an id first if it has none."""
         return self._open(identity.make_id(self._home, self._root, self._git.common_folder()))
 
-    def relink(self, id: str | None) -> ProjectStores:
-        """Give the project the stores under `id`, or new and empty ones, and return them."""
-        return self._open(identity.relink(self._home, self._root, self._git.common_folder(), id))
-
     def close(self) -> None:
         """Close the stores that are open."""
         with self._lock:

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from postil.memory.service.client import Client
+from postil.memory.workspace.git import Git
+from postil.store.home import Home
+from postil.store.notes import identity
 
 if TYPE_CHECKING:
     from postil.memory.features.transfer import importing
@@ -55,11 +58,15 @@ class CommandClient(Client):
 
         return may_replace(file)
 
-    def store_id(self) -> str | None:
-        """Return the id of the project's stores, or None if it has never had any."""
-        stores = self._request.notebook.open_existing()
-        return stores.id if stores else None
 
-    def relink(self, id: str | None) -> str:
-        """Give the project the stores under `id`, or new and empty ones. Return their id."""
-        return self._request.notebook.relink(id)
+def find_store_id(home: Home, root: str) -> str | None:
+    """Return the id of a project's stores, or None if it has never had any."""
+    return identity.find_id(home, root, Git(root).common_folder())
+
+
+def relink_project(home: Home, root: str, id: str | None) -> str:
+    """Give a project the stores under `id`, or new and empty ones, and return their id.
+
+    This makes no request, because the background work that one starts could create a store first.
+    """
+    return identity.relink(home, root, Git(root).common_folder(), id)

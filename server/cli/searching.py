@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from msgspec.structs import replace
 
+from postil.protocol.calls import convert_params
 from postil.protocol.display.hits import hit_lines
 from postil.protocol.methods.search import QUERY_MEMORY, Answer, DocHit, FileHit, Hit, NoteHit, PageHit, SymbolHit
 from postil.server.cli.context import CliContext
@@ -16,6 +17,7 @@ def query(arguments: Namespace) -> None:
     """Search the project, and print the hits."""
     params = {name: getattr(arguments, name) for name in ("type", "limit", "offset", "explain")}
     params["query"] = " ".join(arguments.text)
+    convert_params({**params, "query": ""}, QUERY_MEMORY.params, "query")  # So that an error names the command.
     with CliContext(arguments) as context, progress_bar() as job:
         answer = context.perform(QUERY_MEMORY, job, **params)
     print_answer(context, answer, arguments.json)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from postil.memory.service.cli import CommandClient
+from postil.memory.service.cli import find_store_id, relink_project
 from postil.protocol.errors import BadParams, NotFound
 from postil.protocol.text import format_count
 from postil.server.cli.context import CliContext
@@ -30,14 +30,15 @@ def relink(arguments: Namespace) -> None:
     """Give the project another store of notes, or a new one. With no argument, list the stores."""
     if arguments.store and arguments.fresh:
         raise BadParams("Name a store or pass --fresh, not both.")
-    with CliContext(arguments) as context, context.open_client() as client:
-        roots_by_id = identity.known_projects(context.memory.home)
+    with CliContext(arguments) as context:
+        home, root = context.memory.home, context.root
+        roots_by_id = identity.known_projects(home)
         if arguments.store:
-            id = client.relink(_find_store_id(context, client, arguments.store, roots_by_id))
+            id = relink_project(home, root, _resolve_store(context, arguments.store, roots_by_id))
         elif arguments.fresh:
-            id = client.relink(None)
+            id = relink_project(home, root, None)
         else:
-            _print_stores(arguments, roots_by_id, client.store_id())
+            _print_stores(arguments, roots_by_id, find_store_id(home, root))
             return
     _print_report(arguments, f"{context.root} now uses the notes under {id}. No notes were moved or deleted.", id=id)
 
@@ -47,14 +48,14 @@ def _print_stores(arguments: Namespace, roots_by_id: dict[str, str], current_id:
     _print_report(arguments, "\n".join(lines) or "No project has notes yet.", id=current_id, stores=roots_by_id)
 
 
-def _find_store_id(context: CliContext, client: CommandClient, name: str, roots_by_id: dict[str, str]) -> str:
+def _resolve_store(context: CliContext, name: str, roots_by_id: dict[str, str]) -> str:
     """Return the id of the one store that `name` stands for: its id, or the path that its project had."""
     path = os.path.realpath(context.absolute_path(name))
     ids = [name] if name in roots_by_id else [id for id, root in roots_by_id.items() if root == path]
     if not ids:
         raise NotFound(f"No store goes by {name!r}. `postil relink` lists them; give one's id.")
     if len(ids) > 1:
-        current_id = client.store_id()
+        current_id = find_store_id(context.memory.home, context.root)
         choices = ", ".join(f"{id} (in use)" if id == current_id else id for id in ids)
         raise BadParams(f"Several stores go by {name!r}: {choices}. Give one's id.")
     return ids[0]

@@ -26,7 +26,8 @@ def project_folder(home: Home, id: str) -> Path:
 
 def find_id(home: Home, root: str, git_folder: str | None) -> str | None:
     """Return the project's id, if it has one. `git_folder` is git's common folder, or None outside git."""
-    if git_folder and (id := _read_id(os.path.join(git_folder, "postil-id"))):
+    # A `.git` folder that git no longer accepts, such as a half-copied one, may still hold the id.
+    if id := _read_id(os.path.join(git_folder or f"{root}/.git", "postil-id")):
         return id
     path_file = _id_file_for_path(home, root)
     id = _read_id(path_file)

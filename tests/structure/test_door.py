@@ -15,6 +15,7 @@ from postil.protocol.calls import Caller, Operation
 from postil.protocol.methods.indexing import FS_OBSERVED, Observed
 from postil.protocol.methods.sessions import SESSION_CONTEXT, SESSION_START, ContextQuery, Nothing
 from postil.protocol.operations import OPERATIONS
+from postil.protocol.stored.tasks import Step
 from postil.store.home import Home
 from postil.store.notes import identity
 from postil.store.notes.activity import ActivityStore
@@ -76,3 +77,18 @@ def test_a_hook_loads_and_saves_its_session_once(scene, count_calls):
     assert calls == {"session": 1, "save_session": 1}
     assert "Sign commits" in first.message
     assert memory.perform(SESSION_CONTEXT, ContextQuery(system_dropped=True), caller).message == ""
+
+
+def test_a_hook_saves_its_new_task_at_once_in_case_it_is_ended(scene):
+    user = scene.local({})
+    with scene.local(one_shot=True).memory.open(HostClient, Caller(str(scene.root), "s")) as client:
+        client.merge_todos([Step("Round last", "pending")])
+        (session,) = user.request("session/list")["sessions"]
+    assert session["task"] == user.request("manage_task", action="list")["tasks"][0]["id"]
+
+
+def test_notes_are_found_while_git_no_longer_accepts_the_repository(scene):
+    user = scene.local({})
+    id = user.request("remember", title="Round last", body="Or cents are lost.")["id"]
+    (scene.root / ".git" / "HEAD").unlink()
+    assert user.request("read_memory", ref=id)["note"]["title"] == "Round last"
