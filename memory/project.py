@@ -39,7 +39,9 @@ class Mode(Struct, frozen=True, kw_only=True):
     long_lived: bool = False
     """It serves until its client leaves, so it watches files and finishes what it starts in the background."""
     one_shot: bool = False
-    """It answers one hook event and exits, so it queues the files that it observes and owns no session."""
+    """It answers one hook event and exits, so it queues the files that it observes and loads nothing slow."""
+    shares_sessions: bool = False
+    """Hooks change its sessions too, here or in other processes, so each change takes the session's file lock."""
     reports_files: bool = True
     """Its client says which files are read and written. If not, a search indexes the whole project first."""
 
@@ -130,6 +132,10 @@ class Projects:
         self._global_store = NoteStore(home, home.path / "global")
         self._lock = threading.Lock()
         self._open: dict[str, Project] = {}
+
+    def __contains__(self, root: str) -> bool:
+        with self._lock:
+            return root in self._open
 
     @contextmanager
     def using(self, root: str) -> Iterator[Project]:

@@ -1,6 +1,7 @@
 """What a feature is given besides its parameters."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
@@ -42,6 +43,8 @@ class Request(Struct, dict=True):
     """The user typed this in an agent's session."""
     is_reflection: bool = False
     """What is written was inferred by the host's model."""
+    is_hook: bool = False
+    """It answers a hook's event. The session is the host's, and outlives whichever process answers."""
 
     @property
     def root(self) -> str:
@@ -114,6 +117,10 @@ class Request(Struct, dict=True):
         # A host that names no parent can only mean the one session that is open.
         candidates = [state.id for state in self.notebook.sessions.all() if not (state.subagent or state.ended_at)]
         return candidates[0] if len(candidates) == 1 else None
+
+    def lock_session_file(self) -> AbstractContextManager[None]:
+        """Keep other processes and requests from changing the caller's session, its parent and its subagents."""
+        return self.notebook.sessions.holding_file_lock(self.home, self.caller.parent or self.caller.session or "")
 
     def for_background(self) -> "Request":
         """Return a copy for work that outlives this request, with stores and a snapshot of its own."""

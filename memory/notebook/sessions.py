@@ -7,7 +7,9 @@ from contextlib import AbstractContextManager, contextmanager
 import msgspec
 
 from postil.memory.notebook.stores import RequestStores
-from postil.protocol.errors import PostilError
+from postil.protocol.errors import Cancelled, PostilError
+from postil.store.home import Home
+from postil.store.locks import file_lock
 from postil.store.notes.activity import ActivityStore
 from postil.store.notes.session_state import SessionState
 
@@ -31,6 +33,7 @@ class SessionStates:
         self.locks = locks
         self._batch: dict[str, SessionState | None] | None = None
         self._unsaved: dict[str, SessionState] = {}
+        self._has_file_lock = False
 
     def open_activity_store(self) -> ActivityStore | None:
         """Open the store of session state, and create it if needed.
@@ -69,11 +72,30 @@ class SessionStates:
             activity.save_session(state)
 
     @contextmanager
+    def holding_file_lock(self, home: Home, top_session: str) -> Iterator[None]:
+        """Hold the file lock of a top-level session, unless this request holds it already."""
+        if self._has_file_lock:
+            yield
+            return
+        with file_lock(home, top_session):
+            self._has_file_lock = True
+            try:
+                yield
+            finally:
+                self._has_file_lock = False
+
+    @contextmanager
     def batch(self) -> Iterator[None]:
-        """Read and write each session at most once in this block. The caller must keep all other writers out."""
+        """Read and write each session at most once in this block. The caller must keep all other writers out.
+
+        If the block is cancelled nothing is saved, since the model was not shown what the state says that it was.
+        """
         self._batch = {}
         try:
             yield
+        except Cancelled:
+            self._unsaved.clear()
+            raise
         finally:
             self._batch = None
             while self._unsaved:

@@ -18,7 +18,6 @@ from postil.memory.workspace import roots
 from postil.protocol.calls import Caller, Job, Operation, P, R
 from postil.protocol.errors import NoProject
 from postil.store.home import Home
-from postil.store.locks import file_lock
 
 __all__ = ["Memory", "Mode"]
 
@@ -49,6 +48,18 @@ class Memory:
             yield client(request)
 
     @contextmanager
+    def open_for_hook(self, client: type[C], caller: Caller) -> Iterator[C]:
+        """Start the request that answers a hook's event. Its session is locked throughout, and saved once at the end.
+
+        The hooks of a session and its subagents run side by side, and would overwrite each other's state. Raise
+        `Cancelled` in the block to leave the session as it was.
+        """
+        with self.request(caller) as request:
+            request.is_hook = True
+            with request.lock_session_file(), request.notebook.sessions.batch():
+                yield client(request)
+
+    @contextmanager
     def request(self, caller: Caller, job: Job | None = None) -> Iterator[Request]:
         """Resolve the caller's settings and project, and keep that project open during the block."""
         if caller.root is None:
@@ -56,13 +67,13 @@ class Memory:
         settings = self.home.settings()
         with self.projects.using(roots.root_of(caller.root, settings.project.markers)) as project:
             request = Request(project, self.projects, caller, settings, project.open_notebook(settings), job or Job())
-            if project.mode.one_shot:
-                # The hooks of a session and its subagents run side by side, and would overwrite each other's state.
-                with file_lock(self.home, caller.parent or caller.session or ""), request.notebook.sessions.batch():
-                    yield request
-            else:
+            if not project.mode.one_shot:
                 process_hook_queue(request)
-                yield request
+            yield request
+
+    def has_open(self, folder: str) -> bool:
+        """Whether this process has the project around `folder` open."""
+        return roots.root_of(folder, self.home.settings().project.markers) in self.projects
 
     def close(self) -> None:
         """Close every project. The parser pool belongs to whoever made it."""

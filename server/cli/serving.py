@@ -31,7 +31,8 @@ def mcp(arguments: Namespace) -> None:
     from postil.store.home import Home
 
     folder = arguments.folder if arguments.folder != "." else _find_root_from_host() or "."
-    memory = Memory(Home.from_environment(os.environ), ParserPool(), Mode(long_lived=True, reports_files=False))
+    mode = Mode(long_lived=True, shares_sessions=True, reports_files=False)
+    memory = Memory(Home.from_environment(os.environ), ParserPool(), mode)
     serve_mcp(memory, os.path.abspath(folder), parent_pid)
 
 

@@ -9,7 +9,8 @@ import msgspec
 from postil.extractors.pool import ParserPool
 from postil.memory.service import Memory, Mode
 from postil.memory.service.host import UNFRAMED_TEXTS, HostClient
-from postil.protocol.errors import PostilError
+from postil.protocol.calls import Caller
+from postil.protocol.errors import Cancelled, PostilError
 from postil.protocol.methods.indexing import FS_OBSERVED
 from postil.protocol.methods.sessions import (
     SESSION_CLOSED,
@@ -31,24 +32,40 @@ from postil.store.home import Home
 
 
 def handle_event(host: HookHost, event: Fields, environment: Mapping[str, str], write: Callable[[bytes], None]) -> None:
-    """Handle one event in a request of its own, and pass the reply, if there is one, to `write`."""
+    """Handle one event in a process that exits afterwards, and pass the reply to `write`."""
+    if find_event_kind(host, event) is None:
+        return
+    home = Home.from_environment(environment)
+    with closing(ParserPool()) as pool, closing(Memory(home, pool, Mode(one_shot=True))) as memory:
+        answer_event(memory, host, event, build_caller(host, event, environment), write)
+
+
+def answer_event(
+    memory: Memory,
+    host: HookHost,
+    event: Fields,
+    caller: Caller,
+    write: Callable[[bytes], None],
+    stop_if_cancelled: Callable[[], None] = lambda: None,
+) -> None:
+    """Answer one event in a request of its own, and pass the reply to `write`. It is empty if there is nothing to say.
+
+    The session is saved after that, so a reply that never went out counts as not shown. Both callbacks may raise
+    `Cancelled`; `stop_if_cancelled` is called once the wait for the session's lock is over.
+    """
     kind = find_event_kind(host, event)
     if kind is None:
         return
 
     def send(reply: HookReply | None) -> None:
-        if reply:
-            write(msgspec.json.encode(reply) + b"\n")
+        write(msgspec.json.encode(reply) + b"\n" if reply else b"")
 
-    caller = build_caller(host, event, environment)
     try:
-        with (
-            closing(ParserPool()) as pool,
-            closing(Memory(Home.from_environment(environment), pool, Mode(one_shot=True))) as memory,
-        ):
-            with memory.open(HostClient, caller) as client:
-                reply = _HANDLERS[kind](client, host, event)
-            send(reply)  # The session is saved by now, and closing the stores need not delay the reply.
+        with memory.open_for_hook(HostClient, caller) as client:
+            stop_if_cancelled()
+            send(_HANDLERS[kind](client, host, event))
+    except Cancelled:
+        raise
     except PostilError as error:
         # Hosts hide standard error, so the user is warned in a reply. Once a session is often enough.
         if kind in ("session_start", "subagent_start"):

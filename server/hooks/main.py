@@ -43,10 +43,11 @@ class _HookOutput:
         """What to print on exit if no reply has been written."""
 
     def write_reply(self, reply: bytes) -> None:
-        """Print the reply, in place of the fallback."""
+        """Print the reply, in place of the fallback. An empty one changes nothing."""
         with self._lock:
-            _write(_STDOUT, reply)
-            self.fallback = ""
+            if reply:
+                _write(_STDOUT, reply)
+                self.fallback = ""
 
     def exit(self) -> NoReturn:
         """Exit with status 0, without waiting for threads: a locked store or an open stdin may be blocking one."""

@@ -70,7 +70,7 @@ def test_a_hook_loads_and_saves_its_session_once(scene, count_calls):
     scene.local({"prices.py": TARIFF}).request("add_rule", kind="must", text="Sign commits")
     memory, caller = scene.local(one_shot=True).memory, Caller(str(scene.root), "s")
     calls = count_calls(ActivityStore, "session", "save_session")
-    with memory.open(HostClient, caller) as client:
+    with memory.open_for_hook(HostClient, caller) as client:
         client.perform(SESSION_START, Nothing())
         client.perform(FS_OBSERVED, Observed(path="prices.py"))
         first = client.perform(SESSION_CONTEXT, ContextQuery(system_dropped=True))

@@ -41,7 +41,8 @@ def session_context(request: Request, params: ContextQuery) -> Context:
     calls = [(call, find_call_effects(request, call, params.cwd)) for call in latest_calls]
     if wants_message:
         _track_shell_files(request, calls)
-        request.project.tracking.wait()
+        if not request.is_hook:  # The agent would wait for a parse after every read.
+            request.project.tracking.wait()
 
     with session_state(request) as state:
         if state.flush_failed:

@@ -3,7 +3,7 @@
 import os
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
 from functools import cache
 
@@ -30,12 +30,13 @@ def session_state(request: Request, session_id: str | None = None, *, save: bool
         # Some hosts give a subagent its parent's id, yet the two have not been shown the same things.
         session_id, parent = f"{session_id}/subagent", session_id
     has_store = sessions.open_activity_store() is not None
-    with sessions.locks.of(session_id):
+    needs_file_lock = save and request.mode.shares_sessions
+    with request.lock_session_file() if needs_file_lock else nullcontext(), sessions.locks.of(session_id):
         state = sessions.load(session_id) if has_store else None
         if state is None:
             state = SessionState(id=session_id, started_at=request.now, heartbeat=request.now)
         if is_own:
-            owner = None if request.mode.one_shot else _identify_this_process()
+            owner = None if request.is_hook else _identify_this_process()
             state.record_caller(subagent=request.caller.subagent, parent=parent, owner=owner)
         state.record_heartbeat(request.now)
         yield state
