@@ -1,4 +1,7 @@
-"""The CPU time of `postil hook`, beside that of a bare Python start: `python benchmarks/hook.py`. Not for Windows."""
+"""How long `postil hook` takes, alone and beside `postil mcp`: `python benchmarks/hook.py`. Not for Windows.
+
+Times are also given in bare Python starts, which are measured in between, so that machines can be compared.
+"""
 
 import json
 import os
@@ -7,7 +10,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from postil.extractors.pool import ParserPool
@@ -18,7 +23,8 @@ from postil.store.home import Home
 
 ROUNDS = 21
 NOTES = 60
-HOOK = [str(Path(sys.executable).with_name("postil")), "hook", "claude-code"]
+POSTIL = str(Path(sys.executable).with_name("postil"))
+BARE = "bare Python"
 PROMPT = "Why does compute_tariff_7 give the wrong total after the rate_table change? Attempt {}."
 
 
@@ -28,15 +34,42 @@ def main() -> None:
         build(root, home)
         environment = {**os.environ, "POSTIL_HOME": str(home), "CLAUDE_PROJECT_DIR": str(root)}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
-        times: dict[str, list[float]] = {"bare Python": []}
-        for round in range(ROUNDS):
-            for name, event in events(round).items():
-                times["bare Python"].append(cpu_seconds([sys.executable, "-c", "pass"], b"", environment))
-                data = json.dumps({"session_id": f"s{round}", "cwd": str(root), **event}).encode()
-                times.setdefault(name, []).append(cpu_seconds(HOOK, data, environment))
-    bare = statistics.median(times["bare Python"])
-    for name, samples in times.items():
-        print(f"{name:24} {statistics.median(samples) * 1000:6.0f} ms {statistics.median(samples) / bare:5.1f}x")
+        report("Alone", measure("alone", root, environment))
+        with mcp_server(environment):
+            report("Beside `postil mcp`", measure("served", root, environment))
+
+
+def measure(session: str, root: Path, environment: dict[str, str]) -> dict[str, list[tuple[float, float]]]:
+    """Each event's elapsed and CPU seconds, in a new session for each round."""
+    times: dict[str, list[tuple[float, float]]] = {BARE: []}
+    for round in range(ROUNDS):
+        for name, event in events(round).items():
+            times[BARE].append(seconds([sys.executable, "-c", "pass"], b"", environment))
+            data = json.dumps({"session_id": f"{session}{round}", "cwd": str(root), **event}).encode()
+            times.setdefault(name, []).append(seconds([POSTIL, "hook", "claude-code"], data, environment))
+    return times
+
+
+def report(title: str, times: dict[str, list[tuple[float, float]]]) -> None:
+    medians = {name: [statistics.median(column) for column in zip(*rows, strict=True)] for name, rows in times.items()}
+    print(f"{title:24}{'elapsed':>16}{'CPU of the hook':>18}")
+    for name, row in medians.items():
+        cells = (f"{value * 1000:6.0f} ms {value / bare:5.1f}x" for value, bare in zip(row, medians[BARE], strict=True))
+        print(f"{name:24}" + "  ".join(cells))
+
+
+@contextmanager
+def mcp_server(environment: dict[str, str]) -> Iterator[None]:
+    """A server that has answered `initialize`, and so takes hooks' events."""
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
+    with subprocess.Popen([POSTIL, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as server:
+        assert server.stdin
+        assert server.stdout
+        server.stdin.write(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}).encode())
+        server.stdin.write(b"\n")
+        server.stdin.flush()
+        server.stdout.readline()
+        yield
 
 
 def events(round: int) -> dict[str, dict[str, object]]:
@@ -78,12 +111,13 @@ def build(root: Path, home: Path) -> None:
         perform("index_path", path=".")
 
 
-def cpu_seconds(command: list[str], data: bytes, environment: dict[str, str]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+def seconds(command: list[str], data: bytes, environment: dict[str, str]) -> tuple[float, float]:
+    """The elapsed time and the CPU time of a command."""
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     done = subprocess.run(command, input=data, env=environment, capture_output=True, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    elapsed, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     assert not done.stderr, done.stderr
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return elapsed, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 if __name__ == "__main__":

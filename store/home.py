@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from xxhash import xxh3_64_hexdigest
 from postil.protocol.errors import BadSettings
 from postil.protocol.settings import Settings
 from postil.store.files import writing
+from postil.store.home_path import find_home_path
 
 
 class Home:
@@ -25,14 +25,7 @@ class Home:
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Home":
         """Find the home folder: `POSTIL_HOME` if it is set, or else the platform's folder for a user's data."""
-        if chosen := environment.get("POSTIL_HOME"):
-            return cls(Path(os.path.expanduser(chosen)).absolute())
-        if sys.platform == "linux":  # As platformdirs would, which takes as long to load as Python takes to start.
-            data = environment.get("XDG_DATA_HOME", "").strip()
-            return cls(Path(data if os.path.isabs(data) else os.path.expanduser("~/.local/share"), "postil"))
-        import platformdirs
-
-        return cls(platformdirs.user_data_path("postil", appauthor=False))
+        return cls(Path(find_home_path(environment)).absolute())
 
     def settings(self) -> Settings:
         """Return the current settings. The file is read on each call, so an edit is in force from the next request."""

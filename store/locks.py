@@ -21,7 +21,7 @@ def file_lock(home: Home, name: str) -> AbstractContextManager[None]:
 
 
 def creation_lock(home: Home) -> AbstractContextManager[None]:
-    """Hold the lock for creating a notes file. Its file is its own, so it can be taken inside a `file_lock`."""
+    """Hold the lock for creating a notes file or a socket. It has its own file, so it can be taken in a `file_lock`."""
     return _hold_lock(home, "create")
 
 

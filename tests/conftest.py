@@ -17,6 +17,7 @@ SLOW = (
     "drift/test_command.py",
     "extractors/code/test_standard_library.py",
     "hooks/test_bad_input.py",
+    "hooks/test_handoff.py",
     "indexing/test_recovery.py",
     "indexing/test_replay.py",
     "indexing/test_upkeep.py",

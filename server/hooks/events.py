@@ -42,9 +42,12 @@ def needs_no_work(host: HookHost, event: Fields) -> bool:
     return find_event_kind(host, event) == "before_tool" and event.text("tool_name").lower() in _READ_ONLY_TOOLS
 
 
-def build_caller(host: HookHost, event: Fields, environment: Mapping[str, str]) -> Caller:
-    """Name the event's project and session. A subagent gets a session of its own, under its parent's."""
-    root = os.path.abspath(host.find_root(event, environment))
+def build_caller(host: HookHost, event: Fields, environment: Mapping[str, str], folder: str = "") -> Caller:
+    """Name the event's project and session. A subagent gets a session of its own, under its parent's.
+
+    `folder` is the hook's working folder, if the hook is another process.
+    """
+    root = os.path.abspath(os.path.join(folder, host.find_root(event, environment)))
     session = event.text(*host.session_fields)[:_MAX_ID_CHARS] or host.name
     agent = event.text("agent_id")[:_MAX_ID_CHARS]
     if agent or find_event_kind(host, event) == "subagent_start":

@@ -55,6 +55,7 @@ def answer_event(
     """
     kind = find_event_kind(host, event)
     if kind is None:
+        write(b"")
         return
 
     def send(reply: HookReply | None) -> None:

@@ -8,11 +8,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from postil.server.hooks.handoff import hand_off
 from postil.server.hosts import find_hook_host, hook_hosts
 from postil.server.hosts.base import HookHost
 
 _DEFAULT_TIMEOUT_SECONDS = 5.0
 _MAX_TIMEOUT_SECONDS = 600
+_SERVER_PATIENCE = 0.05
+"""The share of the time limit in which a server must show that it is running. The rest is left for the fallback."""
 _STDOUT, _STDERR = 1, 2
 
 
@@ -23,13 +26,16 @@ def run_hook(arguments: Sequence[str]) -> NoReturn:
     try:
         if arguments and (host := find_hook_host(arguments[0])):
             output.fallback = host.empty_output
-            threading.Timer(_read_timeout(), _give_up, [output]).start()
-            _answer_event(host, output)
+            timeout = _read_timeout()
+            threading.Timer(timeout, _give_up, [output]).start()
+            data = sys.stdin.buffer.read()
+            if not hand_off(host, data, timeout * _SERVER_PATIENCE, output.write_reply, _report):
+                _answer_event(host, data, output)
         else:
             names = ",".join(known.name for known in hook_hosts())
             _write(_STDERR, f"usage: postil hook {{{names}}} < EVENT\n")
     except Exception as error:
-        _write(_STDERR, f"postil: {error}\n")
+        _report(str(error))
     finally:
         output.exit()
 
@@ -56,19 +62,35 @@ class _HookOutput:
         os._exit(0)
 
 
-def _answer_event(host: HookHost, output: _HookOutput) -> None:
+def _answer_event(host: HookHost, data: bytes, output: _HookOutput) -> None:
+    """Answer the event in this process, which takes several times as long as handing it to a server."""
+    _import_msgspec()
     from postil.server.hooks.events import needs_no_work, parse_event
 
-    event = parse_event(sys.stdin.buffer.read())
+    event = parse_event(data)
     if not needs_no_work(host, event):
         from postil.server.hooks.handlers import handle_event
 
         handle_event(host, event, os.environ, output.write_reply)
 
 
+def _import_msgspec() -> None:
+    """Import msgspec without `typing_extensions`, which is optional to it and takes as long as Python's own start."""
+    if "typing_extensions" not in sys.modules:
+        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+        try:
+            import msgspec  # noqa: F401
+        finally:
+            del sys.modules["typing_extensions"]
+
+
 def _give_up(output: _HookOutput) -> None:
-    _write(_STDERR, "postil: the hook gave up waiting. `postil doctor` checks the stores.\n")
+    _report("the hook gave up waiting. `postil doctor` checks the stores.")
     output.exit()
+
+
+def _report(problem: str) -> None:
+    _write(_STDERR, f"postil: {problem}\n")
 
 
 def _read_timeout() -> float:

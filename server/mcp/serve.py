@@ -11,6 +11,7 @@ from mcp.server.stdio import stdio_server
 
 from postil.memory.service import Memory
 from postil.server.mcp.handlers import build_server
+from postil.server.mcp.hook_listener import HookListener
 from postil.server.mcp.session import McpSession
 from postil.server.rpc.lifetime import Lifetime, close_and_exit
 from postil.server.tuning import tune_for_serving
@@ -23,9 +24,14 @@ _log = logging.getLogger(__name__)
 def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
     """Serve the project at `root` until a signal, the end of input or the parent's death. Then exit."""
     session = McpSession(memory, root)
+    hooks = HookListener(memory)
+
+    def close() -> None:
+        hooks.close()
+        session.close()
 
     def shut_down(status: int = 0) -> NoReturn:
-        close_and_exit(session.close, _GRACE_SECONDS, memory.pool, status)
+        close_and_exit(close, _GRACE_SECONDS, memory.pool, status)
 
     def shut_down_with_parent() -> None:
         Lifetime(parent_pid).wait_for_client_death()
@@ -37,16 +43,17 @@ def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
     tune_for_serving()
     gc.enable()
     try:
-        anyio.run(_run, session)
+        anyio.run(_run, session, hooks)
     except Exception:
         _log.exception("The connection failed")
         shut_down(1)
     shut_down()
 
 
-async def _run(session: McpSession) -> None:
+async def _run(session: McpSession, hooks: HookListener) -> None:
     # From here on, the SDK sends whatever else prints to standard error.
     async with stdio_server() as (reader, writer):
         server = build_server(session)
         session.warm_up()
+        hooks.start()
         await server.run(reader, writer, server.create_initialization_options())

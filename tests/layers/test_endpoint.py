@@ -6,13 +6,17 @@ import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from uuid import uuid4
 
 import pytest
 
 from postil.protocol.errors import BadSettings, NotFound
+from support.doors import Mcp
 from support.endpoint import scripted_vector
+from support.hooks import Host
 from support.scene import eventually
+from support.sidecar import POSTIL
 
 NOTE = {"title": "Parked vehicles gain distance", "body": "Jitter."}
 ASKED = "lorry odometer"
@@ -89,6 +93,17 @@ def test_a_note_is_recalled_by_meaning_but_never_forgotten_by_it(scene, endpoint
     assert "its meaning" in client.request("memory_audit", action="recall")["text"]
     with pytest.raises(NotFound):
         client.request("forget", query=ASKED)
+
+
+def test_a_hook_recalls_by_meaning_while_the_mcp_server_runs(scene, endpoint):
+    served(scene, endpoint).request("embeddings/fill")
+
+    def is_recalled(session):
+        return NOTE["title"] in Host(scene, session=session).told("UserPromptSubmit", prompt="the lorry odometer")
+
+    assert not is_recalled("alone")
+    with closing(Mcp(scene, [*POSTIL, "-C", str(scene.root)])):
+        eventually(lambda: is_recalled(uuid4().hex), True)
 
 
 def test_new_and_edited_notes_need_no_backfill_and_deleted_ones_lose_their_vectors(scene, endpoint):

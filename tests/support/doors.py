@@ -74,6 +74,7 @@ class Mcp:
     def __init__(self, scene, command):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self._process = subprocess.Popen([*command, "mcp"], env=_environment(scene), text=True, **pipes)
+        self.pid = self._process.pid
         self._answers = {}
         self._last_id = 0
         hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
