@@ -51,7 +51,9 @@ class _RunningJob(Struct):
 class ParserPool:
     """Runs parsing jobs in other processes, within limits of time and memory. Any thread may use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, deadline: float = float("inf")) -> None:
+        """At `deadline`, a time of `time.monotonic`, shell commands are given up on, for a caller that must answer."""
+        self._deadline = deadline
         self._lock = threading.Lock()
         self._slots = threading.Semaphore(CORES + _SPARE_PROCESSES)
         self._idle: list[subprocess.Popen[bytes]] = []
@@ -87,11 +89,11 @@ class ParserPool:
         return result.outline
 
     def effects(self, command: str) -> Effects:
-        """Tell what a shell command would do. One that cannot be read is a plain `shell-run`."""
+        """Tell what a shell command would do. One that cannot be parsed in time is an unread `shell-run`."""
         with suppress(ParserDied, Cancelled, OSError):
             if effects := self._submit(jobs.ShellJob("", command.encode(errors="replace"), IndexSettings())).effects:
                 return effects
-        return Effects(ops={"shell-run"})
+        return Effects(ops={"shell-run"}, is_unread=True)
 
     def warm_up(self) -> None:
         """Start a process now, so that the first file does not wait for one."""
@@ -192,7 +194,8 @@ class ParserPool:
             for process, run in runs:
                 if (seconds := time.monotonic() - run.started) > _CHECK_SECONDS:
                     run.out_of_memory |= _memory_of(process.pid) > run.job.settings.parse_memory_mb << 20
-                    if run.out_of_memory or seconds > run.job.seconds + _START_SECONDS:
+                    is_late = isinstance(run.job, jobs.ShellJob) and time.monotonic() > self._deadline
+                    if run.out_of_memory or is_late or seconds > run.job.seconds + _START_SECONDS:
                         process.kill()
         for process in spares:
             self._terminate(process)

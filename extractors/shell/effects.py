@@ -11,8 +11,8 @@ from postil.extractors.shell.arguments import Command
 from postil.extractors.shell.operations import find_operations, is_dry_run
 from postil.extractors.shell.paths import FileEffects, find_file_effects, predict_output
 from postil.extractors.shell.state import UNKNOWN, ShellState
-from postil.extractors.shell.words import expand_words, text_of
-from postil.extractors.shell.wrappers import unwrap
+from postil.extractors.shell.words import MAX_WORDS, expand_words, text_of
+from postil.extractors.shell.wrappers import MAX_ITEMS, unwrap
 from postil.protocol.extracted.effects import Effects
 
 _MAX_NESTING = 12
@@ -33,6 +33,8 @@ def find_effects(command: str) -> Effects:
     walker.walk(command, ShellState(), 0)
     effects = walker.effects
     effects.ops = effects.ops or {"shell-run"}
+    is_cut = walker.has_cut_words or max(len(set(effects.writes)), len(set(effects.deletes))) > _MAX_PATHS
+    effects.has_more_paths = is_cut and bool(effects.writes or effects.deletes)
     for paths in (effects.writes, effects.deletes, effects.reads):
         paths[:] = list(dict.fromkeys(paths))[:_MAX_PATHS]
     return effects
@@ -48,6 +50,8 @@ class _ScriptWalker:
 
     def __init__(self) -> None:
         self.effects = Effects()
+        self.has_cut_words = False
+        """An expansion has reached its limit, so some of its words may be missing."""
 
     def walk(self, script: str, shell: ShellState, depth: int) -> None:
         """Add the effects of `script`. `depth` counts the wrappers around it."""
@@ -80,7 +84,7 @@ class _ScriptWalker:
             shell = shell.fork()
         elif kind in ("variable_assignment", "for_statement"):
             name = node.child_by_field_name("name" if kind == "variable_assignment" else "variable")
-            values = [word for value in node.children_by_field_name("value") for word in expand_words(value, shell)]
+            values = [word for value in node.children_by_field_name("value") for word in self._expand(value, shell)]
             if name:
                 appends = any(child.type == "+=" for child in node.children)
                 shell.assign(text_of(name), [] if appends else values)
@@ -93,7 +97,7 @@ class _ScriptWalker:
         rest = [child for child in children if not child.type.endswith("_redirect")]
         arguments, stdin, later = self._apply_redirects(own + redirects, shell)
         nodes = [child for child in rest if child.type not in ("variable_assignment", "comment")] + arguments
-        words = [word for child in nodes for word in expand_words(child, shell)]
+        words = [word for child in nodes for word in self._expand(child, shell)]
         inside = [child for child in rest if child.type not in _INERT]
         steps: list[_Step] = []
         if inside:
@@ -102,6 +106,11 @@ class _ScriptWalker:
         if words:
             self._run_command(words, shell, stdin, depth)
         return steps + later
+
+    def _expand(self, node: Node, shell: ShellState) -> list[str]:
+        words = expand_words(node, shell)
+        self.has_cut_words |= len(words) >= MAX_WORDS
+        return words
 
     def _apply_redirects(self, redirects: list[Node], shell: ShellState) -> tuple[list[Node], str | None, list[_Step]]:
         """Record the files that these redirections read and write.
@@ -125,7 +134,7 @@ class _ScriptWalker:
             elif targets := redirect.children_by_field_name("destination"):
                 arguments += targets[1:]
                 operator = next((child.type for child in redirect.children if not child.is_named), "")
-                paths = expand_words(targets[0], shell)
+                paths = self._expand(targets[0], shell)
                 if operator == "<":
                     self._record(FileEffects(reads=paths), shell)
                 elif ">" in operator and not _duplicates_descriptor(operator, text_of(targets[0])):
@@ -148,7 +157,12 @@ class _ScriptWalker:
         if command.program == "read":
             for name in command.operands:
                 shell.assign(name, [])
-        if (wrapped_commands := unwrap(command)) is not None and depth < _MAX_NESTING:
+        wrapped_commands = unwrap(command)
+        if wrapped_commands and depth >= _MAX_NESTING:
+            self.effects.is_unread = True
+        elif wrapped_commands is not None:
+            if command.program in ("xargs", "find"):
+                self.has_cut_words |= max(len(words), len((stdin or "").split())) > MAX_ITEMS
             for wrapped in wrapped_commands:
                 own = shell if command.program in ("eval", "builtin", "command") else shell.fork()
                 own.is_remote |= wrapped.is_remote

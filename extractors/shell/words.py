@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from postil.extractors.shell.state import UNKNOWN, ShellState
 
-_MAX_WORDS = 64
+MAX_WORDS = 64
 _MAX_BRACED_LENGTH = 1024
 _BRACES = re.compile(r"\{([^{},]*,[^{}]*|\d{1,6}\.\.\d{1,6})\}")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
@@ -27,7 +27,7 @@ def expand_words(node: Node, shell: ShellState) -> list[str]:
     parts = node.children if node.type == "concatenation" else [node]
     for part in parts:
         words = _product(words, _expand_part(part, shell))
-    return [expanded.translate(_SHOW) for word in words for expanded in _expand_braces(word)][:_MAX_WORDS]
+    return [expanded.translate(_SHOW) for word in words for expanded in _expand_braces(word)][:MAX_WORDS]
 
 
 def text_of(node: Node) -> str:
@@ -72,13 +72,13 @@ def _expand_variable(text: str, shell: ShellState) -> list[str]:
 
 
 def _product(heads: list[str], tails: list[str]) -> list[str]:
-    return [head + tail for head in heads for tail in tails[:_MAX_WORDS]][:_MAX_WORDS]
+    return [head + tail for head in heads for tail in tails[:MAX_WORDS]][:MAX_WORDS]
 
 
 def _expand_braces(word: str) -> list[str]:
     done: list[str] = []
     pending = [word]
-    while pending and len(done) < _MAX_WORDS:
+    while pending and len(done) < MAX_WORDS:
         word = pending.pop()
         if len(word) > _MAX_BRACED_LENGTH or not (match := _BRACES.search(word)):
             done.append(word)
@@ -88,6 +88,6 @@ def _expand_braces(word: str) -> list[str]:
             first, last = match[1].split("..")
             width = len(first) if first.startswith("0") else 0
             low, high = sorted((int(first), int(last)))
-            options = [str(number).zfill(width) for number in range(low, high + 1)[:_MAX_WORDS]]
+            options = [str(number).zfill(width) for number in range(low, high + 1)[:MAX_WORDS]]
         pending += [word[: match.start()] + option + word[match.end() :] for option in reversed(options)]
     return done

@@ -7,7 +7,7 @@ from postil.extractors.shell.arguments import Command, expand_keys, split_option
 from postil.extractors.shell.paths import predict_found_paths
 from postil.extractors.shell.state import UNKNOWN
 
-_MAX_ITEMS = 64
+MAX_ITEMS = 64
 
 
 @dataclass(slots=True)
@@ -141,7 +141,7 @@ def _unwrap_su(command: Command) -> list[WrappedCommand]:
 
 def _unwrap_xargs(command: Command) -> list[WrappedCommand]:
     options, words = split_options(command.words, ("-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E"), leading=True)
-    items = (command.stdin or UNKNOWN).split()[:_MAX_ITEMS]
+    items = (command.stdin or UNKNOWN).split()[:MAX_ITEMS]
     if placeholders := options.get("-I"):
         return [WrappedCommand([word.replace(placeholders[0] or "{}", item) for word in words]) for item in items]
     return [WrappedCommand(words + items)] if words else []
@@ -149,7 +149,7 @@ def _unwrap_xargs(command: Command) -> list[WrappedCommand]:
 
 def _unwrap_find(command: Command) -> list[WrappedCommand]:
     wrapped_commands = []
-    found = predict_found_paths(command)[:_MAX_ITEMS]
+    found = predict_found_paths(command)[:MAX_ITEMS]
     rest = iter(command.words)
     for action in rest:
         if action in ("-exec", "-execdir", "-ok", "-okdir"):

@@ -1,5 +1,8 @@
 """The calls that hooks and the MCP server need beyond the operations."""
 
+from collections.abc import Callable
+
+from postil.memory.features.recall import answers
 from postil.memory.features.recall.blocks.introduction import build_introduction
 from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE
 from postil.memory.features.recall.context import RULES_REPLACED_NOTICE, keep_for_next_step
@@ -26,6 +29,21 @@ class HostClient(Client):
     def keep_for_next_step(self, message: str) -> None:
         """Keep a human message until the next step, for a host that takes no context with a prompt."""
         keep_for_next_step(self._request, message)
+
+    def follow_answer(self, mark: str, recalled_ids: list[str]) -> None:
+        """Count the notes just sent as unread until the model's answer ends. The host knows that answer by `mark`."""
+        answers.follow_answer(self._request, mark, recalled_ids)
+
+    def place_call(self, is_same_answer: Callable[[str], bool | None]) -> None:
+        """Ask, if any note is unread, whether a call belongs to the answer with the given mark."""
+        answers.place_call(self._request, is_same_answer)
+
+    def end_answer(self, *, is_reported: bool = False) -> bool:
+        """Count all notes as read. Return whether more are waiting that a hold had no room for.
+
+        `is_reported` says that the host has an event for this, so that no later answer ends without one.
+        """
+        return answers.end_answer(self._request, is_reported=is_reported)
 
     def merge_todos(self, steps: list[Step]) -> None:
         """Add or update some steps of the todo list, for a host that reports them one by one."""

@@ -23,3 +23,7 @@ class Effects(Struct):
     reads: list[str] = []
     hosts: set[str] = set()
     """Holds `wsl` when the command reaches from WSL into Windows."""
+    is_unread: bool = False
+    """Some or all of the command could not be read, so it may do anything."""
+    has_more_paths: bool = False
+    """It writes or deletes more paths than are listed."""

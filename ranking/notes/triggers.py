@@ -57,6 +57,8 @@ class Firing(NamedTuple):
     cause: str
     is_guarded: bool
     """True when `when` matched, but the guard stopped it."""
+    is_certain: bool = True
+    """False when it only might match, in a part of a command that was not read."""
 
 
 def extract_user_words(message: str) -> UserWords:
@@ -96,6 +98,10 @@ def match_trigger(
         if _guard_passes(trigger.guard, paths, folders, {*hosts, *environment.hosts}, environment):
             return Firing(cause, is_guarded=False)
         guarded = Firing(cause, is_guarded=True)
+    for effects in call_effects:
+        hosts = {*effects.hosts, *environment.hosts}
+        if _may_match_unread_part(trigger, effects) and _environment_passes(trigger.guard, hosts, environment):
+            return Firing("a command that could not be checked in full", is_guarded=False, is_certain=False)
     return guarded
 
 
@@ -143,6 +149,14 @@ def _find_causes(
             yield f"the intent {intents[0] if intents else 'go-public'}", paths, deletes, hosts
 
 
+def _may_match_unread_part(trigger: Trigger, effects: Effects) -> bool:
+    """Tell whether `when` could match what was left unread of a command."""
+    when = trigger.when
+    if effects.is_unread:
+        return bool(when.writes) or not _PATHLESS_OPS.issuperset(when.ops)
+    return effects.has_more_paths and (bool(when.writes) or not effects.ops.isdisjoint(when.ops))
+
+
 def _guard_passes(
     guard: Guard, paths: list[str], deleted: list[str], hosts: set[str], environment: GuardEnvironment
 ) -> bool:
@@ -151,6 +165,10 @@ def _guard_passes(
         return False
     if guard.paths and not any(_any_match(guard.paths, path, is_deleted=path in deleted) for path in allowed):
         return False
+    return _environment_passes(guard, hosts, environment)
+
+
+def _environment_passes(guard: Guard, hosts: set[str], environment: GuardEnvironment) -> bool:
     if guard.hosts and hosts.isdisjoint(host.lower() for host in guard.hosts):
         return False
     tags = environment.tags() if guard.tags else ()

@@ -87,6 +87,8 @@ def _on_start(client: HostClient, host: HookHost, event: Fields) -> HookReply | 
 def _on_prompt(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
     """Recall notes for what the user has typed."""
     message = _strip_injected_text(event.text("prompt"))
+    if message:
+        client.end_answer()
     if not host.accepts_context_with_prompt:
         client.keep_for_next_step(message)
         return host.build_accept_prompt_reply()
@@ -113,8 +115,10 @@ def _before_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply
     if not calls:
         return None
     if client.has_triggers():
+        client.place_call(partial(host.is_same_answer, event))
         query = ContextQuery(calls=calls, cwd=tool.cwd, parts=("hold",), max_bytes=host.max_context_bytes)
         if reason := client.perform(SESSION_CONTEXT, query).hold:
+            client.follow_answer(host.mark_answer(event), [])
             return host.build_deny_reply(event.text("hook_event_name"), reason)
     else:
         calls = [call for call in calls if call.path]
@@ -135,6 +139,7 @@ def _after_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply 
         else:
             client.perform(SESSION_TODOS, Todos(steps))
     _mirror_mcp_call(client, tool)
+    client.place_call(partial(host.is_same_answer, event))
     return _reply_with_context(client, host, event, calls=tool.to_calls(pending=False), cwd=tool.cwd)
 
 
@@ -148,6 +153,11 @@ def _mirror_mcp_call(client: HostClient, tool: ToolUse) -> None:
 
         with suppress(PostilError):
             client.perform(MANAGE_TASK, parse_params(MANAGE_TASK, tool.input.values))
+
+
+def _on_answer_end(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
+    """Let later calls pass, since the model is about to read the notes. Add those that a hold had no room for."""
+    return _reply_with_context(client, host, event) if client.end_answer(is_reported=True) else None
 
 
 def _on_task(client: HostClient, host: HookHost, event: Fields, *, status: str) -> None:
@@ -183,8 +193,10 @@ def _reply_with_context(
 ) -> HookReply | None:
     """Ask what the model should be told now. A hook cannot reach the system prompt, so all of it is one message."""
     query = ContextQuery(message, calls or [], cwd, ("message",), system_dropped=True, max_bytes=host.max_context_bytes)
-    text = client.perform(SESSION_CONTEXT, query).message
-    return host.build_context_reply(event.text("hook_event_name"), text) if text else None
+    context = client.perform(SESSION_CONTEXT, query)
+    if calls is not None and context.notes:
+        client.follow_answer(host.mark_answer(event), context.notes)
+    return host.build_context_reply(event.text("hook_event_name"), context.message) if context.message else None
 
 
 _HANDLERS: dict[EventKind, Callable[[HostClient, HookHost, Fields], HookReply | None]] = {
@@ -193,6 +205,7 @@ _HANDLERS: dict[EventKind, Callable[[HostClient, HookHost, Fields], HookReply | 
     "prompt": _on_prompt,
     "before_tool": _before_tool,
     "after_tool": _after_tool,
+    "answer_end": _on_answer_end,
     "task_created": partial(_on_task, status="pending"),
     "task_completed": partial(_on_task, status="completed"),
     "compact": _on_compact,

@@ -41,7 +41,8 @@ class ToolUse:
 
     def to_calls(self, *, pending: bool) -> list[ToolCall]:
         """Return a call for each file that it touches and one for its shell command, or else one under its name."""
-        calls = [ToolCall(action, path, None, pending) for action, path in self._find_files()]
+        files = self._find_files() if pending else self._find_files()[:_MAX_FILES]  # Any one may be guarded.
+        calls = [ToolCall(action, path, None, pending) for action, path in files]
         if self.kind == "shell":
             calls.append(ToolCall("bash", None, self._read_command(), pending))
         return calls or [ToolCall(self.name, pending=pending)]
@@ -50,7 +51,7 @@ class ToolUse:
         """Yield what the indexer should be told about each file that it has read, written or deleted."""
         first_line, limit = self.input.number("offset") or 1, self.input.number("limit")
         last_line = first_line + limit - 1 if limit else None
-        for action, path in self._find_files():
+        for action, path in self._find_files()[:_MAX_FILES]:
             if action == "read":
                 yield Observed(path, line=first_line, end_line=last_line)
             else:
@@ -77,9 +78,7 @@ class ToolUse:
             files = [(action, self.input.text(*_PATH_FIELDS))]
         elif self.kind == "patch" or (self.kind == "shell" and "apply_patch" in self._read_command()):
             files = list(_find_patched_files(self._read_command()))
-        return [
-            (action, os.path.join(self.cwd, path)) for action, path in files[:_MAX_FILES] if path and "\0" not in path
-        ]
+        return [(action, os.path.join(self.cwd, path)) for action, path in files if path and "\0" not in path]
 
     def _read_command(self) -> str:
         """Return its shell command or patch as one text, even if it came as a list of arguments."""

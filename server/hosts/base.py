@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from postil.server.hosts.steps import SetupPlan
 
 EventKind = Literal[
-    "session_start", "subagent_start", "prompt", "before_tool", "after_tool", "task_created", "task_completed",
-    "compact", "stop", "session_end",
+    "session_start", "subagent_start", "prompt", "before_tool", "after_tool", "answer_end", "task_created",
+    "task_completed", "compact", "stop", "session_end",
 ]  # fmt: skip
 """What a hook event means. `hooks.handlers` has a handler for each kind."""
 
@@ -78,6 +78,14 @@ class HookHost(Host):
     def strip_server_prefix(self, tool_name: str) -> str:
         """Return a tool's name without that of its MCP server, as in `mcp__postil__remember` or `MCP:remember`."""
         return tool_name.rpartition("__")[2].rpartition(":")[2]
+
+    def mark_answer(self, event: Fields) -> str:
+        """Return what `is_same_answer` needs to recognise the model's answer that made this call, or nothing."""
+        return ""
+
+    def is_same_answer(self, event: Fields, mark: str) -> bool | None:
+        """Whether this call is from the same answer as the one that gave `mark`. Return None if that is unknown."""
+        return None
 
     def may_prolong_turn(self, event: Fields) -> bool:
         """Whether the turn of a stop event may be made to go on. One that a hook has prolonged already may not."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING
 
 from postil.server.hosts.base import HookHost
@@ -20,6 +21,7 @@ class ClaudeCode(HookHost):
         "UserPromptSubmit": "prompt",
         "PreToolUse": "before_tool",
         "PostToolUse": "after_tool",
+        "PostToolBatch": "answer_end",
         "SubagentStart": "subagent_start",
         "Stop": "stop",
         "SessionEnd": "session_end",
@@ -53,6 +55,27 @@ class ClaudeCode(HookHost):
     def ignores(self, event: Fields) -> bool:
         """Drop Cursor's events. It runs these hooks as well as its own, and no event should count twice."""
         return "cursor_version" in event.values
+
+    def mark_answer(self, event: Fields) -> str:
+        """The mark is the call's id, which the transcript lists under the id of its message."""
+        return event.text("tool_use_id") if event.text("transcript_path") else ""
+
+    def is_same_answer(self, event: Fields, mark: str) -> bool | None:
+        """Compare the messages of the two calls. This stands in for `PostToolBatch`, which may not be registered."""
+        from postil.server.hosts.fields import Fields
+        from postil.server.hosts.transcripts import read_entries
+
+        path = event.text("transcript_path")
+        if agent := event.text("agent_id"):
+            path = os.path.join(path.removesuffix(".jsonl"), "subagents", f"agent-{agent}.jsonl")
+        message_of_call = {}
+        for entry in read_entries(path, b'"tool_use"'):
+            message = entry.nested("message")
+            for block in map(Fields, message.array("content") or ()):
+                if block.text("type") == "tool_use":
+                    message_of_call[block.text("id")] = message.text("id")
+        marked, current = message_of_call.get(mark), message_of_call.get(event.text("tool_use_id"))
+        return marked == current if marked and current else None
 
     def accepts_context_before(self, tool_name: str) -> bool:
         """The DeepSeek Harness drops this context. It is told apart by its tools' names, which are in lower case."""

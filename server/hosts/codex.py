@@ -1,6 +1,13 @@
 """Codex, connected by hooks and MCP."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from postil.server.hosts.base import HookHost
+
+if TYPE_CHECKING:
+    from postil.server.hosts.fields import Fields
 
 
 class Codex(HookHost):
@@ -34,3 +41,36 @@ class Codex(HookHost):
     servers_key = "mcp_servers"
     # Codex gives a server few variables, and the server must find the same store as the hooks.
     server_defaults = {"env_vars": ["POSTIL_HOME", "XDG_DATA_HOME"], "startup_timeout_sec": 30}
+
+    def mark_answer(self, event: Fields) -> str:
+        """The mark is how far the transcript has got. A call made by a script has no entry of its own there."""
+        from postil.server.hosts.transcripts import measure_transcript
+
+        return str(measure_transcript(event.text("transcript_path")) or "")
+
+    def is_same_answer(self, event: Fields, mark: str) -> bool | None:
+        """Codex writes all calls of an answer before any result, so a call that follows a result is of a later one."""
+        from postil.server.hosts.transcripts import measure_transcript, read_entries
+
+        path = event.text("transcript_path")
+        if not mark.isdecimal() or (measure_transcript(path) or 0) < int(mark):
+            return None
+        has_result = False
+        for kind, _ in map(_read_item, read_entries(path, b"_call", int(mark))):
+            if has_result and kind.endswith("_call"):
+                return False
+            has_result |= kind.endswith("_call_output")
+        # The transcript may lag or have changed its format, so only a call that awaits its result proves anything.
+        unfinished: set[str] = set()
+        for kind, call_id in map(_read_item, read_entries(path, b"_call")):
+            if kind.endswith("_call_output"):
+                unfinished.discard(call_id)
+            elif kind.endswith("_call") and call_id:
+                unfinished.add(call_id)
+        return True if unfinished else None
+
+
+def _read_item(entry: Fields) -> tuple[str, str]:
+    """Return the type and call id of the conversation's item in a transcript entry. Other entries give empty ones."""
+    item = entry.nested("payload")
+    return (item.text("type"), item.text("call_id")) if entry.text("type") == "response_item" else ("", "")

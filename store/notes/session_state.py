@@ -52,6 +52,17 @@ class ShownContent(Struct):
     """By name: the blocks, or the rest of them, that a host's size limit has put off to the next steps."""
 
 
+class CurrentAnswer(Struct):
+    """The model's answer whose tool calls are being made. The model reads their results only after the last one."""
+
+    held_calls: list[int] = []
+    """Digests of its calls that were stopped."""
+    mark: str | None = None
+    """Set by hooks, which count each event as a step: what the host needs to recognise the answer again."""
+    is_ongoing: bool = False
+    """The host has shown that the latest call belongs to this answer, so that call is no retry."""
+
+
 class SessionState(Struct, kw_only=True):
     """What Postil remembers about one agent's session between requests."""
 
@@ -112,7 +123,10 @@ class SessionState(Struct, kw_only=True):
     held_calls: list[int] = field(name="held", default_factory=list)
     """Digests of the tool calls that were stopped and have not been retried."""
     holding_notes: set[str] = field(name="unread", default_factory=set)
-    """Notes that held a call in this step. The model has not seen them yet, so they hold the step's other calls too."""
+    """Notes that were sent during the current answer. The model has not seen them yet, so they still hold calls."""
+    answer: CurrentAnswer = field(default_factory=CurrentAnswer)
+    host_reports_answers: bool = False
+    """The host has sent an event for the end of an answer, so it will for the next."""
 
     # The margin.
     margin_paths: list[str] = field(name="just_read", default_factory=list)
@@ -141,6 +155,8 @@ class SessionState(Struct, kw_only=True):
     def start(self) -> None:
         """Resume the task, if there is one, when the host starts the session or starts it again."""
         self.is_resuming = self.task is not None
+        self.host_reports_answers = False
+        self.end_answer()
 
     def close(self, now: datetime) -> None:
         """End the session, when the agent leaves its summary or the host disposes of it."""
@@ -156,9 +172,10 @@ class SessionState(Struct, kw_only=True):
     # Steps and turns.
 
     def begin_step(self) -> None:
-        """Start a step, when the host asks what to tell the model. The model has now seen the notes of any hold."""
+        """Start a step, when the host asks what to tell the model. That ends an answer, unless hooks follow it."""
         self.step += 1
-        self.holding_notes = set()
+        if self.answer.mark is None:
+            self.end_answer()
 
     def begin_message(self, digest: int) -> None:
         """Start a turn, when a step brings a human message other than the current one."""
@@ -185,12 +202,14 @@ class SessionState(Struct, kw_only=True):
     def end_turn(self) -> None:
         """End the turn, when the model is about to stop. The same words in the next turn are a new message."""
         self.message_digest = 0
+        self.end_answer()
         self.shown.handled_message_digest = 0
         self.shown.model_edited_pages = False
 
     def compact(self) -> None:
         """Forget all that the model was shown, when the host has summarised its history. The quota stays used."""
         self.shown = ShownContent()
+        self.end_answer()
         self.model_knows_steps = False
         self.last_recall_step = None
 
@@ -297,16 +316,40 @@ class SessionState(Struct, kw_only=True):
 
     def record_hold(self, call_digests: Iterable[int], note_ids: Iterable[str], limit: int) -> None:
         """Remember the latest `limit` calls, when notes have stopped these ones, so that a retry can be recognised."""
-        self.held_calls = [*self.held_calls, *call_digests][-limit:]
+        digests = list(call_digests)
+        self.held_calls = list(dict.fromkeys([*self.held_calls, *digests]))[-limit:]
+        self.answer.held_calls = [*self.answer.held_calls, *digests][-limit:]
         self.holding_notes.update(note_ids)
 
+    def is_retry(self, call_digest: int) -> bool:
+        """Whether a call repeats one that was held, and not merely within the answer that made that one."""
+        is_same_answer = self.answer.is_ongoing and call_digest in self.answer.held_calls
+        return call_digest in self.held_calls and not is_same_answer
+
     def record_retry(self, call_digest: int) -> None:
-        """Release a held call, when the model makes it again. That shows that the model has seen the notes."""
+        """Release a held call, when the model makes it again. That shows that the answer which made it is over."""
         self.held_calls.remove(call_digest)
+        if call_digest in self.answer.held_calls:
+            self.end_answer()
+
+    def follow_answer(self, mark: str, note_ids: Iterable[str]) -> None:
+        """Keep the answer open across steps, when a hook has sent notes in reply to one of its calls."""
+        self.holding_notes.update(note_ids)
+        if self.answer.mark is None:
+            self.answer.mark = mark
+
+    def continue_answer(self, *, is_certain: bool) -> None:
+        """Take a call for part of the current answer, when nothing shows that the answer has ended."""
+        self.answer.is_ongoing = is_certain or self.host_reports_answers
+
+    def end_answer(self, *, is_reported: bool = False) -> None:
+        """End the current answer, once the model has been given the results of its calls, and the notes with them."""
         self.holding_notes = set()
+        self.answer = CurrentAnswer()
+        self.host_reports_answers |= is_reported
 
     def forget_note_shown(self, note_id: str) -> None:
-        """Let a note be shown again, when it has held one call and is triggered by another of the same step."""
+        """Let a note be shown again, when it has held one call and is triggered by another of the same answer."""
         self.shown.note_digests.pop(note_id, None)
 
     # The margin.

@@ -14,7 +14,7 @@ from support.sidecar import POSTIL
 
 COMMON = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "Stop"}
 EVENTS = {
-    "claude-code": COMMON | {"SessionEnd", "TaskCreated", "TaskCompleted"},
+    "claude-code": COMMON | {"PostToolBatch", "SessionEnd", "TaskCreated", "TaskCompleted"},
     "codex": COMMON,
     "cursor": {"sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "preCompact", "stop"},
 }

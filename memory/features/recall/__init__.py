@@ -24,7 +24,9 @@ The message is looked at once in a turn, and a subagent's not at all. Tool calls
 - The host's own size limit, `max_bytes`, defers whatever does not fit to the next steps.
 
 **Holds.** If a call that has not run yet triggers a note that the model has not seen, the host stops the call and gives
-the model the note in place of its result. The same call made again is a *retry*, and always passes.
+the model the note in place of its result. The note also holds the other calls of the same *answer*, since the model
+made them before it saw the note. In a later answer it holds nothing. The same call made again there is a *retry*, and
+passes even if more notes are waiting. A step ends an answer, except under hooks, for which `answers` keeps track.
 
 **The margin** lists the titles of the notes anchored in the files that were just read, each once. It has a small budget
 of its own, and no quota or cooldown.

@@ -77,13 +77,14 @@ def find_by_trigger(request: Request, message: str | None, call_effects: Sequenc
     if not (user_words or call_effects):
         return []
     environment = triggers.GuardEnvironment(_detect_platforms(), cache(lambda: project_tags(request.root)))
-    found = []
+    certain: list[Candidate] = []
+    possible: list[Candidate] = []
     for note in notes:
         firing = triggers.match_trigger(note.trigger, user_words, call_effects, environment) if note.trigger else None
         if firing and is_recallable(request, note):
             skip_reason = "its guard did not pass" if firing.is_guarded else None
-            found.append(Candidate(note, "trigger", firing.cause, skip_reason))
-    return _sort_by_priority(found)
+            (certain if firing.is_certain else possible).append(Candidate(note, "trigger", firing.cause, skip_reason))
+    return [*_sort_by_priority(certain), *_sort_by_priority(possible)]
 
 
 def _find_by_written_file(request: Request, call_effects: Sequence[Effects]) -> list[Candidate]:

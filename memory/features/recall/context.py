@@ -37,7 +37,9 @@ def session_context(request: Request, params: ContextQuery) -> Context:
     if not (wants_message or wants_hold):
         return context
 
-    latest_calls = params.calls[-thresholds.MAX_CALLS_PER_STEP :]
+    # A call that can still be held is never left out.
+    older_pending = [call for call in params.calls[: -thresholds.MAX_CALLS_PER_STEP] if call.pending]
+    latest_calls = [*older_pending, *params.calls[-thresholds.MAX_CALLS_PER_STEP :]]
     calls = [(call, find_call_effects(request, call, params.cwd)) for call in latest_calls]
     if wants_message:
         _track_shell_files(request, calls)

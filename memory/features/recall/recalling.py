@@ -121,7 +121,7 @@ class Recall:
         first_attempts = {}
         for call, effects in pending_calls:
             call_digest = digest(call.tool, call.path, call.command)
-            if call_digest in self._state.held_calls:
+            if self._state.is_retry(call_digest):
                 self._state.record_retry(call_digest)
             else:
                 first_attempts[call_digest] = effects

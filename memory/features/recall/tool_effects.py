@@ -47,7 +47,11 @@ def find_call_effects(request: Request, call: ToolCall, cwd: str | None) -> Effe
         ]
 
     writes, deletes, reads = resolve(effects.writes), resolve(effects.deletes), resolve(effects.reads)
-    return Effects(effects.ops, writes, deletes, reads, effects.hosts)
+    resolved = Effects(effects.ops, writes, deletes, reads, effects.hosts)
+    if call.pending:  # Once a call has run, a note that only might concern it is noise.
+        is_cut = max(len(effects.writes), len(effects.deletes)) > thresholds.MAX_PATHS_PER_CALL
+        resolved.is_unread, resolved.has_more_paths = effects.is_unread, effects.has_more_paths or is_cut
+    return resolved
 
 
 def is_page_edit(call: ToolCall) -> bool:

@@ -49,11 +49,11 @@ def test_the_pool_answers_from_a_parser_process():
 
 def test_the_pool_gives_up_on_an_endless_command_and_goes_on():
     with closing(ParserPool()) as pool:
-        assert pool.effects("a;" * 3_000_000 + "git push") == Effects(ops={"shell-run"})
+        assert pool.effects("a;" * 3_000_000 + "git push") == Effects(ops={"shell-run"}, is_unread=True)
         assert pool.effects("git push").ops == {"git-push"}
 
 
 def test_a_closed_pool_still_answers():
     pool = ParserPool()
     pool.close()
-    assert pool.effects("git push") == Effects(ops={"shell-run"})
+    assert pool.effects("git push") == Effects(ops={"shell-run"}, is_unread=True)
