@@ -43,6 +43,9 @@ class TokensJob(ParserJob, tag="Outline"):
 class ShellJob(ParserJob, tag="Shell"):
     """A job that tells what the shell command in `data` would do."""
 
+    deadline: float = float("inf")
+    """When, by `time.monotonic`, the pool stops waiting, even for a process that is still starting."""
+
     @property
     def seconds(self) -> float:
         """The time that the job may take. It is short, because a tool call is waiting for the answer."""

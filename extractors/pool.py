@@ -51,9 +51,7 @@ class _RunningJob(Struct):
 class ParserPool:
     """Runs parsing jobs in other processes, within limits of time and memory. Any thread may use it."""
 
-    def __init__(self, deadline: float = float("inf")) -> None:
-        """At `deadline`, a time of `time.monotonic`, shell commands are given up on, for a caller that must answer."""
-        self._deadline = deadline
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._slots = threading.Semaphore(CORES + _SPARE_PROCESSES)
         self._idle: list[subprocess.Popen[bytes]] = []
@@ -88,10 +86,11 @@ class ParserPool:
             raise Unreadable(result.unreadable)
         return result.outline
 
-    def effects(self, command: str) -> Effects:
+    def effects(self, command: str, deadline: float = float("inf")) -> Effects:
         """Tell what a shell command would do. One that cannot be parsed in time is an unread `shell-run`."""
+        job = jobs.ShellJob("", command.encode(errors="replace"), IndexSettings(), deadline)
         with suppress(ParserDied, Cancelled, OSError):
-            if effects := self._submit(jobs.ShellJob("", command.encode(errors="replace"), IndexSettings())).effects:
+            if effects := self._submit(job).effects:
                 return effects
         return Effects(ops={"shell-run"}, is_unread=True)
 
@@ -194,7 +193,7 @@ class ParserPool:
             for process, run in runs:
                 if (seconds := time.monotonic() - run.started) > _CHECK_SECONDS:
                     run.out_of_memory |= _memory_of(process.pid) > run.job.settings.parse_memory_mb << 20
-                    is_late = isinstance(run.job, jobs.ShellJob) and time.monotonic() > self._deadline
+                    is_late = isinstance(run.job, jobs.ShellJob) and time.monotonic() > run.job.deadline
                     if run.out_of_memory or is_late or seconds > run.job.seconds + _START_SECONDS:
                         process.kill()
         for process in spares:

@@ -45,6 +45,8 @@ class Request(Struct, dict=True):
     """What is written was inferred by the host's model."""
     is_hook: bool = False
     """It answers a hook's event. The session is the host's, and outlives whichever process answers."""
+    parse_deadline: float = float("inf")
+    """When, by `time.monotonic`, a shell command counts as unread, so that a hook can still hold it in time."""
 
     @property
     def root(self) -> str:

@@ -7,9 +7,10 @@ from postil.memory.features.recall.blocks.introduction import build_introduction
 from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE
 from postil.memory.features.recall.context import RULES_REPLACED_NOTICE, keep_for_next_step
 from postil.memory.features.sessions.lifecycle import SUMMARY_REMINDER, record_summary_elsewhere
-from postil.memory.features.sessions.tracking import merge_todos
+from postil.memory.features.sessions.tracking import merge_todos, update_todo
 from postil.memory.service.client import Client
 from postil.protocol.stored.tasks import Step
+from postil.store.session_roots import save_session_root
 
 UNFRAMED_TEXTS = (RULES_REPLACED_NOTICE, MORE_FOLLOWS_NOTICE, SUMMARY_REMINDER)
 """All that Postil tells a model outside a `<postil-…>` block."""
@@ -48,6 +49,20 @@ class HostClient(Client):
     def merge_todos(self, steps: list[Step]) -> None:
         """Add or update some steps of the todo list, for a host that reports them one by one."""
         merge_todos(self._request, steps)
+
+    def update_todo(self, todo_id: str, text: str, status: str) -> None:
+        """Add or change the step that the host knows by this id, or with the status `deleted` remove it."""
+        update_todo(self._request, todo_id, text, status)
+
+    def includes_rule(self, note_ids: list[str]) -> bool:
+        """Whether any of these notes is a rule."""
+        notes = self._request.notebook.notes()
+        return any(notes[note_id].kind == "rule" for note_id in note_ids if note_id in notes)
+
+    def save_session_root(self) -> None:
+        """Save which project a top-level session is in, for its later events that do not say."""
+        if self.caller.session and not self.caller.subagent:
+            save_session_root(self._request.home, self.caller.session, self.caller.root or self.root)
 
     def record_summary_elsewhere(self) -> None:
         """Note that the agent has left its summary under another session's id, so it needs no reminder."""

@@ -1,5 +1,7 @@
 """A handler for each kind of event. Each makes its calls into `memory`, and has the host word the reply."""
 
+import os
+import re
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from functools import partial
@@ -11,7 +13,7 @@ from postil.memory.service import Memory, Mode
 from postil.memory.service.host import UNFRAMED_TEXTS, HostClient
 from postil.protocol.calls import Caller
 from postil.protocol.errors import Cancelled, PostilError
-from postil.protocol.methods.indexing import FS_OBSERVED
+from postil.protocol.methods.indexing import FS_OBSERVED, Observed
 from postil.protocol.methods.sessions import (
     SESSION_CLOSED,
     SESSION_COMPACTED,
@@ -29,6 +31,9 @@ from postil.server.hooks.tools import ToolUse, build_todo_step
 from postil.server.hosts.base import EventKind, HookHost, HookReply
 from postil.server.hosts.fields import Fields
 from postil.store.home import Home
+from postil.store.session_roots import load_session_root
+
+_MAX_ATTACHED_FILES = 60
 
 
 def handle_event(host: HookHost, event: Fields, environment: Mapping[str, str], write: Callable[[bytes], None]) -> None:
@@ -58,6 +63,10 @@ def answer_event(
         write(b"")
         return
 
+    if kind in ("before_tool", "after_tool", "tool_failed") and not host.tool_events_name_project:
+        root = load_session_root(memory.home, caller.parent or caller.session or "")
+        caller = msgspec.structs.replace(caller, root=root or caller.root)
+
     def send(reply: HookReply | None) -> None:
         write(msgspec.json.encode(reply) + b"\n" if reply else b"")
 
@@ -77,6 +86,8 @@ def answer_event(
 def _on_start(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
     """Send the rules and the briefing. A model whose context is new or was emptied is sent everything again."""
     source = event.text("source")
+    if not host.tool_events_name_project:
+        client.save_session_root()
     if source in ("compact", "clear") or client.caller.subagent:
         client.perform(SESSION_COMPACTED, Nothing())
     if source != "compact":
@@ -89,6 +100,13 @@ def _on_prompt(client: HostClient, host: HookHost, event: Fields) -> HookReply |
     message = _strip_injected_text(event.text("prompt"))
     if message:
         client.end_answer()
+    if not host.tool_events_name_project:
+        client.save_session_root()
+    for path in host.find_attached_files(message)[:_MAX_ATTACHED_FILES]:
+        full_path = os.path.join(client.caller.root or "", event.text("cwd"), path)
+        if os.path.isfile(full_path):
+            with suppress(PostilError):
+                client.perform(FS_OBSERVED, Observed(full_path))
     if not host.accepts_context_with_prompt:
         client.keep_for_next_step(message)
         return host.build_accept_prompt_reply()
@@ -111,6 +129,8 @@ def _before_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply
     Notes that are sent now arrive even if the call fails, in which case no later event comes.
     """
     tool = ToolUse(host, event, client.caller.root or "")
+    if refusal := _find_subagent_refusal(client, tool):
+        return host.build_deny_reply(event.text("hook_event_name"), refusal)
     calls = [call for call in tool.to_calls(pending=True) if call.tool != "read"]
     if not calls:
         return None
@@ -127,6 +147,24 @@ def _before_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply
     return None
 
 
+def _find_subagent_refusal(client: HostClient, tool: ToolUse) -> str | None:
+    """Say why a subagent may not make this call. The MCP server would allow it, since it cannot tell who calls."""
+    if not (client.caller.subagent and tool.is_postils):
+        return None
+    if tool.name == "addrule":
+        return "Subagents cannot add rules. Tell the agent that started you."
+    if tool.name == "endsession":
+        return "Only a top-level agent has a session to end. Report to whoever started you instead."
+    if tool.name == "managetask" and tool.input.text("action") in ("select", "rename", "archive", "unbind"):
+        return "Subagents cannot change tasks. Your files count toward the task of the agent that started you."
+    if tool.name in ("remember", "revisememory", "forget"):
+        # A list of ids may come as one id or as JSON text, so any id in the field counts.
+        ids = " ".join(str(tool.input.values.get(name, "")) for name in ("id", "ids", "supersedes"))
+        if client.includes_rule(re.findall(r"[\w-]+", ids)):
+            return "Subagents cannot change rules. Tell the agent that started you."
+    return None
+
+
 def _after_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
     """Record the files and todos that the call has touched, and send the notes about it."""
     tool = ToolUse(host, event, client.caller.root or "")
@@ -138,9 +176,20 @@ def _after_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply 
             client.merge_todos(steps)
         else:
             client.perform(SESSION_TODOS, Todos(steps))
+    if update := tool.to_todo_update():
+        client.update_todo(*update)
     _mirror_mcp_call(client, tool)
     client.place_call(partial(host.is_same_answer, event))
     return _reply_with_context(client, host, event, calls=tool.to_calls(pending=False), cwd=tool.cwd)
+
+
+def _on_tool_failed(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
+    """Count a shell command as run, since it may have done much before it failed. Any other call has done nothing."""
+    tool = ToolUse(host, event, client.caller.root or "")
+    if tool.kind == "shell":
+        return _after_tool(client, host, event)
+    client.place_call(partial(host.is_same_answer, event))
+    return _reply_with_context(client, host, event, calls=[])
 
 
 def _mirror_mcp_call(client: HostClient, tool: ToolUse) -> None:
@@ -162,7 +211,10 @@ def _on_answer_end(client: HostClient, host: HookHost, event: Fields) -> HookRep
 
 def _on_task(client: HostClient, host: HookHost, event: Fields, *, status: str) -> None:
     """Add one of the host's tasks to the todo list, or update it there."""
-    if subject := event.text("task_subject"):
+    subject = event.text("task_subject")
+    if todo_id := event.text("task_id"):
+        client.update_todo(todo_id, subject, status)
+    elif subject:
         client.merge_todos([build_todo_step(subject, status)])
 
 
@@ -205,6 +257,7 @@ _HANDLERS: dict[EventKind, Callable[[HostClient, HookHost, Fields], HookReply | 
     "prompt": _on_prompt,
     "before_tool": _before_tool,
     "after_tool": _after_tool,
+    "tool_failed": _on_tool_failed,
     "answer_end": _on_answer_end,
     "task_created": partial(_on_task, status="pending"),
     "task_completed": partial(_on_task, status="completed"),

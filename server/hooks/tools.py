@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from postil.protocol.methods.indexing import Observed
 from postil.protocol.methods.sessions import ToolCall
@@ -28,15 +28,26 @@ _MAX_STEPS = 500
 _MAX_STEP_CHARS = 10_000
 
 
+class TodoUpdate(NamedTuple):
+    """A change to one item of the host's todo list. An empty text or status stays as it was."""
+
+    id: str
+    text: str
+    status: str
+
+
 class ToolUse:
-    """The tool call that a `before_tool` or `after_tool` event reports."""
+    """The tool call that a `before_tool`, `after_tool` or `tool_failed` event reports."""
 
     def __init__(self, host: HookHost, event: Fields, root: str) -> None:
         self.raw_name = event.text("tool_name")
         self.name = _normalize(host.strip_server_prefix(self.raw_name))
         """The name without its MCP server or underscores, in lower case."""
         self.kind = _find_tool_kind(host, self.name)
+        self.is_postils = "postil" in self.raw_name.lower()
+        """Whether its name says that Postil's MCP server has it, set up by itself or as a plugin."""
         self.input = event.nested("tool_input")
+        self._response = event.nested("tool_response")
         self.cwd = os.path.join(root, event.text("cwd"), self.input.text(*_CWD_FIELDS))
 
     def to_calls(self, *, pending: bool) -> list[ToolCall]:
@@ -68,6 +79,12 @@ class ToolUse:
             if text and status != "cancelled":
                 steps.append(build_todo_step(text, status))
         return steps
+
+    def to_todo_update(self) -> TodoUpdate | None:
+        """Return the change that it has made to one todo, or None if it has made none."""
+        if self.kind != "todo_update" or self._response.values.get("success") is False:
+            return None
+        return TodoUpdate(self.input.text("taskId"), self.input.text("subject"), self.input.text("status"))
 
     def _find_files(self) -> list[tuple[str, str]]:
         """Return the action (read, edit or delete) and the absolute path of each file that it touches."""

@@ -14,13 +14,16 @@ if TYPE_CHECKING:
     from postil.server.hosts.steps import SetupPlan
 
 EventKind = Literal[
-    "session_start", "subagent_start", "prompt", "before_tool", "after_tool", "answer_end", "task_created",
-    "task_completed", "compact", "stop", "session_end",
+    "session_start", "subagent_start", "prompt", "before_tool", "after_tool", "tool_failed", "answer_end",
+    "task_created", "task_completed", "compact", "stop", "session_end",
 ]  # fmt: skip
 """What a hook event means. `hooks.handlers` has a handler for each kind."""
 
-ToolKind = Literal["shell", "read", "edit", "delete", "patch", "todos", "plan"]
-"""What a tool does. A `todos` or `plan` tool writes the todo list, and has it in the input field of that name."""
+ToolKind = Literal["shell", "read", "edit", "delete", "patch", "todos", "plan", "todo_update"]
+"""What a tool does. A `todos` or `plan` tool writes the todo list, and has it in the input field of that name.
+
+A `todo_update` tool changes one item of the list.
+"""
 
 HookReply = dict[str, object]
 """The JSON object that a hook prints."""
@@ -65,6 +68,8 @@ class HookHost(Host):
     """The fields of an event that may hold the session's id, best first."""
     root_variable: str | None = None
     """The environment variable in which the host names the project to a hook."""
+    tool_events_name_project = True
+    """Whether `find_root` holds for a tool's event. If not, the root of the session's start or last prompt is used."""
 
     def ignores(self, event: Fields) -> bool:
         """Whether to drop an event without any work."""
@@ -74,6 +79,10 @@ class HookHost(Host):
         """Return the folder that the host was started in, wherever its shell has gone since."""
         started_in = environment.get(self.root_variable) if self.root_variable else None
         return started_in or event.text("cwd") or "."
+
+    def find_attached_files(self, prompt: str) -> list[str]:
+        """Return the paths that a prompt may attach, which the host then reads with no tool call."""
+        return []
 
     def strip_server_prefix(self, tool_name: str) -> str:
         """Return a tool's name without that of its MCP server, as in `mcp__postil__remember` or `MCP:remember`."""
@@ -137,6 +146,8 @@ class HookHost(Host):
     server_arguments: tuple[str, ...] = ("mcp",)
     server_defaults: Mapping[str, object] = {}
     """More fields for the server's entry. Only a new entry gets them, so that what the user has changed stays."""
+    server_needs: Mapping[str, object] = {}
+    """Fields without which the tools do not work. Any entry that lacks one gets it, and another value stays."""
     hooks_file = "hooks.json"
     hooks_file_defaults: Mapping[str, object] = {}
     """The top-level fields that the hooks file needs beside `hooks`."""
@@ -144,6 +155,8 @@ class HookHost(Host):
     """Whether an event lists its handlers directly, and not in groups that each have a `hooks` list."""
     hook_timeout = 30
     """The `timeout` of a new handler, in the host's own unit. It should come to 30 seconds."""
+    event_timeouts: Mapping[str, int] = {}
+    """The events for which the host allows less than that."""
     setup_advice: str
     """What to tell the user after set-up has changed a file."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from postil.server.hosts.base import HookHost
@@ -21,6 +22,7 @@ class ClaudeCode(HookHost):
         "UserPromptSubmit": "prompt",
         "PreToolUse": "before_tool",
         "PostToolUse": "after_tool",
+        "PostToolUseFailure": "tool_failed",
         "PostToolBatch": "answer_end",
         "SubagentStart": "subagent_start",
         "Stop": "stop",
@@ -38,6 +40,7 @@ class ClaudeCode(HookHost):
         "NotebookEdit": "edit",
         "Write": "edit",
         "TodoWrite": "todos",
+        "TaskUpdate": "todo_update",
     }
     root_variable = "CLAUDE_PROJECT_DIR"
     mcp_root_variable = "CLAUDE_PROJECT_DIR"
@@ -45,7 +48,15 @@ class ClaudeCode(HookHost):
     max_context_bytes = 9800
 
     setup_help = "Add the MCP server and the hooks to Claude Code."
-    setup_advice = "Claude Code asks you to approve a project's MCP server."
+    setup_advice = (
+        "Still to do in Claude Code:\n"
+        "- Approve the project's MCP server when it asks.\n"
+        '- Add "mcp__postil" to permissions.allow in its settings. Otherwise it asks before each of the tools, and\n'
+        "  `claude -p` refuses them.\n"
+        "- Start it in the project's top folder. In a subfolder it skips the project's hooks, so nothing is recalled\n"
+        "  or held. Hooks that were set up with --user run anywhere.\n"
+        "- For tasks to start by themselves, set CLAUDE_CODE_ENABLE_TODO_TOOLS=1."
+    )
     config_folder = ".claude"
     config_folder_variable = "CLAUDE_CONFIG_DIR"
     servers_file = ".mcp.json"
@@ -55,6 +66,22 @@ class ClaudeCode(HookHost):
     def ignores(self, event: Fields) -> bool:
         """Drop Cursor's events. It runs these hooks as well as its own, and no event should count twice."""
         return "cursor_version" in event.values
+
+    def find_root(self, event: Fields, environment: Mapping[str, str]) -> str:
+        """After `EnterWorktree` the variable still names the first checkout, and only `cwd` is in the worktree."""
+        from postil.server.hosts.worktrees import find_worktree
+
+        root, folder = super().find_root(event, environment), event.text("cwd")
+        if folder in ("", root):
+            return root
+        return find_worktree(folder, root) or root
+
+    def find_attached_files(self, prompt: str) -> list[str]:
+        """A file is attached as `@path` or `@"path with spaces"`, perhaps with lines as in `@path#L10-20`."""
+        import re
+
+        mentions = re.findall(r'(?<!\S)@(?:"([^"\n]{1,4096})"|(\S{1,4096})\b)', prompt) if "@" in prompt else []
+        return [re.sub(r"#L\d+(?:-\d+)?$", "", quoted or plain) for quoted, plain in mentions]
 
     def mark_answer(self, event: Fields) -> str:
         """The mark is the call's id, which the transcript lists under the id of its message."""

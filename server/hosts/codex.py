@@ -20,6 +20,7 @@ class Codex(HookHost):
         "PostToolUse": "after_tool",
         "SubagentStart": "subagent_start",
         "Stop": "stop",
+        "SessionEnd": "session_end",
     }
     tools = {
         "Bash": "shell",
@@ -30,17 +31,28 @@ class Codex(HookHost):
         "apply_patch": "patch",
         "update_plan": "plan",
     }
+    # A tool event's `cwd` is that command's `workdir`, which may be in another repository or in none.
+    tool_events_name_project = False
     # About 2,500 tokens, at the three bytes a token of code and of Chinese.
     max_context_bytes = 7500
 
     setup_help = "Add the MCP server and the hooks to Codex."
-    setup_advice = "Codex skips new hooks until you trust them with /hooks, and the files of an untrusted project."
+    setup_advice = (
+        "Still to do in Codex:\n"
+        "- Trust the project, and then the hooks with /hooks. Until then it skips them, `codex exec` without a\n"
+        "  warning, and no rule or note reaches the model.\n"
+        "- For tasks to start by themselves, set tools.update_plan.enabled = true in its config.toml."
+    )
     config_folder = ".codex"
     config_folder_variable = "CODEX_HOME"
     servers_file = "config.toml"
     servers_key = "mcp_servers"
     # Codex gives a server few variables, and the server must find the same store as the hooks.
     server_defaults = {"env_vars": ["POSTIL_HOME", "XDG_DATA_HOME"], "startup_timeout_sec": 30}
+    # By default Codex declares no MCP tool to the model, which would have to search for them.
+    server_needs = {"omit_tools_from": ["deferred"]}
+    # Codex warns at every start about a longer one.
+    event_timeouts = {"SessionEnd": 3}
 
     def mark_answer(self, event: Fields) -> str:
         """The mark is how far the transcript has got. A call made by a script has no entry of its own there."""

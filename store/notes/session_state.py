@@ -101,6 +101,8 @@ class SessionState(Struct, kw_only=True):
     """Files that were read or written, and are in no task yet."""
     pending_steps: list[Step] | None = field(name="due_steps", default=None)
     """A todo list that is in no task yet."""
+    todo_texts: dict[str, str] = field(default_factory=dict)
+    """By the host's id, the oldest first: the text of each todo, for a host that reports changes by id."""
     flush_failed: bool = field(name="is_behind", default=False)
     """Another process had the notes locked when the pending files and steps were to be written to the task."""
     is_resuming: bool = field(name="resumed", default=False)
@@ -250,6 +252,11 @@ class SessionState(Struct, kw_only=True):
         self.model_knows_steps = True
         if steps:
             self.has_new_work = True
+
+    def record_todo_text(self, todo_id: str, text: str | None, limit: int) -> None:
+        """Keep a todo's text, when the host creates or renames it. None deletes it. The latest `limit` are kept."""
+        texts = {**self.todo_texts, todo_id: text}
+        self.todo_texts = {id: text for id, text in list(texts.items())[-limit:] if text is not None}
 
     def record_user_edited_steps(self) -> None:
         """Let the card show the steps, when the user edits them in the panel. The host does not tell the model."""

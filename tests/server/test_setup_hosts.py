@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -12,9 +13,9 @@ from postil.server.cli.main import main
 from postil.server.cli.setup import command as setup_command
 from support.sidecar import POSTIL
 
-COMMON = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "Stop"}
+COMMON = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "Stop", "SessionEnd"}
 EVENTS = {
-    "claude-code": COMMON | {"PostToolBatch", "SessionEnd", "TaskCreated", "TaskCompleted"},
+    "claude-code": COMMON | {"PostToolUseFailure", "PostToolBatch", "TaskCreated", "TaskCompleted"},
     "codex": COMMON,
     "cursor": {"sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "preCompact", "stop"},
 }
@@ -172,6 +173,28 @@ def test_another_installations_entries_are_updated_with_the_users_changes_kept(s
     assert json.loads(settings.read_text())["hooks"]["Stop"] == [{"matcher": "x", "hooks": [ours, theirs]}]
     run("claude-code", "--remove")
     assert json.loads(settings.read_text()) == {"hooks": {"Stop": [{"matcher": "x", "hooks": [theirs]}]}}
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+def test_the_first_releases_set_up_is_mended_with_the_users_changes_kept(scene, run, host):
+    recorded = json.loads((Path(__file__).parents[1] / "release/fixtures/0.1.0/setup.json").read_bytes())[host]
+    scene.put({name: text.replace("{python}", "python").replace("30", "77") for name, text in recorded.items()})
+    servers, hooks = (scene.root / name for name in FILES[host])
+    before = server_in(servers)
+    status, output = run(host)
+    assert (status, "Still to do" in output) == (0, True)
+    added = {"omit_tools_from": ["deferred"]} if host == "codex" else {}
+    assert server_in(servers) == {**before, "command": POSTIL[0], **added}
+    assert {event: len(commands) for event, commands in commands_in(hooks).items()} == dict.fromkeys(EVENTS[host], 1)
+    assert json.loads(hooks.read_bytes())["hooks"]["Stop"][0]["hooks"][0]["timeout"] == 77
+    assert json.loads(hooks.read_bytes())["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] == (3 if added else 77)
+    assert run(host) == (0, "Nothing to change.\n")
+
+
+def test_the_users_choice_of_what_codex_declares_stays(scene, run):
+    scene.put({".codex/config.toml": "[mcp_servers.postil]\nomit_tools_from = []\n"})
+    run("codex")
+    assert server_in(scene.root / ".codex/config.toml")["omit_tools_from"] == []
 
 
 @pytest.mark.parametrize(

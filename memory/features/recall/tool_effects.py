@@ -73,7 +73,7 @@ def _find_unresolved_effects(request: Request, call: ToolCall) -> Effects:
     if tool in _OP_BY_TOOL:
         return Effects({_OP_BY_TOOL[tool]})
     if call.command and tool != _PAGE_TOOL:  # The page tool's `command` is not a shell command.
-        return request.project.pool.effects(call.command)
+        return request.project.pool.effects(call.command, request.parse_deadline)
     return Effects()
 
 

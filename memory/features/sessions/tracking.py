@@ -27,6 +27,7 @@ from postil.store.notes.session_state import SessionState
 _TITLE_CHARS = 48
 _MAX_FILES = 200
 _MAX_STEPS = 500
+_STATUSES = ("pending", "in_progress", "completed")
 _MAX_SYMBOLS_IN_FILE = 300
 _TIMEOUT_SECONDS = 2
 _SHORT_TIMEOUT_SECONDS = 0.02
@@ -56,6 +57,34 @@ def merge_todos(request: Request, steps: list[Step]) -> None:
     for step in steps:
         merged[_redact_step(step).content] = step
     write_todos(request, Todos(list(merged.values())[-_MAX_STEPS:]))
+
+
+def update_todo(request: Request, todo_id: str, text: str, status: str) -> None:
+    """Add, change or delete the step that a host knows by an id. An empty text or an unknown status changes nothing.
+
+    Steps have no ids, so the session keeps each id's text. Steps with the same text are told apart by their order.
+    """
+    text = _redact_step(Step(text)).content
+    with session_state(request) as state:
+        task = find_active_task(request, state)
+        steps = list(state.pending_steps if state.pending_steps is not None else task.steps if task else [])
+        old_text = state.todo_texts.get(todo_id, text)
+        if not old_text:
+            return
+        ids = [id for id, known in {**state.todo_texts, todo_id: old_text}.items() if known == old_text]
+        state.record_todo_text(todo_id, None if status == "deleted" else text or old_text, _MAX_STEPS)
+    positions = [position for position, step in enumerate(steps) if step.content == old_text][ids.index(todo_id) :]
+    if not positions:
+        positions.append(len(steps))
+        steps.append(Step(old_text))
+    step = steps[positions[0]]
+    if status == "deleted":
+        del steps[positions[0]]
+    else:
+        steps[positions[0]] = replace(
+            step, content=text or old_text, status=status if status in _STATUSES else step.status
+        )
+    write_todos(request, Todos(steps[-_MAX_STEPS:]))
 
 
 def _redact_step(step: Step) -> Step:

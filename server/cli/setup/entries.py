@@ -22,6 +22,7 @@ def add_server(host: HookHost, program: Sequence[str], config: Config) -> None:
     if _NAME not in servers:
         servers[_NAME] = {**launch, **host.server_defaults}
     entry = _get_member(servers, _NAME, dict)
+    entry.update({key: value for key, value in host.server_needs.items() if key not in entry})
     # A value that is right already is not assigned, so that it keeps its spelling in a TOML file.
     entry.update({key: value for key, value in launch.items() if entry.get(key) != value})
 
@@ -47,7 +48,7 @@ def add_hooks(host: HookHost, program: Sequence[str], config: Config) -> None:
         for handler in ours:
             handler["command"] = command
         if not ours:
-            handler = {"command": command, "timeout": host.hook_timeout}
+            handler = {"command": command, "timeout": host.event_timeouts.get(event, host.hook_timeout)}
             entries.append(handler if host.has_flat_hooks else {"hooks": [{"type": "command", **handler}]})
 
 

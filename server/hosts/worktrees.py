@@ -1,0 +1,33 @@
+"""Recognising git's worktrees from their files. A hook does this before it loads `memory`, and without running git."""
+
+import os
+
+
+def find_worktree(folder: str, project: str) -> str | None:
+    """Return the work tree around `folder`, if it is another one of the repository that `project` is in."""
+    try:
+        own, other = _find_repository(project), _find_repository(folder)
+    except (OSError, ValueError):
+        return None
+    if own and other and own[0] != other[0] and own[1] == other[1]:
+        return other[0]
+    return None
+
+
+def _find_repository(folder: str) -> tuple[str, str] | None:
+    """Return the nearest work tree at or above a folder, and the git folder that all its repository's trees share."""
+    folder = os.path.realpath(folder)
+    while not os.path.exists(git_folder := os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    if os.path.isfile(git_folder):
+        git_folder = os.path.join(folder, _read_line(git_folder).removeprefix("gitdir: "))
+    if os.path.isfile(pointer := os.path.join(git_folder, "commondir")):
+        git_folder = os.path.join(git_folder, _read_line(pointer))
+    return folder, os.path.realpath(git_folder)
+
+
+def _read_line(path: str) -> str:
+    with open(path, "rb") as file:
+        return os.fsdecode(file.readline(8192).rstrip(b"\r\n"))
