@@ -11,6 +11,8 @@ from postil.protocol.errors import BadParams, Cancelled
 from postil.protocol.secrets import redact
 
 PathText = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
+MAY_BE_EMPTY = Meta(extra={"may_be_empty": True})
+"""Marks a tool's optional text for which "" is a value. Anywhere else it counts as absent."""
 
 
 class Params(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -52,10 +54,14 @@ class Operation(Struct, Generic[P, R], frozen=True, eq=False):
     """`agent`: a model's tool, which users may call too. `user`: refused to agents. `host`: for plugins."""
     description: str
     toolset: Literal["core", "full"] = "core"
+    core_params: tuple[str, ...] | None = None
+    """The parameters that the core toolset shows, or None for all. `a.b` shows one field of `a`. All are accepted."""
     saves_text: bool = False
     """Its parameters are stored, so they are searched for credentials first."""
     read_only: bool = False
-    """It changes nothing that a user would have to approve. MCP hosts ask before any other tool runs."""
+    """It changes nothing that a user would have to approve."""
+    destructive: bool = False
+    """It can remove something that no undo brings back. Codex asks the user before it runs such a tool."""
     counts_as: Literal["read", "write"] | None = None
     """How it is counted in the calling session's totals."""
     quick: bool = False

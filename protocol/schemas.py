@@ -1,5 +1,6 @@
 """The tools that a model is given, with their parameters as JSON Schema."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -15,11 +16,32 @@ _OMITTED_KEYWORDS = {"title", "default", "maxLength", "minLength", "maxItems", "
 @cache
 def tools(toolset: str) -> list[Tool]:
     """Return the tools of a toolset. The list is cached, because a host asks for it before every step."""
-    return [
-        Tool(operation.name, operation.description, _build_schema(operation.params))
-        for operation in OPERATIONS.values()
-        if operation.audience == "agent" and operation.toolset in ("core", toolset)
-    ]
+    result = []
+    for operation in OPERATIONS.values():
+        if operation.audience == "agent" and operation.toolset in ("core", toolset):
+            schema = _build_schema(operation.params)
+            if toolset == "core":
+                schema = _select_params(schema, operation.core_params)
+            result.append(Tool(operation.name, operation.description, schema))
+    return result
+
+
+def _select_params(schema: dict[str, Any], paths: Sequence[str] | None) -> dict[str, Any]:
+    """Return a schema with only the fields that the dotted paths name, or with all of them if `paths` is None.
+
+    It does not forbid other fields, or a host that checks arguments would refuse those that are left out.
+    """
+    selected = {keyword: value for keyword, value in schema.items() if keyword != "additionalProperties"}
+    if "items" in schema:
+        selected["items"] = _select_params(schema["items"], paths)
+    if "properties" in schema:
+        selected["properties"] = {}
+        for name, field in schema["properties"].items():
+            if paths is None or name in paths:
+                selected["properties"][name] = _select_params(field, None)
+            elif inner_paths := [path.partition(".")[2] for path in paths if path.startswith(f"{name}.")]:
+                selected["properties"][name] = _select_params(field, inner_paths)
+    return selected
 
 
 def _build_schema(params: type) -> dict[str, Any]:
@@ -34,6 +56,8 @@ def _build_schema(params: type) -> dict[str, Any]:
             return simplify({name: value for name, value in target.items() if name != "description"} | node)
         if "anyOf" in node:
             options = [option for option in node.pop("anyOf") if option != {"type": "null"}]
+            if all("enum" in option for option in options):
+                node["enum"] = [value for option in options for value in option["enum"]]
             return simplify(dict(options[0]) | node)
         kept = {name: value for name, value in node.items() if name not in _OMITTED_KEYWORDS and value != []}
         if "enum" in kept:

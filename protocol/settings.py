@@ -115,9 +115,10 @@ class PageSettings(SettingsTable, frozen=True):
 class AgentSettings(SettingsTable, frozen=True):
     """The `[agent]` table: an agent's tools, reminders and tasks."""
 
-    toolset: Annotated[Literal["core", "full"], Meta(description="`full` adds `memory_status` and `memory_audit`.")] = (
-        "core"
-    )
+    toolset: Annotated[
+        Literal["core", "full"],
+        Meta(description="`full` shows a model every parameter, and adds `memory_status` and `memory_audit`."),
+    ] = "core"
     remind: Annotated[
         Literal["never", "once", "always"],
         Meta(description="When an agent that has changed files or kept a todo list is asked for a summary."),

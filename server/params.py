@@ -1,13 +1,20 @@
 """Turning the parameters that arrive as plain JSON values into an operation's typed ones."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from postil.protocol.arguments import read_arguments
 from postil.protocol.calls import Operation, P, R, convert_params
 from postil.protocol.errors import BadParams
 
 
-def parse_params(operation: Operation[P, R], values: object) -> P:
-    """Convert `values` to the operation's parameters, or raise `BadParams` naming the field at fault."""
+def parse_params(operation: Operation[P, R], values: Mapping[str, object]) -> P:
+    """Convert `values` to the operation's parameters, or raise `BadParams` saying what is at fault.
+
+    A tool's arguments are read leniently, since a model wrote them. Other methods are called by programs.
+    """
+    if operation.audience == "agent":
+        return read_arguments(operation, values)
     return convert_params(values, operation.params, operation.name)
 
 

@@ -17,7 +17,8 @@ import { messageOf } from './sidecar.js'
  * @returns {(toolbox: Toolbox) => void} To be given the first toolbox.
  */
 export function keepToolbox(ctx, config, sidecar, sessions, model, tell) {
-  /** What unregisters each tool. @type {Map<string, (() => void) | undefined>} */
+  /** What unregisters each tool, by its declaration as JSON: toolsets differ in parameters too.
+   * @type {Map<string, (() => void) | undefined>} */
   const registered = new Map()
   let changes = 0
 
@@ -47,13 +48,15 @@ export function keepToolbox(ctx, config, sidecar, sessions, model, tell) {
 
   /** @param {Toolbox['tools']} tools */
   const offer = (tools) => {
-    for (const [name, unregister] of registered) {
-      if (tools.some((tool) => tool.name === name)) continue
+    const offered = new Map(tools.map((tool) => [JSON.stringify(tool), tool]))
+    for (const [declaration, unregister] of registered) {
+      if (offered.has(declaration)) continue
       unregister?.()
-      registered.delete(name)
+      registered.delete(declaration)
       changes++
     }
-    for (const { name, description, parameters } of tools.filter((tool) => !registered.has(tool.name))) {
+    for (const [declaration, { name, description, parameters }] of offered) {
+      if (registered.has(declaration)) continue
       const register = () =>
         ctx.tools.register({
           name,
@@ -62,7 +65,7 @@ export function keepToolbox(ctx, config, sidecar, sessions, model, tell) {
           output: { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] },
           execute: (given, execution) => call(name, given, execution),
         })
-      registered.set(name, attempt(name, register))
+      registered.set(declaration, attempt(name, register))
       changes++
     }
   }

@@ -95,8 +95,9 @@ INDEX_PATH = Operation(
     IndexPath,
     IndexReport,
     "agent",
-    "Index a file or folder of this project, so that query_memory covers it. Files that you read are indexed "
-    "anyway: use this for a PDF, or when an answer says that the index is partial.",
+    "Index files for query_memory. Those that you read are indexed anyway: use this for a PDF, or when an answer says "
+    "that the index is partial.",
+    core_params=("path",),
 )
 MEMORY_STATUS = Operation(
     "memory_status",

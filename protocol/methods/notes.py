@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from postil.protocol.calls import Operation, Params, Result
+from postil.protocol.calls import MAY_BE_EMPTY, Operation, Params, Result
 from postil.protocol.methods.pages import Page, PageScope
 from postil.protocol.stored.notes import (
     Basis,
@@ -20,9 +20,9 @@ from postil.protocol.stored.notes import (
 )
 
 MAX_BODY_CHARS = 100_000
-Title = Annotated[str, Meta(max_length=500, description="One line that states the conclusion.")]
-Body = Annotated[str, Meta(max_length=MAX_BODY_CHARS, description="The cause, and what to do about it.")]
-Reason = Annotated[str, Meta(max_length=2000, description="Why; kept in the history.")]
+Title = Annotated[str, Meta(max_length=500)]
+Body = Annotated[str, Meta(max_length=MAX_BODY_CHARS)]
+Reason = Annotated[str, Meta(max_length=2000)]
 
 
 DeprecatedNames = Annotated[Names, Meta(extra_json_schema={"deprecated": True})]
@@ -41,14 +41,14 @@ class GivenTrigger(Trigger):
 class NoteFields(Params, kw_only=True):
     """The fields that `remember` sets and `revise_memory` replaces."""
 
-    kind: Annotated[Kind | None, Meta(description="A new note is a lesson by default.")] = None
+    kind: Annotated[Kind | None, Meta(description="A lesson by default.")] = None
     files: Annotated[
         Names | None, Meta(description="Code it is about: `a.py`, or `a.py:42` for the symbol around that line.")
     ] = None
-    symbols: Annotated[Names | None, Meta(description="Names of functions or types it is about.")] = None
+    symbols: Annotated[Names | None, Meta(description="Functions or types it is about.")] = None
     tags: Names | None = None
     basis: Annotated[Basis | None, Meta(description="`verified` needs `evidence.verification`.")] = None
-    evidence: Annotated[Evidence | None, Meta(description="Record failed attempts, so that none is repeated.")] = None
+    evidence: Annotated[Evidence | None, Meta(description="Record exact errors and failed attempts.")] = None
     steps: Annotated[Sentences | None, Meta(description="A procedure's steps, in order.")] = None
     trigger: Annotated[GivenTrigger | None, Meta(description="When to show it unasked.")] = None
     priority: Annotated[int, Meta(ge=0, le=3, description="2 and 3 never expire by default.")] | None = None
@@ -60,8 +60,8 @@ class NoteFields(Params, kw_only=True):
 class Remember(NoteFields, kw_only=True):
     """The parameters of `remember`."""
 
-    title: Title
-    body: Body
+    title: Annotated[Title, Meta(description="One line that states the conclusion.")]
+    body: Annotated[Body, Meta(description="The cause, and what to do about it.")]
     scope: Annotated[Scope, Meta(description="`global` from an agent is proposed to the user.")] = "project"
     task: Annotated[str | None, Meta(description="The task it came from; the session's by default.")] = None
     draft: Annotated[bool, Meta(description="Keep it out of recall until it is confirmed.")] = False
@@ -82,7 +82,7 @@ class AddRule(Params):
     """The parameters of `add_rule`."""
 
     kind: RuleKind
-    text: Annotated[str, Meta(max_length=MAX_BODY_CHARS, description="What must, or must never, be done.")]
+    text: Annotated[str, Meta(max_length=MAX_BODY_CHARS)]
 
 
 class ReadMemory(Params):
@@ -113,16 +113,16 @@ class Revise(NoteFields, kw_only=True):
     action: Annotated[
         Action,
         Meta(
-            description="edit: replace the fields given. confirm: it still holds for the code as it is now. "
+            description="edit: replace the fields given. confirm: it holds for the code as it is now. "
             "supersede: give `replacement`, or a new `body`. invalidate: it is wrong. "
-            "promote, demote: move between task, project and global. The rest, but archive, are for the user."
+            "promote, demote: change its scope. The rest, but archive, are for the user."
         ),
     ]
     reason: Reason = ""
     title: Title | None = None
-    body: Body | None = None
+    body: Annotated[Body | None, MAY_BE_EMPTY] = None
     rule: Annotated[RuleKind | None, Meta(description="edit: for a rule, whether it is must or never.")] = None
-    replacement: Annotated[str | None, Meta(description="supersede: the id of the note that replaces it.")] = None
+    replacement: Annotated[str | None, Meta(description="Another note's id.")] = None
     task: Annotated[str | None, Meta(description="demote: the task to move it to.")] = None
     revision: Annotated[int | None, Meta(description="Refuse if the note is no longer at this revision.")] = None
 
@@ -180,6 +180,7 @@ READ_MEMORY = Operation(
     Reading,
     "agent",
     "Read one note in full, with its evidence and what has changed in its code, or one page.",
+    core_params=("ref",),
     read_only=True,
     counts_as="read",
     quick=True,
@@ -191,6 +192,16 @@ REMEMBER = Operation(
     "agent",
     "Save a conclusion that a later session would need: a cause and its fix, a decision and its reason, a procedure. "
     "Tie it to its code with files or symbols, and it follows that code. Never save credentials.",
+    core_params=(
+        "title",
+        "body",
+        "kind",
+        "files",
+        "symbols",
+        "evidence.symptoms",
+        "evidence.attempts",
+        "trigger.when",
+    ),
     saves_text=True,
     counts_as="write",
 )
@@ -199,8 +210,8 @@ REVISE_MEMORY = Operation(
     Revise,
     Revised,
     "agent",
-    "Correct a note instead of saving a second one, or confirm that it still holds after its code has changed. "
-    "The earlier text is kept.",
+    "Correct a note instead of saving a second one, or confirm that it still holds after its code changed.",
+    core_params=("id", "action", "reason", "title", "body", "files", "replacement"),
     saves_text=True,
     counts_as="write",
 )
@@ -210,6 +221,8 @@ FORGET = Operation(
     Forgotten,
     "agent",
     "Archive notes or rules that no longer matter.",
+    core_params=("ids", "reason"),
+    destructive=True,
     saves_text=True,
     counts_as="write",
 )

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from postil.protocol.calls import Operation, Params, Result
+from postil.protocol.calls import MAY_BE_EMPTY, Operation, Params, Result
 
 PageScope = Literal["project", "global"]
 
@@ -13,16 +13,16 @@ class EditPage(Params):
     """The parameters of `edit_memory_page`."""
 
     command: Literal["view", "create", "str_replace", "insert", "delete", "rename"]
-    path: Annotated[str, Meta(description="Relative to the pages' folder. Leave it out to list that folder.")] = ""
+    path: Annotated[str, Meta(description="In the pages' folder. Leave it out to list.")] = ""
     scope: Annotated[PageScope, Meta(description="Agents can only view global pages.")] = "project"
     view_range: Annotated[tuple[int, int] | None, Meta(description="view: first and last line; -1 is the end.")] = None
-    file_text: Annotated[str | None, Meta(description="create: the page's text.")] = None
-    old_str: Annotated[str | None, Meta(description="str_replace: text that occurs exactly once.")] = None
-    new_str: Annotated[str, Meta(description="str_replace: what takes its place.")] = ""
-    insert_line: Annotated[int | None, Meta(description="insert: the line to insert after; 0 is the top.")] = None
-    insert_text: Annotated[str | None, Meta(description="insert: the text.")] = None
-    old_path: Annotated[str | None, Meta(description="rename: the page or folder to move.")] = None
-    new_path: Annotated[str | None, Meta(description="rename: where to.")] = None
+    file_text: Annotated[str | None, MAY_BE_EMPTY] = None
+    old_str: Annotated[str | None, Meta(description="Text that occurs exactly once.")] = None
+    new_str: str = ""
+    insert_line: Annotated[int | None, Meta(description="Insert after this line; 0 is the top.")] = None
+    insert_text: Annotated[str | None, MAY_BE_EMPTY] = None
+    old_path: Annotated[str | None, Meta(description="rename: the page or folder to move, if not `path`.")] = None
+    new_path: str | None = None
 
     def only_reads(self) -> bool:
         """Whether the command only views a page or a folder."""
@@ -52,8 +52,10 @@ EDIT_MEMORY_PAGE = Operation(
     EditPage,
     PageResult,
     "agent",
-    "View or edit this project's private Markdown pages, which people edit too. Top-level pages are shown in every "
-    "session, MEMORY.md first, so keep that a short index and put details in subfolders.",
+    "View or edit this project's private Markdown pages. Every session is shown the top-level ones, so keep MEMORY.md "
+    "a short index and put details in subfolders.",
+    core_params=("command", "path", "file_text", "old_str", "new_str", "insert_line", "insert_text", "new_path"),
+    destructive=True,
     saves_text=True,
     counts_as="write",
 )

@@ -18,15 +18,11 @@ SearchType = Literal["all", "symbol", "doc", "note", "page", "task", "rule", "ex
 class QueryMemory(Params):
     """The parameters of `query_memory`."""
 
-    query: Annotated[
-        str, Meta(description="Plain text: a name, some words, a question or an error. Leave it out to list.")
-    ] = ""
-    type: Annotated[SearchType, Meta(description="What to search. `experience` and `insight` mean `note`.")] = "all"
-    limit: (
-        Annotated[int, Meta(ge=1, le=500, description='8 by default, or 50 when asking for "all" of something.')] | None
-    ) = None
+    query: Annotated[str, Meta(description="A name, some words, a question or an error. Leave it out to list.")] = ""
+    type: Annotated[SearchType, Meta(description="`experience` and `insight` mean `note`.")] = "all"
+    limit: Annotated[int, Meta(ge=1, le=500, description='8 by default, or 50 for "all" of something.')] | None = None
     offset: Annotated[int, Meta(ge=0, le=1_000_000, description="How many hits to pass over, for paging.")] = 0
-    kind: Annotated[Kind | None, Meta(description="This and the next six keep only such notes.")] = None
+    kind: Annotated[Kind | None, Meta(description="This and the next six filter the notes.")] = None
     status: Annotated[Status | Literal["expired", "all"] | None, Meta(description="`active` by default.")] = None
     scope: Scope | None = None
     author: Author | None = None
@@ -164,8 +160,9 @@ QUERY_MEMORY = Operation(
     QueryMemory,
     Answer,
     "agent",
-    "Search this project's memory: code symbols, documents, notes, rules and pages. Each path:line has just been "
-    "checked against the disk. Search before you explore, and before you retry something that failed.",
+    "Search this project's code symbols, documents, notes, rules and pages. Each path:line has just been checked "
+    "against the disk. Search before you explore, and before you retry something that failed.",
+    core_params=("query", "type", "limit"),
     read_only=True,
     counts_as="read",
     quick=True,

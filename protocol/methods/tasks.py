@@ -15,7 +15,7 @@ class ManageTask(Params):
         Literal["list", "select", "rename", "archive", "show", "unbind"],
         Meta(
             description="select resumes a task by `id` or exact `title`, or starts one with a new title. "
-            "show also opens the user's task panel, if there is one."
+            "show opens the user's panel."
         ),
     ]
     id: Annotated[str | None, Meta(description="The session's own task by default.")] = None
@@ -50,7 +50,7 @@ MANAGE_TASK = Operation(
     ManageTask,
     TaskResult,
     "agent",
-    "List, resume, rename, archive or show the tasks that outlive sessions. Your todo list and the files you touch "
-    "flow into the selected one. Resuming tells you what has changed in the code since it was last read.",
+    "Manage the tasks that outlive sessions. Your todo list and the files you touch flow into the selected one. "
+    "Resuming one tells you what has changed in its code.",
     saves_text=True,
 )

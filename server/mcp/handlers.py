@@ -42,7 +42,9 @@ def build_server(session: McpSession) -> Server[Any]:
                 description=tool.description,
                 input_schema=tool.parameters,
                 annotations=types.ToolAnnotations(
-                    read_only_hint=OPERATIONS[tool.name].read_only, open_world_hint=False
+                    read_only_hint=OPERATIONS[tool.name].read_only,
+                    destructive_hint=OPERATIONS[tool.name].destructive,
+                    open_world_hint=False,
                 ),
             )
             for tool in session.list_tools()

@@ -34,6 +34,11 @@ class Request:
     def tools(self):
         return {tool["function"]["name"] for tool in self.body.get("tools", [])}
 
+    def parameters(self, name):
+        """The names of the parameters that a tool is declared with."""
+        (tool,) = (tool["function"] for tool in self.body["tools"] if tool["function"]["name"] == name)
+        return set(tool["parameters"]["properties"])
+
     @property
     def _latest(self):
         latest = itertools.takewhile(lambda message: message["role"] != "assistant", reversed(self.body["messages"]))

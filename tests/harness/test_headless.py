@@ -48,7 +48,7 @@ def test_what_one_run_learns_reaches_the_next(harness):
         read=call("read", file_path="prices.py", offset=1, limit=6),
         symbol=call("query_memory", query="compute_tariff", _meta={"root": str(harness.home)}),
         pdf=call("read", file_path="customs.pdf"),
-        page=call("query_memory", query="zeppelin freight"),
+        page=call("query_memory", query="zeppelin freight", limit="5", status="active", tags=None),
         note=call("remember", title="Weights are in grams", body="Kilos overcharge.", symbols=["compute_tariff"]),
         subagent=call("subagent", description="Check", prompt="Check the rounding", run_in_background=False),
         trigger=call(
@@ -60,6 +60,7 @@ def test_what_one_run_learns_reaches_the_next(harness):
     assert told == []
     assert sent["first"].tools >= CORE_TOOLS
     assert "memory_status" not in sent["first"].tools
+    assert "status" not in sent["first"].parameters("query_memory"), "it is accepted all the same, in the step `page`"
     assert "query_memory" in sent["first"].system
     assert "Rework the tariff" not in sent["todos"].new_text
     assert "prices.py:1" in sent["symbol"].result

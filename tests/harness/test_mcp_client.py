@@ -23,7 +23,7 @@ def test_a_model_searches_remembers_and_reads_an_error(harness):
     sent = harness.model.script(
         "Look at the tariff",
         saved=call("mcp__postil__remember", title="Heavy parcels", body="Over 20 kg.", files=["prices.py:2"]),
-        found=call("mcp__postil__query_memory", query="compute_tariff"),
+        found=call("mcp__postil__query_memory", query="compute_tariff", status="active", limit="5"),
         refused=call("mcp__postil__read_memory", ref="nothing"),
     )
     harness.run("dsh", "--profile", "headless", "--patch", str(patch), "Look at the tariff")

@@ -173,8 +173,9 @@ def change_the_toolset(web, session, page):
         field(settings, "Toolset").select_option(toolset)
         button(settings, "Save").click()
         expect(settings).to_contain_text("in force from the next request")
-        tools = web.turn(session, f"Now with the {toolset} set")["first"].tools
-        assert ("query_memory" in tools, "memory_audit" in tools) == (True, toolset == "full")
+        request = web.turn(session, f"Now with the {toolset} set")["first"]
+        assert ("memory_audit" in request.tools) == (toolset == "full")
+        assert ("explain" in request.parameters("query_memory")) == (toolset == "full")
 
 
 def check_the_channel(web, session, harness):

@@ -45,12 +45,30 @@ async def test_the_tools_are_the_declared_ones(scene, connect, toolset):
     ]
 
 
+async def test_only_the_tools_that_can_delete_are_called_destructive(scene, connect):
+    """A hint that is left out counts as true, and Codex then asks before every call."""
+    scene.configure('[agent]\ntoolset = "full"')
+    async with connect() as client:
+        listed = (await client.list_tools()).tools
+    hints = {tool.name: tool.annotations.destructive_hint for tool in listed}
+    assert hints == {name: name in ("forget", "edit_memory_page") for name in hints}
+
+
+async def test_arguments_are_read_as_meant(connect, user):
+    evidence = '{"attempts": {"action": "Floats", "outcome": "failed", "why": null}}'
+    async with connect() as client:
+        await text_of(client, "remember", title="Cents", body="Whole.", files="prices.py:1", evidence=evidence, kind="")
+        text = await text_of(client, "query_memory", query="compute_tariff", limit="5", explain="false", type=None)
+    assert "prices.py:1" in text
+    assert user.hits("", type="note")[0]["failed_attempts"] == ["Floats"]
+
+
 async def test_refusals_are_tool_errors_with_their_code(connect, user):
     rule = user.request("add_rule", kind="never", text="Push to main")["id"]
     async with connect() as client:
         for tool, arguments, start in [
-            ("remember", {"title": "No body"}, "[BAD_PARAMS] remember: Object missing required field `body`"),
-            ("query_memory", {"query": "x", "limit": "many"}, "[BAD_PARAMS] query_memory: Expected `int"),
+            ("remember", {"title": "No body"}, "[BAD_PARAMS] remember: `body` is missing"),
+            ("query_memory", {"query": "x", "limit": "many"}, "[BAD_PARAMS] query_memory: `limit` must be"),
             ("read_memory", {"ref": "nothing"}, "[NOT_FOUND]"),
             ("index_path", {"path": ".."}, "[OUTSIDE_PROJECT]"),
             ("forget", {"ids": [rule], "_meta": {"session": None}}, "[FORBIDDEN]"),

@@ -12,6 +12,7 @@ import pytest
 from release.record import HOSTS, RULE
 from release.surface import REQUIRED, ask_mcp_server, list_surface, parse_surface
 
+from postil.protocol.errors import BadParams
 from support.hooks import Host
 
 SETUPS = [*HOSTS, *(f"{host} --portable" for host in HOSTS)]
@@ -47,6 +48,21 @@ def test_no_call_that_a_release_took_needs_more_now(released_surface, surface):
         and name[: max(name.rfind("."), name.rfind(" "))] in released_surface
     ]
     assert newly_required == []
+
+
+def test_the_core_tools_accept_the_parameters_that_they_do_not_show(scene, released_surface):
+    """The surface has what `full` shows. Neither Postil nor a host that checks a core schema may refuse any of it."""
+    client = scene.local({}, index=False)
+    tools = client.request("host/tools", toolset="core")["tools"]
+    assert "additionalProperties" not in json.dumps(tools)
+    for tool in tools:
+        prefix = f"tool {tool['name']} "
+        released = {name.removeprefix(prefix): words for name, words in released_surface.items() if prefix in name}
+        for name, shown in tool["parameters"]["properties"].items():
+            assert released.get(name, set()) - {REQUIRED} <= {shown["type"], *map(repr, shown.get("enum", ()))}
+        with pytest.raises(BadParams) as refusal:
+            client.request(tool["name"], **dict.fromkeys(released), misspelt=1)
+        assert "Unknown: `misspelt`;" in str(refusal.value)
 
 
 @pytest.mark.usefixtures("upgraded")

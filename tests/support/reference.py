@@ -29,8 +29,10 @@ def methods():
     for operation in OPERATIONS.values():
         if operation.name.startswith("panel/"):  # They are not public.
             continue
-        only_full = " In the `full` toolset." if operation.toolset == "full" else ""
-        yield f"## `{operation.name}`\n\n{operation.description}\n\n{AUDIENCES[operation.audience]}{only_full}\n"
+        toolset = " In the `full` toolset." if operation.toolset == "full" else ""
+        if operation.core_params:
+            toolset = f" The `core` toolset shows {', '.join(f'`{path}`' for path in operation.core_params)}."
+        yield f"## `{operation.name}`\n\n{operation.description}\n\n{AUDIENCES[operation.audience]}{toolset}\n"
         if fields := inspect.type_info(operation.params).fields:
             yield from fields_table(fields, shapes, "Parameter")
         result = inspect.type_info(operation.result)

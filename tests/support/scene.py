@@ -9,6 +9,7 @@ import msgspec
 from postil.memory.service import Memory, Mode
 from postil.protocol.calls import Caller, convert_params
 from postil.protocol.operations import OPERATIONS
+from postil.server.params import parse_params
 from postil.store.home import Home
 from support.sidecar import POSTIL, TIMEOUT, Sidecar
 
@@ -104,7 +105,7 @@ class Local:
     def request(self, method, /, _meta=None, **params):
         operation = OPERATIONS[method]
         caller = convert_params({"root": str(self.root), **(_meta or {})}, Caller, "_meta")
-        result = self.memory.perform(operation, convert_params(params, operation.params, method), caller)
+        result = self.memory.perform(operation, parse_params(operation, params), caller)
         return msgspec.json.decode(msgspec.json.encode(result))
 
     notify = request

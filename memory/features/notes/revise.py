@@ -90,13 +90,19 @@ def revise_memory(
 def _check_fields(params: Revise) -> None:
     """Require the fields that the action needs. Refuse those that it would ignore, since their text would be lost."""
     given = [name for name in (*_CONTENT_FIELDS, "replacement", "task") if getattr(params, name) is not None]
-    if unused := [name for name in given if name not in _FIELDS_BY_ACTION.get(params.action, ())]:
+    filled = [name for name in given if not _is_empty(getattr(params, name))]
+    if unused := [name for name in filled if name not in _FIELDS_BY_ACTION.get(params.action, ())]:
         raise BadParams(f"`{params.action}` does not take {', '.join(unused)}. Use `edit` or `supersede` for that.")
     if params.action == "edit" and not given:
         raise BadParams("`edit` needs the fields to replace, such as `body`.")
-    has_one_replacement = given == ["replacement"] if params.replacement else params.body is not None
+    has_one_replacement = filled == ["replacement"] if params.replacement else params.body is not None
     if params.action == "supersede" and not has_one_replacement:
         raise BadParams("A correction needs its replacement: give either `replacement`, a note's id, or a new `body`.")
+
+
+def _is_empty(value: object) -> bool:
+    """Tell whether a value is an empty text, list or object, which models send for fields that they do not use."""
+    return isinstance(value, str | list | msgspec.Struct) and value == type(value)()
 
 
 def _run_action(context: _ActionContext, *, confirms: bool) -> Note:
@@ -153,7 +159,12 @@ def _apply_content(context: _ActionContext, note: Note, *, is_new: bool) -> Note
 
 
 def _edit(context: _ActionContext) -> Note:
-    return _apply_content(context, context.note, is_new=False)
+    """Replace the fields given. An empty `body` counts as absent, unless the note has steps to stand on."""
+    params, note = context.params, context.note
+    steps = note.steps if params.steps is None else params.steps
+    if params.body == "" and not steps:
+        context = context._replace(params=replace(params, body=None))
+    return _apply_content(context, note, is_new=False)
 
 
 def _confirm(context: _ActionContext) -> Note:

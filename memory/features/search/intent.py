@@ -86,18 +86,34 @@ def plan_search(request: Request, params: QueryMemory, listing: Listing | None) 
 
 
 def _narrow_type(params: QueryMemory) -> str:
-    """Return the type to fetch. A filter narrows `all` to notes, and is refused with a type that lacks it."""
+    """Return the type to fetch. A filter that only notes can pass narrows `all` to notes, and other types refuse it."""
     if params.type in ("experience", "insight"):
         return "note"
-    has_note_filter = any((params.kind, params.author, params.tags, params.files, params.anchor_state))
-    # Tasks also have a status, and pages a scope.
-    has_note_filter = has_note_filter or bool(params.status and params.type != "task")
-    has_note_filter = has_note_filter or bool(params.scope and params.type != "page")
-    if not has_note_filter or params.type in ("note", "rule"):
+    filters = _list_note_filters(params)
+    if not filters or params.type in ("note", "rule"):
         return params.type
     if params.type != "all":
-        raise BadParams(f"Those filters are for notes, not for the type `{params.type}`. Leave them out.")
+        names = ", ".join(f"`{name}`" for name in filters)
+        raise BadParams(f"Only notes can be filtered by {names}. Leave that out, or use the type `note`.")
     return "note"
+
+
+def _list_note_filters(params: QueryMemory) -> list[str]:
+    """Name the given filters that only notes can pass.
+
+    Models fill in values that they take for defaults. Everything else in a project is active, current, the project's
+    and under `.`, so those values hide nothing but other notes. Tasks also have a status, and pages a scope.
+    """
+    is_for_notes = {
+        "kind": params.kind is not None,
+        "status": params.status not in (None, "active", "all") and params.type != "task",
+        "scope": params.scope not in (None, "project") and params.type != "page",
+        "author": params.author is not None,
+        "tags": bool(params.tags),
+        "files": bool(params.files) and {".", "./"}.isdisjoint(params.files),
+        "anchor_state": params.anchor_state not in (None, "current"),
+    }
+    return [name for name, is_set in is_for_notes.items() if is_set]
 
 
 def _note_kinds(type: str, kind: str | None) -> tuple[str, ...]:
