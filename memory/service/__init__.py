@@ -48,14 +48,14 @@ class Memory:
             yield client(request)
 
     @contextmanager
-    def open_for_hook(self, client: type[C], caller: Caller) -> Iterator[C]:
+    def open_for_hook(self, client: type[C], caller: Caller, parse_deadline: float = float("inf")) -> Iterator[C]:
         """Start the request that answers a hook's event. Its session is locked throughout, and saved once at the end.
 
         The hooks of a session and its subagents run side by side, and would overwrite each other's state. Raise
         `Cancelled` in the block to leave the session as it was.
         """
         with self.request(caller) as request:
-            request.is_hook = True
+            request.is_hook, request.parse_deadline = True, parse_deadline
             with request.lock_session_file(), request.notebook.sessions.batch():
                 yield client(request)
 

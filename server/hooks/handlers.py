@@ -36,13 +36,19 @@ from postil.store.session_roots import load_session_root
 _MAX_ATTACHED_FILES = 60
 
 
-def handle_event(host: HookHost, event: Fields, environment: Mapping[str, str], write: Callable[[bytes], None]) -> None:
+def handle_event(
+    host: HookHost,
+    event: Fields,
+    environment: Mapping[str, str],
+    write: Callable[[bytes], None],
+    parse_deadline: float = float("inf"),
+) -> None:
     """Handle one event in a process that exits afterwards, and pass the reply to `write`."""
     if find_event_kind(host, event) is None:
         return
     home = Home.from_environment(environment)
     with closing(ParserPool()) as pool, closing(Memory(home, pool, Mode(one_shot=True))) as memory:
-        answer_event(memory, host, event, build_caller(host, event, environment), write)
+        answer_event(memory, host, event, build_caller(host, event, environment), write, parse_deadline=parse_deadline)
 
 
 def answer_event(
@@ -52,11 +58,13 @@ def answer_event(
     caller: Caller,
     write: Callable[[bytes], None],
     stop_if_cancelled: Callable[[], None] = lambda: None,
+    parse_deadline: float = float("inf"),
 ) -> None:
     """Answer one event in a request of its own, and pass the reply to `write`. It is empty if there is nothing to say.
 
     The session is saved after that, so a reply that never went out counts as not shown. Both callbacks may raise
-    `Cancelled`; `stop_if_cancelled` is called once the wait for the session's lock is over.
+    `Cancelled`; `stop_if_cancelled` is called once the wait for the session's lock is over. A shell command that is not
+    parsed by `parse_deadline`, a time of `time.monotonic`, counts as unread.
     """
     kind = find_event_kind(host, event)
     if kind is None:
@@ -71,7 +79,7 @@ def answer_event(
         write(msgspec.json.encode(reply) + b"\n" if reply else b"")
 
     try:
-        with memory.open_for_hook(HostClient, caller) as client:
+        with memory.open_for_hook(HostClient, caller, parse_deadline) as client:
             stop_if_cancelled()
             send(_HANDLERS[kind](client, host, event))
     except Cancelled:

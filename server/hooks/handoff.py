@@ -17,7 +17,12 @@ if TYPE_CHECKING:
 
 
 def hand_off(
-    host: HookHost, event: bytes, patience: float, write: Callable[[bytes], None], report: Callable[[str], None]
+    host: HookHost,
+    event: bytes,
+    patience: float,
+    parse_deadline: float,
+    write: Callable[[bytes], None],
+    report: Callable[[str], None],
 ) -> bool:
     """Have a server answer the event, and pass its reply to `write` and its error to `report`.
 
@@ -28,7 +33,7 @@ def hand_off(
         if not (channel.IS_SUPPORTED and channel.is_private(folder) and (names := os.listdir(folder))):
             return False
         environment = {name: value for name, value in os.environ.items() if name == host.root_variable}
-        request = (host.name, event, environment, os.getcwd())
+        request = (host.name, event, environment, os.getcwd(), parse_deadline)
         for connection in _wait_for_servers(_connect(folder, names, stack), patience):
             if _exchange(connection, request, write, report):
                 return True

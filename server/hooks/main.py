@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
@@ -16,6 +17,8 @@ _DEFAULT_TIMEOUT_SECONDS = 5.0
 _MAX_TIMEOUT_SECONDS = 600
 _SERVER_PATIENCE = 0.05
 """The share of the time limit in which a server must show that it is running. The rest is left for the fallback."""
+_PARSE_PATIENCE = 0.7
+"""The share in which a shell command must be parsed. The rest is left for holding one that was not."""
 _STDOUT, _STDERR = 1, 2
 
 
@@ -28,9 +31,10 @@ def run_hook(arguments: Sequence[str]) -> NoReturn:
             output.fallback = host.empty_output
             timeout = _read_timeout()
             threading.Timer(timeout, _give_up, [output]).start()
+            parse_deadline = time.monotonic() + timeout * _PARSE_PATIENCE
             data = sys.stdin.buffer.read()
-            if not hand_off(host, data, timeout * _SERVER_PATIENCE, output.write_reply, _report):
-                _answer_event(host, data, output)
+            if not hand_off(host, data, timeout * _SERVER_PATIENCE, parse_deadline, output.write_reply, _report):
+                _answer_event(host, data, parse_deadline, output)
         else:
             names = ",".join(known.name for known in hook_hosts())
             _write(_STDERR, f"usage: postil hook {{{names}}} < EVENT\n")
@@ -62,7 +66,7 @@ class _HookOutput:
         os._exit(0)
 
 
-def _answer_event(host: HookHost, data: bytes, output: _HookOutput) -> None:
+def _answer_event(host: HookHost, data: bytes, parse_deadline: float, output: _HookOutput) -> None:
     """Answer the event in this process, which takes several times as long as handing it to a server."""
     _import_msgspec()
     from postil.server.hooks.events import needs_no_work, parse_event
@@ -71,7 +75,7 @@ def _answer_event(host: HookHost, data: bytes, output: _HookOutput) -> None:
     if not needs_no_work(host, event):
         from postil.server.hooks.handlers import handle_event
 
-        handle_event(host, event, os.environ, output.write_reply)
+        handle_event(host, event, os.environ, output.write_reply, parse_deadline)
 
 
 def _import_msgspec() -> None:

@@ -93,7 +93,13 @@ class HookListener:
                 self._changed.notify_all()
 
     def _answer(
-        self, connection: socket.socket, host_name: str, data: bytes, environment: dict[str, str], folder: str
+        self,
+        connection: socket.socket,
+        host_name: str,
+        data: bytes,
+        environment: dict[str, str],
+        folder: str,
+        parse_deadline: float,
     ) -> None:
         """Answer one event. Say nothing if it is another project's or cannot be read, which leaves it to the hook."""
         from postil.server.hooks.handlers import answer_event
@@ -123,7 +129,7 @@ class HookListener:
         except Exception:
             return
         try:
-            answer_event(self._memory, host, event, caller, write, stop_if_cancelled)
+            answer_event(self._memory, host, event, caller, write, stop_if_cancelled, parse_deadline)
         except Cancelled:
             raise
         except Exception as error:

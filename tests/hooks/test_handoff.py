@@ -74,7 +74,9 @@ def connect(scene, stack, name, **fields):
     with chdir(scene.home / "sockets"):
         connection.connect(*os.listdir())
     assert channel.receive_bytes(connection) == channel.describe_identity()
-    channel.send(connection, ("claude-code", json.dumps(Host(scene).event(name, **fields)).encode(), {}, "/"))
+    channel.send(
+        connection, ("claude-code", json.dumps(Host(scene).event(name, **fields)).encode(), {}, "/", float("inf"))
+    )
     return connection
 
 

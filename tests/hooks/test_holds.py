@@ -8,6 +8,7 @@ from itertools import count
 
 import pytest
 
+from postil.extractors import pool
 from postil.server.hooks.handlers import handle_event
 from postil.server.hosts import load_host
 from postil.server.hosts.fields import Fields
@@ -137,6 +138,15 @@ UNCHECKED = {
 def test_a_call_too_long_to_check_is_held(scene, user, name):
     talk = Conversation(scene, "codex", None)
     assert [talk.answer(UNCHECKED[name]), talk.answer(UNCHECKED[name])] == [[True], [False]]
+
+
+def test_a_parser_that_never_starts_is_given_up_on_in_time_to_hold_the_call(scene, user, monkeypatch):
+    scene.put({"stall/sitecustomize.py": "import time\ntime.sleep(600)\n"})
+    monkeypatch.setenv("PYTHONPATH", str(scene.root / "stall"))
+    monkeypatch.setattr(pool, "_START_SECONDS", 600)
+    event, said = Host(scene).event("PreToolUse", tool_name="Bash", tool_input={"command": "rm archive/1"}), []
+    handle_event(load_host("claude-code"), Fields(event), {"POSTIL_HOME": str(scene.home)}, said.append, 0)
+    assert "could not be checked in full" in json.loads(said[0])["hookSpecificOutput"]["permissionDecisionReason"]
 
 
 def test_many_paths_fire_only_the_triggers_on_what_is_done_to_them(scene, user):
