@@ -18,17 +18,19 @@ TOOLS = {
     "shell": {"command": ["bash", "-lc", "cd . && cat tariff.py"], "workdir": "."},
     "apply_patch": {"input": PATCH},
     "TodoWrite": {"todos": [{"content": "AnchorResolver", "status": "pending"}], "merge": True},
+    "TaskUpdate": {"taskId": "1", "subject": "Prices", "status": "deleted"},
     "mcp__postil__manage_task": {"action": "select", "title": "Prices"},
 }
 EVENTS = [
     *(
         {"hook_event_name": name, "tool_name": tool, "tool_input": arguments}
-        for name in ("PreToolUse", "PostToolUse")
+        for name in ("PreToolUse", "PostToolUse", "PostToolUseFailure")
         for tool, arguments in TOOLS.items()
     ),
     {"hook_event_name": "SessionStart", "source": "compact", "agent_id": "a"},
-    {"hook_event_name": "UserPromptSubmit", "prompt": "Fix compute_tariff"},
-    {"hook_event_name": "TaskCreated", "task_subject": "AnchorResolver"},
+    {"hook_event_name": "UserPromptSubmit", "prompt": "Fix compute_tariff in @tariff.py"},
+    {"hook_event_name": "TaskCreated", "task_id": "1", "task_subject": "AnchorResolver"},
+    {"hook_event_name": "PostToolBatch"},
     {"hook_event_name": "Stop", "loop_count": 0},
 ]
 VALUES = json_values(texts(["tariff.py", "cat ", "cd ", PATCH, "\ud83d", "[" * 5000]))
@@ -55,7 +57,7 @@ def test_an_odd_event_gets_at_most_one_answer_within_the_hosts_limit(scene, host
             error = raised
         assert error is None or error.code in ("OUTSIDE_PROJECT", "BAD_PARAMS")
         assert len(said) <= 1
-        for output in map(json.loads, said):
+        for output in map(json.loads, filter(None, said)):
             context = output.get("hookSpecificOutput", {}).get("additionalContext", "")
             assert not context or len(context.encode()) <= load_host(host).max_context_bytes
 
