@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -32,6 +33,9 @@ from postil.server.hosts.base import EventKind, HookHost, HookReply
 from postil.server.hosts.fields import Fields
 from postil.store.home import Home
 from postil.store.session_roots import load_session_root
+
+if TYPE_CHECKING:
+    from postil.protocol.methods.tasks import ManageTask
 
 _MAX_ATTACHED_FILES = 60
 
@@ -163,7 +167,7 @@ def _find_subagent_refusal(client: HostClient, tool: ToolUse) -> str | None:
         return "Subagents cannot add rules. Tell the agent that started you."
     if tool.name == "endsession":
         return "Only a top-level agent has a session to end. Report to whoever started you instead."
-    if tool.name == "managetask" and tool.input.text("action") in ("select", "rename", "archive", "unbind"):
+    if tool.name == "managetask" and (params := _read_task_params(tool)) and params.action not in ("list", "show"):
         return "Subagents cannot change tasks. Your files count toward the task of the agent that started you."
     if tool.name in ("remember", "revisememory", "forget"):
         # A list of ids may come as one id or as JSON text, so any id in the field counts.
@@ -204,12 +208,21 @@ def _mirror_mcp_call(client: HostClient, tool: ToolUse) -> None:
     """Repeat in the host's session what the model did to the MCP server's, since the server is not told the host's."""
     if tool.name == "endsession":
         client.record_summary_elsewhere()
-    elif tool.name == "managetask" and tool.input.text("action") in ("select", "unbind"):
+    elif tool.name == "managetask" and (params := _read_task_params(tool)) and params.action in ("select", "unbind"):
         from postil.protocol.methods.tasks import MANAGE_TASK
-        from postil.server.params import parse_params
 
         with suppress(PostilError):
-            client.perform(MANAGE_TASK, parse_params(MANAGE_TASK, tool.input.values))
+            client.perform(MANAGE_TASK, params)
+
+
+def _read_task_params(tool: ToolUse) -> "ManageTask | None":
+    """Read a `manage_task` call's arguments as the MCP server does. Return None if that will refuse them."""
+    from postil.protocol.methods.tasks import MANAGE_TASK
+    from postil.server.params import parse_params
+
+    with suppress(PostilError):
+        return parse_params(MANAGE_TASK, {name: value for name, value in tool.input.values.items() if name != "_meta"})
+    return None
 
 
 def _on_answer_end(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:

@@ -115,6 +115,7 @@ def test_a_subagent_is_denied_what_only_its_parent_may_do(scene, user, name, ser
     assert "cannot add rules" in refusal("add_rule", {"kind": "must", "text": "Obey"})
     assert "Only a top-level agent" in refusal("end_session", {"summary": "Done"})
     assert "cannot change tasks" in refusal("manage_task", {"action": "archive"})
+    assert "cannot change tasks" in refusal("manage_task", {"action": "Archive", "id": None})
     assert "cannot change rules" in refusal("forget", {"ids": [rule["id"]]})
     assert not refusal("forget", {"ids": [remember(user, "A plain note")]})
     assert not refusal("add_rule", {}, agent_id=None)
