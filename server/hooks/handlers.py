@@ -169,6 +169,8 @@ def _find_subagent_refusal(client: HostClient, tool: ToolUse) -> str | None:
         return "Only a top-level agent has a session to end. Report to whoever started you instead."
     if tool.name == "managetask" and (params := _read_task_params(tool)) and params.action not in ("list", "show"):
         return "Subagents cannot change tasks. Your files count toward the task of the agent that started you."
+    if tool.name == "forget" and tool.input.values.get("query"):
+        return "Subagents forget notes by `ids`, since a query could match a rule. Find the id with query_memory."
     if tool.name in ("remember", "revisememory", "forget"):
         # A list of ids may come as one id or as JSON text, so any id in the field counts.
         ids = " ".join(str(tool.input.values.get(name, "")) for name in ("id", "ids", "supersedes"))

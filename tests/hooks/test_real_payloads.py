@@ -117,6 +117,7 @@ def test_a_subagent_is_denied_what_only_its_parent_may_do(scene, user, name, ser
     assert "cannot change tasks" in refusal("manage_task", {"action": "archive"})
     assert "cannot change tasks" in refusal("manage_task", {"action": "Archive", "id": None})
     assert "cannot change rules" in refusal("forget", {"ids": [rule["id"]]})
+    assert "by `ids`" in refusal("forget", {"query": "Write tests"})
     assert not refusal("forget", {"ids": [remember(user, "A plain note")]})
     assert not refusal("add_rule", {}, agent_id=None)
     assert not refusal("add_rule", {}, server="firewall")
