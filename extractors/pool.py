@@ -33,8 +33,6 @@ _START_SECONDS = 30
 _LARGE_FILE_BYTES = 2 << 20
 """A process that parsed a larger file is not reused, because it keeps the memory that the file took."""
 
-_decode_result = msgspec.msgpack.Decoder(jobs.JobResult).decode
-
 
 class ParserDied(Exception):
     """A parser process crashed or went over a limit. The message is the reason that users see."""
@@ -141,7 +139,7 @@ class ParserPool:
                 self._terminate(process)
             else:
                 self._release(process)
-            return _decode_result(message)
+            return msgspec.msgpack.decode(message, type=jobs.JobResult)
         with suppress(subprocess.TimeoutExpired):
             process.wait(1)
         self._terminate(process)

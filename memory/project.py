@@ -15,7 +15,6 @@ from postil.memory.index.indexer import Indexer
 from postil.memory.index.plan import Urgency
 from postil.memory.notebook.decoder import Decoder
 from postil.memory.notebook.notebook import Notebook, NotebookCache
-from postil.memory.notebook.page_index import PageIndex
 from postil.memory.pending_prompts import PendingPrompts
 from postil.memory.scheduler import Scheduler
 from postil.memory.workspace.snapshot import FileCache
@@ -28,6 +27,7 @@ from postil.store.notes.note_store import NoteStore
 
 if TYPE_CHECKING:
     from postil.memory.embeddings.vectors import ProjectVectors
+    from postil.memory.notebook.page_index import PageIndex
     from postil.memory.typescript.inferrer import TypeInferrer
 
 _MAX_IDLE_PROJECTS = 12
@@ -58,7 +58,6 @@ class Project:
         self.file_cache = FileCache()
         self.indexer = Indexer(root, home, pool, self.scheduler, self._on_indexed)
         self.decoder = Decoder(DetectedEncodings(home) if mode.one_shot else None)
-        self.page_index = PageIndex()
         self.anchor_cache = AnchorCache()
         self.tracking = self.scheduler.new_group("tracking")
         """The background tasks that record which files and symbols a session has touched."""
@@ -70,6 +69,7 @@ class Project:
         self.open_requests = 0
         self._notebook_cache = NotebookCache(root, home, global_store, self.decoder)
         self._lock = threading.Lock()
+        self._page_index: PageIndex | None = None
         self._vectors: ProjectVectors | None = None
         self._type_inferrer: TypeInferrer | None = None
         if mode.long_lived:
@@ -77,6 +77,16 @@ class Project:
 
             self.indexer.catch_up()
             start_watching(self.indexer)
+
+    @property
+    def page_index(self) -> PageIndex:
+        """The search index of the pages. It is imported on first use, since a hook never searches them."""
+        from postil.memory.notebook.page_index import PageIndex
+
+        with self._lock:
+            if self._page_index is None:
+                self._page_index = PageIndex()
+            return self._page_index
 
     @property
     def vectors(self) -> ProjectVectors:

@@ -26,8 +26,8 @@ _MAX_PROMPT_WAIT_SECONDS = 2.0
 
 
 def semantic_query(request: Request, text: str, *, is_prompt: bool = False) -> "SemanticQuery | None":
-    """Start a semantic search. Return None if embeddings are off, or if the process ends too soon to load a model."""
-    if request.mode.one_shot or not (embedder := get_embedder(request.settings.embeddings)) or not text.strip():
+    """Start a semantic search. Return None if embeddings are off."""
+    if not (embedder := get_embedder(request.settings.embeddings)) or not text.strip():
         return None
     return SemanticQuery(request, embedder, text, is_prompt=is_prompt)
 

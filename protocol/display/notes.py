@@ -1,15 +1,19 @@
 """Formatting notes, their anchors and their history as text."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict
 
-from postil.protocol.methods.search import NoteHit
 from postil.protocol.stored.anchors import Location
 from postil.protocol.stored.notes import Event, Guard, NoteContent, NoteView, When
 from postil.protocol.text import one_line
 
+if TYPE_CHECKING:  # Hooks load this module, and do not search.
+    from postil.protocol.methods.search import NoteHit
 _AUTHOR_LABELS = {"user": "by the user", "reflection": "by reflection", "teammate": "by a teammate"}
 _SHARING_LABELS = {"accepted": "shared", "pending": "shared, not accepted by the user and not binding"}
 _ANCHOR_WARNINGS = {"current": "", "changed": "CODE HAS CHANGED", "missing": "CODE NOT FOUND", "unknown": "unchecked"}

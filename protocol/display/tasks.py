@@ -1,11 +1,15 @@
 """Formatting tasks as text."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from postil.protocol.methods.search import TaskHit
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line
 
+if TYPE_CHECKING:  # Hooks load this module, and do not search.
+    from postil.protocol.methods.search import TaskHit
 _CHECKBOXES = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
 _STEP_CHARS = 160
 

@@ -39,8 +39,12 @@ class UserWords(NamedTuple):
     """The user's own words in a message: no quotations, paths or file names."""
 
     stems: str
-    goes_public: bool
-    """Whether they speak of making the project public."""
+    text: str
+
+    @property
+    def goes_public(self) -> bool:
+        """Whether they speak of making the project public. Few triggers ask, and the pattern is slow to compile."""
+        return bool(_GOING_PUBLIC.search(self.text))
 
 
 class GuardEnvironment(NamedTuple):
@@ -65,7 +69,7 @@ def extract_user_words(message: str) -> UserWords:
     """Extract the user's own words from a message, in the form that intents are matched against."""
     unquoted = strip_paths(_QUOTED.sub(" \0 ", message))
     stems = " | ".join(stem_phrase(words_of(part)) for part in unquoted.split("\0"))
-    return UserWords(stems, goes_public=bool(_GOING_PUBLIC.search(unquoted)))
+    return UserWords(stems, unquoted)
 
 
 def strip_paths(text: str) -> str:
@@ -142,7 +146,7 @@ def _find_causes(
         intents = [
             intent for intent in when.intents if (stems := _intent_stems(intent)).strip() and stems in user_words.stems
         ]
-        if intents or (user_words.goes_public and "go-public" in when.ops):
+        if intents or ("go-public" in when.ops and user_words.goes_public):
             deletes = [path for effects in call_effects for path in effects.deletes]
             paths = [*deletes, *(path for effects in call_effects for path in effects.writes)]
             hosts = {host for effects in call_effects for host in effects.hosts}

@@ -18,7 +18,7 @@ from postil.store.database import Connection, Database, database_stamp
 from postil.store.files import inode_of
 from postil.store.home import Home
 from postil.store.locks import creation_lock
-from postil.store.notes import backups, schema
+from postil.store.notes import schema
 from postil.store.notes.events import select_events
 
 FILE_NAME = "notes.db"
@@ -222,6 +222,8 @@ class NoteStore:
             return self._opened
 
     def _back_up(self) -> None:
+        from postil.store.notes import backups
+
         backups.back_up_file(self._home, self.path, "before-migration")
 
     @contextmanager

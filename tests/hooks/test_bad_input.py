@@ -19,6 +19,7 @@ from support.scene import TARIFF
 from support.sidecar import POSTIL, TIMEOUT
 
 HEAVY = {"pygls", "lsprotocol", "mcp", "numpy", "psutil", "tree_sitter", "subprocess", "argparse", "logging", "chardet"}
+HEAVY |= {"inspect"}  # msgspec would load it, through typing_extensions.
 
 
 @pytest.fixture

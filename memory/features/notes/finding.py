@@ -9,11 +9,11 @@ from postil.memory.workspace import roots
 from postil.protocol.stored.notes import Note
 from postil.ranking.notes.signals import note_terms, score_note
 from postil.ranking.query import Query
-from postil.ranking.semantic import Blend
 from postil.ranking.texts import confidence, scale_scores
 
 if TYPE_CHECKING:
     from postil.memory.features.semantic import SemanticQuery
+    from postil.ranking.semantic import Blend
 
 _RERANK_WINDOW = 50
 """Recency and reads reorder the matches in windows of this many, so that a later page never repeats an earlier one."""
@@ -39,7 +39,7 @@ class ScoredNote(NamedTuple):
     """From 0 to 1. The first result's score says how confident the search is."""
     coverage: float
     """The share of the query that the note's words match."""
-    blend: Blend | None = None
+    blend: "Blend | None" = None
 
 
 def find_notes(

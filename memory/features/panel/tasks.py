@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from postil.memory.features.sessions.state import session_state
-from postil.memory.features.sessions.tasks import list_tasks_newest_first, manage_task
-from postil.memory.features.sessions.tracking import change_task
+from postil.memory.features.sessions.tasks import manage_task
+from postil.memory.features.sessions.tracking import change_task, list_tasks_newest_first
 from postil.memory.request import Request
 from postil.protocol.errors import Conflict
 from postil.protocol.methods.panel import TaskBoard, TaskChange

@@ -9,14 +9,12 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from postil.memory.features.notes.finding import is_visible
-from postil.memory.features.semantic import semantic_query
 from postil.memory.request import Request
 from postil.memory.workspace.manifests import project_tags
 from postil.protocol.extracted.effects import Effects
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.notes import Note
 from postil.ranking import recall_thresholds as thresholds
-from postil.ranking import semantic
 from postil.ranking.notes import triggers
 from postil.ranking.notes.keyword_recall import KeywordMatch, find_keyword_matches
 from postil.ranking.query import MAX_QUERY_CHARS
@@ -177,6 +175,11 @@ def _find_by_words(request: Request, message: str) -> Iterator[Candidate]:
 
 def _add_semantic_evidence(request: Request, message: str, matches: list[KeywordMatch]) -> list[KeywordMatch]:
     """Add evidence for the notes whose embeddings are close to the message's. Return all, the strongest first."""
+    if request.mode.one_shot:  # It has no time to load a model.
+        return matches
+    from postil.memory.features.semantic import semantic_query
+    from postil.ranking import semantic
+
     notes, settings = request.recall_index.notes, request.settings
     by_id = {match.id: match for match in matches}
 

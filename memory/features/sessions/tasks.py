@@ -6,7 +6,14 @@ from msgspec.structs import replace
 
 from postil.memory.features.sessions.resuming import find_changes_since_read
 from postil.memory.features.sessions.state import require_session_id, session_state
-from postil.memory.features.sessions.tracking import bind_task, change_task, create_task, retry_failed_flush, try_flush
+from postil.memory.features.sessions.tracking import (
+    bind_task,
+    change_task,
+    create_task,
+    list_tasks_newest_first,
+    retry_failed_flush,
+    try_flush,
+)
 from postil.memory.request import Request
 from postil.protocol.display.tasks import task_headline, task_lines
 from postil.protocol.errors import BadParams, Conflict, Forbidden
@@ -39,12 +46,6 @@ def manage_task(request: Request, params: ManageTask) -> TaskResult:
     if request.settings.host_model.reflection and request.caller.session:
         _queue_reflection(request, params.action, previous_id, result.task.id if result.task else None)
     return result
-
-
-def list_tasks_newest_first(request: Request) -> list[Task]:
-    """Return the project's tasks, the most recently changed first and the archived ones last."""
-    tasks = request.notebook.tasks().values()
-    return sorted(tasks, key=lambda task: (not task.archived, task.updated_at), reverse=True)
 
 
 def search_tasks(request: Request, query: Query | None, count: int) -> list[TaskHit]:

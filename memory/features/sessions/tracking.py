@@ -172,6 +172,12 @@ def find_active_task(request: Request, state: SessionState) -> Task | None:
     return task if task and not task.archived else None
 
 
+def list_tasks_newest_first(request: Request) -> list[Task]:
+    """Return the project's tasks, the most recently changed first and the archived ones last."""
+    tasks = request.notebook.tasks().values()
+    return sorted(tasks, key=lambda task: (not task.archived, task.updated_at), reverse=True)
+
+
 def create_task(request: Request, title: str, **fields: Any) -> Task:
     """Save and return a new task, without binding it to a session."""
     from postil.memory.features.notes.fields import new_id  # This loads all the declarations of notes, which is slow.

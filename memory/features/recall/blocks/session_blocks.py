@@ -10,9 +10,7 @@ from datetime import timedelta
 
 from postil.memory.features.pages.folders import find_page_folder, read_page
 from postil.memory.features.recall.blocks.frames import build_block, count_bytes, digest
-from postil.memory.features.sessions.resuming import find_changes_since_read
-from postil.memory.features.sessions.tasks import list_tasks_newest_first
-from postil.memory.features.sessions.tracking import find_active_task
+from postil.memory.features.sessions.tracking import find_active_task, list_tasks_newest_first
 from postil.memory.request import Request
 from postil.protocol.display.notes import anchor_line
 from postil.protocol.display.tasks import task_headline, task_lines
@@ -96,7 +94,11 @@ def build_task_card(request: Request, state: SessionState) -> str:
     model_knows_task = task_digest == state.shown.task_card_digest or state.model_knows_steps
     was_resuming = state.is_resuming
     state.record_task_card_shown(task_digest)
-    change_lines = list(find_changes_since_read(request, task).format_lines()) if was_resuming else []
+    change_lines = []
+    if was_resuming:
+        from postil.memory.features.sessions.resuming import find_changes_since_read
+
+        change_lines = list(find_changes_since_read(request, task).format_lines())
     if model_knows_task and not change_lines:
         return ""
     first, *rest = (line for line in task_lines(task, _CARD_FILES) if not line.startswith("Read: "))
