@@ -52,7 +52,18 @@ def handle_event(
         return
     home = Home.from_environment(environment)
     with closing(ParserPool()) as pool, closing(Memory(home, pool, Mode(one_shot=True))) as memory:
-        answer_event(memory, host, event, build_caller(host, event, environment), write, parse_deadline=parse_deadline)
+        caller = find_caller(home, host, event, environment)
+        answer_event(memory, host, event, caller, write, parse_deadline=parse_deadline)
+
+
+def find_caller(home: Home, host: HookHost, event: Fields, environment: Mapping[str, str], folder: str = "") -> Caller:
+    """Name the event's session and project. Where a tool's event does not name the project, the session's start did."""
+    caller = build_caller(host, event, environment, folder)
+    is_tool_event = find_event_kind(host, event) in ("before_tool", "after_tool", "tool_failed")
+    if host.tool_events_name_project or not is_tool_event:
+        return caller
+    root = load_session_root(home, caller.parent or caller.session or "")
+    return msgspec.structs.replace(caller, root=root or caller.root)
 
 
 def answer_event(
@@ -74,10 +85,6 @@ def answer_event(
     if kind is None:
         write(b"")
         return
-
-    if kind in ("before_tool", "after_tool", "tool_failed") and not host.tool_events_name_project:
-        root = load_session_root(memory.home, caller.parent or caller.session or "")
-        caller = msgspec.structs.replace(caller, root=root or caller.root)
 
     def send(reply: HookReply | None) -> None:
         write(msgspec.json.encode(reply) + b"\n" if reply else b"")

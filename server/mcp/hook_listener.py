@@ -12,7 +12,7 @@ from pathlib import Path
 from postil.memory.service import Memory
 from postil.protocol.errors import Cancelled, PostilError
 from postil.server.hooks import channel
-from postil.server.hooks.events import build_caller, needs_no_work, parse_event
+from postil.server.hooks.events import needs_no_work, parse_event
 from postil.server.hosts import find_hook_host
 from postil.store.locks import creation_lock
 
@@ -102,7 +102,7 @@ class HookListener:
         parse_deadline: float,
     ) -> None:
         """Answer one event. Say nothing if it is another project's or cannot be read, which leaves it to the hook."""
-        from postil.server.hooks.handlers import answer_event
+        from postil.server.hooks.handlers import answer_event, find_caller
 
         def stop_if_cancelled() -> None:
             if _has_hung_up(connection) or self._is_closed:
@@ -123,7 +123,7 @@ class HookListener:
             if needs_no_work(host, event):
                 write(b"")
                 return
-            caller = build_caller(host, event, environment, folder)
+            caller = find_caller(self._memory.home, host, event, environment, folder)
             if not (caller.root and self._memory.has_open(caller.root)):
                 return
         except Exception:

@@ -115,6 +115,14 @@ def test_the_project_is_found_by_the_hooks_environment_and_working_folder(scene,
         assert ("Edit generated files" in reply, answerer) == (True, "server")
 
 
+def test_a_codex_command_that_runs_elsewhere_goes_to_the_server_of_its_session(scene, user, serve):
+    serve()
+    host = Host(scene, "codex")
+    host.send("SessionStart")
+    reply, answerer = run(host, "PreToolUse", cwd=str(scene.project(root=scene.base / "other")), **PUSH)
+    assert ("HOLD" in reply, answerer) == (True, "server")
+
+
 def test_only_the_projects_own_servers_answer_and_only_one_of_them(scene, user, serve):
     serve(scene.project(root=scene.base / "other"))
     assert push(scene, "one") == ("held", "hook")
