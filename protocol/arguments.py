@@ -134,19 +134,25 @@ def _read_scalar(value: object, kind: inspect.BoolType | inspect.IntType | inspe
 def _is_blank(value: object, declared: inspect.Type) -> bool:
     """Tell whether the value of an optional field only fills its place.
 
-    An empty list or object is a value where one is wanted: `files: []` removes a note's anchors.
+    An empty list or object is a value where one is wanted: `files: []` removes a note's anchors. An object
+    that holds nothing but blanks is itself blank.
     """
     kind = _unwrap(declared)
     if not isinstance(kind, inspect.StrType):
         value = _decode(value)
         if isinstance(value, str):
             value = value.strip()
+    if isinstance(declared, inspect.Metadata) and declared.extra == MAY_BE_EMPTY.extra:
+        return value is None  # Its default may delete text, so `[]` must be refused and not taken for absent.
     if value == "":
-        return not (isinstance(declared, inspect.Metadata) and declared.extra == MAY_BE_EMPTY.extra)
+        return True
     if value == []:
         return not isinstance(kind, inspect.ListType)
     if value == {}:
         return not isinstance(kind, inspect.StructType)
+    if isinstance(kind, inspect.StructType) and isinstance(value, dict):
+        types = {field.encode_name: field.type for field in kind.fields}
+        return all(name in types and _is_blank(member, types[name]) for name, member in value.items())
     return value is None
 
 

@@ -18,7 +18,7 @@ class EditPage(Params):
     view_range: Annotated[tuple[int, int] | None, Meta(description="view: first and last line; -1 is the end.")] = None
     file_text: Annotated[str | None, MAY_BE_EMPTY] = None
     old_str: Annotated[str | None, Meta(description="Text that occurs exactly once.")] = None
-    new_str: str = ""
+    new_str: Annotated[str, MAY_BE_EMPTY] = ""
     insert_line: Annotated[int | None, Meta(description="Insert after this line; 0 is the top.")] = None
     insert_text: Annotated[str | None, MAY_BE_EMPTY] = None
     old_path: Annotated[str | None, Meta(description="rename: the page or folder to move, if not `path`.")] = None

@@ -211,6 +211,7 @@ class SessionState(Struct, kw_only=True):
     def compact(self) -> None:
         """Forget all that the model was shown, when the host has summarised its history. The quota stays used."""
         self.shown = ShownContent()
+        self.held_calls = []  # Their notes are gone from the context, so a repeat is no informed retry.
         self.end_answer()
         self.model_knows_steps = False
         self.last_recall_step = None

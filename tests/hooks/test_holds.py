@@ -151,3 +151,11 @@ def test_a_parser_that_never_starts_is_given_up_on_in_time_to_hold_the_call(scen
 
 def test_many_paths_fire_only_the_triggers_on_what_is_done_to_them(scene, user):
     assert Conversation(scene, "codex", None).answer(f"touch {MANY}") == [False]
+
+
+def test_a_call_is_held_again_once_a_compaction_has_taken_its_note_away(scene):
+    remember(scene.local({}), "The archive is the only copy", trigger=ARCHIVE)
+    conversation = Conversation(scene, "claude-code", "batch")
+    assert conversation.answer("rm archive/1.csv") == [True]
+    conversation.send("SessionStart", source="compact")
+    assert [conversation.answer("rm archive/1.csv") for _ in range(2)] == [[True], [False]]

@@ -36,7 +36,7 @@ def garble(draw, value, kind):
         kind = kind.type if isinstance(kind, inspect.Metadata) else kind.types[0]
     if isinstance(kind, inspect.StrType):
         return value
-    if isinstance(value, dict):
+    if isinstance(value, dict) and value:  # An empty one clears its field, and one that is all blanks does not.
         fields = {field.name: field.type for field in kind.fields}
         value = {name: garble(draw, item, fields[name]) for name, item in value.items()}
         for name in sorted(fields.keys() - value.keys()):
@@ -145,3 +145,23 @@ def test_blanks_change_nothing_in_a_note(scene):
     other = sidecar.request("remember", title="Zones", body="There are five.")["id"]
     revised = sidecar.request("revise_memory", id=id, action="supersede", replacement=other, body="", files=[])
     assert revised["replacement"] == other
+
+
+def test_an_object_of_blanks_keeps_the_evidence_and_the_trigger(scene):
+    client = scene.local({})
+    kept = {"evidence": {"symptoms": ["slow"]}, "trigger": {"when": {"ops": ["git-push"]}}}
+    id = client.request("remember", **NOTE, **kept)["id"]
+    blanks = {"evidence": {"symptoms": None, "attempts": ""}, "trigger": {"when": {"ops": None}}}
+    note = client.request("revise_memory", id=id, action="edit", title="Renamed", **blanks)["note"]
+    assert (note["title"], note["evidence"]["symptoms"]) == ("Renamed", ["slow"])
+    assert note["trigger"]["when"]["ops"] == ["git-push"]
+
+
+@pytest.mark.parametrize("filler", [[], {}])
+def test_only_empty_text_deletes_from_a_page(scene, filler):
+    client = scene.local({})
+    client.request("edit_memory_page", command="create", path="a.md", file_text="aa bb\n")
+    with pytest.raises(BadParams, match="`new_str` must be text"):
+        client.request("edit_memory_page", command="str_replace", path="a.md", old_str="bb", new_str=filler)
+    client.request("edit_memory_page", command="str_replace", path="a.md", old_str=" bb", new_str="")
+    assert client.request("read_memory", ref="a.md")["page"]["text"] == "aa\n"
