@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 def hand_off(
     host: HookHost,
     event: bytes,
-    patience: float,
+    timeout: float,
     parse_deadline: float,
     write: Callable[[bytes], None],
     report: Callable[[str], None],
 ) -> bool:
     """Have a server answer the event, and pass its reply to `write` and its error to `report`.
 
-    Return False if none did, and then nothing counts as shown. Servers have `patience` seconds to show that they run.
+    Return False if none did, and then nothing counts as shown. Servers have `timeout` seconds to show that they run.
     """
     folder = channel.find_socket_folder(find_home_path(os.environ))
     with ExitStack() as stack, suppress(OSError):
@@ -34,7 +34,7 @@ def hand_off(
             return False
         environment = {name: value for name, value in os.environ.items() if name == host.root_variable}
         request = (host.name, event, environment, os.getcwd(), parse_deadline)
-        for connection in _wait_for_servers(_connect(folder, names, stack), patience):
+        for connection in _wait_for_servers(_connect(folder, names, stack), timeout):
             if _exchange(connection, request, write, report):
                 return True
     return False
@@ -55,15 +55,15 @@ def _connect(folder: str, names: list[str], stack: ExitStack) -> list[socket]:
     return connections
 
 
-def _wait_for_servers(connections: list[socket], patience: float) -> Iterator[socket]:
+def _wait_for_servers(connections: list[socket], timeout: float) -> Iterator[socket]:
     """Yield each connection as its server sends our own identity. So one that is stopped delays no other."""
     import select
 
-    identity, deadline = channel.describe_identity(), time.monotonic() + patience
+    identity, deadline = channel.describe_identity(), time.monotonic() + timeout
     while connections and (ready := select.select(connections, [], [], max(deadline - time.monotonic(), 0))[0]):
         connection = ready[0]
         connections.remove(connection)
-        connection.settimeout(patience)
+        connection.settimeout(timeout)
         try:
             is_ours = channel.receive_bytes(connection) == identity
         except OSError:

@@ -15,9 +15,9 @@ from postil.server.hosts.base import HookHost
 
 _DEFAULT_TIMEOUT_SECONDS = 5.0
 _MAX_TIMEOUT_SECONDS = 600
-_SERVER_PATIENCE = 0.05
+_SERVER_WAIT_SHARE = 0.05
 """The share of the time limit in which a server must show that it is running. The rest is left for the fallback."""
-_PARSE_PATIENCE = 0.7
+_PARSE_TIME_SHARE = 0.7
 """The share in which a shell command must be parsed. The rest is left for holding one that was not."""
 _STDOUT, _STDERR = 1, 2
 
@@ -31,9 +31,9 @@ def run_hook(arguments: Sequence[str]) -> NoReturn:
             output.fallback = host.empty_output
             timeout = _read_timeout()
             threading.Timer(timeout, _give_up, [output]).start()
-            parse_deadline = time.monotonic() + timeout * _PARSE_PATIENCE
+            parse_deadline = time.monotonic() + timeout * _PARSE_TIME_SHARE
             data = sys.stdin.buffer.read()
-            if not hand_off(host, data, timeout * _SERVER_PATIENCE, parse_deadline, output.write_reply, _report):
+            if not hand_off(host, data, timeout * _SERVER_WAIT_SHARE, parse_deadline, output.write_reply, _report):
                 _answer_event(host, data, parse_deadline, output)
         else:
             names = ",".join(known.name for known in hook_hosts())
