@@ -18,6 +18,7 @@ SLOW = (
     "extractors/code/test_standard_library.py",
     "hooks/test_bad_input.py",
     "hooks/test_handoff.py",
+    "hooks/test_holds.py",
     "indexing/test_recovery.py",
     "indexing/test_replay.py",
     "indexing/test_upkeep.py",
