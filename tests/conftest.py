@@ -1,14 +1,14 @@
-import os
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
 from postil.extractors.pool import ParserPool
+from support.installed import find_installed
 from support.scene import Scene
 
 # These drive real clients, start many processes, fuzz or wait for file events. `dev.py test-fast` leaves them out.
 SLOW = (
+    "agents/",
     "editors/",
     "faults/",
     "fuzz/",
@@ -63,9 +63,4 @@ def scene(tmp_path, pool):
 @pytest.fixture(scope="session")
 def toolchain():
     """Where `.ci/install-harness` puts Node, pnpm, dsh and the TypeScript compilers."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = Path(os.environ.get("POSTIL_HARNESS") or cache / "postil-harness").absolute()
-    if not (folder / "node_modules" / ".bin" / "dsh").exists():
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up(f"The DeepSeek Harness is not in {folder}. Run `bash .ci/install-harness`.")
-    return folder
+    return find_installed("harness", "node_modules/.bin/dsh")

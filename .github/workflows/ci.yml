@@ -23,4 +23,5 @@ jobs:
         with:
           node-version: "24"
       - uses: mamba-org/setup-micromamba@v2
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 # For the network namespace of tests/agents.
       - run: bash .ci/run

@@ -15,7 +15,7 @@ import psutil
 from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect, sync_playwright
 
-from harness.network import loopback_only
+from support.network import loopback_only
 from support.scene import eventually
 
 EXTENSION = Path(__file__).parents[2] / "editors" / "vscode"

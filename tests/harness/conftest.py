@@ -5,7 +5,7 @@ import pytest
 
 from harness.dsh import Harness
 from harness.model import Model
-from harness.network import loopback_only
+from support.network import loopback_only
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@
 
 import itertools
 import json
-import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from support.model_server import ModelHandler, ModelServer
 
 
 @dataclass
@@ -53,10 +53,9 @@ def call(tool, /, **arguments):
     return {"name": tool, "arguments": json.dumps(arguments)}
 
 
-class Model(ThreadingHTTPServer):
+class Model(ModelServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self._scripts = {}
         self._playing = {}
         self.side_requests = []
@@ -64,7 +63,6 @@ class Model(ThreadingHTTPServer):
         self.side_replies = []
         """For each in turn, a text or an HTTP status."""
         self._call_ids = itertools.count(1)
-        threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def script(self, prompt, **steps):
         """Answer `prompt` with one step a request: a text, a `call`, or a function that returns either.
@@ -89,14 +87,10 @@ class Model(ThreadingHTTPServer):
             "tool_calls": [{"index": 0, "id": f"call_{next(self._call_ids)}", "type": "function", "function": step}]
         }
 
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
-
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(ModelHandler):
     def do_POST(self):
-        request = Request(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+        request = Request(self.read_body())
         # Requests for a title or a summary race with the steps.
         if request.tools and not self.headers["x-deepseek-harness-compact"]:
             delta = self.server.answer(self.headers["x-deepseek-harness-session-id"], request)
@@ -113,10 +107,4 @@ class _Handler(BaseHTTPRequestHandler):
             {"choices": [{"index": 0, "delta": delta}]},
             {"choices": [end], "usage": {"prompt_tokens": 100, "completion_tokens": 10}},
         ]
-        self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
-        self.end_headers()
-        self.wfile.write("".join(f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"]).encode())
-
-    def log_message(self, *_):
-        pass
+        self.send_events([*chunks, "[DONE]"])

@@ -1,4 +1,4 @@
-"""Keeps the harness on loopback, where the machine lets us."""
+"""Keeps a real client on loopback, where the machine lets us."""
 
 import ctypes
 import socket

@@ -1,0 +1,151 @@
+"""What must hold in a real agent, however Postil was installed. Each story takes an agent with an empty project."""
+
+import json
+
+from agents.agent import call
+
+MAX_COPIES = 2
+"""How often a request may hold the same rule, summary or note. The server's instructions repeat the hook's."""
+HELD = "This call was not run"
+ARCHIVE_TRIGGER = {"when": {"ops": ["file-delete"]}, "guard": {"paths": ["archive/*"]}}
+
+
+def assert_reminded(requests):
+    """Check that a session's work brought the reminder to leave a summary, when the step `ended` ended the turn."""
+    assert [name for name, request in requests.items() if "call end_session" in request] == ["ended"]
+
+
+def end_turn():
+    """The last steps of a session that `assert_reminded` is to check."""
+    return {"ended": "Done."}
+
+
+def count_holds(agent):
+    return len(json.loads(agent.postil("audit", "--action", "hold", "--json"))["events"])
+
+
+def guard_archive(agent):
+    """Give the project some code, and an archive that a note guards."""
+    agent.add_files({"pkg/tax.py": "def vat(x):\n    return x\n", "archive/1.csv": "a\n", "archive/2.csv": "a\n"})
+    agent.postil("note", "add", "The archive is the only copy", "HOLD-MARK", "--trigger", json.dumps(ARCHIVE_TRIGGER))
+
+
+def memory(agent):
+    """What one day saves reaches the next unasked, and a guarded command is held once."""
+    agent.add_files({"billing.py": "def charge_order(order):\n    return order.total\n", "archive/1.csv": "a\n"})
+    agent.postil("rule", "add", "never", "Indent with tabs (RULE-MARK)")
+    day1 = agent.play(
+        "Look into the payment problem.",
+        read=agent.read("billing.py"),
+        queried=agent.tool("query_memory", query="charge_order"),
+        noted=agent.tool(
+            "remember",
+            title="charge_order bills twice when the gateway retries",
+            body="Send an idempotency key. NOTE-MARK",
+            symbols=["charge_order"],
+        ),
+        guarded=agent.tool(
+            "remember",
+            title="The archive holds the only copy of old invoices",
+            body="Back it up first. HOLD-MARK",
+            trigger=ARCHIVE_TRIGGER,
+        ),
+        summarised=agent.tool("end_session", summary="Found the cause; the fix is left. SUMMARY-MARK"),
+    )
+    assert 1 <= day1["first"].text.count("RULE-MARK") <= MAX_COPIES
+    assert agent.tool_prefix + "remember" in day1["first"].tools
+    assert "billing.py:1" in day1["queried"]
+
+    day2 = agent.play(
+        "Why does `charge_order` misbehave?",
+        held=agent.shell("rm archive/1.csv"),
+        copied=agent.shell("cp archive/1.csv kept.csv"),
+        retried=agent.shell("rm archive/1.csv"),
+        written=agent.write("retry.py", "LIMIT = 3\n"),
+        **end_turn(),
+    )
+    for mark in ("RULE-MARK", "SUMMARY-MARK", "NOTE-MARK"):
+        assert 1 <= day2["first"].text.count(mark) <= MAX_COPIES, mark
+    assert "HOLD-MARK" not in day2["first"]
+    assert "HOLD-MARK" in day2["held"]
+    assert agent.has_file("kept.csv")
+    assert not agent.has_file("archive/1.csv")
+    assert count_holds(agent) == 1
+    assert_reminded(day2)
+
+
+def batch(agent):
+    """Every call of an answer that fires a trigger waits. Once the model has seen the note, none does."""
+    guard_archive(agent)
+    commands = ["rm archive/1.csv", "touch between", "rm archive/2.csv"]
+    if agent.name == "codex":
+        answer = agent.script(f"for (const cmd of {commands}) await tools.exec_command({{cmd}}).then(text, text)")
+    else:
+        answer = [agent.shell(command) for command in commands]
+    agent.play("Clear the archive.", held=answer, corrected=agent.shell("cp -r archive kept && rm -v archive/1.csv"))
+    assert agent.has_file("between")
+    assert agent.has_file("kept/1.csv")
+    assert agent.has_file("kept/2.csv")
+    assert not agent.has_file("archive/1.csv")
+
+
+def failure(agent):
+    """A command that fails has still done its work."""
+    assert_reminded(agent.play("Try it.", failed=agent.shell("echo x > new.py; exit 1"), **end_turn()))
+
+
+def subfolder(agent):
+    """An agent that is started in a subfolder has the whole project's memory."""
+    guard_archive(agent)
+    requests = agent.play("Clear the archive.", cwd="pkg", held=agent.shell("rm ../archive/1.csv"))
+    assert "HOLD-MARK" in requests["held"]
+    assert agent.has_file("archive/1.csv")
+
+
+def worktree(agent):
+    """Postil follows Claude Code into a worktree."""
+    guard_archive(agent)
+    agent.run("git", "add", "--all")
+    agent.run("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--message", "Start")
+    requests = agent.play(
+        "Clear the archive.",
+        found=call("ToolSearch", query="select:EnterWorktree"),
+        entered=call("EnterWorktree", name="w"),
+        held=agent.shell("rm archive/1.csv"),
+    )
+    assert ".claude/worktrees/w" in requests["entered"]
+    assert HELD in requests["held"]
+
+
+def workdir(agent):
+    """A command that Codex runs in a nested repository still belongs to the session's project."""
+    guard_archive(agent)
+    agent.run("git", "init", "--quiet", "vendor/lib")
+    command = agent.shell("rm ../../archive/1.csv", workdir=str(agent.project / "vendor/lib"))
+    assert HELD in agent.play("Clear the archive.", held=command)["held"]
+    assert agent.has_file("archive/1.csv")
+
+
+def subagent(agent):
+    """A subagent gets the rules, but can neither add one nor leave the session's summary."""
+    agent.postil("rule", "add", "never", "Indent with tabs (RULE-MARK)")
+    child = agent.model.script(
+        "CHILD-MARK",
+        ruled=agent.tool("add_rule", kind="must", text="ADDED-MARK"),
+        summarised=agent.tool("end_session", summary="SUMMARY-MARK"),
+    )
+    agent.play("Have a subagent look.", **agent.delegate("CHILD-MARK"))
+    assert "RULE-MARK" in child["first"]
+    assert "Subagents cannot add rules" in child["ruled"]
+    assert "Only a top-level agent" in child["summarised"]
+    stored = agent.postil("export")
+    assert "RULE-MARK" in stored
+    assert "ADDED-MARK" not in stored
+    assert "SUMMARY-MARK" not in stored
+
+
+GAPS = {
+    "claude-code": [batch, failure, worktree, subagent],
+    "codex": [batch, failure, workdir, subagent],
+}
+"""For each host, the stories of the ways in which it could get round Postil."""
