@@ -1,5 +1,6 @@
 """The plan that `postil setup` prints or carries out, and the steps that installing a plugin is made of."""
 
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -8,6 +9,8 @@ from typing import NamedTuple
 
 THIS_POSTIL = [sys.executable, "-P", "-m", "postil"]
 """The command that runs this installation. It does not rely on PATH, since a host may start with another one."""
+EDITORS = Path(os.path.realpath(__file__)).parents[2] / "editors"
+"""The folder of the plugins. It stands beside `server`, both in the wheel and in a checkout."""
 
 
 class SetupStep(NamedTuple):
@@ -26,6 +29,18 @@ class SetupPlan(NamedTuple):
     """The programs that must be on PATH, each with what to do if it is not."""
     advice: str | None = None
     """What to tell the user once the steps are done."""
+
+
+def find_project_root(folder: str) -> Path:
+    """Return the root of the project around `folder`. Refuse a folder such as the user's home."""
+    from postil.memory.service.paths import is_too_wide, root_of
+    from postil.protocol.errors import NoProject
+    from postil.store.home import Home
+
+    root = root_of(os.path.abspath(folder), Home.from_environment(os.environ).settings().project.markers)
+    if is_too_wide(root):
+        raise NoProject(f"{root} is not a project. Run this inside one, or pass --user.")
+    return Path(root)
 
 
 def build_command_step(command: list[str]) -> SetupStep:

@@ -1,6 +1,5 @@
 """The command itself. It plans every step before it takes one, so that a bad config file stops all writes."""
 
-import os
 import shutil
 import sys
 from argparse import Namespace
@@ -8,15 +7,13 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from postil.memory.service.paths import is_too_wide, root_of
-from postil.protocol.errors import NoProject, NotFound
+from postil.protocol.errors import NotFound
 from postil.server.cli.setup import entries
 from postil.server.cli.setup.files import ConfigEdit, apply_edit
 from postil.server.hosts import load_host
 from postil.server.hosts.base import HookHost, PluginHost
-from postil.server.hosts.steps import THIS_POSTIL, SetupPlan, SetupStep
+from postil.server.hosts.steps import THIS_POSTIL, SetupPlan, SetupStep, find_project_root
 from postil.store.files import replace_file
-from postil.store.home import Home
 
 
 def set_up(arguments: Namespace) -> None:
@@ -61,7 +58,7 @@ def _describe_missing_programs(plan: SetupPlan) -> str:
 
 def _plan_config_edits(host: HookHost, arguments: Namespace) -> SetupPlan:
     """Plan to write the MCP server and the hooks to the host's config files, or to remove them."""
-    root = None if arguments.user else _find_project_root(arguments.folder)
+    root = None if arguments.user else find_project_root(arguments.folder)
     servers_file, hooks_file = host.find_servers_file(root), host.find_hooks_file(root)
     if arguments.remove:
         edits: list[tuple[str, Path, ConfigEdit]] = [
@@ -89,13 +86,6 @@ def _build_write_steps(host: HookHost, edits: list[tuple[str, Path, ConfigEdit]]
             contents[path] = content
             steps.append(SetupStep(f"{description} {path}", partial(_write_config_file, host, path, content)))
     return steps
-
-
-def _find_project_root(folder: str) -> Path:
-    root = root_of(os.path.abspath(folder), Home.from_environment(os.environ).settings().project.markers)
-    if is_too_wide(root):
-        raise NoProject(f"{root} is not a project. Run this inside one, or pass --user.")
-    return Path(root)
 
 
 def _write_config_file(host: HookHost, path: Path, content: bytes) -> None:
