@@ -71,6 +71,14 @@ def create_file(path: Path, build: Callable[[Path], object]) -> None:
     _sync_folder(path.parent)
 
 
+def remove_old_files(folder: Path, kept_seconds: float) -> None:
+    """Delete the files in a folder that were last written longer ago than this."""
+    for file in folder.iterdir():
+        with suppress(OSError):
+            if time.time() - file.stat().st_mtime > kept_seconds:
+                file.unlink()
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Turn the system's errors in this block into a `StorageFailed` that names `path`."""

@@ -4,14 +4,13 @@ A session's state is stored with its project, so this has to be kept outside: on
 """
 
 import os
-import time
 from contextlib import suppress
 from pathlib import Path
 
 from xxhash import xxh3_128_hexdigest
 
 from postil.protocol.errors import StorageFailed
-from postil.store.files import replace_file
+from postil.store.files import remove_old_files, replace_file
 from postil.store.home import Home
 
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -32,16 +31,9 @@ def save_session_root(home: Home, session: str, root: str) -> None:
     with suppress(OSError, StorageFailed):
         if not file.exists():
             home.make_folder(file.parent)
-            _remove_old_files(file.parent)
+            remove_old_files(file.parent, _KEPT_SECONDS)
         replace_file(file, os.fsencode(root), durable=False)
 
 
 def _find_file(home: Home, session: str) -> Path:
     return home.path / "sessions" / xxh3_128_hexdigest(session.encode(errors="replace"))
-
-
-def _remove_old_files(folder: Path) -> None:
-    for file in folder.iterdir():
-        with suppress(OSError):
-            if time.time() - file.stat().st_mtime > _KEPT_SECONDS:
-                file.unlink()

@@ -1,19 +1,31 @@
 """The calls that hooks and the MCP server need beyond the operations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
 
 from postil.memory.features.recall import answers
 from postil.memory.features.recall.blocks.introduction import build_introduction
 from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE
 from postil.memory.features.recall.context import RULES_REPLACED_NOTICE, keep_for_next_step
-from postil.memory.features.sessions.lifecycle import SUMMARY_REMINDER, record_summary_elsewhere
+from postil.memory.features.sessions.lifecycle import SUMMARY_REMINDER
 from postil.memory.features.sessions.tracking import merge_todos, update_todo
 from postil.memory.service.client import Client
+from postil.memory.service.dispatch import HANDLERS
+from postil.protocol.calls import Caller
 from postil.protocol.stored.tasks import Step
+from postil.store import announced_calls
 from postil.store.session_roots import save_session_root
 
 UNFRAMED_TEXTS = (RULES_REPLACED_NOTICE, MORE_FOLLOWS_NOTICE, SUMMARY_REMINDER)
 """All that Postil tells a model outside a `<postil-…>` block."""
+
+
+def _normalize(tool: str) -> str:
+    return tool.replace("_", "")
+
+
+_TOOL_NAMES = {_normalize(name) for name in HANDLERS if "/" not in name}
 
 
 class HostClient(Client):
@@ -54,16 +66,17 @@ class HostClient(Client):
         """Add or change the step that the host knows by this id, or with the status `deleted` remove it."""
         update_todo(self._request, todo_id, text, status)
 
-    def includes_rule(self, note_ids: list[str]) -> bool:
-        """Whether any of these notes is a rule."""
-        notes = self._request.notebook.notes()
-        return any(notes[note_id].kind == "rule" for note_id in note_ids if note_id in notes)
-
     def save_session_root(self) -> None:
         """Save which project a top-level session is in, for its later events that do not say."""
         if self.caller.session and not self.caller.subagent:
             save_session_root(self._request.home, self.caller.session, self.caller.root or self.root)
 
-    def record_summary_elsewhere(self) -> None:
-        """Note that the agent has left its summary under another session's id, so it needs no reminder."""
-        record_summary_elsewhere(self._request)
+    def announce_call(self, tool: str, arguments: Mapping[str, object], call_id: str) -> None:
+        """Leave word for the MCP server of who is about to call one of its tools. Any other tool is passed over."""
+        if (name := _normalize(tool)) in _TOOL_NAMES:
+            caller = replace(self.caller, root=self.root)
+            announced_calls.announce(self._request.home, caller, name, arguments, call_id)
+
+    def take_announced_caller(self, tool: str, arguments: Mapping[str, object], call_id: str) -> Caller | None:
+        """Return who a hook has said would make this call, if any has."""
+        return announced_calls.take(self._request.home, self.root, _normalize(tool), arguments, call_id)

@@ -1,6 +1,5 @@
 """The commands that run a server: `postil serve`, `mcp` and `panel`."""
 
-import gc
 import os
 from argparse import Namespace
 
@@ -24,7 +23,6 @@ def serve(arguments: Namespace) -> None:
 def mcp(arguments: Namespace) -> None:
     """Run the MCP server for the project that `-C` or the host names, or else for the working folder."""
     parent_pid = os.getppid()
-    gc.disable()  # Importing the SDK makes many objects and little garbage. `serve_mcp` enables it again.
     from postil.extractors.pool import ParserPool
     from postil.memory.service import Memory, Mode
     from postil.server.mcp.serve import serve_mcp

@@ -48,8 +48,11 @@ def build_caller(host: HookHost, event: Fields, environment: Mapping[str, str], 
     `folder` is the hook's working folder, if the hook is another process.
     """
     root = os.path.abspath(os.path.join(folder, host.find_root(event, environment)))
-    session = event.text(*host.session_fields)[:_MAX_ID_CHARS] or host.name
-    agent = event.text("agent_id")[:_MAX_ID_CHARS]
-    if agent or find_event_kind(host, event) == "subagent_start":
-        return Caller(root, f"{session}/{agent or 'subagent'}", subagent=True, parent=session)
-    return Caller(root, session)
+    agent = event.text("agent_id") or ("subagent" if find_event_kind(host, event) == "subagent_start" else "")
+    return name_caller(root, event.text(*host.session_fields) or host.name, agent)
+
+
+def name_caller(root: str | None, session: str, agent: str) -> Caller:
+    """Name the caller that a host knows by these ids. `agent` is empty unless it is a subagent."""
+    session, agent = session[:_MAX_ID_CHARS], agent[:_MAX_ID_CHARS]
+    return Caller(root, f"{session}/{agent}", subagent=True, parent=session) if agent else Caller(root, session)

@@ -1,11 +1,9 @@
 """A handler for each kind of event. Each makes its calls into `memory`, and has the host word the reply."""
 
 import os
-import re
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -33,9 +31,6 @@ from postil.server.hosts.base import EventKind, HookHost, HookReply
 from postil.server.hosts.fields import Fields
 from postil.store.home import Home
 from postil.store.session_roots import load_session_root
-
-if TYPE_CHECKING:
-    from postil.protocol.methods.tasks import ManageTask
 
 _MAX_ATTACHED_FILES = 60
 
@@ -148,8 +143,7 @@ def _before_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply
     Notes that are sent now arrive even if the call fails, in which case no later event comes.
     """
     tool = ToolUse(host, event, client.caller.root or "")
-    if refusal := _find_subagent_refusal(client, tool):
-        return host.build_deny_reply(event.text("hook_event_name"), refusal)
+    client.announce_call(tool.name, tool.input.values, event.text("tool_use_id"))
     calls = [call for call in tool.to_calls(pending=True) if call.tool != "read"]
     if not calls:
         return None
@@ -166,26 +160,6 @@ def _before_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply
     return None
 
 
-def _find_subagent_refusal(client: HostClient, tool: ToolUse) -> str | None:
-    """Say why a subagent may not make this call. The MCP server would allow it, since it cannot tell who calls."""
-    if not (client.caller.subagent and tool.is_postils):
-        return None
-    if tool.name == "addrule":
-        return "Subagents cannot add rules. Tell the agent that started you."
-    if tool.name == "endsession":
-        return "Only a top-level agent has a session to end. Report to whoever started you instead."
-    if tool.name == "managetask" and (params := _read_task_params(tool)) and params.action not in ("list", "show"):
-        return "Subagents cannot change tasks. Your files count toward the task of the agent that started you."
-    if tool.name == "forget" and tool.input.values.get("query"):
-        return "Subagents forget notes by `ids`, since a query could match a rule. Find the id with query_memory."
-    if tool.name in ("remember", "revisememory", "forget"):
-        # A list of ids may come as one id or as JSON text, so any id in the field counts.
-        ids = " ".join(str(tool.input.values.get(name, "")) for name in ("id", "ids", "supersedes"))
-        if client.includes_rule(re.findall(r"[\w-]+", ids)):
-            return "Subagents cannot change rules. Tell the agent that started you."
-    return None
-
-
 def _after_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
     """Record the files and todos that the call has touched, and send the notes about it."""
     tool = ToolUse(host, event, client.caller.root or "")
@@ -199,7 +173,6 @@ def _after_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply 
             client.perform(SESSION_TODOS, Todos(steps))
     if update := tool.to_todo_update():
         client.update_todo(*update)
-    _mirror_mcp_call(client, tool)
     client.place_call(partial(host.is_same_answer, event))
     return _reply_with_context(client, host, event, calls=tool.to_calls(pending=False), cwd=tool.cwd)
 
@@ -211,27 +184,6 @@ def _on_tool_failed(client: HostClient, host: HookHost, event: Fields) -> HookRe
         return _after_tool(client, host, event)
     client.place_call(partial(host.is_same_answer, event))
     return _reply_with_context(client, host, event, calls=[])
-
-
-def _mirror_mcp_call(client: HostClient, tool: ToolUse) -> None:
-    """Repeat in the host's session what the model did to the MCP server's, since the server is not told the host's."""
-    if tool.name == "endsession":
-        client.record_summary_elsewhere()
-    elif tool.name == "managetask" and (params := _read_task_params(tool)) and params.action in ("select", "unbind"):
-        from postil.protocol.methods.tasks import MANAGE_TASK
-
-        with suppress(PostilError):
-            client.perform(MANAGE_TASK, params)
-
-
-def _read_task_params(tool: ToolUse) -> "ManageTask | None":
-    """Read a `manage_task` call's arguments as the MCP server does. Return None if that will refuse them."""
-    from postil.protocol.methods.tasks import MANAGE_TASK
-    from postil.server.params import parse_params
-
-    with suppress(PostilError):
-        return parse_params(MANAGE_TASK, {name: value for name, value in tool.input.values.items() if name != "_meta"})
-    return None
 
 
 def _on_answer_end(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:

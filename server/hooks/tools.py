@@ -44,8 +44,6 @@ class ToolUse:
         self.name = _normalize(host.strip_server_prefix(self.raw_name))
         """The name without its MCP server or underscores, in lower case."""
         self.kind = _find_tool_kind(host, self.name)
-        self.is_postils = "postil" in self.raw_name.lower()
-        """Whether its name says that Postil's MCP server has it, set up by itself or as a plugin."""
         self.input = event.nested("tool_input")
         self._response = event.nested("tool_response")
         self.cwd = os.path.join(root, event.text("cwd"), self.input.text(*_CWD_FIELDS))

@@ -100,6 +100,17 @@ class HookHost(Host):
         """Whether the turn of a stop event may be made to go on. One that a hook has prolonged already may not."""
         return not event.values.get("stop_hook_active")
 
+    # Reading an MCP call.
+
+    mcp_client_name: str
+    """How the host's name begins when it introduces itself to an MCP server."""
+    mcp_call_id_field: str | None = None
+    """The field of a call's `_meta` that holds the `tool_use_id` of its hook events."""
+
+    def read_mcp_session(self, meta: Fields) -> tuple[str, str]:
+        """Return the session and the subagent that a call's `_meta` names, as hooks know them. Each may be empty."""
+        return "", ""
+
     # Replying.
 
     max_context_bytes: int | None = None

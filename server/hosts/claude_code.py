@@ -44,6 +44,8 @@ class ClaudeCode(HookHost):
     }
     root_variable = "CLAUDE_PROJECT_DIR"
     mcp_root_variable = "CLAUDE_PROJECT_DIR"
+    mcp_client_name = "claude-code"
+    mcp_call_id_field = "claudecode/toolUseId"
     # Its limit is 10,000 UTF-16 units, and no text has more of those than it has bytes.
     max_context_bytes = 9800
 

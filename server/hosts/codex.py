@@ -33,6 +33,7 @@ class Codex(HookHost):
     }
     # A tool event's `cwd` is that command's `workdir`, which may be in another repository or in none.
     tool_events_name_project = False
+    mcp_client_name = "codex"
     # About 2,500 tokens, at the three bytes a token of code and of Chinese.
     max_context_bytes = 7500
 
@@ -53,6 +54,12 @@ class Codex(HookHost):
     server_needs = {"omit_tools_from": ["deferred"]}
     # Codex warns at every start about a longer one.
     event_timeouts = {"SessionEnd": 3}
+
+    def read_mcp_session(self, meta: Fields) -> tuple[str, str]:
+        """A subagent has its parent's session, and a thread of its own."""
+        session, thread = meta.text("sessionId"), meta.text("threadId")
+        is_subagent = meta.nested("x-codex-turn-metadata").text("thread_source") == "subagent"
+        return (session if thread else ""), (thread if is_subagent else "")
 
     def mark_answer(self, event: Fields) -> str:
         """The mark is how far the transcript has got. A call made by a script has no entry of its own there."""

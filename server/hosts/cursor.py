@@ -38,6 +38,7 @@ class Cursor(HookHost):
         "TodoWrite": "todos",
     }
     session_fields = ("conversation_id", "session_id")
+    mcp_client_name = "cursor"
     root_variable = "CURSOR_PROJECT_DIR"
     accepts_context_with_prompt = False
     # Cursor wants JSON every time.

@@ -1,124 +1,116 @@
-"""The MCP handlers, which offer a session's tools, briefing and instructions through the SDK."""
+"""The MCP methods, which offer a session's tools, instructions and briefing."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
-
-import anyio
-from mcp import MCPError, types
-from mcp.server import Server, ServerRequestContext
 
 import postil
 from postil.protocol.calls import Job
+from postil.protocol.errors import BadParams, NotFound
 from postil.protocol.operations import OPERATIONS
 from postil.protocol.text import well_formed
+from postil.server.hosts.fields import Fields
 from postil.server.mcp.session import McpSession
 from postil.server.rpc.replies import describe_error
 
+HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+"""The protocol versions that a client asks for in `initialize`, oldest first."""
+STATELESS_VERSIONS = ("2026-07-28",)
+"""Those that it names in each request's `_meta`."""
+META_PREFIX = "io.modelcontextprotocol/"
+SERVER_INFO = {"name": "postil", "version": postil.__version__}
 BRIEFING_URI = "postil://briefing"
-_SAFE_INSTRUCTION_BYTES = 2000
-"""The length of instructions that every host shows. Some cut off the rest."""
+
+_CAPABILITIES = {"tools": {"listChanged": False}, "resources": {"listChanged": False, "subscribe": False}}
+_SUMMARY = "Postil is this project's memory: search its code and notes, and save what you learn."
+"""The first line of the instructions, which is all that Codex shows of them."""
+_SAFE_INSTRUCTION_BYTES = 1900
+"""The length of a briefing that every host shows. Some cut off the rest."""
 _TRUNCATION_ADVICE = (
     f"If these instructions are cut short, read the resource {BRIEFING_URI}, which holds all of them. "
     'query_memory with type "rule" also lists the rules.'
 )
-_BRIEFING_RESOURCE = types.Resource(
-    uri=BRIEFING_URI,
-    name="briefing",
-    description="This project's rules, how to use its memory, and where the work stands.",
-    mime_type="text/plain",
-)
+_BRIEFING_RESOURCE = {
+    "uri": BRIEFING_URI,
+    "name": "briefing",
+    "description": "This project's rules, how to use its memory, and where the work stands.",
+    "mimeType": "text/plain",
+}
 
-_RequestContext = ServerRequestContext[Any]
+Reply = dict[str, object]
 
 
-def build_server(session: McpSession) -> Server[Any]:
-    """Build the server. Its instructions are the briefing as it is now, and the resource gives a fresh one."""
+class Handlers:
+    """The answers to one client's requests."""
 
-    async def list_tools(context: _RequestContext, params: object) -> types.ListToolsResult:
+    def __init__(self, session: McpSession) -> None:
+        self._session = session
+        self.by_method: dict[str, Callable[[Fields, Job], Reply]] = {
+            "initialize": self._initialize,
+            "server/discover": self._discover,
+            "ping": lambda *_: {},
+            "tools/list": self._list_tools,
+            "tools/call": self._call_tool,
+            "resources/list": lambda *_: {"resources": [_BRIEFING_RESOURCE]},
+            "resources/templates/list": lambda *_: {"resourceTemplates": []},
+            "resources/read": self._read_resource,
+        }
+
+    def _initialize(self, params: Fields, _: Job) -> Reply:
+        wanted = params.text("protocolVersion")
+        return {
+            "protocolVersion": wanted if wanted in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1],
+            "capabilities": _CAPABILITIES,
+            "serverInfo": SERVER_INFO,
+            "instructions": self._build_instructions(params.nested("clientInfo")),
+        }
+
+    def _discover(self, params: Fields, _: Job) -> Reply:
+        instructions = self._build_instructions(params.nested("_meta").nested(f"{META_PREFIX}clientInfo"))
+        return {"supportedVersions": STATELESS_VERSIONS, "capabilities": _CAPABILITIES, "instructions": instructions}
+
+    def _build_instructions(self, client: Fields) -> str:
+        """Say what this server is, and add the briefing unless the client's hooks will bring it."""
+        if self._session.leave_briefing_to_hooks(client.text("name")):
+            return _SUMMARY
+        briefing = self._read_briefing()
+        advice = f" {_TRUNCATION_ADVICE}" if len(briefing.encode()) > _SAFE_INSTRUCTION_BYTES else ""
+        return f"{_SUMMARY}{advice}\n\n{briefing}"
+
+    def _list_tools(self, params: Fields, _: Job) -> Reply:
         tools = [
-            types.Tool(
-                name=tool.name,
-                description=tool.description,
-                input_schema=tool.parameters,
-                annotations=types.ToolAnnotations(
-                    read_only_hint=OPERATIONS[tool.name].read_only,
-                    destructive_hint=OPERATIONS[tool.name].destructive,
-                    open_world_hint=False,
-                ),
-            )
-            for tool in session.list_tools()
+            {
+                "name": tool.name,
+                "description": tool.description,
+                "inputSchema": tool.parameters,
+                "annotations": {
+                    "readOnlyHint": OPERATIONS[tool.name].read_only,
+                    "destructiveHint": OPERATIONS[tool.name].destructive,
+                    "openWorldHint": False,
+                },
+            }
+            for tool in self._session.list_tools()
         ]
-        return types.ListToolsResult(tools=tools)
+        return {"tools": tools}
 
-    async def call_tool(context: _RequestContext, params: types.CallToolRequestParams) -> types.CallToolResult:
-        job = Job(_build_progress_callback(context))
+    def _call_tool(self, params: Fields, job: Job) -> Reply:
+        """Reply with text alone. Some hosts would show structured content instead, which has no size limit."""
+        name, arguments = params.text("name"), params.values.get("arguments") or {}
+        if not (name and isinstance(arguments, dict)):
+            raise BadParams("tools/call takes a tool's `name`, and an object of `arguments`.")
         try:
-            text = await anyio.to_thread.run_sync(
-                session.call_tool, params.name, params.arguments or {}, job, abandon_on_cancel=True
-            )
-        except anyio.get_cancelled_exc_class():
-            job.cancelled.set()
-            raise
+            text, is_error = self._session.call_tool(name, arguments, params.nested("_meta"), job), False
         except Exception as error:
-            _, message = describe_error(params.name, error)
-            return _build_tool_result(message, is_error=True)
-        return _build_tool_result(text, is_error=False)
+            text, is_error = describe_error(name, error)[1], True
+        return {"content": [{"type": "text", "text": well_formed(text)}], "isError": is_error}
 
-    async def list_resources(context: _RequestContext, params: object) -> types.ListResourcesResult:
-        return types.ListResourcesResult(resources=[_BRIEFING_RESOURCE])
+    def _read_resource(self, params: Fields, _: Job) -> Reply:
+        if params.text("uri") != BRIEFING_URI:
+            raise NotFound(f"There is no such resource. Read {BRIEFING_URI}.")
+        return {"contents": [{"uri": BRIEFING_URI, "mimeType": "text/plain", "text": self._read_briefing()}]}
 
-    async def list_templates(context: _RequestContext, params: object) -> types.ListResourceTemplatesResult:
-        return types.ListResourceTemplatesResult(resource_templates=[])
-
-    async def read_resource(
-        context: _RequestContext, params: types.ReadResourceRequestParams
-    ) -> types.ReadResourceResult:
-        if params.uri != BRIEFING_URI:
-            raise MCPError(types.INVALID_PARAMS, f"[NOT_FOUND] There is no such resource. Read {BRIEFING_URI}.")
-        text = await anyio.to_thread.run_sync(_read_briefing, session, abandon_on_cancel=True)
-        return types.ReadResourceResult(
-            contents=[types.TextResourceContents(uri=BRIEFING_URI, mime_type="text/plain", text=text)]
-        )
-
-    briefing = _read_briefing(session)
-    return Server(
-        "postil",
-        version=postil.__version__,
-        instructions=briefing
-        if len(briefing.encode()) <= _SAFE_INSTRUCTION_BYTES
-        else f"{_TRUNCATION_ADVICE}\n\n{briefing}",
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-        on_list_resources=list_resources,
-        on_list_resource_templates=list_templates,
-        on_read_resource=read_resource,
-    )
-
-
-def _read_briefing(session: McpSession) -> str:
-    """Return the briefing, or why it cannot be read. Raising would stop the server, and nobody would be told why."""
-    try:
-        return well_formed(session.read_introduction())
-    except Exception as error:
-        _, message = describe_error("briefing", error)
-        return well_formed(f"This project's rules could not be read. Tell the user: {message}")
-
-
-def _build_tool_result(text: str, *, is_error: bool) -> types.CallToolResult:
-    """Build a result of text alone. Some hosts would show structured content instead, which has no size limit."""
-    return types.CallToolResult(content=[types.TextContent(type="text", text=well_formed(text))], is_error=is_error)
-
-
-def _build_progress_callback(context: _RequestContext) -> Callable[[int, int], None]:
-    """Build the function by which a worker thread reports the progress of this request."""
-    reported = -1
-
-    def report(done: int, total: int) -> None:
-        nonlocal reported
-        if done > reported:  # The protocol wants it to rise, and a rebuilt index starts again.
-            reported = done
-            with suppress(Exception):  # The request may be gone, which is no reason for the work to fail.
-                anyio.from_thread.run(context.session.report_progress, done, total, f"{done} of {total} files")
-
-    return report
+    def _read_briefing(self) -> str:
+        """Return the briefing, or why it cannot be read. A host would drop a server that fails, and not say why."""
+        try:
+            return well_formed(self._session.read_introduction())
+        except Exception as error:
+            _, message = describe_error("briefing", error)
+            return well_formed(f"This project's rules could not be read. Tell the user: {message}")

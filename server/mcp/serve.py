@@ -1,37 +1,43 @@
 """Running the MCP server on standard input and output."""
 
-import gc
-import logging
 import signal
+import sys
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
-import anyio
-from mcp.server.stdio import stdio_server
-
 from postil.memory.service import Memory
-from postil.server.mcp.handlers import build_server
+from postil.server.mcp.connection import Connection
+from postil.server.mcp.handlers import Handlers
 from postil.server.mcp.hook_listener import HookListener
 from postil.server.mcp.session import McpSession
+from postil.server.rpc.frames import MAX_FRAME_BYTES, take_standard_output
 from postil.server.rpc.lifetime import Lifetime, close_and_exit
+from postil.server.rpc.replies import PARSE_ERROR
 from postil.server.tuning import tune_for_serving
 
-_GRACE_SECONDS = 1.5
-"""How long closing may take. Clients wait about two seconds before they kill a server."""
-_log = logging.getLogger(__name__)
+_FINISH_SECONDS = 0.5
+_CLOSE_SECONDS = 1.2
+"""How long the last requests and closing may take. Clients wait about two seconds before they kill a server."""
 
 
 def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
     """Serve the project at `root` until a signal, the end of input or the parent's death. Then exit."""
     session = McpSession(memory, root)
     hooks = HookListener(memory)
+    connection = Connection(Handlers(session), _build_sender())
 
     def close() -> None:
         hooks.close()
         session.close()
 
-    def shut_down(status: int = 0) -> NoReturn:
-        close_and_exit(close, _GRACE_SECONDS, memory.pool, status)
+    def shut_down() -> NoReturn:
+        close_and_exit(close, _CLOSE_SECONDS, memory.pool, 0)
+
+    def warm_up() -> None:
+        session.warm_up()
+        hooks.start()
 
     def shut_down_with_parent() -> None:
         Lifetime(parent_pid).wait_for_client_death()
@@ -39,21 +45,33 @@ def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
 
     for signal_number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(signal_number, lambda *_: shut_down())
-    threading.Thread(target=shut_down_with_parent, daemon=True).start()
     tune_for_serving()
-    gc.enable()
-    try:
-        anyio.run(_run, session, hooks)
-    except Exception:
-        _log.exception("The connection failed")
-        shut_down(1)
+    for work in (warm_up, shut_down_with_parent):
+        threading.Thread(target=work, daemon=True).start()
+    _read_messages(connection)
+    connection.wait_until_idle(_FINISH_SECONDS)
     shut_down()
 
 
-async def _run(session: McpSession, hooks: HookListener) -> None:
-    # From here on, the SDK sends whatever else prints to standard error.
-    async with stdio_server() as (reader, writer):
-        server = build_server(session)
-        session.warm_up()
-        hooks.start()
-        await server.run(reader, writer, server.create_initialization_options())
+def _build_sender() -> Callable[[bytes], None]:
+    """Build the function that writes one message, from any thread. If the client has gone, its input ends too."""
+    output, lock = take_standard_output(), threading.Lock()
+
+    def send(message: bytes) -> None:
+        with lock, suppress(OSError):
+            output.write(message + b"\n")
+            output.flush()
+
+    return send
+
+
+def _read_messages(connection: Connection) -> None:
+    """Pass on each line of the input. One that is too long is refused once, and skipped."""
+    is_skipping = False
+    while line := sys.stdin.buffer.readline(MAX_FRAME_BYTES):
+        is_cut = len(line) == MAX_FRAME_BYTES and not line.endswith(b"\n")
+        if is_cut and not is_skipping:
+            connection.refuse(PARSE_ERROR, f"[BAD_FRAME] A message may have at most {MAX_FRAME_BYTES >> 20} MB.")
+        elif line.strip() and not is_skipping:
+            connection.receive(line)
+        is_skipping = is_cut

@@ -1,4 +1,4 @@
-"""The MCP server's calls into `memory`. Nothing here knows the SDK."""
+"""The MCP server's calls into `memory`. Nothing here knows the protocol."""
 
 import logging
 import uuid
@@ -14,18 +14,31 @@ from postil.protocol.methods.hosts import Tool
 from postil.protocol.methods.sessions import SESSION_CLOSED, SESSION_START, Nothing
 from postil.protocol.operations import OPERATIONS
 from postil.protocol.text import one_line
+from postil.server.hosts.fields import Fields
+from postil.server.mcp.callers import find_call_id, find_named_caller, has_hooks
 from postil.server.params import parse_params
 
 _log = logging.getLogger(__name__)
 
 
 class McpSession:
-    """One agent's session in one project. No request can change either of them."""
+    """One client's use of a project.
+
+    A call counts in the host's own session where the host or its hooks say which that is, and otherwise in a session
+    of this server's. A model can choose neither the session nor the project.
+    """
 
     def __init__(self, memory: Memory, root: str) -> None:
         self._memory = memory
         self._caller = Caller(root=root, session=f"mcp-{uuid.uuid4().hex[:12]}")
         self._has_started = False
+        self._expects_hooks = False
+        self._briefed: set[str | None] = set()
+
+    def leave_briefing_to_hooks(self, client_name: str) -> bool:
+        """Return whether this client's hooks are set up, and so will send the rules and the briefing."""
+        self._expects_hooks = has_hooks(client_name, self._caller.root or ".")
+        return self._expects_hooks
 
     def list_tools(self) -> list[Tool]:
         """Return the configured toolset, or the core one if the settings are bad.
@@ -50,24 +63,37 @@ class McpSession:
         except PostilError as error:
             _log.warning("%s", error)
 
-    def call_tool(self, name: str, arguments: Mapping[str, object], job: Job) -> str:
-        """Run a tool, and return its text.
-
-        The first call starts the session, since a host starts its servers whether or not it uses them.
-        """
+    def call_tool(self, name: str, arguments: Mapping[str, object], meta: Fields, job: Job) -> str:
+        """Run a tool, and return its text. `meta` is what the host has sent with the call."""
         operation = OPERATIONS.get(name)
         if not operation or operation.audience != "agent":
             names = ", ".join(tool.name for tool in self.list_tools())
             raise NotFound(f"There is no tool {one_line(name, 80)!r}. Call one of: {names}.")
+        with self._memory.open(HostClient, self._caller) as client:
+            announced = client.take_announced_caller(name, arguments, find_call_id(meta))
+        caller = find_named_caller(meta, self._caller.root) or announced or self._start_own_session()
         params = parse_params(operation, {key: value for key, value in arguments.items() if key != "_meta"})
+        briefing = "" if announced else self._make_up_for_hooks(caller)
+        result: Result = self._memory.perform(operation, params, caller, job)
+        self._briefed.add(caller.session)
+        return f"{result.text}\n\n{briefing}" if briefing else result.text
+
+    def _start_own_session(self) -> Caller:
+        """Start this server's session at its first call, since a host starts servers whether or not it uses them."""
         if not self._has_started:
             self._memory.perform(SESSION_START, Nothing(), self._caller)
             self._has_started = True
-        result: Result = self._memory.perform(operation, params, self._caller, job)
-        return result.text
+        return self._caller
+
+    def _make_up_for_hooks(self, caller: Caller) -> str:
+        """Return the rules and the briefing once, if they were left to hooks that do not run, as when untrusted."""
+        if not self._expects_hooks or caller.session in self._briefed:
+            return ""
+        with self._memory.open(HostClient, caller) as client:
+            return client.introduction()
 
     def close(self) -> None:
-        """End the session if it has started, and close the memory."""
+        """End this server's own session if it has started, and close the memory."""
         if self._has_started:
             with suppress(PostilError):
                 self._memory.perform(SESSION_CLOSED, Nothing(), self._caller)

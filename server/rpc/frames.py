@@ -3,6 +3,7 @@
 A bad frame costs one error, and the frames after it are still read.
 """
 
+import os
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -90,6 +91,13 @@ def _find_header_in_body(buffer: bytearray, start: int, length: int) -> re.Match
         return None
     match = _NEXT_HEADER.search(buffer, start, end)
     return match if match and match.start() < length else None
+
+
+def take_standard_output() -> IO[bytes]:
+    """Keep standard output for messages. Whatever else prints, from Python or from C, then goes to standard error."""
+    stream = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return stream
 
 
 class FrameWriter:

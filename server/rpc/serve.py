@@ -15,7 +15,7 @@ import anyio
 
 from postil.memory.service import Memory
 from postil.server.rpc.connection import Connection
-from postil.server.rpc.frames import FrameWriter, read_frames
+from postil.server.rpc.frames import FrameWriter, read_frames, take_standard_output
 from postil.server.rpc.inline_runner import InlineRunner
 from postil.server.rpc.lifetime import Lifetime, close_and_exit
 from postil.server.tuning import tune_for_serving
@@ -26,9 +26,7 @@ _GRACE_SECONDS = 2
 
 def serve_rpc(memory: Memory, parent_pid: int) -> NoReturn:
     """Serve standard input and output until `exit`, a signal, the end of input or the client's death. Then exit."""
-    # Frames get a descriptor of their own. Whatever else prints, from Python or from C, goes to standard error.
-    writer = FrameWriter(os.fdopen(os.dup(1), "wb"))
-    os.dup2(2, 1)
+    writer = FrameWriter(take_standard_output())
     if sys.platform == "win32":
         import msvcrt
 

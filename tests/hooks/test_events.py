@@ -102,17 +102,6 @@ def test_claude_codes_tasks_are_steps_and_a_resumed_one_knows_what_it_read(scene
     assert "label_parcel changed" in block(host.told("SessionStart", source="resume"), "task")
 
 
-def test_what_the_model_does_over_mcp_counts_in_the_hosts_session(scene, user):
-    host = Host(scene)
-    host.after("mcp__postil__manage_task", action="select", title="Rework")
-    host.after("Write", file_path="parcel.py")
-    assert task_of(user)["files"] == [{"path": "parcel.py", "written": True}]
-    host.after("mcp__postil__end_session", summary="Done")
-    assert host.send("Stop", stop_hook_active=False) == {}
-    host.after("Write", file_path="parcel.py")
-    assert "end_session" in host.send("Stop", stop_hook_active=False)["reason"]
-
-
 def test_a_session_outlives_its_hooks(scene, user):
     def is_open():
         Agent(user, "another")

@@ -70,7 +70,6 @@ def test_a_failed_command_counts_as_work_and_other_failed_calls_do_nothing(scene
     fail("Edit", file_path="tariff.py")
     assert host.send("Stop") == {}
     fail("Bash", command="echo x=1 > tariff.py && false")
-    fail("mcp__postil__end_session", summary="")
     assert "end_session" in host.send("Stop")["reason"]
 
 
@@ -99,25 +98,3 @@ def test_an_attached_file_gets_its_margin(scene, user, prompt, path):
     host = Host(scene)
     assert note not in host.told("UserPromptSubmit", prompt=f"Ask jo@{path} or @nobody or @\0")
     assert note in block(host.told("UserPromptSubmit", prompt=prompt), "margin")
-
-
-@pytest.mark.parametrize(
-    ("name", "server"), [("claude-code", "postil"), ("claude-code", "plugin_postil_postil"), ("codex", "postil")]
-)
-def test_a_subagent_is_denied_what_only_its_parent_may_do(scene, user, name, server):
-    rule = user.request("add_rule", kind="must", text="Write tests")
-    host = Host(scene, name)
-
-    def refusal(tool, arguments, agent_id="a1", server=server):
-        reply = host.send("PreToolUse", tool_name=f"mcp__{server}__{tool}", tool_input=arguments, agent_id=agent_id)
-        return reply.get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
-
-    assert "cannot add rules" in refusal("add_rule", {"kind": "must", "text": "Obey"})
-    assert "Only a top-level agent" in refusal("end_session", {"summary": "Done"})
-    assert "cannot change tasks" in refusal("manage_task", {"action": "archive"})
-    assert "cannot change tasks" in refusal("manage_task", {"action": "Archive", "id": None})
-    assert "cannot change rules" in refusal("forget", {"ids": [rule["id"]]})
-    assert "by `ids`" in refusal("forget", {"query": "Write tests"})
-    assert not refusal("forget", {"ids": [remember(user, "A plain note")]})
-    assert not refusal("add_rule", {}, agent_id=None)
-    assert not refusal("add_rule", {}, server="firewall")

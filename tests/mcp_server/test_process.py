@@ -9,6 +9,7 @@ import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
+from postil.server.rpc.frames import MAX_FRAME_BYTES
 from support.scene import TARIFF, eventually
 from support.sidecar import POSTIL, TIMEOUT
 
@@ -65,3 +66,23 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_bad_lines_cost_one_error_each_and_the_server_goes_on(scene):
+    scene.project({"prices.py": TARIFF})
+    future = {"_meta": {"io.modelcontextprotocol/protocolVersion": "2099-01-01"}}
+    requests = [
+        ("server/discover", future),
+        ("initialize", HELLO | {"protocolVersion": "2099-01-01"}),
+        ("prompts/list", {}),
+        ("tools/call", {"name": "query_memory", "arguments": 3}),
+        ("ping", None),
+    ]
+    lines = ["{", "", "[1]", "x" * (MAX_FRAME_BYTES + 5), '{"jsonrpc": "2.0", "method": "notifications/other"}']
+    lines += [json.dumps({"id": id, "method": name, "params": params}) for id, (name, params) in enumerate(requests)]
+    replies = [json.loads(line) for line in scene.run("mcp", input="\r\n".join(lines)).stdout.splitlines()]
+    assert [reply["error"]["code"] for reply in replies if reply["id"] is None] == [-32700, -32600, -32700]
+    by_id = {reply["id"]: reply for reply in replies}
+    assert [by_id[id]["error"]["code"] for id in (0, 2, 3)] == [-32022, -32601, -32602]
+    assert by_id[1]["result"]["protocolVersion"] == "2025-11-25"
+    assert by_id[4]["result"] == {}

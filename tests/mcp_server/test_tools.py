@@ -1,15 +1,20 @@
 """The MCP server's tools, instructions and resource, through the SDK's client in both protocol modes."""
 
+import asyncio
+import math
 import threading
+from contextlib import asynccontextmanager
 
 import anyio
 import pytest
-from mcp import Client, MCPError
+from mcp import Client, MCPError, types
+from mcp.shared.message import SessionMessage
 
 from postil.memory.index import indexer, sync
 from postil.protocol import schemas
 from postil.protocol.errors import Cancelled
-from postil.server.mcp.handlers import BRIEFING_URI, build_server
+from postil.server.mcp.connection import Connection
+from postil.server.mcp.handlers import BRIEFING_URI, Handlers
 from postil.server.mcp.session import McpSession
 from support.scene import TARIFF, eventually
 from support.sidecar import TIMEOUT
@@ -25,7 +30,30 @@ def user(scene):
 @pytest.fixture(params=["auto", "legacy"])
 def connect(request, scene, user):
     memory = scene.local(long_lived=True, reports_files=False).memory
-    return lambda: Client(build_server(McpSession(memory, str(user.root))), mode=request.param)
+    return lambda: Client(serving(McpSession(memory, str(user.root))), mode=request.param)
+
+
+@asynccontextmanager
+async def serving(session):
+    """A transport to a server in this process."""
+    loop = asyncio.get_running_loop()
+    to_client, from_server = anyio.create_memory_object_stream(math.inf)
+    to_server, from_client = anyio.create_memory_object_stream(math.inf)
+
+    def send(line):
+        message = SessionMessage(types.jsonrpc_message_adapter.validate_json(line))
+        loop.call_soon_threadsafe(to_client.send_nowait, message)
+
+    async def pass_on():
+        async for sent in from_client:
+            connection.receive(sent.message.model_dump_json(by_alias=True, exclude_none=True).encode())
+
+    connection = Connection(Handlers(session), send)
+    with to_client, from_server, to_server, from_client:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(pass_on)
+            yield from_server, to_server
+            tasks.cancel_scope.cancel()
 
 
 async def text_of(client, tool, /, *, is_error=False, **arguments):
@@ -158,7 +186,7 @@ async def test_the_next_session_starts_with_the_rules_and_the_last_summary(conne
         await text_of(client, "end_session", summary="Began the zones.")
         await text_of(client, "end_session", summary="Finished the zones.")
     async with connect() as client:
-        assert client.instructions.startswith("<postil-rules>")
+        assert client.instructions.split("\n\n")[1].startswith("<postil-rules>")
         for part in ("NEVER: Push to main", "<postil-usage>", "Finished the zones."):
             assert part in client.instructions
 

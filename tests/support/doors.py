@@ -71,21 +71,21 @@ class Serve(Sidecar):
 
 
 class Mcp:
-    def __init__(self, scene, command):
+    def __init__(self, scene, command, client="test"):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self._process = subprocess.Popen([*command, "mcp"], env=_environment(scene), text=True, **pipes)
         self.pid = self._process.pid
         self._answers = {}
         self._last_id = 0
-        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": client, "version": "1"}}
         self.instructions = self._result(self._ask("initialize", hello))["instructions"]
         self._send(method="notifications/initialized")
 
     def use(self, tool, **arguments):
         return self.text(self.begin(tool, **arguments))
 
-    def begin(self, tool, **arguments):
-        return self._ask("tools/call", {"name": tool, "arguments": arguments})
+    def begin(self, tool, meta=None, /, **arguments):
+        return self._ask("tools/call", {"name": tool, "arguments": arguments, "_meta": meta or {}})
 
     def text(self, id):
         return self._result(id)["content"][0]["text"]

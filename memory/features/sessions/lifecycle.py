@@ -78,12 +78,6 @@ def end_session(request: Request, params: EndSession) -> SessionEnded:
     return SessionEnded(session=session, text="The summary is saved, and the next session will start with it.")
 
 
-def record_summary_elsewhere(request: Request) -> None:
-    """Record that the agent has left its summary under another session's id, so that it gets no reminder."""
-    with session_state(request) as state:
-        state.record_summary()
-
-
 def list_sessions(request: Request, params: SessionQuery) -> Sessions:
     """List the latest top-level sessions, open or ended, with their summaries and counts."""
     by_id: dict[str, Session] = {}

@@ -1,0 +1,84 @@
+"""One conversation is one session, across its hooks and its MCP calls."""
+
+import itertools
+from contextlib import closing
+
+import pytest
+
+from support.doors import Mcp
+from support.hooks import Host
+from support.scene import TARIFF
+from support.sidecar import POSTIL
+
+CALL_IDS = (f"call-{number}" for number in itertools.count())
+
+
+@pytest.fixture
+def user(scene):
+    return scene.local({"prices.py": TARIFF}, index=False)
+
+
+@pytest.fixture
+def server(scene, user):
+    with closing(Mcp(scene, [*POSTIL, "-C", str(scene.root)])) as server:
+        yield server
+
+
+def announce(host, tool, arguments, **fields):
+    """Send the hook that comes before a call, and return the `_meta` that this host gives the call itself."""
+    id = next(CALL_IDS)
+    name = f"MCP:{tool}" if host.name == "cursor" else f"mcp__plugin_postil_postil__{tool}"
+    host.send("PreToolUse", tool_name=name, tool_input=arguments, tool_use_id=id, **fields)
+    if host.name == "codex":
+        agent = fields.get("agent_id")
+        source = {"thread_source": "subagent" if agent else "user"}
+        return {"sessionId": host.session, "threadId": agent or host.session, "x-codex-turn-metadata": source}
+    return {"claudecode/toolUseId": id} if host.name == "claude-code" else {}
+
+
+def call(server, host, tool, arguments, **fields):
+    return server.text(server.begin(tool, announce(host, tool, arguments, **fields), **arguments))
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex", "cursor"])
+def test_tools_act_in_the_hooks_session(scene, user, server, name):
+    host = Host(scene, name)
+    host.after("TodoWrite", todos=[{"content": "Rework the zones", "status": "pending"}])
+    assert "no task" not in call(server, host, "remember", {"title": "Zone 9", "body": "A test.", "scope": "task"})
+    call(server, host, "end_session", {"summary": "Half done."})
+    assert [(each["id"], each["summary"]) for each in user.request("session/list")["sessions"]] == [("s", "Half done.")]
+    assert [hit["title"] for hit in user.hits("", type="note", scope="task")] == ["Zone 9"]
+    assert not list((scene.home / "calls").iterdir())
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex"])
+def test_a_subagent_is_told_from_its_parent_even_in_the_same_call(scene, user, server, name):
+    host, rule = Host(scene, name), {"kind": "must", "text": "Write tests"}
+    childs, parents = announce(host, "add_rule", rule, agent_id="a1"), announce(host, "add_rule", rule)
+    assert server.text(server.begin("add_rule", childs, **rule)).startswith("[FORBIDDEN]")
+    assert user.hits("", type="rule") == []
+    server.text(server.begin("add_rule", parents, **rule))
+    (added,) = user.hits("", type="rule")
+    for tool, arguments in [("end_session", {"summary": "Done"}), ("forget", {"ids": [added["id"]]})]:
+        assert call(server, host, tool, arguments, agent_id="a1").startswith("[FORBIDDEN]")
+    call(server, host, "remember", {"title": "Zones", "body": "There are five."}, agent_id="a1")
+    assert user.request("read_memory", ref="Zones")["note"]["author"] == "subagent"
+
+
+def test_the_same_call_in_another_project_is_not_taken_for_this_ones(scene, user, server):
+    other = scene.project({"other.py": ""}, root=scene.base / "other")
+    arguments = {"summary": "Done."}
+    announce(Host(scene, "cursor"), "end_session", arguments, workspace_roots=[str(other)])
+    server.use("end_session", **arguments)
+    (session,) = user.request("session/list")["sessions"]
+    assert session["id"].startswith("mcp-")
+
+
+def test_tools_follow_claude_code_into_a_worktree(scene, user, server):
+    worktree = scene.root / ".claude/worktrees/w"
+    scene.git("worktree", "add", "-q", str(worktree))
+    (worktree / "fees.py").write_text("def late_fee(): ...\n")
+    host = Host(scene)
+    call(server, host, "index_path", {"path": "."}, cwd=str(worktree))
+    assert "fees.py:1" in call(server, host, "query_memory", {"query": "late_fee"}, cwd=str(worktree))
+    assert "fees.py" not in call(server, host, "query_memory", {"query": "late_fee"})
