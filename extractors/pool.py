@@ -110,11 +110,16 @@ class ParserPool:
             self._terminate(process)
 
     def _submit(self, job: jobs.ParserJob) -> jobs.JobResult:
-        with self._slots:
+        deadline = job.deadline if isinstance(job, jobs.ShellJob) else float("inf")
+        if not self._slots.acquire(timeout=min(max(deadline - time.monotonic(), 0), threading.TIMEOUT_MAX)):
+            raise ParserDied("every parser was busy")
+        try:
             # Whatever killed one process may have killed the idle ones, so the second try gets a new one.
             for fresh in (False, True):
                 with suppress(_ProcessKilled):
                     return self._submit_once(job, fresh)
+        finally:
+            self._slots.release()
         raise ParserDied("the parser crashed")
 
     def _submit_once(self, job: jobs.ParserJob, fresh: bool) -> jobs.JobResult:

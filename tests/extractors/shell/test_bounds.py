@@ -2,6 +2,7 @@ from contextlib import closing
 
 import pytest
 
+from postil.extractors import pool
 from postil.extractors.pool import ParserPool
 from postil.extractors.shell.effects import find_effects
 from postil.protocol.extracted.effects import OPS, Effects
@@ -57,3 +58,8 @@ def test_a_closed_pool_still_answers():
     pool = ParserPool()
     pool.close()
     assert pool.effects("git push") == Effects(ops={"shell-run"}, is_unread=True)
+
+
+def test_a_command_that_gets_no_parser_in_time_counts_as_unread(monkeypatch):
+    monkeypatch.setattr(pool, "CORES", -pool._SPARE_PROCESSES)
+    assert pool.ParserPool().effects("rm -r data", deadline=0).is_unread
