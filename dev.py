@@ -20,7 +20,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 CONSTRAINTS = ROOT / "constraints.txt"
-SHIPPED = ("protocol", "ranking", "extractors", "store", "memory", "server", "editors/dsh", "editors/web/dist")
+SHIPPED = (
+    "protocol", "ranking", "extractors", "store", "memory", "server",
+    "editors/dsh", "editors/opencode", "editors/web/dist",
+)  # fmt: skip
 # git on Windows checks links out as text files. An ordinary install works there; an editable one does not.
 HAS_LINKS = (ROOT / "src" / "postil" / "server").is_dir()
 # The pins are those of the Python that CI runs. On a newer one they may have no wheels, and take minutes to compile.

@@ -3,7 +3,7 @@
 /** @import { Params } from './wire.js' */
 
 const WITH_COMMAND = ['bash', 'pwsh', 'edit_memory_page']
-const DEFAULT_READ_LINES = 2000
+export const DEFAULT_READ_LINES = 2000
 
 /**
  * The arguments are the model's, and nothing has validated them yet.
@@ -32,11 +32,11 @@ export function describeAccess(execution) {
 }
 
 /** @param {unknown} value */
-function textOf(value) {
+export function textOf(value) {
   return typeof value === 'string' ? value : undefined
 }
 
 /** @param {unknown} value */
-function lineOf(value) {
+export function lineOf(value) {
   return typeof value === 'number' && Number.isSafeInteger(value) && value >= 1 ? value : undefined
 }

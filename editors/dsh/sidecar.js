@@ -1,4 +1,4 @@
-// Keeps one sidecar running, and keeps its failures away from the turn.
+// Keeps one sidecar running, and keeps its failures away from the turn. OpenCode's plugin uses it too.
 /** @import { Config } from './config.js' */
 /** @import { launcher } from './launch.js' */
 /** @import { Addressed, Toolbox } from './types.js' */
@@ -11,11 +11,14 @@ const RECOVERED_AFTER_MS = 60_000
 const HANDSHAKE_SECONDS = 60
 const TIMEOUTS_BEFORE_RESTART = 2
 const MAX_BACKLOG = 1000
+const HARNESS_ADVICE = 'If this lasts, run `postil doctor` and `postil setup dsh`.'
 
 export class Sidecar {
   #launcher
   #config
   #tell
+  #advice
+  #log
   /** @type {Connection | undefined} */
   #connection
   /** Set from the spawn until the process ends. It never rejects. @type {Promise<void> | undefined} */
@@ -39,17 +42,21 @@ export class Sidecar {
    * @param {ReturnType<typeof launcher>} launch
    * @param {Config} config
    * @param {(text: string) => void} tell
+   * @param {string} advice What the user can do about an outage.
+   * @param {(text: string) => void} log Takes the sidecar's standard error.
    */
-  constructor(launch, config, tell) {
+  constructor(launch, config, tell, advice = HARNESS_ADVICE, log = (text) => process.stderr.write(text)) {
     this.#launcher = launch
     this.#config = config
     this.#tell = tell
+    this.#advice = advice
+    this.#log = log
   }
 
   /** @param {(toolbox: Toolbox) => void} onFirstReady Called whenever that is, even after this has returned. */
   async start(onFirstReady) {
     this.#onFirstReady = onFirstReady
-    await this.#waitUntilReady()
+    await this.waitUntilReady()
   }
 
   async stop() {
@@ -104,7 +111,7 @@ export class Sidecar {
    * @returns {Promise<Result<M>>}
    */
   async demand(method, params, signal) {
-    await this.#waitUntilReady()
+    await this.waitUntilReady()
     if (!this.#connection || !this.#readySince) {
       throw new Error(`[UNAVAILABLE] Postil ${this.#trouble}. Nothing was done; go on without it for now.`)
     }
@@ -116,7 +123,8 @@ export class Sidecar {
     }
   }
 
-  async #waitUntilReady() {
+  /** Starts a stopped sidecar at once, and waits at most `startSeconds`. */
+  async waitUntilReady() {
     if (this.#readySince) return
     const seconds = this.#config.startSeconds
     let timer
@@ -140,7 +148,7 @@ export class Sidecar {
     try {
       connection = new Connection(this.#launcher.spawn(), (text) => {
         // A sidecar that cannot start would print the same trace at every attempt.
-        if (this.#readySince) process.stderr.write(text)
+        if (this.#readySince) this.#log(text)
         else lastWords = text.trim().split('\n').at(-1) || lastWords
       })
     } catch (error) {
@@ -185,8 +193,7 @@ export class Sidecar {
   /** @param {string} trouble */
   #report(trouble) {
     this.#trouble = trouble
-    const advice =
-      'Work goes on without it until it is back. If this lasts, run `postil doctor` and `postil setup dsh`.'
+    const advice = `Work goes on without it until it is back. ${this.#advice}`
     this.#tellOnce('outage', `the sidecar ${trouble.replace(/\.$/, '')}. ${advice}`)
   }
 

@@ -15,6 +15,7 @@ _HOSTS = {
     "dsh": "dsh:DeepSeekHarness",
     "claude-code": "claude_code:ClaudeCode",
     "codex": "codex:Codex",
+    "opencode": "opencode:OpenCode",
     "cursor": "cursor:Cursor",
 }
 """Each host's name on the command line, with its module and class. `postil setup --help` lists them in this order."""

@@ -12,6 +12,7 @@ import postil
 from postil.protocol.errors import BadParams
 from postil.server.hosts.base import PluginHost
 from postil.server.hosts.steps import (
+    EDITORS,
     THIS_POSTIL,
     SetupPlan,
     SetupStep,
@@ -100,8 +101,7 @@ def _read_plugin_files() -> dict[str, bytes]:
     """Return the plugin's files by name, with one more that tells the plugin how to run this installation."""
     import json
 
-    # `editors` stands beside `server`, both in the wheel and in a checkout.
-    source = Path(__file__).resolve().parents[2] / "editors" / "dsh"
+    source = EDITORS / "dsh"
     paths = [source / "package.json", source / "cordis.patch.yml", *source.glob("*.js")]
     files = {path.name: path.read_bytes() for path in paths}
     files["installation.json"] = json.dumps({"command": THIS_POSTIL, "version": postil.__version__}).encode()

@@ -1,0 +1,93 @@
+// What the sidecar tells the model: system text, a message at each step, and the reminder.
+/** @import { Notices } from './notices.js' */
+/** @import { LiveSession, Sessions } from './sessions.js' */
+/** @import { Hooks, Host, Message } from './types.js' */
+import { History } from './history.js'
+
+/**
+ * @param {Host} host
+ * @param {Sessions} sessions
+ * @param {Notices} notices
+ * @returns {Hooks}
+ */
+export function deliverContext(host, sessions, notices) {
+  const history = new History(host.client)
+  /** For a step during an outage. @type {string | undefined} */
+  let lastGoodSystem
+
+  return {
+    // This runs once before each request of an agent, and once for a compaction.
+    async 'experimental.chat.messages.transform'(_, { messages }) {
+      const latest = messages.findLast(({ info }) => info.role === 'user')
+      await history.removePlaceholders(messages)
+      const live = latest && (await sessions.of(latest.info.sessionID))
+      if (!live || live.phase === 'gathering history') return
+      const context = await beginStep(live)
+      if (context && !live.meta.subagent) lastGoodSystem = context.system
+      live.system = context?.system ?? lastGoodSystem
+      const text = [context?.message, takeReminder(live, messages)].filter(Boolean).join('\n\n')
+      if (text && !(await history.append(messages, text))) {
+        live.hasLostContext = true
+        notices.log('OpenCode did not store the recalled notes in the session.')
+      }
+      history.reveal(messages)
+    },
+
+    async 'experimental.chat.system.transform'({ sessionID }, { system }) {
+      const live = sessionID ? await sessions.find(sessionID) : undefined
+      // A request for a title or a summary has the same session, but is not told the working folder.
+      if (!live?.system || !system.some((text) => text.includes(host.directory))) return
+      // Some providers take only one system message.
+      system[system.length - 1] += `\n\n${live.system}`
+    },
+
+    async 'experimental.session.compacting'({ sessionID }) {
+      ;(await sessions.of(sessionID)).phase = 'gathering history'
+    },
+
+    async 'chat.params'({ sessionID, agent }) {
+      if (agent === 'compaction') (await sessions.of(sessionID)).phase = 'summarising'
+    },
+
+    // This is the last hook that OpenCode waits for in a turn. Calls may yet follow the text, and then the reminder
+    // is kept for a later answer.
+    async 'experimental.text.complete'({ sessionID, messageID }) {
+      const live = await sessions.of(sessionID)
+      if (live.meta.subagent || live.phase !== 'step' || live.wasRemindedInTurn || live.verdicts.size > 0) return
+      if (!live.reminder) await live.endTurn({})
+      if (live.reminder) await history.addPlaceholder(sessionID, messageID)
+    },
+  }
+}
+
+/**
+ * Reports the last answer's calls, and asks what the model should be told now.
+ * @param {LiveSession} live
+ */
+async function beginStep(live) {
+  live.phase = 'step'
+  live.verdicts.clear()
+  if (live.hasLostContext) live.notify('session/compacted', {})
+  live.hasLostContext = false
+  const { humanMessage: message } = live
+  const context = await live.ask({ parts: ['system', 'message'], message, calls: live.calls.splice(0) })
+  if (context && live.humanMessage === message) live.humanMessage = undefined
+  if (live.outageNotice === 'sent') live.outageNotice = 'read'
+  else if (context) live.outageNotice = 'no'
+  return context
+}
+
+/**
+ * The reminder is due if the last answer made no call, so that only our placeholder has brought about this step.
+ * @param {LiveSession} live
+ * @param {Message[]} messages
+ */
+function takeReminder(live, messages) {
+  const { reminder } = live
+  const last = messages.at(-1)
+  if (!reminder || last?.info.role !== 'assistant') return undefined
+  if (last.parts.some(({ type, metadata }) => type === 'tool' && !metadata?.providerExecuted)) return undefined
+  live.reminder = undefined
+  live.wasRemindedInTurn = true
+  return reminder
+}
