@@ -5,7 +5,7 @@ python3 dev.py postil ARGUMENTS...   the `postil` command, in the working folder
 python3 dev.py test [ARGUMENTS...]   pytest
 python3 dev.py test-fast             pytest without the slow tests, in under two minutes
 python3 dev.py lint                  ruff, mypy and import-linter
-python3 dev.py generate              rewrite the reference pages and the TypeScript wire types
+python3 dev.py generate              rewrite the reference pages, the plugins and the TypeScript wire types
 python3 dev.py pin                   rewrite constraints.txt with the newest allowed versions
 """
 

@@ -4,6 +4,7 @@ import pytest
 from msgspec import UNSET, Struct, UnsetType, field
 
 from postil.protocol.calls import Operation
+from support.plugins import plugin_files
 from support.reference import DOCS, pages
 from support.wire_types import WIRE_TYPES, build_wire_types
 
@@ -13,6 +14,12 @@ PAGES = [DOCS.parent / "README.md", DOCS.parent / "README.zh.md", *sorted(DOCS.g
 @pytest.mark.parametrize("path", pages(), ids=lambda path: path.name)
 def test_reference_pages_are_fresh(path):
     assert path.read_text(encoding="utf-8") == pages()[path], "Run `python3 dev.py generate`."
+
+
+def test_the_plugins_hold_what_set_up_writes():
+    assert {path: path.read_text(encoding="utf-8") for path in plugin_files()} == plugin_files(), (
+        "Run `python3 dev.py generate`."
+    )
 
 
 def test_the_typescript_wire_types_are_fresh():

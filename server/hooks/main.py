@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from postil.server.hooks.claims import claim_event
 from postil.server.hooks.handoff import hand_off
 from postil.server.hosts import find_hook_host, hook_hosts
 from postil.server.hosts.base import HookHost
@@ -33,7 +34,8 @@ def run_hook(arguments: Sequence[str]) -> NoReturn:
             threading.Timer(timeout, _give_up, [output]).start()
             parse_deadline = time.monotonic() + timeout * _PARSE_TIME_SHARE
             data = sys.stdin.buffer.read()
-            if not hand_off(host, data, timeout * _SERVER_WAIT_SHARE, parse_deadline, output.write_reply, _report):
+            wait = timeout * _SERVER_WAIT_SHARE
+            if claim_event(data) and not hand_off(host, data, wait, parse_deadline, output.write_reply, _report):
                 _answer_event(host, data, parse_deadline, output)
         else:
             names = ",".join(known.name for known in hook_hosts())

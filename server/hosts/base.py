@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from postil.server.hosts.fields import Fields
     from postil.server.hosts.steps import SetupPlan
+    from postil.server.hosts.wiring import Wiring
 
 EventKind = Literal[
     "session_start", "subagent_start", "prompt", "before_tool", "after_tool", "tool_failed", "answer_end",
@@ -44,6 +45,15 @@ class Host:
 
     def add_setup_flags(self, parser: ArgumentParser) -> None:
         """Add this host's flags to `postil setup NAME`. Every host also gets `--remove` and `--dry-run`."""
+
+    def check_wiring(self, root: Path) -> Wiring:
+        """Say how Postil's plugin is installed for the project at `root`, and what this host still needs. Only read.
+
+        What set-up writes for a `HookHost` is checked by `cli.setup.checks`, in the same way for all of them.
+        """
+        from postil.server.hosts.wiring import Wiring
+
+        return Wiring([], [])
 
 
 class PluginHost(Host):
@@ -168,8 +178,39 @@ class HookHost(Host):
     """The `timeout` of a new handler, in the host's own unit. It should come to 30 seconds."""
     event_timeouts: Mapping[str, int] = {}
     """The events for which the host allows less than that."""
+    runs_equal_hooks_once = True
+    """Whether a command in both the user's and the project's hooks runs once. If not, the user's ends in `--user`."""
+    personal_file: str | None = None
+    """A project's file of settings that are not committed. It also gets the hooks, and what `grant_tools` adds."""
     setup_advice: str
     """What to tell the user after set-up has changed a file."""
+
+    def grant_tools(self, settings: dict[str, Any], *, is_project: bool) -> None:
+        """Let the model use the tools that destroy nothing without asking, if that takes a setting in this host."""
+
+    def revoke_tools(self, settings: dict[str, Any]) -> None:
+        """Undo `grant_tools`."""
+
+    def has_plugin(self, root: Path) -> bool:
+        """Whether Postil's plugin is installed, and enabled for the project at `root`."""
+        return False
+
+    def check_wiring(self, root: Path) -> Wiring:
+        """The plugin calls `postil` on PATH."""
+        from postil.server.hosts.wiring import check_plugin
+
+        return check_plugin() if self.has_plugin(root) else super().check_wiring(root)
+
+    def has_hooks(self, root: Path) -> bool:
+        """Whether Postil's hooks are registered for the project at `root`, by set-up or by the plugin."""
+        from postil.server.hosts.wiring import find_our_hooks
+
+        files = {self.find_personal_file(root), self.find_hooks_file(root), self.find_hooks_file(None)}
+        return any(find_our_hooks(self, file) for file in files) or self.has_plugin(root)
+
+    def has_server(self, folder: Path) -> bool:
+        """Whether the host, started in `folder`, runs a server of set-up's beside its plugin's, and shows both."""
+        return False
 
     def add_setup_flags(self, parser: ArgumentParser) -> None:
         """Add the flags that choose which files are edited, and how they name this installation."""
@@ -183,6 +224,12 @@ class HookHost(Host):
     def find_hooks_file(self, root: Path | None) -> Path:
         """Return the file of hooks: that of the project at `root` or, without a root, the user's."""
         return self._find_config_folder(root) / self.hooks_file
+
+    def find_personal_file(self, root: Path | None) -> Path:
+        """Return the file for this user's own choices: in the project at `root` or, without a root, in all."""
+        if root and self.personal_file:
+            return self._find_config_folder(root) / self.personal_file
+        return self.find_hooks_file(root)
 
     def find_moved_config_folder(self) -> Path | None:
         """Return the user's config folder, if an environment variable has moved it."""

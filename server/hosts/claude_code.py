@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from postil.server.hosts.base import HookHost
 
@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from postil.server.hosts.fields import Fields
+    from postil.server.hosts.wiring import Wiring
+
+_SERVER_RULE = "mcp__postil"
+_PLUGIN_RULE = "mcp__plugin_postil_postil"
+_APPROVED_SERVERS = "enabledMcpjsonServers"
 
 
 class ClaudeCode(HookHost):
@@ -51,12 +56,9 @@ class ClaudeCode(HookHost):
 
     setup_help = "Add the MCP server and the hooks to Claude Code."
     setup_advice = (
+        "The tools need no approval, except `forget` and `edit_memory_page`. A project's settings.local.json is yours\n"
+        "alone, so keep it out of git. It repeats the hooks, since Claude Code reads no other from a subfolder.\n"
         "Still to do in Claude Code:\n"
-        "- Approve the project's MCP server when it asks.\n"
-        '- Add "mcp__postil" to permissions.allow in its settings. Otherwise it asks before each of the tools, and\n'
-        "  `claude -p` refuses them.\n"
-        "- Start it in the project's top folder. In a subfolder it skips the project's hooks, so nothing is recalled\n"
-        "  or held. Hooks that were set up with --user run anywhere.\n"
         "- For tasks to start by themselves, set CLAUDE_CODE_ENABLE_TODO_TOOLS=1."
     )
     config_folder = ".claude"
@@ -64,6 +66,8 @@ class ClaudeCode(HookHost):
     servers_file = ".mcp.json"
     server_defaults = {"type": "stdio", "alwaysLoad": True}
     hooks_file = "settings.json"
+    # This one is read from the repository's top folder, and `settings.json` only from where Claude Code was started.
+    personal_file = "settings.local.json"
 
     def ignores(self, event: Fields) -> bool:
         """Drop Cursor's events. It runs these hooks as well as its own, and no event should count twice."""
@@ -117,3 +121,80 @@ class ClaudeCode(HookHost):
         if root:
             return root / self.servers_file
         return (self.find_moved_config_folder() or Path.home()) / ".claude.json"
+
+    def grant_tools(self, settings: dict[str, Any], *, is_project: bool) -> None:
+        """Approve the project's server, and allow its tools. A rule under `ask` or `deny` outranks these."""
+        from postil.server.hosts.wiring import get_member
+
+        settings["permissions"] = permissions = get_member(settings, "permissions", dict)
+        permissions["allow"] = allowed = get_member(permissions, "allow", list)
+        if _SERVER_RULE not in allowed:
+            allowed += [rule for rule in _list_tool_rules() if rule not in allowed]
+        if is_project and "postil" not in (approved := get_member(settings, _APPROVED_SERVERS, list)):
+            settings[_APPROVED_SERVERS] = [*approved, "postil"]
+
+    def revoke_tools(self, settings: dict[str, Any]) -> None:
+        """Remove those rules, and each list or table that this empties."""
+        from postil.server.hosts.wiring import get_member
+
+        permissions = get_member(settings, "permissions", dict)
+        for table, key, ours in ((permissions, "allow", _list_tool_rules()), (settings, _APPROVED_SERVERS, ["postil"])):
+            items = get_member(table, key, list)
+            if others := [item for item in items if item not in ours]:
+                table[key] = others
+            elif items:
+                del table[key]
+                if table is permissions and not permissions:
+                    del settings["permissions"]
+
+    def has_plugin(self, root: Path) -> bool:
+        """The nearest settings that name the plugin decide."""
+        from postil.server.hosts.wiring import find_plugin_entries
+
+        tables = [settings.nested("enabledPlugins") for settings in self._read_settings(root)]
+        return next(iter(find_plugin_entries(tables)), None) is True
+
+    def has_server(self, folder: Path) -> bool:
+        """Claude Code looks for `.mcp.json` in every folder above. A server that is off or cannot start is none."""
+        import shutil
+
+        from postil.server.hosts.wiring import read_config
+
+        folders = [folder, *folder.parents]
+        user = read_config(self.find_servers_file(None))
+        root = next((above for above in folders if (above / ".git").exists()), folder)
+        own = user.nested("projects").nested(root.as_posix())
+        choices = [own, *self._read_settings(root), *self._read_settings(folder)]
+        is_rejected = any("postil" in settings.strings("disabledMcpjsonServers") for settings in choices)
+        shared = [] if is_rejected else [read_config(self.find_servers_file(above)) for above in folders]
+        commands = (file.nested(self.servers_key).nested("postil").text("command") for file in (own, *shared, user))
+        command = next(filter(None, commands), None)
+        return bool(command and shutil.which(command)) and "postil" not in own.strings("disabledMcpServers")
+
+    def check_wiring(self, root: Path) -> Wiring:
+        """A plugin cannot allow its own tools, so the user has to."""
+        from postil.server.hosts.wiring import Wiring
+
+        wiring, all_settings = super().check_wiring(root), self._read_settings(root)
+        rules = [rule for settings in all_settings for rule in settings.nested("permissions").strings("allow")]
+        problems = []
+        if wiring.sources and not self.has_server(root) and not any(rule.startswith(_PLUGIN_RULE) for rule in rules):
+            problems.append(f'Each tool asks first: add "{_PLUGIN_RULE}" to permissions.allow, in /permissions.')
+        if any(settings.values.get("disableAllHooks") is True for settings in all_settings):
+            problems.append("No hook runs: take disableAllHooks out of Claude Code's settings.")
+        return Wiring(wiring.sources, wiring.problems + problems)
+
+    def _read_settings(self, root: Path) -> list[Fields]:
+        """Return the settings that apply in a project, the strongest first."""
+        from postil.server.hosts.wiring import read_config
+
+        files = (self.find_personal_file(root), self.find_hooks_file(root), self.find_hooks_file(None))
+        return [read_config(file) for file in files]
+
+
+def _list_tool_rules() -> list[str]:
+    """Return a permission rule for each tool that destroys nothing. Codex lets the same ones through by their hints."""
+    from postil.protocol.operations import OPERATIONS
+
+    tools = (tool for tool in OPERATIONS.values() if tool.audience == "agent" and not tool.destructive)
+    return [f"{_SERVER_RULE}__{tool.name}" for tool in tools]

@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING
 from postil.server.hosts.base import HookHost
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from postil.server.hosts.fields import Fields
+    from postil.server.hosts.wiring import RegisteredHook, Wiring
 
 
 class Codex(HookHost):
@@ -54,6 +57,7 @@ class Codex(HookHost):
     server_needs = {"omit_tools_from": ["deferred"]}
     # Codex warns at every start about a longer one.
     event_timeouts = {"SessionEnd": 3}
+    runs_equal_hooks_once = False
 
     def read_mcp_session(self, meta: Fields) -> tuple[str, str]:
         """A subagent has its parent's session, and a thread of its own."""
@@ -87,6 +91,54 @@ class Codex(HookHost):
             elif kind.endswith("_call") and call_id:
                 unfinished.add(call_id)
         return True if unfinished else None
+
+    def has_plugin(self, root: Path) -> bool:
+        """The project's config can switch off a plugin that the user's has."""
+        from postil.server.hosts.fields import Fields
+        from postil.server.hosts.wiring import find_plugin_entries, read_config
+
+        tables = [read_config(self.find_servers_file(scope)).nested("plugins") for scope in (root, None)]
+        return any(Fields(entry).values.get("enabled") is not False for entry in find_plugin_entries(tables)[:1])
+
+    def check_wiring(self, root: Path) -> Wiring:
+        """Codex keeps what the user has trusted in the user's config, and silently skips the rest."""
+        from postil.server.hosts.wiring import Wiring, find_our_hooks, read_config
+
+        wiring, config = super().check_wiring(root), read_config(self.find_servers_file(None))
+        states, problems = config.nested("hooks").nested("state"), []
+        projects = config.nested("projects")
+        is_trusted = any(projects.nested(str(one)).text("trust_level") == "trusted" for one in (root, *root.parents))
+        if find_our_hooks(self, self.find_hooks_file(root)) and not is_trusted:
+            problems.append("The project is not trusted, so its set-up is skipped: start `codex` in it, and trust it.")
+        files = {self.find_hooks_file(root), self.find_hooks_file(None)}
+        verdicts = [_is_trusted(states, file, hook) for file in files for hook in find_our_hooks(self, file)]
+        if wiring.sources:
+            trusted = [key for key in states.values if key.startswith("postil@") and _read_trust(states, key)]
+            verdicts.append(len(trusted) >= len(self.events))
+        if not all(verdicts):
+            problems.append("Hooks that are not trusted, or are off, are skipped: review them with /hooks in `codex`.")
+        return Wiring(wiring.sources, wiring.problems + problems)
+
+
+def _is_trusted(states: Fields, file: Path, hook: RegisteredHook) -> bool:
+    """Whether the user has trusted the hook as it is now. One with more than set-up's fields may have changed since."""
+    import hashlib
+    import json
+    import re
+
+    event = re.sub(r"\B(?=[A-Z])", "_", hook.event).lower()
+    trusted_hash = _read_trust(states, f"{file}:{event}:{hook.position[0]}:{hook.position[1]}")
+    if hook.matcher or hook.handler.keys() != {"type", "command", "timeout"}:
+        return bool(trusted_hash)
+    identity = {"event_name": event, "hooks": [{**hook.handler, "async": False}]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return trusted_hash == f"sha256:{hashlib.sha256(text.encode(errors='replace')).hexdigest()}"
+
+
+def _read_trust(states: Fields, key: str) -> str:
+    """Return the hash of the hook that was trusted under this key, or nothing if none was or it is switched off."""
+    state = states.nested(key)
+    return "" if state.values.get("enabled") is False else state.text("trusted_hash")
 
 
 def _read_item(entry: Fields) -> tuple[str, str]:

@@ -53,6 +53,7 @@ class Cursor(HookHost):
     server_defaults = {"type": "stdio"}
     hooks_file_defaults = {"version": 1}
     has_flat_hooks = True
+    runs_equal_hooks_once = False
 
     def find_root(self, event: Fields, environment: Mapping[str, str]) -> str:
         """The project is the first of the workspace's roots, if the event lists any."""

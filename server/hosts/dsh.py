@@ -24,6 +24,8 @@ from postil.server.hosts.steps import (
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
+    from postil.server.hosts.wiring import Wiring
+
 _PACKAGE = "dsh-plugin-postil"
 _DEFAULT_PROFILES = ("headless", "web")
 _REQUIRED_PROGRAMS = {
@@ -62,6 +64,18 @@ class DeepSeekHarness(PluginHost):
         plan_profile = _plan_removal if arguments.remove else _plan_installation
         steps = [step for profile in _find_profiles(arguments.profile) for step in plan_profile(profile)]
         return SetupPlan(steps, _REQUIRED_PROGRAMS)
+
+    def check_wiring(self, root: Path) -> Wiring:
+        """A profile's copy is out of date if set-up would change it."""
+        from postil.server.hosts.wiring import Wiring
+
+        profiles = [profile for profile in _find_profiles([]) if _is_registered(profile)]
+        problems = [
+            f"The plugin in {profile.name} is out of date or another installation's: run `postil setup {self.name}`."
+            for profile in profiles
+            if any(_plan_installation(profile))
+        ]
+        return Wiring([f"the plugin in {profile.name}" for profile in profiles], problems)
 
 
 def _find_profiles(names: list[str]) -> list[Path]:

@@ -24,6 +24,7 @@ FILES = {
     "codex": (".codex/config.toml", ".codex/hooks.json"),
     "cursor": (".cursor/mcp.json", ".cursor/hooks.json"),
 }
+PERSONAL = ".claude/settings.local.json"
 SETTINGS = """\
 {
 \t"permissions": {"allow": ["Bash(ls)", "Read(café)"], "ratio": 1.50},
@@ -80,7 +81,10 @@ def commands_in(path):
 def test_it_installs_once_and_leaves_no_trace(scene, run, host):
     servers, hooks = (scene.root / name for name in FILES[host])
     before = contents(scene.base)
-    assert run(host, "--dry-run") == (0, f"Would write the MCP server to {servers}\nWould write the hooks to {hooks}\n")
+    steps = [f"write the MCP server to {servers}", f"write the hooks to {hooks}"]
+    if host == "claude-code":
+        steps += [f"write the hooks to {scene.root / PERSONAL}", f"allow the tools in {scene.root / PERSONAL}"]
+    assert run(host, "--dry-run") == (0, "".join(f"Would {step}\n" for step in steps))
     assert contents(scene.base) == before
 
     assert run(host)[0] == 0
@@ -189,6 +193,22 @@ def test_the_first_releases_set_up_is_mended_with_the_users_changes_kept(scene, 
     assert json.loads(hooks.read_bytes())["hooks"]["Stop"][0]["hooks"][0]["timeout"] == 77
     assert json.loads(hooks.read_bytes())["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] == (3 if added else 77)
     assert run(host) == (0, "Nothing to change.\n")
+
+
+def test_claude_codes_personal_settings_repeat_the_hooks_and_allow_what_destroys_nothing(scene, run):
+    narrowed = {"matcher": "Bash", "hooks": [{"type": "command", "command": "postil hook claude-code", "timeout": 5}]}
+    personal = '{\n  "permissions": {\n    "allow": [\n      "Bash(ls)"\n    ]\n  }\n}\n'
+    scene.put({".claude/settings.json": json.dumps({"hooks": {"PreToolUse": [narrowed]}}), PERSONAL: personal})
+    run("claude-code")
+    shared, own = (json.loads((scene.root / name).read_bytes()) for name in (".claude/settings.json", PERSONAL))
+    assert own["hooks"] == shared["hooks"]
+    assert own["hooks"]["PreToolUse"][0]["matcher"] == "Bash"
+    assert (own["enabledMcpjsonServers"], list(shared)) == (["postil"], ["hooks"])
+    allowed = {rule.removeprefix("mcp__postil__") for rule in own["permissions"]["allow"]}
+    assert allowed >= {"Bash(ls)", "query_memory", "remember", "end_session"}
+    assert not allowed & {"forget", "edit_memory_page", "mcp__postil"}
+    run("claude-code", "--remove")
+    assert (scene.root / PERSONAL).read_text() == personal
 
 
 def test_the_users_choice_of_what_codex_declares_stays(scene, run):

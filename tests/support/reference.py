@@ -171,7 +171,9 @@ def table(headings, rows):
 
 
 if __name__ == "__main__":
+    from plugins import plugin_files
     from wire_types import WIRE_TYPES, build_wire_types  # As a script, this file's folder is on the path.
 
-    for path, text in {**pages(), WIRE_TYPES: build_wire_types()}.items():
+    for path, text in {**pages(), **plugin_files(), WIRE_TYPES: build_wire_types()}.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")

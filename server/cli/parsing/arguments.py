@@ -81,7 +81,9 @@ def _add_upkeep_commands(commands: Subparsers) -> None:
     )
     export.add_argument("--with-global", action="store_true", help="add your global notes and pages")
 
-    add_command(commands, "doctor", "doctor:doctor", "Check the installation, the settings and this project's stores.")
+    add_command(
+        commands, "doctor", "doctor:doctor", "Check the installation, this project's stores and each agent host."
+    )
 
 
 def _add_setup_commands(commands: Subparsers) -> None:

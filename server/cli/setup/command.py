@@ -3,6 +3,7 @@
 import shutil
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,11 @@ from postil.server.cli.setup.files import ConfigEdit, apply_edit
 from postil.server.hosts import load_host
 from postil.server.hosts.base import HookHost, PluginHost
 from postil.server.hosts.steps import THIS_POSTIL, SetupPlan, SetupStep, find_project_root
+from postil.server.hosts.wiring import find_our_hooks
 from postil.store.files import replace_file
+
+_Edit = tuple[str, Path, ConfigEdit]
+"""What an edit does, as words that its file's path can follow; that file; and the edit."""
 
 
 def set_up(arguments: Namespace) -> None:
@@ -59,23 +64,39 @@ def _describe_missing_programs(plan: SetupPlan) -> str:
 def _plan_config_edits(host: HookHost, arguments: Namespace) -> SetupPlan:
     """Plan to write the MCP server and the hooks to the host's config files, or to remove them."""
     root = None if arguments.user else find_project_root(arguments.folder)
-    servers_file, hooks_file = host.find_servers_file(root), host.find_hooks_file(root)
     if arguments.remove:
-        edits: list[tuple[str, Path, ConfigEdit]] = [
-            ("remove the MCP server from", servers_file, partial(entries.remove_server, host)),
-            ("remove the hooks from", hooks_file, partial(entries.remove_hooks, host)),
-        ]
-        return SetupPlan(_build_write_steps(host, edits), {})
+        return SetupPlan(_build_write_steps(host, _list_removals(host, root)), {})
     program = ["postil"] if arguments.portable else THIS_POSTIL
-    edits = [
-        ("write the MCP server to", servers_file, partial(entries.add_server, host, program)),
-        ("write the hooks to", hooks_file, partial(entries.add_hooks, host, program)),
-    ]
     required_programs = {"postil": "Put it there, or leave out --portable."} if arguments.portable else {}
-    return SetupPlan(_build_write_steps(host, edits), required_programs, host.setup_advice)
+    advice = f"{host.setup_advice}\n`postil doctor` says whether the hooks have fired."
+    return SetupPlan(plan_additions(host, root, program), required_programs, advice)
 
 
-def _build_write_steps(host: HookHost, edits: list[tuple[str, Path, ConfigEdit]]) -> list[SetupStep]:
+def plan_additions(host: HookHost, root: Path | None, program: Sequence[str]) -> list[SetupStep]:
+    """Return the steps that have the host run `program`, in the project at `root` or, without a root, in all."""
+    hooks_file, personal_file = host.find_hooks_file(root), host.find_personal_file(root)
+    add_hooks = partial(entries.add_hooks, host, program, is_user=not root)
+    edits: list[_Edit] = [
+        ("write the MCP server to", host.find_servers_file(root), partial(entries.add_server, host, program)),
+        ("write the hooks to", hooks_file, add_hooks),
+    ]
+    if personal_file != hooks_file:
+        edits.append(("write the hooks to", personal_file, partial(add_hooks, like=find_our_hooks(host, hooks_file))))
+    edits.append(("allow the tools in", personal_file, partial(host.grant_tools, is_project=bool(root))))
+    return _build_write_steps(host, edits)
+
+
+def _list_removals(host: HookHost, root: Path | None) -> list[_Edit]:
+    personal_file = host.find_personal_file(root)
+    return [
+        ("remove the MCP server from", host.find_servers_file(root), partial(entries.remove_server, host)),
+        ("remove the hooks from", host.find_hooks_file(root), partial(entries.remove_hooks, host)),
+        ("remove the hooks from", personal_file, partial(entries.remove_hooks, host)),
+        ("remove the tools' permissions from", personal_file, host.revoke_tools),
+    ]
+
+
+def _build_write_steps(host: HookHost, edits: list[_Edit]) -> list[SetupStep]:
     """Build a step for each edit that changes its file. A second edit of a file starts from the first one's result."""
     contents: dict[Path, bytes] = {}
     steps = []
