@@ -8,7 +8,7 @@ from postil.memory.features.recall import answers
 from postil.memory.features.recall.blocks.introduction import build_introduction
 from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE
 from postil.memory.features.recall.context import RULES_REPLACED_NOTICE, keep_for_next_step
-from postil.memory.features.sessions.lifecycle import SUMMARY_REMINDER
+from postil.memory.features.sessions.lifecycle import SUMMARY_REMINDER, record_compaction
 from postil.memory.features.sessions.tracking import merge_todos, update_todo
 from postil.memory.service.client import Client
 from postil.memory.service.dispatch import HANDLERS
@@ -57,6 +57,10 @@ class HostClient(Client):
         `is_reported` says that the host has an event for this, so that no later answer ends without one.
         """
         return answers.end_answer(self._request, is_reported=is_reported)
+
+    def record_compaction(self, mark: str) -> None:
+        """Forget what the model was shown, if the compaction with this mark is a new one."""
+        record_compaction(self._request, mark)
 
     def merge_todos(self, steps: list[Step]) -> None:
         """Add or update some steps of the todo list, for a host that reports them one by one."""

@@ -12,7 +12,7 @@ from postil.server.hosts.base import EventKind, HookHost
 from postil.server.hosts.fields import Fields
 
 _MAX_ID_CHARS = 200
-_READ_ONLY_TOOLS = ("read", "grep", "glob")
+_READ_ONLY_TOOLS = ("read", "grep", "glob", "read_file", "grep_search", "list_directory")
 
 
 def parse_event(data: bytes) -> Fields:
@@ -31,7 +31,7 @@ def find_event_kind(host: HookHost, event: Fields) -> EventKind | None:
     for candidate in chain([host], hook_hosts()):
         for known_name, kind in candidate.events.items():
             if known_name.lower() == name:
-                return kind
+                return "tool_failed" if kind == "after_tool" and host.has_call_failed(event) else kind
     return None
 
 
@@ -48,7 +48,7 @@ def build_caller(host: HookHost, event: Fields, environment: Mapping[str, str], 
     `folder` is the hook's working folder, if the hook is another process.
     """
     root = os.path.abspath(os.path.join(folder, host.find_root(event, environment)))
-    agent = event.text("agent_id") or ("subagent" if find_event_kind(host, event) == "subagent_start" else "")
+    agent = host.find_subagent(event) or ("subagent" if find_event_kind(host, event) == "subagent_start" else "")
     return name_caller(root, event.text(*host.session_fields) or host.name, agent)
 
 

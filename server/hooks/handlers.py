@@ -87,6 +87,8 @@ def answer_event(
     try:
         with memory.open_for_hook(HostClient, caller, parse_deadline) as client:
             stop_if_cancelled()
+            if compaction := host.find_compaction(event):
+                client.record_compaction(compaction)
             send(_HANDLERS[kind](client, host, event))
     except Cancelled:
         raise
@@ -111,7 +113,7 @@ def _on_start(client: HostClient, host: HookHost, event: Fields) -> HookReply | 
 
 def _on_prompt(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
     """Recall notes for what the user has typed."""
-    message = _strip_injected_text(event.text("prompt"))
+    message = _strip_injected_text(host.read_prompt(event))
     if message:
         client.end_answer()
     if not host.tool_events_name_project:

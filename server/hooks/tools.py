@@ -18,7 +18,7 @@ _GENERIC_TOOLS: dict[str, ToolKind] = {"view": "read", "create": "edit", "writef
 
 # The names that tools give their input fields, best first. They vary by tool more than by host.
 _PATH_FIELDS = ("file_path", "path", "notebook_path", "target_file", "target_notebook")
-_CWD_FIELDS = ("workdir", "working_directory", "cwd")
+_CWD_FIELDS = ("workdir", "working_directory", "dir_path", "cwd")
 _COMMAND_FIELDS = ("command", "cmd", "patch", "input")
 
 _PATCH_FILE_HEADER = r"(?m)^\*\*\* (Add|Update|Delete) File: (.*\S)(?:\s*\n\*\*\* Move to: (.*\S))?"
@@ -58,8 +58,11 @@ class ToolUse:
 
     def to_observations(self) -> Iterator[Observed]:
         """Yield what the indexer should be told about each file that it has read, written or deleted."""
-        first_line, limit = self.input.number("offset") or 1, self.input.number("limit")
-        last_line = first_line + limit - 1 if limit else None
+        first_line, limit = (
+            self.input.number("offset") or self.input.number("start_line") or 1,
+            self.input.number("limit"),
+        )
+        last_line = first_line + limit - 1 if limit else self.input.number("end_line")
         for action, path in self._find_files()[:_MAX_FILES]:
             if action == "read":
                 yield Observed(path, line=first_line, end_line=last_line)
@@ -73,7 +76,7 @@ class ToolUse:
             return None
         steps = []
         for todo in map(Fields, items[:_MAX_STEPS]):
-            text, status = todo.text("content", "step"), todo.text("status").lower()
+            text, status = todo.text("content", "step", "description"), todo.text("status").lower()
             if text and status != "cancelled":
                 steps.append(build_todo_step(text, status))
         return steps

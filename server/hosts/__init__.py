@@ -15,6 +15,7 @@ _HOSTS = {
     "dsh": "dsh:DeepSeekHarness",
     "claude-code": "claude_code:ClaudeCode",
     "codex": "codex:Codex",
+    "gemini": "gemini:Gemini",
     "opencode": "opencode:OpenCode",
     "cursor": "cursor:Cursor",
 }

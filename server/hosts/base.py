@@ -90,6 +90,22 @@ class HookHost(Host):
         started_in = environment.get(self.root_variable) if self.root_variable else None
         return started_in or event.text("cwd") or "."
 
+    def find_subagent(self, event: Fields) -> str:
+        """Return the id of the subagent that an event is about, or nothing for the top-level agent."""
+        return event.text("agent_id")
+
+    def find_compaction(self, event: Fields) -> str:
+        """Return a mark of the context's latest compaction, for a host that has no event for one."""
+        return ""
+
+    def read_prompt(self, event: Fields) -> str:
+        """Return a prompt without what the host has added to it."""
+        return event.text("prompt")
+
+    def has_call_failed(self, event: Fields) -> bool:
+        """Whether an `after_tool` event is about a failed call, for a host that has no event for those."""
+        return False
+
     def find_attached_files(self, prompt: str) -> list[str]:
         """Return the paths that a prompt may attach, which the host then reads with no tool call."""
         return []

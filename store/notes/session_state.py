@@ -81,6 +81,8 @@ class SessionState(Struct, kw_only=True):
 
     # Steps and turns.
     step: int = 0
+    compaction_mark: str = ""
+    """What the latest compaction is known by, for a host that has no event for one."""
     message_digest: int = field(name="message", default=0)
     """The human message of this turn, or 0 between turns. A host may repeat the message at every step."""
     first_message: str = field(name="opening", default="")

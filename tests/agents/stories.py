@@ -147,5 +147,6 @@ def subagent(agent):
 GAPS = {
     "claude-code": [batch, failure, worktree, subagent],
     "codex": [batch, failure, workdir, subagent],
+    "gemini": [batch, failure],
 }
 """For each host, the stories of the ways in which it could get round Postil."""

@@ -5,7 +5,7 @@ import pytest
 from agents import stories
 
 
-@pytest.mark.parametrize("host", ["claude-code", "codex"])
+@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini"])
 def test_memory(open_agent, host):
     stories.memory(open_agent(host))
 

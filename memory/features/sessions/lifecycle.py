@@ -31,6 +31,14 @@ def compact_session(request: Request, _: Nothing) -> None:
         state.compact()
 
 
+def record_compaction(request: Request, mark: str) -> None:
+    """Count a compaction that the host knows by `mark`, unless it is the one that was counted last."""
+    with session_state(request) as state:
+        if state.compaction_mark != mark:
+            state.compaction_mark = mark
+            state.compact()
+
+
 def close_session(request: Request, _: Nothing) -> None:
     """End a session that the host has disposed of, with or without a summary."""
     with session_state(request) as state:
