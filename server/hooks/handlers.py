@@ -30,6 +30,7 @@ from postil.server.hooks.tools import ToolUse, build_todo_step
 from postil.server.hosts.base import EventKind, HookHost, HookReply
 from postil.server.hosts.fields import Fields
 from postil.store.home import Home
+from postil.store.hook_times import record_hook
 from postil.store.session_roots import load_session_root
 
 _MAX_ATTACHED_FILES = 60
@@ -87,6 +88,7 @@ def answer_event(
     try:
         with memory.open_for_hook(HostClient, caller, parse_deadline) as client:
             stop_if_cancelled()
+            record_hook(memory.home, client.root, host.name)
             if compaction := host.find_compaction(event):
                 client.record_compaction(compaction)
             send(_HANDLERS[kind](client, host, event))

@@ -22,6 +22,11 @@ _HOSTS = {
 """Each host's name on the command line, with its module and class. `postil setup --help` lists them in this order."""
 
 
+def is_host(name: str) -> bool:
+    """Whether a host has this name."""
+    return name in _HOSTS
+
+
 def load_host(name: str) -> Host:
     """Import and return the host with this name."""
     module, class_name = _HOSTS[name].split(":")

@@ -115,6 +115,11 @@ class LspServer:
         protocol.handle_message(parsed)
         self._drop_finished_futures()
 
+    @property
+    def client_name(self) -> str:
+        """What the client has called itself in `initialize`, in lower case."""
+        return self._state.client_name
+
     def find_default_root(self, path: object = None) -> str | None:
         """Return the root for a request that names none: the first workspace folder, or else the folder of `path`."""
         if self._state.folders:
@@ -198,12 +203,13 @@ class LspServer:
 
     def _on_initialize(self, params: types.InitializeParams) -> None:
         state = self._state
+        state.client_name = params.client_info.name.lower() if params.client_info else ""
         state.capabilities = params.capabilities
         state.position_encoding = types.PositionEncodingKind(self.pygls.workspace.position_encoding or "utf-16").value
         if isinstance(params.initialization_options, dict):
             state.overrides = params.initialization_options
         # Helix can show inlay hints, but asks only a language's first server for them.
-        is_helix = params.client_info is not None and params.client_info.name.lower() == "helix"
+        is_helix = state.client_name == "helix"
         state.shows_inlay_hints = state.capability("text_document", "inlay_hint") is not None and not is_helix
         if params.process_id:
             self._watch_process(params.process_id)

@@ -46,6 +46,7 @@ class EditorState:
         self.folders: list[str] = []
         self.buffers: dict[str, Buffer] = {}
         """The buffers by URI. The dictionary is replaced on each change, so another thread can keep the one it has."""
+        self.client_name = ""
         self.capabilities = types.ClientCapabilities()
         self.position_encoding = "utf-16"
         self.overrides: dict[str, Any] = {}

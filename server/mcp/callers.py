@@ -1,9 +1,13 @@
 """What an MCP client's messages tell about the host and the session behind them."""
 
+import os
+from pathlib import Path
+
 from postil.protocol.calls import Caller
 from postil.server.hooks.events import name_caller
-from postil.server.hosts import hook_hosts
+from postil.server.hosts import find_hook_host, hook_hosts
 from postil.server.hosts.fields import Fields
+from postil.server.hosts.wiring import PLUGIN_VARIABLE
 
 
 def find_call_id(meta: Fields) -> str:
@@ -18,6 +22,12 @@ def find_named_caller(meta: Fields, root: str | None) -> Caller | None:
         if session:
             return name_caller(root, session, agent)
     return None
+
+
+def is_second_server(folder: str) -> bool:
+    """Whether a plugin has started this server, in a host that also runs set-up's and would show the tools of both."""
+    host = find_hook_host(os.environ.get(PLUGIN_VARIABLE, ""))
+    return host is not None and host.has_server(Path(folder))
 
 
 def has_hooks(client_name: str, root: str) -> bool:

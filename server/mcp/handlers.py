@@ -41,8 +41,9 @@ Reply = dict[str, object]
 class Handlers:
     """The answers to one client's requests."""
 
-    def __init__(self, session: McpSession) -> None:
+    def __init__(self, session: McpSession, *, offers_nothing: bool = False) -> None:
         self._session = session
+        self._offers_nothing = offers_nothing
         self.by_method: dict[str, Callable[[Fields, Job], Reply]] = {
             "initialize": self._initialize,
             "server/discover": self._discover,
@@ -53,6 +54,8 @@ class Handlers:
             "resources/templates/list": lambda *_: {"resourceTemplates": []},
             "resources/read": self._read_resource,
         }
+        if offers_nothing:
+            self.by_method |= {"tools/list": lambda *_: {"tools": []}, "resources/list": lambda *_: {"resources": []}}
 
     def _initialize(self, params: Fields, _: Job) -> Reply:
         wanted = params.text("protocolVersion")
@@ -69,6 +72,8 @@ class Handlers:
 
     def _build_instructions(self, client: Fields) -> str:
         """Say what this server is, and add the briefing unless the client's hooks will bring it."""
+        if self._offers_nothing:
+            return ""
         if self._session.leave_briefing_to_hooks(client.text("name")):
             return _SUMMARY
         briefing = self._read_briefing()

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from postil.memory.service import Memory
+from postil.server.mcp.callers import is_second_server
 from postil.server.mcp.connection import Connection
 from postil.server.mcp.handlers import Handlers
 from postil.server.mcp.hook_listener import HookListener
@@ -26,7 +27,8 @@ def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
     """Serve the project at `root` until a signal, the end of input or the parent's death. Then exit."""
     session = McpSession(memory, root)
     hooks = HookListener(memory)
-    connection = Connection(Handlers(session), _build_sender())
+    is_second = is_second_server(root)
+    connection = Connection(Handlers(session, offers_nothing=is_second), _build_sender())
 
     def close() -> None:
         hooks.close()
@@ -46,7 +48,7 @@ def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
     for signal_number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(signal_number, lambda *_: shut_down())
     tune_for_serving()
-    for work in (warm_up, shut_down_with_parent):
+    for work in [shut_down_with_parent] if is_second else [warm_up, shut_down_with_parent]:
         threading.Thread(target=work, daemon=True).start()
     _read_messages(connection)
     connection.wait_until_idle(_FINISH_SECONDS)

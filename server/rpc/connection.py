@@ -29,10 +29,13 @@ import msgspec
 from anyio.abc import TaskGroup
 
 from postil.memory.service import Memory
+from postil.memory.service.paths import root_of
 from postil.protocol.calls import Caller, Job, Operation, convert_params
 from postil.protocol.errors import PostilError
+from postil.protocol.methods.sessions import SESSION_CONTEXT
 from postil.protocol.operations import OPERATIONS
 from postil.protocol.text import decode_json
+from postil.server.hosts import is_host
 from postil.server.lsp.server import LspServer
 from postil.server.params import parse_params, require_named_params
 from postil.server.rpc import replies
@@ -40,6 +43,7 @@ from postil.server.rpc.frames import BadFrame, FrameWriter
 from postil.server.rpc.inline_runner import Work
 from postil.server.rpc.lifetime import Lifetime
 from postil.server.rpc.replies import ProgressReporter, RequestId
+from postil.store.hook_times import record_hook
 
 _log = logging.getLogger(__name__)
 _LEADING_ID = re.compile(rb'^\s*\{[^{\[]*?"id"\s*:\s*(-?\d{1,18}|"[\w.:-]*")\s*[,}]')
@@ -233,7 +237,11 @@ class Connection:
         caller = convert_params(values.pop("_meta", None) or {}, Caller, "_meta")
         if caller.root is None:
             caller = msgspec.structs.replace(caller, root=self.lsp.find_default_root(values.get("path")))
-        return self._memory.perform(operation, parse_params(operation, values), caller, job)
+        result = self._memory.perform(operation, parse_params(operation, values), caller, job)
+        if operation is SESSION_CONTEXT and caller.root and is_host(self.lsp.client_name):  # A plugin's hook.
+            home = self._memory.home
+            record_hook(home, root_of(caller.root, home.settings().project.markers), self.lsp.client_name)
+        return result
 
     def _send_error(self, id: RequestId, code: int, message: str) -> None:
         self._writer.write(replies.encode_error(id, code, message))
