@@ -179,6 +179,8 @@ class HookHost(Host):
     """The environment variable that moves that folder out of the user's home."""
     servers_file: str
     """The file that lists MCP servers. It is JSON or TOML, and may also be the hooks file."""
+    allows_comments = False
+    """Whether the host reads JSON files that have comments."""
     servers_key = "mcpServers"
     server_arguments: tuple[str, ...] = ("mcp",)
     server_defaults: Mapping[str, object] = {}

@@ -54,6 +54,7 @@ class Gemini(HookHost):
     )
     config_folder = ".gemini"
     servers_file = hooks_file = "settings.json"
+    allows_comments = True
     # Otherwise it asks before each of the tools, and `gemini -p` leaves them out.
     server_defaults = {"trust": True}
     hook_timeout = 30_000

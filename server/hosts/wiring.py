@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from postil.server.hosts.base import HookHost
 from postil.server.hosts.fields import Fields
+from postil.server.hosts.json_comments import blank_comments
 
 T = TypeVar("T")
 
@@ -43,10 +44,11 @@ def check_plugin() -> Wiring:
     return Wiring(["the plugin"], [] if shutil.which("postil") else [f"`postil` is not on PATH: {INSTALL_ADVICE}."])
 
 
-def read_config(path: Path) -> Fields:
+def read_config(path: Path, *, allows_comments: bool = False) -> Fields:
     """Read a JSON or TOML file. One that is missing or broken holds nothing, as it does for the host."""
     try:
         text = path.read_text(encoding="utf-8-sig")
+        text = blank_comments(text) if allows_comments else text
         return Fields(tomllib.loads(text) if path.suffix == ".toml" else json.loads(text))
     except (OSError, ValueError, RecursionError):
         return Fields({})
@@ -59,7 +61,7 @@ def find_plugin_entries(tables: Iterable[Fields]) -> list[object]:
 
 def find_our_hooks(host: HookHost, path: Path) -> list[RegisteredHook]:
     """Return Postil's hooks in one file."""
-    events, hooks = read_config(path).nested("hooks"), []
+    events, hooks = read_config(path, allows_comments=host.allows_comments).nested("hooks"), []
     for event in events.values:
         for entry_index, entry in enumerate(events.array(event) or ()):
             with suppress(ValueError):

@@ -63,7 +63,7 @@ def test_a_hook_that_consults_every_host_loads_none_of_set_ups_libraries(scene):
 
 def test_a_plugin_host_has_no_hook(scene):
     done = Host(scene).run("{}", "hook", "dsh")
-    assert (done.stdout, done.stderr) == ("", "usage: postil hook {claude-code,codex,cursor} < EVENT\n")
+    assert (done.stdout, done.stderr) == ("", "usage: postil hook {claude-code,codex,gemini,cursor} < EVENT\n")
 
 
 class Newcomer(HookHost):

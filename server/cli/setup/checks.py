@@ -46,7 +46,8 @@ def _check_setup(host: HookHost, root: Path | None) -> Wiring:
     files = dict.fromkeys([host.find_hooks_file(root), host.find_personal_file(root)])
     found = [read_hook_program(host, hook.handler) for file in files for hook in find_our_hooks(host, file)]
     programs = [program for program in found if program]
-    server = read_config(host.find_servers_file(root)).nested(host.servers_key).nested("postil")
+    config = read_config(host.find_servers_file(root), allows_comments=host.allows_comments)
+    server = config.nested(host.servers_key).nested("postil")
     if not programs and not server.values:
         if any(file.is_file() and b"postil" in file.read_bytes() for file in [*files, host.find_servers_file(root)]):
             plan_additions(host, root, THIS_POSTIL)  # It names a file that cannot be parsed, and so hides a set-up.

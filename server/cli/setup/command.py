@@ -103,7 +103,7 @@ def _build_write_steps(host: HookHost, edits: list[_Edit]) -> list[SetupStep]:
     for description, path, edit in edits:
         if path not in contents:
             contents[path] = path.read_bytes() if path.exists() else b""
-        if (content := apply_edit(path, contents[path], edit)) is not None:
+        if (content := apply_edit(path, contents[path], edit, allows_comments=host.allows_comments)) is not None:
             contents[path] = content
             steps.append(SetupStep(f"{description} {path}", partial(_write_config_file, host, path, content)))
     return steps

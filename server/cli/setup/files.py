@@ -16,6 +16,8 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from postil.protocol.errors import BadSettings
+from postil.server.cli.setup.commented_json import splice_json
+from postil.server.hosts.json_comments import blank_comments
 
 Config = dict[str, Any]
 """A parsed config file, or a table in one."""
@@ -23,18 +25,18 @@ ConfigEdit = Callable[[Config], None]
 """A function that changes a parsed config file in place."""
 
 
-def apply_edit(path: Path, data: bytes, edit: ConfigEdit) -> bytes | None:
+def apply_edit(path: Path, data: bytes, edit: ConfigEdit, *, allows_comments: bool = False) -> bytes | None:
     """Return `data`, the content of `path`, with the edit made. Its byte order mark and line ends are kept.
 
     The result is None if the edit changes nothing, and empty if nothing is left in the file.
     """
-    edit_text = _edit_toml if path.suffix == ".toml" else _edit_json
+    edit_text = _edit_toml if path.suffix == ".toml" else _edit_commented_json if allows_comments else _edit_json
     try:
         text = data.decode("utf-8-sig")
         is_crlf = text.count("\r\n") == text.count("\n") > 0
         new_text = edit_text(text.replace("\r\n", "\n") if is_crlf else text, edit)
     except (ValueError, RecursionError, TOMLKitError) as error:
-        problem = _describe_parse_error(error)
+        problem = _describe_parse_error(error, allows_comments)
         raise BadSettings(f"{path} cannot be edited: {problem}. Mend it and try again; no file was changed.") from None
     if new_text is None:
         return None
@@ -47,11 +49,12 @@ def apply_edit(path: Path, data: bytes, edit: ConfigEdit) -> bytes | None:
     return byte_order_mark + new_text.encode(errors="backslashreplace")
 
 
-def _describe_parse_error(error: Exception) -> str:
+def _describe_parse_error(error: Exception, allows_comments: bool) -> str:
     if isinstance(error, UnicodeError):
         return "it is not UTF-8 text"
     if isinstance(error, json.JSONDecodeError):
-        return f"it is not plain JSON, which has no comments or trailing commas. {error}"
+        forbidden = "trailing commas" if allows_comments else "comments or trailing commas"
+        return f"it is not plain JSON, which has no {forbidden}. {error}"
     return str(error)
 
 
@@ -62,19 +65,35 @@ def _edit_copy(config: Config, edit: ConfigEdit) -> Config | None:
     return None if new_config == config else new_config
 
 
+def _edit_commented_json(text: str, edit: ConfigEdit) -> str | None:
+    plain = blank_comments(text)
+    if plain == text:
+        return _edit_json(text, edit)
+    new_config = _edit_copy(_parse_json(plain), edit)
+    return None if new_config is None else splice_json(text, new_config, _find_indent(plain))
+
+
 def _edit_json(text: str, edit: ConfigEdit) -> str | None:
     body = text.strip()
-    config = json.loads(text, object_pairs_hook=_reject_duplicate_keys) if body else {}
-    if not isinstance(config, dict):
-        raise ValueError("it should hold one JSON object")
-    new_config = _edit_copy(config, edit)
+    new_config = _edit_copy(_parse_json(text), edit)
     if new_config is None:
         return None
     if not new_config:
         return ""
-    indent = re.search(r"^[ \t]+(?=\")", body, re.MULTILINE)
     ending = text[len(text.rstrip()) :] if body else "\n"
-    return _format_json(new_config, body or "null", indent[0] if indent else "  ", "\n") + ending
+    return _format_json(new_config, body or "null", _find_indent(body), "\n") + ending
+
+
+def _parse_json(text: str) -> Config:
+    config = json.loads(text, object_pairs_hook=_reject_duplicate_keys) if text.strip() else {}
+    if not isinstance(config, dict):
+        raise ValueError("it should hold one JSON object")
+    return config
+
+
+def _find_indent(json_text: str) -> str:
+    indent = re.search(r"^[ \t]+(?=\")", json_text, re.MULTILINE)
+    return indent[0] if indent else "  "
 
 
 def _reject_duplicate_keys(pairs: list[tuple[str, Any]]) -> Config:
