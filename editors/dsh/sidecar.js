@@ -14,6 +14,8 @@ const MAX_BACKLOG = 1000
 const HARNESS_ADVICE = 'If this lasts, run `postil doctor` and `postil setup dsh`.'
 
 export class Sidecar {
+  /** The host's name in `postil setup`, under which `postil doctor` reports its last hook. */
+  host = 'dsh'
   #launcher
   #config
   #tell
@@ -159,7 +161,7 @@ export class Sidecar {
     connection.ended.then(({ message }) => this.#lost(lastWords ? `${message}: ${lastWords}` : message))
     try {
       const seconds = Math.max(HANDSHAKE_SECONDS, this.#config.startSeconds)
-      const hello = { processId: process.pid, rootUri: null, capabilities: {} }
+      const hello = { processId: process.pid, rootUri: null, clientInfo: { name: this.host }, capabilities: {} }
       const { serverInfo } = await connection.request('initialize', hello, seconds)
       connection.notify('initialized', {})
       const toolbox = await connection.request('host/tools', { toolset: this.#config.toolset }, seconds)

@@ -59,6 +59,7 @@ async function connect(host, options, command) {
   for (const problem of problems) notices.tell(problem)
   config.command ??= command
   const sidecar = new Sidecar(launcher(config, notices.tell), config, notices.tell, ADVICE, notices.log)
+  sidecar.host = 'opencode'
   const sessions = new Sessions(host, sidecar)
   /** OpenCode lists the tools only once, so those of a sidecar that starts later are not offered. @type {Hooks} */
   let tools = {}

@@ -156,9 +156,7 @@ class ClaudeCode(HookHost):
 
     def has_server(self, folder: Path) -> bool:
         """Claude Code looks for `.mcp.json` in every folder above. A server that is off or cannot start is none."""
-        import shutil
-
-        from postil.server.hosts.wiring import read_config
+        from postil.server.hosts.wiring import can_start_server, read_config
 
         folders = [folder, *folder.parents]
         user = read_config(self.find_servers_file(None))
@@ -167,9 +165,7 @@ class ClaudeCode(HookHost):
         choices = [own, *self._read_settings(root), *self._read_settings(folder)]
         is_rejected = any("postil" in settings.strings("disabledMcpjsonServers") for settings in choices)
         shared = [] if is_rejected else [read_config(self.find_servers_file(above)) for above in folders]
-        commands = (file.nested(self.servers_key).nested("postil").text("command") for file in (own, *shared, user))
-        command = next(filter(None, commands), None)
-        return bool(command and shutil.which(command)) and "postil" not in own.strings("disabledMcpServers")
+        return can_start_server(self, [own, *shared, user]) and "postil" not in own.strings("disabledMcpServers")
 
     def check_wiring(self, root: Path) -> Wiring:
         """A plugin cannot allow its own tools, so the user has to."""

@@ -66,6 +66,24 @@ class Gemini(HookHost):
         home = os.environ.get("GEMINI_CLI_HOME")
         return Path(home).absolute() / self.config_folder if home else None
 
+    def has_plugin(self, root: Path) -> bool:
+        """An extension is switched on and off by patterns of folders, of which the last that matches decides."""
+        from postil.server.hosts.wiring import read_config
+
+        extensions = self._find_config_folder(None) / "extensions"
+        is_enabled, folder = True, f"/{root.as_posix().strip('/')}/"
+        for rule in read_config(extensions / "extension-enablement.json").nested("postil").strings("overrides"):
+            pattern = rule.removeprefix("!")
+            if folder == pattern or (pattern.endswith("*") and folder.startswith(pattern[:-1])):
+                is_enabled = pattern == rule
+        return is_enabled and (extensions / "postil").is_dir()
+
+    def has_server(self, folder: Path) -> bool:
+        """Gemini starts an extension's server even if the settings have one of that name."""
+        from postil.server.hosts.wiring import can_start_server, read_config
+
+        return can_start_server(self, [read_config(self.find_servers_file(scope)) for scope in (folder, None)])
+
     def find_subagent(self, event: Fields) -> str:
         """A subagent's call comes as its parent's. Its transcript, which is named after it, shows that it made it."""
         transcript = _find_callers_transcript(event)

@@ -14,6 +14,8 @@ from postil.server.hosts.steps import EDITORS, THIS_POSTIL, SetupPlan, SetupStep
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
+    from postil.server.hosts.wiring import Wiring
+
 _MARK = b"Written by `postil setup opencode`"
 _BLANK_INSTALLATION = b"{ plugin: '', command: [''] }"
 _ADVICE = "OpenCode loads that file by itself, and opencode.json needs no entry."
@@ -42,6 +44,23 @@ class OpenCode(PluginHost):
             return SetupPlan([], {})
         advice = _ADVICE if arguments.user else f"{_ADVICE} It names this machine's paths, so do not commit it."
         return SetupPlan([SetupStep(f"write the plugin to {path}", partial(_write_loader, path, content))], {}, advice)
+
+    def check_wiring(self, root: Path) -> Wiring:
+        """The plugin is loaded by set-up's file, or by an entry under `plugin` in `opencode.json`."""
+        from postil.server.hosts.wiring import Wiring, check_plugin, read_config
+
+        wiring = Wiring([], [])
+        for scope, source, flag in ((root, "the project's set-up", ""), (None, "your set-up", " --user")):
+            path = self.find_loader_file(scope)
+            if path.is_file() and _MARK in (content := path.read_bytes()):
+                wiring.sources.append(source)
+                if content != _build_loader():
+                    mend = f"run `postil setup {self.name}{flag}`"
+                    wiring.problems.append(f"{source.capitalize()} is out of date or another installation's: {mend}.")
+        folders = (root, root / ".opencode", self.find_loader_file(None).parents[1])
+        entries = [entry for one in folders for entry in read_config(one / "opencode.json").array("plugin") or ()]
+        is_listed = any(mark in str(entry) for entry in entries for mark in ("postil", "editors/opencode"))
+        return check_plugin() if is_listed and not wiring.sources else wiring
 
     def find_loader_file(self, root: Path | None) -> Path:
         """Return the file that loads the plugin: that of the project at `root` or, without a root, the user's."""

@@ -59,6 +59,12 @@ def find_plugin_entries(tables: Iterable[Fields]) -> list[object]:
     return [entry for table in tables for name, entry in table.values.items() if name.startswith("postil@")]
 
 
+def can_start_server(host: HookHost, configs: Iterable[Fields]) -> bool:
+    """Whether the first of these files that lists Postil's server names a program that exists."""
+    commands = (config.nested(host.servers_key).nested("postil").text("command") for config in configs)
+    return bool(shutil.which(next(filter(None, commands), "")))
+
+
 def find_our_hooks(host: HookHost, path: Path) -> list[RegisteredHook]:
     """Return Postil's hooks in one file."""
     events, hooks = read_config(path, allows_comments=host.allows_comments).nested("hooks"), []

@@ -24,13 +24,16 @@ def plugin_files():
             "plugins": [{**ABOUT, "source": "./editors/claude-code"}],
         },
         "editors/claude-code/.claude-plugin/plugin.json": {**versioned, "author": AUTHOR, "license": "MIT"},
-        # The other hosts let a server of set-up's replace the plugin's. Here that has to stand back by itself.
+        # Only Codex lets set-up's server replace a plugin's. In the others, this variable has it stand back.
         "editors/claude-code/.mcp.json": servers("claude-code", env={PLUGIN_VARIABLE: "claude-code"}),
         "editors/claude-code/hooks/hooks.json": hooks("claude-code"),
         ".agents/plugins/marketplace.json": {"name": "postil", "plugins": [{**ABOUT, "source": codex_source}]},
         "editors/codex/.codex-plugin/plugin.json": {**versioned, "license": "MIT", "mcpServers": "./.mcp.json"},
         "editors/codex/.mcp.json": servers("codex"),
         "editors/codex/hooks/hooks.json": hooks("codex"),
+        # Gemini installs a whole repository, and looks for these two at its top.
+        "gemini-extension.json": {**versioned, **servers("gemini", env={PLUGIN_VARIABLE: "gemini"})},
+        "hooks/hooks.json": hooks("gemini"),
     }
     return {REPOSITORY / name: json.dumps(value, indent=2) + "\n" for name, value in files.items()}
 
@@ -38,7 +41,9 @@ def plugin_files():
 def servers(name, **more):
     host, config = load_host(name), {}
     entries.add_server(host, ["postil"], config)
-    return {"mcpServers": {"postil": {**config[host.servers_key]["postil"], **more}}}
+    entry = {**config[host.servers_key]["postil"], **more}
+    entry.pop("trust", None)  # Gemini does not let an extension trust itself.
+    return {"mcpServers": {"postil": entry}}
 
 
 def hooks(name):
