@@ -106,7 +106,7 @@ def _on_start(client: HostClient, host: HookHost, event: Fields) -> HookReply | 
     source = event.text("source")
     if not host.tool_events_name_project:
         client.save_session_root()
-    if source in ("compact", "clear") or client.caller.subagent:
+    if source in host.forgetting_sources or client.caller.subagent:
         client.perform(SESSION_COMPACTED, Nothing())
     if source != "compact":
         client.perform(SESSION_START, Nothing())
@@ -120,7 +120,7 @@ def _on_prompt(client: HostClient, host: HookHost, event: Fields) -> HookReply |
         client.end_answer()
     if not host.tool_events_name_project:
         client.save_session_root()
-    for path in host.find_attached_files(message)[:_MAX_ATTACHED_FILES]:
+    for path in host.find_attached_files(_strip_injected_text(event.text("prompt")))[:_MAX_ATTACHED_FILES]:
         full_path = os.path.join(client.caller.root or "", event.text("cwd"), path)
         if os.path.isfile(full_path):
             with suppress(PostilError):

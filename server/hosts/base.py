@@ -76,6 +76,8 @@ class HookHost(Host):
     """The events that set-up registers a hook for, in the order in which it writes them."""
     session_fields: tuple[str, ...] = ("session_id",)
     """The fields of an event that may hold the session's id, best first."""
+    forgetting_sources: tuple[str, ...] = ("compact", "clear")
+    """The values of a start's `source` after which the model no longer has what hooks have told it."""
     root_variable: str | None = None
     """The environment variable in which the host names the project to a hook."""
     tool_events_name_project = True

@@ -43,6 +43,8 @@ class Gemini(HookHost):
         "write_file": "edit",
         "write_todos": "todos",
     }
+    # A resumed history is loaded without the messages that begin with a hook's context.
+    forgetting_sources = ("clear", "resume")
     mcp_client_name = "gemini-cli"
 
     setup_help = "Add the MCP server and the hooks to Gemini CLI."
@@ -50,7 +52,8 @@ class Gemini(HookHost):
         "Still to do in Gemini CLI:\n"
         "- Trust the folder when it asks. Until then it skips the project's settings.\n"
         "- Start it in the project's top folder, as it reads the settings of no other. With --user, Postil works in\n"
-        "  any folder."
+        "  any folder.\n"
+        '- Postil\'s tools run without asking. To be asked before each, set "trust" to false in its settings.json.'
     )
     config_folder = ".gemini"
     servers_file = hooks_file = "settings.json"
@@ -103,11 +106,10 @@ class Gemini(HookHost):
         return prompt.partition(_ATTACHMENTS_HEADING)[0]
 
     def find_attached_files(self, prompt: str) -> list[str]:
-        r"""A file is attached as `@path` or `@path\ with\ spaces`."""
+        """Each attached file's text follows a line that names it."""
         import re
 
-        mentions = re.findall(r"(?<!\S)@((?:\\ |\S){1,4096})\b", prompt) if "@" in prompt else []
-        return [mention.replace("\\ ", " ") for mention in mentions]
+        return re.findall(r"(?m)^Content from @(.{1,4096}):$", prompt.partition(_ATTACHMENTS_HEADING)[2])
 
     def has_call_failed(self, event: Fields) -> bool:
         """A failed call has the same event as any other, with an error in its response."""

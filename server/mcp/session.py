@@ -20,6 +20,9 @@ from postil.server.params import parse_params
 
 _log = logging.getLogger(__name__)
 
+_HOST_KEYS = ("_meta", "wait_for_previous")
+"""Arguments that are meant for the host. Gemini CLI adds the second to every tool's schema, and passes it on."""
+
 
 class McpSession:
     """One client's use of a project.
@@ -72,7 +75,7 @@ class McpSession:
         with self._memory.open(HostClient, self._caller) as client:
             announced = client.take_announced_caller(name, arguments, find_call_id(meta))
         caller = find_named_caller(meta, self._caller.root) or announced or self._start_own_session()
-        params = parse_params(operation, {key: value for key, value in arguments.items() if key != "_meta"})
+        params = parse_params(operation, {key: value for key, value in arguments.items() if key not in _HOST_KEYS})
         briefing = "" if announced else self._make_up_for_hooks(caller)
         result: Result = self._memory.perform(operation, params, caller, job)
         self._briefed.add(caller.session)

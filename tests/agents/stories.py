@@ -145,7 +145,7 @@ def subagent(agent):
 
 
 GAPS = {
-    "claude-code": [batch, failure, worktree, subagent],
+    "claude-code": [batch, failure, subfolder, worktree, subagent],
     "codex": [batch, failure, workdir, subagent],
     "gemini": [batch, failure],
 }
