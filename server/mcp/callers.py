@@ -32,4 +32,5 @@ def is_second_server(folder: str) -> bool:
 
 def has_hooks(client_name: str, root: str) -> bool:
     """Whether the client is a host that is set up to run Postil's hooks in this project."""
-    return False
+    name = client_name.lower()
+    return any(name.startswith(host.mcp_client_name) and host.has_hooks(Path(root)) for host in hook_hosts())

@@ -40,7 +40,8 @@ class McpSession:
 
     def leave_briefing_to_hooks(self, client_name: str) -> bool:
         """Return whether this client's hooks are set up, and so will send the rules and the briefing."""
-        self._expects_hooks = has_hooks(client_name, self._caller.root or ".")
+        with suppress(PostilError), self._memory.open(HostClient, self._caller) as client:
+            self._expects_hooks = has_hooks(client_name, client.root)
         return self._expects_hooks
 
     def list_tools(self) -> list[Tool]:

@@ -4,8 +4,6 @@ import json
 
 from agents.agent import call
 
-MAX_COPIES = 2
-"""How often a request may hold the same rule, summary or note. The server's instructions repeat the hook's."""
 HELD = "This call was not run"
 ARCHIVE_TRIGGER = {"when": {"ops": ["file-delete"]}, "guard": {"paths": ["archive/*"]}}
 
@@ -22,6 +20,11 @@ def end_turn():
 
 def count_holds(agent):
     return len(json.loads(agent.postil("audit", "--action", "hold", "--json"))["events"])
+
+
+def count_sessions(agent):
+    events = json.loads(agent.postil("audit", "--json"))["events"]
+    return len({event["session"] for event in events} - {None})
 
 
 def guard_archive(agent):
@@ -52,7 +55,7 @@ def memory(agent):
         ),
         summarised=agent.tool("end_session", summary="Found the cause; the fix is left. SUMMARY-MARK"),
     )
-    assert 1 <= day1["first"].text.count("RULE-MARK") <= MAX_COPIES
+    assert day1["first"].text.count("RULE-MARK") == day1["summarised"].text.count("RULE-MARK") == 1
     assert agent.tool_prefix + "remember" in day1["first"].tools
     assert "billing.py:1" in day1["queried"]
 
@@ -65,12 +68,13 @@ def memory(agent):
         **end_turn(),
     )
     for mark in ("RULE-MARK", "SUMMARY-MARK", "NOTE-MARK"):
-        assert 1 <= day2["first"].text.count(mark) <= MAX_COPIES, mark
+        assert day2["first"].text.count(mark) == 1, mark
     assert "HOLD-MARK" not in day2["first"]
     assert "HOLD-MARK" in day2["held"]
     assert agent.has_file("kept.csv")
     assert not agent.has_file("archive/1.csv")
     assert count_holds(agent) == 1
+    assert count_sessions(agent) == 2
     assert_reminded(day2)
 
 
@@ -112,7 +116,10 @@ def worktree(agent):
         found=call("ToolSearch", query="select:EnterWorktree"),
         entered=call("EnterWorktree", name="w"),
         held=agent.shell("rm archive/1.csv"),
+        written=agent.shell("echo 'def late_fee(): ...' > fees.py"),
+        queried=agent.tool("query_memory", query="late_fee"),
     )
+    assert "fees.py:1" in requests["queried"]
     assert ".claude/worktrees/w" in requests["entered"]
     assert HELD in requests["held"]
 

@@ -86,7 +86,7 @@ def test_several_installations_double_nothing(open_agent, host, install):
         queried=agent.tool("query_memory", query="vat"),
     )
     assert requests["first"].tools.count(REMEMBER.description[:40]) == 1
-    assert 1 <= requests["queried"].text.count("RULE-MARK") <= stories.MAX_COPIES
+    assert requests["queried"].text.count("RULE-MARK") == 1
     assert requests["held"].text.count("HOLD-MARK") == 1
     assert "already registered" not in agent.output
     assert "pkg/tax.py:1" in requests["queried"]

@@ -82,3 +82,21 @@ def test_tools_follow_claude_code_into_a_worktree(scene, user, server):
     call(server, host, "index_path", {"path": "."}, cwd=str(worktree))
     assert "fees.py:1" in call(server, host, "query_memory", {"query": "late_fee"}, cwd=str(worktree))
     assert "fees.py" not in call(server, host, "query_memory", {"query": "late_fee"})
+
+
+@pytest.mark.parametrize(("name", "client"), [("claude-code", "claude-code"), ("codex", "codex-mcp-client")])
+def test_the_rules_come_once_whether_or_not_hooks_bring_them(scene, user, name, client):
+    def start(client):
+        return closing(Mcp(scene, [*POSTIL, "-C", str(scene.root)], client))
+
+    user.request("add_rule", kind="never", text="RULE-MARK")
+    with start(client) as server:
+        assert "RULE-MARK" in server.instructions
+        assert "RULE-MARK" not in server.use("query_memory", query="tariff")
+    scene.run("setup", name)
+    with start("another client") as server:
+        assert "RULE-MARK" in server.instructions
+    with start(client) as server:
+        assert "RULE-MARK" not in server.instructions + call(server, Host(scene, name), "query_memory", {"query": "x"})
+    with start(client) as server:  # The hooks are set up but do not run, as when they are not trusted.
+        assert ["RULE-MARK" in server.use("query_memory", query="tariff") for _ in range(2)] == [True, False]
