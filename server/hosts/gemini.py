@@ -85,7 +85,8 @@ class Gemini(HookHost):
         """Gemini starts an extension's server even if the settings have one of that name."""
         from postil.server.hosts.wiring import can_start_server, read_config
 
-        return can_start_server(self, [read_config(self.find_servers_file(scope)) for scope in (folder, None)])
+        files = [self.find_servers_file(scope) for scope in (folder, None)]
+        return can_start_server(self, [read_config(file, allows_comments=True) for file in files])
 
     def find_subagent(self, event: Fields) -> str:
         """A subagent's call comes as its parent's. Its transcript, which is named after it, shows that it made it."""

@@ -1,12 +1,16 @@
 """How each client is configured and started, and what it calls its tools."""
 
 import json
+import os
 
 from agents.agent import Agent, call, write_json
 from agents.apis import Call
 
-WAIT_FOR_SERVER = True
-"""Whether to tell the clients to wait for Postil's server, instead of leaving them their default time-outs."""
+CODEX_WAITS_FOR_SERVER = os.environ.get("POSTIL_IDLE_MACHINE") != "1"
+"""By default Codex waits one second for a server, which would make every story a timed test on a busy machine.
+
+The other clients keep their default time-outs.
+"""
 
 
 class ClaudeCode(Agent):
@@ -21,8 +25,6 @@ class ClaudeCode(Agent):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_TMPDIR": self.env["TMPDIR"],
         }
-        if WAIT_FOR_SERVER:
-            self.env |= {"MCP_TIMEOUT": "120000", "MCP_CONNECT_TIMEOUT_MS": "120000"}
 
     def build_command(self, prompt, flags):
         allowed = ["--permission-mode", "acceptEdits", "--allowedTools", f"Bash,{self.tool_prefix.rstrip('_')}"]
@@ -75,7 +77,7 @@ trust_level = "trusted"
     def build_command(self, prompt, flags):
         """The hooks that it is told to trust are those that the test has just installed. No tool is approved."""
         options = ["--json", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]
-        if WAIT_FOR_SERVER:
+        if CODEX_WAITS_FOR_SERVER:
             options += ["-c", "mcp_optional_startup_grace_ms=0"]
         return ["codex", "exec", *options, *flags, prompt]
 

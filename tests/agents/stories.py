@@ -152,7 +152,7 @@ def subagent(agent):
 
 
 GAPS = {
-    "claude-code": [batch, failure, subfolder, worktree, subagent],
+    "claude-code": [batch, failure, worktree, subagent],
     "codex": [batch, failure, workdir, subagent],
     "gemini": [batch, failure],
 }
