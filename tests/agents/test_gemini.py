@@ -3,7 +3,7 @@
 import json
 
 from agents import stories
-from agents.agent import call
+from agents.agent import by_setup, call
 from agents.model import Full
 
 
@@ -78,3 +78,15 @@ def test_a_subagent_has_its_own_holds_and_adds_no_rule(open_agent):
 
 def test_a_subfolder_has_the_projects_memory(open_agent):
     stories.subfolder(open_agent("gemini", lambda agent: agent.postil("setup", "gemini", "--user")))
+
+
+def test_set_up_alone_lets_it_save_a_note_in_settings_with_comments(open_agent):
+    def by_setup_among_comments(agent):
+        agent.add_files({".gemini/settings.json": '// Ours\n{\n  "ui": {"hideTips": true} // Quiet\n}\n'})
+        by_setup(agent)
+
+    agent = open_agent("gemini", by_setup_among_comments)
+    requests = agent.model.script("Keep it.", saved=agent.tool("remember", title="The gateway retries", body="Twice."))
+    agent.run("gemini", "--model", "gemini-2.5-pro", "--prompt", "Keep it.")
+    assert "Saved n-" in requests["saved"]
+    assert "A hook last fired" in agent.postil("doctor")
