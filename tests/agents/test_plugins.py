@@ -102,6 +102,26 @@ def test_a_plugin_without_postil_says_how_to_install_it(open_agent, host):
     assert agent.has_file("made")
 
 
+@pytest.mark.parametrize(
+    ("host", "command"),
+    [
+        ("claude-code", "claude plugin disable postil@postil"),
+        ("codex", "codex plugin remove postil@postil"),
+        ("gemini", "gemini extensions disable postil --scope workspace"),
+    ],
+)
+def test_doctor_knows_a_plugin_that_is_off(open_agent, host, command):
+    agent = open_agent(host, as_plugin)
+    agent.run(*command.split())
+    assert diagnose(agent).startswith("Not wired")
+
+
+def test_doctor_knows_when_the_opencode_plugin_last_called(open_agent):
+    agent = open_agent("opencode")
+    agent.play("Say hello.")
+    assert diagnose(agent).startswith("Wired by the project's set-up. A hook last fired here at")
+
+
 def test_set_up_alone_lets_claude_code_save_a_note_but_not_forget_one(open_agent):
     agent = open_agent("claude-code")
     (agent.home / ".claude/settings.json").unlink(missing_ok=True)

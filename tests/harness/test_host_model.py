@@ -55,6 +55,7 @@ def test_searches_are_expanded_and_a_left_task_is_reflected_on_before_a_headless
     doctor = harness.postil("doctor")
     assert "expansion  Failed. The host's model failed" in doctor
     assert "reflection Ready" in doctor
+    assert "ok      dsh        Wired by the plugin in headless. A hook last fired here at" in doctor
 
 
 def test_a_task_that_the_user_leaves_is_reflected_on_and_bad_replies_cost_nothing(harness):

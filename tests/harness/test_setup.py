@@ -32,6 +32,7 @@ def test_it_installs_once_updates_and_removes(harness):
     current = (copy / "index.js").read_text()
     (copy / "index.js").write_text("// An older release.")
     (copy / "retired.js").touch()
+    assert "The plugin in work is out of date" in harness.postil("doctor")
     assert "dsh plugin" not in harness.postil("setup", "dsh", "--profile", "work")
     assert (profile / "node_modules" / copy.name / "index.js").read_text() == current
     assert not (copy / "retired.js").exists()
