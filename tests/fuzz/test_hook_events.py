@@ -31,6 +31,8 @@ EVENTS = [
     {"hook_event_name": "UserPromptSubmit", "prompt": "Fix compute_tariff in @tariff.py"},
     {"hook_event_name": "TaskCreated", "task_id": "1", "task_subject": "AnchorResolver"},
     {"hook_event_name": "PostToolBatch"},
+    {"hook_event_name": "BeforeAgent", "prompt": "\n--- Content from referenced files ---\nContent from @tariff.py:"},
+    {"hook_event_name": "AfterTool", "tool_name": "read_file", "tool_response": {"error": {}}, "transcript_path": "t"},
     {"hook_event_name": "Stop", "loop_count": 0},
 ]
 VALUES = json_values(texts(["tariff.py", "cat ", "cd ", PATCH, "\ud83d", "[" * 5000]))
@@ -42,7 +44,7 @@ def test_an_odd_event_gets_at_most_one_answer_within_the_hosts_limit(scene, host
     client.request("remember", title="Cents", body="Floats drift. " * 2000, files=["tariff.py:2"])
     environment = {"POSTIL_HOME": str(scene.home), "CLAUDE_PROJECT_DIR": str(scene.root)}
     # Whatever names the project stays whole, so that no event reaches outside the scene.
-    project = {"cwd": str(scene.root)} if host == "codex" else {"workspace_roots": [str(scene.root)]}
+    project = {"cwd": str(scene.root)} if host in ("codex", "gemini") else {"workspace_roots": [str(scene.root)]}
     common = {"session_id": "s", "cwd": "."}
 
     @seeded(40, keeps_state=True)
@@ -59,6 +61,7 @@ def test_an_odd_event_gets_at_most_one_answer_within_the_hosts_limit(scene, host
         assert len(said) <= 1
         for output in map(json.loads, filter(None, said)):
             context = output.get("hookSpecificOutput", {}).get("additionalContext", "")
-            assert not context or len(context.encode()) <= load_host(host).max_context_bytes
+            limit = load_host(host).max_context_bytes
+            assert limit is None or len(context.encode()) <= limit
 
     run()

@@ -101,8 +101,8 @@ def _match_members(old: Any, new: Any) -> tuple[dict[int, Any], list[tuple[str, 
     if len(new) >= len(old):
         return dict(enumerate(new[: len(old)])), [("", item) for item in new[len(old) :]]
     # A shorter list has lost items. Those that are unchanged are the first to stay.
-    texts = ([json.dumps(item) for item in items] for items in (old, new))
-    blocks = SequenceMatcher(None, *texts, autojunk=False).get_matching_blocks()
+    old_texts, new_texts = ([json.dumps(item) for item in items] for items in (old, new))
+    blocks = SequenceMatcher(None, old_texts, new_texts, autojunk=False).get_matching_blocks()
     unchanged = {block.a + offset for block in blocks for offset in range(block.size)}
     staying = sorted(range(len(old)), key=lambda index: index not in unchanged)[: len(new)]
     return dict(zip(sorted(staying), new, strict=True)), []
