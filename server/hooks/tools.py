@@ -46,7 +46,8 @@ class ToolUse:
         self.kind = _find_tool_kind(host, self.name)
         self.input = event.nested("tool_input")
         self._response = event.nested("tool_response")
-        self.cwd = os.path.join(root, event.text("cwd"), self.input.text(*_CWD_FIELDS))
+        folders = (event.text("cwd"), self.input.text(*_CWD_FIELDS))
+        self.cwd = os.path.join(root, *(folder for folder in folders if "\0" not in folder))
 
     def to_calls(self, *, pending: bool) -> list[ToolCall]:
         """Return a call for each file that it touches and one for its shell command, or else one under its name."""
