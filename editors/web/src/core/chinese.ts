@@ -348,7 +348,8 @@ export const CHINESE = {
   core: '核心',
   full: '完整',
   'The plugin’s own config fixes the toolset.': '工具集已由插件自身的配置固定。',
-  'The full set adds memory_status and memory_audit.': '完整工具集增加 memory_status 和 memory_audit。',
+  'The full set shows every parameter, and adds memory_status and memory_audit.':
+    '完整工具集显示所有参数，并增加 memory_status 和 memory_audit。',
   'Ranking weights, from 0 to 1': '排序权重（0 到 1）',
   Match: '匹配度',
   Recency: '新近程度',

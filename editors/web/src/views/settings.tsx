@@ -85,7 +85,7 @@ function Form({ settings, layers }: { settings: Result<'panel/settings'>; layers
             {t(
               fixed
                 ? 'The plugin’s own config fixes the toolset.'
-                : 'The full set adds memory_status and memory_audit.',
+                : 'The full set shows every parameter, and adds memory_status and memory_audit.',
             )}
           </small>
         </fieldset>
