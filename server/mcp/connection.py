@@ -35,16 +35,20 @@ class Connection:
             self.refuse(replies.PARSE_ERROR, "[BAD_FRAME] The line is not JSON. Send one message on each line.")
             return
         id, method, params = message.values.get("id"), message.text("method"), Fields(message.values.get("params"))
-        if method and isinstance(id, int | str):
-            self._start(id, method, params)
+        usable_id = id if isinstance(id, int | str) and not isinstance(id, bool) else None
+        if method and usable_id is not None:
+            self._start(usable_id, method, params)
+        elif method and id is not None:
+            self.refuse(replies.INVALID_REQUEST, "[BAD_FRAME] An `id` must be text or a whole number.")
         elif method == "notifications/cancelled":
             self._cancel(params.values.get("requestId"))
         elif not (method or message.values.keys() & {"result", "error"}):
-            self.refuse(replies.INVALID_REQUEST, "[BAD_FRAME] A message must be one JSON object with a `method`.")
+            problem = "[BAD_FRAME] A message must be one JSON object with a `method`."
+            self.refuse(replies.INVALID_REQUEST, problem, usable_id)
 
-    def refuse(self, code: int, message: str) -> None:
-        """Tell the client of input that is no request."""
-        self._send(replies.encode_error(None, code, message))
+    def refuse(self, code: int, message: str, id: RequestId | None = None) -> None:
+        """Tell the client of input that is no request. It would wait for ever on an `id` that got no reply."""
+        self._send(replies.encode_error(id, code, message))
 
     def wait_until_idle(self, timeout: float) -> None:
         """Wait for the requests that are under way."""

@@ -86,3 +86,11 @@ def test_bad_lines_cost_one_error_each_and_the_server_goes_on(scene):
     assert [by_id[id]["error"]["code"] for id in (0, 2, 3)] == [-32022, -32601, -32602]
     assert by_id[1]["result"]["protocolVersion"] == "2025-11-25"
     assert by_id[4]["result"] == {}
+
+
+def test_a_malformed_request_is_refused_under_its_id_if_it_has_one(scene):
+    scene.project({"prices.py": TARIFF})
+    messages = [{"id": 3, "method": 5}, {"id": 1.5, "method": "ping"}, {"id": True, "method": "ping"}]
+    done = scene.run("mcp", input="".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages))
+    replies = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(reply["id"], reply["error"]["code"]) for reply in replies] == [(3, -32600), (None, -32600), (None, -32600)]
