@@ -1,6 +1,7 @@
 """The calls that hooks and the MCP server need beyond the operations."""
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from postil.memory.service.dispatch import HANDLERS
 from postil.protocol.calls import Caller
 from postil.protocol.stored.tasks import Step
 from postil.store import announced_calls
+from postil.store.hook_times import read_last_hook
 from postil.store.session_roots import save_session_root
 
 UNFRAMED_TEXTS = (RULES_REPLACED_NOTICE, MORE_FOLLOWS_NOTICE, SUMMARY_REMINDER)
@@ -34,6 +36,10 @@ class HostClient(Client):
     def has_triggers(self) -> bool:
         """Whether any note has a trigger. If none has, a shell command need not be parsed."""
         return bool(self._request.recall_index.triggered)
+
+    def find_last_hook(self, host_name: str) -> datetime | None:
+        """Return when one of this host's hooks last fired in the project, if any has."""
+        return read_last_hook(self._request.home, self.root, host_name)
 
     def introduction(self) -> str:
         """Return all that a session is told at its start, as one text."""

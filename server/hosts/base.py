@@ -221,11 +221,11 @@ class HookHost(Host):
 
         return check_plugin() if self.has_plugin(root) else super().check_wiring(root)
 
-    def has_hooks(self, root: Path) -> bool:
-        """Whether Postil's hooks are registered for the project at `root`, by set-up or by the plugin."""
+    def has_hooks(self, root: Path, folder: Path) -> bool:
+        """Whether the host, started in `folder` of the project at `root`, finds set-up's hooks or the plugin's."""
         from postil.server.hosts.wiring import find_our_hooks
 
-        files = {self.find_personal_file(root), self.find_hooks_file(root), self.find_hooks_file(None)}
+        files = {self.find_hooks_file(root), self.find_hooks_file(None)}
         return any(find_our_hooks(self, file) for file in files) or self.has_plugin(root)
 
     def has_server(self, folder: Path) -> bool:

@@ -57,7 +57,7 @@ class ClaudeCode(HookHost):
     setup_help = "Add the MCP server and the hooks to Claude Code."
     setup_advice = (
         "The tools need no approval, except `forget` and `edit_memory_page`. A project's settings.local.json is yours\n"
-        "alone, so keep it out of git. It repeats the hooks, since Claude Code reads no other from a subfolder.\n"
+        "alone, and git ignores it. It repeats the hooks, since Claude Code reads no other from a subfolder.\n"
         "Still to do in Claude Code:\n"
         "- For tasks to start by themselves, set CLAUDE_CODE_ENABLE_TODO_TOOLS=1."
     )
@@ -154,6 +154,19 @@ class ClaudeCode(HookHost):
         tables = [settings.nested("enabledPlugins") for settings in self._read_settings(root)]
         return next(iter(find_plugin_entries(tables)), None) is True
 
+    def has_hooks(self, root: Path, folder: Path) -> bool:
+        """Only the personal file counts in a subfolder. In a worktree it is the first checkout's."""
+        from pathlib import Path
+
+        from postil.server.hosts.wiring import find_our_hooks
+        from postil.server.hosts.worktrees import find_repository
+
+        repository = find_repository(str(folder))
+        tops = [Path(repository[0]), Path(repository[1]).parent] if repository else []
+        files = [*map(self.find_personal_file, [folder, *tops]), *map(self.find_hooks_file, [folder, None])]
+        is_registered = any(find_our_hooks(self, file) for file in files) or self.has_plugin(folder)
+        return is_registered and not self._are_hooks_off(folder)
+
     def has_server(self, folder: Path) -> bool:
         """Claude Code looks for `.mcp.json` in every folder above. A server that is off or cannot start is none."""
         from postil.server.hosts.wiring import can_start_server, read_config
@@ -176,9 +189,13 @@ class ClaudeCode(HookHost):
         problems = []
         if wiring.sources and not self.has_server(root) and not any(rule.startswith(_PLUGIN_RULE) for rule in rules):
             problems.append(f'Each tool asks first: add "{_PLUGIN_RULE}" to permissions.allow, in /permissions.')
-        if any(settings.values.get("disableAllHooks") is True for settings in all_settings):
+        if self._are_hooks_off(root):
             problems.append("No hook runs: take disableAllHooks out of Claude Code's settings.")
         return Wiring(wiring.sources, wiring.problems + problems)
+
+    def _are_hooks_off(self, root: Path) -> bool:
+        choices = (settings.values.get("disableAllHooks") for settings in self._read_settings(root))
+        return next((choice for choice in choices if choice is not None), False) is True
 
     def _read_settings(self, root: Path) -> list[Fields]:
         """Return the settings that apply in a project, the strongest first."""

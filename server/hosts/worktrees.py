@@ -5,18 +5,21 @@ import os
 
 def find_worktree(folder: str, project: str) -> str | None:
     """Return the work tree around `folder`, if it is another one of the repository that `project` is in."""
-    try:
-        own, other = _find_repository(project), _find_repository(folder)
-    except (OSError, ValueError):
-        return None
+    own, other = find_repository(project), find_repository(folder)
     if own and other and own[0] != other[0] and own[1] == other[1]:
         return other[0]
     return None
 
 
-def _find_repository(folder: str) -> tuple[str, str] | None:
+def find_repository(folder: str) -> tuple[str, str] | None:
     """Return the nearest work tree at or above a folder, and the git folder that all its repository's trees share."""
-    folder = os.path.realpath(folder)
+    try:
+        return _read_repository(os.path.realpath(folder))
+    except (OSError, ValueError):
+        return None
+
+
+def _read_repository(folder: str) -> tuple[str, str] | None:
     while not os.path.exists(git_folder := os.path.join(folder, ".git")):
         if folder == os.path.dirname(folder):
             return None

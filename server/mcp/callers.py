@@ -30,7 +30,7 @@ def is_second_server(folder: str) -> bool:
     return host is not None and host.has_server(Path(folder))
 
 
-def has_hooks(client_name: str, root: str) -> bool:
-    """Whether the client is a host that is set up to run Postil's hooks in this project."""
-    name = client_name.lower()
-    return any(name.startswith(host.mcp_client_name) and host.has_hooks(Path(root)) for host in hook_hosts())
+def find_host_with_hooks(client_name: str, root: str, folder: str) -> str | None:
+    """Return the client's name as a host, if it will run Postil's hooks when started in this folder of the project."""
+    hosts = (host for host in hook_hosts() if client_name.lower().startswith(host.mcp_client_name))
+    return next((host.name for host in hosts if host.has_hooks(Path(root), Path(folder))), None)

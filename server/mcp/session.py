@@ -1,9 +1,11 @@
 """The MCP server's calls into `memory`. Nothing here knows the protocol."""
 
 import logging
+import threading
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
 from postil.memory.service import Memory
 from postil.memory.service.host import HostClient
@@ -15,13 +17,15 @@ from postil.protocol.methods.sessions import SESSION_CLOSED, SESSION_START, Noth
 from postil.protocol.operations import OPERATIONS
 from postil.protocol.text import one_line
 from postil.server.hosts.fields import Fields
-from postil.server.mcp.callers import find_call_id, find_named_caller, has_hooks
+from postil.server.mcp.callers import find_call_id, find_host_with_hooks, find_named_caller
 from postil.server.params import parse_params
 
 _log = logging.getLogger(__name__)
 
 _HOST_KEYS = ("_meta", "wait_for_previous")
 """Arguments that are meant for the host. Gemini CLI adds the second to every tool's schema, and passes it on."""
+_HOOK_LEAD = timedelta(seconds=30)
+"""How long before this server's start the host may have run its first hooks."""
 
 
 class McpSession:
@@ -35,14 +39,16 @@ class McpSession:
         self._memory = memory
         self._caller = Caller(root=root, session=f"mcp-{uuid.uuid4().hex[:12]}")
         self._has_started = False
-        self._expects_hooks = False
+        self._started_at = datetime.now(UTC)
+        self._host_with_hooks: str | None = None
         self._briefed: set[str | None] = set()
+        self._briefed_lock = threading.Lock()
 
     def leave_briefing_to_hooks(self, client_name: str) -> bool:
         """Return whether this client's hooks are set up, and so will send the rules and the briefing."""
         with suppress(PostilError), self._memory.open(HostClient, self._caller) as client:
-            self._expects_hooks = has_hooks(client_name, client.root)
-        return self._expects_hooks
+            self._host_with_hooks = find_host_with_hooks(client_name, client.root, self._caller.root or client.root)
+        return self._host_with_hooks is not None
 
     def list_tools(self) -> list[Tool]:
         """Return the configured toolset, or the core one if the settings are bad.
@@ -79,8 +85,10 @@ class McpSession:
         params = parse_params(operation, {key: value for key, value in arguments.items() if key not in _HOST_KEYS})
         briefing = "" if announced else self._make_up_for_hooks(caller)
         result: Result = self._memory.perform(operation, params, caller, job)
-        self._briefed.add(caller.session)
-        return f"{result.text}\n\n{briefing}" if briefing else result.text
+        with self._briefed_lock:  # Of calls that run together, only one brings the briefing.
+            is_first = caller.session not in self._briefed
+            self._briefed.add(caller.session)
+        return f"{result.text}\n\n{briefing}" if briefing and is_first else result.text
 
     def _start_own_session(self) -> Caller:
         """Start this server's session at its first call, since a host starts servers whether or not it uses them."""
@@ -90,11 +98,15 @@ class McpSession:
         return self._caller
 
     def _make_up_for_hooks(self, caller: Caller) -> str:
-        """Return the rules and the briefing once, if they were left to hooks that do not run, as when untrusted."""
-        if not self._expects_hooks or caller.session in self._briefed:
+        """Return the rules and the briefing once, if they were left to hooks that do not run, as when untrusted.
+
+        That no hook announced a call proves nothing: the user's matcher may leave out Postil's tools.
+        """
+        if not self._host_with_hooks or caller.session in self._briefed:
             return ""
         with self._memory.open(HostClient, caller) as client:
-            return client.introduction()
+            last_hook = client.find_last_hook(self._host_with_hooks)
+            return "" if last_hook and last_hook > self._started_at - _HOOK_LEAD else client.introduction()
 
     def close(self) -> None:
         """End this server's own session if it has started, and close the memory."""

@@ -1,6 +1,7 @@
 """One conversation is one session, across its hooks and its MCP calls."""
 
 import itertools
+import os
 from contextlib import closing
 
 import pytest
@@ -98,5 +99,28 @@ def test_the_rules_come_once_whether_or_not_hooks_bring_them(scene, user, name, 
         assert "RULE-MARK" in server.instructions
     with start(client) as server:
         assert "RULE-MARK" not in server.instructions + call(server, Host(scene, name), "query_memory", {"query": "x"})
+    with start(client) as server:  # The hooks run, but a matcher leaves out Postil's tools.
+        Host(scene, name).send("SessionStart")
+        assert "RULE-MARK" not in server.use("query_memory", query="tariff")
+    for file in (scene.home / "hook-times").iterdir():
+        os.utime(file, (0, 0))
     with start(client) as server:  # The hooks are set up but do not run, as when they are not trusted.
-        assert ["RULE-MARK" in server.use("query_memory", query="tariff") for _ in range(2)] == [True, False]
+        together = [server.begin("query_memory", query="tariff") for _ in range(3)]
+        assert sum("RULE-MARK" in server.text(id) for id in together) == 1
+        assert "RULE-MARK" not in server.use("query_memory", query="tariff")
+
+
+def test_the_instructions_hold_the_rules_wherever_claude_code_runs_no_hook(scene, user):
+    def has_rules(folder):
+        with closing(Mcp(scene, [*POSTIL, "-C", str(scene.root / folder)], "claude-code")) as server:
+            return "RULE-MARK" in server.instructions
+
+    user.request("add_rule", kind="never", text="RULE-MARK")
+    scene.git("worktree", "add", "-q", ".claude/worktrees/w")
+    scene.put({"pkg/a.py": ""})
+    scene.run("setup", "claude-code")
+    assert [has_rules(folder) for folder in (".", "pkg", ".claude/worktrees/w")] == [False, False, False]
+    scene.put({".claude/settings.local.json": "{}"})
+    assert [has_rules(folder) for folder in (".", "pkg")] == [False, True]
+    scene.put({".claude/settings.local.json": '{"disableAllHooks": true}'})
+    assert has_rules(".")
