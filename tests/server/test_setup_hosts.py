@@ -100,6 +100,19 @@ def test_it_installs_once_and_leaves_no_trace(scene, run, host):
     assert run(host, "--remove") == (0, "Nothing to change.\n")
 
 
+def test_git_ignores_the_personal_file_until_set_up_is_removed(scene, run):
+    def list_untracked():
+        return subprocess.check_output(["git", "ls-files", "--others", "--exclude-standard"], cwd=scene.root, text=True)
+
+    scene.git("init", "-q")
+    scene.put({".git/info/exclude": "src/"})
+    run("claude-code")
+    assert list_untracked().split() == [".claude/settings.json", ".mcp.json", "pyproject.toml"]
+    assert run("claude-code") == (0, "Nothing to change.\n")
+    run("claude-code", "--remove")
+    assert (scene.root / ".git/info/exclude").read_text() == "src/\n"
+
+
 @pytest.mark.parametrize(
     ("host", "variable", "names"),
     [

@@ -11,6 +11,7 @@ from pathlib import Path
 from postil.protocol.errors import NotFound
 from postil.server.cli.setup import entries
 from postil.server.cli.setup.files import ConfigEdit, apply_edit
+from postil.server.cli.setup.git_exclude import plan_exclusion
 from postil.server.hosts import load_host
 from postil.server.hosts.base import HookHost, PluginHost
 from postil.server.hosts.steps import THIS_POSTIL, SetupPlan, SetupStep, find_project_root
@@ -64,12 +65,15 @@ def _describe_missing_programs(plan: SetupPlan) -> str:
 def _plan_config_edits(host: HookHost, arguments: Namespace) -> SetupPlan:
     """Plan to write the MCP server and the hooks to the host's config files, or to remove them."""
     root = None if arguments.user else find_project_root(arguments.folder)
+    exclusion = []
+    if root and host.personal_file:
+        exclusion = plan_exclusion(root, host.find_personal_file(root), is_wanted=not arguments.remove)
     if arguments.remove:
-        return SetupPlan(_build_write_steps(host, _list_removals(host, root)), {})
+        return SetupPlan(_build_write_steps(host, _list_removals(host, root)) + exclusion, {})
     program = ["postil"] if arguments.portable else THIS_POSTIL
     required_programs = {"postil": "Put it there, or leave out --portable."} if arguments.portable else {}
     advice = f"{host.setup_advice}\n`postil doctor` says whether the hooks have fired."
-    return SetupPlan(plan_additions(host, root, program), required_programs, advice)
+    return SetupPlan(plan_additions(host, root, program) + exclusion, required_programs, advice)
 
 
 def plan_additions(host: HookHost, root: Path | None, program: Sequence[str]) -> list[SetupStep]:
