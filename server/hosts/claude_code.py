@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 _SERVER_RULE = "mcp__postil"
 _PLUGIN_RULE = "mcp__plugin_postil_postil"
 _APPROVED_SERVERS = "enabledMcpjsonServers"
+_TRANSCRIPT_LAG_SECONDS = 0.4
+"""How long to wait for a call to reach the transcript. Claude Code may write it after the call's hook has started."""
 
 
 class ClaudeCode(HookHost):
@@ -95,20 +98,18 @@ class ClaudeCode(HookHost):
 
     def is_same_answer(self, event: Fields, mark: str) -> bool | None:
         """Compare the messages of the two calls. This stands in for `PostToolBatch`, which may not be registered."""
-        from postil.server.hosts.fields import Fields
-        from postil.server.hosts.transcripts import read_entries
-
         path = event.text("transcript_path")
         if agent := event.text("agent_id"):
             path = os.path.join(path.removesuffix(".jsonl"), "subagents", f"agent-{agent}.jsonl")
-        message_of_call = {}
-        for entry in read_entries(path, b'"tool_use"'):
-            message = entry.nested("message")
-            for block in map(Fields, message.array("content") or ()):
-                if block.text("type") == "tool_use":
-                    message_of_call[block.text("id")] = message.text("id")
-        marked, current = message_of_call.get(mark), message_of_call.get(event.text("tool_use_id"))
-        return marked == current if marked and current else None
+        deadline = time.monotonic() + _TRANSCRIPT_LAG_SECONDS
+        while True:
+            message_ids = _read_message_ids(path)
+            marked, current = message_ids.get(mark), message_ids.get(event.text("tool_use_id"))
+            if marked and current:
+                return marked == current
+            if not message_ids or time.monotonic() > deadline:
+                return None
+            time.sleep(_TRANSCRIPT_LAG_SECONDS / 10)
 
     def accepts_context_before(self, tool_name: str) -> bool:
         """The DeepSeek Harness drops this context. It is told apart by its tools' names, which are in lower case."""
@@ -203,6 +204,19 @@ class ClaudeCode(HookHost):
 
         files = (self.find_personal_file(root), self.find_hooks_file(root), self.find_hooks_file(None))
         return [read_config(file) for file in files]
+
+
+def _read_message_ids(transcript: str) -> dict[str, str]:
+    """Return the id of the message that made each call, by the call's id."""
+    from postil.server.hosts.fields import Fields
+    from postil.server.hosts.transcripts import read_entries
+
+    return {
+        block.text("id"): message.text("id")
+        for message in (entry.nested("message") for entry in read_entries(transcript, b'"tool_use"'))
+        for block in map(Fields, message.array("content") or ())
+        if block.text("type") == "tool_use"
+    }
 
 
 def _list_tool_rules() -> list[str]:

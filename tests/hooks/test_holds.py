@@ -5,6 +5,7 @@ The events and transcripts are cut down from those of Claude Code 2.1.358 and Co
 
 import json
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -97,6 +98,15 @@ def test_notes_that_a_hold_had_no_room_for_come_at_the_answers_end(scene, user):
     said = talk.send("PreToolUse", tool_name="Bash", tool_input={"command": "git push"}) + talk.send("PostToolBatch")
     assert [note for note in notes if note in said] == notes
     assert talk.answer("git push origin") == [False]
+
+
+def test_a_corrected_call_passes_though_the_transcript_gets_it_late(scene, user, monkeypatch):
+    talk, unwritten = Conversation(scene, "claude-code", "transcript"), []
+    assert talk.answer("rm archive/1") == [True]
+    write, talk.write = talk.write, lambda **entry: unwritten.append(entry)
+    clock = SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: write(**unwritten.pop()))
+    monkeypatch.setattr("postil.server.hosts.claude_code.time", clock)
+    assert talk.answer("rm -i archive/1") == [False]
 
 
 @pytest.mark.parametrize("name", ["claude-code", "codex", "cursor"])
