@@ -18,9 +18,10 @@ from postil.server.rpc.lifetime import Lifetime, close_and_exit
 from postil.server.rpc.replies import PARSE_ERROR
 from postil.server.tuning import tune_for_serving
 
-_FINISH_SECONDS = 0.5
-_CLOSE_SECONDS = 1.2
-"""How long the last requests and closing may take. Clients wait about two seconds before they kill a server."""
+_FINISH_SECONDS = 10
+"""How long the requests that came before the end of input may take. A client that will not wait sends a signal."""
+_CLOSE_SECONDS = 1.5
+"""How long closing may take. Clients wait about two seconds before they kill a server."""
 
 
 def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:

@@ -94,3 +94,12 @@ def test_a_malformed_request_is_refused_under_its_id_if_it_has_one(scene):
     done = scene.run("mcp", input="".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages))
     replies = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(reply["id"], reply["error"]["code"]) for reply in replies] == [(3, -32600), (None, -32600), (None, -32600)]
+
+
+def test_calls_sent_just_before_the_end_of_input_are_carried_out(scene):
+    user = scene.local({"prices.py": TARIFF}, index=False)
+    titles = ["Cents only", "Five zones", "Heavy parcels"]
+    calls = [{"name": "remember", "arguments": {"title": t, "body": t, "files": ["prices.py:1"]}} for t in titles]
+    lines = [json.dumps({"id": id, "method": "tools/call", "params": call}) for id, call in enumerate(calls)]
+    assert len(scene.run("mcp", input="\n".join(lines)).stdout.splitlines()) == 3
+    assert sorted(hit["title"] for hit in user.hits("", type="note")) == titles
