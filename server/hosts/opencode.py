@@ -58,7 +58,8 @@ class OpenCode(PluginHost):
                     mend = f"run `postil setup {self.name}{flag}`"
                     wiring.problems.append(f"{source.capitalize()} is out of date or another installation's: {mend}.")
         folders = (root, root / ".opencode", self.find_loader_file(None).parents[1])
-        entries = [entry for one in folders for entry in read_config(one / "opencode.json").array("plugin") or ()]
+        files = [folder / name for folder in folders for name in ("opencode.json", "opencode.jsonc")]
+        entries = [entry for file in files for entry in read_config(file, allows_comments=True).array("plugin") or ()]
         is_listed = any(mark in str(entry) for entry in entries for mark in ("postil", "editors/opencode"))
         return check_plugin() if is_listed and not wiring.sources else wiring
 
