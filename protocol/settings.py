@@ -152,6 +152,15 @@ class PromptSettings(SettingsTable, frozen=True):
     facts_lines: Annotated[int, Meta(ge=10, description="Its most lines.")] = 60
 
 
+class LearningSettings(SettingsTable, frozen=True):
+    """The `[learning]` table: what Postil keeps without being asked."""
+
+    enabled: Annotated[
+        bool, Meta(description="Keep pitfalls and session records, and tell agents of them. Off deletes nothing.")
+    ] = True
+    days: Annotated[int, Meta(ge=1, le=36500, description="How long one is kept after it was last seen.")] = 90
+
+
 class EditorSettings(SettingsTable, frozen=True):
     """The `[editor]` table: what an editor shows."""
 
@@ -228,6 +237,7 @@ class Settings(SettingsTable, frozen=True):
     pages: PageSettings = field(default_factory=PageSettings)
     agent: AgentSettings = field(default_factory=AgentSettings)
     prompt: PromptSettings = field(default_factory=PromptSettings)
+    learning: LearningSettings = field(default_factory=LearningSettings)
     editor: EditorSettings = field(default_factory=EditorSettings)
     embeddings: EmbeddingSettings = field(default_factory=EmbeddingSettings)
     typescript: TypeScriptSettings = field(default_factory=TypeScriptSettings)

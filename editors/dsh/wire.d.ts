@@ -24,7 +24,7 @@ export interface Methods {
   'session/context': { params: ContextQueryInput; result: ContextOutput }
   'session/compacted': { params: NothingInput; result: null }
   'session/todos': { params: TodosInput; result: null }
-  'session/turn_ended': { params: NothingInput; result: TurnEndedOutput }
+  'session/turn_ended': { params: TurnEndInput; result: TurnEndedOutput }
   'session/closed': { params: NothingInput; result: null }
   'session/list': { params: SessionQueryInput; result: SessionsOutput }
   'embeddings/fill': { params: EmbedInput; result: EmbeddedOutput }
@@ -781,6 +781,8 @@ type ToolCallInput = {
   path?: string | null
   command?: string | null
   pending?: boolean
+  failed?: boolean | null
+  output?: string | null
 }
 
 type ToolOutput = {
@@ -814,6 +816,10 @@ type TriggerOutput = {
   when?: WhenOutput
   guard?: GuardOutput
   prevents?: string
+}
+
+type TurnEndInput = {
+  answer?: string | null
 }
 
 type TurnEndedOutput = {

@@ -13,14 +13,20 @@ from postil.extractors.shell.paths import FileEffects, find_file_effects, predic
 from postil.extractors.shell.state import UNKNOWN, ShellState
 from postil.extractors.shell.words import MAX_WORDS, expand_words, text_of
 from postil.extractors.shell.wrappers import MAX_ITEMS, unwrap
-from postil.protocol.extracted.effects import Effects
+from postil.protocol.extracted.effects import Effects, Invocation
 
 _MAX_NESTING = 12
 """How deep wrappers within wrappers are followed. The syntax tree itself is walked without recursion."""
 _MAX_PATHS = 1000
+_MAX_INVOCATIONS = 500
+_MAX_INVOCATION_WORDS = 40
+_MAX_TYPED_CHARS = 1000
 _WINDOWS_PROGRAMS = {"powershell.exe", "pwsh.exe", "cmd.exe"}
 _WINDOWS_DRIVE = re.compile(r"(?:^|[=:])/mnt/[a-zA-Z](?:/|$)")
 _SUBSHELLS = {"subshell", "command_substitution", "process_substitution", "function_definition"}
+_SEQUENCES = {"program", "subshell", "compound_statement", "pipeline"}
+"""The nodes whose exit status is that of their last part."""
+_STATUS_HIDERS = {"negated_command", "command_substitution", "process_substitution", "if_statement", "while_statement"}
 _INERT = {"word", "number", "raw_string", "comment", "string_content", "heredoc_content", "simple_expansion"}
 
 _Step = tuple[Node, ShellState, list[Node]]
@@ -37,6 +43,7 @@ def find_effects(command: str) -> Effects:
     effects.has_more_paths = is_cut and bool(effects.writes or effects.deletes)
     for paths in (effects.writes, effects.deletes, effects.reads):
         paths[:] = list(dict.fromkeys(paths))[:_MAX_PATHS]
+    effects.invocations = list(walker.invocations)[:_MAX_INVOCATIONS]
     return effects
 
 
@@ -52,6 +59,10 @@ class _ScriptWalker:
         self.effects = Effects()
         self.has_cut_words = False
         """An expansion has reached its limit, so some of its words may be missing."""
+        self.invocations: dict[Invocation, None] = {}
+        """In order, without repeats."""
+        self._status_hidden_until = 0
+        """The commands that start before this offset in the outermost script do not decide its exit status."""
 
     def walk(self, script: str, shell: ShellState, depth: int) -> None:
         """Add the effects of `script`. `depth` counts the wrappers around it."""
@@ -64,6 +75,8 @@ class _ScriptWalker:
         """Handle one node, and return the steps that follow from it, in order."""
         kind = node.type
         children = node.named_children
+        if not depth:
+            self._status_hidden_until = max(self._status_hidden_until, _find_end_of_hidden_status(node, children))
         if kind == "redirected_statement":
             body = node.child_by_field_name("body")
             redirects = [child for child in children if child != body] + redirects
@@ -78,7 +91,7 @@ class _ScriptWalker:
                 for child, own in zip(children, shells, strict=True)
             ]
         if kind == "command":
-            return self._visit_command(children, shell, redirects, depth)
+            return self._visit_command(node, shell, redirects, depth)
         later = self._apply_redirects(redirects, shell)[2]
         if kind in _SUBSHELLS:
             shell = shell.fork()
@@ -88,11 +101,14 @@ class _ScriptWalker:
             if name:
                 appends = any(child.type == "+=" for child in node.children)
                 shell.assign(text_of(name), [] if appends else values)
+        elif kind == "declaration_command" and not depth and node.children[0].type == "export":
+            self._record_typed(node, ["export"], shell)
         elif kind == "ERROR":
             children = _before_open_quote(node)
         return [(child, shell, []) for child in children if child.type not in _INERT] + later
 
-    def _visit_command(self, children: list[Node], shell: ShellState, redirects: list[Node], depth: int) -> list[_Step]:
+    def _visit_command(self, node: Node, shell: ShellState, redirects: list[Node], depth: int) -> list[_Step]:
+        children = node.named_children
         own = [child for child in children if child.type.endswith("_redirect")]
         rest = [child for child in children if not child.type.endswith("_redirect")]
         arguments, stdin, later = self._apply_redirects(own + redirects, shell)
@@ -104,8 +120,17 @@ class _ScriptWalker:
             before = shell.fork()
             steps = [(child, before, []) for child in inside]
         if words:
+            if not depth:
+                self._record_typed(node, words, shell)
             self._run_command(words, shell, stdin, depth)
         return steps + later
+
+    def _record_typed(self, node: Node, words: list[str], shell: ShellState) -> None:
+        """Record a program that the outermost script runs itself."""
+        variables = tuple(text_of(child) for child in node.named_children if child.type == "variable_assignment")
+        text, is_hidden = text_of(node)[:_MAX_TYPED_CHARS], node.start_byte < self._status_hidden_until
+        invocation = Invocation(tuple(words[:_MAX_INVOCATION_WORDS]), text, variables, shell.folder, is_hidden)
+        self.invocations[invocation] = None
 
     def _expand(self, node: Node, shell: ShellState) -> list[str]:
         words = expand_words(node, shell)
@@ -147,6 +172,8 @@ class _ScriptWalker:
     def _run_command(self, words: list[str], shell: ShellState, stdin: str | None, depth: int) -> None:
         """Add the effects of one command, or of the commands that it wraps."""
         command = Command.parse(words, stdin)
+        if depth:
+            self.invocations[Invocation(tuple(words[:_MAX_INVOCATION_WORDS]), folder=shell.folder)] = None
         if command.program in _WINDOWS_PROGRAMS or (
             command.program not in ("echo", "printf") and any(map(_WINDOWS_DRIVE.search, words))
         ):
@@ -195,6 +222,16 @@ class _ScriptWalker:
                 found.append(path)
                 if _WINDOWS_DRIVE.match(path):
                     effects.hosts.add("wsl")
+
+
+def _find_end_of_hidden_status(node: Node, children: list[Node]) -> int:
+    """Return the offset up to which the commands in a node may fail without making it fail, or 0 if none may."""
+    if node.type in _STATUS_HIDERS or (node.type == "list" and any(child.type == "||" for child in node.children)):
+        return node.end_byte
+    parts = [child for child in children if child.type != "comment"] if node.type in _SEQUENCES else []
+    if parts and node.children[-1].type == "&":
+        return node.end_byte
+    return parts[-2].end_byte if len(parts) > 1 else 0
 
 
 def _duplicates_descriptor(operator: str, target: str) -> bool:

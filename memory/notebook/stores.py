@@ -1,9 +1,11 @@
-"""Finding and opening a project's two databases."""
+"""Finding and opening a project's databases."""
 
 import threading
 
 from postil.memory.workspace.git import Git
 from postil.store.home import Home
+from postil.store.learned.database import open_learned
+from postil.store.learned.pitfalls import PitfallStore
 from postil.store.notes import identity
 from postil.store.notes.activity import ActivityStore
 from postil.store.notes.note_store import NoteStore
@@ -19,11 +21,14 @@ class ProjectStores:
         """Notes, tasks, summaries and their history, which must never be lost."""
         self.activity = ActivityStore(home, self.folder)
         """Session state, read counts and the recall log, which are written often and may be lost."""
+        self._learned = open_learned(home, self.folder)
+        self.pitfalls = PitfallStore(self._learned)
 
     def close(self) -> None:
-        """Close both connections."""
+        """Close the connections."""
         self.notes.close()
         self.activity.close()
+        self._learned.close()
 
 
 class StoreOpener:

@@ -11,6 +11,21 @@ Op = Literal[
 OPS: frozenset[str] = frozenset(get_args(Op))
 
 
+class Invocation(Struct, frozen=True):
+    """One run of a program in a shell command."""
+
+    words: tuple[str, ...]
+    """The program and its arguments, expanded. A null character stands for text that only running would tell."""
+    text: str = ""
+    """How it was typed. It is empty if a wrapper runs it, as `timeout 60 pytest` runs `pytest`."""
+    variables: tuple[str, ...] = ()
+    """What is set for it alone, or by an `export`, each as `NAME=value`."""
+    folder: str = ""
+    """Where it runs, after any `cd` in the command."""
+    is_status_hidden: bool = False
+    """The command can succeed although this fails, as before `|`, `;` or `||`."""
+
+
 class Effects(Struct):
     """The operations that a tool call performs, and the files that it touches.
 
@@ -27,3 +42,5 @@ class Effects(Struct):
     """Some or all of the command could not be read, so it may do anything."""
     has_more_paths: bool = False
     """It writes or deletes more paths than are listed."""
+    invocations: list[Invocation] = []
+    """The programs that a shell command runs, in order. What a wrapper runs follows the wrapper."""

@@ -21,6 +21,10 @@ class ToolCall(Struct):
     command: str | None = None
     pending: bool = False
     """Whether the host can still stop it."""
+    failed: bool | None = None
+    """For a call that has run: whether it failed. It is absent if the host cannot tell."""
+    output: str | None = None
+    """For a command that has run: what it printed. Of a long one, only the first and last 8,000 characters count."""
 
 
 ContextPart = Literal["system", "message", "hold"]
@@ -63,6 +67,12 @@ class Todos(Params):
     """The parameters of `session/todos`."""
 
     todos: Annotated[list[Step], Meta(max_length=500, description="The whole list, as the model wrote it.")]
+
+
+class TurnEnd(Params):
+    """The parameters of `session/turn_ended`."""
+
+    answer: Annotated[str | None, Meta(description="The model's last message.")] = None
 
 
 class TurnEnded(Struct):
@@ -125,7 +135,7 @@ SESSION_TODOS = Operation(
 )
 SESSION_TURN_ENDED = Operation(
     "session/turn_ended",
-    Nothing,
+    TurnEnd,
     TurnEnded,
     "host",
     "The model is about to stop, and may be reminded to leave a summary.",

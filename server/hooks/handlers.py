@@ -24,6 +24,7 @@ from postil.protocol.methods.sessions import (
     Nothing,
     Todos,
     ToolCall,
+    TurnEnd,
 )
 from postil.server.hooks.events import build_caller, find_event_kind
 from postil.server.hooks.tools import ToolUse, build_todo_step
@@ -212,7 +213,7 @@ def _on_stop(client: HostClient, host: HookHost, event: Fields) -> HookReply | N
     """Prolong the turn if the model is due a reminder to save its work."""
     if not host.may_prolong_turn(event):
         return None
-    reminder = client.perform(SESSION_TURN_ENDED, Nothing()).reminder
+    reminder = client.perform(SESSION_TURN_ENDED, TurnEnd()).reminder
     return host.build_prolong_reply(reminder) if reminder else None
 
 

@@ -47,7 +47,7 @@ def find_call_effects(request: Request, call: ToolCall, cwd: str | None) -> Effe
         ]
 
     writes, deletes, reads = resolve(effects.writes), resolve(effects.deletes), resolve(effects.reads)
-    resolved = Effects(effects.ops, writes, deletes, reads, effects.hosts)
+    resolved = Effects(effects.ops, writes, deletes, reads, effects.hosts, invocations=effects.invocations)
     if call.pending:  # Once a call has run, a note that only might concern it is noise.
         is_cut = max(len(effects.writes), len(effects.deletes)) > thresholds.MAX_PATHS_PER_CALL
         resolved.is_unread, resolved.has_more_paths = effects.is_unread, effects.has_more_paths or is_cut

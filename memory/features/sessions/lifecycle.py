@@ -5,7 +5,15 @@ from datetime import datetime
 from postil.memory.features.sessions.state import is_abandoned, session_state
 from postil.memory.request import Request
 from postil.protocol.errors import BadParams, Conflict, Forbidden
-from postil.protocol.methods.sessions import EndSession, Nothing, SessionEnded, SessionQuery, Sessions, TurnEnded
+from postil.protocol.methods.sessions import (
+    EndSession,
+    Nothing,
+    SessionEnded,
+    SessionQuery,
+    Sessions,
+    TurnEnd,
+    TurnEnded,
+)
 from postil.protocol.stored.tasks import Session
 from postil.protocol.text import one_line
 from postil.store.notes.session_state import SessionState
@@ -45,7 +53,7 @@ def close_session(request: Request, _: Nothing) -> None:
         state.close(request.now)
 
 
-def end_turn(request: Request, _: Nothing) -> TurnEnded:
+def end_turn(request: Request, _: TurnEnd) -> TurnEnded:
     """End the turn, and remind the agent to leave a summary if it has worked and `agent.remind` allows."""
     remind = request.settings.agent.remind
     with session_state(request) as state:

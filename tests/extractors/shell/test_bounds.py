@@ -45,7 +45,8 @@ def test_paths_are_bounded():
 
 def test_the_pool_answers_from_a_parser_process():
     with closing(ParserPool()) as pool:
-        assert pool.effects("cd a && rm b # \ud800") == Effects(ops={"file-delete"}, deletes=["a/b"])
+        effects = pool.effects("cd a && rm b # \ud800")
+    assert (effects.ops, effects.deletes) == ({"file-delete"}, ["a/b"])
 
 
 def test_the_pool_gives_up_on_an_endless_command_and_goes_on():

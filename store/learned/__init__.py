@@ -1,0 +1,1 @@
+"""What Postil has learned without being asked: pitfalls and session records."""

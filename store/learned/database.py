@@ -1,0 +1,19 @@
+"""The file of what was learned. It is apart from the notes, since hooks write to it often and wait for no sync."""
+
+from pathlib import Path
+
+from postil.store.cache_db import CacheDatabase
+from postil.store.home import Home
+
+_TABLES = (
+    # `program` is what a command must run for a row to matter to it. `data` is JSON.
+    """CREATE TABLE IF NOT EXISTS pitfalls (
+        id TEXT PRIMARY KEY, program TEXT NOT NULL, seen_at REAL NOT NULL, data TEXT NOT NULL)""",
+    # The ids of what the user has dismissed, which is then never learned again.
+    "CREATE TABLE IF NOT EXISTS dismissed (id TEXT PRIMARY KEY) WITHOUT ROWID",
+)
+
+
+def open_learned(home: Home, folder: Path) -> CacheDatabase:
+    """Return the database in a project's folder. Its file is made by the first use."""
+    return CacheDatabase(home, folder / "learned-1.db", *_TABLES)
