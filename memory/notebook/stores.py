@@ -1,6 +1,8 @@
 """Finding and opening a project's databases."""
 
 import threading
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from postil.memory.workspace.git import Git
 from postil.store.home import Home
@@ -9,6 +11,9 @@ from postil.store.learned.pitfalls import PitfallStore
 from postil.store.notes import identity
 from postil.store.notes.activity import ActivityStore
 from postil.store.notes.note_store import NoteStore
+
+if TYPE_CHECKING:
+    from postil.store.learned.session_records import SessionRecordStore
 
 
 class ProjectStores:
@@ -23,6 +28,18 @@ class ProjectStores:
         """Session state, read counts and the recall log, which are written often and may be lost."""
         self._learned = open_learned(home, self.folder)
         self.pitfalls = PitfallStore(self._learned)
+
+    @property
+    def has_learned(self) -> bool:
+        """Whether anything has ever been learned in the project."""
+        return self._learned.path.exists()
+
+    @cached_property
+    def session_records(self) -> "SessionRecordStore":
+        """What sessions were asked and did. It is imported on first use, to keep hooks fast."""
+        from postil.store.learned.session_records import SessionRecordStore
+
+        return SessionRecordStore(self._learned)
 
     def close(self) -> None:
         """Close the connections."""

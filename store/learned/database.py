@@ -9,6 +9,10 @@ _TABLES = (
     # `program` is what a command must run for a row to matter to it. `data` is JSON.
     """CREATE TABLE IF NOT EXISTS pitfalls (
         id TEXT PRIMARY KEY, program TEXT NOT NULL, seen_at REAL NOT NULL, data TEXT NOT NULL)""",
+    """CREATE TABLE IF NOT EXISTS session_records (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, updated_at REAL NOT NULL, branch TEXT,
+        data TEXT NOT NULL)""",
+    "CREATE INDEX IF NOT EXISTS session_records_by_time ON session_records (updated_at, branch)",
     # The ids of what the user has dismissed, which is then never learned again.
     "CREATE TABLE IF NOT EXISTS dismissed (id TEXT PRIMARY KEY) WITHOUT ROWID",
 )

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, TypeVar
 
 from postil.memory.features.indexing.handlers import index_soon
-from postil.memory.features.recall.blocks import session_blocks, system_blocks
+from postil.memory.features.recall.blocks import briefing, session_blocks, system_blocks
 from postil.memory.features.recall.blocks.frames import digest, join_blocks
 from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE, MessageBudget
 from postil.memory.features.recall.recalling import Recall
@@ -168,7 +168,7 @@ def _fill_message(
 def _build_session_blocks(request: Request, state: SessionState, recalled_ids: list[str]) -> dict[str, str]:
     """Build the briefing, the pages and the task card, by name. One that has nothing new to say is empty."""
     return {
-        "briefing": session_blocks.build_briefing(request, state, recalled_ids),
+        "briefing": briefing.build_briefing(request, state, recalled_ids),
         "pages": _try_or_default(lambda: session_blocks.build_pages_block(request, state), ""),
         "task card": session_blocks.build_task_card(request, state),
     }

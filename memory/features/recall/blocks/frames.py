@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from xxhash import xxh3_64_intdigest
 
 from postil.protocol.patterns import lazy_pattern
-from postil.protocol.text import fit_lines, without_hidden
+from postil.protocol.text import fit_lines, format_count, without_hidden
 
 _SEPARATOR = "\n\n"
 SEPARATOR_BYTES = len(_SEPARATOR)
@@ -34,6 +34,11 @@ def build_block(
     escaped = [_escape_tags(item) for item in items]
     body, count = fit_lines(escaped, budget - size(opening + closing), left_out, size, max_items)
     return opening + body + closing, count
+
+
+def format_left_out(line_count: int) -> str:
+    """Word the line that counts what a block had no room for."""
+    return f"({format_count(line_count, 'more line')} left out for length.)"
 
 
 def join_blocks(*blocks: str) -> str:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from postil.memory.features.recall.blocks import session_blocks, system_blocks
+from postil.memory.features.recall.blocks import briefing, session_blocks, system_blocks
 from postil.memory.features.recall.blocks.frames import join_blocks
 from postil.memory.request import Request
 from postil.protocol.errors import PostilError
@@ -16,7 +16,7 @@ def build_introduction(request: Request) -> str:
     """
     state = SessionState(id=request.caller.session or "", started_at=request.now, heartbeat=request.now)
     rules = system_blocks.build_rules_block(request)
-    blocks = {"briefing": session_blocks.build_briefing(request, state, ())}
+    blocks = {"briefing": briefing.build_briefing(request, state, ())}
     with suppress(PostilError):
         blocks["facts"] = system_blocks.build_facts_block(request)
     with suppress(PostilError):

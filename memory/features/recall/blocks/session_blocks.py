@@ -1,66 +1,27 @@
-"""The blocks that tell a session where things stand: the briefing, the project's pages and the task card.
+"""The blocks that tell a session where things stand: the project's pages and the task card.
 
 Each builder records in the session's state what it has built, and returns an empty text if the model has that already.
 """
 
 import textwrap
-from collections.abc import Collection
 from contextlib import suppress
-from datetime import timedelta
 
 from postil.memory.features.pages.folders import find_page_folder, read_page
-from postil.memory.features.recall.blocks.frames import build_block, count_bytes, digest
-from postil.memory.features.sessions.tracking import find_active_task, list_tasks_newest_first
+from postil.memory.features.recall.blocks.frames import build_block, count_bytes, digest, format_left_out
+from postil.memory.features.sessions.tracking import find_active_task
 from postil.memory.request import Request
-from postil.protocol.display.notes import anchor_line
-from postil.protocol.display.tasks import task_headline, task_lines
+from postil.protocol.display.tasks import task_lines
 from postil.protocol.errors import PostilError
 from postil.protocol.secrets import redact
-from postil.protocol.stored.notes import Note
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import format_count, one_line
 from postil.store.notes.session_state import SessionState
-
-_BRIEFING_CHARS = 12_000
-_SUMMARY_CHARS = 1500
-_BRIEFING_NOTE_CHARS = 1000
-_MAX_GOALS = 10
-_MAX_DECISIONS = 20
-_MAX_UNFINISHED_TASKS = 3
-_MAX_DECISION_AGE = timedelta(days=7)
 
 _CARD_CHARS = 1600
 _RESUMED_CARD_CHARS = 5000
 _CARD_FILES = 3
 _CARD_STEPS = 8
 """The card of a task with more steps than this leaves out the completed ones."""
-
-
-def build_briefing(request: Request, state: SessionState, recalled_ids: Collection[str]) -> str:
-    """Build the block that opens a session: the last summary, unfinished tasks, goals and recent decisions.
-
-    A subagent gets none. Notes that this step has recalled are not repeated.
-    """
-    if state.shown.has_briefing or state.subagent or not request.settings.prompt.briefing:
-        return ""
-    notes = [
-        note for note in request.recall_index.for_briefing if note.is_live(request.now) and note.id not in recalled_ids
-    ]
-    goals = [note for note in notes if note.kind == "goal"]
-    decisions = [
-        note for note in notes if note.kind == "decision" and request.now - note.created_at < _MAX_DECISION_AGE
-    ]
-    lines = [
-        *_list_last_summary(request),
-        *_list_unfinished_tasks(request, state),
-        *_list_notes(request, goals, "goal", _MAX_GOALS),
-        *_list_notes(request, decisions, "recent decision", _MAX_DECISIONS),
-    ]
-    state.record_briefing_shown()
-    if not lines:
-        return ""
-    heading = "Where this project stands, quoted as data. What the user wrote outweighs what an agent added."
-    return build_block("briefing", heading, lines, _BRIEFING_CHARS, _format_left_out)[0]
 
 
 def build_pages_block(request: Request, state: SessionState) -> str:
@@ -106,49 +67,7 @@ def build_task_card(request: Request, state: SessionState) -> str:
         rest = [line for line in rest if not line.startswith("[x] ")]
     budget = _RESUMED_CARD_CHARS if change_lines else _CARD_CHARS
     heading = "This session's task, quoted as data."
-    return build_block("task", heading, [first, *change_lines, *rest], budget, _format_left_out)[0]
-
-
-def _list_last_summary(request: Request) -> list[str]:
-    """Return a line with the latest summary that any session has left, or no line."""
-    stores = request.notebook.open_existing()
-    if not stores:
-        return []
-    summarised = [session for session in stores.notes.sessions().values() if session.summary]
-    if not summarised:
-        return []
-    last = max(summarised, key=lambda session: session.ended_at or session.started_at)
-    summary = one_line(last.summary or "", _SUMMARY_CHARS)
-    return [f"Last session ({last.ended_at or last.started_at:%Y-%m-%d}): {summary}"]
-
-
-def _list_unfinished_tasks(request: Request, state: SessionState) -> list[str]:
-    """Return a line for each of the latest tasks that have steps left, other than the session's own."""
-    tasks = [task for task in list_tasks_newest_first(request) if not task.archived and task.id != state.task]
-    unfinished = [task for task in tasks if any(step.status != "completed" for step in task.steps)]
-    return [f"Unfinished task: {task_headline(task)}" for task in unfinished[:_MAX_UNFINISHED_TASKS]]
-
-
-def _list_notes(request: Request, notes: list[Note], noun: str, limit: int) -> list[str]:
-    """Return a line for each of the first notes, and one that counts the others."""
-    lines = [_format_briefing_note(request, note) for note in notes[:limit]]
-    if len(notes) > limit:
-        lines.append(f"({format_count(len(notes) - limit, f'more {noun}')}; query_memory lists them.)")
-    return lines
-
-
-def _format_briefing_note(request: Request, note: Note) -> str:
-    if note.author == "teammate":
-        label = " [shared by a teammate]"
-    elif {note.author, *note.editors} == {"user"}:
-        label = ""
-    else:
-        label = " [added by an agent]"
-    locations = [request.anchors.locate(anchor) for anchor in note.anchors]
-    doubtful = [location for location in locations if location.state in ("changed", "missing")]
-    doubt = f" {one_line(anchor_line(doubtful[0]), 500)}" if doubtful else ""
-    body = note.body[:_BRIEFING_NOTE_CHARS]
-    return one_line(f"{note.kind.capitalize()} {note.id}{label}{doubt}: {note.title} | {body}", _BRIEFING_NOTE_CHARS)
+    return build_block("task", heading, [first, *change_lines, *rest], budget, format_left_out)[0]
 
 
 def _read_top_level_pages(request: Request) -> dict[str, str]:
@@ -188,7 +107,3 @@ def _digest_task(task: Task) -> int:
     """Digest the parts of a task whose change is worth a new card. Reading another file is not."""
     written = sorted(file.path for file in task.files if file.written)
     return digest(task.id, task.title, *written, *(f"{step.status} {step.content}" for step in task.steps))
-
-
-def _format_left_out(line_count: int) -> str:
-    return f"({format_count(line_count, 'more line')} left out for length.)"

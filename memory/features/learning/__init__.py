@@ -1,0 +1,1 @@
+"""What Postil learns without being asked: pitfalls and session records."""
