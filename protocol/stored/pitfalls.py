@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from postil.protocol.extracted.effects import Invocation
+
 ChangeKind = Literal["program", "option", "variable", "folder", "step"]
 
 
@@ -48,3 +50,17 @@ class Pitfall(Struct, kw_only=True):
     """When it was last met, or its remedy last used."""
     doubted_by: list[str] = []
     """The sessions since its last sighting in which the failing form worked, or the remedy did not."""
+
+
+class Failure(Struct, kw_only=True):
+    """A failed command whose remedy may yet come. It is kept with the session's state, with credentials masked."""
+
+    invocation: Invocation
+    error: list[str]
+    """The telling lines of what it printed."""
+    steps: list[Invocation] = []
+    """The commands that have done work since."""
+    has_edit: bool = False
+    """A file has been edited since."""
+    age: int = 0
+    """How many commands have run since."""

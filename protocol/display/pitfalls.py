@@ -1,0 +1,36 @@
+"""A pitfall as text."""
+
+from postil.protocol.stored.pitfalls import Pitfall, Remedy
+from postil.protocol.text import format_count, one_line
+
+_COMMAND_CHARS = 200
+_ERROR_CHARS = 120
+
+
+def format_advice(remedy: Remedy) -> str:
+    """Say in one sentence what to do differently."""
+    command = _quote(" ".join(remedy.command))
+    added, removed = (_quote(" ".join(words) or ".") for words in (remedy.added, remedy.removed))
+    if remedy.kind == "program":
+        return f"Use {added} in place of {command}."
+    if remedy.kind == "variable":
+        return f"Set {added} for {command}."
+    if remedy.kind == "folder":
+        return f"Run {command} in {added if any(remedy.added) else 'the top folder'}."
+    if remedy.kind == "step":
+        return f"{command} may need a step first."
+    if remedy.added and remedy.removed:
+        return f"Give {command} {added} in place of {removed}."
+    return f"Give {command} {added}." if remedy.added else f"Run {command} without {removed}."
+
+
+def format_pitfall(pitfall: Pitfall) -> str:
+    """Give a pitfall's advice and its latest evidence, on one line."""
+    latest = pitfall.sightings[0]
+    error = f' with "{one_line(latest.error[0], _ERROR_CHARS)}"' if latest.error else ""
+    evidence = f"{_quote(latest.failed)} failed{error}; {_quote(latest.worked)} worked"
+    return f"{format_advice(pitfall.remedy)} {evidence} ({format_count(pitfall.session_count, 'session')})."
+
+
+def _quote(command: str) -> str:
+    return f"`{one_line(command, _COMMAND_CHARS)}`"

@@ -1,0 +1,70 @@
+"""A pitfall's life: how sure it is, and which commands it concerns.
+
+A pitfall that one session has met is *new*, and only answers its error. Once two have met it, it is *established*, and
+is told beforehand. When its failing form works again it has *faded*: it is no longer told, unless its error returns.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+from postil.protocol.extracted.effects import Invocation
+from postil.protocol.stored.pitfalls import Pitfall
+from postil.ranking.learning import commands, outputs
+
+SESSIONS_TO_ESTABLISH = 2
+SESSIONS_PER_DOUBT = 4
+"""A pitfall outlasts one session of doubt for every so many that have met it."""
+MAX_OUTLASTED_DOUBTS = 2
+
+Standing = Literal["new", "established", "faded"]
+
+
+def standing(pitfall: Pitfall) -> Standing:
+    """Return how far a pitfall is trusted."""
+    if len(pitfall.doubted_by) > min(pitfall.session_count // SESSIONS_PER_DOUBT, MAX_OUTLASTED_DOUBTS):
+        return "faded"
+    return "established" if pitfall.session_count >= SESSIONS_TO_ESTABLISH else "new"
+
+
+def may_hold(pitfall: Pitfall) -> bool:
+    """Whether a pitfall is sure enough to stop a call. A set-up step may have been done already, so it never is."""
+    return standing(pitfall) == "established" and not pitfall.doubted_by and pitfall.remedy.kind != "step"
+
+
+def is_failing_form(pitfall: Pitfall, invocation: Invocation, steps_done: Collection[str]) -> bool:
+    """Whether a command is run in the way that failed.
+
+    An option or variable may matter for one target only, so until it has helped with two, the target must be the same.
+    """
+    remedy = pitfall.remedy
+    if commands.find_stem(invocation)[: len(remedy.command)] != remedy.command:
+        return False
+    if uses_remedy(pitfall, invocation, steps_done):
+        return False
+    if remedy.kind == "folder":
+        return invocation.folder in remedy.removed
+    targets = {tuple(sighting.operands) for sighting in pitfall.sightings}
+    return remedy.kind == "program" or len(targets) > 1 or tuple(commands.list_operands(invocation)) in targets
+
+
+def uses_remedy(pitfall: Pitfall, invocation: Invocation, steps_done: Collection[str]) -> bool:
+    """Whether a command is run in the way that worked. `steps_done` are the session's commands, as remedies name them."""
+    remedy, stem = pitfall.remedy, commands.find_stem(invocation)
+    if remedy.kind == "program":
+        return remedy.added in (invocation.words[: len(remedy.added)], stem)
+    if stem != remedy.command:
+        return False
+    if remedy.kind == "variable":
+        return commands.list_variables(invocation).keys() >= set(remedy.added)
+    if remedy.kind == "folder":
+        return invocation.folder in remedy.added
+    if remedy.kind == "step":
+        return all(step in steps_done for step in remedy.added)
+    arguments = f" {' '.join(commands.list_arguments(invocation))} "
+    has_added = all(f" {option} " in arguments for option in remedy.added)
+    return has_added and not any(f" {option} " in arguments for option in remedy.removed)
+
+
+def has_error(pitfall: Pitfall, lines: Sequence[str]) -> bool:
+    """Whether these lines of output hold an error with which the pitfall was met."""
+    return any(outputs.is_same_error(sighting.error, lines) for sighting in pitfall.sightings)
