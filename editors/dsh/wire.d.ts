@@ -145,7 +145,7 @@ type ContextQueryInput = {
   message?: string | null
   calls?: ToolCallInput[]
   cwd?: string | null
-  parts?: ('hold' | 'message' | 'system')[]
+  parts?: ('hold' | 'message' | 'reminder' | 'system')[]
   system_dropped?: boolean
   max_bytes?: number | null
 }

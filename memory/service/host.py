@@ -9,7 +9,9 @@ from postil.memory.features.recall import answers
 from postil.memory.features.recall.blocks.introduction import build_introduction
 from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE
 from postil.memory.features.recall.context import RULES_REPLACED_NOTICE, keep_for_next_step
-from postil.memory.features.sessions.lifecycle import SUMMARY_REMINDER, record_compaction
+from postil.memory.features.sessions.lifecycle import record_compaction
+from postil.memory.features.sessions.reminder import STEP_REMINDER
+from postil.memory.features.sessions.state import session_state
 from postil.memory.features.sessions.tracking import merge_todos, update_todo
 from postil.memory.service.client import Client
 from postil.memory.service.dispatch import HANDLERS
@@ -19,7 +21,7 @@ from postil.store import announced_calls
 from postil.store.hook_times import read_last_hook
 from postil.store.session_roots import save_session_root
 
-UNFRAMED_TEXTS = (RULES_REPLACED_NOTICE, MORE_FOLLOWS_NOTICE, SUMMARY_REMINDER)
+UNFRAMED_TEXTS = (RULES_REPLACED_NOTICE, MORE_FOLLOWS_NOTICE, STEP_REMINDER)
 """All that Postil tells a model outside a `<postil-…>` block."""
 
 
@@ -75,6 +77,21 @@ class HostClient(Client):
     def update_todo(self, todo_id: str, text: str, status: str) -> None:
         """Add or change the step that the host knows by this id, or with the status `deleted` remove it."""
         update_todo(self._request, todo_id, text, status)
+
+    def record_start_folder(self, call_id: str, folder: str) -> None:
+        """Keep the folder in which a command is about to start, since the host's shell may have left it afterwards."""
+        with session_state(self._request) as state:
+            state.record_start_folder(call_id, folder)
+
+    def take_start_folder(self, call_id: str) -> str | None:
+        """Remove and return the folder that was kept for a command."""
+        with session_state(self._request) as state:
+            return state.take_start_folder(call_id)
+
+    def swap_unsent_reply(self, text: str) -> str:
+        """Keep a text for the next event that can carry one, and return what was kept before."""
+        with session_state(self._request) as state:
+            return state.swap_unsent_reply(text)
 
     def save_session_root(self) -> None:
         """Save which project a top-level session is in, for its later events that do not say."""

@@ -27,7 +27,7 @@ class ToolCall(Struct):
     """For a command that has run: what it printed. Of a long one, only the first and last 8,000 characters count."""
 
 
-ContextPart = Literal["system", "message", "hold"]
+ContextPart = Literal["system", "message", "hold", "reminder"]
 
 
 class ContextQuery(Params):
@@ -40,7 +40,10 @@ class ContextQuery(Params):
     )
     parts: Annotated[
         tuple[ContextPart, ...],
-        Meta(description="What the host will deliver. Nothing else is built or counted as shown."),
+        Meta(
+            description="What the host will deliver. Nothing else is built or counted as shown. With `reminder`, the "
+            "request for a summary comes in `message` after the work, and not from `session/turn_ended`."
+        ),
     ] = ("system", "message", "hold")
     system_dropped: Annotated[
         bool, Meta(description="The host drops system text, so that goes in `message` whenever it has changed.")

@@ -33,7 +33,9 @@ def does_work(invocation: Invocation) -> bool:
     words = invocation.words
     if not invocation.text or "\0" in words[0] or words[0] in _UTILITIES or words[:2] == ("command", "-v"):
         return False
-    return not (_LOOKING_VERBS.intersection(list_positionals(invocation)[1:3]) or any(map(_LOOKING_OPTION.match, words)))
+    return not (
+        _LOOKING_VERBS.intersection(list_positionals(invocation)[1:3]) or any(map(_LOOKING_OPTION.match, words))
+    )
 
 
 def find_stem(invocation: Invocation) -> tuple[str, ...]:

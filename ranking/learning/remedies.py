@@ -36,7 +36,9 @@ _SOMETHING_ABSENT = lazy_pattern(
     r"|找不到"
 )
 _NO_SUCH_FILE = lazy_pattern(r"(?i)no such file|not found|can(?:no|')t (?:open|find|access)|not exist|ENOENT")
-_UNKNOWN_WORD = lazy_pattern(r"(?i)not found|unknown|unrecogni[sz]ed|not a |no such|no rule|missing|invalid|did you mean")
+_UNKNOWN_WORD = lazy_pattern(
+    r"(?i)not found|unknown|unrecogni[sz]ed|not a |no such|no rule|missing|invalid|did you mean"
+)
 _NAME = lazy_pattern(r"[A-Za-z][A-Za-z0-9]+")
 
 
@@ -83,7 +85,9 @@ def select_steps(failure: Failure, steps: Sequence[Invocation]) -> list[Invocati
         is_named = bool(error_names & _list_names(" ".join(list_positionals(step)[1:])))
         return bool(_SETUP_VERB.search(head)) or is_named or (lacks_something and len(steps) == 1)
 
-    return [step for step in steps if find_stem(step) != find_stem(failed) or step.words != failed.words if sets_up(step)]
+    return [
+        step for step in steps if find_stem(step) != find_stem(failed) or step.words != failed.words if sets_up(step)
+    ]
 
 
 def _compare_programs(failure: Failure, worked: Invocation, *, is_next: bool) -> Remedy | None:

@@ -18,6 +18,7 @@ from msgspec import Struct, field
 
 from postil.protocol.stored.tasks import Step, Touched
 
+_MAX_START_FOLDERS = 32
 _MAX_MARGIN_PATHS = 21
 
 
@@ -96,6 +97,13 @@ class SessionState(Struct, kw_only=True):
     has_summary: bool = False
     """The agent has left a summary since the human last spoke."""
     reminder_count: int = field(name="reminders", default=0)
+    is_reminded_in_turn: bool = False
+
+    # Hooks.
+    start_folders: dict[str, str] = field(default_factory=dict)
+    """By the host's id of the call: the folder in which each of the latest unfinished commands started."""
+    unsent_reply: str = ""
+    """What was to be said at an event whose reply the host does not pass on."""
 
     # The task.
     task: str | None = None
@@ -184,6 +192,7 @@ class SessionState(Struct, kw_only=True):
     def begin_message(self, digest: int) -> None:
         """Start a turn, when a step brings a human message other than the current one."""
         self.message_digest = digest
+        self.is_reminded_in_turn = False
         self.ended_at = None
         self.has_summary = False
         self.model_knows_steps = False
@@ -206,6 +215,7 @@ class SessionState(Struct, kw_only=True):
     def end_turn(self) -> None:
         """End the turn, when the model is about to stop. The same words in the next turn are a new message."""
         self.message_digest = 0
+        self.is_reminded_in_turn = False
         self.end_answer()
         self.shown.handled_message_digest = 0
         self.shown.model_edited_pages = False
@@ -225,14 +235,31 @@ class SessionState(Struct, kw_only=True):
         self.has_new_work = True
 
     def record_reminder(self) -> None:
-        """Record that the agent was asked for a summary, at the end of a turn. It is not asked twice for one job."""
+        """Record that the agent was asked for a summary. It is not asked twice for one job."""
         self.reminder_count += 1
+        self.is_reminded_in_turn = True
+        self.has_summary = False
         self.has_new_work = False
 
     def record_summary(self) -> None:
         """Record that the work so far is summarised, once the agent's summary has been saved."""
         self.has_summary = True
         self.has_new_work = False
+
+    # Hooks.
+
+    def record_start_folder(self, call_id: str, folder: str) -> None:
+        """Keep a command's folder, before it runs. Only the latest few are kept, since a denied one never ends."""
+        self.start_folders = dict([*self.start_folders.items(), (call_id, folder)][-_MAX_START_FOLDERS:])
+
+    def take_start_folder(self, call_id: str) -> str | None:
+        """Remove and return a command's folder, when it has ended."""
+        return self.start_folders.pop(call_id, None)
+
+    def swap_unsent_reply(self, text: str) -> str:
+        """Replace the unsent reply and return the earlier one, when a hook is about to reply."""
+        earlier, self.unsent_reply = self.unsent_reply, text
+        return earlier
 
     # The task.
 

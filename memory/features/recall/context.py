@@ -12,6 +12,7 @@ from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOT
 from postil.memory.features.recall.recalling import Recall
 from postil.memory.features.recall.tool_effects import find_call_effects, is_page_edit
 from postil.memory.features.sessions import tracking
+from postil.memory.features.sessions.reminder import STEP_REMINDER, take_reminder
 from postil.memory.features.sessions.state import session_state
 from postil.memory.request import Request
 from postil.protocol.errors import PostilError
@@ -59,6 +60,8 @@ def session_context(request: Request, params: ContextQuery) -> Context:
             notice = _queue_dropped_system(state, budget, system) if params.system_dropped else ""
             call_effects = [effects for _, effects in calls]
             _fill_message(request, state, recall, budget, notice, human_message, call_effects, context)
+            if "reminder" in params.parts and budget.room > len(STEP_REMINDER) and take_reminder(request, state):
+                context.message = join_blocks(context.message, STEP_REMINDER)
     request.log(recall.events)
     if params.system_dropped:
         context.system = ""

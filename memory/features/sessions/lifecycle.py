@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from postil.memory.features.sessions.reminder import TURN_END_REMINDER, take_reminder
 from postil.memory.features.sessions.state import is_abandoned, session_state
 from postil.memory.request import Request
 from postil.protocol.errors import BadParams, Conflict, Forbidden
@@ -17,11 +18,6 @@ from postil.protocol.methods.sessions import (
 from postil.protocol.stored.tasks import Session
 from postil.protocol.text import one_line
 from postil.store.notes.session_state import SessionState
-
-SUMMARY_REMINDER = (
-    "Before you stop: if this work taught something that a later session would need, save it with remember. Then call "
-    "end_session with a short summary of what was done and what is left, and give the user your final answer again."
-)
 
 
 def start_session(request: Request, _: Nothing) -> None:
@@ -55,14 +51,10 @@ def close_session(request: Request, _: Nothing) -> None:
 
 def end_turn(request: Request, _: TurnEnd) -> TurnEnded:
     """End the turn, and remind the agent to leave a summary if it has worked and `agent.remind` allows."""
-    remind = request.settings.agent.remind
     with session_state(request) as state:
+        is_due = take_reminder(request, state)
         state.end_turn()
-        may_remind = remind == "always" or (remind == "once" and state.reminder_count == 0)
-        if state.subagent or not state.has_new_work or not may_remind:
-            return TurnEnded()
-        state.record_reminder()
-    return TurnEnded(SUMMARY_REMINDER)
+    return TurnEnded(TURN_END_REMINDER if is_due else None)
 
 
 def count_tool_use(request: Request, *, is_write: bool) -> None:
