@@ -39,6 +39,17 @@ class CacheDatabase:
         """Run `action` in a write transaction, and return its result."""
         return self._run_with_recovery(action, is_write=True)
 
+    def scrub(self) -> bool:
+        """Empty the log of recent writes, which may still hold deleted text. Return False if a reader prevents that."""
+        with self._lock:
+            if inode_of(self.path) is None:
+                return True
+            self.read(lambda _: None)
+            assert self._database
+            with self._database.outside_transaction() as connection:
+                is_blocked, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            return not is_blocked
+
     def close(self) -> None:
         """Close the file. The next use opens it again."""
         with self._lock:

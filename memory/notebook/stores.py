@@ -13,6 +13,7 @@ from postil.store.notes.activity import ActivityStore
 from postil.store.notes.note_store import NoteStore
 
 if TYPE_CHECKING:
+    from postil.store.learned.removals import RemovalStore
     from postil.store.learned.session_records import SessionRecordStore
 
 
@@ -40,6 +41,13 @@ class ProjectStores:
         from postil.store.learned.session_records import SessionRecordStore
 
         return SessionRecordStore(self._learned)
+
+    @property
+    def removals(self) -> "RemovalStore":
+        """What the user has removed of what was learned. It is imported on first use, to keep hooks fast."""
+        from postil.store.learned.removals import RemovalStore
+
+        return RemovalStore(self._learned)
 
     def close(self) -> None:
         """Close the connections."""

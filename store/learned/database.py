@@ -15,6 +15,8 @@ _TABLES = (
     "CREATE INDEX IF NOT EXISTS session_records_by_time ON session_records (updated_at, branch)",
     # The ids of what the user has dismissed, which is then never learned again.
     "CREATE TABLE IF NOT EXISTS dismissed (id TEXT PRIMARY KEY) WITHOUT ROWID",
+    # The ids of what the user has deleted, which may be learned again but is not imported again.
+    "CREATE TABLE IF NOT EXISTS deleted (id TEXT NOT NULL UNIQUE)",
 )
 
 
