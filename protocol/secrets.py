@@ -34,6 +34,14 @@ def redact(text: str) -> str:
     return "".join([*pieces, text[copied_to:]])
 
 
+def mask_command(text: str) -> str:
+    """Mask the credentials in a shell command, and leave it one that parses.
+
+    It is stricter than `redact`, since nobody has chosen to save it: any value under a credential's name goes.
+    """
+    return _pattern(_SECRET_ARGUMENT).sub(r"\g<name>***", redact(text).replace(REMOVED, "***"))
+
+
 class _SecretSpan(NamedTuple):
     """Where a credential is in the normalized text, and its kind."""
 
@@ -103,6 +111,11 @@ _SECRET_NAME = (
 )
 _QUOTED_VALUE = r"""\\?(["'`])(?P<value>(?:(?!\\?\1)[^\n]){1,4096}+)\\?\1"""
 _BARE_VALUE = r"""["'`]?(?P<value>[!#-&(-+\--:<-\[\]-_a-~]{1,%s}+)"""
+_SECRET_ARGUMENT = (
+    r"(?i)(?P<name>(?:pass(?:word|wd|phrase)?|pwd|token|secret|credentials?|(?:api|access|private|secret)[_-]?key)="
+    r"|(?<![\w-])--[\w-]{0,30}(?:password|passwd|token|secret|api-?key) )"
+    r"""(?![$-])(?:"[^"\n]{0,4096}+"|'[^'\n]{0,4096}+'|[^\s;&|"']++)"""
+)
 _MAX_JUDGED_CHARS = 200
 
 _PLACEHOLDER = (

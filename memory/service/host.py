@@ -1,10 +1,10 @@
 """The calls that hooks and the MCP server need beyond the operations."""
 
 from collections.abc import Callable, Mapping
-from datetime import datetime
 
 from msgspec.structs import replace
 
+from postil.memory.features.learning.pitfalls import find_pitfalls
 from postil.memory.features.recall import answers
 from postil.memory.features.recall.blocks.introduction import build_introduction
 from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE
@@ -16,9 +16,10 @@ from postil.memory.features.sessions.tracking import merge_todos, update_todo
 from postil.memory.service.client import Client
 from postil.memory.service.dispatch import HANDLERS
 from postil.protocol.calls import Caller
+from postil.protocol.errors import PostilError
 from postil.protocol.stored.tasks import Step
+from postil.ranking.learning.pitfalls import may_hold
 from postil.store import announced_calls
-from postil.store.hook_times import read_last_hook
 from postil.store.session_roots import save_session_root
 
 UNFRAMED_TEXTS = (RULES_REPLACED_NOTICE, MORE_FOLLOWS_NOTICE, STEP_REMINDER)
@@ -35,13 +36,14 @@ _TOOL_NAMES = {_normalize(name) for name in HANDLERS if "/" not in name}
 class HostClient(Client):
     """A request by an agent whose host has no plugin."""
 
-    def has_triggers(self) -> bool:
-        """Whether any note has a trigger. If none has, a shell command need not be parsed."""
-        return bool(self._request.recall_index.triggered)
-
-    def find_last_hook(self, host_name: str) -> datetime | None:
-        """Return when one of this host's hooks last fired in the project, if any has."""
-        return read_last_hook(self._request.home, self.root, host_name)
+    def may_hold(self) -> bool:
+        """Whether any note has a trigger, or any pitfall could stop a call. If not, no command need be parsed."""
+        if self._request.recall_index.triggered:
+            return True
+        try:
+            return any(map(may_hold, find_pitfalls(self._request)))
+        except PostilError:
+            return False
 
     def introduction(self) -> str:
         """Return all that a session is told at its start, as one text."""

@@ -7,8 +7,10 @@ is told beforehand. When its failing form works again it has *faded*: it is no l
 from collections.abc import Collection, Sequence
 from typing import Literal
 
+from msgspec.structs import replace
+
 from postil.protocol.extracted.effects import Invocation
-from postil.protocol.stored.pitfalls import Pitfall
+from postil.protocol.stored.pitfalls import Pitfall, Sighting
 from postil.ranking.learning import commands, outputs
 
 SESSIONS_TO_ESTABLISH = 2
@@ -48,7 +50,7 @@ def is_failing_form(pitfall: Pitfall, invocation: Invocation, steps_done: Collec
 
 
 def uses_remedy(pitfall: Pitfall, invocation: Invocation, steps_done: Collection[str]) -> bool:
-    """Whether a command is run in the way that worked. `steps_done` are the session's commands, as remedies name them."""
+    """Whether a command is run in the way that worked. `steps_done` are the session's earlier commands."""
     remedy, stem = pitfall.remedy, commands.find_stem(invocation)
     if remedy.kind == "program":
         return remedy.added in (invocation.words[: len(remedy.added)], stem)
@@ -68,3 +70,18 @@ def uses_remedy(pitfall: Pitfall, invocation: Invocation, steps_done: Collection
 def has_error(pitfall: Pitfall, lines: Sequence[str]) -> bool:
     """Whether these lines of output hold an error with which the pitfall was met."""
     return any(outputs.is_same_error(sighting.error, lines) for sighting in pitfall.sightings)
+
+
+def may_be_answered(pitfall: Pitfall, invocation: Invocation) -> bool:
+    """Whether a pitfall's remedy could apply to a command that has met its error."""
+    return invocation.words[0] == pitfall.remedy.command[0]
+
+
+def is_repeat(earlier: Sighting, later: Sighting) -> bool:
+    """Whether a sighting adds nothing to an earlier one but its time."""
+    return earlier.operands == later.operands and outputs.is_same_error(earlier.error[:1], later.error)
+
+
+def add_doubt(pitfall: Pitfall, session: str) -> Pitfall:
+    """Return a pitfall with one more session in which its failing form has worked."""
+    return replace(pitfall, doubted_by=[*pitfall.doubted_by, session][-MAX_OUTLASTED_DOUBTS - 1 :])

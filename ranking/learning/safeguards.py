@@ -1,6 +1,7 @@
 """Recognising a command that gets its way by overriding a safeguard. That is never a remedy, however well it works."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from postil.protocol.patterns import lazy_pattern
 
@@ -29,6 +30,6 @@ def names_override(words: Iterable[str]) -> bool:
 
 def is_drastic_step(words: Sequence[str]) -> bool:
     """Whether a step destroys something or overrides a safeguard. A plain `-y` only answers an installer's question."""
-    settings = [f"{name}={value}" for name, value in zip(words[1:], words[2:], strict=False) if value.isalnum()]
+    settings = [f"{name}={value}" for name, value in pairwise(words[1:]) if value.isalnum()]
     others = [word for word in words if word not in ("-y", "--yes", "-f", "-u", "-U")]
     return any(map(_DESTROYING.match, words[:3])) or names_override([*others, *settings])

@@ -152,7 +152,7 @@ def _before_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply
     calls = [call for call in tool.to_calls(pending=True) if call.tool != "read"]
     if not calls:
         return None
-    if client.has_triggers():
+    if client.may_hold():
         client.place_call(partial(host.is_same_answer, event))
         query = ContextQuery(calls=calls, cwd=tool.cwd, parts=("hold",), max_bytes=host.max_context_bytes)
         if reason := client.perform(SESSION_CONTEXT, query).hold:

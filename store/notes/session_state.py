@@ -16,6 +16,8 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
+from postil.protocol.extracted.effects import Invocation
+from postil.protocol.stored.pitfalls import Failure
 from postil.protocol.stored.tasks import Step, Touched
 
 _MAX_START_FOLDERS = 32
@@ -41,6 +43,10 @@ class ShownContent(Struct):
     margin_notes: set[str] = field(name="margin", default_factory=set)
     """The ids of the notes that the margin has listed."""
     has_briefing: bool = field(name="briefing", default=False)
+    has_pitfalls: bool = False
+    """The established pitfalls have been listed."""
+    remedies: set[str] = field(default_factory=set)
+    """The ids of the pitfalls that have answered an error or held a call."""
     system_digest: int = field(name="system", default=0)
     """The system text, for a host that drops it and so gets it in the message."""
     pages_digest: int = field(name="pages", default=0)
@@ -62,6 +68,54 @@ class CurrentAnswer(Struct):
     """Set by hooks, which count each event as a step: what the host needs to recognise the answer again."""
     is_ongoing: bool = False
     """The host has shown that the latest call belongs to this answer, so that call is no retry."""
+
+
+class CommandHistory(Struct):
+    """What a session's later commands are compared with, to learn pitfalls. Credentials in it are masked."""
+
+    failures: list[Failure] = []
+    """The recent failures that nothing has ended yet, the oldest first."""
+    steps_done: list[str] = []
+    """The latest commands that have worked, as a remedy would name them."""
+    exported: list[str] = []
+    """The variables that the session has exported, each as `NAME=`."""
+    refuted: set[str] = field(default_factory=set)
+    """The ids of the pitfalls whose remedies have not helped."""
+
+    def record_failure(self, failure: Failure, limit: int) -> None:
+        """Keep a failure in place of an earlier one of the same command, when a command fails."""
+        others = [earlier for earlier in self.failures if earlier.invocation.words != failure.invocation.words]
+        self.failures = [*others, failure][-limit:]
+
+    def close_failure(self, failure: Failure) -> None:
+        """Drop a failure, when its command has worked in some form."""
+        self.failures = [other for other in self.failures if other is not failure]
+
+    def age_failures(self, limit: int) -> None:
+        """Count one more command since each failure, and drop those that are then older than `limit`."""
+        for failure in self.failures:
+            failure.age += 1
+        self.failures = [failure for failure in self.failures if failure.age <= limit]
+
+    def record_edit(self) -> None:
+        """Record that the code may have changed since each failure, when a file is edited."""
+        for failure in self.failures:
+            failure.has_edit = True
+
+    def record_step(self, step: Invocation, name: str, limit: int) -> None:
+        """Keep a command that has worked, since it may turn out to have set something up."""
+        for failure in self.failures:
+            failure.steps = [*failure.steps, step]
+        self.steps_done = [*(done for done in self.steps_done if done != name), name][-limit:]
+        if name == "export":
+            names = [f"{variable.partition('=')[0]}=" for variable in step.variables]
+            self.exported = list(dict.fromkeys([*self.exported, *names]))[-limit:]
+
+    def record_refutation(self, pitfall_id: str) -> bool:
+        """Record that a remedy has not helped, and return whether that is the first time in this session."""
+        is_first = pitfall_id not in self.refuted
+        self.refuted.add(pitfall_id)
+        return is_first
 
 
 class SessionState(Struct, kw_only=True):
@@ -139,6 +193,9 @@ class SessionState(Struct, kw_only=True):
     answer: CurrentAnswer = field(default_factory=CurrentAnswer)
     host_reports_answers: bool = False
     """The host has sent an event for the end of an answer, so it will for the next."""
+
+    # Pitfalls.
+    commands: CommandHistory = field(default_factory=CommandHistory)
 
     # The margin.
     margin_paths: list[str] = field(name="just_read", default_factory=list)
@@ -388,6 +445,16 @@ class SessionState(Struct, kw_only=True):
     def forget_note_shown(self, note_id: str) -> None:
         """Let a note be shown again, when it has held one call and is triggered by another of the same answer."""
         self.shown.note_digests.pop(note_id, None)
+
+    # Pitfalls. `commands` has methods of its own.
+
+    def record_pitfalls_listed(self) -> None:
+        """Record that the established pitfalls were listed, at the first step of a session or after a compaction."""
+        self.shown.has_pitfalls = True
+
+    def record_remedies_shown(self, pitfall_ids: Iterable[str]) -> None:
+        """Record that the model has these pitfalls, when they answer an error or hold a call."""
+        self.shown.remedies.update(pitfall_ids)
 
     # The margin.
 

@@ -7,8 +7,9 @@ from typing import Literal, TypeVar
 
 from postil.memory.features.indexing.handlers import index_soon
 from postil.memory.features.recall.blocks import briefing, session_blocks, system_blocks
-from postil.memory.features.recall.blocks.frames import digest, join_blocks
+from postil.memory.features.recall.blocks.frames import count_bytes, digest, join_blocks
 from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE, MessageBudget
+from postil.memory.features.recall.blocks.pitfall_blocks import PitfallRecall
 from postil.memory.features.recall.recalling import Recall
 from postil.memory.features.recall.tool_effects import find_call_effects, is_page_edit
 from postil.memory.features.sessions import tracking
@@ -51,13 +52,18 @@ def session_context(request: Request, params: ContextQuery) -> Context:
         if state.flush_failed:
             _try_or_default(partial(tracking.try_flush, request, state), None)
         recall = Recall(request, state)
+        pitfalls = PitfallRecall(request, state, recall.events)
         max_bytes = params.max_bytes or sys.maxsize
         human_message = _begin_step(request, state, params) if wants_message else None
         if wants_hold and request.settings.prompt.hold and request.settings.prompt.recall:
-            context.hold = recall.hold_calls([(call, effects) for call, effects in calls if call.pending], max_bytes)
+            first_attempts = recall.release_retries([(call, effects) for call, effects in calls if call.pending])
+            pitfall_hold = _try_or_default(partial(pitfalls.hold_calls, first_attempts, params.cwd), "")
+            note_hold = recall.hold_calls(first_attempts, max_bytes - count_bytes(pitfall_hold))
+            context.hold = join_blocks(note_hold or "", pitfall_hold) or None
         if wants_message:
             budget = MessageBudget(max_bytes, state.shown.unsent_blocks)
             notice = _queue_dropped_system(state, budget, system) if params.system_dropped else ""
+            _queue_pitfalls(pitfalls, budget, calls, params.cwd)
             call_effects = [effects for _, effects in calls]
             _fill_message(request, state, recall, budget, notice, human_message, call_effects, context)
             if "reminder" in params.parts and budget.room > len(STEP_REMINDER) and take_reminder(request, state):
@@ -126,6 +132,17 @@ def _queue_dropped_system(state: SessionState, budget: MessageBudget, blocks: di
     return notice
 
 
+def _queue_pitfalls(
+    pitfalls: PitfallRecall, budget: MessageBudget, calls: list[tuple[ToolCall, Effects]], cwd: str | None
+) -> None:
+    """Learn from the calls, and queue the remedies for their errors and the pitfalls that a session starts with."""
+    blocks = {
+        "remedies": _try_or_default(partial(pitfalls.learn_and_build_remedies, calls, cwd), ""),
+        "pitfalls": _try_or_default(pitfalls.build_start_block, ""),
+    }
+    budget.queue({name: text for name, text in blocks.items() if text})
+
+
 def _fill_message(
     request: Request,
     state: SessionState,
@@ -138,11 +155,12 @@ def _fill_message(
 ) -> None:
     """Set the context's message, and the ids of the notes in it.
 
-    The host's room goes to the system blocks first, then to the notes, the margin and the session's blocks. The text
-    has another order, in which the notes and the margin come last.
+    The host's room goes to the system blocks first, then to remedies, the notes, the margin and the session's blocks.
+    The text has another order, in which the remedies, the notes and the margin come last.
     """
     settings = request.settings.prompt
     system_parts = budget.take("rules", "usage", "facts")
+    remedies = budget.take("remedies")
 
     notes = ""
     if settings.recall:
@@ -159,12 +177,12 @@ def _fill_message(
     new_blocks = {name: text for name, text in blocks.items() if text}
     recall.events += [request.event("show", name, chars=len(text)) for name, text in new_blocks.items()]
     budget.queue(new_blocks)
-    session_parts = budget.take(*blocks)
+    session_parts = budget.take("pitfalls", *blocks)
 
     state.defer_blocks(budget.unsent)
     has_more = any(budget.unsent.values()) or recall.exceeded_host_limit
     context.message = join_blocks(
-        notice, *system_parts, *session_parts, notes, margin, MORE_FOLLOWS_NOTICE if has_more else ""
+        notice, *system_parts, *session_parts, *remedies, notes, margin, MORE_FOLLOWS_NOTICE if has_more else ""
     )
 
 

@@ -4,7 +4,7 @@ This is where the step budget, the quota and the cooldown apply. The package's d
 """
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from postil.memory.features.recall.blocks.frames import SEPARATOR_BYTES, build_block, count_bytes, digest
 from postil.memory.features.recall.candidates import Candidate, find_by_trigger, find_candidates, is_recallable
@@ -54,13 +54,9 @@ class Recall:
         self.exceeded_host_limit = False
         """Something was deferred because the host had no room for it."""
 
-    def hold_calls(self, pending_calls: Sequence[tuple[ToolCall, Effects]], max_bytes: int) -> str | None:
-        """Return the block of notes that stops these calls, or None if they may run.
-
-        A retry always passes, even if more notes were triggered than fit.
-        """
+    def hold_calls(self, first_attempts: Mapping[int, Effects], max_bytes: int) -> str | None:
+        """Return the block of notes that stops these calls, or None if they may run."""
         state = self._state
-        first_attempts = self._release_retries(pending_calls)
         triggered = find_by_trigger(self._request, None, list(first_attempts.values()))
         # A teammate's note may not stop a call until the user has accepted it.
         candidates = [candidate for candidate in triggered if candidate.note.sharing != "pending"]
@@ -116,7 +112,7 @@ class Recall:
             self.events.append(request.event("margin", note_id, "it is anchored in a file that was read"))
         return block, note_ids
 
-    def _release_retries(self, pending_calls: Sequence[tuple[ToolCall, Effects]]) -> dict[int, Effects]:
+    def release_retries(self, pending_calls: Sequence[tuple[ToolCall, Effects]]) -> dict[int, Effects]:
         """Let the calls that were held before pass. Return the effects of the others, by the digest of each call."""
         first_attempts = {}
         for call, effects in pending_calls:
