@@ -28,7 +28,7 @@ def format_pitfall(pitfall: Pitfall) -> str:
     """Give a pitfall's advice and its latest evidence, on one line."""
     latest = pitfall.sightings[0]
     error = f' with "{one_line(latest.error[0], _ERROR_CHARS)}"' if latest.error else ""
-    evidence = f"{_quote(latest.failed)} failed{error}; {_quote(latest.worked)} worked"
+    evidence = f"{_quote(latest.failed)} failed{error}; {_quote(latest.worked)} got past that"
     return f"{format_advice(pitfall.remedy)} {evidence} ({format_count(pitfall.session_count, 'session')})."
 
 

@@ -32,7 +32,7 @@ class Sighting(Struct, kw_only=True):
     error: list[str]
     """The telling lines of what it printed."""
     worked: str
-    """The command that then worked, after any steps that it needed."""
+    """The command that then got past the error, after any steps that it needed."""
     operands: list[str] = []
     """What the failing command was run on."""
 
@@ -64,3 +64,7 @@ class Failure(Struct, kw_only=True):
     """A file has been edited since."""
     age: int = 0
     """How many commands have run since."""
+    candidate: Remedy | None = None
+    """A change that has ended this error and met another. It counts once a command works in that form."""
+    candidate_text: str = ""
+    """The command that had that change."""

@@ -24,7 +24,7 @@ _DISPLAY_OPTION = lazy_pattern(
     r"|log-?level|reporter|format|json|nocapture)(?:=|$)|--$"
 )
 _PLAIN_WORD = lazy_pattern(r"[a-z][a-z0-9:_-]*$")
-_RUNNING_VERBS = ("run", "exec", "x", "dlx", "compose", "tool", "workspace")
+_RUNNING_VERBS = ("-m", "run", "exec", "x", "dlx", "compose", "tool", "workspace")
 """Subcommands after which the next word still says what is run."""
 
 
@@ -42,8 +42,8 @@ def find_stem(invocation: Invocation) -> tuple[str, ...]:
     """Return the program and the subcommands that say what a command does, as in `npm run build`."""
     words = invocation.words
     stem = [words[0]]
-    for word in words[2:] if words[1:2] == ("-m",) else words[1:]:
-        if not _PLAIN_WORD.match(word):
+    for word in words[1:]:
+        if not (_PLAIN_WORD.match(word) or (word == "-m" and len(stem) == 1)):
             break
         stem.append(word)
         if word not in _RUNNING_VERBS:
@@ -58,16 +58,13 @@ def list_positionals(invocation: Invocation) -> list[str]:
 
 def list_operands(invocation: Invocation) -> list[str]:
     """Return the positional words that follow the stem."""
-    return list_positionals(invocation)[len(find_stem(invocation)) :]
+    return [name_of(word) for word in invocation.words[len(find_stem(invocation)) :] if not is_option(word)]
 
 
 def list_arguments(invocation: Invocation) -> list[str]:
     """Return the arguments, each path by its last part, without the options that only change what is printed."""
-    arguments: list[str] = []
-    for word in invocation.words[1:]:
-        if not _DISPLAY_OPTION.match(word):
-            arguments.append(word if is_option(word) else name_of(word))
-    return arguments
+    words = [word for word in invocation.words[1:] if not _DISPLAY_OPTION.match(word)]
+    return [word if is_option(word) else name_of(word) for word in words]
 
 
 def list_variables(invocation: Invocation) -> dict[str, str]:
@@ -78,11 +75,6 @@ def list_variables(invocation: Invocation) -> dict[str, str]:
 def is_option(word: str) -> bool:
     """Whether a word is an option."""
     return word.startswith("-") and word != "-"
-
-
-def is_plain_word(word: str) -> bool:
-    """Whether a word could be a subcommand, and is no path, number or text."""
-    return bool(_PLAIN_WORD.match(word))
 
 
 def name_of(word: str) -> str:

@@ -20,7 +20,8 @@ _TROUBLE = lazy_pattern(
     r"|\bnot (?:be\b|find|found|\w+ed\b|set\b|running|available|exist|a\b))|\bE[A-Z]{4,}\b|错误|失败|无法|找不到"
 )
 _VERDICT = lazy_pattern(
-    r"^(?:\S{1,40} ){0,2}(?:[\w.$]*(?:Error|Exception)|(?i:error|fatal|panic|err!))(?:\[\w+\]| ?[A-Z]+\d+)?(?::| code )"
+    r"^(?:[^\s\"']{1,80} ){0,2}(?:[\w.$]*(?:Error|Exception)|(?i:error|fatal|panic|err!))"
+    r"(?:\[\w+\]| ?[A-Z]+\d+)?(?::| code )"
     r"|^(?:npm |\[)?(?:ERR!|ERROR|FAIL|error )|: (?:command )?not found|: No such file or directory|\*\*\* .*Error \d"
     r"|BUILD FAIL|\b[1-9]\d* (?:failed|failing)\b"
 )
@@ -34,7 +35,7 @@ _TEST_VERDICT = lazy_pattern(
     r"|\bfailures?[=:] ?[1-9]|\btests? failed"
 )
 _PASSING_TROUBLE = lazy_pattern(
-    r"(?i)timed? ?out|ETIMEDOUT|temporar|try again|rate.?limit|too many requests"
+    r"(?i)(?<![-_])timed? ?out|ETIMEDOUT|temporar|try again|rate.?limit|too many requests"
     r"|\b(?:HTTP|status|error)\W{1,3}50[234]\b"
     r"|service unavailable|bad gateway|connection reset|ECONNRESET|EAI_AGAIN|could not resolve host"
     r"|interrupted by|KeyboardInterrupt|another \w+ process|is locked|\bbusy\b"
@@ -59,10 +60,13 @@ def split_lines(output: str) -> list[str]:
 
 def find_telling_lines(output: str) -> list[str]:
     """Return the lines that say what went wrong, the most telling first. If none does, they are the last two."""
-    lines = list(dict.fromkeys(line for line in split_lines(output) if not _NOISE.search(line[:_LINE_CHARS])))
-    verdicts = [line for line in lines if _VERDICT.search(line[:_LINE_CHARS])]
-    troubles = [line for line in lines if _TROUBLE.search(line[:_LINE_CHARS]) and line not in verdicts]
-    return [*_take_ends(verdicts), *_take_ends(troubles)][:_MAX_LINES] or lines[-2:]
+    lines = _list_candidate_lines(output)
+    return _pick_alarming(lines) or lines[-2:]
+
+
+def find_alarming_lines(output: str) -> list[str]:
+    """Return the lines that speak of an error, the most telling first."""
+    return _pick_alarming(_list_candidate_lines(output))
 
 
 def guess_failed(output: str) -> bool | None:
@@ -93,6 +97,16 @@ def is_same_error(known: Sequence[str], lines: Sequence[str]) -> bool:
     seen = {normalize_line(line) for line in lines}
     found = [text in seen for text in map(normalize_line, known) if text]
     return bool(found) and (found[0] or 2 * sum(found) > len(found))
+
+
+def _list_candidate_lines(output: str) -> list[str]:
+    return list(dict.fromkeys(line for line in split_lines(output) if not _NOISE.search(line[:_LINE_CHARS])))
+
+
+def _pick_alarming(lines: list[str]) -> list[str]:
+    verdicts = [line for line in lines if _VERDICT.search(line[:_LINE_CHARS])]
+    troubles = [line for line in lines if _TROUBLE.search(line[:_LINE_CHARS]) and line not in verdicts]
+    return [*_take_ends(verdicts), *_take_ends(troubles)][:_MAX_LINES]
 
 
 def _take_ends(lines: list[str]) -> list[str]:

@@ -5,12 +5,13 @@ is told beforehand. When its failing form works again it has *faded*: it is no l
 """
 
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 from typing import Literal
 
 from msgspec.structs import replace
 
 from postil.protocol.extracted.effects import Invocation
-from postil.protocol.stored.pitfalls import Pitfall, Sighting
+from postil.protocol.stored.pitfalls import Pitfall, Remedy, Sighting
 from postil.ranking.learning import commands, outputs
 
 SESSIONS_TO_ESTABLISH = 2
@@ -36,22 +37,27 @@ def may_hold(pitfall: Pitfall) -> bool:
 def is_failing_form(pitfall: Pitfall, invocation: Invocation, steps_done: Collection[str]) -> bool:
     """Whether a command is run in the way that failed.
 
-    An option or variable may matter for one target only, so until it has helped with two, the target must be the same.
+    An option or variable may matter for some targets only, so what its sightings have in common must be there too.
     """
     remedy = pitfall.remedy
     if commands.find_stem(invocation)[: len(remedy.command)] != remedy.command:
         return False
-    if uses_remedy(pitfall, invocation, steps_done):
+    if uses_remedy(remedy, invocation, steps_done):
         return False
     if remedy.kind == "folder":
         return invocation.folder in remedy.removed
-    targets = {tuple(sighting.operands) for sighting in pitfall.sightings}
-    return remedy.kind == "program" or len(targets) > 1 or tuple(commands.list_operands(invocation)) in targets
+    if remedy.kind == "program":
+        return True
+    targets, operands = [sighting.operands for sighting in pitfall.sightings], commands.list_operands(invocation)
+    if all(target == targets[0] for target in targets):
+        return operands == targets[0]
+    shared = [words[0] for words in takewhile(lambda words: len(set(words)) == 1, zip(*targets, strict=False))]
+    return operands[: len(shared)] == shared
 
 
-def uses_remedy(pitfall: Pitfall, invocation: Invocation, steps_done: Collection[str]) -> bool:
+def uses_remedy(remedy: Remedy, invocation: Invocation, steps_done: Collection[str]) -> bool:
     """Whether a command is run in the way that worked. `steps_done` are the session's earlier commands."""
-    remedy, stem = pitfall.remedy, commands.find_stem(invocation)
+    stem = commands.find_stem(invocation)
     if remedy.kind == "program":
         return remedy.added in (invocation.words[: len(remedy.added)], stem)
     if stem != remedy.command:

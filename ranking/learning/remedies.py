@@ -35,7 +35,9 @@ _SOMETHING_ABSENT = lazy_pattern(
     r"|ENOENT|refused|not (?:running|installed|exist|contain|built|initiali[sz]ed|recogni[sz]ed|a \w+)|unknown command"
     r"|找不到"
 )
-_NO_SUCH_FILE = lazy_pattern(r"(?i)no such file|not found|can(?:no|')t (?:open|find|access)|not exist|ENOENT")
+_NO_SUCH_FILE = lazy_pattern(
+    r"(?i)no such file|not found|can(?:no|')t (?:open|find|access)|not exist|not a valid|ENOENT"
+)
 _UNKNOWN_WORD = lazy_pattern(
     r"(?i)not found|unknown|unrecogni[sz]ed|not a |no such|no rule|missing|invalid|did you mean"
 )
@@ -66,8 +68,8 @@ def find_remedy(failure: Failure, worked: Invocation, steps: Sequence[Invocation
 
 def names_wrong_path(failure: Failure) -> bool:
     """Whether the error is that a file which the command names is not there."""
-    paths = [word for word in failure.invocation.words[1:] if not is_option(word) and re.search(r"/|\.\w", word)]
-    return any(_NO_SUCH_FILE.search(line) and name_of(path) in line for path in paths for line in failure.error)
+    names = [name for name in commands.list_operands(failure.invocation) if len(name) >= _MIN_NAME_CHARS]
+    return any(_NO_SUCH_FILE.search(line) and name in line for name in names for line in failure.error)
 
 
 def select_steps(failure: Failure, steps: Sequence[Invocation]) -> list[Invocation]:
@@ -101,7 +103,7 @@ def _compare_programs(failure: Failure, worked: Invocation, *, is_next: bool) ->
     if failed.words[0] == worked.words[0]:
         return _compare_subcommands(failure, worked) if is_next else None
     is_missing = any(_UNKNOWN_WORD.search(line) and old[0] in line for line in error)
-    if is_missing and _is_typo(old[0], new[0]):
+    if is_missing and _is_typo(failed.words[0], worked.words[0]):
         return None
     if old[0].rstrip("0123456789.") == new[0].rstrip("0123456789."):  # Another version or copy of one program.
         return Remedy("program", failed.words[:1], worked.words[:1]) if old[1:] == new[1:] else None
@@ -113,7 +115,9 @@ def _compare_programs(failure: Failure, worked: Invocation, *, is_next: bool) ->
     if old[1:] == new[1:]:
         is_pair = is_related or (is_next and (is_missing or len(old) > 1))
     else:
-        is_pair = is_next and len(old) > 1 and old[-1] == new[-1] and (is_related or old[1:] == new)
+        has_same_target = len(old) > 1 and old[-1] == new[-1]
+        both_set_up = all(len(words) > 2 and _SETUP_VERB.fullmatch(words[1]) for words in (old, new))
+        is_pair = is_next and has_same_target and (is_related or both_set_up or old[1:] == new)
     return Remedy("program", find_stem(failed), find_stem(worked)) if is_pair else None
 
 
@@ -159,8 +163,9 @@ def _compare_settings(failure: Failure, worked: Invocation, steps: Sequence[Invo
         needs_reason = not added or outputs.is_test_verdict(error)
         return remedy if not needs_reason or _is_explained(remedy, error) else None
     if failed.folder != worked.folder:
-        lacks_something = any(map(_SOMETHING_ABSENT.search, error))
-        return Remedy("folder", stem, (worked.folder,), (failed.folder,)) if lacks_something else None
+        is_same = failed.words == worked.words and not any(" " in word for word in failed.words)
+        is_pair = is_same and any(map(_SOMETHING_ABSENT.search, error))
+        return Remedy("folder", stem, (worked.folder,), (failed.folder,)) if is_pair else None
     chosen = select_steps(failure, steps)
     if not 0 < len(chosen) <= MAX_STEPS or any(safeguards.is_drastic_step(step.words) for step in steps):
         return None
@@ -176,6 +181,8 @@ def _find_own_options(one: Invocation, other: Invocation) -> tuple[str, ...] | N
         before = arguments[position - 1] if position else ""
         if unmatched[word]:
             unmatched[word] -= 1
+        elif any(map(str.isspace, word)):  # A script or a message, and so another command.
+            return None
         elif is_option(word):
             options.append(word)
         elif is_option(before) and "=" not in before and options[-1:] == [before]:

@@ -17,7 +17,7 @@ from datetime import datetime
 from msgspec import Struct, field
 
 from postil.protocol.extracted.effects import Invocation
-from postil.protocol.stored.pitfalls import Failure
+from postil.protocol.stored.pitfalls import Failure, Remedy
 from postil.protocol.stored.tasks import Step, Touched
 
 _MAX_START_FOLDERS = 32
@@ -79,12 +79,15 @@ class CommandHistory(Struct):
     """The latest commands that have worked, as a remedy would name them."""
     exported: list[str] = []
     """The variables that the session has exported, each as `NAME=`."""
+    routine_lines: list[int] = []
+    """Digests of alarming lines that commands have printed although they worked, such as a broken start-up file's."""
     refuted: set[str] = field(default_factory=set)
     """The ids of the pitfalls whose remedies have not helped."""
 
     def record_failure(self, failure: Failure, limit: int) -> None:
-        """Keep a failure in place of an earlier one of the same command, when a command fails."""
-        others = [earlier for earlier in self.failures if earlier.invocation.words != failure.invocation.words]
+        """Keep a failure in place of an earlier one with the same command and error, when a command fails."""
+        key = (failure.invocation.words, failure.error[:1])
+        others = [earlier for earlier in self.failures if (earlier.invocation.words, earlier.error[:1]) != key]
         self.failures = [*others, failure][-limit:]
 
     def close_failure(self, failure: Failure) -> None:
@@ -110,6 +113,14 @@ class CommandHistory(Struct):
         if name == "export":
             names = [f"{variable.partition('=')[0]}=" for variable in step.variables]
             self.exported = list(dict.fromkeys([*self.exported, *names]))[-limit:]
+
+    def record_candidate(self, failure: Failure, remedy: Remedy, text: str) -> None:
+        """Keep a change that has got past a failure's error, when the changed command fails with another."""
+        failure.candidate, failure.candidate_text = remedy, text
+
+    def record_routine_lines(self, digests: Iterable[int], limit: int) -> None:
+        """Keep the latest `limit` alarming lines, when a command has printed these and worked."""
+        self.routine_lines = list(dict.fromkeys([*self.routine_lines, *digests]))[-limit:]
 
     def record_refutation(self, pitfall_id: str) -> bool:
         """Record that a remedy has not helped, and return whether that is the first time in this session."""

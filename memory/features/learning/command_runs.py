@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
 
 from postil.memory.request import Request
 from postil.memory.workspace import roots
@@ -12,14 +13,16 @@ from postil.protocol.extracted.effects import Effects, Invocation
 from postil.protocol.methods.sessions import ToolCall
 from postil.protocol.secrets import mask_command, redact
 from postil.ranking.learning import commands, outputs
+from postil.store.notes.session_state import CommandHistory
 
 _MAX_COMMAND_CHARS = 20_000
 _MAX_PROGRAMS = 6
 """A longer script says too little about which part failed."""
+_MAX_ROUTINE_LINES = 24
 _WORD_CHARS = 200
 _ERROR_LINE_CHARS = 300
 _EDITING_VERBS = {"apply", "checkout", "merge", "rebase", "restore", "revert", "stash", "switch", "cherry-pick"}
-_EDITING_PROGRAMS = {"patch", "perl", "apply_patch"}
+_EDITING_PROGRAMS = {"patch", "perl", "apply_patch", "mv"}
 
 
 class CommandRun(NamedTuple):
@@ -30,6 +33,7 @@ class CommandRun(NamedTuple):
     failed: bool | None
     """Whether they failed, by the exit status where that shows it and else by the output. None if neither does."""
     output: str
+    """What they printed, without the alarming lines that the session's commands print even when they work."""
 
 
 def list_programs(request: Request, effects: Effects, cwd: str | None) -> list[Invocation]:
@@ -48,7 +52,9 @@ def list_programs(request: Request, effects: Effects, cwd: str | None) -> list[I
     return programs
 
 
-def read_run(request: Request, call: ToolCall, effects: Effects, cwd: str | None) -> CommandRun | None:
+def read_run(
+    request: Request, history: CommandHistory, call: ToolCall, effects: Effects, cwd: str | None
+) -> CommandRun | None:
     """Describe a finished command. Return None if it did no work, or if the host has said nothing of its outcome."""
     if not call.command or len(call.command) > _MAX_COMMAND_CHARS or (call.failed is None and call.output is None):
         return None
@@ -58,7 +64,12 @@ def read_run(request: Request, call: ToolCall, effects: Effects, cwd: str | None
     if (masked := mask_command(call.command)) != call.command:
         programs = list_programs(request, request.project.pool.effects(masked, request.parse_deadline), cwd)
     output, failed = outputs.bound_output(call.output or ""), call.failed
-    if failed is None or any(program.is_status_hidden and not is_export(program) for program in programs):
+    is_status_hidden = any(program.is_status_hidden and not is_export(program) for program in programs)
+    if failed is False and not is_status_hidden:
+        history.record_routine_lines(map(_digest_line, outputs.find_alarming_lines(output)), _MAX_ROUTINE_LINES)
+    elif history.routine_lines:
+        output = "\n".join(drop_routine_lines(history, outputs.split_lines(output)))
+    if failed is None or is_status_hidden:
         failed = outputs.guess_failed(output)
         if call.failed and not failed:  # What failed may be a filter, such as a `grep` that found nothing.
             failed = None
@@ -68,6 +79,11 @@ def read_run(request: Request, call: ToolCall, effects: Effects, cwd: str | None
 def read_error(run: CommandRun) -> list[str]:
     """Return the telling lines of a run's output, with credentials masked."""
     return [mask_command(line)[:_ERROR_LINE_CHARS] for line in outputs.find_telling_lines(redact(run.output))]
+
+
+def drop_routine_lines(history: CommandHistory, lines: list[str]) -> list[str]:
+    """Leave out the alarming lines that the session's commands have printed even when they worked."""
+    return [line for line in lines if _digest_line(line) not in history.routine_lines]
 
 
 def is_edit(call: ToolCall, effects: Effects) -> bool:
@@ -86,3 +102,7 @@ def is_export(invocation: Invocation) -> bool:
 def add_variables(invocation: Invocation, variables: Iterable[str]) -> Invocation:
     """Return a command as it runs in a shell that has these variables already."""
     return replace(invocation, variables=(*variables, *invocation.variables))
+
+
+def _digest_line(line: str) -> int:
+    return xxh3_64_intdigest(line.encode(errors="replace"))

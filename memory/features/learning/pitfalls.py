@@ -6,6 +6,7 @@ that are known: a failing form that works casts doubt on one, and a remedy that 
 """
 
 import os
+import shlex
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 
@@ -53,8 +54,11 @@ def observe_call(
         history.record_edit()
     if call.command:
         history.age_failures(_MAX_FAILURE_AGE)
-    run = command_runs.read_run(request, call, effects, cwd)
-    if run is None or run.failed is None:
+    run = command_runs.read_run(request, history, call, effects, cwd)
+    if run is None:
+        return []
+    if run.failed is None:
+        _find_candidates(history, run.programs, run.output)
         return []
     known = find_pitfalls(request)
     if run.failed:
@@ -74,6 +78,7 @@ def _observe_failure(
     if _has_cd_failed(effects, error):
         return []
     suspects = _find_suspects([program for program in run.programs if not is_export(program)], error)
+    _find_candidates(history, suspects, run.output)
     for program in suspects:
         history.record_failure(Failure(invocation=program, error=error), _MAX_FAILURES)
     lines = outputs.split_lines(run.output) if known else []
@@ -82,13 +87,23 @@ def _observe_failure(
         if not rules.has_error(pitfall, lines):
             continue
         # A step may be needed more than once, so one that was done earlier does not count here.
-        if any(rules.uses_remedy(pitfall, program, ()) for program in suspects):
+        if any(rules.uses_remedy(pitfall.remedy, program, ()) for program in suspects):
             _count_against(request, history, pitfall)
         elif any(rules.may_be_answered(pitfall, program) for program in suspects):
             met.append(pitfall)
             if pitfall.doubted_by:
                 _change(request, pitfall.id, lambda stored: replace(stored, doubted_by=[]))
     return sorted(met, key=lambda pitfall: -pitfall.session_count)
+
+
+def _find_candidates(history: CommandHistory, programs: list[Invocation], output: str) -> None:
+    """Note the changes with which an open failure's error has gone, although the command is not known to work."""
+    lines = outputs.split_lines(output) if history.failures else []
+    for failure in history.failures:
+        for program in programs:
+            remedy = remedies.find_remedy(failure, program, failure.steps)
+            if remedy and remedy.kind == "program" and not outputs.is_same_error(failure.error, lines):
+                history.record_candidate(failure, remedy, program.text)
 
 
 def _has_cd_failed(effects: Effects, error: Sequence[str]) -> bool:
@@ -114,23 +129,44 @@ def _test_pitfalls(request: Request, history: CommandHistory, program: Invocatio
         if is_failing_form(pitfall, program, history):
             if not has_failed and session not in (*pitfall.doubted_by, pitfall.sightings[0].session):
                 _change(request, pitfall.id, lambda stored: rules.add_doubt(stored, session))
-        elif request.now - pitfall.seen_at > _REFRESH_AFTER and rules.uses_remedy(pitfall, program, history.steps_done):
+        elif request.now - pitfall.seen_at > _REFRESH_AFTER and rules.uses_remedy(
+            pitfall.remedy, program, history.steps_done
+        ):
             _change(request, pitfall.id, lambda stored: replace(stored, seen_at=request.now))
 
 
 def _find_pair(request: Request, history: CommandHistory, worked: Invocation, *, knows_folder: bool) -> None:
     """Compare a program that has worked with the open failures, the latest first, and close those that it ends."""
     for failure in reversed(history.failures):
-        exports = [step for step in failure.steps if is_export(step)]
-        steps = [step for step in failure.steps if not is_export(step)]
-        program = add_variables(worked, (variable for step in exports for variable in step.variables))
-        remedy = remedies.find_remedy(failure, program, steps)
-        if remedy and (remedy.kind != "folder" or _is_folder_sure(request, failure, program, knows_folder)):
-            before = remedies.select_steps(failure, steps) if remedy.kind == "step" else []
-            _add_sighting(request, remedy, failure, [*(exports if remedy.kind == "variable" else before), worked])
+        error = command_runs.drop_routine_lines(history, failure.error)
+        found = _describe_remedy(request, replace(failure, error=error), worked, knows_folder) if error else None
+        if found:
+            _add_sighting(request, replace(failure, error=error), *found)
+        if found or commands.list_positionals(failure.invocation) == commands.list_positionals(worked):
             history.close_failure(failure)
-        elif commands.list_positionals(failure.invocation) == commands.list_positionals(worked):
-            history.close_failure(failure)
+
+
+def _describe_remedy(
+    request: Request, failure: Failure, worked: Invocation, knows_folder: bool
+) -> tuple[Remedy, str] | None:
+    """Return the remedy that a working program shows for a failure, and the command line that uses it."""
+    exports = [step for step in failure.steps if is_export(step)]
+    steps = [step for step in failure.steps if not is_export(step)]
+    program = add_variables(worked, (variable for step in exports for variable in step.variables))
+    remedy = remedies.find_remedy(failure, program, steps)
+    if remedy is None:
+        candidate = failure.candidate
+        return (candidate, failure.candidate_text) if candidate and rules.uses_remedy(candidate, program, ()) else None
+    before = []
+    if remedy.kind == "folder":
+        if not _is_folder_sure(request, failure, program, knows_folder):
+            return None
+        before = [f"cd {shlex.quote(worked.folder)}"] if worked.folder else []
+    elif remedy.kind == "variable":
+        before = [step.text for step in exports]
+    elif remedy.kind == "step":
+        before = [step.text for step in remedies.select_steps(failure, steps)]
+    return remedy, " && ".join([*before, worked.text])
 
 
 def _is_folder_sure(request: Request, failure: Failure, worked: Invocation, knows_folder: bool) -> bool:
@@ -146,14 +182,11 @@ def _is_folder_sure(request: Request, failure: Failure, worked: Invocation, know
     return any(request.work_tree.is_file(os.path.join(worked.folder, word)) for word in worked.words[1:2])
 
 
-def _add_sighting(request: Request, remedy: Remedy, failure: Failure, worked: list[Invocation]) -> None:
-    failed_text, worked_text = failure.invocation.text, " && ".join(each.text for each in worked)
-    if remedy.kind == "folder" and remedy.added[0]:
-        worked_text = f"cd {remedy.added[0]} && {worked_text}"
+def _add_sighting(request: Request, failure: Failure, remedy: Remedy, worked_text: str) -> None:
     sighting = Sighting(
         session=_name_session(request),
         at=request.now,
-        failed=clip(failed_text, _COMMAND_CHARS),
+        failed=clip(failure.invocation.text, _COMMAND_CHARS),
         error=failure.error[:_MAX_ERROR_LINES],
         worked=clip(worked_text, _COMMAND_CHARS),
         operands=commands.list_operands(failure.invocation),
