@@ -1,6 +1,7 @@
 """The calls that hooks and the MCP server need beyond the operations."""
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -20,6 +21,7 @@ from postil.protocol.errors import PostilError
 from postil.protocol.stored.tasks import Step
 from postil.ranking.learning.pitfalls import may_hold
 from postil.store import announced_calls
+from postil.store.hook_times import read_last_hook
 from postil.store.session_roots import save_session_root
 
 UNFRAMED_TEXTS = (RULES_REPLACED_NOTICE, MORE_FOLLOWS_NOTICE, STEP_REMINDER)
@@ -44,6 +46,10 @@ class HostClient(Client):
             return any(map(may_hold, find_pitfalls(self._request)))
         except PostilError:
             return False
+
+    def find_last_hook(self, host_name: str) -> datetime | None:
+        """Return when one of this host's hooks last fired in the project, if any has."""
+        return read_last_hook(self._request.home, self.root, host_name)
 
     def introduction(self) -> str:
         """Return all that a session is told at its start, as one text."""
