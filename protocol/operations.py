@@ -6,7 +6,19 @@ Each is declared in `methods/`, beside its parameters, so that a hook can import
 from typing import Any
 
 from postil.protocol.calls import Operation
-from postil.protocol.methods import host_model, hosts, indexing, layers, notes, pages, panel, search, sessions, tasks
+from postil.protocol.methods import (
+    host_model,
+    hosts,
+    indexing,
+    layers,
+    learned,
+    notes,
+    pages,
+    panel,
+    search,
+    sessions,
+    tasks,
+)
 
 # Models and the reference page get them in this order.
 _DECLARED: tuple[Operation[Any, Any], ...] = (
@@ -44,5 +56,8 @@ _DECLARED: tuple[Operation[Any, Any], ...] = (
     panel.PANEL_EXPORT,
     panel.PANEL_SETTINGS,
     panel.PANEL_TASKS,
+    learned.PANEL_LEARNED,
+    learned.PANEL_SESSIONS,
+    learned.PANEL_REMOVE_LEARNED,
 )
 OPERATIONS = {operation.name: operation for operation in _DECLARED}

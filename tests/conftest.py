@@ -29,6 +29,7 @@ SLOW = (
     "mcp_server/test_process.py",
     "notes/test_durability.py",
     "notes/test_identity.py",
+    "panel/test_learned_page.py",
     "panel/test_page.py",
     "release/test_interfaces.py",
     "server/test_bench.py",

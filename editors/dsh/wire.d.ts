@@ -41,6 +41,9 @@ export interface Methods {
   'panel/export': { params: ExportInput; result: ResultOutput }
   'panel/settings': { params: ChangeSettingsInput; result: PanelSettingsOutput }
   'panel/tasks': { params: TaskChangeInput; result: TaskBoardOutput }
+  'panel/learned': { params: LearnedQueryInput; result: LearnedOutput }
+  'panel/sessions': { params: SessionPageInput; result: SessionEntriesOutput }
+  'panel/remove_learned': { params: RemoveLearnedInput; result: RemovedOutput }
 }
 
 type AddRuleInput = {
@@ -339,6 +342,18 @@ type LayerOutput = {
   problem: string
 }
 
+type LearnedOutput = {
+  text: string
+  enabled: boolean
+  pitfalls: PitfallViewOutput[]
+  session_records: SessionRecordOutput[]
+  record_count: number
+}
+
+type LearnedQueryInput = {
+  id?: string | null
+}
+
 type LegacyFileOutput = {
   path: string
   encoding: string
@@ -495,6 +510,16 @@ type PanelSettingsOutput = {
   home: string
 }
 
+type PitfallViewOutput = {
+  id: string
+  remedy: RemedyOutput
+  sightings: SightingOutput[]
+  session_count: number
+  seen_at: string
+  doubted_by: string[]
+  standing: 'established' | 'faded' | 'new'
+}
+
 type PromptOutput = {
   id: string
   system: string
@@ -548,11 +573,24 @@ type ReadingOutput = {
 type RecallLogOutput = {
   events: EventOutput[]
   titles: Record<string, string>
+  learned: Record<string, string>
 }
 
 type RecallQueryInput = {
   outcome?: 'all' | 'shown' | 'withheld'
   limit?: number
+}
+
+type RecordedCommitOutput = {
+  id: string
+  subject: string
+}
+
+type RemedyOutput = {
+  kind: 'folder' | 'option' | 'program' | 'step' | 'variable'
+  command: string[]
+  added: string[]
+  removed: string[]
 }
 
 type RememberInput = {
@@ -574,6 +612,18 @@ type RememberInput = {
   task?: string | null
   draft?: boolean
   supersedes?: string[]
+}
+
+type RemoveLearnedInput = {
+  action: 'delete' | 'dismiss' | 'keep'
+  id?: string | null
+  all?: boolean
+}
+
+type RemovedOutput = {
+  text: string
+  ids: string[]
+  note: string | null
 }
 
 type ResultOutput = {
@@ -642,6 +692,23 @@ type SessionEndedOutput = {
   text: string
 }
 
+type SessionEntriesOutput = {
+  text: string
+  sessions: SessionEntryOutput[]
+  more: number
+}
+
+type SessionEntryOutput = {
+  id: string
+  started_at: string
+  ended_at: string | null
+  summary: string | null
+  task: string | null
+  reads: number
+  writes: number
+  record: SessionRecordOutput | null
+}
+
 type SessionOutput = {
   id: string
   started_at: string
@@ -652,13 +719,41 @@ type SessionOutput = {
   writes: number
 }
 
+type SessionPageInput = {
+  limit?: number
+  offset?: number
+}
+
 type SessionQueryInput = {
   limit?: number
+}
+
+type SessionRecordOutput = {
+  id: string
+  session: string
+  started_at: string
+  updated_at: string
+  branch: string | null
+  requests: string[]
+  files: WrittenFileOutput[]
+  commits: RecordedCommitOutput[]
+  answer: string
+  worked_at: string | null
+  is_mid_turn: boolean
 }
 
 type SessionsOutput = {
   sessions: SessionOutput[]
   text: string
+}
+
+type SightingOutput = {
+  session: string
+  at: string
+  failed: string
+  error: string[]
+  worked: string
+  operands: string[]
 }
 
 type SkippedOutput = {
@@ -841,6 +936,11 @@ type WhenOutput = {
   ops?: string[]
   writes?: string[]
   intents?: string[]
+}
+
+type WrittenFileOutput = {
+  path: string
+  symbols: Record<string, string>
 }
 
 export {}

@@ -48,6 +48,9 @@ HANDLERS = {
     "panel/export": "features.panel.transfer:export",
     "panel/settings": "features.panel.settings:change_settings",
     "panel/tasks": "features.panel.tasks:task_board",
+    "panel/learned": "features.panel.learned:show_learned",
+    "panel/sessions": "features.panel.sessions:list_session_entries",
+    "panel/remove_learned": "features.panel.removal:remove_learned",
 }
 
 

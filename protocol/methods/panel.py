@@ -113,6 +113,8 @@ class RecallLog(Struct):
 
     events: list[Event]
     titles: dict[str, str]
+    learned: dict[str, str]
+    """What to call each pitfall and session record among the subjects, by id."""
 
 
 class ImportInstructions(Params):

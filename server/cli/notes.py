@@ -10,7 +10,7 @@ import msgspec
 
 from postil.extractors.decoding import decode
 from postil.protocol.display.notes import event_lines
-from postil.protocol.errors import BadParams, Conflict, NotFound, Unreadable
+from postil.protocol.errors import BadParams, NotFound, Unreadable
 from postil.protocol.methods.notes import ADD_RULE, FORGET, MEMORY_AUDIT, READ_MEMORY, REMEMBER, REVISE_MEMORY
 from postil.protocol.methods.search import QUERY_MEMORY
 from postil.protocol.stored.notes import NoteView
@@ -18,7 +18,7 @@ from postil.protocol.text import one_line
 from postil.server.cli.context import CliContext
 from postil.server.cli.editor import edit_in_editor
 from postil.server.cli.searching import print_answer
-from postil.server.cli.terminal import print_result
+from postil.server.cli.terminal import confirm_deletion, print_result
 
 
 def add(arguments: Namespace) -> None:
@@ -123,12 +123,10 @@ def _find_note(context: CliContext, ref: str) -> NoteView:
 
 
 def _confirm_deletion(note: NoteView) -> None:
-    if not sys.stdin.isatty():
-        raise BadParams("Deleting erases the note and its history. Pass --yes, or archive it instead.")
-    question = f"Delete {one_line(note.title, 80)!r} and its history for good? [y/N] "
-    print(question, end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise Conflict("Nothing was deleted.")
+    confirm_deletion(
+        f"Delete {one_line(note.title, 80)!r} and its history for good?",
+        "Deleting erases the note and its history. Pass --yes, or archive it instead.",
+    )
 
 
 def _read_note_fields(context: CliContext, arguments: Namespace, old_evidence: dict[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from postil.protocol.calls import Job, Result
+from postil.protocol.errors import BadParams, Conflict
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _BAR_CELLS = 24
@@ -22,6 +23,15 @@ def print_result(result: Result, as_json: bool) -> None:
         print(msgspec.json.encode(result).decode())
     else:
         print(_CONTROL_CHARACTER.sub("\ufffd", result.text))
+
+
+def confirm_deletion(question: str, refusal: str) -> None:
+    """Ask the question, and raise unless the answer is yes. With no terminal to ask at, refuse with `refusal`."""
+    if not sys.stdin.isatty():
+        raise BadParams(refusal)
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Conflict("Nothing was deleted.")
 
 
 def apply_style(text: str, style: str) -> str:

@@ -55,6 +55,11 @@ class RemovalStore:
         """Empty the log of recent writes, which may still hold removed text. Return whether that could be done."""
         return self._database.scrub()
 
+    def check_writable(self) -> None:
+        """Raise `StorageFailed` if the file is there and refuses a write."""
+        if self._database.path.exists():
+            self._database.write(lambda connection: connection.execute("DELETE FROM deleted WHERE 0"))
+
     def _read_ids(self, table: str) -> set[str]:
         if not self._database.path.exists():
             return set()

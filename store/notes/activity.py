@@ -149,6 +149,12 @@ class ActivityStore:
 
         self._write(write)
 
+    def erase_and_scrub(self, subjects: Sequence[str]) -> bool:
+        """Delete these subjects' events, and empty the log of recent writes. Return whether both could be done."""
+        sql = "DELETE FROM events WHERE subject IN (SELECT value FROM json_each(?))"
+        ids = msgspec.json.encode(subjects).decode()
+        return self._write(lambda connection: connection.execute(sql, (ids,))) and self._database.scrub()
+
     def close(self) -> None:
         """Close the file. The next use opens it again."""
         self._database.close()

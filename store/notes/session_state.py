@@ -467,6 +467,15 @@ class SessionState(Struct, kw_only=True):
         """Record that the model has these pitfalls, when they answer an error or hold a call."""
         self.shown.remedies.update(pitfall_ids)
 
+    def erase_learned(self) -> None:
+        """Drop the commands, requests and unsent text that a learned item may share, when the user removes it."""
+        self.commands = CommandHistory(exported=self.commands.exported)
+        self.first_message = self.postponed_message = ""
+        for name in ("remedies", "pitfalls", "briefing"):
+            self.shown.unsent_blocks.pop(name, None)
+        if self.swap_unsent_reply(""):
+            self.shown.system_digest = 0  # The reply may have held the rules, so they are sent again.
+
     # The margin.
 
     def record_file_read(self, path: str) -> None:

@@ -11,6 +11,7 @@ import { Loaded, Problem } from './parts/states'
 import { CodeSearch } from './views/code'
 import { Indexing } from './views/indexing'
 import { embeddingsOf } from './views/layers'
+import { Learned } from './views/learned'
 import { Notes, type Opened } from './views/notes'
 import { Pages } from './views/pages'
 import { Recalls } from './views/recalls'
@@ -25,6 +26,7 @@ const VIEWS = {
   'Needs review': () => <Review />,
   Rules: () => <Rules />,
   Pages: () => <Pages />,
+  Learned: () => <Learned />,
   Sessions: () => <Sessions />,
   'Recall log': () => <Recalls />,
   Code: () => <CodeSearch />,

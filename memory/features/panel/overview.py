@@ -2,8 +2,10 @@
 
 import heapq
 
+from postil.memory.features.learning.inventory import LearnedItem, read_inventory_or_warn
 from postil.memory.features.recall.blocks.system_blocks import build_rules_block
 from postil.memory.request import Request
+from postil.protocol.display.learned import label_item
 from postil.protocol.methods.panel import Overview, Queue, RecallLog, RecallQuery
 from postil.protocol.methods.sessions import Nothing
 from postil.protocol.stored.notes import Note
@@ -43,17 +45,21 @@ def overview(request: Request, _: Nothing) -> Overview:
 
 
 def recalls(request: Request, params: RecallQuery) -> RecallLog:
-    """Return the latest events in which a note was shown or withheld, with those notes' titles."""
+    """Return the latest events in which a note or a learned item was shown or withheld, with their titles."""
     notebook = request.notebook
     stores = notebook.open_existing()
     if not stores:
-        return RecallLog([], {})
+        return RecallLog([], {}, {})
     events = []
     for action in _ACTIONS_BY_OUTCOME[params.outcome]:
         events += stores.activity.events(None, action, None, params.limit)
     events = sorted(events, key=lambda event: event.at, reverse=True)[: params.limit]
     notes = notebook.notes()
-    return RecallLog(events, {event.subject: notes[event.subject].title for event in events if event.subject in notes})
+    subjects = {event.subject for event in events}
+    pitfalls, records, _ = read_inventory_or_warn(request)
+    items: list[LearnedItem] = [*pitfalls, *records]
+    learned = {item.id: label_item(item) for item in items if item.id in subjects}
+    return RecallLog(events, {id: notes[id].title for id in sorted(subjects) if id in notes}, learned)
 
 
 def _build_queue(notes: list[Note]) -> Queue:

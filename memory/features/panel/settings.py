@@ -16,7 +16,7 @@ from postil.store.locks import file_lock
 _EDITABLE_KEYS = (
     "prompt.rules", "prompt.briefing", "prompt.pages", "prompt.task_card", "prompt.recall", "prompt.margin",
     "prompt.hold", "agent.remind", "agent.toolset", "notes.match_weight", "notes.recency_weight", "notes.reads_weight",
-    "embeddings.weight", "embeddings.floor",
+    "embeddings.weight", "embeddings.floor", "learning.enabled",
 )  # fmt: skip
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from postil.extractors.code.languages import LANGUAGES
 from postil.memory.features.status.layers import check_layers, describe_layer
+from postil.memory.features.status.learned import describe_learned
 from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.memory.workspace.git import Git
@@ -101,6 +102,17 @@ def _check_notes(request: Request) -> tuple[State, str]:
     return "ok", message
 
 
+def _check_learned(request: Request) -> tuple[State, str]:
+    """Read what was learned, which replaces its file if that is damaged. A failure costs no note, so it only warns."""
+    try:
+        message = describe_learned(request)
+        if stores := request.notebook.open_existing():
+            stores.removals.check_writable()
+    except PostilError as error:
+        return "warning", f"Nothing is being learned. {error}"
+    return "ok", f"{message}."
+
+
 def _check_triggers(request: Request) -> tuple[State, str]:
     notes = request.recall_index.triggered
     tags = project_tags(request.root)
@@ -132,6 +144,7 @@ _CHECKS: dict[str, Callable[[Request], tuple[State, str]]] = {
     "parsers": _check_parsers,
     "index": _check_index,
     "notes": _check_notes,
+    "learned": _check_learned,
     "triggers": _check_triggers,
     "shared": _check_shared,
 }

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from postil.memory.features.indexing.handlers import format_with_skipped
 from postil.memory.features.status.layers import check_layers, describe_layer
+from postil.memory.features.status.learned import describe_learned
 from postil.memory.request import Request
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.indexing import IndexedFile, LegacyFile, Skipped, Status, StatusQuery, Totals
@@ -41,6 +42,7 @@ def _status_lines(request: Request, status: Status, not_unicode_count: int) -> l
         f"Index: {format_count(totals.files, 'file')}, {format_count(totals.symbols, 'symbol')}, "
         f"{format_count(totals.sections, 'document section')}{partial}",
         _notes_line(request),
+        _learned_line(request),
         f"Last indexed: {status.last_indexed_at or 'never'}",
         f"Watched: {one_line(', '.join(status.watched)) or 'nothing'}",
     ]
@@ -74,6 +76,13 @@ def _notes_line(request: Request) -> str:
         return one_line(f"Notes: {error}")
     rules = sum(note.kind == "rule" for note in active)
     return f"Active: {format_count(len(active) - rules, 'note')}, {format_count(rules, 'rule')}"
+
+
+def _learned_line(request: Request) -> str:
+    try:
+        return f"Learned: {describe_learned(request)}"
+    except PostilError as error:
+        return one_line(f"Learned: {error}")
 
 
 def _format_time(time: float) -> str:

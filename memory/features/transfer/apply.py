@@ -8,7 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from postil.memory.features.pages.folders import find_page_folder, page_subject
+from postil.memory.features.transfer.apply_learned import apply_learned
 from postil.memory.features.transfer.batch import ImportBatch, ImportedNote, ScopeBatch, has_foreign_drive
+from postil.memory.features.transfer.learned import LearnedBatch
 from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.protocol.errors import PostilError
@@ -36,6 +38,9 @@ class Counts(msgspec.Struct):
     global_notes: int = 0
     global_pages: int = 0
     acceptances: int = 0
+    pitfalls: int = 0
+    session_records: int = 0
+    dismissals: int = 0
 
 
 @dataclass
@@ -72,10 +77,12 @@ def apply_import(request: Request, batch: ImportBatch, *, dry_run: bool) -> tupl
             batch.skip(label, "deleted", "it was deleted here")
         for path, reason in plan.conflicts:
             batch.skip(f"{scope} page {path}", "conflict", reason)
-    return _count(plans["project"].new, plans["global"].new), sum(plan.known for plan in plans.values())
+    learned, known_learned = apply_learned(request, batch, dry_run=dry_run)
+    counts = _count(plans["project"].new, plans["global"].new, learned)
+    return counts, known_learned + sum(plan.known for plan in plans.values())
 
 
-def _count(project_items: ScopeBatch, global_items: ScopeBatch) -> Counts:
+def _count(project_items: ScopeBatch, global_items: ScopeBatch, learned: LearnedBatch) -> Counts:
     rules = sum(imported.note.kind == "rule" for imported in project_items.notes.values())
     return Counts(
         notes=len(project_items.notes) - rules,
@@ -86,6 +93,9 @@ def _count(project_items: ScopeBatch, global_items: ScopeBatch) -> Counts:
         global_notes=len(global_items.notes),
         global_pages=len(global_items.pages),
         acceptances=len(project_items.acceptances),
+        pitfalls=len(learned.pitfalls),
+        session_records=len(learned.records),
+        dismissals=len(learned.dismissed),
     )
 
 

@@ -13,6 +13,8 @@ from postil.memory.features.transfer.parsing import row_label
 from postil.protocol.errors import NewerFormat, Unreadable
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.stored.notes import Acceptance, Event, Note
+from postil.protocol.stored.pitfalls import Pitfall
+from postil.protocol.stored.session_records import SessionRecord
 from postil.protocol.stored.tasks import Session, Task
 
 FORMAT = 1
@@ -59,6 +61,10 @@ class Archive(msgspec.Struct, kw_only=True):
     """The oldest first."""
     global_pages: list[ExportedPage]
     global_history: list[Event]
+    pitfalls: list[Pitfall]
+    session_records: list[SessionRecord]
+    dismissed: list[str]
+    """The ids of the pitfalls and session records that are never to be learned again."""
 
 
 def read_archive(batch: ImportBatch, path: Path, document: dict[str, Any]) -> None:
@@ -87,6 +93,15 @@ def read_archive(batch: ImportBatch, path: Path, document: dict[str, Any]) -> No
     for label, row in labelled_rows("acceptances"):
         with batch.skip_on_error(label):
             batch.add_acceptance(msgspec.convert(row, Acceptance))
+    for label, row in labelled_rows("pitfalls"):
+        with batch.skip_on_error(label):
+            batch.learned.add_pitfall(row, batch.now)
+    for label, row in labelled_rows("session_records"):
+        with batch.skip_on_error(label):
+            batch.learned.add_record(row, batch.now)
+    for label, row in labelled_rows("dismissed"):
+        with batch.skip_on_error(label):
+            batch.learned.add_dismissal(row)
     note_ids = {str(row.get("id")) for _, row in labelled_rows("notes") if isinstance(row, dict)}
     for scope, prefix in _KEY_PREFIXES.items():
         for label, row in labelled_rows(f"{prefix}pages"):

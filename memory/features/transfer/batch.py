@@ -13,6 +13,7 @@ from typing import Literal
 import msgspec
 
 from postil.memory.features.transfer import validation
+from postil.memory.features.transfer.learned import LearnedBatch
 from postil.memory.workspace import roots
 from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import PostilError, SecretFound, Unreadable
@@ -22,7 +23,7 @@ from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Session, Task
 from postil.protocol.text import one_line
 
-SkipCause = Literal["damaged", "secret", "another project's", "conflict", "deleted"]
+SkipCause = Literal["damaged", "secret", "another project's", "conflict", "deleted", "expired"]
 _DRIVE = re.compile(r"[A-Za-z]:(/|$)")
 
 
@@ -78,6 +79,7 @@ class ImportBatch:
         self._work_tree = work_tree
         self.encodings = self._work_tree.settings.encodings
         self.scopes: dict[PageScope, ScopeBatch] = {"project": ScopeBatch(), "global": ScopeBatch()}
+        self.learned = LearnedBatch()
         self.skipped: list[SkippedItem] = []
 
     @contextmanager

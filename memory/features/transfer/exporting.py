@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from postil.memory.features.learning.inventory import read_inventory_or_warn
 from postil.memory.features.pages.folders import find_page_folder
 from postil.memory.features.transfer.archive import FORMAT, FORMAT_KEY, Archive, ExportedPage
 from postil.memory.features.transfer.markdown_export import is_markdown_export, render_markdown
@@ -42,6 +43,7 @@ def _build_archive(request: Request, *, with_global: bool) -> Archive:
     project_store = request.notebook.project_store()
     global_store = request.notebook.global_store if with_global else None
     notes = {id: note for store in (global_store, project_store) if store for id, note in store.notes().items()}
+    learned = read_inventory_or_warn(request)
     return Archive(
         format=FORMAT,
         project=well_formed(os.path.basename(request.root)),
@@ -54,6 +56,9 @@ def _build_archive(request: Request, *, with_global: bool) -> Archive:
         history=_read_history(project_store),
         global_pages=_read_pages(request, "global") if with_global else [],
         global_history=_read_history(global_store),
+        pitfalls=sorted(learned.pitfalls, key=lambda pitfall: (pitfall.seen_at, pitfall.id)),
+        session_records=sorted(learned.records, key=lambda record: (record.updated_at, record.id)),
+        dismissed=sorted(learned.dismissed),
     )
 
 

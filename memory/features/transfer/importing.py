@@ -92,6 +92,9 @@ def _render_report(report: ImportReport) -> str:
         "global note": report.added.global_notes,
         "global page": report.added.global_pages,
         "acceptance": report.added.acceptances,
+        "pitfall": report.added.pitfalls,
+        "session record": report.added.session_records,
+        "dismissal": report.added.dismissals,
     }
     added = ", ".join(format_count(count, noun) for noun, count in counts.items() if count) or "nothing"
     summary = f"Would import {added}" if report.dry_run else f"Imported {added}"

@@ -1,12 +1,13 @@
 """The Markdown export, which is for people to read and cannot be imported."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import get_args
 
 from postil.extractors.decoding import decode
 from postil.memory.features.transfer.archive import Archive, ExportedPage
+from postil.protocol.display.learned import label_item, record_lines, sighting_lines
 from postil.protocol.errors import Unreadable
 from postil.protocol.stored.notes import Attempt, Fact, Kind, Note
 from postil.protocol.stored.tasks import Task
@@ -27,6 +28,12 @@ def render_markdown(archive: Archive, encodings: tuple[str, ...]) -> str:
         f"### {session.started_at:%Y-%m-%d %H:%M}\n\n{session.summary}"
         for session in archive.sessions
         if session.summary
+    ]
+    sections["Pitfalls"] = [
+        _render_learned(each.id, [label_item(each), *sighting_lines(each.sightings[0])]) for each in archive.pitfalls
+    ]
+    sections["Session records"] = [
+        _render_learned(f"{each.started_at:%Y-%m-%d %H:%M}", record_lines(each)) for each in archive.session_records
     ]
     sections["Pages"] = [_render_page(page, encodings) for page in archive.pages]
     sections["Global pages"] = [_render_page(page, encodings) for page in archive.global_pages]
@@ -90,6 +97,12 @@ def _task_blocks(task: Task) -> Iterator[str]:
     yield "\n".join(f"- [{'x' if step.status == 'completed' else ' '}] {one_line(step.content)}" for step in task.steps)
     if task.files:
         yield "Files: " + ", ".join(f"`{file.path}`" for file in task.files)
+
+
+def _render_learned(heading: str, lines: Iterable[str]) -> str:
+    """Fence what was observed, since a command's output is not to be read as Markdown."""
+    text = "\n".join(lines)
+    return f"### {heading}\n\n{fence_for(text)}\n{text}\n{fence_for(text)}"
 
 
 def _render_page(page: ExportedPage, encodings: tuple[str, ...]) -> str:

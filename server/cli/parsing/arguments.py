@@ -16,6 +16,7 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     _add_index_commands(commands)
     add_note_commands(commands)
+    _add_learned_commands(commands)
     _add_upkeep_commands(commands)
     _add_setup_commands(commands)
     _add_host_commands(commands)
@@ -62,6 +63,30 @@ def _add_index_commands(commands: Subparsers) -> None:
     check.add_argument(
         "--format", choices=("text", "json", "github"), default="text", help="text (the default), json or github"
     )
+
+
+def _add_learned_commands(commands: Subparsers) -> None:
+    id_help = "the id of a pitfall or a session record"
+    learned = add_group(commands, "learned", "See and remove what was learned unasked: pitfalls and session records.")
+    add_command(learned, "list", "learned:show", "List the pitfalls.").set_defaults(id=None)
+    show = add_command(learned, "show", "learned:show", "Show an item, and what it was learned from.")
+    show.add_argument("id", metavar="ID", help=id_help)
+    removals = {
+        "keep": "Turn an item into a note of yours, which then speaks in its place.",
+        "dismiss": "Erase an item, and never learn it again.",
+        "delete": "Erase an item, or all of them. It may be learned again.",
+    }
+    for action, description in removals.items():
+        parser = add_command(learned, action, "learned:remove", description)
+        parser.set_defaults(action=action, all=False)
+        parser.add_argument("id", nargs="?" if action == "delete" else None, metavar="ID", help=id_help)
+        if action == "delete":
+            parser.add_argument("--all", action="store_true", help="every pitfall and session record of this project")
+            parser.add_argument("--yes", action="store_true", help="with --all, do not ask first")
+
+    sessions = add_command(commands, "sessions", "learned:sessions", "List agents' sessions, and what each one did.")
+    sessions.add_argument("--limit", type=int, default=20, metavar="N", help="the most to show (20)")
+    sessions.add_argument("--offset", type=int, metavar="N", help="how many to pass over")
 
 
 def _add_upkeep_commands(commands: Subparsers) -> None:

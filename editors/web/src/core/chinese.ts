@@ -271,6 +271,44 @@ export const CHINESE = {
   'Task card': '任务卡片',
   'The task was new to the session, or had changed.': '会话尚未见过该任务，或任务有改动。',
 
+  // What was learned
+  Learned: '自动学到',
+  pitfall: '踩坑记录',
+  'answers its error': '报错时提示',
+  'told beforehand': '事先告知',
+  faded: '已淡出',
+  Failed: '失败的命令',
+  Error: '报错',
+  Worked: '可行的命令',
+  Session: '会话',
+  'Sessions: {count}': '出现于 {count} 个会话',
+  'Seen before ({count})': '更早的记录（{count}）',
+  'No pitfalls yet': '还没有踩坑记录',
+  'When an agent’s command fails and a changed form of it works, the pair appears here.':
+    '智能体的命令失败、换一种写法后成功时，这两条命令会显示在这里。',
+  'Pitfalls: {pitfalls}. Session records, under Sessions: {records}.':
+    '踩坑记录 {pitfalls} 条；会话记录 {records} 条，见“会话”。',
+  'Learning is off. Nothing new is kept, and agents are not told of this.':
+    '自动学习已关闭：不再记录新内容，已有内容也不会告知智能体。',
+  'Learn pitfalls and record sessions': '自动记录踩过的坑和会话',
+  'cut short': '中途中断',
+  'Branch: {name}': '分支：{name}',
+  Asked: '请求',
+  Wrote: '写入',
+  Committed: '提交',
+  Answered: '回答',
+  'Make a note': '转为笔记',
+  'It is your note now, and only the note is recalled.': '已转为你的笔记，此后只会召回这条笔记。',
+  Dismiss: '不再记录',
+  'Dismissed.': '已清除，不会再记录。',
+  'Dismiss for good?': '永远不再记录？',
+  'It is erased, and never learned again.': '它会被清除，以后也不会再被记录。',
+  'Delete all': '全部删除',
+  'Delete what was learned?': '删除自动学到的内容？',
+  'Every pitfall and session record of this project.': '此项目的全部踩坑记录和会话记录。',
+  'It is erased, but may be learned again. Notes, tasks and summaries stay.':
+    '它会被清除，但以后仍可能再被记录。笔记、任务和摘要不受影响。',
+
   // Code, the index and the layers
   'Search code and documents': '搜索代码和文档',
   In: '范围',
@@ -326,8 +364,8 @@ export const CHINESE = {
   'Export JSON': '导出 JSON',
   'Export Markdown': '导出 Markdown',
   'With global notes and pages': '包含全局笔记和页面',
-  'Notes of every status, rules, pages, tasks and sessions. “postil import” restores the JSON; the Markdown is for reading.':
-    '包含各种状态的笔记、规则、页面、任务和会话。JSON 可用 “postil import” 恢复，Markdown 供阅读。',
+  'Notes of every status, rules, pages, tasks, sessions and what was learned. “postil import” restores the JSON; the Markdown is for reading.':
+    '包含各种状态的笔记、规则、页面、任务、会话和自动学到的内容。JSON 可用 “postil import” 恢复，Markdown 供阅读。',
 
   // Settings
   'What agents remember, and what they are told of it.': '智能体记住什么，以及向它们提供什么。',

@@ -35,5 +35,7 @@ export type PageName = Pick<Params<'panel/save_page'>, 'path' | 'scope'>
 export type Task = Result<'panel/tasks'>['tasks'][number]
 export type Step = Task['steps'][number]
 export type TaskChange = Params<'panel/tasks'>
+export type Pitfall = Result<'panel/learned'>['pitfalls'][number]
+export type SessionEntry = Result<'panel/sessions'>['sessions'][number]
 export type Search = Params<'query_memory'>
 export type Hit = Result<'query_memory'>['hits'][number]

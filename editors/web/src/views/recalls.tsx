@@ -44,7 +44,7 @@ export function Recalls() {
         />
       </div>
       <Loaded query={query}>
-        {({ events, titles }) =>
+        {({ events, titles, learned }) =>
           events.length === 0 ? (
             <Empty
               title="Nothing is logged"
@@ -54,7 +54,7 @@ export function Recalls() {
             <>
               <ul class="entries">
                 {events.map((event, index) => (
-                  <Entry key={index} event={event} title={titles[event.subject]} />
+                  <Entry key={index} event={event} title={titles[event.subject]} learned={learned[event.subject]} />
                 ))}
               </ul>
               {events.length === limit && limit < KEPT && (
@@ -68,21 +68,22 @@ export function Recalls() {
   )
 }
 
-function Entry({ event, title }: { event: NoteEvent; title?: string }) {
+function Entry({ event, title, learned }: { event: NoteEvent; title?: string; learned?: string }) {
   const { showNote } = usePanel()
   const [outcome, tone] = OUTCOMES[event.action] ?? ['withheld']
   const [name, why] = BLOCKS[event.subject] ?? [event.subject, event.reason]
-  const { step, chars } = event.detail
+  const { step, chars, channel } = event.detail
   return (
     <li class="stack tight">
       <div class="row">
         <Badge tone={tone}>{t(outcome)}</Badge>
+        {channel === 'pitfall' && <Badge>{t('pitfall')}</Badge>}
         {title ? (
           <button type="button" class="link" onClick={() => showNote(event.subject)}>
             {title}
           </button>
         ) : (
-          <strong>{translated(name)}</strong>
+          <strong>{learned ?? translated(name)}</strong>
         )}
       </div>
       <p>{t('Why: {reason}', { reason: translated(why) })}</p>

@@ -66,6 +66,7 @@ function Form({ settings, layers }: { settings: Result<'panel/settings'>; layers
         </fieldset>
         <fieldset class="stack tight">
           <legend>{t('Agents')}</legend>
+          <Check label="Learn pitfalls and record sessions" {...bind<boolean>('learning.enabled')} />
           <Choice<string>
             label="Reminder to leave a summary"
             options={[

@@ -80,7 +80,7 @@ function Exporting() {
       <h2>{t('Export')}</h2>
       <p>
         {t(
-          'Notes of every status, rules, pages, tasks and sessions. “postil import” restores the JSON; the Markdown is for reading.',
+          'Notes of every status, rules, pages, tasks, sessions and what was learned. “postil import” restores the JSON; the Markdown is for reading.',
         )}
       </p>
       <Check label="With global notes and pages" value={withGlobal} onChange={setWithGlobal} />
