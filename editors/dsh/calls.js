@@ -1,8 +1,11 @@
 // The harness's tool calls, in the sidecar's terms.
-/** @import { Call, Execution } from './types.js' */
+/** @import { Call, Execution, Outcome, ToolResult } from './types.js' */
 /** @import { Params } from './wire.js' */
 
-const WITH_COMMAND = ['bash', 'pwsh', 'edit_memory_page']
+const SHELLS = ['bash', 'pwsh']
+/** What a shell reports of a program that was interrupted, killed or terminated. */
+const STOPPED_STATUSES = [130, 137, 143]
+const END_CHARS = 8000
 export const DEFAULT_READ_LINES = 2000
 
 /**
@@ -13,7 +16,55 @@ export const DEFAULT_READ_LINES = 2000
 export function describeCall({ name, arguments: given }) {
   const path = textOf(given?.file_path) ?? textOf(given?.path)
   if (name === 'str_replace_editor') return { tool: given?.command === 'view' ? 'read' : 'edit', path }
-  return { tool: name, path, command: WITH_COMMAND.includes(name) ? textOf(given?.command) : undefined }
+  if (SHELLS.includes(name)) return { tool: name, command: runIn(textOf(given?.workdir), textOf(given?.command)) }
+  return { tool: name, path, command: name === 'edit_memory_page' ? textOf(given?.command) : undefined }
+}
+
+/**
+ * How a shell command ended. One that did not run to its end has no outcome.
+ * @param {Execution} execution
+ * @param {ToolResult} result
+ * @returns {Outcome}
+ */
+export function describeOutcome({ name }, { value }) {
+  if (!SHELLS.includes(name) || value === undefined) return {}
+  if (typeof value === 'string') return readPersistentShell(value)
+  if (value.timedOut || value.aborted || value.sandbox?.denied || value.sandbox?.runnerFailed) return {}
+  return outcomeOf(value.exitCode, [value.stdout?.text, value.stderr?.text].filter(Boolean).join('\n'))
+}
+
+/**
+ * The shell of the `minimal` preset gives only text, which ends in the status unless that is 0.
+ * @param {string} text
+ */
+function readPersistentShell(text) {
+  if (text.startsWith('Your command timed out') || /^\[shell (?:exited|killed)/m.test(text)) return {}
+  const status = /\[exit code: (\d+)\]$/.exec(text)
+  return outcomeOf(Number(status?.[1] ?? 0), text.slice(0, status?.index))
+}
+
+/**
+ * Of a long output only the start and the end are sent, cut between lines.
+ * @param {number | null | undefined} status
+ * @param {string} output
+ * @returns {Outcome}
+ */
+export function outcomeOf(status, output) {
+  if (typeof status !== 'number' || STOPPED_STATUSES.includes(status)) return {}
+  const failed = status !== 0
+  if (output.length <= 2 * END_CHARS) return { failed, output }
+  const start = output.slice(0, output.lastIndexOf('\n', END_CHARS - 1) + 1)
+  const end = output.slice(-END_CHARS).trimEnd()
+  return { failed, output: start + end.slice(end.indexOf('\n') + 1) }
+}
+
+/**
+ * The calls of a step are reported together, so each command has to name its own folder.
+ * @param {string | undefined} folder
+ * @param {string | undefined} command
+ */
+export function runIn(folder, command) {
+  return folder && command ? `cd '${folder.replaceAll("'", "'\\''")}' && ${command}` : command
 }
 
 /**

@@ -4,7 +4,7 @@
 /** @import { Execution, Host, Session } from './types.js' */
 /** @import { Method, Params } from './wire.js' */
 import { resolve } from 'node:path'
-import { describeAccess, describeCall } from './calls.js'
+import { describeAccess, describeCall, describeOutcome } from './calls.js'
 
 const MAX_CALLS = 200
 
@@ -45,7 +45,7 @@ export function forwardEvents(ctx, sidecar, sessions) {
     if (!execution.agent || !dispatched.has(execution)) return
     const { session } = execution.agent
     const { calls, meta } = sessions.of(session)
-    const call = describeCall(execution)
+    const call = { ...describeCall(execution), ...describeOutcome(execution, result) }
     if (calls.push(call) > MAX_CALLS) calls.shift()
     // The host refuses to read a PDF and so observes nothing, but the sidecar can index it.
     if (result.error?.info?.code === 'FS_NOT_TEXT' && call.path?.toLowerCase().endsWith('.pdf')) {

@@ -1,4 +1,4 @@
-// What the sidecar tells the model: system text, a message at each step, a held call's reason and the reminder.
+// What the sidecar tells the model: system text, a message at each step, and a held call's reason.
 /** @import { LiveSession, Sessions } from './sessions.js' */
 /** @import { Sidecar } from './sidecar.js' */
 /** @import { Host, Message, Session } from './types.js' */
@@ -55,9 +55,10 @@ export function deliverContext(ctx, sidecar, sessions) {
       const calls = live.calls.splice(0)
       const system_dropped = dropsSystemText(agent.session, live.previousSystem)
       live.previousSystem = live.system
-      const context = await ask(live, { parts: ['message'], message: live.humanMessage, calls, system_dropped }, signal)
+      const step = { message: live.humanMessage, calls, system_dropped }
+      const context = await ask(live, { parts: ['message', 'reminder'], ...step }, signal)
       if (!context?.message) return decision
-      return { ...decision, messages: [...decision.messages, notice(context.message, 'Project memory')] }
+      return { ...decision, messages: [...decision.messages, notice(context.message)] }
     },
     OUTERMOST,
   )
@@ -74,13 +75,19 @@ export function deliverContext(ctx, sidecar, sessions) {
     OUTERMOST,
   )
 
-  ctx.on('agent/turn-stopping', async ({ agent, turn, signal }) => {
-    const live = sessions.of(agent.session)
-    const ended = await sidecar.consult('session/turn_ended', { _meta: live.meta }, signal)
-    if (!ended?.reminder || live.remindedInTurn === turn) return
-    live.remindedInTurn = turn
-    agent.steer(notice(ended.reminder, 'Reminder to leave a summary'))
+  ctx.on('agent/turn-stopping', async ({ agent: { session }, signal }) => {
+    const ended = { answer: lastAnswerOf(session), _meta: sessions.of(session).meta }
+    await sidecar.consult('session/turn_ended', ended, signal)
   })
+}
+
+/**
+ * The text of the model's last message, without its reasoning.
+ * @param {Session} session
+ */
+function lastAnswerOf(session) {
+  const blocks = session.events?.findLast(({ type }) => type === 'assistant/message')?.data.message?.content ?? []
+  return blocks.flatMap(({ type, text }) => (type === 'text' ? [text] : [])).join('\n') || undefined
 }
 
 /**
@@ -98,10 +105,9 @@ function dropsSystemText(session, previous) {
 /**
  * Later harness versions fail the turn on the bare source kind `plugin`.
  * @param {string} text
- * @param {string} summary
  * @returns {Message}
  */
-function notice(text, summary) {
-  const source = { kind: 'plugin:postil', form: 'notice', summary }
+function notice(text) {
+  const source = { kind: 'plugin:postil', form: 'notice', summary: 'Project memory' }
   return { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
 }

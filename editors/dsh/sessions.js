@@ -61,8 +61,6 @@ export class LiveSession {
   previousSystem
   /** Finished since the last step. @type {Call[]} */
   calls = []
-  /** @type {number | undefined} */
-  remindedInTurn
   isPushingTodos = false
   /** The count of summons when this session last asked for the task panel. */
   lastSummons = 0

@@ -9,6 +9,7 @@ export type Toolbox = Result<'host/tools'>
 export type Prompt = Result<'host/prompts'>['prompts'][number]
 export type Utterance = NonNullable<Params<'host/prompts'>['history']>[number]
 export type Call = NonNullable<Params<'session/context'>['calls']>[number]
+export type Outcome = Pick<Call, 'failed' | 'output'>
 export type Todo = Params<'session/todos'>['todos'][number]
 
 export interface Session {
@@ -34,7 +35,6 @@ interface Block {
 
 export interface Agent {
   session: Session
-  steer(message: Message): void
 }
 
 export interface Execution {
@@ -42,6 +42,21 @@ export interface Execution {
   arguments?: { [key: string]: unknown; view_range?: unknown[] } | null
   agent?: Agent
   signal?: AbortSignal
+}
+
+export interface ToolResult {
+  error?: { info?: { code?: string } }
+  /** As a shell tool gives it. A command in the background has none of these fields. */
+  value?: string | ShellValue
+}
+
+interface ShellValue {
+  exitCode?: number | null
+  timedOut?: boolean
+  aborted?: boolean
+  stdout?: { text: string }
+  stderr?: { text: string }
+  sandbox?: { denied?: boolean; runnerFailed?: boolean }
 }
 
 export interface Host {
@@ -118,7 +133,7 @@ interface Events {
   'system-prompt/assemble'(assembly: Assembly, turn: Partial<Turn>, next: Next<Assembly>): Promise<Assembly>
   'tools/pre-execute'(execution: Execution, next: Next<CallDecision>): Promise<CallDecision>
   'tools/execute'(execution: Execution, next: Next<unknown>): Promise<unknown>
-  'tools/result'(execution: Execution, result: { error?: { info?: { code?: string } } }): void
+  'tools/result'(execution: Execution, result: ToolResult): void
 }
 
 interface Tool {

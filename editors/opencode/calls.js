@@ -1,12 +1,13 @@
 // OpenCode's tool calls, in the sidecar's terms. The arguments are the model's, and nothing has validated them yet.
 /** @import { Call, Todo } from '../dsh/types.js' */
 /** @import { Params } from '../dsh/wire.js' */
-/** @import { Arguments } from './types.js' */
+/** @import { Arguments, ToolResult } from './types.js' */
 import { resolve } from 'node:path'
-import { DEFAULT_READ_LINES, lineOf, textOf } from '../dsh/calls.js'
+import { DEFAULT_READ_LINES, lineOf, outcomeOf, runIn, textOf } from '../dsh/calls.js'
 
 export const TOOL_PREFIX = 'postil_'
 const PATCH_HEADER = /^\*\*\* (Add|Update|Delete) File:(.*)(?:\r?\n\*\*\* Move to:(.*))?/gm
+const WRAPPING = /^\(no output\)$|^\.\.\.output truncated\.\.\.\s+Full output saved to: .*\s+/
 const MAX_TODOS = 500
 const MAX_TODO_CHARS = 10_000
 
@@ -40,6 +41,15 @@ export function describeCalls(tool, given, folder) {
 }
 
 /**
+ * How a shell command ended. One that timed out or was aborted has no exit status.
+ * @param {Call} call
+ * @param {ToolResult} result
+ */
+export function describeOutcome({ tool }, result) {
+  return tool === 'bash' ? outcomeOf(result?.metadata?.exit, (result?.output ?? '').replace(WRAPPING, '')) : {}
+}
+
+/**
  * How a finished call used its file.
  * @param {Call} call
  * @param {Arguments} given
@@ -63,13 +73,4 @@ export function describeTodos(todos) {
       content: content.slice(0, MAX_TODO_CHARS),
       status: status === 'in_progress' || status === 'completed' ? status : 'pending',
     }))
-}
-
-/**
- * The calls of a step are reported together, so each command has to name its own folder.
- * @param {string | undefined} folder
- * @param {string | undefined} command
- */
-function runIn(folder, command) {
-  return folder && command ? `cd '${folder.replaceAll("'", "'\\''")}' && ${command}` : command
 }

@@ -3,7 +3,7 @@
 /** @import { Sessions } from './sessions.js' */
 /** @import { Hooks, Host } from './types.js' */
 import { fileURLToPath } from 'node:url'
-import { describeAccess, describeCalls, describeTodos } from './calls.js'
+import { describeAccess, describeCalls, describeOutcome, describeTodos } from './calls.js'
 
 /**
  * @param {Host} host
@@ -19,17 +19,16 @@ export function forwardEvents(host, sessions, notices) {
       const typed = parts.filter((part) => part.type === 'text' && !part.synthetic).map((part) => part.text)
       // The user may send a second message before the next step.
       live.humanMessage = [live.humanMessage, ...typed].filter(Boolean).join('\n') || undefined
-      live.wasRemindedInTurn = false
       for (const { url } of parts) {
         if (url?.startsWith('file:')) live.notify('fs/observed', { path: fileURLToPath(url) })
       }
     },
 
-    // A command that fails gets here too: the second argument has its `output` and `metadata.exit`.
-    async 'tool.execute.after'({ tool, sessionID, args }) {
+    // A command that fails gets here too.
+    async 'tool.execute.after'({ tool, sessionID, args }, result) {
       const live = await sessions.of(sessionID)
       for (const call of describeCalls(tool, args, host.directory)) {
-        live.calls.push(call)
+        live.calls.push({ ...call, ...describeOutcome(call, result) })
         if (call.path) live.notify('fs/observed', { path: call.path, ...describeAccess(call, args) })
       }
     },
@@ -42,7 +41,7 @@ export function forwardEvents(host, sessions, notices) {
       const live = await sessions.find(properties?.sessionID)
       if (!live) return
       if (type === 'todo.updated') live.notify('session/todos', { todos: describeTodos(properties.todos ?? []) })
-      if (type === 'session.idle') live.endTurn({})
+      if (type === 'session.idle') live.endTurn()
       if (type === 'session.deleted' || (type === 'session.idle' && live.meta.subagent)) {
         await sessions.close(properties.sessionID)
       }

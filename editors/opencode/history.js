@@ -5,8 +5,6 @@
 /** @import { Client, Message, Part } from './types.js' */
 import { randomBytes } from 'node:crypto'
 
-const PLACEHOLDER_TOOL = 'postil'
-
 export class History {
   #client
 
@@ -26,7 +24,7 @@ export class History {
     const metadata = { postil: { after: messages.at(-1)?.info.id, summary: summaryOf(messages) } }
     const part = { ...newPart(info.sessionID, info.id), type: 'text', text, synthetic: true, ignored: true, metadata }
     messages[index] = { info, parts: [...parts, part] }
-    return this.#send('patch', part)
+    return this.#store(part)
   }
 
   /**
@@ -49,35 +47,13 @@ export class History {
   }
 
   /**
-   * Makes OpenCode take another step after this answer, as it does after any answer that has a call in it.
-   * @param {string} sessionID
-   * @param {string} messageID
-   */
-  addPlaceholder(sessionID, messageID) {
-    const part = newPart(sessionID, messageID)
-    const state = { status: 'pending', input: {}, raw: '' }
-    return this.#send('patch', { ...part, type: 'tool', tool: PLACEHOLDER_TOOL, callID: part.id, state })
-  }
-
-  /** @param {Message[]} messages */
-  async removePlaceholders(messages) {
-    for (const [index, { info, parts }] of messages.entries()) {
-      const placeholders = parts.filter((part) => part.tool === PLACEHOLDER_TOOL && part.callID === part.id)
-      if (placeholders.length > 0)
-        messages[index] = { info, parts: parts.filter((part) => !placeholders.includes(part)) }
-      for (const part of placeholders) await this.#send('delete', part)
-    }
-  }
-
-  /**
    * The server has this route, but the client that plugins get has no method for it.
-   * @param {'patch' | 'delete'} method
    * @param {Part} part
    */
-  async #send(method, part) {
+  async #store(part) {
     const url = `/session/${part.sessionID}/message/${part.messageID}/part/${part.id}`
     try {
-      return !(await this.#client._client[method]({ url, body: method === 'patch' ? part : undefined })).error
+      return !(await this.#client._client.patch({ url, body: part })).error
     } catch {
       return false // An exception in a hook would end the turn.
     }

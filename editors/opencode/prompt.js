@@ -1,7 +1,7 @@
-// What the sidecar tells the model: system text, a message at each step, and the reminder.
+// What the sidecar tells the model: system text, and a message at each step.
 /** @import { Notices } from './notices.js' */
 /** @import { LiveSession, Sessions } from './sessions.js' */
-/** @import { Hooks, Host, Message } from './types.js' */
+/** @import { Hooks, Host } from './types.js' */
 import { History } from './history.js'
 
 /**
@@ -19,14 +19,12 @@ export function deliverContext(host, sessions, notices) {
     // This runs once before each request of an agent, and once for a compaction.
     async 'experimental.chat.messages.transform'(_, { messages }) {
       const latest = messages.findLast(({ info }) => info.role === 'user')
-      await history.removePlaceholders(messages)
       const live = latest && (await sessions.of(latest.info.sessionID))
       if (!live || live.phase === 'gathering history') return
       const context = await beginStep(live)
       if (context && !live.meta.subagent) lastGoodSystem = context.system
       live.system = context?.system ?? lastGoodSystem
-      const text = [context?.message, takeReminder(live, messages)].filter(Boolean).join('\n\n')
-      if (text && !(await history.append(messages, text))) {
+      if (context?.message && !(await history.append(messages, context.message))) {
         live.hasLostContext = true
         notices.log('OpenCode did not store the recalled notes in the session.')
       }
@@ -49,13 +47,9 @@ export function deliverContext(host, sessions, notices) {
       if (agent === 'compaction') (await sessions.of(sessionID)).phase = 'summarising'
     },
 
-    // This is the last hook that OpenCode waits for in a turn. Calls may yet follow the text, and then the reminder
-    // is kept for a later answer.
-    async 'experimental.text.complete'({ sessionID, messageID }) {
+    async 'experimental.text.complete'({ sessionID }, { text }) {
       const live = await sessions.of(sessionID)
-      if (live.meta.subagent || live.phase !== 'step' || live.wasRemindedInTurn || live.verdicts.size > 0) return
-      if (!live.reminder) await live.endTurn({})
-      if (live.reminder) await history.addPlaceholder(sessionID, messageID)
+      if (live.phase === 'step') live.texts.push(text)
     },
   }
 }
@@ -67,27 +61,13 @@ export function deliverContext(host, sessions, notices) {
 async function beginStep(live) {
   live.phase = 'step'
   live.verdicts.clear()
+  live.texts = []
   if (live.hasLostContext) live.notify('session/compacted', {})
   live.hasLostContext = false
   const { humanMessage: message } = live
-  const context = await live.ask({ parts: ['system', 'message'], message, calls: live.calls.splice(0) })
+  const context = await live.ask({ parts: ['system', 'message', 'reminder'], message, calls: live.calls.splice(0) })
   if (context && live.humanMessage === message) live.humanMessage = undefined
   if (live.outageNotice === 'sent') live.outageNotice = 'read'
   else if (context) live.outageNotice = 'no'
   return context
-}
-
-/**
- * The reminder is due if the last answer made no call, so that only our placeholder has brought about this step.
- * @param {LiveSession} live
- * @param {Message[]} messages
- */
-function takeReminder(live, messages) {
-  const { reminder } = live
-  const last = messages.at(-1)
-  if (!reminder || last?.info.role !== 'assistant') return undefined
-  if (last.parts.some(({ type, metadata }) => type === 'tool' && !metadata?.providerExecuted)) return undefined
-  live.reminder = undefined
-  live.wasRemindedInTurn = true
-  return reminder
 }

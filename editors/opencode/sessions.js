@@ -39,6 +39,7 @@ export class Sessions {
     const closing = this.#live.get(id)
     this.#live.delete(id)
     const live = await closing
+    if (live?.texts.length) live.endTurn() // A headless run may exit before it reports that the session is idle.
     await live?.turnEnded
     live?.notify('session/closed', {})
   }
@@ -79,10 +80,9 @@ export class LiveSession {
   /** What OpenCode is at. A compaction goes through the same hooks as a step.
    * @type {'step' | 'gathering history' | 'summarising'} */
   phase = 'step'
-  /** One that the sidecar has given, and the model has yet to get. @type {string | undefined} */
-  reminder
-  wasRemindedInTurn = false
-  /** Settles once the sidecar has taken in the latest end of a turn. @type {Promise<void> | undefined} */
+  /** What the model has said in its latest message, until the sidecar has heard it. @type {string[]} */
+  texts = []
+  /** Settles once the sidecar has taken in the latest end of a turn. @type {Promise<unknown> | undefined} */
   turnEnded
 
   /**
@@ -114,11 +114,8 @@ export class LiveSession {
     return context
   }
 
-  /** @param {Params<'session/turn_ended'>} params */
-  endTurn(params) {
-    this.turnEnded = this.#sidecar.consult('session/turn_ended', { ...params, _meta: this.meta }).then((ended) => {
-      if (!this.wasRemindedInTurn) this.reminder ??= ended?.reminder ?? undefined
-    })
-    return this.turnEnded
+  endTurn() {
+    const answer = this.texts.splice(0).join('\n') || undefined
+    this.turnEnded = this.#sidecar.consult('session/turn_ended', { answer, _meta: this.meta })
   }
 }

@@ -20,7 +20,6 @@ export function offerTools({ tools }, sidecar, sessions) {
     // The sidecar checks the model's arguments. Every tool's result has `text`.
     const method = /** @type {'query_memory'} */ (name)
     const { text } = await sidecar.demand(method, { ...given, _meta: live.meta }, context.abort)
-    if (name === 'end_session') live.reminder = undefined
     return text
   }
 

@@ -10,7 +10,7 @@ export interface Client {
   app: { log(request: { body: object }): Promise<unknown> }
   tui: { showToast(request: { body: object }): Promise<unknown> }
   session: { get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string } }> }
-  _client: Record<'patch' | 'delete', (request: { url: string; body?: object }) => Promise<{ error?: unknown }>>
+  _client: { patch(request: { url: string; body: object }): Promise<{ error?: unknown }> }
 }
 
 export interface Message {
@@ -28,14 +28,12 @@ export interface Part {
   synthetic?: boolean
   /** Not sent to the model. */
   ignored?: boolean
-  metadata?: { postil?: { after?: string; summary: string }; providerExecuted?: boolean }
+  metadata?: { postil?: { after?: string; summary: string } }
   url?: string
-  tool?: string
-  callID?: string
-  state?: object
 }
 
 export type Arguments = Record<string, unknown> | undefined
+export type ToolResult = { output?: string; metadata?: { exit?: number | null } } | undefined
 
 export interface Tool {
   description: string
@@ -64,14 +62,11 @@ export interface Hooks {
   tool?: Record<string, Tool>
   'tool.definition'?: Hook<{ toolID: string }, { jsonSchema?: object }>
   'tool.execute.before'?: Hook<InSession & { tool: string }, { args: Arguments }>
-  'tool.execute.after'?: Hook<
-    InSession & { tool: string; args: Arguments },
-    { output?: string; metadata?: { exit?: number | null } } | undefined
-  >
+  'tool.execute.after'?: Hook<InSession & { tool: string; args: Arguments }, ToolResult>
   'chat.message'?: Hook<InSession, { parts: Part[] }>
   'chat.params'?: Hook<InSession & { agent: string }>
   'experimental.chat.messages.transform'?: Hook<unknown, { messages: Message[] }>
   'experimental.chat.system.transform'?: Hook<Partial<InSession>, { system: string[] }>
   'experimental.session.compacting'?: Hook<InSession>
-  'experimental.text.complete'?: Hook<InSession & { messageID: string }, { text: string }>
+  'experimental.text.complete'?: Hook<InSession, { text: string }>
 }

@@ -96,11 +96,6 @@ class HostClient(Client):
         with session_state(self._request) as state:
             return state.take_start_folder(call_id)
 
-    def swap_unsent_reply(self, text: str) -> str:
-        """Keep a text for the next event that can carry one, and return what was kept before."""
-        with session_state(self._request) as state:
-            return state.swap_unsent_reply(text)
-
     def save_session_root(self) -> None:
         """Save which project a top-level session is in, for its later events that do not say."""
         if self.caller.session and not self.caller.subagent:

@@ -167,8 +167,6 @@ class SessionState(Struct, kw_only=True):
     # Hooks.
     start_folders: dict[str, str] = field(default_factory=dict)
     """By the host's id of the call: the folder in which each of the latest unfinished commands started."""
-    unsent_reply: str = ""
-    """What was to be said at an event whose reply the host does not pass on."""
 
     # The task.
     task: str | None = None
@@ -323,11 +321,6 @@ class SessionState(Struct, kw_only=True):
     def take_start_folder(self, call_id: str) -> str | None:
         """Remove and return a command's folder, when it has ended."""
         return self.start_folders.pop(call_id, None)
-
-    def swap_unsent_reply(self, text: str) -> str:
-        """Replace the unsent reply and return the earlier one, when a hook is about to reply."""
-        earlier, self.unsent_reply = self.unsent_reply, text
-        return earlier
 
     # The task.
 
