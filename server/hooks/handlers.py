@@ -20,6 +20,7 @@ from postil.protocol.methods.sessions import (
     SESSION_START,
     SESSION_TODOS,
     SESSION_TURN_ENDED,
+    ContextPart,
     ContextQuery,
     Nothing,
     Todos,
@@ -149,6 +150,8 @@ def _before_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply
     """
     tool = ToolUse(host, event, client.caller.root or "")
     client.announce_call(tool.name, tool.input.values, event.text("tool_use_id"))
+    if host.shell_keeps_folder and tool.kind == "shell" and event.text("tool_use_id"):
+        client.record_start_folder(event.text("tool_use_id"), tool.cwd)
     calls = [call for call in tool.to_calls(pending=True) if call.tool != "read"]
     if not calls:
         return None
@@ -167,7 +170,8 @@ def _before_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply
 
 def _after_tool(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
     """Record the files and todos that the call has touched, and send the notes about it."""
-    tool = ToolUse(host, event, client.caller.root or "")
+    start_folder = client.take_start_folder(event.text("tool_use_id")) if host.shell_keeps_folder else None
+    tool = ToolUse(host, event, client.caller.root or "", start_folder)
     for observation in tool.to_observations():
         with suppress(PostilError):  # On a full disk the notes should still arrive.
             client.perform(FS_OBSERVED, observation)
@@ -209,12 +213,9 @@ def _on_compact(client: HostClient, host: HookHost, event: Fields) -> None:
     client.perform(SESSION_COMPACTED, Nothing())
 
 
-def _on_stop(client: HostClient, host: HookHost, event: Fields) -> HookReply | None:
-    """Prolong the turn if the model is due a reminder to save its work."""
-    if not host.may_prolong_turn(event):
-        return None
-    reminder = client.perform(SESSION_TURN_ENDED, TurnEnd()).reminder
-    return host.build_prolong_reply(reminder) if reminder else None
+def _on_stop(client: HostClient, host: HookHost, event: Fields) -> None:
+    """End the turn. It is never prolonged: hosts show that as an error, and what follows replaces the answer."""
+    client.perform(SESSION_TURN_ENDED, TurnEnd(host.read_answer(event) or None))
 
 
 def _on_session_end(client: HostClient, host: HookHost, event: Fields) -> None:
@@ -231,7 +232,8 @@ def _reply_with_context(
     cwd: str | None = None,
 ) -> HookReply | None:
     """Ask what the model should be told now. A hook cannot reach the system prompt, so all of it is one message."""
-    query = ContextQuery(message, calls or [], cwd, ("message",), system_dropped=True, max_bytes=host.max_context_bytes)
+    parts: tuple[ContextPart, ...] = ("message", "reminder")
+    query = ContextQuery(message, calls or [], cwd, parts, system_dropped=True, max_bytes=host.max_context_bytes)
     context = client.perform(SESSION_CONTEXT, query)
     if calls is not None and context.notes:
         client.follow_answer(host.mark_answer(event), context.notes)

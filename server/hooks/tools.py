@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from postil.protocol.methods.indexing import Observed
 from postil.protocol.methods.sessions import ToolCall
 from postil.protocol.stored.tasks import Step
+from postil.ranking.learning.outputs import bound_output
 from postil.server.hosts import all_hosts
 from postil.server.hosts.base import HookHost, ToolKind
 from postil.server.hosts.fields import Fields
@@ -39,7 +40,9 @@ class TodoUpdate(NamedTuple):
 class ToolUse:
     """The tool call that a `before_tool`, `after_tool` or `tool_failed` event reports."""
 
-    def __init__(self, host: HookHost, event: Fields, root: str) -> None:
+    def __init__(self, host: HookHost, event: Fields, root: str, start_folder: str | None = None) -> None:
+        """`start_folder` is where a command started, if the event's `cwd` may have moved since."""
+        self._host, self._event = host, event
         self.raw_name = event.text("tool_name")
         self.name = _normalize(host.strip_server_prefix(self.raw_name))
         """The name without its MCP server or underscores, in lower case."""
@@ -47,14 +50,15 @@ class ToolUse:
         self.input = event.nested("tool_input")
         self._response = event.nested("tool_response")
         folders = (event.text("cwd"), self.input.text(*_CWD_FIELDS))
-        self.cwd = os.path.join(root, *(folder for folder in folders if "\0" not in folder))
+        self.cwd = start_folder or os.path.join(root, *(folder for folder in folders if "\0" not in folder))
 
     def to_calls(self, *, pending: bool) -> list[ToolCall]:
         """Return a call for each file that it touches and one for its shell command, or else one under its name."""
         files = self._find_files() if pending else self._find_files()[:_MAX_FILES]  # Any one may be guarded.
         calls = [ToolCall(action, path, None, pending) for action, path in files]
         if self.kind == "shell":
-            calls.append(ToolCall("bash", None, self._read_command(), pending))
+            failed, output = (None, None) if pending else self._host.read_outcome(self._event)
+            calls.append(ToolCall("bash", None, self._read_command(), pending, failed, output and bound_output(output)))
         return calls or [ToolCall(self.name, pending=pending)]
 
     def to_observations(self) -> Iterator[Observed]:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from postil.server.hosts.fields import Fields
+    from postil.server.hosts.outcomes import Outcome
     from postil.server.hosts.steps import SetupPlan
     from postil.server.hosts.wiring import Wiring
 
@@ -82,6 +83,8 @@ class HookHost(Host):
     """The environment variable in which the host names the project to a hook."""
     tool_events_name_project = True
     """Whether `find_root` holds for a tool's event. If not, the root of the session's start or last prompt is used."""
+    shell_keeps_folder = False
+    """Whether a `cd` outlasts its command, so that the `cwd` of the event after it is not where it started."""
 
     def ignores(self, event: Fields) -> bool:
         """Whether to drop an event without any work."""
@@ -108,6 +111,14 @@ class HookHost(Host):
         """Whether an `after_tool` event is about a failed call, for a host that has no event for those."""
         return False
 
+    def read_outcome(self, event: Fields) -> Outcome:
+        """Return how the shell command of an `after_tool` or `tool_failed` event ended, without the host's wrapping."""
+        raise NotImplementedError
+
+    def read_answer(self, event: Fields) -> str:
+        """Return the model's last message, if a stop event has it."""
+        return event.text("last_assistant_message")
+
     def find_attached_files(self, prompt: str) -> list[str]:
         """Return the paths that a prompt may attach, which the host then reads with no tool call."""
         return []
@@ -123,10 +134,6 @@ class HookHost(Host):
     def is_same_answer(self, event: Fields, mark: str) -> bool | None:
         """Whether this call is from the same answer as the one that gave `mark`. Return None if that is unknown."""
         return None
-
-    def may_prolong_turn(self, event: Fields) -> bool:
-        """Whether the turn of a stop event may be made to go on. One that a hook has prolonged already may not."""
-        return not event.values.get("stop_hook_active")
 
     # Reading an MCP call.
 
@@ -160,10 +167,6 @@ class HookHost(Host):
         """Build the reply that stops a pending tool call, and tells the model why."""
         decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": event_name, **decision}}
-
-    def build_prolong_reply(self, reason: str) -> HookReply:
-        """Build the reply that keeps a turn from ending, and tells the model why."""
-        return {"decision": "block", "reason": reason}
 
     def build_warning_reply(self, text: str) -> HookReply | None:
         """Build the reply that shows `text` to the user and not to the model. Return None if the host has none."""

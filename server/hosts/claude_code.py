@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from postil.server.hosts.base import HookHost
+from postil.server.hosts.outcomes import Outcome, build_outcome, join_streams
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -51,6 +52,7 @@ class ClaudeCode(HookHost):
         "TaskUpdate": "todo_update",
     }
     root_variable = "CLAUDE_PROJECT_DIR"
+    shell_keeps_folder = True
     mcp_root_variable = "CLAUDE_PROJECT_DIR"
     mcp_client_name = "claude-code"
     mcp_call_id_field = "claudecode/toolUseId"
@@ -84,6 +86,23 @@ class ClaudeCode(HookHost):
         if folder in ("", root):
             return root
         return find_worktree(folder, root) or root
+
+    def read_outcome(self, event: Fields) -> Outcome:
+        """A failure's first line has its status. What goes to the background, as on a time-out, comes as a success.
+
+        So does a status that Claude Code takes for an answer, such as that of a `grep` which has found nothing.
+        """
+        if error := event.text("error"):
+            heading, _, output = error.partition("\n")
+            status = heading.removeprefix("Exit code ")
+            has_ended = status.isdecimal() and len(status) <= 10 and not event.values.get("is_interrupt")
+            return build_outcome(int(status), output) if has_ended else Outcome()
+        response = event.nested("tool_response")
+        has_no_verdict = any(map(response.values.get, ("interrupted", "backgroundTaskId", "returnCodeInterpretation")))
+        if has_no_verdict or "stdout" not in response.values:
+            return Outcome()
+        stderr = response.text("stderr").partition("\nShell cwd was reset to ")[0]
+        return build_outcome(0, join_streams(response.text("stdout"), stderr))
 
     def find_attached_files(self, prompt: str) -> list[str]:
         """A file is attached as `@path` or `@"path with spaces"`, perhaps with lines as in `@path#L10-20`."""

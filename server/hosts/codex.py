@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from postil.server.hosts.base import HookHost
+from postil.server.hosts.outcomes import Outcome, build_outcome
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -58,6 +59,19 @@ class Codex(HookHost):
     # Codex warns at every start about a longer one.
     event_timeouts = {"SessionEnd": 3}
     runs_equal_hooks_once = False
+
+    def read_outcome(self, event: Fields) -> Outcome:
+        """The event has only the output. The exit status is in the transcript, if one is kept, under the call's id."""
+        import re
+
+        from postil.server.hosts.transcripts import read_last_entry
+
+        output = re.sub(r"\AWarning: truncated output .*\nTotal output lines: .*\n+", "", event.text("tool_response"))
+        call_id = f'"id":"{event.text("tool_use_id")}"'.encode()
+        item = read_last_entry(event.text("transcript_path"), call_id).nested("payload").nested("item")
+        if item.text("type") == "CommandExecution":
+            return build_outcome(item.values.get("exit_code"), output)
+        return Outcome(output=output) if isinstance(event.values.get("tool_response"), str) else Outcome()
 
     def read_mcp_session(self, meta: Fields) -> tuple[str, str]:
         """A subagent has its parent's session, and a thread of its own."""

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from postil.server.hosts.base import HookHost, HookReply
+from postil.server.hosts.outcomes import Outcome, build_outcome, join_streams
 
 if TYPE_CHECKING:
     from postil.server.hosts.fields import Fields
@@ -20,7 +21,9 @@ class Cursor(HookHost):
         "beforeSubmitPrompt": "prompt",
         "preToolUse": "before_tool",
         "postToolUse": "after_tool",
+        "postToolUseFailure": "tool_failed",
         "preCompact": "compact",
+        "afterAgentResponse": "stop",
         "stop": "stop",
     }
     tools = {
@@ -55,6 +58,10 @@ class Cursor(HookHost):
     has_flat_hooks = True
     runs_equal_hooks_once = False
 
+    def ignores(self, event: Fields) -> bool:
+        """Drop the failure of a call that was denied, since it has not run."""
+        return event.text("failure_type") == "permission_denied"
+
     def find_root(self, event: Fields, environment: Mapping[str, str]) -> str:
         """The project is the first of the workspace's roots, if the event lists any."""
         for root in event.strings("workspace_roots"):
@@ -62,11 +69,18 @@ class Cursor(HookHost):
                 return _to_native_path(root)
         return super().find_root(event, environment)
 
-    def may_prolong_turn(self, event: Fields) -> bool:
-        """`loop_count` counts the turn's follow-ups, and `status` tells whether the user has cut it short."""
-        if event.number("loop_count") or event.text("status") not in ("", "completed"):
-            return False
-        return super().may_prolong_turn(event)
+    def read_outcome(self, event: Fields) -> Outcome:
+        """A result is JSON with the exit status. A failure has only its kind and a message."""
+        if kind := event.text("failure_type"):
+            has_ended = kind == "error" and not event.values.get("is_interrupt")
+            return Outcome(failed=True, output=event.text("error_message")) if has_ended else Outcome()
+        result = event.nested("tool_output")
+        output = join_streams(result.text("stdout", "output"), result.text("stderr"))
+        return build_outcome(result.values.get("exitCode"), output)
+
+    def read_answer(self, event: Fields) -> str:
+        """Only `afterAgentResponse` has the answer. `stop` follows it, and also ends a turn that has none."""
+        return event.text("text")
 
     def accepts_context_before(self, tool_name: str) -> bool:
         """Cursor takes only a decision before a call."""
@@ -80,10 +94,6 @@ class Cursor(HookHost):
         """A denial has one message for the model and another for the user."""
         user_message = "Postil has a note about this call. The agent may repeat it."
         return {"permission": "deny", "agent_message": reason, "user_message": user_message}
-
-    def build_prolong_reply(self, reason: str) -> HookReply:
-        """Cursor submits a follow-up as the next message."""
-        return {"followup_message": reason}
 
     def build_warning_reply(self, text: str) -> None:
         """Cursor has no reply that only the user sees."""

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from postil.server.hosts.base import HookHost, HookReply
+from postil.server.hosts.outcomes import Outcome, build_outcome
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -21,6 +22,9 @@ _MODEL_MESSAGE = b'"type":"gemini"'
 _AFTER_SUMMARY = b'"text":"Got it. Thanks for the additional context!"'
 """What Gemini has the model say after the summary that replaces a compressed history."""
 _ATTACHMENTS_HEADING = "\n--- Content from referenced files ---"
+_NO_ANSWER = "[no response text]"
+_ENDING_LABELS = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
+"""The lines that may follow a command's output, in their order."""
 _MAX_SUBAGENTS = 32
 """How many of a session's latest subagents are looked at for a call."""
 
@@ -115,6 +119,28 @@ class Gemini(HookHost):
     def has_call_failed(self, event: Fields) -> bool:
         """A failed call has the same event as any other, with an error in its response."""
         return bool(event.nested("tool_response").values.get("error"))
+
+    def read_outcome(self, event: Fields) -> Outcome:
+        """The text for the model has any status but 0. It begins differently if the command has not ended."""
+        text = event.nested("tool_response").text("llmContent")
+        text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+        if not text.startswith("Output: ") or self.has_call_failed(event):
+            return Outcome()
+        output, ending = text.removeprefix("Output: "), {}
+        for label in reversed(_ENDING_LABELS):
+            before, found, value = output.rpartition(f"\n{label}: ")
+            if found and "\n" not in value:
+                output, ending[label] = before, value
+        status = ending.get("Exit Code", "0")
+        if "Signal" in ending or not status.isdecimal() or len(status) > 10:
+            return Outcome()
+        return build_outcome(int(status), "" if output == "(empty)" else output)
+
+    def read_answer(self, event: Fields) -> str:
+        """The event may have all that the model said in the turn. The transcript has its last message alone."""
+        said = event.text("prompt_response")
+        last = _read_last_answer(event.text("transcript_path")).text("content").strip()
+        return last if last and said.rstrip().endswith(last) else said.removesuffix(_NO_ANSWER)
 
     def strip_server_prefix(self, tool_name: str) -> str:
         """An MCP tool is named `mcp_SERVER_TOOL`."""

@@ -89,9 +89,14 @@ class Agent:
     def has_file(self, path):
         return (self.project / path).exists()
 
-    def play(self, prompt, /, *, cwd="", flags=(), **steps):
+    @property
+    def answer(self):
+        """What a script would take for the last session's answer."""
+        return self.output.splitlines()[-1]
+
+    def play(self, prompt, /, *, cwd="", flags=(), answer="Finished.", **steps):
         """Run one session, in which every step must be played. Return its requests, as `Model.script` names them."""
-        requests = self.model.script(prompt, **steps)
+        requests = self.model.script(prompt, **steps, answered=answer)
         self.output = self.run(*self.build_command(prompt, flags), cwd=cwd)
         assert list(requests)[: len(steps) + 1] == ["first", *steps], self.output
         return requests

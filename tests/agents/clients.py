@@ -30,6 +30,10 @@ class ClaudeCode(Agent):
         allowed = ["--permission-mode", "acceptEdits", "--allowedTools", f"Bash,{self.tool_prefix.rstrip('_')}"]
         return ["claude", "-p", prompt, *allowed, "--output-format", "stream-json", "--verbose", *flags]
 
+    @property
+    def answer(self):
+        return _find_last_event(self.output, "result")["result"]
+
     def shell(self, command):
         return call("Bash", command=command)
 
@@ -80,6 +84,10 @@ trust_level = "trusted"
         if CODEX_WAITS_FOR_SERVER:
             options += ["-c", "mcp_optional_startup_grace_ms=0"]
         return ["codex", "exec", *options, *flags, prompt]
+
+    @property
+    def answer(self):
+        return _find_last_event(self.output, "item.completed")["item"]["text"]
 
     def script(self, code):
         """Codex's current models reach every tool through JavaScript."""
@@ -171,6 +179,11 @@ class OpenCode(Agent):
 
     def write(self, path, text):
         return call("write", filePath=str(self.project / path), content=text)
+
+
+def _find_last_event(output, kind):
+    events = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+    return [event for event in events if event["type"] == kind][-1]
 
 
 CLIENTS = {client.name: client for client in (ClaudeCode, Codex, Gemini, OpenCode)}

@@ -3,19 +3,20 @@
 import json
 
 from agents.agent import call
+from support.packer import REMEDY, RIGHT_PACKING, WRONG_PACKING, add_packer, count_packings
 
+ANSWER = "It is mended, but not tested (ANSWER-MARK)."
 HELD = "This call was not run"
 ARCHIVE_TRIGGER = {"when": {"ops": ["file-delete"]}, "guard": {"paths": ["archive/*"]}}
 
 
-def assert_reminded(requests):
-    """Check that a session's work brought the reminder to leave a summary, when the step `ended` ended the turn."""
-    assert [name for name, request in requests.items() if "call end_session" in request] == ["ended"]
-
-
-def end_turn():
-    """The last steps of a session that `assert_reminded` is to check."""
-    return {"ended": "Done."}
+def assert_reminded(agent, requests):
+    """Check that a session's work brought one reminder, and that nothing followed the model's answer."""
+    *_, last = requests.values()
+    assert last.text.count("call end_session") == 1
+    assert "call end_session" not in requests["first"]
+    assert "answered" not in requests
+    assert agent.answer == ANSWER
 
 
 def count_holds(agent):
@@ -65,7 +66,7 @@ def memory(agent):
         copied=agent.shell("cp archive/1.csv kept.csv"),
         retried=agent.shell("rm archive/1.csv"),
         written=agent.write("retry.py", "LIMIT = 3\n"),
-        **end_turn(),
+        answer=ANSWER,
     )
     for mark in ("RULE-MARK", "SUMMARY-MARK", "NOTE-MARK"):
         assert day2["first"].text.count(mark) == 1, mark
@@ -75,7 +76,7 @@ def memory(agent):
     assert not agent.has_file("archive/1.csv")
     assert count_holds(agent) == 1
     assert count_sessions(agent) == 2
-    assert_reminded(day2)
+    assert_reminded(agent, day2)
 
 
 def batch(agent):
@@ -94,8 +95,39 @@ def batch(agent):
 
 
 def failure(agent):
-    """A command that fails has still done its work."""
-    assert_reminded(agent.play("Try it.", failed=agent.shell("echo x > new.py; exit 1"), **end_turn()))
+    """A command that fails has still done its work, and the error that it prints recalls its note."""
+    agent.postil("note", "add", "ledger_sync: lease 7 is held by nobody", "Restart the broker. NOTE-MARK")
+    agent.add_files({"sync.sh": "echo 'error: ledger_sync: lease 12 is held by nobody' >&2; exit 1\n"})
+    requests = agent.play("Try it.", failed=agent.shell("echo x > new.py; sh sync.sh"), answer=ANSWER)
+    assert "NOTE-MARK" not in requests["first"]
+    assert "NOTE-MARK" in requests["failed"]
+    assert_reminded(agent, requests)
+
+
+def learning(agent):
+    """With nobody saving anything, a mistake is answered on its second day and forestalled on its third."""
+    add_packer(agent.project)
+    wrong, right = agent.shell(WRONG_PACKING), agent.shell(RIGHT_PACKING)
+    agent.play("Ship the parcels.", failed=wrong, worked=right)
+
+    day2 = agent.play("Ship them again.", failed=wrong, worked=right)
+    assert day2["failed"].text.count(REMEDY) > day2["first"].text.count(REMEDY)
+    assert count_packings(agent.project) == 4
+
+    day3 = agent.play("One more delivery.", held=wrong, retried=wrong)
+    assert REMEDY in day3["first"]
+    assert HELD in day3["held"]
+    assert count_packings(agent.project) == 5
+
+
+def continuing(agent):
+    """A session that left no summary still tells the next what it wrote and answered."""
+    agent.play("Limit the retries.", written=agent.write("retry_limit.py", "LIMIT = 3\n"), answer=ANSWER)
+    first = agent.play("Continue where we left off.")["first"]
+    assert first.text.count("ANSWER-MARK") == 1
+    assert "Limit the retries." in first
+    briefing = first.text[first.text.index("Limit the retries.") :]
+    assert "retry_limit.py" in briefing[:1000]
 
 
 def subfolder(agent):
@@ -155,5 +187,6 @@ GAPS = {
     "claude-code": [batch, failure, worktree, subagent],
     "codex": [batch, failure, workdir, subagent],
     "gemini": [batch, failure],
+    "opencode": [failure],
 }
 """For each host, the stories of the ways in which it could get round Postil."""

@@ -11,7 +11,7 @@ import pytest
 from agents import apis, stories
 from agents.agent import by_setup, call, write_json
 from agents.model import Full
-from agents.stories import HELD, assert_reminded, count_holds, end_turn, guard_archive
+from agents.stories import ANSWER, HELD, assert_reminded, count_holds, guard_archive
 from support.sidecar import Sidecar
 
 CHECKOUT = Path(__file__).parents[2]
@@ -116,13 +116,13 @@ def test_every_guarded_call_of_an_answer_waits_in_a_worktrees_subfolder(open_age
         corrected=agent.shell("cp -r ../archive kept && rm -v ../archive/1.csv; exit 1"),
         written=agent.shell("echo 'def only_here(): pass' > new.py; exit 1"),
         queried=agent.tool("query_memory", query="only_here"),
-        **end_turn(),
+        answer=ANSWER,
     )
-    assert requests["held"].text.count(HELD) == requests["ended"].text.count(HELD) == 3
+    assert requests["held"].text.count(HELD) == requests["queried"].text.count(HELD) == 3
     assert all(agent.has_file(f"../tree/pkg/{path}") for path in ("between", "kept/1.csv", "kept/2.csv"))
     assert not agent.has_file("../tree/archive/1.csv")
     assert "pkg/new.py:1" in requests["queried"]
-    assert_reminded(requests)  # Only commands that failed have written a file.
+    assert_reminded(agent, requests)  # Only commands that failed have written a file.
 
 
 def test_files_are_indexed_and_what_was_recalled_stays_in_a_resumed_session(open_agent):
@@ -134,14 +134,14 @@ def test_files_are_indexed_and_what_was_recalled_stays_in_a_resumed_session(open
         "Look around.",
         flags=["--file=attached.py", "--"],
         used=[agent.read("read.py"), edit, agent.write("written.py", "def written():\n    pass\n")],
-        **end_turn(),
+        answer=ANSWER,
     )
     assert first["used"].text.count("MARGIN-MARK") == 1
     assert list_indexed(agent) == {"read.py", "edited.py", "written.py", "attached.py"}
     assert "MARGIN-MARK" not in agent.output
 
     second = agent.play("Go on.", flags=["--continue"], read=agent.read("read.py"))
-    sent = first["ended"].body["messages"]
+    sent = first["used"].body["messages"]
     assert second["read"].body["messages"][: len(sent)] == sent
     assert second["read"].text.count("MARGIN-MARK") == 1
     (session,) = list_sessions(agent)
@@ -162,7 +162,7 @@ def test_a_patch_is_held_and_indexed(open_agent):
     assert "new.py" in list_indexed(agent)
 
 
-def test_the_reminder_waits_for_the_end_of_a_turn_in_which_text_comes_before_calls(open_agent, monkeypatch):
+def test_only_the_last_text_of_a_turn_is_its_answer(open_agent, monkeypatch):
     def talk_first(answer, tokens):
         events = list(apis.anthropic_messages(answer, tokens))
         if not isinstance(answer, str):
@@ -180,13 +180,14 @@ def test_the_reminder_waits_for_the_end_of_a_turn_in_which_text_comes_before_cal
         written=agent.write("new.py", "x = 1\n"),
         held=[agent.shell("rm archive/1.csv"), agent.shell("rm archive/2.csv")],
         looked=agent.shell("ls"),
-        **end_turn(),
+        answer=ANSWER,
     )
     assert "Let me see." in requests["held"]
     assert requests["held"].text.count(HELD) == 2
-    assert_reminded(requests)
-    assert len(requests) == 5
-    assert "interrupted" not in json.dumps(requests["ended"].body["messages"])
+    assert_reminded(agent, requests)
+    stored = agent.postil("export")
+    assert ANSWER in stored
+    assert "Let me see." not in stored
 
 
 def test_rules_and_notes_return_once_after_a_compaction(open_agent, monkeypatch):
@@ -220,14 +221,14 @@ def test_a_subagent_gets_rules_and_holds_but_adds_no_rule_and_no_summary(open_ag
     )
     task = call("task", description="Look", prompt="CHILD-MARK", subagent_type="general")
     forget = agent.tool("forget", query="The archive is the only copy")
-    parent = agent.model.script("Have a subagent look.", delegated=task, **end_turn(), forgot=forget)
+    parent = agent.model.script("Have a subagent look.", delegated=task, forgot=forget)
     agent.run(*agent.build_command("Have a subagent look.", []))
     assert child["first"].text.count("RULE-MARK") == 1
     assert "Subagents cannot add rules" in child["ruled"]
     assert "Only a top-level agent" in child["summarised"]
     assert "HOLD-MARK" in child["held"]
     assert list(child)[-1] == "written"
-    assert_reminded(parent)  # The subagent's work counts as its parent's.
+    assert "call end_session" in parent["delegated"]  # The subagent's work counts as its parent's.
     assert "forgot" not in parent  # With nobody to ask, OpenCode refuses the call and ends the turn.
     assert "ADDED-MARK" not in agent.postil("export")
     (session,) = list_sessions(agent)

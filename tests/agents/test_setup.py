@@ -3,6 +3,7 @@
 import pytest
 
 from agents import stories
+from agents.clients import CLIENTS
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex", "gemini"])
@@ -12,4 +13,10 @@ def test_memory(open_agent, host):
 
 @pytest.mark.parametrize(("host", "story"), [(host, story) for host, gaps in stories.GAPS.items() for story in gaps])
 def test_gap(open_agent, host, story):
+    story(open_agent(host))
+
+
+@pytest.mark.parametrize("host", CLIENTS)
+@pytest.mark.parametrize("story", [stories.learning, stories.continuing])
+def test_what_is_learned_unasked(open_agent, host, story):
     story(open_agent(host))

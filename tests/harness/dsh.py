@@ -65,11 +65,12 @@ class Harness:
         config = {"startSeconds": TIMEOUT, "contextSeconds": TIMEOUT, **config}
         (self.profiles / profile / "cordis.patch.yml").write_text(json.dumps([{"id": "postil", "config": config}]))
 
-    def headless(self, prompt, /, **steps):
+    def headless(self, prompt, /, *, answer="Finished.", **steps):
         """One run. Returns its requests, as `Model.script` names them, and what the plugin told the user."""
-        requests = self.model.script(prompt, **steps)
+        requests = self.model.script(prompt, **steps, answered=answer)
         done = self.run("dsh", "--profile", "headless", prompt)
         assert list(requests) == ["first", *steps]
+        assert done.stdout.strip() == answer
         return requests, told(done.stderr)
 
     @contextmanager

@@ -36,7 +36,7 @@ def test_what_one_run_learns_reaches_the_next(harness):
 
     def finish():
         environments.extend(sidecar.environ() for sidecar in harness.sidecars())
-        return "That is all."
+        return call("end_session", summary="The tariff is half reworked.")
 
     release = call("bash", command="echo ran >> ran.log && git tag v1", description="Tag the release")
     child = harness.model.script(
@@ -54,8 +54,7 @@ def test_what_one_run_learns_reaches_the_next(harness):
         trigger=call(
             "remember", title="Tags deploy at once", body="Ask first.", trigger={"when": {"ops": ["release"]}}
         ),
-        reminder=finish,
-        summary=call("end_session", summary="The tariff is half reworked."),
+        summary=finish,
     )
     assert told == []
     assert sent["first"].tools >= CORE_TOOLS
@@ -67,7 +66,7 @@ def test_what_one_run_learns_reaches_the_next(harness):
     assert sent["pdf"].result.startswith("Error")
     assert "customs.pdf" in sent["page"].result
     assert "[FORBIDDEN]" in child["rule"].result
-    assert "end_session" in sent["reminder"].new_text
+    assert [step for step, request in sent.items() if "call end_session" in request.new_text] == ["todos"]
     assert not sent["summary"].result.startswith("Error")
     (environment,) = environments
     assert {MODEL_KEY, "a-token"}.isdisjoint(environment.values())
@@ -154,9 +153,8 @@ def test_rules_get_past_a_persona_that_drops_them_and_each_turn_has_one_reminder
         "Let us begin",
         rule=call("add_rule", kind="never", text="Touch the ledger"),
         write=call("write", file_path="a.py", content="a = 1\n"),
-        reminder="That is all.",
         more=call("write", file_path="b.py", content="b = 2\n"),
     )
     assert sent["rule"].system == "Be terse."
     assert "Touch the ledger" in sent["rule"].new_text
-    assert "end_session" in sent["reminder"].new_text
+    assert [step for step, request in sent.items() if "call end_session" in request.new_text] == ["write"]

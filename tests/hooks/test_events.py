@@ -77,7 +77,9 @@ def test_a_hold_is_a_denial_and_the_retry_is_left_to_the_host(scene, user, name,
 def test_codex_patches_plans_and_reads_through_the_shell(scene, user):
     note = remember(user, "Tariffs round up", files=["tariff.py"])
     host = Host(scene, "codex")
-    host.after("update_plan", plan=[{"step": "Rework", "status": "in_progress"}, {"step": "Test", "status": "pending"}])
+    assert "call end_session" in host.after(
+        "update_plan", plan=[{"step": "Rework", "status": "in_progress"}, {"step": "Test", "status": "pending"}]
+    )
     host.after("Bash", command="cd . && sed -n '1,40p' parcel.py | head")
     scene.put({"zones.py": "def zone_of():\n    pass\n"})
     patch = "*** Begin Patch\n*** Update File: tariff.py\n@@\n-a\n+b\n*** Add File: zones.py\n+x\n*** End Patch"
@@ -86,8 +88,7 @@ def test_codex_patches_plans_and_reads_through_the_shell(scene, user):
     task = task_of(user)
     assert [step["status"] for step in task["steps"]] == ["in_progress", "pending"]
     assert {file["path"] for file in task["files"] if file["written"]} == {"tariff.py", "zones.py"}
-    assert host.send("Stop", stop_hook_active=True) == {}
-    assert host.send("Stop", stop_hook_active=False)["decision"] == "block"
+    assert host.send("Stop") == {}
 
 
 def test_claude_codes_tasks_are_steps_and_a_resumed_one_knows_what_it_read(scene, user):
@@ -136,7 +137,6 @@ def test_cursor_gets_at_the_next_call_what_it_cannot_take_at_once(scene, user):
     assert host.send("PreCompact", trigger="auto") == {}
     assert "Edit generated files" in host.after("Grep", pattern="x")
     assert host.send("Stop", status="aborted", loop_count=0) == {}
-    assert "end_session" in host.send("Stop", status="completed", loop_count=0)["followup_message"]
 
 
 @pytest.mark.parametrize(("name", "most"), [("claude-code", 10_000), ("codex", 7500)])

@@ -65,12 +65,13 @@ def test_a_failed_command_counts_as_work_and_other_failed_calls_do_nothing(scene
     host = Host(scene)
 
     def fail(tool, **arguments):
-        host.told("PostToolUseFailure", tool_name=tool, tool_input=arguments, error="Exit code 1", is_interrupt=False)
+        return host.told(
+            "PostToolUseFailure", tool_name=tool, tool_input=arguments, error="Exit code 1", is_interrupt=False
+        )
 
-    fail("Edit", file_path="tariff.py")
+    assert "call end_session" not in fail("Edit", file_path="tariff.py")
+    assert "call end_session" in fail("Bash", command="echo x=1 > tariff.py && false")
     assert host.send("Stop") == {}
-    fail("Bash", command="echo x=1 > tariff.py && false")
-    assert "end_session" in host.send("Stop")["reason"]
 
 
 def test_claude_codes_tasks_are_matched_by_id(scene, user):

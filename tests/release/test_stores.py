@@ -70,7 +70,8 @@ def test_a_teammate_reads_the_shared_note_whole(scene, release, export):
 
 def test_an_open_session_goes_on_where_it_was(scene, upgraded):
     host = Host(scene, session=OPEN_SESSION)
-    assert host.send("Stop")["decision"] == "block"  # It has edited a file and left no summary.
+    assert "call end_session" in host.after("Grep", pattern="x")  # It has edited a file and left no summary.
+    assert host.send("Stop") == {}
     assert upgraded.request("manage_task", action="show", _meta={"session": OPEN_SESSION})["task"]["title"] == TASK
     told = host.told("UserPromptSubmit", prompt=PROMPT)
     assert [text for text in (RULE, SUMMARY, RECALLED_TITLE) if text in told] == []  # It has been shown these.

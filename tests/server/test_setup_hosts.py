@@ -17,7 +17,16 @@ COMMON = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Suba
 EVENTS = {
     "claude-code": COMMON | {"PostToolUseFailure", "PostToolBatch", "TaskCreated", "TaskCompleted"},
     "codex": COMMON,
-    "cursor": {"sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "preCompact", "stop"},
+    "cursor": {
+        "sessionStart",
+        "beforeSubmitPrompt",
+        "preToolUse",
+        "postToolUse",
+        "postToolUseFailure",
+        "preCompact",
+        "afterAgentResponse",
+        "stop",
+    },
 }
 FILES = {
     "claude-code": (".mcp.json", ".claude/settings.json"),
