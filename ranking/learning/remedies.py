@@ -41,6 +41,9 @@ _NO_SUCH_FILE = lazy_pattern(
 _UNKNOWN_WORD = lazy_pattern(
     r"(?i)not found|unknown|unrecogni[sz]ed|not a |no such|no rule|missing|invalid|did you mean"
 )
+_FINDING = lazy_pattern(r"\S+[:(]\d+[:,)]")
+"""A line about a place in a file. The program that prints it has done its job."""
+_JOB = lazy_pattern(r"test|spec|lint|build|bench")
 _NAME = lazy_pattern(r"[A-Za-z][A-Za-z0-9]+")
 
 
@@ -100,6 +103,8 @@ def _compare_programs(failure: Failure, worked: Invocation, *, is_next: bool) ->
         return None
     if prefix := _find_wrapper(failed, worked):
         return Remedy("program", failed.words[:1], prefix)
+    if is_next and (runner := _find_other_runner(failure, worked)):
+        return Remedy("program", find_stem(failed), runner)
     if failed.words[0] == worked.words[0]:
         return _compare_subcommands(failure, worked) if is_next else None
     is_missing = any(_UNKNOWN_WORD.search(line) and old[0] in line for line in error)
@@ -113,7 +118,8 @@ def _compare_programs(failure: Failure, worked: Invocation, *, is_next: bool) ->
         return Remedy("program", failed.words[:1], worked.words[: len(new) - len(old) + 1])
     is_related = _are_related(old[0], new[0])
     if old[1:] == new[1:]:
-        is_pair = is_related or (is_next and (is_missing or len(old) > 1))
+        has_same_job = len(find_stem(failed)) > 1 or (len(old) > 1 and not any(map(_FINDING.match, error)))
+        is_pair = is_related or (is_next and (is_missing or has_same_job))
     else:
         has_same_target = len(old) > 1 and old[-1] == new[-1]
         both_set_up = all(len(words) > 2 and _SETUP_VERB.fullmatch(words[1]) for words in (old, new))
@@ -131,6 +137,22 @@ def _find_wrapper(failed: Invocation, worked: Invocation) -> tuple[str, ...]:
     if not runs and (len(old) == 1 or any(map(_SETUP_VERB.fullmatch, prefix))):
         return ()
     return () if prefix[0] in ("time", "timeout", "chmod", "touch") else worked.words[: len(prefix) + 1]
+
+
+def _find_other_runner(failure: Failure, worked: Invocation) -> tuple[str, ...]:
+    """Return the first words of `worked`, if they do the same kind of job on the same target, spelled their own way."""
+    failed = failure.invocation
+    stem = find_stem(failed)
+    jobs = set(_JOB.findall(" ".join(map(name_of, stem))))
+    targets = [_list_names(word) for word in failed.words[len(stem) :] if not is_option(word)]
+    if not (jobs and targets) or outputs.is_test_verdict(failure.error):
+        return ()
+    for position, word in enumerate(worked.words[1:_MAX_WRAPPER_WORDS], 1):
+        runner, names = worked.words[:position], _list_names(word)
+        if len(names) > 1 and names <= targets[0] and name_of(word) not in commands.list_operands(failed):
+            is_other = name_of(stem[-1]) not in map(name_of, runner)
+            return runner if is_other and jobs.intersection(_JOB.findall(" ".join(map(name_of, runner)))) else ()
+    return ()
 
 
 def _compare_subcommands(failure: Failure, worked: Invocation) -> Remedy | None:

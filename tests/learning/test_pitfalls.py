@@ -60,6 +60,11 @@ LEARNED = {
         ("npm run test", 'npm error Missing script: "test"'),
         "npm run test:unit",
     ],
+    "Use `bin/specs` in place of `rspec`": [
+        ("rspec spec/billing/invoice_spec.rb", "Error: the kernel has not been booted"),
+        "bin/specs billing.invoice",
+    ],
+    "Use `tsx` in place of `node`": [("node a.ts", 'TypeError: Unknown file extension ".ts"'), "tsx a.ts"],
     "Use `ruby3.2` in place of `ruby`": [
         ("ruby a.rb", "a.rb:3: syntax error, unexpected '.'"),
         ("ruby3.2 a.rb", "a.rb:9: undefined method `total' (NoMethodError)"),
@@ -111,6 +116,7 @@ NOT_LEARNED = {
     "red, then green by a shell's edit": [("pytest", RED), "sed -i s/1/2/ a.py", "TZ=UTC pytest"],
     "red, then fewer tests": [("pytest", RED), "pytest -k other"],
     "red, then a linter": [("pytest a.py", RED), "black a.py"],
+    "findings, then another checker": [("mypy a.py", "a.py:3: error: Incompatible types"), "flake8 a.py"],
     "red, then a build": [("make test", RED), "make build", "make test"],
     "a compile error": [("cargo build", "error[E0308]: mismatched types"), EDIT, "cargo build --release"],
     "a mistyped program": [("pyhton a.py", "bash: pyhton: command not found"), "python a.py"],
@@ -165,7 +171,7 @@ def test_what_is_no_pitfall(user, case):
 def test_the_failing_form_is_held_for_one_answer_and_other_forms_pass(user):
     establish(user, ("npm install", WORKSPACE), "pnpm install")
     shell, _ = start(user, "third")
-    for command in ("pnpm install", "echo npm install", "npm --version", "npm test"):
+    for command in ("pnpm install", "echo npm install", "npm --version", "npm install | tail", "npm test"):
         assert not shell.held(command)
     assert "pnpm install" in shell.held("cd . && npm install left-pad")
     assert not shell.held("npm install right-pad")

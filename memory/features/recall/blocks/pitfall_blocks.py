@@ -60,9 +60,13 @@ class PitfallRecall:
         return self._show(list(met.values()), _REMEDY_HEADING, "recall", "its error has come back")
 
     def hold_calls(self, first_attempts: Mapping[int, Effects], cwd: str | None) -> str:
-        """Return the block that stops calls in a failing form. A pitfall does that for one answer of a session."""
+        """Return the block that stops calls in a failing form. A pitfall does that for one answer of a session.
+
+        A call that hides its exit status is let through: it might never show that the pitfall has stopped being true.
+        """
         request, state = self._request, self._state
         programs = [each for effects in first_attempts.values() for each in list_programs(request, effects, cwd)]
+        programs = [program for program in programs if not program.is_status_hidden]
         holding = [
             pitfall
             for pitfall in (pitfalls.find_pitfalls(request, {each.words[0] for each in programs}) if programs else ())
