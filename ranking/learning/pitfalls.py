@@ -60,7 +60,7 @@ def uses_remedy(remedy: Remedy, invocation: Invocation, steps_done: Collection[s
     stem = commands.find_stem(invocation)
     if remedy.kind == "program":
         return remedy.added in (invocation.words[: len(remedy.added)], stem)
-    if stem != remedy.command:
+    if not set(remedy.command) <= set(invocation.words):
         return False
     if remedy.kind == "variable":
         return commands.list_variables(invocation).keys() >= set(remedy.added)

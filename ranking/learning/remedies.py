@@ -55,10 +55,9 @@ def find_remedy(failure: Failure, worked: Invocation, steps: Sequence[Invocation
     failed, error = failure.invocation, failure.error
     if outputs.is_passing_trouble(error):
         return None
-    if failed.words[0] != worked.words[0] or find_stem(failed) != find_stem(worked):
+    remedy = _compare_settings(failure, worked, steps) if failed.words[0] == worked.words[0] else None
+    if remedy is None and find_stem(failed) != find_stem(worked):
         remedy = _compare_programs(failure, worked, is_next=not steps)
-    else:
-        remedy = _compare_settings(failure, worked, steps)
     if remedy is None or (remedy.kind != "folder" and names_wrong_path(failure)):
         return None
     new_words = [word for word in (*worked.words, *worked.variables) if word not in (*failed.words, *failed.variables)]
@@ -72,7 +71,8 @@ def find_remedy(failure: Failure, worked: Invocation, steps: Sequence[Invocation
 def names_wrong_path(failure: Failure) -> bool:
     """Whether the error is that a file which the command names is not there."""
     names = [name for name in commands.list_operands(failure.invocation) if len(name) >= _MIN_NAME_CHARS]
-    return any(_NO_SUCH_FILE.search(line) and name in line for name in names for line in failure.error)
+    lines = [line for line in failure.error if _NO_SUCH_FILE.search(line) and not _FINDING.match(line)]
+    return any(name in line for name in names for line in lines)
 
 
 def select_steps(failure: Failure, steps: Sequence[Invocation]) -> list[Invocation]:
@@ -87,12 +87,11 @@ def select_steps(failure: Failure, steps: Sequence[Invocation]) -> list[Invocati
         head = " ".join(list_positionals(step)[:4])
         if step.words[0] == failed.words[0] and len(find_stem(step)) == 1:
             return bool(_SETUP_VERB.search(head)) and lacks_something  # Most likely another script or test.
-        is_named = bool(error_names & _list_names(" ".join(list_positionals(step)[1:])))
+        operands = list_positionals(step)[1:]
+        is_named = name_of(failed.words[0]) in operands or bool(error_names & _list_names(" ".join(operands)))
         return bool(_SETUP_VERB.search(head)) or is_named or (lacks_something and len(steps) == 1)
 
-    return [
-        step for step in steps if find_stem(step) != find_stem(failed) or step.words != failed.words if sets_up(step)
-    ]
+    return [step for step in steps if step.words != failed.words and sets_up(step)]
 
 
 def _compare_programs(failure: Failure, worked: Invocation, *, is_next: bool) -> Remedy | None:
@@ -182,7 +181,8 @@ def _compare_settings(failure: Failure, worked: Invocation, steps: Sequence[Invo
         if any(_is_typo(old, new) for old in removed for new in added if old.startswith("--") and "=" not in old):
             return None
         # Dropping an option, or adding one to a red test, most often only asks for less.
-        needs_reason = not added or outputs.is_test_verdict(error)
+        dropped = {_name_option(option) for option in removed} - {_name_option(option) for option in added}
+        needs_reason = bool(dropped) or outputs.is_test_verdict(error)
         return remedy if not needs_reason or _is_explained(remedy, error) else None
     if failed.folder != worked.folder:
         is_same = failed.words == worked.words and not any(" " in word for word in failed.words)
@@ -221,9 +221,13 @@ def _is_explained(remedy: Remedy, error: Sequence[str]) -> bool:
     if remedy.kind == "program":
         return any(_UNKNOWN_WORD.search(line) and name_of(remedy.command[0]) in line for line in error)
     if remedy.kind in ("option", "variable"):
-        names = [re.split("[= ]", change)[0] for change in (*remedy.added, *remedy.removed)]
+        names = [_name_option(change) for change in (*remedy.added, *remedy.removed)]
         return any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", line) for name in names for line in error)
     return False
+
+
+def _name_option(option: str) -> str:
+    return re.split("[= ]", option)[0]
 
 
 def _is_typo(wrong: str, right: str) -> bool:

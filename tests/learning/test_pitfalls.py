@@ -83,6 +83,14 @@ LEARNED = {
         ("pytest --timeout=5", "pytest: error: unrecognized arguments: --timeout=5"),
         "pytest",
     ],
+    "Give `gcc` `-I inc`": [("gcc a.c", "a.c:1:10: fatal error: x.h: No such file or directory"), "gcc -I inc a.c"],
+    "Give `npm test` `--prefix web`": [("npm test", "npm error code ENOENT"), "npm --prefix web test"],
+    "`chmod +x t.sh && ./t.sh` got": [("./t.sh", "bash: ./t.sh: Permission denied"), "chmod +x t.sh", "./t.sh"],
+    "`cmake -S . -B build && cmake --build build` got": [
+        ("cmake --build build", "Error: /p/build is not a directory"),
+        "cmake -S . -B build",
+        "cmake --build build",
+    ],
     "Set `CGO_ENABLED` for `go build`": [
         ("go build ./...", 'cgo: C compiler "gcc" not found'),
         "CGO_ENABLED=0 go build ./...",

@@ -35,7 +35,9 @@ def test_pitfalls_are_shown_as_text_and_can_be_kept_or_dismissed(page, memory):
         expect(entries(page, "Learned").first).to_contain_text(text)
 
     go(page, "Recall log")
-    expect(page.get_by_role("listitem").filter(has_text="pitfall")).to_contain_text("Give `kilnctl fire` `--profile stoneware`.")
+    expect(page.get_by_role("listitem").filter(has_text="pitfall")).to_contain_text(
+        "Give `kilnctl fire` `--profile stoneware`."
+    )
 
     go(page, "Learned")
     button(entries(page, "Learned").last, "Dismiss").click()

@@ -11,6 +11,7 @@ from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.protocol.extracted.effects import Effects, Invocation
 from postil.protocol.methods.sessions import ToolCall
+from postil.protocol.patterns import lazy_pattern
 from postil.protocol.secrets import mask_command, redact
 from postil.ranking.learning import commands, outputs
 from postil.store.notes.session_state import CommandHistory
@@ -22,7 +23,8 @@ _MAX_ROUTINE_LINES = 24
 _WORD_CHARS = 200
 _ERROR_LINE_CHARS = 300
 _EDITING_VERBS = {"apply", "checkout", "merge", "rebase", "restore", "revert", "stash", "switch", "cherry-pick"}
-_EDITING_PROGRAMS = {"patch", "perl", "apply_patch", "mv"}
+_IN_PLACE = lazy_pattern(r"-[a-z]?i[a-z]?|--in-place")
+_EDITING_PROGRAMS = {"patch", "apply_patch", "mv"}
 
 
 class CommandRun(NamedTuple):
@@ -91,6 +93,8 @@ def is_edit(call: ToolCall, effects: Effects) -> bool:
     typed = [invocation for invocation in effects.invocations if commands.does_work(invocation)]
     if effects.writes and not typed:
         return not (call.failed and not call.command)
+    if effects.writes and any(_IN_PLACE.fullmatch(word) for each in typed for word in each.words):
+        return True
     return any(each.words[0] in _EDITING_PROGRAMS or _EDITING_VERBS.intersection(each.words[1:4]) for each in typed)
 
 
