@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -19,6 +19,9 @@ from postil.protocol.calls import Caller, Job
 from postil.protocol.settings import Settings
 from postil.protocol.stored.notes import Author, Event
 from postil.store.home import Home
+
+if TYPE_CHECKING:
+    from postil.store.learned.session_records import SessionRecordStore
 
 _MAX_SUBAGENT_DEPTH = 16
 
@@ -119,6 +122,17 @@ class Request(Struct, dict=True):
         # A host that names no parent can only mean the one session that is open.
         candidates = [state.id for state in self.notebook.sessions.all() if not (state.subagent or state.ended_at)]
         return candidates[0] if len(candidates) == 1 else None
+
+    @property
+    def learned_since(self) -> datetime:
+        """What was learned and last seen before this time has expired."""
+        return self.now - timedelta(days=self.settings.learning.days)
+
+    @property
+    def session_records(self) -> "SessionRecordStore | None":
+        """The records to read. It is None if there are none, and for an agent while `learning.enabled` is off."""
+        stores = self.notebook.open_existing() if self.settings.learning.enabled or self.author == "user" else None
+        return stores.session_records if stores and stores.has_learned else None
 
     def lock_session_file(self) -> AbstractContextManager[None]:
         """Keep other processes and requests from changing the caller's session, its parent and its subagents."""

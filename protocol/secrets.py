@@ -4,11 +4,12 @@ Every repeat below is bounded, or possessive and unable to start again inside it
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 REMOVED = "[secret removed]"
+_LOOKAHEAD_CHARS = 1000
 
 
 def secret_kind(text: str) -> str | None:
@@ -40,6 +41,14 @@ def mask_command(text: str) -> str:
     It is stricter than `redact`, since nobody has chosen to save it: any value under a credential's name goes.
     """
     return _pattern(_SECRET_ARGUMENT).sub(r"\g<name>***", redact(text).replace(REMOVED, "***"))
+
+
+def redact_start(text: str, limit: int) -> str:
+    """Return at most `limit` characters from the start of a text, redacted. A credential on the cut is masked too."""
+    redacted = redact(text[: limit + _LOOKAHEAD_CHARS])
+    if len(text) > limit + _LOOKAHEAD_CHARS:
+        redacted = redacted[:-_MAX_JUDGED_CHARS]  # One that is cut in two may not have been recognised.
+    return redacted[:limit]
 
 
 class _SecretSpan(NamedTuple):
@@ -85,6 +94,10 @@ _ISSUER_FORMATS = {
     "an age key": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
     "a JSON web token": r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w.-]{8,}+",
 }
+_MIN_ISSUED_CHARS = 15
+"""No format above is shorter, or holds a space."""
+_NAME_CLUES = ("pass", "pwd", "token", "key", "secret", "密", "秘", "令")
+"""Each match of `_SECRET_NAME` holds one of these, in lower case."""
 _PRIVATE_KEY = (
     r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
     r"(?:(?:[^-]|-(?!---))*+-{4,5} ?END [A-Z0-9 ]{1,50}-{4,5}"
@@ -160,7 +173,13 @@ def _normalize(text: str) -> str:
 
 def _find_secrets(text: str) -> Iterator[_SecretSpan]:
     """Yield each credential in a normalized text. They are not in order, and may overlap."""
-    for match in _pattern(_PRIVATE_KEY).finditer(text):
+    lowered = text.lower()
+
+    def find(source: str, *clues: str) -> Iterable[re.Match[str]]:
+        """Match a pattern only if the text holds one of its clues, since compiling it takes a hook too long."""
+        return _pattern(source).finditer(text) if any(clue in lowered for clue in clues) else ()
+
+    for match in find(_PRIVATE_KEY, "private key"):
         yield _SecretSpan(*match.span(), "a private key")
     kinds = list(_ISSUER_FORMATS)
     # An escaped line end or a percent escape may come just before a token.
@@ -169,30 +188,32 @@ def _find_secrets(text: str) -> Iterator[_SecretSpan]:
         + "|".join(f"({form})" for form in _ISSUER_FORMATS.values())
         + ")"
     )
-    for match in _pattern(issued).finditer(text):
+    has_long_word = any(len(word) >= _MIN_ISSUED_CHARS for word in text.split())
+    for match in _pattern(issued).finditer(text) if has_long_word else ():
         if match.lastindex and not _is_masked_token(match[0]):
             yield _SecretSpan(*match.span(), kinds[match.lastindex - 1])
     for source in (_BEARER, _AUTHORIZATION):
-        for match in _pattern(source).finditer(text):
+        for match in find(source, "bearer", "authorization"):
             value = match["value"].rstrip(".")
             if not _is_placeholder(value) and not _pattern(r"[A-Za-z][a-z]*+(?:[_/-][A-Za-z][a-z]*+)++").fullmatch(
                 value
             ):
                 yield _SecretSpan(match.start("value"), match.start("value") + len(value), "a bearer token")
-    for match in _pattern(_BASIC).finditer(text):
+    for match in find(_BASIC, "basic"):
         if _is_encoded_login(match["value"]):
             yield _SecretSpan(*match.span("value"), "a Basic auth header")
-    for match in _pattern(_PASSWORD_IN_URL).finditer(text):
+    for match in find(_PASSWORD_IN_URL, "://"):
         if match["value"] != match["user"] and not _is_placeholder(match["value"]):
             yield _SecretSpan(*match.span("value"), "a password in a URL")
-    for match in _pattern(_PASSWORD_IN_COMMAND).finditer(text):
+    for match in find(_PASSWORD_IN_COMMAND, "curl", "mysql", "sshpass"):
         if not _is_placeholder(match["value"]):
             yield _SecretSpan(*match.span("value"), "a password")
     for source, kind in ((_TOKEN_AS_URL_USER, "a token in a URL"), (_PASSWORD_IN_TAG_OR_NEXT_LINE, "a password")):
-        for match in _pattern(source).finditer(text):
+        for match in find(source, "://", "password"):
             if not _is_placeholder(match["value"]) and _looks_random(match["value"]):
                 yield _SecretSpan(*match.span("value"), kind)
-    yield from _find_named_secrets(text)
+    if any(clue in lowered for clue in _NAME_CLUES):
+        yield from _find_named_secrets(text)
 
 
 def _find_named_secrets(text: str) -> Iterator[_SecretSpan]:

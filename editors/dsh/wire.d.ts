@@ -52,7 +52,7 @@ type AddRuleInput = {
 }
 
 type AnswerOutput = {
-  hits: (SymbolHitOutput | DocHitOutput | CodeHitOutput | NoteHitOutput | PageHitOutput | TaskHitOutput)[]
+  hits: (SymbolHitOutput | DocHitOutput | CodeHitOutput | NoteHitOutput | PageHitOutput | TaskHitOutput | SessionHitOutput)[]
   partial: boolean
   remarks: string[]
   total: number | null
@@ -539,7 +539,7 @@ type PromptsOutput = {
 
 type QueryMemoryInput = {
   query?: string
-  type?: 'all' | 'doc' | 'experience' | 'insight' | 'note' | 'page' | 'rule' | 'symbol' | 'task'
+  type?: 'all' | 'doc' | 'experience' | 'insight' | 'note' | 'page' | 'rule' | 'session' | 'symbol' | 'task'
   limit?: number | null
   offset?: number
   kind?: 'decision' | 'fact' | 'goal' | 'lesson' | 'procedure' | 'rule' | null
@@ -566,6 +566,7 @@ type ReadMemoryInput = {
 type ReadingOutput = {
   note: NoteViewOutput | null
   page: PageOutput | null
+  session: SessionRecordOutput | null
   history: EventOutput[]
   text: string
 }
@@ -707,6 +708,15 @@ type SessionEntryOutput = {
   reads: number
   writes: number
   record: SessionRecordOutput | null
+}
+
+type SessionHitOutput = {
+  type: 'session'
+  title: string
+  score: number
+  why?: Record<string, number>
+  id: string
+  record: SessionRecordOutput
 }
 
 type SessionOutput = {
@@ -941,6 +951,7 @@ type WhenOutput = {
 type WrittenFileOutput = {
   path: string
   symbols: Record<string, string>
+  request: string
 }
 
 export {}

@@ -12,11 +12,13 @@ from postil.memory.workspace.roots import is_git_root
 from postil.protocol.patterns import lazy_pattern
 
 _TIMEOUT_SECONDS = 120
+_MAX_REFLOG_BYTES = 1 << 16
 # Inside a git hook these point at the repository that ran it, which need not be the one we ask about.
 _INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY"}
 _LOG = ("log", "-z", "--no-show-signature")
 _DIFF_COMMITS = ("-c", "core.quotePath=false", "--no-literal-pathspecs", "diff-tree", "--stdin", "-r", "-M")
 _COMMIT_ID = lazy_pattern(r"[0-9a-f]{40,64}")
+_REFLOG_COMMIT = lazy_pattern(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t]*\tcommit(?: \(([\w-]+)\))?: ?(.*)")
 _PATCH_START = lazy_pattern(rb"(?m)^(?:([0-9a-f]{40,64})|diff --git .*)$")
 
 
@@ -37,6 +39,15 @@ class PathChange(NamedTuple):
     renamed_to: str | None = None
     similarity: float = 0
     """For a renamed file, from 0 to 1."""
+
+
+class LoggedCommit(NamedTuple):
+    """A commit that was made in this work tree."""
+
+    id: str
+    subject: str
+    amends: str
+    """The id of the commit that it replaced, or empty."""
 
 
 class Git:
@@ -181,6 +192,30 @@ class Git:
                 status = os.stat(f"{folder}/{name}")
                 stamp.append((status.st_mtime_ns, status.st_size, status.st_ino))
         return stamp
+
+    def branch(self) -> str | None:
+        """Return the name of the branch that is checked out, if one is. It does not run git."""
+        with suppress(OSError, ValueError), open(f"{self._git_folder()}/HEAD", "rb") as stream:
+            name = stream.readline(4096).partition(b"ref: refs/heads/")[2].strip().decode(errors="replace")
+            return name if name not in ("", ".invalid") else None  # The latter stands in a reftable repository.
+        return None
+
+    def reflog_size(self) -> int:
+        """Return the size of the log of `HEAD`, for `commits_logged_after`. It does not run git."""
+        with suppress(OSError, ValueError):
+            return os.stat(f"{self._git_folder()}/logs/HEAD").st_size
+        return 0
+
+    def commits_logged_after(self, reflog_size: int) -> list[LoggedCommit]:
+        """List the commits made since the log of `HEAD` had this size, oldest first. It does not run git."""
+        commits = []
+        with suppress(OSError, ValueError), open(f"{self._git_folder()}/logs/HEAD", "rb") as stream:
+            stream.seek(max(reflog_size, self.reflog_size() - _MAX_REFLOG_BYTES))
+            for line in stream.read().decode(errors="replace").split("\n"):
+                if entry := _REFLOG_COMMIT.fullmatch(line):
+                    old, new, kind, subject = entry.groups()
+                    commits.append(LoggedCommit(new, subject, old if kind == "amend" else ""))
+        return commits
 
     def common_folder(self) -> str | None:
         """Return the folder that all worktrees of the repository share. It does not run git."""

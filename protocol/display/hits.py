@@ -3,8 +3,19 @@
 from collections.abc import Sequence
 
 from postil.protocol.display.notes import anchor_line, format_labels
+from postil.protocol.display.session_records import record_headline, record_parts
 from postil.protocol.display.tasks import task_headline
-from postil.protocol.methods.search import DocHit, DocLink, FileHit, Hit, NoteHit, PageHit, SymbolHit, TaskHit
+from postil.protocol.methods.search import (
+    DocHit,
+    DocLink,
+    FileHit,
+    Hit,
+    NoteHit,
+    PageHit,
+    SessionHit,
+    SymbolHit,
+    TaskHit,
+)
 from postil.protocol.text import clip, fit_lines, format_count, one_line
 
 _DETAIL_CHARS = 160
@@ -30,6 +41,9 @@ def hit_lines(hit: Hit) -> list[str]:
         lines = _note_hit_lines(hit)
     elif isinstance(hit, TaskHit):
         lines = [task_headline(hit), ", ".join(file.path for file in hit.files[:5])]
+    elif isinstance(hit, SessionHit):
+        parts = record_parts(hit.record, request_chars=_DETAIL_CHARS, file_count=5, answer_chars=_BODY_CHARS // 2)
+        lines = [record_headline(hit.record), *parts]
     elif isinstance(hit, PageHit):
         lines = _page_hit_lines(hit)
     elif isinstance(hit, SymbolHit):

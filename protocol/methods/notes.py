@@ -18,6 +18,7 @@ from postil.protocol.stored.notes import (
     Sentences,
     Trigger,
 )
+from postil.protocol.stored.session_records import SessionRecord
 
 MAX_BODY_CHARS = 100_000
 Title = Annotated[str, Meta(max_length=500)]
@@ -88,16 +89,17 @@ class AddRule(Params):
 class ReadMemory(Params):
     """The parameters of `read_memory`."""
 
-    ref: Annotated[str, Meta(min_length=1, description="A note's id or exact title, or a page's path.")]
+    ref: Annotated[str, Meta(min_length=1, description="A note's id or exact title, a session's id, or a page's path.")]
     scope: Annotated[PageScope | None, Meta(description="For a page that is both the project's and global.")] = None
     history: Annotated[bool, Meta(description="Add who changed it, when and why, with the earlier text.")] = False
 
 
 class Reading(Result):
-    """The result of `read_memory`: a note or a page, and its history if that was asked for."""
+    """The result of `read_memory`: a note, a page or a session record, and its history if that was asked for."""
 
     note: NoteView | None = None
     page: Page | None = None
+    session: SessionRecord | None = None
     history: list[Event] = []
 
 

@@ -10,9 +10,10 @@ from postil.protocol.extracted.entries import SymbolKind
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.stored.anchors import AnchorState, Location
 from postil.protocol.stored.notes import Author, Basis, Kind, Names, RuleKind, Scope, Status
+from postil.protocol.stored.session_records import SessionRecord
 from postil.protocol.stored.tasks import Step, Touched
 
-SearchType = Literal["all", "symbol", "doc", "note", "page", "task", "rule", "experience", "insight"]
+SearchType = Literal["all", "symbol", "doc", "note", "page", "task", "session", "rule", "experience", "insight"]
 
 
 class QueryMemory(Params):
@@ -140,7 +141,14 @@ class TaskHit(Hit, kw_only=True, tag="task"):
     updated_at: datetime
 
 
-AnyHit = SymbolHit | DocHit | CodeHit | NoteHit | PageHit | TaskHit
+class SessionHit(Hit, kw_only=True, tag="session"):
+    """An earlier session. Its title is the start of its first request."""
+
+    id: str
+    record: SessionRecord
+
+
+AnyHit = SymbolHit | DocHit | CodeHit | NoteHit | PageHit | TaskHit | SessionHit
 
 
 class Answer(Result):
@@ -160,8 +168,9 @@ QUERY_MEMORY = Operation(
     QueryMemory,
     Answer,
     "agent",
-    "Search this project's code symbols, documents, notes, rules and pages. Each path:line has just been checked "
-    "against the disk. Search before you explore, and before you retry something that failed.",
+    "Search this project's code symbols, documents, notes, rules and pages, or its past sessions. Each path:line has "
+    "just been checked against the disk. Search before you explore, and before you "
+    "retry something that failed.",
     core_params=("query", "type", "limit"),
     read_only=True,
     counts_as="read",

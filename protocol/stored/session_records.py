@@ -14,6 +14,8 @@ class WrittenFile(Struct):
     path: str
     symbols: dict[str, str] = {}
     """By qualified name: a hash of each symbol that the session is known to have changed, as it left it."""
+    request: str = ""
+    """The start of what the session had last been asked when it wrote the file."""
 
 
 class RecordedCommit(Struct, frozen=True):

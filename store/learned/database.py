@@ -13,6 +13,12 @@ _TABLES = (
         number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, updated_at REAL NOT NULL, branch TEXT,
         data TEXT NOT NULL)""",
     "CREATE INDEX IF NOT EXISTS session_records_by_time ON session_records (updated_at, branch)",
+    # `field` says which part of the record holds the term.
+    """CREATE TABLE IF NOT EXISTS session_terms (
+        term TEXT, field INTEGER, record INTEGER, PRIMARY KEY (term, field, record)) WITHOUT ROWID""",
+    "CREATE INDEX IF NOT EXISTS session_terms_by_record ON session_terms (record, field)",
+    """CREATE TRIGGER IF NOT EXISTS drop_session_terms AFTER DELETE ON session_records
+        BEGIN DELETE FROM session_terms WHERE record = old.number; END""",
     # The ids of what the user has dismissed, which is then never learned again.
     "CREATE TABLE IF NOT EXISTS dismissed (id TEXT PRIMARY KEY) WITHOUT ROWID",
     # The ids of what the user has deleted, which may be learned again but is not imported again.

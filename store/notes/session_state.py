@@ -21,6 +21,10 @@ from postil.protocol.stored.pitfalls import Failure, Remedy
 from postil.protocol.stored.tasks import Step, Touched
 
 _MAX_START_FOLDERS = 32
+MAX_REQUEST_CHARS = 1200
+_LATEST_REQUESTS = 3
+_MAX_VERSIONS = 40
+_MAX_VERSION_BYTES = 48_000
 _MAX_MARGIN_PATHS = 21
 
 
@@ -32,7 +36,7 @@ class OwnerProcess(Struct, frozen=True):
     started: float
 
 
-class ShownContent(Struct):
+class ShownContent(Struct, omit_defaults=True):
     """What the model has in its context, and so need not be told again. A compaction empties it.
 
     A digest of 0 means that nothing has been shown.
@@ -55,6 +59,10 @@ class ShownContent(Struct):
     task_card_digest: int = field(name="card", default=0)
     handled_message_digest: int = field(name="settled_message", default=0)
     """The human message for which recall has nothing more to say."""
+    sessions: set[str] = set()
+    """The ids of the session records that were told."""
+    changing_sessions: set[str] = set()
+    """The ids of those that were named as having last changed a symbol."""
     unsent_blocks: dict[str, str] = field(name="unsent", default_factory=dict)
     """By name: the blocks, or the rest of them, that a host's size limit has put off to the next steps."""
 
@@ -127,6 +135,95 @@ class CommandHistory(Struct):
         is_first = pitfall_id not in self.refuted
         self.refuted.add(pitfall_id)
         return is_first
+
+
+class FileVersion(Struct, frozen=True, array_like=True):
+    """A file as the session last saw or left it."""
+
+    digest: int | None
+    lines_before: bytes | None
+    """The hashes of its lines before the session wrote it, if they are known."""
+    is_written: bool = False
+
+
+class SessionWork(Struct):
+    """What is gathered for the session's record. Credentials in its texts are masked."""
+
+    requests: list[str] = []
+    """The first and the latest few."""
+    has_new_request: bool = False
+    """No like request has been looked for yet."""
+    call_count: int = 0
+    is_turn_active: bool = False
+    """A tool was used in this turn."""
+    versions: dict[str, FileVersion] = {}
+    """By path, the latest last: the files that were seen in this turn."""
+    read_lines: dict[str, tuple[int, int | None]] = {}
+    """By path: the lines that were read since the last step."""
+    reflog_size: int | None = None
+    """The size of git's log of `HEAD` when the turn began, or the session last committed."""
+    unsaved_paths: list[str] = []
+    unsaved_commits: list[tuple[str, str, str]] = []
+    """The id and subject of each, and the id of the commit that it amends."""
+    has_record: bool = False
+
+    def record_request(self, text: str) -> None:
+        """Keep what the human has asked, when a turn starts."""
+        self.has_new_request = True
+        if text and text not in self.requests[-1:]:
+            first, *later = *self.requests, text
+            self.requests = [first, *later[-_LATEST_REQUESTS:]]
+
+    def take_new_request(self) -> bool:
+        """Return whether a request has come since this was last asked."""
+        is_new, self.has_new_request = self.has_new_request, False
+        return is_new
+
+    def count_call(self) -> None:
+        """Count a tool call, when it has run."""
+        self.call_count += 1
+        self.is_turn_active = True
+
+    def keep_version(self, path: str, version: FileVersion) -> None:
+        """Keep a file's version, when it is seen or written. The oldest go when there are too many."""
+        versions = self.versions
+        versions.pop(path, None)
+        versions[path] = version
+        while (
+            len(versions) > _MAX_VERSIONS
+            or sum(len(kept.lines_before or b"") for kept in versions.values()) > _MAX_VERSION_BYTES
+        ):
+            del versions[next(iter(versions))]
+
+    def record_read(self, path: str, lines: tuple[int, int | None]) -> None:
+        """Keep the lines for the next step, when the agent reads them."""
+        self.read_lines = dict([*self.read_lines.items(), (path, lines)][-_MAX_MARGIN_PATHS:])
+
+    def take_read_lines(self) -> dict[str, tuple[int, int | None]]:
+        """Remove and return the lines that were read, when a step builds its message."""
+        lines, self.read_lines = self.read_lines, {}
+        return lines
+
+    def record_write(self, path: str, limit: int) -> None:
+        """Keep a path for the record, when the file is written. The latest `limit` are kept."""
+        self.unsaved_paths = [*(other for other in self.unsaved_paths if other != path), path][-limit:]
+        self.is_turn_active = True
+
+    def record_commit(self, id: str, subject: str, amends: str) -> None:
+        """Keep a commit for the record, when it is made."""
+        self.unsaved_commits.append((id, subject, amends))
+
+    def mark_reflog(self, size: int) -> None:
+        """Record how far git's log goes, when no commit in it is still to be recorded."""
+        self.reflog_size = size
+
+    def record_saved(self) -> None:
+        """Clear what was unsaved, once the record has it."""
+        self.unsaved_paths, self.unsaved_commits, self.has_record = [], [], True
+
+    def end_turn(self) -> None:
+        """Forget the files' versions, since the user may edit them now."""
+        self.versions, self.is_turn_active = {}, False
 
 
 class SessionState(Struct, kw_only=True):
@@ -210,6 +307,9 @@ class SessionState(Struct, kw_only=True):
     margin_paths: list[str] = field(name="just_read", default_factory=list)
     """Files that were read, and whose notes the next step's margin should list."""
 
+    # The session's record.
+    work: SessionWork = field(default_factory=SessionWork)
+
     # The other blocks.
     shown: ShownContent = field(default_factory=ShownContent)
 
@@ -258,6 +358,7 @@ class SessionState(Struct, kw_only=True):
     def begin_message(self, digest: int) -> None:
         """Start a turn, when a step brings a human message other than the current one."""
         self.message_digest = digest
+        self.work.end_turn()
         self.is_reminded_in_turn = False
         self.ended_at = None
         self.has_summary = False
@@ -281,6 +382,7 @@ class SessionState(Struct, kw_only=True):
     def end_turn(self) -> None:
         """End the turn, when the model is about to stop. The same words in the next turn are a new message."""
         self.message_digest = 0
+        self.work.end_turn()
         self.is_reminded_in_turn = False
         self.end_answer()
         self.shown.handled_message_digest = 0
@@ -497,6 +599,14 @@ class SessionState(Struct, kw_only=True):
     def record_briefing_shown(self) -> None:
         """Record that the briefing was built, at the first step of a session or after a compaction."""
         self.shown.has_briefing = True
+
+    def record_session_shown(self, record_id: str) -> None:
+        """Record that an earlier session was told of, in the briefing or for a like request."""
+        self.shown.sessions.add(record_id)
+
+    def record_change_shown(self, record_id: str) -> None:
+        """Record that an earlier session was named, when a symbol that it changed was read."""
+        self.shown.changing_sessions.add(record_id)
 
     def record_pages_shown(self, digest: int) -> None:
         """Record the project's pages as they are now, when a step has read them."""

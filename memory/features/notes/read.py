@@ -9,22 +9,25 @@ from postil.memory.features.notes.views import build_note_view
 from postil.memory.features.pages.folders import find_page, format_page, page_history, page_subject
 from postil.memory.request import Request
 from postil.protocol.display.notes import event_lines, full_note_lines, note_headline
+from postil.protocol.display.session_records import full_record_lines
 from postil.protocol.errors import Conflict, NotFound
 from postil.protocol.methods.notes import Audit, AuditQuery, Reading, ReadMemory
 from postil.protocol.stored.notes import Event, Note
+from postil.protocol.stored.session_records import ID_PREFIX
 from postil.protocol.text import clip, fit_lines, one_line
 
 _MAX_DIFF_CHARS = 2000
 _MAX_EVENTS_IN_TEXT = 25
 _MAX_CHOICES = 8
 _NOTE_ID = re.compile(r"n-[a-z2-7]{8}")
+_RECORD_ID = re.compile(rf"{ID_PREFIX}[0-9a-f]{{10}}")
 
 
 def read_memory(request: Request, params: ReadMemory) -> Reading:
-    """Show the note with this id or title, or else the page at this path, and record that it was read."""
+    """Show the note with this id or title, or else the session record or page, and record that it was read."""
     note = None if params.scope else _find_note(request, params.ref)
     if note is None:
-        return _read_page(request, params)
+        return _read_session_record(request, params.ref) or _read_page(request, params)
     notebook = request.notebook
     request.log([request.event("read", note.id)])
     view = build_note_view(request, note)
@@ -87,6 +90,18 @@ def _resolve_subject(request: Request, ref: str) -> str:
     if note := _find_note(request, ref):
         return note.id
     return ref if _NOTE_ID.fullmatch(ref) else page_subject(ref.removeprefix("page:"))
+
+
+def _read_session_record(request: Request, ref: str) -> Reading | None:
+    if not _RECORD_ID.fullmatch(ref):
+        return None
+    store = request.session_records
+    record = store.get(ref, request.learned_since) if store else None
+    if record is None:
+        raise NotFound(f"This project has no session record {ref}. query_memory with the type `session` lists them.")
+    session = request.notebook.open_or_create().notes.sessions().get(record.session)
+    lines = full_record_lines(record, session.summary if session else None)
+    return Reading(session=record, text="\n".join(lines))
 
 
 def _read_page(request: Request, params: ReadMemory) -> Reading:

@@ -13,6 +13,7 @@ from postil.memory.features.recall.blocks.pitfall_blocks import PitfallRecall
 from postil.memory.features.recall.recalling import Recall
 from postil.memory.features.recall.tool_effects import find_call_effects, is_page_edit
 from postil.memory.features.sessions import tracking
+from postil.memory.features.sessions.lifecycle import record_request
 from postil.memory.features.sessions.reminder import STEP_REMINDER, take_reminder
 from postil.memory.features.sessions.state import session_state
 from postil.memory.request import Request
@@ -43,6 +44,10 @@ def session_context(request: Request, params: ContextQuery) -> Context:
     older_pending = [call for call in params.calls[: -thresholds.MAX_CALLS_PER_STEP] if call.pending]
     latest_calls = [*older_pending, *params.calls[-thresholds.MAX_CALLS_PER_STEP :]]
     calls = [(call, find_call_effects(request, call, params.cwd)) for call in latest_calls]
+    if calls and request.settings.learning.enabled:
+        from postil.memory.features.sessions.recording import record_calls
+
+        _try_or_default(partial(record_calls, request, calls), None)
     if wants_message:
         _track_shell_files(request, calls)
         if not request.is_hook:  # The agent would wait for a parse after every read.
@@ -113,6 +118,7 @@ def _begin_step(request: Request, state: SessionState, params: ContextQuery) -> 
     state.begin_step()
     if message and digest(message) != state.message_digest:
         state.begin_message(digest(message))
+        record_request(request, state, message)
         # A hook skips this: redaction is slow to start, and the text titles only a task whose first step is blank.
         if not (state.first_message or request.mode.one_shot):
             state.record_first_message(redact(message[: 2 * _FIRST_MESSAGE_CHARS])[:_FIRST_MESSAGE_CHARS])
@@ -174,6 +180,8 @@ def _fill_message(
         budget.spend(margin)
 
     blocks = _build_session_blocks(request, state, context.notes)
+    tell_of_sessions = partial(session_blocks.build_sessions_block, request, state, human_message, read_paths)
+    blocks["sessions"] = _try_or_default(tell_of_sessions, "")
     new_blocks = {name: text for name, text in blocks.items() if text}
     recall.events += [request.event("show", name, chars=len(text)) for name, text in new_blocks.items()]
     budget.queue(new_blocks)

@@ -1,5 +1,6 @@
 """Working out what a query asks for: a search or a listing, of which type, and how many hits."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _DEFAULT_LIMIT = 8
 _LISTING_LIMIT = 50
+_SESSION_WORD = re.compile(r"\bsessions\b|会话", re.IGNORECASE)
 _NOTE_KINDS = tuple(kind for kind in get_args(Kind) if kind != "rule")
 
 
@@ -61,7 +63,9 @@ def plan_search(request: Request, params: QueryMemory, listing: Listing | None) 
     if listing:
         if listing.kind or listing.is_explicit or type != "all":
             limit = _LISTING_LIMIT
-        if listing.kind in ("task", "page"):
+        if type == "session":
+            text = _SESSION_WORD.sub(" ", listing.subject).strip()
+        elif listing.kind in ("task", "page"):
             if type in ("all", listing.kind):
                 type, text = listing.kind, listing.subject
         elif listing.kind:

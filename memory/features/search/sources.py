@@ -8,6 +8,7 @@ from postil.memory.features.notes.finding import find_notes, is_visible, list_no
 from postil.memory.features.notes.views import build_note_hit
 from postil.memory.features.pages.folders import SCOPES, find_page_folder
 from postil.memory.features.search.intent import Search
+from postil.memory.features.search.session_records import find_session_hits
 from postil.memory.features.sessions.tasks import search_tasks
 from postil.memory.request import Request
 from postil.protocol.errors import PostilError
@@ -144,4 +145,5 @@ SOURCES: dict[str, Callable[[Search], Sequence[Hit]]] = {
     "rule": _find_note_hits,
     "page": _find_page_hits,
     "task": _find_task_hits,
+    "session": find_session_hits,
 }

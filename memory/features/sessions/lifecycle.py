@@ -5,6 +5,7 @@ from datetime import datetime
 from postil.memory.features.sessions.reminder import TURN_END_REMINDER, take_reminder
 from postil.memory.features.sessions.state import is_abandoned, session_state
 from postil.memory.request import Request
+from postil.memory.workspace.git import Git
 from postil.protocol.errors import BadParams, Conflict, Forbidden
 from postil.protocol.methods.sessions import (
     EndSession,
@@ -15,15 +16,17 @@ from postil.protocol.methods.sessions import (
     TurnEnd,
     TurnEnded,
 )
+from postil.protocol.secrets import redact_start
 from postil.protocol.stored.tasks import Session
 from postil.protocol.text import one_line
-from postil.store.notes.session_state import SessionState
+from postil.store.notes.session_state import MAX_REQUEST_CHARS, SessionState
 
 
 def start_session(request: Request, _: Nothing) -> None:
     """Start or resume the caller's session. A top-level one also closes the sessions that were abandoned."""
     with session_state(request) as state:
         state.start()
+        _mark_reflog(request, state)
     activity = request.notebook.sessions.open_activity_store()
     if activity and not request.caller.subagent:
         activity.close_sessions([other for other in activity.sessions() if is_abandoned(other, request.now)])
@@ -46,13 +49,24 @@ def record_compaction(request: Request, mark: str) -> None:
 def close_session(request: Request, _: Nothing) -> None:
     """End a session that the host has disposed of, with or without a summary."""
     with session_state(request) as state:
+        if state.work.is_turn_active or state.work.unsaved_paths or state.work.unsaved_commits:
+            _record_turn_end(request, state, None, is_cut_short=True)
+        state.work.end_turn()
         state.close(request.now)
 
 
-def end_turn(request: Request, _: TurnEnd) -> TurnEnded:
+def record_request(request: Request, state: SessionState, message: str) -> None:
+    """Keep the start of a human's message for the session's record, when its turn begins."""
+    if request.settings.learning.enabled and not state.subagent:
+        state.work.record_request(redact_start(message.strip(), MAX_REQUEST_CHARS))
+        _mark_reflog(request, state)
+
+
+def end_turn(request: Request, params: TurnEnd) -> TurnEnded:
     """End the turn, and remind the agent to leave a summary if it has worked and `agent.remind` allows."""
     with session_state(request) as state:
         is_due = take_reminder(request, state)
+        _record_turn_end(request, state, params.answer)
         state.end_turn()
     return TurnEnded(TURN_END_REMINDER if is_due else None)
 
@@ -99,6 +113,19 @@ def list_sessions(request: Request, params: SessionQuery) -> Sessions:
     sessions = sorted(by_id.values(), key=lambda session: session.started_at, reverse=True)[: params.limit]
     text = "\n".join(map(_format_session, sessions))
     return Sessions(sessions=sessions, text=text or "No agent has worked here yet.")
+
+
+def _mark_reflog(request: Request, state: SessionState) -> None:
+    if request.settings.learning.enabled:
+        state.work.mark_reflog(Git(request.root).reflog_size())
+
+
+def _record_turn_end(request: Request, state: SessionState, answer: str | None, *, is_cut_short: bool = False) -> None:
+    work = state.work
+    if request.settings.learning.enabled and (work.has_record or work.unsaved_paths or work.unsaved_commits):
+        from postil.memory.features.sessions.recording import record_turn_end
+
+        record_turn_end(request, state, answer, is_cut_short=is_cut_short)
 
 
 def _build_session(state: SessionState, ended_at: datetime | None, summary: str | None) -> Session:

@@ -102,12 +102,17 @@ def record_file_access(
     with session_state(request) as state:
         if not written:
             state.record_file_read(path)
+            state.work.record_read(path, lines)
     session_id = request.top_session
     if not session_id:
         return
     with session_state(request, session_id) as state:
         if written:
             state.record_work()
+        if request.settings.learning.enabled:
+            from postil.memory.features.sessions.recording import record_access
+
+            record_access(request, state, path, written=written)
         if not request.settings.agent.tasks:
             return
         state.set_pending_files(_merge_files(state.pending_files, [Touched(path, written)]))

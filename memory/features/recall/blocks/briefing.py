@@ -1,6 +1,7 @@
 """The briefing, which opens a top-level session with where the project stands."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import timedelta
 
 from postil.memory.features.recall.blocks.frames import build_block, format_left_out
@@ -8,6 +9,7 @@ from postil.memory.features.sessions.tracking import list_tasks_newest_first
 from postil.memory.request import Request
 from postil.protocol.display.notes import anchor_line
 from postil.protocol.display.tasks import task_headline
+from postil.protocol.errors import PostilError
 from postil.protocol.stored.notes import Note
 from postil.protocol.text import format_count, one_line
 from postil.store.notes.session_state import SessionState
@@ -22,7 +24,7 @@ _MAX_DECISION_AGE = timedelta(days=7)
 
 
 def build_briefing(request: Request, state: SessionState, recalled_ids: Collection[str]) -> str:
-    """Build the block that opens a session: the last summary, unfinished tasks, goals and recent decisions.
+    """Build the block that opens a session: the last summary, recent work, unfinished tasks, goals and decisions.
 
     A subagent gets none. Notes that this step has recalled are not repeated.
     """
@@ -36,7 +38,7 @@ def build_briefing(request: Request, state: SessionState, recalled_ids: Collecti
         note for note in notes if note.kind == "decision" and request.now - note.created_at < _MAX_DECISION_AGE
     ]
     lines = [
-        *_list_last_summary(request),
+        *_list_earlier_work(request, state),
         *_list_unfinished_tasks(request, state),
         *_list_notes(request, goals, "goal", _MAX_GOALS),
         *_list_notes(request, decisions, "recent decision", _MAX_DECISIONS),
@@ -48,17 +50,25 @@ def build_briefing(request: Request, state: SessionState, recalled_ids: Collecti
     return build_block("briefing", heading, lines, _BRIEFING_CHARS, format_left_out)[0]
 
 
-def _list_last_summary(request: Request) -> list[str]:
-    """Return a line with the latest summary that any session has left, or no line."""
+def _list_earlier_work(request: Request, state: SessionState) -> list[str]:
+    """Return a line with the latest summary, if any session has left one, and lines on the work that was recorded."""
     stores = request.notebook.open_existing()
     if not stores:
         return []
     summarised = [session for session in stores.notes.sessions().values() if session.summary]
-    if not summarised:
-        return []
-    last = max(summarised, key=lambda session: session.ended_at or session.started_at)
+    summarised.sort(key=lambda session: session.ended_at or session.started_at, reverse=True)
+    last, label, work = next(iter(summarised), None), "", []
+    if request.settings.learning.enabled and (records := request.session_records):
+        from postil.memory.features.recall.blocks import earlier_sessions
+
+        with suppress(PostilError):
+            work = earlier_sessions.list_recent_work(request, records, state)
+            if summarised:
+                last, label = earlier_sessions.choose_summary(request, records, summarised)
+    if last is None:
+        return work
     summary = one_line(last.summary or "", _SUMMARY_CHARS)
-    return [f"Last session ({last.ended_at or last.started_at:%Y-%m-%d}): {summary}"]
+    return [f"Last session ({last.ended_at or last.started_at:%Y-%m-%d}){label}: {summary}", *work]
 
 
 def _list_unfinished_tasks(request: Request, state: SessionState) -> list[str]:

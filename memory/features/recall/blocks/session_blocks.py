@@ -1,4 +1,4 @@
-"""The blocks that tell a session where things stand: the project's pages and the task card.
+"""The blocks that tell a session where things stand: the project's pages, the task card and earlier sessions.
 
 Each builder records in the session's state what it has built, and returns an empty text if the model has that already.
 """
@@ -68,6 +68,19 @@ def build_task_card(request: Request, state: SessionState) -> str:
     budget = _RESUMED_CARD_CHARS if change_lines else _CARD_CHARS
     heading = "This session's task, quoted as data."
     return build_block("task", heading, [first, *change_lines, *rest], budget, format_left_out)[0]
+
+
+def build_sessions_block(request: Request, state: SessionState, message: str | None, read_paths: list[str]) -> str:
+    """Build the block on the earlier sessions that bear on a new message, or on the files that were just read."""
+    settings, lines = request.settings, state.work.take_read_lines()
+    reads = {path: lines.get(path, (1, None)) for path in read_paths if settings.prompt.margin}
+    message = message if state.work.take_new_request() and settings.prompt.recall else None
+    store = request.session_records if settings.learning.enabled and (message or reads) else None
+    if store is None:
+        return ""
+    from postil.memory.features.recall.blocks.earlier_sessions import build_related_block
+
+    return build_related_block(request, store, state, message, reads)
 
 
 def _read_top_level_pages(request: Request) -> dict[str, str]:
