@@ -1,9 +1,10 @@
 """Time note search and `session/context` over the wire.
 
-    python benchmarks/notes.py REPOSITORY [NOTES]
+    python benchmarks/notes.py REPOSITORY [NOTES [SESSIONS]]
 
 It works on a scratch clone. Notes are written from the repository's own words; two in three are anchored to a symbol.
 Then a line is added at the top of every tenth source file, so that those anchors have to be found again.
+The recorded sessions are made of the same words, and each has changed a symbol in three files.
 """
 
 import functools
@@ -14,14 +15,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from postil.extractors.pool import ParserPool
 from postil.memory.features.notes.editing import editing
 from postil.memory.features.notes.fields import apply_fields, new_note
 from postil.memory.service import Memory
+from postil.memory.workspace.git import Git
 from postil.protocol.calls import Caller, convert_params
 from postil.protocol.methods.notes import Remember
+from postil.protocol.stored.session_records import SessionRecord, WrittenFile, record_id
 from postil.store.home import Home
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -30,12 +34,13 @@ from support.sidecar import Sidecar
 SAMPLES = 300
 
 
-def main(repository, count="10000"):
-    """Save `count` notes in a clone of the repository, and print how long each kind of request takes."""
+def main(repository, count="10000", session_count="1000"):
+    """Save notes and session records in a clone of the repository, and print how long each kind of request takes."""
     rng = random.Random(0)
     with tempfile.TemporaryDirectory() as scratch:
         root, home = Path(scratch, "project"), Path(scratch, "home")
         subprocess.run(["git", "clone", "-q", "--shared", repository, root], check=True)
+        branch = Git(str(root)).branch()
         sidecar = Sidecar(root, home)
         sidecar.request("index_path", path=".")
         files = [file["path"] for file in sidecar.request("memory_status", limit=10_000)["files"]]
@@ -52,32 +57,59 @@ def main(repository, count="10000"):
                 fields["trigger"] = {"when": {"writes": [f"{make_phrase(1)}/*"], "intents": [make_phrase(2)]}}
             return {"title": make_phrase(7), "body": make_phrase(40), "tags": [make_phrase(1)], **fields}
 
+        def make_calls():
+            return [
+                {"tool": rng.choice(["read", "edit"]), "path": rng.choice(symbols)["path"]},
+                {"tool": "bash", "command": f"cd src && grep -rn {make_phrase(1)} . > out.txt && git commit -am wip"},
+            ]
+
+        def make_record(number):
+            at = datetime.now(UTC) - timedelta(hours=number)
+            files = {hit["path"]: {hit["qualified_name"]: "0:1:0"} for hit in rng.sample(symbols, 3)}
+            return SessionRecord(
+                id=record_id(f"earlier-{number}"),
+                session=f"earlier-{number}",
+                started_at=at,
+                updated_at=at,
+                branch=rng.choice([branch, "other"]),
+                requests=[make_phrase(60), make_phrase(15)],
+                files=[WrittenFile(path, changed) for path, changed in files.items()],
+                answer=make_phrase(150),
+            )
+
         report("remember", [time_request(sidecar, "remember", **make_note(number)) for number in range(SAMPLES // 3)])
         sidecar.close()
-        save_in_bulk(root, home, map(make_note, range(SAMPLES // 3, int(count))))
+        save_in_bulk(
+            root, home, map(make_note, range(SAMPLES // 3, int(count))), map(make_record, range(int(session_count)))
+        )
         for path in sorted({hit["path"] for hit in symbols})[::10]:
             (root / path).write_bytes(b"\n" + (root / path).read_bytes())
 
         sidecar = Sidecar(root, home)
         report("first search after a start", [time_request(sidecar, "query_memory", query=make_phrase(3), type="note")])
-        for label, type in (("note search", "note"), ("search of everything", "all")):
+        for label, type in (("note search", "note"), ("session search", "session"), ("search of everything", "all")):
             report(
                 label, [time_request(sidecar, "query_memory", query=make_phrase(3), type=type) for _ in range(SAMPLES)]
             )
         steps = []
         for step in range(SAMPLES):
-            calls = [
-                {"tool": rng.choice(["read", "edit"]), "path": rng.choice(symbols)["path"]},
-                {"tool": "bash", "command": f"cd src && grep -rn {make_phrase(1)} . > out.txt && git commit -am wip"},
-            ]
+            calls = make_calls()
             meta = {"session": f"session-{step // 20}"}
             steps.append(time_request(sidecar, "session/context", message=make_phrase(15), calls=calls, _meta=meta))
-        report("session/context", steps)
+        report("session/context, with a new message", steps)
+        first_steps, later_steps = [], []
+        for number in range(SAMPLES // 5):
+            meta = {"session": f"short-{number}"}
+            first_steps.append(time_request(sidecar, "session/context", message=make_phrase(15), _meta=meta))
+            for _ in range(5):
+                later_steps.append(time_request(sidecar, "session/context", calls=make_calls(), _meta=meta))
+        report("session/context, first step", first_steps)
+        report("session/context, later steps", later_steps)
         sidecar.close()
 
 
-def save_in_bulk(root, home, notes):
-    """Store the notes as `remember` would, but in one transaction."""
+def save_in_bulk(root, home, notes, records):
+    """Store the notes as `remember` would, but in one transaction, and the session records."""
     pool = ParserPool()
     memory = Memory(Home(home), pool)
     with memory.request(Caller(root=str(root))) as request, editing(request) as editor:
@@ -86,6 +118,8 @@ def save_in_bulk(root, home, notes):
             params = convert_params(fields, Remember, "note")
             note = new_note(request, params.title, params.body)
             editor.create(apply_fields(request, note, params, place(*params.files or ()), is_new=True))
+        for record in records:
+            request.notebook.open_or_create().session_records.put(record, request.learned_since)
     memory.close()
     pool.close()
 

@@ -52,6 +52,8 @@ def _find_opening(text: str, other: str) -> str:
     own = []
     for line in map(str.strip, text.splitlines()):
         label, _, value = line.partition(": ")
+        if line.startswith("```") and own:
+            break
         if line in other_lines:
             continue
         if label not in other_labels:
