@@ -120,6 +120,13 @@ def learning(agent):
     assert count_packings(agent.project) == 5
 
 
+def moving(agent):
+    """A command's paths start where it started, although Claude Code's shell has moved by the time that it ends."""
+    agent.add_files({"pkg/tax.py": "def vat(x):\n    return x\n"})
+    agent.postil("note", "add", "MARGIN-MARK", "Round each line.", "--file", "pkg/tax.py")
+    assert "MARGIN-MARK" in agent.play("Look around.", read=agent.shell("cd pkg && cat tax.py"))["read"]
+
+
 def continuing(agent):
     """A session that left no summary still tells the next what it wrote and answered."""
     agent.play("Limit the retries.", written=agent.write("retry_limit.py", "LIMIT = 3\n"), answer=ANSWER)
@@ -184,7 +191,7 @@ def subagent(agent):
 
 
 GAPS = {
-    "claude-code": [batch, failure, worktree, subagent],
+    "claude-code": [batch, failure, moving, worktree, subagent],
     "codex": [batch, failure, workdir, subagent],
     "gemini": [batch, failure],
     "opencode": [failure],

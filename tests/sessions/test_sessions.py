@@ -55,6 +55,20 @@ def test_reminders_follow_work(scene, remind, turns):
     assert reminded == turns
 
 
+@pytest.mark.parametrize(("remind", "steps"), [("never", []), ("once", [(1, 0)]), ("always", [(1, 0), (3, 0)])])
+def test_a_host_that_asks_gets_the_reminder_after_the_work_and_not_at_the_end(scene, remind, steps):
+    scene.configure(f'[agent]\nremind = "{remind}"')
+    agent = Agent(scene.local({"a.txt": ""}))
+    reminded = []
+    for turn in range(4):
+        for step in range(2):
+            agent.observe("a.txt", "write" if turn % 2 else "read")
+            if "call end_session" in agent.request("session/context", parts=["message", "reminder"])["message"]:
+                reminded.append((turn, step))
+        assert agent.request("session/turn_ended")["reminder"] is None
+    assert reminded == steps
+
+
 def test_reads_and_writes_are_counted(scene):
     client = scene.local({})
     agent = Agent(client)
