@@ -359,7 +359,7 @@ class SessionState(Struct, kw_only=True):
         """Start a turn, when a step brings a human message other than the current one."""
         self.message_digest = digest
         self.work.end_turn()
-        self.is_reminded_in_turn = False
+        self._settle_reminder()
         self.ended_at = None
         self.has_summary = False
         self.model_knows_steps = False
@@ -383,7 +383,7 @@ class SessionState(Struct, kw_only=True):
         """End the turn, when the model is about to stop. The same words in the next turn are a new message."""
         self.message_digest = 0
         self.work.end_turn()
-        self.is_reminded_in_turn = False
+        self._settle_reminder()
         self.end_answer()
         self.shown.handled_message_digest = 0
         self.shown.model_edited_pages = False
@@ -408,6 +408,11 @@ class SessionState(Struct, kw_only=True):
         self.is_reminded_in_turn = True
         self.has_summary = False
         self.has_new_work = False
+
+    def _settle_reminder(self) -> None:
+        """Let a turn's reminder stand for all of that turn's work, when the turn is over."""
+        if self.is_reminded_in_turn:
+            self.has_new_work = self.is_reminded_in_turn = False
 
     def record_summary(self) -> None:
         """Record that the work so far is summarised, once the agent's summary has been saved."""
