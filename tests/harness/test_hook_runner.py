@@ -33,7 +33,6 @@ def test_what_the_hooks_say_reaches_the_model(harness, toolchain):
         todos=call("todo_write", todos=[{"content": "Rework the tariff", "status": "in_progress"}]),
         held=tag,
         retried=tag,
-        stopped="That is all.",
     )
     harness.run("dsh", "--profile", "headless", "--patch", str(patch), prompt)
 
@@ -41,6 +40,7 @@ def test_what_the_hooks_say_reaches_the_model(harness, toolchain):
     assert "Tariffs round up" in sent["read"].new_text
     assert "Tags deploy" in sent["held"].result
     assert (harness.project / "ran.log").read_text() == "ran\n"
-    assert "end_session" in sent["stopped"].new_text
-    assert sent["stopped"].prompts.count("NEVER: Edit generated files") == 1
+    assert "call end_session" in sent["todos"].new_text
+    assert list(sent)[-1] == "retried"
+    assert sent["retried"].prompts.count("NEVER: Edit generated files") == 1
     assert "Rework the tariff" in harness.postil("query", "--type", "task")

@@ -91,3 +91,13 @@ def test_a_command_that_cursor_has_denied_is_no_work(scene):
     host, call = Host(scene, "cursor"), {"tool_name": "Shell", "tool_input": {"command": "echo x > a.py; false"}}
     assert host.send("PostToolUseFailure", failure_type="permission_denied", **call) == {}
     assert "call end_session" in host.told("PostToolUseFailure", failure_type="error", **call)
+
+
+def test_cursors_answer_outlasts_the_stop_that_follows_it(scene):
+    scene.put({"pyproject.toml": "", "a.py": ""})
+    host = Host(scene, "cursor")
+    host.send("UserPromptSubmit", prompt="Limit the retries.")
+    host.after("Write", path="a.py")
+    assert host.send("AfterAgentResponse", text="Half is done.") == host.send("Stop", status="completed") == {}
+    (record,) = json.loads(scene.run("export").stdout)["session_records"]
+    assert record["answer"] == "Half is done."
