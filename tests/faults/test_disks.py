@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from support.learned import ERROR, FAILED, WORKED, learn_pitfall, run_command
 from support.scene import TARIFF, eventually
 
 REFUSED = re.compile(r"\[STORAGE_FAILED\].*(No space left|File too large|Read-only file system|Permission denied)")
@@ -43,6 +44,22 @@ def test_processes_that_start_under_the_fault(scene, volume, doors, fault, cure)
     assert "Edited" in mcp.use("edit_memory_page", **EDIT)
     assert titles(serve) == ["Cents", "From the shell", "Served"]
     assert serve.cited("compute_tariff") == ["a.py:2"]
+
+
+def test_what_was_learned_on_a_read_only_disk_stops_no_prompt_or_export_and_is_not_lost(scene, volume, doors):
+    serve = doors.serve()
+    (id,) = learn_pitfall(serve)
+    serve.close()
+    volume.freeze()
+    serve = doors.serve()
+    run_command(serve, "friday", FAILED, ERROR, failed=True)
+    run_command(serve, "friday", WORKED, "done")
+    assert "NEVER: Push to main" in serve.prompt()
+    assert "Active: 1 note" in doors.run("status").stdout
+    assert "Never floats." in doors.run("export").stdout
+    assert REFUSED.search(doors.run("learned", "delete", id).stderr)
+    volume.thaw()
+    assert id in doors.run("learned", "list").stdout
 
 
 def test_a_disk_that_fills_under_running_processes(scene, volume, doors):

@@ -13,7 +13,7 @@ WORKED = "kilnctl fire batch --profile stoneware"
 def run_command(client, session, command, output="", failed=False):
     """Report a command that has run, and return what the agent is told."""
     call = {"tool": "bash", "command": command, "output": output, "failed": failed}
-    return client.request("session/context", {"session": session}, calls=[call])["message"]
+    return client.request("session/context", _meta={"session": session}, calls=[call])["message"]
 
 
 def learn_pitfall(client, session="monday", failed=FAILED, error=ERROR, worked=WORKED):
