@@ -131,7 +131,9 @@ class PromptSettings(SettingsTable, frozen=True):
     """The `[prompt]` table: what is added to an agent's prompt, and the budget of each part."""
 
     rules: Annotated[bool, Meta(description="Put the rules in every request.")] = True
-    briefing: Annotated[bool, Meta(description="Start a session with the last summary, recent work, goals and decisions.")] = True
+    briefing: Annotated[
+        bool, Meta(description="Start a session with the last summary, recent work, goals and decisions.")
+    ] = True
     pages: Annotated[bool, Meta(description="Show the global `MEMORY.md` and the project's top-level pages.")] = True
     task_card: Annotated[bool, Meta(description="Show the session's task when it has changed.")] = True
     recall: Annotated[bool, Meta(description="Recall notes by trigger, anchor and words.")] = True

@@ -44,12 +44,6 @@ class PitfallStore:
 
         self._database.write(write)
 
-    def delete(self, id: str, *, dismiss: bool = False) -> None:
-        """Delete a pitfall. With `dismiss` its id is kept, so that it is never learned again."""
-
-        def write(connection: Connection) -> None:
-            connection.execute("DELETE FROM pitfalls WHERE id = ?", (id,))
-            if dismiss:
-                connection.execute("INSERT OR IGNORE INTO dismissed VALUES (?)", (id,))
-
-        self._database.write(write)
+    def delete(self, id: str) -> None:
+        """Delete a pitfall that has proved wrong. `RemovalStore` deletes those that the user removes."""
+        self._database.write(lambda connection: connection.execute("DELETE FROM pitfalls WHERE id = ?", (id,)))

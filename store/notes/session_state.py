@@ -567,14 +567,22 @@ class SessionState(Struct, kw_only=True):
         """Record that the model has these pitfalls, when they answer an error or hold a call."""
         self.shown.remedies.update(pitfall_ids)
 
-    def erase_learned(self) -> None:
-        """Drop the commands, requests and unsent text that a learned item may share, when the user removes it."""
+    # Erasing what was learned.
+
+    def erase_commands(self) -> None:
+        """Drop the commands and errors, when the user removes a pitfall that may quote them."""
         self.commands = CommandHistory(exported=self.commands.exported)
+
+    def erase_work(self) -> None:
+        """Drop the requests and the work, when the user removes the session's record. Only new work makes another."""
+        work = self.work
+        self.work = SessionWork(reflog_size=work.reflog_size, has_record=work.has_record)
         self.first_message = self.postponed_message = ""
-        for name in ("remedies", "pitfalls", "briefing"):
+
+    def erase_unsent(self) -> None:
+        """Drop the unsent text that may quote a learned item, when the user removes one."""
+        for name in ("remedies", "pitfalls", "briefing", "sessions"):
             self.shown.unsent_blocks.pop(name, None)
-        if self.swap_unsent_reply(""):
-            self.shown.system_digest = 0  # The reply may have held the rules, so they are sent again.
 
     # The margin.
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from postil.protocol.errors import BadParams, Forbidden, NotFound
+from postil.protocol.stored.session_records import record_id
 from support.learned import ERROR, FAILED, WORKED, learn_pitfall, run_command, store_record
 from support.scene import TARIFF
 
@@ -16,6 +17,16 @@ def client(scene):
 
 def remove(client, action, id=None, **params):
     return client.request("panel/remove_learned", action=action, id=id, **params)
+
+
+def work(scene, client, request="Round the surcharge upwards", text="RATE = 2\n"):
+    """Play a turn that writes a file, and return the id of its session's record."""
+    session = {"session": "tuesday"}
+    client.request("session/context", session, message=request)
+    scene.put({"rates.py": text})
+    client.request("session/context", session, message=request, calls=[{"tool": "write", "path": "rates.py"}])
+    client.request("session/turn_ended", session, answer="It now uses the ceiling.")
+    return record_id("tuesday")
 
 
 def files_holding(scene, text):
@@ -83,9 +94,8 @@ def test_deleted_text_is_in_no_file_while_another_process_has_them_open(scene, c
     client.request("remember", title="Prices are in cents", body="Always.")
     (id,) = learn_pitfall(client)
     assert WORKED in run_command(client, "friday", FAILED, ERROR, failed=True)
-    client.request("session/context", {"session": "tuesday"}, message="Round the surcharge upwards")
-    record = store_record(client)
-    texts = ("kilnctl", "glazing", "stoneware", "surcharge upwards", "ceiling")
+    record = work(scene, client)
+    texts = ("kilnctl", "glazing", "stoneware", "surcharge", "upward", "ceiling")
     assert all(files_holding(scene, text) for text in texts)
     assert client.request("panel/recalls")["learned"] == {id: "Give `kilnctl fire` `--profile stoneware`."}
 
@@ -94,6 +104,16 @@ def test_deleted_text_is_in_no_file_while_another_process_has_them_open(scene, c
     assert {text: files_holding(scene, text) for text in texts} == {text: [] for text in texts}
     assert client.request("memory_audit", action="recall")["events"] == []
     assert client.request("panel/overview")["notes"] == 1
+
+
+@pytest.mark.parametrize(("action", "requests"), [("delete", [["Rename the zones"]]), ("dismiss", [])])
+def test_a_session_that_goes_on_does_not_bring_back_its_removed_record(scene, client, action, requests):
+    remove(client, action, work(scene, client))
+    client.request("session/turn_ended", {"session": "tuesday"}, answer="Bye.")
+    assert client.request("panel/learned")["record_count"] == 0
+    work(scene, client, "Rename the zones", "RATE = 3\n")
+    records = [session["record"] for session in client.request("panel/sessions")["sessions"]]
+    assert [record["requests"] for record in records if record] == requests
 
 
 def test_bad_requests_remove_nothing(scene, client):

@@ -1,6 +1,5 @@
 """All that was learned in a project, as the user sees it: whether or not learning is on."""
 
-from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from postil.memory.request import Request
@@ -24,7 +23,7 @@ class Inventory(NamedTuple):
 
 def read_inventory(request: Request) -> Inventory:
     """Return what was learned, or raise if its file cannot be read."""
-    stores, since = request.notebook.open_existing(), find_expiry_cutoff(request)
+    stores, since = request.notebook.open_existing(), request.learned_since
     if not stores:
         return Inventory([], [], set())
     return Inventory(stores.pitfalls.find(since), stores.session_records.find(since), stores.removals.dismissed())
@@ -52,8 +51,3 @@ def find_item(request: Request, id: str) -> LearnedItem:
         f"This project has no pitfall or session record {one_line(id, 80)!r}. "
         "`postil learned list` and `postil sessions` list them."
     )
-
-
-def find_expiry_cutoff(request: Request) -> datetime:
-    """Return the time before which an item must have been last seen to have expired."""
-    return request.now - timedelta(days=request.settings.learning.days)

@@ -68,8 +68,7 @@ def _erase(request: Request, item: LearnedItem | None, *, dismiss: bool) -> list
         return []
     # The sessions come first, so that none that is running stores the text again.
     for state in stores.activity.sessions():
-        if item is None or _may_hold(state, item):
-            _erase_from_session(request, stores, state)
+        _erase_from_session(request, stores, state, item)
     ids = stores.removals.remove(item and [item.id], dismiss=dismiss)
     is_clean = [stores.activity.erase_and_scrub(ids), stores.removals.scrub()]
     if not all(is_clean):
@@ -80,22 +79,34 @@ def _erase(request: Request, item: LearnedItem | None, *, dismiss: bool) -> list
     return ids
 
 
-def _may_hold(state: SessionState, item: LearnedItem) -> bool:
-    """Whether an item came from this session or its parent, or the session has met the same command or error."""
-    if isinstance(item, SessionRecord):
-        return item.session in (state.id, state.parent) or bool(state.unsent_reply or state.shown.unsent_blocks)
-    data = msgspec.msgpack.encode(state)
-    return any(
-        sighting.session in (state.id, state.parent)
-        or any(text.encode() in data for text in (sighting.failed, sighting.worked, *sighting.error))
-        for sighting in item.sightings
-    )
-
-
-def _erase_from_session(request: Request, stores: ProjectStores, listed: SessionState) -> None:
-    """Empty what a session's state holds for learning, under the locks that its own requests take."""
+def _erase_from_session(
+    request: Request, stores: ProjectStores, listed: SessionState, item: LearnedItem | None
+) -> None:
+    """Erase an item's text from a session's state, under the locks that the session's own requests take."""
+    before = msgspec.msgpack.encode(listed)
+    _erase_from_state(listed, item)
+    if msgspec.msgpack.encode(listed) == before:
+        return
     sessions = request.notebook.sessions
     with sessions.holding_file_lock(request.home, listed.parent or listed.id), sessions.locks.of(listed.id):
         if state := stores.activity.session(listed.id):
-            state.erase_learned()
+            _erase_from_state(state, item)
             stores.activity.save_session(state)
+
+
+def _erase_from_state(state: SessionState, item: LearnedItem | None) -> None:
+    state.erase_unsent()
+    if item is None or (isinstance(item, SessionRecord) and item.session in (state.id, state.parent)):
+        state.erase_work()
+    if item is None or (isinstance(item, Pitfall) and _has_met(state, item)):
+        state.erase_commands()
+
+
+def _has_met(state: SessionState, pitfall: Pitfall) -> bool:
+    """Whether a pitfall came from this session or its parent, or the session has met the same command or error."""
+    commands = msgspec.msgpack.encode(state.commands)
+    return any(
+        sighting.session in (state.id, state.parent)
+        or any(text.encode() in commands for text in (sighting.failed, sighting.worked, *sighting.error))
+        for sighting in pitfall.sightings
+    )

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 from typing import TypeVar
 
-from postil.memory.features.learning.inventory import find_expiry_cutoff, read_inventory
+from postil.memory.features.learning.inventory import read_inventory
 from postil.memory.features.transfer.batch import ImportBatch
 from postil.memory.features.transfer.learned import LearnedBatch
 from postil.memory.request import Request
@@ -37,7 +37,7 @@ def apply_learned(request: Request, batch: ImportBatch, *, dry_run: bool) -> tup
 def _plan(request: Request, batch: ImportBatch) -> tuple[LearnedBatch, int]:
     given, here, stores = batch.learned, read_inventory(request), request.notebook.open_existing()
     removed = here.dismissed | given.dismissed | (stores.removals.deleted() if stores else set())
-    since = find_expiry_cutoff(request)
+    since = request.learned_since
 
     def choose(noun: str, offered: Mapping[str, datetime], present: Mapping[str, datetime], limit: int) -> list[str]:
         """Return the ids to add, given each item's time. Only the latest are taken, and only while there is room."""
@@ -67,7 +67,7 @@ def _plan(request: Request, batch: ImportBatch) -> tuple[LearnedBatch, int]:
 
 def _write(request: Request, new: LearnedBatch) -> None:
     """Store each item, unless a session has stored one with its id since the plan was made."""
-    stores, since = request.notebook.open_or_create(), find_expiry_cutoff(request)
+    stores, since = request.notebook.open_or_create(), request.learned_since
     stores.removals.add_dismissals(new.dismissed)
     for id, pitfall in new.pitfalls.items():
         stores.pitfalls.change(id, since, partial(_unless_stored, pitfall))

@@ -291,6 +291,9 @@ export const CHINESE = {
   'Learning is off. Nothing new is kept, and agents are not told of this.':
     '自动学习已关闭：不再记录新内容，已有内容也不会告知智能体。',
   'Learn pitfalls and record sessions': '自动记录踩过的坑和会话',
+  'Earlier sessions': '以往的会话',
+  'One was asked the like, or last changed the code that was read.':
+    '某个会话收到过类似的请求，或最后改动过刚读到的代码。',
   'cut short': '中途中断',
   'Branch: {name}': '分支：{name}',
   Asked: '请求',
