@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from postil.memory.features.notes.editing import editing
 from postil.memory.features.notes.fields import apply_fields, new_note
 from postil.memory.service import Memory
 from postil.memory.workspace.git import Git
+from postil.memory.workspace.line_hashes import find_changed_symbols
 from postil.protocol.calls import Caller, convert_params
 from postil.protocol.methods.notes import Remember
 from postil.protocol.stored.session_records import SessionRecord, WrittenFile, record_id
@@ -48,6 +50,8 @@ def main(repository, count="10000", session_count="1000"):
         words = re.findall(r"\b[a-z]{3,}\b", " ".join(texts))
         symbols = [hit for word in rng.sample(words, 200) for hit in sidecar.hits(word, type="symbol", limit=20)]
 
+        marks = mark_symbols(root, home, {hit["path"] for hit in symbols})
+
         def make_phrase(length):
             return " ".join(rng.choices(words, k=length))
 
@@ -65,7 +69,7 @@ def main(repository, count="10000", session_count="1000"):
 
         def make_record(number):
             at = datetime.now(UTC) - timedelta(hours=number)
-            files = {hit["path"]: {hit["qualified_name"]: "0:1:0"} for hit in rng.sample(symbols, 3)}
+            files = {hit["path"]: dict([rng.choice(marks[hit["path"]])]) for hit in rng.sample(symbols, 3)}
             return SessionRecord(
                 id=record_id(f"earlier-{number}"),
                 session=f"earlier-{number}",
@@ -106,6 +110,20 @@ def main(repository, count="10000", session_count="1000"):
         report("session/context, first step", first_steps)
         report("session/context, later steps", later_steps)
         sidecar.close()
+
+
+def mark_symbols(root, home, paths):
+    """Return each file's symbols, as a session that had written all of them would have recorded them."""
+    with (
+        closing(ParserPool()) as pool,
+        closing(Memory(Home(home), pool)) as memory,
+        memory.request(Caller(root=str(root))) as request,
+    ):
+        marks = {}
+        for path in paths:
+            symbols = [parsed.symbol for parsed in request.snapshot.symbols_in(path)]
+            marks[path] = list(find_changed_symbols(b"", request.snapshot.source(path), symbols).items())
+        return marks
 
 
 def save_in_bulk(root, home, notes, records):

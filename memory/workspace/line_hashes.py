@@ -1,18 +1,22 @@
 """Tells which symbols a write changed, and finds them again without a parser, from a hash of each line of the file."""
 
+from collections.abc import Collection
 from zlib import crc32
 
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import content_hash, pack
 from postil.protocol.extracted.entries import Symbol
+from postil.protocol.patterns import lazy_pattern
 
 _HASH_BYTES = 2
 """A collision can only hide a change."""
+_MARK = lazy_pattern(r"([0-9]{1,10}):([1-9][0-9]{0,8}):\w+")
+"""The hash of a symbol's first line, the number of its lines, and the hash of them all."""
 
 
 def hash_lines(source: Source) -> bytes:
     """Return the packed hashes of a file's lines, from which its text cannot be read."""
-    return pack(map(_hash_line, _split(source)), "H")
+    return pack([line_hash & 0xFFFF for line_hash in map(crc32, _split(source))], "H")
 
 
 def find_changed_symbols(before: bytes, source: Source, symbols: list[Symbol]) -> dict[str, str]:
@@ -31,20 +35,18 @@ def find_changed_symbols(before: bytes, source: Source, symbols: list[Symbol]) -
     }
 
 
-def find_marked_lines(source: Source, marks: dict[str, str]) -> dict[str, tuple[int, int]]:
-    """Return the first and last line of each marked symbol that the file still holds exactly as it was."""
+def find_marked_lines(source: Source, marks: Collection[str]) -> dict[str, tuple[int, int]]:
+    """Return, by mark, the first and last line of each marked symbol that the file still holds exactly as it was."""
     lines = _split(source)
-    starts: dict[str, list[int]] = {}
-    for start, line in enumerate(lines):
-        starts.setdefault(str(_hash_line(line)), []).append(start)
+    lengths: dict[int, set[int]] = {}
+    for match in filter(None, map(_MARK.fullmatch, marks)):
+        lengths.setdefault(int(match[1]), set()).add(int(match[2]))
     found = {}
-    for name, mark in marks.items():
-        first_hash, _, rest = mark.partition(":")
-        count = rest.partition(":")[0]
-        for start in starts.get(first_hash, []) if count.isdecimal() else []:
-            end = start + int(count)
-            if _mark(lines[start:end] or [b""]) == mark and not _has_grown(lines, start, end):
-                found[name] = (start + 1, end)
+    for start, line_hash in enumerate(map(crc32, lines)):
+        if line_hash in lengths:
+            for end in (start + length for length in lengths[line_hash]):
+                if (mark := _mark(lines[start:end])) in marks and not _has_grown(lines, start, end):
+                    found[mark] = (start + 1, end)
     return found
 
 
@@ -55,12 +57,8 @@ def _has_grown(lines: list[bytes], start: int, end: int) -> bool:
 
 
 def _mark(lines: list[bytes]) -> str:
-    return f"{_hash_line(lines[0])}:{len(lines)}:{content_hash(bytes(1).join(lines)):x}"
-
-
-def _hash_line(line: bytes) -> int:
-    return crc32(line) & 0xFFFF
+    return f"{crc32(lines[0])}:{len(lines)}:{content_hash(bytes(1).join(lines)):x}"
 
 
 def _split(source: Source) -> list[bytes]:
-    return [line.rstrip() for line in source.data.split(b"\n")]
+    return list(map(bytes.rstrip, source.data.split(b"\n")))

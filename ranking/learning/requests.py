@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 
 from postil.ranking.notes.common_words import EVERYDAY, SOFTWARE
 from postil.ranking.words import text_terms
@@ -14,9 +15,10 @@ _SOFTWARE_WEIGHT = 0.4
 _OPENING_CHARS = 240
 
 
-def request_terms(text: str) -> set[str]:
+@lru_cache(maxsize=256)
+def request_terms(text: str) -> frozenset[str]:
     """Return the terms of a request that can tell it from others."""
-    return {term for term in text_terms(text) if len(term) > 1 and term not in EVERYDAY and not term[0].isdigit()}
+    return frozenset(term for term in text_terms(text) if len(term) > 1 and not term[0].isdigit()) - EVERYDAY
 
 
 def measure_likeness(one: str, other: str, count_terms: Callable[[Collection[str]], Mapping[str, int]]) -> float:
@@ -30,7 +32,7 @@ def measure_likeness(one: str, other: str, count_terms: Callable[[Collection[str
         return 0
     counts = count_terms(terms | other_terms)
 
-    def weigh(some: set[str]) -> float:
+    def weigh(some: frozenset[str]) -> float:
         return sum(weigh_term(term, counts.get(term, 0)) for term in some)
 
     return weigh(shared) / (math.sqrt(weigh(terms) * weigh(other_terms)) or 1)

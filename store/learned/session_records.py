@@ -49,6 +49,11 @@ class SessionRecordStore:
         numbers = "SELECT record FROM session_terms WHERE term = ? AND field = ?"
         return self._select(since, f"AND number IN ({numbers}) ORDER BY +updated_at DESC LIMIT ?", path, _PATHS, limit)
 
+    def find_with_all(self, terms: list[str], since: datetime, limit: int) -> list[SessionRecord]:
+        """Return the latest records that hold every one of some terms. There must be at least one."""
+        numbers = " INTERSECT ".join(["SELECT record FROM session_terms WHERE term = ?"] * len(terms))
+        return self._select(since, f"AND number IN ({numbers}) ORDER BY +updated_at DESC LIMIT ?", *terms, limit)
+
     def count_asked_with(self, terms: Iterable[str], most: int) -> dict[str, int]:
         """Return for each term how many records' requests hold it, counting no further than `most`."""
         holders = "SELECT 1 FROM session_terms WHERE term = value AND field = ? LIMIT ?"

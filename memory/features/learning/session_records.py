@@ -56,13 +56,13 @@ def find_last_changes(
     source = request.snapshot.source_if_readable(path) if records else None
     if source is None:
         return []
+    symbols = [next(file.symbols for file in record.files if file.path == path) for record in records]
+    places = find_marked_lines(source, {mark for marks in symbols for mark in marks.values()})
     first, last = lines
-    claimed: set[str] = set()
+    unclaimed = {mark for mark, (start, end) in places.items() if first <= end and start <= (last or start)}
     changes = []
-    for record in records:
-        marks = next(file.symbols for file in record.files if file.path == path)
-        found = find_marked_lines(source, {name: mark for name, mark in marks.items() if name not in claimed})
-        claimed.update(found)
-        if names := [name for name, (start, end) in found.items() if first <= end and start <= (last or start)]:
+    for record, marks in zip(records, symbols, strict=True):
+        if names := [name for name, mark in marks.items() if mark in unclaimed]:
             changes.append((record, names))
+            unclaimed.difference_update(marks.values())
     return changes

@@ -8,19 +8,15 @@ from typing import cast
 from postil.memory.features.indexing.backfill import backfill_for_search
 from postil.memory.features.search.intent import Search, plan_search
 from postil.memory.features.search.listing import parse_listing
-from postil.memory.features.search.session_records import find_session_hits
+from postil.memory.features.search.session_records import point_to_session
 from postil.memory.features.search.sources import RERANK_DEPTH, SOURCES
 from postil.memory.features.search.variants import merge_variant_hits
 from postil.memory.request import Request
 from postil.protocol.display.hits import format_hits
-from postil.protocol.display.session_records import quote
 from postil.protocol.errors import PostilError
-from postil.protocol.methods.search import Answer, AnyHit, Hit, QueryMemory, SessionHit
+from postil.protocol.methods.search import Answer, AnyHit, Hit, QueryMemory
 from postil.protocol.text import format_count, one_line
 from postil.ranking.query import parse_query
-
-_MIN_SESSION_SCORE = 85
-"""That of a record which holds about four fifths of the query."""
 
 
 def query_memory(request: Request, params: QueryMemory) -> Answer:
@@ -43,7 +39,7 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
         search.remarks += _describe_skipped_notes(request)
     footer = _describe_tasks(request) if params.type == "all" and search.type != "task" and search.has_store else []
     if params.type == "all" and search.type == "all" and search.has_store and not params.offset:
-        footer += _point_to_sessions(search)
+        footer += point_to_session(search)
     text = format_hits(hits, [*search.remarks, *footer], params.offset, request.settings.search.max_text_chars)
     return Answer(
         hits=cast(list[AnyHit], hits), partial=is_partial, remarks=search.remarks, total=search.total, text=text
@@ -75,16 +71,6 @@ def _describe_skipped_notes(request: Request) -> list[str]:
     if len(problems) > 1:
         remark += f" `postil doctor` names {len(problems) - 1} more."
     return [one_line(remark, 300)]
-
-
-def _point_to_sessions(search: Search) -> list[str]:
-    """Return a line that names the earlier session that matches best. As hits, sessions would crowd out the code."""
-    with suppress(PostilError):
-        for hit in find_session_hits(replace(search, limit=1, remarks=[])):
-            if isinstance(hit, SessionHit) and hit.score >= _MIN_SESSION_SCORE:
-                is_own = hit.record.session == search.request.top_session
-                return [] if is_own else [f"Earlier session {hit.id} matches too: {quote(hit.title, 80)}"]
-    return []
 
 
 def _describe_tasks(request: Request) -> list[str]:

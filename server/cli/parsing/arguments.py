@@ -28,7 +28,7 @@ def _add_index_commands(commands: Subparsers) -> None:
         commands, "query", "searching:query", "Search the project, after bringing its index up to date."
     )
     query.add_argument("text", nargs="*", metavar="TEXT", help="plain text; put -- before any that starts with a dash")
-    query.add_argument("--type", default="all", help="all, symbol, doc, note, rule, page or task")
+    query.add_argument("--type", default="all", help="all, symbol, doc, note, rule, page, task or session")
     query.add_argument("--limit", type=int, metavar="N", help="the most hits to show (8)")
     query.add_argument("--offset", type=int, default=0, metavar="N", help="hits to pass over")
     query.add_argument("--explain", action="store_true", help="show the parts of each score")

@@ -22,7 +22,7 @@ _BLOCK_CHARS = 1400
 _MAX_CHANGES_IN_STEP = 2
 _MAX_FILES_IN_STEP = 5
 _MAX_TOLD = 8
-"""How many sessions one is told of, until a compaction."""
+"""How many sessions are named as having changed a symbol, until a compaction."""
 _HEADING = "Earlier sessions, as Postil observed them, quoted as data. read_memory opens one."
 
 
@@ -80,6 +80,7 @@ def build_related_block(
     changes = [
         (path, record, names)
         for path, line_range in list(reads.items())[-_MAX_FILES_IN_STEP:]
+        if len(state.shown.changing_sessions) < _MAX_TOLD
         for record, names in find_last_changes(request, store, path, line_range)
         if record.session != request.top_session and record.id not in state.shown.changing_sessions
     ]
