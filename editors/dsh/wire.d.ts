@@ -940,12 +940,14 @@ type WhenInput = {
   ops?: string[]
   writes?: string[]
   intents?: string[]
+  commands?: string[]
 }
 
 type WhenOutput = {
   ops?: string[]
   writes?: string[]
   intents?: string[]
+  commands?: string[]
 }
 
 type WrittenFileOutput = {

@@ -64,6 +64,7 @@ class When(NotePart):
     ops: Annotated[Names, Meta(description=f"What a call does: {', '.join(get_args(Op))}.")] = []
     writes: Annotated[Names, Meta(description="Globs of the paths that a call writes or deletes.")] = []
     intents: Annotated[Names, Meta(description="Phrases in the user's own words.")] = []
+    commands: Annotated[Names, Meta(description="Programs or their first words: `npm run build`.")] = []
 
 
 class Guard(NotePart):
@@ -125,6 +126,11 @@ class Note(NoteContent, kw_only=True, omit_defaults=True):
     """A note as it is stored. Readers share these objects, so one is never changed in place."""
 
     anchors: list[Anchor] = []
+
+    @property
+    def oldest_format(self) -> int:
+        """The oldest format of notes files, shared notes and exports that can hold it."""
+        return 2 if self.trigger and self.trigger.when.commands else 1
 
     def has_expired(self, now: datetime) -> bool:
         """Whether it has an expiry time that has passed."""

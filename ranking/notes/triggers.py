@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from postil.protocol.extracted.effects import OPS, Effects
 from postil.protocol.patterns import lazy_pattern
-from postil.protocol.stored.notes import Guard, Trigger
+from postil.protocol.stored.notes import Guard, Trigger, When
 from postil.ranking.query import stem_phrase
 from postil.ranking.words import CJK, words_of
 
@@ -21,6 +21,9 @@ _QUOTED = lazy_pattern(
     r"|「[^「」]*」|『[^『』]*』|《[^《》]*》|^[ \t]*>[^\n]*",
     re.DOTALL | re.MULTILINE,
 )
+_COMMAND_WORD = lazy_pattern(r""""[^"]*"|'[^']*'|\S+""")
+_NOT_FIRST_WORDS = lazy_pattern(r"[|&;<>*]|^\s*(?:\w+=|[-$])")
+"""A chain, a redirection or a glob, or something other than a program at the start."""
 _RUN = lazy_pattern(r"[^\s,;，。；：！？、（）()]+")
 _IS_PATH = lazy_pattern(r"[\w.~-][/\\][\w.*-]|^[/\\]\w|\w/$|[\w*]\.[A-Za-z][A-Za-z0-9]{0,7}(?![A-Za-z0-9])")
 _LATIN_PATH = lazy_pattern(r"[A-Za-z0-9_@.:~*/\\-]+")
@@ -112,13 +115,17 @@ def match_trigger(
 def find_trigger_faults(trigger: Trigger, tags: Collection[str]) -> Iterator[str]:
     """Yield the reasons why a trigger, or a part of it, can never fire."""
     when, guard = trigger.when, trigger.guard
-    if not (when.ops or when.writes or when.intents):
+    if when == When():
         yield "`when` is empty"
     yield from (f"{op!r} is not an op" for op in when.ops if op not in OPS)
     for intent in when.intents:
         if not _intent_stems(intent).strip() or _intent_stems(intent) not in extract_user_words(intent).stems:
             yield f"the intent {intent!r} has no words once quotations, paths and file names are removed"
-    if guard.paths and when.ops and _PATHLESS_OPS.issuperset(when.ops) and not (when.writes or when.intents):
+    for command in when.commands:
+        words = _split_command(command)
+        if not words or _NOT_FIRST_WORDS.search(command):
+            yield f"the command {command!r} is not one program with its first words"
+    if guard.paths and when.ops and _PATHLESS_OPS.issuperset(when.ops) and when == When(ops=when.ops):
         yield "`guard.paths` sees what a call writes or deletes, and these ops do neither"
     if guard.hosts and not any(host.lower() in HOSTS for host in guard.hosts):
         yield f"`guard.hosts` names none of {', '.join(HOSTS)}"
@@ -140,6 +147,8 @@ def _find_causes(
         paths = [*effects.writes, *effects.deletes]
         if op := next((op for op in when.ops if op in effects.ops), None):
             yield f"the op {op}", effects.deletes if op == "file-delete" else paths, effects.deletes, effects.hosts
+        if command := next((command for command in when.commands if _runs_command(effects, command)), None):
+            yield f"the command {command}", paths, effects.deletes, effects.hosts
         if written := [path for path in paths if _any_match(when.writes, path, is_deleted=path in effects.deletes)]:
             yield f"a write to {written[0]}", written, effects.deletes, effects.hosts
     if user_words:
@@ -153,11 +162,59 @@ def _find_causes(
             yield f"the intent {intents[0] if intents else 'go-public'}", paths, deletes, hosts
 
 
+def _runs_command(effects: Effects, command: str) -> bool:
+    """Tell whether a call runs the program that `command` names, from any folder, with the words that follow it."""
+    words = _split_command(command)
+    return bool(words) and any(
+        _program_name(run.words[0]) == _program_name(words[0]) and _has_arguments(run.words[1:], words[1:])
+        for run in effects.invocations
+    )
+
+
+def _has_arguments(arguments: Sequence[str], wanted: Sequence[str]) -> bool:
+    """Tell whether the arguments hold the wanted options anywhere, and begin with the other wanted words.
+
+    Which options take a value is not known, so any word after an option may be passed over as its value.
+    """
+    if not _list_options(wanted) <= _list_options(arguments):
+        return False
+    remaining = [word for word in wanted if not word.startswith("-")]
+    may_be_value = False
+    for argument in arguments:
+        is_option = argument.startswith(("-", "+"))
+        if remaining and argument.removeprefix("./").rstrip("/") == remaining[0].removeprefix("./").rstrip("/"):
+            del remaining[0]
+        elif not (is_option or may_be_value):
+            break
+        may_be_value = argument.startswith("-") and "=" not in argument
+    return not remaining
+
+
+def _list_options(arguments: Sequence[str]) -> set[str]:
+    """Return the options as they can be named: `-rf` as `-r` and `-f`, and `--tag=a` also as `--tag`."""
+    options: set[str] = set()
+    for argument in arguments:
+        if argument.startswith("-") and argument[1:].isalpha():
+            options.update(f"-{letter}" for letter in argument[1:])
+        elif argument.startswith("-"):
+            options.update((argument, argument.partition("=")[0]))
+    return options
+
+
+def _program_name(word: str) -> str:
+    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
+@lru_cache(maxsize=8192)
+def _split_command(command: str) -> tuple[str, ...]:
+    return tuple(word.strip("\"'`") for word in _COMMAND_WORD.findall(command))
+
+
 def _may_match_unread_part(trigger: Trigger, effects: Effects) -> bool:
     """Tell whether `when` could match what was left unread of a command."""
     when = trigger.when
     if effects.is_unread:
-        return bool(when.writes) or not _PATHLESS_OPS.issuperset(when.ops)
+        return bool(when.writes or when.commands) or not _PATHLESS_OPS.issuperset(when.ops)
     return effects.has_more_paths and (bool(when.writes) or not effects.ops.isdisjoint(when.ops))
 
 

@@ -4,7 +4,7 @@ Every table but the history is mirrored in memory, and each read first loads the
 """
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
@@ -66,8 +66,9 @@ class _CachedTable(Generic[T]):
 class Writer:
     """The writes that can be made inside `NoteStore.writing`."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, back_up: Callable[[], None]) -> None:
         self._connection = connection
+        self._back_up = back_up
 
     def put(self, table: str, row: _HasId) -> None:
         """Insert or replace a row. One that could not be read back is refused, as it would damage the whole file."""
@@ -77,17 +78,24 @@ class Writer:
         except msgspec.ValidationError as error:
             problem = str(error).replace("`$.", "`")
             raise OverLimit(f"{row.id} does not fit the notes format, so nothing was saved: {problem}.") from None
+        self._raise_format_for(row)
         self._connection.execute(f"INSERT OR REPLACE INTO {table} VALUES (NULL, ?, ?)", (row.id, data))
 
     def record(self, events: Iterable[Event]) -> None:
         """Add events to the history."""
-        rows = [(event.subject, _to_json(event)) for event in events]
-        self._connection.executemany("INSERT INTO events VALUES (NULL, ?, ?)", rows)
+        for event in events:
+            self._raise_format_for(event.before)
+            self._connection.execute("INSERT INTO events VALUES (NULL, ?, ?)", (event.subject, _to_json(event)))
 
     def erase(self, id: str) -> None:
         """Delete a note and all its history."""
         self._connection.execute("DELETE FROM notes WHERE id = ?", (id,))
         self._connection.execute("DELETE FROM events WHERE subject = ?", (id,))
+
+    def _raise_format_for(self, value: object) -> None:
+        """Mark the file as newer if this note needs it. An older release would otherwise take the file for damaged."""
+        if isinstance(value, Note) and value.oldest_format > 1:
+            schema.raise_format(self._connection, value.oldest_format, self._back_up)
 
 
 class _OpenStore:
@@ -159,7 +167,7 @@ class NoteStore:
             raise StoreDamaged(f"{self.path} vanished while it was being opened. Try again.")
         with opened.writer.writing() as connection:
             schema.read_format(connection, self.path)
-            yield Writer(connection)
+            yield Writer(connection, self._back_up)
 
     def truncate_log(self) -> None:
         """Empty the log of recent writes, which may still hold deleted text."""

@@ -19,8 +19,14 @@ TABLES = (
     "CREATE TABLE events (seq INTEGER PRIMARY KEY, subject TEXT NOT NULL, data TEXT NOT NULL)",
     "CREATE INDEX events_by_subject ON events (subject)",
 )
-MIGRATIONS: list[Callable[[Connection], None]] = []
-"""The first takes format 1 to format 2, and so on. `TABLES` stays format 1, so every new file tests them all."""
+MIGRATIONS: list[Callable[[Connection], None] | None] = [
+    None,  # Format 2 adds `trigger.when.commands`.
+]
+"""The first takes format 1 to format 2, and so on. `TABLES` stays format 1, so every new file tests them all.
+
+None stands for a format that only adds a field. A file takes it when that field is first written, so that older
+releases can open the file until then.
+"""
 
 # fullfsync is for macOS, whose fsync stops at the drive's cache. secure_delete overwrites what a user deletes.
 PRAGMAS = ("synchronous=FULL", "fullfsync=ON", "secure_delete=ON", "journal_size_limit=4194304")
@@ -31,8 +37,15 @@ DAMAGE_ADVICE = (
 
 
 def current_format() -> int:
-    """Return the number of the format that this version writes."""
+    """Return the number of the newest format that this version reads and writes."""
     return len(MIGRATIONS) + 1
+
+
+def raise_format(connection: Connection, needed: int, back_up: Callable[[], object]) -> None:
+    """Give a file the format that a new field needs, unless it has it. Call `back_up` first."""
+    if connection.execute("PRAGMA user_version").fetchone()[0] < needed:
+        back_up()
+        connection.execute(f"PRAGMA user_version = {needed}")
 
 
 def create(path: Path) -> None:
@@ -71,10 +84,10 @@ def connect(path: Path, back_up: Callable[[], object], *, as_copy: bool = False)
     database = Database(path, *PRAGMAS, damage_advice=DAMAGE_ADVICE, as_copy=as_copy)
     try:
         with database.reading() as connection:
-            is_old = read_format(connection, path) < current_format()
+            is_old = read_format(connection, path) < _migrated_format()
         if is_old:
             with database.writing() as connection:
-                if (version := read_format(connection, path)) < current_format():
+                if (version := read_format(connection, path)) < _migrated_format():
                     back_up()
                     _migrate(connection, version)
     except BaseException:
@@ -95,7 +108,12 @@ def read_format(connection: Connection, path: Path) -> int:
     return version
 
 
+def _migrated_format() -> int:
+    """Return the oldest format that needs no migration."""
+    return max((number for number, migration in enumerate(MIGRATIONS, 2) if migration), default=1)
+
+
 def _migrate(connection: Connection, version: int) -> None:
-    for migration in MIGRATIONS[version - 1 :]:
+    for migration in filter(None, MIGRATIONS[version - 1 :]):
         migration(connection)
-    connection.execute(f"PRAGMA user_version = {current_format()}")
+    connection.execute(f"PRAGMA user_version = {_migrated_format()}")

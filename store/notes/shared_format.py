@@ -19,7 +19,8 @@ from postil.protocol.stored.notes import Basis, Evidence, Kind, Names, Note, Rul
 from postil.protocol.text import one_line
 from postil.store.notes import front_matter
 
-FORMAT = 1
+FORMAT = 2
+"""The newest format. A file is written in the oldest that can hold its note, since teammates may not have upgraded."""
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 # Lines of a body that would read as a conflict or as baselines. Each is written with one more backslash before it.
@@ -28,7 +29,9 @@ _BASELINES = re.compile(r"^<!-- postil-baselines: ([A-Za-z0-9+/=\s]*)-->[ \t]*$"
 _HEADING_UNDERLINE = re.compile(r"\A(?:=+|-{3,})[ \t]*(?:\n|\Z)")
 _ID = re.compile(r"n-[a-z0-9-]{1,60}")
 _LOWER_CASE_KEYS = ("kind", "rule", "status", "basis", "outcome")
-_LIST_KEYS = ("tags", "related", "supersedes", "anchors", "ops", "writes", "intents", "paths", "not_paths", "hosts")
+_LIST_KEYS = (
+    "tags", "related", "supersedes", "anchors", "ops", "writes", "intents", "commands", "paths", "not_paths", "hosts",
+)  # fmt: skip
 _REQUIRED_KEYS = ("statement", "action")
 _MAX_TITLE_CHARS = 500
 _MAX_LINE = 1 << 30
@@ -42,10 +45,15 @@ class _AnchorTarget(Struct, omit_defaults=True, forbid_unknown_fields=True):
     symbol: str | None = None
 
 
-class _FrontMatter(Struct, omit_defaults=True):
-    """The keys that Postil owns, in the order in which it writes them. `postil` is the format's number."""
+class _Version(Struct, omit_defaults=True):
+    """The key that gives the format's number."""
 
     postil: int = 0
+
+
+class _FrontMatter(_Version):
+    """The keys that Postil owns, in the order in which it writes them."""
+
     id: str = ""
     kind: Kind | None = None
     rule: RuleKind | None = None
@@ -77,7 +85,7 @@ def render(note: Note, earlier: str = "") -> str:
     readable file that it replaces. The keys and comments that people added there are carried over.
     """
     front = _FrontMatter(
-        postil=FORMAT,
+        postil=note.oldest_format,
         created="" if note.created_at == _UNDATED else note.created_at.date().isoformat(),
         expires=note.expires_at.isoformat() if note.expires_at else "",
         anchors=[_AnchorTarget(anchor.path, anchor.symbol) for anchor in note.anchors],
@@ -102,13 +110,15 @@ def parse(text: str, fallback_id: str) -> Note:
         raise Unreadable("it has conflict markers")
     keys, rest = front_matter.read(text)
     try:
-        front = msgspec.convert(_normalize(keys), _FrontMatter, strict=False)
+        keys = _normalize(keys)
+        # The number comes first, since a newer format may have keys that would be refused as mistakes.
+        if (version := msgspec.convert(keys, _Version, strict=False).postil) > FORMAT:
+            raise Unreadable(f"it is in format {version}; upgrade Postil to read it")
+        front = msgspec.convert(keys, _FrontMatter, strict=False)
         created = _parse_time(front.created) or _UNDATED
         expires = _parse_time(front.expires)
     except (msgspec.ValidationError, ValueError, OverflowError, RecursionError) as error:
         raise Unreadable(f"its front matter is wrong: {error}".replace("`$.", "`")) from None
-    if front.postil > FORMAT:
-        raise Unreadable(f"it is in format {front.postil}; upgrade Postil to read it")
     if not _ID.fullmatch(id := front.id.lower() or fallback_id):
         raise Unreadable("its `id` is not `n-` and then letters or digits")
     if front.kind and (front.kind == "rule") != bool(front.rule):

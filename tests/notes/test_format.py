@@ -10,10 +10,10 @@ import pytest
 from msgspec.structs import replace
 
 from postil.memory.workspace.shared_folder import FOLDER
-from postil.protocol.errors import NewerFormat, OverLimit
+from postil.protocol.errors import NewerFormat, OverLimit, Unreadable
 from postil.protocol.stored.tasks import Step
 from postil.store.home import Home
-from postil.store.notes import schema
+from postil.store.notes import schema, shared_format
 from postil.store.notes.note_store import NoteStore
 from support.scene import TARIFF
 
@@ -118,3 +118,33 @@ def test_the_digests_that_a_store_keeps_stay_the_same(scene, stored):
     terms = "32d40546daa2597327d16d0b9023534573a5ee95bcbe06cafb0da15f0c2ce5a2"
     assert sql(stored, "SELECT id FROM accepted") == [(terms,)]
     assert memory.request("read_memory", ref="Ports")["note"]["id"] == "n-55a709ce"
+
+
+def test_only_what_names_a_command_takes_format_2(scene, stored):
+    memory = scene.local()
+
+    def share_and_list_formats(title, when):
+        note = memory.request("remember", title=title, body="Mind this.", trigger={"when": when})["id"]
+        memory.request("revise_memory", id=note, action="share")
+        shared = (scene.root / FOLDER / f"{note}.md").read_text(encoding="utf-8")
+        exported = json.loads(scene.run("export").stdout)
+        return sql(stored, "PRAGMA user_version")[0][0], shared.splitlines()[1], exported["postil_export"]
+
+    assert share_and_list_formats("Pushes are slow", {"ops": ["git-push"]}) == (1, "postil: 1", 1)
+    assert share_and_list_formats("Use the wrapper", {"commands": ["gradle"]}) == (2, "postil: 2", 2)
+    assert share_and_list_formats("Tags are final", {"ops": ["release"]}) == (2, "postil: 1", 2)
+    (backup,) = scene.home.glob("backups/*-before-migration/projects/*/notes.db")
+    assert sql(backup, "SELECT count(*), user_version FROM notes, pragma_user_version") == [(6, 1)]
+
+
+def test_format_2_opens_whole(scene, stored):
+    shutil.copy(FIXTURES / "format-2.db", stored)
+    scene.put({"a.md": (FIXTURES / "format-2.md").read_bytes()}, scene.root / FOLDER)
+    memory = scene.local()
+    notes = [memory.request("read_memory", ref=title)["note"] for title in ("Use the wrapper", "Build from the root")]
+    assert [note["trigger"]["when"] for note in notes] == [{"commands": ["gradle"]}, {"commands": ["npm run build"]}]
+
+
+def test_a_shared_file_of_a_newer_format_asks_for_an_upgrade_whatever_its_keys():
+    with pytest.raises(Unreadable, match="format 3; upgrade"):
+        shared_format.parse("---\npostil: 3\ntrigger: {when: {weekdays: [friday]}}\n---\n# Later", "n-a")

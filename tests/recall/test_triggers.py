@@ -16,6 +16,21 @@ CASES = {
         [edit("gen/a/b.py"), edit("./GEN/a.py"), bash("cd gen && echo x > a.py"), bash("rm -r gen")],
         [read("gen/a.py"), edit("src/gen.py"), {"tool": "str_replace_editor", "command": "view", "path": "gen/a"}],
     ),
+    "program": (
+        {"when": {"commands": ["pytest"]}},
+        [bash(line) for line in ("cd a && timeout 9 pytest -x", ".venv/bin/pytest", "uv run pytest", "sh -c pytest")],
+        [bash(line) for line in ("echo pytest", "pip install pytest", "command -v pytest", "pytest-watch")],
+    ),
+    "first words": (
+        {"when": {"commands": ["npm run build", "./scripts/ship.sh"]}},
+        [bash(line) for line in ("npm --prefix web run -s build -- -w", "CI=1 npm run 'build'", "sh scripts/ship.sh")],
+        [bash(line) for line in ("npm run", "npm run build:docs", "npm help run build", "cat scripts/ship.sh")],
+    ),
+    "options": (
+        {"when": {"commands": ["git clean -fd", "git push --force"]}},
+        [bash("git -C a clean -d -xf"), bash("git push origin main --force")],
+        [bash("git clean -f"), bash("git push --force-with-lease"), bash("git commit -m push --force")],
+    ),
     "rooted pattern": ({"when": {"writes": ["/gen"]}}, [edit("gen/a.py")], [edit("src/a.py")]),
     "paths": (
         ARCHIVE,

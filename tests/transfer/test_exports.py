@@ -67,7 +67,7 @@ def test_global_memory_stays_out_unless_asked_for(transfer):
 
 
 def test_a_newer_format_is_refused(transfer):
-    transfer.scene.put({"memory.json": '{"postil_export": 2}'})
+    transfer.scene.put({"memory.json": '{"postil_export": 99}'})
     with pytest.raises(NewerFormat):
         transfer.import_(transfer.scene.root / "memory.json")
 

@@ -17,7 +17,8 @@ from postil.protocol.stored.pitfalls import Pitfall
 from postil.protocol.stored.session_records import SessionRecord
 from postil.protocol.stored.tasks import Session, Task
 
-FORMAT = 1
+FORMAT = 2
+"""The newest format. An export is written in the oldest that can hold its notes."""
 FORMAT_KEY = "postil_export"
 _KEY_PREFIXES: dict[PageScope, str] = {"project": "", "global": "global_"}
 

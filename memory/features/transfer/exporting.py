@@ -8,7 +8,7 @@ import msgspec
 
 from postil.memory.features.learning.inventory import read_inventory_or_warn
 from postil.memory.features.pages.folders import find_page_folder
-from postil.memory.features.transfer.archive import FORMAT, FORMAT_KEY, Archive, ExportedPage
+from postil.memory.features.transfer.archive import FORMAT_KEY, Archive, ExportedPage
 from postil.memory.features.transfer.markdown_export import is_markdown_export, render_markdown
 from postil.memory.request import Request
 from postil.memory.workspace import external
@@ -45,7 +45,7 @@ def _build_archive(request: Request, *, with_global: bool) -> Archive:
     notes = {id: note for store in (global_store, project_store) if store for id, note in store.notes().items()}
     learned = read_inventory_or_warn(request)
     return Archive(
-        format=FORMAT,
+        format=max((note.oldest_format for note in notes.values()), default=1),
         project=well_formed(os.path.basename(request.root)),
         exported_at=request.now,
         notes=sorted(notes.values(), key=lambda note: note.created_at),

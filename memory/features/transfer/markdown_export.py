@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 from typing import get_args
+
+from msgspec.structs import astuple
 
 from postil.extractors.decoding import decode
 from postil.memory.features.transfer.archive import Archive, ExportedPage
@@ -76,7 +79,7 @@ def _note_blocks(note: Note, now: datetime) -> Iterator[str]:
         "Constraint": evidence.constraints,
         "Verification": [evidence.verification],
         "Code": [" ".join(f"`{name}`" for name in (anchor.path, anchor.symbol) if name) for anchor in note.anchors],
-        "Recalled on": [", ".join([*trigger.when.ops, *trigger.when.writes, *trigger.when.intents])] if trigger else [],
+        "Recalled on": [", ".join(chain(*astuple(trigger.when)))] if trigger else [],
         "Tags": [", ".join(note.tags)],
     }
     yield "\n".join(f"- {label}: {one_line(text)}" for label, texts in details.items() for text in texts if text)

@@ -46,7 +46,7 @@ def test_a_teammate_gets_the_whole_note_and_it_follows_a_rename(scene, team):
         (lambda text: text.replace("kind: lesson", "tags: &a [x]\nrelated: *a"), "aliases"),
         (lambda text: text.replace("kind: lesson", "own: " + "[" * 10 + "]" * 10), "deep nesting"),
         (lambda text: text.replace("kind: lesson", 'tags: "\\ud800"'), "not YAML"),
-        (lambda text: text.replace("postil: 1", "postil: 2"), "upgrade"),
+        (lambda text: text.replace("postil: 1", "postil: 99"), "upgrade"),
         (lambda text: text.replace("kind: lesson", "tags: [a]\nTags: [b]"), "`Tags` twice"),
         (lambda text: text.replace("kind: lesson", "anchors:\n- {path: a.py, why: cents}"), "`why`"),
         (lambda text: text[4:], "front matter"),

@@ -173,6 +173,8 @@ export const CHINESE = {
   Trigger: '触发条件',
   'On operations': '执行操作时',
   'On writes to': '写入路径时',
+  'On commands': '运行命令时',
+  'Such as npm run build.': '例如 npm run build。',
   'On phrases': '提到短语时',
   'Only in paths': '仅限路径',
   'Not in paths': '排除路径',

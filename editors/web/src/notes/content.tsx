@@ -20,6 +20,7 @@ export function Content({ note }: { note: Note }) {
     ['Verified by', [evidence.verification]],
     ['On operations', trigger?.when?.ops],
     ['On writes to', trigger?.when?.writes],
+    ['On commands', trigger?.when?.commands],
     ['On phrases', trigger?.when?.intents],
     ['Only in paths', trigger?.guard?.paths],
     ['Not in paths', trigger?.guard?.not_paths],

@@ -28,6 +28,7 @@ export function draftOf(note?: Note) {
     verification: evidence.verification ?? '',
     ops: trigger?.when?.ops?.join('\n') ?? '',
     writes: trigger?.when?.writes?.join('\n') ?? '',
+    commands: trigger?.when?.commands?.join('\n') ?? '',
     intents: trigger?.when?.intents?.join('\n') ?? '',
     paths: trigger?.guard?.paths?.join('\n') ?? '',
     notPaths: trigger?.guard?.not_paths?.join('\n') ?? '',
@@ -83,7 +84,12 @@ function fieldsOf(draft: Draft): NoteFields {
     steps: textsOf(draft.steps),
     evidence,
     trigger: {
-      when: { ops: lines(draft.ops), writes: lines(draft.writes), intents: lines(draft.intents) },
+      when: {
+        ops: lines(draft.ops),
+        writes: lines(draft.writes),
+        intents: lines(draft.intents),
+        commands: lines(draft.commands),
+      },
       guard: {
         paths: lines(draft.paths),
         not_paths: lines(draft.notPaths),

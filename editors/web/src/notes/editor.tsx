@@ -193,6 +193,7 @@ function Particulars({ bind, anchors }: { bind: Bind; anchors?: ComponentChildre
           <div class="columns">
             <TextField label="On operations" rows={2} code hint="Such as git-push or deploy." {...bind('ops')} />
             <TextField label="On writes to" rows={2} code hint="Such as migrations/**." {...bind('writes')} />
+            <TextField label="On commands" rows={2} code hint="Such as npm run build." {...bind('commands')} />
             <TextField label="On phrases" rows={2} hint="In your own words." {...bind('intents')} />
           </div>
           <div class="columns narrow">
