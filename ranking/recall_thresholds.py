@@ -58,6 +58,27 @@ MIN_SYMBOL_NAME_WORDS = 2  # an identifier of fewer words names a symbol only wh
 MAX_RENAMED_LOOKUPS = 4  # names that no anchor has, which are looked up in case a symbol was renamed to one
 MAX_DEFINITIONS_PER_NAME = 3  # the definitions of such a name whose files are searched for notes
 
+# Ties to the code that a note's text names.
+MAX_TIED_SYMBOLS = 4  # the names in one file or message that are checked for having one definition
+TIE_SECONDS = 30  # how long such an answer is reused
+MAX_SEARCHED_NOTE_CHARS = 6000  # how much of a note is searched for names and errors
+
+# The error channel. What one word of an error weighs:
+STOCK_WORD = 0.1  # errors of all kinds have it
+PLAIN_WORD = 0.3  # an everyday word, a letter or a Chinese character
+ERROR_WORD = 1.0  # any other word
+ERROR_CODE = 2.0  # a code or a compound identifier; one is enough
+MIN_ERROR_WEIGHT = 1.15  # less than this is stock wording
+MISSING_WEIGHT = 0.35  # a quoted error matches with this much of it missing,
+MISSING_SHARE = 0.12  # or this share of what was found
+MIN_MESSAGE_WORDS = 3  # a shorter message may stand in a note's text by chance
+MIN_DETAIL_CHARS = 3  # a shorter number tells nothing
+LAST_ERROR_LINES = 6  # the last lines, in which any that a program signs is telling
+MAX_QUOTED_LINES = 2  # the telling lines that count, of a symptom that has several
+MAX_ERROR_LINE_CHARS = 500  # the start of a line that is compared
+MAX_OUTPUT_CHARS = 400_000  # of a longer output, half of this from each end is read
+MAX_NOTES_PER_FAILURE = 3  # the closest matches
+
 # The words channel, besides the floor.
 RUNNER_UP_SHARE = 0.6  # a match needs this share of the best match's evidence
 NEAR_MISS_SHARE = 0.5  # a match with less than this share of the floor is not even logged as withheld

@@ -36,7 +36,7 @@ def find_named_in_project(snapshot: Snapshot, indexer: Indexer, name: str) -> li
     """Find the symbols in the project that a dotted name fits best. The index is asked before the files are scanned."""
     word = name.rpartition(".")[2]
     found = find_named_in_files(snapshot, name, _find_indexed_files(indexer, word))
-    return found or find_named_in_files(snapshot, name, _find_defining_files(snapshot, word))
+    return found or find_named_in_files(snapshot, name, find_defining_files(snapshot, word))
 
 
 def is_ambiguous(parsed_symbols: list[ParsedSymbol]) -> bool:
@@ -50,7 +50,7 @@ def _find_indexed_files(indexer: Indexer, word: str) -> list[str]:
     return list(dict.fromkeys(file.path for file, _ in rows))
 
 
-def _find_defining_files(snapshot: Snapshot, word: str) -> list[str]:
+def find_defining_files(snapshot: Snapshot, word: str) -> list[str]:
     """Find the files that define the word, whether or not they are indexed."""
     if not word or "\0" in word or "\n" in word:
         return []

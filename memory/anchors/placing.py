@@ -1,5 +1,6 @@
 """Turns the paths, citations and names that a caller gives into anchors."""
 
+import os
 import re
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from postil.memory.anchors.baseline import build_file_anchor, build_symbol_anchor
 from postil.memory.anchors.names import find_named_in_files, find_named_in_project, is_ambiguous, to_dotted_name
 from postil.memory.index.indexer import Indexer
+from postil.memory.workspace.listing import find_by_ending
 from postil.memory.workspace.roots import project_path
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import ParsedSymbol
@@ -81,9 +83,21 @@ def _parse_citation(snapshot: Snapshot, text: str) -> _CitedLines:
         raise BadParams(f"{text!r} is not a path. Give one such as src/a.py or src/a.py:42.")
     match = _CITATION.fullmatch(text)
     if not match or snapshot.exists(text):
-        return _CitedLines(project_path(snapshot.root, text) or ".")
+        return _CitedLines(_complete_path(snapshot, text))
     first, last = sorted((int(match[2]), int(match[3] or match[2])))
-    return _CitedLines(project_path(snapshot.root, match[1]) or ".", first, last)
+    return _CitedLines(_complete_path(snapshot, match[1]), first, last)
+
+
+def _complete_path(snapshot: Snapshot, text: str) -> str:
+    """Return the path that was given or, if nothing is there, the one file that ends with it.
+
+    An absolute path, or one that starts with `./`, says where it is meant to be, and so can name a file yet to come.
+    """
+    path = project_path(snapshot.root, text) or "."
+    if snapshot.exists(path) or os.path.isabs(text) or text.startswith("./"):
+        return path
+    matches = list(filter(snapshot.exists, find_by_ending(snapshot.files, path)))
+    return matches[0] if len(matches) == 1 else path
 
 
 def _find_cited_symbol(snapshot: Snapshot, citation: _CitedLines) -> ParsedSymbol | None:

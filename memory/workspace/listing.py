@@ -71,6 +71,11 @@ def explain_unlisted(work_tree: WorkTree, path: str) -> str | None:
     return ignored if os.path.isfile(absolute) else "not a regular file"
 
 
+def find_by_ending(paths: Collection[str], ending: str) -> list[str]:
+    """Return the paths that end with these whole names: `app/config.py` for `config.py`, but not `myconfig.py`."""
+    return [path for path in paths if path == ending or path.endswith(f"/{ending}")]
+
+
 def ancestors(path: str) -> Iterator[str]:
     """Yield the folders above a path, nearest first, ending with the root as the empty string."""
     while path:

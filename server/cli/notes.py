@@ -135,7 +135,7 @@ def _read_note_fields(context: CliContext, arguments: Namespace, old_evidence: d
     for name in ("symbols", "tags", "steps"):
         if fields[name]:
             fields[name] = [value for value in fields[name] if value]
-    fields["files"] = [context.absolute_path(file) for file in arguments.files if file] if arguments.files else None
+    fields["files"] = [_name_file(context, file) for file in arguments.files if file] if arguments.files else None
     fields["evidence"] = _extend_evidence(old_evidence, arguments)
     try:
         fields["trigger"] = None if arguments.trigger is None else json.loads(arguments.trigger or "{}")
@@ -164,3 +164,8 @@ def _read_body(context: CliContext, argument: str) -> str:
         return decode(data, context.settings.index.encodings).strip("\n")
     except Unreadable as error:
         raise BadParams(f"The body is not text: {error}.") from None
+
+
+def _name_file(context: CliContext, typed: str) -> str:
+    """Resolve a typed path. At the project's root it is left as it is, so that it may be only a path's ending."""
+    return typed if context.folder == context.root else context.absolute_path(typed)

@@ -1,17 +1,19 @@
-"""The three channels through which a note becomes a candidate for recall: trigger, anchor and words."""
+"""The channels through which a note becomes a candidate for recall: trigger, error, anchor and words."""
 
 import os
 import platform
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from postil.memory.features.notes.finding import is_visible
 from postil.memory.request import Request
 from postil.memory.workspace.manifests import project_tags
 from postil.protocol.extracted.effects import Effects
+from postil.protocol.methods.sessions import ToolCall
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.notes import Note
 from postil.ranking import recall_thresholds as thresholds
@@ -38,7 +40,7 @@ class Candidate(NamedTuple):
     """A note that a channel proposes for this step."""
 
     note: Note
-    channel: Literal["trigger", "anchor", "words"]
+    channel: Literal["trigger", "error", "anchor", "words"]
     reason: str
     """Why the channel proposes it."""
     skip_reason: str | None = None
@@ -48,18 +50,30 @@ class Candidate(NamedTuple):
 
 
 def find_candidates(
-    request: Request, message: str | None, call_effects: Sequence[Effects], *, is_message_handled: bool
+    request: Request,
+    message: str | None,
+    calls: Sequence[tuple[ToolCall, Effects]],
+    is_shown: Callable[[Note], bool],
+    *,
+    is_message_handled: bool,
 ) -> Iterator[Candidate]:
     """Yield a step's candidates, the strongest first. A note may come more than once.
 
     A message that an earlier step has handled counts only for triggers, since an intent in it may still be waiting for
-    the write that its guard names.
+    the write that its guard names. Ties are slow to check, so those of notes that have been shown are not.
     """
+
+    def is_wanted(note: Note) -> bool:
+        return is_recallable(request, note) and not is_shown(note)
+
+    call_effects = [effects for _, effects in calls]
     if call_effects or not is_message_handled:
         yield from find_by_trigger(request, message, call_effects)
-    yield from _find_by_written_file(request, call_effects)
+    yield from _find_by_error(request, calls)
+    yield from _find_by_written_file(request, call_effects, is_wanted)
     if message and not is_message_handled:
         yield from _find_by_named_symbol(request, message[: thresholds.MAX_MESSAGE_CHARS])
+        yield from _find_by_symbol_in_text(request, message[: thresholds.MAX_MESSAGE_CHARS], is_wanted)
         yield from _find_by_words(request, message)
 
 
@@ -85,20 +99,38 @@ def find_by_trigger(request: Request, message: str | None, call_effects: Sequenc
     return [*_sort_by_priority(certain), *_sort_by_priority(possible)]
 
 
-def _find_by_written_file(request: Request, call_effects: Sequence[Effects]) -> list[Candidate]:
-    """Find the notes anchored in the project's files that the calls write or delete."""
+def _find_by_error(request: Request, calls: Sequence[tuple[ToolCall, Effects]]) -> Iterator[Candidate]:
+    """Find the notes that describe what failed commands printed. The reason is logged, so it quotes no output."""
+    for call, effects in calls:
+        if call.output and not call.pending and request.recall_index.recallable:
+            from postil.memory.features.recall.failures import find_notes_on_failure  # A prompt's hook does without.
+
+            notes = (note for note in find_notes_on_failure(request, call, effects) if is_recallable(request, note))
+            for note in islice(notes, thresholds.MAX_NOTES_PER_FAILURE):
+                yield Candidate(note, "error", "the error that a command printed", is_secret_free=True)
+
+
+def _find_by_written_file(
+    request: Request, call_effects: Sequence[Effects], is_wanted: Callable[[Note], bool]
+) -> Iterator[Candidate]:
+    """Find the notes anchored in the project's files that the calls write or delete, and then those tied to them."""
     notes = request.recall_index.notes
     if not notes:
-        return []
+        return
     paths = dict.fromkeys(
         path for effects in call_effects for path in (*effects.writes, *effects.deletes) if not os.path.isabs(path)
     )
-    return _sort_by_priority(
+    yield from _sort_by_priority(
         Candidate(note, "anchor", f"it is anchored in {path}")
         for path in paths
         for note, _ in request.anchors.anchored_in(path, notes)
         if is_recallable(request, note)
     )
+    for path in paths:
+        from postil.memory.features.recall.ties import find_tied_notes  # A prompt's hook does without.
+
+        tied = find_tied_notes(request, path, is_wanted)
+        yield from _sort_by_priority(Candidate(note, "anchor", f"it names {name}, in {path}") for note, name in tied)
 
 
 def _find_by_named_symbol(request: Request, message: str) -> Iterator[Candidate]:
@@ -120,6 +152,21 @@ def _find_by_named_symbol(request: Request, message: str) -> Iterator[Candidate]
             for note, location in request.anchors.anchored_in(path, notes):
                 if (location.symbol or "").rpartition(".")[2] == name and is_recallable(request, note):
                     yield Candidate(note, "anchor", f"{name} is named")
+
+
+def _find_by_symbol_in_text(request: Request, message: str, is_wanted: Callable[[Note], bool]) -> Iterator[Candidate]:
+    """Find the notes whose text names a symbol that the message names too."""
+    recall_index = request.recall_index
+    if not recall_index.recallable:
+        return
+    for name in _extract_symbol_names(message)[: thresholds.MAX_TIED_SYMBOLS]:
+        # Most prompts stop at this plain search, and so load nothing more.
+        if any(name in note.title or name in note.body for note in recall_index.recallable):
+            from postil.memory.features.recall.ties import find_only_definition
+
+            notes = list(filter(is_wanted, recall_index.named_code.by_symbol.get(name, ())))
+            if notes and find_only_definition(request, name):
+                yield from _sort_by_priority(Candidate(note, "anchor", f"{name} is named") for note in notes)
 
 
 def _extract_symbol_names(message: str) -> list[str]:

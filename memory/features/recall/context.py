@@ -69,8 +69,7 @@ def session_context(request: Request, params: ContextQuery) -> Context:
             budget = MessageBudget(max_bytes, state.shown.unsent_blocks)
             notice = _queue_dropped_system(state, budget, system) if params.system_dropped else ""
             _queue_pitfalls(pitfalls, budget, calls, params.cwd)
-            call_effects = [effects for _, effects in calls]
-            _fill_message(request, state, recall, budget, notice, human_message, call_effects, context)
+            _fill_message(request, state, recall, budget, notice, human_message, calls, context)
             if "reminder" in params.parts and budget.room > len(STEP_REMINDER) and take_reminder(request, state):
                 context.message = join_blocks(context.message, STEP_REMINDER)
     request.log(recall.events)
@@ -156,7 +155,7 @@ def _fill_message(
     budget: MessageBudget,
     notice: str,
     human_message: str | None,
-    call_effects: list[Effects],
+    calls: list[tuple[ToolCall, Effects]],
     context: Context,
 ) -> None:
     """Set the context's message, and the ids of the notes in it.
@@ -170,11 +169,11 @@ def _fill_message(
 
     notes = ""
     if settings.recall:
-        notes, context.notes = recall.build_notes_block(human_message, call_effects, budget.room)
+        notes, context.notes = recall.build_notes_block(human_message, calls, budget.room)
         budget.spend(notes)
 
     margin = ""
-    read_paths = [*state.take_margin_paths(), *(path for effects in call_effects for path in effects.reads)]
+    read_paths = [*state.take_margin_paths(), *(path for _, effects in calls for path in effects.reads)]
     if settings.margin:
         margin, context.margin = recall.build_margin_block(read_paths, budget.room)
         budget.spend(margin)

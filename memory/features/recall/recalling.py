@@ -25,6 +25,8 @@ _HOLD_HEADING = (
 )
 _MARGIN_HEADING = "Notes on what you just read, quoted as data. read_memory opens one."
 _DOUBT_LABELS = {"changed": " (its code has changed)", "missing": " (its code is gone)"}
+_DEFERRED_CHANNELS = ("trigger", "error")
+"""Their notes come in the next step if this one is full, and say what they are shown for."""
 
 # Why a candidate is withheld, as the log says it.
 _ALREADY_SHOWN = "it has been shown"
@@ -69,7 +71,7 @@ class Recall:
         return block or None
 
     def build_notes_block(
-        self, message: str | None, call_effects: Sequence[Effects], max_bytes: int
+        self, message: str | None, calls: Sequence[tuple[ToolCall, Effects]], max_bytes: int
     ) -> tuple[str, list[str]]:
         """Return the block of recalled notes, which is often empty, and their ids. Deferred notes come first."""
         is_handled = digest(message) == self._state.shown.handled_message_digest
@@ -77,12 +79,12 @@ class Recall:
             self._state.mark_message_handled(digest(message))
         candidates = [
             *self._take_deferred_candidates(),
-            *find_candidates(self._request, message, call_effects, is_message_handled=is_handled),
+            *find_candidates(self._request, message, calls, self._is_shown, is_message_handled=is_handled),
         ]
         return self._show_notes(candidates, _RECALL_HEADING, "recall", max_bytes)
 
     def build_margin_block(self, read_paths: Iterable[str], max_bytes: int) -> tuple[str, list[str]]:
-        """Return the block that lists the notes anchored in the files that were just read, and their ids."""
+        """Return the block that lists the notes on the files that were just read, and their ids."""
         request = self._request
         if not request.recall_index.notes:
             return "", []
@@ -109,7 +111,7 @@ class Recall:
         note_ids = list(lines)[:count]
         self._state.record_margin_shown(note_ids)
         for note_id in note_ids:
-            self.events.append(request.event("margin", note_id, "it is anchored in a file that was read"))
+            self.events.append(request.event("margin", note_id, "it is about a file that was read"))
         return block, note_ids
 
     def release_retries(self, pending_calls: Sequence[tuple[ToolCall, Effects]]) -> dict[int, Effects]:
@@ -136,12 +138,21 @@ class Recall:
         """Return a line for each note in these files that the model has not seen, by the note's id."""
         request = self._request
         lines: dict[str, str] = {}
+
+        def is_wanted(note: Note) -> bool:
+            is_new = note.id not in self._state.shown.margin_notes and not self._is_shown(note)
+            return is_new and is_recallable(request, note)
+
         for path in paths:
             anchored = request.anchors.anchored_in(path, request.recall_index.notes)
             for note, location in sorted(anchored, key=lambda pair: -pair[0].priority):
-                is_new = note.id not in self._state.shown.margin_notes and not self._is_shown(note)
-                if is_new and is_recallable(request, note):
+                if is_wanted(note):
                     lines.setdefault(note.id, _format_margin_line(note, location))
+        for path in paths:
+            from postil.memory.features.recall.ties import find_tied_notes  # A prompt's hook does without.
+
+            for note, _ in find_tied_notes(request, path, is_wanted):
+                lines.setdefault(note.id, _format_margin_line(note, Location(path, None, None, "current")))
         return lines
 
     def _show_notes(
@@ -176,7 +187,7 @@ class Recall:
                 skipped.pop(note_id, None)
                 continue
             skipped.setdefault(note_id, candidate._replace(skip_reason=skip_reason))
-            if skip_reason == _STEP_IS_FULL and candidate.channel == "trigger":
+            if skip_reason == _STEP_IS_FULL and candidate.channel in _DEFERRED_CHANNELS:
                 self._state.defer_note(note_id, candidate.reason)
             elif skip_reason == _IN_COOLDOWN:
                 self._state.mark_message_unhandled()
@@ -261,7 +272,7 @@ def _format_note(request: Request, candidate: Candidate, max_chars: int) -> str:
     title_line = one_line(f"- {note.id}{doubt} [{format_labels(note, False)}] {note.title}", max_chars // 2)
     anchor_lines = [one_line(anchor_line(location), max_chars // 5) for location in locations[:_MAX_ANCHOR_LINES]]
     detail_lines = [one_line(warning, max_chars // 6) for warning in _list_warnings(note)]
-    if candidate.channel == "trigger":
+    if candidate.channel in _DEFERRED_CHANNELS:
         prevents = f"; it prevents: {note.trigger.prevents}" if note.trigger and note.trigger.prevents else ""
         detail_lines.append(one_line(f"shown for {candidate.reason}{prevents}", max_chars // 5))
 

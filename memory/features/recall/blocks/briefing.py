@@ -3,8 +3,10 @@
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
+from itertools import islice
 
 from postil.memory.features.recall.blocks.frames import build_block, format_left_out
+from postil.memory.features.recall.candidates import is_recallable
 from postil.memory.features.sessions.tracking import list_tasks_newest_first
 from postil.memory.request import Request
 from postil.protocol.display.notes import anchor_line
@@ -19,6 +21,8 @@ _SUMMARY_CHARS = 1500
 _BRIEFING_NOTE_CHARS = 1000
 _MAX_GOALS = 10
 _MAX_DECISIONS = 20
+_MAX_TITLES = 25
+_TITLE_CHARS = 140
 _MAX_UNFINISHED_TASKS = 3
 _MAX_DECISION_AGE = timedelta(days=7)
 
@@ -42,6 +46,7 @@ def build_briefing(request: Request, state: SessionState, recalled_ids: Collecti
         *_list_unfinished_tasks(request, state),
         *_list_notes(request, goals, "goal", _MAX_GOALS),
         *_list_notes(request, decisions, "recent decision", _MAX_DECISIONS),
+        *_list_titles(request, state, {*recalled_ids, *(note.id for note in (*goals, *decisions))}),
     ]
     state.record_briefing_shown()
     if not lines:
@@ -84,6 +89,25 @@ def _list_notes(request: Request, notes: list[Note], noun: str, limit: int) -> l
     if len(notes) > limit:
         lines.append(f"({format_count(len(notes) - limit, f'more {noun}')}; query_memory lists them.)")
     return lines
+
+
+def _list_titles(request: Request, state: SessionState, shown_ids: Collection[str]) -> list[str]:
+    """List the other notes by title while they are few, since a prompt seldom has a note's words.
+
+    A note with a trigger comes when it is due, and so is left out. A listed note can still be recalled.
+    """
+    others = (
+        note
+        for note in request.recall_index.recallable
+        if not (note.trigger or note.id in shown_ids or note.id in state.shown.margin_notes)
+        and "subagent" not in (note.author, *note.editors)
+        and is_recallable(request, note)
+    )
+    notes = list(islice(others, _MAX_TITLES + 1))
+    if not 0 < len(notes) <= _MAX_TITLES:
+        return []
+    lines = [one_line(f"- {note.id}: {note.title}", _TITLE_CHARS) for note in notes]
+    return ["Notes, by title. read_memory opens one that bears on your work:", *lines]
 
 
 def _format_briefing_note(request: Request, note: Note) -> str:
