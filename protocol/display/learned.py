@@ -27,7 +27,7 @@ def sighting_lines(sighting: Sighting, limit: int | None = None) -> Iterator[str
 def record_lines(record: SessionRecord, limit: int | None = None) -> Iterator[str]:
     """Yield what a session was asked, wrote, committed and answered, each cut to `limit` characters."""
     parts = {
-        "Branch": [record.branch],
+        "Branch": [record.branch or ""],
         "Asked": record.requests,
         "Wrote": [", ".join(map(_format_file, record.files))],
         "Committed": [f"{commit.id[:7]} {commit.subject}" for commit in record.commits],

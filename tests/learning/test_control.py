@@ -68,7 +68,9 @@ def test_a_pitfall_made_into_a_note_speaks_only_as_the_note(client):
     assert (note["author"], note["evidence"]["symptoms"], WORKED in note["body"]) == ("user", [ERROR], True)
 
     assert learn_pitfall(client, "friday") == []
+    client.request("session/context", {"session": "saturday"})  # The briefing may list the note's title.
     told = run_command(client, "saturday", FAILED, ERROR, failed=True)
+    assert note["id"] in told
     assert "seen this error before" not in told
 
 

@@ -69,7 +69,7 @@ def _erase(request: Request, item: LearnedItem | None, *, dismiss: bool) -> list
     # The sessions come first, so that none that is running stores the text again.
     for state in stores.activity.sessions():
         _erase_from_session(request, stores, state, item)
-    ids = stores.removals.remove(item and [item.id], dismiss=dismiss)
+    ids = stores.removals.remove([item.id] if item else None, dismiss=dismiss)
     is_clean = [stores.activity.erase_and_scrub(ids), stores.removals.scrub()]
     if not all(is_clean):
         raise StorageFailed(
