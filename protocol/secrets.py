@@ -94,8 +94,9 @@ _ISSUER_FORMATS = {
     "an age key": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
     "a JSON web token": r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w.-]{8,}+",
 }
-_MIN_ISSUED_CHARS = 15
-"""No format above is shorter, or holds a space."""
+_MIN_ISSUED_CHARS = 20
+_SHORT_ISSUED_PREFIXES = ("xox", "xapp-", "LTAI")
+"""No format above holds a space, and only those with these prefixes can be shorter."""
 _NAME_CLUES = ("pass", "pwd", "token", "key", "secret", "密", "秘", "令")
 """Each match of `_SECRET_NAME` holds one of these, in lower case."""
 _PRIVATE_KEY = (
@@ -189,7 +190,8 @@ def _find_secrets(text: str) -> Iterator[_SecretSpan]:
         + ")"
     )
     has_long_word = any(len(word) >= _MIN_ISSUED_CHARS for word in text.split())
-    for match in _pattern(issued).finditer(text) if has_long_word else ():
+    may_be_issued = has_long_word or any(prefix in text for prefix in _SHORT_ISSUED_PREFIXES)
+    for match in _pattern(issued).finditer(text) if may_be_issued else ():
         if match.lastindex and not _is_masked_token(match[0]):
             yield _SecretSpan(*match.span(), kinds[match.lastindex - 1])
     for source in (_BEARER, _AUTHORIZATION):

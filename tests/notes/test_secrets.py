@@ -1,9 +1,11 @@
 """Credentials are made up, and joined from pieces so that no scanner takes them for real ones."""
 
+import re
 from base64 import b64encode
 
 import pytest
 
+from postil.protocol import secrets
 from postil.protocol.secrets import REMOVED, redact, secret_kind
 
 NOISE = "".join(map("".join, zip("QWRTZPKMNBVCHJ", "gdfhjkmnbvcrtz", "73915284673915", strict=True)))
@@ -122,3 +124,9 @@ def test_each_secret_is_removed_once():
 
 def test_a_private_key_that_is_cut_short_loses_its_body():
     assert redact(f"{DASHES}BEGIN PRIVATE KEY{DASHES}\n{NOISE}\nand so on") == f"{REMOVED}\nand so on"
+
+
+@pytest.mark.parametrize("form", secrets._ISSUER_FORMATS.values())
+def test_no_token_is_too_short_to_be_looked_for(form):
+    shortest, _ = re._parser.parse(form).getwidth()
+    assert shortest >= secrets._MIN_ISSUED_CHARS or any(prefix in form for prefix in secrets._SHORT_ISSUED_PREFIXES)
