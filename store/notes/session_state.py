@@ -36,7 +36,7 @@ class OwnerProcess(Struct, frozen=True):
     started: float
 
 
-class ShownContent(Struct, omit_defaults=True):
+class ShownContent(Struct):
     """What the model has in its context, and so need not be told again. A compaction empties it.
 
     A digest of 0 means that nothing has been shown.

@@ -56,6 +56,7 @@ RELEASED = {
 def test_a_released_state_is_loaded_and_saved_whole():
     state = msgspec.msgpack.decode(msgspec.msgpack.encode(RELEASED), type=SessionState)
     saved = msgspec.msgpack.decode(msgspec.msgpack.encode(state))
+    saved["shown"] = {name: saved["shown"].get(name) for name in RELEASED["shown"]}
     assert {name: saved.get(name) for name in RELEASED} == RELEASED
 
 
