@@ -44,3 +44,14 @@ def test_an_error_recalls_its_note_and_the_next_session_can_continue(harness):
     sent, _ = harness.headless("Continue where we left off")
     assert "retry_limit.py" in sent["first"].new_text
     assert "It is mended, but not tested." in sent["first"].new_text
+
+
+def test_the_shell_of_the_minimal_preset_has_outcomes_too(harness):
+    harness.postil("setup", "dsh", "--profile", "web")
+    harness.configure("web")
+    add_packer(harness.project)
+    wrong, right = call("bash", command=WRONG_PACKING), call("bash", command=RIGHT_PACKING)
+    with harness.web() as web:
+        web.turn(web.session(agentPreset="minimal"), "Ship the parcels", failed=wrong, worked=right)
+        sent = web.turn(web.session(agentPreset="minimal"), "Ship them again", failed=wrong)
+    assert REMEDY in sent["failed"].new_text

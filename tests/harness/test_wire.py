@@ -61,7 +61,7 @@ def test_calls_todos_aborts_and_endings_are_forwarded_as_they_happened(harness):
         {**observed, "access": "read", "line": 2, "end_line": 2},
         {**observed, "access": "write"},
     ]
-    asks = [params for params in sent("session/context") if params["parts"] == ["message"]]
+    asks = [params for params in sent("session/context") if params["parts"] == ["message", "reminder"]]
     assert {params["message"] for params in asks if params["_meta"] == meta} == {"Let us begin"}
     assert [{"tool": "edit", "path": "a.py"}] in [params["calls"] for params in asks]
     page = {"tool": "edit_memory_page", "path": "MEMORY.md", "command": "create"}

@@ -86,6 +86,7 @@ def is_waiting_for_lock(scene, server):
 
 @pytest.mark.parametrize("name", ["claude-code", "codex", "cursor"])
 def test_both_paths_give_the_same_replies(scene, user, serve, name):
+    scene.configure("[learning]\nenabled = false")  # Otherwise the second session would be told of the first.
     remember(user, "Tariffs round up", files=["tariff.py:1"])
     read = {"tool_name": "Read", "tool_input": {"file_path": "tariff.py"}}
     story = [
