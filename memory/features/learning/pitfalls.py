@@ -6,7 +6,6 @@ that are known: a failing form that works casts doubt on one, and a remedy that 
 """
 
 import os
-import shlex
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 
@@ -161,6 +160,8 @@ def _describe_remedy(
     if remedy.kind == "folder":
         if not _is_folder_sure(request, failure, program, knows_folder):
             return None
+        import shlex
+
         before = [f"cd {shlex.quote(worked.folder)}"] if worked.folder else []
     elif remedy.kind == "variable":
         before = [step.text for step in exports]
