@@ -38,10 +38,6 @@ def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
     def shut_down() -> NoReturn:
         close_and_exit(close, _CLOSE_SECONDS, memory.pool, 0)
 
-    def warm_up() -> None:
-        session.warm_up()
-        hooks.start()
-
     def shut_down_with_parent() -> None:
         Lifetime(parent_pid).wait_for_client_death()
         shut_down()
@@ -49,8 +45,10 @@ def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
     for signal_number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(signal_number, lambda *_: shut_down())
     tune_for_serving()
-    for work in [shut_down_with_parent] if is_second else [warm_up, shut_down_with_parent]:
-        threading.Thread(target=work, daemon=True).start()
+    threading.Thread(target=shut_down_with_parent, daemon=True).start()
+    if not is_second:
+        hooks.start()
+        threading.Thread(target=session.warm_up, daemon=True).start()
     _read_messages(connection)
     connection.wait_until_idle(_FINISH_SECONDS)
     shut_down()
