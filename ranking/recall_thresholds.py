@@ -72,6 +72,7 @@ MIN_ERROR_WEIGHT = 1.15  # less than this is stock wording
 MISSING_WEIGHT = 0.35  # a quoted error matches with this much of it missing,
 MISSING_SHARE = 0.12  # or this share of what was found
 MIN_MESSAGE_WORDS = 3  # a shorter message may stand in a note's text by chance
+MAX_MESSAGE_PREFIXES = 5  # such as a time, a file and "error:", which a note may leave out
 MIN_DETAIL_CHARS = 3  # a shorter number tells nothing
 LAST_ERROR_LINES = 6  # the last lines, in which any that a program signs is telling
 MAX_QUOTED_LINES = 2  # the telling lines that count, of a symptom that has several

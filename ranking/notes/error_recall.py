@@ -14,7 +14,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from postil.protocol.patterns import lazy_pattern
@@ -92,6 +92,7 @@ class ErrorIndex:
     def __init__(self, notes: Iterable[Note]) -> None:
         self._notes = {note.id: note for note in notes}
         self._texts = {id: _join_text(note).lower() for id, note in self._notes.items()}
+        self._spellings: dict[str, str] = {}
         self._all_text = "\n".join(self._texts.values())
         quotations = list(chain.from_iterable(map(_list_quotations, self._notes.values())))
         counts = Counter(key for quotation in quotations for key in _list_keys(quotation.wording))
@@ -153,8 +154,14 @@ class ErrorIndex:
                 continue
             phrase = f" {' '.join(message.words)} "
             for id, text in self._texts.items():
-                if needed[0] in text and all(word in text for word in needed) and phrase in _spell_words(text):
+                if needed[0] in text and all(word in text for word in needed) and phrase in self._spell_words(id):
                     yield ErrorMatch(id, weight)
+
+    def _spell_words(self, id: str) -> str:
+        """Return a note's words between spaces. Few notes get this far, so each is parsed on first use."""
+        if id not in self._spellings:
+            self._spellings[id] = f" {' '.join(_parse(self._texts[id]).words)} "
+        return self._spellings[id]
 
     def _match_codes(self, line: str) -> Iterator[ErrorMatch]:
         for code in set(_CODE.findall(line)):
@@ -204,7 +211,8 @@ def _list_messages(line: str) -> list[_Wording]:
     """Return the ways in which a line may be quoted: from its start or after a prefix, whole or to a sentence's end."""
     if _NAMES_COMMAND.search(line):
         return []
-    rests = [line, *(line[prefix.end() :] for prefix in _MESSAGE_START.finditer(line))]
+    prefixes = islice(_MESSAGE_START.finditer(line), thresholds.MAX_MESSAGE_PREFIXES)
+    rests = [line, *(line[prefix.end() :] for prefix in prefixes)]
     texts = dict.fromkeys(text for rest in rests for text in (rest, _SENTENCE_END.split(rest)[0]))
     return [message for message in map(_parse, texts) if len(message.words) >= thresholds.MIN_MESSAGE_WORDS]
 
@@ -223,11 +231,6 @@ def _parse(text: str) -> _Wording:
     runs = tokens(_DETAIL.sub(" ", text).lower())
     words = tuple(runs) if text.isascii() else tuple(word for run in runs for word in (run if is_cjk(run) else [run]))
     return _Wording(words, tuple(name for name in names if len(name) >= thresholds.MIN_DETAIL_CHARS))
-
-
-@lru_cache(maxsize=256)
-def _spell_words(text: str) -> str:
-    return f" {' '.join(_parse(text).words)} "
 
 
 def _needed_detail(wording: _Wording) -> str | None:
