@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from postil.protocol.patterns import lazy_pattern
-from postil.protocol.stored.notes import Note
+from postil.protocol.stored.notes import Guard, Note
 from postil.ranking import recall_thresholds as thresholds
 
 _URL = lazy_pattern(r"\b[a-z]+://\S+")
@@ -29,6 +29,8 @@ class NamedCode:
         for note in notes:
             if note.scope == "global":  # It is about no one project's code.
                 continue
+            if note.trigger and (note.trigger.when.writes or note.trigger.guard != Guard()):
+                continue  # Its author has said where it applies, and its text may name the exceptions.
             paths, symbols = _find_names(note.title, note.body, *note.steps)
             for path in paths:
                 self.by_file_name[path.rpartition("/")[2]].append((path, note))

@@ -39,6 +39,13 @@ def test_a_message_that_names_the_symbol_recalls_it(scene):
     assert Agent(client, "b").step("Send it")["notes"] == []
 
 
+def test_a_tie_does_not_get_round_a_guard(scene):
+    client = scene.local(FILES)
+    trigger = {"when": {"writes": ["app/*"]}, "guard": {"not_paths": ["app/config.py"]}}
+    remember(client, "Warning", "All but config.py is generated.", trigger=trigger)
+    assert Agent(client).step(None, edit("app/config.py"))["notes"] == []
+
+
 def test_a_tie_is_no_anchor(scene):
     client = scene.local(FILES)
     note = remember(client, "Warning", "Keys go in config.py.")
