@@ -127,7 +127,10 @@ _QUOTED_VALUE = r"""\\?(["'`])(?P<value>(?:(?!\\?\1)[^\n]){1,4096}+)\\?\1"""
 _BARE_VALUE = r"""["'`]?(?P<value>[!#-&(-+\--:<-\[\]-_a-~]{1,%s}+)"""
 _SECRET_ARGUMENT = (
     r"(?i)(?P<name>(?:pass(?:word|wd|phrase)?|pwd|token|secret|credentials?|(?:api|access|private|secret)[_-]?key)="
-    r"|(?<![\w-])--[\w-]{0,30}(?:password|passwd|token|secret|api-?key) )"
+    r"|(?<![\w-])--[\w-]{0,30}(?:password|passwd|token|secret|api-?key) "
+    # These forms are also those of prose, so their value must hold a digit.
+    r"""|(?:(?:password|token|secret|api[_-]?key)["']?: ?["']?|_(?:authtoken|token|access_key|password|secret) """
+    r"|\bbearer |\blogin .{0,100}?(?<= )-p |\bredis-cli .{0,100}?(?<= )-a )(?=[^\s\"']{6})(?=[^\s\"']{0,100}\d))"
     r"""(?![$-])(?:"[^"\n]{0,4096}+"|'[^'\n]{0,4096}+'|[^\s;&|"']++)"""
 )
 _MAX_JUDGED_CHARS = 200
