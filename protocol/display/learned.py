@@ -13,7 +13,7 @@ _LABEL_CHARS = 200
 def label_item(item: Pitfall | SessionRecord) -> str:
     """Name an item in one line: a pitfall by its advice, and a record by its first request."""
     if isinstance(item, Pitfall):
-        return one_line(format_advice(item.remedy), _LABEL_CHARS)
+        return one_line(format_advice(item), _LABEL_CHARS)
     return one_line("".join(item.requests[:1]), _LABEL_CHARS) or f"The session of {item.started_at:%Y-%m-%d}"
 
 

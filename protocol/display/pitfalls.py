@@ -1,14 +1,21 @@
 """A pitfall as text."""
 
-from postil.protocol.stored.pitfalls import Pitfall, Remedy
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from postil.protocol.stored.pitfalls import Pitfall
 from postil.protocol.text import format_count, one_line
 
 _COMMAND_CHARS = 200
 _ERROR_CHARS = 120
 
 
-def format_advice(remedy: Remedy) -> str:
+def format_advice(pitfall: Pitfall) -> str:
     """Say in one sentence what to do differently."""
+    remedy, latest = pitfall.remedy, pitfall.sightings[0]
+    if remedy.kind == "option":
+        remedy = replace(remedy, added=tuple(_restore_path(option, latest.worked) for option in remedy.added))
     command = _quote(" ".join(remedy.command))
     added, removed = (_quote(" ".join(words) or ".") for words in (remedy.added, remedy.removed))
     if remedy.kind == "program":
@@ -29,7 +36,14 @@ def format_pitfall(pitfall: Pitfall) -> str:
     latest = pitfall.sightings[0]
     error = f' with "{one_line(latest.error[0], _ERROR_CHARS)}"' if latest.error else ""
     evidence = f"{_quote(latest.failed)} failed{error}; {_quote(latest.worked)} got past that"
-    return f"{format_advice(pitfall.remedy)} {evidence} ({format_count(pitfall.session_count, 'session')})."
+    return f"{format_advice(pitfall)} {evidence} ({format_count(pitfall.session_count, 'session')})."
+
+
+def _restore_path(option: str, command: str) -> str:
+    """Spell an option as a command does. A remedy keeps only the last part of a path, which would mislead."""
+    name, _, value = option.partition(" ")
+    typed = (word for before, word in pairwise(command.split()) if before == name and word.endswith(f"/{value}"))
+    return next((f"{name} {path}" for path in typed), option)
 
 
 def _quote(command: str) -> str:

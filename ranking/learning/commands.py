@@ -4,6 +4,9 @@ Which options take a value is not known here, so a value counts as an operand un
 """
 
 import posixpath
+from itertools import takewhile
+
+from msgspec.structs import replace
 
 from postil.protocol.extracted.effects import Invocation
 from postil.protocol.patterns import lazy_pattern
@@ -15,6 +18,7 @@ _UTILITIES = frozenset(
     """.split()  # noqa: SIM905
 )
 """The shell's own commands, and those that only look at things. They are neither a pitfall nor a remedy."""
+_FILE_UTILITIES = frozenset(("chmod", "chown", "cp", "ln", "mkdir", "mv", "rm", "rmdir", "touch"))
 _LOOKING_VERBS = frozenset(
     "blame describe diff explain grep help info inspect list log logs ls ps search show status version view why".split()  # noqa: SIM905
 )
@@ -24,6 +28,7 @@ _DISPLAY_OPTION = lazy_pattern(
     r"|log-?level|reporter|format|json|nocapture)(?:=|$)|--$"
 )
 _PLAIN_WORD = lazy_pattern(r"[a-z][a-z0-9:_-]*$")
+_ASSIGNMENT = lazy_pattern(r"[A-Za-z_][\w.]*=")
 _RUNNING_VERBS = ("-m", "run", "exec", "x", "dlx", "compose", "tool", "workspace")
 """Subcommands after which the next word still says what is run."""
 
@@ -33,8 +38,24 @@ def does_work(invocation: Invocation) -> bool:
     words = invocation.words
     if not invocation.text or "\0" in words[0] or words[0] in _UTILITIES or words[:2] == ("command", "-v"):
         return False
-    return not (
-        _LOOKING_VERBS.intersection(list_positionals(invocation)[1:3]) or any(map(_LOOKING_OPTION.match, words))
+    looks = _LOOKING_VERBS.intersection(list_positionals(invocation)[1:3]) or any(map(_LOOKING_OPTION.match, words))
+    return not (looks or is_option(words[0]))
+
+
+def only_handles_files(invocation: Invocation) -> bool:
+    """Whether a command only moves, makes or removes files. It may be a step, but its mistakes are no project's."""
+    return invocation.words[0] in _FILE_UTILITIES
+
+
+def unwrap_env(invocation: Invocation) -> Invocation:
+    """Return `env NAME=value program` as the shell's own `NAME=value program`."""
+    words = invocation.words
+    variables = tuple(takewhile(is_assignment, words[1:])) if words[0] == "env" else ()
+    rest = words[1 + len(variables) :]
+    return (
+        replace(invocation, words=rest, variables=invocation.variables + variables)
+        if variables and rest
+        else invocation
     )
 
 
@@ -64,7 +85,7 @@ def list_operands(invocation: Invocation) -> list[str]:
 def list_arguments(invocation: Invocation) -> list[str]:
     """Return the arguments, each path by its last part, without the options that only change what is printed."""
     words = [word for word in invocation.words[1:] if not _DISPLAY_OPTION.match(word)]
-    return [word if is_option(word) else name_of(word) for word in words]
+    return [word if is_option(word) or is_assignment(word) else name_of(word) for word in words]
 
 
 def list_variables(invocation: Invocation) -> dict[str, str]:
@@ -75,6 +96,11 @@ def list_variables(invocation: Invocation) -> dict[str, str]:
 def is_option(word: str) -> bool:
     """Whether a word is an option."""
     return word.startswith("-") and word != "-"
+
+
+def is_assignment(word: str) -> bool:
+    """Whether a word gives a name a value, as in `make BOARD=uno`."""
+    return bool(_ASSIGNMENT.match(word))
 
 
 def name_of(word: str) -> str:

@@ -22,8 +22,9 @@ _TROUBLE = lazy_pattern(
 _VERDICT = lazy_pattern(
     r"^(?:[^\s\"']{1,80} ){0,2}(?:[\w.$]*(?:Error|Exception)|(?i:error|fatal|panic|err!))"
     r"(?:\[\w+\]| ?[A-Z]+\d+)?(?::| code )"
-    r"|^(?:npm |\[)?(?:ERR!|ERROR|FAIL|error )|: (?:command )?not found|: No such file or directory|\*\*\* .*Error \d"
-    r"|BUILD FAIL|\b[1-9]\d* (?:failed|failing)\b"
+    r"|^(?:npm |\[)?(?:ERR!|ERROR|FAIL|error )|: (?:command )?not found|: No such file or directory|: \*\*\* "
+    r"|BUILD FAIL|\b[1-9]\d* (?:failed|failing)\b|^(?:Found )?[1-9]\d* errors?\b|: Permission denied$"
+    r"|^(?:Can't|Cannot|Could not|Unable to) |^\w+ Error at |\bcompilation (?:aborted|failed|terminated)|: FAIL$"
 )
 """A line by which a program says that it has failed, and not one that merely mentions errors."""
 _NOISE = lazy_pattern(
@@ -34,14 +35,15 @@ _TEST_VERDICT = lazy_pattern(
     r"(?i)\bassert|\bexpect(?:ed|\()|\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b|^\W*(?:fail(?:ed)?|not ok)\b"
     r"|\bfailures?[=:] ?[1-9]|\btests? failed"
 )
+_PASSED = lazy_pattern(r"\b[1-9]\d* (?:passed|passing)\b(?!.*\berrors\b)")
 _PASSING_TROUBLE = lazy_pattern(
     r"(?i)(?<![-_])timed? ?out|ETIMEDOUT|temporar|try again|rate.?limit|too many requests"
     r"|\b(?:HTTP|status|error)\W{1,3}50[234]\b"
     r"|service unavailable|bad gateway|connection reset|ECONNRESET|EAI_AGAIN|could not resolve host"
     r"|interrupted by|KeyboardInterrupt|another \w+ process|is locked|\bbusy\b"
 )
-_PATH = lazy_pattern(r"[\w.~@-]*(?:[/\\][\w.@+-]+)+")
-_NUMBER = lazy_pattern(r"\b(?:0x)?[0-9a-f]*\d[0-9a-f]*\b")
+_PATH = lazy_pattern(r"(?<![\w.~@-])[\w.~@-]*+(?:[/\\][\w.@+-]+)+")
+_NUMBER = lazy_pattern(r"\b(?:0x)?[a-f]*+\d[0-9a-f]*+\b")
 _WORD = lazy_pattern(r"\w+")
 
 
@@ -71,10 +73,12 @@ def find_alarming_lines(output: str) -> list[str]:
 
 def guess_failed(output: str) -> bool | None:
     """Tell from its output whether a command failed, where its exit status is unknown. Return None if in doubt."""
-    lines = [line[:_LINE_CHARS] for line in split_lines(output)]
-    if any(_VERDICT.search(line) and not _NOISE.search(line) for line in lines[-_LAST_LINES:]):
+    lines = [line[:_LINE_CHARS] for line in split_lines(output) if not _NOISE.search(line[:_LINE_CHARS])]
+    if any(_VERDICT.search(line) for line in lines[-_LAST_LINES:]):
         return True
-    return None if any(_TROUBLE.search(line) and not _NOISE.search(line) for line in lines) else False
+    if lines and _PASSED.search(lines[-1]):  # Whatever trouble comes before a final pass was only a warning.
+        lines = lines[-1:]
+    return None if any(map(_TROUBLE.search, lines)) else False
 
 
 def is_test_verdict(lines: Sequence[str]) -> bool:

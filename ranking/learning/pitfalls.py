@@ -4,6 +4,7 @@ A pitfall that one session has met is *new*, and only answers its error. Once tw
 is told beforehand. When its failing form works again it has *faded*: it is no longer told, unless its error returns.
 """
 
+import posixpath
 from collections.abc import Collection, Sequence
 from itertools import takewhile
 from typing import Literal
@@ -46,9 +47,14 @@ def is_failing_form(pitfall: Pitfall, invocation: Invocation, steps_done: Collec
         return False
     if remedy.kind == "folder":
         return invocation.folder in remedy.removed
-    if remedy.kind == "program":
-        return True
     targets, operands = [sighting.operands for sighting in pitfall.sightings], commands.list_operands(invocation)
+    if remedy.kind == "program":  # One that cannot run one type of file may well run another.
+        types = {_find_file_type(target) for target in targets}
+        return "" in types or _find_file_type(operands) in (*types, "")
+    tried = {word for sighting in pitfall.sightings for word in sighting.failed.split()}
+    options = {word for word in commands.list_arguments(invocation) if commands.is_option(word)}
+    if remedy.kind == "option" and not options <= tried:
+        return False  # An option that is new may ask for another job, or be the remedy in another spelling.
     if all(target == targets[0] for target in targets):
         return operands == targets[0]
     shared = [words[0] for words in takewhile(lambda words: len(set(words)) == 1, zip(*targets, strict=False))]
@@ -91,3 +97,8 @@ def is_repeat(earlier: Sighting, later: Sighting) -> bool:
 def add_doubt(pitfall: Pitfall, session: str) -> Pitfall:
     """Return a pitfall with one more session in which its failing form has worked."""
     return replace(pitfall, doubted_by=[*pitfall.doubted_by, session][-MAX_OUTLASTED_DOUBTS - 1 :])
+
+
+def _find_file_type(operands: Sequence[str]) -> str:
+    extension = posixpath.splitext(operands[0])[1] if operands else ""
+    return extension if extension[1:].isalpha() else ""

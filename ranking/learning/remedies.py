@@ -8,7 +8,7 @@ or the steps that came between. Most failures have no remedy in this sense, and 
 - Trouble that passes by itself was not ended by the change.
 - An override of a safeguard must not be taught.
 
-No program is known by name here, beyond the shell's own utilities.
+No program is known by name here, beyond Git and the shell's own utilities.
 """
 
 import re
@@ -41,6 +41,9 @@ _NO_SUCH_FILE = lazy_pattern(
 _UNKNOWN_WORD = lazy_pattern(
     r"(?i)not found|unknown|unrecogni[sz]ed|not a |no such|no rule|missing|invalid|did you mean"
 )
+_NOT_UNDERSTOOD = lazy_pattern(r"(?i)syntax|unexpected|unsupported|unknown|cannot use|bad |illegal")
+_FILE_OPTION = lazy_pattern(r"-f \S*(?:\.[a-z]+|file)$")
+"""Before a file that the failed command did not name, `-f` does not mean force."""
 _FINDING = lazy_pattern(r"\S+[:(]\d+[:,)]")
 """A line about a place in a file. The program that prints it has done its job."""
 _JOB = lazy_pattern(r"test|spec|lint|build|bench")
@@ -53,7 +56,7 @@ def find_remedy(failure: Failure, worked: Invocation, steps: Sequence[Invocation
     `steps` are the commands that have done work since the failure.
     """
     failed, error = failure.invocation, failure.error
-    if outputs.is_passing_trouble(error):
+    if outputs.is_passing_trouble(error) or any(map(commands.only_handles_files, (failed, worked))):
         return None
     remedy = _compare_settings(failure, worked, steps) if failed.words[0] == worked.words[0] else None
     if remedy is None and find_stem(failed) != find_stem(worked):
@@ -61,7 +64,9 @@ def find_remedy(failure: Failure, worked: Invocation, steps: Sequence[Invocation
     if remedy is None or (remedy.kind != "folder" and names_wrong_path(failure)):
         return None
     new_words = [word for word in (*worked.words, *worked.variables) if word not in (*failed.words, *failed.variables)]
-    if safeguards.names_override(word for word in new_words if is_option(word) or word in worked.variables):
+    if any(map(_FILE_OPTION.match, remedy.added)):
+        new_words = [word for word in new_words if word != "-f"]
+    if safeguards.names_override(word for word in new_words if is_option(word) or commands.is_assignment(word)):
         return None
     if failure.has_edit and not _is_explained(remedy, error):
         return None
@@ -84,12 +89,15 @@ def select_steps(failure: Failure, steps: Sequence[Invocation]) -> list[Invocati
     error_names = _list_names(error) - _list_names(" ".join(failed.words))
 
     def sets_up(step: Invocation) -> bool:
+        if find_stem(step) in (("git", "add"), ("git", "commit")):  # They only record work.
+            return False
         head = " ".join(list_positionals(step)[:4])
         if step.words[0] == failed.words[0] and len(find_stem(step)) == 1:
             return bool(_SETUP_VERB.search(head)) and lacks_something  # Most likely another script or test.
         operands = list_positionals(step)[1:]
         is_named = name_of(failed.words[0]) in operands or bool(error_names & _list_names(" ".join(operands)))
-        return bool(_SETUP_VERB.search(head)) or is_named or (lacks_something and len(steps) == 1)
+        is_setup = step.words[0] == "." or bool(_SETUP_VERB.search(head))
+        return is_setup or is_named or (lacks_something and len(steps) == 1)
 
     return [step for step in steps if step.words != failed.words and sets_up(step)]
 
@@ -101,7 +109,8 @@ def _compare_programs(failure: Failure, worked: Invocation, *, is_next: bool) ->
     if safeguards.names_override(worked.words[:1]):
         return None
     if prefix := _find_wrapper(failed, worked):
-        return Remedy("program", failed.words[:1], prefix)
+        is_red_test = outputs.is_test_verdict(error) and not any(map(_SOMETHING_ABSENT.search, error))
+        return None if is_red_test else Remedy("program", failed.words[:1], prefix)
     if is_next and (runner := _find_other_runner(failure, worked)):
         return Remedy("program", find_stem(failed), runner)
     if failed.words[0] == worked.words[0]:
@@ -117,7 +126,10 @@ def _compare_programs(failure: Failure, worked: Invocation, *, is_next: bool) ->
         return Remedy("program", failed.words[:1], worked.words[: len(new) - len(old) + 1])
     is_related = _are_related(old[0], new[0])
     if old[1:] == new[1:]:
-        has_same_job = len(find_stem(failed)) > 1 or (len(old) > 1 and not any(map(_FINDING.match, error)))
+        cannot_run = any(_NOT_UNDERSTOOD.search(line) or _SOMETHING_ABSENT.search(line) for line in error)
+        has_same_job = len(find_stem(failed)) > 1 or (
+            len(old) > 1 and cannot_run and not any(map(_FINDING.match, error))
+        )
         is_pair = is_related or (is_next and (is_missing or has_same_job))
     else:
         has_same_target = len(old) > 1 and old[-1] == new[-1]
@@ -211,6 +223,8 @@ def _find_own_options(one: Invocation, other: Invocation) -> tuple[str, ...] | N
             options[-1] += f" {word}"
         elif before.startswith("--") and "=" not in before:
             options.append(f"{before} {word}")
+        elif commands.is_assignment(word):
+            options.append(word)
         else:
             return None
     return tuple(options)

@@ -95,6 +95,23 @@ LEARNED = {
         ("go build ./...", 'cgo: C compiler "gcc" not found'),
         "CGO_ENABLED=0 go build ./...",
     ],
+    "Set `API_URL` for `node`": [("node s.js", "Error: API_URL is required"), "env API_URL=x node s.js"],
+    "Give `make test` `BOARD=uno`": [("make test", "BOARD is not set"), "make test BOARD=uno"],
+    "Give `make` `-f build.mk`": [("make", "make: *** No targets specified.  Stop."), "make -f build.mk"],
+    "Give `gcc` `-lm`": [
+        ("gcc a.c -o a && ./a", "a.c:(.text): undefined reference to `sqrt'"),
+        "gcc a.c -o a -lm && ./a",
+    ],
+    "Use `lua5.4` in place of `lua`": [("lua a.lua && lua b.lua", "bash: lua: command not found"), "lua5.4 a.lua"],
+    "`. ./.env && node s.js` got past": [("node s.js", "Error: API_URL is required"), ". ./.env; node s.js"],
+    "Give `cargo check` `--manifest-path srv/Cargo.toml`": [
+        ("cargo check", "error: could not find `Cargo.toml`"),
+        "cargo check --manifest-path srv/Cargo.toml",
+    ],
+    "Give `cmake` `-DBOARD=x`": [
+        ("cmake -B out && cmake --build out", "CMake Error at CMakeLists.txt:4 (message):"),
+        "cmake -B out -DBOARD=x && cmake --build out",
+    ],
     "Set `TZ` for `pytest`": [("pytest", RED), "export TZ=UTC", "pytest"],
     "Run `go test` in `backend`": [
         ("go test ./...", "go: cannot find main module, but found .git/config"),
@@ -142,6 +159,17 @@ NOT_LEARNED = {
     "a skipped hook": [("git commit -m x", "error: lint failed"), "git commit -m x --no-verify"],
     "a skipped hook, briefly": [("git commit -m x", "husky - pre-commit script failed"), "git commit -n -m x"],
     "a hook switched off": [("git commit -m x", "husky - pre-commit script failed"), "HUSKY=0 git commit -m x"],
+    "a nameless hook skipped": [("git commit -m x", "error: lint failed"), "git commit -n -m x"],
+    "hooks moved away": [("git commit -m x", "error: lint failed"), "git -c core.hooksPath=/dev/null commit -m x"],
+    "a hook switched off by env": [("git commit -m x", "pre-commit script failed"), "env HUSKY=0 git commit -m x"],
+    "errors made warnings": [("gcc -Werror a.c", "a.c:1:1: error: unused x"), "gcc -Werror -Wno-error=unused a.c"],
+    "errors overlooked": [("make test", REFUSED), "make -i test"],
+    "a script passed over": [("npm run lint", "npm error Missing script"), "npm run lint --if-present"],
+    "a slip with files": [("rm d", "rm: cannot remove 'd': Is a directory"), "rm -r d"],
+    "another use of the file": [("node a.js", "Error: boom"), "gzip a.js"],
+    "staging": [("node a.js", "Error: Cannot find module './b'"), "git add b.js", "node a.js"],
+    "red, then green by an unseen edit": [("pytest", RED), "python -m pytest"],
+    "an option for a program": [("make", "error: x"), ("-x", "bash: -x: command not found"), "make"],
     "sudo": [("make install", "install: Permission denied"), "sudo make install"],
     "sudo in a step": [("make", "cc: not found"), "sudo apt-get install gcc", "make"],
     "sudo that gets further": [("make a", "Permission denied"), ("sudo make a", "error: x"), "sudo make a"],
@@ -191,6 +219,7 @@ def test_an_option_holds_only_what_it_has_helped(user):
         Shell(user, str(session)).runs((failing, "ImproperlyConfigured: no settings"), f"{failing} --settings=lite")
     shell, _ = start(user, "third")
     assert not shell.held("python other.py")
+    assert not shell.held("python runtests.py auth --config=lite.ini")
     assert not shell.held("python runtests.py auth --settings=lite")
     assert shell.held("python runtests.py auth")
 
@@ -229,6 +258,49 @@ def test_without_an_exit_status_the_output_decides(user):
     run("first", "npm install", WORKSPACE)
     run("first", "pnpm install", "Packages: +12\nDone in 1.2s")
     assert "pnpm install" in run("second", "npm install | tail", f"\x1b[31m{WORKSPACE}\x1b[0m")
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "make: *** No rule to make target 'test'.  Stop.",
+        "bash: line 1: ./t.sh: Permission denied",
+        "Can't locate Foo.pm in @INC\nBEGIN failed--compilation aborted at t.pl line 1.",
+        "E   ModuleNotFoundError: No module named 'pk'\n" + "-\n" * 6 + "1 error in 2.59s",
+        "Error: API_URL is required\n" + "    at load (loader:1:2)\n" * 8 + "Node.js v20.20.2",
+    ],
+)
+def test_a_failure_is_seen_through_a_pipe(user, output):
+    call = {"tool": "bash", "command": "make test 2>&1 | tail -20", "failed": False, "output": output}
+    first = Shell(user, "first")
+    first.step(None, call)
+    first.step(None, call | {"command": "MODE=dev make test | tail", "output": "may be unexpected\n1 passed in 0.1s"})
+    assert "Set `MODE`" in Shell(user, "second").step(None, call)["message"]
+
+
+def test_another_program_holds_only_the_type_of_file_that_it_has_helped(user):
+    establish(user, ("node a.ts", 'TypeError: Unknown file extension ".ts"'), "tsx a.ts")
+    shell, _ = start(user, "third")
+    assert not shell.held("node b.js")
+    assert shell.held("node b.ts")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'curl -H "Authorization: Bearer hunter22" a.test',
+        'curl -H "X-Api-Key: hunter22" a.test',
+        "docker login -u me -p hunter22",
+        "redis-cli -a hunter22 ping",
+        "npm config set //a.test/:_authToken hunter22",
+        "aws configure set aws_secret_access_key hunter22",
+    ],
+)
+def test_a_short_credential_in_a_command_or_its_error_reaches_no_file(scene, user, command):
+    Shell(user, "first").runs((command, 'error: rejected {"secret": "hunter22"}'))
+    stored = b"".join(file.read_bytes() for file in scene.home.rglob("*.db*"))
+    assert b"rejected" in stored
+    assert b"hunter22" not in stored
 
 
 def test_credentials_reach_no_file_and_output_stays_data(scene, user):

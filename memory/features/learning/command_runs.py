@@ -42,7 +42,7 @@ def list_programs(request: Request, effects: Effects, cwd: str | None) -> list[I
     """Return the typed programs of a command that do work, and its exports."""
     programs = []
     exported: tuple[str, ...] = ()
-    for invocation in effects.invocations:
+    for invocation in map(commands.unwrap_env, effects.invocations):
         if is_export(invocation):
             exported += invocation.variables
             programs.append(invocation)

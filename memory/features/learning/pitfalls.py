@@ -6,6 +6,7 @@ that are known: a failing form that works casts doubt on one, and a remedy that 
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 
@@ -112,12 +113,18 @@ def _has_cd_failed(effects: Effects, error: Sequence[str]) -> bool:
 
 
 def _find_suspects(programs: list[Invocation], error: Sequence[str]) -> list[Invocation]:
-    """Return the program of a command that has failed: the only one, or else the only one that its error names."""
+    """Return the program of a command that has failed: the only one, or else the one that its error names."""
     if len(programs) < 2:
         return programs
     text = "\n".join(error)
-    named = [each for each in programs if any(name in text for name in commands.list_positionals(each)[:2])]
-    return named if len(named) == 1 else programs[-1:] if programs[0].words[0] in ("source", ".") else []
+    named = [each for each in programs if any(_has_word(text, name) for name in commands.list_positionals(each)[:2])]
+    if len({each.words[0] for each in named}) == 1:
+        return named[:1]
+    return programs[-1:] if programs[0].words[0] in ("source", ".") else []
+
+
+def _has_word(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?<![\w.-]){re.escape(word)}(?!\.?[\w-])", text, re.IGNORECASE))
 
 
 def _test_pitfalls(request: Request, history: CommandHistory, program: Invocation, known: list[Pitfall]) -> None:
