@@ -1,7 +1,5 @@
 """Word lists for keyword recall. A few dozen notes cannot show which words are common, so these lists do."""
 
-import re
-
 from postil.protocol.patterns import lazy_pattern
 from postil.ranking.words import stem
 
@@ -86,15 +84,13 @@ PROBLEM = lazy_pattern(
     r"n['’]t\b|(?:error|exception)\b|\b(?:why|fail\w*|cannot|not|no|never|nobody|nothing|wrong\w*|broke\w*|crash\w*|bugs?"
     r"|stuck|hangs?|slow\w*|keeps|still|again|twice|two times|lost|missing|says?|complain\w*|reports|gets|gives|got"
     r"|but|though|although|whenever|sometimes|suddenly|only|too|die[sd]|panic|fatal|warning)\b"
-    r"|为什么|为啥|怎么|报错|失败|异常|不了|不到|不上|不对|不同步|不出|不开|没|却|总是|老是|一直|偶尔|结果|居然|都是|[错丢慢卡挂崩住]了",
-    re.IGNORECASE,
+    r"|为什么|为啥|怎么|报错|失败|异常|不了|不到|不上|不对|不同步|不出|不开|没|却|总是|老是|一直|偶尔|结果|居然|都是|[错丢慢卡挂崩住]了"
 )
-"""Matches a message that reports a problem."""
+"""Matches a message, in lower case, that reports a problem. Ignoring case would triple the time to compile it."""
 
 INSTRUCTION = lazy_pattern(
     r"^\W*(?:(?:please|let['’]s|can you|could you) )?(?:add|make|change|rename|move|put|show|write|draft|create|update"
     r"|translate|give|set|list|sort|cent(?:er|re)|align|replace|remove|display|use)\b"
-    r"|\bshould (?:be|become|have|look|show)\b|^(?:请|帮我)?(?:把|给|写|加)|改成|换成|[加换]一?个|调[大小]",
-    re.IGNORECASE,
+    r"|\bshould (?:be|become|have|look|show)\b|^(?:请|帮我)?(?:把|给|写|加)|改成|换成|[加换]一?个|调[大小]"
 )
-"""Matches a message that gives a plain instruction."""
+"""Matches a message, in lower case, that gives a plain instruction."""

@@ -33,10 +33,14 @@ from postil.ranking.query import MAX_QUERY_CHARS, Term, literal_terms, rarity, s
 from postil.ranking.texts import TextIndex
 from postil.ranking.words import STOP_WORDS, bigrams, is_cjk, split_identifier, stem, tokens, words_of
 
-_GENERIC_ERROR = lazy_pattern(
-    "(Type|Value|Key|Index|Range|Reference|Syntax|Attribute|Name|Runtime|Assertion|OS|IO|Import|Timeout|NullPointer"
-    "|IllegalArgument|IllegalState)(Error|Exception)"
-)
+_GENERIC_ERRORS = frozenset(
+    kind + ending
+    for kind in (
+        "Type", "Value", "Key", "Index", "Range", "Reference", "Syntax", "Attribute", "Name", "Runtime", "Assertion",
+        "OS", "IO", "Import", "Timeout", "NullPointer", "IllegalArgument", "IllegalState",
+    )
+    for ending in ("Error", "Exception")
+)  # fmt: skip
 _CODE = lazy_pattern(
     r"[A-Za-z]+\d{3,}\w*|\w*[A-Za-z\d]_\w+|[a-z]{2,}[A-Z]\w+|\w+(Error|Exception|Warning)|E[A-Z]{5,}|\d{4,}[1-9]"
 )
@@ -139,7 +143,7 @@ def _classify_terms(text: str) -> Iterator[tuple[str, float]]:
         term = stem("".join(words))
         if is_cjk(token):
             yield from ((pair.text, _word_worth(pair.text)) for pair in literal_terms(token) if len(pair.text) > 1)
-        elif _GENERIC_ERROR.fullmatch(token):
+        elif token in _GENERIC_ERRORS:
             yield term, thresholds.SOFTWARE_WORD
         elif _is_code(token, words):
             yield term, thresholds.CODE
@@ -167,13 +171,15 @@ def _word_worth(term: str) -> float:
 
 
 def _ruled_out_names(title: str) -> set[str]:
+    if title[1:].islower():  # It names nothing, so a hook need not compile the pattern.
+        return set()
     return {stem(name.lower()) for name in _RULED_OUT.findall(title)} - common_words.SOFTWARE
 
 
 def _message_type_factor(message: str) -> float:
-    if common_words.PROBLEM.search(message):
+    if common_words.PROBLEM.search(message.lower()):
         return thresholds.PROBLEM_MESSAGE
-    if common_words.INSTRUCTION.search(message):
+    if common_words.INSTRUCTION.search(message.lower()):
         return thresholds.INSTRUCTION_MESSAGE
     return thresholds.NEUTRAL_MESSAGE
 
@@ -197,19 +203,24 @@ def _find_synonyms(text: str, groups: Sequence[Sequence[str]], own_terms: Mappin
     synonyms = {stem(first + second): stem(first) for first, second in pairwise(words) if first not in STOP_WORDS}
     stems = stem_phrase(words)
     for group in (*common_words.PROBLEM_SYNONYMS, *common_words.IRREGULAR_FORMS, *map(tuple, groups)):
-        phrases, terms = _prepare_group(group)
-        if member := next((member for phrase, member in phrases.items() if phrase in stems), None):
+        if member := next((member for phrase, member in _list_phrases(group).items() if phrase in stems), None):
+            terms = _list_single_terms(group)
             original = next((term for term in terms if term in own_terms), member)
             synonyms |= dict.fromkeys(terms, original)
     return {term: original for term, original in synonyms.items() if term not in own_terms}
 
 
 @lru_cache(maxsize=1024)
-def _prepare_group(group: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
-    """Return the members as phrases to look for in a message, and those that are one term, to look for in notes."""
-    phrases = {stem_phrase(words): member for member in group if (words := words_of(member))}
+def _list_phrases(group: tuple[str, ...]) -> dict[str, str]:
+    """Return a group's members by the phrases to look for in a message."""
+    return {stem_phrase(words): member for member in group if (words := words_of(member))}
+
+
+@lru_cache(maxsize=1024)
+def _list_single_terms(group: tuple[str, ...]) -> list[str]:
+    """Return the members that are one term, to look for in notes."""
     members = [[term.text for term in literal_terms(member)] for member in group]
-    return phrases, [terms[0] for terms in members if len(terms) == 1]
+    return [terms[0] for terms in members if len(terms) == 1]
 
 
 def _keep_best_wordings(words: dict[str, float], synonyms: Mapping[str, str]) -> dict[str, float]:

@@ -3,7 +3,6 @@
 Each builder records in the session's state what it has built, and returns an empty text if the model has that already.
 """
 
-import textwrap
 from contextlib import suppress
 
 from postil.memory.features.pages.folders import find_page_folder, read_page
@@ -110,6 +109,8 @@ def _fit_pages(heading: str, pages: list[str], max_bytes: int) -> str:
     block, count = build_block("pages", heading, pages, max_bytes, pages_left_out, count_bytes)
     if count:
         return block
+    import textwrap
+
     lines = []
     for line in pages[0].split("\n"):
         lines += textwrap.wrap(line[:max_bytes], max_bytes // 8) or [""]
