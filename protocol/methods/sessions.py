@@ -24,7 +24,7 @@ class ToolCall(Struct):
     failed: bool | None = None
     """For a call that has run: whether it failed. It is absent if the host cannot tell."""
     output: str | None = None
-    """For a command that has run: what it printed. Of a long one, only the first and last 8,000 characters count."""
+    """For a command that has run: what it printed. Of a long one, the first and last 8,000 characters are enough."""
 
 
 ContextPart = Literal["system", "message", "hold", "reminder"]

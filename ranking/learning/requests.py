@@ -51,7 +51,7 @@ def _find_opening(text: str, other: str) -> str:
     """
     other_lines = {line.strip() for line in other.splitlines()}
     other_labels = {line.partition(": ")[0] for line in other_lines if ": " in line}
-    own = []
+    own: list[str] = []
     for line in map(str.strip, text.splitlines()):
         label, _, value = line.partition(": ")
         if line.startswith("```") and own:

@@ -1,6 +1,6 @@
 """Finding the session records that bear on a request, or on the code that was just read."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,7 @@ def find_similar_record(
         return None
     counts = store.count_asked_with(terms, requests.COMMON_COUNT)
     rare_terms = [term for term, count in counts.items() if 0 < count < requests.COMMON_COUNT]
-    scores: dict[str, float] = Counter()
+    scores: dict[str, float] = defaultdict(float)
     for term, id in store.find_asked_with(rare_terms):
         scores[id] += requests.weigh_term(term, counts[term])
 

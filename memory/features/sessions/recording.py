@@ -224,7 +224,7 @@ def _add_changes(state: SessionState, record: SessionRecord) -> SessionRecord:
     reasons = [text for text in work.requests if len(text) >= _MIN_REASON_CHARS] or work.requests
     reason = one_line(reasons[-1], _REASON_CHARS) if reasons else ""
     paths = [path for path in reversed(work.unsaved_paths) if redact(path) == path]
-    written = [replace(files.pop(path, None) or WrittenFile(path), request=reason) for path in paths]
+    written = [replace(files.pop(path, WrittenFile(path)), request=reason) for path in paths]
     commits = record.commits
     for id, subject, amends in work.unsaved_commits:
         commits = [*(commit for commit in commits if commit.id not in (id, amends)), RecordedCommit(id, subject)]
