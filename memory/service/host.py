@@ -5,7 +5,6 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from postil.memory.features.learning.pitfalls import find_pitfalls
 from postil.memory.features.recall import answers
 from postil.memory.features.recall.blocks.introduction import build_introduction
 from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE
@@ -19,7 +18,6 @@ from postil.memory.service.dispatch import HANDLERS
 from postil.protocol.calls import Caller
 from postil.protocol.errors import PostilError
 from postil.protocol.stored.tasks import Step
-from postil.ranking.learning.pitfalls import may_hold
 from postil.store import announced_calls
 from postil.store.hook_times import read_last_hook
 from postil.store.session_roots import save_session_root
@@ -40,6 +38,9 @@ class HostClient(Client):
 
     def may_hold(self) -> bool:
         """Whether any note has a trigger, or any pitfall could stop a call. If not, no command need be parsed."""
+        from postil.memory.features.learning.pitfalls import find_pitfalls
+        from postil.ranking.learning.pitfalls import may_hold
+
         if self._request.recall_index.triggered:
             return True
         try:

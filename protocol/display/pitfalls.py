@@ -9,6 +9,7 @@ from postil.protocol.text import format_count, one_line
 
 _COMMAND_CHARS = 200
 _ERROR_CHARS = 120
+_WARNING_ERROR_CHARS = 70
 
 
 def format_advice(pitfall: Pitfall) -> str:
@@ -37,6 +38,14 @@ def format_pitfall(pitfall: Pitfall) -> str:
     error = f' with "{one_line(latest.error[0], _ERROR_CHARS)}"' if latest.error else ""
     evidence = f"{_quote(latest.failed)} failed{error}; {_quote(latest.worked)} got past that"
     return f"{format_advice(pitfall)} {evidence} ({format_count(pitfall.session_count, 'session')})."
+
+
+def format_warning(pitfall: Pitfall) -> str:
+    """Give a pitfall in short, for a model that has not met it yet. The command is added if the advice needs it."""
+    latest = pitfall.sightings[0]
+    example = f" As in {_quote(latest.worked)}." if pitfall.remedy.kind in ("variable", "step") else ""
+    error = f' Otherwise: "{one_line(latest.error[0], _WARNING_ERROR_CHARS)}"' if latest.error else ""
+    return f"{format_advice(pitfall)}{example}{error}"
 
 
 def _restore_path(option: str, command: str) -> str:

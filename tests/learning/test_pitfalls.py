@@ -85,8 +85,8 @@ LEARNED = {
     ],
     "Give `gcc` `-I inc`": [("gcc a.c", "a.c:1:10: fatal error: x.h: No such file or directory"), "gcc -I inc a.c"],
     "Give `npm test` `--prefix web`": [("npm test", "npm error code ENOENT"), "npm --prefix web test"],
-    "`chmod +x t.sh && ./t.sh` got": [("./t.sh", "bash: ./t.sh: Permission denied"), "chmod +x t.sh", "./t.sh"],
-    "`cmake -S . -B build && cmake --build build` got": [
+    "`chmod +x t.sh && ./t.sh`": [("./t.sh", "bash: ./t.sh: Permission denied"), "chmod +x t.sh", "./t.sh"],
+    "`cmake -S . -B build && cmake --build build`": [
         ("cmake --build build", "Error: /p/build is not a directory"),
         "cmake -S . -B build",
         "cmake --build build",
@@ -103,7 +103,7 @@ LEARNED = {
         "gcc a.c -o a -lm && ./a",
     ],
     "Use `lua5.4` in place of `lua`": [("lua a.lua && lua b.lua", "bash: lua: command not found"), "lua5.4 a.lua"],
-    "`. ./.env && node s.js` got past": [("node s.js", "Error: API_URL is required"), ". ./.env; node s.js"],
+    "`. ./.env && node s.js`": [("node s.js", "Error: API_URL is required"), ". ./.env; node s.js"],
     "Give `cargo check` `--manifest-path srv/Cargo.toml`": [
         ("cargo check", "error: could not find `Cargo.toml`"),
         "cargo check --manifest-path srv/Cargo.toml",
@@ -121,19 +121,19 @@ LEARNED = {
         ("python manage.py check", "python: can't open file 'manage.py': [Errno 2] No such file or directory"),
         "cd backend && python manage.py check",
     ],
-    "`docker compose up -d db && make test` got past": [
+    "`docker compose up -d db && make test`": [
         ("make test", REFUSED),
         "docker ps",
         "docker compose up -d db",
         "make test",
     ],
-    "`pip install pytest && pytest` got past": [("pytest", "sh: pytest: not found"), "pip install pytest", "pytest"],
-    "`cp .env.example .env && mix test` got past": [
+    "`pip install pytest && pytest`": [("pytest", "sh: pytest: not found"), "pip install pytest", "pytest"],
+    "`cp .env.example .env && mix test`": [
         ("mix test", "** (File.Error) could not read file .env: no such file or directory"),
         "cp .env.example .env",
         "mix test",
     ],
-    "`source .venv/bin/activate && tox` got past": [("tox", "sh: tox: not found"), "source .venv/bin/activate && tox"],
+    "`source .venv/bin/activate && tox`": [("tox", "sh: tox: not found"), "source .venv/bin/activate && tox"],
 }
 
 NOT_LEARNED = {

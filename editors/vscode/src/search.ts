@@ -82,6 +82,8 @@ function itemOf(hit: Hit): Item {
       return item('code', hit.title, hit.citation)
     case 'task':
       return item('checklist', hit.title, 'task')
+    case 'session':
+      return item('history', hit.title, 'session')
   }
 }
 

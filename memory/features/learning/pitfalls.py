@@ -199,7 +199,7 @@ def _add_sighting(request: Request, failure: Failure, remedy: Remedy, worked_tex
         worked=clip(worked_text, _COMMAND_CHARS),
         operands=commands.list_operands(failure.invocation),
     )
-    id = "p-" + xxh3_64_hexdigest(msgspec.json.encode(remedy))[:8]
+    id = _identify(remedy)
 
     def add(stored: Pitfall | None) -> Pitfall:
         if stored is None:
@@ -211,6 +211,13 @@ def _add_sighting(request: Request, failure: Failure, remedy: Remedy, worked_tex
         return replace(stored, sightings=sightings, session_count=count, seen_at=request.now, doubted_by=[])
 
     request.notebook.open_or_create().pitfalls.change(id, _find_cutoff(request), add)
+
+
+def _identify(remedy: Remedy) -> str:
+    """Return a remedy's id. A script's path depends on the folder that it was run from, so only its name counts."""
+    if remedy.kind == "program":
+        remedy = replace(remedy, added=(remedy.added[0], *map(commands.name_of, remedy.added[1:])))
+    return "p-" + xxh3_64_hexdigest(msgspec.json.encode(remedy))[:8]
 
 
 def _count_against(request: Request, history: CommandHistory, pitfall: Pitfall) -> None:

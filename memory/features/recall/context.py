@@ -9,7 +9,6 @@ from postil.memory.features.indexing.handlers import index_soon
 from postil.memory.features.recall.blocks import briefing, session_blocks, system_blocks
 from postil.memory.features.recall.blocks.frames import count_bytes, digest, join_blocks
 from postil.memory.features.recall.blocks.message_budget import MORE_FOLLOWS_NOTICE, MessageBudget
-from postil.memory.features.recall.blocks.pitfall_blocks import PitfallRecall
 from postil.memory.features.recall.recalling import Recall
 from postil.memory.features.recall.tool_effects import find_call_effects, is_page_edit
 from postil.memory.features.sessions import tracking
@@ -57,18 +56,17 @@ def session_context(request: Request, params: ContextQuery) -> Context:
         if state.flush_failed:
             _try_or_default(partial(tracking.try_flush, request, state), None)
         recall = Recall(request, state)
-        pitfalls = PitfallRecall(request, state, recall.events)
         max_bytes = params.max_bytes or sys.maxsize
         human_message = _begin_step(request, state, params) if wants_message else None
         if wants_hold and request.settings.prompt.hold and request.settings.prompt.recall:
             first_attempts = recall.release_retries([(call, effects) for call, effects in calls if call.pending])
-            pitfall_hold = _try_or_default(partial(pitfalls.hold_calls, first_attempts, params.cwd), "")
+            pitfall_hold = _hold_by_pitfalls(request, state, recall, first_attempts, params.cwd)
             note_hold = recall.hold_calls(first_attempts, max_bytes - count_bytes(pitfall_hold))
             context.hold = join_blocks(note_hold or "", pitfall_hold) or None
         if wants_message:
             budget = MessageBudget(max_bytes, state.shown.unsent_blocks)
             notice = _queue_dropped_system(state, budget, system) if params.system_dropped else ""
-            _queue_pitfalls(pitfalls, budget, calls, params.cwd)
+            budget.queue(_build_pitfall_blocks(request, state, recall, calls, params.cwd))
             _fill_message(request, state, recall, budget, notice, human_message, calls, context)
             if "reminder" in params.parts and budget.room > len(STEP_REMINDER) and take_reminder(request, state):
                 context.message = join_blocks(context.message, STEP_REMINDER)
@@ -137,15 +135,29 @@ def _queue_dropped_system(state: SessionState, budget: MessageBudget, blocks: di
     return notice
 
 
-def _queue_pitfalls(
-    pitfalls: PitfallRecall, budget: MessageBudget, calls: list[tuple[ToolCall, Effects]], cwd: str | None
-) -> None:
-    """Learn from the calls, and queue the remedies for their errors and the pitfalls that a session starts with."""
+def _hold_by_pitfalls(
+    request: Request, state: SessionState, recall: Recall, first_attempts: dict[int, Effects], cwd: str | None
+) -> str:
+    """Return the block of pitfalls that stops these calls, which is often empty."""
+    from postil.memory.features.recall.blocks.pitfall_blocks import PitfallRecall
+
+    return _try_or_default(partial(PitfallRecall(request, state, recall.events).hold_calls, first_attempts, cwd), "")
+
+
+def _build_pitfall_blocks(
+    request: Request, state: SessionState, recall: Recall, calls: list[tuple[ToolCall, Effects]], cwd: str | None
+) -> dict[str, str]:
+    """Learn from the calls. Return, by name, the remedies for their errors and the pitfalls that open a session."""
+    if state.shown.has_pitfalls and not calls:  # So a prompt's hook need not load the learner.
+        return {}
+    from postil.memory.features.recall.blocks.pitfall_blocks import PitfallRecall
+
+    pitfalls = PitfallRecall(request, state, recall.events)
     blocks = {
         "remedies": _try_or_default(partial(pitfalls.learn_and_build_remedies, calls, cwd), ""),
         "pitfalls": _try_or_default(pitfalls.build_start_block, ""),
     }
-    budget.queue({name: text for name, text in blocks.items() if text})
+    return {name: text for name, text in blocks.items() if text}
 
 
 def _fill_message(

@@ -6,7 +6,7 @@ from postil.memory.features.learning import pitfalls
 from postil.memory.features.learning.command_runs import list_programs
 from postil.memory.features.recall.blocks.frames import build_block
 from postil.memory.request import Request
-from postil.protocol.display.pitfalls import format_pitfall
+from postil.protocol.display.pitfalls import format_pitfall, format_warning
 from postil.protocol.extracted.effects import Effects
 from postil.protocol.methods.sessions import ToolCall
 from postil.protocol.stored.notes import Event
@@ -82,7 +82,8 @@ class PitfallRecall:
     def _show(self, chosen: list[Pitfall], heading: str, action: str, reason: str) -> str:
         if not chosen:
             return ""
-        lines = [f"- {format_pitfall(pitfall)}" for pitfall in chosen]
+        describe = format_warning if action == "show" else format_pitfall
+        lines = [f"- {describe(pitfall)}" for pitfall in chosen]
         block, count = build_block("pitfalls", heading, lines, _BLOCK_CHARS, _format_left_out)
         for pitfall, line in zip(chosen[:count], lines, strict=False):
             detail = {"channel": "pitfall", "step": self._state.step, "chars": len(line)}
