@@ -1,6 +1,7 @@
 """Every git command that Postil runs, and the parsing of its output.
 
-A command returns None when git is missing or fails, or when the root is not a repository.
+A command returns None when git is missing or fails, or when the root is not a repository. An empty answer always
+means that git looked and found nothing. `Git.failure` tells afterwards whether any answer was missing or partial.
 """
 
 import os
@@ -8,17 +9,17 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from postil.memory.workspace.git_process import GitFailed, run_git
 from postil.memory.workspace.roots import is_git_root
 from postil.protocol.patterns import lazy_pattern
 
-_TIMEOUT_SECONDS = 120
 _MAX_REFLOG_BYTES = 1 << 16
-# Inside a git hook these point at the repository that ran it, which need not be the one we ask about.
-_INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY"}
-_LOG = ("log", "-z", "--no-show-signature")
-_DIFF_COMMITS = ("-c", "core.quotePath=false", "--no-literal-pathspecs", "diff-tree", "--stdin", "-r", "-M")
+_MAX_REFLOG_ENTRIES = 300
+_LOG = ("log", "-z")
+_DIFF_COMMITS = ("--no-literal-pathspecs", "diff-tree", "--stdin", "-r")
 _COMMIT_ID = lazy_pattern(r"[0-9a-f]{40,64}")
-_REFLOG_COMMIT = lazy_pattern(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t]*\tcommit(?: \(([\w-]+)\))?: ?(.*)")
+_REFLOG_LINE = lazy_pattern(r"(?m)^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*\t(.*)")
+_REFLOG_COMMIT = lazy_pattern(r"commit(?: \(([\w-]+)\))?: ?(.*)")
 _PATCH_START = lazy_pattern(rb"(?m)^(?:([0-9a-f]{40,64})|diff --git .*)$")
 
 
@@ -55,6 +56,8 @@ class Git:
 
     def __init__(self, root: str) -> None:
         self._root = root
+        self.failure: str | None = None
+        """Why the first command that failed did so. While it is None, every answer was whole."""
 
     def is_usable(self) -> bool:
         """Whether git is installed and accepts this repository."""
@@ -63,6 +66,22 @@ class Git:
     def is_shallow(self) -> bool:
         """Whether the clone lacks older commits."""
         return self._run("rev-parse", "--is-shallow-repository") == b"true\n"
+
+    def is_partial(self) -> bool:
+        """Whether the clone was made with `--filter`, and so may lack the content of files."""
+        keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+        return bool(self._run("config", "--get-regexp", keys, may_find_nothing=True))
+
+    def is_on_branch(self) -> bool:
+        """Whether `HEAD` names a branch, be it one without commits. git fails on a branch that is damaged."""
+        return bool(self._run("symbolic-ref", "HEAD"))
+
+    def sparse_files(self) -> list[str] | None:
+        """List the tracked files that a sparse checkout leaves off the disk. Without one it does not run git."""
+        if not os.path.isfile(f"{self._git_folder()}/info/sparse-checkout"):
+            return []
+        entries = self._fields("ls-files", "-z", "-t")
+        return None if entries is None else [entry[2:] for entry in entries if entry.startswith("S ")]
 
     def list_files(self, under: Collection[str] = (), *, fold_untracked: bool = False) -> list[str] | None:
         """List the files that are not ignored.
@@ -75,12 +94,15 @@ class Git:
 
     def is_ignored(self, path: str) -> bool:
         """Whether the ignore rules cover this path, as a file or as a folder. It need not exist."""
-        feed = os.fsencode(f"./{path}\0./{path}/\0")
-        return bool(self._run("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin", feed=feed))
+        parts = path.split("/")
+        if any(os.path.islink(os.path.join(self._root, *parts[: end + 1])) for end in range(len(parts))):
+            return False  # git refuses to look beyond a link.
+        command = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
+        return bool(self._run(*command, feed=os.fsencode(f"./{path}\0./{path}/\0"), may_find_nothing=True))
 
     def files_with_word(self, word: str) -> list[str] | None:
-        """List the text files of the work tree that hold this whole word. git counts finding none as a failure."""
-        return self._fields("grep", "-z", "-l", "-I", "-w", "-F", "--untracked", "--no-color", "-e", word)
+        """List the files of the work tree that hold this whole word. Attributes may call any binary, so all count."""
+        return self._fields("grep", "-z", "-l", "-w", "-F", "--untracked", "-e", word, may_find_nothing=True)
 
     def status(self) -> GitStatus | None:
         """Compare the work tree with its last commit."""
@@ -99,19 +121,23 @@ class Git:
 
     def head(self) -> tuple[str, int] | None:
         """Return the id of `HEAD`, and when it was committed."""
-        fields = self._fields(*_LOG, "-1", "--format=%H%x00%ct", "HEAD", "--")
-        return (fields[0], int(fields[1])) if fields else None
+        fields = (self._run("rev-list", "-1", "--timestamp", "--ignore-missing", "HEAD", "--") or b"").split()
+        return (fields[1].decode(), int(fields[0])) if fields else None
 
     def resolve_commit(self, revision: str) -> str | None:
         """Return the id of the commit that a user's revision names."""
         # In two steps, since the suffix would become part of a search such as `:/message`.
-        named = (self._run("rev-parse", "--verify", "--quiet", "--end-of-options", revision) or b"").strip()
-        commit = named.isalnum() and self._run("rev-parse", "--verify", f"{named.decode()}^{{commit}}")
-        return commit.decode().strip() if commit else None
+        named = self._verify(revision)
+        commit = self._verify(f"{named}^{{commit}}") if named.isalnum() else ""
+        return commit or None
 
     def has_commit(self, commit: str) -> bool:
         """Whether the repository still holds this commit."""
-        return self._run("cat-file", "-e", f"{commit}^{{commit}}") is not None
+        return self._verify(f"{commit}^{{commit}}").isalnum()
+
+    def merge_base(self, first: str, second: str) -> str | None:
+        """Return the commit at which the histories of two commits part."""
+        return (self._run("merge-base", first, second, may_find_nothing=True) or b"").decode().strip() or None
 
     def last_commit_before(self, timestamp: int) -> str | None:
         """Return the latest ancestor of `HEAD` from before this time, or else the oldest that there is."""
@@ -132,7 +158,7 @@ class Git:
         return self._fields("ls-tree", "-z", "-r", "--name-only", commit)
 
     def read_files(self, commit: str, paths: Sequence[str], max_bytes: int) -> dict[str, bytes]:
-        """Read these files as a commit holds them. Those that are missing or too large are left out."""
+        """Read these files as a commit holds them. Those that are too large, or that the clone lacks, are left out."""
         if not paths:
             return {}
         asked = os.fsencode("".join(f"{commit}:{path}\n" for path in paths))
@@ -146,6 +172,8 @@ class Git:
                 if (size := int(last_word)) <= max_bytes:
                     contents[path] = output[start : start + size]
                 start += size + 1
+            elif last_word == b"missing" and not self.failure and self.is_partial():
+                self.failure = f"git lacks {path} as it was in {commit[:7]}"
         return contents
 
     def changed_between(self, old: str, new: str) -> list[str] | None:
@@ -154,23 +182,24 @@ class Git:
 
     def renames_between(self, old: str, new: str) -> list[tuple[str, str]] | None:
         """List the (from, to) renames of each commit after `old` up to `new`, oldest first."""
-        options = ("--format=", "--name-status", "-M", "--diff-filter=R", "--topo-order", "--reverse")
-        fields = self._fields(*_LOG, *options, f"{old}..{new}", "--")
+        options = ("--format=", "--name-status", "--diff-filter=R", "--topo-order", "--reverse", f"-O{os.devnull}")
+        fields = self._fields_with_renames((*_LOG, *options), f"{old}..{new}", "--")
         return None if fields is None else list(zip(fields[1::3], fields[2::3], strict=False))
 
     def work_tree_changes(self, commit: str) -> list[PathChange] | None:
         """List how the tracked files of the work tree differ from a commit."""
-        fields = self._fields("diff-index", "-z", "-M", "--name-status", commit, "--")
+        fields = self._fields_with_renames(("diff-index", "-z", "--name-status"), commit, "--")
         return None if fields is None else [change for _, change in _parse_changes(fields)]
 
     def commit_changes(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[str, PathChange]] | None:
         """List each file that these (parent, commit) pairs change, with its commit."""
-        fields = self._fields(*_DIFF_COMMITS, "-z", "--name-status", feed=_pairs_feed(pairs))
+        fields = self._fields_with_renames((*_DIFF_COMMITS, "-z", "--name-status"), feed=_pairs_feed(pairs))
         return None if fields is None else list(_parse_changes(fields))
 
     def commit_patches(self, pairs: Sequence[tuple[str, str]], globs: Sequence[str]) -> list[tuple[str, bytes]] | None:
         """List the patch, without context lines, of each changed file that the globs match, with its commit."""
-        if (output := self._run(*_DIFF_COMMITS, "-p", "-U0", "--", *globs, feed=_pairs_feed(pairs))) is None:
+        options = ("-M", "-p", "-U0", "--text")
+        if (output := self._run(*_DIFF_COMMITS, *options, "--", *globs, feed=_pairs_feed(pairs))) is None:
             return None
         patches, commit = [], ""
         parts = _PATCH_START.split(output)
@@ -185,37 +214,40 @@ class Git:
         """Return a value that changes when the work tree goes to another commit. It does not run git.
 
         A checkout replaces `HEAD`, and a pull, reset or rebase adds to its log. git writes both after the files.
+        A reftable repository keeps both in tables, and replaces their list.
         """
         folder, stamp = self._git_folder(), []
-        for name in ("HEAD", "logs/HEAD"):
+        for name in ("HEAD", "logs/HEAD", "reftable/tables.list"):
             with suppress(OSError, ValueError):
                 status = os.stat(f"{folder}/{name}")
                 stamp.append((status.st_mtime_ns, status.st_size, status.st_ino))
         return stamp
 
     def branch(self) -> str | None:
-        """Return the name of the branch that is checked out, if one is. It does not run git."""
-        with suppress(OSError, ValueError), open(f"{self._git_folder()}/HEAD", "rb") as stream:
-            name = stream.readline(4096).partition(b"ref: refs/heads/")[2].strip().decode(errors="replace")
-            return name if name not in ("", ".invalid") else None  # The latter stands in a reftable repository.
-        return None
+        """Return the name of the branch that is checked out, if one is. It runs git only for a reftable."""
+        head = b""
+        if self._has_reftable():
+            head = self._run("symbolic-ref", "--quiet", "HEAD", may_find_nothing=True) or b""
+        else:
+            with suppress(OSError, ValueError), open(f"{self._git_folder()}/HEAD", "rb") as stream:
+                head = stream.readline(4096)
+        return head.partition(b"refs/heads/")[2].strip().decode(errors="replace") or None
 
     def reflog_size(self) -> int:
-        """Return the size of the log of `HEAD`, for `commits_logged_after`. It does not run git."""
+        """Return the size of the log of `HEAD`, for `commits_logged_after`. It runs git only for a reftable."""
+        if self._has_reftable():
+            return int(self._run("rev-list", "--walk-reflogs", "--count", "--ignore-missing", "HEAD", "--") or 0)
         with suppress(OSError, ValueError):
             return os.stat(f"{self._git_folder()}/logs/HEAD").st_size
         return 0
 
     def commits_logged_after(self, reflog_size: int) -> list[LoggedCommit]:
-        """List the commits made since the log of `HEAD` had this size, oldest first. It does not run git."""
-        commits = []
-        with suppress(OSError, ValueError), open(f"{self._git_folder()}/logs/HEAD", "rb") as stream:
-            stream.seek(max(reflog_size, self.reflog_size() - _MAX_REFLOG_BYTES))
-            for line in stream.read().decode(errors="replace").split("\n"):
-                if entry := _REFLOG_COMMIT.fullmatch(line):
-                    old, new, kind, subject = entry.groups()
-                    commits.append(LoggedCommit(new, subject, old if kind == "amend" else ""))
-        return commits
+        """List the commits made since the log of `HEAD` had this size, oldest first."""
+        return [
+            LoggedCommit(new, commit[2], old if commit[1] == "amend" else "")
+            for old, new, message in self._reflog_after(reflog_size)
+            if (commit := _REFLOG_COMMIT.fullmatch(message))
+        ]
 
     def common_folder(self) -> str | None:
         """Return the folder that all worktrees of the repository share. It does not run git."""
@@ -225,6 +257,25 @@ class Git:
                 folder = _follow_pointer(f"{folder}/commondir")
         return folder if os.path.isfile(f"{folder}/HEAD") else None
 
+    def _reflog_after(self, size: int) -> list[tuple[str, str, str]]:
+        """List the (old id, new id, message) entries that the log of `HEAD` has gained, oldest first."""
+        if not self._has_reftable():
+            with suppress(OSError, ValueError), open(f"{self._git_folder()}/logs/HEAD", "rb") as stream:
+                stream.seek(max(size, self.reflog_size() - _MAX_REFLOG_BYTES))
+                return _REFLOG_LINE.findall(stream.read().decode(errors="replace"))
+            return []
+        if (count := min(self.reflog_size() - size, _MAX_REFLOG_ENTRIES)) <= 0:
+            return []
+        # git shows no old ids, so one more entry is read.
+        output = self._run(*_LOG, "--walk-reflogs", f"-{count + 1}", "--format=%H%x00%gs", "HEAD", "--") or b""
+        fields = output.decode(errors="replace").split("\0")[:-1]
+        ids, messages = fields[::2], fields[1::2]
+        return list(zip([*ids[1:], ""], ids, messages[:count], strict=False))[::-1]
+
+    def _has_reftable(self) -> bool:
+        """Whether refs and their logs are in binary tables, which only git can read."""
+        return os.path.isdir(f"{self._git_folder()}/reftable")
+
     def _git_folder(self) -> str:
         """Return this work tree's own git folder. In a linked worktree or a submodule, `.git` is a file naming it."""
         path = f"{self._root}/.git"
@@ -233,32 +284,33 @@ class Git:
                 return _follow_pointer(path)
         return path
 
-    def _fields(self, *arguments: str, feed: bytes = b"") -> list[str] | None:
+    def _verify(self, revision: str) -> str:
+        """Return what git makes of a revision, or nothing. Some that it does not know are fatal, yet no failure."""
+        with suppress(GitFailed):
+            if is_git_root(self._root):
+                return run_git(self._root, ("rev-parse", "--verify", "--end-of-options", revision)).decode().strip()
+        return ""
+
+    def _fields_with_renames(self, command: Sequence[str], *arguments: str, feed: bytes = b"") -> list[str] | None:
+        """Run a diff that finds renames. In a clone without the files' content, only the exact ones can be found."""
+        fields = self._fields(*command, "-M", *arguments, feed=feed)
+        if fields is None and self.is_partial():
+            return self._fields(*command, "-M100%", *arguments, feed=feed)
+        return fields
+
+    def _fields(self, *arguments: str, feed: bytes = b"", may_find_nothing: bool = False) -> list[str] | None:
         """Run a command whose output is fields that each end in a NUL."""
-        output = self._run(*arguments, feed=feed)
+        output = self._run(*arguments, feed=feed, may_find_nothing=may_find_nothing)
         return None if output is None else os.fsdecode(output).split("\0")[:-1]
 
-    def _run(self, *arguments: str, feed: bytes = b"") -> bytes | None:
+    def _run(self, *arguments: str, feed: bytes = b"", may_find_nothing: bool = False) -> bytes | None:
         if not is_git_root(self._root):
             return None
-        import subprocess
-
-        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-        # A repository's own settings can name a program as its file monitor.
-        command = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments]
         try:
-            done = subprocess.run(
-                command,
-                cwd=self._root,
-                env=environment,
-                input=feed,
-                capture_output=True,
-                timeout=_TIMEOUT_SECONDS,
-                check=True,
-            )
-        except (OSError, subprocess.SubprocessError):
+            return run_git(self._root, arguments, feed, may_find_nothing=may_find_nothing)
+        except GitFailed as error:
+            self.failure = self.failure or str(error)
             return None
-        return done.stdout
 
 
 def _follow_pointer(file: str) -> str:
