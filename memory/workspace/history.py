@@ -84,10 +84,10 @@ class History:
         return found
 
     def files_with_word(self, word: str) -> list[str] | None:
-        """List the files that hold this word now. Return None outside git."""
+        """List the files that hold this word now. Return None outside git, or if git fails."""
         if not self.status:
             return None
-        return self._ask_once(self.git.files_with_word, word) or []
+        return self._ask_once(self.git.files_with_word, word)
 
     def _ask_cached(self, command: Callable[..., list[T] | None], *commits: str) -> list[T]:
         """Ask about commits, whose answers can never change. A failure gives an empty list and is not cached."""
