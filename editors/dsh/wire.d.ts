@@ -677,7 +677,7 @@ type SavePageInput = {
   path: string
   scope: 'global' | 'project'
   was: string
-  text: string
+  text: string | null
 }
 
 type SavedOutput = {

@@ -18,8 +18,8 @@ from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Anchor, Baseline, Fingerprint
 from postil.ranking import anchor_thresholds as thresholds
 
-_MAX_TEXT_CHARS = 20_000
-_MAX_TEXT_BYTES = 4 * _MAX_TEXT_CHARS
+MAX_TEXT_CHARS = 20_000
+_MAX_TEXT_BYTES = 4 * MAX_TEXT_CHARS
 _RAW_DEFLATE = -15
 """zlib's `wbits` for a stream with no header or checksum."""
 
@@ -83,7 +83,7 @@ def build_file_anchor(snapshot: Snapshot, path: str) -> Anchor:
 
 def redacted_text(source: Source, parsed: ParsedSymbol) -> str:
     """Return a symbol's text as it may be stored or shown: without secrets, and cut if it is long."""
-    return redact(source.text_of(parsed.symbol))[:_MAX_TEXT_CHARS]
+    return redact(source.text_of(parsed.symbol))[:MAX_TEXT_CHARS]
 
 
 def baseline_text(baseline: Baseline) -> str:

@@ -98,7 +98,8 @@ class SavePage(Params):
     scope: PageScope
     was: str
     """The text that the edit began from."""
-    text: str
+    text: str | None
+    """Null deletes the page."""
 
 
 class RecallQuery(Params):

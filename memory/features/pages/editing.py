@@ -40,14 +40,16 @@ def edit_memory_page(request: Request, params: EditPage) -> PageResult:
 
 
 def save_page(request: Request, params: SavePage) -> PageResult:
-    """Replace a page's whole text, unless the page has changed since the panel showed it."""
+    """Replace a page's whole text or delete the page, unless the page has changed since the panel showed it."""
 
     def plan(folder: PageFolder) -> _PageChange:
         if read_page(folder, params.path, params.scope).text != params.was:
             raise Conflict(f"{params.path!r} has changed since you opened it. Look at it again first.")
+        if params.text is None:
+            return _plan_delete(folder, EditPage("delete", params.path, params.scope))
         return _plan_rewrite(folder, params.path, params.was, params.text)
 
-    return _commit_change(request, params.scope, "edit", plan)
+    return _commit_change(request, params.scope, "delete" if params.text is None else "edit", plan)
 
 
 def _commit_change(

@@ -29,7 +29,7 @@ _DEFERRED_CHANNELS = ("trigger", "error")
 """Their notes come in the next step if this one is full, and say what they are shown for."""
 
 # Why a candidate is withheld, as the log says it.
-_ALREADY_SHOWN = "it has been shown"
+ALREADY_SHOWN = "it has been shown"
 _STEP_IS_FULL = "the step was full"
 _QUOTA_IS_USED = "the session's quota is used up"
 _IN_COOLDOWN = "the cooldown is not over"
@@ -196,7 +196,7 @@ class Recall:
     def _find_skip_reason(self, candidate: Candidate, chosen: list[Candidate]) -> str | None:
         """Return the first limit that keeps a candidate from joining those already chosen, if any does."""
         if self._is_shown(candidate.note):
-            return _ALREADY_SHOWN
+            return ALREADY_SHOWN
         if self._is_step_full(chosen):
             return _STEP_IS_FULL
         if candidate.channel == "words" and self._exceeds_quota([*chosen, candidate]):
