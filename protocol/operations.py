@@ -53,6 +53,7 @@ _DECLARED: tuple[Operation[Any, Any], ...] = (
     panel.PANEL_SAVE_PAGE,
     panel.PANEL_RECALLS,
     panel.PANEL_IMPORT,
+    panel.PANEL_UNDO_IMPORT,
     panel.PANEL_EXPORT,
     panel.PANEL_SETTINGS,
     panel.PANEL_TASKS,

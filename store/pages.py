@@ -81,12 +81,13 @@ class PageFolder:
             raise OverLimit(f"{path!r} is over {MAX_PAGE_BYTES:,} bytes. Split {resolved.real} in an editor.")
         return data
 
-    def write(self, path: str, data: bytes) -> None:
-        """Create or replace a page atomically, and make the folders that it needs."""
+    def write(self, path: str, data: bytes, *, any_size: bool = False) -> None:
+        """Create or replace a page atomically, and make the folders that it needs. `any_size` is for a restore."""
         resolved = resolve_page_path(self.root, path)
         if resolved.is_folder or not resolved.names:
             raise BadPagePath(f"{path!r} is a folder. Name a page in it, such as MEMORY.md.")
-        check_size(path, data)
+        if not any_size:
+            check_size(path, data)
         with translate_os_errors(path, "written"):
             _make_parents(resolved.real)
         replace_file(Path(resolved.real), data)

@@ -37,7 +37,8 @@ export interface Methods {
   'panel/revise': { params: ReviseSeenInput; result: NoteDetailOutput }
   'panel/save_page': { params: SavePageInput; result: PageResultOutput }
   'panel/recalls': { params: RecallQueryInput; result: RecallLogOutput }
-  'panel/import': { params: ImportInstructionsInput; result: ImportedOutput }
+  'panel/import': { params: ImportFileInput; result: ImportedOutput }
+  'panel/undo_import': { params: UndoImportInput; result: ImportUndoneOutput }
   'panel/export': { params: ExportInput; result: ResultOutput }
   'panel/settings': { params: ChangeSettingsInput; result: PanelSettingsOutput }
   'panel/tasks': { params: TaskChangeInput; result: TaskBoardOutput }
@@ -300,10 +301,16 @@ type HypothesisOutput = {
   status?: 'confirmed' | 'open' | 'rejected'
 }
 
-type ImportInstructionsInput = {
+type ImportFileInput = {
   name: string
   content: string
   dry_run?: boolean
+}
+
+type ImportUndoneOutput = {
+  sources: string[]
+  removed: Record<string, number>
+  kept: string[]
 }
 
 type ImportedOutput = {
@@ -311,6 +318,15 @@ type ImportedOutput = {
   rules: number
   known: number
   skipped: string[]
+  new_rules: ImportedRuleOutput[]
+  others: Record<string, number>
+  id: string | null
+}
+
+type ImportedRuleOutput = {
+  rule: 'must' | 'never'
+  text: string
+  place: string
 }
 
 type IndexPathInput = {
@@ -934,6 +950,11 @@ type TurnEndedOutput = {
 type TypedCommandInput = {
   name: string
   input?: string
+}
+
+type UndoImportInput = {
+  id?: string | null
+  dry_run?: boolean
 }
 
 type WhenInput = {

@@ -12,7 +12,7 @@ from postil.store.home import Home
 from postil.store.notes import identity
 
 if TYPE_CHECKING:
-    from postil.memory.features.transfer import importing
+    from postil.memory.features.transfer import importing, undoing
     from postil.protocol import drift
     from postil.protocol.doctor import Finding
 
@@ -45,6 +45,12 @@ class CommandClient(Client):
         from postil.memory.features.transfer.importing import import_memory
 
         return import_memory(self._request, path, environment, dry_run=dry_run, former_roots=former_roots)
+
+    def undo_import(self, path: Path | None, *, dry_run: bool) -> undoing.UndoReport:
+        """Take back the latest import, or the latest one of this path."""
+        from postil.memory.features.transfer.undoing import undo_import
+
+        return undo_import(self._request, path=path, dry_run=dry_run)
 
     def export_memory(self, format: Literal["json", "markdown"], *, with_global: bool) -> str:
         """Return the project's memory as the text of an export."""

@@ -29,6 +29,11 @@ def real_path(path: Path) -> Path:
     return path.resolve()
 
 
+def size_of(path: Path) -> int:
+    """Return a file's size in bytes."""
+    return path.stat().st_size
+
+
 def read_file(path: Path, limit: int = -1) -> bytes:
     """Return a file's content, or only its first `limit` bytes."""
     with path.open("rb") as file:

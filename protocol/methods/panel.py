@@ -9,10 +9,11 @@ from postil.protocol.methods.notes import Revise
 from postil.protocol.methods.pages import PageResult, PageScope
 from postil.protocol.methods.sessions import Nothing
 from postil.protocol.stored.anchors import Location
-from postil.protocol.stored.notes import Event, NoteView
+from postil.protocol.stored.notes import Event, NoteView, RuleKind
 from postil.protocol.stored.tasks import Step, Task
 
-MAX_IMPORT_BYTES = 2_000_000
+MAX_IMPORT_BYTES = 2_900_000
+"""The most that fits in one HTTP request as Base64."""
 
 
 class Queue(Struct):
@@ -118,14 +119,23 @@ class RecallLog(Struct):
     """What to call each pitfall and session record among the subjects, by id."""
 
 
-class ImportInstructions(Params):
+class ImportFile(Params):
     """The parameters of `panel/import`."""
 
     name: Annotated[str, Meta(min_length=1, max_length=255)]
-    """Only a label: nothing is opened by it."""
+    """Only a label: nothing is opened by it. An export's ends in `.json`."""
     content: Annotated[bytes, Meta(max_length=MAX_IMPORT_BYTES)]
     """The file's bytes, sent as Base64, so that its encoding is detected like that of any other file."""
     dry_run: bool = False
+
+
+class ImportedRule(Struct):
+    """A rule that an import adds, as every prompt will carry it."""
+
+    rule: RuleKind
+    text: str
+    place: str
+    """Where the source has it, such as `AGENTS.md:12`."""
 
 
 class Imported(Struct):
@@ -135,6 +145,29 @@ class Imported(Struct):
     rules: int
     known: int
     skipped: list[str]
+    new_rules: list[ImportedRule]
+    others: dict[str, int]
+    """How many items of each other kind are new, by a singular noun such as `task` or `session record`."""
+    id: str | None
+    """What `panel/undo_import` takes. Null if nothing was written."""
+
+
+class UndoImport(Params):
+    """The parameters of `panel/undo_import`."""
+
+    id: str | None = None
+    """By default, the project's latest import that has not been undone."""
+    dry_run: bool = False
+
+
+class ImportUndone(Struct):
+    """The result of `panel/undo_import`."""
+
+    sources: list[str]
+    removed: dict[str, int]
+    """How many items of each kind, by a singular noun such as `rule`."""
+    kept: list[str]
+    """The items that stay, because they have changed since the import."""
 
 
 class Export(Params):
@@ -188,7 +221,8 @@ PANEL_REVISE = Operation(
 )
 PANEL_SAVE_PAGE = Operation("panel/save_page", SavePage, PageResult, "user", "Rewrite a page if it is as seen.")
 PANEL_RECALLS = Operation("panel/recalls", RecallQuery, RecallLog, "user", "The latest recalls and losers.")
-PANEL_IMPORT = Operation("panel/import", ImportInstructions, Imported, "user", "Import instructions.")
+PANEL_IMPORT = Operation("panel/import", ImportFile, Imported, "user", "Import instructions, or restore an export.")
+PANEL_UNDO_IMPORT = Operation("panel/undo_import", UndoImport, ImportUndone, "user", "Undo an import as a whole.")
 PANEL_EXPORT = Operation("panel/export", Export, Result, "user", "An export, as text.")
 PANEL_SETTINGS = Operation(
     "panel/settings",

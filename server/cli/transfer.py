@@ -6,19 +6,25 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Literal
 
-import msgspec
-
 from postil.protocol.errors import BadParams
 from postil.server.cli.context import CliContext
+from postil.server.cli.terminal import print_result
 from postil.store.files import replace_file
 
 
-def import_(arguments: Namespace) -> None:
-    """Import the source that the path names or, with no path, every plugin store of this project."""
+def import_(arguments: Namespace) -> int:
+    """Import the source that the path names or, with no path, every plugin store of this project; or undo that.
+
+    Return 1 if something that the user wrote was left out.
+    """
     with CliContext(arguments) as context, context.open_client() as client:
         path = Path(context.absolute_path(arguments.path)) if arguments.path else None
+        if arguments.undo:
+            print_result(client.undo_import(path, dry_run=arguments.dry_run), arguments.json)
+            return 0
         report = client.import_memory(path, os.environ, dry_run=arguments.dry_run, former_roots=arguments.was)
-    print(msgspec.json.encode(report).decode() if arguments.json else report.text)
+    print_result(report, arguments.json)
+    return int(report.is_incomplete)
 
 
 def export(arguments: Namespace) -> None:

@@ -1,6 +1,6 @@
 """Reading and writing a project's pitfalls."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 
 import msgspec
@@ -37,13 +37,34 @@ class PitfallStore:
                 return
             row = connection.execute("SELECT data FROM pitfalls WHERE id = ?", (id,)).fetchone()
             if pitfall := update(_decode(row[0]) if row else None):
-                values = (id, pitfall.remedy.command[0], pitfall.seen_at.timestamp(), msgspec.json.encode(pitfall))
-                connection.execute("INSERT OR REPLACE INTO pitfalls VALUES (?, ?, ?, CAST(? AS TEXT))", values)
-                surplus = "SELECT id FROM pitfalls ORDER BY seen_at DESC LIMIT -1 OFFSET ?"
-                connection.execute(f"DELETE FROM pitfalls WHERE id IN ({surplus})", (MAX_PITFALLS,))
+                _write_pitfall(connection, pitfall)
+                _drop_surplus(connection)
+
+        self._database.write(write)
+
+    def add_missing(self, pitfalls: Collection[Pitfall], since: datetime) -> None:
+        """Store in one transaction those of the pitfalls that are neither here nor dismissed."""
+
+        def write(connection: Connection) -> None:
+            connection.execute("DELETE FROM pitfalls WHERE seen_at < ?", (since.timestamp(),))
+            taken = {id for (id,) in connection.execute("SELECT id FROM pitfalls UNION SELECT id FROM dismissed")}
+            for pitfall in pitfalls:
+                if pitfall.id not in taken:
+                    _write_pitfall(connection, pitfall)
+            _drop_surplus(connection)
 
         self._database.write(write)
 
     def delete(self, id: str) -> None:
         """Delete a pitfall that has proved wrong. `RemovalStore` deletes those that the user removes."""
         self._database.write(lambda connection: connection.execute("DELETE FROM pitfalls WHERE id = ?", (id,)))
+
+
+def _write_pitfall(connection: Connection, pitfall: Pitfall) -> None:
+    values = (pitfall.id, pitfall.remedy.command[0], pitfall.seen_at.timestamp(), msgspec.json.encode(pitfall))
+    connection.execute("INSERT OR REPLACE INTO pitfalls VALUES (?, ?, ?, CAST(? AS TEXT))", values)
+
+
+def _drop_surplus(connection: Connection) -> None:
+    surplus = "SELECT id FROM pitfalls ORDER BY seen_at DESC LIMIT -1 OFFSET ?"
+    connection.execute(f"DELETE FROM pitfalls WHERE id IN ({surplus})", (MAX_PITFALLS,))

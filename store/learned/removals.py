@@ -38,6 +38,16 @@ class RemovalStore:
 
         return self._database.write(write) if self._database.path.exists() else []
 
+    def erase(self, ids: Collection[str]) -> None:
+        """Remove these items and dismissals without a trace, so that an import can bring them again."""
+        chosen = (msgspec.json.encode(list(ids)).decode(),)
+
+        def write(connection: Connection) -> None:
+            for table in (*_ITEM_TABLES, "dismissed"):
+                connection.execute(f"DELETE FROM {table} WHERE {_IS_CHOSEN}", chosen)
+
+        self._database.write(write)
+
     def add_dismissals(self, ids: Collection[str]) -> None:
         """Keep these items from ever being stored."""
         sql = "INSERT OR IGNORE INTO dismissed VALUES (?)"

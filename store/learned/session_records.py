@@ -1,6 +1,6 @@
 """Reading and writing a project's session records."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from typing import Any
 
@@ -93,6 +93,22 @@ class SessionRecordStore:
             before = _decode(row[0]) if row else None
             if record := update(before):
                 _write_record(connection, record, before)
+                if before is None:
+                    _drop_surplus(connection)
+
+        self._database.write(write)
+
+    def add_missing(self, records: Collection[SessionRecord], since: datetime) -> None:
+        """Store in one transaction those of the records that are neither here nor dismissed."""
+
+        def write(connection: Connection) -> None:
+            connection.execute("DELETE FROM session_records WHERE updated_at < ?", (since.timestamp(),))
+            sql = "SELECT id FROM session_records UNION SELECT id FROM dismissed"
+            taken = {id for (id,) in connection.execute(sql)}
+            for record in records:
+                if record.id not in taken:
+                    _write_record(connection, record, None)
+            _drop_surplus(connection)
 
         self._database.write(write)
 
@@ -130,9 +146,11 @@ def _write_record(connection: Connection, record: SessionRecord, before: Session
             connection.execute("DELETE FROM session_terms WHERE record = ? AND field = ?", (number, field))
             sql = "INSERT INTO session_terms SELECT value, ?, ? FROM json_each(?)"
             connection.execute(sql, (field, number, _encode(terms)))
-    if before is None:
-        surplus = "SELECT number FROM session_records ORDER BY updated_at DESC LIMIT -1 OFFSET ?"
-        connection.execute(f"DELETE FROM session_records WHERE number IN ({surplus})", (MAX_RECORDS,))
+
+
+def _drop_surplus(connection: Connection) -> None:
+    surplus = "SELECT number FROM session_records ORDER BY updated_at DESC LIMIT -1 OFFSET ?"
+    connection.execute(f"DELETE FROM session_records WHERE number IN ({surplus})", (MAX_RECORDS,))
 
 
 def _list_fields(record: SessionRecord) -> dict[int, set[str]]:

@@ -89,8 +89,17 @@ class Writer:
 
     def erase(self, id: str) -> None:
         """Delete a note and all its history."""
-        self._connection.execute("DELETE FROM notes WHERE id = ?", (id,))
-        self._connection.execute("DELETE FROM events WHERE subject = ?", (id,))
+        self.remove("notes", id)
+        self.erase_events(id)
+
+    def remove(self, table: str, id: str) -> None:
+        """Delete a row, and leave its history."""
+        self._connection.execute(f"DELETE FROM {table} WHERE id = ?", (id,))
+
+    def erase_events(self, subject: str, action: str | None = None) -> None:
+        """Delete the history of a subject, or only its events of one action."""
+        sql = "DELETE FROM events WHERE subject = ?1 AND (?2 IS NULL OR json_extract(data, '$.action') = ?2)"
+        self._connection.execute(sql, (subject, action))
 
     def _raise_format_for(self, value: object) -> None:
         """Mark the file as newer if this note needs it. An older release would otherwise take the file for damaged."""

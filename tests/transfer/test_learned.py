@@ -32,11 +32,11 @@ def restore(transfer, document, **options):
 
 
 def test_they_are_restored_once_and_work_as_before(transfer, export):
-    one_each = Counts(pitfalls=1, session_records=1, dismissals=1)
+    one_each = Counts(sessions=2, pitfalls=1, session_records=1, dismissals=1)
     assert restore(transfer, export, dry_run=True).added == one_each
     assert restore(transfer, export).added == one_each
     again = restore(transfer, export)
-    assert (again.added, again.known, again.skipped) == (Counts(), 3, [])
+    assert (again.added, again.known, again.skipped) == (Counts(), 5, [])
     restored = json.loads(transfer.export())
     assert [restored[key] for key in KEYS] == [export[key] for key in KEYS]
     assert WORKED in run_command(transfer.client, "friday", FAILED, ERROR, failed=True)
@@ -82,3 +82,10 @@ def test_credentials_are_masked_and_the_number_is_bounded(transfer, export):
     assert [each.item for each in report.skipped] == ["5 pitfalls"]
     assert token not in transfer.export()
     assert restore(transfer, export).added == Counts()
+
+
+def test_an_undo_removes_them_without_barring_them(transfer, export):
+    added = restore(transfer, export).added
+    removed = transfer.client.request("panel/undo_import")["removed"]
+    assert removed == {"pitfall": 1, "session record": 1, "dismissal": 1, "session": 2}
+    assert restore(transfer, export).added == added

@@ -1,31 +1,28 @@
-"""The handlers of `panel/import` and `panel/export`. They take and give content, and never open a file by name."""
+"""The handlers of the panel's imports and exports. They take and give content, and never open a file by name."""
 
-from pathlib import PurePath
+from pathlib import Path
 
-from postil.memory.features.transfer.apply import apply_import
-from postil.memory.features.transfer.batch import ImportBatch
+from postil.memory.features.transfer import undoing
 from postil.memory.features.transfer.exporting import export_memory
-from postil.memory.features.transfer.instructions import reading as instructions
+from postil.memory.features.transfer.importing import import_content
 from postil.memory.request import Request
 from postil.protocol.calls import Result
-from postil.protocol.errors import ImportFailed, Unreadable
-from postil.protocol.methods.panel import Export, Imported, ImportInstructions
+from postil.protocol.methods.panel import Export, Imported, ImportFile, ImportUndone, UndoImport
 from postil.protocol.text import one_line
 
 
-def import_instructions(request: Request, params: ImportInstructions) -> Imported:
-    """Import the notes and rules in an uploaded instructions file, such as AGENTS.md."""
-    name = PurePath(one_line(params.name))
-    if not instructions.is_instructions_file(name):
-        raise ImportFailed(f"{name} is not an instructions file such as AGENTS.md. `postil import` takes the others.")
-    batch = ImportBatch(request.work_tree, (), request.now)
-    try:
-        instructions.read_content(batch, name, params.content)
-    except Unreadable as error:
-        raise ImportFailed(f"Nothing was imported from {name}: {error}.") from None
-    added, known = apply_import(request, batch, dry_run=params.dry_run)
-    skip_reasons = [f"{skipped.item}: {skipped.reason}" for skipped in batch.skipped]
-    return Imported(added.notes, added.rules, known, skip_reasons)
+def import_file(request: Request, params: ImportFile) -> Imported:
+    """Import an uploaded instructions file, such as AGENTS.md, or restore an uploaded JSON export."""
+    report = import_content(request, Path(one_line(params.name)), params.content, dry_run=params.dry_run)
+    others = {noun: count for noun, count in report.added.by_noun().items() if noun not in ("note", "rule")}
+    skip_reasons = [f"{skipped.item}: {skipped.reason}" for skipped in report.skipped]
+    return Imported(report.added.notes, report.added.rules, report.known, skip_reasons, report.rules, others, report.id)
+
+
+def undo_import(request: Request, params: UndoImport) -> ImportUndone:
+    """Take back all that an import added, but for what has changed since."""
+    report = undoing.undo_import(request, id=params.id, dry_run=params.dry_run)
+    return ImportUndone(report.sources, dict(report.removed), report.kept)
 
 
 def export(request: Request, params: Export) -> Result:

@@ -102,6 +102,14 @@ def end_session(request: Request, params: EndSession) -> SessionEnded:
 
 def list_sessions(request: Request, params: SessionQuery) -> Sessions:
     """List the latest top-level sessions, open or ended, with their summaries and counts."""
+    sessions = sorted(find_sessions(request).values(), key=lambda session: session.started_at, reverse=True)
+    sessions = sessions[: params.limit]
+    text = "\n".join(map(_format_session, sessions))
+    return Sessions(sessions=sessions, text=text or "No agent has worked here yet.")
+
+
+def find_sessions(request: Request) -> dict[str, Session]:
+    """Return every top-level session by id: those that left a summary, and those whose state is still kept."""
     by_id: dict[str, Session] = {}
     if stores := request.notebook.open_existing():
         by_id.update(stores.notes.sessions())
@@ -110,9 +118,7 @@ def list_sessions(request: Request, params: SessionQuery) -> Sessions:
                 ended_at = state.heartbeat if is_abandoned(state, request.now) else state.ended_at
                 summary = by_id[state.id].summary if state.id in by_id else None
                 by_id[state.id] = _build_session(state, ended_at, summary)
-    sessions = sorted(by_id.values(), key=lambda session: session.started_at, reverse=True)[: params.limit]
-    text = "\n".join(map(_format_session, sessions))
-    return Sessions(sessions=sessions, text=text or "No agent has worked here yet.")
+    return by_id
 
 
 def _mark_reflog(request: Request, state: SessionState) -> None:

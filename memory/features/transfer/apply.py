@@ -1,30 +1,27 @@
 """Writing an import's batch. New items are added in one transaction for each store, and nothing there is changed."""
 
-import hashlib
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from postil.memory.features.pages.folders import find_page_folder, page_subject
+from postil.memory.features.sessions.lifecycle import find_sessions
 from postil.memory.features.transfer.apply_learned import apply_learned
 from postil.memory.features.transfer.batch import ImportBatch, ImportedNote, ScopeBatch, has_foreign_drive
 from postil.memory.features.transfer.learned import LearnedBatch
+from postil.memory.features.transfer.receipts import GLOBAL_IMPORTS, UNDO, Digests, Receipt, digest_of
 from postil.memory.request import Request
-from postil.memory.workspace import roots
+from postil.memory.workspace import external, roots
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.stored.notes import Event, Note
 from postil.protocol.text import one_line
 from postil.store.notes.note_store import NoteStore, Writer
 from postil.store.pages import PageFolder
-
-_GLOBAL_IMPORTS = "imports"
-"""The subject of the events that list imported global notes.
-
-A delete is recorded only in the project where it was made. This list stops other projects importing the note again.
-"""
 
 
 class Counts(msgspec.Struct):
@@ -42,6 +39,21 @@ class Counts(msgspec.Struct):
     session_records: int = 0
     dismissals: int = 0
 
+    def by_noun(self) -> dict[str, int]:
+        """Return the counts that are not zero, each under a singular noun such as "global note"."""
+        counts = msgspec.structs.asdict(self)
+        return {name.removesuffix("s").replace("_", " "): count for name, count in counts.items() if count}
+
+
+class Applied(NamedTuple):
+    """What an import added, or would add."""
+
+    added: Counts
+    known: int
+    """How many items were here already."""
+    notes: list[ImportedNote]
+    """The project's new notes and rules."""
+
 
 @dataclass
 class _ImportPlan:
@@ -56,8 +68,8 @@ class _ImportPlan:
     """The pages that cannot be written, each as its path and the reason."""
 
 
-def apply_import(request: Request, batch: ImportBatch, *, dry_run: bool) -> tuple[Counts, int]:
-    """Write the items of a batch that are new. Return what was added, and how many items were here already.
+def apply_import(request: Request, batch: ImportBatch, receipt: Receipt, *, dry_run: bool) -> Applied:
+    """Write the items of a batch that are new. Each transaction also records what it wrote, under `receipt`.
 
     Deleted notes and conflicting pages are added to `batch.skipped`.
     """
@@ -72,14 +84,29 @@ def apply_import(request: Request, batch: ImportBatch, *, dry_run: bool) -> tupl
             # Plan again under the write lock, because another import may have got there first.
             plans[scope] = _plan(request, scope, batch.scopes[scope])
             _write(request, scope, plans[scope], writer)
+            if any((digests := _list_digests(plans[scope].new)).values()):
+                writer.record([replace(receipt, items=digests).to_event(request)])
     for scope, plan in plans.items():
         for label in plan.deleted:
             batch.skip(label, "deleted", "it was deleted here")
         for path, reason in plan.conflicts:
             batch.skip(f"{scope} page {path}", "conflict", reason)
-    learned, known_learned = apply_learned(request, batch, dry_run=dry_run)
+    learned, known_learned = apply_learned(request, batch, receipt, dry_run=dry_run)
     counts = _count(plans["project"].new, plans["global"].new, learned)
-    return counts, known_learned + sum(plan.known for plan in plans.values())
+    known = known_learned + sum(plan.known for plan in plans.values())
+    return Applied(counts, known, list(plans["project"].new.notes.values()))
+
+
+def _list_digests(new: ScopeBatch) -> Digests:
+    notes = {id: imported.note for id, imported in new.notes.items()}
+    tables: dict[str, Mapping[str, object]] = {
+        "notes": notes,
+        "tasks": new.tasks,
+        "sessions": new.sessions,
+        "accepted": new.acceptances,
+        "pages": new.pages,
+    }
+    return {table: {id: digest_of(item) for id, item in items.items()} for table, items in tables.items()}
 
 
 def _count(project_items: ScopeBatch, global_items: ScopeBatch, learned: LearnedBatch) -> Counts:
@@ -110,7 +137,7 @@ def _plan(request: Request, scope: PageScope, items: ScopeBatch) -> _ImportPlan:
     notes = {**global_store.notes(), **(project_store.notes() if project_store else {})}
     live_rules = {_rule_key(note) for note in notes.values() if note.rule and note.is_live(request.now)}
     deleted = {event.subject for event in _events(project_store, action="delete") if event.before is None}
-    imported_before = {id for event in _events(global_store, _GLOBAL_IMPORTS) for id in event.detail.get("ids", ())}
+    imported_before = _list_imported_global_notes(global_store)
     for id, imported in items.notes.items():
         if id in deleted and id not in notes:
             plan.deleted.append(imported.label)
@@ -120,7 +147,7 @@ def _plan(request: Request, scope: PageScope, items: ScopeBatch) -> _ImportPlan:
             plan.new.notes[id] = imported
 
     tasks = store.tasks() if store else {}
-    sessions = store.sessions() if store else {}
+    sessions = find_sessions(request) if items.sessions else {}
     accepted = store.accepted() if store else {}
     plan.new.tasks = {id: task for id, task in items.tasks.items() if id not in tasks}
     plan.new.sessions = {id: session for id, session in items.sessions.items() if id not in sessions}
@@ -137,6 +164,14 @@ def _plan(request: Request, scope: PageScope, items: ScopeBatch) -> _ImportPlan:
     return plan
 
 
+def _list_imported_global_notes(global_store: NoteStore) -> set[str]:
+    ids: set[str] = set()
+    for event in reversed(_events(global_store, GLOBAL_IMPORTS)):
+        listed = set(event.detail.get("ids", ()))
+        ids = ids - listed if event.action == UNDO else ids | listed
+    return ids
+
+
 def _plan_pages(
     request: Request, scope: PageScope, items: ScopeBatch, store: NoteStore | None, plan: _ImportPlan
 ) -> None:
@@ -146,7 +181,7 @@ def _plan_pages(
     for path, data in items.pages.items():
         imported_before = {event.detail.get("digest") for event in _events(store, page_subject(path), "import")}
         try:
-            if _digest(data) in imported_before or (folder.exists(path) and folder.read(path) == data):
+            if digest_of(data) in imported_before or _holds(folder, path, data):
                 plan.known += 1
             elif folder.exists(path):
                 plan.conflicts.append((path, "a different page has this name; rename that one and import again"))
@@ -154,6 +189,12 @@ def _plan_pages(
                 plan.new.pages[path] = data
         except PostilError as error:
             plan.conflicts.append((path, error.args[0]))
+
+
+def _holds(folder: PageFolder, path: str, data: bytes) -> bool:
+    """Whether the page at this path has just this content. `PageFolder.read` would refuse one past the size limit."""
+    file = folder.file(path)
+    return external.is_file(file) and external.read_file(file, len(data) + 1) == data
 
 
 def _missing_events(store: NoteStore | None, events: list[Event]) -> list[Event]:
@@ -186,16 +227,16 @@ def _write(request: Request, scope: PageScope, plan: _ImportPlan, writer: Writer
     sources = {id: imported.source for id, imported in new.notes.items() if imported.source}
     writer.record(request.event("import", id, f"from {source}") for id, source in sources.items())
     if scope == "global" and sources:
-        writer.record([request.event("import", _GLOBAL_IMPORTS, ids=list(sources))])
+        writer.record([request.event("import", GLOBAL_IMPORTS, ids=list(sources))])
     if folder := find_page_folder(request, scope):
         for path, data in list(new.pages.items()):
             try:
-                folder.write(path, data)
+                folder.write(path, data, any_size=True)
             except PostilError as error:
                 del new.pages[path]
                 plan.conflicts.append((path, error.args[0]))
             else:
-                writer.record([request.event("import", page_subject(path), digest=_digest(data))])
+                writer.record([request.event("import", page_subject(path), digest=digest_of(data))])
 
 
 def _attach_anchors(request: Request, imported: ImportedNote) -> Note:
@@ -225,7 +266,3 @@ def _events(store: NoteStore | None, subject: str | None = None, action: str | N
 def _rule_key(note: Note) -> tuple[str | None, str]:
     """Return a key that two rules share if they differ only in case, spacing or a final full stop."""
     return note.rule, one_line(note.body).casefold().rstrip(".。")
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]

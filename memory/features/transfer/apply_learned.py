@@ -2,22 +2,21 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from functools import partial
-from typing import TypeVar
+
+from msgspec.structs import replace
 
 from postil.memory.features.learning.inventory import read_inventory
 from postil.memory.features.transfer.batch import ImportBatch
 from postil.memory.features.transfer.learned import LearnedBatch
+from postil.memory.features.transfer.receipts import Digests, Receipt, digest_of
 from postil.memory.request import Request
 from postil.protocol.errors import PostilError
 from postil.protocol.text import format_count
 from postil.store.learned.pitfalls import MAX_PITFALLS
 from postil.store.learned.session_records import MAX_RECORDS
 
-T = TypeVar("T")
 
-
-def apply_learned(request: Request, batch: ImportBatch, *, dry_run: bool) -> tuple[LearnedBatch, int]:
+def apply_learned(request: Request, batch: ImportBatch, receipt: Receipt, *, dry_run: bool) -> tuple[LearnedBatch, int]:
     """Write the learned items that are new. Return them, and how many were here already.
 
     If their file cannot be used they are skipped, since the notes have been written by then.
@@ -27,7 +26,7 @@ def apply_learned(request: Request, batch: ImportBatch, *, dry_run: bool) -> tup
     try:
         new, known = _plan(request, batch)
         if not dry_run and new != LearnedBatch():
-            _write(request, new)
+            _write(request, new, receipt)
     except PostilError as error:
         batch.skip("what was learned", "conflict", error.args[0])
         return LearnedBatch(), 0
@@ -65,15 +64,16 @@ def _plan(request: Request, batch: ImportBatch) -> tuple[LearnedBatch, int]:
     return new, len(present & {*given.pitfalls, *given.records}) + len(given.dismissed - new.dismissed)
 
 
-def _write(request: Request, new: LearnedBatch) -> None:
+def _write(request: Request, new: LearnedBatch, receipt: Receipt) -> None:
     """Store each item, unless a session has stored one with its id since the plan was made."""
     stores, since = request.notebook.open_or_create(), request.learned_since
+    items: Digests = {
+        "pitfalls": {id: digest_of(pitfall) for id, pitfall in new.pitfalls.items()},
+        "records": {id: digest_of(record) for id, record in new.records.items()},
+        "dismissed": {id: digest_of(id) for id in new.dismissed},
+    }
+    with stores.notes.writing() as writer:
+        writer.record([replace(receipt, items=items).to_event(request)])
     stores.removals.add_dismissals(new.dismissed)
-    for id, pitfall in new.pitfalls.items():
-        stores.pitfalls.change(id, since, partial(_unless_stored, pitfall))
-    for id, record in new.records.items():
-        stores.session_records.change(id, since, partial(_unless_stored, record))
-
-
-def _unless_stored(item: T, stored: T | None) -> T | None:
-    return None if stored else item
+    stores.pitfalls.add_missing(new.pitfalls.values(), since)
+    stores.session_records.add_missing(new.records.values(), since)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from postil.memory.features.transfer.batch import ImportBatch, ImportedNote
 from postil.memory.features.transfer.parsing import row_label
+from postil.memory.features.transfer.receipts import RECEIPTS
 from postil.protocol.errors import NewerFormat, Unreadable
 from postil.protocol.methods.pages import PageScope
 from postil.protocol.stored.notes import Acceptance, Event, Note
@@ -109,9 +110,9 @@ def read_archive(batch: ImportBatch, path: Path, document: dict[str, Any]) -> No
             with batch.skip_on_error(label):
                 page = msgspec.convert(row, ExportedPage)
                 with batch.skip_on_error(f"{path}: {scope} page {page.path}"):
-                    batch.add_page(page.path, page.to_bytes(), scope)
+                    batch.restore_page(page.path, page.to_bytes(), scope)
         # A note that was skipped takes its history with it.
-        left_out = note_ids - batch.scopes[scope].notes.keys()
+        left_out = (note_ids - batch.scopes[scope].notes.keys()) | {RECEIPTS}
         for label, row in labelled_rows(f"{prefix}history"):
             with batch.skip_on_error(label):
                 event = msgspec.convert(row, Event)

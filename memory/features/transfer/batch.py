@@ -132,6 +132,10 @@ class ImportBatch:
     def add_page(self, path: str, data: bytes, scope: PageScope) -> None:
         """Add a page, or skip it if the batch has a different page at this path."""
         validation.check_page(path, data, self.encodings)
+        self.restore_page(path, data, scope)
+
+    def restore_page(self, path: str, data: bytes, scope: PageScope) -> None:
+        """Add a page of an export, whatever it holds. A person may have put a credential in it, or a great deal."""
         if self.scopes[scope].pages.setdefault(path, data) != data:
             self.skip(f"{scope} page {path}", "conflict", "two stores hold different pages of this name")
 

@@ -8,8 +8,10 @@ import msgspec
 
 from postil.memory.features.learning.inventory import read_inventory_or_warn
 from postil.memory.features.pages.folders import find_page_folder
+from postil.memory.features.sessions.lifecycle import find_sessions
 from postil.memory.features.transfer.archive import FORMAT_KEY, Archive, ExportedPage
 from postil.memory.features.transfer.markdown_export import is_markdown_export, render_markdown
+from postil.memory.features.transfer.receipts import RECEIPTS
 from postil.memory.request import Request
 from postil.memory.workspace import external
 from postil.protocol.methods.pages import PageScope
@@ -50,7 +52,7 @@ def _build_archive(request: Request, *, with_global: bool) -> Archive:
         exported_at=request.now,
         notes=sorted(notes.values(), key=lambda note: note.created_at),
         tasks=list(project_store.tasks().values()) if project_store else [],
-        sessions=list(project_store.sessions().values()) if project_store else [],
+        sessions=list(find_sessions(request).values()),
         acceptances=list(project_store.accepted().values()) if project_store else [],
         pages=_read_pages(request, "project"),
         history=_read_history(project_store),
@@ -63,8 +65,9 @@ def _build_archive(request: Request, *, with_global: bool) -> Archive:
 
 
 def _read_history(store: NoteStore | None) -> list[Event]:
-    """Return all of a store's events, the oldest first."""
-    return store.events(None, None, None, -1)[::-1] if store else []
+    """Return all of a store's events but the receipts of imports, the oldest first."""
+    events = store.events(None, None, None, -1) if store else []
+    return [event for event in reversed(events) if event.subject != RECEIPTS]
 
 
 def _read_pages(request: Request, scope: PageScope) -> list[ExportedPage]:

@@ -5,13 +5,19 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from postil.memory.features.notes.fields import new_id
 from postil.memory.features.transfer.apply import Counts, apply_import
 from postil.memory.features.transfer.batch import ImportBatch, SkippedItem
-from postil.memory.features.transfer.sources import ImportSource, find_default_sources, find_sources_at
+from postil.memory.features.transfer.instructions import reading as instructions
+from postil.memory.features.transfer.parsing import parse_json
+from postil.memory.features.transfer.receipts import Receipt
+from postil.memory.features.transfer.sources import ImportSource, add_export, find_default_sources, find_sources_at
 from postil.memory.request import Request
 from postil.memory.workspace import external
+from postil.protocol.calls import Result
 from postil.protocol.errors import Forbidden, ImportFailed, Unreadable
-from postil.protocol.text import format_count, one_line
+from postil.protocol.methods.panel import ImportedRule
+from postil.protocol.text import format_count, one_line, well_formed
 
 
 class ReportedSource(Struct):
@@ -22,16 +28,25 @@ class ReportedSource(Struct):
     path: str
 
 
-class ImportReport(Struct):
+class ImportReport(Result):
     """What an import did, or in a dry run would do. `postil import --json` prints this."""
 
-    text: str
     dry_run: bool
     sources: list[ReportedSource]
     added: Counts
     known: int
     """How many items were here already."""
     skipped: list[SkippedItem]
+    rules: list[ImportedRule]
+    """The new rules that bind."""
+    id: str | None
+    """None if nothing was written."""
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether a part of an export or of an instructions file was left out, other than by the user's choice."""
+        is_users_own = any(source.kind in ("export", "instructions") for source in self.sources)
+        return is_users_own and any(skipped.cause in ("damaged", "secret", "conflict") for skipped in self.skipped)
 
 
 def import_memory(
@@ -57,9 +72,38 @@ def import_memory(
         for source in sources:
             with batch.skip_on_error(str(source.path)):
                 source.read(batch, source.path)
-    added, known = apply_import(request, batch, dry_run=dry_run)
-    reported = [ReportedSource(source.kind, str(source.path)) for source in sources]
-    report = ImportReport("", dry_run, reported, added, known, batch.skipped)
+    reported = [ReportedSource(source.kind, well_formed(str(source.path))) for source in sources]
+    return _apply_and_report(request, batch, reported, dry_run=dry_run)
+
+
+def import_content(request: Request, name: Path, content: bytes, *, dry_run: bool) -> ImportReport:
+    """Import an uploaded instructions file or JSON export. Its name is only a label, and no file is opened."""
+    batch = ImportBatch(request.work_tree, (), request.now)
+    kind = "instructions" if instructions.is_instructions_file(name) else "export"
+    try:
+        if kind == "instructions":
+            instructions.read_content(batch, name, content)
+        elif name.suffix.lower() == ".json":
+            add_export(batch, name, parse_json(content, batch.encodings))
+        else:
+            raise Unreadable("it is neither an instructions file nor a JSON export. `postil import` takes the others")
+    except Unreadable as error:
+        raise ImportFailed(f"Nothing was imported from {name}: {error}.") from None
+    return _apply_and_report(request, batch, [ReportedSource(kind, str(name))], dry_run=dry_run)
+
+
+def _apply_and_report(
+    request: Request, batch: ImportBatch, sources: list[ReportedSource], *, dry_run: bool
+) -> ImportReport:
+    receipt = Receipt(new_id("i"), well_formed(request.root), [source.path for source in sources])
+    added, known, notes = apply_import(request, batch, receipt, dry_run=dry_run)
+    rules = [
+        ImportedRule(imported.note.rule, imported.note.body, one_line(well_formed(imported.label)))
+        for imported in notes
+        if imported.note.rule and imported.note.is_live(request.now)
+    ]
+    id = receipt.id if added != Counts() and not dry_run else None
+    report = ImportReport(dry_run, sources, added, known, batch.skipped, rules, id)
     report.text = _render_report(report)
     return report
 
@@ -83,23 +127,12 @@ def _render_report(report: ImportReport) -> str:
         return "Found no plugin's store for this project. Name a store, an export or a file such as AGENTS.md."
     lines = [f"Read {one_line(source.path)} ({source.kind})" for source in report.sources]
     lines += [f"Skipped {skipped.item} ({skipped.cause}): {skipped.reason}" for skipped in report.skipped]
-    counts = {
-        "note": report.added.notes,
-        "rule": report.added.rules,
-        "task": report.added.tasks,
-        "session": report.added.sessions,
-        "page": report.added.pages,
-        "global note": report.added.global_notes,
-        "global page": report.added.global_pages,
-        "acceptance": report.added.acceptances,
-        "pitfall": report.added.pitfalls,
-        "session record": report.added.session_records,
-        "dismissal": report.added.dismissals,
-    }
-    added = ", ".join(format_count(count, noun) for noun, count in counts.items() if count) or "nothing"
+    lines += [f"  {rule.rule.upper()}: {one_line(rule.text)}" for rule in report.rules]
+    added = ", ".join(format_count(count, noun) for noun, count in report.added.by_noun().items()) or "nothing"
     summary = f"Would import {added}" if report.dry_run else f"Imported {added}"
     if report.known:
         summary += f"; {report.known:,} here already"
     if report.skipped:
         summary += f"; {len(report.skipped):,} skipped"
-    return "\n".join([*lines, f"{summary}."])
+    advice = " `postil import --undo` takes it back." if report.id else ""
+    return "\n".join([*lines, f"{summary}.{advice}"])

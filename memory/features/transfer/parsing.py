@@ -12,13 +12,26 @@ from postil.extractors.decoding import decode
 from postil.memory.workspace import external
 from postil.protocol.errors import Unreadable
 
+MAX_JSON_BYTES = 256_000_000
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def read_json(path: Path, encodings: tuple[str, ...]) -> Any:
-    """Read and parse a JSON file. Raise `Unreadable` if it is not one."""
+    """Read and parse a JSON file. Raise `Unreadable` if it is not one, or is too large."""
+    return parse_json(read_bounded(path, MAX_JSON_BYTES), encodings)
+
+
+def read_bounded(path: Path, limit: int) -> bytes:
+    """Return a file's content. Raise `Unreadable` if it has more than `limit` bytes, without reading it."""
+    if external.size_of(path) > limit or len(data := external.read_file(path, limit + 1)) > limit:
+        raise Unreadable(f"it is over the limit of {limit:,} bytes")
+    return data
+
+
+def parse_json(data: bytes, encodings: tuple[str, ...]) -> Any:
+    """Parse the content of a JSON file. Raise `Unreadable` if it is not one."""
     try:
-        value = json.loads(decode(external.read_file(path), encodings))
+        value = json.loads(decode(data, encodings))
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"it is not valid JSON ({error})") from None
     # JavaScript cuts strings in the middle of a character, and half of one cannot be stored.

@@ -165,8 +165,11 @@ def _identify_file(path: Path) -> ImportSource:
 
 
 def _read_export(batch: ImportBatch, path: Path) -> None:
-    """Read a JSON export, which may be Postil's or a plugin's."""
-    document = read_json(path, batch.encodings)
+    add_export(batch, path, read_json(path, batch.encodings))
+
+
+def add_export(batch: ImportBatch, path: Path, document: object) -> None:
+    """Add a parsed JSON export, which may be Postil's or a plugin's. `path` is only a label."""
     if isinstance(document, dict) and archive.FORMAT_KEY in document:
         archive.read_archive(batch, path, document)
     elif isinstance(document, dict) and "memories" in document:

@@ -97,6 +97,7 @@ def _add_upkeep_commands(commands: Subparsers) -> None:
     import_ = add_command(commands, "import", "transfer:import_", "Import a plugin's store, an export or instructions.")
     import_.add_argument("path", nargs="?", metavar="PATH", help="by default, every plugin store of this project")
     import_.add_argument("--dry-run", action="store_true", help="report what would be imported, and write nothing")
+    import_.add_argument("--undo", action="store_true", help="take back the latest import, or the latest one of PATH")
     import_.add_argument("--was", action="append", default=[], metavar="FOLDER", help="where the project used to be")
 
     export = add_command(commands, "export", "transfer:export", "Write out this project's memory.", json=False)

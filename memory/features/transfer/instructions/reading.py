@@ -39,11 +39,11 @@ from postil.memory.features.transfer.parsing import stable_id
 from postil.memory.features.transfer.validation import MAX_TITLE_CHARS
 from postil.memory.workspace import external
 from postil.protocol.errors import OverLimit, Unreadable
-from postil.protocol.methods.panel import MAX_IMPORT_BYTES
 from postil.protocol.stored.notes import Kind, Note, RuleKind
 from postil.protocol.text import one_line
 
 MAX_ENTRIES = 1000
+MAX_IMPORT_BYTES = 2_000_000
 _MAX_LINES = 20_000
 _MAX_HEADING_LABEL_CHARS = 60
 _SUFFIXES = (".md", ".markdown", ".mdc", ".txt")
