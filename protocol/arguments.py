@@ -34,10 +34,24 @@ def read_arguments(operation: Operation[P, R], arguments: Mapping[str, object]) 
     if "" not in arguments.values():  # An empty text has the right type, but may stand for an absent one.
         with suppress(msgspec.ValidationError):
             return msgspec.convert(arguments, operation.params)
+    return convert_params(_read_or_refuse(operation, arguments), operation.params, operation.name)
+
+
+def read_exact_params(operation: Operation[P, R], params: Mapping[str, object]) -> P:
+    """Convert parameters that must have their declared types. A refusal is in plain words, as people see it too."""
+    try:
+        return convert_params(params, operation.params, operation.name)
+    except BadParams:
+        _read_or_refuse(operation, params)
+        raise  # A model would be forgiven this mistake, and only a program can make it.
+
+
+def _read_or_refuse(operation: Operation[P, R], arguments: Mapping[str, object]) -> object:
+    """Return the arguments in the form that their types want, or raise `BadParams` with all that is wrong."""
     problems: list[str] = []
     values = _read_value(dict(arguments), _type_info(operation.params), "", problems)
     if not problems:
-        return convert_params(values, operation.params, operation.name)
+        return values
     if len(problems) > _MAX_PROBLEMS:
         problems[_MAX_PROBLEMS:] = [f"There are {len(problems) - _MAX_PROBLEMS:,} more mistakes."]
     raise BadParams(f"{operation.name}: {' '.join(problems)} Correct that and try again.")

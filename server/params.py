@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from postil.protocol.arguments import read_arguments
-from postil.protocol.calls import Operation, P, R, convert_params
+from postil.protocol.arguments import read_arguments, read_exact_params
+from postil.protocol.calls import Operation, P, R
 from postil.protocol.errors import BadParams
 
 
@@ -15,7 +15,7 @@ def parse_params(operation: Operation[P, R], values: Mapping[str, object]) -> P:
     """
     if operation.audience == "agent":
         return read_arguments(operation, values)
-    return convert_params(values, operation.params, operation.name)
+    return read_exact_params(operation, values)
 
 
 def require_named_params(operation: Operation[P, R], params: object) -> dict[str, Any]:

@@ -51,7 +51,9 @@ def _run_command(words: list[str]) -> int:
         status = getattr(importlib.import_module(f"postil.server.cli.{module}"), function)(arguments)
         sys.stdout.flush()
     except PostilError as error:
-        print(f"postil: {error}", file=sys.stderr)
+        from postil.server.cli.wording import reword_error
+
+        print(f"postil: [{error.code}] {reword_error(error.args[0], arguments.command_parser)}", file=sys.stderr)
         return 2 if isinstance(error, BadParams) else 1
     except KeyboardInterrupt:
         return 130

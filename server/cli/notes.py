@@ -31,7 +31,7 @@ def add(arguments: Namespace) -> None:
         else:
             with edit_in_editor(arguments.title, "", context.settings.index.encodings) as (title, body):
                 result = context.perform(REMEMBER, title=title, body=body, **fields)
-    print_result(result, arguments.json)
+    print_result(result, arguments.json, has_advice=True)
 
 
 def edit(arguments: Namespace) -> None:
@@ -99,7 +99,8 @@ def delete(arguments: Namespace) -> None:
 def add_rule(arguments: Namespace) -> None:
     """Save a rule."""
     with CliContext(arguments) as context:
-        print_result(context.perform(ADD_RULE, kind=arguments.kind, text=" ".join(arguments.text)), arguments.json)
+        result = context.perform(ADD_RULE, kind=arguments.kind, text=" ".join(arguments.text))
+    print_result(result, arguments.json, has_advice=True)
 
 
 def audit(arguments: Namespace) -> None:

@@ -6,18 +6,17 @@ from argparse import Namespace
 
 from msgspec.structs import replace
 
-from postil.protocol.calls import convert_params
 from postil.protocol.display.hits import hit_lines
 from postil.protocol.methods.search import QUERY_MEMORY, Answer, DocHit, FileHit, Hit, NoteHit, PageHit, SymbolHit
 from postil.server.cli.context import CliContext
 from postil.server.cli.terminal import apply_style, link_to_file, print_result, progress_bar
+from postil.server.cli.wording import reword_advice
 
 
 def query(arguments: Namespace) -> None:
     """Search the project, and print the hits."""
     params = {name: getattr(arguments, name) for name in ("type", "limit", "offset", "explain")}
     params["query"] = " ".join(arguments.text)
-    convert_params({**params, "query": ""}, QUERY_MEMORY.params, "query")  # So that an error names the command.
     with CliContext(arguments) as context, progress_bar() as job:
         answer = context.perform(QUERY_MEMORY, job, **params)
     print_answer(context, answer, arguments.json)
@@ -26,7 +25,7 @@ def query(arguments: Namespace) -> None:
 def print_answer(context: CliContext, answer: Answer, as_json: bool) -> None:
     """Print each hit with a citation that the terminal can open. Remarks go to standard error."""
     if as_json or not answer.hits:
-        print_result(answer, as_json)
+        print_result(answer, as_json, has_advice=True)
         return
     for hit in answer.hits:
         display_hit = _with_display_paths(hit, context)
@@ -37,7 +36,7 @@ def print_answer(context: CliContext, answer: Answer, as_json: bool) -> None:
             headline = headline.replace(label, link_to_file(apply_style(label, "cyan"), file), 1)
         print(headline, *(apply_style(detail, "dim") for detail in details), sep="\n  ")
     for remark in answer.remarks:
-        print(f"postil: {remark}", file=sys.stderr)
+        print(f"postil: {reword_advice(remark)}", file=sys.stderr)
 
 
 def _with_display_paths(hit: Hit, context: CliContext) -> Hit:

@@ -11,18 +11,22 @@ import msgspec
 
 from postil.protocol.calls import Job, Result
 from postil.protocol.errors import BadParams, Conflict
+from postil.server.cli.wording import reword_advice
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _BAR_CELLS = 24
 _CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def print_result(result: Result, as_json: bool) -> None:
-    """Print a result as JSON or as text. The text loses its control characters, since an agent may have written it."""
+def print_result(result: Result, as_json: bool, *, has_advice: bool = False) -> None:
+    """Print a result as JSON or as text. The text loses its control characters, since an agent may have written it.
+
+    With `has_advice`, the text may advise calling a tool, and the command is named instead.
+    """
     if as_json:
         print(msgspec.json.encode(result).decode())
     else:
-        print(_CONTROL_CHARACTER.sub("\ufffd", result.text))
+        print(_CONTROL_CHARACTER.sub("\ufffd", reword_advice(result.text) if has_advice else result.text))
 
 
 def confirm_deletion(question: str, refusal: str) -> None:

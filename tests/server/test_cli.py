@@ -53,7 +53,7 @@ def test_index_status_and_doctor(scene):
     [
         ([], 2, "usage:"),
         (["query", "a", "--jsno"], 2, "--jsno"),
-        (["query", "a", "--limit", "0"], 2, "`limit`"),
+        (["query", "a", "--limit", "0"], 2, "--limit"),
         (["note", "add", "T", "B", "--trigger", "[" * 20_000], 2, "--trigger is JSON"),
         (["export", "nowhere/memory.json"], 2, "a folder that exists"),
         (["index", "nowhere"], 1, "[NOT_FOUND]"),

@@ -16,7 +16,7 @@ def add_command(
     the parsed arguments, and returns the exit status or None.
     """
     parser: ArgumentParser = commands.add_parser(name, help=description, description=description)
-    parser.set_defaults(handler=handler, json=False)
+    parser.set_defaults(handler=handler, command_parser=parser, json=False)
     if json:
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
     return parser
