@@ -42,6 +42,15 @@ class PathChange(NamedTuple):
     """For a renamed file, from 0 to 1."""
 
 
+class BlobChange(NamedTuple):
+    """The ids of a file's content before and after a commit. One is empty where there is no such file."""
+
+    commit: str
+    path: str
+    old_blob: str
+    new_blob: str
+
+
 class LoggedCommit(NamedTuple):
     """A commit that was made in this work tree."""
 
@@ -153,27 +162,43 @@ class Git:
             return None
         return [(ids[1], ids[0]) for ids in map(str.split, listed.decode().splitlines()) if len(ids) > 1]
 
+    def parents_between(self, old: str, new: str) -> dict[str, list[str]] | None:
+        """Return the parents of each commit that descends from `old` and leads to `new`."""
+        if (listed := self._run("rev-list", "--ancestry-path", "--parents", f"{old}..{new}", "--")) is None:
+            return None
+        return {ids[0]: ids[1:] for ids in map(str.split, listed.decode().splitlines())}
+
+    def blob_changes(self, pairs: Sequence[tuple[str, str]], under: Sequence[str]) -> list[BlobChange] | None:
+        """List each file under these paths that these (parent, commit) pairs change. It needs no file's content."""
+        options = ("--stdin", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules")
+        if (fields := self._fields("diff-tree", *options, "--", *under, feed=_pairs_feed(pairs))) is None:
+            return None
+        changes, remaining, commit = [], iter(fields), ""
+        for field in remaining:
+            if field.startswith(":"):
+                old, new = (blob if blob.strip("0") else "" for blob in field.split()[2:4])
+                changes.append(BlobChange(commit, next(remaining), old, new))
+            else:
+                commit = field
+        return changes
+
+    def read_blobs(self, blobs: Sequence[str]) -> dict[str, bytes]:
+        """Read files' contents by their ids. Those that the clone lacks are left out."""
+        return {blob: data for blob, data in zip(blobs, self._read_objects(blobs), strict=False) if data is not None}
+
     def files_at(self, commit: str) -> list[str] | None:
         """List the files that a commit holds."""
         return self._fields("ls-tree", "-z", "-r", "--name-only", commit)
 
     def read_files(self, commit: str, paths: Sequence[str], max_bytes: int) -> dict[str, bytes]:
         """Read these files as a commit holds them. Those that are too large, or that the clone lacks, are left out."""
-        if not paths:
-            return {}
-        asked = os.fsencode("".join(f"{commit}:{path}\n" for path in paths))
-        output = self._run("cat-file", "--batch", feed=asked) or b""
-        contents, start = {}, 0
-        for path in paths:
-            if (end := output.find(b"\n", start)) < 0:
-                break
-            last_word, start = output[start:end].rpartition(b" ")[2], end + 1
-            if last_word.isdigit():
-                if (size := int(last_word)) <= max_bytes:
-                    contents[path] = output[start : start + size]
-                start += size + 1
-            elif last_word == b"missing" and not self.failure and self.is_partial():
-                self.failure = f"git lacks {path} as it was in {commit[:7]}"
+        contents = {}
+        for path, data in zip(paths, self._read_objects([f"{commit}:{path}" for path in paths]), strict=False):
+            if data is None:
+                if not self.failure and self.is_partial():
+                    self.failure = f"git lacks {path} as it was in {commit[:7]}"
+            elif len(data) <= max_bytes:
+                contents[path] = data
         return contents
 
     def changed_between(self, old: str, new: str) -> list[str] | None:
@@ -283,6 +308,20 @@ class Git:
             with suppress(OSError):
                 return _follow_pointer(path)
         return path
+
+    def _read_objects(self, names: Sequence[str]) -> Iterator[bytes | None]:
+        """Yield the content of each object, or None for one that is missing. If git fails, yield nothing."""
+        if not names:
+            return
+        output = self._run("cat-file", "--batch", feed=os.fsencode("".join(f"{name}\n" for name in names))) or b""
+        start = 0
+        while (end := output.find(b"\n", start)) >= 0:
+            last_word, start = output[start:end].rpartition(b" ")[2], end + 1
+            if last_word.isdigit():
+                yield output[start : start + int(last_word)]
+                start += int(last_word) + 1
+            else:
+                yield None
 
     def _verify(self, revision: str) -> str:
         """Return what git makes of a revision, or nothing. Some that it does not know are fatal, yet no failure."""
