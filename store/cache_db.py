@@ -9,7 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from postil.protocol.errors import StoreDamaged
-from postil.store.database import Connection, Database, remove_database
+from postil.store.database import BUSY_SECONDS, Connection, Database, remove_database
 from postil.store.files import inode_of
 from postil.store.home import Home
 
@@ -39,16 +39,14 @@ class CacheDatabase:
         """Run `action` in a write transaction, and return its result."""
         return self._run_with_recovery(action, is_write=True)
 
-    def scrub(self) -> bool:
+    def scrub(self, wait_seconds: float = BUSY_SECONDS) -> bool:
         """Empty the log of recent writes, which may still hold deleted text. Return False if a reader prevents that."""
         with self._lock:
             if inode_of(self.path) is None:
                 return True
             self.read(lambda _: None)
             assert self._database
-            with self._database.outside_transaction() as connection:
-                is_blocked, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            return not is_blocked
+            return self._database.truncate_log(wait_seconds)
 
     def close(self) -> None:
         """Close the file. The next use opens it again."""

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 
 from postil.protocol.errors import Busy, PostilError, StorageFailed, StoreDamaged
@@ -14,6 +15,7 @@ from postil.store.files import check_writable, writing
 
 Connection = sqlite3.Connection
 
+MIN_SQLITE_VERSION = (3, 26)
 BUSY_SECONDS = 30
 _lock_timeout: ContextVar[float | None] = ContextVar("lock_timeout", default=None)
 _DAMAGE_CODES = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
@@ -41,6 +43,19 @@ def lock_timeout(seconds: float) -> Iterator[None]:
         _lock_timeout.reset(token)
 
 
+@cache
+def check_sqlite() -> None:
+    """Raise `StorageFailed` if the SQLite that Python uses lacks what Postil's statements need."""
+    with closing(sqlite3.connect(":memory:")) as connection, suppress(sqlite3.OperationalError):
+        connection.execute("SELECT json('1')")
+        if sqlite3.sqlite_version_info >= MIN_SQLITE_VERSION:
+            return
+    raise StorageFailed(
+        f"Postil needs SQLite {'.'.join(map(str, MIN_SQLITE_VERSION))} or newer, with its JSON functions, and this "
+        f"Python has {sqlite3.sqlite_version}. Nothing was changed. Install Postil with another Python."
+    )
+
+
 class Database:
     """One connection to a database in WAL mode. Threads use it one at a time.
 
@@ -51,6 +66,7 @@ class Database:
     def __init__(
         self, path: Path, *pragmas: str, damage_advice: str = "Run `postil doctor`.", as_copy: bool = False
     ) -> None:
+        check_sqlite()
         self._damage_advice = damage_advice
         self.path = path
         self._lock = threading.RLock()
@@ -91,6 +107,13 @@ class Database:
         """Lend the connection with no transaction, for statements that SQLite does not allow inside one."""
         with self._lock, self._translating_errors():
             yield self._connection
+
+    def truncate_log(self, wait_seconds: float) -> bool:
+        """Move the log of recent writes into the file, and empty it. Return False if another connection prevents it."""
+        with suppress(Busy), self._short_timeout(wait_seconds), self.outside_transaction() as connection:
+            is_blocked, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            return not is_blocked
+        return False
 
     def close(self) -> None:
         """Close the connection, once no other thread is using it."""

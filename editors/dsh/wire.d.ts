@@ -216,6 +216,16 @@ type EventOutput = {
   detail: Record<string, unknown>
 }
 
+type EvidenceEditInput = {
+  symptoms?: string[]
+  facts?: FactInput[]
+  hypotheses?: HypothesisInput[]
+  attempts?: AttemptInput[]
+  changes?: string[]
+  constraints?: string[]
+  verification?: string
+}
+
 type EvidenceInput = {
   symptoms?: string[]
   facts?: FactInput[]
@@ -653,7 +663,7 @@ type ReviseInput = {
   symbols?: string[] | null
   tags?: string[] | null
   basis?: 'inferred' | 'observed' | 'verified' | null
-  evidence?: EvidenceInput | null
+  evidence?: EvidenceEditInput | null
   steps?: string[] | null
   trigger?: GivenTriggerInput | null
   priority?: number | null

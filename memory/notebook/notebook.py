@@ -148,6 +148,18 @@ class Notebook:
                 return private
         return None
 
+    def discarded_edits(self, note: Note) -> list[Event]:
+        """Return the edits that a shared file has lost by going back to what it said before them, as git may do."""
+        edits: list[Event] = []
+        for event in self.history(note)[::-1] if note.sharing else ():
+            if event.detail.get("revision") == note.revision:
+                break
+            if "wrote" in event.detail:
+                edits.insert(0, event)
+            if isinstance(event.before, dict) and event.before.get("revision") == note.revision:
+                return edits
+        return []
+
     def tasks(self) -> Mapping[str, Task]:
         """Return every task by id."""
         return store.tasks() if (store := self.project_store()) else {}

@@ -22,7 +22,7 @@ class RecallIndex(Struct, dict=True):
     recallable: list[Note] = []
     """The notes that are not rules."""
     for_briefing: list[Note] = []
-    """Goals and decisions that no subagent wrote or edited, by priority and then the newest first."""
+    """Goals and decisions that no subagent wrote or edited."""
     triggered: list[Note] = []
     """The notes that have a trigger."""
     by_symbol: dict[str, list[Note]] = {}
@@ -76,5 +76,4 @@ def _build_recall_index(notes: Mapping[str, Note]) -> RecallIndex:
             if anchor.symbol:
                 recall_index.by_symbol.setdefault(anchor.symbol.rpartition(".")[2], []).append(note)
     recall_index.rules.sort(key=lambda rule: (rule.author != "user", rule.created_at))
-    recall_index.for_briefing.sort(key=lambda note: (note.priority, note.created_at), reverse=True)
     return recall_index

@@ -170,10 +170,10 @@ class SharedNotes:
 def combine_with_private(shared: Note, private: Note | None, accepted: Mapping[str, Acceptance]) -> Note:
     """Return a file's note as this user sees it, given its private copy and what the user has accepted.
 
-    A rule or a trigger is pending until the user accepts its present text. Accepting a rule makes it the user's own.
+    One that needs it is pending until the user accepts its present text. Accepting a rule makes it the user's own.
     """
     digest = acceptance_digest(shared)
-    is_pending = bool(shared.rule or shared.trigger) and digest not in accepted
+    is_pending = needs_acceptance(shared) and digest not in accepted
     note = replace(shared, sharing="pending" if is_pending else "accepted")
     if private:
         note = replace(note, **{name: getattr(private, name) for name in _PRIVATE_FIELDS})
@@ -183,6 +183,11 @@ def combine_with_private(shared: Note, private: Note | None, accepted: Mapping[s
     if note.rule:
         note = replace(note, author="teammate" if is_pending else "user")
     return note
+
+
+def needs_acceptance(note: Note) -> bool:
+    """Tell whether a shared note would direct an agent unasked: as a rule, by a trigger, or in the briefing."""
+    return bool(note.rule or note.trigger) or note.kind in ("goal", "decision")
 
 
 def is_copy(private: Note, shared: Note) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from msgspec import json
 from msgspec.structs import asdict
 
 from postil.protocol.stored.anchors import Location
@@ -82,7 +83,7 @@ def is_dated(note: NoteContent) -> bool:
 
 
 def event_lines(event: Event, limit: int | None = 600) -> Iterator[str]:
-    """Yield a line that says who did what and when, and a second with the earlier text if the event replaced it."""
+    """Yield a line that says who did what and when, then any text that it replaced, and any that it shared."""
     who = f"{event.author} in session {event.session}" if event.session else event.author
     reason = f": {event.reason}" if event.reason else ""
     yield one_line(f"{event.at:%Y-%m-%d %H:%M:%S}Z {event.action} {event.subject} by {who}{reason}", limit)
@@ -90,6 +91,17 @@ def event_lines(event: Event, limit: int | None = 600) -> Iterator[str]:
         yield "  was: " + one_line(f"{event.before['title']} | {event.before['body']}", limit)
     elif isinstance(event.before, str):
         yield "  was: " + one_line(event.before, limit)
+    if wrote := format_written(event):
+        yield "  wrote: " + one_line(wrote, limit)
+
+
+def format_written(event: Event) -> str:
+    """List the fields that an event wrote into a shared file, with their values."""
+    wrote = event.detail.get("wrote")
+    fields = wrote.items() if isinstance(wrote, dict) else ()
+    return "; ".join(
+        f"{name}: {value if isinstance(value, str) else json.encode(value).decode()}" for name, value in fields
+    )
 
 
 def _details_by_label(note: NoteView) -> dict[str, list[str]]:

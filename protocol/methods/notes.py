@@ -2,19 +2,24 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from postil.protocol.calls import MAY_BE_EMPTY, Operation, Params, Result
 from postil.protocol.methods.pages import Page, PageScope
 from postil.protocol.stored.notes import (
+    Attempt,
     Basis,
     Event,
     Evidence,
+    Fact,
+    Hypothesis,
     Kind,
     Names,
+    NotePart,
     NoteView,
     RuleKind,
     Scope,
+    Sentence,
     Sentences,
     Trigger,
 )
@@ -108,9 +113,22 @@ Action = Literal[
 ]
 
 
+class EvidenceEdit(NotePart):
+    """Evidence as a revision gives it. A part that is left out differs from one that is empty."""
+
+    symptoms: Sentences | UnsetType = UNSET
+    facts: Annotated[list[Fact], Meta(max_length=200)] | UnsetType = UNSET
+    hypotheses: Annotated[list[Hypothesis], Meta(max_length=200)] | UnsetType = UNSET
+    attempts: Annotated[list[Attempt], Meta(max_length=200)] | UnsetType = UNSET
+    changes: Sentences | UnsetType = UNSET
+    constraints: Sentences | UnsetType = UNSET
+    verification: Annotated[Sentence, MAY_BE_EMPTY] | UnsetType = UNSET
+
+
 class Revise(NoteFields, kw_only=True):
     """The parameters of `revise_memory`."""
 
+    evidence: Annotated[EvidenceEdit | None, Meta(description="edit: only what is new.")] = None  # type: ignore[assignment]
     id: str
     action: Annotated[
         Action,

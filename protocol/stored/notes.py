@@ -109,7 +109,7 @@ class NoteContent(Struct, kw_only=True):
     """The ids of the tasks in which it has come up. A note of task scope belongs to the first."""
     proposed_global: bool = False
     sharing: Literal["accepted", "pending"] | None = None
-    """Set while its file is in `.postil/notes/`. A pending rule does not bind, and a pending trigger holds no call."""
+    """Set while its file is in `.postil/notes/`. A pending note binds nothing, holds no call and briefs no one."""
     reinforced: int = 0
     editors: list[Author] = []
     """Who else has changed what it says."""

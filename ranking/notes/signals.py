@@ -9,6 +9,7 @@ from postil.protocol.patterns import lazy_pattern
 from postil.protocol.settings import NoteSettings
 from postil.protocol.stored.notes import Note
 from postil.ranking.query import Query, Term
+from postil.ranking.recency import credible_date
 from postil.ranking.texts import weigh_terms
 from postil.ranking.words import split_identifier, stem
 
@@ -55,7 +56,7 @@ def score_note(note: Note, match: float, reads: int, now: datetime, settings: No
 
     `match` is the note's word score over the best note's.
     """
-    recency = 0.5 ** (max((now - note.updated_at).days, 0) / _HALF_LIFE_DAYS)
+    recency = 0.5 ** (max((now - credible_date(note.updated_at, now)).days, 0) / _HALF_LIFE_DAYS)
     use = min(math.log1p(reads + note.reinforced) / math.log1p(_MANY_READS), 1)
     blend = settings.match_weight * match + settings.recency_weight * recency + settings.reads_weight * use
     total = settings.match_weight + settings.recency_weight + settings.reads_weight

@@ -68,7 +68,7 @@ class ActivityStore:
             connection.executemany("INSERT INTO events VALUES (NULL, ?, ?)", rows)
             connection.execute("DELETE FROM events WHERE seq <= (SELECT max(seq) FROM events) - ?", (MAX_EVENTS,))
             connection.executemany(
-                "INSERT INTO reads VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1",
+                "INSERT INTO reads VALUES (?, 1) ON CONFLICT (note) DO UPDATE SET count = count + 1",
                 [(event.subject,) for event in events if event.action == "read"],
             )
 

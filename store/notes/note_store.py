@@ -11,7 +11,7 @@ from typing import Generic, Protocol, TypeVar
 
 import msgspec
 
-from postil.protocol.errors import Busy, OverLimit, StorageFailed, StoreDamaged
+from postil.protocol.errors import OverLimit, StorageFailed, StoreDamaged
 from postil.protocol.stored.notes import Acceptance, Event, Note
 from postil.protocol.stored.tasks import Session, Task
 from postil.store.database import Connection, Database, database_stamp
@@ -22,6 +22,7 @@ from postil.store.notes import schema
 from postil.store.notes.events import select_events
 
 FILE_NAME = "notes.db"
+_SCRUB_WAIT_SECONDS = 2
 
 
 class _HasId(Protocol):
@@ -35,7 +36,10 @@ T = TypeVar("T", bound=_HasId)
 
 
 class _CachedTable(Generic[T]):
-    """A table's rows in memory. A change makes a new mapping, so one that was handed out stays as it was."""
+    """A table's rows in memory, the one last written last.
+
+    A change makes a new mapping, so one that was handed out stays as it was.
+    """
 
     def __init__(self, name: str, row_type: type[T]) -> None:
         self.name = name
@@ -48,7 +52,10 @@ class _CachedTable(Generic[T]):
         rows, seq = self.rows, self._seq
         changed = connection.execute(f"SELECT seq, id, data FROM {self.name} WHERE seq > ?", (seq,)).fetchall()
         if changed:
-            rows = {**rows, **{id: self._decode_row(id, data) for _, id, data in changed}}
+            rows = dict(rows)
+            for _, id, data in changed:
+                rows.pop(id, None)
+                rows[id] = self._decode_row(id, data)
             seq = changed[-1][0]
         # A delete leaves no row behind, so it shows only in the count.
         if connection.execute(f"SELECT count(*) FROM {self.name}").fetchone()[0] != len(rows):
@@ -132,6 +139,8 @@ class NoteStore:
         self.path = folder / FILE_NAME
         self._file = str(self.path)
         self._home = home
+        self._scrub_marker = folder / "scrub-due"
+        self._is_scrub_due = False
         self._lock = threading.RLock()
         self._opened: _OpenStore | None = None
         self._copy: _OpenStore | None = None
@@ -178,11 +187,25 @@ class NoteStore:
             schema.read_format(connection, self.path)
             yield Writer(connection, self._back_up)
 
-    def truncate_log(self) -> None:
-        """Empty the log of recent writes, which may still hold deleted text."""
-        if opened := self._open():
-            with suppress(Busy), opened.writer.outside_transaction() as connection:
-                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def request_scrub(self) -> None:
+        """Record that text has been erased, so that any process's `scrub` tries until that text is off the disk."""
+        self._is_scrub_due = True
+        with suppress(OSError):
+            self._scrub_marker.touch()
+
+    def scrub(self) -> bool:
+        """If text has been erased, empty the log of recent writes. Return False if a reader prevents that.
+
+        Only the first try waits for readers, so that one which stays does not slow every write.
+        """
+        is_first_try, self._is_scrub_due = self._is_scrub_due, False
+        if not ((is_first_try or self._scrub_marker.exists()) and (opened := self._open())):
+            return True
+        if not opened.writer.truncate_log(_SCRUB_WAIT_SECONDS if is_first_try else 0):
+            return False
+        with suppress(OSError):
+            self._scrub_marker.unlink()
+        return True
 
     def check(self) -> None:
         """Run SQLite's quick integrity check, and raise `StoreDamaged` if it fails."""

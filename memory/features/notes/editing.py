@@ -15,11 +15,13 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
-from postil.memory.notebook.shared import FileChange, acceptance_digest, is_copy
+from postil.memory.notebook.shared import FileChange, acceptance_digest, is_copy, needs_acceptance
 from postil.memory.request import Request
 from postil.protocol.errors import Conflict, Forbidden
 from postil.protocol.stored.notes import Acceptance, Event, Note
@@ -45,7 +47,8 @@ def editing(request: Request) -> Iterator["NoteEditor"]:
                 writer.erase(note.id)
     # A later delete looks only where the note is then, so a move must leave no trace either.
     for store in editor.erased_from.union(source for source, _ in editor.moved_from):
-        store.truncate_log()
+        store.request_scrub()
+    editor.unscrubbed = [store.path for store in editor.stores if not store.scrub()]
 
 
 class NoteEditor:
@@ -61,6 +64,8 @@ class NoteEditor:
         """Each note that has moved, with the store that still holds its old copy."""
         self.file_changes: list[FileChange] = []
         self.erased_from: set[NoteStore] = set()
+        self.unscrubbed: list[Path] = []
+        """Once the changes are committed, the files in which a reader has kept erased text."""
         stores = notebook.open_or_create()
         self._project_store = stores.notes
         self._activity = stores.activity
@@ -70,6 +75,11 @@ class NoteEditor:
         notebook.shared.invalidate()
         self.notes = notebook.notes()
         """The notes as they were when the locks were taken."""
+
+    @property
+    def stores(self) -> list[NoteStore]:
+        """The stores that it has locked."""
+        return list(self._writers)
 
     def create(self, note: Note, reason: str = "") -> Note:
         """Store a new note and return it."""
@@ -139,13 +149,16 @@ class NoteEditor:
         """Plan the rewriting of a note's file. Its private copy follows, but only with text that the user accepts.
 
         The event names the revision that it leaves the file at, so that `undo` can tell whether it is still the last.
+        It also keeps what was written, since git may discard the change to the file.
         """
         if after.scope != "project":
             raise Conflict(f"A shared note belongs to its project, and {before.id} would be of {after.scope} scope.")
         writer = self._writer(self._project_store)
-        # A trigger would put a teammate's text before the model unasked, which only the user may allow.
-        adds_trigger_to_teammates_note = before.author == "teammate" and after.trigger and not before.trigger
-        is_pending = before.sharing == "pending" or (adds_trigger_to_teammates_note and self._request.author != "user")
+        # Only the user may allow a teammate's text to be put before the model unasked.
+        exposes_teammates_note = (
+            before.author == "teammate" and needs_acceptance(after) and not needs_acceptance(before)
+        )
+        is_pending = before.sharing == "pending" or (exposes_teammates_note and self._request.author != "user")
         is_accepted = event.action == "accept" or not is_pending
         if is_accepted:
             acceptance = Acceptance(acceptance_digest(after), after.id, self.now, after.author, after.editors)
@@ -153,7 +166,12 @@ class NoteEditor:
             self._update_private_copy(before, after)
         change = self._notebook.shared.plan_write(after)
         self.file_changes.append(change)
-        writer.record([replace(event, detail={**event.detail, "revision": change.revision})])
+        detail = {**event.detail, "revision": change.revision}
+        if wrote := {
+            name: getattr(after, name) for name in _AUTHORED_FIELDS if getattr(after, name) != getattr(before, name)
+        }:
+            detail["wrote"] = msgspec.to_builtins(wrote)
+        writer.record([replace(event, detail=detail)])
         after = replace(after, sharing="accepted" if is_accepted else "pending", revision=change.revision)
         return replace(after, author="user") if after.rule and is_accepted else after
 

@@ -18,7 +18,7 @@ from postil.protocol.stored.notes import Note, Trigger
 from postil.protocol.text import one_line
 
 MAX_AGENT_RULE_CHARS = 4000
-_COPIED_FIELDS = ("kind", "basis", "evidence", "steps", "priority", "confidence")
+_COPIED_FIELDS = ("kind", "basis", "steps", "priority", "confidence")
 _RETENTION_DAYS = {
     "light": {"goal": 90, "session": 30},
     "full": {
@@ -58,7 +58,7 @@ def place_anchors(request: Request, fields: NoteFields) -> list[Anchor] | None:
 def apply_fields(
     request: Request, note: Note, fields: NoteFields, anchors: list[Anchor] | None, *, is_new: bool
 ) -> Note:
-    """Return the note with the fields that the caller gave, and with `anchors` unless that is None.
+    """Return the note with the fields that the caller gave, but for `evidence`, and with `anchors` unless None.
 
     If no expiry was given, retention sets one for a new note, or for one whose retention period has changed.
     """

@@ -9,6 +9,7 @@ from postil.memory.workspace import roots
 from postil.protocol.stored.notes import Note
 from postil.ranking.notes.signals import note_terms, score_note
 from postil.ranking.query import Query
+from postil.ranking.recency import credible_date
 from postil.ranking.texts import confidence, scale_scores
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ def find_notes(
 def list_notes(request: Request, note_filter: NoteFilter) -> list[Note]:
     """Return the notes that pass the filter, the highest priority first and then the newest."""
     notes = filter(_build_predicate(request, note_filter), request.notebook.notes().values())
-    return sorted(notes, key=lambda note: (note.priority, note.updated_at), reverse=True)
+    return sorted(notes, key=lambda note: (note.priority, credible_date(note.updated_at, request.now)), reverse=True)
 
 
 def is_visible(request: Request, note: Note) -> bool:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from postil.memory.features.notes.views import build_note_view
 from postil.memory.features.pages.folders import find_page, format_page, page_history, page_subject
 from postil.memory.request import Request
-from postil.protocol.display.notes import event_lines, full_note_lines, note_headline
+from postil.protocol.display.notes import event_lines, format_written, full_note_lines, note_headline
 from postil.protocol.display.session_records import full_record_lines
 from postil.protocol.errors import Conflict, NotFound
 from postil.protocol.methods.notes import Audit, AuditQuery, Reading, ReadMemory
@@ -19,6 +19,7 @@ from postil.protocol.text import clip, fit_lines, one_line
 _MAX_DIFF_CHARS = 2000
 _MAX_EVENTS_IN_TEXT = 25
 _MAX_CHOICES = 8
+_MAX_DISCARDED = 3
 _NOTE_ID = re.compile(r"n-[a-z2-7]{8}")
 _RECORD_ID = re.compile(rf"{ID_PREFIX}[0-9a-f]{{10}}")
 
@@ -27,7 +28,11 @@ def read_memory(request: Request, params: ReadMemory) -> Reading:
     """Show the note with this id or title, or else the session record or page, and record that it was read."""
     note = None if params.scope else _find_note(request, params.ref)
     if note is None:
-        return _read_session_record(request, params.ref) or _read_page(request, params)
+        return (
+            _read_session_record(request, params.ref)
+            or _read_absent_note(request, params)
+            or _read_page(request, params)
+        )
     notebook = request.notebook
     request.log([request.event("read", note.id)])
     view = build_note_view(request, note)
@@ -35,6 +40,11 @@ def read_memory(request: Request, params: ReadMemory) -> Reading:
     lines = list(full_note_lines(view, request.now))
     if private := notebook.unshared_edit(note):
         lines.append(f"Edited while its shared file was away, and not in that file: {private.title} | {private.body}")
+    elif discarded := notebook.discarded_edits(note):
+        lines += [
+            f"Written here, and since discarded from its shared file: {clip(format_written(event), _MAX_DIFF_CHARS)}"
+            for event in discarded[-_MAX_DISCARDED:]
+        ]
     for anchor, location in zip(note.anchors, view.anchors, strict=True):
         if location.state == "changed":
             lines.append(_format_diff(*request.anchors.compare(anchor)))
@@ -89,7 +99,24 @@ def _resolve_subject(request: Request, ref: str) -> str:
     """Return the subject under which the history knows `ref`. A deleted note is recognised by the form of its id."""
     if note := _find_note(request, ref):
         return note.id
-    return ref if _NOTE_ID.fullmatch(ref) else page_subject(ref.removeprefix("page:"))
+    is_note = _NOTE_ID.fullmatch(ref) or _find_shared_edits(request, ref)
+    return ref if is_note else page_subject(ref.removeprefix("page:"))
+
+
+def _read_absent_note(request: Request, params: ReadMemory) -> Reading | None:
+    """Show the history of a teammate's note whose file has gone, if it holds text that was written here."""
+    if params.scope or not (history := _find_shared_edits(request, params.ref)):
+        return None
+    if not params.history:
+        raise NotFound(f"The shared file of {params.ref} is gone. Its history still has what was written here.")
+    return Reading(history=history, text="\n".join(["The shared file is gone. Its history:", *_history_lines(history)]))
+
+
+def _find_shared_edits(request: Request, id: str) -> list[Event]:
+    """Return a note's events, the oldest first, if any of them wrote into its shared file."""
+    store = request.notebook.project_store() if id.startswith("n-") else None
+    events = store.events(id, None, None, -1)[::-1] if store else []
+    return list(map(strip_baselines, events)) if any(map(format_written, events)) else []
 
 
 def _read_session_record(request: Request, ref: str) -> Reading | None:

@@ -29,6 +29,7 @@ def remember(request: Request, params: Remember) -> Saved:
     task = scopes.resolve_task(request, params.task)
     status = "draft" if params.draft else "active"
     note = new_note(request, params.title, params.body, status=status, tasks=[task] if task else [])
+    note = replace(note, evidence=params.evidence or note.evidence)
     note = apply_fields(request, note, params, place_anchors(request, params), is_new=True)
     note = validate_note(scopes.assign_scope(request, note, params.scope))
     explicit_fields = {name for name in ("kind", "expires_at") if getattr(params, name) is not None}
@@ -70,6 +71,12 @@ def check_rule_count(request: Request, editor: NoteEditor) -> None:
     )
     if request.author != "user" and count >= MAX_AGENT_RULES:
         raise OverLimit(f"Agents have {MAX_AGENT_RULES} rules in this project already. Archive one with forget first.")
+
+
+def list_trigger_warnings(request: Request, note: Note) -> list[str]:
+    """Return a line for each reason why the note's trigger may never fire."""
+    faults = find_trigger_faults(note.trigger, project_tags(request.root)) if note.trigger else []
+    return [f"Its trigger may never fire: {fault}." for fault in faults]
 
 
 def supersede(editor: NoteEditor, old: Note, replacement: Note, reason: str) -> Note:
@@ -164,9 +171,7 @@ def _build_remarks(request: Request, params: Remember, note: Note, saved: Saved)
         remarks.append("It stays in this project, since it is tied to code.")
     elif note.proposed_global:
         remarks.append("It is proposed to the user as a global note.")
-    if note.trigger:
-        for fault in find_trigger_faults(note.trigger, project_tags(request.root)):
-            remarks.append(f"Its trigger may never fire: {fault}.")
+    remarks += list_trigger_warnings(request, note)
     if saved.archived:
         remarks.append(f"Archived to stay within notes.max_active: {', '.join(saved.archived)}.")
     return remarks

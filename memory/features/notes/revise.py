@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from postil.memory.features.notes import scopes
 from postil.memory.features.notes.editing import NoteEditor, editing
+from postil.memory.features.notes.evidence import extend_evidence, replace_evidence
 from postil.memory.features.notes.fields import (
     append_anchors,
     apply_fields,
@@ -17,13 +18,13 @@ from postil.memory.features.notes.fields import (
     reset_expiry,
     validate_note,
 )
-from postil.memory.features.notes.remember import check_rule_count, rule_title, supersede
+from postil.memory.features.notes.remember import check_rule_count, list_trigger_warnings, rule_title, supersede
 from postil.memory.features.notes.views import build_note_view
 from postil.memory.request import Request
 from postil.memory.workspace import shared_folder
 from postil.protocol.display.notes import anchor_line, full_note_lines, note_headline
 from postil.protocol.errors import BadParams, Conflict, Forbidden
-from postil.protocol.methods.notes import NoteFields, Revise, Revised
+from postil.protocol.methods.notes import EvidenceEdit, NoteFields, Revise, Revised
 from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Note, NoteView
 
@@ -52,6 +53,8 @@ class _ActionContext(NamedTuple):
     """The anchors that are to replace the note's, or None if the caller named none."""
     confirmed_anchors: dict[Anchor, Anchor]
     """For each of the note's anchors, the same with today's code as its baseline."""
+    is_form: bool
+    """The user had the whole note before them, so what they left empty is meant to be."""
 
     def confirm_anchors(self) -> list[Anchor]:
         """Return the note's anchors, with today's code as their baselines."""
@@ -59,11 +62,16 @@ class _ActionContext(NamedTuple):
 
 
 def revise_memory(
-    request: Request, params: Revise, kept_anchors: Sequence[Anchor] = (), *, confirms: bool = False
+    request: Request,
+    params: Revise,
+    kept_anchors: Sequence[Anchor] = (),
+    *,
+    confirms: bool = False,
+    is_form: bool = False,
 ) -> Revised:
     """Apply one action to a note.
 
-    The panel passes the last two arguments. `kept_anchors` stay beside the anchors that `params` names, and are not
+    The panel passes the last three arguments. `kept_anchors` stay beside the anchors that `params` names, and are not
     placed again. With `confirms`, the same change also confirms the note, so that one undo takes both back.
     """
     _check_fields(params)
@@ -80,10 +88,13 @@ def revise_memory(
         editor.check_permission(before)
         if params.revision not in (None, before.revision):
             raise Conflict(f"Note {before.id} has changed since revision {params.revision}. Read it again first.")
-        context = _ActionContext(request, params, editor, before, new_anchors, confirmed_anchors)
+        context = _ActionContext(request, params, editor, before, new_anchors, confirmed_anchors, is_form)
         note = _run_action(context, confirms=confirms)
     view = build_note_view(request, note)
     text = _format_result(request, params.action, view, is_changed=note is not before)
+    if params.trigger is not None or params.action == "accept":
+        holder = request.notebook.note(note.superseded_by or "") if params.action == "supersede" else note
+        text = "\n".join([text, *list_trigger_warnings(request, holder)])
     return Revised(note=view, replacement=note.superseded_by if params.action == "supersede" else None, text=text)
 
 
@@ -102,6 +113,8 @@ def _check_fields(params: Revise) -> None:
 
 def _is_empty(value: object) -> bool:
     """Tell whether a value is an empty text, list or object, which models send for fields that they do not use."""
+    if isinstance(value, EvidenceEdit):
+        return not any(msgspec.structs.astuple(value))
     return isinstance(value, str | list | msgspec.Struct) and value == type(value)()
 
 
@@ -142,6 +155,12 @@ def _apply_content(context: _ActionContext, note: Note, *, is_new: bool) -> Note
     """Return `note` with the title, body and other fields that the caller gave."""
     request, params = context.request, context.params
     note = apply_fields(request, note, params, context.new_anchors, is_new=is_new)
+    if params.evidence is not None:
+        # A model cannot be relied on to repeat what it keeps, and a verification is no reason to drop anything.
+        is_verifying = bool(params.evidence.verification) and params.evidence.verification != note.evidence.verification
+        only_adds = (request.author != "user" or is_verifying) and not (is_new or context.is_form)
+        apply_evidence = extend_evidence if only_adds else replace_evidence
+        note = replace(note, evidence=apply_evidence(note.evidence, params.evidence))
     if note.kind == "rule" and not context.note.rule and request.author != "user":
         raise Forbidden("Only the user can turn a note into a rule. Use add_rule for a rule of your own.")
     rule = params.rule or (note.rule if note.kind == "rule" else None)
@@ -159,10 +178,11 @@ def _apply_content(context: _ActionContext, note: Note, *, is_new: bool) -> Note
 
 
 def _edit(context: _ActionContext) -> Note:
-    """Replace the fields given. An empty `body` counts as absent, unless the note has steps to stand on."""
+    """Replace the fields given. An empty `body` counts as absent, unless a form has cleared it."""
     params, note = context.params, context.note
     steps = note.steps if params.steps is None else params.steps
-    if params.body == "" and not steps:
+    is_blank = params.body is not None and not params.body.strip()
+    if (is_blank and not context.is_form) if steps else params.body == "":
         context = context._replace(params=replace(params, body=None))
     return _apply_content(context, note, is_new=False)
 
@@ -243,7 +263,9 @@ def _accept(context: _ActionContext) -> Note:
     """Check that the note awaits acceptance. The editor records it."""
     _require_user(context)
     if context.note.sharing != "pending":
-        raise Conflict(f"Note {context.note.id} is not a shared rule or trigger that awaits acceptance.")
+        raise Conflict(
+            f"Note {context.note.id} is not a shared rule, trigger, goal or decision that awaits acceptance."
+        )
     return context.note
 
 

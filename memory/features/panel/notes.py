@@ -52,7 +52,7 @@ def revise_seen(request: Request, params: ReviseSeen) -> NoteDetail:
         # Placing these again would lose the code that a moved or missing one was tied to.
         kept_anchors = [anchor for index, anchor in enumerate(note.anchors) if index not in params.dropped_anchors]
         change = replace(change, files=change.files or [])
-    revise_memory(request, change, kept_anchors, confirms=params.confirms)
+    revise_memory(request, change, kept_anchors, confirms=params.confirms, is_form=True)
     return note_detail(request, NoteQuery(note.id))
 
 

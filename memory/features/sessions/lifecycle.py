@@ -19,6 +19,7 @@ from postil.protocol.methods.sessions import (
 from postil.protocol.secrets import redact_start
 from postil.protocol.stored.tasks import Session
 from postil.protocol.text import one_line
+from postil.ranking.recency import sort_newest_first
 from postil.store.notes.session_state import MAX_REQUEST_CHARS, SessionState
 
 
@@ -92,17 +93,36 @@ def end_session(request: Request, params: EndSession) -> SessionEnded:
     store = request.notebook.open_or_create().notes
     with store.writing() as writer:
         earlier = store.sessions().get(session.id)
+        event = request.event("summarise", f"session:{session.id}", before=earlier and earlier.summary)
+        if any(other.summary and _summary_date(other) > request.now for other in store.sessions().values()):
+            event.detail["is_out_of_order"] = True
         writer.put("sessions", session)
-        writer.record([request.event("summarise", f"session:{session.id}", before=earlier and earlier.summary)])
+        writer.record([event])
     with session_state(request) as state:
         state.record_summary()
         state.close(request.now)
     return SessionEnded(session=session, text="The summary is saved, and the next session will start with it.")
 
 
+def list_summarised_sessions(request: Request) -> list[Session]:
+    """Return the sessions that have left a summary, the latest first.
+
+    Their dates decide, since an import writes old ones late. But if the last was saved while another was dated after
+    it, a clock has been wrong, and the order of writing decides.
+    """
+    store = request.notebook.project_store()
+    sessions = [session for session in store.sessions().values() if session.summary] if store else []
+    by_date = sort_newest_first(sessions, _summary_date, request.now)
+    if store and by_date != sessions[::-1]:
+        last = store.events(f"session:{sessions[-1].id}", "summarise", None, 1)
+        if last and last[0].detail.get("is_out_of_order"):
+            return sessions[::-1]
+    return by_date
+
+
 def list_sessions(request: Request, params: SessionQuery) -> Sessions:
     """List the latest top-level sessions, open or ended, with their summaries and counts."""
-    sessions = sorted(find_sessions(request).values(), key=lambda session: session.started_at, reverse=True)
+    sessions = sort_newest_first(list(find_sessions(request).values()), lambda session: session.started_at, request.now)
     sessions = sessions[: params.limit]
     text = "\n".join(map(_format_session, sessions))
     return Sessions(sessions=sessions, text=text or "No agent has worked here yet.")
@@ -119,6 +139,10 @@ def find_sessions(request: Request) -> dict[str, Session]:
                 summary = by_id[state.id].summary if state.id in by_id else None
                 by_id[state.id] = _build_session(state, ended_at, summary)
     return by_id
+
+
+def _summary_date(session: Session) -> datetime:
+    return session.ended_at or session.started_at
 
 
 def _mark_reflog(request: Request, state: SessionState) -> None:

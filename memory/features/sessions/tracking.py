@@ -20,6 +20,7 @@ from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.tasks import MAX_STEP_CHARS, Step, Task, Touched
 from postil.protocol.text import clip, one_line
+from postil.ranking.recency import sort_newest_first
 from postil.store.database import lock_timeout
 from postil.store.index.queue import QueuedFile
 from postil.store.notes.session_state import SessionState
@@ -179,8 +180,8 @@ def find_active_task(request: Request, state: SessionState) -> Task | None:
 
 def list_tasks_newest_first(request: Request) -> list[Task]:
     """Return the project's tasks, the most recently changed first and the archived ones last."""
-    tasks = request.notebook.tasks().values()
-    return sorted(tasks, key=lambda task: (not task.archived, task.updated_at), reverse=True)
+    tasks = sort_newest_first(list(request.notebook.tasks().values()), lambda task: task.updated_at, request.now)
+    return sorted(tasks, key=lambda task: task.archived)
 
 
 def create_task(request: Request, title: str, **fields: Any) -> Task:

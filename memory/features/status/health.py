@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from postil.extractors.code.languages import LANGUAGES
+from postil.memory.features.recall.blocks.briefing import is_due_in_briefing
 from postil.memory.features.status.layers import check_layers, describe_layer
 from postil.memory.features.status.learned import describe_learned
 from postil.memory.request import Request
@@ -129,8 +130,9 @@ def _check_shared(request: Request) -> tuple[State, str]:
     if problems := notebook.files_left_out():
         return "error", _format_list("These are left out:", [f"{path}: {why}" for path, why in problems.items()])
     shared = [note for note in notebook.notes().values() if note.sharing and note.is_live(request.now)]
-    if pending := [note.id for note in shared if note.sharing == "pending"]:
-        return "warning", f"Read these, then `postil note accept` those that should bind: {', '.join(pending)}"
+    effective = (note for note in shared if note.rule or note.trigger or is_due_in_briefing(request, note))
+    if pending := [note.id for note in effective if note.sharing == "pending"]:
+        return "warning", f"Read these, then `postil note accept` those that should take effect: {', '.join(pending)}"
     return "ok", f"{format_count(len(shared), 'note')}."
 
 

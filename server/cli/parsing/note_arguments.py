@@ -14,7 +14,7 @@ _REVISE_ACTIONS = {
     "demote": "Move a note from global to this project or on to a task, or decline a proposal to make it global.",
     "archive": "Put a note out of use.",
     "restore": "Bring back an archived, superseded, invalidated or expired note.",
-    "accept": "Let a rule or trigger that arrived by git bind, as it is worded now.",
+    "accept": "Let a rule, trigger, goal or decision that arrived by git take effect, as it is worded now.",
     "undo": "Take back the last change. Repeat it to go further back.",
 }
 

@@ -129,3 +129,24 @@ def test_the_file_stays_as_it_was_if_the_history_cannot_be_saved(team, monkeypat
     with pytest.raises(StorageFailed):
         team.ours.request("revise_memory", id=id, **params)
     assert (file.read_text(), read(team.ours, id)["body"]) == (text, "One.")
+
+
+@pytest.mark.parametrize("who", ["ours", "theirs"])
+@pytest.mark.parametrize("kind", ["lesson", "goal"])
+def test_edits_that_git_discards_are_shown_and_stay_in_the_history(scene, team, who, kind):
+    id, _ = team.share(title="Ports", body="One.", kind=kind)
+    team.pull()
+    client = getattr(team, who)
+    revise(client, id, "edit", body="My correction.")
+    revise(client, id, "edit", steps=["My step"])
+    assert "discarded" not in client.request("read_memory", ref=id)["text"]
+    scene.git("reset", "-q", "--hard", root=client.root)
+    shown = client.request("read_memory", ref=id)
+    assert (shown["note"]["body"], "My correction." in shown["text"], "My step" in shown["text"]) == (
+        "One.",
+        True,
+        True,
+    )
+    scene.git("checkout", "-q", "HEAD~1", root=client.root)
+    history = scene.run("note", "history", id, cwd=client.root).stdout
+    assert ("wrote: body: My correction." in history, "My step" in history) == (True, True)

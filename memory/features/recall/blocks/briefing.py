@@ -7,6 +7,7 @@ from itertools import islice
 
 from postil.memory.features.recall.blocks.frames import build_block, format_left_out
 from postil.memory.features.recall.candidates import is_recallable
+from postil.memory.features.sessions.lifecycle import list_summarised_sessions
 from postil.memory.features.sessions.tracking import list_tasks_newest_first
 from postil.memory.request import Request
 from postil.protocol.display.notes import anchor_line
@@ -14,6 +15,7 @@ from postil.protocol.display.tasks import task_headline
 from postil.protocol.errors import PostilError
 from postil.protocol.stored.notes import Note
 from postil.protocol.text import format_count, one_line
+from postil.ranking.recency import credible_date
 from postil.store.notes.session_state import SessionState
 
 _BRIEFING_CHARS = 12_000
@@ -34,18 +36,17 @@ def build_briefing(request: Request, state: SessionState, recalled_ids: Collecti
     """
     if state.shown.has_briefing or state.subagent or not request.settings.prompt.briefing:
         return ""
-    notes = [
-        note for note in request.recall_index.for_briefing if note.is_live(request.now) and note.id not in recalled_ids
-    ]
+    due = [note for note in request.recall_index.for_briefing if is_due_in_briefing(request, note)]
+    due.sort(key=lambda note: (note.priority, credible_date(note.created_at, request.now)), reverse=True)
+    notes = [note for note in due if note.sharing != "pending" and note.id not in recalled_ids]
     goals = [note for note in notes if note.kind == "goal"]
-    decisions = [
-        note for note in notes if note.kind == "decision" and request.now - note.created_at < _MAX_DECISION_AGE
-    ]
+    decisions = [note for note in notes if note.kind == "decision"]
     lines = [
         *_list_earlier_work(request, state),
         *_list_unfinished_tasks(request, state),
         *_list_notes(request, goals, "goal", _MAX_GOALS),
         *_list_notes(request, decisions, "recent decision", _MAX_DECISIONS),
+        *_count_pending(due),
         *_list_titles(request, state, {*recalled_ids, *(note.id for note in (*goals, *decisions))}),
     ]
     state.record_briefing_shown()
@@ -55,13 +56,25 @@ def build_briefing(request: Request, state: SessionState, recalled_ids: Collecti
     return build_block("briefing", heading, lines, _BRIEFING_CHARS, format_left_out)[0]
 
 
+def is_due_in_briefing(request: Request, note: Note) -> bool:
+    """Tell whether a note is a goal or a recent decision, and is in force."""
+    is_recent = request.now - credible_date(note.created_at, request.now) < _MAX_DECISION_AGE
+    return (note.kind == "goal" or (note.kind == "decision" and is_recent)) and note.is_live(request.now)
+
+
+def _count_pending(notes: list[Note]) -> list[str]:
+    """Return a line that counts the notes which await acceptance. It quotes nothing that a teammate wrote."""
+    count = sum(note.sharing == "pending" for note in notes)
+    return (
+        [f"(Shared goals and decisions that the user has not accepted: {count}. `postil doctor` lists them.)"]
+        if count
+        else []
+    )
+
+
 def _list_earlier_work(request: Request, state: SessionState) -> list[str]:
     """Return a line with the latest summary, if any session has left one, and lines on the work that was recorded."""
-    stores = request.notebook.open_existing()
-    if not stores:
-        return []
-    summarised = [session for session in stores.notes.sessions().values() if session.summary]
-    summarised.sort(key=lambda session: session.ended_at or session.started_at, reverse=True)
+    summarised = list_summarised_sessions(request)
     last, label, work = next(iter(summarised), None), "", []
     if request.settings.learning.enabled and (records := request.session_records):
         from postil.memory.features.recall.blocks import earlier_sessions
@@ -99,7 +112,9 @@ def _list_titles(request: Request, state: SessionState, shown_ids: Collection[st
     others = (
         note
         for note in request.recall_index.recallable
-        if not (note.trigger or note.id in shown_ids or note.id in state.shown.margin_notes)
+        if not (
+            note.trigger or note.sharing == "pending" or note.id in shown_ids or note.id in state.shown.margin_notes
+        )
         and "subagent" not in (note.author, *note.editors)
         and is_recallable(request, note)
     )

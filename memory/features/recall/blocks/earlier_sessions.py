@@ -30,6 +30,7 @@ def list_recent_work(request: Request, store: "SessionRecordStore", state: Sessi
     """Return the briefing's lines: the latest work on this branch, and in short one more here and one elsewhere."""
     branch, since = request.snapshot.history.git.branch(), request.learned_since
     here = [record for record in store.find_on_branch(branch, since, _RECORDS_LOOKED_AT) if record.session != state.id]
+    here.sort(key=lambda record: record.updated_at > request.now)  # A clock was ahead then.
     elsewhere = store.find_off_branch(branch, since, 1)
     # Work that was cut short matters most, and then work that changed something.
     earlier = sorted(here[1:], key=lambda record: (not record.worked_at, not record.is_mid_turn))
@@ -58,7 +59,7 @@ def choose_summary(request: Request, store: "SessionRecordStore", summarised: li
         if record is None or record.branch == branch:
             written_at = session.ended_at or session.started_at
             later = store.find_on_branch(branch, written_at, _RECORDS_LOOKED_AT)
-            is_outdated = any(other.worked_at and other.worked_at > written_at for other in later)
+            is_outdated = any(other.worked_at and written_at < other.worked_at <= request.now for other in later)
             return session, " [may be outdated: later work has changed the project]" if is_outdated else ""
     return summarised[0], " [on another branch]"
 
