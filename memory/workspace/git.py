@@ -258,6 +258,26 @@ class Git:
                 head = stream.readline(4096)
         return head.partition(b"refs/heads/")[2].strip().decode(errors="replace") or None
 
+    def branches_with(self, commit: str) -> list[str] | None:
+        """List the local branches that hold a commit."""
+        output = self._run("for-each-ref", "--format=%(refname:lstrip=2)", f"--contains={commit}", "refs/heads")
+        return None if output is None else output.decode(errors="replace").splitlines()
+
+    def branch_tip(self, branch: str) -> str | None:
+        """Return a local branch's last commit or, if it has been deleted, the one at which it was last left."""
+        left = f"checkout: moving from {branch} to "
+        tips = (old for old, _, message in reversed(self._reflog_after(0)) if message.startswith(left))
+        return self._verify(f"refs/heads/{branch}") or next(tips, None)
+
+    def head_contains(self, commit: str) -> bool:
+        """Whether a commit is `HEAD` or one of its ancestors."""
+        return self._run("rev-list", "-1", commit, "--not", "HEAD", "--") == b""
+
+    def last_commit_with(self, path: str) -> str | None:
+        """Return the commit before the latest one that deleted a file."""
+        fields = self._fields(*_LOG, "-1", "--format=%P", "--no-renames", "--diff-filter=D", "HEAD", "--", path)
+        return fields[0].partition(" ")[0] if fields else None
+
     def reflog_size(self) -> int:
         """Return the size of the log of `HEAD`, for `commits_logged_after`. It runs git only for a reftable."""
         if self._has_reftable():

@@ -44,6 +44,14 @@ class History:
             return commit
         return self._ask_once(self.git.last_commit_before, committed_at)
 
+    def contains(self, commit: str) -> bool:
+        """Whether a commit is `HEAD` or one of its ancestors."""
+        return self._ask_once(self.git.head_contains, commit)
+
+    def branch_tip(self, branch: str) -> str | None:
+        """Return a local branch's last commit, even if the branch has been deleted."""
+        return self._ask_once(self.git.branch_tip, branch)
+
     def changed_since(self, commit: str) -> list[str]:
         """List the files that may differ from `commit` now, whether they were added, edited or deleted."""
         if not self.status:
