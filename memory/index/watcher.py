@@ -128,11 +128,13 @@ class _Watcher:
         """Yield the paths that have changed, once a tick or so.
 
         No Python runs while watchfiles sets a stream's watches, so many folders are shared among several streams.
+        Under WSL, where Windows' drives raise no events, watchfiles polls by itself.
         """
         import watchfiles
 
         root = self._indexer.root
         count = min(math.ceil(len(folders) / _FOLDERS_PER_STREAM), _MAX_STREAMS)
+        poll_seconds = self._interval(self._indexer.home.settings().watch.poll_seconds, _POLL_INTERVAL_FACTOR)
         streams = [
             watchfiles.watch(
                 *(os.path.join(root, folder) for folder in folders[first::count]),
@@ -141,9 +143,9 @@ class _Watcher:
                 stop_event=self._stop,
                 rust_timeout=round(1000 * _TICK_SECONDS) // count,
                 yield_on_timeout=True,
-                force_polling=False,
+                poll_delay_ms=round(1000 * poll_seconds),
                 recursive=not _PER_FOLDER,
-                ignore_permission_denied=True,
+                ignore_permission_denied=False,  # True would hide every error, that of the watch limit too.
             )
             for first in range(count)
         ]
@@ -159,7 +161,8 @@ class _Watcher:
         folders |= {above for folder in paced(folders) for above in ancestors(folder)}
         folders.update(paced(list_folders(root, self._indexer.followed_folders())))
         named = (folder for folder in paced(folders) if has_valid_name(folder))  # watchfiles refuses the rest.
-        return {"", *filter(self._indexer.work_tree().is_folder, named)}
+        readable = (folder for folder in named if os.access(os.path.join(root, folder), os.R_OK))
+        return {"", *filter(self._indexer.work_tree().is_folder, readable)}
 
     def _needs_reconcile(self, changed: set[str], folders: set[str]) -> bool:
         """Whether a folder or an ignore file has changed. The files that this brings in raise no events."""
@@ -182,9 +185,13 @@ class _Watcher:
         self._reconcile_seconds = [self._reconcile_seconds[-1], time.thread_time() - started]
 
     def _is_due(self, least_seconds: float, cost_factor: int) -> bool:
-        """Whether it is time for a reconcile. A larger project gets a longer interval."""
-        interval = max(least_seconds, min(min(self._reconcile_seconds) * cost_factor, _LONGEST_INTERVAL_SECONDS))
+        """Whether it is time for a reconcile."""
+        interval = self._interval(least_seconds, cost_factor)
         return time.monotonic() - self._reconciled_at >= interval and not self._indexer.is_scanning
+
+    def _interval(self, least_seconds: float, cost_factor: int) -> float:
+        """Return the seconds between two looks at every file. A larger project gets more."""
+        return max(least_seconds, min(min(self._reconcile_seconds) * cost_factor, _LONGEST_INTERVAL_SECONDS))
 
     def _note_folders_changed(self) -> None:
         self._folders_changed_at = self._folders_changed_at or time.monotonic()

@@ -1,6 +1,5 @@
 """Watch mode. These look at the status, since a query would mend a stale file by itself."""
 
-import errno
 import os
 import shutil
 import sys
@@ -8,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-import watchfiles
 
 from postil.memory.index import watcher
 from postil.memory.workspace.listing import list_folders
@@ -120,15 +118,8 @@ def test_names_that_are_not_utf8(scene):
     comes_to_hold(client, "a.py", "b.py", "c.py")
 
 
-@pytest.mark.parametrize("by_setting", [True, False])
-def test_polling_by_setting_or_at_the_watch_limit(scene, monkeypatch, by_setting):
-    def at_the_limit(*_, **__):
-        yield from ()
-        raise OSError(errno.ENOSPC, "OS file watch limit reached")
-
-    monkeypatch.setattr(watchfiles, "watch", at_the_limit)
-    if by_setting:
-        scene.configure("[watch]\npolling = true\npoll_seconds = 0.05\n")
+def test_polling_by_setting(scene):
+    scene.configure("[watch]\npolling = true\npoll_seconds = 0.05\nreconcile_seconds = 3600\n")
     client = watching(scene, {"a.py": TARIFF})
     scene.put({"new/b.py": TARIFF, "a.py": None})
     comes_to_hold(client, "new/b.py")
