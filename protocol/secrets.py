@@ -101,8 +101,9 @@ _NAME_CLUES = ("pass", "pwd", "token", "key", "secret", "密", "秘", "令")
 """Each match of `_SECRET_NAME` holds one of these, in lower case."""
 _PRIVATE_KEY = (
     r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
-    r"(?:(?:[^-]|-(?!---))*+-{4,5} ?END [A-Z0-9 ]{1,50}-{4,5}"
-    r"|(?:(?:\s|\\[nr])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info|Version|Comment):.*+))*+)"
+    r"(?P<body>(?:[^-]|-(?!---))*+-{4,5} ?END [A-Z0-9 ]{1,50}-{4,5}"
+    r"|(?:(?:\s|\\[nr])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info|Version|Comment):.*+)"
+    r"|(?:[^-]|-(?!---)){1,100}?[A-Za-z0-9+/=]{40,}+)*+)"  # Lines of a key may be quoted, numbered or commented out.
 )
 _BEARER = r"(?i)(?<![a-z])bearer[ \t]++(?P<value>[\w.~+/-]{20,}+=*+)"
 _BASIC = r"(?i)(?<![a-z])basic[ \t]++(?P<value>[a-z0-9+/]{8,}+=*+)"
@@ -184,7 +185,8 @@ def _find_secrets(text: str) -> Iterator[_SecretSpan]:
         return _pattern(source).finditer(text) if any(clue in lowered for clue in clues) else ()
 
     for match in find(_PRIVATE_KEY, "private key"):
-        yield _SecretSpan(*match.span(), "a private key")
+        if _holds_key_material(match["body"]):
+            yield _SecretSpan(*match.span(), "a private key")
     kinds = list(_ISSUER_FORMATS)
     # An escaped line end or a percent escape may come just before a token.
     issued = (
@@ -273,6 +275,13 @@ def _is_credential(name: re.Match[str], value_match: re.Match[str], *, is_quoted
 
 def _trim_punctuation(value: str) -> str:
     return value.rstrip(".:)]}>|")
+
+
+def _holds_key_material(body: str) -> bool:
+    """Whether what follows a private key's opening line is Base64, and not prose or a placeholder."""
+    joined = _pattern(r"[\r\n]|\\++[nr]").sub("", body).lstrip()
+    runs = _pattern(r"^[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]{40,}+").findall(joined)
+    return any(len(set(run)) > 3 and not run.islower() and (len(run) >= 40 or not run.isalpha()) for run in runs)
 
 
 def _is_masked_token(token: str) -> bool:

@@ -130,3 +130,30 @@ def test_a_private_key_that_is_cut_short_loses_its_body():
 def test_no_token_is_too_short_to_be_looked_for(form):
     shortest, _ = re._parser.parse(form).getwidth()
     assert shortest >= secrets._MIN_ISSUED_CHARS or any(prefix in form for prefix in secrets._SHORT_ISSUED_PREFIXES)
+
+
+KEY_BEGIN, KEY_END = (f"{DASHES}{word} RSA PRIVATE KEY{DASHES}" for word in ("BEGIN", "END"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The file must start with {begin} or the gateway rejects it.",
+        "It starts with {begin} and PKCS8EncodedKeySpec wants it to end with {end}.",
+        "{begin}\n...\n{end}",
+        "{begin}\n<your key>\n{end}",
+        "{begin}\nPasteYourPrivateKeyHere\n{end}",
+        "{begin}\n" + "X" * 64 + "\n{end}",
+        "`{begin}` is refused since " + "0a1b2c3d4e" * 4,
+    ],
+)
+def test_talk_about_a_private_key_is_no_secret(text):
+    assert secret_kind(text.format(begin=KEY_BEGIN, end=KEY_END)) is None
+
+
+@pytest.mark.parametrize("separator", ["\n", "\r\n", "\\n", " ", "\n> ", '\\n" +\n  "', "\n  12\t", "\n# "])
+@pytest.mark.parametrize("last", [KEY_END, "and so on"])
+def test_a_private_key_is_found_however_its_lines_are_joined(separator, last):
+    text = separator.join([KEY_BEGIN, NOISE, NOISE, last])
+    assert secret_kind(text) == "a private key"
+    assert NOISE[:8] not in redact(text)
