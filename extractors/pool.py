@@ -38,6 +38,11 @@ class ParserDied(Exception):
     """A parser process crashed or went over a limit. The message is the reason that users see."""
 
 
+def is_parser_failure(problem: str | None) -> bool:
+    """Whether a problem is the parser's and not a verdict on the file, so that another try may succeed."""
+    return problem is not None and problem.startswith(("the parser ", "the extractor failed"))
+
+
 class _RunningJob(Struct):
     """A job that a process is working on."""
 
@@ -62,7 +67,7 @@ class ParserPool:
     def record(self, path: str, data: bytes, settings: IndexSettings) -> tuple[FileRecord | None, str | None]:
         """Build a file's record for the index.
 
-        Return the record, or a problem, or both when the grammar failed and the fallback patterns were used.
+        Return the record, or a problem, or both when only a part was read: the grammar failed, or some pages did.
         """
         try:
             result = self._submit(jobs.RecordJob(path, data, settings))
@@ -72,7 +77,7 @@ class ParserPool:
                     if record := self._submit(jobs.RecordJob(path, data, settings, without_grammar=True)).record:
                         return record, f"{error}; only its words and plain declarations were read"
             return None, str(error)
-        return result.record, result.unreadable
+        return result.record, result.record.problem if result.record else result.unreadable
 
     def outline(self, path: str, data: bytes, settings: IndexSettings) -> list[tuple[Symbol, list[str]]]:
         """List a source file's symbols with their tokens. Raise `Unreadable` if it cannot be parsed."""

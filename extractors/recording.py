@@ -28,7 +28,8 @@ def build_record(path: str, data: bytes, settings: IndexSettings, *, without_gra
     language = language_of(path, data)
     document_format = document_format_of(path) or PLAIN_TEXT
     if not language and document_format.is_binary:
-        return _build_document_record(path, document_format.read_binary(data, settings))
+        sections, problem = document_format.read_binary(data, settings)
+        return msgspec.structs.replace(_build_document_record(path, sections), problem=problem)
     decoded = decode_with_encoding(data, settings.encodings)
     if language:
         source = prepare_source(decoded.text)

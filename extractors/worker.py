@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 import traceback
+from contextlib import suppress
 from functools import cache
 
 import msgspec
@@ -19,6 +20,7 @@ import msgspec
 from postil.extractors import jobs
 from postil.extractors.code.languages import language_of
 from postil.extractors.decoding import decode
+from postil.extractors.documents.formats import document_format_of
 from postil.protocol.errors import Unreadable
 
 if sys.platform == "linux":
@@ -43,6 +45,8 @@ def main() -> None:
         job = decoder.decode(message)
         if not isinstance(job, jobs.ShellJob):
             _load_extractors()
+            with suppress(Exception):  # The job will meet the same error, and report it.
+                _load_parser(job)
         watchdog.arm(job)
         result = _run_job(job)
         watchdog.disarm()
@@ -58,6 +62,16 @@ def _load_extractors() -> None:
     """Load numpy and chardet before a file's time starts to count. A shell command needs neither."""
     importlib.import_module("postil.extractors.recording")
     decode(b"chardet loads its models on first use")
+
+
+def _load_parser(job: jobs.ParserJob) -> None:
+    """Load a file's grammar or reader before its time starts to count. A virus scanner can make that take seconds."""
+    if language := language_of(job.path, job.data):
+        importlib.import_module("postil.extractors.code.symbols")
+        importlib.import_module(language.grammar.partition(":")[0])
+    elif document_format := document_format_of(job.path):
+        importlib.import_module("postil.extractors.documents.sections")
+        document_format.load_reader()
 
 
 def _run_job(job: _AnyJob) -> jobs.JobResult:

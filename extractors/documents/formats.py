@@ -30,15 +30,16 @@ class DocumentFormat(Struct, frozen=True, eq=False):
 
     def parse(self, text: str) -> Outline:
         """Find the headings of a text document, and the role of each line."""
-        outline: Outline = self._load_reader()(text)
+        outline: Outline = self.load_reader()(text)
         return outline
 
-    def read_binary(self, data: bytes, settings: IndexSettings) -> list[Section]:
-        """Extract the sections of a binary document. Raise `Unreadable` if it is damaged or over a limit."""
-        sections: list[Section] = self._load_reader()(data, settings)
-        return sections
+    def read_binary(self, data: bytes, settings: IndexSettings) -> tuple[list[Section], str | None]:
+        """Extract a binary document's sections, and say what part is missing. Raise `Unreadable` if none is read."""
+        result: tuple[list[Section], str | None] = self.load_reader()(data, settings)
+        return result
 
-    def _load_reader(self) -> Any:
+    def load_reader(self) -> Any:
+        """Import the reader, and return its function."""
         module, _, function = self.reader.partition(":")
         return getattr(import_module(f"postil.extractors.documents.readers.{module}"), function)
 

@@ -11,7 +11,8 @@ thread or process has stored that file since. Such *conflicts* are read again fr
 import time
 from collections.abc import Iterable, Iterator
 
-from postil.extractors.pool import CORES, ParserPool
+from postil.extractors.pool import CORES, ParserPool, is_parser_failure
+from postil.memory.index import retries
 from postil.memory.index.plan import Plan
 from postil.memory.scheduler import map_unordered
 from postil.memory.workspace.file_filter import has_valid_name, is_supported
@@ -93,7 +94,7 @@ class _SyncPass:
                 yield path, stamp
 
     def _read_version(self, path: str, stamp: int) -> Version:
-        """Read a file, and parse it if its content has changed."""
+        """Read a file, and parse it if its content has changed or a failed parse is due another try."""
         known = self._plan.known.get(path)
         replaces = known.id if known else None
         try:
@@ -103,9 +104,14 @@ class _SyncPass:
         if not is_supported(path, data):  # A script has lost its shebang.
             return Version(path, replaces)
         digest = self._work_tree.digest(data)
-        if known and digest == known.digest and not self._plan.force:
-            return Version(path, replaces, digest, stamp, problem=known.problem)
-        return Version(path, replaces, digest, stamp, *self._pool.record(path, data, self._work_tree.settings))
+        same = known if known and digest == known.digest else None
+        if same and not self._plan.force and not retries.is_due(same.stamp):
+            kept_stamp = same.stamp if retries.has_failed(same.stamp) else stamp
+            return Version(path, replaces, digest, kept_stamp, problem=same.problem)
+        record, problem = self._pool.record(path, data, self._work_tree.settings)
+        if is_parser_failure(problem):
+            stamp = retries.stamp_after_failure(same.stamp if same else 0)
+        return Version(path, replaces, digest, stamp, record, problem)
 
     def _read_versions(self, to_read: list[tuple[str, int]], job: Job) -> Iterable[Version | None]:
         """Yield versions as they become ready, and None now and then while none is."""

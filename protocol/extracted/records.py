@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-FORMAT = 4
+FORMAT = 5
 """The index's format. Raise it when the schema, an extractor or the tokeniser changes, and indexes are rebuilt."""
 
 
@@ -61,3 +61,5 @@ class FileRecord(Struct, array_like=True):
     """Pairs of a name and the position in `entries` of a section that mentions it."""
     legacy_encoding: str | None = None
     """The encoding that the file was read in, unless that is a UTF or ASCII."""
+    problem: str | None = None
+    """Which part of the file could not be read, if any."""

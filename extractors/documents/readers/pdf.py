@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pypdfium2
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
@@ -21,8 +21,8 @@ _NUMBERING = re.compile(r"\s*+(?:(?:chapter|appendix|section)\s++)?(?:\d++|[a-z]
 _NOT_WORD = re.compile(r"\W+")
 
 
-def read_pdf(data: bytes, settings: IndexSettings) -> list[Section]:
-    """Extract the sections of a PDF, titled by its bookmarks. No chunk crosses a page."""
+def read_pdf(data: bytes, settings: IndexSettings) -> tuple[list[Section], str | None]:
+    """Extract the sections of a PDF, titled by its bookmarks, and name any damaged pages. No chunk crosses a page."""
     max_pages = settings.max_pdf_pages
     try:
         with closing(pypdfium2.PdfDocument(data)) as document:
@@ -30,21 +30,30 @@ def read_pdf(data: bytes, settings: IndexSettings) -> list[Section]:
                 raise Unreadable(
                     f"PDF has {len(document):,} pages, over the limit of {max_pages:,} (index.max_pdf_pages)"
                 )
-            sections = _read_pages(document, settings.chunk_chars)
+            sections, damaged = _read_pages(document, settings.chunk_chars)
     except pypdfium2.PdfiumError as error:
         locked = error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY)
         raise Unreadable("encrypted PDF that needs a password" if locked else "damaged PDF") from error
     if not sections:
-        raise Unreadable("PDF has no text; a scan needs OCR first")
-    return sections
+        raise Unreadable("damaged PDF" if damaged else "PDF has no text; a scan needs OCR first")
+    if not damaged:
+        return sections, None
+    pages = f"page {damaged[0]} is" if len(damaged) == 1 else f"page {damaged[0]} and {len(damaged) - 1:,} more are"
+    return sections, f"{pages} damaged; the other pages were read"
 
 
-def _read_pages(document: pypdfium2.PdfDocument, chunk_chars: int) -> list[Section]:
+def _read_pages(document: pypdfium2.PdfDocument, chunk_chars: int) -> tuple[list[Section], list[int]]:
+    """Return the sections, and the numbers of the pages that do not load."""
     bookmarks = _bookmarks_by_page(document)
     parents: list[Heading] = []
     sections: list[Section] = []
+    damaged = []
     for index in range(len(document)):
-        outline = Outline(_page_text(document, index))
+        try:
+            outline = Outline(_page_text(document, index))
+        except pypdfium2.PdfiumError:
+            damaged.append(index + 1)
+            continue
         unplaced = _place_bookmarks(outline, bookmarks[index])
         if unplaced and not outline.headings:
             outline.headings.append(unplaced[0])
@@ -54,7 +63,7 @@ def _read_pages(document: pypdfium2.PdfDocument, chunk_chars: int) -> list[Secti
             if continues and position == 0:
                 section.opens = False
             sections.append(section)
-    return sections
+    return sections, damaged
 
 
 def _page_text(document: pypdfium2.PdfDocument, index: int) -> str:
@@ -67,10 +76,11 @@ def _page_text(document: pypdfium2.PdfDocument, index: int) -> str:
 def _bookmarks_by_page(document: pypdfium2.PdfDocument) -> dict[int, list[Heading]]:
     bookmarks: dict[int, list[Heading]] = defaultdict(list)
     for bookmark in document.get_toc():
-        destination = bookmark.get_dest()
-        page = destination.get_index() if destination else None
-        if page is not None and (title := " ".join(bookmark.get_title().split())):
-            bookmarks[page].append(Heading(0, bookmark.level + 1, title))
+        with suppress(pypdfium2.PdfiumError, UnicodeError):  # A damaged bookmark costs only its title.
+            destination = bookmark.get_dest()
+            page = destination.get_index() if destination else None
+            if page is not None and (title := " ".join(bookmark.get_title().split())):
+                bookmarks[page].append(Heading(0, bookmark.level + 1, title))
     return bookmarks
 
 
