@@ -22,6 +22,8 @@ from postil.ranking.semantic import NEUTRAL_TEXTS
 
 DEFAULT_MODELS = {"local": "ibm-granite/granite-embedding-107m-multilingual", "openai": "text-embedding-3-small"}
 SETTINGS_CHANGED = "The settings of embeddings have changed. The vectors made so far are kept."
+_LOCAL_REVISION = 2
+"""Raise it when the same local model would give other vectors, and the stored ones are made again."""
 _FIRST_BACKOFF_SECONDS = 15
 _LONGEST_BACKOFF_SECONDS = 600
 _MAX_CACHED_QUERIES = 64
@@ -62,6 +64,8 @@ class Embedder:
         if settings.provider == "openai":
             url_without_secrets = settings.base_url.rpartition("@")[2].partition("?")[0]
             self.identity += f" at {url_without_secrets}"
+        else:
+            self.identity += f" #{_LOCAL_REVISION}"
         self._load_lock = threading.Lock()
         self._loaded: LoadedModel | None = None
         self._is_closed = False

@@ -1,9 +1,11 @@
 """Gets vectors from an OpenAI-compatible `/embeddings` endpoint."""
 
 import os
+import re
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
+from urllib.request import proxy_bypass
 
 import httpx2
 import msgspec
@@ -28,13 +30,16 @@ _ATTEMPTS = 4
 _FIRST_RETRY_SECONDS = 0.5
 _LONGEST_RETRY_SECONDS = 60
 _LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
+_TOO_LONG = re.compile(rb"too (?:large|long|many tokens)|context (?:length|size)|input length", re.IGNORECASE)
+"""How llama.cpp and Ollama word the 500 that they give for a text over their limit."""
 
 
 class _EmbeddingItem(msgspec.Struct):
     """One vector in a response, with the position of its text in the request."""
 
-    index: int
     embedding: list[float]
+    index: int | None = None
+    """Gemini leaves out a 0, and some servers number no vector."""
 
 
 class _EmbeddingResponse(msgspec.Struct):
@@ -45,6 +50,10 @@ class _EmbeddingResponse(msgspec.Struct):
 
 class _InputRejected(LayerFailed):
     """The endpoint rejected the input, and may accept less of it."""
+
+
+class _ServerFailed(_InputRejected):
+    """The endpoint answered 500 and did not blame the input. It may be out of order, or the input may break it."""
 
 
 class _EndpointUnreachable(LayerFailed):
@@ -64,7 +73,7 @@ class EndpointModel:
         self._url = base.copy_with(path=base.path.rstrip("/") + "/embeddings")
         self._host = base.netloc.decode()
         """What messages call the endpoint. The rest of its URL may hold a password."""
-        self._client = httpx2.Client(timeout=settings.timeout_seconds, trust_env=base.host not in _LOOPBACK_HOSTS)
+        self._client = _open_client(base, settings.timeout_seconds)
         self.batch_size = settings.batch_size
 
     def embed(self, texts: Sequence[str], job: Job, *, is_query: bool = False) -> Vectors:
@@ -95,6 +104,8 @@ class EndpointModel:
         Local servers have smaller limits than the API's, and one long text must not cost the others their vectors.
         """
         try:
+            if len(texts) == 1:
+                return self._request_one_vector(texts[0], job, attempts)
             return self._request_vectors(texts, job, attempts)
         except _InputRejected as error:
             if len(texts) > 1:
@@ -105,6 +116,17 @@ class EndpointModel:
                 return self._embed_batch([text[: len(text) // 2]], job, attempts)
             self._request_vectors(["ready"], job, attempts)  # If this fails too, the text is not to blame.
             raise TextRefused(f"A text was refused. {error.args[0]}") from None
+
+    def _request_one_vector(self, text: str, job: Job, attempts: int) -> list[list[float]]:
+        """Embed one text. A 500 is blamed on it only if it comes again just after another text has passed."""
+        try:
+            return self._request_vectors([text], job, attempts)
+        except _ServerFailed:
+            try:
+                self._request_vectors(["ready"], job, attempts)
+            except _InputRejected as error:
+                raise LayerFailed(error.args[0]) from None
+            return self._request_vectors([text], job, 1)
 
     def _request_vectors(self, texts: list[str], job: Job, attempts: int) -> list[list[float]]:
         """Make one request, and retry it after a failure that may be temporary."""
@@ -123,7 +145,7 @@ class EndpointModel:
                 continue
             if response.is_success:
                 return self._parse_vectors(content, len(texts))
-            if attempt == attempts or not _is_temporary(response.status_code, content):
+            if attempt == attempts or not _is_temporary(response.status_code, content, len(texts)):
                 break
             retry_after = response.headers.get("retry-after", "")
             delay = int(retry_after) if retry_after.isdecimal() else backoff.next_delay()
@@ -166,10 +188,11 @@ class EndpointModel:
     def _parse_vectors(self, content: bytes, count: int) -> list[list[float]]:
         """Read a response's vectors, in the order of the texts."""
         try:
-            items = sorted(msgspec.json.decode(content, type=_EmbeddingResponse).data, key=lambda item: item.index)
+            items = msgspec.json.decode(content, type=_EmbeddingResponse).data
         except (msgspec.DecodeError, UnicodeDecodeError):
             raise LayerFailed(f"{self._host} did not answer with embeddings. Check embeddings.base_url.") from None
-        if [item.index for item in items] != list(range(count)):
+        items.sort(key=lambda item: item.index or 0)
+        if [item.index or 0 for item in items] not in (list(range(count)), [0] * count):
             raise LayerFailed(f"{self._host} did not give one vector for each text. Check the endpoint.")
         return [item.embedding for item in items]
 
@@ -181,6 +204,8 @@ class EndpointModel:
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, KeyError, TypeError):
             message = content[:1000].decode(errors="replace")
         error_type = _InputRejected if status in (400, 413, 422, 500) else LayerFailed
+        if status == 500 and not _TOO_LONG.search(content):
+            error_type = _ServerFailed
         return error_type(f"{self._host} answered {status}: {self._redact_message(message)}")
 
     def _redact_message(self, message: str) -> str:
@@ -190,10 +215,26 @@ class EndpointModel:
         return one_line(redact(message), 200)
 
 
+def _open_client(url: httpx2.URL, timeout: float) -> httpx2.Client:
+    """Return a client that follows the environment's proxies, unless the endpoint is on this machine."""
+    try:
+        return httpx2.Client(timeout=timeout, trust_env=url.host not in _LOOPBACK_HOSTS)
+    except (ValueError, httpx2.InvalidURL):  # It reads every proxy variable, even for a host that NO_PROXY exempts.
+        if proxy_bypass(url.netloc.decode()):
+            return httpx2.Client(timeout=timeout, transport=httpx2.HTTPTransport())
+        raise LayerFailed(
+            "HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is not an http, https, socks5 or socks5h URL, or NO_PROXY is "
+            "malformed. Correct it, or name the endpoint in NO_PROXY."
+        ) from None
+
+
 def _fit_text(text: str) -> str:
     """Make a text acceptable to the API: valid UTF-8, within the size limit, and not empty."""
     return text.encode(errors="replace")[:_MAX_TEXT_BYTES].decode(errors="ignore") or " "
 
 
-def _is_temporary(status: int, content: bytes) -> bool:
+def _is_temporary(status: int, content: bytes, text_count: int) -> bool:
+    """Whether to wait and send the same request again. After a 500 a batch is halved instead, which loses nothing."""
+    if status == 500:
+        return text_count == 1 and not _TOO_LONG.search(content)
     return status in (408, 409, 502, 503, 504) or (status == 429 and b"insufficient_quota" not in content)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from postil.memory.embeddings.model import Vectors, normalise
+from postil.memory.embeddings.pooling import pool, read_modes
 from postil.memory.scheduler import run_to_completion
 from postil.protocol.calls import Job
 from postil.protocol.errors import LayerFailed
@@ -58,12 +59,12 @@ class LocalModel:
 
         They are embedded one at a time: on a CPU a batch is no quicker, and its padding would shift a quantised vector.
         """
-        prompt = self._prompts.get("query" if is_query else "document", "")
+        prompt = self._query_prompt if is_query else self._document_prompt
         rows = []
         for text in texts:
             job.stop_if_cancelled()
             valid_text = text[:_MAX_CHARS].encode(errors="replace").decode()
-            rows.append(run_to_completion(self._embed_text, prompt + valid_text))
+            rows.append(run_to_completion(self._embed_text, prompt, valid_text))
         return normalise(np.array(rows, np.float32))
 
     def _load(self, folder: Path, graph: Path) -> None:
@@ -76,15 +77,18 @@ class LocalModel:
         try:
             self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
             self._tokenizer = Tokenizer.from_file(folder / _TOKENIZER_FILE).compile()
-            model_limit = _read_config(folder / _LIMITS_FILE).get("max_seq_length", _MAX_TOKENS)
+            model_limit = _read_config(folder / _LIMITS_FILE).get("max_seq_length") or _MAX_TOKENS
             self._truncation = Truncation(min(model_limit, _MAX_TOKENS))
-            self._pooling = _read_config(folder / _POOLING_FILE)
-            self._prompts = _read_config(folder / _PROMPTS_FILE).get("prompts") or {}
+            pooling, prompts = _read_config(folder / _POOLING_FILE), _read_config(folder / _PROMPTS_FILE)
+            self._modes = read_modes(pooling)
+            self._pools_prompt = pooling.get("include_prompt", True)
+            self._query_prompt = _choose_prompt(prompts, "query")
+            self._document_prompt = _choose_prompt(prompts, "document", "passage", "corpus")
         except Exception as error:  # Neither library has a base class for its errors.
             raise LayerFailed(f"The model in {folder} does not load: {one_line(str(error), 200)}") from None
 
-    def _embed_text(self, text: str) -> Any:
-        ids = np.array([self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], np.int64)
+    def _embed_text(self, prompt: str, text: str) -> Any:
+        ids = np.array([self._tokenizer.encode(prompt + text, padding=None, truncation=self._truncation).ids], np.int64)
         available_inputs = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
@@ -98,17 +102,21 @@ class LocalModel:
             states = self._session.run([output_name], inputs)[0][0]
         except Exception as error:
             raise LayerFailed(f"The model does not run as a text encoder: {one_line(str(error), 200)}") from None
-        return self._pool(states)
-
-    def _pool(self, states: Any) -> Any:
-        """Reduce the tokens' vectors to one for the text, unless the graph has already done so."""
-        if states.ndim == 1:
+        if states.ndim == 1:  # The graph has pooled them already.
             return states
-        if self._pooling.get("pooling_mode_cls_token"):
-            return states[0]
-        if self._pooling.get("pooling_mode_lasttoken"):
-            return states[-1]
-        return states.mean(axis=0)
+        return pool(states, self._modes, min(self._count_skipped_tokens(prompt), len(states) - 1))
+
+    def _count_skipped_tokens(self, prompt: str) -> int:
+        """Count the first tokens that pooling leaves out: the prompt's if the model says so, less its closing one."""
+        if self._pools_prompt or not prompt:
+            return 0
+        return len(self._tokenizer.encode(prompt, padding=None, truncation=self._truncation).ids) - 1
+
+
+def _choose_prompt(config: dict[str, Any], *names: str) -> str:
+    """Return the first of these prompts that a model has, or else its default one."""
+    prompts = config.get("prompts") or {}
+    return next(filter(None, map(prompts.get, [*names, config.get("default_prompt_name")])), "")
 
 
 def _find_or_download(name: str) -> Path:
@@ -132,7 +140,10 @@ def _find_or_download(name: str) -> Path:
     except Exception as error:  # The hub's own errors, its HTTP client's and the disk's.
         problem = one_line(str(error), 200)
         raise LayerFailed(f"{name} cannot be downloaded ({problem}). Give a hub name or an absolute folder.") from None
-    raise LayerFailed(f"{name} has none of {', '.join(_GRAPH_FILES)}. Choose a model that has an ONNX export.")
+    raise LayerFailed(
+        f"{name} has none of {', '.join(_GRAPH_FILES)}. Set embeddings.model to one with an ONNX export, "
+        "such as Xenova/all-MiniLM-L6-v2."
+    )
 
 
 def _find_graph(folder: Path) -> Path | None:

@@ -124,3 +124,37 @@ def test_a_folder_that_holds_no_model(scene, files, problem):
     client = with_notes(scene, scene.base / "model")
     assert problem in client.request("embeddings/fill")["problem"]
     assert len(client.hits("mileage")) == 1
+
+
+@pytest.fixture
+def configured(tmp_path):
+    """Return a function that embeds a text with the model, under other sentence-transformers files."""
+    folder = shutil.copytree(huggingface_hub.snapshot_download(MODEL, local_files_only=True), tmp_path / "model")
+    (folder / "1_Pooling").mkdir(exist_ok=True)
+
+    def embed(pooling, text=PARAPHRASE, **prompts):
+        (folder / "1_Pooling/config.json").write_text(json.dumps(pooling))
+        (folder / "config_sentence_transformers.json").write_text(json.dumps({"prompts": prompts}))
+        return tuple(LocalModel(str(folder)).embed([text], Job())[0].tolist())
+
+    return embed
+
+
+def test_pooling_is_read_in_its_old_and_new_forms(configured):
+    flags = {
+        "cls": "cls_token", "max": "max_tokens", "mean": "mean_tokens", "weightedmean": "weightedmean_tokens",
+        "lasttoken": "lasttoken",
+    }  # fmt: skip
+    vectors = {mode: configured({"pooling_mode": mode}) for mode in flags}
+    assert vectors == {mode: configured({f"pooling_mode_{flag}": True}) for mode, flag in flags.items()}
+    assert len(set(vectors.values())) == len(flags)
+    assert configured({}) == vectors["mean"]
+    assert len(configured({"pooling_mode": ["cls", "mean_sqrt_len_tokens"]})) == 2 * len(vectors["cls"])
+    with pytest.raises(LayerFailed, match="pooling_mode 'median'"):
+        configured({"pooling_mode": "median"})
+
+
+def test_a_prompt_may_be_named_passage_and_left_out_of_pooling(configured):
+    prompted = configured({}, passage="passage: ")
+    assert prompted == configured({}, f"passage: {PARAPHRASE}")
+    assert configured({"include_prompt": False}, passage="passage: ") not in (prompted, configured({}))
