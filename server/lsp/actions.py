@@ -1,5 +1,6 @@
 """Code actions, and the commands behind them."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from lsprotocol import types
@@ -33,8 +34,13 @@ class _CommandArgument(Struct):
     body: str | None = None
 
 
-def code_actions(state: EditorState, file: FileContext, params: types.CodeActionParams) -> list[types.CodeAction]:
-    """Offer the fixes for drift in a range, the commands on its notes, and adding a note."""
+def code_actions(
+    state: EditorState, file: FileContext, params: types.CodeActionParams
+) -> Sequence[types.CodeAction | types.Command]:
+    """Offer the fixes for drift in a range, the commands on its notes, and adding a note.
+
+    An editor that has not declared code action literals gets only the bare commands.
+    """
     first, last = from_lsp_line(params.range.start.line), from_lsp_line(params.range.end.line)
     actions = [
         _build_drift_fix(file, drift)
@@ -56,6 +62,8 @@ def code_actions(state: EditorState, file: FileContext, params: types.CodeAction
     wanted_kinds = params.context.only
     if wanted_kinds and _QUICK_FIX not in wanted_kinds and types.CodeActionKind.Empty not in wanted_kinds:
         return []
+    if state.capability("text_document", "code_action", "code_action_literal_support") is None:
+        return [action.command for action in actions if action.command]
     return actions
 
 

@@ -24,6 +24,7 @@ from postil.protocol.calls import Caller
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.indexing import FS_OBSERVED, Observed
 from postil.server.lsp import actions, decorations, navigation
+from postil.server.lsp.converter import build_converter
 from postil.server.lsp.drafts import Drafts
 from postil.server.lsp.hover import hover
 from postil.server.lsp.publisher import Publisher
@@ -72,7 +73,10 @@ class LspServer:
         self._run_request = run_request
         self._watch_process = watch_process
         self._state = EditorState(memory)
-        self.pygls = _PyglsServer("postil", postil.__version__, types.TextDocumentSyncKind.Full)
+        self.pygls = _PyglsServer(
+            "postil", postil.__version__, types.TextDocumentSyncKind.Full, converter_factory=build_converter
+        )
+        self._is_initialized = False
         self.pygls.protocol.set_writer(writer, include_headers=False)
         self.drafts = Drafts(self._state, self.pygls)
         self._publisher = Publisher(self._state, self.pygls, self.drafts)
@@ -98,6 +102,11 @@ class LspServer:
         method, id = message.get("method"), message.get("id")
         is_request = method is not None and "id" in message
         if method is not None:
+            if not self._is_initialized and method != types.INITIALIZE:
+                if is_request:
+                    problem = "[NOT_INITIALIZED] Send `initialize` first."
+                    self._writer.write(replies.encode_error(id, replies.SERVER_NOT_INITIALIZED, problem))
+                return
             if not self._supports(method, message.get("params"), is_request=is_request):
                 if is_request:
                     problem = f"[UNKNOWN_METHOD] There is no request {method[:100]!r}. docs/methods.md lists them."
@@ -202,6 +211,7 @@ class LspServer:
             return None
 
     def _on_initialize(self, params: types.InitializeParams) -> None:
+        self._is_initialized = True
         state = self._state
         state.client_name = params.client_info.name.lower() if params.client_info else ""
         state.capabilities = params.capabilities
