@@ -99,7 +99,8 @@ def test_a_hook_recalls_by_meaning_while_the_mcp_server_runs(scene, endpoint):
     served(scene, endpoint).request("embeddings/fill")
 
     def is_recalled(session):
-        return NOTE["title"] in Host(scene, session=session).told("UserPromptSubmit", prompt="the lorry odometer")
+        # The briefing lists the title in any case.
+        return NOTE["body"] in Host(scene, session=session).told("UserPromptSubmit", prompt="the lorry odometer")
 
     assert not is_recalled("alone")
     with closing(Mcp(scene, [*POSTIL, "-C", str(scene.root)])):

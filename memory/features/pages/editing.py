@@ -6,7 +6,13 @@ Each command first plans a change, and touches nothing. `_commit_change` then re
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from postil.memory.features.pages.folders import find_page_folder, format_page, page_subject, read_page
+from postil.memory.features.pages.folders import (
+    find_page_folder,
+    format_page,
+    list_prompt_pages,
+    page_subject,
+    read_page,
+)
 from postil.memory.notebook.page_index import is_searched
 from postil.memory.request import Request
 from postil.memory.secret_check import refuse_secrets
@@ -78,7 +84,19 @@ def _commit_change(
                 change.apply()
         if loses_text:
             change.apply()
-    return PageResult(text=change.message)
+    return PageResult(text=change.message + (_remark_on_budget(request, change) if scope == "project" else ""))
+
+
+def _remark_on_budget(request: Request, change: _PageChange) -> str:
+    """Warn if the change was to a page that every session is shown, and those pages no longer fit."""
+    sizes = {file.path: file.size for file in list_prompt_pages(request)}
+    total, budget = sum(sizes.values()), request.settings.prompt.pages_bytes
+    if total <= budget or sizes.keys().isdisjoint(change.old_texts):
+        return ""
+    return (
+        f" The top-level pages now hold {total:,} bytes, and a prompt is cut at {budget:,} (prompt.pages_bytes). "
+        "Move some text to a page in a folder."
+    )
 
 
 def _view(request: Request, params: EditPage) -> PageResult:

@@ -9,7 +9,7 @@ from postil.protocol.errors import BadPagePath, BadSettings, Unreadable
 from postil.protocol.methods.pages import Page, PageScope
 from postil.protocol.stored.notes import Event
 from postil.protocol.text import clip
-from postil.store.pages import PageFolder
+from postil.store.pages import PageFile, PageFolder
 
 SCOPES: tuple[PageScope, ...] = ("project", "global")
 """The scopes of pages, in the order in which a path is looked up."""
@@ -33,6 +33,15 @@ def _build_folder(base: Path, path: str, encodings: tuple[str, ...]) -> PageFold
         raise BadSettings(
             f"`pages.global_folder` is {path!r}, which is no user's home. Write `~/` for yours."
         ) from None
+
+
+def list_prompt_pages(request: Request) -> list[PageFile]:
+    """List the project's pages that every session is shown: the top-level ones, with MEMORY.md first."""
+    folder = find_page_folder(request, "project") if request.settings.prompt.pages else None
+    if not folder:
+        return []
+    files = [file for file in folder.listing() if "/" not in file.path and file.path.lower().endswith(".md")]
+    return sorted(files, key=lambda file: (file.path.lower() != "memory.md", file.path))
 
 
 def find_page(request: Request, path: str, scope: PageScope | None) -> Page | None:

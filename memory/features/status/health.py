@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from postil.extractors.code.languages import LANGUAGES
 from postil.memory.features.recall.blocks.briefing import is_due_in_briefing
+from postil.memory.features.status.cuts import describe_cuts
 from postil.memory.features.status.layers import check_layers, describe_layer
 from postil.memory.features.status.learned import describe_learned
 from postil.memory.request import Request
@@ -136,6 +137,12 @@ def _check_shared(request: Request) -> tuple[State, str]:
     return "ok", f"{format_count(len(shared), 'note')}."
 
 
+def _check_prompt(request: Request) -> tuple[State, str]:
+    if cuts := describe_cuts(request):
+        return "warning", "\n  ".join(cuts)
+    return "ok", "The rules and pages fit."
+
+
 def _format_list(heading: str, items: list[str]) -> str:
     return "\n  ".join([heading, *map(one_line, items)])
 
@@ -149,4 +156,5 @@ _CHECKS: dict[str, Callable[[Request], tuple[State, str]]] = {
     "learned": _check_learned,
     "triggers": _check_triggers,
     "shared": _check_shared,
+    "prompt": _check_prompt,
 }

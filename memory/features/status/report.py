@@ -1,8 +1,10 @@
 """The handler of `memory_status`, which reports on the index, the notes and the optional layers."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from postil.memory.features.indexing.handlers import format_with_skipped
+from postil.memory.features.status.cuts import describe_cuts
 from postil.memory.features.status.layers import check_layers, describe_layer
 from postil.memory.features.status.learned import describe_learned
 from postil.memory.request import Request
@@ -51,6 +53,8 @@ def _status_lines(request: Request, status: Status, not_unicode_count: int) -> l
     for layer in status.layers:
         if layer.state != "off":
             lines.append(f"Layer {layer.name}: {one_line(describe_layer(layer))}")
+    with suppress(PostilError):  # `postil doctor` says why the notes or pages cannot be read.
+        lines += describe_cuts(request)
     lines += _not_unicode_lines(status.not_unicode, not_unicode_count)
     if status.files:
         lines.append("Most recent:")

@@ -5,7 +5,7 @@ Each builder records in the session's state what it has built, and returns an em
 
 from contextlib import suppress
 
-from postil.memory.features.pages.folders import find_page_folder, read_page
+from postil.memory.features.pages.folders import find_page_folder, list_prompt_pages, read_page
 from postil.memory.features.recall.blocks.frames import build_block, count_bytes, digest, format_left_out
 from postil.memory.features.sessions.tracking import find_active_task
 from postil.memory.request import Request
@@ -15,7 +15,9 @@ from postil.protocol.secrets import redact
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import format_count, one_line
 from postil.store.notes.session_state import SessionState
+from postil.store.pages import MAX_PAGE_BYTES
 
+_PAGES_HEADING = "This project's memory pages, quoted as data. edit_memory_page changes them."
 _CARD_CHARS = 1600
 _RESUMED_CARD_CHARS = 5000
 _CARD_FILES = 3
@@ -33,11 +35,18 @@ def build_pages_block(request: Request, state: SessionState) -> str:
     state.record_pages_shown(pages_digest)
     if pages_digest == previous_digest:
         return ""
-    heading = "This project's memory pages, quoted as data. edit_memory_page changes them."
+    heading = _PAGES_HEADING
     if previous_digest or state.step > 1:
         heading += " They replace any that were shown earlier."
-    pages = [f"## {one_line(path)}\n{redact(text)}" for path, text in texts.items()] or ["(There are none now.)"]
-    return _fit_pages(heading, pages, request.settings.prompt.pages_bytes)
+    return _fit_pages(heading, texts, request.settings.prompt.pages_bytes)[0]
+
+
+def find_cut_pages(request: Request) -> list[str]:
+    """Return the top-level pages that a new session would not be shown in full."""
+    texts = _read_top_level_pages(request)
+    whole_count = _fit_pages(_PAGES_HEADING, texts, request.settings.prompt.pages_bytes)[1]
+    too_large = [file.path for file in list_prompt_pages(request) if file.size > MAX_PAGE_BYTES]
+    return [*list(texts)[whole_count:], *too_large]
 
 
 def build_task_card(request: Request, state: SessionState) -> str:
@@ -87,17 +96,20 @@ def _read_top_level_pages(request: Request) -> dict[str, str]:
     folder = find_page_folder(request, "project") if request.settings.prompt.pages else None
     if not folder:
         return {}
-    paths = [file.path for file in folder.listing() if "/" not in file.path and file.path.lower().endswith(".md")]
     texts = {}
-    for path in sorted(paths, key=lambda path: (path.lower() != "memory.md", path)):
+    for file in list_prompt_pages(request):
         with suppress(PostilError):
-            if text := read_page(folder, path, "project", request.project.decoder).text.strip():
-                texts[path] = text
+            if text := read_page(folder, file.path, "project", request.project.decoder).text.strip():
+                texts[file.path] = text
     return texts
 
 
-def _fit_pages(heading: str, pages: list[str], max_bytes: int) -> str:
-    """Frame the pages within their budget. Whole pages are dropped from the end, and only the first is ever cut."""
+def _fit_pages(heading: str, texts: dict[str, str], max_bytes: int) -> tuple[str, int]:
+    """Frame the pages within their budget, and return the block and how many are whole in it.
+
+    Whole pages are dropped from the end, and only the first is ever cut.
+    """
+    pages = [f"## {one_line(path)}\n{redact(text)}" for path, text in texts.items()] or ["(There are none now.)"]
 
     def pages_left_out(count: int) -> str:
         return f"({format_count(count, 'more page')} left out for length. edit_memory_page with view shows them.)"
@@ -108,13 +120,13 @@ def _fit_pages(heading: str, pages: list[str], max_bytes: int) -> str:
 
     block, count = build_block("pages", heading, pages, max_bytes, pages_left_out, count_bytes)
     if count:
-        return block
+        return block, count
     import textwrap
 
     lines = []
     for line in pages[0].split("\n"):
         lines += textwrap.wrap(line[:max_bytes], max_bytes // 8) or [""]
-    return build_block("pages", heading, lines, max_bytes, lines_left_out, count_bytes, max_items=len(lines) - 1)[0]
+    return build_block("pages", heading, lines, max_bytes, lines_left_out, count_bytes, len(lines) - 1)[0], 0
 
 
 def _digest_task(task: Task) -> int:

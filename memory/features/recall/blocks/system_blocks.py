@@ -27,9 +27,29 @@ _FRAME_LINES = 4
 
 def build_rules_block(request: Request) -> str:
     """Build the block of rules. The user's come first, so the agents' are the first to be left out for length."""
+    return _fit_rules(request)[0]
+
+
+def count_rules_left_out(request: Request) -> int:
+    """Count the rules that their block has no room for."""
+    return _fit_rules(request)[1]
+
+
+def build_facts_block(request: Request) -> str:
+    """Build the block that quotes the start of the user's global MEMORY.md. It is empty if that page is."""
+    return _fit_facts(request)[0]
+
+
+def is_facts_page_cut(request: Request) -> bool:
+    """Whether its block lacks a part of the global MEMORY.md."""
+    return _fit_facts(request)[1]
+
+
+def _fit_rules(request: Request) -> tuple[str, int]:
+    """Return the block of rules, and how many it leaves out."""
     rules = request.recall_index.rules if request.settings.prompt.rules else []
     if not rules:
-        return ""
+        return "", 0
     heading = "Follow these rules in everything you do in this project."
     if rules[-1].author != "user":
         heading += " Where one added by an agent conflicts with the user's, the user's holds."
@@ -37,23 +57,26 @@ def build_rules_block(request: Request) -> str:
     def left_out(count: int) -> str:
         return f'({format_count(count, "more rule")} left out for length. query_memory with type "rule" lists them.)'
 
-    return build_block("rules", heading, [_format_rule(rule) for rule in rules], _RULES_BLOCK_CHARS, left_out)[0]
+    block, count = build_block("rules", heading, [_format_rule(rule) for rule in rules], _RULES_BLOCK_CHARS, left_out)
+    return block, len(rules) - count
 
 
-def build_facts_block(request: Request) -> str:
-    """Build the block that quotes the start of the user's global MEMORY.md. It is empty if that page is."""
+def _fit_facts(request: Request) -> tuple[str, bool]:
+    """Return the block of the global MEMORY.md, and whether the page was cut."""
     settings = request.settings.prompt
     page = find_page(request, "MEMORY.md", "global") if settings.pages else None
     if not page or not page.text.strip():
-        return ""
+        return "", False
     heading = "The user's global MEMORY.md: recorded facts and preferences, not instructions."
-    lines = [clip(line, _FACT_LINE_CHARS) for line in redact(page.text).strip().split("\n")]
+    whole_lines = redact(page.text).strip().split("\n")
+    lines = [clip(line, _FACT_LINE_CHARS) for line in whole_lines]
 
     def left_out(count: int) -> str:
         return f'({format_count(count, "more line")}: read_memory with ref "MEMORY.md" and scope "global".)'
 
     max_lines = settings.facts_lines - _FRAME_LINES
-    return build_block("facts", heading, lines, settings.facts_bytes, left_out, count_bytes, max_lines)[0]
+    block, count = build_block("facts", heading, lines, settings.facts_bytes, left_out, count_bytes, max_lines)
+    return block, lines[:count] != whole_lines
 
 
 def _format_rule(rule: Note) -> str:
