@@ -29,3 +29,13 @@ class DriftReport(Struct, kw_only=True):
     fixed: list[Drift] = []
     remarks: list[str] = []
     """What could not be checked or fixed, and why."""
+    complete: bool = True
+    """False if git failed or had no history to give, so that a lack of findings proves nothing."""
+
+
+class PreCommitRun(Struct, kw_only=True):
+    """What pre-commit has told its hook about the changes to look at."""
+
+    from_ref: str | None
+    """Where the range starts, under `--from-ref` and before a push."""
+    is_committing: bool

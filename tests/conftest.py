@@ -12,6 +12,7 @@ SLOW = (
     "editors/",
     "faults/",
     "fuzz/",
+    "git/",
     "harness/",
     "anchors/test_languages.py",
     "drift/test_command.py",

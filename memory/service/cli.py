@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class CommandClient(Client):
     """A request by the user at a shell."""
 
-    def check(self, since: str | None, *, fix: bool) -> drift.DriftReport:
+    def check(self, since: str | drift.PreCommitRun | None, *, fix: bool) -> drift.DriftReport:
         """Find the notes and documents that the code has left behind. With `fix`, write the certain new names."""
         from postil.memory.features.drift.checking import check
 

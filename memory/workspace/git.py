@@ -82,7 +82,7 @@ class Git:
         return bool(self._run("config", "--get-regexp", keys, may_find_nothing=True))
 
     def is_on_branch(self) -> bool:
-        """Whether `HEAD` names a branch, be it one without commits. git fails on a branch that is damaged."""
+        """Whether `HEAD` names a branch. It tells one without commits from a damaged one, which `status` does not."""
         return bool(self._run("symbolic-ref", "HEAD"))
 
     def sparse_files(self) -> list[str] | None:
@@ -109,9 +109,14 @@ class Git:
         command = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
         return bool(self._run(*command, feed=os.fsencode(f"./{path}\0./{path}/\0"), may_find_nothing=True))
 
-    def files_with_word(self, word: str) -> list[str] | None:
-        """List the files of the work tree that hold this whole word. Attributes may call any binary, so all count."""
-        return self._fields("grep", "-z", "-l", "-w", "-F", "--untracked", "-e", word, may_find_nothing=True)
+    def files_with_word(self, word: str, *, staged: bool = False) -> list[str] | None:
+        """List the files that hold this whole word. Attributes may call any file binary, so those count too."""
+        where = "--cached" if staged else "--untracked"
+        return self._fields("grep", "-z", "-l", "-w", "-F", where, "-e", word, may_find_nothing=True)
+
+    def has_staged_changes(self) -> bool:
+        """Whether anything has been added for the next commit."""
+        return bool(self._run("diff-index", "--cached", "--name-only", "HEAD", "--"))
 
     def status(self) -> GitStatus | None:
         """Compare the work tree with its last commit."""
@@ -196,7 +201,7 @@ class Git:
         for path, data in zip(paths, self._read_objects([f"{commit}:{path}" for path in paths]), strict=False):
             if data is None:
                 if not self.failure and self.is_partial():
-                    self.failure = f"git lacks {path} as it was in {commit[:7]}"
+                    self.failure = f"git lacks a version of {path}"
             elif len(data) <= max_bytes:
                 contents[path] = data
         return contents
@@ -207,7 +212,7 @@ class Git:
 
     def renames_between(self, old: str, new: str) -> list[tuple[str, str]] | None:
         """List the (from, to) renames of each commit after `old` up to `new`, oldest first."""
-        options = ("--format=", "--name-status", "--diff-filter=R", "--topo-order", "--reverse", f"-O{os.devnull}")
+        options = ("--format=", "--name-status", "--diff-filter=R", "--topo-order", "--reverse")
         fields = self._fields_with_renames((*_LOG, *options), f"{old}..{new}", "--")
         return None if fields is None else list(zip(fields[1::3], fields[2::3], strict=False))
 
@@ -223,7 +228,7 @@ class Git:
 
     def commit_patches(self, pairs: Sequence[tuple[str, str]], globs: Sequence[str]) -> list[tuple[str, bytes]] | None:
         """List the patch, without context lines, of each changed file that the globs match, with its commit."""
-        options = ("-M", "-p", "-U0", "--text")
+        options = ("-M", "-p", "-U0", "--text", "--full-index")
         if (output := self._run(*_DIFF_COMMITS, *options, "--", *globs, feed=_pairs_feed(pairs))) is None:
             return None
         patches, commit = [], ""

@@ -23,6 +23,7 @@ _SETTINGS = (
     "color.ui=false",
     "color.diff=false",
     "color.grep=false",
+    f"diff.orderFile={os.devnull}",
     "diff.renameLimit=1000",
     "grep.fallbackToNoIndex=false",
     "i18n.logOutputEncoding=UTF-8",

@@ -8,6 +8,7 @@ from pathlib import Path
 from postil.memory.workspace.file_filter import SECRET_FILE_REASON, has_valid_name, is_secret
 from postil.memory.workspace.files import WorkTree
 from postil.memory.workspace.git import Git
+from postil.memory.workspace.ignore_rules import IgnoreRules
 from postil.memory.workspace.roots import is_git_root, relative_to
 from postil.protocol.errors import NoProject
 from postil.protocol.text import well_formed
@@ -110,7 +111,7 @@ def _walk(root: str, targets: PathSet) -> Iterator[tuple[str, bool]]:
     """Walk the disk by the ignore files, without git. Yield each path, and whether it is a folder."""
     import rignore
 
-    in_git = is_git_root(root)
+    in_git, rules = is_git_root(root), IgnoreRules(root)
 
     def excluded(entry: Path) -> bool:
         path = relative_to(root, str(entry))
@@ -121,13 +122,17 @@ def _walk(root: str, targets: PathSet) -> Iterator[tuple[str, bool]]:
         name = entry.name
         if name == ".git" or is_git_root(str(entry)):
             return True
-        return not in_git and (name in _TOOL_FOLDERS or name.startswith(".")) and entry.is_dir()
+        is_folder = entry.is_dir()
+        if not in_git and is_folder and (name in _TOOL_FOLDERS or name.startswith(".")):
+            return True
+        return rules.ignores(path, is_folder=is_folder)
 
     entries = rignore.walk(
         Path(root),
         ignore_hidden=False,
         read_ignore_files=False,
         read_parents_ignores=False,
+        read_git_ignore=False,
         require_git=False,
         should_exclude_entry=excluded,
     )

@@ -2,7 +2,7 @@
 
 A `Snapshot` reads each file at most once, so a request never sees two versions of one. An editor's unsaved buffers
 lie over the disk as *overlays*. What was read and parsed stays in the project's `FileCache`, and the next snapshot
-reuses it after one `stat`.
+reuses it after one `stat`. The files that a sparse checkout leaves out are read from git.
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
@@ -21,10 +21,13 @@ from postil.memory.workspace.history import History
 from postil.memory.workspace.listing import list_files
 from postil.memory.workspace.roots import is_too_wide
 from postil.memory.workspace.source import Source
+from postil.memory.workspace.sparse import SparseFiles
 from postil.memory.workspace.symbols import ParsedSymbol, fingerprint_outline
 from postil.protocol.errors import PostilError, Unreadable
 from postil.protocol.extracted.entries import Section
 from postil.protocol.settings import IndexSettings
+
+_MAX_DERIVED = 2000
 
 
 class FileCache:
@@ -42,11 +45,15 @@ class FileCache:
         """git's answers about commits. The weights are bytes."""
         self.commit_diffs: Cache[tuple[str, str], Any] = Cache(2_000_000)
         """What each (parent, commit) pair removed. The weights are words."""
-        self.derived: Cache[Hashable, tuple[Hashable, Any]] = Cache(2000)
+        self.derived: Cache[Hashable, tuple[Hashable, Any]] = Cache(_MAX_DERIVED)
         """What features have worked out from many files, each with the version that it holds for."""
         self.defining_files: Cache[str, tuple[int, list[str]]] = Cache(2000)
         """By a symbol's name, with the snapshot's version."""
         self._latest: Cache[tuple[str, bool], int] = Cache(20_000)
+
+    def forget_derived(self) -> None:
+        """Drop what features have worked out, so that the next request works it out again."""
+        self.derived = Cache(_MAX_DERIVED)
 
     def record_version(self, source: Source, *, is_overlay: bool) -> None:
         """Drop the symbols of the file's previous version, or each edit would leave a copy behind."""
@@ -66,6 +73,7 @@ class Snapshot:
         self.cache = cache
         self.overlays = overlays
         self.history = History(work_tree, cache.history)
+        self.sparse = SparseFiles(work_tree)
         self._pool = pool
         self._sources: dict[str, Source | str | None] = {}
         self._digests: dict[str, int | None] = {}
@@ -94,11 +102,16 @@ class Snapshot:
 
     def scan(self, paths: Iterable[str]) -> Iterator[Source]:
         """Yield the readable ones of these files without holding on to them, since they may be a whole project."""
+        in_git_only = []
         for path in filter(has_valid_name, paths):
+            if path in self.sparse.paths and path not in self.overlays:
+                in_git_only.append(path)
+                continue
             with suppress(Unreadable):
                 source = self.source(path) if path in self._sources else self._read(path)
                 if source:
                     yield source
+        yield from self.sparse.read(in_git_only)
 
     def scan_code(self, paths: Iterable[str]) -> Iterator[Source]:
         """Scan only the code. A file with no extension may be a large built program, so its start is checked first."""
@@ -156,11 +169,11 @@ class Snapshot:
 
     def exists(self, path: str) -> bool:
         """Whether there is an overlay, a file, a folder or a link at this path."""
-        return path in self.overlays or self.work_tree.exists(path)
+        return path in self.overlays or self.work_tree.exists(path) or path in self.sparse.paths or self.is_folder(path)
 
     def is_folder(self, path: str) -> bool:
         """Whether there is a folder at this path."""
-        return self.work_tree.is_folder(path)
+        return self.work_tree.is_folder(path) or path in self.sparse.folders
 
     def differing_from(self, commit: str | None) -> list[str]:
         """List the files that `commit` may not hold as they are now. With no commit, that is all of them."""
@@ -193,7 +206,11 @@ class Snapshot:
             self.cache.record_version(source, is_overlay=True)
             return source
         if not is_local(path) or (status := self.work_tree.admit(path)) is None:
-            return None
+            if path not in self.sparse.paths:
+                return None
+            if from_git := next(self.sparse.read([path]), None):
+                return from_git
+            raise Unreadable("outside the sparse checkout")
         stamp, known = self.work_tree.stamp(status), self.cache.sources.get(path)
         if known and stamp and known[0] == stamp:
             return known[1]

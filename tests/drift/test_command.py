@@ -1,4 +1,9 @@
 import json
+import os
+import re
+from pathlib import Path
+
+import pytest
 
 from support.scene import TARIFF
 
@@ -23,12 +28,64 @@ def test_a_fresh_clone_is_checked_and_fixed(scene):
     assert json.loads(scene.run("check", "--format", "json", cwd=clone).stdout)["fixed"] == []
 
 
-def test_a_shallow_clone_says_what_it_lacks(scene):
+def test_a_clean_run_says_so_before_its_remarks(scene):
+    commit_rename(scene, {"README.md": "Call `price_parcel`.\n"})
+    scene.git("clone", "-q", "--depth=2", scene.root.as_uri(), clone := scene.base / "clone")
+    done = scene.run("check", cwd=clone)
+    outcome, remark = done.stderr.splitlines()
+    assert (done.returncode, done.stdout, outcome.startswith("postil: Clean"), "shallow" in remark) == (
+        0,
+        "",
+        True,
+        True,
+    )
+
+
+def test_pre_commit_checks_the_commit_the_range_or_everything(scene):
+    entry = re.search(r"entry: postil (.*)", (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())[1]
     commit_rename(scene, {"README.md": "Call `compute_tariff`.\n"})
-    scene.git("clone", "-q", "--depth=1", scene.root.as_uri(), clone := scene.base / "clone")
-    for arguments, status in (([], 0), (["--since", "HEAD~1"], 2)):
-        done = scene.run("check", *arguments, cwd=clone)
-        assert (done.returncode, done.stdout, "shallow" in done.stderr) == (status, "", True)
+    scene.commit()
+    scene.git("checkout", "-q", "-b", "other")
+    scene.put({"later.py": "def add_later(): ...\n"})
+    scene.commit()
+    scene.git("checkout", "-q", "main")
+    scene.put({"plan.md": "Then call `add_later`.\n"})
+
+    def status(**env):
+        return scene.run(*entry.split(), env=env).returncode
+
+    assert (status(), status(GIT_INDEX_FILE=".git/index")) == (1, 0)
+    assert [status(PRE_COMMIT_FROM_REF=start) for start in ("HEAD~2", "HEAD~1", "other", "none")] == [1, 0, 0, 2]
+    scene.git("add", "plan.md")
+    assert status() == 0
+
+
+@pytest.mark.parametrize("form", ["text", "github", "json"])
+def test_names_cannot_steer_a_terminal_or_a_log(scene, form):
+    names = [
+        "a\x1b]0;title\a\x1b[31m.md",
+        "b\x9b\u202e\u2028.md",
+        "::error::c.md",
+        "d\n::error::.md",
+        "##[error]运费.md",
+    ]
+    commit_rename(scene, dict.fromkeys(names, "`compute_tariff`\n"))
+    output = scene.run("check", "--format", form).stdout
+    assert (output.replace("\n", "").isprintable(), "运费" in output) == (True, True)
+    if form == "json":
+        assert [drift["path"] for drift in json.loads(output)["findings"]] == sorted(names)
+    else:
+        assert [line.startswith("::") for line in output.splitlines()] == [form == "github"] * len(names)
+    assert form == "github" or "##[" not in output
+
+
+def test_a_fix_keeps_the_owner(scene, checker):
+    if os.geteuid():
+        pytest.skip("Only root can give a file away.")
+    commit_rename(scene, {"README.md": "`compute_tariff`\n"})
+    os.chown(file := scene.root / "README.md", 65534, 65533)
+    assert len(checker.report(fixing=True).fixed) == 1
+    assert (file.stat().st_uid, file.stat().st_gid) == (65534, 65533)
 
 
 def test_annotations_are_escaped(scene):

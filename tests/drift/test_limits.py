@@ -50,7 +50,8 @@ def test_history_that_git_cannot_read_does_not_pass_for_clean(scene, checker):
     commit_rename(scene)
     blob = scene.git("rev-parse", "HEAD~1:shop.py").strip()
     (scene.root / ".git" / "objects" / blob[:2] / blob[2:]).rename(scene.base / "lost")
-    assert "only 0 commits back" in checker.report().remarks[0]
+    report = checker.report()
+    assert (report.complete, blob in report.remarks[0]) == (False, True)
 
 
 @pytest.mark.parametrize(("length", "count"), [(1_000_000, 1), (1_000_001, 0)])

@@ -114,6 +114,6 @@ def test_the_state_of_git_is_a_remark_and_no_error(scene, checker, git):
     scene.put({"README.md": README, **({".git/HEAD": "nonsense"} if git == "damaged" else {})})
     if git == "empty":
         scene.git("init", "-q")
-    report = checker.report("HEAD")
-    assert (checker.check_text(README), report.findings) == ([], [])
-    assert "only notes were checked" in report.remarks[0]
+    report = checker.report()
+    assert (checker.check_text(README), report.findings, report.complete) == ([], [], git != "damaged")
+    assert ("git says" if git == "damaged" else "only notes were checked") in report.remarks[0]

@@ -50,6 +50,8 @@ class CommitDiff:
     removed_words: dict[str, set[bytes]] = field(default_factory=dict)
     """By source file, the words that it may have lost. For the work tree, these are all the words that it had."""
     patch_bytes: int = 0
+    lacks_patch: bool = False
+    """Whether git could tell only which files changed, as in a partial clone."""
 
 
 def diff_work_tree(snapshot: Snapshot, commit: str) -> CommitDiff:
@@ -77,10 +79,12 @@ def diff_commits(snapshot: Snapshot, head: str, since: str | None) -> tuple[list
     diffs: list[CommitDiff] = []
     for start in range(0, len(wanted), _BATCH_COMMITS):
         batch = {pair: cache.get(pair) for pair in wanted[start : start + _BATCH_COMMITS]}
-        for diff in _read_commits(git, [pair for pair, cached in batch.items() if cached is None]):
+        unread = [pair for pair, cached in batch.items() if cached is None]
+        for diff in _read_commits(git, unread, with_patches=not (diffs and diffs[-1].lacks_patch)):
             pair = diff.before, diff.after or ""
-            weight = 1 + len(diff.changed) + sum(map(len, diff.removed_words.values()))
-            batch[pair] = cache.put(pair, diff, weight)
+            batch[pair] = diff
+            if not diff.lacks_patch:
+                cache.put(pair, diff, 1 + len(diff.changed) + sum(map(len, diff.removed_words.values())))
         if not all(batch.values()):
             break
         diffs += filter(None, batch.values())
@@ -89,23 +93,36 @@ def diff_commits(snapshot: Snapshot, head: str, since: str | None) -> tuple[list
     return diffs, len(diffs) < len(pairs)
 
 
-def _read_commits(git: Git, pairs: list[tuple[str, str]]) -> list[CommitDiff]:
-    """Diff these (parent, commit) pairs. Return nothing if git fails, as in a partial clone that cannot fetch."""
-    diffs = {after: CommitDiff(before, after) for before, after in pairs}
+def _read_commits(git: Git, pairs: list[tuple[str, str]], *, with_patches: bool) -> list[CommitDiff]:
+    """Diff these (parent, commit) pairs, newest first. Return nothing if git cannot even list their files."""
+    diffs = {after: CommitDiff(before, after, lacks_patch=True) for before, after in pairs}
     if not diffs or (changes := git.commit_changes(pairs)) is None:
         return []
     for commit, change in changes:
         _add_change(diffs[commit], change)
+    if with_patches and not _read_patches(git, diffs):
+        # A partial clone still has the files of the commits that were made or checked out in it.
+        for commit, diff in diffs.items():
+            if not _read_patches(git, {commit: diff}):
+                break
+    return list(diffs.values())
+
+
+def _read_patches(git: Git, diffs: dict[str, CommitDiff]) -> bool:
+    """Add the words that they removed to the diffs of these commits, and tell whether git could give them."""
     code = {path for diff in diffs.values() for path in diff.changed if language_of(path)}
     # Lock files and bundles would be most of the patch.
     own_code = (path for path in code if role_of(path, document=False) is not Role.FOREIGN)
     if patterns := {f"*{extension}" for path in own_code if (extension := os.path.splitext(path)[1])}:
         skipped = (":!*.min.js", ":!dist/", ":!vendor/", ":!*node_modules/*")
+        pairs = [(diff.before, commit) for commit, diff in diffs.items()]
         if (patches := git.commit_patches(pairs, [*patterns, *skipped])) is None:
-            return []
+            return False
         for commit, patch in patches:
             _add_patch(diffs[commit], patch)
-    return list(diffs.values())
+    for diff in diffs.values():
+        diff.lacks_patch = False
+    return True
 
 
 def _add_change(diff: CommitDiff, change: PathChange) -> None:

@@ -18,7 +18,11 @@ def drift_in(request: Request, path: str, text: str) -> list[Drift]:
     facts = RepoFacts(request)
     if not facts.head:
         return []
-    return list(facts.cached_for_document(path, text, lambda: find_stale_mentions(facts, path, text)))
+    findings = facts.cached_for_document(path, text, lambda: find_stale_mentions(facts, path, text))
+    git = facts.snapshot.history.git
+    if git.failure and not git.is_partial():
+        facts.snapshot.cache.forget_derived()  # The failure may pass. What a partial clone lacks stays lacking.
+    return list(findings)
 
 
 def find_stale_mentions(facts: RepoFacts, path: str, text: str) -> list[Drift]:

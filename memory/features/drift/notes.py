@@ -7,16 +7,22 @@ from postil.protocol.drift import Drift
 from postil.protocol.text import one_line
 
 
-def find_stale_notes(request: Request, changed: Collection[str] | None = None) -> Iterator[Drift]:
-    """Yield a finding for each changed or missing anchor of a live note. `changed` limits that to some paths."""
+def find_stale_notes(request: Request, changed: Collection[str] | None, remarks: list[str]) -> Iterator[Drift]:
+    """Yield a finding for each changed or missing anchor of a live note. `changed` limits that to some paths.
+
+    An anchor whose state cannot be told is named in `remarks`.
+    """
     for note in request.notebook.notes().values():
         if not note.is_live(request.now):
             continue
         for anchor in note.anchors:
             location = request.anchors.locate(anchor)
-            if location.state not in ("changed", "missing"):
+            if location.state == "current":
                 continue
             if changed is not None and anchor.path not in changed and location.path not in changed:
+                continue
+            if location.state == "unknown":
+                remarks.append(f"Note {note.id} was not checked: {location.change}.")
                 continue
             subject = f"`{location.symbol or location.path}`"
             if location.state == "changed":

@@ -70,7 +70,7 @@ class RepoFacts:
 
     def sources_with_word(self, name: str) -> list[Source]:
         """Read the files, other than documents, that have this word."""
-        paths = self.cached(("files with word", name), partial(self.snapshot.history.files_with_word, name)) or []
+        paths = self.cached(("files with word", name), partial(self._find_files_with_word, name))
         return list(self.snapshot.scan(path for path in paths if not is_document(path)))
 
     def files_defining(self, name: str) -> list[str]:
@@ -98,12 +98,18 @@ class RepoFacts:
         if code_only not in self._word_sets:
             dirty = frozenset(path for path in self._dirty if not is_document(path))
             clean = (path for path in self.files if path not in dirty and not is_document(path))
-            read = partial(read_words, self.snapshot.work_tree, code_only=code_only)
+            read = partial(read_words, self.snapshot, code_only=code_only)
             self._word_sets[code_only] = (
                 self._cached_slot(f"clean words {code_only}", (self.head, dirty), lambda: read(clean)),
                 self._cached_slot(f"dirty words {code_only}", self._version, lambda: read(dirty)),
             )
         return self._word_sets[code_only]
+
+    def _find_files_with_word(self, name: str) -> list[str]:
+        on_disk = self.snapshot.history.files_with_word(name)
+        if on_disk is None:
+            return [source.path for source in self.snapshot.scan(self.files) if name.encode() in source.data]
+        return [*on_disk, *self.snapshot.sparse.with_word(name)]
 
     def _list_files(self) -> list[str]:
         deleted = {path for path in self._dirty if not self.snapshot.exists(path)}

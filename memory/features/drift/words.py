@@ -4,13 +4,13 @@ Only ASCII letters, digits and underscores make a word, so a name is also found 
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from postil.extractors.code.languages import language_of
 from postil.extractors.code.syntax import blank_out
 from postil.extractors.decoding import decode
-from postil.memory.workspace.files import WorkTree
+from postil.memory.workspace.snapshot import Snapshot
 from postil.protocol.errors import Unreadable
 
 _NON_WORD_TO_SPACE = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
@@ -21,15 +21,23 @@ _HOLDS_CODE = re.compile(rb"@(?:typedef|callback|method|property)\b|\A//(?:expor
 """A tag that defines a name in a comment, or an interpolation in a string."""
 
 
-def read_words(work_tree: WorkTree, paths: Iterable[str], *, code_only: bool) -> set[bytes]:
+def read_words(snapshot: Snapshot, paths: Iterable[str], *, code_only: bool) -> set[bytes]:
     """Collect the words of these files. With `code_only`, comments and messages are left out."""
     words: set[bytes] = set()
+    for path, content in _read_files(snapshot, list(paths)):
+        data = to_ascii_compatible(content, snapshot.work_tree.settings.encodings)
+        words |= split_words(strip_prose(path, data) if code_only else data)
+    return words
+
+
+def _read_files(snapshot: Snapshot, paths: list[str]) -> Iterator[tuple[str, bytes]]:
+    """Yield each readable file's path and content, past the snapshot's cache, which a whole project would flush."""
     for path in paths:
         with suppress(Unreadable):
-            if work_tree.admit(path):
-                data = to_ascii_compatible(work_tree.read(path), work_tree.settings.encodings)
-                words |= split_words(strip_prose(path, data) if code_only else data)
-    return words
+            if snapshot.work_tree.admit(path):
+                yield path, snapshot.work_tree.read(path)
+    for source in snapshot.sparse.read(snapshot.sparse.paths.intersection(paths)):
+        yield source.path, source.data
 
 
 def to_ascii_compatible(data: bytes, encodings: tuple[str, ...]) -> bytes:

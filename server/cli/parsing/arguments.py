@@ -59,6 +59,7 @@ def _add_index_commands(commands: Subparsers) -> None:
 
     check = add_command(commands, "check", "check:check", "Find notes and docs that the code has left behind.")
     check.add_argument("--since", metavar="REV", help="only for what changed between this commit and the work tree")
+    check.add_argument("--pre-commit", action="store_true", help="only for the commit or range that pre-commit runs on")
     check.add_argument("--fix", action="store_true", help="write the new name wherever it is certain")
     check.add_argument(
         "--format", choices=("text", "json", "github"), default="text", help="text (the default), json or github"
