@@ -47,6 +47,7 @@ def replace_file(path: Path, data: bytes, *, expected: bytes | None = None, dura
     """
     with _scratch_beside(path) as scratch:
         scratch.write_bytes(data)
+        _copy_owner(path, scratch)
         if durable:
             _sync(scratch)
         with suppress(FileNotFoundError):
@@ -96,6 +97,15 @@ def check_writable(folder: Path) -> None:
 
     with tempfile.TemporaryFile(dir=folder) as file:
         file.write(b"probe")
+
+
+def _copy_owner(source: Path, target: Path) -> None:
+    """Give a file the group and the owner of another, as far as the system allows. Only root may give a file away."""
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            status = source.stat()
+            os.chown(target, -1, status.st_gid)
+            os.chown(target, status.st_uid, -1)
 
 
 @contextmanager
