@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from postil.protocol.errors import BadParams, Conflict
+from postil.server.cli.bounded import read_note_text
 from postil.server.note_file import format_note_file, parse_note_file
 
 
@@ -26,11 +27,13 @@ def edit_in_editor(title: str | None, body: str, encodings: tuple[str, ...]) -> 
     file.write_bytes(original)
     try:
         _run_editor(file)
-        if (content := file.read_bytes()) != original:
+        with file.open("rb") as stream:
+            content = read_note_text(stream)
+        if content != original:
             title, body = parse_note_file(content, encodings, has_title=title is not None)
         yield title, body
     except BaseException:
-        if file.exists() and file.read_bytes() != original:
+        if file.exists() and (file.stat().st_size != len(original) or file.read_bytes() != original):
             print(f"postil: What you typed is kept in {file}", file=sys.stderr)
         else:
             file.unlink(missing_ok=True)

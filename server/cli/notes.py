@@ -15,6 +15,7 @@ from postil.protocol.methods.notes import ADD_RULE, FORGET, MEMORY_AUDIT, READ_M
 from postil.protocol.methods.search import QUERY_MEMORY
 from postil.protocol.stored.notes import NoteView
 from postil.protocol.text import one_line
+from postil.server.cli.bounded import read_note_text
 from postil.server.cli.context import CliContext
 from postil.server.cli.editor import edit_in_editor
 from postil.server.cli.searching import print_answer
@@ -160,7 +161,7 @@ def _extend_evidence(evidence: dict[str, Any], arguments: Namespace) -> dict[str
 
 def _read_body(context: CliContext, argument: str) -> str:
     """Decode a body from the argument's own bytes or, if it is `-`, from standard input."""
-    data = sys.stdin.buffer.read() if argument == "-" else os.fsencode(argument)
+    data = read_note_text(sys.stdin.buffer) if argument == "-" else os.fsencode(argument)
     try:
         return decode(data, context.settings.index.encodings).strip("\n")
     except Unreadable as error:

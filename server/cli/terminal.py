@@ -34,7 +34,7 @@ def confirm_deletion(question: str, refusal: str) -> None:
     if not sys.stdin.isatty():
         raise BadParams(refusal)
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if sys.stdin.readline(100).strip().lower() not in ("y", "yes"):
         raise Conflict("Nothing was deleted.")
 
 

@@ -5,7 +5,8 @@ from base64 import b64encode
 
 import pytest
 
-from postil.protocol.errors import BadSettings, PostilError
+from postil.protocol.errors import BadSettings, OverLimit, PostilError
+from postil.server.cli.bounded import read_note_text
 from postil.server.rpc.frames import MAX_FRAME_BYTES
 from support.sidecar import RpcError
 
@@ -116,3 +117,25 @@ def test_a_global_folder_in_nobodys_home_is_a_bad_setting(scene, client):
     scene.configure("[pages]\nglobal_folder = '~no such user/pages'")
     with pytest.raises(BadSettings, match="global_folder"):
         client.request("edit_memory_page", command="view", scope="global")
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        (["import"], "big.json"),
+        (["import"], "big.md"),
+        (["import"], "global.json"),
+        (["bench", "--queries"], "big.json"),
+    ],
+)
+def test_a_huge_file_is_refused_unread(scene, command, name):
+    scene.project()
+    with (scene.base / name).open("wb") as file:
+        file.truncate(1 << 40)
+    result = scene.run(*command, str(scene.base / name))
+    assert (result.returncode, ",000,000 bytes" in result.stderr) == (1, True)
+
+
+def test_an_endless_body_is_refused():
+    with open("/dev/zero", "rb") as zeros, pytest.raises(OverLimit, match="100,000 characters"):
+        read_note_text(zeros)

@@ -12,7 +12,9 @@ from postil.extractors.decoding import decode
 from postil.memory.service import paths
 from postil.protocol.errors import BadParams, Unreadable
 from postil.protocol.settings import DEFAULT_ENCODINGS
+from postil.server.cli.bounded import read_bounded
 
+_MAX_BYTES = 20_000_000
 _FORMAT_ADVICE = (
     'Write a JSON list, or one object a line, such as {"query": "retry after a timeout", "gold": ["src/retry.py"]}.'
 )
@@ -41,7 +43,9 @@ class _QueryRow(Struct):
 def read_queries(file: Path, root: str, encodings: tuple[str, ...] = DEFAULT_ENCODINGS) -> list[LabelledQuery]:
     """Read a JSON list or JSON Lines. Raise `BadParams` if it is malformed, empty or names a missing file."""
     try:
-        text = decode(file.read_bytes(), encodings).strip()
+        with file.open("rb") as stream:
+            data = read_bounded(stream, _MAX_BYTES, f"{file} is over {_MAX_BYTES:,} bytes. Give fewer queries.")
+        text = decode(data, encodings).strip()
         values = json.loads(text if text.startswith("[") else _join_json_lines(text))
         # Encoding refuses half a surrogate pair, which `json` lets through.
         rows = msgspec.json.decode(msgspec.json.encode(values), type=list[_QueryRow])
