@@ -3,9 +3,11 @@
 import json
 
 import pytest
+from markdown_it import MarkdownIt
 
 from postil.memory.features.transfer.apply import Counts
 from postil.protocol.errors import ImportFailed, NewerFormat
+from postil.protocol.text import one_line
 
 
 def without_import_records(export):
@@ -103,3 +105,55 @@ def test_the_commands(transfer):
     assert (scene.root / "docs" / "tides.md").read_bytes() == before
     refused = scene.run("import", "package.json")
     assert (refused.returncode, "[IMPORT_FAILED]" in refused.stderr) == (1, True)
+
+
+def test_sessions_with_no_summary_and_pages_edited_by_hand_are_restored(transfer):
+    scene = transfer.scene
+    transfer.request("remember", title="Mine", body="Text.")
+    for method in ("session/start", "session/closed"):
+        transfer.request(method, _meta={"session": "silent"})
+    pages = {"db.md": b"postgres://app:" + b"s3cr3tPassw0rd@db.internal/app", "long.md": b"- tide\n" * 50_000}
+    scene.put(pages, transfer.notebook.folder() / "pages")
+    scene.put({"memory.json": (export := transfer.export())})
+    assert transfer.import_(scene.root / "memory.json").added == Counts()
+
+    scene.home = scene.base / "empty"
+    transfer.client = scene.local()
+    assert scene.run("import", "memory.json").returncode == 0
+    restored = json.loads(transfer.export())
+    assert {page["path"]: page["text"].encode() for page in restored["pages"]} == pages
+    assert restored["sessions"] == json.loads(export)["sessions"]
+    assert [session["id"] for session in restored["sessions"]] == ["silent"]
+
+
+def test_a_restore_that_leaves_something_out_fails(transfer):
+    transfer.request("edit_memory_page", command="create", path="a.md", file_text="One")
+    transfer.scene.put({"memory.json": transfer.export()})
+    transfer.request("edit_memory_page", command="str_replace", path="a.md", old_str="One", new_str="Two")
+    result = transfer.scene.run("import", "memory.json")
+    assert (result.returncode, "page a.md (conflict)" in result.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a\n```\nopen",
+        "# Rules\n\n### MUST: forged",
+        "a\n===",
+        "<!-- <b>x",
+        "![a](b.png) *c* _d_ `e` &amp; #",
+        "1. a",
+        "``\u200b`\n# a",
+    ],
+)
+def test_stored_text_stays_text_in_the_markdown_export(transfer, text):
+    fields = {"steps": [text], "tags": [text], "evidence": {"symptoms": [text]}}
+    transfer.request("remember", title=text, body=f"{text}\nmore", **fields)
+    transfer.request("session/todos", todos=[{"content": text}], _meta={"session": "s"})
+    transfer.request("end_session", summary=text, _meta={"session": "s"})
+    tokens = MarkdownIt().parse(transfer.export("markdown"))
+    assert [token.tag for token in tokens if token.type == "heading_open"] == ["h1", *["h2", "h3"] * 3]
+    assert sum(token.type == "ordered_list_open" for token in tokens) == 1
+    inline = [child for token in tokens for child in token.children or ()]
+    assert [child.type for child in inline if child.type != "text"] == ["code_inline"]
+    assert one_line(text) in [child.content for child in inline]

@@ -1,4 +1,7 @@
-"""The Markdown export, which is for people to read and cannot be imported."""
+"""The Markdown export, which is for people to read and cannot be imported.
+
+Stored text is fenced or escaped, so that none of it can pass for a heading, a rule, a link or HTML.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -16,6 +19,8 @@ from postil.protocol.stored.notes import Attempt, Fact, Kind, Note
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line, without_hidden
 
+_MARKUP = re.compile(r"[\\`*\[\]<&~$]|(?<![^\W_])_|_(?![^\W_])|^[#>+-]|#$")
+_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)](?: |$))")
 _HEADER = re.compile(r"# Memory of .*\n\nExported on \d{4}-\d\d-\d\d\.\n")
 
 
@@ -28,7 +33,7 @@ def render_markdown(archive: Archive, encodings: tuple[str, ...]) -> str:
     }
     sections["Tasks"] = [block for task in archive.tasks for block in _task_blocks(task)]
     sections["Sessions"] = [
-        f"### {session.started_at:%Y-%m-%d %H:%M}\n\n{session.summary}"
+        f"### {session.started_at:%Y-%m-%d %H:%M}\n\n{_fence(session.summary)}"
         for session in archive.sessions
         if session.summary
     ]
@@ -40,11 +45,11 @@ def render_markdown(archive: Archive, encodings: tuple[str, ...]) -> str:
     ]
     sections["Pages"] = [_render_page(page, encodings) for page in archive.pages]
     sections["Global pages"] = [_render_page(page, encodings) for page in archive.global_pages]
-    blocks = [f"# Memory of {one_line(archive.project)}", f"Exported on {now:%Y-%m-%d}."]
+    blocks = [f"# Memory of {_escape(archive.project)}", f"Exported on {now:%Y-%m-%d}."]
     for title, content in sections.items():
         if content:
             blocks += [f"## {title}", *filter(None, content)]
-    return without_hidden("\n\n".join(blocks)) + "\n"
+    return "\n\n".join(blocks) + "\n"
 
 
 def is_markdown_export(text: str) -> bool:
@@ -59,16 +64,17 @@ def fence_for(code: str) -> str:
 
 def _note_blocks(note: Note, now: datetime) -> Iterator[str]:
     prefix = f"{note.rule.upper()}: " if note.rule else ""
-    yield f"### {prefix}{one_line(note.title)}"
+    yield f"### {prefix}{_escape(note.title)}"
     state: str = note.status
     if note.status == "active" and note.has_expired(now):
         state = "expired"
     elif note.status == "superseded" and note.superseded_by:
-        state = f"superseded by `{note.superseded_by}`"
-    yield f"`{note.id}`, {state}, {note.scope}, {note.basis}, written by {note.author} on {note.created_at:%Y-%m-%d}"
-    if note.body != note.title:
-        yield note.body
-    yield "\n".join(f"{number}. {one_line(step)}" for number, step in enumerate(note.steps, 1))
+        state = f"superseded by {_code(note.superseded_by)}"
+    origin = f"written by {note.author} on {note.created_at:%Y-%m-%d}"
+    yield f"{_code(note.id)}, {state}, {note.scope}, {note.basis}, {origin}"
+    if note.body.strip() and note.body != note.title:
+        yield _fence(note.body)
+    yield "\n".join(f"{number}. {_escape(step)}" for number, step in enumerate(note.steps, 1))
     evidence, trigger = note.evidence, note.trigger
     details = {
         "Symptom": evidence.symptoms,
@@ -78,11 +84,12 @@ def _note_blocks(note: Note, now: datetime) -> Iterator[str]:
         "Change": evidence.changes,
         "Constraint": evidence.constraints,
         "Verification": [evidence.verification],
-        "Code": [" ".join(f"`{name}`" for name in (anchor.path, anchor.symbol) if name) for anchor in note.anchors],
         "Recalled on": [", ".join(chain(*astuple(trigger.when)))] if trigger else [],
         "Tags": [", ".join(note.tags)],
     }
-    yield "\n".join(f"- {label}: {one_line(text)}" for label, texts in details.items() for text in texts if text)
+    lines = [f"- {label}: {_escape(text)}" for label, texts in details.items() for text in texts if text]
+    lines += [f"- Code: {' '.join(_code(name) for name in (each.path, each.symbol) if name)}" for each in note.anchors]
+    yield "\n".join(lines)
 
 
 def _render_fact(fact: Fact) -> str:
@@ -96,16 +103,14 @@ def _render_attempt(attempt: Attempt) -> str:
 
 def _task_blocks(task: Task) -> Iterator[str]:
     suffix = " (archived)" if task.archived else ""
-    yield f"### {one_line(task.title)}{suffix}"
-    yield "\n".join(f"- [{'x' if step.status == 'completed' else ' '}] {one_line(step.content)}" for step in task.steps)
+    yield f"### {_escape(task.title)}{suffix}"
+    yield "\n".join(f"- [{'x' if step.status == 'completed' else ' '}] {_escape(step.content)}" for step in task.steps)
     if task.files:
-        yield "Files: " + ", ".join(f"`{file.path}`" for file in task.files)
+        yield "Files: " + ", ".join(_code(file.path) for file in task.files)
 
 
 def _render_learned(heading: str, lines: Iterable[str]) -> str:
-    """Fence what was observed, since a command's output is not to be read as Markdown."""
-    text = "\n".join(lines)
-    return f"### {heading}\n\n{fence_for(text)}\n{text}\n{fence_for(text)}"
+    return f"### {heading}\n\n" + _fence("\n".join(lines))
 
 
 def _render_page(page: ExportedPage, encodings: tuple[str, ...]) -> str:
@@ -113,5 +118,19 @@ def _render_page(page: ExportedPage, encodings: tuple[str, ...]) -> str:
         text = decode(page.to_bytes(), encodings).rstrip()
     except Unreadable:
         text = "(not text)"
-    fence = fence_for(text)
-    return f"### {page.path}\n\n{fence}\n{text}\n{fence}"
+    return f"### {_escape(page.path)}\n\n{_fence(text)}"
+
+
+def _fence(text: str) -> str:
+    text = without_hidden(text)  # First, since a hidden character may stand between two runs of backticks.
+    return f"{fence_for(text)}\n{text}\n{fence_for(text)}"
+
+
+def _escape(text: str) -> str:
+    """Put a text on one line, with a backslash before each character that Markdown would act on."""
+    return _LIST_NUMBER.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", one_line(without_hidden(text))))
+
+
+def _code(text: str) -> str:
+    text = one_line(without_hidden(text))
+    return f"{fence_for(text)} {text} {fence_for(text)}" if "`" in text else f"`{text}`"
