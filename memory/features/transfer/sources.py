@@ -10,10 +10,14 @@ from postil.memory.features.transfer.instructions import reading as instructions
 from postil.memory.features.transfer.parsing import read_json
 from postil.memory.features.transfer.plugins import navid_kianfar, therewasayang, yolk_vat_y, yum_wu, yuyuyyyyyyyyyyyy
 from postil.memory.workspace import external, roots
-from postil.protocol.errors import NotFound, Unreadable
+from postil.protocol.errors import NotFound, OverLimit, Unreadable
 
 _IGNORED_FOLDERS = {".git", "node_modules", "__pycache__", ".venv", "venv", ".tox", ".cache"}
 _PROJECT_MARKERS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "src")
+_RULE_SUBFOLDERS = {
+    ".claude": "rules", ".cursor": "rules", ".windsurf": "rules", ".github": "instructions", ".kiro": "steering",
+}  # fmt: skip
+"""Where in an agent's folder its rules are. The rest holds commands, skills and templates."""
 
 
 class ImportSource(NamedTuple):
@@ -37,7 +41,7 @@ def find_default_sources(batch: ImportBatch, environment: Mapping[str, str]) -> 
 
 
 def find_sources_at(batch: ImportBatch, path: Path) -> list[ImportSource]:
-    """Find what the user meant by a path: a file, a store, or the stores in a project or home folder."""
+    """Find what the user meant by a path: a file, a store, the stores in a project or home folder, or some rules."""
     if not external.exists(path):
         raise NotFound(f"There is nothing at {path}. Check the path.")
     path = external.real_path(path)
@@ -54,8 +58,25 @@ def find_sources_at(batch: ImportBatch, path: Path) -> list[ImportSource]:
     if not sources and _is_moved_global_folder(batch, path):
         return [ImportSource(yum_wu.PLUGIN, path, yum_wu.read_folder)]
     if not sources and not batch.skipped:
-        raise NotFound(f"{path} holds no plugin's store. Name a store, an export or a file such as AGENTS.md.")
+        sources = [ImportSource("instructions", file, instructions.read_file) for file in _list_rule_files(batch, path)]
+    if not sources and not batch.skipped:
+        raise NotFound(f"{path} holds no plugin's store or rules. Name a store, an export or a file such as AGENTS.md.")
     return list(dict.fromkeys(sources))
+
+
+def _list_rule_files(batch: ImportBatch, folder: Path) -> list[Path]:
+    """List the instructions files in a folder of rules, at any depth. A whole project is not such a folder."""
+    is_project = Path(batch.root).is_relative_to(folder) or roots.is_git_root(str(folder))
+    if is_project or roots.is_too_wide(str(folder)) or any(external.exists(folder / name) for name in _PROJECT_MARKERS):
+        return []
+    found = []
+    for parent, subfolders, names in external.walk(folder / _RULE_SUBFOLDERS.get(folder.name, "")):
+        subfolders[:] = sorted(set(subfolders) - _IGNORED_FOLDERS)
+        files = [parent / name for name in sorted(names)]
+        found += [file for file in files if instructions.is_instructions_file(file) and external.is_file(file)]
+        if len(found) > instructions.MAX_FILES:
+            raise OverLimit(f"{folder} holds over {instructions.MAX_FILES} instructions files. Name a folder in it.")
+    return found
 
 
 def _find_in_home(batch: ImportBatch, home: Path, dsh_home: Path) -> Iterator[ImportSource]:

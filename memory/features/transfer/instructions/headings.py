@@ -1,86 +1,161 @@
-"""Classifying the headings of an instructions file, in English or Chinese, by what they say of the text below."""
+"""Classifying an instructions file's headings and labels, in English or Chinese, by what they say of what follows.
+
+A heading turns its list into prohibitions only if it says nothing but "never". Any other with a negation in it leaves
+the decision to each sentence.
+"""
 
 import re
-from typing import Literal
+from enum import Enum, auto
 
-SectionKind = Literal["never", "must", "decision", "procedure", "goal", "lesson", "fact"]
+from postil.memory.features.transfer.instructions.sentences import plain_words
+from postil.protocol.stored.notes import Kind
+
+
+class Stance(Enum):
+    """What a heading says of the items below it."""
+
+    RULES = auto()
+    """They are rules: "Conventions"."""
+    GUIDANCE = auto()
+    """They are about one subject, among rules: "Errors" below "Conventions"."""
+    NEUTRAL = auto()
+    NOTES = auto()
+    """They are facts, steps or plans: "Architecture", "Setup"."""
+    FORBIDDEN = auto()
+    """They are what must not be done: "Never"."""
+    UNCLEAR = auto()
+    """They may be meant either way: "How to avoid flaky tests", "Allowed"."""
+    MISTAKES = auto()
+    """They are mistakes, or their remedies: "Anti-patterns"."""
+    EXAMPLES = auto()
+    """They are quoted, and not said to the reader: "Bad"."""
+
+
+NEGATIVE_STANCES = (Stance.FORBIDDEN, Stance.UNCLEAR, Stance.MISTAKES, Stance.EXAMPLES)
 
 _NEGATIVE = (
-    r"\b(?:never|don'?ts?|do nots?|(?:must|should) (?:not|never)|not to do|not allowed"
-    r"|forbidden|prohibit\w*|banned|avoid|anti-?patterns?)\b"
-    r"|禁止|严禁|不要|不得|不准|禁忌|避免|切勿|绝不|永不|红线|❌|🚫"
+    r"\b(?:never|no|not|don'?ts?|nots|cannot|forbid\w*|prohibit\w*|ban(?:ned|s)?|disallow\w*|avoid\w*|stop|without"
+    r"|off.limits|restrict\w*|refrain|red lines?|taboos?|unacceptable|reject\w*|den(?:y|ied)|block(?:ed|list)"
+    r"|blacklist|stay away|steer clear)\b|n't\b|禁|不[要得准许应能可允该]|避免|[勿别]|绝不|永不|红线|杜绝|拒绝"
 )
-_POSITIVE = r"\b(?:always|musts?|do'?s|required|mandatory)\b|^do\b(?! not)|必须|务必|始终|总是|强制|✅"
+_PERMISSION = (
+    r"\b(?:ask|approval|permissions?|confirmation|allowed|permitted|optional|may|can|fine|ok(?:ay)?|exceptions?"
+    r"|careful|caution)\b|允许|可以|可选|例外|确认|批准|询问|谨慎"
+)
+_EXAMPLES = (
+    r"\b(?:bad(?:ly)?|wrong|incorrect|poor|worst|ugly|(?:counter-?)?examples?|samples?|invalid|rejected|myths?"
+    r"|(?:deprecated|obsolete|outdated|superseded|old|former|retired) (?:way"
+    r"|rule|style|convention|guideline)s?)\b|^(?:before|old|legacy)$"
+    r"|反例|反面|示例|例如|错误(?:的?[做写用]法|示范)|^错误$|不好|不良|糟糕"
+)
+_MISTAKES = (
+    r"\b(?:anti.?patterns?|mistakes?|pitfalls?|smells?|red flags?|foot.?guns?|traps?|discouraged|not recommended"
+    r"|violations?|dangerous|harmful|unsafe|risky|sins|misuses?|common (?:errors|problems|issues|failures)"
+    r"|failure modes|warning signs)\b"
+    r"|反模式|常见错误|常见问题|误区|陷阱|坏味道|不推荐|不建议|危险"
+)
+_UNWANTED = r"\b(?:non-goals?|out.of.scope|deprecated|obsolete|outdated|superseded|legacy)\b|废弃|过时|非目标"
+_CROSS = re.compile("[❌🚫⛔✗✘✖👎🛑]")
+_THESE = r"(?:any of )?(?:this|these|the following)"
+_BAN = re.compile(
+    r"(?:(?:things|what|stuff) (?:that )?)?(?:(?:you|we|claude|(?:the )?(?:agents?|ai|assistant)) )?"
+    r"(?:(?:must|should|shall|to) )?(?:absolutely |hard )?(?:never|not|don'?t'?s?|do nots?)(?: ever)?(?: to)?"
+    rf"(?: do)?(?: {_THESE}(?: things)?)?(?: list)?"
+    r"|(?:strictly |absolutely )?(?:forbidden|prohibited|prohibitions|banned|disallowed|not allowed)"
+    r"(?: (?:actions|patterns|practices|operations|behaviou?rs?|commands|things))?"
+    rf"|(?:(?:things|what|patterns|practices) to |always )?avoid(?: {_THESE}(?: \w+)?)?"
+    r"|(?:绝对|严格|永远|千万)?(?:禁止|严禁|不要|不得|不准|不允许|切勿|避免|禁忌)"
+    r"做?的?(?:以下|下列)?(?:事项|事情?|行为|操作|做法|项|清单|列表)?"
+)
+_EMPHATIC_REMARK = re.compile(r" ?[(（](?:critical|important|strict|ever|no exceptions|hard rules?|重要)[)）]$")
+# "Do not skip" insists on what is listed.
+_INSISTENCE = re.compile(
+    r"\b(?:never|not|don't)(?: to| be)? "
+    r"(?:skip(?:ped)?|forget|ignored?|break|broken|violated?|omit|miss|optional|negotiable)"
+    rf"(?: {_THESE}(?: (?:rules|steps|checks))?)?(?= ?[)）,]|$)|\bno exceptions\b|\bwithout (?:exception|fail)\b"
+    r"|(?:不要|不得|不可|不能|禁止|严禁|切勿|请勿|别)(?:跳过|忘记|忘了|省略|遗漏|忽略|违反)(?= ?[)）]|$)"
+)
+_POSITIVE = r"\b(?:always|musts?|do'?s|mandatory)\b|^required$|^do\b(?! not)|必须|务必|始终|总是|强制"
+_REMEDY = r"\binstead\b|^(?:prefer(?:red)?|good|correct|better|right|recommended)\b|正确做法|正例|改为|^推荐"
 _RULE_LIKE = (
     r"\b(?:rules?|conventions?|guidelines?|standards?|constraints?|polic(?:y|ies)|principles?|style|guardrails?"
-    r"|best practices?|boundaries|etiquette|non-negotiables?)\b|规则|规范|约定|准则|守则|约束|原则|风格|规矩"
+    r"|best practices?|boundaries|instructions|preferences|etiquette|non-negotiables?)\b"
+    r"|规则|规范|约定|准则|守则|约束|原则|风格|规矩|指导|要求|注意事项"
 )
-_NOTE_KINDS: dict[SectionKind, str] = {
+_NOTE_KINDS: dict[Kind, str] = {
     "decision": r"\b(?:decisions?|adrs?|rationale)\b|决策|决定|选型",
-    "lesson": r"\b(?:lessons?|gotchas?|pitfalls?|troubleshooting|known issues|feedback)\b|教训|经验|踩坑|陷阱|排错",
-    "goal": r"\b(?:(?<!non-)goals?|roadmap|sprint|milestones?|todos?|plans?)\b|目标|计划|路线图|待办|冲刺",
+    "lesson": r"\b(?:lessons?|gotchas?|pitfalls?|troubleshooting|(?:known|current) issues|limitations|feedback)\b"
+    r"|教训|经验|踩坑|陷阱|排错",
+    "goal": r"\b(?:(?<!non-)goals?|roadmap|sprint|milestones?|todos?|to-dos?|backlog|future|ideas|plans?)\b"
+    r"|目标|计划|路线图|待办|冲刺",
     "procedure": r"\b(?:how to|workflows?|procedures?|steps|set-?up|install\w*|commands|deploy\w*|releasing)\b"
     r"|流程|步骤|命令|部署|安装",
     "fact": r"\b(?:architecture|overview|structure|layout|stack|references?|about|background"
-    r"|further reading|resources|links|see also|glossary|(?:key|important) files)\b"
-    r"|架构|概述|简介|结构|技术栈|参考",
+    r"|features?|benefits|status|endpoints|further reading|resources|links|see also|glossary|(?:key|important) files)\b"
+    r"|架构|概述|简介|结构|技术栈|参考|功能|特性",
 }
-# "Never commit keys" is a rule of its own, where "Never do this" and "Never in tests" head a list of them.
-_PROHIBITION = re.compile(
-    r"(?:never|don't|do not|avoid) (?!(?:ever )?do(?:ing)?\b|ever$|(?:rules?|list|in|on|when|for|under|and|or|at)\b"
-    r"|(?:these|this|the following)$|(?<=avoid )(?:these|the following)\b)\w"
-    r"|(?:禁止|严禁|不要|不得|切勿|避免)(?!做|事项|的|行为|操作|规则|项|清单|列表)\w"
-)
-# What may stand before a heading's words: an emoji, a number, a label.
-_DECORATION = re.compile(
-    r"(?:[^\w`]+|\d+[.)、]|(?:rule ?\d*|important|critical|warning|note|重要|注意)[:：])*", re.IGNORECASE
-)
-# The items below such a heading are remedies or reasons, and not what is forbidden.
-_EXPLANATION = re.compile(r"(?:why|how|(?:ways|tips) to)\b|为什么|为何|如何|怎[么样]")
-_REMEDY = re.compile(r"\binstead$|^(?:prefer(?:red)?|alternatives?|good|correct)$|正确做法|改为")
-_UNFINISHED = re.compile(r"(?:never|don't|do not|avoid) \w+|.*\b(?:these|following)\b.*|.*(?:以下|下列).*|\w{4}")
+MAX_HEADING_CHARS = 500
 
 
-def classify_heading(heading: str) -> SectionKind | None:
-    """Return what the text below a heading is, or None if the heading does not say."""
+def classify_heading(heading: str, parent: Stance) -> Stance:
+    """Return what a heading, or a label such as "Never:", says of what follows. `parent` is the outer stance."""
+    if len(heading) > MAX_HEADING_CHARS:
+        return parent if parent is Stance.EXAMPLES else Stance.UNCLEAR
     words = _normalize(heading)
-    if is_prohibition(heading):
-        return "fact"  # The heading itself becomes the rule.
-    if re.search(_NEGATIVE, words):
-        if _EXPLANATION.match(_normalize(strip_decoration(heading))) and not re.search(r"\bnot to\b", words):
-            return "lesson"
-        # Under "Dos and don'ts", each item speaks for itself.
-        return "must" if is_obligation(heading) else "never"
-    if re.search(f"{_POSITIVE}|{_RULE_LIKE}", words):
-        return "must"
+    if parent is Stance.EXAMPLES or re.search(_EXAMPLES, words):
+        return Stance.EXAMPLES
+    if re.search(f"{_MISTAKES}|{_UNWANTED}", words):
+        return Stance.MISTAKES
+    if is_ban(heading):
+        return Stance.FORBIDDEN
+    rest = _INSISTENCE.sub("", words)
+    is_positive = rest != words or re.search(_POSITIVE, re.sub(r"\bmust (?:not|never)\b", "", words))
+    if re.fullmatch(r"(?:do'?s?|always) ?(?:and|&|/|vs\.?) ?(?:don'?t'?s?|do nots?|never)", words):
+        return Stance.GUIDANCE
+    if re.search(f"{_NEGATIVE}|{_PERMISSION}", rest) and not re.search(r"^what to \w+ instead$", rest):
+        return Stance.UNCLEAR
+    if _CROSS.search(heading):
+        return Stance.MISTAKES
+    if is_positive:
+        return Stance.RULES
+    if re.search(_REMEDY, words):
+        return Stance.GUIDANCE
+    own = Stance.RULES if re.search(_RULE_LIKE, words) else Stance.NOTES if find_note_kind(heading) else None
+    if parent in NEGATIVE_STANCES:
+        # "Git" below "Never" narrows the subject. "Commands" there may only have been given the wrong level.
+        return Stance.UNCLEAR if parent is Stance.FORBIDDEN and (own or words.startswith("why")) else parent
+    return own or (Stance.GUIDANCE if parent is Stance.RULES else parent)
+
+
+def find_note_kind(heading: str) -> Kind | None:
+    """Return the kind of note that a heading asks for, or None if it does not say."""
+    words = _normalize(heading)
+    if re.search(_MISTAKES, words):
+        return "lesson"
     return next((kind for kind, pattern in _NOTE_KINDS.items() if re.search(pattern, words)), None)
 
 
-def is_obligation(heading: str) -> bool:
-    """Whether the heading has a word such as "always" or "must" that is not part of a negation."""
-    return re.search(_POSITIVE, re.sub(_NEGATIVE, " ", _normalize(heading))) is not None
+def is_ban(heading: str) -> bool:
+    """Whether a heading says nothing but that what follows is forbidden."""
+    return _BAN.fullmatch(_EMPHATIC_REMARK.sub("", _normalize(heading))) is not None
 
 
-def is_prohibition(heading: str) -> bool:
-    """Whether the heading is itself a prohibition, such as "Never commit keys"."""
-    return _PROHIBITION.match(_normalize(strip_decoration(heading))) is not None
+def only_introduces(label: str) -> bool:
+    """Whether a label says no more of its list than that it binds: "Always:", "Follow these rules:"."""
+    words = _normalize(label)
+    if re.fullmatch(rf"(?:you )?(?:(?:always|must|do|instead|必须|务必) ?)+(?:{_THESE})?", words):
+        return True
+    is_about_rules = re.search(_RULE_LIKE, words) and not re.search(_NEGATIVE, _INSISTENCE.sub("", words))
+    return bool(is_about_rules and re.search(r"\b(?:these|following|below)\b|以下|下列|如下", words))
 
 
-def is_remedy(heading: str) -> bool:
-    """Whether a heading among prohibitions introduces what to do instead."""
-    return _REMEDY.search(_normalize(heading)) is not None
-
-
-def is_unfinished_prohibition(heading: str) -> bool:
-    """Whether the heading is a prohibition such as "Never commit", whose objects are listed below it."""
-    return is_prohibition(heading) and _UNFINISHED.fullmatch(_normalize(strip_decoration(heading))) is not None
-
-
-def strip_decoration(heading: str) -> str:
-    """Remove any emoji, number or label such as "Important:" from the start of a heading."""
-    return _DECORATION.sub("", heading, count=1)
+def marks_a_bad_example(text: str) -> bool:
+    """Whether a text starts with a cross, or with a label such as "Bad:" or "Anti-pattern:"."""
+    label = re.match(r"[^:：`]{1,30}(?=[:：]| [-—–] )", plain_words(text[:MAX_HEADING_CHARS]))
+    return bool(_CROSS.search(text[:4]) or (label and re.search(f"{_EXAMPLES}|{_MISTAKES}", label[0])))
 
 
 def _normalize(heading: str) -> str:
-    """Return the heading in lower case, with single spaces and without markup or colons."""
-    return " ".join(re.sub(r"[*_`:：]", " ", heading.casefold().replace("’", "'")).split())
+    """Return a heading's words in lower case, without numbers or emoji before them, or punctuation after them."""
+    words = re.sub(r"^[一二三四五六七八九十]+、", "", plain_words(heading[:MAX_HEADING_CHARS]))
+    return re.sub(r"[^\w)）`]+$", "", words)

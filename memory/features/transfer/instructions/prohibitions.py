@@ -5,9 +5,19 @@ A `never` rule is shown after the word NEVER, so the negation is removed from it
 
 import re
 
+from postil.memory.features.transfer.instructions.sentences import (
+    Force,
+    mask_code,
+    measure_force,
+    opens_with_verb,
+    plain_words,
+    split_sentences,
+)
 from postil.protocol.stored.notes import RuleKind
 
-_EMPHASIS = r"[*_]*"
+_MAX_CLAUSE_CHARS = 500
+_NOT_NEEDED = r"\b(?:needed|required|necessary)$"
+_EMPHASIS = r"[*_]{0,3}"
 _NEVER = (
     r"(?:(?:you|we|please)\s+)?(?:(?:(?:must|should|shall)\s+)?never(?:,?\s+ever)?|(?:do|must|should|shall)\s+[*_]*not"
     r"(?:\s+ever)?|(?:don|mustn|shouldn)['’]?t(?:\s+ever)?|(?:forbidden|prohibited)(?=[*_]*:))(?![^\W_]|-)"
@@ -28,29 +38,60 @@ def _compile_prefix(words: str) -> re.Pattern[str]:
 _NEVER_PREFIX = _compile_prefix(_NEVER)
 _NEVER_OR_NO_PREFIX = _compile_prefix(rf"{_NEVER}|{_NO}")
 _ANY_NEGATIVE_PREFIX = _compile_prefix(rf"{_NEVER}|{_NO}|avoid\b|避免|不能|不可")
-# After NEVER, a second instruction would read as forbidden too, or be negated twice.
-_SECOND_INSTRUCTION = re.compile(r"\b(?:always|never|do not|don['’]t)\b|不要|必须", re.I)
-# A list item that says for itself what is required or forbidden, whatever heading it is under.
-_COMPLETE_RULE = re.compile(
-    r"[*_]*(?:always|must|prefer|instead|✅|必须|务必|始终|总是)"
-    r"|(?:(?!\b(?:that|which|who|when|if|where|unless)\b)[^.;:,(])*"
-    r"(?:\b(?:(?:must|should|shall|may) (?:not|never)|(?:is|are) (?:not allowed|forbidden|prohibited|banned))\b)"
-    r"|[^，。；的]*(?:不得|禁止|严禁|不要|不允许)",
-    re.IGNORECASE,
-)
+_NEGATION = re.compile(r"\b(?:not|never|no|nothing|avoid)\b|n't\b|[不勿别禁]|避免")
+_RELATIVE_CLAUSE = re.compile(r"\b(?:that|which|who|when|if|where|unless|you)\b.*")
+_ALTERNATIVE = re.compile(r"\b(?:instead|rather|prefer\w*|always|but|only)\b|[→⇒✅]|[-=]>|而|改[用为]|应|请|必须")
+_CLAUSE_BREAK = re.compile(r"[.!?] |[;:(—–，。；：（！\n]| --? ")
+_HARMLESS_COMMA = re.compile(r", (?=(?:even|or|nor|including|such as|especially|ever)\b|[^,]*(?:,[^,]*)* or )")
 
 
-def parse_rule(text: str, *, among_prohibitions: bool) -> tuple[RuleKind, str]:
-    """Return a rule's kind and its body.
+def word_rule(text: str) -> tuple[RuleKind, str]:
+    """Return the kind and the body of a sentence that says for itself what is required or forbidden.
 
-    Text that has its negation in the middle, or a second one further on, is a `must`, word for word.
+    Only a plain prohibition becomes a `never`. Any other text is a `must`, word for word, since after NEVER the second
+    half of "Don't use var; use const" would read as forbidden too.
     """
-    rest = _strip_prefix(_ANY_NEGATIVE_PREFIX if among_prohibitions else _NEVER_OR_NO_PREFIX, text)
-    if rest != text:
-        return ("must", text) if _SECOND_INSTRUCTION.search(rest) else ("never", rest)
-    if text.startswith(("❌", "🚫")) or (among_prohibitions and not _COMPLETE_RULE.match(text)):
-        return "never", text.lstrip("❌🚫 ")
-    return "must", text
+    rest = _strip_prefix(_NEVER_OR_NO_PREFIX, text)
+    return ("never", rest) if rest != text and _is_one_clause(rest) else ("must", text)
+
+
+def word_listed_prohibition(text: str) -> tuple[RuleKind, str] | None:
+    """Return the rule for an item under a heading such as "Never". Return None if it may not be what is forbidden."""
+    if (rest := _strip_prefix(_ANY_NEGATIVE_PREFIX, text)) != text:
+        return ("never", rest) if _is_one_clause(rest) else ("must", text)
+    force, words = measure_force(split_sentences(text)[0]), plain_words(text)
+    if force == Force.ORDER:
+        return "must", text
+    if (force == Force.DESCRIPTION and not text.startswith("`")) or re.search(r"\bshould\b", words):
+        return None
+    is_negated = _NEGATION.search(_RELATIVE_CLAUSE.sub("", words))
+    if is_negated or "✅" in text or _ALTERNATIVE.search(words) or _has_second_instruction(text):
+        return None
+    return "never", text.lstrip("❌🚫 ")
+
+
+def opens_with_prohibition(text: str) -> bool:
+    """Whether a text starts with "never", "do not", "avoid" or the like, followed by something other than "-ing"."""
+    rest = _strip_prefix(_NEVER_PREFIX, text)
+    if rest == text:
+        return plain_words(text).startswith(("avoid ", "避免"))
+    return not re.match(r"\w{3,}ing\b", rest)
+
+
+def _is_one_clause(text: str) -> bool:
+    """Whether all of a text can stand after NEVER: it has no second clause, alternative or negation."""
+    words = mask_code(text).replace("*", "").replace("’", "'").casefold().rstrip("_.!。！ ")
+    if len(words) > _MAX_CLAUSE_CHARS or _CLAUSE_BREAK.search(words) or ", " in _HARMLESS_COMMA.sub(" ", words):
+        return False
+    if re.match(r"need|have to|worry|hesitate|(?:is|are)\b|[求紧不]", words) or re.search(_NOT_NEEDED, words):
+        return False
+    is_negated = _NEGATION.search(_RELATIVE_CLAUSE.sub("", words))
+    return not (is_negated or _ALTERNATIVE.search(words) or _has_second_instruction(text))
+
+
+def _has_second_instruction(text: str) -> bool:
+    clauses = re.split(rf"{_CLAUSE_BREAK.pattern}|, | and ", mask_code(text))
+    return any(map(opens_with_verb, clauses[1:]))
 
 
 def strip_never(text: str) -> str:
