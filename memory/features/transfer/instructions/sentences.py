@@ -38,8 +38,10 @@ _OTHER_VERBS = _any_of("""
     suggest switch tag take tell test think throw touch update wait work wrap
 """)
 _VERB = rf"(?:{_ADVISING_VERBS}|{_OTHER_VERBS})(?![\w/-]|\.\w)"
-_CHINESE_ADVICE = "请(?!求)|使用(?!者|了|的|说明|方法|场景)|采用(?!了|的)"
+_CHINESE_ADVICE = (
+    "请(?!求)|使用(?!者|了|的|说明|方法|场景)|采用(?!了|的)"
     "|保持|遵循|遵守|确保|保证|优先(?!级)|避免|尽量|统一|注意|记得"
+)
 _CHINESE_ACTION = (
     "运行(?!时|环境|在|于)|执行|编写|添加|更新|检查|提交|删除|修改|创建|改用|处理|定义|先|用(?![户于来例途法])|[把将]"
 )
