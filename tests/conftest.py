@@ -32,6 +32,8 @@ SLOW = (
     "notes/test_identity.py",
     "panel/test_learned_page.py",
     "panel/test_page.py",
+    "panel/test_page_conflicts.py",
+    "panel/test_page_navigation.py",
     "release/test_interfaces.py",
     "server/test_bench.py",
     "server/test_cli.py",

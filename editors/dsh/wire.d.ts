@@ -35,6 +35,9 @@ export interface Methods {
   'panel/overview': { params: NothingInput; result: OverviewOutput }
   'panel/note': { params: NoteQueryInput; result: NoteDetailOutput }
   'panel/revise': { params: ReviseSeenInput; result: NoteDetailOutput }
+  'panel/delete': { params: SeenNoteInput; result: ForgottenOutput }
+  'panel/decline': { params: SeenNoteInput; result: NoteDetailOutput }
+  'panel/search': { params: QueryMemoryInput; result: FindingsOutput }
   'panel/save_page': { params: SavePageInput; result: PageResultOutput }
   'panel/recalls': { params: RecallQueryInput; result: RecallLogOutput }
   'panel/import': { params: ImportFileInput; result: ImportedOutput }
@@ -118,6 +121,7 @@ type CodeHitOutput = {
 type CodeLineOutput = {
   text: string
   differs: boolean
+  is_folded: boolean
 }
 
 type CommandResultOutput = {
@@ -129,6 +133,7 @@ type ComparisonOutput = {
   anchor: LocationOutput
   before: CodeLineOutput[]
   now: CodeLineOutput[]
+  is_cut: boolean
 }
 
 type CompletionInput = {
@@ -261,6 +266,12 @@ type FactOutput = {
   source?: string
 }
 
+type FindingsOutput = {
+  hits: NoteHitOutput[]
+  total: number | null
+  pages: PageMatchOutput[]
+}
+
 type ForgetInput = {
   ids?: string[]
   query?: string
@@ -318,6 +329,7 @@ type ImportFileInput = {
 }
 
 type ImportUndoneOutput = {
+  id: string
   sources: string[]
   removed: Record<string, number>
   kept: string[]
@@ -406,6 +418,11 @@ type NoteDetailOutput = {
   comparisons: ComparisonOutput[]
   history: EventOutput[]
   earlier_events: number
+  file: string | null
+  file_problem: string | null
+  hidden_edit: NoteViewOutput | null
+  is_declined: boolean
+  trigger_faults: string[]
 }
 
 type NoteHitOutput = {
@@ -517,6 +534,12 @@ type PageHitOutput = {
   confidence: string | null
 }
 
+type PageMatchOutput = {
+  path: string
+  scope: 'global' | 'project'
+  excerpt: string
+}
+
 type PageOutput = {
   path: string
   scope: 'global' | 'project'
@@ -601,10 +624,13 @@ type RecallLogOutput = {
   events: EventOutput[]
   titles: Record<string, string>
   learned: Record<string, string>
+  sessions: string[]
 }
 
 type RecallQueryInput = {
   outcome?: 'all' | 'shown' | 'withheld'
+  about?: string
+  session?: string
   limit?: number
 }
 
@@ -712,6 +738,11 @@ type SavedOutput = {
   similar: string[]
   archived: string[]
   text: string
+}
+
+type SeenNoteInput = {
+  id: string
+  version: string
 }
 
 type SessionEndedOutput = {

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from postil.protocol.calls import Operation, Params, Result
-from postil.protocol.methods.notes import Revise
+from postil.protocol.methods.notes import Forgotten, Revise
 from postil.protocol.methods.pages import PageResult, PageScope
+from postil.protocol.methods.search import NoteHit, QueryMemory
 from postil.protocol.methods.sessions import Nothing
 from postil.protocol.stored.anchors import Location
 from postil.protocol.stored.notes import Event, NoteView, RuleKind
@@ -35,7 +36,7 @@ class Overview(Struct):
     doubtful: Queue
     """Notes whose code has changed or gone."""
     undecided: Queue
-    """Drafts, notes proposed as global, and shared notes that await acceptance."""
+    """Drafts, notes proposed as global, and shared notes that are neither accepted nor declined."""
     rules_text: str
     """The rules, as they are put into a prompt."""
     tasks: dict[str, str]
@@ -57,6 +58,8 @@ class CodeLine(Struct):
 
     text: str
     differs: bool
+    is_folded: bool
+    """Whether it is far enough from any change to be hidden at first."""
 
 
 class Comparison(Struct):
@@ -65,6 +68,8 @@ class Comparison(Struct):
     anchor: Location
     before: list[CodeLine]
     now: list[CodeLine]
+    is_cut: bool
+    """Whether only the start of the earlier code is known, so that a change beyond it is not marked."""
 
 
 class NoteDetail(Struct):
@@ -78,6 +83,38 @@ class NoteDetail(Struct):
     """The newest first."""
     earlier_events: int
     """How many older events are not in `history`."""
+    file: str | None
+    """The path of its shared file."""
+    file_problem: str | None
+    """Why that file cannot be read. The note is then its private copy, which the file will hide once it is mended."""
+    hidden_edit: NoteView | None
+    """The note as it was edited while its shared file was away, if the file does not say that."""
+    is_declined: bool
+    trigger_faults: list[str]
+
+
+class SeenNote(Params):
+    """The parameters of `panel/delete` and `panel/decline`: a note, and the version that the user was looking at."""
+
+    id: str
+    version: str
+
+
+class PageMatch(Struct):
+    """A page that a search found, with the text that matched."""
+
+    path: str
+    scope: PageScope
+    excerpt: str
+
+
+class Findings(Struct):
+    """The result of `panel/search`."""
+
+    hits: list[NoteHit]
+    total: int | None
+    """How many notes a listing has in all. A search has no total."""
+    pages: list[PageMatch]
 
 
 class ReviseSeen(Params):
@@ -107,6 +144,9 @@ class RecallQuery(Params):
     """The parameters of `panel/recalls`."""
 
     outcome: Literal["all", "shown", "withheld"] = "all"
+    about: Annotated[str, Meta(max_length=500)] = ""
+    """Parts of a title or an id."""
+    session: str = ""
     limit: Annotated[int, Meta(ge=1, le=5000)] = 100
 
 
@@ -117,6 +157,8 @@ class RecallLog(Struct):
     titles: dict[str, str]
     learned: dict[str, str]
     """What to call each pitfall and session record among the subjects, by id."""
+    sessions: list[str]
+    """Every session in the log, the latest first."""
 
 
 class ImportFile(Params):
@@ -163,6 +205,7 @@ class UndoImport(Params):
 class ImportUndone(Struct):
     """The result of `panel/undo_import`."""
 
+    id: str
     sources: list[str]
     removed: dict[str, int]
     """How many items of each kind, by a singular noun such as `rule`."""
@@ -219,6 +262,9 @@ PANEL_NOTE = Operation("panel/note", NoteQuery, NoteDetail, "user", "A note, not
 PANEL_REVISE = Operation(
     "panel/revise", ReviseSeen, NoteDetail, "user", "Revise a note if it is as seen.", saves_text=True
 )
+PANEL_DELETE = Operation("panel/delete", SeenNote, Forgotten, "user", "Delete a note if it is as seen.")
+PANEL_DECLINE = Operation("panel/decline", SeenNote, NoteDetail, "user", "Stop asking about a teammate's note.")
+PANEL_SEARCH = Operation("panel/search", QueryMemory, Findings, "user", "Find notes, rules and pages.")
 PANEL_SAVE_PAGE = Operation("panel/save_page", SavePage, PageResult, "user", "Rewrite a page if it is as seen.")
 PANEL_RECALLS = Operation("panel/recalls", RecallQuery, RecallLog, "user", "The latest recalls and losers.")
 PANEL_IMPORT = Operation("panel/import", ImportFile, Imported, "user", "Import instructions, or restore an export.")

@@ -84,6 +84,10 @@ def card(within, title):
     return within.get_by_role("article", name=title, exact=True)
 
 
+def titles(page, of="Notes"):
+    return page.get_by_role("list", name=of).locator("strong")
+
+
 def go(page, tab):
     page.get_by_role("tab", name=tab).click()
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from panel.browsing import MARKUP, button, card, chromium, field, go, serve_panel, submit, window
+from panel.browsing import MARKUP, button, card, field, go, submit
 from support.learned import FAILED, WORKED, learn_pitfall, run_command, store_record
 
 ERROR = f"Error: the profile is not set {MARKUP}"
@@ -12,13 +12,6 @@ ERROR = f"Error: the profile is not set {MARKUP}"
 @pytest.fixture
 def memory(scene):
     return scene.local({"prices.py": "RATE = 1\n"}, index=False)
-
-
-@pytest.fixture
-def page(scene, memory):
-    with chromium() as browser, serve_panel(scene.root, scene.home) as panel, window(browser) as page:
-        page.goto(panel.url)
-        yield page
 
 
 def entries(page, name):

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from panel.browsing import MARKUP, button, card, chromium, field, go, serve_panel, submit, window
+from panel.browsing import MARKUP, button, card, field, go, submit, titles, window
 from support.endpoint import Endpoint
 from support.pdf import build_pdf
 
@@ -29,32 +29,9 @@ def customs(value):
 FILES = {"prices.py": PRICES, "guide.md": "# Tariffs\n\n`compute_tariff` prices a parcel.\n", "broken.pdf": b"%PDF-1.4"}
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
 @pytest.fixture
 def memory(scene):
     return scene.local(FILES, index=False)
-
-
-@pytest.fixture
-def panel(scene, memory):
-    with serve_panel(scene.root, scene.home) as panel:
-        yield panel
-
-
-@pytest.fixture
-def page(browser, panel):
-    with window(browser) as page:
-        page.goto(panel.url)
-        yield page
-
-
-def titles(page, of="Notes"):
-    return page.get_by_role("list", name=of).locator("strong")
 
 
 def test_a_notes_life_from_writing_to_deleting(page, memory):

@@ -4,15 +4,18 @@ import { type ComponentChildren, Fragment } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import { useQuery } from './core/backend'
 import { formatCount, type Phrase, t } from './core/language'
+import type { PageName } from './core/methods'
 import { Boundary } from './core/mount'
 import { PanelContext, usePanel } from './core/panel'
+import type { Move, Place } from './core/place'
 import { Badge, Button, Copyable, chooseByKey } from './parts/controls'
+import { keyOf } from './parts/pages'
 import { Loaded, Problem } from './parts/states'
 import { CodeSearch } from './views/code'
 import { Indexing } from './views/indexing'
 import { embeddingsOf } from './views/layers'
 import { Learned } from './views/learned'
-import { Notes, type Opened } from './views/notes'
+import { Notes } from './views/notes'
 import { Pages } from './views/pages'
 import { Recalls } from './views/recalls'
 import { Review } from './views/review'
@@ -22,7 +25,7 @@ import { Settings } from './views/settings'
 import { Transfer } from './views/transfer'
 
 const VIEWS = {
-  Notes: (opened?: Opened) => <Notes opened={opened} />,
+  Notes: () => <Notes />,
   'Needs review': () => <Review />,
   Rules: () => <Rules />,
   Pages: () => <Pages />,
@@ -39,11 +42,15 @@ type Tab = keyof typeof VIEWS
 const NEWS_MS = 5000
 const NEWS_MS_PER_CHARACTER = 60
 
-/** `extras` go in the header: what a host would otherwise provide, such as the choice of theme. */
-export function App({ extras }: { extras?: ComponentChildren }) {
+interface Props {
+  navigation: readonly [Place, Move]
+  /** They go in the header: what a host would otherwise provide, such as the choice of theme. */
+  extras?: ComponentChildren
+}
+
+export function App({ navigation: [place, move], extras }: Props) {
   const query = useQuery('panel/overview', {})
   const status = useQuery('memory_status', { limit: 0 }).data
-  const [place, setPlace] = useState<{ tab: Tab; opened?: Opened }>({ tab: 'Notes' })
   const [dialog, showDialog] = useState<ComponentChildren>(null)
   const [news, setNews] = useState<{ text: string }>()
   useEffect(() => {
@@ -59,21 +66,24 @@ export function App({ extras }: { extras?: ComponentChildren }) {
       </div>
     )
   }
-  const showNote = (id: string) => setPlace({ tab: 'Notes', opened: { id } })
+  const tab = Object.hasOwn(VIEWS, place.tab) ? (place.tab as Tab) : 'Notes'
+  const choose = (item?: string, isAsked?: boolean) => move({ tab, item, isAsked }, isAsked)
+  const showNote = (id: string) => move({ tab: 'Notes', item: id, isAsked: true }, true)
+  const showPage = (name: PageName) => move({ tab: 'Pages', item: keyOf(name), isAsked: true }, true)
   const announce = (text: string) => setNews({ text })
   return (
-    <PanelContext.Provider value={{ overview, status, showDialog, showNote, announce }}>
+    <PanelContext.Provider value={{ overview, status, showDialog, place, choose, showNote, showPage, announce }}>
       <div class="panel stack">
         <Header extras={extras} />
-        <Tabs chosen={place.tab} onChoose={(tab) => setPlace({ tab })} />
+        <Tabs chosen={tab} onChoose={(next) => next !== tab && move({ tab: next }, true)} />
         <Problem failure={failure} />
         {Object.entries(overview.problems).map(([path, why]) => (
           <p key={path} class="notice warn">
             {t('The shared note {path} is left out: {why}', { path, why })}
           </p>
         ))}
-        <div class="stack" role="tabpanel" aria-label={t(place.tab)}>
-          <Boundary key={place.tab}>{VIEWS[place.tab](place.opened)}</Boundary>
+        <div class="stack" role="tabpanel" aria-label={t(tab)}>
+          <Boundary key={tab}>{VIEWS[tab]()}</Boundary>
         </div>
         <Fragment key="dialog">{dialog}</Fragment>
         <div class="news" role="status">

@@ -6,6 +6,7 @@ import { App } from './app'
 import { Backend, type Reply, type Transport } from './core/backend'
 import { t } from './core/language'
 import { mount } from './core/mount'
+import { useKeptPlace } from './core/place'
 import { TaskPanel } from './tasks/panel'
 import { Settings } from './views/settings'
 
@@ -27,6 +28,10 @@ interface HostReact {
 declare const STYLES: string
 declare const __ModuleLoader__: {
   load(module: { id: string; factory(require: (name: 'react') => HostReact): object }): void
+}
+
+function Memory({ session }: { session?: string }) {
+  return <App navigation={useKeptPlace(session ?? '')} />
 }
 
 function apply(host: Host, react: HostReact) {
@@ -69,7 +74,7 @@ function apply(host: Host, react: HostReact) {
     host.slots.inject(name, () => host.slots.register({ name, ...options }, island(react, tag, view)))
   fill('conversation.view', 'div', { id: 'postil', order: 50, label: () => t('Memory') }, (session) => (
     <Backend transport={transportOf(session)}>
-      <App />
+      <Memory session={session} />
     </Backend>
   ))
   fill('shell.overlay', 'div', { id: 'postil-tasks', order: 50 }, () => <Tasks />)

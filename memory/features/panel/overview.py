@@ -1,20 +1,17 @@
-"""The handlers of `panel/overview` and `panel/recalls`: what awaits the user's review, and what was recalled."""
+"""The handler of `panel/overview`: the project's counts, and what awaits the user's review."""
 
 import heapq
 
-from postil.memory.features.learning.inventory import LearnedItem, read_inventory_or_warn
 from postil.memory.features.recall.blocks.system_blocks import build_rules_block
+from postil.memory.notebook.shared import acceptance_digest
 from postil.memory.request import Request
-from postil.protocol.display.learned import label_item
-from postil.protocol.methods.panel import Overview, Queue, RecallLog, RecallQuery
+from postil.protocol.methods.panel import Overview, Queue
 from postil.protocol.methods.sessions import Nothing
 from postil.protocol.stored.notes import Note
 
 DOUBTFUL_STATES = ("changed", "missing")
 """The states of an anchor that put its note up for review."""
 _QUEUE_LENGTH = 200
-_SHOWING_ACTIONS = ("recall", "hold", "margin", "show")
-_ACTIONS_BY_OUTCOME = {"shown": _SHOWING_ACTIONS, "withheld": ("withhold",), "all": (*_SHOWING_ACTIONS, "withhold")}
 
 
 def overview(request: Request, _: Nothing) -> Overview:
@@ -23,13 +20,18 @@ def overview(request: Request, _: Nothing) -> Overview:
     notes = notebook.notes().values()
     in_use = [note for note in notes if note.status in ("active", "draft") and not note.has_expired(request.now)]
     active = [note for note in in_use if note.status == "active"]
-    undecided = [note for note in in_use if note.status == "draft" or note.proposed_global or note.sharing == "pending"]
+    declined = find_declined(request, in_use)
+    undecided = [
+        note
+        for note in in_use
+        if note.id not in declined and (note.status == "draft" or note.proposed_global or note.sharing == "pending")
+    ]
     anchors = {anchor for note in in_use for anchor in note.anchors}
     locations = {anchor: request.anchors.locate(anchor) for anchor in anchors}
     doubtful_anchors = {anchor for anchor, location in locations.items() if location.state in DOUBTFUL_STATES}
     versions = frozenset((note.id, note.revision, note.sharing) for note in notes)
     file_digests = {request.snapshot.digest(path) for anchor in doubtful_anchors if (path := locations[anchor].path)}
-    folder = notebook.folder()
+    folder, problems = notebook.folder(), notebook.files_left_out()
     return Overview(
         root=request.root,
         store=str(folder) if folder else None,
@@ -39,27 +41,32 @@ def overview(request: Request, _: Nothing) -> Overview:
         undecided=_build_queue(undecided),
         rules_text=build_rules_block(request),
         tasks={task.id: task.title for task in notebook.tasks().values()},
-        problems=notebook.files_left_out(),
-        stamp=str(hash((len(in_use), versions, frozenset(locations.values()), frozenset(file_digests)))),
+        problems=problems,
+        stamp=str(
+            hash(
+                (
+                    len(in_use),
+                    len(declined),
+                    *problems.items(),
+                    versions,
+                    frozenset(locations.values()),
+                    frozenset(file_digests),
+                )
+            )
+        ),
     )
 
 
-def recalls(request: Request, params: RecallQuery) -> RecallLog:
-    """Return the latest events in which a note or a learned item was shown or withheld, with their titles."""
-    notebook = request.notebook
-    stores = notebook.open_existing()
-    if not stores:
-        return RecallLog([], {}, {})
-    events = []
-    for action in _ACTIONS_BY_OUTCOME[params.outcome]:
-        events += stores.activity.events(None, action, None, params.limit)
-    events = sorted(events, key=lambda event: event.at, reverse=True)[: params.limit]
-    notes = notebook.notes()
-    subjects = {event.subject for event in events}
-    pitfalls, records, _ = read_inventory_or_warn(request)
-    items: list[LearnedItem] = [*pitfalls, *records]
-    learned = {item.id: label_item(item) for item in items if item.id in subjects}
-    return RecallLog(events, {id: notes[id].title for id in sorted(subjects) if id in notes}, learned)
+def find_declined(request: Request, notes: list[Note]) -> set[str]:
+    """Return the ids of the pending notes whose present text the user has declined. A new text is asked about again."""
+    store = request.notebook.project_store()
+    return {
+        note.id
+        for note in notes
+        if store and note.sharing == "pending"
+        for event in store.events(note.id, "decline", None, -1)
+        if event.detail.get("digest") == acceptance_digest(note)
+    }
 
 
 def _build_queue(notes: list[Note]) -> Queue:

@@ -5,6 +5,7 @@ from pathlib import Path
 from postil.memory.features.transfer import undoing
 from postil.memory.features.transfer.exporting import export_memory
 from postil.memory.features.transfer.importing import import_content
+from postil.memory.features.transfer.receipts import list_imports
 from postil.memory.request import Request
 from postil.protocol.calls import Result
 from postil.protocol.methods.panel import Export, Imported, ImportFile, ImportUndone, UndoImport
@@ -21,8 +22,10 @@ def import_file(request: Request, params: ImportFile) -> Imported:
 
 def undo_import(request: Request, params: UndoImport) -> ImportUndone:
     """Take back all that an import added, but for what has changed since."""
-    report = undoing.undo_import(request, id=params.id, dry_run=params.dry_run)
-    return ImportUndone(report.sources, dict(report.removed), report.kept)
+    # A dry run names its import, so that the undo that follows cannot hit a later one.
+    id = params.id or next((past.project.id for past in list_imports(request)), "")
+    report = undoing.undo_import(request, id=id, dry_run=params.dry_run)
+    return ImportUndone(id, report.sources, dict(report.removed), report.kept)
 
 
 def export(request: Request, params: Export) -> Result:

@@ -64,6 +64,14 @@ export const CHINESE = {
   shared: '已共享',
   'awaits acceptance': '等待接受',
   'proposed as global': '建议设为全局',
+  decline: '拒绝',
+  page: '页面',
+  session: '会话',
+  'global note': '全局笔记',
+  'global page': '全局页面',
+  acceptance: '接受记录',
+  'session record': '会话记录',
+  dismissal: '不再记录的条目',
 
   // The frame
   Memory: '记忆',
@@ -123,6 +131,19 @@ export const CHINESE = {
     '在你编辑期间它已被改动，因此你的修改没有保存。它现在的内容是：',
   'Discard what you typed?': '要放弃已输入的内容吗？',
   'Save mine over it': '用我的修改覆盖',
+  Search: '搜索',
+  'Save again': '再次保存',
+  'Delete it anyway': '仍然删除',
+  'It has changed since you asked, so it was not deleted. Its new text is above.':
+    '在你发起删除后它又被改动，因此没有删除。上方是它的新内容。',
+  '{field} is too long. It holds at most {count} characters.': '{field}过长，最多 {count} 个字符。',
+  '{field} holds at most {count} entries.': '{field}最多 {count} 项。',
+  '{field} is outside its range.': '{field}超出了取值范围。',
+  '{field} is empty.': '{field}为空。',
+  'There is a page or folder named {path} already. Choose another name.':
+    '已有名为 {path} 的页面或文件夹。请换一个名称。',
+  'A verified note needs “Verified by”, under Evidence. Fill that in, or choose another basis.':
+    '“已验证”的笔记需要填写“证据”下的“验证方式”。请填写，或改选其他依据。',
 
   // Notes
   'Search notes': '搜索笔记',
@@ -201,7 +222,6 @@ export const CHINESE = {
   'Undo the last change': '撤销上一次更改',
   Before: '之前',
   Now: '现在',
-  'Was: {text}': '原为：{text}',
   'Saved.': '已保存。',
   'Confirmed.': '已确认。',
   'Promoted.': '已提升。',
@@ -229,6 +249,40 @@ export const CHINESE = {
   'Its shared file is removed from the work tree.': '它的共享文件会从工作区中移除。',
   'Move to a task': '移到任务',
   'Only agents on that task will see it.': '只有处理该任务的智能体能看到它。',
+  'Search notes, rules and pages': '搜索笔记、规则和页面',
+  'Was:': '原为：',
+  'Worded as: {text}': '当时的表述：{text}',
+  '⋯ {count} unchanged lines': '⋯ {count} 行未改动',
+  'Only the start of this long code was kept, and git has no copy. A change beyond that is not marked.':
+    '这段代码很长，当时只保留了开头，git 中也没有副本。其后的改动不会被标出。',
+  'Save as a new note': '另存为新笔记',
+  'Save as a new rule': '另存为新规则',
+  'Saved. It stays out of use until it is restored.': '已保存。恢复之前，它仍不会生效。',
+  'For its kind or tags, it expires on {time}. Edit can change that.':
+    '根据其类型或标签，它将于 {time} 过期。可通过“编辑”修改。',
+  'Your edit was not saved.': '你的修改没有保存。',
+  'It was deleted while you were editing. Your text is still here, and can be saved as a new one.':
+    '在你编辑期间它已被删除。你输入的内容还在，可以另存。',
+  'Its shared file is gone or cannot be read, so your edit was not saved. Mend the file and save again, or save your text as a new note.':
+    '它的共享文件已不存在或无法读取，因此你的修改没有保存。请修复文件后再次保存，或另存为新笔记。',
+  'It became {status} while you were editing. Saved over it, your edit stays out of use too.':
+    '在你编辑期间它的状态变为“{status}”。若直接覆盖，你的修改同样不会生效。',
+  'Its code changed again while you were editing, so nothing was saved or confirmed. The code is now:':
+    '在你编辑期间代码再次改变，因此没有保存，也没有确认。现在的代码是：',
+  'Its shared file {path} cannot be read: {why}. Mend that file first, or it would hide any change.':
+    '无法读取它的共享文件 {path}：{why}。请先修复该文件，否则任何修改都会被它遮住。',
+  'This edit was made while its shared file was away, and the file does not have it:':
+    '以下修改是在共享文件不在时做的，文件中没有这些内容：',
+  'Saving rewrites its shared file {path}.': '保存会改写它的共享文件 {path}。',
+  'Its shared file has changed, for you to commit.': '它的共享文件已改动，等你提交。',
+  'Its trigger may never fire: {why}.': '它的触发条件可能永远不会满足：{why}。',
+  Decline: '拒绝',
+  'Declined, for you alone. Its shared file is unchanged.': '已拒绝，仅对你生效。共享文件没有改动。',
+  'You declined it, so it does not bind you.': '你已拒绝它，因此它对你不生效。',
+  'Archive it for the whole team?': '为整个团队归档？',
+  'This rewrites its shared file {path}. Once you commit that, it is archived for your teammates too.':
+    '这会改写它的共享文件 {path}。提交之后，队友那边也会归档。',
+  'To turn it down only for yourself, cancel and use Decline.': '若只想自己不采用，请取消并使用“拒绝”。',
 
   // Review, rules, pages, sessions and the recall log
   'Nothing to review': '没有需要复核的内容',
@@ -272,6 +326,15 @@ export const CHINESE = {
   'They were new to the session, or had changed.': '会话尚未见过这些页面，或页面有改动。',
   'Task card': '任务卡片',
   'The task was new to the session, or had changed.': '会话尚未见过该任务，或任务有改动。',
+  'Search pages': '搜索页面',
+  'No page matches': '没有匹配的页面',
+  'Try fewer words.': '试试减少关键词。',
+  'Its name does not end in .md, so no session is shown it.': '它的名称不以 .md 结尾，因此不会在任何会话中显示。',
+  'Add .md': '加上 .md',
+  'It was renamed or deleted while you were editing. Your text is still here, and can be saved as a new page.':
+    '在你编辑期间它已被重命名或删除。你输入的内容还在，可以另存为新页面。',
+  'Save as a new page': '另存为新页面',
+  'Filter by note': '按笔记筛选',
 
   // What was learned
   Learned: '自动学到',
@@ -354,7 +417,6 @@ export const CHINESE = {
     '所有笔记、页面和文档都会重新生成向量。这可能需要一些时间，付费接口会因此计费。',
 
   // Import and export
-  'Import an instructions file': '导入指令文件',
   'Import this file?': '导入此文件？',
   'Choose a file…': '选择文件…',
   Import: '导入',
@@ -362,15 +424,26 @@ export const CHINESE = {
   'Skipped: {text}': '已跳过：{text}',
   'New notes: {notes}. New rules: {rules}. Here already: {known}.':
     '新笔记 {notes} 条，新规则 {rules} 条，已存在 {known} 条。',
-  'The file is over 2 MB. Split it.': '文件超过 2 MB。请拆分它。',
-  'Such as AGENTS.md or CLAUDE.md. Items under headings such as “Rules” or “Never” become your rules, and other sections notes. You see the counts first.':
-    '例如 AGENTS.md 或 CLAUDE.md。“规则”“禁止”等标题下的条目会成为你的规则，其他章节成为笔记。导入前会先显示数量。',
   Export: '导出',
   'Export JSON': '导出 JSON',
   'Export Markdown': '导出 Markdown',
   'With global notes and pages': '包含全局笔记和页面',
-  'Notes of every status, rules, pages, tasks, sessions and what was learned. “postil import” restores the JSON; the Markdown is for reading.':
-    '包含各种状态的笔记、规则、页面、任务、会话和自动学到的内容。JSON 可用 “postil import” 恢复，Markdown 供阅读。',
+  'Notes of every status, rules, pages, tasks, sessions and what was learned. The JSON can be restored; the Markdown is for reading.':
+    '包含各种状态的笔记、规则、页面、任务、会话和自动学到的内容。JSON 可用于恢复，Markdown 供阅读。',
+  'Import or restore': '导入或恢复',
+  'An instructions file such as AGENTS.md or CLAUDE.md, or a JSON export. You see each rule before it is imported.':
+    'AGENTS.md、CLAUDE.md 等指令文件，或导出的 JSON。导入前会逐条列出规则。',
+  'The file is over 2.9 MB, which is more than a browser may send. “postil import FILE” takes it.':
+    '文件超过 2.9 MB，无法通过浏览器发送。请使用 “postil import 文件”。',
+  'These rules will go into every request:': '以下规则将进入每次请求：',
+  'Also new: {list}.': '另新增：{list}。',
+  'Undo the last import': '撤销上一次导入',
+  'Undo this import?': '撤销这次导入？',
+  'Undo the import': '撤销导入',
+  'There is no import to undo.': '没有可撤销的导入。',
+  'To be removed: {list}.': '将移除：{list}。',
+  'Undone. Removed: {list}.': '已撤销。已移除：{list}。',
+  'Kept, since it has changed: {item}': '因已改动而保留：{item}',
 
   // Settings
   'What agents remember, and what they are told of it.': '智能体记住什么，以及向它们提供什么。',

@@ -7,7 +7,8 @@ export type Note = NoteDetail['note']
 export type Anchor = Note['anchors'][number]
 export type Evidence = Note['evidence']
 export type NoteEvent = NoteDetail['history'][number]
-export type CodeLine = NoteDetail['comparisons'][number]['now'][number]
+export type Comparison = NoteDetail['comparisons'][number]
+export type CodeLine = Comparison['now'][number]
 /** What a search gives of a note. */
 export type NoteHit = Extract<Hit, { type: 'note' }>
 
@@ -18,6 +19,10 @@ export type NoteFields = Omit<Change, 'id' | 'action'>
 
 type Hypothesis = NonNullable<Evidence['hypotheses']>[number]
 type Attempt = NonNullable<Evidence['attempts']>[number]
+
+export function isInUse(note: Note) {
+  return (note.status === 'active' || note.status === 'draft') && !note.expired
+}
 
 export const KINDS = ['lesson', 'decision', 'procedure', 'fact', 'goal'] as const satisfies Note['kind'][]
 export const SCOPES = ['task', 'project', 'global'] as const satisfies Note['scope'][]

@@ -2,14 +2,18 @@
 
 import { useState } from 'preact/hooks'
 import { type Call, useAction, useQuery } from '../core/backend'
-import { formatTime, type Phrase, t, translated } from '../core/language'
-import type { Action, Note, NoteDetail } from '../core/notes'
+import { formatTime, type Phrase, t } from '../core/language'
+import { type Action, isInUse, type Note, type NoteDetail } from '../core/notes'
 import { usePanel } from '../core/panel'
+import { withFieldNames } from '../core/wording'
 import { Button, Choice, Copyable } from '../parts/controls'
 import { FormDialog } from '../parts/dialogs'
 import { Loaded, Problem } from '../parts/states'
 import { Anchors, Content } from './content'
 import { NoteEditor } from './editor'
+import { History } from './history'
+import { FileProblem } from './obstacles'
+import { Deletion, SharedArchiving } from './removal'
 import { Badges } from './summary'
 
 const DONE = {
@@ -39,20 +43,28 @@ function Card({ detail, onDeleted }: { detail: NoteDetail; onDeleted?(): void })
   const { note } = detail
   const revise = async (call: Call, name: keyof typeof DONE, task?: string) => {
     await call('panel/revise', { version: detail.version, change: { id: note.id, action: name, task } })
-    announce(t(DONE[name]))
+    const isRewritten = detail.file && name !== 'accept'
+    announce(`${t(DONE[name])} ${isRewritten ? t('Its shared file has changed, for you to commit.') : ''}`.trim())
+  }
+  const decline = async (call: Call) => {
+    await call('panel/decline', { id: note.id, version: detail.version })
+    announce(t('Declined, for you alone. Its shared file is unchanged.'))
   }
   const button = (label: Phrase, name: keyof typeof DONE, tone?: 'primary') => (
     <Button label={label} tone={tone} onClick={() => action.run((call) => revise(call, name))} />
   )
 
-  const isInUse = (note.status === 'active' || note.status === 'draft') && !note.expired
-  const isInDoubt = isInUse && detail.comparisons.length > 0
+  const isLive = isInUse(note)
+  const isPending = isLive && note.sharing === 'pending'
+  const isInDoubt = isLive && detail.comparisons.length > 0
   const isMissing = note.anchors.some((anchor) => anchor.state === 'missing')
   const awaitsConfirming = note.status === 'draft' || note.anchors.some((anchor) => anchor.state === 'changed')
-  const canMove = isInUse && !note.rule && !note.sharing
+  const canMove = isLive && !note.rule && !note.sharing
   const canRise = note.scope === 'task' || (note.scope === 'project' && note.anchors.length === 0)
   const canJoinTask = note.scope === 'project' && !note.proposed_global && Object.keys(overview.tasks).length > 0
   const edit = () => showDialog(<NoteEditor detail={detail} confirms={isInDoubt && note.status === 'active'} />)
+  const archive = (call: Call) => revise(call, 'archive')
+  const askToArchive = () => showDialog(<SharedArchiving detail={detail} onArchive={archive} />)
   const demote = () => showDialog(<TaskPicker note={note} onPick={(call, task) => revise(call, 'demote', task)} />)
 
   return (
@@ -62,24 +74,30 @@ function Card({ detail, onDeleted }: { detail: NoteDetail; onDeleted?(): void })
         <Badges note={note} />
       </header>
       <Problem failure={action.failure} />
+      <Warnings detail={detail} />
       <div class="row">
-        {isInUse && note.sharing === 'pending' && button('Accept', 'accept', 'primary')}
-        {isInUse && awaitsConfirming && button('Confirm', 'confirm', 'primary')}
+        {isPending && button('Accept', 'accept', 'primary')}
+        {isPending && !detail.is_declined && <Button label="Decline" onClick={() => action.run(decline)} />}
+        {isLive && awaitsConfirming && button('Confirm', 'confirm', 'primary')}
         <Button label={isInDoubt ? 'Correct' : 'Edit'} onClick={edit} />
         {canMove && canRise && button('Promote', 'promote')}
         {canMove && note.proposed_global && button('Keep in this project', 'demote')}
         {canMove && note.scope === 'global' && button('Demote', 'demote')}
         {canMove && canJoinTask && <Button label="Demote" onClick={demote} />}
-        {isInUse ? button('Archive', 'archive') : button('Restore', 'restore')}
+        {isLive ? (
+          <Button label="Archive" onClick={note.sharing ? askToArchive : () => action.run(archive)} />
+        ) : (
+          button('Restore', 'restore')
+        )}
         <Button
           label="Delete"
           tone="danger"
-          onClick={() => showDialog(<Deletion note={note} onDeleted={onDeleted} />)}
+          onClick={() => showDialog(<Deletion detail={detail} onDeleted={onDeleted} />)}
         />
       </div>
       <Content note={note} />
       <Anchors detail={detail} />
-      {isInUse && isMissing && (
+      {isLive && isMissing && (
         <small>{t('Its code was not found. Correct its files and symbols, or archive it.')}</small>
       )}
       <Relations note={note} />
@@ -87,10 +105,40 @@ function Card({ detail, onDeleted }: { detail: NoteDetail; onDeleted?(): void })
         <summary>{t('History')}</summary>
         <div class="stack tight">
           <History detail={detail} />
-          <div class="row">{detail.history.length > 0 && button('Undo the last change', 'undo')}</div>
+          <div class="row">
+            {detail.history.some((event) => event.action !== 'decline') && button('Undo the last change', 'undo')}
+          </div>
         </div>
       </details>
     </article>
+  )
+}
+
+function Warnings({ detail }: { detail: NoteDetail }) {
+  const { hidden_edit: hidden, trigger_faults } = detail
+  return (
+    <>
+      {detail.file_problem && (
+        <p class="notice warn">
+          <FileProblem detail={detail} />
+        </p>
+      )}
+      {detail.is_declined && <p class="notice">{t('You declined it, so it does not bind you.')}</p>}
+      {trigger_faults.map((why) => (
+        <p key={why} class="notice warn">
+          {t('Its trigger may never fire: {why}.', { why: withFieldNames(why) })}
+        </p>
+      ))}
+      {hidden && (
+        <div class="notice warn">
+          <strong>{t('This edit was made while its shared file was away, and the file does not have it:')}</strong>
+          <div class="scrolls stack tight">
+            <b>{hidden.title}</b>
+            <Content note={hidden} />
+          </div>
+        </div>
+      )}
+    </>
   )
 }
 
@@ -114,45 +162,6 @@ function Relations({ note }: { note: Note }) {
       {links('Replaces', note.supersedes)}
       {links('Related to', note.related)}
     </small>
-  )
-}
-
-function History({ detail: { note, history, earlier_events } }: { detail: NoteDetail }) {
-  // In a note's history, what an event replaced is a note.
-  const replaced = (index: number) => history[index]?.before as Pick<Note, 'title' | 'body'> | null | undefined
-  return (
-    <ol class="history">
-      {history.map(({ at, action, author, reason }, index) => {
-        const before = replaced(index)
-        const after = replaced(index - 1) ?? note
-        const isReworded = before && (before.title !== after.title || before.body !== after.body)
-        return (
-          <li key={index}>
-            <strong>{translated(action)}</strong> <small>{`${t(author)} · ${formatTime(at)}`}</small> {reason}
-            {isReworded && <blockquote>{t('Was: {text}', { text: `${before.title}\n${before.body}` })}</blockquote>}
-          </li>
-        )
-      })}
-      {earlier_events > 0 && <li>{t('And {count} more', { count: earlier_events })}</li>}
-    </ol>
-  )
-}
-
-function Deletion({ note, onDeleted }: { note: Note; onDeleted?(): void }) {
-  const { announce } = usePanel()
-  const erase = async (call: Call) => {
-    const { backups } = await call('forget', { ids: [note.id], purge: true })
-    announce(
-      backups.length ? t('Deleted. These backups still hold it: {list}', { list: backups.join(', ') }) : t('Deleted.'),
-    )
-    onDeleted?.()
-  }
-  return (
-    <FormDialog title="Delete for good?" submit="Delete" isDestructive onSubmit={erase}>
-      <blockquote>{note.title}</blockquote>
-      <p>{t('Its history goes too, and this cannot be undone. Archiving keeps it.')}</p>
-      {note.sharing && <p>{t('Its shared file is removed from the work tree.')}</p>}
-    </FormDialog>
   )
 }
 

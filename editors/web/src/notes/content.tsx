@@ -2,15 +2,32 @@
 
 import type { ComponentChildren } from 'preact'
 import { type Phrase, t } from '../core/language'
-import type { Anchor, CodeLine, Note, NoteDetail } from '../core/notes'
+import type { Anchor, Note, NoteDetail } from '../core/notes'
 import { Badge, Button, Copyable } from '../parts/controls'
-import { STATE_TONES } from './summary'
+import { CodeComparison } from './comparison'
+import { Badges, STATE_TONES } from './summary'
 
-export function Content({ note }: { note: Note }) {
+export type Part = [label: Phrase, items: (string | undefined)[] | undefined]
+
+const CODE_PARTS: Phrase[] = ['On writes to', 'On commands', 'Only in paths', 'Not in paths']
+
+export function WholeNote({ detail }: { detail: NoteDetail }) {
+  return (
+    <>
+      <b>{detail.note.title}</b>
+      <Badges note={detail.note} />
+      <Content note={detail.note} />
+      <Anchors detail={detail} />
+    </>
+  )
+}
+
+/** What a note says besides its title, text and steps. */
+export function partsOf(note: Note): Part[] {
   const { evidence, trigger } = note
   const remarked = (text: string, ...remarks: (string | undefined)[]) =>
     remarks.some(Boolean) ? `${text} (${remarks.filter(Boolean).join(': ')})` : text
-  const parts: [Phrase, (string | undefined)[] | undefined][] = [
+  return [
     ['Symptoms', evidence.symptoms],
     ['Facts', evidence.facts?.map((fact) => remarked(fact.statement, fact.source))],
     ['Hypotheses', evidence.hypotheses?.map((guess) => remarked(guess.statement, t(guess.status ?? 'open')))],
@@ -29,7 +46,10 @@ export function Content({ note }: { note: Note }) {
     ['Prevents', [trigger?.prevents]],
     ['Tags', [note.tags.join(', ')]],
   ]
-  const given = parts.filter(([, items]) => items?.some(Boolean))
+}
+
+export function Content({ note }: { note: Note }) {
+  const given = partsOf(note).filter(([, items]) => items?.some(Boolean))
   return (
     <>
       {note.body !== note.title && <p class="prose">{note.body}</p>}
@@ -40,19 +60,25 @@ export function Content({ note }: { note: Note }) {
           ))}
         </ol>
       )}
-      {given.length > 0 && (
-        <dl>
-          {given.map(([label, items]) => (
-            <div key={label}>
-              <dt>{t(label)}</dt>
-              {items?.map((item, index) => (
-                <dd key={index}>{item}</dd>
-              ))}
-            </div>
-          ))}
-        </dl>
-      )}
+      {given.length > 0 && <Parts parts={given} />}
     </>
+  )
+}
+
+export function Parts({ parts }: { parts: Part[] }) {
+  return (
+    <dl>
+      {parts.map(([label, items]) => (
+        <div key={label}>
+          <dt>{t(label)}</dt>
+          {(items?.some(Boolean) ? items : ['–']).map((item, index) => (
+            <dd key={index} class={CODE_PARTS.includes(label) ? 'code' : undefined}>
+              {item}
+            </dd>
+          ))}
+        </div>
+      ))}
+    </dl>
   )
 }
 
@@ -68,7 +94,7 @@ export function Anchors({ detail: { note, comparisons }, dropped = [], onDropped
   return (
     <>
       {note.anchors.map((anchor, at) => {
-        const { before = [], now = [] } = comparisons[doubtful.indexOf(anchor)] ?? {}
+        const comparison = comparisons[doubtful.indexOf(anchor)]
         const isDropped = dropped.includes(at)
         const toggle = () => onDropped?.(isDropped ? dropped.filter((other) => other !== at) : [...dropped, at])
         return (
@@ -76,12 +102,7 @@ export function Anchors({ detail: { note, comparisons }, dropped = [], onDropped
             <AnchorLine anchor={anchor}>
               {onDropped && <Button label={isDropped ? 'Restore' : 'Remove'} tone="link" onClick={toggle} />}
             </AnchorLine>
-            {before.length > 0 && !isDropped && (
-              <div class="comparison">
-                <Code label="Before" lines={before} Mark="del" />
-                <Code label="Now" lines={now} Mark="ins" />
-              </div>
-            )}
+            {comparison?.before.length && !isDropped ? <CodeComparison comparison={comparison} /> : null}
           </div>
         )
       })}
@@ -99,19 +120,5 @@ function AnchorLine({ anchor, children }: { anchor: Anchor; children: ComponentC
       {change && <small>{change}</small>}
       {children}
     </div>
-  )
-}
-
-function Code({ label, lines, Mark }: { label: Phrase; lines: CodeLine[]; Mark: 'del' | 'ins' }) {
-  return (
-    <figure aria-label={t(label)}>
-      <figcaption>{t(label)}</figcaption>
-      <pre>
-        {lines.map(({ text, differs }, index) =>
-          differs ? <Mark key={index}>{`${text}\n`}</Mark> : <span key={index}>{`${text}\n`}</span>,
-        )}
-        {lines.length === 0 && <small>{t('code not found')}</small>}
-      </pre>
-    </figure>
   )
 }

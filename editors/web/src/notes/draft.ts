@@ -4,6 +4,19 @@ import type { Anchor, Evidence, Note, NoteFields } from '../core/notes'
 
 export type Draft = ReturnType<typeof draftOf>
 
+/** The fields that hold a list, one entry a line. */
+const LINE_LISTS: (keyof Draft)[] = [
+  'tags',
+  'ops',
+  'writes',
+  'commands',
+  'intents',
+  'paths',
+  'notPaths',
+  'hosts',
+  'projectTags',
+]
+
 export function draftOf(note?: Note) {
   const { evidence = {}, trigger } = note ?? {}
   return {
@@ -40,7 +53,39 @@ export function draftOf(note?: Note) {
 
 /** The fields that make `stored` say what the user changed since `start`. The rest keeps another writer's changes. */
 export function changedFields(start: Draft, draft: Draft, stored = start): NoteFields {
-  return differences(fieldsOf(stored), fieldsOf({ ...stored, ...differences(start, draft) }))
+  const changed = Object.keys(differences(start, draft)) as (keyof Draft)[]
+  const merged = changed.map((name) => [name, mergeField(name, start[name], draft[name], stored[name])])
+  return differences(fieldsOf(stored), fieldsOf({ ...stored, ...Object.fromEntries(merged) }))
+}
+
+/** Of a list that both writers changed, each one's additions and removals hold. Any other field is the user's. */
+function mergeField<T extends Draft[keyof Draft]>(name: keyof Draft, start: T, mine: T, theirs: T) {
+  if (Array.isArray(mine)) return mergeLists<unknown>(start as unknown[], mine, theirs as unknown[])
+  if (!LINE_LISTS.includes(name)) return mine
+  return mergeLists(lines(start as string), lines(mine as string), lines(theirs as string)).join('\n')
+}
+
+function mergeLists<T>(start: T[], mine: T[], theirs: T[]) {
+  const find = (list: T[], item?: T) => list.findIndex((other) => JSON.stringify(other) === JSON.stringify(item))
+  const merged = mine.filter((item) => find(start, item) < 0 || find(theirs, item) >= 0)
+  let next = merged.length
+  // From the end, so that each of their additions goes before what follows it in their list.
+  for (const item of theirs.toReversed()) {
+    if (find(merged, item) >= 0) next = find(merged, item)
+    else if (find(start, item) < 0) merged.splice(next, 0, item)
+  }
+  return merged
+}
+
+/** All that a draft says, for a new note. It is tied to those of `anchors` that can still be found. */
+export function newNoteFields(draft: Draft, anchors: Anchor[]) {
+  const fields = changedFields(draftOf(), draft)
+  const found = anchors.filter(({ state }) => state === 'current' || state === 'changed')
+  const withFound = (typed: string[] | null | undefined, name: 'path' | 'symbol') => [
+    ...new Set([...found.flatMap((anchor) => anchor[name] ?? []), ...(typed ?? [])]),
+  ]
+  const places = { files: withFound(fields.files, 'path'), symbols: withFound(fields.symbols, 'symbol') }
+  return { ...fields, ...places, title: draft.title, body: draft.body }
 }
 
 /** Where the anchors at the positions `dropped` of `start` are in `stored`, which another writer may have reordered. */

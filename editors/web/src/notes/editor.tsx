@@ -3,15 +3,15 @@
 import type { ComponentChildren } from 'preact'
 import { useState } from 'preact/hooks'
 import { type Call, Failure } from '../core/backend'
-import { type Phrase, t } from '../core/language'
-import { BASES, HYPOTHESIS_STATES, KINDS, type NoteDetail, OUTCOMES, RULE_KINDS, SCOPES } from '../core/notes'
+import { formatTime, type Phrase, t } from '../core/language'
+import { BASES, HYPOTHESIS_STATES, isInUse, KINDS, type NoteDetail, OUTCOMES, RULE_KINDS, SCOPES } from '../core/notes'
 import { usePanel } from '../core/panel'
 import { Choice, named, TextField } from '../parts/controls'
-import { FormDialog } from '../parts/dialogs'
-import { Anchors, Content } from './content'
-import { changedFields, type Draft, draftOf, positionsIn } from './draft'
+import { FormDialog, type Obstacle, obstructed } from '../parts/dialogs'
+import { Anchors } from './content'
+import { changedFields, type Draft, draftOf, newNoteFields, positionsIn } from './draft'
+import { EditObstacle, isSameNote, reread } from './obstacles'
 import { Rows } from './rows'
-import { Badges } from './summary'
 
 type Scope = (typeof SCOPES)[number]
 
@@ -25,12 +25,13 @@ interface Props {
 }
 
 export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confirms, onCreated }: Props) {
-  const { overview, announce } = usePanel()
+  const { overview, announce, showNote } = usePanel()
   const [start] = useState(() => draftOf(detail?.note))
   const [draft, setDraft] = useState(start)
-  const [scope, setScope] = useState<Scope>('project')
-  const [task, setTask] = useState(Object.keys(overview.tasks).at(-1) ?? '')
-  const [newer, setNewer] = useState<NoteDetail>()
+  const [scope, setScope] = useState<Scope>(detail?.note.scope ?? 'project')
+  const [task, setTask] = useState(detail?.note.tasks[0] ?? Object.keys(overview.tasks).at(-1) ?? '')
+  /** The note as it was found when a save was refused, or null if it was gone. */
+  const [newer, setNewer] = useState<NoteDetail | null>()
   const [dropped, setDropped] = useState<number[]>([])
   const isDirty = Object.keys(changedFields(start, draft)).length + dropped.length > 0
   const bind: Bind = (name) => ({
@@ -40,33 +41,54 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
 
   const create = async (call: Call) => {
     const place = { scope, task: scope === 'task' ? task : undefined }
+    const anchors = detail?.note.anchors.filter((_, at) => !dropped.includes(at)) ?? []
     const saved = await (isRule
       ? call('add_rule', { kind: draft.rule, text: draft.body })
-      : call('remember', { ...changedFields(start, draft), title: draft.title, body: draft.body, ...place }))
+      : call('remember', { ...newNoteFields(draft, anchors), ...place }))
     const remarks = [
       t(saved.action === 'created' ? 'Saved.' : 'It was known already, so that note was kept up to date.'),
     ]
+    const expiry = !draft.expiry && (await reread(call, saved.id))?.note.expires_at
+    if (expiry)
+      remarks.push(
+        t('For its kind or tags, it expires on {time}. Edit can change that.', { time: formatTime(expiry) ?? '' }),
+      )
     if (saved.archived.length)
       remarks.push(t('Archived to stay within your cap: {list}', { list: saved.archived.join(', ') }))
     announce(remarks.join(' '))
+    if (detail) showNote(saved.id)
     onCreated?.(saved.id)
   }
-  const edit = async (call: Call, { note, version }: NoteDetail) => {
+  const edit = async (call: Call, seen: NoteDetail) => {
+    const { note, version } = seen
     const { id } = note
     const fields = changedFields(start, draft, draftOf(note))
     const dropped_anchors = positionsIn(note.anchors, detail?.note.anchors ?? [], dropped)
+    const confirming = confirms && isInUse(note)
     try {
       if (Object.keys(fields).length + dropped_anchors.length > 0) {
-        await call('panel/revise', { version, change: { ...fields, id, action: 'edit' }, dropped_anchors, confirms })
-      } else if (confirms) {
+        const change = { ...fields, id, action: 'edit' } as const
+        await call('panel/revise', { version, change, dropped_anchors, confirms: confirming })
+      } else if (confirming) {
         await call('panel/revise', { version, change: { id, action: 'confirm' } })
       }
-      announce(t('Saved.'))
+      announce(t(isInUse(note) ? 'Saved.' : 'Saved. It stays out of use until it is restored.'))
     } catch (error) {
-      const now = Failure.of(error).code === 'CONFLICT' && (await call('panel/note', { id }))
-      if (now && now.version !== version) setNewer(now)
-      throw error
+      if (!['CONFLICT', 'NOT_FOUND'].includes(Failure.of(error).code)) throw error
+      const now = await reread(call, id)
+      if (now?.version === version && !now.file_problem && isInUse(now.note) === isInUse(note)) throw error
+      setNewer(now)
+      throw obstructed()
     }
+  }
+  const waysPast = (first: NoteDetail, now: NoteDetail | null): Obstacle['ways'] => {
+    const asNew = [isRule ? 'Save as a new rule' : 'Save as a new note', create] as const
+    const again = ['Save again', (call: Call) => edit(call, first)] as const
+    if (!now) return first.file ? [asNew, again] : [asNew]
+    if (now.file_problem) return [asNew, again]
+    const over = (call: Call) => edit(call, now)
+    if (!isInUse(now.note)) return [['Save mine over it', over], asNew]
+    return [[isSameNote(first, now) ? 'Save and confirm' : 'Save mine over it', over]]
   }
 
   return (
@@ -74,18 +96,13 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
       title={isRule ? (detail ? 'Edit the rule' : 'New rule') : detail ? 'Edit the note' : 'New note'}
       submit={confirms ? 'Save and confirm' : 'Save'}
       isDirty={isDirty}
-      onSubmit={(call) => (detail ? edit(call, newer ?? detail) : create(call))}
-      newer={
-        newer && (
-          <div class="stack tight">
-            <b>{newer.note.title}</b>
-            <Badges note={newer.note} />
-            <Content note={newer.note} />
-            <Anchors detail={newer} />
-          </div>
-        )
+      onSubmit={(call) => (detail ? edit(call, detail) : create(call))}
+      obstacle={
+        detail &&
+        newer !== undefined && { notice: <EditObstacle start={detail} now={newer} />, ways: waysPast(detail, newer) }
       }
     >
+      {detail?.file && <small>{t('Saving rewrites its shared file {path}.', { path: detail.file })}</small>}
       {isRule ? (
         <>
           <TextField label="Rule" rows={4} required {...bind('body')} />
@@ -99,9 +116,8 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
             <Choice label="Kind" options={named(KINDS)} {...bind('kind')} />
             <Choice label="Basis" options={named(BASES)} {...bind('basis')} />
             <Choice label="Priority" options={['0', '1', '2', '3'].map((n) => [n, n])} {...bind('priority')} />
-            {detail ? (
-              <TextField label="Expires" date {...bind('expiry')} />
-            ) : (
+            <TextField label="Expires" date {...bind('expiry')} />
+            {!detail && (
               <Choice<Scope>
                 label="Scope"
                 value={scope}
@@ -110,7 +126,7 @@ export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confir
               />
             )}
           </div>
-          {scope === 'task' && (
+          {!detail && scope === 'task' && (
             <Choice label="Task" value={task} options={Object.entries(overview.tasks)} onChange={setTask} />
           )}
           <Particulars

@@ -42,7 +42,7 @@ interface ListProps {
   label: string
   notes: NoteHit[]
   chosen?: string
-  onChoose(id: string): void
+  onChoose(id: string, isClick: boolean): void
 }
 
 /** Tab passes over it in one step, and the arrows move within it. */
@@ -56,7 +56,7 @@ export function NoteList({ label, notes, chosen, onChoose }: ListProps) {
             type="button"
             aria-current={note.id === chosen}
             tabIndex={note === entry ? 0 : -1}
-            onClick={() => onChoose(note.id)}
+            onClick={(event) => onChoose(note.id, event.isTrusted)}
           >
             <strong>{note.title}</strong>
             <span class="row spread">

@@ -105,7 +105,7 @@ export function Check({ label, value, onChange }: FieldProps<boolean>) {
 }
 
 /** It reports once typing has paused. */
-export function SearchBox({ label, value, onChange }: FieldProps<string>) {
+export function SearchBox({ label, hint = label, value, onChange }: FieldProps<string> & { hint?: Phrase }) {
   const [typed, setTyped] = useState(value)
   useEffect(() => {
     const timer = typed.trim() === value ? undefined : setTimeout(() => onChange(typed.trim()), TYPING_PAUSE_MS)
@@ -115,7 +115,7 @@ export function SearchBox({ label, value, onChange }: FieldProps<string>) {
     <input
       type="search"
       aria-label={t(label)}
-      placeholder={t(label)}
+      placeholder={t(hint)}
       value={typed}
       onInput={(event) => setTyped(event.currentTarget.value)}
     />

@@ -2,30 +2,46 @@
 
 import type { ComponentChildren } from 'preact'
 import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { type Call, useAction } from '../core/backend'
+import { type Call, Failure, useAction } from '../core/backend'
 import { type Phrase, t } from '../core/language'
 import { usePanel } from '../core/panel'
 import { Button } from './controls'
 import { Problem } from './states'
 
+const OBSTRUCTED = 'OBSTRUCTED'
+
+/** For work to throw once it has set the form's obstacle, which then stands in for an error's notice. */
+export function obstructed() {
+  return new Failure(`[${OBSTRUCTED}] `)
+}
+
+type Work = (call: Call) => Promise<unknown>
+
+/** What another writer did that stopped the form's work, and the ways on from there, the likeliest last. */
+export interface Obstacle {
+  notice: ComponentChildren
+  ways: (readonly [Phrase, Work])[]
+}
+
 interface Props {
   title: Phrase
   submit: Phrase
-  onSubmit(call: Call): Promise<unknown>
+  onSubmit: Work
   children: ComponentChildren
   isDirty?: boolean
   isDestructive?: boolean
-  /** What is stored now, once a save has been refused because of it. */
-  newer?: ComponentChildren
+  obstacle?: Obstacle | false
 }
 
-export function FormDialog({ title, submit, onSubmit, children, isDirty, isDestructive, newer }: Props) {
+export function FormDialog({ title, submit, onSubmit, children, isDirty, isDestructive, obstacle }: Props) {
   const { showDialog } = usePanel()
   const action = useAction()
   const dialog = useRef<HTMLDialogElement>(null)
   const askedFrom = useRef<HTMLElement | null>(null)
+  const notice = useRef<HTMLDivElement>(null)
   const heading = useId()
   const [isAsking, setAsking] = useState(false)
+  const isExplained = obstacle && action.failure?.code === OBSTRUCTED
 
   useLayoutEffect(() => dialog.current?.showModal(), [])
   useEffect(() => {
@@ -41,6 +57,11 @@ export function FormDialog({ title, submit, onSubmit, children, isDirty, isDestr
     return () => askedFrom.current?.focus()
   }, [isAsking])
 
+  // The key that was pressed to save must not, pressed again, choose a way past a notice that has not been read.
+  useLayoutEffect(() => {
+    if (isExplained) notice.current?.focus()
+  }, [action.failure])
+
   const close = () => {
     dialog.current?.close() // This returns the focus to where it was.
     showDialog(null)
@@ -53,12 +74,17 @@ export function FormDialog({ title, submit, onSubmit, children, isDirty, isDestr
   }
   // With the focus nowhere, a second Esc closes the dialog whatever we say.
   const reopen = () => dialog.current?.isConnected && dialog.current.showModal()
-  const save = async (event: Event) => {
-    event.preventDefault()
+  const attempt = async (work: Work) => {
     setAsking(false)
     // Long work may end after this dialog was left, and another is open.
-    if ((await action.run(onSubmit)) && dialog.current?.isConnected) close()
+    if ((await action.run(work)) && dialog.current?.isConnected) close()
   }
+  const save = (event: Event) => {
+    event.preventDefault()
+    if (obstacle) notice.current?.focus()
+    else attempt(onSubmit)
+  }
+  const tone = isDestructive ? 'danger' : 'primary'
   const onKeyDown = (event: KeyboardEvent) => {
     event.stopPropagation()
     if (event.isComposing) return
@@ -73,14 +99,12 @@ export function FormDialog({ title, submit, onSubmit, children, isDirty, isDestr
       <form onSubmit={save}>
         <h2 id={heading}>{t(title)}</h2>
         <div class="stack scrolls">{children}</div>
-        {newer && action.failure?.code === 'CONFLICT' ? (
-          <div class="notice warn" role="alert">
-            <strong>{t('It changed while you were editing, so your edit was not saved. It now reads:')}</strong>
-            <div class="scrolls">{newer}</div>
+        {obstacle && (
+          <div ref={notice} class="notice warn" role="alert" tabIndex={-1}>
+            {obstacle.notice}
           </div>
-        ) : (
-          <Problem failure={action.failure} />
         )}
+        {!isExplained && <Problem failure={action.failure} />}
         {isAsking ? (
           <footer class="row">
             <span role="alert">{t('Discard what you typed?')}</span>
@@ -90,9 +114,20 @@ export function FormDialog({ title, submit, onSubmit, children, isDirty, isDestr
         ) : (
           <footer class="row">
             <Button label="Cancel" onClick={leave} />
-            <button type="submit" class={isDestructive ? 'danger' : 'primary'} aria-busy={action.isBusy}>
-              {t(newer ? 'Save mine over it' : submit)}
-            </button>
+            {obstacle ? (
+              obstacle.ways.map(([label, work], at, ways) => (
+                <Button
+                  key={label}
+                  label={label}
+                  tone={at === ways.length - 1 ? tone : undefined}
+                  onClick={() => attempt(work)}
+                />
+              ))
+            ) : (
+              <button type="submit" class={tone} aria-busy={action.isBusy}>
+                {t(submit)}
+              </button>
+            )}
           </footer>
         )}
       </form>

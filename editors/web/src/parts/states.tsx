@@ -3,6 +3,7 @@
 import type { ComponentChildren } from 'preact'
 import type { Failure, Query } from '../core/backend'
 import { type Phrase, t } from '../core/language'
+import { forPeople } from '../core/wording'
 
 const HEADLINES: Record<string, Phrase> = {
   UNREACHABLE: 'Postil does not answer. If it has stopped, start it and open the address that it prints.',
@@ -20,7 +21,7 @@ export function Problem({ failure }: { failure?: Failure }) {
   return (
     <div class="notice bad" role="alert">
       <strong>{t(HEADLINES[failure.code] ?? 'That did not work.')}</strong>
-      {failure.code !== 'UNAUTHORIZED' && <span>{failure.message}</span>}
+      {failure.code !== 'UNAUTHORIZED' && <span>{forPeople(failure.message)}</span>}
     </div>
   )
 }

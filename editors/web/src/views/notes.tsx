@@ -1,6 +1,5 @@
-// Searching and filtering the notes.
+// Filtering the notes, and searching them together with the rules and pages.
 
-import { useLayoutEffect, useState } from 'preact/hooks'
 import { useKept } from '../core/kept'
 import { type Phrase, t } from '../core/language'
 import { ANCHOR_STATES, KINDS, SCOPES, STATUSES } from '../core/notes'
@@ -13,19 +12,14 @@ import { SearchMode } from './layers'
 
 const UNFILTERED = { query: '', kind: '', status: 'active', scope: '', anchor_state: '' }
 
-/** A note that a link leads to. Each click makes a new one, so the same link can be followed twice. */
-export type Opened = { id: string }
-
-export function Notes({ opened }: { opened?: Opened }) {
-  const { overview, showDialog } = usePanel()
+export function Notes() {
+  const { overview, showDialog, choose, showNote } = usePanel()
   const [filters, setFilters] = useKept(`notes of ${overview.root}`, UNFILTERED)
-  const [chosen, choose] = useState<string>()
-  useLayoutEffect(() => opened && choose(opened.id), [opened])
   const bind = (name: keyof typeof filters) => ({
     value: filters[name],
     onChange(value: string) {
       setFilters((old) => ({ ...old, [name]: value }))
-      choose(undefined)
+      choose()
     },
   })
   const filter = (label: Phrase, name: keyof typeof filters, values: readonly Phrase[], any = '') => (
@@ -44,9 +38,9 @@ export function Notes({ opened }: { opened?: Opened }) {
   return (
     <>
       <div class="row">
-        <SearchBox label="Search notes" {...bind('query')} />
+        <SearchBox label="Search notes" hint="Search notes, rules and pages" {...bind('query')} />
         <SearchMode />
-        <Button label="New note" tone="primary" onClick={() => showDialog(<NoteEditor onCreated={choose} />)} />
+        <Button label="New note" tone="primary" onClick={() => showDialog(<NoteEditor onCreated={showNote} />)} />
       </div>
       <div class="row filters">
         {filter('Kind', 'kind', KINDS)}
@@ -54,7 +48,7 @@ export function Notes({ opened }: { opened?: Opened }) {
         {filter('Scope', 'scope', SCOPES)}
         {filter('Anchor', 'anchor_state', ANCHOR_STATES)}
       </div>
-      <NoteBrowser label="Notes" search={{ type: 'note', ...given }} empty={empty} chosen={chosen} onChoose={choose} />
+      <NoteBrowser label="Notes" search={{ type: 'note', ...given }} empty={empty} />
     </>
   )
 }

@@ -2,15 +2,17 @@
 
 import { useState } from 'preact/hooks'
 import { useQuery } from '../core/backend'
+import { useKept } from '../core/kept'
 import { formatTime, type Phrase, t, translated } from '../core/language'
 import type { Params } from '../core/methods'
 import type { NoteEvent } from '../core/notes'
 import { usePanel } from '../core/panel'
-import { Badge, Button, Choice, type Tone } from '../parts/controls'
+import { Badge, Button, Choice, SearchBox, type Tone } from '../parts/controls'
 import { Empty, Loaded } from '../parts/states'
 
 type Outcome = NonNullable<Params<'panel/recalls'>['outcome']>
 
+const UNFILTERED = { outcome: 'all' as Outcome, about: '', session: '' }
 const BATCH = 100
 const KEPT = 5000
 const OUTCOMES: Record<string, [Phrase, Tone?]> = {
@@ -27,26 +29,38 @@ const BLOCKS: Record<string, [title: Phrase, why: Phrase]> = {
 }
 
 export function Recalls() {
-  const [outcome, setOutcome] = useState<Outcome>('all')
+  const [filters, setFilters] = useKept(`recalls of ${usePanel().overview.root}`, UNFILTERED)
+  const bind = <Name extends keyof typeof filters>(name: Name) => ({
+    value: filters[name],
+    onChange: (value: (typeof filters)[Name]) => setFilters((old) => ({ ...old, [name]: value })),
+  })
   const [limit, setLimit] = useState(BATCH)
-  const query = useQuery('panel/recalls', { outcome, limit })
+  const query = useQuery('panel/recalls', { ...filters, limit })
+  const sessions = new Set([filters.session, ...(query.data?.sessions ?? [])].filter(Boolean))
   return (
     <>
       <div class="row filters">
+        <SearchBox label="Filter by note" {...bind('about')} />
+        <Choice<string>
+          label="Session"
+          options={[['', t('any')], ...[...sessions].map((id) => [id, id] as const)]}
+          {...bind('session')}
+        />
         <Choice<Outcome>
           label="Outcome"
-          value={outcome}
           options={[
             ['all', t('any')],
             ['shown', t('injected')],
             ['withheld', t('withheld')],
           ]}
-          onChange={setOutcome}
+          {...bind('outcome')}
         />
       </div>
       <Loaded query={query}>
         {({ events, titles, learned }) =>
-          events.length === 0 ? (
+          events.length === 0 && sessions.size > 0 ? (
+            <Empty title="Nothing found" hint="Try fewer words, or set a filter to “any”." />
+          ) : events.length === 0 ? (
             <Empty
               title="Nothing is logged"
               hint="When a note is put in a prompt, or loses its place there, the reason appears here."

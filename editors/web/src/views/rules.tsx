@@ -1,6 +1,6 @@
 // The rules, and the text that the model is given of them.
 
-import { useState } from 'preact/hooks'
+import { useKept } from '../core/kept'
 import { t } from '../core/language'
 import type { Search } from '../core/methods'
 import { usePanel } from '../core/panel'
@@ -12,12 +12,11 @@ import { Empty } from '../parts/states'
 type Status = NonNullable<Search['status']>
 
 export function Rules() {
-  const { overview, showDialog } = usePanel()
-  const [status, setStatus] = useState<Status>('active')
-  const [chosen, choose] = useState<string>()
+  const { overview, showDialog, choose } = usePanel()
+  const [status, setStatus] = useKept<Status>(`rules of ${overview.root}`, 'active')
   const filter = (value: Status) => {
     setStatus(value)
-    choose(undefined)
+    choose()
   }
   return (
     <>
@@ -28,7 +27,11 @@ export function Rules() {
           options={[['all', t('any')], ...named(['active', 'archived'])]}
           onChange={filter}
         />
-        <Button label="New rule" tone="primary" onClick={() => showDialog(<NoteEditor isRule onCreated={choose} />)} />
+        <Button
+          label="New rule"
+          tone="primary"
+          onClick={() => showDialog(<NoteEditor isRule onCreated={(id) => choose(id, true)} />)}
+        />
       </div>
       <NoteBrowser
         label="Rules"
@@ -39,8 +42,6 @@ export function Rules() {
             hint="A rule says what must, or must never, be done. It goes into every request."
           />
         }
-        chosen={chosen}
-        onChoose={choose}
       />
       <section class="stack tight" aria-label={t('The injected text')}>
         <h3>{t('The injected text')}</h3>

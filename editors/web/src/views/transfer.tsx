@@ -1,15 +1,15 @@
-// Importing an instructions file, and exporting.
+// Importing an instructions file, restoring an export, undoing either, and exporting.
 
 import { useRef, useState } from 'preact/hooks'
 import { type Call, Failure, useAction } from '../core/backend'
-import { t } from '../core/language'
+import { t, translated } from '../core/language'
 import type { Imported } from '../core/methods'
 import { usePanel } from '../core/panel'
-import { Button, Check } from '../parts/controls'
+import { Badge, Button, Check } from '../parts/controls'
 import { FormDialog } from '../parts/dialogs'
 import { Problem } from '../parts/states'
 
-const MAX_IMPORT_BYTES = 2_000_000
+const MAX_IMPORT_BYTES = 2_900_000
 
 export function Transfer() {
   return (
@@ -25,7 +25,10 @@ function Importing() {
   const action = useAction()
   const picker = useRef<HTMLInputElement>(null)
   const preview = async (call: Call, file: File) => {
-    if (file.size > MAX_IMPORT_BYTES) throw new Failure(t('The file is over 2 MB. Split it.'))
+    if (file.size > MAX_IMPORT_BYTES)
+      throw new Failure(
+        t('The file is over 2.9 MB, which is more than a browser may send. “postil import FILE” takes it.'),
+      )
     const upload = { name: file.name, content: await base64Of(file) }
     const plan = await call('panel/import', { ...upload, dry_run: true })
     const carryOut = async () =>
@@ -34,9 +37,45 @@ function Importing() {
       <FormDialog title="Import this file?" submit="Import" onSubmit={carryOut}>
         <code>{file.name}</code>
         <p>{tally(plan)}</p>
+        {plan.new_rules.length > 0 && (
+          <>
+            <small>{t('These rules will go into every request:')}</small>
+            <ul class="entries" aria-label={t('Rules')}>
+              {plan.new_rules.map(({ rule, text, place }, index) => (
+                <li key={index} class="stack tight">
+                  <span class="row">
+                    <Badge tone={rule === 'must' ? 'good' : 'bad'}>{t(rule)}</Badge>
+                    <small>{place}</small>
+                  </span>
+                  <p class="prose">{text}</p>
+                </li>
+              ))}
+            </ul>
+          </>
+        )}
         {plan.skipped.map((line) => (
           <p key={line} class="notice warn">
             {t('Skipped: {text}', { text: line })}
+          </p>
+        ))}
+      </FormDialog>,
+    )
+  }
+  const askToUndo = async (call: Call) => {
+    const { id, sources, removed, kept } = await call('panel/undo_import', { dry_run: true }).catch((error) => {
+      throw Failure.of(error).code === 'NOT_FOUND' ? new Failure(t('There is no import to undo.')) : error
+    })
+    const undo = async () => {
+      const done = await call('panel/undo_import', { id })
+      announce(t('Undone. Removed: {list}.', { list: listCounts(done.removed) }))
+    }
+    showDialog(
+      <FormDialog title="Undo this import?" submit="Undo the import" isDestructive onSubmit={undo}>
+        <code>{sources.join(', ')}</code>
+        <p>{t('To be removed: {list}.', { list: listCounts(removed) })}</p>
+        {kept.map((item) => (
+          <p key={item} class="notice">
+            {t('Kept, since it has changed: {item}', { item })}
           </p>
         ))}
       </FormDialog>,
@@ -49,15 +88,18 @@ function Importing() {
   }
   return (
     <section class="card stack">
-      <h2>{t('Import an instructions file')}</h2>
+      <h2>{t('Import or restore')}</h2>
       <p>
         {t(
-          'Such as AGENTS.md or CLAUDE.md. Items under headings such as “Rules” or “Never” become your rules, and other sections notes. You see the counts first.',
+          'An instructions file such as AGENTS.md or CLAUDE.md, or a JSON export. You see each rule before it is imported.',
         )}
       </p>
       {/* The browser's own button would speak the browser's language. */}
       <input ref={picker} type="file" hidden onChange={onChange} />
-      <Button label="Choose a file…" onClick={() => picker.current?.click()} />
+      <div class="row">
+        <Button label="Choose a file…" onClick={() => picker.current?.click()} />
+        <Button label="Undo the last import" onClick={() => action.run(askToUndo)} />
+      </div>
       <Problem failure={action.failure} />
     </section>
   )
@@ -80,7 +122,7 @@ function Exporting() {
       <h2>{t('Export')}</h2>
       <p>
         {t(
-          'Notes of every status, rules, pages, tasks, sessions and what was learned. “postil import” restores the JSON; the Markdown is for reading.',
+          'Notes of every status, rules, pages, tasks, sessions and what was learned. The JSON can be restored; the Markdown is for reading.',
         )}
       </p>
       <Check label="With global notes and pages" value={withGlobal} onChange={setWithGlobal} />
@@ -93,8 +135,17 @@ function Exporting() {
   )
 }
 
-function tally({ notes, rules, known }: Imported) {
-  return t('New notes: {notes}. New rules: {rules}. Here already: {known}.', { notes, rules, known })
+function tally({ notes, rules, known, others }: Imported) {
+  const counts = t('New notes: {notes}. New rules: {rules}. Here already: {known}.', { notes, rules, known })
+  return Object.keys(others).length ? `${counts} ${t('Also new: {list}.', { list: listCounts(others) })}` : counts
+}
+
+function listCounts(counts: Record<string, number>) {
+  return (
+    Object.entries(counts)
+      .map(([noun, count]) => `${translated(noun)} × ${count}`)
+      .join(', ') || '0'
+  )
 }
 
 /** A browser would take any file for UTF-8, so the sidecar gets the bytes. */

@@ -1,0 +1,62 @@
+// What stopped a change to a note, in words, with the note as it now is.
+
+import { type Call, Failure } from '../core/backend'
+import { t } from '../core/language'
+import { isInUse, type NoteDetail } from '../core/notes'
+import { Anchors, WholeNote } from './content'
+
+/** The note as it is now, or null if it is gone. */
+export async function reread(call: Call, id: string) {
+  return call('panel/note', { id }).catch((error) => {
+    if (Failure.of(error).code === 'NOT_FOUND') return null
+    throw error
+  })
+}
+
+export function isSameNote(one: NoteDetail, other: NoteDetail) {
+  return one.version.split(':')[0] === other.version.split(':')[0]
+}
+
+export function FileProblem({ detail }: { detail: NoteDetail }) {
+  return t('Its shared file {path} cannot be read: {why}. Mend that file first, or it would hide any change.', {
+    path: detail.file ?? '',
+    why: detail.file_problem ?? '',
+  })
+}
+
+/** `start` is the note as the form first showed it. */
+export function EditObstacle({ start, now }: { start: NoteDetail; now: NoteDetail | null }) {
+  if (!now) {
+    return (
+      <strong>
+        {t(
+          start.file
+            ? 'Its shared file is gone or cannot be read, so your edit was not saved. Mend the file and save again, or save your text as a new note.'
+            : 'It was deleted while you were editing. Your text is still here, and can be saved as a new one.',
+        )}
+      </strong>
+    )
+  }
+  if (now.file_problem) {
+    return (
+      <strong>
+        {t('Your edit was not saved.')} <FileProblem detail={now} />
+      </strong>
+    )
+  }
+  const hasLeftUse = isInUse(start.note) && !isInUse(now.note)
+  const isCodeOnly = isSameNote(start, now) && !hasLeftUse
+  const status = t(now.note.expired ? 'expired' : now.note.status)
+  return (
+    <>
+      <strong>
+        {hasLeftUse
+          ? t('It became {status} while you were editing. Saved over it, your edit stays out of use too.', { status })
+          : isCodeOnly
+            ? t('Its code changed again while you were editing, so nothing was saved or confirmed. The code is now:')
+            : t('It changed while you were editing, so your edit was not saved. It now reads:')}
+      </strong>
+      <div class="scrolls stack tight">{isCodeOnly ? <Anchors detail={now} /> : <WholeNote detail={now} />}</div>
+    </>
+  )
+}
