@@ -35,7 +35,7 @@ export interface Methods {
   'panel/overview': { params: NothingInput; result: OverviewOutput }
   'panel/note': { params: NoteQueryInput; result: NoteDetailOutput }
   'panel/revise': { params: ReviseSeenInput; result: NoteDetailOutput }
-  'panel/delete': { params: SeenNoteInput; result: ForgottenOutput }
+  'panel/delete': { params: SeenNoteInput; result: DeletedOutput }
   'panel/decline': { params: SeenNoteInput; result: NoteDetailOutput }
   'panel/search': { params: QueryMemoryInput; result: FindingsOutput }
   'panel/save_page': { params: SavePageInput; result: PageResultOutput }
@@ -157,6 +157,11 @@ type ContextQueryInput = {
   parts?: ('hold' | 'message' | 'reminder' | 'system')[]
   system_dropped?: boolean
   max_bytes?: number | null
+}
+
+type DeletedOutput = {
+  backups: string[]
+  busy_files: string[]
 }
 
 type DocHitOutput = {

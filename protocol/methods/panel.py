@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from postil.protocol.calls import Operation, Params, Result
-from postil.protocol.methods.notes import Forgotten, Revise
+from postil.protocol.methods.notes import Revise
 from postil.protocol.methods.pages import PageResult, PageScope
 from postil.protocol.methods.search import NoteHit, QueryMemory
 from postil.protocol.methods.sessions import Nothing
@@ -88,7 +88,7 @@ class NoteDetail(Struct):
     file_problem: str | None
     """Why that file cannot be read. The note is then its private copy, which the file will hide once it is mended."""
     hidden_edit: NoteView | None
-    """The note as it was edited while its shared file was away, if the file does not say that."""
+    """The note as it was edited here, if its shared file was away then or has since lost the edit."""
     is_declined: bool
     trigger_faults: list[str]
 
@@ -98,6 +98,14 @@ class SeenNote(Params):
 
     id: str
     version: str
+
+
+class Deleted(Struct):
+    """The result of `panel/delete`: where the note's text still is."""
+
+    backups: list[str]
+    busy_files: list[str]
+    """The files that could not be cleared of it yet, because another program is reading them."""
 
 
 class PageMatch(Struct):
@@ -262,7 +270,7 @@ PANEL_NOTE = Operation("panel/note", NoteQuery, NoteDetail, "user", "A note, not
 PANEL_REVISE = Operation(
     "panel/revise", ReviseSeen, NoteDetail, "user", "Revise a note if it is as seen.", saves_text=True
 )
-PANEL_DELETE = Operation("panel/delete", SeenNote, Forgotten, "user", "Delete a note if it is as seen.")
+PANEL_DELETE = Operation("panel/delete", SeenNote, Deleted, "user", "Delete a note if it is as seen.")
 PANEL_DECLINE = Operation("panel/decline", SeenNote, NoteDetail, "user", "Stop asking about a teammate's note.")
 PANEL_SEARCH = Operation("panel/search", QueryMemory, Findings, "user", "Find notes, rules and pages.")
 PANEL_SAVE_PAGE = Operation("panel/save_page", SavePage, PageResult, "user", "Rewrite a page if it is as seen.")

@@ -151,7 +151,14 @@ def test_an_edit_is_never_hidden_by_a_shared_file(scene, page, memory):
     file.unlink()  # As on another branch.
     memory.request("revise_memory", id=id, action="edit", body="Never at night.")
     file.write_text(clean)
-    expect(card(page, "Deploys").locator(".notice").first).to_contain_text("Never at night.")
+    hidden = card(page, "Deploys").locator(".notice", has_text="its shared file does not have it")
+    expect(hidden).to_contain_text("Never at night.")
+    button(hidden, "Edit from this text").click()
+    submit(page)
+    assert "Never at night." in file.read_text()
+    expect(hidden).to_have_count(0)
+    file.write_text(clean)  # As `git reset --hard` does.
+    expect(hidden).to_contain_text("Never at night.")
 
 
 def test_a_teammates_rule_is_declined_without_touching_its_file(scene, page, memory):

@@ -15,8 +15,7 @@ from postil.memory.request import Request
 from postil.memory.workspace import shared_folder
 from postil.memory.workspace.manifests import project_tags
 from postil.protocol.errors import Conflict
-from postil.protocol.methods.notes import Forgotten
-from postil.protocol.methods.panel import NoteDetail, NoteQuery, ReviseSeen, SeenNote
+from postil.protocol.methods.panel import Deleted, NoteDetail, NoteQuery, ReviseSeen, SeenNote
 from postil.protocol.stored.notes import Note
 from postil.ranking.notes.triggers import find_trigger_faults
 from postil.store.notes import backups
@@ -38,7 +37,7 @@ def note_detail(request: Request, params: NoteQuery) -> NoteDetail:
     events = [strip_baselines(event) for event in history[:_MAX_EVENTS]]
     code_now = [[line.text for line in comparison.now] for comparison in comparisons]
     file, file_problem = _find_shared_file(request, note)
-    hidden_edit = notebook.unshared_edit(note)
+    hidden_edit = notebook.unshared_edit(note) or _replay_discarded_edits(request, note)
     return NoteDetail(
         note=view,
         version=f"{_digest(note)}:{_digest(code_now)}",
@@ -76,12 +75,12 @@ def revise_seen(request: Request, params: ReviseSeen) -> NoteDetail:
     return note_detail(request, NoteQuery(note.id))
 
 
-def delete_seen(request: Request, params: SeenNote) -> Forgotten:
+def delete_seen(request: Request, params: SeenNote) -> Deleted:
     """Delete a note for good, unless it has changed since the panel showed it."""
     with editing(request) as editor:
         editor.delete(_require_as_seen(request, params.id, params.version))
     folders = backups.find_backups_with(request.home, [params.id])
-    return Forgotten(deleted=[params.id], backups=[str(folder) for folder in folders], text="Deleted for good.")
+    return Deleted(list(map(str, folders)), list(map(str, editor.unscrubbed)))
 
 
 def decline_seen(request: Request, params: SeenNote) -> NoteDetail:
@@ -111,6 +110,13 @@ def _find_shared_file(request: Request, note: Note) -> tuple[str | None, str | N
     path = f"{shared_folder.FOLDER}/{contents.files.get(note.id, f'{note.id}.md')}"
     problem = None if note.sharing else contents.problems.get(path)
     return path if note.sharing or problem else None, problem
+
+
+def _replay_discarded_edits(request: Request, note: Note) -> Note | None:
+    """Return the note with the edits that git has discarded from its shared file, or None if there are none."""
+    events = request.notebook.discarded_edits(note)
+    written = {name: value for event in events for name, value in event.detail["wrote"].items()}
+    return msgspec.convert(msgspec.to_builtins(note) | written, Note) if written else None
 
 
 def _digest(value: object) -> str:

@@ -250,6 +250,10 @@ export const CHINESE = {
   'Move to a task': '移到任务',
   'Only agents on that task will see it.': '只有处理该任务的智能体能看到它。',
   'Search notes, rules and pages': '搜索笔记、规则和页面',
+  'Edit from this text': '以此内容编辑',
+  'Written, and since lost from the shared file:': '曾写入，后来从共享文件中丢失：',
+  'Another program is reading {path}, so the text stays there until a later change to a note.':
+    '另一个程序正在读取 {path}，因此这些文字会留在其中，直到之后再次改动笔记。',
   'Was:': '原为：',
   'Worded as: {text}': '当时的表述：{text}',
   '⋯ {count} unchanged lines': '⋯ {count} 行未改动',
@@ -271,8 +275,7 @@ export const CHINESE = {
     '在你编辑期间代码再次改变，因此没有保存，也没有确认。现在的代码是：',
   'Its shared file {path} cannot be read: {why}. Mend that file first, or it would hide any change.':
     '无法读取它的共享文件 {path}：{why}。请先修复该文件，否则任何修改都会被它遮住。',
-  'This edit was made while its shared file was away, and the file does not have it:':
-    '以下修改是在共享文件不在时做的，文件中没有这些内容：',
+  'This was written here, and its shared file does not have it:': '以下内容是在本机写下的，但共享文件中没有：',
   'Saving rewrites its shared file {path}.': '保存会改写它的共享文件 {path}。',
   'Its shared file has changed, for you to commit.': '它的共享文件已改动，等你提交。',
   'Its trigger may never fire: {why}.': '它的触发条件可能永远不会满足：{why}。',

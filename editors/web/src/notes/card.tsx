@@ -115,6 +115,7 @@ function Card({ detail, onDeleted }: { detail: NoteDetail; onDeleted?(): void })
 }
 
 function Warnings({ detail }: { detail: NoteDetail }) {
+  const { showDialog } = usePanel()
   const { hidden_edit: hidden, trigger_faults } = detail
   return (
     <>
@@ -131,11 +132,16 @@ function Warnings({ detail }: { detail: NoteDetail }) {
       ))}
       {hidden && (
         <div class="notice warn">
-          <strong>{t('This edit was made while its shared file was away, and the file does not have it:')}</strong>
+          <strong>{t('This was written here, and its shared file does not have it:')}</strong>
           <div class="scrolls stack tight">
             <b>{hidden.title}</b>
             <Content note={hidden} />
           </div>
+          <Button
+            label="Edit from this text"
+            tone="link"
+            onClick={() => showDialog(<NoteEditor detail={detail} from={hidden} />)}
+          />
         </div>
       )}
     </>

@@ -4,7 +4,17 @@ import type { ComponentChildren } from 'preact'
 import { useState } from 'preact/hooks'
 import { type Call, Failure } from '../core/backend'
 import { formatTime, type Phrase, t } from '../core/language'
-import { BASES, HYPOTHESIS_STATES, isInUse, KINDS, type NoteDetail, OUTCOMES, RULE_KINDS, SCOPES } from '../core/notes'
+import {
+  BASES,
+  HYPOTHESIS_STATES,
+  isInUse,
+  KINDS,
+  type Note,
+  type NoteDetail,
+  OUTCOMES,
+  RULE_KINDS,
+  SCOPES,
+} from '../core/notes'
 import { usePanel } from '../core/panel'
 import { Choice, named, TextField } from '../parts/controls'
 import { FormDialog, type Obstacle, obstructed } from '../parts/dialogs'
@@ -18,16 +28,18 @@ type Scope = (typeof SCOPES)[number]
 interface Props {
   /** As it was when the form opened. With none, the note is new. */
   detail?: NoteDetail
+  /** What the form starts with, if not the note. */
+  from?: Note
   isRule?: boolean
   /** Saving also says that the note holds for the code as it is now. */
   confirms?: boolean
   onCreated?(id: string): void
 }
 
-export function NoteEditor({ detail, isRule = Boolean(detail?.note.rule), confirms, onCreated }: Props) {
+export function NoteEditor({ detail, from, isRule = Boolean(detail?.note.rule), confirms, onCreated }: Props) {
   const { overview, announce, showNote } = usePanel()
   const [start] = useState(() => draftOf(detail?.note))
-  const [draft, setDraft] = useState(start)
+  const [draft, setDraft] = useState(from ? draftOf(from) : start)
   const [scope, setScope] = useState<Scope>(detail?.note.scope ?? 'project')
   const [task, setTask] = useState(detail?.note.tasks[0] ?? Object.keys(overview.tasks).at(-1) ?? '')
   /** The note as it was found when a save was refused, or null if it was gone. */

@@ -16,6 +16,8 @@ export function History({ detail: { note, history, earlier_events } }: { detail:
         const before = versions[index]
         const after = versions.slice(0, index).findLast(Boolean) ?? note
         const replaced = before ? replacedParts(before, after) : []
+        // Git can take back what an event wrote into a shared file.
+        const lost = detail.wrote ? replacedParts({ ...after, ...detail.wrote }, after) : []
         return (
           <li key={index}>
             <strong>{translated(action)}</strong> <small>{`${t(author)} · ${formatTime(at)}`}</small> {reason}
@@ -23,6 +25,12 @@ export function History({ detail: { note, history, earlier_events } }: { detail:
               <blockquote>
                 {t('Was:')}
                 <Parts parts={replaced} />
+              </blockquote>
+            )}
+            {lost.length > 0 && (
+              <blockquote>
+                {t('Written, and since lost from the shared file:')}
+                <Parts parts={lost} />
               </blockquote>
             )}
             {typeof detail.body === 'string' && (

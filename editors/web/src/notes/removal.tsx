@@ -14,16 +14,20 @@ export function Deletion({ detail, onDeleted }: { detail: NoteDetail; onDeleted?
   const [shown, setShown] = useState(detail)
   const { note, version, file } = shown
   const erase = async (call: Call) => {
-    const { backups } = await call('panel/delete', { id: note.id, version }).catch(async (error) => {
+    const { backups, busy_files } = await call('panel/delete', { id: note.id, version }).catch(async (error) => {
       const now = await reread(call, note.id)
-      if (!now) return { backups: [] }
+      if (!now) return { backups: [], busy_files: [] }
       if (isSameNote(now, shown)) throw error
       setShown(now)
       throw obstructed()
     })
-    announce(
+    const remarks = [
       backups.length ? t('Deleted. These backups still hold it: {list}', { list: backups.join(', ') }) : t('Deleted.'),
-    )
+      ...busy_files.map((path) =>
+        t('Another program is reading {path}, so the text stays there until a later change to a note.', { path }),
+      ),
+    ]
+    announce(remarks.join(' '))
     onDeleted?.()
   }
   const obstacle = {
