@@ -13,7 +13,8 @@ from typing import Any
 import msgspec
 
 from postil.extractors.code.languages import language_of, may_be_code
-from postil.extractors.pool import ParserPool
+from postil.extractors.pool import ParserPool, is_parser_failure
+from postil.memory.backoff import Backoff
 from postil.memory.cache import Cache
 from postil.memory.workspace.file_filter import has_valid_name
 from postil.memory.workspace.files import WorkTree, is_local
@@ -28,6 +29,8 @@ from postil.protocol.extracted.entries import Section
 from postil.protocol.settings import IndexSettings
 
 _MAX_DERIVED = 2000
+_FIRST_RETRY_SECONDS = 5
+_LONGEST_RETRY_SECONDS = 3600
 
 
 class FileCache:
@@ -50,6 +53,18 @@ class FileCache:
         self.defining_files: Cache[str, tuple[int, list[str]]] = Cache(2000)
         """By a symbol's name, with the snapshot's version."""
         self._latest: Cache[tuple[str, bool], int] = Cache(20_000)
+        self._failures: Cache[Hashable, Backoff] = Cache(1000)
+
+    def record_parse(self, key: Hashable, problem: str | None) -> None:
+        """Record how a parse ended. A parser's failure may be the machine's doing, so it is cached only for a while."""
+        backoff = self._failures.pop(key) or Backoff(_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS)
+        if is_parser_failure(problem):
+            self._failures.put(key, backoff).record_failure()
+
+    def is_retry_due(self, key: Hashable) -> bool:
+        """Whether the parse under this key has failed, and should now be tried again."""
+        backoff = self._failures.get(key)
+        return backoff is not None and not backoff.is_waiting
 
     def forget_derived(self) -> None:
         """Drop what features have worked out, so that the next request works it out again."""
@@ -134,10 +149,11 @@ class Snapshot:
             return []
         key, settings = (source.path, source.digest), self.work_tree.settings
         known = self.cache.symbols.get(key)
-        if known is None or known[0] != settings:
+        if known is None or known[0] != settings or (isinstance(known[1], str) and self.cache.is_retry_due(key)):
             try:
                 outline = self._pool.outline(source.path, source.data, settings)
             except Unreadable as error:
+                self.cache.record_parse(key, str(error))
                 known = self.cache.symbols.put(key, (settings, str(error)))
             else:
                 known = self.cache.symbols.put(
@@ -161,8 +177,10 @@ class Snapshot:
         if not (source := self.source_if_readable(path)):
             return []
         settings = self.work_tree.settings
-        if (sections := self.cache.sections.get(key := (path, source.digest, settings))) is None:
-            record, _ = self._pool.record(path, source.data, settings)
+        sections = self.cache.sections.get(key := (path, source.digest, settings))
+        if sections is None or self.cache.is_retry_due(key):
+            record, problem = self._pool.record(path, source.data, settings)
+            self.cache.record_parse(key, problem)
             rows = record.entries if record else []
             sections = self.cache.sections.put(key, [msgspec.msgpack.decode(row.packed, type=Section) for row in rows])
         return sections

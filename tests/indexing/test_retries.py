@@ -5,7 +5,9 @@ import time
 import pytest
 
 from postil.memory.index import retries
-from support.scene import TARIFF
+from postil.memory.workspace import snapshot
+from postil.protocol.errors import Unreadable
+from support.scene import TARIFF, eventually
 
 GUIDE = "# Guide\n\nHow to price a parcel.\n"
 SLOW_IMPORT = """
@@ -72,3 +74,20 @@ def test_the_wait_grows_to_a_day_and_ends_if_the_clock_is_set_back(monkeypatch):
     for hours, is_due in [(23, False), (25, True), (-1, True)]:
         monkeypatch.setattr(time, "time", lambda then=now + 3600 * hours: then)
         assert retries.is_due(stamp) is is_due
+
+
+def test_an_anchor_recovers_from_a_time_out(scene, monkeypatch):
+    def time_out(*_):
+        raise Unreadable("the parser took over 2 s (index.parse_seconds)")
+
+    def state():
+        return client.request("read_memory", ref=id)["note"]["anchors"][0]["state"]
+
+    monkeypatch.setattr(snapshot, "_FIRST_RETRY_SECONDS", 0.05)
+    id = scene.local({}).request("remember", title="Cents", body="Never floats.", symbols=["compute_tariff"])["id"]
+    scene.put({"a.py": "import os\n" + TARIFF})
+    client = scene.local()
+    with monkeypatch.context() as patch:
+        patch.setattr(client.memory.pool, "outline", time_out)
+        assert state() == "unknown"
+    eventually(state, "current")
