@@ -280,8 +280,12 @@ def _trim_punctuation(value: str) -> str:
 def _holds_key_material(body: str) -> bool:
     """Whether what follows a private key's opening line is Base64, and not prose or a placeholder."""
     joined = _pattern(r"[\r\n]|\\++[nr]").sub("", body).lstrip()
-    runs = _pattern(r"^[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]{40,}+").findall(joined)
-    return any(len(set(run)) > 3 and not run.islower() and (len(run) >= 40 or not run.isalpha()) for run in runs)
+    opening = _pattern(r"[A-Za-z0-9+/=]{16,}+").match(joined)
+    if opening and _pattern(r"^MII|\d").search(opening[0]):  # Most keys begin with MII.
+        return True
+    # Two in five characters of random Base64 are capitals, unlike those of a path or a commit's hash.
+    runs = _pattern(r"[A-Za-z0-9+/=]{40,}+").findall(joined)
+    return any(len(set(run)) > 3 and 5 * sum(map(str.isupper, run)) >= len(run) for run in runs)
 
 
 def _is_masked_token(token: str) -> bool:

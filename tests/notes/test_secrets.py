@@ -140,6 +140,7 @@ KEY_BEGIN, KEY_END = (f"{DASHES}{word} RSA PRIVATE KEY{DASHES}" for word in ("BE
     [
         "The file must start with {begin} or the gateway rejects it.",
         "It starts with {begin} and PKCS8EncodedKeySpec wants it to end with {end}.",
+        "{begin} is parsed in src/main/java/com/example/security/KeyLoader.java",
         "{begin}\n...\n{end}",
         "{begin}\n<your key>\n{end}",
         "{begin}\nPasteYourPrivateKeyHere\n{end}",
