@@ -57,6 +57,7 @@ SPELLINGS = {
     "utf-16": SAMPLE.encode("utf-16"),
     "front matter": f"---\ndescription: tides\n---\n{SAMPLE}".encode(),
     "trailing spaces": SAMPLE.replace("\n", "  \n").encode(),
+    "no-break spaces": respell(r"^(#+) ", "\\1\xa0"),
     "setext": respell(r"^## (.*)", r"\1\n---"),
     "upper case": respell(r"^.*", lambda line: line[0].upper()),
     **{mark: respell("^- ", mark) for mark in ("* ", "+ ", "• ", "– ", "1. ", "1) ", "1、", "-\t", "- [ ] ")},

@@ -78,7 +78,8 @@ def _undo_scope(request: Request, scope: PageScope, receipt: Receipt, report: Un
             if scope == "global":
                 writer.record([request.event(UNDO, GLOBAL_IMPORTS, ids=removed_notes)])
     if not report.dry_run:
-        store.truncate_log()
+        store.request_scrub()
+        store.scrub()
 
 
 def _remove_rows(store: NoteStore, writer: Writer | None, receipt: Receipt, report: UndoReport) -> list[str]:

@@ -23,7 +23,7 @@ FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=(?:#.*\n|\n){0,20}[\w-]+ *:)(?s:(
 _NONSTANDARD_BULLET = re.compile(
     r"^([ \t]*)(?:[•◦▪▫●○■‣⁃·・][ \t\xa0]*|[–—*+-][ \t\xa0\u3000]+(?=\w)|(?:\d+[、．）]|[（(]\d+[)）]) *)"
 )
-_HEADING_WITHOUT_SPACE = re.compile(r"^(#{2,6}(?=[^#\s])|#(?=[^\0-\x7f]))")
+_HEADING_WITHOUT_SPACE = re.compile(r"^(#{2,6}(?=[^# \t])|#(?=[^\0-\x7f]))[\xa0\u3000]*")
 
 
 def parse_blocks(text: str) -> list[SyntaxTreeNode]:

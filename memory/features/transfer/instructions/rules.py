@@ -201,10 +201,8 @@ def _after_prose(text: str, context: _Context, section: _Context) -> _Context:
         return _without_presumption(section) if context.stance in NEGATIVE_STANCES else section
     said = classify_heading(text, Stance.NEUTRAL)
     if section.stance is Stance.FORBIDDEN:
-        is_doubtful = said in (Stance.GUIDANCE, Stance.RULES) or re.search(
-            r"\b(?:instead|fine|allowed)\b", text.lower()
-        )
-        return replace(section, stance=Stance.UNCLEAR) if is_doubtful else section
+        is_lifted = said in (Stance.GUIDANCE, Stance.RULES) or re.search(r"\b(?:instead|fine|allowed)\b", text.lower())
+        return replace(section, stance=Stance.UNCLEAR) if is_lifted else section
     is_doubtful = said in (Stance.EXAMPLES, Stance.MISTAKES) and measure_force(text) < Force.ACTION
     return _without_presumption(section) if is_doubtful else section
 
@@ -264,7 +262,7 @@ def _read_prose(line: int, sentences: list[str], context: _Context, found: Findi
     groups: list[list[int]] = []
     stance = context.stance
     for number, sentence in enumerate(sentences):
-        if is_label(sentence.strip()) and measure_force(sentence) < Force.ORDER:
+        if is_label(sentence.strip()) and (measure_force(sentence) < Force.ORDER or only_introduces(sentence)):
             stance = _Context(context.stance).below(sentence.strip()).stance
             continue
         if is_ban(sentence) or (marks_a_bad_example(sentence) and not opens_with_prohibition(sentence)):

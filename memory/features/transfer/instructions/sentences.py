@@ -26,6 +26,7 @@ def _any_of(words: str) -> str:
 _ADVISING_VERBS = _any_of("""
     adhere aim ask avoid be consider ensure favou?r follow keep leave let maintain make match minimi[sz]e pin prefer
     preserve prioriti[sz]e put refrain remember respect reuse run stay stick treat try use validate verify write
+    default\\sto throw
 """)
 _OTHER_VERBS = _any_of("""
     add allow annotate apply assert assume await break build bump call catch change check choose clean close co-?locate
@@ -35,7 +36,7 @@ _OTHER_VERBS = _any_of("""
     look mark mention merge mix mock modify move name omit open organi[sz]e pass place prefix provide push raise read
     rebase record refactor refer register rely remove rename replace reply report require resolve respond return review
     sanitize save search send separate set share show sign skip sort specify split squash start state stop store
-    suggest switch tag take tell test think throw touch update wait work wrap
+    suggest switch tag take tell test think touch update wait work wrap
 """)
 _VERB = rf"(?:{_ADVISING_VERBS}|{_OTHER_VERBS})(?![\w/-]|\.\w)"
 _CHINESE_ADVICE = (
@@ -54,21 +55,22 @@ _OPENING_ORDER = re.compile(
     r"|请?(?:始终|总是|永远|勿|不能|不可(?![变用见能]))"
 )
 _INNER_ORDER = re.compile(
-    rf"\b(?:must|mustn't|shall)(?![\w-])|(?:[,;:(—–]| -|\bbut|\bso|\byou) ?(?:always|never|do not|don'?t) {_VERB}"
+    rf"\b(?:must|mustn't|shall)(?![\w-])|(?:[,;:(—–]| -|\bbut|\bso|\byou|\.) ?(?:always|never|do not|don'?t) {_VERB}"
     r"|\b(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|mandatory|not (?:allowed|permitted))\b"
     r"|\bshould (?:always|never)\b"
     r"|(?<![非是])必须(?!的)|务必|(?<![被已会])禁止(?![的了])|严禁"
     r"|不得(?![不已])|不要(?![求紧])|切勿|请勿|不允许|不准(?!确)|不许"
 )
 _SHOUTED = re.compile(r"\b(?:ALWAYS|NEVER|DO NOT|[Dd]o NOT|DON'T)\b")
-_SHOULD = re.compile(r"\bshould(?:n't)?\b|应该|应当|不应")
+_SHOULD = re.compile(r"\bshould(?:n't)?\b|\byou (?:need|have) to\b|\b(?:belongs?|go) in\b|应该|应当|不应")
 _NO = re.compile(r"no (?!longer|one|matter)")
 _CONDITION = re.compile(
     r"(?:when(?:ever)?(?! to\b)|if|before|after|while|for"
     r"|in|on|during|unless|once)\b|.{0,20}(?:[前后时]$|[前后时][（(，])"
 )
 _LEAD = re.compile(r"(?:(?:when(?:ever)?|if|before|after|while|for|in|unless)\b[^,:]*,|[^，：]{1,20}[前后时]，?) ?")
-_TOPIC = re.compile(r"[^`:：]{1,50}(?:: |：)")
+_TOPIC = re.compile(r"[^`:：]{1,50}(?:: |：| [-—–] )")
+_NOUN_TOPIC = re.compile(r"[\w-]+ [\w-]+(?: \(`x*`\))?: ")
 _SUBORDINATE = re.compile(
     r"\b(?:that|which|who|what|when(?:ever)?|if|where|unless|until|because|so|as|since|before|after|while|once|how|why"
     r"|and|sure)\b|[,;:(—–，；：（]| - "
@@ -88,7 +90,8 @@ _DESCRIBING_START = re.compile(
     r"|[^，。]*(?:位于|基于|包含|负责|用于|提供|是一|[在于].*目录)|支持|[本该]项目|项目"
 )
 _CODE = re.compile(r"`[^`\n]*`")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\*\d)[.!?][*_]{0,3} (?=[^a-z])|[。！？\n]")
+_BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][*_]{0,3} (?=[^a-z])|[。！？\n]")
 _DECORATION = re.compile(
     r"(?:[^\w`@\[]|\d{1,3}[.)、]|(?:rule ?\d*|important|critical|warning|note|重要|注意)[*_]*[:：])*", re.IGNORECASE
 )
@@ -106,7 +109,9 @@ def measure_force(sentence: str) -> Force:
     is_shouted = not sentence.isupper() and _SHOUTED.search(mask_code(sentence))
     if any(map(_OPENING_ORDER.match, readings)) or _INNER_ORDER.search(unquoted) or is_shouted:
         return Force.ORDER
-    force = max(map(_measure_opening, readings))
+    # A short topic is a noun, whatever its first word: "State management: Provider".
+    is_named = _NOUN_TOPIC.match(words) and _measure_opening(words) == Force.ACTION
+    force = max(map(_measure_opening, readings[1:] if is_named else readings), default=Force.DESCRIPTION)
     if force >= Force.ACTION and re.search(rf"\band (?:always|never|do not|don't) {_VERB}", words):
         return Force.ORDER
     if _SHOULD.search(unquoted):
@@ -132,8 +137,9 @@ def is_condition(text: str) -> bool:
 
 
 def split_sentences(text: str) -> list[str]:
-    """Split a text at the ends of its sentences and lines, but not inside code. Joined, the parts give the text."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(mask_code(text))]
+    """Split a text at the ends of its sentences and lines, but not in code or bold. The parts add up to the text."""
+    masked = _BOLD.sub(lambda bold: f"**{bold[1].replace('. ', 'xx')}**", mask_code(text))
+    ends = [match.end() for match in _SENTENCE_END.finditer(masked)]
     return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True) if start < end]
 
 
