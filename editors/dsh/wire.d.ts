@@ -451,6 +451,7 @@ type NoteHitOutput = {
   updated_at: string
   anchors: LocationOutput[]
   failed_attempts: string[]
+  unmerged_branch: string | null
 }
 
 type NoteLinkOutput = {
@@ -496,6 +497,7 @@ type NoteViewOutput = {
   anchors: LocationOutput[]
   expired: boolean
   reads: number
+  unmerged_branch: string | null
 }
 
 type NothingInput = {

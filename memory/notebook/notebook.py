@@ -24,6 +24,7 @@ from postil.ranking.notes.signals import note_weights
 from postil.ranking.texts import TextIndex
 from postil.store.home import Home
 from postil.store.notes.note_store import NoteStore
+from postil.store.notes.shared_cache import SharedCache
 
 # An empty source must be the same object each time, or it would count as a change.
 _NO_NOTES: Mapping[str, Note] = {}
@@ -36,7 +37,7 @@ class NotebookCache:
     def __init__(self, root: str, home: Home, global_store: NoteStore, decoder: Decoder) -> None:
         self.global_store = global_store
         self.opener = StoreOpener(root, home)
-        self.shared = SharedNotes(root, decoder)
+        self.shared = SharedNotes(root, decoder, SharedCache(home, home.index_folder(root)))
         self.session_locks = SessionLocks()
         self.recall_indexes = RecallIndexCache()
         self._lock = threading.RLock()
@@ -58,8 +59,9 @@ class NotebookCache:
                 newer = {
                     id: note for id, note in global_notes.items() if id not in own or own[id].revision < note.revision
                 }
+                ever_accepted = {acceptance.note for acceptance in accepted.values()}
                 shared = {
-                    id: combine_with_private(note, own.get(id), accepted)
+                    id: combine_with_private(note, own.get(id), accepted if id in ever_accepted else _NONE_ACCEPTED)
                     for id, note in team.items()
                     if id not in newer and not (store and id in own and _is_id_clash(own[id], note, store))
                 }

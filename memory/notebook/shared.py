@@ -18,8 +18,10 @@ from postil.memory.workspace import shared_folder
 from postil.protocol.errors import Conflict, PostilError, Unreadable
 from postil.protocol.secrets import redact, secret_kind
 from postil.protocol.stored.notes import Acceptance, Note
-from postil.store.files import Stamp
+from postil.store.notes.shared_cache import ParsedFile, SharedCache
 
+_SAVE_EVERY = 200
+"""How many files are parsed between saves, so that a hook which runs out of time leaves less to the next."""
 _PRIVATE_FIELDS = ("tasks", "reinforced", "session", "created_at", "updated_at", "metadata")
 """The fields that a shared note takes from its private copy."""
 _FIELDS_OUTSIDE_DIGEST = (
@@ -27,16 +29,6 @@ _FIELDS_OUTSIDE_DIGEST = (
     "superseded_by",
 )  # fmt: skip
 """The fields that a file holds besides those in `acceptance_digest`."""
-
-
-class _ParsedFile(NamedTuple):
-    """A file's note, or the reason that it has none, with all that this was made from."""
-
-    stamp: Stamp | None
-    data: bytes
-    encodings: tuple[str, ...]
-    note: Note | None
-    problem: str = ""
 
 
 class SharedContents(NamedTuple):
@@ -63,14 +55,16 @@ class FileChange(NamedTuple):
 class SharedNotes:
     """Reads, caches and writes one project's shared files. Threads may share it."""
 
-    def __init__(self, root: str, decoder: Decoder) -> None:
+    def __init__(self, root: str, decoder: Decoder, cache: SharedCache) -> None:
+        self._cache = cache
         self._root = root
         self._decode = decoder.decode
         self._lock = threading.Lock()
         self._encodings: tuple[str, ...] = ()
-        self._files: dict[str, _ParsedFile] = {}
+        self._files: dict[str, ParsedFile] = {}
         self._contents = SharedContents({}, {}, {})
         self._is_stale = True
+        self._has_loaded = False
 
     def start_request(self, encodings: tuple[str, ...]) -> None:
         """Take the user's `index.encodings`, and have the folder listed once more, when it is next needed."""
@@ -86,8 +80,8 @@ class SharedNotes:
         with self._lock:
             if self._is_stale:
                 self._is_stale = False
-                files = {file.name: self._load(file) for file in shared_folder.listing(self._root)}
-                if _without_stamps(files) != _without_stamps(self._files):
+                files = self._load_all()
+                if not _is_same_content(files, self._files):
                     self._contents = _collect_notes(files)
                 self._files = files
             return self._contents
@@ -145,14 +139,34 @@ class SharedNotes:
     def _write(self, name: str, data: bytes | None) -> None:
         if data is None:
             shared_folder.remove(self._root, name)
+            self._cache.update({}, [name])
         else:
             shared_folder.write(self._root, name, data)
         self.invalidate()
 
-    def _load(self, file: shared_folder.SharedFile) -> _ParsedFile:
-        """Read and parse a file, unless the cache has it."""
+    def _load_all(self) -> dict[str, ParsedFile]:
+        """Load the folder's files, and bring the cache up to date with them."""
+        listing = shared_folder.listing(self._root)
+        known = self._files
+        if not known and (listing or not self._has_loaded):
+            known = self._cache.load()
+        self._has_loaded = True
+        files, unsaved = {}, {}
+        for file in listing:
+            cached = known.get(file.name)
+            files[file.name] = loaded = self._load(file, cached)
+            if loaded is not cached and loaded != cached:
+                unsaved[file.name] = loaded
+                if len(unsaved) == _SAVE_EVERY:
+                    self._cache.update(unsaved)
+                    unsaved = {}
+        if (removed := known.keys() - files.keys()) or unsaved:
+            self._cache.update(unsaved, removed)
+        return files
+
+    def _load(self, file: shared_folder.SharedFile, cached: ParsedFile | None) -> ParsedFile:
+        """Read and parse a file, unless `cached` is still true of it."""
         encodings = self._encodings
-        cached = self._files.get(file.name)
         if cached and cached.encodings != encodings:
             cached = None
         if cached and file.stamp and cached.stamp == file.stamp:
@@ -161,10 +175,10 @@ class SharedNotes:
         try:
             data = shared_folder.read(self._root, file.name)
             if cached and data and cached.data == data:
-                return cached._replace(stamp=file.stamp)
-            return _ParsedFile(file.stamp, data, encodings, _parse_file(file.name, self._decode(data, encodings)))
+                return replace(cached, stamp=file.stamp)
+            return ParsedFile(file.stamp, data, encodings, _parse_file(file.name, self._decode(data, encodings)))
         except Unreadable as error:
-            return _ParsedFile(file.stamp, data, encodings, None, redact(str(error)))
+            return ParsedFile(file.stamp, data, encodings, None, redact(str(error)))
 
 
 def combine_with_private(shared: Note, private: Note | None, accepted: Mapping[str, Acceptance]) -> Note:
@@ -172,7 +186,7 @@ def combine_with_private(shared: Note, private: Note | None, accepted: Mapping[s
 
     One that needs it is pending until the user accepts its present text. Accepting a rule makes it the user's own.
     """
-    digest = acceptance_digest(shared)
+    digest = acceptance_digest(shared) if private or accepted else ""
     is_pending = needs_acceptance(shared) and digest not in accepted
     note = replace(shared, sharing="pending" if is_pending else "accepted")
     if private:
@@ -223,21 +237,23 @@ def _parse_file(name: str, text: str) -> Note:
     return replace(note, revision=xxh32_intdigest(msgspec.json.encode(note)) >> 1)
 
 
-def _without_stamps(files: Mapping[str, _ParsedFile]) -> dict[str, object]:
-    return {name: (file.data, file.encodings, file.problem) for name, file in files.items()}
+def _is_same_content(new: Mapping[str, ParsedFile], old: Mapping[str, ParsedFile]) -> bool:
+    return new.keys() == old.keys() and all(
+        (file.data, file.encodings, file.problem) == (old[name].data, old[name].encodings, old[name].problem)
+        for name, file in new.items()
+    )
 
 
-def _collect_notes(files: Mapping[str, _ParsedFile]) -> SharedContents:
+def _collect_notes(files: Mapping[str, ParsedFile]) -> SharedContents:
     """Sort the files into notes and problems. Of two files with one id, the first gives the note."""
     notes: dict[str, Note] = {}
     names: dict[str, str] = {}
     problems: dict[str, str] = {}
     for name, file in files.items():
-        path = f"{shared_folder.FOLDER}/{name}"
         if file.note is None:
-            problems[path] = file.problem
+            problems[f"{shared_folder.FOLDER}/{name}"] = file.problem
         elif file.note.id in notes:
-            problems[path] = f"its id is also that of {names[file.note.id]}"
+            problems[f"{shared_folder.FOLDER}/{name}"] = f"its id is also that of {names[file.note.id]}"
         else:
             notes[file.note.id] = file.note
             names[file.note.id] = name

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from postil.memory.notebook.stranded import find_stranded_stores
 from postil.memory.service.client import Client
 from postil.memory.workspace.git import Git
+from postil.protocol.errors import StoreDamaged
 from postil.store.home import Home
 from postil.store.notes import identity
+from postil.store.notes.merging import merge_folder
 
 if TYPE_CHECKING:
     from postil.memory.features.transfer import importing, undoing
@@ -75,4 +79,20 @@ def relink_project(home: Home, root: str, id: str | None) -> str:
 
     This makes no request, because the background work that one starts could create a store first.
     """
-    return identity.relink(home, root, Git(root).common_folder(), id)
+    git_folder = Git(root).common_folder()
+    with suppress(StoreDamaged):
+        if id and id == find_store_id(home, root):  # The user has chosen among the stores that `doctor` offers.
+            for other in find_stranded_stores(home, root):
+                identity.set_aside(identity.project_folder(home, other), identity.place_of(root, git_folder))
+    return identity.relink(home, root, git_folder, id)
+
+
+def merge_store(home: Home, root: str, id: str) -> str:
+    """Copy what the store under `id` holds into a project's own, and return the id of that."""
+    git_folder = Git(root).common_folder()
+    own_id = identity.make_id(home, root, git_folder)
+    if own_id != id:
+        source = identity.project_folder(home, id)
+        merge_folder(home, source, identity.project_folder(home, own_id))
+        identity.set_aside(source, identity.place_of(root, git_folder))
+    return own_id

@@ -26,7 +26,7 @@ def note_headline(note: NoteContent, now: datetime) -> str:
     return f"{note.id} [{format_labels(note, is_expired)}] {one_line(note.title, 200)}"
 
 
-def format_labels(note: NoteContent | NoteHit, is_expired: bool) -> str:
+def format_labels(note: NoteContent | NoteHit, is_expired: bool, unmerged_branch: str | None = None) -> str:
     """List a note's kind and author, and whatever else about it is not the default, separated by commas."""
     parts = [f"rule: {note.rule}" if note.rule else note.kind]
     if note.basis == "verified":
@@ -44,7 +44,14 @@ def format_labels(note: NoteContent | NoteHit, is_expired: bool) -> str:
         parts.append(_SHARING_LABELS[note.sharing])
     if note.proposed_global:
         parts.append("proposed as global")
+    if branch := unmerged_branch or getattr(note, "unmerged_branch", None):
+        parts.append(branch_label(branch))
     return ", ".join(parts)
+
+
+def branch_label(branch: str) -> str:
+    """Say that a note was saved on a branch whose work may not be here."""
+    return f"from unmerged branch {one_line(branch, 60)}"
 
 
 def anchor_line(anchor: Location) -> str:

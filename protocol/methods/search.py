@@ -118,6 +118,7 @@ class NoteHit(Hit, kw_only=True, tag="note"):
     updated_at: datetime
     anchors: list[Location]
     failed_attempts: list[str]
+    unmerged_branch: str | None = None
 
 
 class PageHit(FileHit, kw_only=True, tag="page"):

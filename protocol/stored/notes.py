@@ -147,6 +147,8 @@ class NoteView(NoteContent, kw_only=True):
     anchors: list[Location]
     expired: bool
     reads: int
+    unmerged_branch: str | None = None
+    """The branch on which a goal or decision was saved, if git does not show it as merged here."""
 
 
 class Acceptance(Struct):

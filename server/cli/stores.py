@@ -7,12 +7,13 @@ from pathlib import Path
 
 import msgspec
 
-from postil.memory.service.cli import find_store_id, relink_project
+from postil.memory.service.cli import find_store_id, merge_store, relink_project
 from postil.protocol.errors import BadParams, NotFound
 from postil.protocol.text import format_count
 from postil.server.cli.context import CliContext
 from postil.store.home import Home
 from postil.store.notes import backups, identity
+from postil.store.notes.merging import has_content
 
 
 def backup(arguments: Namespace) -> int:
@@ -30,9 +31,16 @@ def relink(arguments: Namespace) -> None:
     """Give the project another store of notes, or a new one. With no argument, list the stores."""
     if arguments.store and arguments.fresh:
         raise BadParams("Name a store or pass --fresh, not both.")
+    if arguments.merge and not arguments.store:
+        raise BadParams("Name the store to merge. `postil relink` lists them.")
     with CliContext(arguments) as context:
         home, root = context.memory.home, context.root
         roots_by_id = identity.known_projects(home)
+        if arguments.merge:
+            source = _resolve_store(context, arguments.store, roots_by_id)
+            id = merge_store(home, root, source)
+            _print_report(arguments, f"{root} now also has the notes, tasks and pages of {source}.", id=id)
+            return
         if arguments.store:
             id = relink_project(home, root, _resolve_store(context, arguments.store, roots_by_id))
         elif arguments.fresh:
@@ -54,6 +62,9 @@ def _resolve_store(context: CliContext, name: str, roots_by_id: dict[str, str]) 
     ids = [name] if name in roots_by_id else [id for id, root in roots_by_id.items() if root == path]
     if not ids:
         raise NotFound(f"No store goes by {name!r}. `postil relink` lists them; give one's id.")
+    if len(ids) > 1:  # A session makes a store even if it saves nothing.
+        home = context.memory.home
+        ids = [id for id in ids if has_content(home, identity.project_folder(home, id))] or ids
     if len(ids) > 1:
         current_id = find_store_id(context.memory.home, context.root)
         choices = ", ".join(f"{id} (in use)" if id == current_id else id for id in ids)

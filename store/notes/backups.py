@@ -17,7 +17,7 @@ from postil.store.home import Home
 from postil.store.notes import schema
 
 _NOTES_FILES = ("global/notes.db", "projects/*/notes.db")
-_PLAIN_FILES = ("config.toml", "global/pages", "projects/*/pages", "projects/*/root", "paths")
+_PLAIN_FILES = ("config.toml", "global/pages", "projects/*/pages", "projects/*/root", "projects/*/place", "paths")
 
 
 class Backup(NamedTuple):

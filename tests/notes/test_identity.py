@@ -1,7 +1,12 @@
 import json
+import os
+import re
 import shutil
+import stat
 
 import pytest
+
+from support.agent import Agent
 
 
 def titles(scene, root):
@@ -49,7 +54,7 @@ def test_a_new_clone_in_the_old_place_is_told_of_the_old_notes(scene):
     shutil.rmtree(scene.root)
     running = scene.local({})
     assert running.hits("", type="note") == []
-    assert "postil relink ." in scene.run("doctor").stdout
+    assert "postil relink " in scene.run("doctor").stdout
     scene.run("relink", ".")
     assert [hit["title"] for hit in running.hits("", type="note")] == ["Tides are metric"]
 
@@ -60,7 +65,7 @@ def test_the_old_notes_can_still_be_found_after_a_new_clone_has_written_its_own(
     shutil.rmtree(scene.root)
     scene.local({}).request("remember", title="Since the clone", body="New.")
     new = (scene.root / ".git/postil-id").read_text()
-    assert "`postil relink` lists them" in scene.run("doctor").stdout
+    assert f"`postil relink {old} --merge`" in scene.run("doctor").stdout
     error_text = scene.run("relink", ".").stderr
     assert (old in error_text, f"{new} (in use)" in error_text) == (True, True)
     scene.run("relink", old)
@@ -72,3 +77,79 @@ def test_a_copy_can_be_given_notes_of_its_own(scene):
     copy = shutil.copytree(scene.root, scene.base / "copy")
     scene.run("relink", "--fresh", cwd=copy)
     assert (titles(scene, copy), titles(scene, scene.root)) == ([], ["Tides are metric"])
+
+
+def follow_doctors_advice(scene, root):
+    (advice,) = re.findall(r"`postil (relink \w[^`]*)`", scene.run("doctor", cwd=root).stdout)
+    assert scene.run(*advice.split(), cwd=root).returncode == 0
+    assert "another store" not in scene.run("doctor", cwd=root).stdout
+    return advice.split()
+
+
+def test_doctors_advice_outlasts_a_session_in_the_new_clone(scene):
+    save(scene, scene.project())
+    shutil.rmtree(scene.root)
+    Agent(scene.local({})).step("hello")
+    assert "--merge" not in follow_doctors_advice(scene, scene.root)
+    assert titles(scene, scene.root) == ["Tides are metric"]
+
+
+def test_merging_keeps_what_both_clones_wrote(scene):
+    for word in ("Old", "New"):
+        shutil.rmtree(scene.root, ignore_errors=True)
+        client = scene.local({})
+        client.request("remember", title=word, body=f"{word} text.")
+        client.request("edit_memory_page", command="create", path="a.md", file_text=word)
+        Agent(client, word).todos(word)
+    scene.run(*follow_doctors_advice(scene, scene.root))  # A second time adds nothing.
+    export = json.loads(scene.run("export").stdout)
+    for table, field in (("notes", "title"), ("tasks", "title"), ("pages", "text")):
+        assert sorted(row[field] for row in export[table]) == ["New", "Old"]
+    assert len(client.request("read_memory", ref="Old", history=True)["history"]) == 1
+
+
+def test_choosing_the_store_in_use_ends_doctors_warning(scene):
+    save(scene, scene.project())
+    shutil.rmtree(scene.root)
+    save(scene, scene.project())
+    scene.run("relink", (scene.root / ".git/postil-id").read_text())
+    assert "another store" not in scene.run("doctor").stdout
+
+
+@pytest.mark.parametrize("is_place_known", [True, False])
+def test_notes_written_while_a_worktrees_repository_is_out_of_reach_are_not_stranded(scene, is_place_known):
+    save(scene, scene.project())
+    if not is_place_known:  # As the first release left it.
+        next(scene.home.glob("projects/*/place")).unlink()
+    scene.git("worktree", "add", "-q", "../tree")
+    scene.root.rename(scene.base / "away")
+    scene.local(root=scene.base / "tree").request("remember", title="Meanwhile", body="In a container.")
+    assert ("Tides are metric" in titles(scene, scene.base / "tree")) == is_place_known
+    (scene.base / "away").rename(scene.root)
+    if not is_place_known:
+        follow_doctors_advice(scene, scene.root)
+    assert titles(scene, scene.root) == titles(scene, scene.base / "tree") == ["Meanwhile", "Tides are metric"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes")
+@pytest.mark.parametrize("mode", [0o644, 0o660])
+def test_the_id_is_as_readable_as_the_repository(scene, mode):
+    (scene.project() / ".git/HEAD").chmod(mode)
+    file = scene.root / ".git/postil-id"
+    save(scene, scene.root)
+    assert stat.S_IMODE(file.stat().st_mode) == mode
+    file.chmod(0o600)  # As the first release left it.
+    next(scene.home.glob("projects/*/place")).unlink()
+    save(scene, scene.root)
+    assert stat.S_IMODE(file.stat().st_mode) == mode
+
+
+def test_an_account_that_cannot_read_the_id_has_notes_and_keeps_them_once_it_can(scene, monkeypatch):
+    scene.project()
+    scene.put({".git/postil-id": "0123456789abcdef"})
+    with monkeypatch.context() as patch:  # Modes do not stop root, who may be running this.
+        access = os.access
+        patch.setattr(os, "access", lambda path, mode: not str(path).endswith("postil-id") and access(path, mode))
+        save(scene, scene.root)
+    assert not (scene.home / "projects/0123456789abcdef").exists()
+    assert titles(scene, scene.root) == ["Tides are metric"]

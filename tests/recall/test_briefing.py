@@ -73,3 +73,30 @@ def test_a_date_in_the_future_is_not_recent(scene):
     client.request("remember", title="Keep the tests", body="All of them too.")
     assert "Decision n-team" not in briefing(client, "b")
     assert [hit["title"] for hit in client.hits("", type="note")] == ["Keep the tests", "Drop the tests"]
+
+
+@pytest.mark.parametrize("commits_first", [False, True])
+@pytest.mark.parametrize("end", ["merge", "merge and delete", "confirm"])
+def test_a_decision_is_labelled_with_its_branch_until_that_is_merged(scene, commits_first, end):
+    def labels(session):
+        texts = [briefing(client, session), client.request("read_memory", ref=id)["text"]]
+        texts.append(client.request("query_memory", query="queue")["text"])
+        return {"from unmerged branch spike" in text for text in texts}
+
+    client = scene.local({})
+    scene.git("checkout", "-qb", "spike")
+    if commits_first:
+        scene.commit()
+    id = client.request("remember", title="Use a queue", body="It is faster.", kind="decision")["id"]
+    if not commits_first:
+        scene.commit()
+    assert labels("a") == {False}
+    scene.git("checkout", "-q", "main")
+    assert labels("b") == {True}
+    if end == "confirm":
+        revise(client, id, "confirm")
+    else:
+        scene.git("merge", "-q", "spike")
+    if "delete" in end:
+        scene.git("branch", "-d", "spike")
+    assert labels("c") == {False}

@@ -83,3 +83,21 @@ def test_a_session_that_starts_again_hears_of_changes_and_doubts_once(scene):
     assert doubtful in card
     assert agent.step()["message"] == ""
     assert agent.task("show")["doubtful"] == [doubtful]
+
+
+@pytest.mark.parametrize("state", ["untracked", "committed", "renamed in a commit", "renamed and edited"])
+@pytest.mark.parametrize("name", ["a.py", "a.txt"])
+def test_a_file_that_was_renamed_right_after_a_hook_saw_it_has_moved(scene, name, state):
+    scene.project()
+    scene.put({name: TARIFF + LABEL})
+    if state != "untracked":
+        scene.commit()
+    earlier = Agent(scene.local(one_shot=True), "earlier")
+    earlier.todos("Tariffs")
+    earlier.observe(name)
+    scene.put({name: None, f"src/b{name}": CHANGED if "edited" in state else TARIFF + LABEL})
+    if state.startswith("renamed"):
+        scene.commit()
+    agent = Agent(scene.local())
+    assert resume(agent) == [(None, "moved", f"src/b{name}")]
+    assert f"- {name} moved, now at src/b{name}" in agent.task("show")["text"]

@@ -1,6 +1,6 @@
 """Processes the files that hooks have queued, since a hook ends too soon to parse them itself."""
 
-from postil.memory.features.sessions.tracking import record_seen_symbols
+from postil.memory.features.sessions.tracking import record_seen_content, record_seen_symbols
 from postil.memory.index.indexer import QUERY_WAIT_SECONDS
 from postil.memory.request import Request
 from postil.store.index.queue import QueuedFile
@@ -35,7 +35,9 @@ def process_hook_queue(request: Request) -> None:
 
 
 def _record_symbols(request: Request, items: list[QueuedFile]) -> None:
-    """Record the symbols that each session saw. A file that has changed since is skipped, as that is now unknown."""
+    """Record the symbols that each session saw. Of a file that has changed since, only the digest is known."""
     for item in items:
         if item.session and request.snapshot.digest(item.path) == item.digest:
             record_seen_symbols(request, item.session, item.path, item.written, item.lines)
+        elif item.session:
+            record_seen_content(request, item.session, item.path, item.digest)

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from postil.memory.features.notes import scopes
+from postil.memory.features.notes.branches import find_unmerged_branch, record_branch
 from postil.memory.features.notes.editing import NoteEditor, editing
 from postil.memory.features.notes.fields import apply_fields, extend_expiry, new_note, place_anchors, validate_note
 from postil.memory.features.notes.merging import MAX_SIMILAR, find_similar_notes, merge_notes
@@ -32,6 +33,7 @@ def remember(request: Request, params: Remember) -> Saved:
     note = replace(note, evidence=params.evidence or note.evidence)
     note = apply_fields(request, note, params, place_anchors(request, params), is_new=True)
     note = validate_note(scopes.assign_scope(request, note, params.scope))
+    note = record_branch(request, note)
     explicit_fields = {name for name in ("kind", "expires_at") if getattr(params, name) is not None}
     with editing(request) as editor:
         replaced = [request.notebook.note(id) for id in dict.fromkeys(params.supersedes)]
@@ -134,6 +136,8 @@ def _absorb(
         extended = extend_expiry(request, old, replace(new, kind=old.kind, priority=note.priority))
         note = replace(note, expires_at=extended.expires_at)
     note = scopes.add_confirming_task(request, note, new.tasks[0] if new.tasks else None)
+    if find_unmerged_branch(request, old):  # It has now been said on this branch too.
+        note = record_branch(request, note)
     # The note keeps its own wording, so a different one goes into the history.
     wording = {} if (new.title, new.body) == (old.title, old.body) else {"title": new.title, "body": new.body}
     return editor.change(old, note, "reinforce" if combined == old else "merge", **wording)

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from postil.memory.features.notes import scopes
+from postil.memory.features.notes.branches import find_unmerged_branch, record_branch
 from postil.memory.features.notes.editing import NoteEditor, editing
 from postil.memory.features.notes.evidence import extend_evidence, replace_evidence
 from postil.memory.features.notes.fields import (
@@ -193,6 +194,8 @@ def _confirm(context: _ActionContext) -> Note:
     if note.status not in ("active", "draft") or note.has_expired(request.now):
         raise Conflict(f"Note {note.id} is out of use, so there is nothing to confirm. The user can restore it.")
     note = replace(note, anchors=context.confirm_anchors(), status="active")
+    if find_unmerged_branch(request, note):
+        note = record_branch(request, note)
     return scopes.add_confirming_task(request, note, request.bound_task)
 
 
@@ -211,7 +214,8 @@ def _supersede(context: _ActionContext) -> Note:
         blank = new_note(request, old.title, "", supersedes=[old.id], anchors=context.confirm_anchors(), **inherited)
         if old.rule and not old.is_live(request.now):
             check_rule_count(request, editor)
-        new = editor.create(validate_note(_apply_content(context, blank, is_new=True)), params.reason)
+        new = validate_note(_apply_content(context, blank, is_new=True))
+        new = editor.create(record_branch(request, new), params.reason)
     return supersede(editor, old, new, params.reason)
 
 

@@ -1,5 +1,6 @@
 """Turning stored notes into the results that callers get."""
 
+from postil.memory.features.notes.branches import find_unmerged_branch
 from postil.memory.request import Request
 from postil.protocol.display.notes import failed_attempts
 from postil.protocol.methods.search import NoteHit
@@ -15,6 +16,7 @@ def build_note_view(request: Request, note: Note) -> NoteView:
         anchors=[request.anchors.locate(anchor) for anchor in note.anchors],
         expired=note.has_expired(request.now),
         reads=request.notebook.reads([note.id]).get(note.id, 0),
+        unmerged_branch=find_unmerged_branch(request, note),
     )
 
 
@@ -26,4 +28,5 @@ def build_note_hit(request: Request, note: Note, score: int) -> NoteHit:
         expired=note.has_expired(request.now),
         anchors=[request.anchors.locate(anchor) for anchor in note.anchors],
         failed_attempts=failed_attempts(note),
+        unmerged_branch=find_unmerged_branch(request, note),
     )

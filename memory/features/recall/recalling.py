@@ -6,6 +6,7 @@ This is where the step budget, the quota and the cooldown apply. The package's d
 import os
 from collections.abc import Iterable, Mapping, Sequence
 
+from postil.memory.features.notes.branches import find_unmerged_branch
 from postil.memory.features.recall.blocks.frames import SEPARATOR_BYTES, build_block, count_bytes, digest
 from postil.memory.features.recall.candidates import Candidate, find_by_trigger, find_candidates, is_recallable
 from postil.memory.request import Request
@@ -269,7 +270,8 @@ def _format_note(request: Request, candidate: Candidate, max_chars: int) -> str:
     locations = [request.anchors.locate(anchor) for anchor in note.anchors]
     locations.sort(key=lambda location: location.state not in _DOUBT_LABELS)  # Those in doubt come first.
     doubt = _DOUBT_LABELS.get(locations[0].state, "") if locations else ""
-    title_line = one_line(f"- {note.id}{doubt} [{format_labels(note, False)}] {note.title}", max_chars // 2)
+    labels = format_labels(note, False, find_unmerged_branch(request, note))
+    title_line = one_line(f"- {note.id}{doubt} [{labels}] {note.title}", max_chars // 2)
     anchor_lines = [one_line(anchor_line(location), max_chars // 5) for location in locations[:_MAX_ANCHOR_LINES]]
     detail_lines = [one_line(warning, max_chars // 6) for warning in _list_warnings(note)]
     if candidate.channel in _DEFERRED_CHANNELS:

@@ -1,14 +1,16 @@
 """What has changed in the code since a task last read it, for an agent that takes the task up again."""
 
+import os
 import time
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
 from postil.memory.request import Request
+from postil.memory.workspace.symbols import pack
 from postil.protocol.display.notes import anchor_line
 from postil.protocol.methods.tasks import CodeChange
-from postil.protocol.stored.anchors import Anchor, Location
+from postil.protocol.stored.anchors import Anchor, Baseline, Location
 from postil.protocol.stored.notes import Note
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line
@@ -54,22 +56,48 @@ def find_changes_since_read(request: Request, task: Task) -> ChangesSinceRead:
     changes = []
     is_complete = True
     for anchor in chain.from_iterable(anchors_by_path.values()):
+        if not anchor.symbol:
+            continue
         if time.monotonic() >= deadline:
             is_complete = False
             break
         if change := _describe_change(anchor, request.anchors.locate(anchor)):
             changes.append(change)
     for file in task.files:
-        if not anchors_by_path.get(file.path) and not request.work_tree.exists(file.path):
-            changes.append(CodeChange(None, file.path, "gone", None, None, None))
+        seen = anchors_by_path.get(file.path, [])
+        if any(anchor.symbol for anchor in seen) or request.work_tree.exists(file.path):
+            continue
+        if time.monotonic() >= deadline:
+            is_complete = False
+            break
+        new_path = _follow_file(request, file.path, seen[0].baseline if seen else None)
+        changes.append(CodeChange(None, file.path, "moved" if new_path else "gone", new_path, None, None))
     changes.sort(key=lambda change: _STATE_ORDER.index(change.state))
     paths = {*anchors_by_path, *(file.path for file in task.files)}
     return ChangesSinceRead(changes, _find_doubtful_notes(request, task, paths), is_complete)
 
 
+def _follow_file(request: Request, path: str, seen: Baseline | None) -> str | None:
+    """Return where a file has moved: as git last held it, or else by the digest of what the task saw."""
+    snapshot, history = request.snapshot, request.snapshot.history
+    head = history.head[0]
+    commit = head if not head or path in history.files_at(head) else history.git.last_commit_with(path)
+    if commit and (old := history.sources_at(commit, [path]).get(path)):
+        baseline = Baseline(commit, file_digest=old.digest, line_sample=pack(old.line_sample))
+        location = request.anchors.locate(Anchor(path, None, baseline))
+        return location.path if location.state == "current" else None
+    if not (seen and seen.file_digest):
+        return None
+    others = (other for other in snapshot.files if other.endswith(os.path.splitext(path)[1]))
+    copies = [
+        source.path for source in snapshot.scan(others) if source.digest == seen.file_digest and source.line_sample
+    ]
+    return copies[0] if len(copies) == 1 else None
+
+
 def _format_change(change: CodeChange) -> str:
     if not change.symbol:
-        return f"- {change.was} {change.state}"
+        return f"- {change.was} moved, now at {change.path}" if change.path else f"- {change.was} gone"
     position = f"{change.path}:{change.line}" if change.line else change.path
     where = f"was in {change.was}" if change.state == "gone" else f"now at {position}"
     how = f" ({change.change})" if change.change else ""

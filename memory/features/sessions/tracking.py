@@ -17,7 +17,7 @@ from postil.memory.request import Request
 from postil.protocol.errors import Busy
 from postil.protocol.methods.sessions import Todos
 from postil.protocol.secrets import redact
-from postil.protocol.stored.anchors import Anchor
+from postil.protocol.stored.anchors import Anchor, Baseline
 from postil.protocol.stored.tasks import MAX_STEP_CHARS, Step, Task, Touched
 from postil.protocol.text import clip, one_line
 from postil.ranking.recency import sort_newest_first
@@ -231,18 +231,32 @@ def record_seen_symbols(
     A write renews the baselines of all that was read in the file before, so a task's own edit is never told to it.
     """
     anchors = request.anchors.light_anchors_in(path) if written else request.anchors.light_anchors_in(path, *lines)
-    activity = request.notebook.sessions.open_activity_store()
-    with session_state(request, session_id, save=False) as state:
-        task = find_active_task(request, state)
-        reader = task.id if task else f"session:{state.id}"
-        earlier: list[Anchor] = activity.seen(reader, path).get(path, []) if activity else []
+
+    def combine(earlier: list[Anchor]) -> list[Anchor]:
         if written and earlier:
             earlier_symbols = {anchor.symbol for anchor in earlier}
-            anchors = [anchor for anchor in anchors if anchor.symbol in earlier_symbols]
-        elif lines != _WHOLE_FILE:
-            anchors = _merge_anchors(anchors, earlier)
-        if activity and (anchors or earlier):
-            activity.save_seen(reader, path, anchors[:_MAX_SYMBOLS_IN_FILE])
+            return [anchor for anchor in anchors if anchor.symbol in earlier_symbols]
+        return anchors if lines == _WHOLE_FILE else _merge_anchors(anchors, earlier)
+
+    _save_seen(request, session_id, path, request.snapshot.digest(path), combine)
+
+
+def record_seen_content(request: Request, session_id: str, path: str, digest: int | None) -> None:
+    """Save only the digest of what a session saw, for a file that has changed or moved before it could be parsed."""
+    _save_seen(request, session_id, path, digest, lambda earlier: earlier)
+
+
+def _save_seen(
+    request: Request, session_id: str, path: str, digest: int | None, combine: Callable[[list[Anchor]], list[Anchor]]
+) -> None:
+    """Save what `combine` makes of the symbols seen earlier. With none, save the digest, which finds a moved file."""
+    if activity := request.notebook.sessions.open_activity_store():
+        with session_state(request, session_id, save=False) as state:
+            task = find_active_task(request, state)
+            reader = task.id if task else f"session:{state.id}"
+            earlier = [anchor for anchor in activity.seen(reader, path).get(path, []) if anchor.symbol]
+            anchors = combine(earlier)[:_MAX_SYMBOLS_IN_FILE]
+            activity.save_seen(reader, path, anchors or [Anchor(path, None, Baseline(file_digest=digest or 0))])
 
 
 def _merge_anchors(newer: list[Anchor], older: list[Anchor]) -> list[Anchor]:

@@ -8,6 +8,7 @@ from postil.memory.features.recall.blocks.briefing import is_due_in_briefing
 from postil.memory.features.status.cuts import describe_cuts
 from postil.memory.features.status.layers import check_layers, describe_layer
 from postil.memory.features.status.learned import describe_learned
+from postil.memory.notebook.stranded import find_stranded_stores
 from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.memory.workspace.git import Git
@@ -19,6 +20,7 @@ from postil.ranking.notes.triggers import find_trigger_faults
 from postil.store.files import check_writable, writing
 from postil.store.index.index import Index
 from postil.store.notes import identity
+from postil.store.notes.merging import has_content
 
 
 def run_health_checks(request: Request) -> Iterator[Finding]:
@@ -93,8 +95,11 @@ def _check_notes(request: Request) -> tuple[State, str]:
         stores.notes.check()
     notes = notebook.notes().values()
     store_count = list(identity.known_projects(request.home).values()).count(request.root)
-    if store_count and not stores:
-        return "warning", "An earlier project at this path had notes. `postil relink .` brings them back."
+    if stranded := find_stranded_stores(request.home, request.root):
+        option = " --merge" if len(stranded) > 1 or (stores and has_content(request.home, stores.folder)) else ""
+        commands = " and ".join(f"`postil relink {id}{option}`" for id in stranded)
+        advice = f" To do without them, relink to the store in use, {stores.id}." if stores else ""
+        return "warning", f"Notes written here earlier are in another store. To have them back, run {commands}.{advice}"
     if proposed := [note.id for note in notes if note.proposed_global and note.is_live(request.now)]:
         return "warning", f"Proposed as global: {', '.join(proposed)}. `postil note promote` or `demote` decides."
     location = f"; notes and pages are in {stores.folder}" if stores else ""

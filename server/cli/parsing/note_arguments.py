@@ -40,6 +40,9 @@ def add_note_commands(commands: Subparsers) -> None:
     )
     relink.add_argument("store", nargs="?", metavar="STORE", help="a store's id, or the path its project had")
     relink.add_argument("--fresh", action="store_true", help="start with no notes, as for a copy that should not share")
+    relink.add_argument(
+        "--merge", action="store_true", help="keep this project's notes, and copy the store's into them"
+    )
 
 
 def _add_note_group(commands: Subparsers) -> None:

@@ -5,12 +5,13 @@ from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
 
+from postil.memory.features.notes.branches import find_unmerged_branch
 from postil.memory.features.recall.blocks.frames import build_block, format_left_out
 from postil.memory.features.recall.candidates import is_recallable
 from postil.memory.features.sessions.lifecycle import list_summarised_sessions
 from postil.memory.features.sessions.tracking import list_tasks_newest_first
 from postil.memory.request import Request
-from postil.protocol.display.notes import anchor_line
+from postil.protocol.display.notes import anchor_line, branch_label
 from postil.protocol.display.tasks import task_headline
 from postil.protocol.errors import PostilError
 from postil.protocol.stored.notes import Note
@@ -121,8 +122,12 @@ def _list_titles(request: Request, state: SessionState, shown_ids: Collection[st
     notes = list(islice(others, _MAX_TITLES + 1))
     if not 0 < len(notes) <= _MAX_TITLES:
         return []
-    lines = [one_line(f"- {note.id}: {note.title}", _TITLE_CHARS) for note in notes]
+    lines = [one_line(f"- {note.id}{_format_branch(request, note)}: {note.title}", _TITLE_CHARS) for note in notes]
     return ["Notes, by title. read_memory opens one that bears on your work:", *lines]
+
+
+def _format_branch(request: Request, note: Note) -> str:
+    return f" [{branch_label(branch)}]" if (branch := find_unmerged_branch(request, note)) else ""
 
 
 def _format_briefing_note(request: Request, note: Note) -> str:
@@ -132,6 +137,7 @@ def _format_briefing_note(request: Request, note: Note) -> str:
         label = ""
     else:
         label = " [added by an agent]"
+    label += _format_branch(request, note)
     locations = [request.anchors.locate(anchor) for anchor in note.anchors]
     doubtful = [location for location in locations if location.state in ("changed", "missing")]
     doubt = f" {one_line(anchor_line(doubtful[0]), 500)}" if doubtful else ""
