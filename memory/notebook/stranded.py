@@ -1,6 +1,5 @@
 """Finding the stores that hold notes of this project, but that it no longer opens."""
 
-import os
 from pathlib import Path
 
 from postil.memory.workspace.git import Git
@@ -27,5 +26,5 @@ def find_stranded_stores(home: Home, root: str) -> list[str]:
 
 def _places_of(folder: Path, last_root: str) -> tuple[str, ...]:
     """Return where a store was last written, and the repository that its work tree belongs to now."""
-    git_folder = Git(last_root).common_folder() if last_root else None
-    return identity.last_place(folder), os.path.realpath(git_folder) if git_folder else ""
+    place_now = identity.place_of(last_root, Git(last_root).common_folder()) if last_root else ""
+    return identity.last_place(folder), place_now

@@ -118,7 +118,7 @@ def test_a_prompt_or_a_read_loads_nothing_heavy_and_parses_nothing(scene, user):
         loaded = set(re.findall(r"(?m)\| +(\w+)[\w.]*$", done.stderr))
         assert ("msgspec" in loaded, loaded & HEAVY) == (True, set())
         said += done.stdout
-    assert said.count(note) == 2
+    assert said.count(note) == 3  # By title in the briefing, in the margin, and recalled.
 
 
 def test_the_encoding_detector_is_loaded_only_for_a_page_or_shared_note_that_has_changed(scene, user):

@@ -121,3 +121,16 @@ def test_a_symbol_hit_shows_its_active_notes(client):
     save(client, "Unsure", symbols=["compute_tariff"], draft=True)
     hit = client.hits("compute_tariff", type="symbol")[0]
     assert hit["notes"] == [{"id": id, "title": "Round last", "state": "current"}]
+
+
+@pytest.mark.parametrize(
+    ("query", "name"), [("list notes", "list_notes"), ("all rules", "getAllRules"), ("list tasks", "list_task")]
+)
+def test_a_query_that_reads_as_a_listing_still_cites_the_code_of_that_name(scene, query, name):
+    client = scene.local({"a.py": f"def {name}(): ...\n\n\ndef list_users(): ...\n"})
+    save(client, "Tariffs are in cents")
+    client.request("add_rule", kind="never", text="Push to main")
+    client.request("manage_task", {"session": "a"}, action="select", title="Tariffs")
+    answer = client.request("query_memory", query=query)
+    assert [hit.get("name") for hit in answer["hits"]] == [None, name]
+    assert f"a.py:1 {name}" in answer["text"]

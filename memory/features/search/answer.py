@@ -14,9 +14,12 @@ from postil.memory.features.search.variants import merge_variant_hits
 from postil.memory.request import Request
 from postil.protocol.display.hits import format_hits
 from postil.protocol.errors import PostilError
-from postil.protocol.methods.search import Answer, AnyHit, Hit, QueryMemory
+from postil.protocol.methods.search import Answer, AnyHit, Hit, QueryMemory, SymbolHit
 from postil.protocol.text import format_count, one_line
 from postil.ranking.query import parse_query
+from postil.ranking.words import split_identifier, stem
+
+_MAX_NAMESAKES = 3
 
 
 def query_memory(request: Request, params: QueryMemory) -> Answer:
@@ -40,7 +43,10 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
     footer = _describe_tasks(request) if params.type == "all" and search.type != "task" and search.has_store else []
     if params.type == "all" and search.type == "all" and search.has_store and not params.offset:
         footer += point_to_session(search)
+    namesakes = _find_namesakes(search) if listing and not params.offset else []
+    footer += [one_line(f"Code with that name: {hit.citation} {hit.qualified_name}", 300) for hit in namesakes]
     text = format_hits(hits, [*search.remarks, *footer], params.offset, request.settings.search.max_text_chars)
+    hits = [*hits, *namesakes][: max(search.limit, len(hits))]
     return Answer(
         hits=cast(list[AnyHit], hits), partial=is_partial, remarks=search.remarks, total=search.total, text=text
     )
@@ -59,6 +65,24 @@ def _find_hits(search: Search) -> Sequence[Hit]:
     queries = [parse_query(variant, settings.search.synonyms) for variant in variants]
     variant_hits = [source(replace(search, query=query, remarks=[], is_variant=True)) for query in queries]
     return merge_variant_hits(hits, variant_hits) if any(variant_hits) else hits
+
+
+def _find_namesakes(listed: Search) -> list[SymbolHit]:
+    """Find the symbols whose names hold every word of a query that was taken for a listing, as `list_notes` does."""
+    search = plan_search(listed.request, listed.params, None)
+    if search.type != "all" or listed.type == "all":
+        return []
+    words = set(map(stem, split_identifier("_".join(listed.params.query.split()))))
+    with suppress(PostilError):
+        hits = SOURCES["symbol"](replace(search, type="symbol"))
+        symbols = (hit for hit in hits if isinstance(hit, SymbolHit))
+        named = [
+            hit
+            for hit in symbols
+            if words and words <= set(map(stem, split_identifier(hit.qualified_name.replace(".", "_"))))
+        ]
+        return named[:_MAX_NAMESAKES]
+    return []
 
 
 def _describe_skipped_notes(request: Request) -> list[str]:
