@@ -8,7 +8,7 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
-from postil.protocol.extracted.effects import Effects
+from postil.protocol.extracted.effects import Dialect, Effects
 from postil.protocol.extracted.entries import Symbol
 from postil.protocol.extracted.records import FileRecord
 from postil.protocol.settings import IndexSettings
@@ -45,6 +45,7 @@ class ShellJob(ParserJob, tag="Shell"):
 
     deadline: float = float("inf")
     """When, by `time.monotonic`, the pool stops waiting, even for a process that is still starting."""
+    dialect: Dialect = "bash"
 
     @property
     def seconds(self) -> float:

@@ -15,7 +15,7 @@ from msgspec import Struct
 from postil.extractors import jobs
 from postil.extractors.code.languages import language_of
 from postil.protocol.errors import Cancelled, Unreadable
-from postil.protocol.extracted.effects import Effects
+from postil.protocol.extracted.effects import Dialect, Effects
 from postil.protocol.extracted.entries import Symbol
 from postil.protocol.extracted.records import FileRecord
 from postil.protocol.settings import IndexSettings
@@ -89,9 +89,9 @@ class ParserPool:
             raise Unreadable(result.unreadable)
         return result.outline
 
-    def effects(self, command: str, deadline: float = float("inf")) -> Effects:
+    def effects(self, command: str, deadline: float = float("inf"), dialect: Dialect = "bash") -> Effects:
         """Tell what a shell command would do. One that cannot be parsed in time is an unread `shell-run`."""
-        job = jobs.ShellJob("", command.encode(errors="replace"), IndexSettings(), deadline)
+        job = jobs.ShellJob("", command.encode(errors="replace"), IndexSettings(), deadline, dialect)
         with suppress(ParserDied, Cancelled, OSError):
             if effects := self._submit(job).effects:
                 return effects

@@ -79,7 +79,7 @@ def _run_job(job: _AnyJob) -> jobs.JobResult:
         if isinstance(job, jobs.ShellJob):
             from postil.extractors.shell.effects import find_effects
 
-            return jobs.JobResult(effects=find_effects(job.data.decode()))
+            return jobs.JobResult(effects=find_effects(job.data.decode(), job.dialect))
         from postil.extractors.recording import build_record, prepare_source
 
         if isinstance(job, jobs.RecordJob):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
     from postil.memory.typescript.inferrer import TypeInferrer
 
 _MAX_IDLE_PROJECTS = 12
+_FILES_PER_IDLE_PROJECT = 64
+"""A project holds up to about 25 files open. The rest is left for those that are at work."""
 
 
 class Mode(Struct, frozen=True, kw_only=True):
@@ -172,5 +176,11 @@ class Projects:
 
     def _close_surplus(self) -> None:
         idle = [project for project in self._open.values() if project.is_idle]
-        for project in idle[:-_MAX_IDLE_PROJECTS]:
+        for project in idle[: -_count_projects_to_keep()]:
             self._open.pop(project.root).close()
+
+
+def _count_projects_to_keep() -> int:
+    """Return how many idle projects stay open, which is fewer under a low limit on open files."""
+    limit = -1 if sys.platform == "win32" else os.sysconf("SC_OPEN_MAX")
+    return _MAX_IDLE_PROJECTS if limit < 0 else max(1, min(_MAX_IDLE_PROJECTS, limit // _FILES_PER_IDLE_PROJECT))

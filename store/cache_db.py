@@ -9,8 +9,9 @@ from typing import TypeVar
 import msgspec
 
 from postil.protocol.errors import StoreDamaged
-from postil.store.database import BUSY_SECONDS, Connection, Database, remove_database
+from postil.store.database import BUSY_SECONDS, Connection, Database
 from postil.store.files import inode_of
+from postil.store.generations import discard_database, find_current, is_retired
 from postil.store.home import Home
 
 _PRAGMAS = ("synchronous=NORMAL", "secure_delete=ON", "journal_size_limit=4194304")
@@ -24,7 +25,8 @@ class CacheDatabase:
     """
 
     def __init__(self, home: Home, path: Path, *tables: str) -> None:
-        self.path = path
+        self._first_path = path
+        self.path = find_current(path)
         self._home = home
         self._tables = tables
         self._lock = threading.RLock()
@@ -42,7 +44,7 @@ class CacheDatabase:
     def scrub(self, wait_seconds: float = BUSY_SECONDS) -> bool:
         """Empty the log of recent writes, which may still hold deleted text. Return False if a reader prevents that."""
         with self._lock:
-            if inode_of(self.path) is None:
+            if inode_of(find_current(self._first_path)) is None:
                 return True
             self.read(lambda _: None)
             assert self._database
@@ -62,12 +64,13 @@ class CacheDatabase:
             except (StoreDamaged, msgspec.DecodeError, UnicodeDecodeError):
                 self.close()
                 if inode_of(self.path) == self._inode:  # Otherwise another process has replaced it already.
-                    remove_database(self.path)
+                    discard_database(self.path)
                 return self._run(action, is_write=is_write)
 
     def _run(self, action: Callable[[Connection], T], *, is_write: bool) -> T:
-        if self._database is None or inode_of(self.path) != self._inode:
+        if self._database is None or inode_of(self.path) != self._inode or is_retired(self.path):
             self.close()
+            self.path = find_current(self._first_path)
             self._home.make_folder(self.path.parent)
             self._database = self._open()
         transaction = self._database.writing() if is_write else self._database.reading()

@@ -1,6 +1,8 @@
 """Writing files atomically, and detecting whether a file has changed."""
 
 import os
+import stat
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +14,11 @@ Stamp = tuple[int, int, int, int]
 
 _RACY_NANOSECONDS = 2_000_000_000
 """The coarsest tick of any file system's clock. A second write within one tick leaves the timestamps as they were."""
+_NAME_SURROGATE = 0x20000000
+"""The bit of a Windows reparse tag that junctions and links have, and OneDrive's files do not."""
+_IN_USE_SECONDS = 3
+_IN_USE_ERRORS = (5, 32)
+"""Windows' "access is denied" and "sharing violation"."""
 
 
 def stamp_of(status: os.stat_result) -> Stamp | None:
@@ -35,6 +42,32 @@ def inode_of(path: str | Path) -> int | None:
         raise StorageFailed(f"{path} cannot be reached: {error.strerror}. Mend the permissions.") from None
 
 
+def is_link_status(status: os.stat_result) -> bool:
+    """Tell whether an `lstat` is that of a symbolic link or of a junction, which Windows reports as a folder."""
+    return stat.S_ISLNK(status.st_mode) or bool(getattr(status, "st_reparse_tag", 0) & _NAME_SURROGATE)
+
+
+def is_link(path: str | Path) -> bool:
+    """Tell whether a symbolic link or a junction is at this path."""
+    try:
+        return is_link_status(os.lstat(path))
+    except (OSError, ValueError):
+        return False
+
+
+def retry_while_in_use(change: Callable[[], object]) -> None:
+    """Rename or delete a file. Windows refuses that while any program has it open, as a virus scanner briefly does."""
+    deadline = time.monotonic() + _IN_USE_SECONDS
+    while True:
+        try:
+            change()
+            return
+        except PermissionError:
+            if sys.platform != "win32" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
 def read_if_present(path: Path) -> bytes | None:
     """Return the content of a file that need not exist."""
     return path.read_bytes() if path.is_file() else None
@@ -52,9 +85,13 @@ def replace_file(path: Path, data: bytes, *, expected: bytes | None = None, dura
             _sync(scratch)
         with suppress(FileNotFoundError):
             os.chmod(scratch, path.stat().st_mode & 0o777)
-        if expected is not None and path.read_bytes() != expected:
-            raise Conflict(f"{path} has changed since it was read. Try again.")
-        os.replace(scratch, path)
+
+        def replace() -> None:
+            if expected is not None and path.read_bytes() != expected:
+                raise Conflict(f"{path} has changed since it was read. Try again.")
+            os.replace(scratch, path)
+
+        retry_while_in_use(replace)
     if durable:
         _sync_folder(path.parent)
 
@@ -68,8 +105,19 @@ def create_file(path: Path, build: Callable[[Path], object]) -> None:
             os.link(scratch, path)
         except OSError:
             if not path.exists():  # A file system without hard links.
-                os.rename(scratch, path)
+                retry_while_in_use(lambda: os.rename(scratch, path))
     _sync_folder(path.parent)
+
+
+def sync_tree(folder: Path) -> None:
+    """Wait until a folder, with all that was copied into it, is on the disk."""
+    for parent, _, names in os.walk(folder):
+        for file in (Path(parent, name) for name in names):
+            if not file.is_symlink():
+                with writing(file), suppress(PermissionError):  # Only a file that may be written can be synced.
+                    _sync(file)
+        _sync_folder(Path(parent))
+    _sync_folder(folder.parent)
 
 
 def remove_old_files(folder: Path, kept_seconds: float) -> None:
@@ -86,6 +134,9 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if getattr(error, "winerror", None) in _IN_USE_ERRORS:
+            advice = "Close any program that has it open, or mend the permissions, then try again."
+            raise StorageFailed(f"{path} cannot be written: {error.strerror}. {advice}") from None
         raise StorageFailed(
             f"{path} cannot be written: {error.strerror}. Free some space or mend the permissions, then try again."
         ) from None
@@ -117,7 +168,7 @@ def _scratch_beside(path: Path) -> Iterator[Path]:
         try:
             yield scratch
         finally:
-            scratch.unlink(missing_ok=True)
+            retry_while_in_use(lambda: scratch.unlink(missing_ok=True))
 
 
 def _sync_folder(folder: Path) -> None:
@@ -128,6 +179,12 @@ def _sync_folder(folder: Path) -> None:
 def _sync(path: Path, flags: int = os.O_RDWR) -> None:
     descriptor = os.open(path, flags)
     try:
+        if sys.platform == "darwin":  # Its fsync stops at the drive's cache.
+            import fcntl
+
+            with suppress(OSError):  # Network drives lack this.
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+                return
         os.fsync(descriptor)
     finally:
         os.close(descriptor)

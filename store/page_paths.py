@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from postil.protocol.errors import BadPagePath, Conflict, NotFound, StorageFailed
 from postil.protocol.patterns import lazy_pattern
+from postil.store.files import is_link_status
 
 MAX_DEPTH = 64
 _MAX_PATH_CHARS = 4096
@@ -66,8 +67,7 @@ def resolve_child(root: str, parent: ResolvedPath, name: str, path: str) -> Reso
     _check_name(path, name)
     real, link = os.path.join(parent.real, name), None
     status = _lstat_if_present(real)
-    # Windows marks a junction with a tag and not in the mode.
-    if status and (stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", None)):
+    if status and is_link_status(status):
         link = real
         real = _follow_link(root, link, path)
         status = _lstat_if_present(real)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from postil.protocol.errors import BadPagePath, Conflict, NotFound, OverLimit
 from postil.protocol.settings import DEFAULT_ENCODINGS
-from postil.store.files import Stamp, replace_file, stamp_of
+from postil.store.files import Stamp, replace_file, retry_while_in_use, stamp_of
 from postil.store.page_paths import (
     MAX_DEPTH,
     SCRATCH_NAME,
@@ -99,9 +99,9 @@ class PageFolder:
             if resolved.is_folder and not resolved.link:
                 import shutil
 
-                shutil.rmtree(resolved.real)
+                retry_while_in_use(lambda: shutil.rmtree(resolved.real))
             else:
-                os.unlink(resolved.link or resolved.real)
+                retry_while_in_use(lambda: os.unlink(resolved.link or resolved.real))
 
     def rename(self, old: str, new: str) -> None:
         """Move a page or a folder to a path that is not taken."""
@@ -111,12 +111,12 @@ class PageFolder:
             raise BadPagePath(f"{old!r} is a link, which a move could break. Rename what it leads to, or delete it.")
         if not target.names or ((target.status or target.link) and not _differ_only_in_case(source, target)):
             raise Conflict(f"{new!r} exists already. Choose another name, or delete it first.")
-        if target.real != source.real and Path(target.real).is_relative_to(source.real):
+        if _lies_in(target, source):
             raise BadPagePath(f"{old!r} cannot be moved into itself. Choose a path outside it.")
         with translate_os_errors(new, "made"):
             _make_parents(target.real)
             if source.is_folder or target.status:
-                os.rename(source.real, target.real)
+                retry_while_in_use(lambda: os.rename(source.real, target.real))
             else:
                 _move_without_overwriting(source.real, target.real)
 
@@ -199,11 +199,16 @@ def _differ_only_in_case(source: ResolvedPath, target: ResolvedPath) -> bool:
     return os.path.samestat(source.status, target.status)
 
 
+def _lies_in(path: ResolvedPath, folder: ResolvedPath) -> bool:
+    """Tell whether a path is below a folder, however either is spelled."""
+    return any(above.exists() and above.samefile(folder.real) for above in Path(path.real).parents)
+
+
 def _move_without_overwriting(source: str, target: str) -> None:
     """Move a file. A rename overwrites silently, so the name is claimed first: of two racing moves, one fails."""
     os.close(os.open(target, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
     try:
-        os.replace(source, target)
+        retry_while_in_use(lambda: os.replace(source, target))
     except OSError:
         os.unlink(target)
         raise

@@ -14,6 +14,7 @@ SLOW = (
     "fuzz/",
     "git/",
     "harness/",
+    "windows/",
     "anchors/test_languages.py",
     "drift/test_command.py",
     "extractors/code/test_standard_library.py",

@@ -19,6 +19,7 @@ _ALIASES = {
     "mvn": "mvnw", "serverless": "sls", "django-admin": "manage.py|django", "sequelize": "sequelize-cli",
 }  # fmt: skip
 _PROGRAMS = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split("|")}
+_WINDOWS_ENDING = re.compile(r"(?<=.)\.(?:exe|cmd|bat|ps1)$")
 _VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=.)@[\w.^~-]+$")
 
 # The options that take a value, where that value could be mistaken for a subcommand or a path.
@@ -53,8 +54,9 @@ class Command:
     """One run of a program, with its arguments parsed."""
 
     program: str
-    """The program's best known name, without its folder or version."""
+    """The program's best known name, in lower case and without its folder, its version or an ending like `.exe`."""
     path: str
+    """The program as it was given, with `/` between folders."""
     words: list[str]
     operands: list[str]
     options: dict[str, list[str]]
@@ -63,12 +65,13 @@ class Command:
     @classmethod
     def parse(cls, words: list[str], stdin: str | None = None) -> "Command":
         """Parse a command's words, the first of which names the program."""
-        name = _VERSION.sub("", words[0].rpartition("/")[2])
+        path = words[0].replace("\\", "/")
+        name = _VERSION.sub("", _WINDOWS_ENDING.sub("", path.rpartition("/")[2].lower()))
         program = _PROGRAMS.get(name, name)
         options, operands = split_options(
             words[1:], _VALUE_OPTIONS.get(program, ()), clusters=program not in _SINGLE_DASH
         )
-        return cls(program, words[0], words[1:], operands, options, stdin)
+        return cls(program, path, words[1:], operands, options, stdin)
 
     def has(self, *names: str) -> bool:
         """Tell whether any of these options is given."""

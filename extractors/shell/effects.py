@@ -1,6 +1,7 @@
 """Finding a script's effects by following its commands in the order that they run."""
 
 import re
+import sys
 from functools import cache
 
 import tree_sitter
@@ -8,12 +9,14 @@ import tree_sitter_bash
 from tree_sitter import Node
 
 from postil.extractors.shell.arguments import Command
+from postil.extractors.shell.dialects import rewrite_as_bash
 from postil.extractors.shell.operations import find_operations, is_dry_run
 from postil.extractors.shell.paths import FileEffects, find_file_effects, predict_output
-from postil.extractors.shell.state import UNKNOWN, ShellState
+from postil.extractors.shell.state import ShellState
+from postil.extractors.shell.windows_commands import is_windows_command, restate
 from postil.extractors.shell.words import MAX_WORDS, expand_words, text_of
 from postil.extractors.shell.wrappers import MAX_ITEMS, unwrap
-from postil.protocol.extracted.effects import Effects, Invocation
+from postil.protocol.extracted.effects import Dialect, Effects, Invocation
 
 _MAX_NESTING = 12
 """How deep wrappers within wrappers are followed. The syntax tree itself is walked without recursion."""
@@ -23,6 +26,7 @@ _MAX_INVOCATION_WORDS = 40
 _MAX_TYPED_CHARS = 1000
 _WINDOWS_PROGRAMS = {"powershell.exe", "pwsh.exe", "cmd.exe"}
 _WINDOWS_DRIVE = re.compile(r"(?:^|[=:])/mnt/[a-zA-Z](?:/|$)")
+_BACKSLASHED_PATH = re.compile(r"[\w.:*~-]+(?:\\[\w.*-]+)+")
 _SUBSHELLS = {"subshell", "command_substitution", "process_substitution", "function_definition"}
 _SEQUENCES = {"program", "subshell", "compound_statement", "pipeline"}
 """The nodes whose exit status is that of their last part."""
@@ -33,10 +37,10 @@ _Step = tuple[Node, ShellState, list[Node]]
 """A node, the shell that it runs in, and the redirections that it inherits."""
 
 
-def find_effects(command: str) -> Effects:
+def find_effects(command: str, dialect: Dialect = "bash") -> Effects:
     """Tell what a shell command would do, without running it. One with no known effect is a `shell-run`."""
     walker = _ScriptWalker()
-    walker.walk(command, ShellState(), 0)
+    walker.walk(command, ShellState(dialect=dialect), 0)
     effects = walker.effects
     effects.ops = effects.ops or {"shell-run"}
     is_cut = walker.has_cut_words or max(len(set(effects.writes)), len(set(effects.deletes))) > _MAX_PATHS
@@ -66,7 +70,8 @@ class _ScriptWalker:
 
     def walk(self, script: str, shell: ShellState, depth: int) -> None:
         """Add the effects of `script`. `depth` counts the wrappers around it."""
-        tree = _parser().parse(script.replace("\r\n", "\n").encode(errors="replace") + b"\n")
+        script = rewrite_as_bash(script.replace("\r\n", "\n"), shell.dialect)
+        tree = _parser().parse(script.encode(errors="replace") + b"\n")
         steps: list[_Step] = [(tree.root_node, shell, [])]
         while steps:
             steps += reversed(self._visit(*steps.pop(), depth))
@@ -114,6 +119,9 @@ class _ScriptWalker:
         arguments, stdin, later = self._apply_redirects(own + redirects, shell)
         nodes = [child for child in rest if child.type not in ("variable_assignment", "comment")] + arguments
         words = [word for child in nodes for word in self._expand(child, shell)]
+        if words and shell.dialect == "bash" and is_windows_command(Command.parse(words[:1]).program):
+            # Its backslashes are meant to part folders. A host does not always say which shell it has.
+            words = [word for child in nodes for word in self._expand_keeping_backslashes(child, shell)]
         inside = [child for child in rest if child.type not in _INERT]
         steps: list[_Step] = []
         if inside:
@@ -136,6 +144,10 @@ class _ScriptWalker:
         words = expand_words(node, shell)
         self.has_cut_words |= len(words) >= MAX_WORDS
         return words
+
+    def _expand_keeping_backslashes(self, node: Node, shell: ShellState) -> list[str]:
+        text = text_of(node)
+        return [text] if _BACKSLASHED_PATH.fullmatch(text) else self._expand(node, shell)
 
     def _apply_redirects(self, redirects: list[Node], shell: ShellState) -> tuple[list[Node], str | None, list[_Step]]:
         """Record the files that these redirections read and write.
@@ -174,10 +186,14 @@ class _ScriptWalker:
         command = Command.parse(words, stdin)
         if depth:
             self.invocations[Invocation(tuple(words[:_MAX_INVOCATION_WORDS]), folder=shell.folder)] = None
-        if command.program in _WINDOWS_PROGRAMS or (
-            command.program not in ("echo", "printf") and any(map(_WINDOWS_DRIVE.search, words))
-        ):
+        if _reaches_into_windows(command):
             self.effects.hosts.add("wsl")
+        if (restated := restate(command, shell)) is not None:
+            if depth >= _MAX_NESTING:
+                self.effects.is_unread = True
+            elif restated:
+                self._run_command(restated, shell, stdin, depth + 1)
+            return
         if command.program in ("cd", "pushd", "popd"):
             shell.change_folder(command.program, next(iter(command.operands), None))
             return
@@ -193,10 +209,12 @@ class _ScriptWalker:
             for wrapped in wrapped_commands:
                 own = shell if command.program in ("eval", "builtin", "command") else shell.fork()
                 own.is_remote |= wrapped.is_remote
+                if own is not shell:
+                    own.dialect = wrapped.dialect
                 if wrapped.folder is not None:
                     own.change_folder("cd", wrapped.folder)
                 if isinstance(wrapped.code, str):
-                    self.walk(wrapped.code.replace(UNKNOWN, "${_}"), own, depth + 1)
+                    self.walk(wrapped.code, own, depth + 1)
                 elif wrapped.code:
                     self._run_command(wrapped.code, own, stdin, depth + 1)
                 shell.stdout = own.stdout
@@ -224,6 +242,13 @@ class _ScriptWalker:
                     effects.hosts.add("wsl")
 
 
+def _reaches_into_windows(command: Command) -> bool:
+    """Tell whether a command starts a shell of Windows, or names one of its drives, as it would from WSL."""
+    if command.path.rpartition("/")[2].lower() in _WINDOWS_PROGRAMS and sys.platform != "win32":
+        return True
+    return command.program not in ("echo", "printf") and any(map(_WINDOWS_DRIVE.search, [command.path, *command.words]))
+
+
 def _find_end_of_hidden_status(node: Node, children: list[Node]) -> int:
     """Return the offset up to which the commands in a node may fail without making it fail, or 0 if none may."""
     if node.type in _STATUS_HIDERS or (node.type == "list" and any(child.type == "||" for child in node.children)):
@@ -241,7 +266,7 @@ def _duplicates_descriptor(operator: str, target: str) -> bool:
 
 def _real_files(paths: list[str]) -> list[str]:
     """Leave out devices, and the `-` that means a standard stream."""
-    return [path for path in paths if path not in ("", "-") and not path.startswith("/dev/")]
+    return [path for path in paths if path not in ("", "-", "nul", "NUL") and not path.startswith("/dev/")]
 
 
 def _before_open_quote(error: Node) -> list[Node]:

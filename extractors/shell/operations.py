@@ -6,7 +6,7 @@ from postil.extractors.shell.arguments import Command, expand_keys
 from postil.extractors.shell.programs import DRY_RUNS, HARMLESS_WORDS, PATTERNS, RUNNERS, SCRIPT_WORDS
 from postil.protocol.extracted.effects import Op
 
-_SCRIPT = re.compile(r"(.+)\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|go|ps1)")
+_SCRIPT = re.compile(r"(.+)\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|go|ps1|cmd|bat)", re.IGNORECASE)
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+")
 _BENCHMARK_FOLDER = re.compile(r"(?:^|[/.])bench(?:es|marks?)?(?:[/.]|$)")
 _MANAGERS = {"npm", "pnpm", "yarn", "bun", "deno", "composer"}
@@ -54,11 +54,12 @@ def _infer_from_package_script(command: Command) -> set[Op]:
 
 def _infer_from_script(command: Command) -> set[Op]:
     """Infer what a project's own script does. Only its path is known."""
-    match = _SCRIPT.fullmatch(command.program)
+    name = command.path.rpartition("/")[2]
+    match = _SCRIPT.fullmatch(name)
     is_bench = bool(_BENCHMARK_FOLDER.search(command.path))
     if not (match or is_bench or "/" in command.path) or not HARMLESS_WORDS.isdisjoint(command.operands[:1]):
         return set()
-    return {"run-bench"} if is_bench else _infer_from_name(match[1] if match else command.program)
+    return {"run-bench"} if is_bench else _infer_from_name(match[1] if match else name)
 
 
 def _infer_from_name(name: str) -> set[Op]:

@@ -1,13 +1,18 @@
 """The state of a shell as a script runs: its folder, its variables and its place in a pipeline."""
 
 import posixpath
+import re
 from dataclasses import dataclass, field
+
+from postil.protocol.extracted.effects import Dialect
+from postil.protocol.native_paths import to_native_path
 
 UNKNOWN = "\0"
 """The placeholder, within a word, for text that only running the command would tell. No real word can hold it."""
 
 _MAX_VARIABLES = 64
 _MAX_PATH_LENGTH = 4096
+_DRIVE = re.compile(r"[a-zA-Z]:[/\\]")
 
 
 @dataclass(slots=True)
@@ -27,12 +32,12 @@ class ShellState:
     """The shell whose output is piped into this one."""
     stdout: str | None = None
     """What its last command printed, if that is known."""
+    dialect: Dialect = "bash"
 
     def fork(self, upstream: "ShellState | None" = None) -> "ShellState":
         """Return the state of a subshell, whose changes do not reach this shell."""
-        return ShellState(
-            self.folder, self.previous_folder, self.folder_stack, self.variables, self.is_remote, upstream
-        )
+        folders = self.folder, self.previous_folder, self.folder_stack
+        return ShellState(*folders, self.variables, self.is_remote, upstream, dialect=self.dialect)
 
     def pipeline(self, length: int) -> list["ShellState"]:
         """Fork a subshell for each command of a pipeline, each reading from the one before."""
@@ -64,7 +69,12 @@ class ShellState:
         return None if self.is_remote or UNKNOWN in path else path
 
     def _join(self, path: str) -> str:
-        path = path if path.startswith("~") else posixpath.join(self.folder, path)
+        path = to_native_path(path)
+        if self.dialect != "bash" or _DRIVE.match(path):
+            path = path.replace("\\", "/")
+        path = path if path.startswith("~") or _DRIVE.match(path) else posixpath.join(self.folder, path)
         if UNKNOWN in path or len(path) > _MAX_PATH_LENGTH:
             return UNKNOWN
+        if _DRIVE.match(path):
+            return path[:2] + posixpath.normpath(path[2:])
         return "~/" + posixpath.normpath(path[2:]) if path.startswith("~/") and path[2:] else posixpath.normpath(path)

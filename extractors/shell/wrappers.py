@@ -1,11 +1,14 @@
 """Unwrapping the programs that run another command, such as `sudo`, `xargs` and `uv run`."""
 
+import base64
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile
 
 from postil.extractors.shell.arguments import Command, expand_keys, split_options
 from postil.extractors.shell.paths import predict_found_paths
 from postil.extractors.shell.state import UNKNOWN
+from postil.protocol.extracted.effects import Dialect
 
 MAX_ITEMS = 64
 
@@ -18,6 +21,7 @@ class WrappedCommand:
     """A command's words, or a script."""
     folder: str | None = None
     is_remote: bool = False
+    dialect: Dialect = "bash"
 
 
 def unwrap(command: Command) -> list[WrappedCommand] | None:
@@ -59,6 +63,7 @@ class _Wrapper:
     """The words that it puts before the command."""
 
 
+_POWERSHELL_VALUE_OPTIONS = ("executionpolicy", "windowstyle", "inputformat", "outputformat", "version", "settingsfile")
 _NODE = "--prefix -C --dir --cwd -w --workspace --filter -F -p --package"
 _NODE_FOLDER = "--prefix -C --dir --cwd"
 _UV = "--with --with-requirements -p --python --project --directory --package --extra --group --env-file --from"
@@ -74,6 +79,8 @@ _WRAPPERS = expand_keys({
     "env": _Wrapper("-u --unset -C --chdir -S", folder="-C --chdir", script="-S"),
     "command": _Wrapper(no_run="-v -V"),
     "nohup|builtin|exec|setsid|unbuffer|caffeinate|chronic|busybox|cross-env|corepack|xvfb-run": _Wrapper(),
+    "winpty": _Wrapper(),
+    "wsl": _Wrapper("-d --distribution -u --user --cd", folder="--cd", no_run="-l --list", joins=True),
     "time": _Wrapper("-f --format -o --output"),
     "nice|ionice|stdbuf": _Wrapper("-n -c -i -o -e"),
     "timeout|gtimeout": _Wrapper("-s --signal -k --kill-after", skip=1),
@@ -134,6 +141,37 @@ def _unwrap_shell(command: Command) -> list[WrappedCommand]:
     return [WrappedCommand(words)]
 
 
+def _unwrap_powershell(command: Command) -> list[WrappedCommand]:
+    """PowerShell's options ignore case, and may be cut short. All that follows them is the script."""
+    folder, rest = None, iter(command.words)
+    script: list[str] = []
+    for word in rest:
+        option = word.lstrip("-/").lower()
+        if not word.startswith(("-", "/")) or not option.isalpha():
+            script = [word, *rest]
+        elif "command".startswith(option):
+            script = list(rest)
+        elif "file".startswith(option):
+            return [WrappedCommand(list(rest), folder)]
+        elif option == "ec" or "encodedcommand".startswith(option):
+            with suppress(ValueError):
+                script = [base64.b64decode(next(rest, "")).decode("utf-16-le")]
+        elif option == "wd" or (len(option) > 1 and "workingdirectory".startswith(option)):
+            folder = next(rest, None)
+        elif option in ("ep", "if", "of") or any(name.startswith(option) for name in _POWERSHELL_VALUE_OPTIONS):
+            next(rest, None)
+    code = (command.stdin or "") if script in ([], ["-"]) else " ".join(script)
+    return [WrappedCommand(code, folder, dialect="powershell")]
+
+
+def _unwrap_cmd(command: Command) -> list[WrappedCommand]:
+    """Git Bash has `/c` typed as `//c`, since it would take the former for a path."""
+    words = list(dropwhile(lambda word: not word.lower().endswith(("/c", "/k")), command.words))[1:]
+    if len(words) > 1:
+        words = [f'"{word}"' if " " in word or not word else word for word in words]
+    return [WrappedCommand(" ".join(words) or command.stdin or "", dialect="cmd")]
+
+
 def _unwrap_su(command: Command) -> list[WrappedCommand]:
     options = split_options(command.words, ("-c", "--command"))[0]
     return [WrappedCommand(script) for script in options.get("-c", options.get("--command", []))]
@@ -160,6 +198,7 @@ def _unwrap_find(command: Command) -> list[WrappedCommand]:
     return wrapped_commands
 
 
-_SPECIAL = expand_keys(
-    {"bash|sh|zsh|dash|ksh|ash": _unwrap_shell, "su": _unwrap_su, "xargs": _unwrap_xargs, "find": _unwrap_find}
-)
+_SPECIAL = expand_keys({
+    "bash|sh|zsh|dash|ksh|ash": _unwrap_shell, "powershell|pwsh": _unwrap_powershell, "cmd": _unwrap_cmd,
+    "su": _unwrap_su, "xargs": _unwrap_xargs, "find": _unwrap_find,
+})  # fmt: skip

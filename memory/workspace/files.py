@@ -11,10 +11,11 @@ from xxhash import xxh3_64_intdigest
 
 from postil.extractors.code.languages import SHEBANG_BYTES, may_be_script
 from postil.memory.workspace.file_filter import SECRET_FILE_REASON, has_valid_name, is_secret, is_supported
+from postil.memory.workspace.letter_case import Speller
 from postil.memory.workspace.roots import relative_to
 from postil.protocol.errors import Conflict, Unreadable
 from postil.protocol.settings import IndexSettings
-from postil.store.files import replace_file, stamp_of
+from postil.store.files import is_link, is_link_status, replace_file, stamp_of
 
 _OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
@@ -31,6 +32,7 @@ class WorkTree:
         self._prefix = os.path.join(root, "")
         self._settings_seed = _settings_seed(settings)
         self._link_free_folders: dict[str, bool] = {}
+        self._speller = Speller(root)
 
     def exists(self, path: str) -> bool:
         """Whether there is a file, a folder or a link at this path."""
@@ -52,11 +54,11 @@ class WorkTree:
             return None
         except OSError as error:
             raise _unreadable(error) from None
-        if stat.S_ISLNK(status.st_mode) or not self._is_link_free(path.rpartition("/")[0]):
+        if is_link_status(status) or not self._is_link_free(path.rpartition("/")[0]):
             if relative_to(self.root, os.path.realpath(self._prefix + path)) is None:
                 raise Unreadable("a link that leads outside the project")
             return None  # What it points to is indexed under its own name.
-        if stat.S_ISDIR(status.st_mode):
+        if stat.S_ISDIR(status.st_mode) or self._speller.spell(path) != path:
             return None
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("not a regular file")
@@ -131,8 +133,8 @@ class WorkTree:
         if not folder:
             return True
         if folder not in self._link_free_folders:
-            is_link = os.path.islink(self._prefix + folder)
-            self._link_free_folders[folder] = not is_link and self._is_link_free(folder.rpartition("/")[0])
+            above = folder.rpartition("/")[0]
+            self._link_free_folders[folder] = not is_link(self._prefix + folder) and self._is_link_free(above)
         return self._link_free_folders[folder]
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from postil.memory.workspace.git_process import GitFailed, run_git
 from postil.memory.workspace.roots import is_git_root
 from postil.protocol.patterns import lazy_pattern
+from postil.store.files import is_link
 
 _MAX_REFLOG_BYTES = 1 << 16
 _MAX_REFLOG_ENTRIES = 300
@@ -104,7 +105,7 @@ class Git:
     def is_ignored(self, path: str) -> bool:
         """Whether the ignore rules cover this path, as a file or as a folder. It need not exist."""
         parts = path.split("/")
-        if any(os.path.islink(os.path.join(self._root, *parts[: end + 1])) for end in range(len(parts))):
+        if any(is_link(os.path.join(self._root, *parts[: end + 1])) for end in range(len(parts))):
             return False  # git refuses to look beyond a link.
         command = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
         return bool(self._run(*command, feed=os.fsencode(f"./{path}\0./{path}/\0"), may_find_nothing=True))

@@ -9,9 +9,11 @@ from postil.memory.workspace.file_filter import SECRET_FILE_REASON, has_valid_na
 from postil.memory.workspace.files import WorkTree
 from postil.memory.workspace.git import Git
 from postil.memory.workspace.ignore_rules import IgnoreRules
+from postil.memory.workspace.letter_case import Speller
 from postil.memory.workspace.roots import is_git_root, relative_to
 from postil.protocol.errors import NoProject
 from postil.protocol.text import well_formed
+from postil.store.files import is_link
 
 _MAX_PATHSPEC_CHARS = 6000
 # Outside git there is seldom an ignore file to name these.
@@ -28,6 +30,7 @@ def list_files(root: str, targets: Collection[str]) -> list[str]:
         fits_command_line = "" not in targets and sum(map(len, targets)) + len(targets) < _MAX_PATHSPEC_CHARS
         listed = Git(root).list_files(targets if fits_command_line else ())
         if listed is not None:
+            listed = list(map(Speller(root).spell, listed))  # git keeps the case that a file had when it was added.
             return listed if fits_command_line else list(filter(PathSet(targets).covers, listed))
     if not has_valid_name(root):
         raise NoProject(
@@ -144,4 +147,4 @@ def _walk(root: str, targets: PathSet) -> Iterator[tuple[str, bool]]:
         except (OSError, ValueError):
             continue  # One folder that cannot be read must not hide the rest.
         if entry is not None and (path := relative_to(root, str(entry))) is not None:
-            yield path, os.path.isdir(entry) and not os.path.islink(entry)
+            yield path, os.path.isdir(entry) and not is_link(entry)

@@ -1,9 +1,10 @@
-"""Which project a path belongs to. Roots are real paths, with no links in them."""
+"""Which project a path belongs to. Roots are real paths, with no links in them and in the disk's case."""
 
 import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from postil.memory.workspace.letter_case import real_path
 from postil.protocol.errors import NoProject, OutsideProject
 
 _SOURCE_FOLDERS = ("src", "lib", "app", "source", "pkg", "cmd", "include")
@@ -14,7 +15,7 @@ def root_of(folder: str, markers: Sequence[str]) -> str:
     """Return the project around a folder: the nearest `.git`, else the nearest marker, else the folder itself."""
     if not os.path.isabs(folder):
         raise NoProject(f"The root {folder!r} is not an absolute path on this system. Give one that is.")
-    real = os.path.realpath(folder)
+    real = real_path(folder)
     if not os.path.isdir(real):
         raise NoProject(f"The root {folder!r} is not an existing folder. Check the path.")
     return marked_root(real, markers) or real
@@ -25,7 +26,7 @@ def root_near(path: str, current_root: str, markers: Sequence[str]) -> str:
 
     That is its own repository, else the current project if it lies inside, else the project around it.
     """
-    real = os.path.realpath(path)
+    real = real_path(path)
     if not os.path.exists(real):
         return current_root
     folder = real if os.path.isdir(real) else os.path.dirname(real)
@@ -40,7 +41,7 @@ def root_for_file(file: str, workspace_folders: Sequence[str]) -> str:
     folder = file if os.path.isdir(file) else os.path.dirname(file)
     while not os.path.isdir(folder) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
-    reals = map(os.path.realpath, workspace_folders)
+    reals = map(real_path, workspace_folders)
     holders = [real for real in reals if relative_to(real, folder) is not None and not is_too_wide(real)]
     return git_root(folder) or max(holders, key=len, default=folder)
 
@@ -70,7 +71,7 @@ def project_path(root: str, path: str) -> str:
 
     Raise `OutsideProject` if it leads outside, or into a nested repository.
     """
-    real = os.path.realpath(os.path.join(root, path))
+    real = real_path(os.path.join(root, path))
     relative = relative_to(root, real)
     if relative is None:
         raise OutsideProject(f"{path!r} leads outside the project {root}. Give a path inside it.")
@@ -82,7 +83,7 @@ def project_path(root: str, path: str) -> str:
 
 def resolve(root: str, path: str) -> str:
     """Follow the links in a path, and return it relative to the root. One that leads outside stays absolute."""
-    real = os.path.realpath(os.path.join(root, path))
+    real = real_path(os.path.join(root, path))
     relative = relative_to(root, real)
     return real if relative is None else relative
 
@@ -119,4 +120,4 @@ def _wide_folders() -> frozenset[str]:
     home = os.path.expanduser("~")
     temporary = filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP")))  # As `tempfile` would, which loads slowly.
     folders = (home, os.path.dirname(home), *temporary, "/tmp", "/var/tmp")
-    return frozenset(os.path.normcase(os.path.realpath(folder)) for folder in folders)
+    return frozenset(os.path.normcase(real_path(folder)) for folder in folders)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from postil.protocol.errors import OutsideProject, Unreadable
-from postil.store.files import Stamp, replace_file, stamp_of, writing
+from postil.store.files import Stamp, is_link, replace_file, stamp_of, writing
 
 FOLDER = ".postil/notes"
 MAX_FILE_BYTES = 1 << 20
@@ -84,4 +84,4 @@ def _is_meant_as_notes(entry: os.DirEntry[str]) -> bool:
 
 
 def _is_linked(root: str) -> bool:
-    return os.path.islink(f"{root}/.postil") or os.path.islink(f"{root}/{FOLDER}")
+    return is_link(f"{root}/.postil") or is_link(f"{root}/{FOLDER}")

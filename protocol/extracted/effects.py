@@ -10,6 +10,9 @@ Op = Literal[
 ]  # fmt: skip
 OPS: frozenset[str] = frozenset(get_args(Op))
 
+Dialect = Literal["bash", "powershell", "cmd"]
+"""The language of a shell command."""
+
 
 class Invocation(Struct, frozen=True):
     """One run of a program in a shell command."""

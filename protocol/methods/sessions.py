@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from postil.protocol.calls import Operation, Params, Result
+from postil.protocol.extracted.effects import Dialect
 from postil.protocol.stored.tasks import Session, Step
 
 
@@ -25,6 +26,12 @@ class ToolCall(Struct):
     """For a call that has run: whether it failed. It is absent if the host cannot tell."""
     output: str | None = None
     """For a command that has run: what it printed. Of a long one, the first and last 8,000 characters are enough."""
+
+    @property
+    def dialect(self) -> Dialect:
+        """The language of `command`, which the tool's name tells."""
+        name = self.tool.lower()
+        return "powershell" if name in ("powershell", "pwsh") else "cmd" if name == "cmd" else "bash"
 
 
 ContextPart = Literal["system", "message", "hold", "reminder"]

@@ -25,7 +25,7 @@ class CliContext:
     def __init__(self, arguments: Namespace, *, near: str | None = None, mode: Mode = _COMMAND_MODE) -> None:
         """Find the project around the path `near` if that exists, or else around the working folder."""
         try:
-            self.folder = os.path.realpath(arguments.folder)
+            self.folder = paths.real_path(arguments.folder)
         except FileNotFoundError:
             raise NoProject("The working folder no longer exists. Change to one that does.") from None
         home = Home.from_environment(os.environ)

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from pathlib import Path
 from postil.protocol.errors import BadParams, Conflict
 from postil.server.cli.bounded import read_note_text
 from postil.server.note_file import format_note_file, parse_note_file
+from postil.server.programs import find_program, run_program
 
 
 @contextmanager
@@ -44,9 +44,15 @@ def edit_in_editor(title: str | None, body: str, encodings: tuple[str, ...]) -> 
 def _run_editor(file: Path) -> None:
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
     try:
-        command = [word.strip('"') for word in shlex.split(editor, posix=os.name != "nt")]
-        status = subprocess.run([*command, str(file)], check=False).returncode
+        status = run_program([*_split_editor(editor), str(file)]).returncode
     except (OSError, ValueError) as error:
         raise BadParams(f"The editor {editor!r} could not be started ({error}). Set $EDITOR.") from None
     if status:
         raise Conflict(f"The editor exited with status {status}, so nothing was saved.")
+
+
+def _split_editor(editor: str) -> list[str]:
+    """Return the words of an editor's command. A path with spaces needs no quotes if it stands alone."""
+    if find_program(editor):
+        return [editor]
+    return [word.strip("\"'") for word in shlex.split(editor, posix=False)] if os.name == "nt" else shlex.split(editor)

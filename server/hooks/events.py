@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from itertools import chain
 
 from postil.protocol.calls import Caller
+from postil.protocol.native_paths import to_native_path
 from postil.protocol.text import decode_json
 from postil.server.hosts import hook_hosts
 from postil.server.hosts.base import EventKind, HookHost
@@ -47,7 +48,7 @@ def build_caller(host: HookHost, event: Fields, environment: Mapping[str, str], 
 
     `folder` is the hook's working folder, if the hook is another process.
     """
-    root = os.path.abspath(os.path.join(folder, host.find_root(event, environment)))
+    root = os.path.abspath(os.path.join(folder, to_native_path(host.find_root(event, environment))))
     agent = host.find_subagent(event) or ("subagent" if find_event_kind(host, event) == "subagent_start" else "")
     return name_caller(root, event.text(*host.session_fields) or host.name, agent)
 

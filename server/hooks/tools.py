@@ -2,12 +2,14 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from itertools import chain
 from typing import Literal, NamedTuple
 
 from postil.protocol.methods.indexing import Observed
 from postil.protocol.methods.sessions import ToolCall
+from postil.protocol.native_paths import to_native_path
 from postil.protocol.stored.tasks import Step
 from postil.ranking.learning.outputs import bound_output
 from postil.server.hosts import all_hosts
@@ -22,6 +24,7 @@ _PATH_FIELDS = ("file_path", "path", "notebook_path", "target_file", "target_not
 _CWD_FIELDS = ("workdir", "working_directory", "dir_path", "cwd")
 _COMMAND_FIELDS = ("command", "cmd", "patch", "input")
 
+_WINDOWS_SHELLS = {"powershell": "powershell", "pwsh": "powershell", "cmd": "cmd"}
 _PATCH_FILE_HEADER = r"(?m)^\*\*\* (Add|Update|Delete) File: (.*\S)(?:\s*\n\*\*\* Move to: (.*\S))?"
 _STATUSES: dict[str, Literal["in_progress", "completed"]] = {"in_progress": "in_progress", "completed": "completed"}
 _MAX_FILES = 60
@@ -50,7 +53,7 @@ class ToolUse:
         self.input = event.nested("tool_input")
         self._response = event.nested("tool_response")
         folders = (event.text("cwd"), self.input.text(*_CWD_FIELDS))
-        self.cwd = start_folder or os.path.join(root, *(folder for folder in folders if "\0" not in folder))
+        self.cwd = start_folder or os.path.join(root, *(to_native_path(one) for one in folders if "\0" not in one))
 
     def to_calls(self, *, pending: bool) -> list[ToolCall]:
         """Return a call for each file that it touches and one for its shell command, or else one under its name."""
@@ -58,7 +61,8 @@ class ToolUse:
         calls = [ToolCall(action, path, None, pending) for action, path in files]
         if self.kind == "shell":
             failed, output = (None, None) if pending else self._host.read_outcome(self._event)
-            calls.append(ToolCall("bash", None, self._read_command(), pending, failed, output and bound_output(output)))
+            output = output and bound_output(output)
+            calls.append(ToolCall(self._find_dialect(), None, self._read_command(), pending, failed, output))
         return calls or [ToolCall(self.name, pending=pending)]
 
     def to_observations(self) -> Iterator[Observed]:
@@ -101,7 +105,17 @@ class ToolUse:
             files = [(action, self.input.text(*_PATH_FIELDS))]
         elif self.kind == "patch" or (self.kind == "shell" and "apply_patch" in self._read_command()):
             files = list(_find_patched_files(self._read_command()))
-        return [(action, os.path.join(self.cwd, path)) for action, path in files if path and "\0" not in path]
+        files = [(action, to_native_path(path)) for action, path in files if path and "\0" not in path]
+        return [(action, os.path.join(self.cwd, path)) for action, path in files]
+
+    def _find_dialect(self) -> str:
+        """Return the language of its command. A list of arguments is quoted for Bash, whichever shell it starts."""
+        if self.input.strings("command"):
+            return "bash"
+        shell = _name_program(self.input.text("shell")) or self.name
+        if shell in _WINDOWS_SHELLS:
+            return _WINDOWS_SHELLS[shell]
+        return self._host.windows_dialect if sys.platform == "win32" and not self.input.text("shell") else "bash"
 
     def _read_command(self) -> str:
         """Return its shell command or patch as one text, even if it came as a list of arguments."""
@@ -110,7 +124,7 @@ class ToolUse:
             return self.input.text(*_COMMAND_FIELDS)
         if words[0] == "apply_patch":
             return "\n".join(words)
-        if len(words) == 3 and words[1] in ("-c", "-lc"):
+        if len(words) == 3 and words[1] in ("-c", "-lc") and _name_program(words[0]) not in _WINDOWS_SHELLS:
             return words[2]
         import shlex
 
@@ -120,6 +134,10 @@ class ToolUse:
 def build_todo_step(text: str, status: str) -> Step:
     """Build a step of the todo list. A status that Postil does not know counts as pending."""
     return Step(text[:_MAX_STEP_CHARS], _STATUSES.get(status, "pending"))
+
+
+def _name_program(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
 
 
 def _normalize(tool_name: str) -> str:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from pathlib import Path
 
+    from postil.protocol.extracted.effects import Dialect
     from postil.server.hosts.fields import Fields
     from postil.server.hosts.outcomes import Outcome
     from postil.server.hosts.steps import SetupPlan
@@ -85,6 +86,8 @@ class HookHost(Host):
     """Whether `find_root` holds for a tool's event. If not, the root of the session's start or last prompt is used."""
     shell_keeps_folder = False
     """Whether a `cd` outlasts its command, so that the `cwd` of the event after it is not where it started."""
+    windows_dialect: Dialect = "bash"
+    """The shell in which the host runs hooks and the model's commands on Windows."""
 
     def ignores(self, event: Fields) -> bool:
         """Whether to drop an event without any work."""

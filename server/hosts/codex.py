@@ -37,6 +37,7 @@ class Codex(HookHost):
     }
     # A tool event's `cwd` is that command's `workdir`, which may be in another repository or in none.
     tool_events_name_project = False
+    windows_dialect = "powershell"
     mcp_client_name = "codex"
     # About 2,500 tokens, at the three bytes a token of code and of Chinese.
     max_context_bytes = 7500

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -41,6 +40,7 @@ class Cursor(HookHost):
         "TodoWrite": "todos",
     }
     session_fields = ("conversation_id", "session_id")
+    windows_dialect = "powershell"
     mcp_client_name = "cursor"
     root_variable = "CURSOR_PROJECT_DIR"
     accepts_context_with_prompt = False
@@ -66,7 +66,7 @@ class Cursor(HookHost):
         """The project is the first of the workspace's roots, if the event lists any."""
         for root in event.strings("workspace_roots"):
             if root:
-                return _to_native_path(root)
+                return root
         return super().find_root(event, environment)
 
     def read_outcome(self, event: Fields) -> Outcome:
@@ -101,10 +101,3 @@ class Cursor(HookHost):
     def build_accept_prompt_reply(self) -> HookReply:
         """Cursor asks whether the prompt may be submitted."""
         return {"continue": True}
-
-
-def _to_native_path(root: str) -> str:
-    """Drop the first slash of a root such as `/c:/work`, which is how Cursor writes one on Windows."""
-    if os.name == "nt" and root[:1] == "/" and root[2:3] == ":":
-        return root[1:]
-    return root

@@ -49,6 +49,7 @@ class Gemini(HookHost):
     }
     # A resumed history is loaded without the messages that begin with a hook's context.
     forgetting_sources = ("clear", "resume")
+    windows_dialect = "powershell"
     mcp_client_name = "gemini-cli"
 
     setup_help = "Add the MCP server and the hooks to Gemini CLI."

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from postil.server.programs import run_program
+
 THIS_POSTIL = [sys.executable, "-P", "-m", "postil"]
 """The command that runs this installation. It does not rely on PATH, since a host may start with another one."""
 EDITORS = Path(os.path.realpath(__file__)).parents[2] / "editors"
@@ -61,12 +63,9 @@ def build_delete_folder_step(folder: Path) -> SetupStep:
 
 
 def _run_command(command: list[str]) -> None:
-    import shutil
     import subprocess
 
-    # Windows finds a `.cmd` script only by its full name.
-    program = shutil.which(command[0]) or command[0]
-    process = subprocess.run([program, *command[1:]], stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    process = run_program(command, stdin=subprocess.DEVNULL, capture_output=True)
     if process.returncode:
         output = (process.stdout + process.stderr).decode(errors="replace").strip()
         raise ChildProcessError(f"`{' '.join(command)}` failed with status {process.returncode}:\n{output}")

@@ -1,8 +1,7 @@
 """Reading how a host is connected to Postil from its config files. Set-up, `doctor` and the MCP server all ask."""
 
 import json
-import shlex
-import shutil
+import os
 import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,8 +9,10 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple, TypeVar
 
 from postil.server.hosts.base import HookHost
+from postil.server.hosts.command_lines import split_command
 from postil.server.hosts.fields import Fields
 from postil.server.hosts.json_comments import blank_comments
+from postil.server.programs import find_program
 
 T = TypeVar("T")
 
@@ -41,7 +42,7 @@ class RegisteredHook(NamedTuple):
 
 def check_plugin() -> Wiring:
     """Return the wiring of an installed plugin that calls `postil` on PATH."""
-    return Wiring(["the plugin"], [] if shutil.which("postil") else [f"`postil` is not on PATH: {INSTALL_ADVICE}."])
+    return Wiring(["the plugin"], [] if find_program("postil") else [f"`postil` is not on PATH: {INSTALL_ADVICE}."])
 
 
 def read_config(path: Path, *, allows_comments: bool = False) -> Fields:
@@ -62,7 +63,7 @@ def find_plugin_entries(tables: Iterable[Fields]) -> list[object]:
 def can_start_server(host: HookHost, configs: Iterable[Fields]) -> bool:
     """Whether the first of these files that lists Postil's server names a program that exists."""
     commands = (config.nested(host.servers_key).nested("postil").text("command") for config in configs)
-    return bool(shutil.which(next(filter(None, commands), "")))
+    return bool(find_program(next(filter(None, commands), "")))
 
 
 def find_our_hooks(host: HookHost, path: Path) -> list[RegisteredHook]:
@@ -89,15 +90,20 @@ def get_handlers(host: HookHost, entry: object) -> list[Any]:
 def read_hook_program(host: HookHost, handler: Any) -> list[str] | None:
     """Return the words that start Postil, if a handler runs any installation's hook. One that does more is not ours."""
     try:
-        words = shlex.split(str(handler["command"]))
+        words = split_command(str(handler["command"]))
     except (TypeError, KeyError, ValueError):
         return None
     match words[:-1] if words[-1:] == ["--user"] else words:
         case [program, "hook", host.name] if PureWindowsPath(program).stem.lower() == "postil":
-            return [program]
+            return [_with_own_slashes(program)]
         case [program, *options, "hook", host.name] if options in (["-m", "postil"], ["-P", "-m", "postil"]):
-            return [program, *options]
+            return [_with_own_slashes(program), *options]
     return None
+
+
+def _with_own_slashes(program: str) -> str:
+    """Spell a path as this system does, since a hook's has forward slashes on Windows too."""
+    return program.replace("/", os.sep)
 
 
 def get_member(table: dict[str, Any], key: str, kind: type[T]) -> T:

@@ -18,7 +18,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 import postil
-from postil.memory.service import Memory
+from postil.memory.service import Memory, paths
 from postil.memory.service.client import Client
 from postil.protocol.calls import Caller
 from postil.protocol.errors import PostilError
@@ -267,6 +267,6 @@ class LspServer:
         """Have a file indexed that was opened or saved, unless it is one of Postil's own, such as a draft."""
         file = uri_to_file(params.text_document.uri)
         if file and not Path(file).is_relative_to(self._memory.home.path):
-            caller = Caller(root=self._state.find_root(os.path.realpath(file)))
+            caller = Caller(root=self._state.find_root(paths.real_path(file)))
             self._queue_notification(partial(self._memory.perform, FS_OBSERVED, Observed(path=file), caller))
         self._publisher.wake()

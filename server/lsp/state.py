@@ -64,7 +64,7 @@ class EditorState:
         """Record a buffer's text, or with None forget the buffer. One that is not a file is not recorded."""
         buffers = {key: buffer for key, buffer in self.buffers.items() if key != uri}
         if text is not None and (file := uri_to_file(uri)):
-            buffers[uri] = Buffer(os.path.realpath(file), Lines(text, self.position_encoding), version)
+            buffers[uri] = Buffer(paths.real_path(file), Lines(text, self.position_encoding), version)
         self.buffers = buffers
 
     def find_root(self, file: str) -> str:
@@ -75,7 +75,7 @@ class EditorState:
     def open_client(self, file: str) -> Iterator[EditorClient]:
         """Start a request as the user, on the project of a file or folder. It sees the buffers in place of the disk."""
         overlays = {buffer.file: buffer.lines.text.encode(errors="replace") for buffer in self.buffers.values()}
-        with self.memory.open(EditorClient, Caller(root=self.find_root(os.path.realpath(file))), overlays) as client:
+        with self.memory.open(EditorClient, Caller(root=self.find_root(paths.real_path(file))), overlays) as client:
             yield client
 
     @contextmanager
@@ -84,7 +84,7 @@ class EditorState:
         if not (file := uri_to_file(uri)):
             raise BadParams("Postil works on files, and this buffer is not one. Save it first.")
         with self.open_client(file) as client:
-            path = paths.relative_to(client.root, os.path.realpath(file)) or ""
+            path = paths.relative_to(client.root, paths.real_path(file)) or ""
             yield FileContext(client, uri, path, self.read_lines(client, path), self._merge_options(client))
 
     def read_lines(self, client: EditorClient, path: str) -> Lines:

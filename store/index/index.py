@@ -16,8 +16,9 @@ from postil.protocol.errors import PostilError, StorageFailed, StoreDamaged
 from postil.protocol.extracted.entries import Section
 from postil.protocol.extracted.records import FileRecord
 from postil.ranking.index.packing import FILE_TRAITS
-from postil.store.database import Connection, Database, database_stamp, remove_database
+from postil.store.database import Connection, Database, database_stamp
 from postil.store.files import inode_of
+from postil.store.generations import discard_database, find_current, is_retired
 from postil.store.index import segments
 from postil.store.index.postings import Postings
 from postil.store.index.reader import Reader
@@ -80,7 +81,7 @@ class Index:
     """
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
+        self.path = find_current(folder / FILE_NAME)
         self._databases: list[Database] = []
         self._inode: int | None = None
         self._copied_at: tuple[int, ...] | None = None
@@ -90,6 +91,7 @@ class Index:
             self._open()
         except StoreDamaged:
             self.discard()
+            self.path = find_current(folder / FILE_NAME)
             self._open()
         except StorageFailed:
             self.close()
@@ -228,14 +230,14 @@ class Index:
         """
         if self._copied_at and not self._is_outdated:
             self._is_outdated = database_stamp(self.path) != self._copied_at or _is_disk_usable(self.path)
-        return self._is_outdated or inode_of(self.path) != self._inode
+        return self._is_outdated or inode_of(self.path) != self._inode or is_retired(self.path)
 
     def discard(self) -> None:
         """Close the index and delete its file, unless another process has already replaced that."""
         replaced = self.is_replaced()
         self.close()
         if not replaced:
-            remove_database(self.path)
+            discard_database(self.path)
 
     def close(self) -> None:
         """Close every connection."""

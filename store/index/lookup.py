@@ -8,12 +8,13 @@ from postil.protocol.errors import PostilError
 from postil.protocol.extracted.records import Role
 from postil.ranking.words import name_key
 from postil.store.database import Database
+from postil.store.generations import find_current
 from postil.store.index.schema import ENTRY_BITS, FILE_NAME
 
 
 def index_exists(folder: Path) -> bool:
     """Whether an index has been created in this folder."""
-    return os.path.exists(f"{folder}/{FILE_NAME}")
+    return os.path.exists(find_current(folder / FILE_NAME))
 
 
 def defining_files(folder: Path, name: str, limit: int) -> set[str]:
@@ -23,6 +24,7 @@ def defining_files(folder: Path, name: str, limit: int) -> set[str]:
     """
     sql = f"""SELECT f.path FROM entries e JOIN files f ON f.id = e.id >> {ENTRY_BITS}
               WHERE e.name_key = ? AND e.name = ? AND f.role < ? ORDER BY e.standing, f.path, e.id LIMIT ?"""
-    with suppress(PostilError), closing(Database(folder / FILE_NAME)) as database, database.reading() as connection:
+    path = find_current(folder / FILE_NAME)
+    with suppress(PostilError), closing(Database(path)) as database, database.reading() as connection:
         return {path for (path,) in connection.execute(sql, (name_key(name), name, int(Role.DOC), limit))}
     return set()

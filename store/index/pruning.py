@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from postil.protocol.errors import StorageFailed
-from postil.store.files import replace_file
+from postil.store.files import is_link, replace_file
 from postil.store.home import Home
 
 _ORIGIN_FILE = "origin"
@@ -53,7 +53,7 @@ def _mount_point(path: str) -> str:
 
 def _remove(folder: Path) -> None:
     """Remove an index's folder. The origin file goes last, so that an interrupted removal is taken up again."""
-    if folder.is_symlink():
+    if is_link(folder):
         return
     for entry in sorted(folder.iterdir(), key=lambda entry: entry.name == _ORIGIN_FILE):
         if entry.is_dir():

@@ -16,6 +16,7 @@ from postil.protocol.stored.notes import Event
 from postil.store.cache_db import CacheDatabase
 from postil.store.database import Connection, lock_timeout
 from postil.store.files import inode_of
+from postil.store.generations import find_current
 from postil.store.home import Home
 from postil.store.notes.events import select_events
 from postil.store.notes.session_state import SessionState
@@ -161,7 +162,7 @@ class ActivityStore:
 
     def _read(self, action: Callable[[Connection], T], default: T) -> T:
         try:
-            return default if inode_of(self.path) is None else self._database.read(action)
+            return default if inode_of(find_current(self.path)) is None else self._database.read(action)
         except PostilError as error:
             self._warn_and_close(error)
         return default

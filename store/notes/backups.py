@@ -12,7 +12,7 @@ from xxhash import xxh3_64_hexdigest
 
 from postil.protocol.errors import Conflict, PostilError, StorageFailed, StoreDamaged
 from postil.store.database import Connection, Database
-from postil.store.files import create_file, replace_file, writing
+from postil.store.files import create_file, replace_file, sync_tree, writing
 from postil.store.home import Home
 from postil.store.notes import schema
 
@@ -56,6 +56,7 @@ def back_up_all(home: Home, folder: Path | None) -> Backup:
             problems.append(str(error))
     for source in _glob_all(home.path, _PLAIN_FILES):
         problems += _copy_plain(source, target / source.relative_to(home.path))
+    sync_tree(target)
     return Backup(target, stores, problems)
 
 

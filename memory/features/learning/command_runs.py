@@ -64,7 +64,8 @@ def read_run(
     if not 0 < len(programs) <= _MAX_PROGRAMS:
         return None
     if (masked := mask_command(call.command)) != call.command:
-        programs = list_programs(request, request.project.pool.effects(masked, request.parse_deadline), cwd)
+        masked_effects = request.project.pool.effects(masked, request.parse_deadline, call.dialect)
+        programs = list_programs(request, masked_effects, cwd)
     output, failed = outputs.bound_output(call.output or ""), call.failed
     is_status_hidden = any(program.is_status_hidden and not is_export(program) for program in programs)
     if failed is False and not is_status_hidden:

@@ -7,6 +7,7 @@ from postil.memory.request import Request
 from postil.memory.workspace import roots
 from postil.protocol.extracted.effects import Effects, Op
 from postil.protocol.methods.sessions import ToolCall
+from postil.protocol.native_paths import to_native_path
 from postil.ranking import recall_thresholds as thresholds
 
 # The tools of all hosts, as `_normalise_tool_name` spells them.
@@ -37,7 +38,7 @@ _WINDOWS_DRIVE = re.compile(r"^/mnt/[a-zA-Z]/")
 def find_call_effects(request: Request, call: ToolCall, cwd: str | None) -> Effects:
     """Return what a tool call does, with paths relative to the project's root. A path outside it is absolute."""
     effects = _find_unresolved_effects(request, call)
-    start = os.path.join(request.root, cwd or "")
+    start = os.path.join(request.root, to_native_path(cwd or ""))
 
     def resolve(paths: list[str]) -> list[str]:
         return [
@@ -62,7 +63,7 @@ def is_page_edit(call: ToolCall) -> bool:
 def _find_unresolved_effects(request: Request, call: ToolCall) -> Effects:
     """Return what a tool call does, with its paths as it gives them."""
     tool = _normalise_tool_name(call)
-    paths = [call.path] if call.path else []
+    paths = [to_native_path(call.path)] if call.path else []
     if tool in _READ_TOOLS or (tool in _WRITE_TOOLS and call.command == "view"):
         return Effects(reads=paths)
     if tool in _WRITE_TOOLS:
@@ -73,7 +74,7 @@ def _find_unresolved_effects(request: Request, call: ToolCall) -> Effects:
     if tool in _OP_BY_TOOL:
         return Effects({_OP_BY_TOOL[tool]})
     if call.command and tool != _PAGE_TOOL:  # The page tool's `command` is not a shell command.
-        return request.project.pool.effects(call.command, request.parse_deadline)
+        return request.project.pool.effects(call.command, request.parse_deadline, call.dialect)
     return Effects()
 
 

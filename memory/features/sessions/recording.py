@@ -7,6 +7,7 @@ To tell which symbols a write changed, the file's lines are hashed when it is re
 last for one turn, since the user edits between turns. With none, only the file is recorded.
 """
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
@@ -100,7 +101,7 @@ def record_turn_end(request: Request, state: SessionState, answer: str | None, *
 
 
 def _project_paths(paths: list[str]) -> Iterable[str]:
-    return (path for path in paths[:_MAX_PATHS_PER_CALL] if not path.startswith("/"))
+    return (path for path in paths[:_MAX_PATHS_PER_CALL] if not os.path.isabs(path))
 
 
 def _see_file(request: Request, state: SessionState, path: str) -> None:

@@ -1,7 +1,5 @@
 """What `postil doctor` says of each host: how it is wired, what would mend that, and when a hook last fired."""
 
-import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +10,7 @@ from postil.server.hosts import all_hosts
 from postil.server.hosts.base import HookHost, Host
 from postil.server.hosts.steps import THIS_POSTIL
 from postil.server.hosts.wiring import Wiring, find_our_hooks, read_config, read_hook_program
+from postil.server.programs import find_program
 from postil.store.home import Home
 from postil.store.hook_times import read_last_hook
 
@@ -55,9 +54,9 @@ def _check_setup(host: HookHost, root: Path | None) -> Wiring:
     program = programs[0] if programs else THIS_POSTIL
     commands = [server.text("command") or program[0], *(words[0] for words in programs)]
     source = "the project's set-up" if root else "your set-up"
-    if missing := next((command for command in commands if not shutil.which(command)), None):
+    if missing := next((command for command in commands if not find_program(command)), None):
         fault = f"runs {missing}, which is missing"
-    elif program != ["postil"] and os.path.dirname(program[0]) != os.path.dirname(THIS_POSTIL[0]):
+    elif program != ["postil"] and Path(program[0]).parent != Path(THIS_POSTIL[0]).parent:
         fault = f"runs another installation, {program[0]}"
     elif plan_additions(host, root, program):
         fault = "is incomplete or out of date"

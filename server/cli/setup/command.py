@@ -1,6 +1,5 @@
 """The command itself. It plans every step before it takes one, so that a bad config file stops all writes."""
 
-import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from postil.server.hosts import load_host
 from postil.server.hosts.base import HookHost, PluginHost
 from postil.server.hosts.steps import THIS_POSTIL, SetupPlan, SetupStep, find_project_root
 from postil.server.hosts.wiring import find_our_hooks
+from postil.server.programs import find_program
 from postil.store.files import replace_file
 
 _Edit = tuple[str, Path, ConfigEdit]
@@ -58,7 +58,7 @@ def _run_plan(plan: SetupPlan) -> None:
 
 def _describe_missing_programs(plan: SetupPlan) -> str:
     return " ".join(
-        f"{name} is not on PATH. {advice}" for name, advice in plan.required_programs.items() if not shutil.which(name)
+        f"{name} is not on PATH. {advice}" for name, advice in plan.required_programs.items() if not find_program(name)
     )
 
 

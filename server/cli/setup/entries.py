@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from postil.server.cli.setup.files import Config
 from postil.server.hosts.base import HookHost
+from postil.server.hosts.command_lines import join_for_windows
 from postil.server.hosts.wiring import RegisteredHook, get_handlers, get_member, read_hook_program
 
 _NAME = "postil"
@@ -46,7 +47,8 @@ def add_hooks(
     A new one takes the matcher and time-out of its event's hook in `like`, so as not to undo the user's choices there.
     """
     label = ["--user"] if is_user and not host.runs_equal_hooks_once else []
-    command = _join_shell_words([*program, "hook", host.name, *label])
+    words = [*program, "hook", host.name, *label]
+    command = join_for_windows(words, host.windows_dialect) if sys.platform == "win32" else shlex.join(words)
     for key, value in host.hooks_file_defaults.items():
         config.setdefault(key, value)
     config["hooks"] = hooks = get_member(config, "hooks", dict)
@@ -86,11 +88,3 @@ def remove_hooks(host: HookHost, config: Config) -> None:
                         config.clear()
             elif others != handlers:
                 entry["hooks"] = others
-
-
-def _join_shell_words(words: Sequence[str]) -> str:
-    if sys.platform != "win32":
-        return shlex.join(words)
-    # Forward slashes and double quotes mean the same to cmd and to Git Bash.
-    with_slashes = [word.replace("\\", "/") for word in words]
-    return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in with_slashes)
