@@ -45,8 +45,8 @@ def main() -> None:
         job = decoder.decode(message)
         if not isinstance(job, jobs.ShellJob):
             _load_extractors()
-            with suppress(Exception):  # The job will meet the same error, and report it.
-                _load_parser(job)
+        with suppress(Exception):  # The job will meet the same error, and report it.
+            _load_parser(job)
         watchdog.arm(job)
         result = _run_job(job)
         watchdog.disarm()
@@ -66,7 +66,9 @@ def _load_extractors() -> None:
 
 def _load_parser(job: jobs.ParserJob) -> None:
     """Load a file's grammar or reader before its time starts to count. A virus scanner can make that take seconds."""
-    if language := language_of(job.path, job.data):
+    if isinstance(job, jobs.ShellJob):
+        importlib.import_module("postil.extractors.shell.effects")
+    elif language := language_of(job.path, job.data):
         importlib.import_module("postil.extractors.code.symbols")
         importlib.import_module(language.grammar.partition(":")[0])
     elif document_format := document_format_of(job.path):

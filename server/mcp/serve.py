@@ -1,11 +1,11 @@
 """Running the MCP server on standard input and output."""
 
+import os
 import signal
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
+from typing import IO, NoReturn
 
 from postil.memory.service import Memory
 from postil.server.mcp.callers import is_second_server
@@ -13,7 +13,7 @@ from postil.server.mcp.connection import Connection
 from postil.server.mcp.handlers import Handlers
 from postil.server.mcp.hook_listener import HookListener
 from postil.server.mcp.session import McpSession
-from postil.server.rpc.frames import MAX_FRAME_BYTES, take_standard_output
+from postil.server.rpc.frames import MAX_FRAME_BYTES, take_standard_input, take_standard_output
 from postil.server.rpc.lifetime import Lifetime, close_and_exit
 from postil.server.rpc.replies import PARSE_ERROR
 from postil.server.tuning import tune_for_serving
@@ -26,6 +26,7 @@ _CLOSE_SECONDS = 1.5
 
 def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
     """Serve the project at `root` until a signal, the end of input or the parent's death. Then exit."""
+    standard_input = os.fdopen(take_standard_input(), "rb")
     session = McpSession(memory, root)
     hooks = HookListener(memory)
     is_second = is_second_server(root)
@@ -49,7 +50,7 @@ def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
     if not is_second:
         hooks.start()
         threading.Thread(target=session.warm_up, daemon=True).start()
-    _read_messages(connection)
+    _read_messages(standard_input, connection)
     connection.wait_until_idle(_FINISH_SECONDS)
     shut_down()
 
@@ -66,10 +67,10 @@ def _build_sender() -> Callable[[bytes], None]:
     return send
 
 
-def _read_messages(connection: Connection) -> None:
+def _read_messages(standard_input: IO[bytes], connection: Connection) -> None:
     """Pass on each line of the input. One that is too long is refused once, and skipped."""
     is_skipping = False
-    while line := sys.stdin.buffer.readline(MAX_FRAME_BYTES):
+    while line := standard_input.readline(MAX_FRAME_BYTES):
         is_cut = len(line) == MAX_FRAME_BYTES and not line.endswith(b"\n")
         if is_cut and not is_skipping:
             connection.refuse(PARSE_ERROR, f"[BAD_FRAME] A message may have at most {MAX_FRAME_BYTES >> 20} MB.")

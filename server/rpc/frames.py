@@ -5,6 +5,7 @@ A bad frame costs one error, and the frames after it are still read.
 
 import os
 import re
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -91,6 +92,21 @@ def _find_header_in_body(buffer: bytearray, start: int, length: int) -> re.Match
         return None
     match = _NEXT_HEADER.search(buffer, start, end)
     return match if match and match.start() < length else None
+
+
+def take_standard_input() -> int:
+    """Move standard input to a descriptor of its own, in binary, and return that.
+
+    On Windows, loading a DLL such as numpy's looks at descriptor 0, which blocks while another thread waits to read it.
+    """
+    descriptor = os.dup(0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.setmode(descriptor, os.O_BINARY)
+    return descriptor
 
 
 def take_standard_output() -> IO[bytes]:

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -15,7 +14,7 @@ import anyio
 
 from postil.memory.service import Memory
 from postil.server.rpc.connection import Connection
-from postil.server.rpc.frames import FrameWriter, read_frames, take_standard_output
+from postil.server.rpc.frames import FrameWriter, read_frames, take_standard_input, take_standard_output
 from postil.server.rpc.inline_runner import InlineRunner
 from postil.server.rpc.lifetime import Lifetime, close_and_exit
 from postil.server.tuning import tune_for_serving
@@ -27,24 +26,21 @@ _GRACE_SECONDS = 2
 def serve_rpc(memory: Memory, parent_pid: int) -> NoReturn:
     """Serve standard input and output until `exit`, a signal, the end of input or the client's death. Then exit."""
     writer = FrameWriter(take_standard_output())
-    if sys.platform == "win32":
-        import msvcrt
-
-        msvcrt.setmode(0, os.O_BINARY)
+    standard_input = take_standard_input()
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     tune_for_serving()
-    anyio.run(_run, memory, writer, parent_pid)
+    anyio.run(_run, memory, standard_input, writer, parent_pid)
     raise AssertionError("the sidecar ends through _exit")
 
 
-async def _run(memory: Memory, writer: FrameWriter, parent_pid: int) -> None:
+async def _run(memory: Memory, standard_input: int, writer: FrameWriter, parent_pid: int) -> None:
     loop = asyncio.get_running_loop()
     lifetime = Lifetime(parent_pid)
     for signal_number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(signal_number, lambda *_: _exit(memory, 0))
 
     def read_input() -> None:
-        frames = read_frames(partial(os.read, 0))
+        frames = read_frames(partial(os.read, standard_input))
         InlineRunner(connection.dispatch_frames(frames, loop.call_soon_threadsafe)).run()
 
     def end_after(wait: Callable[[], None]) -> None:
