@@ -74,6 +74,18 @@ def test_a_lasting_note_does_not_expire_with_the_one_it_merged_into(client):
     assert days_left(client, id) is None
 
 
+@pytest.mark.parametrize("kind", ["lesson", "goal"])
+@pytest.mark.parametrize("edit", [{"tags": ["session"]}, {"priority": 2}])
+def test_an_edit_replaces_only_an_expiry_that_retention_set(client, kind, edit):
+    def expiry_after_edit(**fields):
+        id = client.request("remember", **fields)["id"]
+        return client.request("revise_memory", id=id, action="edit", **edit)["note"]["expires_at"]
+
+    chosen = "2099-01-02T00:00:00Z"
+    assert expiry_after_edit(title="Freeze", body="No releases.", kind=kind, expires_at=chosen) == chosen
+    assert (expiry_after_edit(title="Port", body="The mailer.", kind="goal") is None) == ("priority" in edit)
+
+
 def test_a_chosen_expiry_outlasts_restating_and_restoring(client):
     id = save(client, expires_at=FUTURE)["id"]
     save(client, AGENT)

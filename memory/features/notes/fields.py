@@ -60,7 +60,7 @@ def apply_fields(
 ) -> Note:
     """Return the note with the fields that the caller gave, but for `evidence`, and with `anchors` unless None.
 
-    If no expiry was given, retention sets one for a new note, or for one whose retention period has changed.
+    If no expiry was given, retention sets one for a new note, or replaces its own if the period has changed.
     """
     changes = {name: value for name in _COPIED_FIELDS if (value := getattr(fields, name)) is not None}
     if fields.trigger is not None:
@@ -81,9 +81,19 @@ def apply_fields(
     if fields.expires_at is not None:
         return replace(changed, expires_at=_parse_expiry(fields.expires_at))
     settings = request.settings.notes
-    if is_new or _retention_period(changed, settings) != _retention_period(note, settings):
+    has_new_period = _retention_period(changed, settings) != _retention_period(note, settings)
+    if is_new or (has_new_period and not _has_chosen_expiry(request, note)):
         return reset_expiry(request, changed)
     return changed
+
+
+def _has_chosen_expiry(request: Request, note: Note) -> bool:
+    """Tell whether someone set the note's expiry. One that retention set falls one period after a change to it."""
+    if note.expires_at is None:
+        return False
+    period = _retention_period(note, request.settings.notes)
+    changed_at = [note.created_at, *(event.at for event in request.notebook.history(note))]
+    return period is None or all(note.expires_at - time != period for time in changed_at)
 
 
 def reset_expiry(request: Request, note: Note) -> Note:
