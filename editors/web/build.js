@@ -1,6 +1,6 @@
 // Builds the standalone page into dist/, and the harness plugin's client half. `--check` only compares.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 
@@ -23,8 +23,10 @@ async function bundle(entry, options) {
 }
 
 const hostedStyles = JSON.stringify(await bundle('src/styles/hosted.css'))
+const icon = readFileSync('static/icon.svg', 'base64')
 const files = {
-  ...Object.fromEntries(readdirSync('static').map((name) => [`dist/${name}`, readFileSync(`static/${name}`, 'utf8')])),
+  // A browser would fetch a linked icon again at each change of view, since that changes the address.
+  'dist/index.html': readFileSync('static/index.html', 'utf8').replace('icon.svg', `data:image/svg+xml;base64,${icon}`),
   'dist/panel.css': await bundle('src/styles/standalone.css'),
   'dist/panel.js': banner + (await bundle('src/standalone.tsx')),
   '../dsh/client.js': banner + (await bundle('src/hosted.tsx', { define: { STYLES: hostedStyles } })),

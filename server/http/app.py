@@ -28,7 +28,6 @@ _STATIC_FILES = {
     "/": ("index.html", "text/html"),
     "/panel.js": ("panel.js", "text/javascript"),
     "/panel.css": ("panel.css", "text/css"),
-    "/icon.svg": ("icon.svg", "image/svg+xml"),
 }
 _PANEL_OPERATIONS = {
     name: operation

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from panel.browsing import button, card, field, go, submit, titles
+from support.learned import learn_pitfall
 
 AGENT = {"session": "agent"}
 RATE = "def rate(zone):\n    return ZONES[zone] * {}\n"
@@ -133,6 +134,14 @@ def test_delete_erases_only_text_that_it_has_shown(page, memory):
         submit(page, "Delete it anyway")
         expect(page.get_by_text(empty)).to_be_visible()
 
+    learn_pitfall(memory)
+    go(page, "Learned")
+    button(page, "Delete all").click()
+    learn_pitfall(memory, "sunday", "loom weave", "Error: no warp given", "loom weave --warp 3")
+    button(form, "Delete").click()
+    expect(form.get_by_role("alert")).to_contain_text("nothing was deleted")
+    assert len(memory.request("panel/learned")["pitfalls"]) == 2
+
 
 def test_an_edit_is_never_hidden_by_a_shared_file(scene, page, memory):
     id = memory.request("remember", title="Deploys", body="On Monday.")["id"]
@@ -196,6 +205,7 @@ def test_a_review_shows_the_change_however_long_the_code(scene, page, memory):
     expect(field(form, "Now").locator("ins")).to_be_in_viewport()
 
     scene.put({"a.py": code("price", 3)})
+    expect(page.get_by_text("changed again while this was open")).to_be_attached()
     button(form, "Save and confirm").click()
     expect(form.get_by_role("alert")).to_contain_text("Its code changed again")
     expect(form.get_by_role("alert").locator("ins")).to_have_text("return total * 3")

@@ -24,6 +24,10 @@ def test_one_search_finds_notes_rules_and_pages_by_part_of_a_word(page, memory):
     assert "We reconciled" in str(memory.request("session/context", _meta=AGENT))
     field(page, "Search pages").fill("two o")
     expect(titles(page, "Pages")).to_have_text(["vans.md"])
+    button(card(page, "vans.md"), "Edit").click()
+    field(page, "Text").fill("Two of them. " * 3000)
+    submit(page)
+    expect(page.get_by_role("status")).to_contain_text("Saved. The top-level pages now hold")
 
 
 def test_the_view_outlasts_a_reload_and_the_looks_a_restart(scene, page, memory):

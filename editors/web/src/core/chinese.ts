@@ -63,6 +63,7 @@ export const CHINESE = {
   'code not found': '找不到代码',
   shared: '已共享',
   'awaits acceptance': '等待接受',
+  'from unmerged branch {name}': '来自未合并的分支 {name}',
   'proposed as global': '建议设为全局',
   decline: '拒绝',
   page: '页面',
@@ -254,6 +255,9 @@ export const CHINESE = {
   'Written, and since lost from the shared file:': '曾写入，后来从共享文件中丢失：',
   'Another program is reading {path}, so the text stays there until a later change to a note.':
     '另一个程序正在读取 {path}，因此这些文字会留在其中，直到之后再次改动笔记。',
+  'Its code has changed too, and is now:': '它的代码也改变了，现在是：',
+  'Its code has changed again while this was open. Read it again before you confirm.':
+    '在本页打开期间，它的代码再次改变。确认前请重新查看。',
   'Was:': '原为：',
   'Worded as: {text}': '当时的表述：{text}',
   '⋯ {count} unchanged lines': '⋯ {count} 行未改动',
@@ -374,6 +378,7 @@ export const CHINESE = {
   'Dismissed.': '已清除，不会再记录。',
   'Dismiss for good?': '永远不再记录？',
   'It is erased, and never learned again.': '它会被清除，以后也不会再被记录。',
+  'More has been learned since you asked, so nothing was deleted.': '在你发起删除后又学到了新内容，因此没有删除。',
   'Delete all': '全部删除',
   'Delete what was learned?': '删除自动学到的内容？',
   'Every pitfall and session record of this project.': '此项目的全部踩坑记录和会话记录。',

@@ -27,12 +27,12 @@ export function useAddressedPlace(): [Place, Move] {
     return () => removeEventListener('popstate', follow)
   }, [])
   const move: Move = (next, isStep) => {
+    setPlace(next)
     const address = new URLSearchParams(location.hash.slice(1))
     address.set('view', next.tab)
     if (next.item) address.set('item', next.item)
     else address.delete('item')
     if (`#${address}` !== location.hash) history[isStep ? 'pushState' : 'replaceState'](null, '', `#${address}`)
-    setPlace(next)
   }
   return [place, move]
 }

@@ -1,6 +1,6 @@
 // One note in full, with all that can be done to it.
 
-import { useState } from 'preact/hooks'
+import { useRef, useState } from 'preact/hooks'
 import { type Call, useAction, useQuery } from '../core/backend'
 import { formatTime, type Phrase, t } from '../core/language'
 import { type Action, isInUse, type Note, type NoteDetail } from '../core/notes'
@@ -12,7 +12,7 @@ import { Loaded, Problem } from '../parts/states'
 import { Anchors, Content } from './content'
 import { NoteEditor } from './editor'
 import { History } from './history'
-import { FileProblem } from './obstacles'
+import { FileProblem, isSameCode, isSameNote } from './obstacles'
 import { Deletion, SharedArchiving } from './removal'
 import { Badges } from './summary'
 
@@ -117,11 +117,20 @@ function Card({ detail, onDeleted }: { detail: NoteDetail; onDeleted?(): void })
 function Warnings({ detail }: { detail: NoteDetail }) {
   const { showDialog } = usePanel()
   const { hidden_edit: hidden, trigger_faults } = detail
+  // The card keeps itself up to date, so code that has been read may give way to other code unnoticed.
+  const first = useRef(detail)
+  if (!isSameNote(first.current, detail) || first.current.comparisons.length === 0) first.current = detail
+  const hasChangedAgain = detail.comparisons.length > 0 && !isSameCode(first.current, detail)
   return (
     <>
       {detail.file_problem && (
         <p class="notice warn">
           <FileProblem detail={detail} />
+        </p>
+      )}
+      {hasChangedAgain && (
+        <p class="notice warn">
+          {t('Its code has changed again while this was open. Read it again before you confirm.')}
         </p>
       )}
       {detail.is_declined && <p class="notice">{t('You declined it, so it does not bind you.')}</p>}

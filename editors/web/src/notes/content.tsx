@@ -11,13 +11,12 @@ export type Part = [label: Phrase, items: (string | undefined)[] | undefined]
 
 const CODE_PARTS: Phrase[] = ['On writes to', 'On commands', 'Only in paths', 'Not in paths']
 
-export function WholeNote({ detail }: { detail: NoteDetail }) {
+export function WholeNote({ note }: { note: Note }) {
   return (
     <>
-      <b>{detail.note.title}</b>
-      <Badges note={detail.note} />
-      <Content note={detail.note} />
-      <Anchors detail={detail} />
+      <b>{note.title}</b>
+      <Badges note={note} />
+      <Content note={note} />
     </>
   )
 }

@@ -54,9 +54,14 @@ export function NoteEditor({ detail, from, isRule = Boolean(detail?.note.rule), 
   const create = async (call: Call) => {
     const place = { scope, task: scope === 'task' ? task : undefined }
     const anchors = detail?.note.anchors.filter((_, at) => !dropped.includes(at)) ?? []
+    // A note that expired during the edit must not pass that on.
+    const fields = newNoteFields(
+      newer?.note.expired && draft.expiry === start.expiry ? { ...draft, expiry: '' } : draft,
+      anchors,
+    )
     const saved = await (isRule
       ? call('add_rule', { kind: draft.rule, text: draft.body })
-      : call('remember', { ...newNoteFields(draft, anchors), ...place }))
+      : call('remember', { ...fields, ...place }))
     const remarks = [
       t(saved.action === 'created' ? 'Saved.' : 'It was known already, so that note was kept up to date.'),
     ]

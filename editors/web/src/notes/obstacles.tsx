@@ -17,6 +17,10 @@ export function isSameNote(one: NoteDetail, other: NoteDetail) {
   return one.version.split(':')[0] === other.version.split(':')[0]
 }
 
+export function isSameCode(one: NoteDetail, other: NoteDetail) {
+  return one.version.split(':')[1] === other.version.split(':')[1]
+}
+
 export function FileProblem({ detail }: { detail: NoteDetail }) {
   return t('Its shared file {path} cannot be read: {why}. Mend that file first, or it would hide any change.', {
     path: detail.file ?? '',
@@ -46,6 +50,7 @@ export function EditObstacle({ start, now }: { start: NoteDetail; now: NoteDetai
   }
   const hasLeftUse = isInUse(start.note) && !isInUse(now.note)
   const isCodeOnly = isSameNote(start, now) && !hasLeftUse
+  const hasNewCode = now.comparisons.length > 0 && !isSameCode(start, now)
   const status = t(now.note.expired ? 'expired' : now.note.status)
   return (
     <>
@@ -56,7 +61,18 @@ export function EditObstacle({ start, now }: { start: NoteDetail; now: NoteDetai
             ? t('Its code changed again while you were editing, so nothing was saved or confirmed. The code is now:')
             : t('It changed while you were editing, so your edit was not saved. It now reads:')}
       </strong>
-      <div class="scrolls stack tight">{isCodeOnly ? <Anchors detail={now} /> : <WholeNote detail={now} />}</div>
+      {!isCodeOnly && (
+        <div class="scrolls stack tight">
+          <WholeNote note={now.note} />
+          {!hasNewCode && <Anchors detail={now} />}
+        </div>
+      )}
+      {!isCodeOnly && hasNewCode && <strong>{t('Its code has changed too, and is now:')}</strong>}
+      {(isCodeOnly || hasNewCode) && (
+        <div class="scrolls stack tight">
+          <Anchors detail={now} />
+        </div>
+      )}
     </>
   )
 }

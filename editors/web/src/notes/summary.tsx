@@ -33,6 +33,9 @@ export function Badges({ note }: { note: Note | NoteHit }) {
       {isEditedByAgent && <Badge tone="info">{t('edited by an agent')}</Badge>}
       {note.sharing === 'accepted' && <Badge>{t('shared')}</Badge>}
       {note.sharing === 'pending' && <Badge tone="warn">{t('awaits acceptance')}</Badge>}
+      {note.unmerged_branch && (
+        <Badge tone="warn">{t('from unmerged branch {name}', { name: note.unmerged_branch })}</Badge>
+      )}
       {note.proposed_global && <Badge tone="warn">{t('proposed as global')}</Badge>}
     </span>
   )

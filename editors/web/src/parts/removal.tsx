@@ -1,10 +1,12 @@
 // What the user can do with a pitfall or a session record: make a note of it, dismiss it or delete it.
 
+import { useState } from 'preact/hooks'
 import { type Call, useAction } from '../core/backend'
 import { t } from '../core/language'
+import type { Result } from '../core/methods'
 import { usePanel } from '../core/panel'
 import { Button } from './controls'
-import { FormDialog } from './dialogs'
+import { FormDialog, obstructed } from './dialogs'
 import { Problem } from './states'
 
 interface Item {
@@ -33,20 +35,41 @@ export function LearnedActions(item: Item) {
   )
 }
 
-/** Without an item, it is about all of them. */
-export function Removal({ action, item }: { action: 'dismiss' | 'delete'; item?: Item }) {
+interface RemovalProps {
+  action: 'dismiss' | 'delete'
+  /** Without one, it is about all of them. */
+  item?: Item
+  /** What was listed when all were to go. */
+  listed?: Result<'panel/learned'>
+}
+
+export function Removal({ action, item, listed }: RemovalProps) {
+  const [hasGrown, setGrown] = useState(false)
   const { announce } = usePanel()
   const isDismissal = action === 'dismiss'
   const remove = async (call: Call) => {
     await call('panel/remove_learned', { action, id: item?.id, all: !item })
     announce(t(isDismissal ? 'Dismissed.' : 'Deleted.'))
   }
+  const removeIfSeen = async (call: Call) => {
+    const now = listed && (await call('panel/learned', {}))
+    const seen = listed?.pitfalls.map(({ id }) => id)
+    if (!now || (now.record_count <= listed.record_count && now.pitfalls.every(({ id }) => seen?.includes(id))))
+      return remove(call)
+    setGrown(true)
+    throw obstructed()
+  }
+  const obstacle = {
+    notice: <strong>{t('More has been learned since you asked, so nothing was deleted.')}</strong>,
+    ways: [['Delete all', remove] as const],
+  }
   return (
     <FormDialog
       title={isDismissal ? 'Dismiss for good?' : 'Delete what was learned?'}
       submit={isDismissal ? 'Dismiss' : 'Delete'}
       isDestructive
-      onSubmit={remove}
+      onSubmit={removeIfSeen}
+      obstacle={hasGrown && obstacle}
     >
       {item ? <blockquote>{item.label}</blockquote> : <p>{t('Every pitfall and session record of this project.')}</p>}
       <p>

@@ -4,11 +4,13 @@ import type { ComponentChildren } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { usePanel } from '../core/panel'
 
+const leftOf = (element?: Element | null) => element?.getBoundingClientRect().left
+
 export function Split({ list, children }: { list: ComponentChildren; children: ComponentChildren }) {
   const { place } = usePanel()
   const pane = useRef<HTMLDivElement>(null)
   useLayoutEffect(() => {
-    const isBelowList = pane.current?.offsetLeft === pane.current?.parentElement?.offsetLeft
+    const isBelowList = leftOf(pane.current) === leftOf(pane.current?.parentElement)
     if (place.isAsked && isBelowList) pane.current?.scrollIntoView()
   }, [place])
   return (

@@ -35,7 +35,11 @@ export function Learned() {
                   records: record_count,
                 })}
               </small>
-              <Button label="Delete all" tone="danger" onClick={() => showDialog(<Removal action="delete" />)} />
+              <Button
+                label="Delete all"
+                tone="danger"
+                onClick={() => showDialog(<Removal action="delete" listed={query.data} />)}
+              />
             </div>
           )}
           {pitfalls.length === 0 ? (

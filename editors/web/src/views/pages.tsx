@@ -143,24 +143,32 @@ function Deletion({ name, start }: { name: PageName; start: string }) {
 
 /** Without a page it makes a new one, as it also does once the page has been deleted or renamed. */
 function PageEditor({ page }: { page?: PageName & { text: string } }) {
-  const { showPage } = usePanel()
+  const { showPage, announce } = usePanel()
   const { text: start, ...first } = page ?? { path: '', scope: 'project', text: '' }
   const [name, setName] = useState<PageName>(first)
   const [text, setText] = useState(start)
   /** The page's text when a save was refused, or null if it was gone. */
   const [newer, setNewer] = useState<string | null>()
   const isNew = !page || newer === null
+  // The reply's first sentence ends with the path. Any others are warnings.
+  const warnOf = (reply: { text: string }, path: string) => {
+    const warnings = reply.text.slice(reply.text.indexOf(` ${path}.`) + path.length + 2)
+    if (warnings) announce(t('Saved.') + warnings)
+  }
   const create = async (call: Call) => {
     const typed = name.path.trim()
     const path = /\.[a-z]\w*$|\/$/i.test(typed) ? typed : `${typed}.md`
-    await call('edit_memory_page', { command: 'create', scope: name.scope, path, file_text: text })
+    warnOf(await call('edit_memory_page', { command: 'create', scope: name.scope, path, file_text: text }), path)
     showPage({ ...name, path })
   }
   const rewrite = (call: Call) =>
-    call('panel/save_page', { ...first, was: newer ?? start, text }).catch(async (error) => {
-      setNewer(await rereadAfter(error, call, first))
-      throw obstructed()
-    })
+    call('panel/save_page', { ...first, was: newer ?? start, text }).then(
+      (reply) => warnOf(reply, first.path),
+      async (error) => {
+        setNewer(await rereadAfter(error, call, first))
+        throw obstructed()
+      },
+    )
   const gone = {
     notice: (
       <strong>
