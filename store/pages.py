@@ -196,12 +196,19 @@ def _differ_only_in_case(source: ResolvedPath, target: ResolvedPath) -> bool:
     """Tell whether the new name only seems to be taken, by the file itself, because the file system ignores case."""
     if target.link or not source.status or not target.status or source.names[-1] == target.names[-1]:
         return False
-    return os.path.samestat(source.status, target.status)
+    return _is_spelling_of(Path(target.real), source.real)
 
 
 def _lies_in(path: ResolvedPath, folder: ResolvedPath) -> bool:
     """Tell whether a path is below a folder, however either is spelled."""
-    return any(above.exists() and above.samefile(folder.real) for above in Path(path.real).parents)
+    return any(_is_spelling_of(above, folder.real) for above in Path(path.real).parents)
+
+
+def _is_spelling_of(path: Path, real: str) -> bool:
+    """Tell whether a path leads to the same file or folder as `real`. Some drives give each spelling its own inode."""
+    if not os.path.exists(path):
+        return False
+    return path.samefile(real) or (str(path).lower() == real.lower() and path.name not in os.listdir(path.parent))
 
 
 def _move_without_overwriting(source: str, target: str) -> None:

@@ -8,6 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
 from postil.memory.anchors.by_file import AnchorsByFile
 from postil.memory.cache import Cache
 from postil.memory.index.indexer import Indexer
@@ -147,6 +149,8 @@ class AnchorResolver:
     def _resolve(self, anchor: Anchor) -> "Resolution":
         from postil.memory.anchors.locating import Resolution, resolve_anchor
 
+        if anchor.path:  # git may know nothing of a rename that only changed the letter case.
+            anchor = replace(anchor, path=self._snapshot.work_tree.speller.spell(anchor.path))
         try:
             return resolve_anchor(self._snapshot, self._indexer, anchor)
         except Unreadable as error:

@@ -79,7 +79,7 @@ class _SyncPass:
                 self._report.skipped.append(Skipped(well_formed(path), "its name is not valid UTF-8"))
                 continue
             try:
-                status = self._work_tree.admit(path)
+                status = self._work_tree.admit_to_index(path)
             except Unreadable as error:
                 self._add(Version(path, known.id if known else None, problem=str(error)))
                 continue

@@ -32,7 +32,7 @@ class WorkTree:
         self._prefix = os.path.join(root, "")
         self._settings_seed = _settings_seed(settings)
         self._link_free_folders: dict[str, bool] = {}
-        self._speller = Speller(root)
+        self.speller = Speller(root)
 
     def exists(self, path: str) -> bool:
         """Whether there is a file, a folder or a link at this path."""
@@ -58,7 +58,7 @@ class WorkTree:
             if relative_to(self.root, os.path.realpath(self._prefix + path)) is None:
                 raise Unreadable("a link that leads outside the project")
             return None  # What it points to is indexed under its own name.
-        if stat.S_ISDIR(status.st_mode) or self._speller.spell(path) != path:
+        if stat.S_ISDIR(status.st_mode):
             return None
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("not a regular file")
@@ -68,6 +68,11 @@ class WorkTree:
             raise Unreadable(f"larger than {self.settings.max_file_mb:g} MB (index.max_file_mb)")
         return status
 
+    def admit_to_index(self, path: str) -> os.stat_result | None:
+        """Like `admit`, but only under the disk's own spelling, so that a file is not indexed in two letter cases."""
+        status = self.admit(path)
+        return status if status and self.speller.spell(path) == path else None
+
     def supports(self, path: str) -> bool:
         """Whether it is code or a document. Only a file with no extension is opened to tell."""
         return is_supported(path) or (may_be_script(path) and is_supported(path, self._first_bytes(path)))
@@ -75,7 +80,7 @@ class WorkTree:
     def would_index(self, path: str) -> bool:
         """Whether a scan would read this file."""
         try:
-            return self.supports(path) and has_valid_name(path) and self.admit(path) is not None
+            return self.supports(path) and has_valid_name(path) and self.admit_to_index(path) is not None
         except Unreadable:
             return False
 

@@ -5,9 +5,7 @@ That is the default on macOS and Windows, and holds for some mounts on Linux. It
 
 import os
 from contextlib import suppress
-from functools import lru_cache
-
-from postil.store.files import Stamp, stamp_of
+from functools import cached_property
 
 
 def real_path(path: str) -> str:
@@ -31,14 +29,11 @@ class Speller:
 
     def __init__(self, root: str) -> None:
         self._root = root
-        self._ignores_case: bool | None = None
         self._listings: dict[str, frozenset[str]] = {}
 
     def spell(self, path: str) -> str:
         """Return a path from the root in the disk's case. A part that does not exist stays as it is."""
-        if self._ignores_case is None:
-            self._ignores_case = _ignores_case(self._root)
-        if not self._ignores_case:
+        if not self.ignores_case:
             return path
         spelled = ""
         for name in path.split("/"):
@@ -50,12 +45,13 @@ class Speller:
                 spelled += name + "/"
         return spelled[:-1]
 
-
-def _ignores_case(folder: str) -> bool:
-    with suppress(OSError), os.scandir(folder) as entries:
-        names = (entry.name for entry in entries if entry.name.isascii() and entry.name.swapcase() != entry.name)
-        return _has_other_case(folder, next(names, ""))
-    return False
+    @cached_property
+    def ignores_case(self) -> bool:
+        """Whether the project's disk ignores letter case."""
+        with suppress(OSError), os.scandir(self._root) as entries:
+            names = (entry.name for entry in entries if entry.name.isascii() and entry.name.swapcase() != entry.name)
+            return _has_other_case(self._root, next(names, ""))
+        return False
 
 
 def _has_other_case(folder: str, name: str) -> bool:
@@ -72,12 +68,6 @@ def _choose_name(name: str, names: frozenset[str]) -> str:
 
 def _list_names(folder: str) -> frozenset[str]:
     try:
-        stamp = stamp_of(os.stat(folder))
-        return _list_unchanged_folder(folder, stamp) if stamp else frozenset(os.listdir(folder))
+        return frozenset(os.listdir(folder))
     except OSError:
         return frozenset()
-
-
-@lru_cache(maxsize=64)
-def _list_unchanged_folder(folder: str, _: Stamp) -> frozenset[str]:
-    return frozenset(os.listdir(folder))

@@ -30,7 +30,10 @@ def list_files(root: str, targets: Collection[str]) -> list[str]:
         fits_command_line = "" not in targets and sum(map(len, targets)) + len(targets) < _MAX_PATHSPEC_CHARS
         listed = Git(root).list_files(targets if fits_command_line else ())
         if listed is not None:
-            listed = list(map(Speller(root).spell, listed))  # git keeps the case that a file had when it was added.
+            speller = Speller(root)  # git keeps, and goes by, the letter case that a file had when it was added.
+            if fits_command_line and speller.ignores_case and _leaves_out_any(root, listed, targets):
+                listed, fits_command_line = Git(root).list_files() or listed, False
+            listed = list(map(speller.spell, listed))
             return listed if fits_command_line else list(filter(PathSet(targets).covers, listed))
     if not has_valid_name(root):
         raise NoProject(
@@ -100,6 +103,12 @@ class PathSet:
     def leads_to(self, path: str) -> bool:
         """Whether the path is covered, or is a folder on the way to what is."""
         return path in self._above or self.covers(path)
+
+
+def _leaves_out_any(root: str, listed: list[str], targets: Collection[str]) -> bool:
+    """Whether any of these files and folders exists, and yet has nothing in the listing."""
+    found = PathSet(listed)
+    return any(not found.leads_to(target) and os.path.lexists(os.path.join(root, target)) for target in targets)
 
 
 def _files_with_invalid_names(root: str, folder: str) -> list[str]:

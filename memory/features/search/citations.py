@@ -42,11 +42,11 @@ class Citations:
             data = self._contents[file.id] = self._work_tree.read(file.path)
         except Unreadable:
             return False
-        return self._work_tree.digest(data) == file.digest
+        return self._work_tree.digest(data) == file.digest and self._work_tree.speller.spell(file.path) == file.path
 
     def _is_large_and_untouched(self, file: File) -> bool:
         """Judge a large file by its stamp. Reading a long PDF for each answer would cost more than the search."""
-        status = self._work_tree.admit(file.path) if file.stamp else None
+        status = self._work_tree.admit_to_index(file.path) if file.stamp else None
         return (
             status is not None and status.st_size > _ALWAYS_READ_BYTES and self._work_tree.stamp(status) == file.stamp
         )
