@@ -60,6 +60,7 @@ class AnchorResolver:
 
     def locate(self, anchor: Anchor) -> Location:
         """Return where an anchor is now, and in what state."""
+        anchor = self._respell(anchor)
         path, baseline = anchor.path, anchor.baseline
         if baseline and self._is_in_unchanged_file(anchor):
             return Location(path, baseline.line, anchor.symbol, "current", baseline.end_line)
@@ -80,7 +81,7 @@ class AnchorResolver:
         """Return the anchor with a new baseline, taken where it is now. One that is not found is returned as it is."""
         from postil.memory.anchors.placing import build_anchor
 
-        location, parsed = self._resolve(anchor)
+        location, parsed = self._resolve(self._respell(anchor))
         if location.state in ("missing", "unknown"):
             return anchor
         return build_anchor(self._snapshot, parsed or Anchor(location.path))
@@ -141,6 +142,13 @@ class AnchorResolver:
             and (last is None or parsed.symbol.line <= last)
         ]
 
+    def _respell(self, anchor: Anchor) -> Anchor:
+        """Follow a rename that only changed the letter case, of which git may know nothing."""
+        if not anchor.path or (path := self._snapshot.work_tree.speller.spell(anchor.path)) == anchor.path:
+            return anchor
+        self._by_file.record_move(anchor.path, path)
+        return replace(anchor, path=path)
+
     def _is_in_unchanged_file(self, anchor: Anchor) -> bool:
         """Whether the anchor is on a symbol whose file is exactly as it was in the baseline."""
         path, baseline = anchor.path, anchor.baseline
@@ -149,8 +157,6 @@ class AnchorResolver:
     def _resolve(self, anchor: Anchor) -> "Resolution":
         from postil.memory.anchors.locating import Resolution, resolve_anchor
 
-        if anchor.path:  # git may know nothing of a rename that only changed the letter case.
-            anchor = replace(anchor, path=self._snapshot.work_tree.speller.spell(anchor.path))
         try:
             return resolve_anchor(self._snapshot, self._indexer, anchor)
         except Unreadable as error:
