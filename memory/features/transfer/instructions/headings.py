@@ -40,7 +40,8 @@ _NEGATIVE = (
 )
 _PERMISSION = (
     r"\b(?:ask|approval|permissions?|confirmation|allowed|permitted|optional|may|can|fine|ok(?:ay)?|exceptions?"
-    r"|careful|caution)\b|允许|可以|可选|例外|确认|批准|询问|谨慎"
+    r"|careful|caution|(?:things|what) (?:that|which|breaks?)|ways to|problems)\b"
+    r"|允许|可以|可选|例外|确认|批准|询问|谨慎"
 )
 _EXAMPLES = (
     r"\b(?:bad(?:ly)?|wrong|incorrect|poor|worst|ugly|(?:counter-?)?examples?|samples?|invalid|rejected|myths?"
@@ -56,9 +57,10 @@ _MISTAKES = (
 )
 _UNWANTED = r"\b(?:non-goals?|out.of.scope|deprecated|obsolete|outdated|superseded|legacy)\b|废弃|过时|非目标"
 _CROSS = re.compile("[❌🚫⛔✗✘✖👎🛑]")
+_VERDICT = re.compile(rf"(?i)(?:{_CROSS.pattern}|[(（](?:bad|wrong|incorrect|avoid|错误|反例)[)）])$")
 _THESE = r"(?:any of )?(?:this|these|the following)"
 _BAN = re.compile(
-    r"(?:(?:things|what|stuff) (?:that )?)?(?:(?:you|we|claude|(?:the )?(?:agents?|ai|assistant)) )?"
+    r"(?:(?:things|what|stuff) (?:that )?)?(?:(?:please|you|we|claude|(?:the )?(?:agents?|ai|assistant)) )?"
     r"(?:(?:must|should|shall|to) )?(?:absolutely |hard )?(?:never|not|don'?t'?s?|do nots?)(?: ever)?(?: to)?"
     rf"(?: do)?(?: {_THESE}(?: things)?)?(?: list)?"
     r"|(?:strictly |absolutely )?(?:forbidden|prohibited|prohibitions|banned|disallowed|not allowed)"
@@ -150,8 +152,10 @@ def only_introduces(label: str) -> bool:
 
 
 def marks_a_bad_example(text: str) -> bool:
-    """Whether a text starts with a cross, or with a label such as "Bad:" or "Anti-pattern:"."""
+    """Whether a text is struck out, or starts or ends with a cross or a label such as "Bad:"."""
     label = re.match(r"[^:：`]{1,30}(?=[:：]| [-—–] )", plain_words(text[:MAX_HEADING_CHARS]))
+    if text.startswith("~~") or ("✅" not in text and _VERDICT.search(text.rstrip(". ")[-20:])):
+        return True
     return bool(_CROSS.search(text[:4]) or (label and re.search(f"{_EXAMPLES}|{_MISTAKES}", label[0])))
 
 

@@ -41,6 +41,9 @@ _ANY_NEGATIVE_PREFIX = _compile_prefix(rf"{_NEVER}|{_NO}|avoid\b|避免|不能|�
 _NEGATION = re.compile(r"\b(?:not|never|no|nothing|avoid)\b|n't\b|[不勿别禁]|避免")
 _RELATIVE_CLAUSE = re.compile(r"\b(?:that|which|who|when|if|where|unless|you)\b.*")
 _ALTERNATIVE = re.compile(r"\b(?:instead|rather|prefer\w*|always|but|only)\b|[→⇒✅]|[-=]>|而|改[用为]|应|请|必须")
+_MAY_BE_EITHER = re.compile(
+    r"(?:always|ask first|be (?:careful|aware)|ensure|remember|consider|watch out)\b|总是|确保|注意"
+)
 _CLAUSE_BREAK = re.compile(r"[.!?] |[;:(—–，。；：（！\n]| --? ")
 _HARMLESS_COMMA = re.compile(r", (?=(?:even|or|nor|including|such as|especially|ever)\b|[^,]*(?:,[^,]*)* or )")
 
@@ -60,6 +63,8 @@ def word_listed_prohibition(text: str) -> tuple[RuleKind, str] | None:
     if (rest := _strip_prefix(_ANY_NEGATIVE_PREFIX, text)) != text:
         return ("never", rest) if _is_one_clause(rest) else ("must", text)
     force, words = measure_force(split_sentences(text)[0]), plain_words(text)
+    if _MAY_BE_EITHER.match(words):
+        return None
     if force == Force.ORDER:
         return "must", text
     if (force == Force.DESCRIPTION and not text.startswith("`")) or re.search(r"\bshould\b", words):

@@ -47,7 +47,8 @@ from postil.protocol.stored.notes import RuleKind
 _LEAST_FORCE_OF_ITEM = {Stance.RULES: Force.FRAGMENT, Stance.GUIDANCE: Force.ACTION, Stance.NEUTRAL: Force.ADVICE}
 _LEAST_FORCE_OF_PROSE = {Stance.RULES: Force.ADVICE, Stance.GUIDANCE: Force.ADVICE}
 _MAX_QUOTED_CODE_CHARS = 300
-_POINTS_AHEAD = re.compile(r"\b(?:this|these|following|below|here)\b|以下|下列|如下|下面")
+_POINTS_AHEAD = re.compile(r"\b(?:this|these|following|below|here|(?:the|this) list)\b|以下|下列|如下|下面")
+_TABLE_RULE = re.compile(r"\A\||\n[ :|-]*-[ :]*\|")
 _POINTS_BACK = re.compile(r"(?:\S+ ){0,4}(?:it|they|them|these|those|this|that one|there)\b|otherwise|[它其这]")
 _CONTINUES = re.compile(r"(?:instead|but|except|unless|however|otherwise|the (?:only |one )?exception)\b|但|除非|而是")
 
@@ -77,6 +78,15 @@ class _Context:
         if not (is_plain or is_condition(label)):
             return _Context(stance, self.prefix)
         return _Context(stance, f"{self.prefix}{_with_colon(label)} ")
+
+    def after(self, label: str, outer: "_Context") -> "_Context":
+        """Return the context of the label that follows this context's. "Python:" after "Bad:" may be a part of it."""
+        context = outer.below(label)
+        was_negative = self != outer and self.stance in (Stance.FORBIDDEN, Stance.MISTAKES, Stance.EXAMPLES)
+        if was_negative and context.stance not in NEGATIVE_STANCES:
+            says_nothing = classify_heading(label, Stance.UNCLEAR) is Stance.UNCLEAR
+            return replace(context, stance=Stance.MISTAKES) if says_nothing else context
+        return context
 
     def rule(self, line: int, kind: RuleKind, body: str, text: str) -> Rule:
         """Build a rule from the wording of `text`. After a prefix, a prohibition keeps its own negation."""
@@ -139,13 +149,15 @@ def _read_blocks(blocks: list[SyntaxTreeNode], section: _Context, found: Finding
         if block.type == "blockquote":
             quoted = Findings(found.rules)
             _read_blocks(block.children, _without_presumption(context), quoted)
+            if is_label(quote := render_blocks(block.children)):
+                context = context.after(quote, section)
         if block.type in ("html_block", "paragraph") and (
             tagged := _read_tag(render_blocks([block]), context, section)
         ):
             context = tagged
             found.prose.append(block)
             continue
-        if block.type != "paragraph" or (text := render_paragraph(block)).startswith("|"):
+        if block.type != "paragraph" or _TABLE_RULE.search(text := render_paragraph(block)):
             found.prose.append(block)
             continue
 
@@ -165,7 +177,7 @@ def _read_blocks(blocks: list[SyntaxTreeNode], section: _Context, found: Finding
         else:
             if not has_list:
                 found.rules += _read_order_above_code(line, last, following, section)
-            context = section.below(last)
+            context = context.after(last, section)
             if is_whole:
                 label = block
             else:
@@ -191,8 +203,8 @@ def _introduces(sentence: str, *, has_list: bool) -> bool:
     is_sentence = measure_force(sentence) == Force.ORDER and not is_ban(sentence) and not only_introduces(sentence)
     if sentence.rstrip("*_ ").endswith((":", "：")) or (is_label(sentence) and not is_sentence):
         return True
-    is_short = len(sentence.split()) <= 3 and not is_sentence and not sentence.endswith((".", "。"))
-    return has_list and bool(is_short or is_ban(sentence) or _POINTS_AHEAD.search(plain_words(sentence)))
+    is_unfinished = not is_sentence and not sentence.rstrip("*_ ").endswith((".", "!", "。", "！"))
+    return has_list and bool(is_unfinished or is_ban(sentence) or _POINTS_AHEAD.search(plain_words(sentence)))
 
 
 def _after_prose(text: str, context: _Context, section: _Context) -> _Context:
@@ -226,7 +238,7 @@ def _read_list(items: SyntaxTreeNode, outer: _Context, found: Findings) -> list[
         text = render_list_item(item)
         is_lone_label = len(item.children) == 1 and len(text) <= MAX_HEADING_CHARS and is_label(text)
         if is_lone_label and (is_ban(text) or text.rstrip("*_ ").endswith((":", "："))):
-            context = outer.below(text)  # Its list was not indented.
+            context = context.after(text, outer)  # Its list was not indented.
             left.append(item)
         elif text and not _read_item(item, text, context, found):
             left.append(item)
