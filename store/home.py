@@ -13,6 +13,8 @@ from postil.protocol.settings import Settings
 from postil.store.files import writing
 from postil.store.home_path import find_home_path
 
+_MAX_SETTINGS_BYTES = 1_000_000
+
 
 class Home:
     """The folder that holds all of one user's state and settings."""
@@ -31,6 +33,8 @@ class Home:
         """Return the current settings. The file is read on each call, so an edit is in force from the next request."""
         try:
             with open(self.settings_file, "rb", buffering=0) as file:
+                if os.fstat(file.fileno()).st_size > _MAX_SETTINGS_BYTES:
+                    raise BadSettings(f"{self.settings_file} is over {_MAX_SETTINGS_BYTES:,} bytes. Shorten it.")
                 data: bytes | None = file.read()
         except (FileNotFoundError, NotADirectoryError):
             data = None

@@ -16,6 +16,7 @@ from postil.server.hosts.base import HookHost
 
 _DEFAULT_TIMEOUT_SECONDS = 5.0
 _MAX_TIMEOUT_SECONDS = 600
+_MAX_EVENT_BYTES = 64 << 20
 _SERVER_WAIT_SHARE = 0.05
 """The share of the time limit in which a server must show that it is running. The rest is left for the fallback."""
 _PARSE_TIME_SHARE = 0.7
@@ -33,7 +34,9 @@ def run_hook(arguments: Sequence[str]) -> NoReturn:
             timeout = _read_timeout()
             threading.Timer(timeout, _give_up, [output]).start()
             parse_deadline = time.monotonic() + timeout * _PARSE_TIME_SHARE
-            data = sys.stdin.buffer.read()
+            data = sys.stdin.buffer.read(_MAX_EVENT_BYTES + 1)
+            if len(data) > _MAX_EVENT_BYTES:
+                raise ValueError(f"An event may have at most {_MAX_EVENT_BYTES >> 20} MB.")
             wait = timeout * _SERVER_WAIT_SHARE
             if claim_event(data) and not hand_off(host, data, wait, parse_deadline, output.write_reply, _report):
                 _answer_event(host, data, parse_deadline, output)

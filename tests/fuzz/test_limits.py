@@ -139,3 +139,15 @@ def test_a_huge_file_is_refused_unread(scene, command, name):
 def test_an_endless_body_is_refused():
     with open("/dev/zero", "rb") as zeros, pytest.raises(OverLimit, match="100,000 characters"):
         read_note_text(zeros)
+
+
+def test_huge_settings_are_refused(scene, client):
+    scene.configure("#" * 1_000_001)
+    with pytest.raises(BadSettings, match="over 1,000,000 bytes"):
+        client.request("query_memory")
+
+
+def test_a_huge_event_is_refused(scene):
+    scene.project()
+    result = scene.run("hook", "codex", input=" " * ((64 << 20) + 1))
+    assert (result.returncode, "at most 64 MB" in result.stderr) == (0, True)
