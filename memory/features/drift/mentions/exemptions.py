@@ -20,12 +20,21 @@ _HISTORY_PATH = re.compile(
     r"|(^|/)\.?(changes|history|news(fragments)?|releases|decisions|rfcs?|proposals|_?posts|blog|archived?"
     r"|versioned_docs)([/._-]|$)"
     r"|(^|/)(v?\d+\.\d+[^/]*|\d{4}-\d\d-\d\d[^/]*)(/|$)|更新日志|变更|迁移|升级"
+    # Plans, accounts of finished work, and numbered proposals such as `peps/pep-0008.rst`.
+    r"|(^|/)\.?([\w-]+-)?plans/|(^|[/_-])plan\.\w+$|(^|[/_-])(changes?|fix|implementation|refactor(ing)?)[_-]summary"
+    r"|(^|/)(?!step)(?P<series>\w{1,3}[ei]p)s/(?P=series)-\d|(^|/)(_?old/|todo[_-])"
 )
+_PROPOSAL_STATUS = re.compile(
+    r"(?im)^[ \t>*|:-]*+(status|状态)[ *]*+[:：|]\W*+"
+    r"(proposed|accepted|approved|rejected|implemented|superseded|withdrawn|completed?|done|已实现|已完成)\b"
+)
+_HEADER_LINES = 15
 _FOREIGN_PATH = re.compile(r"(?i)(^|/)(vendor|third[_-]?party|3rdparty|deps|node_modules|fixtures?|testdata)/")
 _HISTORY_HEADING = re.compile(
     r"(?i)\b(change ?log|release notes|(version|release|revision) history|migration guide|breaking changes?"
     r"|(migrating|upgrading) (from|to)|what.s new|deprecat(ed|ions?))\b"
     r"|^(history|changes|removed|migrati(on|ng)|upgrading|unreleased)$"
+    r"|^(what (gets|was|we) |files (to )?)(delet|remov)ed?$|^(deleted|removed) (files|code)$"
     r"|^(version |release |v)\d+\.\d+\b|^\[?\d+\.\d+\.[\dx]+\S*( +[-–(].*)?$"
     r"|更新日志|更新记录|变更记录|迁移指南|升级指南|已废弃"
 )
@@ -39,6 +48,7 @@ _ABOUT_THE_PAST = re.compile(
 )
 # In "`load` fails if the file was removed", "was removed" says nothing about `load`.
 _CONDITION = re.compile(r"\b(?:[Ii]f|[Ww]hen|whether|[Uu]nless|[Oo]nce)(?: [a-z]++)++(?=[,;.]|$)")
+_CALLED_OLD = re.compile(r"(?i)(?:\b(?:old|previous|former|legacy)|旧的|原来的)[ `*]*+$")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|[。！？]")
 _LIST_ITEM = re.compile(r"[\s>]*+(?:[-*+] |\d{1,3}[.)] |\|)")
 _CODE_SPAN = re.compile(r"`[^`\n]++`")
@@ -105,8 +115,10 @@ class Document:
         """Tell whether a position is marked to be ignored, or is in a section or a sentence about the past."""
         if line in self._ignored_lines or line in self._history_lines:
             return True
-        sentence = _CODE_SPAN.sub(" ", _CONDITION.sub(" ", self.sentence_at(line, column)))
-        return bool(_ABOUT_THE_PAST.search(sentence))
+        if self._is_removed_in_diff(line) or _CALLED_OLD.search(self.lines[line][max(column - 20, 0) : column]):
+            return True
+        text = f"{self._list_introduction(line)} {self.sentence_at(line, column)}"
+        return bool(_ABOUT_THE_PAST.search(_CODE_SPAN.sub(" ", _CONDITION.sub(" ", text))))
 
     def sentence_at(self, line: int, column: int) -> str:
         """Return the sentence around a position. In a block, that is the line and the sentence before the block."""
@@ -122,6 +134,26 @@ class Document:
         before = " ".join([*self.lines[first:line], self.lines[line][:column]])
         after = " ".join([self.lines[line][column:], *self.lines[line + 1 : last + 1]])
         return " ".join((_SENTENCE_END.split(before)[-1] + _SENTENCE_END.split(after)[0]).split())
+
+    def _is_removed_in_diff(self, line: int) -> bool:
+        if not (self.lines[line].startswith("-") and self.is_in_block(line)):
+            return False
+        fences = (above.strip() for above in reversed(self.lines[:line]) if above.lstrip().startswith(("```", "~~~")))
+        return next(fences, "").lstrip("`~ ") in ("diff", "patch")
+
+    def _list_introduction(self, line: int) -> str:
+        """Return the sentence that ends in a colon above the list that this line is an item of, if there is one."""
+        if not _LIST_ITEM.match(self.lines[line]):
+            return ""
+        above = self._text_above_list[line]
+        text = self.lines[above].rstrip(" *") if above >= 0 else ""
+        return self.sentence_at(above, len(text) - 1) if text.endswith((":", "：")) else ""
+
+    @cached_property
+    def _text_above_list(self) -> list[int]:
+        """For each line, the nearest at or above it that is neither blank nor an item of a list, or -1."""
+        is_text = (bool(line.strip()) and not _LIST_ITEM.match(line) for line in self.lines)
+        return list(accumulate((number if text else -1 for number, text in enumerate(is_text)), max))
 
     def _has_prose(self, line: int) -> bool:
         return self.role_at(line) in (LineRole.PROSE, LineRole.HEADING) and bool(self.lines[line].strip(" \t>"))
@@ -160,7 +192,9 @@ class Document:
 
     @cached_property
     def _history_lines(self) -> set[int]:
-        """The lines under a heading or a directive that is about the past."""
+        """The lines under a heading or a directive that is about the past, or all the lines of a proposal."""
+        if _PROPOSAL_STATUS.search("\n".join(self.lines[:_HEADER_LINES])):
+            return set(range(len(self.lines)))
         lines: set[int] = set()
         history_heading = None
         for heading in self.outline.headings:

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from postil.extractors.code.languages import language_of
 from postil.memory.features.drift.mentions.exemptions import Document, is_document
 from postil.memory.features.drift.mentions.findings import build_finding
+from postil.memory.features.drift.mentions.other_meanings import is_for_contributors, is_readers_path, was_written_later
 from postil.memory.features.drift.renames import Successor, find_path_successor, find_removing_diff
 from postil.memory.features.drift.repo_facts import RepoFacts
 from postil.protocol.drift import Drift
@@ -31,7 +32,6 @@ _GENERIC_NAME = re.compile(
     r"|license|pom|build|go|docker-compose|__init__|__main__|\w+\.config)\.\w+"
     r"|src|lib|app|tests?|docs?|dist|build|bin|static|public|templates|examples?|scripts|config|vendor|assets)"
 )
-_FOR_CONTRIBUTORS = re.compile(r"(?i)(^|/)(agents|claude|gemini|contributing|hacking|develop\w*|architecture)[^/]*$")
 
 
 class _PathMention(NamedTuple):
@@ -131,6 +131,10 @@ def _check_written_path(facts: RepoFacts, document: Document, mention: _PathMent
     for path, base in reversed(candidates.items()):
         if not (diff := find_removing_diff(facts, path)):
             continue
+        if is_readers_path(facts, document, written, mention.line, mention.column):
+            return None
+        if "/" not in normalized and was_written_later(facts, document, diff, written):
+            return None
         successor = find_path_successor(facts, path)
         if fits_existing_path:
             # It can still be read as a shortened path. Only a full one is stale, and only if its file has moved.
@@ -154,7 +158,7 @@ def _is_project_path(document: Document, mention: _PathMention, normalized: str)
     )
     if not looks_like_path:
         return False
-    return bool(_FOR_CONTRIBUTORS.search(document.path)) or not is_generic_path(normalized)
+    return is_for_contributors(document) or not is_generic_path(normalized)
 
 
 def _may_be_shortened(path: str) -> bool:

@@ -15,6 +15,12 @@ from postil.extractors.documents.outline import LineRole, Passage
 from postil.memory.features.drift.mentions.exemptions import Document
 from postil.memory.features.drift.mentions.findings import build_finding
 from postil.memory.features.drift.mentions.members import may_have_member
+from postil.memory.features.drift.mentions.other_meanings import (
+    had_text_at,
+    is_for_contributors,
+    is_readers_setting,
+    was_written_later,
+)
 from postil.memory.features.drift.renames import (
     RemovedDefinition,
     Successor,
@@ -100,11 +106,25 @@ def _check_unused_name(facts: RepoFacts, document: Document, name: str) -> Itera
             continue
         if _is_defined_elsewhere(document, name, targets):
             return
+        is_owned = bool(mention.qualifier and _owned_by_qualifier(mention, targets))
+        if not is_owned and _means_something_else(facts, document, line, column, targets):
+            continue
         # A plain word that comments and messages still use may be a command or a setting.
         is_plain_word = not (is_compound(name) or mention.called or mention.qualifier)
         if is_plain_word and facts.occurs(name) and any(target.symbol.kind not in TYPE_KINDS for target in targets):
             continue
         yield from _report(facts, document, line, column, targets)
+
+
+def _means_something_else(
+    facts: RepoFacts, document: Document, line: int, column: int, targets: list[RemovedDefinition]
+) -> bool:
+    """Tell whether a name that stands without its module or class is only a namesake of a removed constant."""
+    if any(target.symbol.kind not in VALUE_KINDS for target in targets):
+        return False
+    if all(is_readers_setting(document, target, line, column) for target in targets):
+        return True
+    return was_written_later(facts, document, targets[0].diff, targets[0].symbol.name)
 
 
 def _check_member_name(facts: RepoFacts, document: Document, name: str) -> Iterator[Drift]:
@@ -199,8 +219,12 @@ def _owned_by_qualifier(mention: Mention, definitions: list[RemovedDefinition]) 
 
 
 def _is_in_scope(path: str, document: Document) -> bool:
-    """Tell whether a document could mean a file's names. An example's names count only in the documents beside it."""
-    if role_of(path, document=False) is not Role.EXAMPLE:
+    """Tell whether a document could mean a file's names. An example's names count only in the documents beside it.
+
+    Code in a hidden folder, such as a skill's, is a tool for contributors, and an example to everyone else.
+    """
+    is_tooling = path.startswith(".") and "/" in path and not is_for_contributors(document)
+    if role_of(path, document=False) is not Role.EXAMPLE and not is_tooling:
         return True
     folder = posixpath.dirname(document.path)
     return "/" in folder and path.startswith(f"{folder}/")
@@ -229,17 +253,11 @@ def _is_coincidence(facts: RepoFacts, mention: Mention, targets: list[RemovedDef
         return False
     if not all(owner_name(target.symbol) for target in targets) or _owned_by_qualifier(mention, targets):
         return False
-    return not document.cached(_had_word_at, facts, diff.before, mention.name)
+    return not had_text_at(document, facts, diff.before, mention.name)
 
 
 def _has_word(document: Document, name: str) -> bool:
     return bool(word_pattern(name).search(document.text))
-
-
-def _had_word_at(document: Document, facts: RepoFacts, commit: str, name: str) -> bool:
-    old_paths = (removals.old_paths.get(document.path, document.path) for removals in facts.removals)
-    old_sources = facts.snapshot.history.sources_at(commit, {document.path, *old_paths})
-    return any(word_pattern(name).search(source.text) for source in old_sources.values())
 
 
 def _is_defined_elsewhere(document: Document, name: str, targets: list[RemovedDefinition]) -> bool:
