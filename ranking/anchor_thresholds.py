@@ -9,7 +9,11 @@
 MAX_EDITED_SIMILARITY = 0.99  # Code that differs at all scores at most this, so that only equal code scores 1.
 LOOKALIKE_SIMILARITY = 0.45  # From here, a symbol of another name could be mistaken for the anchored one.
 CLOSE_LOOKALIKE_SIMILARITY = 0.7  # A baseline with no room for so close a look-alike in another file is `crowded`.
-IN_PLACE_SIMILARITY = 0.6  # The file's only symbol of that name needs this to be accepted without a search.
+IN_PLACE_SIMILARITY = 0.6  # A symbol that has kept its file and name needs this to be accepted without a search.
+TAKEN_NAME_MARGIN = 0.25  # A name has passed to other code if that is at least as similar, and closer by this much.
+OFFERED_SIMILARITY = 0.6  # From here, a symbol of another name is offered as a candidate for one that is missing.
+OFFERED_NAMESAKE_SIMILARITY = 0.3  # The same for a symbol with its name.
+COPIED_FILE_SHARE = 0.5  # A file that repeats this share of what stays in the original's is a copy of that.
 
 # The match score of two symbols is their similarity plus these weights.
 
@@ -49,7 +53,7 @@ COMMON_NAME_TINY_SIMILARITY = 1  # In either of those cases, the symbol is tiny.
 RARE_NAME_SIMILARITY = 0.5  # No other scope used the name, and the old scope is gone.
 RARE_NAME_SCOPE_REMAINS_SIMILARITY = 0.6  # None did, but the old scope remains.
 RARE_NAME_TINY_SIMILARITY = 0.7  # None did, but the symbol is tiny.
-INCOMPLETE_HISTORY_SIMILARITY = 0.9  # It is in another file, where it may have been all along.
+INCOMPLETE_HISTORY_SIMILARITY = 0.9  # It is in another file, and no commit shows when it came. Files need it too.
 
 # The similarity that a candidate needs if it has another name.
 
@@ -69,6 +73,8 @@ FILE_SAME_CONTENT_WEIGHT = 0.1  # Their contents are equal.
 FILE_SAME_NAME_WEIGHT = 0.2  # Their names are equal, whatever the folder.
 FILE_PATH_OVERLAP_WEIGHT = 0.2  # Times the overlap of the parts of their paths.
 FILE_SCORE_MARGIN = 0.04  # Two files' match scores that are closer than this are a tie.
+FILE_CONTENDER_MARGIN = 0.3  # A second new file whose similarity is this near the best's may be a part or a copy.
+OFFERED_FILE_SIMILARITY = 0.3  # From here, a file is offered as a candidate for one that is missing.
 MOVED_FOLDER_SHARE = 0.5  # A folder has moved to where more than this share of its files have appeared.
 
 # Clues: the words of a symbol that show, without a parse, whether a file could hold it.
@@ -92,6 +98,9 @@ MAX_BASELINE_PATHS = 64  # The edited paths, or the similar files, that it lists
 # How far a search goes.
 
 MAX_SEARCHED_FILES = 30  # The present files that are parsed, and again the old versions.
+SAMPLED_VERSIONS = 16  # The versions of a file that are tried at a time, in looking for the last that holds a symbol.
+MAX_OFFERED = 3  # The candidates that are offered for an anchor that is not found.
+MAX_OFFERING_FILES = 10  # The files that are parsed to find them.
 MAX_DUPLICATES = 50  # The symbols with one name and signature that are paired, on each side.
 MAX_CANDIDATES = 20  # The best credible candidates that are checked against rivals.
 MAX_CHECKED_PATHS = 40  # The original paths of a file's move candidates that are checked on every request.

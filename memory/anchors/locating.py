@@ -3,7 +3,10 @@
 from typing import NamedTuple
 
 from postil.memory.anchors.baseline import baseline_text, redacted_text
+from postil.memory.anchors.matching.candidates import find_candidates
 from postil.memory.anchors.matching.files import follow_file
+from postil.memory.anchors.matching.folders import follow_folder
+from postil.memory.anchors.matching.steps import HistoryLacking
 from postil.memory.anchors.matching.symbols import follow_symbol
 from postil.memory.anchors.names import find_named_in_files, find_named_in_project, is_ambiguous, to_dotted_name
 from postil.memory.index.indexer import Indexer
@@ -25,6 +28,13 @@ class Resolution(NamedTuple):
 
 def resolve_anchor(snapshot: Snapshot, indexer: Indexer, anchor: Anchor) -> Resolution:
     """Find an anchor in the snapshot. Raise `Unreadable` if its original file cannot be read or parsed."""
+    try:
+        return _find_anchor(snapshot, indexer, anchor) or Resolution(_describe_loss(snapshot, anchor))
+    except HistoryLacking as lack:
+        return Resolution(_describe_loss(snapshot, anchor, lack))
+
+
+def _find_anchor(snapshot: Snapshot, indexer: Indexer, anchor: Anchor) -> Resolution | None:
     path, baseline = anchor.path, anchor.baseline
     if baseline and (original := baseline.fingerprint):
         if parsed := follow_symbol(snapshot, baseline, original):
@@ -41,9 +51,22 @@ def resolve_anchor(snapshot: Snapshot, indexer: Indexer, anchor: Anchor) -> Reso
             return _resolve_to(matches[0], "current")
     elif path and snapshot.exists(path):
         return Resolution(Location(path, None, None, "current"))
-    elif path and baseline and (new_path := follow_file(snapshot, path, baseline)):
-        return Resolution(Location(new_path, None, None, "current", change=f"moved from {path}"))
-    return Resolution(Location(path, None, anchor.symbol, "missing"))
+    elif path and baseline:
+        follow = follow_folder if baseline.is_folder else follow_file
+        if new_path := follow(snapshot, path, baseline):
+            return Resolution(Location(new_path, None, None, "current", change=f"moved from {path}"))
+    return None
+
+
+def _describe_loss(snapshot: Snapshot, anchor: Anchor, lack: HistoryLacking | None = None) -> Location:
+    """Offer the candidates for an anchor that was not found. If more history could choose one, it is `unknown`."""
+    if not (candidates := find_candidates(snapshot, anchor)):
+        return Location(anchor.path, None, anchor.symbol, "missing")
+    offer = "it may now be " + " or ".join(" ".join(filter(None, candidate)) for candidate in candidates)
+    citations = tuple(candidate.citation for candidate in candidates)
+    if lack:
+        return Location(anchor.path, None, anchor.symbol, "unknown", change=f"{lack}; {offer}", candidates=citations)
+    return Location(anchor.path, None, anchor.symbol, "missing", change=offer, candidates=citations)
 
 
 def _resolve_to(parsed: ParsedSymbol, state: AnchorState, change: str | None = None) -> Resolution:

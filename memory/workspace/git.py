@@ -211,12 +211,6 @@ class Git:
         """List the files that differ between two commits. A renamed file appears under both names."""
         return self._fields("diff-tree", "-z", "-r", "--name-only", "--no-renames", old, new)
 
-    def renames_between(self, old: str, new: str) -> list[tuple[str, str]] | None:
-        """List the (from, to) renames of each commit after `old` up to `new`, oldest first."""
-        options = ("--format=", "--name-status", "--diff-filter=R", "--topo-order", "--reverse")
-        fields = self._fields_with_renames((*_LOG, *options), f"{old}..{new}", "--")
-        return None if fields is None else list(zip(fields[1::3], fields[2::3], strict=False))
-
     def work_tree_changes(self, commit: str) -> list[PathChange] | None:
         """List how the tracked files of the work tree differ from a commit."""
         fields = self._fields_with_renames(("diff-index", "-z", "--name-status"), commit, "--")

@@ -1,19 +1,33 @@
 """What git knows of a work tree's past, as one request sees it."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from postil.memory.cache import Cache
 from postil.memory.workspace.file_filter import is_secret
 from postil.memory.workspace.files import WorkTree
-from postil.memory.workspace.git import Git, GitStatus
+from postil.memory.workspace.git import BlobChange, Git, GitStatus
 from postil.memory.workspace.source import Source
 
 _BATCH_FILES = 500
 _MAX_FILE_BYTES = 4 << 20
+_MAX_RECENT_COMMITS = 2000
 
 T = TypeVar("T")
+
+
+class Step(NamedTuple):
+    """One change to the project: from a commit to the next, or to the work tree."""
+
+    old: str | None
+    """None where there is no commit, so that every file counts as new."""
+    new: str | None = None
+    """None for the work tree."""
+    merged: str | None = None
+    """The other parent, if `new` is a merge."""
+    is_backward: bool = False
+    """Whether it undoes a commit, on the way to another branch."""
 
 
 class History:
@@ -64,14 +78,59 @@ class History:
         """List the files that a commit holds."""
         return self._ask_cached(self.git.files_at, commit)
 
-    def path_at_head(self, path: str, commit: str) -> str:
-        """Follow a file's renames from `commit` to `HEAD`, one commit at a time, so that edits do not hide them."""
-        if not (self.status and self.status.head):
-            return path
-        for old, new in self._ask_cached(self.git.renames_between, commit, self.status.head):
-            if old == path:
-                path = new
-        return path
+    @cached_property
+    def is_shallow(self) -> bool:
+        """Whether the clone lacks older commits."""
+        return self.git.is_shallow()
+
+    def route(self, start: str, end: str) -> list[Step] | None:
+        """List the steps from one commit to another, or return None if git cannot connect them.
+
+        If `end` does not descend from `start`, the route first goes back to where their histories part.
+        """
+        if start == end:
+            return []
+        if (known := self._cache.get(key := ("route", start, end))) is not None:
+            return cast(list[Step], known)
+        if not (start.isalnum() and self._ask_once(self.git.has_commit, start)):
+            return None
+        if not (steps := self._steps_down(start, end)):
+            if not (fork := self._ask_once(self.git.merge_base, start, end)):
+                return None
+            undone, done = self._steps_down(fork, start), self._steps_down(fork, end)
+            if undone is None or done is None:
+                return None
+            steps = [*(Step(step.new, step.old, is_backward=True) for step in reversed(undone)), *done]
+        self._cache.put(key, steps, 300 * len(steps) + 500)
+        return steps
+
+    def recent_route(self, end: str) -> list[Step]:
+        """List the latest steps that lead to a commit. Unlike a route, they grow when a shallow clone is deepened."""
+        pairs = self._ask_once(self.git.first_parents, end, None, _MAX_RECENT_COMMITS) or []
+        return [Step(parent, commit) for parent, commit in reversed(pairs)]
+
+    def changes_in(self, steps: Sequence[Step], *under: str) -> list[BlobChange] | None:
+        """List what the commits among these steps change, in order and only under these paths. None if git fails."""
+        if not (pairs := tuple((step.old, step.new) for step in steps if step.old and step.new)):
+            return []
+        if (changes := self._cache.get(key := ("changes", hash(pairs), under))) is None:
+            if (changes := self._ask_once(self.git.blob_changes, pairs, under)) is None:
+                return None
+            self._cache.put(key, changes, 400 * len(changes) + 500)
+        return cast(list[BlobChange], changes)
+
+    def read_blobs(self, blobs: Iterable[tuple[str, str]]) -> Iterator[Source | None]:
+        """Read each (path, blob id), and yield None for one that the clone lacks. Secret and huge files are skipped."""
+        wanted = [(path, blob) for path, blob in blobs if not is_secret(path)]
+        encodings = self._work_tree.settings.encodings
+        for start in range(0, len(wanted), _BATCH_FILES):
+            batch = {pair: self._cache.get((*pair, encodings)) for pair in wanted[start : start + _BATCH_FILES]}
+            contents = self.git.read_blobs([blob for (_, blob), source in batch.items() if source is None])
+            for (path, blob), source in batch.items():
+                if (data := contents.get(blob)) is None:
+                    yield source
+                elif len(data) <= _MAX_FILE_BYTES:
+                    yield self._cache.put((path, blob, encodings), Source(path, data, encodings), 2 * len(data) + 500)
 
     def sources_at(
         self, commit: str, paths: Iterable[str], keep: Callable[[Source], bool] = lambda source: True
@@ -96,6 +155,17 @@ class History:
         if not self.status:
             return None
         return self._ask_once(self.git.files_with_word, word)
+
+    def _steps_down(self, ancestor: str, end: str) -> list[Step] | None:
+        """List the steps from an ancestor to `end`, by first parents where those lead there. None if git fails."""
+        if (parents := self._ask_once(self.git.parents_between, ancestor, end)) is None:
+            return None
+        steps, commit = [], end
+        while commit in parents:
+            parent = next(each for each in parents[commit] if each in parents or each == ancestor)
+            steps.append(Step(parent, commit, next((each for each in parents[commit] if each != parent), None)))
+            commit = parent
+        return steps[::-1]
 
     def _ask_cached(self, command: Callable[..., list[T] | None], *commits: str) -> list[T]:
         """Ask about commits, whose answers can never change. A failure gives an empty list and is not cached."""

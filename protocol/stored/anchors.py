@@ -80,3 +80,5 @@ class Location(Struct, frozen=True):
     end_line: int | None = None
     change: str | None = None
     """One line on what is different: a move, a rename, an edit, or why the state is unknown."""
+    candidates: tuple[str, ...] = ()
+    """Where code that was not found may be now, the most likely first. Each is a `path` or a `path:line`."""

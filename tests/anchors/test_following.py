@@ -96,7 +96,7 @@ def test_the_committed_version_of_a_moved_symbol_is_no_rival(scene, code):
     code.check(anchor, {"b.py": None, "c.py": TARIFF}, "current c.py:1 compute_tariff")
 
 
-def test_a_lost_commit_allows_only_plain_moves(scene, code):
+def test_a_lost_commit_is_replaced_by_one_that_holds_the_symbol(scene, code):
     scene.project({"old.py": TARIFF})
     scene.put({"a.py": TARIFF})
     scene.commit()
@@ -105,8 +105,8 @@ def test_a_lost_commit_allows_only_plain_moves(scene, code):
     scene.git("reflog", "expire", "--expire=now", "--all")
     scene.git("gc", "-q", "--prune=now")
     code.check(anchor, {"a.py": RENAMED}, "current a.py:1 price_for")
-    code.check(anchor, {"a.py": "", "b.py": RENAMED}, "missing a.py compute_tariff")
-    code.check(anchor, {"b.py": TARIFF}, "current b.py:1 compute_tariff")
+    code.check(anchor, {"a.py": "", "b.py": RENAMED}, "current b.py:1 price_for")
+    code.check(anchor, {"b.py": None}, "missing a.py compute_tariff")
 
 
 def test_two_equal_copies_leave_it_missing(scene, code):

@@ -32,7 +32,7 @@ def test_no_setting_changes_an_answer(scene, any_git, monkeypatch):
     def ask():
         git, pairs = Git(str(scene.root)), [(old, new)]
         present = git.status(), git.head(), git.list_files(["shop.py"]), git.files_with_word("price_parcel")
-        past = git.renames_between(old, new), git.commit_changes(pairs), git.commit_patches(pairs, ["*.py"])
+        past = git.blob_changes(pairs, []), git.commit_changes(pairs), git.commit_patches(pairs, ["*.py"])
         return *present, *past, git.work_tree_changes(old), git.last_commit_before(0), git.failure
 
     plain = ask()

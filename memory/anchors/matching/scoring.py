@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
-from postil.memory.workspace.symbols import is_same_code, name_of, overlap, similarity, unpack
+from postil.memory.workspace.symbols import is_same_code, name_of, overlap, similarity, unpack, word_hashes
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.anchors import Fingerprint
 from postil.ranking import anchor_thresholds as thresholds
@@ -61,6 +61,12 @@ def has_compatible_kind(one: Fingerprint, other: Fingerprint) -> bool:
 def has_same_name(one: Fingerprint, other: Fingerprint) -> bool:
     """Whether their unqualified names are equal. Any two constructors count, since they are named after their class."""
     return name_of(one) == name_of(other) or one.kind == other.kind == "constructor"
+
+
+def is_tiny(fingerprint: Fingerprint) -> bool:
+    """Whether a symbol has too little code to say which symbol it is."""
+    token_count = len(fingerprint.tokens) // 2  # Each takes two bytes.
+    return token_count < thresholds.TINY_TOKENS or len(word_hashes(fingerprint)) < thresholds.TINY_WORDS
 
 
 def parent_name(fingerprint: Fingerprint) -> str:

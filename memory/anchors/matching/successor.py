@@ -1,12 +1,12 @@
-"""Decides which of the present symbols an old one has become: its *successor*. When in doubt, it finds none.
+"""Decides what an old symbol has become in one step: its *successor*. When in doubt, it finds none.
 
 The best-scoring symbol is often the wrong answer, since code is full of near copies. So the decision looks at all the
 symbols of the files concerned, as they were *before* and as they are *now*:
 
 1. **Pairing.** A symbol that has kept its file, name and signature is paired with itself. If the original is among
-   these, the search is over. Then the others that have kept their file and name are paired, unless they have a clearly
-   better match. What is left has *vanished* from before, or has *appeared* now. Only what has appeared can be the
-   successor, so a copy that was always there is never taken.
+   these, the search is over, unless its name has passed to other code, as in a swap (`name_reuse.py`). Then the others
+   that have kept their file and name are paired, unless they have a clearly better match. What is left has *vanished*
+   from before, or has *appeared* now. Only what has appeared can be the successor, so an older copy is never taken.
 2. **Credibility.** A symbol that has appeared is a *candidate* if its code is similar enough. How similar depends on
    its tier: the less that its name and scope agree with the original's, the more its code must. The same qualified name
    in the same file needs no similarity; the same name and parent need little; a new name in a new scope needs most.
@@ -15,6 +15,8 @@ symbols of the files concerned, as they were *before* and as they are *now*:
    matches it about as well as the original does and has no clearly better match.
 4. **Margin.** The best remaining candidate must lead the next by a margin of match score. A tie goes to the one that
    has kept the file and name, and otherwise to none.
+5. **Copies.** A candidate in a copy of the original's file does not count. One in another file is doubtful if the
+   original could also have been renamed where it stood.
 
 These are pure functions of fingerprints. The numbers are in `ranking/anchor_thresholds.py`.
 """
@@ -23,17 +25,19 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from postil.memory.anchors.matching.name_reuse import find_heirs, is_name_in_doubt, is_name_taken
 from postil.memory.anchors.matching.scoring import (
     CandidateIndex,
     has_compatible_kind,
     has_same_name,
+    is_tiny,
     match_score,
     name_overlap,
     parent_name,
     position_overlap,
     sibling_overlap,
 )
-from postil.memory.workspace.symbols import is_same_code, name_of, similarity, word_hashes
+from postil.memory.workspace.symbols import is_same_code, name_of, similarity
 from postil.protocol.stored.anchors import Fingerprint
 from postil.ranking import anchor_thresholds as thresholds
 
@@ -67,9 +71,16 @@ def find_successor(
     """
     vanished, appeared = [original, *before], list(now)
     pairs = _pair_by_signature(vanished, appeared, original)
-    for old, new in pairs:
-        if old is original:
-            return new
+    kept = next((new for old, new in pairs if old is original), None)
+    namesakes = [kept] if kept else [new for new in now if _name_key(new) == _name_key(original)]
+    if len(namesakes) == 1 and not is_same_code(original, namesake := namesakes[0]):
+        if is_name_taken(original, namesake, before, now):
+            heirs = find_heirs(original, namesake, before, now)
+            return heirs[0] if len(heirs) == 1 else None
+        if is_name_in_doubt(original, namesake, before, now):
+            return None
+    if kept:
+        return kept
     vanished, appeared = _drop_paired(vanished, pairs), _drop_paired(appeared, pairs)
 
     context = _MatchContext(is_history_complete, _is_name_common(original, before))
@@ -81,6 +92,7 @@ def find_successor(
 
     rivals = vanished[1:]  # The original is still first.
     candidates = _find_candidates(original, rivals, appeared, now, context)
+    candidates = [new for new in candidates if not _is_in_copied_file(original, new, appeared, now)]
     return _choose_candidate(original, candidates, rivals, CandidateIndex(appeared))
 
 
@@ -95,17 +107,19 @@ def find_in_place(
     old_overloads = [other for other in lookalikes if _name_key(other) == _name_key(original)]
     same_signature = [other for other in same_name if other.signature_hash == original.signature_hash]
     old_duplicates = [other for other in old_overloads if other.signature_hash == original.signature_hash]
-    if len(same_signature) == 1 and not old_duplicates:
-        return same_signature[0]
-
     same_code = [other for other in same_signature if is_same_code(original, other)]
     if len(same_code) == 1 and not any(is_same_code(original, other) for other in old_duplicates):
         return same_code[0]
 
-    is_only_one = len(same_name) == 1 and not old_overloads
-    if is_only_one and similarity(original, same_name[0]) >= thresholds.IN_PLACE_SIMILARITY:
-        return same_name[0]
-    return None
+    if len(same_signature) == 1 and not old_duplicates:
+        edited = same_signature[0]
+    elif len(same_name) == 1 and not old_overloads:
+        edited = same_name[0]
+    else:
+        return None
+    score = similarity(original, edited)
+    is_closest = score >= thresholds.IN_PLACE_SIMILARITY and all(similarity(original, other) <= score for other in now)
+    return edited if is_closest else None
 
 
 # Step 1: pairing.
@@ -262,19 +276,19 @@ def _required_with_same_name(original: Fingerprint, new: Fingerprint, context: _
     if has_similar_scope and not context.old_scope_remains:
         return thresholds.MOVED_SCOPE_SIMILARITY
 
-    is_tiny = _is_tiny(original)
+    tiny = is_tiny(original)
     if original.kind == "constructor" or name_of(original).startswith("__"):
-        return _NEVER if is_tiny else thresholds.SPECIAL_NAME_SIMILARITY
+        return _NEVER if tiny else thresholds.SPECIAL_NAME_SIMILARITY
 
     # By now a similar scope is a parallel one, such as another implementation of an interface, and shares every name.
     if context.is_name_common or has_similar_scope:
-        if is_tiny:
+        if tiny:
             return thresholds.COMMON_NAME_TINY_SIMILARITY
         if context.old_scope_remains:
             return thresholds.COMMON_NAME_SCOPE_REMAINS_SIMILARITY
         return thresholds.COMMON_NAME_SIMILARITY
 
-    if is_tiny:
+    if tiny:
         return thresholds.RARE_NAME_TINY_SIMILARITY
     if context.old_scope_remains:
         return thresholds.RARE_NAME_SCOPE_REMAINS_SIMILARITY
@@ -284,7 +298,7 @@ def _required_with_same_name(original: Fingerprint, new: Fingerprint, context: _
 def _required_with_new_name(original: Fingerprint, new: Fingerprint, context: _MatchContext) -> float:
     """Return the similarity required of a symbol with another name."""
     is_in_scope = _is_in_old_scope(original, new, context)
-    if _is_tiny(original):
+    if is_tiny(original):
         if not is_in_scope or position_overlap(original, new) == 0:
             return _NEVER
         if name_overlap(original, new) >= thresholds.SIMILAR_NAME_OVERLAP:
@@ -321,11 +335,6 @@ def _is_name_common(original: Fingerprint, before: Sequence[Fingerprint]) -> boo
     return any(name_of(old) == name_of(original) and old.symbol != original.symbol for old in before)
 
 
-def _is_tiny(fingerprint: Fingerprint) -> bool:
-    token_count = len(fingerprint.tokens) // 2  # Each takes two bytes.
-    return token_count < thresholds.TINY_TOKENS or len(word_hashes(fingerprint)) < thresholds.TINY_WORDS
-
-
 # Steps 3 and 4: rivals and the margin.
 
 
@@ -344,6 +353,9 @@ def _choose_candidate(
     if len(leaders) > 1:
         leaders = [new for new in leaders if _name_key(new) == _name_key(original)]
     if len(leaders) != 1:
+        return None
+
+    if leaders[0].path != original.path and any(_could_be_renamed_in_place(original, new) for _, new in unclaimed):
         return None
 
     # If a rival took a clearly better match, then code alone is too little evidence for what it left over.
@@ -365,3 +377,23 @@ def _is_claimed(new: Fingerprint, score: float, rivals: list[Fingerprint], appea
 
 def _shares_only_code(original: Fingerprint, new: Fingerprint) -> bool:
     return not (has_same_name(original, new) or original.path == new.path or _has_similar_scope(original, new))
+
+
+# Step 5: copies.
+
+
+def _is_in_copied_file(
+    original: Fingerprint, new: Fingerprint, appeared: list[Fingerprint], now: Sequence[Fingerprint]
+) -> bool:
+    """Whether `new` came with copies of the symbols that stay in the original's file, as in a backup of that file."""
+    if new.path == original.path:
+        return False
+    staying = {
+        (name_of(other), other.body_hashes) for other in now if other.path == original.path and not is_tiny(other)
+    }
+    copied = staying & {(name_of(other), other.body_hashes) for other in appeared if other.path == new.path}
+    return bool(copied) and len(copied) >= thresholds.COPIED_FILE_SHARE * len(staying)
+
+
+def _could_be_renamed_in_place(original: Fingerprint, new: Fingerprint) -> bool:
+    return _scope_key(new) == _scope_key(original) and position_overlap(original, new) > 0

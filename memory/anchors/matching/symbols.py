@@ -1,131 +1,161 @@
-"""Finds an anchored symbol again. It gathers the symbols that there were and are, and `successor.py` decides."""
+"""Follows an anchored symbol along the route from its baseline to the work tree.
 
-from contextlib import suppress
+It skips to the last version of the symbol's file that plainly holds the symbol, searches the next step that changes the
+file, and goes on from what it finds there. So a long history costs little, and a deletion that was reverted is passed
+over.
+"""
 
-from postil.extractors.code.languages import may_be_code
-from postil.memory.anchors.matching.prefilter import prefilter_paths, prefilter_score
-from postil.memory.anchors.matching.scoring import resembles
-from postil.memory.anchors.matching.successor import find_in_place, find_successor
+from postil.memory.anchors.matching.gathering import Sighting, fingerprints_in, search_step, sight
+from postil.memory.anchors.matching.prefilter import prefilter_score
+from postil.memory.anchors.matching.scoring import parent_name
+from postil.memory.anchors.matching.steps import (
+    LACKS_CONTENT,
+    Diff,
+    HistoryLacking,
+    Route,
+    changes_along,
+    plan_route,
+    require_history,
+    steps_through_merged_branch,
+    whole_span,
+)
+from postil.memory.anchors.matching.successor import find_in_place
+from postil.memory.workspace.history import Step
 from postil.memory.workspace.snapshot import Snapshot
-from postil.memory.workspace.source import Source
-from postil.memory.workspace.symbols import ParsedSymbol, text_hash, unpack
-from postil.protocol.errors import Unreadable
+from postil.memory.workspace.symbols import ParsedSymbol, is_same_code, name_of, similarity
 from postil.protocol.stored.anchors import Baseline, Fingerprint
 from postil.ranking import anchor_thresholds as thresholds
 
 
+class _NotOnRoute(Exception):
+    """No commit that leads to `HEAD` holds the symbol: it was never committed, or only on another branch."""
+
+
 def follow_symbol(snapshot: Snapshot, baseline: Baseline, original: Fingerprint) -> ParsedSymbol | None:
-    """Return what a symbol has become, or None. Raise `Unreadable` if its original file cannot be read or parsed."""
+    """Return what a symbol has become, or None.
+
+    Raise `Unreadable` if its original file cannot be read or parsed, and `HistoryLacking` if this clone cannot tell.
+    """
     source = snapshot.source(original.path)
     parsed_symbols = snapshot.parse(source) if source else []
     if source and source.digest == baseline.file_digest:
         for parsed in parsed_symbols:
             if (parsed.symbol.line, parsed.symbol.qualified_name) == (baseline.line, original.symbol):
                 return parsed
-    in_file = [parsed.fingerprint for parsed in parsed_symbols]
-    match = find_in_place(original, baseline.lookalikes, in_file) or _search_changed_files(snapshot, baseline, original)
-    if not match:
+    start = Sighting(original, baseline.clues.split(), list(baseline.lookalikes), is_baseline=True)
+    if not (match := _find_in_work_tree(snapshot, start) or _search_history(snapshot, baseline, start)):
         return None
     return next((parsed for parsed in snapshot.symbols_in(match.path) if parsed.fingerprint == match), None)
 
 
-def _search_changed_files(snapshot: Snapshot, baseline: Baseline, original: Fingerprint) -> Fingerprint | None:
-    """Look for the symbol in its original file and in those that differ from the baseline's commit."""
-    commit, clues = snapshot.history.nearest_commit(baseline.commit, baseline.committed_at), baseline.clues.split()
-    changed = [path for path in snapshot.differing_from(commit) if path != original.path and may_be_code(path)]
+def _find_in_work_tree(snapshot: Snapshot, last: Sighting) -> Fingerprint | None:
+    now = [parsed.fingerprint for parsed in snapshot.symbols_in(last.fingerprint.path)]
+    return find_in_place(last.fingerprint, last.others, now)
 
-    # The files that may hold the successor.
-    likely_paths = prefilter_paths(snapshot.scan_code(changed), original, clues)[: thresholds.MAX_SEARCHED_FILES]
-    paths = {
-        path
-        for path in (original.path, *likely_paths)
-        if any(resembles(original, other) for _, other in snapshot.symbols_in(path))
-    }
-    if not paths:
+
+def _search_history(snapshot: Snapshot, baseline: Baseline, start: Sighting) -> Fingerprint | None:
+    """Follow the route or, where that cannot be done, accept only what needs no history to be believed."""
+    route = plan_route(snapshot, baseline)
+    try:
+        try:
+            return _walk(snapshot, baseline, start, route)
+        except _NotOnRoute:
+            require_history(snapshot, baseline, route)
+            found = search_step(Diff(snapshot, whole_span(snapshot, baseline)), baseline, start)
+            return found.fingerprint if found and _is_plain_change(start.fingerprint, found.fingerprint) else None
+    except HistoryLacking:
+        found = search_step(Diff(snapshot, Step(None), only=start.fingerprint.path), baseline, start)
+        if found and _is_plain_change(start.fingerprint, found.fingerprint):
+            return found.fingerprint
+        raise
+
+
+def _is_plain_change(original: Fingerprint, new: Fingerprint) -> bool:
+    """Whether the symbol was only edited, only renamed, or only moved, which a twin could hardly pass for."""
+    if original.path == new.path:
+        return original.symbol == new.symbol or is_same_code(original, new)
+    has_same_name = (name_of(original), parent_name(original)) == (name_of(new), parent_name(new))
+    return has_same_name and similarity(original, new) >= thresholds.INCOMPLETE_HISTORY_SIMILARITY
+
+
+def _walk(snapshot: Snapshot, baseline: Baseline, last: Sighting, route: Route) -> Fingerprint | None:
+    """Take the symbol from step to step, until it is lost or is found in the work tree."""
+    if not (steps := route.steps):
+        raise _NotOnRoute
+    while True:
+        last, steps = _skip_ahead(snapshot, last, steps)
+        if last.is_baseline and not _is_committed_before(snapshot, last.fingerprint, steps[0]):
+            steps = _start_from_uncommitted(snapshot, last.fingerprint, route)
+        elif detour := _find_detour(snapshot, last, steps[0]):
+            last, steps = detour[0], [*detour[1], *steps[1:]]
+            continue
+        step, *steps = steps
+        if not (found := search_step(Diff(snapshot, step), baseline, last)):
+            if step.is_backward:
+                raise _NotOnRoute
+            return None
+        if not steps:
+            return found.fingerprint
+        if match := _find_in_work_tree(snapshot, found):
+            return match
+        last = found
+
+
+def _skip_ahead(snapshot: Snapshot, last: Sighting, steps: list[Step]) -> tuple[Sighting, list[Step]]:
+    """Return the symbol's last plain sighting in its file, and the steps from the next that changes that file."""
+    path = last.fingerprint.path
+    changes = [(number, change) for number, change in changes_along(snapshot, steps, path) if change.path == path]
+    passed = 0
+    if held := _find_last_holding(snapshot, last, [change.new_blob for _, change in changes]):
+        passed, last = held[0] + 1, held[1]
+    return last, steps[changes[passed][0] :] if passed < len(changes) else steps[-1:]
+
+
+def _find_last_holding(snapshot: Snapshot, last: Sighting, blobs: list[str]) -> tuple[int, Sighting] | None:
+    """Find the last of these versions of its file that plainly holds the symbol. Of many, samples are tried first."""
+    stride = len(blobs) // thresholds.SAMPLED_VERSIONS + 1
+    samples = [(last.fingerprint.path, blob) for blob in blobs[::stride] if blob]
+    list(snapshot.history.read_blobs(samples))  # One git process reads them all into the cache.
+    for number in reversed(range(0, len(blobs), stride)):
+        if found := _sight_in_blob(snapshot, last, blobs[number]):
+            later = _find_last_holding(snapshot, last, blobs[number + 1 : number + stride])
+            return (number + 1 + later[0], later[1]) if later else (number, found)
+    return None
+
+
+def _sight_in_blob(snapshot: Snapshot, last: Sighting, blob: str) -> Sighting | None:
+    source = next(snapshot.history.read_blobs([(last.fingerprint.path, blob)]), None) if blob else None
+    if not (source and prefilter_score(source, last.fingerprint, last.clues)):
         return None
-    paths.add(original.path)
-
-    # The files that may have held its rivals.
-    old_sources: dict[str, Source] = {}
-    if commit:
-        old_sources = snapshot.history.sources_at(
-            commit,
-            [original.path, *changed],
-            lambda source: source.path in paths or prefilter_score(source, original, clues) > 0,
-        )
-        paths.update(prefilter_paths(old_sources.values(), original, clues)[: thresholds.MAX_SEARCHED_FILES])
-    paths.update(other.path for other in baseline.lookalikes)
-
-    before, now = [], []
-    for path in sorted(paths):
-        # If a file's old version cannot be parsed, nothing in it can be called new, so the file is left out.
-        with suppress(Unreadable):
-            old_source = old_sources.get(path)
-            if path == original.path:
-                old, new = _gather_from_original_file(snapshot, baseline, original, old_source)
-            else:
-                old, new = _gather_from_other_file(snapshot, baseline, path, old_source, is_changed=path in changed)
-            before += old
-            now += new
-    is_history_complete = commit == baseline.commit and not baseline.crowded
-    match = find_successor(original, before, now, is_history_complete=is_history_complete)
-    return match or _find_in_renamed_file(snapshot, baseline, original, before, now)
+    match = find_in_place(last.fingerprint, last.others, fingerprints_in(snapshot, source))
+    return sight(snapshot, source, match) if match else None
 
 
-def _gather_from_original_file(
-    snapshot: Snapshot, baseline: Baseline, original: Fingerprint, old_source: Source | None
-) -> tuple[list[Fingerprint], list[Fingerprint]]:
-    """Return the other symbols that the original file had at the baseline, and those to consider in it now."""
-    now = [parsed.fingerprint for parsed in snapshot.symbols_in(original.path)]
-    committed = snapshot.parse(old_source) if old_source else []
-    if old_source and old_source.digest == baseline.file_digest:
-        position = baseline.line, original.symbol
-        return [other for symbol, other in committed if (symbol.line, other.symbol) != position], now
-
-    # git does not hold the file as it was, so only the baseline's look-alikes can be rivals. A committed symbol that
-    # is gone now may have gone before the baseline, or be an earlier form of the original.
-    lookalikes = [other for other in baseline.lookalikes if other.path == original.path]
-    old_name_hashes = set(unpack(baseline.neighbours))
-    lists_whole_file = len(old_name_hashes) < thresholds.LIGHT_NEIGHBOURS
-    if not lists_whole_file:
-        old_name_hashes.update(text_hash(other.symbol) for _, other in committed)
-    kept_names = {original.symbol, *(other.symbol for other in lookalikes)}
-    return lookalikes, _drop_old_names(now, old_name_hashes, kept_names)
+def _is_committed_before(snapshot: Snapshot, original: Fingerprint, step: Step) -> bool:
+    """Whether the commit from which a step starts has a symbol of this name in this file."""
+    diff = Diff(snapshot, step)
+    source = diff.old_sources([original.path]).get(original.path)
+    if diff.lacks_content:
+        raise HistoryLacking(LACKS_CONTENT)
+    return any(other.symbol == original.symbol for other in fingerprints_in(snapshot, source))
 
 
-def _gather_from_other_file(
-    snapshot: Snapshot, baseline: Baseline, path: str, old_source: Source | None, *, is_changed: bool
-) -> tuple[list[Fingerprint], list[Fingerprint]]:
-    """Return the symbols that another file had at the baseline, and those to consider in it now."""
-    now = [parsed.fingerprint for parsed in snapshot.symbols_in(path)]
-    lookalikes = [other for other in baseline.lookalikes if other.path == path]
-    lookalike_names = {other.symbol for other in lookalikes}
-    if not is_changed:
-        return lookalikes, [other for other in now if other.symbol in lookalike_names]
-    committed = [parsed.fingerprint for parsed in snapshot.parse(old_source)] if old_source else []
-    if text_hash(path) not in unpack(baseline.edited_paths):
-        return lookalikes + [other for other in committed if other.symbol not in lookalike_names], now
-
-    # The file had uncommitted edits at the baseline, so here too only the look-alikes can be rivals.
-    return lookalikes, _drop_old_names(now, {text_hash(other.symbol) for other in committed}, lookalike_names)
+def _start_from_uncommitted(snapshot: Snapshot, original: Fingerprint, route: Route) -> list[Step]:
+    """Return the steps for a symbol that was changed before it was ever committed. Only the first can show how."""
+    if not (step := route.first_step):
+        raise _NotOnRoute
+    if step.new and original.path not in Diff(snapshot, step).blobs:
+        was_left_out = snapshot.exists(original.path) or changes_along(snapshot, route.steps, original.path)
+        if was_left_out:
+            raise _NotOnRoute
+    return route.steps
 
 
-def _drop_old_names(now: list[Fingerprint], old_name_hashes: set[int], kept_names: set[str]) -> list[Fingerprint]:
-    """Drop the symbols that are known to be old but have no old fingerprint to pair with, or they would seem new."""
-    return [other for other in now if other.symbol in kept_names or text_hash(other.symbol) not in old_name_hashes]
-
-
-def _find_in_renamed_file(
-    snapshot: Snapshot, baseline: Baseline, original: Fingerprint, before: list[Fingerprint], now: list[Fingerprint]
-) -> Fingerprint | None:
-    """Find the symbol by name alone, however much its code has changed, in the file to which git traces its own."""
-    name = original.symbol, original.declared_only
-    same_name = [other for other in now if (other.symbol, other.declared_only) == name]
-    if not (same_name and baseline.commit and baseline.commit.isalnum()):
+def _find_detour(snapshot: Snapshot, last: Sighting, step: Step) -> tuple[Sighting, list[Step]] | None:
+    """If a merge brings in a branch on which the symbol left its place, return it as it was there, and those steps."""
+    path, steps = last.fingerprint.path, steps_through_merged_branch(snapshot, step)
+    changes = [change for _, change in changes_along(snapshot, steps[:-1], path) if change.path == path]
+    if not changes or _sight_in_blob(snapshot, last, changes[-1].new_blob):
         return None
-    had_overloads = any(other.path == original.path and (other.symbol, other.declared_only) == name for other in before)
-    if had_overloads or snapshot.exists(original.path):
-        return None
-    new_path = snapshot.history.path_at_head(original.path, baseline.commit)
-    matches = [other for other in same_name if other.path == new_path]
-    return matches[0] if len(matches) == 1 else None
+    at_fork = _sight_in_blob(snapshot, last, changes[0].old_blob)
+    return (at_fork, steps) if at_fork else None

@@ -25,10 +25,10 @@ def find_stale_notes(request: Request, changed: Collection[str] | None, remarks:
                 remarks.append(f"Note {note.id} was not checked: {location.change}.")
                 continue
             subject = f"`{location.symbol or location.path}`"
+            how = f" ({location.change})" if location.change else ""
             if location.state == "changed":
-                how = f" ({location.change})" if location.change else ""
                 state = f"{subject} has changed{how}; if the note still holds, run `postil note confirm {note.id}`"
             else:
-                state = f"{subject} is missing; edit or archive the note"
+                state = f"{subject} is missing{how}; edit or archive the note"
             message = f'note {note.id} "{one_line(note.title, 80)}": {state}'
             yield Drift(kind="note", path=location.path or ".", line=location.line or 1, message=message, note=note.id)

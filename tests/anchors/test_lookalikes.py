@@ -1,0 +1,171 @@
+"""Hard refactorings, in which something that only looks like the anchored code could take the anchor.
+
+A case is the files, the citation that is anchored, the steps, and where the anchor must end. A step that is a dict of
+edits is committed, unless it is `Uncommitted`. Any other step is a git command.
+"""
+
+import pytest
+
+LOADERS = {
+    "py": 'def NAME(db, key, limit=10):\n    rows = db.execute("TABLE", key)\n    found = []\n    for row in rows:\n'
+    "        if not row.deleted and len(found) < limit:\n            found.append(convert(row))\n    return found\n",
+    "ts": 'export function NAME(db: Db, key: string) {\n  const rows = db.execute("TABLE", key)\n'
+    "  const found = rows.filter((row) => !row.deleted).map(convert)\n  return found.slice(0, LIMIT)\n}\n",
+    "go": 'func NAME(db *DB, key string) []Item {\n\tfound := []Item{}\n\tfor _, row := range db.Execute("TABLE", key) {\n'
+    "\t\tif !row.Deleted {\n\t\t\tfound = append(found, convert(row))\n\t\t}\n\t}\n\treturn found\n}\n",
+    "rs": 'fn NAME(db: &Db, key: &str) -> Vec<Item> {\n    let rows = db.execute("TABLE", key);\n'
+    "    let found = rows.iter().filter(|row| !row.deleted).map(convert);\n    found.take(LIMIT).collect()\n}\n",
+    "rb": 'def NAME(db, key)\n  rows = db.execute("TABLE", key)\n'
+    "  found = rows.reject(&:deleted).map { |row| convert(row) }\n  found.first(LIMIT)\nend\n",
+    "java": '  List<Item> NAME(Db db, String key) {\n    var rows = db.execute("TABLE", key);\n'
+    "    var found = rows.stream().filter(Row::isLive).map(Item::convert);\n    return found.limit(LIMIT).toList();\n  }\n",
+}
+AUDIT = "def audit(db, key, limit=10):\n    with open(LOG) as stream:\n        print(now(), whoami(), file=stream)\n"
+PING = "def ping(host):\n    reply = socket.create_connection((host, PORT), timeout=3)\n    return reply.recv(16) == PONG\n"
+
+
+def loader(name="load_user", table="users", language="py"):
+    return LOADERS[language].replace("NAME", name).replace("TABLE", table)
+
+
+def twin(language="py"):
+    return loader("load_order", "orders", language)
+
+
+def java(name, *members):
+    return f"class {name} {{\n{''.join(members)}}}\n"
+
+
+def lines(first, last):
+    return "".join(f"setting_{number} = {number * 7919}\n" for number in range(first, last))
+
+
+class Uncommitted(dict):
+    pass
+
+
+USER, TWIN = loader(), twin()
+RENAMED = loader("fetch_user").replace("[]", "list()")
+TS, GO, RS, RB, JAVA = (loader(language=language) for language in ("ts", "go", "rs", "rb", "java"))
+MISSING = "missing a.py load_user"
+LOSE_OLD_COMMITS = ["reflog expire --expire=now --all", "gc -q --prune=now"]
+
+# fmt: off
+CASES = {
+    "a twin lived in another file": (
+        {"a.ts": TS}, "a.ts:1", [{"b.ts": twin("ts")}, {"a.ts": None}], "missing a.ts load_user"),
+    "a twin lived in the same file": (
+        {"a.go": GO}, "a.go:1", [{"a.go": GO + twin("go")}, {"a.go": twin("go")}], "missing a.go load_user"),
+    "a twin outlives an uncommitted deletion": (
+        {"a.rs": RS}, "a.rs:1", [{"b.rs": twin("rs")}, Uncommitted({"a.rs": ""})], "missing a.rs load_user"),
+    "a twin is written after the deletion": (
+        {"a.rb": RB}, "a.rb:1", [{"a.rb": ""}, {"x": ""}, {"a.rb": twin("rb")}], "missing a.rb load_user"),
+    "an uncommitted twin is written after the deletion": (
+        {"a.py": USER}, "a.py:1", [{"a.py": None}, Uncommitted({"b.py": TWIN})], MISSING),
+    "a parallel class lived beside it": (
+        {"A.java": java("A", JAVA)}, "A.java:2", [{"B.java": java("B", JAVA)}, {"A.java": None}],
+        "missing A.java A.load_user"),
+    "it is renamed beside a twin": (
+        {"a.py": USER}, "a.py:1", [{"b.py": TWIN}, {"a.py": RENAMED}], "changed a.py:1 fetch_user"),
+    "it moves beside an old copy": (
+        {"a.go": GO}, "a.go:1", [{"old/a.go": GO}, {"a.go": None, "b.go": GO.replace("found", "kept")}],
+        "changed b.go:1 load_user"),
+    "it is renamed as a copy of its file is kept": (
+        {"a.py": USER + PING}, "a.py:1", [{"a_old.py": USER + PING, "a.py": RENAMED + PING}],
+        "changed a.py:1 fetch_user"),
+    "it is renamed as a copy of it is kept": (
+        {"a.py": USER}, "a.py:1", [{"a_old.py": USER, "a.py": RENAMED}], MISSING),
+    "it is deleted as a copy of its file is kept": (
+        {"a.py": USER + PING}, "a.py:1", [{"backup/a.py": USER + PING, "a.py": PING}], MISSING),
+    "a copy is made after it has moved": (
+        {"a.ts": TS}, "a.ts:1", [{"a.ts": None, "b.ts": TS}, {"vendor/a.ts": TS}], "current b.ts:1 load_user"),
+    "it moves, and is deleted beside a twin": (
+        {"a.py": USER}, "a.py:1", [{"a.py": None, "b.py": USER}, {"c.py": TWIN}, {"b.py": None}], MISSING),
+    "it is edited beside its old form": (
+        {"a.py": USER}, "a.py:1", [{"a.py": USER.replace("[]", "list()") + loader("load_user_old")}],
+        "changed a.py:1 load_user"),
+    "names are swapped": (
+        {"a.py": USER + AUDIT}, "a.py:1", [{"a.py": loader("audit") + AUDIT.replace("audit", "load_user")}],
+        "current a.py:1 audit"),
+    "twins swap names": (
+        {"a.rs": RS + twin("rs")}, "a.rs:1",
+        [Uncommitted({"a.rs": loader("load_order", "users", "rs") + loader("load_user", "orders", "rs")})],
+        "current a.rs:1 load_order"),
+    "classes swap names": (
+        {"A.java": java("A", JAVA) + java("B", loader(table="orders", language="java"))}, "A.java:2",
+        [{"A.java": java("B", JAVA) + java("A", loader(table="orders", language="java"))}],
+        "current A.java:2 B.load_user"),
+    "files swap names": (
+        {"a.py": USER, "b.py": AUDIT.replace("audit", "load_user")}, "a.py:1",
+        [{"b.py": USER, "a.py": AUDIT.replace("audit", "load_user")}], "current b.py:1 load_user"),
+    "its name is used again after a rename": (
+        {"a.py": USER}, "a.py:1", [{"a.py": RENAMED}, {"a.py": RENAMED + AUDIT.replace("audit", "load_user")}],
+        "changed a.py:1 fetch_user"),
+    "its name is used again after the deletion": (
+        {"a.py": USER}, "a.py:1", [{"a.py": ""}, {"a.py": AUDIT.replace("audit", "load_user")}], MISSING),
+    "a neighbour takes its name": (
+        {"a.py": USER + AUDIT}, "a.py:1", [{"a.py": AUDIT.replace("audit", "load_user")}], MISSING),
+    "it is rewritten in place": (
+        {"a.py": USER}, "a.py:1", [{"a.py": AUDIT.replace("audit", "load_user")}], "changed a.py:1 load_user"),
+    "its file is split": (
+        {"a.py": USER + TWIN + PING}, "a.py:1", [{"a.py": None, "b.py": TWIN + PING, "c.py": USER}],
+        "current c.py:1 load_user"),
+    "its file is merged into its twin's": (
+        {"a.rb": RB, "b.rb": twin("rb")}, "a.rb:1", [{"a.rb": None, "b.rb": twin("rb") + RB}],
+        "current b.rb:6 load_user"),
+    "it is rewritten, and then renamed": (
+        {"a.py": USER}, "a.py:1", [{"a.py": AUDIT.replace("audit", "load_user")}, {"a.py": AUDIT}],
+        "changed a.py:1 audit"),
+    "it is deleted, restored and moved": (
+        {"a.py": USER}, "a.py:1", [{"a.py": ""}, {"a.py": USER}, {"a.py": "", "b.py": USER}],
+        "current b.py:1 load_user"),
+    "a twin lived on a merged branch": (
+        {"a.py": USER}, "a.py:1",
+        ["checkout -qb side", {"b.py": TWIN}, {"a.py": None}, "checkout -q main", {"x": ""}, "merge -q --no-edit side"],
+        MISSING),
+    "it moves on a merged branch": (
+        {"a.py": USER}, "a.py:1",
+        ["checkout -qb side", {"old.py": USER}, {"a.py": None, "b.py": RENAMED}, "checkout -q main", {"x": ""},
+         "merge -q --no-edit side"],
+        "changed b.py:1 fetch_user"),
+    "its commit is lost, and it moves beside a copy": (
+        {"a.py": USER}, "a.py:1",
+        ["commit -q --amend -m reworded", *LOSE_OLD_COMMITS, {"old.py": USER}, {"a.py": None, "b.py": RENAMED}],
+        "changed b.py:1 fetch_user"),
+    "its commit is rewritten, and a twin outlives it": (
+        {"a.py": USER}, "a.py:1", ["commit -q --amend -m reworded", {"b.py": TWIN}, {"a.py": None}], MISSING),
+    "a file's copy outlives it": ({"a.cfg": lines(0, 20)}, "a.cfg", [{"b.cfg": lines(0, 19)}, {"a.cfg": None}],
+        "missing a.cfg"),
+    "a similar file is written after the deletion": (
+        {"a.cfg": lines(0, 20)}, "a.cfg", [{"a.cfg": None}, {"b.cfg": lines(2, 22)}], "missing a.cfg"),
+    "a file moves beside an old copy": (
+        {"a.cfg": lines(0, 20)}, "a.cfg", [{"old.cfg": lines(0, 20)}, Uncommitted({"a.cfg": None, "b.cfg": lines(3, 23)})],
+        "current b.cfg"),
+    "a file is split": (
+        {"a.cfg": lines(0, 20)}, "a.cfg", [{"a.cfg": None, "b.cfg": lines(0, 11), "c.cfg": lines(11, 20)}],
+        "missing a.cfg"),
+    "a folder's copy outlives it": (
+        {"v1/a.py": USER, "v1/b.py": PING}, "v1", [{"v2/a.py": USER, "v2/b.py": PING}, "rm -qr v1", {}], "missing v1"),
+    "a folder moves twice beside a copy": (
+        {"v1/a.py": USER}, "v1", [{"copy/a.py": USER}, "mv v1 v2", {}, "mv v2 v3", {}], "current v3"),
+}
+# fmt: on
+
+
+def play(scene, steps):
+    for step in steps:
+        if isinstance(step, str):
+            scene.git(*step.split())
+        else:
+            scene.put(step)
+            if not isinstance(step, Uncommitted):
+                scene.commit()
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_refactoring(scene, code, case):
+    files, citation, steps, expected = CASES[case]
+    scene.project(files)
+    [anchor] = code.place(citation)
+    play(scene, steps)
+    assert code.where(anchor) == expected
