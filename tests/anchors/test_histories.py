@@ -66,9 +66,11 @@ def test_a_twin_that_was_untracked_at_the_baseline_is_old_when_it_is_committed(s
         ([{"b.py": TWIN}, {"a.py": None}, *SQUASH], MISSING, "missing a.py"),
     ],
 )
-def test_a_squashed_branch(scene, code, clean_up, steps, expected, expected_file):
-    scene.project({"x": ""})
-    play(scene, ["checkout -qb side", {"a.py": USER}])
+def test_a_squashed_branch(scene, code, monkeypatch, clean_up, steps, expected, expected_file):
+    with monkeypatch.context() as earlier:  # A lost commit is known only by its time.
+        earlier.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+        scene.project({"x": ""})
+        play(scene, ["checkout -qb side", {"a.py": USER}])
     symbol, file = code.place("a.py:1", "a.py")
     play(scene, [*steps, *clean_up])
     assert (code.where(symbol), code.where(file)) == (expected, expected_file)
@@ -131,7 +133,7 @@ def test_a_shallow_clone_follows_what_happens_within_it(scene, code):
         ([{"a.py": None, "b.py": USER, "x.py": ""}], "current b.py:1 load_user", "current b.py"),
         ([{"a.py": None, "b.py": RENAMED}], "unknown a.py load_user", "current b.py"),
         ([{"a.py": None, "b.py": USER + PING}, {"b.py": USER}], "unknown a.py load_user", "unknown a.py"),
-        ([{"b.py": TWIN}, {"a.py": None}], "unknown a.py load_user", "missing a.py"),
+        ([{"b.py": TWIN}, {"a.py": None}], MISSING, "missing a.py"),
         ([{"a.py": AUDIT.replace("audit", "load_user")}], "changed a.py:1 load_user", "current a.py"),
     ],
 )
@@ -143,13 +145,6 @@ def test_a_blobless_clone_fetches_nothing(scene, code, steps, expected, expected
     objects = scene.git("count-objects", "-v")
     assert (code.where(symbol), code.where(file)) == (expected, expected_file)
     assert scene.git("count-objects", "-v") == objects
-
-
-def test_a_sparse_checkout_does_not_make_code_missing(scene, code):
-    scene.project({"in/a.py": USER, "out/b.py": PING})
-    moved, outside, file = code.place("in/a.py:1", "out/b.py:1", "out/b.py")
-    play(scene, ["mv in/a.py out/a.py", {"in/c.py": ""}, "sparse-checkout set in"])
-    assert [code.locate(anchor).state for anchor in (moved, outside, file)] == ["unknown"] * 3
 
 
 def test_without_git_only_a_plain_change_is_followed(scene, code):

@@ -52,7 +52,7 @@ def follow_file(snapshot: Snapshot, path: str, baseline: Baseline) -> str | None
         if not moved and current == path and not baseline.crowded:  # The baseline may be closer than the commit.
             moved = _choose_file(diff, original, baseline.similar_files)
         if not moved:
-            if diff.lacks_content:
+            if diff.lacks_content and diff.added:
                 raise HistoryLacking(LACKS_CONTENT)
             return _follow_off_route(snapshot, original, baseline, route) if step.is_backward else None
         current = moved

@@ -9,7 +9,6 @@ from postil.memory.anchors.matching.gathering import Sighting, fingerprints_in, 
 from postil.memory.anchors.matching.prefilter import prefilter_score
 from postil.memory.anchors.matching.scoring import parent_name
 from postil.memory.anchors.matching.steps import (
-    LACKS_CONTENT,
     Diff,
     HistoryLacking,
     Route,
@@ -132,12 +131,10 @@ def _sight_in_blob(snapshot: Snapshot, last: Sighting, blob: str) -> Sighting | 
 
 
 def _is_committed_before(snapshot: Snapshot, original: Fingerprint, step: Step) -> bool:
-    """Whether the commit from which a step starts has a symbol of this name in this file."""
+    """Whether the commit from which a step starts has a symbol of this name in this file, or may have."""
     diff = Diff(snapshot, step)
     source = diff.old_sources([original.path]).get(original.path)
-    if diff.lacks_content:
-        raise HistoryLacking(LACKS_CONTENT)
-    return any(other.symbol == original.symbol for other in fingerprints_in(snapshot, source))
+    return diff.lacks_content or any(other.symbol == original.symbol for other in fingerprints_in(snapshot, source))
 
 
 def _start_from_uncommitted(snapshot: Snapshot, original: Fingerprint, route: Route) -> list[Step]:
