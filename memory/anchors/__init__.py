@@ -12,18 +12,20 @@ snapshot and gives a `Location`, so a revert or a change of branch restores an a
   always current.
 - `changed`: found, with other code.
 - `missing`: not found. A doubtful match counts as none, since a note on the wrong code is worse than a lost one.
-- `unknown`: its file cannot be read or parsed, or its name fits several symbols.
+  Such matches are offered as `candidates`.
+- `unknown`: its file cannot be read or parsed, its name fits several symbols, or there are candidates and the clone
+  lacks the history that would choose among them.
 
 **The order of attempts**, cheapest first:
 
 1. A symbol's file has the baseline's digest, or an anchored file or folder exists (`resolver.py`).
 2. An earlier result is cached and still valid (`resolver.py`).
 3. `locating.py` chooses by the kind of anchor:
-   - A symbol with a baseline is looked for by name and signature in its own file, then by its code in the files that
-     differ from the baseline's commit, then by name in the file to which git says that its own was renamed
-     (`matching/symbols.py`).
+   - A symbol with a baseline is looked for by name and signature in its own file, then by its code in the commit
+     in which it left, and so on up to the work tree (`matching/symbols.py`).
    - A symbol with no baseline is looked up by name, in its own file and then everywhere (`names.py`).
-   - A file is followed through git's renames, then by its lines; a folder, by its files (`matching/files.py`).
+   - A file is followed by its lines in the commit that deleted it, and a folder by its files (`matching/files.py`,
+     `matching/folders.py`).
 
 **Caches.** They are in memory, and each entry records what it depends on.
 
@@ -32,7 +34,8 @@ snapshot and gives a `Location`, so a revert or a change of branch restores an a
   `unknown` is never cached.
 - The anchors that may have moved into a file are keyed on its path, and are valid until that file or an anchored note
   changes (`by_file.py`).
-- File contents, parsed symbols and git's answers belong to the snapshot's `FileCache`.
+- File contents, parsed symbols, git's answers and what a symbol became in each commit belong to the snapshot's
+  `FileCache`.
 
 `placing.py` and `baseline.py` make anchors. The weights and thresholds are in `ranking/anchor_thresholds.py`.
 """

@@ -1,7 +1,8 @@
 """Searches one step for a symbol's successor. It gathers the old and the new symbols, and `successor.py` decides."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
@@ -28,7 +29,7 @@ class Sighting(NamedTuple):
     fingerprint: Fingerprint
     clues: list[str]
     others: list[Fingerprint]
-    """The other symbols of that version. For the baseline, its look-alikes."""
+    """Its overloads in that version. For the baseline, all its look-alikes."""
     is_baseline: bool = False
 
 
@@ -36,7 +37,7 @@ def sight(snapshot: Snapshot, source: Source, fingerprint: Fingerprint) -> Sight
     """Record one of a file's symbols as the anchored one."""
     parsed_symbols = snapshot.parse(source)
     symbol = next(symbol for symbol, other in parsed_symbols if other == fingerprint)
-    others = [parsed.fingerprint for parsed in parsed_symbols if parsed.symbol is not symbol]
+    others = [other for each, other in parsed_symbols if other.symbol == fingerprint.symbol and each is not symbol]
     return Sighting(fingerprint, choose_clues(fingerprint, source.text_of(symbol)), others)
 
 
@@ -50,6 +51,42 @@ def fingerprints_in(snapshot: Snapshot, source: Source | None) -> list[Fingerpri
 
 def search_step(diff: Diff, baseline: Baseline, last: Sighting) -> Sighting | None:
     """Return what a symbol became in one step, or None. Raise `HistoryLacking` if a file that matters is not here."""
+    if not diff.step.new:
+        return _find_in_moved_file(diff, baseline, last) or _search_changed_files(diff, baseline, last)
+    # A commit never changes, and a missing symbol is looked for again after every edit.
+    cache, key = diff.snapshot.cache.derived, ("successor", diff.step, hash(baseline), last.fingerprint)
+    version = last.is_baseline, diff.snapshot.work_tree.settings, tuple(_digest_lookalikes(diff.snapshot, baseline))
+    if (known := cache.get(key)) and known[0] == version:
+        return cast(Sighting | None, known[1])
+    found = _find_in_moved_file(diff, baseline, last) or _search_changed_files(diff, baseline, last)
+    cache.put(key, (version, found))
+    return found
+
+
+def _digest_lookalikes(snapshot: Snapshot, baseline: Baseline) -> Iterator[int | None]:
+    """Yield the digests of the other files that had look-alikes. Only these are read from the work tree."""
+    own_path = baseline.fingerprint and baseline.fingerprint.path
+    return (snapshot.digest(other.path) for other in baseline.lookalikes if other.path != own_path)
+
+
+def _find_in_moved_file(diff: Diff, baseline: Baseline, last: Sighting) -> Sighting | None:
+    """Find a symbol that went unchanged with its whole file. This spares a search for each of many anchors."""
+    original = last.fingerprint
+    if baseline.crowded or original.path not in diff.deleted or not diff.added:
+        return None
+    path = find_moved_file(diff, original.path)
+    if not path or any(other.path == path for other in baseline.lookalikes):
+        return None
+    source = next(diff.new_sources([path]), None)
+    namesakes = [other for other in fingerprints_in(diff.snapshot, source) if other.symbol == original.symbol]
+    if any((other.path, other.symbol) == (original.path, original.symbol) for other in last.others):
+        return None
+    if source and len(namesakes) == 1 and is_same_code(original, namesakes[0]):
+        return sight(diff.snapshot, source, namesakes[0])
+    return None
+
+
+def _search_changed_files(diff: Diff, baseline: Baseline, last: Sighting) -> Sighting | None:
     snapshot, original = diff.snapshot, last.fingerprint
     changed = [path for path in diff.paths if path != original.path and may_be_code(path)]
 
@@ -96,7 +133,7 @@ def _gather(diff: Diff, baseline: Baseline, last: Sighting, paths: set[str], cha
             committed = snapshot.parse(old_source) if old_source else []
             new = fingerprints_in(snapshot, new_sources.get(path))
             if not last.is_baseline:
-                old = last.others if path == original.path else [parsed.fingerprint for parsed in committed]
+                old = [other for _, other in committed if other != original]
                 old = old + _find_uncommitted_lookalikes(baseline, [original, *old], new)
             elif path == original.path:
                 is_exact = bool(old_source and old_source.digest == baseline.file_digest)

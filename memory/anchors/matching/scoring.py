@@ -21,6 +21,11 @@ def match_score(old: Fingerprint, new: Fingerprint) -> float:
     return similarity(old, new) + _equality_score(old, new) + _overlap_score(old, new)
 
 
+def scores_above(old: Fingerprint, new: Fingerprint, score: float) -> bool:
+    """Whether their match score is higher than this. Most pairs are ruled out without comparing their code."""
+    return 1 + thresholds.MAX_OVERLAP_SCORE + _equality_score(old, new) > score and match_score(old, new) > score
+
+
 def resembles(original: Fingerprint, other: Fingerprint) -> bool:
     """Whether `other` could be mistaken for `original`, in whatever file it is."""
     if not has_compatible_kind(original, other):

@@ -35,6 +35,7 @@ from postil.memory.anchors.matching.scoring import (
     name_overlap,
     parent_name,
     position_overlap,
+    scores_above,
     sibling_overlap,
 )
 from postil.memory.workspace.symbols import is_same_code, name_of, similarity
@@ -369,7 +370,7 @@ def _is_claimed(new: Fingerprint, score: float, rivals: list[Fingerprint], appea
     """Whether a rival matches `new` about as well as the original's `score`, and has no clearly better match."""
     return any(
         has_compatible_kind(rival, new)
-        and match_score(rival, new) > score - thresholds.SCORE_MARGIN
+        and scores_above(rival, new, score - thresholds.SCORE_MARGIN)
         and not appeared.has_better_match(rival, new)
         for rival in rivals
     )
