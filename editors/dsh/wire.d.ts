@@ -409,6 +409,7 @@ type LocationOutput = {
   state: 'changed' | 'current' | 'missing' | 'unknown'
   end_line: number | null
   change: string | null
+  candidates: string[]
 }
 
 type ManageTaskInput = {

@@ -173,3 +173,10 @@ def test_candidates_reach_the_agent_the_check_and_the_panel(scene):
     assert list(read["note"]["anchors"][0]["candidates"]) == ["b.py:1"]
     assert "`load_user` is missing (it may now be b.py:1 load_order)" in scene.run("check").stdout
     assert list(client.request("panel/note", id=id)["note"]["anchors"][0]["candidates"]) == ["b.py:1"]
+
+
+def test_code_is_followed_out_of_a_sparse_checkout(scene, code):
+    scene.project({"in/a.py": USER, "out/b.py": PING})
+    anchors = code.place("in/a.py:1", "in/a.py")
+    play(scene, ["mv in/a.py out/a.py", {"in/c.py": ""}, "sparse-checkout set in"])
+    assert list(map(code.where, anchors)) == ["current out/a.py:1 load_user", "current out/a.py"]
