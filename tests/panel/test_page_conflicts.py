@@ -215,3 +215,14 @@ def test_a_review_shows_the_change_however_long_the_code(scene, page, memory):
     go(page, "Needs review")
     expect(card(page, "Uncommitted")).to_contain_text("Only the start of this long code was kept")
     expect(field(card(page, "Uncommitted"), "Now")).to_contain_text("return total * 2")
+
+
+def test_a_missing_anchor_is_tied_to_the_candidate_that_the_user_picks(scene, page, memory):
+    scene.put({"a.py": RATE.format(1), "b.py": RATE.format(1), "c.py": RATE.format(1)})
+    scene.commit()
+    id = memory.request("remember", title="Rates", body="Flat.", files=["a.py:1"])["id"]
+    (scene.root / "a.py").unlink()
+    go(page, "Needs review")
+    button(card(page, "Rates").locator(".candidate", has_text="c.py:1"), "Tie it here").click()
+    expect(page.get_by_text("Nothing to review")).to_be_visible()
+    assert [(anchor["path"], anchor["symbol"]) for anchor in read(memory, id)["anchors"]] == [("c.py", "rate")]

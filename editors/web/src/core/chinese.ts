@@ -258,6 +258,8 @@ export const CHINESE = {
   'Its code has changed too, and is now:': '它的代码也改变了，现在是：',
   'Its code has changed again while this was open. Read it again before you confirm.':
     '在本页打开期间，它的代码再次改变。确认前请重新查看。',
+  'Tie it here': '关联到此处',
+  'It is now tied to {place}.': '已关联到 {place}。',
   'Was:': '原为：',
   'Worded as: {text}': '当时的表述：{text}',
   '⋯ {count} unchanged lines': '⋯ {count} 行未改动',

@@ -7,14 +7,14 @@ const PREFIX = 'postil.kept.'
 const kept = new Map<string, unknown>()
 
 export function useKept<T>(key: string, initial: T) {
-  const latest = () => (kept.get(key) ?? restore(key) ?? initial) as T
+  const latest = () => (kept.has(key) ? kept.get(key) : (restore(key) ?? initial)) as T
   const [value, setValue] = useState(latest)
   // It is kept at once, since a save may end after its view has gone.
   const keep = (next: StateUpdater<T>) => {
     kept.set(key, next instanceof Function ? next(latest()) : next)
     setValue(latest)
     try {
-      sessionStorage.setItem(PREFIX + key, JSON.stringify(latest()))
+      sessionStorage.setItem(PREFIX + key, JSON.stringify(latest() ?? null))
     } catch {
       // Where storage is refused, it lasts until a reload.
     }

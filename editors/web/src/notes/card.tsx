@@ -50,6 +50,12 @@ function Card({ detail, onDeleted }: { detail: NoteDetail; onDeleted?(): void })
     await call('panel/decline', { id: note.id, version: detail.version })
     announce(t('Declined, for you alone. Its shared file is unchanged.'))
   }
+  const retie = (at: number, citation: string) =>
+    action.run(async (call) => {
+      const change = { id: note.id, action: 'edit' as const, files: [citation] }
+      await call('panel/revise', { version: detail.version, change, dropped_anchors: [at] })
+      announce(t('It is now tied to {place}.', { place: citation }))
+    })
   const button = (label: Phrase, name: keyof typeof DONE, tone?: 'primary') => (
     <Button label={label} tone={tone} onClick={() => action.run((call) => revise(call, name))} />
   )
@@ -96,7 +102,7 @@ function Card({ detail, onDeleted }: { detail: NoteDetail; onDeleted?(): void })
         />
       </div>
       <Content note={note} />
-      <Anchors detail={detail} />
+      <Anchors detail={detail} onRetie={isLive ? retie : undefined} />
       {isLive && isMissing && (
         <small>{t('Its code was not found. Correct its files and symbols, or archive it.')}</small>
       )}

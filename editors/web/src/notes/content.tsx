@@ -86,9 +86,11 @@ interface AnchorsProps {
   /** In a form, the positions of those that saving will remove. */
   dropped?: number[]
   onDropped?(dropped: number[]): void
+  /** Replaces the anchor at a position with one of its candidates. */
+  onRetie?(at: number, citation: string): void
 }
 
-export function Anchors({ detail: { note, comparisons }, dropped = [], onDropped }: AnchorsProps) {
+export function Anchors({ detail: { note, comparisons }, dropped = [], onDropped, onRetie }: AnchorsProps) {
   const doubtful = note.anchors.filter(({ state }) => state === 'changed' || state === 'missing')
   return (
     <>
@@ -101,6 +103,14 @@ export function Anchors({ detail: { note, comparisons }, dropped = [], onDropped
             <AnchorLine anchor={anchor}>
               {onDropped && <Button label={isDropped ? 'Restore' : 'Remove'} tone="link" onClick={toggle} />}
             </AnchorLine>
+            {onRetie &&
+              !isDropped &&
+              anchor.candidates.map((citation) => (
+                <div key={citation} class="row candidate">
+                  <Copyable text={citation} />
+                  <Button label="Tie it here" tone="link" onClick={() => onRetie(at, citation)} />
+                </div>
+              ))}
             {comparison?.before.length && !isDropped ? <CodeComparison comparison={comparison} /> : null}
           </div>
         )
