@@ -82,8 +82,8 @@ def read_entries(section: Section, *, binds: bool) -> Iterator[Entry]:
         yield Entry(rule.line, "", rule.body, "rule", rule.kind)
     body = render_blocks(found.prose)
     if body and not _ONLY_INCLUDES.fullmatch(body):
-        kinds = (find_note_kind(each.title) for each in reversed(lineage))
-        kind: Kind = "fact" if section.stance is Stance.RULES else next(filter(None, kinds), None) or "fact"
+        kinds = [said for each in lineage if (said := find_note_kind(each.title))]
+        kind: Kind = kinds[-1] if kinds and section.stance is not Stance.RULES else "fact"
         # Found by itself, "Logging" would not say that it lists what is bad, nor "Bad" what it is about.
         is_negative = section.stance in NEGATIVE_STANCES
         title = ": ".join(each.title for each in lineage) if is_negative else section.title
