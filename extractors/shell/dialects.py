@@ -12,7 +12,7 @@ from postil.extractors.shell.state import UNKNOWN
 from postil.protocol.extracted.effects import Dialect
 
 _POWERSHELL_PART = r"""
-    (?P<raw>'(?:[^']|'')*+'?) | (?P<quoted>"(?:[^"`]|`.|"")*+"?) | `(?P<escaped>[^\n])
+    (?P<raw>'(?:[^']|'')*'?) | (?P<quoted>"(?:[^"`]|`.|"")*"?) | `(?P<escaped>[^\n])
     | \$(?:env:)?(?P<name>\w+) | \$\{(?:env:)?(?P<braced>\w+)\} | (?P<bare>[^\s'"`$|&;,(){}<>]++|\$(?!\())
 """
 _POWERSHELL_TOKEN = rf"""
@@ -20,20 +20,20 @@ _POWERSHELL_TOKEN = rf"""
     | (?P<text>@'[^\S\n]*\n.*?(?:\n'@|\Z)|@"[^\S\n]*\n.*?(?:\n"@|\Z)|<<\s*['"]?(?P<end>\w+).*?(?:\n(?P=end)$|\Z))
     | (?P<redirect>[\d*]?>>?(?:&\d)?|<) | (?P<pipe>&&|\|\|?) | (?P<stop>[;\n{{}}]|@\{{) | (?P<call>&) | (?P<comma>,)
     | (?P<open>[$@]?\() | (?P<close>\)) | \$(?:env:)?(?P<assigned>\w+)[^\S\n]*=
-    | (?P<word>(?:{_POWERSHELL_PART})++)
+    | (?P<word>(?:{_POWERSHELL_PART})+)
 """
 _CMD_PART = r"""(?P<quoted>"[^"\n]*+"?) | \^(?P<escaped>[^\n]) | %(?P<name>\w+)% | (?P<bare>[^\s"^%|&()<>]++|%)"""
 _CMD_TOKEN = rf"""
     (?P<comment>(?:^|(?<=&))[^\S\n]*+@?(?:rem\b|:)[^\n]*) | (?P<blank>\^\n|[^\S\n]+|@)
     | (?P<redirect>\d?>>?(?:&\d)?|<) | (?P<pipe>&&|\|\|?) | (?P<stop>[&\n()])
-    | (?P<word>(?:{_CMD_PART})++)
+    | (?P<word>(?:{_CMD_PART})+)
 """
 _FLAGS = re.VERBOSE | re.DOTALL | re.MULTILINE | re.IGNORECASE
 _TOKENS = {"powershell": _POWERSHELL_TOKEN, "cmd": _CMD_TOKEN}
 _PARTS = {"powershell": _POWERSHELL_PART, "cmd": _CMD_PART}
 _QUOTED_PARTS = {
     "powershell": r"""(?:`|"(?="))(?P<escaped>.) | \$(?:env:)?(?P<name>\w+) | \$\{(?:env:)?(?P<braced>\w+)\}
-        | (?P<unknown>\$\([^)]*\)?) | (?P<bare>[^`"$]+|\$)""",
+        | \$\((?P<script>[^()]*)\)? | (?P<bare>[^`"$]+|\$)""",
     "cmd": r'%(?P<name>\w+)% | (?P<bare>[^%"]+|%)',
 }
 _KEYWORDS = frozenset({
@@ -120,8 +120,8 @@ def _rewrite_parts(text: str, pattern: str, dialect: Dialect) -> Iterator[str]:
             yield from _rewrite_parts(value[1:].removesuffix('"'), _QUOTED_PARTS[dialect], dialect)
         elif kind in ("name", "braced"):
             yield _VARIABLES.get(value.lower(), f"${{{value.lower()}}}")
-        elif kind == "unknown":
-            yield "${_}"
+        elif kind == "script":
+            yield f"$(:\n{rewrite_as_bash(value, dialect)}\n)"
         else:
             literal = value[1:].removesuffix("'").replace("''", "'") if kind == "raw" else value
             yield "${_}".join(one if _PLAIN.fullmatch(one) else shlex.quote(one) for one in literal.split(UNKNOWN))

@@ -119,7 +119,7 @@ class _ScriptWalker:
         arguments, stdin, later = self._apply_redirects(own + redirects, shell)
         nodes = [child for child in rest if child.type not in ("variable_assignment", "comment")] + arguments
         words = [word for child in nodes for word in self._expand(child, shell)]
-        if words and shell.dialect == "bash" and is_windows_command(Command.parse(words[:1]).program):
+        if words and shell.dialect == "bash" and _is_meant_for_windows(nodes[0], words[0]):
             # Its backslashes are meant to part folders. A host does not always say which shell it has.
             words = [word for child in nodes for word in self._expand_keeping_backslashes(child, shell)]
         inside = [child for child in rest if child.type not in _INERT]
@@ -240,6 +240,11 @@ class _ScriptWalker:
                 found.append(path)
                 if _WINDOWS_DRIVE.match(path):
                     effects.hosts.add("wsl")
+
+
+def _is_meant_for_windows(name: Node, program: str) -> bool:
+    """Tell whether a command's name is a path with backslashes, or belongs to PowerShell or cmd."""
+    return bool(_BACKSLASHED_PATH.fullmatch(text_of(name))) or is_windows_command(Command.parse([program]).program)
 
 
 def _reaches_into_windows(command: Command) -> bool:

@@ -1,6 +1,7 @@
 """Unwrapping the programs that run another command, such as `sudo`, `xargs` and `uv run`."""
 
 import base64
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile
@@ -64,6 +65,7 @@ class _Wrapper:
 
 
 _POWERSHELL_VALUE_OPTIONS = ("executionpolicy", "windowstyle", "inputformat", "outputformat", "version", "settingsfile")
+_CMD_RUN_SWITCH = re.compile(r"^(?:/+[a-z])*?/+[ck]", re.IGNORECASE)
 _NODE = "--prefix -C --dir --cwd -w --workspace --filter -F -p --package"
 _NODE_FOLDER = "--prefix -C --dir --cwd"
 _UV = "--with --with-requirements -p --python --project --directory --package --extra --group --env-file --from"
@@ -166,7 +168,10 @@ def _unwrap_powershell(command: Command) -> list[WrappedCommand]:
 
 def _unwrap_cmd(command: Command) -> list[WrappedCommand]:
     """Git Bash has `/c` typed as `//c`, since it would take the former for a path."""
-    words = list(dropwhile(lambda word: not word.lower().endswith(("/c", "/k")), command.words))[1:]
+    words = list(dropwhile(lambda word: not _CMD_RUN_SWITCH.match(word), command.words))
+    words[:1] = filter(None, (_CMD_RUN_SWITCH.sub("", word) for word in words[:1]))
+    if len(words) == 1 and words[0].startswith('""'):  # cmd drops the outer pair of quotes.
+        words = [words[0][1:].removesuffix('"')]
     if len(words) > 1:
         words = [f'"{word}"' if " " in word or not word else word for word in words]
     return [WrappedCommand(" ".join(words) or command.stdin or "", dialect="cmd")]

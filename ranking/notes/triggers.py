@@ -24,6 +24,7 @@ _QUOTED = lazy_pattern(
 _COMMAND_WORD = lazy_pattern(r""""[^"]*"|'[^']*'|\S+""")
 _NOT_FIRST_WORDS = lazy_pattern(r"[|&;<>*]|^\s*(?:\w+=|[-$])")
 """A chain, a redirection or a glob, or something other than a program at the start."""
+_WINDOWS_ENDING = lazy_pattern(r"\.(?:exe|cmd|bat|ps1)$")
 _RUN = lazy_pattern(r"[^\s,;，。；：！？、（）()]+")
 _IS_PATH = lazy_pattern(r"[\w.~-][/\\][\w.*-]|^[/\\]\w|\w/$|[\w*]\.[A-Za-z][A-Za-z0-9]{0,7}(?![A-Za-z0-9])")
 _LATIN_PATH = lazy_pattern(r"[A-Za-z0-9_@.:~*/\\-]+")
@@ -202,7 +203,7 @@ def _list_options(arguments: Sequence[str]) -> set[str]:
 
 
 def _program_name(word: str) -> str:
-    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+    return _WINDOWS_ENDING.sub("", word.replace("\\", "/").rpartition("/")[2].lower())
 
 
 @lru_cache(maxsize=8192)
