@@ -81,6 +81,22 @@ CASES = {
         {"a.py": USER}, "a.py:1", [{"a.py": ""}, {"a.py": AUDIT.replace("audit", "load_user")}], MISSING),
     "a neighbour takes its name": (
         {"a.py": USER + AUDIT}, "a.py:1", [{"a.py": AUDIT.replace("audit", "load_user")}], MISSING),
+    "a twin takes its name": ({"a.py": USER + TWIN}, "a.py:1", [{"a.py": loader(table="orders")}], MISSING),
+    "a twin takes its name later": (
+        {"a.py": USER + TWIN}, "a.py:1", [{"a.py": TWIN}, {"a.py": loader(table="orders")}], MISSING),
+    "names are swapped with an edit": (
+        {"a.py": USER + AUDIT}, "a.py:1",
+        [{"a.py": RENAMED.replace("fetch_user", "audit") + AUDIT.replace("audit", "load_user").replace("LOG", "X")}],
+        "changed a.py:1 audit"),
+    "tiny functions trade places": (
+        {"a.py": "def low(a): return min(a)\ndef high(a): return max(a)\n"}, "a.py:1",
+        [{"a.py": "def high(a): return min(a)\ndef low(a): return max(a)\n"}], "missing a.py low"),
+    "it becomes a wrapper of its old body": (
+        {"a.py": USER}, "a.py:1",
+        [{"a.py": "def load_user(db, key, limit=10):\n    return retry(inner, db, key, limit)\n" + loader("inner")}],
+        "changed a.py:1 load_user"),
+    "a file is renamed as a copy of it is kept": (
+        {"a.py": USER + PING}, "a.py:1", [{"a.py": None, "old.py": USER + PING, "b.py": RENAMED + PING}], MISSING),
     "it is rewritten in place": (
         {"a.py": USER}, "a.py:1", [{"a.py": AUDIT.replace("audit", "load_user")}], "changed a.py:1 load_user"),
     "its file is split": (

@@ -7,7 +7,7 @@ the original's code under another name or in another file. These are pure functi
 from collections.abc import Sequence
 
 from postil.memory.anchors.matching.scoring import has_compatible_kind, is_tiny
-from postil.memory.workspace.symbols import name_of, similarity, token_hash, word_hashes
+from postil.memory.workspace.symbols import is_same_code, name_of, similarity, token_hash, word_hashes
 from postil.protocol.stored.anchors import Fingerprint
 from postil.ranking import anchor_thresholds as thresholds
 
@@ -22,7 +22,13 @@ def is_name_taken(
 def is_name_in_doubt(
     original: Fingerprint, namesake: Fingerprint, before: Sequence[Fingerprint], now: Sequence[Fingerprint]
 ) -> bool:
-    """Whether the name went to unrelated code while the code lives on. A stub or a wrapper leaves no doubt."""
+    """Whether the name went to unrelated code while the code lives on. A stub or a wrapper leaves no doubt.
+
+    Two tiny symbols that have traded places leave doubt too: it may be their bodies that were the wrong way round.
+    """
+    donors = [old for old in before if is_same_code(old, namesake) and not _has_same_place(old, original)]
+    if any(_has_same_place(old, new) and is_same_code(original, new) for old in donors for new in now):
+        return True
     if is_tiny(namesake) or similarity(original, namesake) >= thresholds.LOOKALIKE_SIMILARITY:
         return False
     return any(

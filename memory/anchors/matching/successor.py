@@ -16,7 +16,7 @@ symbols of the files concerned, as they were *before* and as they are *now*:
 4. **Margin.** The best remaining candidate must lead the next by a margin of match score. A tie goes to the one that
    has kept the file and name, and otherwise to none.
 5. **Copies.** A candidate in a copy of the original's file does not count. One in another file is doubtful if the
-   original could also have been renamed where it stood.
+   original could also have been renamed where it stood, or if that file appeared twice.
 
 These are pure functions of fingerprints. The numbers are in `ranking/anchor_thresholds.py`.
 """
@@ -94,7 +94,10 @@ def find_successor(
     rivals = vanished[1:]  # The original is still first.
     candidates = _find_candidates(original, rivals, appeared, now, context)
     candidates = [new for new in candidates if not _is_in_copied_file(original, new, appeared, now)]
-    return _choose_candidate(original, candidates, rivals, CandidateIndex(appeared))
+    chosen = _choose_candidate(original, candidates, rivals, CandidateIndex(appeared))
+    if chosen and chosen.path != original.path and _is_in_one_of_two_copies(chosen, candidates, appeared):
+        return None
+    return chosen
 
 
 def find_in_place(
@@ -117,6 +120,8 @@ def find_in_place(
     elif len(same_name) == 1 and not old_overloads:
         edited = same_name[0]
     else:
+        return None
+    if any(is_same_code(edited, other) for other in lookalikes):
         return None
     score = similarity(original, edited)
     is_closest = score >= thresholds.IN_PLACE_SIMILARITY and all(similarity(original, other) <= score for other in now)
@@ -394,6 +399,19 @@ def _is_in_copied_file(
     }
     copied = staying & {(name_of(other), other.body_hashes) for other in appeared if other.path == new.path}
     return bool(copied) and len(copied) >= thresholds.COPIED_FILE_SHARE * len(staying)
+
+
+def _is_in_one_of_two_copies(chosen: Fingerprint, candidates: list[Fingerprint], appeared: list[Fingerprint]) -> bool:
+    """Whether another candidate came with the same neighbours in another file. Either file may be the backup."""
+
+    def arrivals(path: str) -> set[Hashable]:
+        return {(new.symbol, new.body_hashes) for new in appeared if new.path == path and not is_tiny(new)}
+
+    neighbours = arrivals(chosen.path) - {(chosen.symbol, chosen.body_hashes)}
+    return bool(neighbours) and any(
+        len(neighbours & arrivals(path)) >= thresholds.COPIED_FILE_SHARE * len(neighbours)
+        for path in {new.path for new in candidates} - {chosen.path}
+    )
 
 
 def _could_be_renamed_in_place(original: Fingerprint, new: Fingerprint) -> bool:
