@@ -88,7 +88,7 @@ class Snapshot:
         self.cache = cache
         self.overlays = overlays
         self.history = History(work_tree, cache.history)
-        self.sparse = SparseFiles(work_tree)
+        self.sparse = SparseFiles(work_tree, self.history.git)
         self._pool = pool
         self._sources: dict[str, Source | str | None] = {}
         self._digests: dict[str, int | None] = {}

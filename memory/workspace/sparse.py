@@ -16,13 +16,15 @@ _STAGED = ":0"
 class SparseFiles:
     """What lies outside a sparse checkout, for one request. In any other work tree that is nothing."""
 
-    def __init__(self, work_tree: WorkTree) -> None:
+    def __init__(self, work_tree: WorkTree, git: Git) -> None:
+        """`git` is the request's. It only lists the files: that a partial clone lacks their content is no failure."""
         self._work_tree = work_tree
+        self._git = git
 
     @cached_property
     def paths(self) -> frozenset[str]:
         """The files."""
-        listed = Git(self._work_tree.root).sparse_files() or ()
+        listed = self._git.sparse_files() or ()
         return frozenset(path for path in listed if not self._work_tree.exists(path))
 
     @cached_property

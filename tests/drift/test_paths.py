@@ -42,3 +42,9 @@ def test_names_need_not_be_ascii(scene, checker):
     scene.put({"文档/指南.md": None, "文档/手册.md": GUIDE})
     scene.commit()
     assert checker.findings() == [("README.md", 1, "文档/指南.md", "文档/手册.md")] * 2
+
+
+def test_a_sentence_with_the_old_path_and_the_new_is_about_the_move(scene, checker):
+    scene.project({"shop/rates.py": TARIFF, "README.md": "| `rates.py` | `prices.py` |\n\nEdit `rates.py`.\n"})
+    scene.put({"shop/rates.py": None, "shop/prices.py": TARIFF})
+    assert checker.findings() == [("README.md", 3, "rates.py", "prices.py")]

@@ -43,10 +43,13 @@ def check(request: Request, since: str | PreCommitRun | None = None, *, fixing: 
             files = history.changed_since(facts.since)
             changed = {*files, *(folder for path in files for folder in ancestors(path))}
         _check_documents(facts, report, fixing=fixing)
-    if history.git.failure:
+    has_failed, remark_count = bool(history.git.failure), len(report.remarks)
+    stale_notes = list(find_stale_notes(request, changed, report.remarks))
+    # Notes that were all found to be current were checked, whatever git could not say on the way.
+    if history.git.failure and (has_failed or stale_notes or len(report.remarks) > remark_count):
         report.complete = False
         report.remarks.append(_explain_failure(history.git))
-    report.findings += find_stale_notes(request, changed, report.remarks)
+    report.findings += stale_notes
     report.findings.sort(key=lambda drift: (drift.path, drift.line, drift.column))
     return report
 

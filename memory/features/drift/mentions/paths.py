@@ -144,6 +144,8 @@ def _check_written_path(facts: RepoFacts, document: Document, mention: _PathMent
         if successor:
             keeps_base = (base == folder and written.startswith(".")) or successor.name.startswith(f"{base}/")
             successor = successor._replace(name=_format_like(written, successor.name, base if keeps_base else ""))
+            if successor.name in _PATH_LIKE.findall(document.sentence_at(mention.line, mention.column)):
+                return None  # With both names, the sentence is about the move.
         return build_finding("path", document.path, mention.line, mention.column, written, diff, successor)
     return None
 
