@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from panel.browsing import button, card, field, go, submit, titles
 from support.learned import learn_pitfall
+from support.refactoring import TWIN, USER, play
 
 AGENT = {"session": "agent"}
 RATE = "def rate(zone):\n    return ZONES[zone] * {}\n"
@@ -218,11 +219,10 @@ def test_a_review_shows_the_change_however_long_the_code(scene, page, memory):
 
 
 def test_a_missing_anchor_is_tied_to_the_candidate_that_the_user_picks(scene, page, memory):
-    scene.put({"a.py": RATE.format(1), "b.py": RATE.format(1), "c.py": RATE.format(1)})
-    scene.commit()
-    id = memory.request("remember", title="Rates", body="Flat.", files=["a.py:1"])["id"]
-    (scene.root / "a.py").unlink()
+    play(scene, [{"a.py": USER}])
+    id = memory.request("remember", title="Tenants", body="Filter by tenant.", files=["a.py:1"])["id"]
+    play(scene, [{"b.py": TWIN}, {"a.py": None}])
     go(page, "Needs review")
-    button(card(page, "Rates").locator(".candidate", has_text="c.py:1"), "Tie it here").click()
+    button(card(page, "Tenants").locator(".candidate", has_text="b.py:1"), "Tie it here").click()
     expect(page.get_by_text("Nothing to review")).to_be_visible()
-    assert [(anchor["path"], anchor["symbol"]) for anchor in read(memory, id)["anchors"]] == [("c.py", "rate")]
+    assert [(anchor["path"], anchor["symbol"]) for anchor in read(memory, id)["anchors"]] == [("b.py", "load_order")]
