@@ -27,6 +27,14 @@ def test_a_clone_of_one_commit_does_not_pass_until_there_is_something_to_compare
     assert scene.run("check").stdout == FINDING
 
 
+def test_a_clone_of_one_commit_still_checks_notes(scene):
+    scene.project({"a.py": "def vat(x):\n    return x\n"})
+    clone(scene, "--depth=1")
+    scene.run("note", "add", "Round last", "Always.", "--file", "a.py:1")
+    done = scene.run("check")
+    assert (done.returncode, "shallow" in done.stderr) == (0, True)
+
+
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
 def test_a_partial_clone_is_never_fetched_into_and_does_not_pass(scene, any_git, kind):
     commit_stale_readme(scene)

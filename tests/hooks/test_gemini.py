@@ -38,7 +38,7 @@ def test_without_a_usable_transcript_a_repeated_call_ends_the_answer(gemini, tra
 def test_a_failed_read_has_read_nothing(gemini):
     gemini.scene.run("note", "add", "Round each line", "Not the total.", "--file", "tax.py")
     call = {"tool_name": "read_file", "tool_input": {"file_path": "tax.py"}}
-    assert "Round each line" not in gemini.told("AfterTool", **call, tool_response={"error": {"type": "too_large"}})
+    assert "postil-margin" not in gemini.told("AfterTool", **call, tool_response={"error": {"type": "too_large"}})
     assert "Round each line" in gemini.told("AfterTool", **call, tool_response={"llmContent": "def vat(x):"})
 
 

@@ -97,5 +97,5 @@ def test_claude_codes_tasks_are_matched_by_id(scene, user):
 def test_an_attached_file_gets_its_margin(scene, user, prompt, path):
     note = remember(user, "Mind the order", files=[path])
     host = Host(scene)
-    assert note not in host.told("UserPromptSubmit", prompt=f"Ask jo@{path} or @nobody or @\0")
+    assert "postil-margin" not in host.told("UserPromptSubmit", prompt=f"Ask jo@{path} or @nobody or @\0")
     assert note in block(host.told("UserPromptSubmit", prompt=prompt), "margin")

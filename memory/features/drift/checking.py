@@ -43,6 +43,9 @@ def check(request: Request, since: str | PreCommitRun | None = None, *, fixing: 
             files = history.changed_since(facts.since)
             changed = {*files, *(folder for path in files for folder in ancestors(path))}
         _check_documents(facts, report, fixing=fixing)
+        # A clone of one commit says nothing of documents, but it serves to check notes, as a folder without git does.
+        if not report.complete and history.git.is_shallow() and _has_anchored_notes(request):
+            report.complete = True
     has_failed, remark_count = bool(history.git.failure), len(report.remarks)
     stale_notes = list(find_stale_notes(request, changed, report.remarks))
     # Notes that were all found to be current were checked, whatever git could not say on the way.
@@ -52,6 +55,10 @@ def check(request: Request, since: str | PreCommitRun | None = None, *, fixing: 
     report.findings += stale_notes
     report.findings.sort(key=lambda drift: (drift.path, drift.line, drift.column))
     return report
+
+
+def _has_anchored_notes(request: Request) -> bool:
+    return any(note.anchors and note.is_live(request.now) for note in request.notebook.notes().values())
 
 
 def _explain_no_commits(facts: RepoFacts, since: str | None, report: DriftReport) -> None:
