@@ -28,9 +28,9 @@ def test_a_clone_of_one_commit_does_not_pass_until_there_is_something_to_compare
 
 
 def test_a_clone_of_one_commit_still_checks_notes(scene):
-    scene.project({"a.py": "def vat(x):\n    return x\n"})
+    commit_stale_readme(scene)
     clone(scene, "--depth=1")
-    scene.run("note", "add", "Round last", "Always.", "--file", "a.py:1")
+    scene.run("note", "add", "Round last", "Always.", "--file", "README.md")
     done = scene.run("check")
     assert (done.returncode, "shallow" in done.stderr) == (0, True)
 
