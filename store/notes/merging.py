@@ -1,12 +1,13 @@
 """Copying what one project's folder holds into another's. The source is left as it is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
 import msgspec
 
 from postil.protocol.errors import PostilError
+from postil.protocol.stored.notes import Event, Note
 from postil.store.files import create_file, writing
 from postil.store.home import Home
 from postil.store.notes.note_store import NoteStore
@@ -35,6 +36,8 @@ def _merge_rows(theirs: NoteStore, ours: NoteStore) -> None:
     with ours.writing() as writer:
         our_events = ours.events(None, None, None, -1)
         deleted = {event.subject for event in our_events if event.action == "delete"}
+        events = theirs.events(None, None, None, -1)[::-1]
+        events += _record_displaced(theirs.notes(), ours.notes(), [*our_events, *events])
         for table, new, old in (("notes", theirs.notes(), ours.notes()), ("tasks", theirs.tasks(), ours.tasks())):
             for id, row in new.items():
                 if id not in deleted and (id not in old or old[id].updated_at < row.updated_at):
@@ -47,10 +50,24 @@ def _merge_rows(theirs: NoteStore, ours: NoteStore) -> None:
                 if id not in known:
                     writer.put(table, rows[id])
         recorded = set(map(msgspec.json.encode, our_events))
-        events = theirs.events(None, None, None, -1)[::-1]
         writer.record(
             each for each in events if each.subject not in deleted and msgspec.json.encode(each) not in recorded
         )
+
+
+def _record_displaced(theirs: Mapping[str, Note], ours: Mapping[str, Note], history: list[Event]) -> list[Event]:
+    """Return an event for each note that both stores have changed, to keep the earlier version in its history."""
+    kept = {(event.subject, event.before.get("updated_at")) for event in history if isinstance(event.before, dict)}
+    events = []
+    for id in sorted(theirs.keys() & ours.keys()):
+        earlier, later = sorted((theirs[id], ours[id]), key=lambda note: note.updated_at)
+        before = msgspec.to_builtins(earlier)
+        if earlier.updated_at < later.updated_at and (id, before["updated_at"]) not in kept:
+            reason = "two stores were merged"
+            events.append(
+                Event(at=later.updated_at, action="edit", subject=id, author="user", reason=reason, before=before)
+            )
+    return events
 
 
 def _list_pages(folder: Path) -> Iterator[Path]:

@@ -94,6 +94,23 @@ def test_doctors_advice_outlasts_a_session_in_the_new_clone(scene):
     assert titles(scene, scene.root) == ["Tides are metric"]
 
 
+@pytest.mark.parametrize("merges_the_later", [False, True])
+def test_merging_keeps_both_versions_of_a_note(scene, merges_the_later):
+    id = scene.local({}).request("remember", title="Tides", body="First.")["id"]
+    scene.run("export", "memory.json")
+    scene.run("note", "edit", id, "--body", "Earlier.")
+    stores = [(scene.root / ".git/postil-id").read_text()]
+    scene.run("relink", "--fresh")
+    scene.run("import", "memory.json")
+    scene.run("note", "edit", id, "--body", "Later.")
+    stores.append((scene.root / ".git/postil-id").read_text())
+    scene.run("relink", stores[not merges_the_later])
+    for _ in range(2):
+        scene.run("relink", stores[merges_the_later], "--merge")
+    assert "Later." in scene.run("note", "show", id).stdout
+    assert scene.run("note", "history", id).stdout.count("Earlier.") == 1
+
+
 def test_merging_keeps_what_both_clones_wrote(scene):
     for word in ("Old", "New"):
         shutil.rmtree(scene.root, ignore_errors=True)
