@@ -55,8 +55,19 @@ def test_the_user_replaces_only_the_parts_given(scene, client, id):
 
 
 @pytest.mark.parametrize("body", ["", " \n"])
-def test_a_blank_body_leaves_the_text_of_a_note_with_steps(client, id, body):
-    assert revise(client, id, "edit", body=body, tags=["db"])["body"] == "Close it."
+def test_an_agents_blank_body_leaves_the_text_of_a_note_with_steps(client, id, body):
+    assert revise(client, id, "edit", body=body, tags=["db"], _meta=AGENT)["body"] == "Close it."
+
+
+def test_the_user_can_empty_the_body_of_a_note_with_steps(scene, client, id):
+    assert scene.run("note", "edit", id, "--body", "").returncode == 0
+    assert read(client, id)["body"] == ""
+
+
+def test_evidence_that_the_user_read_and_wrote_back_is_replaced(client, id):
+    evidence = {**EVIDENCE, "attempts": [WORKED], "verification": "Ran it"}
+    note = revise(client, id, "edit", evidence=evidence, revision=read(client, id)["revision"])
+    assert note["evidence"] == evidence
 
 
 def test_the_panels_form_clears_what_the_user_cleared(client, id):

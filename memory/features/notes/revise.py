@@ -159,7 +159,8 @@ def _apply_content(context: _ActionContext, note: Note, *, is_new: bool) -> Note
     if params.evidence is not None:
         # A model cannot be relied on to repeat what it keeps, and a verification is no reason to drop anything.
         is_verifying = bool(params.evidence.verification) and params.evidence.verification != note.evidence.verification
-        only_adds = (request.author != "user" or is_verifying) and not (is_new or context.is_form)
+        has_read_it = context.is_form or params.revision is not None
+        only_adds = not is_new and (request.author != "user" or (is_verifying and not has_read_it))
         apply_evidence = extend_evidence if only_adds else replace_evidence
         note = replace(note, evidence=apply_evidence(note.evidence, params.evidence))
     if note.kind == "rule" and not context.note.rule and request.author != "user":
@@ -179,11 +180,11 @@ def _apply_content(context: _ActionContext, note: Note, *, is_new: bool) -> Note
 
 
 def _edit(context: _ActionContext) -> Note:
-    """Replace the fields given. An empty `body` counts as absent, unless a form has cleared it."""
+    """Replace the fields given. An empty `body` counts as absent, unless the user leaves the steps to stand alone."""
     params, note = context.params, context.note
     steps = note.steps if params.steps is None else params.steps
     is_blank = params.body is not None and not params.body.strip()
-    if (is_blank and not context.is_form) if steps else params.body == "":
+    if (is_blank and context.request.author != "user") if steps else params.body == "":
         context = context._replace(params=replace(params, body=None))
     return _apply_content(context, note, is_new=False)
 
