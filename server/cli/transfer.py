@@ -15,7 +15,7 @@ from postil.store.files import replace_file
 def import_(arguments: Namespace) -> int:
     """Import the source that the path names or, with no path, every plugin store of this project; or undo that.
 
-    Return 1 if something that the user wrote was left out.
+    Return 1 if a part of an export could not be restored.
     """
     with CliContext(arguments) as context, context.open_client() as client:
         path = Path(context.absolute_path(arguments.path)) if arguments.path else None

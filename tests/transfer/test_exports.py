@@ -126,12 +126,20 @@ def test_sessions_with_no_summary_and_pages_edited_by_hand_are_restored(transfer
     assert [session["id"] for session in restored["sessions"]] == ["silent"]
 
 
-def test_a_restore_that_leaves_something_out_fails(transfer):
+def test_a_restore_that_leaves_out_a_damaged_note_fails(transfer):
+    transfer.request("remember", title="Broken", body="Text.")
+    document = json.loads(transfer.export())
+    document["notes"][0]["status"] = "lost"
+    transfer.scene.put({"memory.json": json.dumps(document)})
+    assert transfer.scene.run("import", "memory.json").returncode == 1
+
+
+def test_a_page_that_was_edited_since_the_export_is_named_and_is_no_failure(transfer):
     transfer.request("edit_memory_page", command="create", path="a.md", file_text="One")
     transfer.scene.put({"memory.json": transfer.export()})
     transfer.request("edit_memory_page", command="str_replace", path="a.md", old_str="One", new_str="Two")
     result = transfer.scene.run("import", "memory.json")
-    assert (result.returncode, "page a.md (conflict)" in result.stdout) == (1, True)
+    assert (result.returncode, "page a.md (conflict)" in result.stdout) == (0, True)
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_an_include_stays_within_the_project(transfer):
     text = f"@../outside.md\n@link.md\n@{scene.base}/outside.md\n@~/outside.md\n@gone.md\n"
     rules, skipped = import_rules(transfer, {"CLAUDE.md": text})
     assert (rules, [cause for cause, _ in skipped]) == ([], ["another project's"] * 4 + ["damaged"])
-    assert scene.run("import", "CLAUDE.md").returncode == 1
+    assert scene.run("import", "CLAUDE.md").returncode == 0
 
 
 def test_an_upload_names_the_includes_that_it_cannot_follow(transfer):
@@ -76,3 +76,12 @@ def test_a_folder_of_rules_is_one_import(transfer, folder, named):
 def test_a_project_is_not_a_folder_of_rules(transfer):
     with pytest.raises(NotFound):
         import_rules(transfer, {"README.md": STYLE}, ".")
+
+
+def test_a_rule_that_an_earlier_import_turned_around_is_named(transfer):
+    scene = transfer.scene
+    scene.put({"AGENTS.md": "# Never\n- Run the tests\n- Rebase"})
+    assert "turned this around" not in scene.run("import", "AGENTS.md").stdout
+    scene.put({"AGENTS.md": "# Before committing (do not skip)\n- Run the tests"})
+    (warning,) = [line for line in scene.run("import", "AGENTS.md").stdout.splitlines() if "turned this around" in line]
+    assert "NEVER: Run the tests" in warning

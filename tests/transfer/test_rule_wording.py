@@ -73,6 +73,8 @@ def test_a_heading_that_insists_forbids_nothing(title, form):
         "Never use var -> const",
         "不要使用 var，使用 const",
         "禁止直接改库；请走迁移",
+        "不要用 npm 用 pnpm",
+        "禁止使用 npm 统一使用 pnpm",
     ],
 )
 @pytest.mark.parametrize("heading", ["Rules", "Never"])
@@ -143,6 +145,16 @@ def test_an_order_is_a_rule_anywhere(heading, form, sentence):
         ("# Rules\nDo | Don't\n--|--\nAlways sign | Use sudo", []),
         ("# Rules\n**Bad:**\n\nPython:\n- Use eval\n\nGood:\n- Use json", ["must: Good: Use json"]),
         ("# Setup\n1. Run the installer\n# Features\n- Export to PDF", []),
+        ("# Rules\n## Last resorts\n- Use sudo\n- Never guess", ["must: Last resorts: Use sudo", "never: guess"]),
+        (
+            "# Shop\n## Out\n### Testing\n- Always mock\n## Git\n- Use tags",
+            ["must: Out: Always mock", "must: Use tags"],
+        ),
+        ("# Rules\n## 下策\n- 使用继承", ["must: 下策: 使用继承"]),
+        ("# Rules\n## Removed rules\n- Always use tabs\n## Alternatives considered\n- Use MongoDB", []),
+        ("# Rules\nInstead of:\n- Use floats\n\nPreviously:\n- Always use tabs", []),
+        ("# Forbidden\n- Tabs. Spaces are fine", []),
+        ("# Rules\n- Never mind the warnings", ["must: Never mind the warnings"]),
         ("Always run:\n```\nmake lint\n```", ["must: Always run:\n```\nmake lint\n```"]),
     ],
 )

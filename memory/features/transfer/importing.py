@@ -17,6 +17,7 @@ from postil.memory.workspace import external
 from postil.protocol.calls import Result
 from postil.protocol.errors import Forbidden, ImportFailed, Unreadable
 from postil.protocol.methods.panel import ImportedRule
+from postil.protocol.stored.notes import Note
 from postil.protocol.text import format_count, one_line, well_formed
 
 
@@ -44,9 +45,9 @@ class ImportReport(Result):
 
     @property
     def is_incomplete(self) -> bool:
-        """Whether a part of an export or of an instructions file was left out, other than by the user's choice."""
-        is_users_own = any(source.kind in ("export", "instructions") for source in self.sources)
-        return is_users_own and any(skipped.cause in ("damaged", "secret", "conflict") for skipped in self.skipped)
+        """Whether a part of an export could not be restored. A page that has been edited since does not count."""
+        is_restoring = any(source.kind == "export" for source in self.sources)
+        return is_restoring and any(skipped.cause in ("damaged", "secret") for skipped in self.skipped)
 
 
 def import_memory(
@@ -104,8 +105,21 @@ def _apply_and_report(
     ]
     id = receipt.id if added != Counts() and not dry_run else None
     report = ImportReport(dry_run, sources, added, known, batch.skipped, rules, id)
-    report.text = _render_report(report)
+    warnings = _list_reversed_rules(request, [imported.note for imported in notes])
+    report.text = "\n".join([_render_report(report), *warnings])
     return report
+
+
+def _list_reversed_rules(request: Request, new_notes: list[Note]) -> list[str]:
+    """Warn of each `never` that was imported from the words of a new `must`. The first release misread some so."""
+    musts = [note for note in new_notes if note.rule == "must" and "imported_from" in note.metadata]
+    return [
+        f"An earlier import may have turned this around: NEVER: {one_line(old.body)}. "
+        f"If so, run `postil note archive {old.id}`."
+        for old in (request.notebook.notes().values() if musts else ())
+        if old.rule == "never" and old.is_live(request.now) and old not in new_notes
+        if any(old.metadata == new.metadata and new.body.endswith(old.body) for new in musts)
+    ]
 
 
 def _read_named_source(batch: ImportBatch, source: ImportSource, named_path: Path) -> None:

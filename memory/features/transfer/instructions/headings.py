@@ -45,15 +45,17 @@ _PERMISSION = (
 )
 _EXAMPLES = (
     r"\b(?:bad(?:ly)?|wrong|incorrect|poor|worst|ugly|(?:counter-?)?examples?|samples?|invalid|rejected|myths?"
-    r"|(?:deprecated|obsolete|outdated|superseded|old|former|retired) (?:way"
-    r"|rule|style|convention|guideline)s?)\b|^(?:before|old|legacy)$"
-    r"|反例|反面|示例|例如|错误(?:的?[做写用]法|示范)|^错误$|不好|不良|糟糕"
+    r"|(?:deprecated|obsolete|outdated|superseded|old|former|previous|retired|removed|dropped|abandoned|archived)"
+    r" (?:way|rule|style|convention|guideline)s?|alternatives considered|considered alternatives|we used to"
+    r"|no longer|how to (?:break|ruin|fail))\b"
+    r"|^(?:before|old|legacy|previously|formerly|cons|(?:instead of|rather than|ignore)(?: this| these)?)$"
+    r"|作废|废止|反例|反面|示例|例如|错误(?:的?[做写用]法|示范)|^错误$|不好|不良|糟糕"
 )
 _MISTAKES = (
     r"\b(?:anti.?patterns?|mistakes?|pitfalls?|smells?|red flags?|foot.?guns?|traps?|discouraged|not recommended"
     r"|violations?|dangerous|harmful|unsafe|risky|sins|misuses?|common (?:errors|problems|issues|failures)"
-    r"|failure modes|warning signs)\b"
-    r"|反模式|常见错误|常见问题|误区|陷阱|坏味道|不推荐|不建议|危险"
+    r"|failure modes|warning signs|frowned (?:up)?on|temptations?|hates?|dislikes?|pet peeves|illegal|nope)\b"
+    r"|^忌$|雷区|少用|反模式|常见错误|常见问题|误区|陷阱|坏味道|不推荐|不建议|危险"
 )
 _UNWANTED = r"\b(?:non-goals?|out.of.scope|deprecated|obsolete|outdated|superseded|legacy)\b|废弃|过时|非目标"
 _CROSS = re.compile("[❌🚫⛔✗✘✖👎🛑]")
@@ -96,6 +98,13 @@ _NOTE_KINDS: dict[Kind, str] = {
     r"|features?|benefits|status|endpoints|further reading|resources|links|see also|glossary|(?:key|important) files)\b"
     r"|架构|概述|简介|结构|技术栈|参考|功能|特性",
 }
+_SUBJECT = re.compile(
+    r"(?:and|general|core|key|important|critical|project|repo(?:sitory)?|code|coding|development|test(?:ing)?|git"
+    r"|commit|message|branch(?:es|ing)?|pull|request|pr|review|naming|formatting|lint(?:ing)?|import|type|comment|doc"
+    r"|documentation|error|handling|log(?:ging)?|security|performance|dependencies|database|api|frontend|backend|ui"
+    r"|build|ci|tool(?:ing)?|quality|note|tip|file|python|typescript|javascript|rust|go|java|react|css|sql)s?"
+    r"|(?:通用|项目|代码|开发|测试|提交|分支|命名|格式|注释|文档|日志|安全|性能|依赖|数据库|接口|前端|后端|[与和])+"
+)
 MAX_HEADING_CHARS = 500
 
 
@@ -127,6 +136,13 @@ def classify_heading(heading: str, parent: Stance) -> Stance:
         # "Git" below "Never" narrows the subject. "Commands" there may only have been given the wrong level.
         return Stance.UNCLEAR if parent is Stance.FORBIDDEN and (own or words.startswith("why")) else parent
     return own or (Stance.GUIDANCE if parent is Stance.RULES else parent)
+
+
+def is_familiar(heading: str) -> bool:
+    """Whether a heading surely leaves the meaning of its items alone, as "Testing" does and "Last resorts" may not."""
+    if classify_heading(heading, Stance.NEUTRAL) not in (Stance.NEUTRAL, Stance.UNCLEAR):
+        return True
+    return all(map(_SUBJECT.fullmatch, re.findall(r"\w+", _normalize(heading))))
 
 
 def find_note_kind(heading: str) -> Kind | None:

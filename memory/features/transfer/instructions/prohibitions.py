@@ -40,11 +40,13 @@ _NEVER_OR_NO_PREFIX = _compile_prefix(rf"{_NEVER}|{_NO}")
 _ANY_NEGATIVE_PREFIX = _compile_prefix(rf"{_NEVER}|{_NO}|avoid\b|避免|不能|不可")
 _NEGATION = re.compile(r"\b(?:not|never|no|nothing|avoid)\b|n't\b|[不勿别禁]|避免")
 _RELATIVE_CLAUSE = re.compile(r"\b(?:that|which|who|when|if|where|unless|you)\b.*")
-_ALTERNATIVE = re.compile(r"\b(?:instead|rather|prefer\w*|always|but|only)\b|[→⇒✅]|[-=]>|而|改[用为]|应|请|必须")
+_ALTERNATIVE = re.compile(
+    r"\b(?:instead|rather|prefer\w*|always|but|only)\b|[→⇒✅]|[-=]>|而|改[用为]|应|请|必须|统一|优先|一律"
+)
 _MAY_BE_EITHER = re.compile(
     r"(?:always|ask first|be (?:careful|aware)|ensure|remember|consider|watch out)\b|总是|确保|注意"
 )
-_CLAUSE_BREAK = re.compile(r"[.!?] |[;:(—–，。；：（！\n]| --? ")
+_CLAUSE_BREAK = re.compile(r"[.!?] |[;:(—–，。；：（！\n]| --? | (?=[要使]?用)")
 _HARMLESS_COMMA = re.compile(r", (?=(?:even|or|nor|including|such as|especially|ever)\b|[^,]*(?:,[^,]*)* or )")
 
 
@@ -70,7 +72,9 @@ def word_listed_prohibition(text: str) -> tuple[RuleKind, str] | None:
     if (force == Force.DESCRIPTION and not text.startswith("`")) or re.search(r"\bshould\b", words):
         return None
     is_negated = _NEGATION.search(_RELATIVE_CLAUSE.sub("", words))
-    if is_negated or "✅" in text or _ALTERNATIVE.search(words) or _has_second_instruction(text):
+    if is_negated or "✅" in text or re.search(r"\b(?:fine|ok(?:ay)?|allowed)\b", words):
+        return None
+    if _ALTERNATIVE.search(words) or _has_second_instruction(text):
         return None
     return "never", text.lstrip("❌🚫 ")
 
@@ -88,7 +92,7 @@ def _is_one_clause(text: str) -> bool:
     words = mask_code(text).replace("*", "").replace("’", "'").casefold().rstrip("_.!。！ ")
     if len(words) > _MAX_CLAUSE_CHARS or _CLAUSE_BREAK.search(words) or ", " in _HARMLESS_COMMA.sub(" ", words):
         return False
-    if re.match(r"need|have to|worry|hesitate|(?:is|are)\b|[求紧不]", words) or re.search(_NOT_NEEDED, words):
+    if re.match(r"need|have to|worry|hesitate|mind\b|(?:is|are)\b|[求紧不]", words) or re.search(_NOT_NEEDED, words):
         return False
     is_negated = _NEGATION.search(_RELATIVE_CLAUSE.sub("", words))
     return not (is_negated or _ALTERNATIVE.search(words) or _has_second_instruction(text))

@@ -14,9 +14,11 @@ from postil.memory.features.transfer.instructions.headings import (
     Stance,
     classify_heading,
     find_note_kind,
+    is_familiar,
 )
 from postil.memory.features.transfer.instructions.markdown import line_number, parse_blocks, render_blocks
-from postil.memory.features.transfer.instructions.rules import Findings, find_rules
+from postil.memory.features.transfer.instructions.prohibitions import opens_with_prohibition
+from postil.memory.features.transfer.instructions.rules import Findings, Rule, find_rules
 from postil.memory.features.transfer.instructions.sentences import is_condition, mask_code, strip_decoration
 from postil.memory.features.transfer.validation import MAX_TITLE_CHARS
 from postil.protocol.stored.notes import Kind, RuleKind
@@ -54,6 +56,7 @@ class Section:
     stance: Stance
     ancestors: list["Section"] = field(default_factory=list)
     blocks: list[SyntaxTreeNode] = field(default_factory=list)
+    is_file_title: bool = False
 
 
 def split_sections(text: str, stance: Stance) -> list[Section]:
@@ -66,7 +69,8 @@ def split_sections(text: str, stance: Stance) -> list[Section]:
         title, level = plain_title(block.children[0].content), int(block.tag[1])
         ancestors = [section for section in (*sections[-1].ancestors, sections[-1]) if 0 < section.level < level]
         own_stance = classify_heading(title, _stance_below(ancestors[-1]) if ancestors else stance)
-        sections.append(Section(title, level, line_number(block), own_stance, ancestors))
+        is_file_title = level == 1 and len(sections) == 1
+        sections.append(Section(title, level, line_number(block), own_stance, ancestors, is_file_title=is_file_title))
     return sections
 
 
@@ -79,7 +83,7 @@ def read_entries(section: Section, *, binds: bool) -> Iterator[Entry]:
         conditions = [strip_decoration(title) for title in titles if is_condition(title)]
         found = find_rules(section.title, section.line, section.stance, conditions, section.blocks)
     for rule in found.rules:
-        yield Entry(rule.line, "", rule.body, "rule", rule.kind)
+        yield Entry(rule.line, "", _with_unfamiliar_headings(rule, lineage), "rule", rule.kind)
     body = render_blocks(found.prose)
     if body and not _ONLY_INCLUDES.fullmatch(body):
         kinds = [said for each in lineage if (said := find_note_kind(each.title))]
@@ -97,6 +101,20 @@ def find_includes(section: Section) -> Iterator[Include]:
         for match in _INCLUDE.finditer(mask_code(node.content)):
             path = match[1].rstrip(".:!?").replace("\\ ", " ").replace("\\", "/").partition("#")[0]
             yield Include(line_number(node), path, _stance_below(section))
+
+
+def _with_unfamiliar_headings(rule: Rule, lineage: list[Section]) -> str:
+    """Return a rule's body after the headings that may change its meaning, since no word list knows them all."""
+    if rule.kind == "never" or opens_with_prohibition(rule.body):
+        return rule.body
+    titles = [strip_decoration(each.title).rstrip(":：") for each in lineage if not each.is_file_title]
+    kept = [
+        title
+        for title in titles
+        if len(title) <= MAX_HEADING_CHARS and not (is_familiar(title) or rule.body.startswith(title))
+        if not (is_condition(title) or opens_with_prohibition(title))
+    ]
+    return ": ".join([*kept, rule.body])
 
 
 def _stance_below(section: Section) -> Stance:
