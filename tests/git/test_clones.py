@@ -35,6 +35,18 @@ def test_a_clone_of_one_commit_still_checks_notes(scene):
     assert (done.returncode, "shallow" in done.stderr) == (0, True)
 
 
+def test_a_shallow_clone_does_not_pass_a_note_whose_code_has_gone(scene):
+    body = "(x):\n    total = sum(line.price * line.count for line in x)\n    return round(total * RATE, 2)\n"
+    scene.project({"a.py": f"def vat{body}"})
+    id = scene.local().request("remember", title="Round last", body="Always.", files=["a.py:1"])["id"]
+    scene.run("share", id)
+    scene.put({"a.py": "", "b.py": f"def tax{body}"})
+    scene.commit()
+    clone(scene, "--depth=1")
+    done = scene.run("check")
+    assert (done.returncode, "Clean" in done.stderr, f"{id} was not checked" in done.stderr) == (2, False, True)
+
+
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
 def test_a_partial_clone_is_never_fetched_into_and_does_not_pass(scene, any_git, kind):
     commit_stale_readme(scene)

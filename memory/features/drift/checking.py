@@ -48,8 +48,11 @@ def check(request: Request, since: str | PreCommitRun | None = None, *, fixing: 
             report.complete = True
     has_failed, remark_count = bool(history.git.failure), len(report.remarks)
     stale_notes = list(find_stale_notes(request, changed, report.remarks))
+    has_unchecked_notes = len(report.remarks) > remark_count
+    if has_unchecked_notes and facts.head and history.git.is_shallow():
+        report.complete = False
     # Notes that were all found to be current were checked, whatever git could not say on the way.
-    if history.git.failure and (has_failed or stale_notes or len(report.remarks) > remark_count):
+    if history.git.failure and (has_failed or stale_notes or has_unchecked_notes):
         report.complete = False
         report.remarks.append(_explain_failure(history.git))
     report.findings += stale_notes
