@@ -134,3 +134,15 @@ def test_any_sequence_of_changes_keeps_every_text_and_can_be_undone(scene):
 
     quick = {"max_examples": 15, "stateful_step_count": 25, "suppress_health_check": list(HealthCheck)}
     run_state_machine_as_test(machine, settings=settings(derandomize=True, database=None, deadline=None, **quick))
+
+
+def test_an_agent_is_told_that_evidence_was_kept_and_can_replace_what_it_has_read(scene):
+    user, agent = scene.local({}, index=False), {"session": "a"}
+    id = user.request("remember", title="Pool", body="Leaks.", evidence={"symptoms": ["wrong"]}, _meta=agent)["id"]
+    edit = {"id": id, "action": "edit", "evidence": {"symptoms": ["right"]}, "_meta": agent}
+    added = user.request("revise_memory", **edit)
+    assert added["note"]["evidence"]["symptoms"] == ["wrong", "right"]
+    assert f"`revision` {added['note']['revision']}" in added["text"]
+    replaced = user.request("revise_memory", revision=added["note"]["revision"], **edit)
+    assert replaced["note"]["evidence"]["symptoms"] == ["right"]
+    assert "was kept" not in replaced["text"]

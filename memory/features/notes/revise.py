@@ -93,6 +93,12 @@ def revise_memory(
         note = _run_action(context, confirms=confirms)
     view = build_note_view(request, note)
     text = _format_result(request, params.action, view, is_changed=note is not before)
+    if (
+        params.action == "edit"
+        and params.evidence
+        and note.evidence != replace_evidence(note.evidence, params.evidence)
+    ):
+        text += f"\nThe earlier evidence was kept. To replace it, repeat the edit with `revision` {note.revision}."
     if params.trigger is not None or params.action == "accept":
         holder = request.notebook.note(note.superseded_by or "") if params.action == "supersede" else note
         text = "\n".join([text, *list_trigger_warnings(request, holder)])
@@ -160,7 +166,7 @@ def _apply_content(context: _ActionContext, note: Note, *, is_new: bool) -> Note
         # A model cannot be relied on to repeat what it keeps, and a verification is no reason to drop anything.
         is_verifying = bool(params.evidence.verification) and params.evidence.verification != note.evidence.verification
         has_read_it = context.is_form or params.revision is not None
-        only_adds = not is_new and (request.author != "user" or (is_verifying and not has_read_it))
+        only_adds = not (is_new or has_read_it) and (request.author != "user" or is_verifying)
         apply_evidence = extend_evidence if only_adds else replace_evidence
         note = replace(note, evidence=apply_evidence(note.evidence, params.evidence))
     if note.kind == "rule" and not context.note.rule and request.author != "user":
