@@ -16,15 +16,11 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
-from postil.protocol.extracted.effects import Invocation
-from postil.protocol.stored.pitfalls import Failure, Remedy
 from postil.protocol.stored.tasks import Step, Touched
+from postil.store.notes.command_history import CommandHistory
+from postil.store.notes.session_work import SessionWork
 
 _MAX_START_FOLDERS = 32
-MAX_REQUEST_CHARS = 1200
-_LATEST_REQUESTS = 3
-_MAX_VERSIONS = 40
-_MAX_VERSION_BYTES = 48_000
 _MAX_MARGIN_PATHS = 21
 
 
@@ -76,154 +72,6 @@ class CurrentAnswer(Struct):
     """Set by hooks, which count each event as a step: what the host needs to recognise the answer again."""
     is_ongoing: bool = False
     """The host has shown that the latest call belongs to this answer, so that call is no retry."""
-
-
-class CommandHistory(Struct):
-    """What a session's later commands are compared with, to learn pitfalls. Credentials in it are masked."""
-
-    failures: list[Failure] = []
-    """The recent failures that nothing has ended yet, the oldest first."""
-    steps_done: list[str] = []
-    """The latest commands that have worked, as a remedy would name them."""
-    exported: list[str] = []
-    """The variables that the session has exported, each as `NAME=`."""
-    routine_lines: list[int] = []
-    """Digests of alarming lines that commands have printed although they worked, such as a broken start-up file's."""
-    refuted: set[str] = field(default_factory=set)
-    """The ids of the pitfalls whose remedies have not helped."""
-
-    def record_failure(self, failure: Failure, limit: int) -> None:
-        """Keep a failure in place of an earlier one with the same command and error, when a command fails."""
-        key = (failure.invocation.words, failure.error[:1])
-        others = [earlier for earlier in self.failures if (earlier.invocation.words, earlier.error[:1]) != key]
-        self.failures = [*others, failure][-limit:]
-
-    def close_failure(self, failure: Failure) -> None:
-        """Drop a failure, when its command has worked in some form."""
-        self.failures = [other for other in self.failures if other is not failure]
-
-    def age_failures(self, limit: int) -> None:
-        """Count one more command since each failure, and drop those that are then older than `limit`."""
-        for failure in self.failures:
-            failure.age += 1
-        self.failures = [failure for failure in self.failures if failure.age <= limit]
-
-    def record_edit(self) -> None:
-        """Record that the code may have changed since each failure, when a file is edited."""
-        for failure in self.failures:
-            failure.has_edit = True
-
-    def record_step(self, step: Invocation, name: str, limit: int) -> None:
-        """Keep a command that has worked, since it may turn out to have set something up."""
-        for failure in self.failures:
-            failure.steps = [*failure.steps, step]
-        self.steps_done = [*(done for done in self.steps_done if done != name), name][-limit:]
-        if name == "export":
-            names = [f"{variable.partition('=')[0]}=" for variable in step.variables]
-            self.exported = list(dict.fromkeys([*self.exported, *names]))[-limit:]
-
-    def record_candidate(self, failure: Failure, remedy: Remedy, text: str) -> None:
-        """Keep a change that has got past a failure's error, when the changed command fails with another."""
-        failure.candidate, failure.candidate_text = remedy, text
-
-    def record_routine_lines(self, digests: Iterable[int], limit: int) -> None:
-        """Keep the latest `limit` alarming lines, when a command has printed these and worked."""
-        self.routine_lines = list(dict.fromkeys([*self.routine_lines, *digests]))[-limit:]
-
-    def record_refutation(self, pitfall_id: str) -> bool:
-        """Record that a remedy has not helped, and return whether that is the first time in this session."""
-        is_first = pitfall_id not in self.refuted
-        self.refuted.add(pitfall_id)
-        return is_first
-
-
-class FileVersion(Struct, frozen=True, array_like=True):
-    """A file as the session last saw or left it."""
-
-    digest: int | None
-    lines_before: bytes | None
-    """The hashes of its lines before the session wrote it, if they are known."""
-    is_written: bool = False
-
-
-class SessionWork(Struct):
-    """What is gathered for the session's record. Credentials in its texts are masked."""
-
-    requests: list[str] = []
-    """The first and the latest few."""
-    has_new_request: bool = False
-    """No like request has been looked for yet."""
-    call_count: int = 0
-    is_turn_active: bool = False
-    """A tool was used in this turn."""
-    versions: dict[str, FileVersion] = {}
-    """By path, the latest last: the files that were seen in this turn."""
-    read_lines: dict[str, tuple[int, int | None]] = {}
-    """By path: the lines that were read since the last step."""
-    reflog_size: int | None = None
-    """The size of git's log of `HEAD` when the turn began, or the session last committed."""
-    unsaved_paths: list[str] = []
-    unsaved_commits: list[tuple[str, str, str]] = []
-    """The id and subject of each, and the id of the commit that it amends."""
-    has_record: bool = False
-
-    def record_request(self, text: str) -> None:
-        """Keep what the human has asked, when a turn starts."""
-        self.has_new_request = True
-        if text and text not in self.requests[-1:]:
-            first, *later = *self.requests, text
-            self.requests = [first, *later[-_LATEST_REQUESTS:]]
-
-    def take_new_request(self) -> bool:
-        """Return whether a request has come since this was last asked."""
-        is_new, self.has_new_request = self.has_new_request, False
-        return is_new
-
-    def count_call(self) -> None:
-        """Count a tool call, when it has run."""
-        self.call_count += 1
-        self.is_turn_active = True
-
-    def keep_version(self, path: str, version: FileVersion) -> None:
-        """Keep a file's version, when it is seen or written. The oldest go when there are too many."""
-        versions = self.versions
-        versions.pop(path, None)
-        versions[path] = version
-        while (
-            len(versions) > _MAX_VERSIONS
-            or sum(len(kept.lines_before or b"") for kept in versions.values()) > _MAX_VERSION_BYTES
-        ):
-            del versions[next(iter(versions))]
-
-    def record_read(self, path: str, lines: tuple[int, int | None]) -> None:
-        """Keep the lines for the next step, when the agent reads them."""
-        self.read_lines = dict([*self.read_lines.items(), (path, lines)][-_MAX_MARGIN_PATHS:])
-
-    def take_read_lines(self) -> dict[str, tuple[int, int | None]]:
-        """Remove and return the lines that were read, when a step builds its message."""
-        lines, self.read_lines = self.read_lines, {}
-        return lines
-
-    def record_write(self, path: str, limit: int) -> None:
-        """Keep a path for the record, when the file is written. The latest `limit` are kept."""
-        self.unsaved_paths = [*(other for other in self.unsaved_paths if other != path), path][-limit:]
-        self.is_turn_active = True
-
-    def record_commit(self, id: str, subject: str, amends: str) -> None:
-        """Keep a commit for the record, when it is made."""
-        self.unsaved_commits.append((id, subject, amends))
-
-    def mark_reflog(self, size: int) -> None:
-        """Record how far git's log goes, when no commit in it is still to be recorded."""
-        self.reflog_size = size
-
-    def record_saved(self) -> None:
-        """Clear what was unsaved, once the record has it."""
-        self.unsaved_paths, self.unsaved_commits, self.has_record = [], [], True
-
-    def end_turn(self) -> None:
-        """Forget the files' versions, since the user may edit them now."""
-        self.versions, self.is_turn_active = {}, False
 
 
 class SessionState(Struct, kw_only=True):

@@ -14,7 +14,7 @@ from postil.protocol.methods.sessions import ToolCall
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.secrets import mask_command, redact
 from postil.ranking.learning import commands, outputs
-from postil.store.notes.session_state import CommandHistory
+from postil.store.notes.command_history import CommandHistory
 
 _MAX_COMMAND_CHARS = 20_000
 _MAX_PROGRAMS = 6

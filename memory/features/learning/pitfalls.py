@@ -23,7 +23,7 @@ from postil.protocol.stored.pitfalls import Failure, Pitfall, Remedy, Sighting
 from postil.protocol.text import clip
 from postil.ranking.learning import commands, outputs, remedies
 from postil.ranking.learning import pitfalls as rules
-from postil.store.notes.session_state import CommandHistory
+from postil.store.notes.command_history import CommandHistory
 
 _MAX_FAILURES = 6
 _MAX_FAILURE_AGE = 12

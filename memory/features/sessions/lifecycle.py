@@ -20,7 +20,8 @@ from postil.protocol.secrets import redact_start
 from postil.protocol.stored.tasks import Session
 from postil.protocol.text import one_line
 from postil.ranking.recency import sort_newest_first
-from postil.store.notes.session_state import MAX_REQUEST_CHARS, SessionState
+from postil.store.notes.session_state import SessionState
+from postil.store.notes.session_work import MAX_REQUEST_CHARS
 
 
 def start_session(request: Request, _: Nothing) -> None:

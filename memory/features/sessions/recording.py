@@ -24,7 +24,8 @@ from postil.protocol.secrets import redact, redact_start
 from postil.protocol.stored.session_records import RecordedCommit, SessionRecord, WrittenFile, record_id
 from postil.protocol.text import one_line
 from postil.store.database import lock_timeout
-from postil.store.notes.session_state import FileVersion, SessionState
+from postil.store.notes.session_state import SessionState
+from postil.store.notes.session_work import FileVersion
 
 _MAX_FILES = 100
 _MAX_PATHS_PER_CALL = 20

@@ -11,7 +11,8 @@ from postil.protocol.display.session_records import quote, record_headline, reco
 from postil.protocol.stored.session_records import SessionRecord, record_id
 from postil.protocol.stored.tasks import Session
 from postil.protocol.text import one_line
-from postil.store.notes.session_state import MAX_REQUEST_CHARS, SessionState
+from postil.store.notes.session_state import SessionState
+from postil.store.notes.session_work import MAX_REQUEST_CHARS
 
 if TYPE_CHECKING:
     from postil.store.learned.session_records import SessionRecordStore
