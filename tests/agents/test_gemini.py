@@ -20,9 +20,10 @@ def test_reads_are_indexed_and_todos_start_a_task(open_agent):
         waited=agent.tool("query_memory", query="vat", wait_for_previous=True),
     )
     agent.run(*agent.build_command(r"Compare @my\ rates.py with the rest.", []))
-    assert "Ask the tax office" in requests["first"]
-    assert "Round each line" not in requests["first"]
-    assert "Round each line" in requests["read"]
+    # The briefing lists every title, and only the margin gives a note's file.
+    assert "- my rates.py n-" in requests["first"]
+    assert "- pkg/tax.py n-" not in requests["first"]
+    assert "- pkg/tax.py n-" in requests["read"]
     assert "pkg/tax.py:1 def vat" in requests["waited"]
     (task,) = json.loads(agent.postil("export"))["tasks"]
     assert task["steps"] == [{"content": todo["description"], "status": todo["status"]} for todo in todos]

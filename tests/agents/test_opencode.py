@@ -136,14 +136,14 @@ def test_files_are_indexed_and_what_was_recalled_stays_in_a_resumed_session(open
         used=[agent.read("read.py"), edit, agent.write("written.py", "def written():\n    pass\n")],
         answer=ANSWER,
     )
-    assert first["used"].text.count("MARGIN-MARK") == 1
+    assert first["used"].text.count("<postil-margin>") == 1
     assert list_indexed(agent) == {"read.py", "edited.py", "written.py", "attached.py"}
     assert "MARGIN-MARK" not in agent.output
 
     second = agent.play("Go on.", flags=["--continue"], read=agent.read("read.py"))
     sent = first["used"].body["messages"]
     assert second["read"].body["messages"][: len(sent)] == sent
-    assert second["read"].text.count("MARGIN-MARK") == 1
+    assert second["read"].text.count("<postil-margin>") == 1
     (session,) = list_sessions(agent)
     assert session["ended_at"]
 
