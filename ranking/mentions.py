@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from postil.protocol.extracted.entries import Mention, Section, Symbol
+from postil.protocol.extracted.entries import SECONDARY_KINDS, Mention, Section, Symbol
 from postil.protocol.extracted.records import PRODUCTION_ROLES, Role
 from postil.ranking.words import split_identifier
 
@@ -74,7 +74,8 @@ def select_link_targets(definitions: Iterable[SymbolDefinition]) -> list[SymbolD
 def dotted_name_fit(name: str, path: str, symbol: Symbol) -> tuple[bool, ...] | None:
     """Rate how well a typed name such as `Cart.total` fits a symbol. Greater is better, and None is no fit.
 
-    A body beats a prototype, a class beats its constructor, and a whole qualified name beats the end of one.
+    Code beats a field or a key, a body beats a prototype, a class beats its constructor, and a whole qualified name
+    beats the end of one.
     """
     if not f".{symbol.qualified_name}".endswith(f".{name}"):
         # Its module or package may come first, as in `pricing.compute_tariff`.
@@ -82,7 +83,8 @@ def dotted_name_fit(name: str, path: str, symbol: Symbol) -> tuple[bool, ...] | 
         prefixes = (module, module.rpartition(".")[0])
         if not any(f".{prefix}.{symbol.qualified_name}".endswith(f".{name}") for prefix in prefixes):
             return None
-    return not symbol.declared_only, symbol.kind != "constructor", symbol.qualified_name == name
+    is_primary = symbol.kind not in SECONDARY_KINDS
+    return is_primary, not symbol.declared_only, symbol.kind != "constructor", symbol.qualified_name == name
 
 
 def qualifier_matches(qualifier: str, path: str, symbol: Symbol) -> bool:

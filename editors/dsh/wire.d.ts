@@ -881,7 +881,7 @@ type SymbolHitOutput = {
   citation: string
   name: string
   qualified_name: string
-  kind: 'class' | 'constant' | 'constructor' | 'enum' | 'function' | 'interface' | 'macro' | 'method' | 'module' | 'property' | 'struct' | 'trait' | 'type' | 'variable'
+  kind: 'class' | 'constant' | 'constructor' | 'enum' | 'field' | 'function' | 'interface' | 'key' | 'macro' | 'method' | 'module' | 'property' | 'query' | 'resource' | 'struct' | 'table' | 'target' | 'trait' | 'type' | 'variable'
   signature: string
   doc: string
   docs: DocLinkOutput[]

@@ -9,8 +9,15 @@ from msgspec import Struct
 
 SymbolKind = Literal[
     "function", "method", "constructor", "property", "class", "struct", "interface", "trait", "enum",
-    "type", "module", "constant", "variable", "macro",
+    "type", "module", "constant", "variable", "macro", "field", "key", "table", "query", "resource", "target",
 ]  # fmt: skip
+SECONDARY_KINDS = frozenset({"field", "key", "table", "query", "resource", "target"})
+"""The kinds that give way to a function, type or constant of the same name. Notes of format 1 have none of them.
+
+A `field` is a member that only holds a value: an attribute, an enum's member or a column. A `key` is a setting's or an
+environment variable's. A `table` may be a view. A `query` is a mapper's statement or a GraphQL operation. A `resource`
+is a Terraform block or an XML element with an id. A `target` is what a tool runs by name, such as a package script.
+"""
 
 
 class Symbol(Struct, array_like=True, gc=False):

@@ -16,7 +16,8 @@ _SYMBOL_KINDS = {
     "function": _Kind.Function, "method": _Kind.Method, "constructor": _Kind.Constructor, "property": _Kind.Property,
     "class": _Kind.Class, "struct": _Kind.Struct, "interface": _Kind.Interface, "trait": _Kind.Interface,
     "enum": _Kind.Enum, "type": _Kind.TypeParameter, "module": _Kind.Module, "constant": _Kind.Constant,
-    "variable": _Kind.Variable, "macro": _Kind.Function,
+    "variable": _Kind.Variable, "macro": _Kind.Function, "field": _Kind.Field, "key": _Kind.Key,
+    "table": _Kind.Struct, "query": _Kind.Function, "resource": _Kind.Object, "target": _Kind.Function,
 }  # fmt: skip
 
 
