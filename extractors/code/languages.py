@@ -1,5 +1,7 @@
 """The table of supported languages. It is plain data, so importing it loads no grammar."""
 
+from typing import Literal
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -72,6 +74,8 @@ class Language(Struct, frozen=True, eq=False):
     """Whether its grammar misreads valid code without reporting an error, so the patterns check every file."""
     max_depth: int | None = None
     """How deep in the tree a pattern can start. With a bound, the query skips every function body."""
+    container: Literal["component", "notebook"] | None = None
+    """The kind of file that its code is embedded in. `extractors.text` takes the code out for the grammar."""
 
 
 _JAVASCRIPT = Language(
@@ -88,14 +92,15 @@ _TYPESCRIPT = replace(
     interpreters=("deno", "bun", "tsx", "ts-node"),
     grammar="tree_sitter_typescript:language_typescript", queries=("typescript", "ecmascript"),
 )  # fmt: skip
+_PYTHON = Language(
+    "python", "Python", (".py", ".pyi", ".pyw"),
+    "tree_sitter_python:language", ("python",), syntax.PYTHON, "python",
+    file_names=("SConstruct", "SConscript"), interpreters=("python", "pypy", "uv"),
+    wrappers=("decorated_definition",), decorators=("decorator",), constructors=("__init__",),
+)  # fmt: skip
 
 LANGUAGES: tuple[Language, ...] = (
-    Language(
-        "python", "Python", (".py", ".pyi", ".pyw"),
-        "tree_sitter_python:language", ("python",), syntax.PYTHON, "python",
-        file_names=("SConstruct", "SConscript"), interpreters=("python", "pypy", "uv"),
-        wrappers=("decorated_definition",), decorators=("decorator",), constructors=("__init__",),
-    ),
+    _PYTHON,
     _JAVASCRIPT,
     _TYPESCRIPT,
     replace(
@@ -154,6 +159,18 @@ LANGUAGES: tuple[Language, ...] = (
     ),
 )  # fmt: skip
 
-_BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}
+# A notebook or a script may name another language. These rows give the usual one.
+CONTAINERS: tuple[Language, ...] = (
+    replace(
+        _TYPESCRIPT, name="component", title="Vue, Svelte and Astro", extensions=(".vue", ".svelte", ".astro"),
+        interpreters=(), container="component",
+    ),
+    replace(
+        _PYTHON, name="notebook", title="Jupyter notebooks", extensions=(".ipynb",), file_names=(), interpreters=(),
+        container="notebook",
+    ),
+)  # fmt: skip
+
+_BY_EXTENSION = {extension: language for language in (*LANGUAGES, *CONTAINERS) for extension in language.extensions}
 _BY_FILE_NAME = {name.lower(): language for language in LANGUAGES for name in language.file_names}
 _BY_INTERPRETER = {program: language for language in LANGUAGES for program in language.interpreters}

@@ -10,6 +10,7 @@ import msgspec
 from xxhash import xxh3_64_intdigest
 
 from postil.extractors.code.languages import SHEBANG_BYTES, may_be_script
+from postil.extractors.file_types import has_symbols
 from postil.memory.workspace.file_filter import SECRET_FILE_REASON, has_valid_name, is_secret, is_supported
 from postil.memory.workspace.letter_case import Speller
 from postil.memory.workspace.roots import relative_to
@@ -76,6 +77,10 @@ class WorkTree:
     def supports(self, path: str) -> bool:
         """Whether it is code or a document. Only a file with no extension is opened to tell."""
         return is_supported(path) or (may_be_script(path) and is_supported(path, self._first_bytes(path)))
+
+    def has_symbols(self, path: str) -> bool:
+        """Whether its type has symbols. A file with no extension may be a large program, so only its start is read."""
+        return has_symbols(path) or (may_be_script(path) and has_symbols(path, self._first_bytes(path)))
 
     def would_index(self, path: str) -> bool:
         """Whether a scan would read this file."""

@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from postil.extractors.code.languages import language_of, may_be_code
+from postil.extractors.file_types import has_symbols, may_have_symbols
 from postil.extractors.pool import ParserPool, is_parser_failure
 from postil.memory.backoff import Backoff
 from postil.memory.cache import Cache
@@ -129,9 +129,9 @@ class Snapshot:
         yield from self.sparse.read(in_git_only)
 
     def scan_code(self, paths: Iterable[str]) -> Iterator[Source]:
-        """Scan only the code. A file with no extension may be a large built program, so its start is checked first."""
-        named = filter(may_be_code, paths)
-        return self.scan(path for path in named if path in self.overlays or self._is_code_on_disk(path))
+        """Scan only the files that can have symbols."""
+        named = filter(may_have_symbols, paths)
+        return self.scan(path for path in named if path in self.overlays or self.work_tree.has_symbols(path))
 
     def digest(self, path: str) -> int | None:
         """Return a hash of a file's content, or None if it cannot be read. An unchanged file costs one `stat`."""
@@ -145,7 +145,7 @@ class Snapshot:
 
     def parse(self, source: Source) -> list[ParsedSymbol]:
         """Return the symbols of any version of a file. Raise `Unreadable` if the parser fails on it."""
-        if not language_of(source.path, source.data):
+        if not has_symbols(source.path, source.data):
             return []
         key, settings = (source.path, source.digest), self.work_tree.settings
         known = self.cache.symbols.get(key)
@@ -167,7 +167,7 @@ class Snapshot:
     def symbols_in(self, path: str) -> list[ParsedSymbol]:
         """Return a file's symbols, or none if it cannot be read and parsed."""
         try:
-            source = self.source(path) if may_be_code(path) else None
+            source = self.source(path) if may_have_symbols(path) else None
             return self.parse(source) if source else []
         except Unreadable:
             return []
@@ -214,9 +214,6 @@ class Snapshot:
         unsaved = tuple(map(self.digest, self.overlays))
         on_disk = ((path, self.work_tree.stamp_at(path) or self.digest(path)) for path in paths)
         return hash((status and status.head, self.work_tree.settings, unsaved, *on_disk))
-
-    def _is_code_on_disk(self, path: str) -> bool:
-        return language_of(path) is not None or self.work_tree.supports(path)
 
     def _read(self, path: str) -> Source | None:
         if path in self.overlays:
