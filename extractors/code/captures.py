@@ -13,21 +13,24 @@
     @keyword            the keyword that a group of definitions shares
     @doc                a docstring
     @declared           on any node: the body is elsewhere
-    @field              on any node: the property only stores a value
+    @stored             on any node: the property only stores a value
+    @parameter          on any node: the field is declared among the parameters of its type or of a constructor
+    @assigned           on any node: an assignment makes the field, which counts only in a constructor
     @onward             on any node: the scope reaches to the end of the file
     @opaque             on any node: the grammar does not read the scope's code, so the line patterns do
     @ignore             a name that later patterns must not take for a symbol
 
-Where two patterns capture one name, the earlier pattern wins.
+Where two patterns capture one name, the earlier pattern wins. A field gives way to a symbol of any other kind.
 """
 
 import re
 
 from tree_sitter import Node, QueryCursor
 
-from postil.extractors.code.definitions import VALUE_KINDS, DefinitionSpan, parse_owner
+from postil.extractors.code.definitions import parse_owner
 from postil.extractors.code.grammars import Grammar, load_grammar
 from postil.extractors.code.languages import Language
+from postil.extractors.code.spans import VALUE_KINDS, DefinitionSpan
 
 _Captures = dict[str, list[Node]]
 
@@ -42,8 +45,14 @@ def read_definitions(language: Language, source: bytes, root: Node) -> list[Defi
     if language.max_depth is not None:
         cursor.set_max_start_depth(language.max_depth)
     by_name: dict[int, DefinitionSpan | None] = {}
+    fields: dict[int, DefinitionSpan] = {}
     for _, captures in sorted(cursor.matches(root), key=lambda match: match[0]):
-        if "ignore" in captures:
+        if "definition.field" in captures:
+            field = _build_definition(language, grammar, source, captures)
+            if field and not field.has_error:
+                field.is_parameter, field.is_assigned = "parameter" in captures, "assigned" in captures
+                fields.setdefault(field.name_start, field)
+        elif "ignore" in captures:
             by_name.setdefault(captures["ignore"][0].start_byte, None)
         elif "name" in captures and captures["name"][0].start_byte in by_name:
             continue
@@ -51,7 +60,7 @@ def read_definitions(language: Language, source: bytes, root: Node) -> list[Defi
             # A scope with no name gets a negative key, which no name's offset can equal.
             key = definition.name_start if definition.name else -1 - definition.start
             by_name.setdefault(key, definition)
-    return [definition for definition in by_name.values() if definition]
+    return [definition for definition in (*by_name.values(), *fields.values()) if definition]
 
 
 def _build_definition(
@@ -75,7 +84,7 @@ def _build_definition(
         definition.body = captures["last"][0].end_byte
     if "onward" in captures:
         definition.end = len(source)
-    definition.has_error, definition.is_field = node.has_error, "field" in captures
+    definition.has_error, definition.is_stored = node.has_error, "stored" in captures
     if not is_symbol:
         definition.is_symbol, definition.opaque = False, "opaque" in captures
         return definition
@@ -108,7 +117,7 @@ def _read_name(language: Language, source: bytes, captures: _Captures, definitio
         start, end = name.byte_range
         if name.type == "operator_cast":
             end = max(source.find(b"(", start, end), start)
-        if is_function and definition.kind in VALUE_KINDS:
+        if is_function and (definition.kind in VALUE_KINDS or definition.kind == "field"):
             return False
         if not is_function and definition.kind == "function":
             return False
@@ -116,7 +125,8 @@ def _read_name(language: Language, source: bytes, captures: _Captures, definitio
         if "owner" in captures:
             definition.owner = parse_owner(language, source[slice(*captures["owner"][0].byte_range)].decode())
         return True
-    if source[start : start + 1] in (b'"', b"'", b"`", b":"):
+    is_instance_variable = definition.kind == "field" and source.startswith(b"@", start)
+    if is_instance_variable or source[start : start + 1] in (b'"', b"'", b"`", b":"):
         path_start = start = start + 1
         if source[end - 1 : end] in (b'"', b"'", b"`"):
             end -= 1

@@ -1,17 +1,14 @@
 """Turning definitions into symbols, whether a grammar or a fallback pattern found them."""
 
 import re
-from collections.abc import Iterable
-
-from msgspec import Struct
+from collections.abc import Iterator
 
 from postil.extractors.code.docs import read_comment_above, read_docstring
+from postil.extractors.code.fields import place_fields
 from postil.extractors.code.languages import Language
 from postil.extractors.code.signatures import MAX_ALIASED_TYPE, MAX_VALUE, format_signature, format_value
+from postil.extractors.code.spans import TYPE_KINDS, VALUE_KINDS, DefinitionSpan, PlacedDefinition, order_of
 from postil.protocol.extracted.entries import Symbol, SymbolKind
-
-TYPE_KINDS = frozenset({"class", "struct", "interface", "trait", "enum"})
-VALUE_KINDS = frozenset({"constant", "variable"})
 
 # Only the nearest enclosing names are kept, or absurd nesting would cost quadratic space.
 _MAX_QUALIFIER = 500
@@ -20,48 +17,42 @@ _PATH_PART = re.compile(r"(?<!['\w])[\w$]+")
 _CALL_WITH_BODY = re.compile(rb"""(\w++\((?:[^(){};"]|"[^"\n]*+"){1,200}+\))\s*+\{""")
 
 
-class DefinitionSpan(Struct, gc=False):
-    """The byte offsets of a definition's parts, and what else its parser could tell about it."""
-
-    kind: SymbolKind
-    name: str
-    name_start: int
-    start: int
-    """The start of its first decorator or modifier."""
-    head: int
-    """The start of its signature."""
-    body: int
-    """The end of its signature. Only what starts from here on is nested in it."""
-    end: int
-    owner: str = ""
-    """A qualifier that it spells out itself, such as a receiver's type."""
-    keyword: str = ""
-    """The keyword of the group that it is in, as in Go's `const (...)`."""
-    has_value: bool = False
-    """Whether the body is a value, whose beginning is worth showing in the signature."""
-    docstring: tuple[int, int] | None = None
-    declared_only: bool = False
-    is_field: bool = False
-    """Whether a property only stores a value, and so is a part of its type's shape."""
-    has_error: bool = False
-    """Whether the grammar met an error in it."""
-    is_symbol: bool = True
-    """False for a block that only lends its name or hides its locals, such as an `impl` or a lambda."""
-    name_end: int = 0
-    """The end of its name. It is set only where the source may space the name differently from `name`."""
-    opaque: bool = False
-    """True for a block whose text the grammar does not read as code."""
-
-
 def build_symbols(
-    language: Language, source: bytes, definitions: Iterable[DefinitionSpan]
+    language: Language, source: bytes, definitions: list[DefinitionSpan]
 ) -> list[tuple[Symbol, DefinitionSpan]]:
     """Build the symbols in order of position, each qualified by what encloses it. Locals are left out."""
+    placed = list(_place(language, source, [found for found in definitions if found.kind != "field"]))
+    if fields := [found for found in definitions if found.kind == "field"]:
+        placed += place_fields(fields, placed)
+        placed.sort(key=lambda found: order_of(found.definition))
     symbols = []
-    enclosing: list[tuple[DefinitionSpan, str]] = []
     seen_variables = set()
     offset, line = 0, 1
-    for definition in sorted(definitions, key=lambda found: (found.start, -found.end, found.name_start)):
+    for definition, kind, qualified_name in placed:
+        name, start = definition.name, definition.start
+        if not definition.is_symbol:
+            continue
+        if kind == "variable":
+            if qualified_name in seen_variables:
+                continue
+            seen_variables.add(qualified_name)
+        line += source.count(b"\n", offset, start)
+        offset = start
+        doc, doc_lines = _read_doc(language, source, definition)
+        name_line = line + source.count(b"\n", start, definition.name_start)
+        end_line = name_line + source.count(b"\n", definition.name_start, definition.end - 1)
+        signature = _build_signature(language, source, definition)
+        symbol = Symbol(
+            name, qualified_name, kind, signature, doc, name_line, line - doc_lines, end_line, definition.declared_only
+        )
+        symbols.append((symbol, definition))
+    return symbols
+
+
+def _place(language: Language, source: bytes, definitions: list[DefinitionSpan]) -> Iterator[PlacedDefinition]:
+    """Give each definition and scope its kind and qualified name, in order of position."""
+    enclosing: list[tuple[DefinitionSpan, str]] = []
+    for definition in sorted(definitions, key=order_of):
         start = definition.start
         if enclosing and _repeats_outer_name(definition, enclosing[-1][0]):
             continue
@@ -85,23 +76,7 @@ def build_symbols(
         name = definition.name
         qualified_name = f"{qualifier}.{name}" if qualifier and name else name or qualifier
         enclosing.append((definition, qualified_name if len(qualified_name) < _MAX_QUALIFIER else name))
-        if not definition.is_symbol:
-            continue
-        if kind == "variable":
-            if qualified_name in seen_variables:
-                continue
-            seen_variables.add(qualified_name)
-        line += source.count(b"\n", offset, start)
-        offset = start
-        doc, doc_lines = _read_doc(language, source, definition)
-        name_line = line + source.count(b"\n", start, definition.name_start)
-        end_line = name_line + source.count(b"\n", definition.name_start, definition.end - 1)
-        signature = _build_signature(language, source, definition)
-        symbol = Symbol(
-            name, qualified_name, kind, signature, doc, name_line, line - doc_lines, end_line, definition.declared_only
-        )
-        symbols.append((symbol, definition))
-    return symbols
+        yield PlacedDefinition(definition, kind, qualified_name)
 
 
 def parse_owner(language: Language, path: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from postil.extractors.code.definitions import DefinitionSpan
 from postil.extractors.code.languages import Language
+from postil.extractors.code.spans import DefinitionSpan
 from postil.extractors.code.syntax import blank_out
 
 _Span = tuple[int, int]

@@ -9,11 +9,12 @@ from bisect import bisect_left, bisect_right
 from tree_sitter import Node, Parser
 
 from postil.extractors.code.captures import read_definitions
-from postil.extractors.code.definitions import VALUE_KINDS, DefinitionSpan, build_symbols
+from postil.extractors.code.definitions import build_symbols
 from postil.extractors.code.fallback import scan_definitions
 from postil.extractors.code.grammars import load_grammar
 from postil.extractors.code.languages import Language
 from postil.extractors.code.preprocessor import preprocess
+from postil.extractors.code.spans import VALUE_KINDS, DefinitionSpan
 from postil.protocol.extracted.entries import Symbol
 
 _INSIDE_A_TYPE = re.compile(rb"\s*+[>\],|&]")
@@ -30,6 +31,9 @@ def parse_definitions(language: Language, source: bytes) -> tuple[Node, list[Def
     code = preprocess(language, source) if language.directives or language.terminated_members else None
     root = Parser(load_grammar(language).language).parse(code.text if code else source).root_node
     definitions = [found for found in read_definitions(language, source, root) if not _is_false_name(source, found)]
+    # The patterns know no fields, so those take no part in weighing the grammar against them.
+    fields = [found for found in definitions if found.kind == "field"]
+    definitions = [found for found in definitions if found.kind != "field"]
     is_suspect = root.has_error or language.always_scanned
     opaque = sorted((definition.body, definition.end) for definition in definitions if definition.opaque)
     if is_suspect or opaque:
@@ -45,7 +49,7 @@ def parse_definitions(language: Language, source: bytes) -> tuple[Node, list[Def
             definitions = _fill_gaps(language, source, definitions, suspect)
     if code:
         definitions += code.macros
-    return root, definitions
+    return root, definitions + fields
 
 
 def _is_false_name(source: bytes, definition: DefinitionSpan) -> bool:

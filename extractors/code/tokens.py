@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from postil.extractors.code.definitions import TYPE_KINDS, VALUE_KINDS, DefinitionSpan, build_symbols
+from postil.extractors.code.definitions import build_symbols
 from postil.extractors.code.languages import Language
+from postil.extractors.code.spans import TYPE_KINDS, VALUE_KINDS, DefinitionSpan
 from postil.extractors.code.symbols import parse_definitions
 from postil.extractors.code.syntax import Syntax
 from postil.protocol.extracted.entries import Symbol
@@ -20,6 +21,7 @@ OWN_NAME = "\0"
 
 _Token = tuple[int, str]
 
+_DATA_KINDS = VALUE_KINDS | {"field"}
 _WORD = re.compile(rb"""[\w$\x80-\xff]+|"(?:[^"\\\n]|\\.)*+"|[^\s\\]""")
 _QUOTED = re.compile(r"""([A-Za-z]{0,3})("{3}|'{3}|["'`])(.*)\2""", re.DOTALL)
 _ESCAPE = re.compile(r"""\\(["'`])|(\\.)""", re.DOTALL)
@@ -95,7 +97,7 @@ def _find_members(symbols: list[tuple[Symbol, DefinitionSpan]], index: int) -> I
         symbol, member = symbols[following]
         if member.start >= container.end:
             return
-        if member.start >= offset and symbol.kind not in VALUE_KINDS and not member.is_field:
+        if member.start >= offset and symbol.kind not in _DATA_KINDS and not member.is_stored:
             offset = member.end
             yield member
 

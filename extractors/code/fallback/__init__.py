@@ -1,10 +1,11 @@
 """Finding symbols with plain patterns, for source that defeats its grammar. Nothing here imports tree-sitter."""
 
-from postil.extractors.code.definitions import DefinitionSpan, build_symbols
+from postil.extractors.code.definitions import build_symbols
 from postil.extractors.code.fallback.declarations import scan_declarations
 from postil.extractors.code.fallback.line_patterns import scan_lines
 from postil.extractors.code.languages import Language
 from postil.extractors.code.preprocessor import Preprocessed, preprocess
+from postil.extractors.code.spans import DefinitionSpan
 from postil.protocol.extracted.entries import Symbol
 
 

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from postil.extractors.code.definitions import DefinitionSpan, parse_owner
+from postil.extractors.code.definitions import parse_owner
 from postil.extractors.code.fallback.blocks import Blocks
 from postil.extractors.code.languages import Language
+from postil.extractors.code.spans import DefinitionSpan
 from postil.extractors.code.syntax import blank_out
 from postil.protocol.extracted.entries import SymbolKind
 

@@ -5,9 +5,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 
-from postil.extractors.code.definitions import VALUE_KINDS, DefinitionSpan, parse_owner
+from postil.extractors.code.definitions import parse_owner
 from postil.extractors.code.fallback.blocks import Blocks
 from postil.extractors.code.languages import Language
+from postil.extractors.code.spans import VALUE_KINDS, DefinitionSpan
 from postil.protocol.extracted.entries import SymbolKind
 
 # In a pattern, a space stands for one or more blanks and `~` for any number. `TOP` is the first column.

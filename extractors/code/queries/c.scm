@@ -24,3 +24,6 @@
 (translation_unit (declaration declarator: (init_declarator value: (_) @value) @declarator) @definition.variable)
 (declaration_list (declaration declarator: (init_declarator value: (_) @value) @declarator) @definition.variable)
 (translation_unit (declaration declarator: [(identifier) (pointer_declarator) (array_declarator) (function_declarator)] @declarator) @definition.variable)
+
+(field_declaration type: (_ body: (_) @body) declarator: (_) @declarator) @definition.field
+(field_declaration declarator: (_) @declarator) @definition.field

@@ -14,3 +14,4 @@
 
 ((field_declaration (storage_class_specifier) (type_qualifier) @_qualifier declarator: (_) @declarator default_value: (_) @value) @definition.constant
   (#any-of? @_qualifier "const" "constexpr"))
+(field_declaration declarator: (_) @declarator default_value: (_) @value) @definition.field

@@ -28,3 +28,6 @@
 ((field_declaration (modifier) @_first (modifier) @_second (variable_declaration (variable_declarator name: (_) @name "="? @value))) @definition.constant
   (#eq? @_first "static") (#eq? @_second "readonly"))
 (enum_member_declaration name: (_) @name value: (_)? @value) @definition.constant
+
+(field_declaration (variable_declaration (variable_declarator name: (_) @name "="? @value))) @definition.field
+(record_declaration (parameter_list (parameter name: (_) @name) @definition.field @parameter))

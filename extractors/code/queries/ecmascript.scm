@@ -59,3 +59,5 @@
 ; Objects lend their names to their methods.
 (variable_declarator name: (identifier) @name value: (object) @body) @scope.module
 (assignment_expression left: (member_expression) @path right: (object) @body) @scope.module
+
+(assignment_expression left: (member_expression object: (this) @assigned property: (_) @name) right: (_) @value) @definition.field

@@ -19,3 +19,10 @@
 (const_declaration "const" @keyword (const_spec name: (identifier) @name value: (_)? @value) @definition.constant)
 (var_declaration "var" @keyword (var_spec name: (identifier) @name value: (_)? @value) @definition.variable)
 (var_declaration "var" @keyword (var_spec_list (var_spec name: (identifier) @name value: (_)? @value) @definition.variable))
+
+((type_spec type: (struct_type (field_declaration_list (field_declaration name: (_) @name type: (_) @value) @definition.field)))
+  (#not-eq? @name "_"))
+; The fields of a field whose struct has no name.
+(type_spec type: (struct_type (field_declaration_list (field_declaration name: (_) type:
+  [(struct_type (field_declaration_list (field_declaration name: (_) @name type: (_) @value) @definition.field))
+   (_ (struct_type (field_declaration_list (field_declaration name: (_) @name type: (_) @value) @definition.field)))]))))

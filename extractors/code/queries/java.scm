@@ -13,3 +13,10 @@
 (field_declaration (modifiers "final" "static") declarator: (variable_declarator name: (_) @name value: (_)? @value)) @definition.constant
 (constant_declaration declarator: (variable_declarator name: (_) @name value: (_) @value)) @definition.constant
 (enum_constant name: (_) @name body: (_)? @body) @definition.constant
+
+; An anonymous class has no name to qualify its fields.
+(class_declaration (class_body (field_declaration declarator: (variable_declarator name: (_) @name value: (_)? @value)) @definition.field))
+(record_declaration (class_body (field_declaration declarator: (variable_declarator name: (_) @name value: (_)? @value)) @definition.field))
+(enum_body_declarations (field_declaration declarator: (variable_declarator name: (_) @name value: (_)? @value)) @definition.field)
+(record_declaration parameters: (formal_parameters
+  [(formal_parameter name: (_) @name) (spread_parameter (variable_declarator name: (_) @name))] @definition.field @parameter))

@@ -13,6 +13,7 @@
   (#eq? @_modifier "const"))
 (source_file (property_declaration (variable_declaration . (identifier) @name) @value) @definition.variable)
 (class_body (property_declaration (variable_declaration . (identifier) @name) @last [(getter) (setter)]) @definition.property)
-(class_body (property_declaration (variable_declaration . (identifier) @name) @last @field) @definition.property)
+(class_body (property_declaration (variable_declaration . (identifier) @name) @last @stored) @definition.property)
 (enum_class_body (property_declaration (variable_declaration . (identifier) @name) @last) @definition.property)
 (enum_entry (identifier) @name (class_body)? @body) @definition.constant
+(class_parameter ["val" "var"] @parameter . (identifier) @name "="? @value) @definition.field

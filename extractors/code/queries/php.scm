@@ -12,8 +12,9 @@
   left: (variable_name (name) @name)
   right: [(anonymous_function body: (_) @body) (arrow_function body: (_) @body)]) @definition.function
 
-(property_declaration (property_element name: (variable_name (name) @name) default_value: (_)? @value) @field) @definition.property
+(property_declaration (property_element name: (variable_name (name) @name) default_value: (_)? @value) @stored) @definition.property
 (const_element . (name) @name "=" @value) @definition.constant
 (enum_case name: (_) @name) @definition.constant
 ((function_call_expression function: (name) @_function arguments: (arguments . (argument [(string) (encapsed_string)] @name) . (argument) @value)) @definition.constant
   (#eq? @_function "define"))
+(property_promotion_parameter name: [(variable_name (name) @name) (by_ref (variable_name (name) @name))] default_value: (_)? @value) @definition.field @parameter

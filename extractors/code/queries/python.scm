@@ -27,3 +27,10 @@
   [(if_statement (block (expression_statement (assignment left: (identifier) @name right: (_) @value) @definition.variable)))
    (try_statement (block (expression_statement (assignment left: (identifier) @name right: (_) @value) @definition.variable)))])
 (class_definition (block (expression_statement (assignment left: (identifier) @name right: (_) @value) @definition.variable)))
+
+(class_definition (block (expression_statement (assignment left: (identifier) @name right: (_)? @value) @definition.field)))
+(class_definition (block (expression_statement (assignment left: (pattern_list (identifier) @name) right: (_) @value) @definition.field)))
+((assignment left: (attribute object: (identifier) @assigned attribute: (_) @name) right: (_)? @value) @definition.field
+  (#eq? @assigned "self"))
+((assignment left: (pattern_list (attribute object: (identifier) @assigned attribute: (_) @name)) right: (_) @value) @definition.field
+  (#eq? @assigned "self"))

@@ -21,3 +21,12 @@
 ((assignment left: (constant) @name right: (call receiver: (constant) @_factory block: (_)? @body)) @definition.class
   (#any-of? @_factory "Struct" "Class" "Data"))
 (assignment left: (constant) @name right: (_) @value) @definition.constant
+
+((call !receiver method: (identifier) @_macro arguments: (argument_list [(simple_symbol) (string)] @name)) @definition.field
+  (#match? @_macro "^(attr|[cm]?attr_(reader|writer|accessor)|class_attribute)$"))
+; The attributes and associations of a Rails model.
+((call !receiver method: (identifier) @_macro arguments: (argument_list . (simple_symbol) @name)) @definition.field
+  (#any-of? @_macro "attribute" "belongs_to" "has_one" "has_many" "has_and_belongs_to_many"))
+((assignment left: (constant) right: (call receiver: (constant) @_factory arguments: (argument_list (simple_symbol) @name @definition.field @parameter)))
+  (#any-of? @_factory "Struct" "Data"))
+(assignment left: (instance_variable) @name @assigned right: (_) @value) @definition.field

@@ -20,3 +20,6 @@
 ; Items in a macro's braces, as in `cfg_if!` and `lazy_static!`.
 (source_file (macro_invocation (token_tree "{" @opaque) @body) @scope.module)
 (declaration_list (macro_invocation (token_tree "{" @opaque) @body) @scope.module)
+
+(field_declaration name: (_) @name) @definition.field
+(enum_variant name: (_) @name body: (field_declaration_list)? @body) @definition.field

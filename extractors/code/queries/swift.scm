@@ -18,8 +18,8 @@
 (source_file (property_declaration (value_binding_pattern "let") name: (pattern (simple_identifier) @name) @value) @definition.constant)
 (source_file (property_declaration name: (pattern (simple_identifier) @name) @value) @definition.variable)
 (class_body (property_declaration name: (pattern (simple_identifier) @name) (computed_property) @body) @definition.property)
-(class_body (property_declaration name: (pattern (simple_identifier) @name) @value @field) @definition.property)
+(class_body (property_declaration name: (pattern (simple_identifier) @name) @value @stored) @definition.property)
 (enum_class_body (property_declaration name: (pattern (simple_identifier) @name) (computed_property) @body) @definition.property)
-(enum_class_body (property_declaration name: (pattern (simple_identifier) @name) @value @field) @definition.property)
+(enum_class_body (property_declaration name: (pattern (simple_identifier) @name) @value @stored) @definition.property)
 (protocol_property_declaration name: (pattern (simple_identifier) @name)) @definition.property
 (enum_entry name: (simple_identifier) @name) @definition.constant

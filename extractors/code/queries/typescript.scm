@@ -26,3 +26,17 @@
 (ambient_declaration
   [(lexical_declaration (variable_declarator name: (identifier) @name) @definition.constant)
    (variable_declaration (variable_declarator name: (identifier) @name) @definition.variable)])
+
+(public_field_definition name: [(property_identifier) (private_property_identifier) (string)] @name value: (_)? @value) @definition.field
+(required_parameter [(accessibility_modifier) "readonly"] @parameter pattern: (identifier) @name value: (_)? @value) @definition.field
+(optional_parameter [(accessibility_modifier) "readonly"] @parameter pattern: (identifier) @name) @definition.field
+(enum_body name: [(property_identifier) (string)] @name @definition.field)
+(enum_assignment name: [(property_identifier) (string)] @name value: (_) @value) @definition.field
+(interface_body (property_signature name: [(property_identifier) (string)] @name type: (_)? @value) @definition.field)
+; A type literal has fields where it gives a shape, and not where it is a parameter's type or a condition.
+(type_alias_declaration value: (object_type (property_signature name: [(property_identifier) (string)] @name type: (_)? @value) @definition.field))
+(property_signature (type_annotation (object_type (property_signature name: [(property_identifier) (string)] @name type: (_)? @value) @definition.field)))
+(union_type (object_type (property_signature name: [(property_identifier) (string)] @name type: (_)? @value) @definition.field))
+(intersection_type (object_type (property_signature name: [(property_identifier) (string)] @name type: (_)? @value) @definition.field))
+(array_type (object_type (property_signature name: [(property_identifier) (string)] @name type: (_)? @value) @definition.field))
+(type_arguments . (object_type (property_signature name: [(property_identifier) (string)] @name type: (_)? @value) @definition.field) .)

@@ -46,7 +46,7 @@ def test_fixture_gives_its_symbols(fixture):
 def test_patterns_alone_find_most_symbols_and_invent_none(fixture):
     parsed = {(symbol.name, symbol.line): symbol.kind for symbol in extract_symbols(*read(fixture))}
     scanned = {(symbol.name, symbol.line) for symbol in scan_symbols(*read(fixture))}
-    wanted = {key for key, kind in parsed.items() if kind not in ("constant", "variable", "property")}
+    wanted = {key for key, kind in parsed.items() if kind not in ("constant", "variable", "property", "field")}
     assert scanned <= set(parsed)
     assert len(scanned & wanted) >= 0.6 * len(wanted)
 
@@ -133,7 +133,7 @@ def test_patterns_follow_a_definition_past_a_closer_at_its_own_indentation(defin
 
 def test_a_misread_call_signature_is_no_method():
     source = b"interface K {\n  S<\n      B>\n  <, Code>(\n    )}\n"
-    assert [symbol.name for symbol in extract_symbols(language_of("a.ts"), source)] == ["K"]
+    assert [s.name for s in extract_symbols(language_of("a.ts"), source) if s.kind != "field"] == ["K"]
 
 
 def test_deep_nesting_needs_no_recursion():
