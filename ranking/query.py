@@ -11,7 +11,17 @@ from msgspec import Struct
 from postil.protocol.extracted.records import Role
 from postil.protocol.patterns import lazy_pattern
 from postil.ranking import weights
-from postil.ranking.words import STOP_WORDS, bigrams, is_cjk, split_identifier, stem, term_id, tokens, words_of
+from postil.ranking.words import (
+    STOP_WORDS,
+    bigrams,
+    is_cjk,
+    normalise,
+    split_identifier,
+    stem,
+    term_id,
+    tokens,
+    words_of,
+)
 
 MAX_QUERY_CHARS = 4000
 MAX_TERMS = 96
@@ -142,7 +152,7 @@ def min_match_weight(query_weight: float, text_count: int) -> float:
 
 def normalise_phrase(text: str) -> bytes:
     """Drop case, spacing and ASCII punctuation from a text, so that a phrase can be found in it."""
-    return text.lower().encode(errors="replace").translate(None, _NOT_IN_WORDS)
+    return normalise(text).lower().encode(errors="replace").translate(None, _NOT_IN_WORDS)
 
 
 def _joined_neighbour_terms(words: list[str]) -> Iterator[Term]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from postil.ranking.query import Term, full_query_weight, min_match_weight, rarity
-from postil.ranking.words import token_terms, tokens
+from postil.ranking.words import token_terms, tokens, wrapped_bigrams
 
 _MIN_MISSPELT_CHARS = 5
 _MIN_SPELLING_SIMILARITY = 0.55
@@ -33,6 +33,8 @@ def weigh_terms(fields: Iterable[tuple[float, str]]) -> dict[str, float]:
         for token in tokens(text):
             for term in _cached_token_terms(token):
                 weights[term] = weight
+        for _, bigram in wrapped_bigrams(text):
+            weights[bigram] = weight
     return weights
 
 

@@ -2,11 +2,13 @@
 
 import unicodedata
 from bisect import bisect
+from collections.abc import Iterator
 from functools import lru_cache
 
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from postil.protocol.patterns import lazy_pattern
+from postil.ranking.radicals import RADICALS, fold_radicals
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
 TOKEN = lazy_pattern(f"[{CJK}]+|[^\\W{CJK}]+")
@@ -23,6 +25,10 @@ _ASCII_TOKEN = lazy_pattern(r"\w+")
 _CJK_BOUNDS = [bound for first, last in zip(CJK[::3], CJK[2::3], strict=True) for bound in (first, chr(ord(last) + 1))]
 _SHORT_RUN = 8
 _ASCII_WORD = lazy_pattern(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
+_WRAPPED_RUN = lazy_pattern(
+    rf"(?P<last>[{CJK}{RADICALS}])[^\S\n]*+\n"
+    rf"(?P<indent>[^\S\n]*+)(?P<marker>//[/!]?|#++|--|;++|%++|>++|\*|)[^\S\n]*+(?=(?P<next>[{CJK}{RADICALS}]))"
+)
 
 try:
     from Stemmer import Stemmer
@@ -52,17 +58,25 @@ def token_terms(token: str) -> list[str]:
 
 
 def text_terms(text: str) -> list[str]:
-    """Return the index terms of every token in a text."""
-    return [term for token in tokens(text) for term in token_terms(token)]
+    """Return the index terms of every token in a text, and the CJK bigrams that its line ends split."""
+    terms = [term for token in tokens(text) for term in token_terms(token)]
+    if "\n" in text:
+        terms += (bigram for _, bigram in wrapped_bigrams(text))
+    return terms
 
 
 def tokens(text: str) -> list[str]:
     """Split text into identifiers and CJK runs. Full-width and decomposed letters read like their plain forms."""
     if text.isascii():
         return _ASCII_TOKEN.findall(text)
-    text = unicodedata.normalize("NFKC", text)
+    text = normalise(text)
     # TOKEN is slow to compile, and a hook that meets only our own tables' Chinese words can do without it.
     return [text] if len(text) <= _SHORT_RUN and all(map(is_cjk, text)) else TOKEN.findall(text)
+
+
+def normalise(text: str) -> str:
+    """Replace full-width and decomposed letters, and Chinese radicals, with their plain forms."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", fold_radicals(text))
 
 
 def words_of(text: str) -> list[str]:
@@ -97,6 +111,31 @@ def is_cjk(token: str) -> bool:
 def bigrams(run: str) -> list[str]:
     """Return each pair of neighbouring characters. They stand in for words in scripts that have no spaces."""
     return [run[start : start + 2] for start in range(len(run) - 1)]
+
+
+def wrapped_bigrams(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each CJK bigram that a line end splits, with the line where it starts, counted from 0.
+
+    Chinese and Japanese are wrapped anywhere, even within a word. A bigram too many does little harm, since most of
+    those within a line straddle two words as well.
+    """
+    if text.isascii() or "\n" not in text:
+        return
+    line, position = 0, 0
+    for wrap in _WRAPPED_RUN.finditer(text):
+        line += text.count("\n", position, wrap.start())
+        position = wrap.start()
+        above = text[text.rfind("\n", 0, position) + 1 : position]
+        if _continues(above, wrap["indent"], wrap["marker"]):
+            yield line, normalise(wrap["last"] + wrap["next"])
+
+
+def _continues(above: str, indent: str, marker: str) -> bool:
+    """Tell whether a line that opens with this comment or quotation marker, or with none, goes on from `above`."""
+    if not marker:
+        return not above.startswith(("#", "= ", "=="))  # A heading ends with its line.
+    is_bullet = marker == "*" and not indent
+    return marker in above and not is_bullet
 
 
 def term_id(term: str) -> int:

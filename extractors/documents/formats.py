@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
+from postil.protocol.extracted.entries import WORD_EXTENSIONS
+from postil.protocol.patterns import lazy_pattern
+
 if TYPE_CHECKING:
     from postil.extractors.documents.outline import Outline
     from postil.protocol.extracted.entries import Section
@@ -48,6 +51,7 @@ MARKDOWN = DocumentFormat(
     "markdown", ("md", "markdown", "mdx", "mdc", "mdown", "mkd", "mkdn", "qmd", "rmd"), "markdown:parse_markdown"
 )
 RST = DocumentFormat("rst", ("rst", "rest"), "rst:parse_rst")
+ASCIIDOC = DocumentFormat("asciidoc", ("adoc", "asciidoc"), "asciidoc:parse_asciidoc")
 PLAIN_TEXT = DocumentFormat(
     "text", ("txt", "text"), "underlines:parse_plain_text",
     file_names=(
@@ -59,17 +63,31 @@ PLAIN_TEXT = DocumentFormat(
     ),
 )  # fmt: skip
 PDF = DocumentFormat("pdf", ("pdf",), "pdf:read_pdf", is_binary=True)
+WORD = DocumentFormat("word", WORD_EXTENSIONS, "word:read_word", is_binary=True)
+_WORD_OWNER_FILE = DocumentFormat("word owner file", (), "word:refuse_owner_file", is_binary=True)
 
-DOCUMENT_FORMATS = {row.name: row for row in (MARKDOWN, RST, PLAIN_TEXT, PDF)}
+DOCUMENT_FORMATS = {row.name: row for row in (MARKDOWN, RST, ASCIIDOC, PLAIN_TEXT, PDF, WORD)}
 
 _BY_EXTENSION = {extension: row for row in DOCUMENT_FORMATS.values() for extension in row.extensions}
 _BY_FILE_NAME = {name: row for row in DOCUMENT_FORMATS.values() for name in row.file_names}
+# Tools read these. `requirements/` holds pip's files only under the names of environments: it may hold specifications.
+_NOT_PROSE = lazy_pattern(
+    r"(?:^|/)(?:cmakelists|cmakecache|robots|runtime|meson_options|(?:app-)?ads"
+    r"|(?:[^/]*[-_.])?(?:requirements|constraints)(?:[-_.\d][^/]*)?"
+    r"|requirements/(?:base|common|main|default|dev|development|local|prod|production|tests?|testing|docs?|lint|ci)"
+    r")\.txt$"
+)
 
 
 def document_format_of(path: str) -> DocumentFormat | None:
     """Return the format that a file's name implies, or None if the file is not a document."""
-    name = path.replace("\\", "/").rpartition("/")[2]
+    path = path.replace("\\", "/")
+    name = path.rpartition("/")[2]
     _, dot, extension = name.lower().rpartition(".")
+    if extension == "txt" and _NOT_PROSE.search(path.lower()):
+        return None
+    if extension in WORD_EXTENSIONS and name.startswith("~$"):
+        return _WORD_OWNER_FILE
     if dot:
         return _BY_EXTENSION.get(extension)
     return _BY_FILE_NAME.get(name) or _BY_FILE_NAME.get(name.lower())

@@ -20,6 +20,12 @@ _MARKDOWN_CODE = re.compile(
 _RST_CODE = re.compile(
     rf"``(?P<code>{_SPAN_TEXT})``|(?::(?:\w{{1,20}}:)?(?P<role>[\w-]{{1,20}}):)?`(?P<text>{_SPAN_TEXT})`_{{0,2}}"
 )
+_ASCIIDOC_CODE = re.compile(
+    # "`this`" is in curved quotes.
+    rf"""(?<![`\\])(?!(?<=["'])`[^`\n]++`["'])(?P<ticks>`{{1,2}}+)(?P<code>(?!\s){_SPAN_TEXT})(?P=ticks)(?!`)"""
+    r"""|["']`(?P<quoted>[^`\n]++)`["']"""
+    r"|<<(?P<id>[^<>,\n]++)(?:,(?P<label>[^<>]*+))?>>"
+)
 _CODE_ROLES = frozenset({
     "any", "attr", "class", "code", "const", "data", "enum", "enumerator", "exc", "expr", "func", "function",
     "macro", "member", "meth", "mod", "obj", "struct", "type", "union", "var",
@@ -44,6 +50,15 @@ _BLOCK_MARKS = re.compile(
     re.MULTILINE,
 )
 _SUBSTITUTION = re.compile(r"\|[^\s|][^|\n]*+(?<=\S)\|_{0,2}")
+_ASCIIDOC_INVISIBLE = re.compile(
+    r"\[\[[^\[\]]*+\]\]|\(\(\([^()]*+\)\)\)|\[[.#][\w.#-]++\]"  # anchors, index terms and roles
+    r"|\b(?:image|icon|footnote|indexterm):[^\s\[]{0,300}+\[[^\[\]]*+\]"
+)
+_ASCIIDOC_LINK = re.compile(
+    r"(?:\b(?:link|xref|https?|mailto|kbd|btn|pass|javadoc):|\{[\w-]++\})(?P<target>[^\s\[]{0,300}+)"
+    r"\[(?P<label>[^\[\]]*+)\]"
+)
+_ASCIIDOC_LAYOUT = re.compile(r"^(?:\.++|\*{2,5}+ |<\d++> )| \+$|\|", re.MULTILINE)
 # Stands in for code while the text around it is cleaned.
 _PLACEHOLDER = "\0"
 
@@ -82,6 +97,21 @@ def _read_rst_code(match: re.Match[str]) -> tuple[str, bool]:
     return label.rstrip() or target, False
 
 
+def _read_asciidoc_code(match: re.Match[str]) -> tuple[str, bool]:
+    if match["id"]:
+        return match["label"] or match["id"].rpartition("#")[2].replace("_", " "), False
+    if match["quoted"]:
+        return f"{match[0][0]}{match['quoted']}{match[0][-1]}", False
+    code = match["code"]
+    is_passthrough = code[0] == code[-1] == "+" and code.strip("+")
+    return code.strip("+") if is_passthrough else code, True
+
+
+def _strip_asciidoc_links(text: str) -> str:
+    text = _ASCIIDOC_INVISIBLE.sub("", text)
+    return _ASCIIDOC_LINK.sub(lambda link: link["label"] or link["target"], text)
+
+
 MARKDOWN_INLINE = InlineSyntax(
     code=_MARKDOWN_CODE,
     read_code=_read_markdown_code,
@@ -95,6 +125,14 @@ RST_INLINE = InlineSyntax(
     strip_links=lambda text: text,
     strip_layout=lambda text: _SUBSTITUTION.sub("", text).replace("::\n", ":\n"),
 )
+ASCIIDOC_INLINE = InlineSyntax(
+    code=_ASCIIDOC_CODE,
+    read_code=_read_asciidoc_code,
+    strip_links=_strip_asciidoc_links,
+    strip_layout=lambda text: _ASCIIDOC_LAYOUT.sub(" ", text),
+)
+UNMARKED_INLINE = MARKDOWN_INLINE._replace(strip_links=lambda text: text, strip_layout=lambda text: text)
+"""For a word processor's text, where brackets and tags are what the author wrote. Backticks still mark code."""
 
 
 def plain_title(source: str, inline: InlineSyntax = MARKDOWN_INLINE) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from postil.protocol.display.notes import anchor_line, format_labels
 from postil.protocol.display.session_records import record_headline, record_parts
 from postil.protocol.display.tasks import task_headline
+from postil.protocol.extracted.entries import WORD_EXTENSIONS
 from postil.protocol.methods.search import (
     DocHit,
     DocLink,
@@ -99,4 +100,8 @@ def _doc_hit_lines(hit: DocHit) -> list[str]:
 
 
 def _cite_section(section: DocHit | DocLink) -> str:
-    return f"{section.path} page {section.page}" if section.page else f"{section.path}:{section.line}"
+    if section.page:
+        return f"{section.path} page {section.page}"
+    if section.path.rpartition(".")[2].lower() in WORD_EXTENSIONS:
+        return f"{section.path} paragraph {section.line}"
+    return f"{section.path}:{section.line}"

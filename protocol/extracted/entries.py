@@ -53,6 +53,10 @@ class Mention(Struct, array_like=True, gc=False):
     line: int
 
 
+WORD_EXTENSIONS = ("docx", "docm", "dotx", "dotm")
+"""The files whose sections count paragraphs, since they have no lines."""
+
+
 class Section(Struct, array_like=True, gc=False):
     """One chunk of the text under a heading."""
 

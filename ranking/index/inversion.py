@@ -9,7 +9,7 @@ import numpy as np
 from postil.ranking import weights
 from postil.ranking.index import packing
 from postil.ranking.index.packing import Integers, Packed, run_starts
-from postil.ranking.words import term_id, text_terms, words_of
+from postil.ranking.words import term_id, text_terms, words_of, wrapped_bigrams
 
 _LINE_END = b"\x01"
 _WORD_BYTES = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_\n" else 32 for byte in range(256))
@@ -36,6 +36,9 @@ class Inverted(NamedTuple):
 def invert(path: str, text: bytes, spans: Sequence[Span]) -> Inverted:
     """Build the index data of one file."""
     terms, lines = _terms_by_line(text)
+    if not text.isascii():
+        wrapped_terms, wrapped_lines = _wrapped_terms_by_line(text)
+        terms, lines = np.concatenate((terms, wrapped_terms)), np.concatenate((lines, wrapped_lines))
     name_terms, name_owners = _terms_by_line("\n".join(span.name for span in spans).encode())
     line_bits, name_bits = _position_bits(spans, text.count(b"\n") + 1)
     positions = np.concatenate((terms | line_bits[lines], name_terms | name_bits[name_owners]))
@@ -76,6 +79,13 @@ def _terms_by_line(text: bytes) -> tuple[Packed, Integers]:
     ids = np.frombuffer(packed, np.uint32)
     term_offsets = ids.nonzero()[0]
     return ids[term_offsets].astype(np.uint64) << packing.TERM_SHIFT, term_offsets - np.arange(len(term_offsets))
+
+
+def _wrapped_terms_by_line(text: bytes) -> tuple[Packed, Integers]:
+    """Return the CJK bigrams that line ends split, in the form that `_terms_by_line` gives."""
+    wrapped = list(wrapped_bigrams(text.decode(errors="replace")))
+    ids = np.array([term_id(bigram) for _, bigram in wrapped], np.uint64)
+    return ids << packing.TERM_SHIFT, np.array([line for line, _ in wrapped], np.int64)
 
 
 def _position_bits(spans: Sequence[Span], line_count: int) -> tuple[Packed, Packed]:

@@ -13,6 +13,7 @@ from postil.extractors.documents.sections import split_outline
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.entries import Section
 from postil.protocol.settings import IndexSettings
+from postil.ranking.radicals import replace_radicals
 
 # PDFium writes U+FFFE or U+0002 for a hyphen that splits a word across two lines.
 _UNPRINTABLE = re.compile("[\0-\b\v-\x1f\xad\ufffe\uffff]")
@@ -69,7 +70,7 @@ def _read_pages(document: pypdfium2.PdfDocument, chunk_chars: int) -> tuple[list
 def _page_text(document: pypdfium2.PdfDocument, index: int) -> str:
     with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
         text: str = text_page.get_text_range()
-    text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
+    text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), replace_radicals(text))
     return _UNPRINTABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -79,7 +80,7 @@ def _bookmarks_by_page(document: pypdfium2.PdfDocument) -> dict[int, list[Headin
         with suppress(pypdfium2.PdfiumError, UnicodeError):  # A damaged bookmark costs only its title.
             destination = bookmark.get_dest()
             page = destination.get_index() if destination else None
-            if page is not None and (title := " ".join(bookmark.get_title().split())):
+            if page is not None and (title := " ".join(replace_radicals(bookmark.get_title()).split())):
                 bookmarks[page].append(Heading(0, bookmark.level + 1, title))
     return bookmarks
 
