@@ -66,7 +66,7 @@ class Styles:
         return LineRole.PROSE, None
 
     def _ancestry(self, style_id: str) -> Iterator[tuple[str, str]]:
-        """Yield the name and outline level of a style and of those above it. One that is not defined has only its id."""
+        """Yield the name and outline level of a style and of those above it. An undefined one has only its id."""
         seen = set()
         while style_id and style_id not in seen:
             seen.add(style_id)
