@@ -1,0 +1,1 @@
+"""Symbols of files that declare things: schemas, settings, build targets and infrastructure."""
