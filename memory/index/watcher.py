@@ -170,7 +170,7 @@ class _Watcher:
         return any(
             path in folders or path.endswith(".gitignore") or work_tree.is_folder(path)
             for path in changed
-            if path != ".git"
+            if path.rpartition("/")[2] != ".git"
         )
 
     def _update(self, changed: set[str]) -> None:

@@ -5,10 +5,11 @@ means that git looked and found nothing. `Git.failure` tells afterwards whether 
 """
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from postil.memory.workspace import git_folder, nested
 from postil.memory.workspace.git_process import GitFailed, run_git
 from postil.memory.workspace.roots import is_git_root
 from postil.protocol.patterns import lazy_pattern
@@ -18,6 +19,7 @@ _MAX_REFLOG_BYTES = 1 << 16
 _MAX_REFLOG_ENTRIES = 300
 _LOG = ("log", "-z")
 _DIFF_COMMITS = ("--no-literal-pathspecs", "diff-tree", "--stdin", "-r")
+_SUBMODULE_MODE = "160000"
 _COMMIT_ID = lazy_pattern(r"[0-9a-f]{40,64}")
 _REFLOG_LINE = lazy_pattern(r"(?m)^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*\t(.*)")
 _REFLOG_COMMIT = lazy_pattern(r"commit(?: \(([\w-]+)\))?: ?(.*)")
@@ -31,6 +33,8 @@ class GitStatus(NamedTuple):
     edited: list[str]
     """Tracked or staged files that differ from `head`, the deleted ones too."""
     untracked: list[str]
+    clones: list[str]
+    """The folders of the repositories inside that are neither tracked nor ignored."""
 
 
 class PathChange(NamedTuple):
@@ -62,10 +66,15 @@ class LoggedCommit(NamedTuple):
 
 
 class Git:
-    """The repository whose work tree is at `root`. It keeps no answers; `History` does."""
+    """The repository whose work tree is at a project's root, or in a folder of it. Paths start at that work tree.
 
-    def __init__(self, root: str) -> None:
+    It keeps no answers; `History` does.
+    """
+
+    def __init__(self, root: str, folder: str = "") -> None:
+        self.folder = folder
         self._root = root
+        self._work_tree = os.path.join(root, folder) if folder else root
         self.failure: str | None = None
         """Why the first command that failed did so. While it is None, every answer was whole."""
 
@@ -94,19 +103,33 @@ class Git:
         return None if entries is None else [entry[2:] for entry in entries if entry.startswith("S ")]
 
     def list_files(self, under: Collection[str] = (), *, fold_untracked: bool = False) -> list[str] | None:
-        """List the files that are not ignored.
+        """List the files that are not ignored, and with a final `/` the folders of submodules and nested repositories.
 
-        With `fold_untracked`, a folder that holds no tracked file is listed in place of its files, with a final `/`.
+        With `fold_untracked`, a folder that holds no tracked file is listed in that way too, in place of its files.
         """
         options = ["--directory"] if fold_untracked else []
-        paths = self._fields("ls-files", "-z", "-co", *options, "--exclude-standard", "--", *under)
-        return None if paths is None else list(dict.fromkeys(paths))
+        entries = self._fields("ls-files", "-z", "-t", "--stage", "-co", *options, "--exclude-standard", "--", *under)
+        return None if entries is None else list(dict.fromkeys(map(_parse_listed, entries)))
+
+    def submodules(self) -> list[str] | None:
+        """List the folders of the submodules, checked out or not. One that `.gitmodules` does not name counts too."""
+        if (entries := self._fields("ls-files", "-z", "--stage")) is None:
+            return None
+        return [entry.partition("\t")[2] for entry in entries if entry.startswith(_SUBMODULE_MODE)]
+
+    def submodule_commit(self, commit: str, folder: str) -> str | None:
+        """Return the commit at which a commit of this repository has a submodule."""
+        entries = self._fields("ls-tree", "-z", commit, "--", folder)
+        return entries[0].split()[2] if entries and entries[0].startswith(_SUBMODULE_MODE) else None
 
     def is_ignored(self, path: str) -> bool:
         """Whether the ignore rules cover this path, as a file or as a folder. It need not exist."""
         parts = path.split("/")
-        if any(is_link(os.path.join(self._root, *parts[: end + 1])) for end in range(len(parts))):
+        if any(is_link(os.path.join(self._work_tree, *parts[: end + 1])) for end in range(len(parts))):
             return False  # git refuses to look beyond a link.
+        if inner := nested.repository_of(self._work_tree, path.rpartition("/")[0]):
+            rules = Git(self._root, f"{self.folder}/{inner}".lstrip("/"))
+            return self.is_ignored(inner) or rules.is_ignored(path[len(inner) + 1 :])
         command = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
         return bool(self._run(*command, feed=os.fsencode(f"./{path}\0./{path}/\0"), may_find_nothing=True))
 
@@ -124,15 +147,17 @@ class Git:
         options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules", "-uall")
         if (entries := self._fields("status", "-z", *options)) is None:
             return None
-        head, edited, untracked = None, [], []
+        head, edited, untracked, clones = None, [], [], []
         for entry in entries:
             if entry.startswith("# branch.oid ") and not entry.endswith(")"):
                 head = entry.rpartition(" ")[2]
+            elif entry.startswith("? ") and entry.endswith("/"):
+                clones.append(entry[2:-1])
             elif entry.startswith("? "):
                 untracked.append(entry[2:])
             elif entry.startswith(("1 ", "u ")):
                 edited.append(entry.split(" ", 8 if entry[0] == "1" else 10)[-1])
-        return GitStatus(head, edited, untracked)
+        return GitStatus(head, edited, untracked, clones)
 
     def head(self) -> tuple[str, int] | None:
         """Return the id of `HEAD`, and when it was committed."""
@@ -213,7 +238,8 @@ class Git:
 
     def work_tree_changes(self, commit: str) -> list[PathChange] | None:
         """List how the tracked files of the work tree differ from a commit."""
-        fields = self._fields_with_renames(("diff-index", "-z", "--name-status"), commit, "--")
+        command = ("diff-index", "-z", "--name-status", "--ignore-submodules=dirty")
+        fields = self._fields_with_renames(command, commit, "--")
         return None if fields is None else [change for _, change in _parse_changes(fields)]
 
     def commit_changes(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[str, PathChange]] | None:
@@ -235,18 +261,13 @@ class Git:
                 patches.append((commit, patch))
         return patches
 
-    def head_stamp(self) -> list[tuple[int, int, int]]:
-        """Return a value that changes when the work tree goes to another commit. It does not run git.
+    def head_stamp(self) -> object:
+        """Return a value that changes when this or a nested work tree goes to another commit. It does not run git."""
+        return git_folder.head_stamp(self._work_tree), nested.checkout_stamp(self._work_tree)
 
-        A checkout replaces `HEAD`, and a pull, reset or rebase adds to its log. git writes both after the files.
-        A reftable repository keeps both in tables, and replaces their list.
-        """
-        folder, stamp = self._git_folder(), []
-        for name in ("HEAD", "logs/HEAD", "reftable/tables.list"):
-            with suppress(OSError, ValueError):
-                status = os.stat(f"{folder}/{name}")
-                stamp.append((status.st_mtime_ns, status.st_size, status.st_ino))
-        return stamp
+    def index_stamp(self) -> Hashable:
+        """Return a value that changes when what is staged does. It does not run git."""
+        return tuple(git_folder.stamp_files(self._work_tree, "index"))
 
     def branch(self) -> str | None:
         """Return the name of the branch that is checked out, if one is. It runs git only for a reftable."""
@@ -296,11 +317,7 @@ class Git:
 
     def common_folder(self) -> str | None:
         """Return the folder that all worktrees of the repository share. It does not run git."""
-        folder = self._git_folder()
-        if folder != f"{self._root}/.git":
-            with suppress(OSError, ValueError):
-                folder = _follow_pointer(f"{folder}/commondir")
-        return folder if os.path.isfile(f"{folder}/HEAD") else None
+        return git_folder.common_folder(self._work_tree)
 
     def _reflog_after(self, size: int) -> list[tuple[str, str, str]]:
         """List the (old id, new id, message) entries that the log of `HEAD` has gained, oldest first."""
@@ -322,12 +339,7 @@ class Git:
         return os.path.isdir(f"{self._git_folder()}/reftable")
 
     def _git_folder(self) -> str:
-        """Return this work tree's own git folder. In a linked worktree or a submodule, `.git` is a file naming it."""
-        path = f"{self._root}/.git"
-        if os.path.isfile(path):
-            with suppress(OSError):
-                return _follow_pointer(path)
-        return path
+        return git_folder.git_folder(self._work_tree)
 
     def _read_objects(self, names: Sequence[str]) -> Iterator[bytes | None]:
         """Yield the content of each object, or None for one that is missing. If git fails, yield nothing."""
@@ -346,8 +358,9 @@ class Git:
     def _verify(self, revision: str) -> str:
         """Return what git makes of a revision, or nothing. Some that it does not know are fatal, yet no failure."""
         with suppress(GitFailed):
-            if is_git_root(self._root):
-                return run_git(self._root, ("rev-parse", "--verify", "--end-of-options", revision)).decode().strip()
+            if is_git_root(self._work_tree):
+                command = ("rev-parse", "--verify", "--end-of-options", revision)
+                return run_git(self._root, self.folder, command).decode().strip()
         return ""
 
     def _fields_with_renames(self, command: Sequence[str], *arguments: str, feed: bytes = b"") -> list[str] | None:
@@ -363,20 +376,21 @@ class Git:
         return None if output is None else os.fsdecode(output).split("\0")[:-1]
 
     def _run(self, *arguments: str, feed: bytes = b"", may_find_nothing: bool = False) -> bytes | None:
-        if not is_git_root(self._root):
+        if not is_git_root(self._work_tree):
             return None
         try:
-            return run_git(self._root, arguments, feed, may_find_nothing=may_find_nothing)
+            return run_git(self._root, self.folder, arguments, feed, may_find_nothing=may_find_nothing)
         except GitFailed as error:
             self.failure = self.failure or str(error)
             return None
 
 
-def _follow_pointer(file: str) -> str:
-    """Return the folder that one of git's pointer files names, which may be relative to that file."""
-    with open(file, "rb") as stream:
-        target = stream.readline(4096).removeprefix(b"gitdir:").strip()
-    return os.path.join(os.path.dirname(file), os.fsdecode(target))
+def _parse_listed(entry: str) -> str:
+    """Return the path in an entry of `ls-files -t --stage`: `? PATH`, or a letter, mode, id, stage, tab and path."""
+    if entry[0] == "?":
+        return entry[2:]
+    path = entry.partition("\t")[2]
+    return f"{path}/" if entry.startswith(_SUBMODULE_MODE, 2) else path
 
 
 def _pairs_feed(pairs: Sequence[tuple[str, str]]) -> bytes:

@@ -37,18 +37,23 @@ class GitFailed(Exception):
     """git gave no answer. The message is the reason that users see."""
 
 
-def run_git(root: str, arguments: Sequence[str], feed: bytes = b"", *, may_find_nothing: bool = False) -> bytes:
-    """Run git in a work tree and return its output, or raise `GitFailed`.
+def run_git(
+    root: str, folder: str, arguments: Sequence[str], feed: bytes = b"", *, may_find_nothing: bool = False
+) -> bytes:
+    """Run git in a project, or in the repository in one of its folders, and return its output or raise `GitFailed`.
 
     `may_find_nothing` is for a command such as `grep`, whose exit status of 1 is an answer.
     """
     import subprocess
 
     environment = {name: value for name, value in os.environ.items() if name not in _DROPPED_VARIABLES}
+    work_tree = os.path.join(root, folder)
+    if folder:  # Given a damaged `.git`, git would go up and answer for the repository around it.
+        environment["GIT_CEILING_DIRECTORIES"] = os.path.dirname(work_tree)
     try:
         done = subprocess.run(
             [_find_program(root), *_OPTIONS, *arguments],
-            cwd=root,
+            cwd=work_tree,
             env=environment | _OFFLINE,
             input=feed,
             capture_output=True,

@@ -1,14 +1,21 @@
-"""What git knows of a work tree's past, as one request sees it."""
+"""What git knows of a work tree's past, as one request sees it.
+
+A `History` is one repository's. Its commits and its status say nothing of the repositories inside it, which have
+histories of their own. Paths always start at the project's root.
+"""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
 
 from postil.memory.cache import Cache
+from postil.memory.workspace import nested
 from postil.memory.workspace.file_filter import is_secret
 from postil.memory.workspace.files import WorkTree
 from postil.memory.workspace.git import BlobChange, Git, GitStatus
+from postil.memory.workspace.nested_git import NestedGit
 from postil.memory.workspace.source import Source
+from postil.store.files import is_link
 
 _BATCH_FILES = 500
 _MAX_FILE_BYTES = 4 << 20
@@ -34,21 +41,75 @@ class History:
     """git's answers for one request. Each question is asked once, and facts about commits are cached for later ones."""
 
     def __init__(self, work_tree: WorkTree, cache: Cache[Hashable, Any]) -> None:
-        """`cache` outlives the request, and its weights are bytes."""
+        """Make the history of the project's own repository. `cache` outlives the request, and its weights are bytes."""
         self.git = Git(work_tree.root)
+        self._place: tuple[str, str | None] = "", None
+        """The repository's folder, and the one that it has moved from. Two clones have the same commits."""
+        self._by_place: dict[tuple[str, str | None], History] = {}
+        self._top: History | None = None
+        """The project's own history, if this is a nested repository's."""
         self._work_tree = work_tree
         self._cache = cache
         self._answers: dict[Hashable, Any] = {}
 
     @cached_property
     def head(self) -> tuple[str | None, int]:
-        """The id of `HEAD` and when it was committed, or None and 0."""
-        return self.git.head() or (None, 0)
+        """The id of `HEAD` and when it was committed, or None and 0.
+
+        A nested repository's time is no earlier than the project's. Should it be deleted, the project's
+        `nearest_commit` then holds all the look-alikes that there were.
+        """
+        commit, committed_at = self.git.head() or (None, 0)
+        return commit, max(committed_at, self._top.head[1]) if commit and self._top else committed_at
 
     @cached_property
     def status(self) -> GitStatus | None:
         """How the work tree differs from `HEAD`, or None outside git."""
         return self.git.status()
+
+    @cached_property
+    def submodules(self) -> list[str]:
+        """The folders of this repository's submodules, checked out or not."""
+        if (known := self._cache.get(key := ("submodules", self._place, self.git.index_stamp()))) is None:
+            if (known := self.git.submodules()) is None:
+                return []
+            self._cache.put(key, known, 100 * len(known) + 500)
+        return cast(list[str], known)
+
+    def of_repository(self, folder: str, old_folder: str | None = None) -> "History":
+        """Return the history of the repository in one of the project's folders. `NestedGit` explains `old_folder`."""
+        if self._top:
+            return self._top.of_repository(folder, old_folder)
+        if not folder:
+            return self
+        if (place := (folder, old_folder)) not in self._by_place:
+            history = self._by_place[place] = History(self._work_tree, self._cache)
+            history.git = NestedGit(self._work_tree.root, folder, old_folder)
+            history._place, history._top = place, self
+        return self._by_place[place]
+
+    @cached_property
+    def inner(self) -> "list[History]":
+        """The histories of the repositories directly inside this one that have files. Without a status, none."""
+        if not self.status:
+            return []
+        root, folders = self._work_tree.root, dict.fromkeys([*self.submodules, *self.status.clones])
+        return [
+            self.of_repository(folder)
+            for folder in folders
+            if self._work_tree.is_folder(folder) and not is_link(f"{root}/{folder}")
+            if not nested.is_empty_folder(root, folder) and not nested.is_duplicate(root, folder)
+        ]
+
+    def descendants(self) -> "Iterator[History]":
+        """Yield the histories of the repositories inside this one, at any depth."""
+        for history in self.inner:
+            yield history
+            yield from history.descendants()
+
+    def owns(self, path: str) -> bool:
+        """Whether a path is in this repository, and not in one around or inside it."""
+        return self._ask_once(nested.repository_of, self._work_tree.root, path.rpartition("/")[0]) == self.git.folder
 
     def nearest_commit(self, commit: str | None, committed_at: int) -> str | None:
         """Return `commit`, or the last commit before its time if git has lost it, as after a rebase."""
@@ -70,9 +131,23 @@ class History:
         """List the files that may differ from `commit` now, whether they were added, edited or deleted."""
         if not self.status:
             return []
-        head, edited, untracked = self.status
+        head, edited, untracked, _ = self.status
         committed = self._ask_cached(self.git.changed_between, commit, head) if head else []
         return list(dict.fromkeys([*edited, *untracked, *committed]))
+
+    def changed_inside_since(self, commit: str | None) -> list[str]:
+        """List the files of nested repositories that may have changed since a commit of this one.
+
+        A submodule is compared with what the commit recorded of it. Of any other, only uncommitted changes are known.
+        """
+        changed = []
+        for history in self.inner:
+            start = self.git.submodule_commit(commit, history.git.folder) if commit else None
+            if not (start and history.git.has_commit(start)):
+                start = history.status.head if history.status else None
+            changed += history.changed_since(start) if start else []
+            changed += history.changed_inside_since(start)
+        return changed
 
     def files_at(self, commit: str) -> list[str]:
         """List the files that a commit holds."""
@@ -113,7 +188,7 @@ class History:
         """List what the commits among these steps change, in order and only under these paths. None if git fails."""
         if not (pairs := tuple((step.old, step.new) for step in steps if step.old and step.new)):
             return []
-        if (changes := self._cache.get(key := ("changes", hash(pairs), under))) is None:
+        if (changes := self._cache.get(key := ("changes", self._place, hash(pairs), under))) is None:
             if (changes := self._ask_once(self.git.blob_changes, pairs, under)) is None:
                 return None
             self._cache.put(key, changes, 400 * len(changes) + 500)
@@ -151,10 +226,13 @@ class History:
         return found
 
     def files_with_word(self, word: str) -> list[str] | None:
-        """List the files that hold this word now. Return None outside git, or if git fails."""
-        if not self.status:
-            return None
-        return self._ask_once(self.git.files_with_word, word)
+        """List the whole project's files that hold this word now. Return None if git cannot search all of them."""
+        top, found = self.of_repository(""), []
+        for history in (top, *top.descendants()):
+            if not history.status or (paths := history._ask_once(history.git.files_with_word, word)) is None:
+                return None
+            found += paths
+        return found
 
     def _steps_down(self, ancestor: str, end: str) -> list[Step] | None:
         """List the steps from an ancestor to `end`, by first parents where those lead there. None if git fails."""
@@ -169,7 +247,7 @@ class History:
 
     def _ask_cached(self, command: Callable[..., list[T] | None], *commits: str) -> list[T]:
         """Ask about commits, whose answers can never change. A failure gives an empty list and is not cached."""
-        key = command.__name__, *commits
+        key = command.__name__, self._place, *commits
         if (known := self._cache.get(key)) is not None:
             return cast(list[T], known)
         if (answer := self._ask_once(command, *commits)) is None:

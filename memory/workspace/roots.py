@@ -24,16 +24,13 @@ def root_of(folder: str, markers: Sequence[str]) -> str:
 def root_near(path: str, current_root: str, markers: Sequence[str]) -> str:
     """Return the project of a path that a user named while working in `current_root`.
 
-    That is its own repository, else the current project if it lies inside, else the project around it.
+    That is the current project if it takes the path in, else the path's repository, else the project around it.
     """
     real = real_path(path)
     if not os.path.exists(real):
         return current_root
     folder = real if os.path.isdir(real) else os.path.dirname(real)
-    if repository := git_root(folder):
-        return repository
-    is_inside = relative_to(current_root, real) is not None and not is_too_wide(current_root)
-    return current_root if is_inside else root_of(folder, markers)
+    return current_root if takes_in(current_root, real) else root_of(folder, markers)
 
 
 def root_for_file(file: str, workspace_folders: Sequence[str]) -> str:
@@ -44,6 +41,32 @@ def root_for_file(file: str, workspace_folders: Sequence[str]) -> str:
     reals = map(real_path, workspace_folders)
     holders = [real for real in reals if relative_to(real, folder) is not None and not is_too_wide(real)]
     return git_root(folder) or max(holders, key=len, default=folder)
+
+
+def roots_above(root: str, workspace_folders: Sequence[str]) -> list[str]:
+    """List the projects of an editor's workspace folders that hold this nested repository, innermost first.
+
+    They may ignore it, which only git can tell. `takes_in` asks.
+    """
+    from postil.memory.workspace import nested
+
+    holders = [real for real in map(real_path, workspace_folders) if relative_to(real, root) is not None]
+    found = []
+    for above in {git_root(real) or real for real in holders}:
+        if (folder := relative_to(above, root)) and is_git_root(root) and not is_too_wide(above):
+            repositories = nested.repositories_on(above, folder)
+            if not any(nested.is_duplicate(above, repository) for repository in repositories):
+                found.append(above)
+    return sorted(found, key=len, reverse=True)
+
+
+def takes_in(root: str, real: str) -> bool:
+    """Whether a real path is part of a project: inside it, and in no nested repository that it leaves out."""
+    if (relative := relative_to(root, real)) is None or is_too_wide(root):
+        return False
+    from postil.memory.workspace import listing, nested  # They import this module, and most hooks need neither.
+
+    return listing.is_searched(root, nested.repositories_on(root, relative))
 
 
 def marked_root(folder: str, markers: Sequence[str]) -> str | None:
@@ -69,16 +92,24 @@ def is_too_wide(folder: str) -> bool:
 def project_path(root: str, path: str) -> str:
     """Return a path relative to the root, with `/` and with links followed. The root is the empty string.
 
-    Raise `OutsideProject` if it leads outside, or into a nested repository.
+    Raise `OutsideProject` if it leads outside, or into a nested repository that the project leaves out.
     """
     real = real_path(os.path.join(root, path))
     relative = relative_to(root, real)
     if relative is None:
         raise OutsideProject(f"{path!r} leads outside the project {root}. Give a path inside it.")
-    nearest = git_root(real)
-    if nearest is not None and nearest != root and relative_to(root, nearest):
-        raise OutsideProject(f"{path!r} belongs to the repository {nearest}, a project of its own. Work from there.")
+    if (repository := nested_root(root, real)) and not takes_in(root, real):
+        raise OutsideProject(
+            f"{path!r} belongs to the repository {repository}, which this project leaves out, as it does one that is "
+            "ignored or is a second worktree. Work from there."
+        )
     return relative
+
+
+def nested_root(root: str, real: str) -> str | None:
+    """Return the work tree of the nearest repository around a real path, if that lies below the root."""
+    nearest = git_root(real)
+    return nearest if nearest and relative_to(root, nearest) else None
 
 
 def resolve(root: str, path: str) -> str:

@@ -3,10 +3,15 @@
 A `Snapshot` reads each file at most once, so a request never sees two versions of one. An editor's unsaved buffers
 lie over the disk as *overlays*. What was read and parsed stays in the project's `FileCache`, and the next snapshot
 reuses it after one `stat`. The files that a sparse checkout leaves out are read from git.
+
+A project may hold several repositories. A snapshot reads the files of them all, but its `history` is that of one: the
+root's, unless `for_path` or `for_anchor` made it. So code is followed within its repository, where git shows what is
+new, and an old look-alike in another is never taken for it.
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -16,10 +21,11 @@ from postil.extractors.file_types import has_symbols, may_have_symbols
 from postil.extractors.pool import ParserPool, is_parser_failure
 from postil.memory.backoff import Backoff
 from postil.memory.cache import Cache
+from postil.memory.workspace import nested
 from postil.memory.workspace.file_filter import has_valid_name
 from postil.memory.workspace.files import WorkTree, is_local
 from postil.memory.workspace.history import History
-from postil.memory.workspace.listing import list_files
+from postil.memory.workspace.listing import NOT_CHECKED_OUT, list_files
 from postil.memory.workspace.roots import is_too_wide
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.sparse import SparseFiles
@@ -27,6 +33,7 @@ from postil.memory.workspace.symbols import ParsedSymbol, fingerprint_outline
 from postil.protocol.errors import PostilError, Unreadable
 from postil.protocol.extracted.entries import Section
 from postil.protocol.settings import IndexSettings
+from postil.protocol.stored.anchors import Anchor
 
 _MAX_DERIVED = 2000
 _FIRST_RETRY_SECONDS = 5
@@ -92,6 +99,28 @@ class Snapshot:
         self._pool = pool
         self._sources: dict[str, Source | str | None] = {}
         self._digests: dict[str, int | None] = {}
+        self._whole: Snapshot | None = None
+        """The snapshot that this one was made from, for a nested repository."""
+
+    def for_path(self, path: str) -> "Snapshot":
+        """Return the same snapshot with the history of the repository that a path is in."""
+        return self._with_history(self.history.of_repository(nested.repository_of(self.root, path)))
+
+    def for_anchor(self, anchor: Anchor) -> "Snapshot":
+        """Return the same snapshot with the history in which to follow an anchor.
+
+        Raise `Unreadable` if its submodule is not checked out, since nothing can then be said of it.
+        """
+        snapshot = self.for_path(path := anchor.path or "")
+        if not path or snapshot.exists(path):
+            return snapshot
+        if (folder := nested.empty_folder_on(self.root, path)) and folder in snapshot.history.submodules:
+            raise Unreadable(f"in {NOT_CHECKED_OUT}")
+        if anchor.baseline and (move := nested.find_moved_submodule(self.root, path)):
+            history = self.history.of_repository(move[1], old_folder=move[0])
+            if anchor.baseline.commit and history.git.has_commit(anchor.baseline.commit):
+                return self._with_history(history)
+        return snapshot
 
     def source(self, path: str) -> Source | None:
         """Return a file's content, or None if there is no such file. Raise `Unreadable` for one that is skipped."""
@@ -194,13 +223,16 @@ class Snapshot:
         return self.work_tree.is_folder(path) or path in self.sparse.folders
 
     def differing_from(self, commit: str | None) -> list[str]:
-        """List the files that `commit` may not hold as they are now. With no commit, that is all of them."""
-        on_disk = self.history.changed_since(commit) if commit else self.files
-        return list(dict.fromkeys([*self.overlays, *on_disk]))
+        """List the repository's files that `commit` may not hold as they are now. With none, all of the project's."""
+        if not commit:
+            return list(dict.fromkeys([*self.overlays, *self.files]))
+        return list(dict.fromkeys([*filter(self.history.owns, self.overlays), *self.history.changed_since(commit)]))
 
     @cached_property
     def files(self) -> list[str]:
         """Every file that is not ignored, or none if the project cannot be listed."""
+        if self._whole:
+            return self._whole.files
         try:
             return [] if is_too_wide(self.root) else list_files(self.root, [""])
         except PostilError:
@@ -209,11 +241,33 @@ class Snapshot:
     @cached_property
     def version(self) -> int:
         """A number that changes when any file does."""
-        status = self.history.status
-        paths = [*status.edited, *status.untracked] if status else self.files
+        if self._whole:
+            return self._whole.version
         unsaved = tuple(map(self.digest, self.overlays))
+        return hash((self.work_tree.settings, unsaved, self._version_of(self.history), self.nested_version))
+
+    @property
+    def nested_version(self) -> int:
+        """A number that changes when a file does in a repository inside this one, or such a repository's commit."""
+        return hash(tuple(map(self._version_of, self.history.descendants())))
+
+    def _version_of(self, history: History) -> int:
+        folder, status = history.git.folder, history.status
+        if status:
+            paths = [*status.edited, *status.untracked]
+        else:
+            paths = list_files(self.root, [folder]) if folder else self.files
         on_disk = ((path, self.work_tree.stamp_at(path) or self.digest(path)) for path in paths)
-        return hash((status and status.head, self.work_tree.settings, unsaved, *on_disk))
+        return hash((folder, status and status.head, *on_disk))
+
+    def _with_history(self, history: History) -> "Snapshot":
+        """Return a snapshot that shares what this one has read, and has this history."""
+        whole = self._whole or self
+        if history is whole.history:
+            return whole
+        snapshot = copy(whole)
+        snapshot._whole, snapshot.history, snapshot.sparse = whole, history, SparseFiles(self.work_tree, history.git)
+        return snapshot
 
     def _read(self, path: str) -> Source | None:
         if path in self.overlays:
@@ -221,9 +275,10 @@ class Snapshot:
             self.cache.record_version(source, is_overlay=True)
             return source
         if not is_local(path) or (status := self.work_tree.admit(path)) is None:
-            if path not in self.sparse.paths:
+            sparse = self.for_path(path).sparse
+            if path not in sparse.paths:
                 return None
-            if from_git := next(self.sparse.read([path]), None):
+            if from_git := next(sparse.read([path]), None):
                 return from_git
             raise Unreadable("outside the sparse checkout")
         stamp, known = self.work_tree.stamp(status), self.cache.sources.get(path)

@@ -1,6 +1,7 @@
 """The files that a sparse checkout leaves off the disk. They are still the project's, so they are read from git."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property
 
 from postil.memory.workspace.file_filter import is_secret
@@ -34,12 +35,13 @@ class SparseFiles:
 
     def with_word(self, word: str) -> list[str]:
         """List those of the files that hold this whole word."""
-        found = Git(self._work_tree.root).files_with_word(word, staged=True) if self.paths else None
+        found = copy(self._git).files_with_word(word, staged=True) if self.paths else None
         return [path for path in found or () if path in self.paths]
 
     def read(self, paths: Iterable[str]) -> Iterator[Source]:
         """Yield these files as git holds them. A clone that is also partial seldom has them, so a failure ends it."""
-        git, settings = Git(self._work_tree.root), self._work_tree.settings
+        git, settings = copy(self._git), self._work_tree.settings
+        git.failure = None
         wanted = [path for path in paths if "\n" not in path and not is_secret(path)]
         for start in range(0, len(wanted), _BATCH_FILES):
             contents = git.read_files(_STAGED, wanted[start : start + _BATCH_FILES], int(settings.max_file_mb * 2**20))

@@ -1,16 +1,19 @@
 """Code actions, and the commands behind them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 from lsprotocol import types
 from msgspec import Meta, Struct
 from pygls.lsp.server import LanguageServer
 
+from postil.memory.service import paths
+from postil.memory.service.editor import EditorClient
 from postil.protocol.calls import convert_params
 from postil.protocol.display.notes import full_note_lines
 from postil.protocol.drift import Drift
-from postil.protocol.errors import BadParams
+from postil.protocol.errors import BadParams, NotFound
 from postil.protocol.methods.notes import REMEMBER, REVISE_MEMORY, Revise
 from postil.protocol.text import one_line
 from postil.server.lsp import decorations
@@ -47,7 +50,7 @@ def code_actions(
         for drift in decorations.find_drift(file)
         if first <= drift.line <= last and drift.replacement
     ]
-    annotations = [annotation for annotation in file.client.annotations(file.path) if annotation.covers(first, last)]
+    annotations = [annotation for annotation in file.annotations() if annotation.covers(first, last)]
     annotations.sort(key=lambda annotation: -annotation.line)  # The innermost symbol's notes come first.
     for annotation in annotations[:_MAX_NOTES]:
         for verb, name in decorations.list_note_commands(annotation).items():
@@ -74,10 +77,10 @@ def execute_command(
     (argument,) = convert_params(arguments, tuple[_CommandArgument], name)
     with state.open_file(argument.uri) as file:
         if name == "postil.addNote":
-            return _add_note(drafts, file, argument)
+            return _add_note(drafts, _choose_project(file), argument)
         if not argument.id:
             raise BadParams(f"{name} needs the note's `id`.")
-        client = file.client
+        client = _find_keeper(file, argument.id)
         note = client.note(argument.id)
         if name == "postil.editNote":
             drafts.open_existing(client.root, note)
@@ -88,6 +91,20 @@ def execute_command(
         else:
             client.perform(REVISE_MEMORY, Revise(id=note.id, action="archive"))
         return note.id
+
+
+def _choose_project(file: FileContext) -> FileContext:
+    """Return the file in the outermost project that takes it in, so that an agent in the workspace finds a new note."""
+    return next((outer for outer in reversed(file.above) if paths.takes_in(outer.client.root, file.client.root)), file)
+
+
+def _find_keeper(file: FileContext, id: str) -> EditorClient:
+    """Return the request on that one of a file's projects which has a note, or else on the file's own."""
+    for context in (file, *file.above):
+        with suppress(NotFound):
+            context.client.note(id)
+            return context.client
+    return file.client
 
 
 def _add_note(drafts: Drafts, file: FileContext, argument: _CommandArgument) -> str | None:

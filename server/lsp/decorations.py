@@ -23,7 +23,7 @@ _Style = Literal["inlay", "lens", "diagnostic"]
 def inlay_hints(state: EditorState, file: FileContext, params: types.InlayHintParams) -> list[types.InlayHint]:
     """Return a hint at the end of each line in the range that has a note."""
     hints = []
-    for annotation in file.client.annotations(file.path)[:_MAX_DECORATIONS]:
+    for annotation in file.annotations()[:_MAX_DECORATIONS]:
         position = file.lines.to_position(annotation.line)
         is_in_range = params.range.start.line <= position.line <= params.range.end.line
         if is_in_range and "inlay" in _choose_styles(state, file, annotation):
@@ -39,7 +39,7 @@ def code_lenses(state: EditorState, file: FileContext, _: types.CodeLensParams) 
             range=_find_range(file, annotation),
             command=build_note_command(_format_label(annotation), "postil.showNote", file, annotation),
         )
-        for annotation in file.client.annotations(file.path)[:_MAX_DECORATIONS]
+        for annotation in file.annotations()[:_MAX_DECORATIONS]
         if "lens" in _choose_styles(state, file, annotation)
     ]
 

@@ -43,10 +43,9 @@ def hover(state: EditorState, file: FileContext, params: types.HoverParams) -> t
 
 def _find_annotations(file: FileContext, line: int, sites: list[SymbolSite]) -> list[Annotation]:
     """Return the notes on a line and on the definitions of these symbols, each note once."""
-    client = file.client
-    annotations = [annotation for annotation in client.annotations(file.path) if annotation.line == line]
+    annotations = [annotation for annotation in file.annotations() if annotation.line == line]
     for site in sites:
-        annotations += [other for other in client.annotations(site.path) if other.at.line == site.symbol.line]
+        annotations += [other for other in file.annotations(site.path) if other.at.line == site.symbol.line]
     return list({annotation.note.id: annotation for annotation in annotations}.values())
 
 

@@ -106,7 +106,7 @@ class Publisher:
         notes_by_uri = {}
         for uri, buffer in buffers.items():
             with suppress(PostilError), self._state.open_file(uri) as file:
-                annotations = file.client.annotations(file.path)
+                annotations = file.annotations()
                 diagnostics = decorations.build_note_diagnostics(self._state, file, annotations)
                 notes_by_uri[uri] = _BufferNotes(buffer, annotations, file.options, diagnostics)
         return notes_by_uri
@@ -128,7 +128,7 @@ class Publisher:
         if wants_notification:
             paths += state.folders
         old, new = self._versions_by_root, {}
-        for root in {state.find_root(path) for path in paths}:
+        for root in {root for path in paths for root in state.find_roots(path)}:
             with suppress(PostilError), state.memory.open(EditorClient, Caller(root=root)) as client:
                 new[root] = (client.notes_version(), client.settings)
         self._versions_by_root = new

@@ -267,6 +267,7 @@ class LspServer:
         """Have a file indexed that was opened or saved, unless it is one of Postil's own, such as a draft."""
         file = uri_to_file(params.text_document.uri)
         if file and not Path(file).is_relative_to(self._memory.home.path):
-            caller = Caller(root=self._state.find_root(paths.real_path(file)))
-            self._queue_notification(partial(self._memory.perform, FS_OBSERVED, Observed(path=file), caller))
+            for root in self._state.find_roots(paths.real_path(file)):
+                observe = partial(self._memory.perform, FS_OBSERVED, Observed(path=file), Caller(root=root))
+                self._queue_notification(observe)
         self._publisher.wake()

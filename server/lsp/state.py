@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,6 +13,7 @@ from postil.memory.service import Memory, paths
 from postil.memory.service.editor import EditorClient
 from postil.protocol.calls import Caller
 from postil.protocol.errors import BadParams
+from postil.protocol.navigation import Annotation
 from postil.protocol.settings import EditorSettings
 from postil.server.lsp.positions import Lines
 
@@ -36,6 +37,18 @@ class FileContext(NamedTuple):
     lines: Lines
     options: EditorSettings
     """The `[editor]` settings, with the editor's overrides."""
+    above: "tuple[FileContext, ...]" = ()
+    """For a file in a nested repository, the same file in the workspace's projects around that, innermost first."""
+
+    def annotations(self, path: str | None = None) -> list[Annotation]:
+        """Return the notes in this file, or in another of its project, whichever of the projects keeps them."""
+        path = self.path if path is None else path
+        found = {(each.note.id, each.line): each for each in self.client.annotations(path)}
+        for outer in self.above:
+            folder = paths.relative_to(outer.client.root, self.client.root)
+            for each in outer.client.annotations(f"{folder}/{path}"):
+                found.setdefault((each.note.id, each.line), each)
+        return sorted(found.values(), key=lambda each: each.line)
 
 
 class EditorState:
@@ -71,6 +84,11 @@ class EditorState:
         """Return the nearest repository, or else the innermost workspace folder, or else the file's own folder."""
         return paths.root_for_file(file, self.folders)
 
+    def find_roots(self, file: str) -> list[str]:
+        """List a file's project and then, if that is a nested repository, the workspace's projects around it."""
+        root = self.find_root(file)
+        return [root, *paths.roots_above(root, self.folders)]
+
     @contextmanager
     def open_client(self, file: str) -> Iterator[EditorClient]:
         """Start a request as the user, on the project of a file or folder. It sees the buffers in place of the disk."""
@@ -83,9 +101,15 @@ class EditorState:
         """Start a request about the file at `uri`."""
         if not (file := uri_to_file(uri)):
             raise BadParams("Postil works on files, and this buffer is not one. Save it first.")
-        with self.open_client(file) as client:
-            path = paths.relative_to(client.root, paths.real_path(file)) or ""
-            yield FileContext(client, uri, path, self.read_lines(client, path), self._merge_options(client))
+        real, contexts = paths.real_path(file), []
+        with ExitStack() as stack:
+            for root in self.find_roots(real):
+                client = stack.enter_context(self.open_client(root))
+                path = paths.relative_to(client.root, real) or ""
+                contexts.append(
+                    FileContext(client, uri, path, self.read_lines(client, path), self._merge_options(client))
+                )
+            yield contexts[0]._replace(above=tuple(contexts[1:]))
 
     def read_lines(self, client: EditorClient, path: str) -> Lines:
         """Return the text of a project's file, from its buffer if it has one."""

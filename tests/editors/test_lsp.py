@@ -129,6 +129,23 @@ def annotate(scene, root=None, **fields):
     return scene.local(root=root).request("remember", **note)["id"]
 
 
+async def test_a_nested_file_shows_the_notes_of_both_its_projects(scene):
+    inner = scene.project(FILES, scene.project({"main.py": ""}) / "inner")
+    inner_id = annotate(scene, inner)
+    async with editor(scene, "vscode") as vscode:
+        vscode.open("inner/a.py")
+        uri = vscode.uri("inner/a.py")
+        added = {"uri": uri, "line": 0, "title": "Adds nothing"}
+        outer_id = await vscode.ask("workspace/executeCommand", command="postil.addNote", arguments=[added])
+        assert scene.local().request("read_memory", ref=outer_id)["note"]["anchors"][0]["path"] == "inner/a.py"
+        assert [label for *_, label in await vscode.hints("inner/a.py")] == ["✎ Adds nothing", f"✎ {TITLE}"]
+        for id in (inner_id, outer_id):
+            await vscode.ask(
+                "workspace/executeCommand", command="postil.archiveNote", arguments=[{"uri": uri, "id": id}]
+            )
+        assert await vscode.hints("inner/a.py") == []
+
+
 async def test_a_note_from_another_process_follows_unsaved_edits_and_is_confirmed(scene):
     scene.project(FILES)
     async with editor(scene, "vscode", notify_changes=True) as vscode:

@@ -104,8 +104,9 @@ def test_without_git_a_marker_names_the_root_and_tool_folders_stay_out(scene):
     assert "dependency folder" in client.request("index_path", path="node_modules/b.js")["skipped"][0]["reason"]
 
 
-def test_a_nested_repository_is_a_project_of_its_own(scene):
+def test_an_ignored_repository_is_only_a_project_of_its_own(scene):
     client = scene.local({"a.py": CODE})
+    scene.put({".git/info/exclude": "chart.js\n"})
     inner = scene.project({"b.py": TARIFF}, scene.root / "chart.js")
     assert counts(client) == (0, 1, 0)
     with pytest.raises(OutsideProject):

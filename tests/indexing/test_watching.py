@@ -151,7 +151,7 @@ def test_a_watch_outlives_the_sidecar_until_it_is_stopped(scene):
 @pytest.mark.parametrize(
     ("targets", "expected"),
     [
-        ([""], {"src", "src/deep", "src/empty", "new", "new/empty", "new/full"}),
+        ([""], {"src", "src/deep", "src/empty", "src/nested", "new", "new/empty", "new/full"}),
         (["src/deep"], {"src", "src/deep"}),
         (["new/full"], {"new", "new/full"}),
         ([], set()),

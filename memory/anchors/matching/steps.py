@@ -90,7 +90,11 @@ class Diff:
         """The files that may differ."""
         if self._only:
             return [self._only]
-        return list(self.blobs) if self.step.new else self.snapshot.differing_from(self.step.old)
+        if self.step.new:
+            return list(self.blobs)
+        paths = self.snapshot.differing_from(self.step.old)
+        # With no commit every file seems new, but those of another repository may be old look-alikes.
+        return paths if self.step.old else list(filter(self.snapshot.history.owns, paths))
 
     @cached_property
     def blobs(self) -> dict[str, BlobChange]:

@@ -155,9 +155,11 @@ class ImportBatch:
         if not os.path.isabs(recorded):
             return None
         try:
-            return roots.project_path(self.root, recorded)
+            path = roots.project_path(self.root, recorded)
         except PostilError:
             return None
+        # What was recorded in a nested repository is for that project's own notes.
+        return None if roots.nested_root(self.root, os.path.join(self.root, path)) else path
 
     def resolve_file(self, file: str, recorded_root: str, subfolder: str) -> str:
         """Make the path of a file that a plugin recorded relative to the project's root, if it lies inside.
