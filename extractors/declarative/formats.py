@@ -73,6 +73,31 @@ DECLARATIVE_FORMATS: tuple[DeclarativeFormat, ...] = (
         "just", "just", (".just", ".justfile"), "readers.recipes:read_just", "Recipes, aliases and variables",
         file_names=("justfile",),
     ),
+    DeclarativeFormat(
+        "dockerfile", "Dockerfile", (".dockerfile",), "readers.dockerfile:read_dockerfile", "Stages, `ENV` and `ARG`",
+        stems=("Dockerfile", "Containerfile"),
+    ),
+    DeclarativeFormat(
+        "xml", "XML",
+        (".xml", ".config", ".csproj", ".fsproj", ".vbproj", ".props", ".targets", ".resx", ".xaml", ".fxml", ".bpmn"),
+        "readers.xml:read_xml",
+        "MyBatis statements, elements with an `id`, Android and `.resx` resources, .NET settings, Maven properties, "
+        "and Ant and MSBuild targets",
+        "tree_sitter_xml:language_xml", max_symbols=_MAX_KEYS,
+    ),
+    DeclarativeFormat(
+        "proto", "Protocol Buffers", (".proto",), "readers.proto:read_proto",
+        "Messages, enums, services, rpcs and fields",
+    ),
+    DeclarativeFormat(
+        "graphql", "GraphQL", (".graphql", ".graphqls", ".gql"), "readers.graphql:read_graphql",
+        "Types, fields, directives, operations and fragments",
+    ),
+    DeclarativeFormat(
+        "hcl", "Terraform and HCL", (".tf", ".tfvars", ".tofu", ".hcl", ".nomad"), "readers.hcl:read_hcl",
+        "Resources, data sources, modules, variables, outputs, locals and other blocks with a label",
+        "tree_sitter_hcl:language",
+    ),
 )  # fmt: skip
 
 # `phpunit.xml.dist` is XML, and `.env.local.example` is a sample of an environment.

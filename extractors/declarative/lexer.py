@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from postil.extractors.code.syntax import Syntax
@@ -42,6 +42,13 @@ def match_brackets(tokens: list[Token]) -> dict[int, int]:
         elif text in _OPENERS and (unclosed := open_at[_OPENERS[text]]):
             closers[unclosed.pop()] = index
     return closers
+
+
+def outermost(closers: dict[int, int], start: int, stop: int) -> Iterator[int]:
+    """Yield the indexes in a range that no bracket encloses. `closers` is what `match_brackets` gave."""
+    while start < stop:
+        yield start
+        start = closers.get(start, start) + 1
 
 
 def normalize_quotes(text: str) -> str:

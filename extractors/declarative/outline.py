@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from postil.extractors.code.docs import MAX_DOC
 from postil.extractors.code.syntax import Syntax
 from postil.protocol.extracted.entries import SymbolKind
 
@@ -13,6 +14,9 @@ MAX_OWNER = 500
 """What is nested under a longer qualifier is left out, or absurd nesting would cost quadratic space."""
 MAX_HEAD = 300
 """How many characters of a declaration's head its signature shows."""
+
+_MAX_INDENT = 200
+_MAX_COMMENT = 20_000
 
 
 class Declaration(Struct, gc=False):
@@ -56,3 +60,15 @@ def clip_source(source: bytes, start: int, end: int, max_chars: int = MAX_HEAD, 
     if syntax:
         text = syntax.without_comments(text)
     return clip(text.replace(b"\\\n", b" ").decode(errors="ignore"), max_chars)
+
+
+def read_block_above(source: bytes, start: int, opener: bytes, closer: bytes) -> tuple[str, int]:
+    """Return the text of the comment that has the lines just above `start` to itself, and how many they are."""
+    close = source.rfind(closer, max(start - _MAX_INDENT, 0), start)
+    gap = source[close + len(closer) : start] if close >= 0 else b""
+    if not gap.isspace() or gap.count(b"\n") != 1:
+        return "", 0
+    first = source.rfind(opener, max(close - _MAX_COMMENT, 0), close)
+    if first < 0 or source[max(first - _MAX_INDENT, 0) : first].rpartition(b"\n")[2].strip():
+        return "", 0
+    return clip(source[first + len(opener) : close].decode().strip("-"), MAX_DOC), source.count(b"\n", first, start)

@@ -42,10 +42,13 @@ def _build_symbols(format: DeclarativeFormat, source: bytes, outline: Outline) -
     kept = sorted(outline.declarations, key=lambda found: (found.depth, found.start))[: format.max_symbols]
     symbols = []
     offset, line = 0, 1
+    last_end, last_end_line = 0, 0
     for found in sorted(kept, key=lambda found: (found.start, -found.end, found.depth)):
         line += source.count(b"\n", offset, found.start)
         offset = found.start
         doc, doc_lines = read_comment_above(outline.syntax, source, found.start) if outline.syntax else ("", 0)
+        if last_end <= found.start and line - doc_lines <= last_end_line:
+            doc, doc_lines = "", 0  # What looks like a comment is the end of the value before.
         if found.doc:
             doc, doc_lines = found.doc, found.doc_lines
         name_line = line + source.count(b"\n", found.start, found.name_start)
@@ -55,4 +58,5 @@ def _build_symbols(format: DeclarativeFormat, source: bytes, outline: Outline) -
             found.name, qualified_name, found.kind, found.signature, doc, name_line, line - doc_lines, end_line
         )
         symbols.append((symbol, found))
+        last_end, last_end_line = found.end, end_line
     return symbols

@@ -6,8 +6,8 @@ No grammar knows every dialect, and dbt's files are templates. But the head of a
 import re
 from collections.abc import Iterator
 
-from postil.extractors.declarative.lexer import end_of, hashed_tokens, match_brackets
-from postil.extractors.declarative.outline import MAX_NAME, Declaration, Outline, clip_source
+from postil.extractors.declarative.lexer import end_of, hashed_tokens, match_brackets, outermost
+from postil.extractors.declarative.outline import MAX_NAME, Declaration, Outline, clip_source, read_block_above
 from postil.extractors.declarative.readers.sql_tokens import (
     STANDARD,
     is_dollar_quote,
@@ -38,6 +38,7 @@ _OTHER_ACTIONS = frozenset(
     b"DROP MODIFY CHANGE ALTER RENAME SET RESET ENABLE DISABLE OWNER VALIDATE CONVERT COMMENT ORDER CHARACTER".split()
 )
 _BODY_OPENERS = frozenset({b"AS", b"IS", b"BEGIN", b"RETURN", b";"})
+_TRANSACTION = frozenset({b"TRAN", b"TRANSACTION", b";"})
 _MACRO_TAGS = frozenset({b"MACRO", b"TEST", b"SNAPSHOT", b"MATERIALIZATION"})
 _NAME = re.compile(rb"""[\w\x80-\xff]++(?<!\A\d)|"[^"]++"|`[^`]++`|\[[^\]]++\]""")
 _BATCH_END = re.compile(rb"^[ \t]*+(?:GO|/)[ \t;]*+$", re.MULTILINE | re.IGNORECASE)
@@ -85,7 +86,7 @@ class _Script:
             at = stop
 
     def read_macros(self) -> Iterator[Declaration]:
-        """Yield dbt's macros, generic tests and snapshots. One that is not closed ends where the next begins."""
+        """Yield dbt's macros, generic tests and snapshots. One that is not closed has only its opening tag."""
         words = self._words
         macro: Declaration | None = None
         for at in range(len(self.tokens)):
@@ -97,6 +98,7 @@ class _Script:
                     head, end = self.tokens[tag][0], end_of(self.tokens[close])
                     signature = clip_source(self._source, head, end).removesuffix("%}").rstrip("-+ ")
                     macro = Declaration("macro", name.decode(), offset, self.tokens[at][0], end, signature)
+                    macro.doc, macro.doc_lines = read_block_above(self._source, macro.start, b"{#", b"#}")
                     yield macro
                 elif macro and words[tag].startswith(b"END") and words[tag][3:] in _MACRO_TAGS:
                     macro.end, macro = end_of(self.tokens[close]), None
@@ -124,7 +126,7 @@ class _Script:
         if has_columns:
             head_stop = after
         elif kind != "type":
-            openers = (at for at in self._outermost(after, stop) if words[at] in _BODY_OPENERS)
+            openers = (at for at in outermost(self._closers, after, stop) if words[at] in _BODY_OPENERS)
             head_stop = next(openers, stop)
         found = self._declare(kind, name, offset, start, stop, owner)
         found.signature = self._format(start, head_stop)
@@ -246,9 +248,7 @@ class _Script:
                 quote = b"" if word == quote else quote
             elif is_dollar_quote(word):
                 quote = word
-            elif (word == b"CASE" and words[at - 1] != b"END") or (
-                word == b"BEGIN" and not words[at + 1].startswith((b"TRAN", b";"))
-            ):
+            elif word in (b"BEGIN", b"CASE") and words[at - 1] != b"END" and words[at + 1] not in _TRANSACTION:
                 depth += 1
             elif word == b"END" and words[at + 1] not in (b"IF", b"LOOP", b"WHILE", b"REPEAT", b"FOR"):
                 depth -= 1
@@ -269,16 +269,10 @@ class _Script:
     def _starts_line(self, at: int) -> bool:
         return at == 0 or b"\n" in self._source[end_of(self.tokens[at - 1]) : self.tokens[at][0]]
 
-    def _outermost(self, at: int, stop: int) -> Iterator[int]:
-        """Yield the positions in a range that no bracket encloses."""
-        while at < stop:
-            yield at
-            at = self._closers.get(at, at) + 1
-
     def _split_at_commas(self, start: int, stop: int) -> Iterator[tuple[int, int]]:
         """Yield the ranges between the outermost commas. Those in BigQuery's `STRUCT<a INT64, b STRING>` are inner."""
         words, angles = self._words, 0
-        for at in self._outermost(start, stop):
+        for at in outermost(self._closers, start, stop):
             if words[at] == b"<" and words[at - 1] in (b"STRUCT", b"ARRAY", b"MAP", b"RANGE", b"FROZEN", b"TUPLE"):
                 angles += 1
             elif words[at] == b">" and angles:
@@ -293,4 +287,5 @@ class _Script:
         return Declaration(kind, name, offset, self.tokens[start][0], end_of(self.tokens[stop - 1]), "", owner)
 
     def _format(self, start: int, stop: int) -> str:
-        return clip_source(self._source, self.tokens[start][0], end_of(self.tokens[stop - 1]), syntax=STANDARD)
+        text = clip_source(self._source, self.tokens[start][0], end_of(self.tokens[stop - 1]), syntax=STANDARD)
+        return text.replace(" */", "")  # It closes one of MySQL's version marks.

@@ -44,7 +44,7 @@ class _Keys:
                 self.declare_all(setting.children, owner, depth, set() if seen is None else seen)
             elif setting.role == "item":
                 self._declare_item(setting, owner, depth, self._seen_tables if seen is None else seen)
-            elif setting.role == "key" and 0 < len(setting.name) <= MAX_NAME and setting.name != "<<":
+            elif setting.role == "key" and 0 < len(setting.name) <= MAX_NAME:
                 self._declare_key(setting, owner, depth, seen)
 
     def tokenize(self, declaration: Declaration) -> list[str]:
@@ -57,6 +57,9 @@ class _Keys:
         return words
 
     def _declare_key(self, key: Setting, owner: str, depth: int, seen: set[str] | None) -> None:
+        if key.name == "<<" or "{{" in key.name:  # A merge, or a name that a template computes.
+            self.declare_all(key.children, owner, depth + 1, seen)
+            return
         path = _join(owner, key.name)
         if seen is None or path not in seen:
             signature = f"{key.name}: {self._format_value(key)}".rstrip()
@@ -107,6 +110,8 @@ class _Keys:
             elif value.role == "list" and all(item.role == "scalar" for item in value.children):
                 items = (clip_source(self._source, item.start, item.end, MAX_VALUE) for item in value.children[:30])
                 parts.append(f"[{', '.join(items)}]")
+            else:
+                return ""
         return clip(" ".join(parts), MAX_VALUE)
 
     def _end(self, setting: Setting) -> int:

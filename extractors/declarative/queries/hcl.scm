@@ -1,0 +1,2 @@
+(block (block_start) @body) @definition
+(attribute . (identifier) @name) @definition

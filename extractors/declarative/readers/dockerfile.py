@@ -1,0 +1,69 @@
+"""Reading the stages and variables of a Dockerfile, by line patterns."""
+
+import re
+from collections.abc import Iterator
+
+from postil.extractors.code.docs import read_comment_above
+from postil.extractors.code.signatures import MAX_VALUE
+from postil.extractors.code.syntax import Syntax
+from postil.extractors.declarative.lexer import hashed_tokens, lex
+from postil.extractors.declarative.outline import MAX_NAME, Declaration, Outline, clip_source
+
+_STRING = rb""""(?:[^"\\\n]|\\(?s:.))*+"?|'[^'\n]*+'?"""
+_SYNTAX = Syntax((b"#",), rb"#(?<!\S#).*", _STRING, block_comments=False)
+
+# Comments and blank lines may stand between the lines of one instruction.
+_CONTINUATION = rb"\\[ \t]*+\n(?:[ \t]*+(?:#.*)?\n)*+"
+_INSTRUCTION = re.compile(
+    rb"^[ \t]*+(?P<keyword>[A-Za-z]++)(?P<arguments>(?:%b|<(?!<-?[\"']?[A-Z])|[^<\n])*+)" % _CONTINUATION
+    + rb"""(?:<<-?["']?(?P<tag>\w++)(?s:.)*?(?:^\s?(?P=tag)$|\Z))?""",
+    re.MULTILINE,
+)
+_STAGE = re.compile(rb"\sAS[ \t]++([\w.-]{1,%d})" % MAX_NAME, re.IGNORECASE)
+_ARGUMENT = re.compile(rb"%b|(?P<word>(?:%b|\\\S|\\ (?![ \t]*+\n)|[^\s\\])++)" % (_CONTINUATION, _STRING))
+_VARIABLE = re.compile(rb"([A-Za-z_][\w.-]{0,%d}+)(=|\Z)" % MAX_NAME)
+
+
+def read_dockerfile(path: str, source: bytes) -> Outline:
+    """Read the named stages, and what `ENV` and `ARG` set. A variable is not qualified, as programs see it."""
+    declarations: list[Declaration] = []
+    stage = None
+    for found in _INSTRUCTION.finditer(source):
+        keyword = found["keyword"].upper()
+        if keyword == b"FROM":
+            stage = None
+            if name := _STAGE.search(source, *found.span("arguments")):
+                start = found.start("keyword")
+                stage = Declaration(
+                    "target", name[1].decode(), name.start(1), start, 0, clip_source(source, start, name.end())
+                )
+                declarations.append(stage)
+        elif keyword in (b"ENV", b"ARG"):
+            declarations += _read_variables(source, found)
+        if stage:
+            stage.end = found.end()
+    return Outline(
+        declarations, lambda found: hashed_tokens(lex(_SYNTAX, source, found.start, found.end), found), _SYNTAX
+    )
+
+
+def _read_variables(source: bytes, instruction: re.Match[bytes]) -> Iterator[Declaration]:
+    """Yield the variables of `ENV A=1 B=2`, of `ARG A`, or of the older `ENV A some value`."""
+    keyword = instruction["keyword"].upper().decode()
+    words = [found for found in _ARGUMENT.finditer(source, *instruction.span("arguments")) if found["word"]]
+    for word in words:
+        start, end = word.span()
+        if word[0].startswith(b"#") or not (variable := _VARIABLE.match(source, start, end)):
+            return
+        takes_the_rest = keyword == "ENV" and not variable[2]
+        if takes_the_rest:
+            end = words[-1].end()
+        name = variable[1].decode()
+        signature = f"{keyword} {clip_source(source, start, end, len(name) + MAX_VALUE)}"
+        found = Declaration("key", name, start, start, end, signature, depth=1)
+        if word is words[0]:
+            found.doc, found.doc_lines = read_comment_above(_SYNTAX, source, instruction.start("keyword"))
+            found.doc_lines += source.count(b"\n", instruction.start(), start) if found.doc else 0
+        yield found
+        if takes_the_rest:
+            return
