@@ -76,6 +76,11 @@ class History:
             self._cache.put(key, known, 100 * len(known) + 500)
         return cast(list[str], known)
 
+    @cached_property
+    def absent_submodules(self) -> list[str]:
+        """The folders of those that are not checked out."""
+        return [folder for folder in self.submodules if nested.is_empty_folder(self._work_tree.root, folder)]
+
     def of_repository(self, folder: str, old_folder: str | None = None) -> "History":
         """Return the history of the repository in one of the project's folders. `NestedGit` explains `old_folder`."""
         if self._top:
@@ -233,6 +238,12 @@ class History:
                 return None
             found += paths
         return found
+
+    def files_elsewhere_with(self, word: str) -> list[str]:
+        """List the files of the project's other repositories that hold this word, as far as git can search them."""
+        top = self.of_repository("")
+        others = (history for history in (top, *top.descendants()) if history is not self)
+        return [path for history in others for path in history._ask_once(history.git.files_with_word, word) or ()]
 
     def _steps_down(self, ancestor: str, end: str) -> list[Step] | None:
         """List the steps from an ancestor to `end`, by first parents where those lead there. None if git fails."""
