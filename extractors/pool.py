@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from postil.extractors import jobs
-from postil.extractors.code.languages import language_of
+from postil.extractors.file_types import has_symbols
 from postil.protocol.errors import Cancelled, Unreadable
 from postil.protocol.extracted.effects import Dialect, Effects
 from postil.protocol.extracted.entries import Symbol
@@ -72,7 +72,7 @@ class ParserPool:
         try:
             result = self._submit(jobs.RecordJob(path, data, settings))
         except ParserDied as error:
-            if language_of(path, data):
+            if has_symbols(path, data):
                 with suppress(ParserDied):
                     if record := self._submit(jobs.RecordJob(path, data, settings, without_grammar=True)).record:
                         return record, f"{error}; only its words and plain declarations were read"

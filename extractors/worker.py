@@ -19,6 +19,7 @@ import msgspec
 
 from postil.extractors import jobs
 from postil.extractors.code.languages import language_of
+from postil.extractors.declarative.formats import declarative_format_of
 from postil.extractors.decoding import decode
 from postil.extractors.documents.formats import document_format_of
 from postil.protocol.errors import Unreadable
@@ -74,6 +75,10 @@ def _load_parser(job: jobs.ParserJob) -> None:
     elif document_format := document_format_of(job.path):
         importlib.import_module("postil.extractors.documents.sections")
         document_format.load_reader()
+    elif declarative_format := declarative_format_of(job.path):
+        from postil.extractors.declarative.symbols import load_parser
+
+        load_parser(declarative_format)
 
 
 def _run_job(job: _AnyJob) -> jobs.JobResult:
@@ -82,17 +87,15 @@ def _run_job(job: _AnyJob) -> jobs.JobResult:
             from postil.extractors.shell.effects import find_effects
 
             return jobs.JobResult(effects=find_effects(job.data.decode(), job.dialect))
-        from postil.extractors.recording import build_record, prepare_source
+        from postil.extractors.recording import build_record, reason_for_bulk
+        from postil.extractors.text.preparing import prepare, tokenize
 
         if isinstance(job, jobs.RecordJob):
             return jobs.JobResult(build_record(job.path, job.data, job.settings, without_grammar=job.without_grammar))
-        from postil.extractors.code.tokens import tokenize_symbols
-
-        language = language_of(job.path, job.data)
-        if not language:
+        if not language_of(job.path, job.data) and reason_for_bulk(job.path, job.data, job.settings):
             return jobs.JobResult()
-        source = prepare_source(decode(job.data, job.settings.encodings))
-        return jobs.JobResult(outline=tokenize_symbols(language, source))
+        file = prepare(job.path, decode(job.data, job.settings.encodings), masks_code=False)
+        return jobs.JobResult(outline=tokenize(file))
     except Unreadable as error:
         return jobs.JobResult(unreadable=str(error))
     except MemoryError:

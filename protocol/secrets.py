@@ -4,11 +4,13 @@ Every repeat below is bounded, or possessive and unable to start again inside it
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 REMOVED = "[secret removed]"
+MASK = "REDACTED"
+"""Stands for a credential in a file's text. It is one word, so the file still parses."""
 _LOOKAHEAD_CHARS = 1000
 
 
@@ -19,6 +21,15 @@ def secret_kind(text: str) -> str | None:
 
 def redact(text: str) -> str:
     """Replace each credential in the text with `REMOVED`."""
+    return _replace_secrets(text, lambda secret: REMOVED)
+
+
+def mask_lines(text: str) -> str:
+    """Replace each credential in a file's text with `MASK`. Every line keeps its number and its indentation."""
+    return _replace_secrets(text, lambda secret: _pattern(r"\S.*").sub(MASK, secret))
+
+
+def _replace_secrets(text: str, replace: Callable[[str], str]) -> str:
     normalized = _normalize(text)
     secrets = sorted(_find_secrets(normalized))
     if not secrets:
@@ -26,12 +37,16 @@ def redact(text: str) -> str:
     original_offsets = [
         index for index, character in enumerate(text) if _NORMALIZATION.get(ord(character), 0) is not None
     ]
-    pieces = []
-    copied_to = 0
+    pieces: list[str] = []
+    replaced_from = copied_to = 0
     for start, end, _ in secrets:
-        if original_offsets[start] >= copied_to:
-            pieces += [text[copied_to : original_offsets[start]], REMOVED]
-        copied_to = max(copied_to, original_offsets[end - 1] + 1)
+        first, stop = original_offsets[start], original_offsets[end - 1] + 1
+        if first < copied_to:  # It overlaps the one before, and they go as one.
+            pieces[-1] = replace(text[replaced_from : max(copied_to, stop)])
+        else:
+            pieces += [text[copied_to:first], replace(text[first:stop])]
+            replaced_from = first
+        copied_to = max(copied_to, stop)
     return "".join([*pieces, text[copied_to:]])
 
 

@@ -33,6 +33,12 @@ class IndexSettings(SettingsTable, frozen=True):
 
     lazy: Annotated[bool, Meta(description="Index a file when an agent reads it or an editor opens it.")] = True
     backfill: Annotated[bool, Meta(description="Index the whole project when `serve` first uses it.")] = False
+    exclude: Annotated[
+        tuple[str, ...], Meta(description="Paths that are not indexed, written as the lines of a `.gitignore` are.")
+    ] = ()
+    max_data_kb: Annotated[
+        int, Meta(ge=1, le=1_000_000, description="A larger file that holds only data, such as a CSV, is not searched.")
+    ] = 64
     max_file_mb: Annotated[float, Meta(gt=0, le=1024, description="Larger files are skipped.")] = 50
     max_pdf_pages: Annotated[int, Meta(ge=1, le=1_000_000, description="Longer PDFs are skipped.")] = 1000
     chunk_chars: Annotated[int, Meta(ge=200, le=100_000, description="The size of a document's chunks.")] = 3000

@@ -24,7 +24,7 @@ FEATURES = {
     "qualifier": 8.0,  # `Cart.total` rather than any `total`
     "path": 24.0,  # the query is the path of its file
     # Penalties.
-    "lesser namesake": -1.5,  # for each step below a full definition: a prototype, a constructor, a variable
+    "lesser namesake": -1.5,  # for each step below a full definition: a prototype, a variable, a field, a key
     "outside any symbol": -0.7,
     "same file again": -1.5,  # for each better hit in its file
 }
@@ -32,11 +32,13 @@ FEATURES = {
 ROLES = {
     Role.SOURCE: 0.0,
     Role.HEADER: -0.4,
+    Role.RESOURCE: -2.0,
     Role.EXAMPLE: -3.0,
     Role.FOREIGN: -3.0,
     Role.TEST: -8.0,
     Role.DOC: -5.0,
     Role.HISTORY: -8.0,
+    Role.UNREAD: 0.0,  # It is never ranked.
 }
 """What a file's role adds to its score."""
 MIN_TEST_FILE_WORDS = 0.3

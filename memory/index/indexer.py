@@ -28,6 +28,7 @@ from postil.extractors.pool import CORES, ParserPool
 from postil.memory.index.handle import IndexHandle
 from postil.memory.index.plan import Plan, Urgency
 from postil.memory.scheduler import Scheduler
+from postil.memory.workspace.file_filter import is_postils_own
 from postil.memory.workspace.files import WorkTree
 from postil.memory.workspace.git import Git
 from postil.memory.workspace.listing import PathSet, explain_unlisted, list_files
@@ -140,10 +141,10 @@ class Indexer:
         if not work_tree.exists(target) and not (self.exists and self.use(lambda index: _known_under(index, target))):
             raise NotFound(f"{target!r} does not exist in {self.root}. Check the path.")
         listed = list_files(self.root, [target])
-        paths = list(filter(work_tree.supports, listed))
+        paths = [path for path in listed if not is_postils_own(path)]
 
         def plan(index: Index) -> Plan:
-            return Plan(paths, _known_under(index, target), trust_stamps=is_folder, force=force)
+            return Plan(paths, _known_under(index, target), trust_stamps=is_folder, force=force, is_named=not is_folder)
 
         if is_folder:
             with self._counted_as("adding", "listing"):
@@ -173,7 +174,7 @@ class Indexer:
         """Index these files now, unless they are ignored, and forget those that are gone."""
         work_tree = self.work_tree()
         known = self.use(lambda index: index.find_stored(list(paths))) if self.exists else {}
-        new = [path for path in paths if path not in known and work_tree.supports(path)]
+        new = [path for path in paths if path not in known and not is_postils_own(path)]
         if not (admitted := [*known, *sorted(set(new).intersection(list_files(self.root, new)))]):
             return
 
@@ -201,7 +202,7 @@ class Indexer:
         was_scanned_whole = "" in self.use(lambda index: index.scanned_folders())
         listed = list_files(self.root, {""} if was_scanned_whole else folders | known.keys())
         paths = [
-            path for path in job.paced(listed) if path in known or (followed.covers(path) and work_tree.supports(path))
+            path for path in job.paced(listed) if path in known or (followed.covers(path) and not is_postils_own(path))
         ]
         with self._counted_as("listing"):
             report = self._sync(work_tree, lambda index: Plan(paths, known), job)

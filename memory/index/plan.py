@@ -28,3 +28,5 @@ class Plan(NamedTuple):
     """A file is parsed again even if its content is unchanged."""
     is_edit: bool = False
     """A lone edited file is read without threads, which is quicker but cannot be cancelled."""
+    is_named: bool = False
+    """Somebody asked for these very files, and so is told even of one that is left out by design."""

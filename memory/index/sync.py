@@ -15,10 +15,11 @@ from postil.extractors.pool import CORES, ParserPool, is_parser_failure
 from postil.memory.index import retries
 from postil.memory.index.plan import Plan
 from postil.memory.scheduler import map_unordered
-from postil.memory.workspace.file_filter import has_valid_name, is_supported
+from postil.memory.workspace.file_filter import has_valid_name
 from postil.memory.workspace.files import WorkTree
 from postil.protocol.calls import Job
 from postil.protocol.errors import Unreadable
+from postil.protocol.extracted import unread
 from postil.protocol.methods.indexing import IndexReport, Skipped
 from postil.protocol.text import well_formed
 from postil.store.index.index import Index, StoredFile, Version
@@ -101,8 +102,6 @@ class _SyncPass:
             data = self._work_tree.read(path)
         except Unreadable as error:
             return Version(path, replaces, problem=str(error))
-        if not is_supported(path, data):  # A script has lost its shebang.
-            return Version(path, replaces)
         digest = self._work_tree.digest(data)
         same = known if known and digest == known.digest else None
         if same and not self._plan.force and not retries.is_due(same.stamp):
@@ -131,18 +130,21 @@ class _SyncPass:
             self._count_unchanged(version.path, known)
             return
         self._batch.append(version)
-        if version.problem:
+        if version.problem and self._is_reported(version.problem):
             self._report.skipped.append(Skipped(version.path, version.problem))
-        elif version.record:
+        elif _is_searched(version):
             self._report.indexed += 1
-        elif known and not known.problem:
+        elif known and unread.is_searched(known.problem):
             self._report.removed += 1
 
     def _count_unchanged(self, path: str, known: StoredFile) -> None:
-        if known.problem:
+        if known.problem and self._is_reported(known.problem):
             self._report.skipped.append(Skipped(path, known.problem))
-        else:
+        elif unread.is_searched(known.problem):
             self._report.unchanged += 1
+
+    def _is_reported(self, problem: str) -> bool:
+        return problem not in unread.BY_DESIGN or (self._plan.is_named and not unread.is_searched(problem))
 
     def _save(self) -> None:
         """Save the batch, and take its conflicts back out of the report."""
@@ -151,7 +153,7 @@ class _SyncPass:
             conflicts = self._index.save(batch)
             self._conflicts += conflicts
             refused = [version for version in batch if version.path in conflicts]
-            self._report.indexed -= sum(1 for version in refused if version.record and not version.problem)
+            self._report.indexed -= sum(map(_is_searched, refused))
             self._report.skipped[:] = [skipped for skipped in self._report.skipped if skipped.path not in conflicts]
         if stamps:
             self._index.update_stamps(stamps)
@@ -160,3 +162,7 @@ class _SyncPass:
             self._index.merge_segments()
             self._unmerged = 0
         self._saved_at = time.monotonic()
+
+
+def _is_searched(version: Version) -> bool:
+    return version.record is not None and unread.is_searched(version.problem)

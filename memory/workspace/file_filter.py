@@ -1,23 +1,21 @@
 """Which files are read, judged by their names. `files.WorkTree.admit` adds what only the disk can tell."""
 
-from postil.extractors.code.languages import language_of
-from postil.extractors.documents.formats import document_format_of
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.text import well_formed
 
-SECRET_FILE_REASON = "its name says that it holds secrets"
 _SECRET_FILE = lazy_pattern(
-    r"(?i)(^|/)(\.env(rc)?([.-][^/]*)?|[^/]*\.(env|pem|key|p12|pfx)(\.txt)?|"
-    r"id_(rsa|dsa|ecdsa|ed25519)[^/.]*(\.(pub|txt))?"
-    r"|\.?(secrets?|credentials?|passwords?|tokens?|api[_-]?keys?)(\.(txt|sh|bash|zsh))?|\.netrc|\.npmrc|\.pgpass)$"
+    r"(?i)(^|/)(\.env(rc)?([.-][^/]*)?|[^/]*\.(env|pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|ovpn)(\.txt)?"
+    r"|id_(rsa|dsa|ecdsa|ed25519)[^/.]*(\.(pub|txt))?|[^/]*\.tfstate(\.backup)?|client_secret[^/]*\.json"
+    r"|\.?(secrets?|credentials?|passwords?|tokens?|api[_-]?keys?)(\.(txt|sh|bash|zsh))?"
+    r"|\.?(secrets?|credentials?|passwords?|api[_-]?keys?)\.(json|ya?ml|toml|ini|properties|xml|csv|tfvars)"
+    r"|\.(netrc|npmrc|pgpass|pypirc|git-credentials|dockercfg|s3cfg|vault-token|dev\.vars)|\.?htpasswd|kubeconfig)$"
 )
+_ENV_TEMPLATE = lazy_pattern(r"(?i)(^|/)\.env\.(example|sample|template|dist)$")
 
 
-def is_supported(path: str, data: bytes = b"") -> bool:
-    """Whether this is code or a document, by its name or by how its `data` starts."""
-    if path.startswith(".postil/"):  # Shared notes are found as notes, not as documents too.
-        return False
-    return language_of(path, data) is not None or document_format_of(path) is not None
+def is_postils_own(path: str) -> bool:
+    """Whether this is a shared note or the like. Those are found as notes, and not as documents too."""
+    return path.startswith(".postil/")
 
 
 def has_valid_name(path: str) -> bool:
@@ -26,5 +24,5 @@ def has_valid_name(path: str) -> bool:
 
 
 def is_secret(path: str) -> bool:
-    """Whether the name says that the file holds credentials."""
-    return _SECRET_FILE.search(path) is not None
+    """Whether the name says that the file holds credentials. A template for `.env` is read as any settings are."""
+    return _SECRET_FILE.search(path) is not None and not _ENV_TEMPLATE.search(path)

@@ -10,11 +10,13 @@ import msgspec
 from xxhash import xxh3_64_intdigest
 
 from postil.extractors.code.languages import SHEBANG_BYTES, may_be_script
-from postil.extractors.file_types import has_symbols
-from postil.memory.workspace.file_filter import SECRET_FILE_REASON, has_valid_name, is_secret, is_supported
+from postil.extractors.file_types import has_symbols, reason_never_read
+from postil.memory.workspace.file_filter import has_valid_name, is_postils_own, is_secret
+from postil.memory.workspace.ignore_rules import matches_patterns
 from postil.memory.workspace.letter_case import Speller
 from postil.memory.workspace.roots import relative_to
 from postil.protocol.errors import Conflict, Unreadable
+from postil.protocol.extracted import unread
 from postil.protocol.settings import IndexSettings
 from postil.store.files import is_link, is_link_status, replace_file, stamp_of
 
@@ -48,35 +50,26 @@ class WorkTree:
         return is_local(path) and os.path.isdir(self._prefix + path)
 
     def admit(self, path: str) -> os.stat_result | None:
-        """Return the file's status, or None if there is no file to index. Raise `Unreadable` for one to skip."""
-        try:
-            status = os.lstat(self._prefix + path)
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except OSError as error:
-            raise _unreadable(error) from None
-        if is_link_status(status) or not self._is_link_free(path.rpartition("/")[0]):
-            if relative_to(self.root, os.path.realpath(self._prefix + path)) is None:
-                raise Unreadable("a link that leads outside the project")
-            return None  # What it points to is indexed under its own name.
-        if stat.S_ISDIR(status.st_mode):
-            return None
-        if not stat.S_ISREG(status.st_mode):
-            raise Unreadable("not a regular file")
-        if is_secret(path):
-            raise Unreadable(SECRET_FILE_REASON)
-        if status.st_size > self.settings.max_file_mb * (1 << 20):
-            raise Unreadable(f"larger than {self.settings.max_file_mb:g} MB (index.max_file_mb)")
+        """Return the file's status, or None if there is no file to read. Raise `Unreadable` for one to skip."""
+        if status := self._stat_plain_file(path):
+            self._refuse_secret_or_large(path, status)
         return status
 
     def admit_to_index(self, path: str) -> os.stat_result | None:
-        """Like `admit`, but only under the disk's own spelling, so that a file is not indexed in two letter cases."""
-        status = self.admit(path)
-        return status if status and self.speller.spell(path) == path else None
+        """Like `admit`, but also refuse what search leaves out by its name.
 
-    def supports(self, path: str) -> bool:
-        """Whether it is code or a document. Only a file with no extension is opened to tell."""
-        return is_supported(path) or (may_be_script(path) and is_supported(path, self._first_bytes(path)))
+        Only the disk's own spelling is admitted, so that a file is not indexed in two letter cases.
+        """
+        if not (status := self._stat_plain_file(path)) or self.speller.spell(path) != path:
+            return None
+        if reason := unread.EXCLUDED if self.is_excluded(path) else reason_never_read(path):
+            raise Unreadable(reason)
+        self._refuse_secret_or_large(path, status)
+        return status
+
+    def is_excluded(self, path: str) -> bool:
+        """Whether `index.exclude` keeps this file out of the index."""
+        return bool(self.settings.exclude) and matches_patterns(path, self.settings.exclude)
 
     def has_symbols(self, path: str) -> bool:
         """Whether its type has symbols. A file with no extension may be a large program, so only its start is read."""
@@ -85,7 +78,7 @@ class WorkTree:
     def would_index(self, path: str) -> bool:
         """Whether a scan would read this file."""
         try:
-            return self.supports(path) and has_valid_name(path) and self.admit_to_index(path) is not None
+            return not is_postils_own(path) and has_valid_name(path) and self.admit_to_index(path) is not None
         except Unreadable:
             return False
 
@@ -128,6 +121,29 @@ class WorkTree:
         except (OSError, ValueError):
             return 0
 
+    def _stat_plain_file(self, path: str) -> os.stat_result | None:
+        try:
+            status = os.lstat(self._prefix + path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise _unreadable(error) from None
+        if is_link_status(status) or not self._is_link_free(path.rpartition("/")[0]):
+            if relative_to(self.root, os.path.realpath(self._prefix + path)) is None:
+                raise Unreadable("a link that leads outside the project")
+            return None  # What it points to is indexed under its own name.
+        if stat.S_ISDIR(status.st_mode):
+            return None
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("not a regular file")
+        return status
+
+    def _refuse_secret_or_large(self, path: str, status: os.stat_result) -> None:
+        if is_secret(path):
+            raise Unreadable(unread.SECRET)
+        if status.st_size > self.settings.max_file_mb * (1 << 20):
+            raise Unreadable(f"larger than {self.settings.max_file_mb:g} MB (index.max_file_mb)")
+
     def _first_bytes(self, path: str) -> bytes:
         with suppress(Unreadable, OSError):
             if self.admit(path):
@@ -158,7 +174,8 @@ def is_local(path: str) -> bool:
 @lru_cache(maxsize=4)
 def _settings_seed(settings: IndexSettings) -> int:
     """Hash the settings that shape a record. Digests start from this, so changing one parses files again."""
-    return xxh3_64_intdigest(msgspec.msgpack.encode(msgspec.structs.replace(settings, lazy=True, backfill=False)))
+    shaping = msgspec.structs.replace(settings, lazy=True, backfill=False, exclude=())
+    return xxh3_64_intdigest(msgspec.msgpack.encode(shaping))
 
 
 def _unreadable(error: OSError) -> Unreadable:

@@ -7,6 +7,7 @@ choice, and knows no `[[:digit:]]`.
 import os
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 _MAX_FILE_BYTES = 1 << 20
@@ -56,6 +57,22 @@ class IgnoreRules:
             lines = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").split(b"\n")
             self._by_folder[folder] = [_parse_rule(line) for line in lines if line and not line.startswith(b"#")]
         return self._by_folder[folder]
+
+
+def matches_patterns(path: str, patterns: tuple[str, ...]) -> bool:
+    """Whether these lines of a `.gitignore` at the root would ignore a file, or a folder above it."""
+    rules, names = _parse_patterns(patterns), os.fsencode(path).split(b"/")
+    for depth in range(1, len(names) + 1):
+        prefix, is_folder = b"/".join(names[:depth]), depth < len(names)
+        matching = [rule for rule in rules if (is_folder or not rule.only_folders) and rule.pattern.fullmatch(prefix)]
+        if matching and not matching[-1].is_negated:
+            return True
+    return False
+
+
+@lru_cache(maxsize=4)
+def _parse_patterns(patterns: tuple[str, ...]) -> list[_Rule]:
+    return [_parse_rule(os.fsencode(pattern.removeprefix("./"))) for pattern in patterns if pattern]
 
 
 def _parse_rule(line: bytes) -> _Rule:

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from postil.memory.workspace import nested
-from postil.memory.workspace.file_filter import SECRET_FILE_REASON, has_valid_name, is_secret
+from postil.memory.workspace.file_filter import has_valid_name, is_postils_own, is_secret
 from postil.memory.workspace.files import WorkTree
 from postil.memory.workspace.git import Git
 from postil.memory.workspace.ignore_rules import IgnoreRules
 from postil.memory.workspace.letter_case import Speller
 from postil.memory.workspace.roots import is_git_root, is_under, relative_to
 from postil.protocol.errors import NoProject
+from postil.protocol.extracted import unread
 from postil.protocol.text import well_formed
 from postil.store.files import is_link
 
@@ -87,9 +88,9 @@ def explain_unlisted(work_tree: WorkTree, path: str) -> str | None:
     if not os.path.lexists(absolute):
         return None
     if is_secret(path):
-        return SECRET_FILE_REASON
-    if not work_tree.supports(path):
-        return "not a supported language or document format"
+        return unread.SECRET
+    if is_postils_own(path):
+        return "one of Postil's own files"
     return ignored if os.path.isfile(absolute) else "not a regular file"
 
 

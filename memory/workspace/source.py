@@ -38,6 +38,13 @@ class Source:
             return ""
 
     @cached_property
+    def shown_text(self) -> str:
+        """The text with the credentials of a settings file masked, on the same lines."""
+        from postil.extractors.text.credentials import mask_credentials  # On first use, since most hooks show no file.
+
+        return mask_credentials(self.path, self.text)
+
+    @cached_property
     def line_sample(self) -> list[int]:
         """The lowest hashes of its lines, a MinHash sketch. Two files share these about as they share their lines."""
         line_hashes = {crc32(line.strip()) for line in self.data.splitlines() if _HAS_WORD.search(line)}
@@ -52,7 +59,7 @@ class Source:
         return set(WORD.findall(self.data.replace(b"\0", b"").decode(errors="replace")))
 
     def text_of(self, symbol: Symbol) -> str:
-        """Return the whole lines that a symbol spans."""
+        """Return the whole lines that a symbol spans, as they may be shown."""
         return "\n".join(self._lines[symbol.start_line - 1 : symbol.end_line])
 
     def line_similarity(self, sample: list[int]) -> float:
@@ -64,4 +71,4 @@ class Source:
 
     @cached_property
     def _lines(self) -> list[str]:
-        return self.text.split("\n")
+        return self.shown_text.split("\n")

@@ -54,6 +54,8 @@ def hit_lines(hit: Hit) -> list[str]:
     else:
         assert isinstance(hit, FileHit)
         lines = [f"{hit.citation} {hit.title}"]
+    if isinstance(hit, FileHit) and hit.cell:
+        lines[0] += f" (cell {hit.cell})"
     if hit.why:
         lines.append("why: " + ", ".join(f"{name} {part:+g}" for name, part in hit.why.items()))
     return [one_line(line) for line in lines if line]

@@ -13,11 +13,15 @@ class Role(IntEnum):
 
     SOURCE = 0
     HEADER = 1
-    EXAMPLE = 2
-    FOREIGN = 3
-    TEST = 4
-    DOC = 5
-    HISTORY = 6
+    RESOURCE = 2
+    """Settings, markup, styles and small data."""
+    EXAMPLE = 3
+    FOREIGN = 4
+    TEST = 5
+    DOC = 6
+    HISTORY = 7
+    UNREAD = 8
+    """A lock file or a dump. It is never a hit, but its words are kept, so that an answer can point to it."""
 
     @property
     def is_document(self) -> bool:
@@ -25,12 +29,15 @@ class Role(IntEnum):
         return self in DOCUMENT_ROLES
 
 
-CODE_ROLES = frozenset({Role.SOURCE, Role.HEADER, Role.EXAMPLE, Role.FOREIGN, Role.TEST})
+CODE_ROLES = frozenset({Role.SOURCE, Role.HEADER, Role.RESOURCE, Role.EXAMPLE, Role.FOREIGN, Role.TEST})
 """The roles of files whose entries are symbols."""
 DOCUMENT_ROLES = frozenset({Role.DOC, Role.HISTORY})
 """The roles of files whose entries are sections."""
-PRODUCTION_ROLES = frozenset({Role.SOURCE, Role.HEADER})
+SEARCHED_ROLES = CODE_ROLES | DOCUMENT_ROLES
+PRODUCTION_ROLES = frozenset({Role.SOURCE, Role.HEADER, Role.RESOURCE})
 """The roles of the project's own code, without its examples and tests."""
+
+NAME_RANKS_PER_ROLE = 8
 
 
 class EntryRow(Struct, array_like=True, gc=False):
@@ -43,6 +50,14 @@ class EntryRow(Struct, array_like=True, gc=False):
     """Its priority among entries of one name. The lowest is what people most likely mean. Its column is `standing`."""
     packed: bytes
     """The `Symbol` or `Section` as MessagePack."""
+
+
+class StoredText(Struct, array_like=True):
+    """A file's text as it was indexed. It is kept only where the disk's must not be shown, or is a notebook's JSON."""
+
+    compressed: bytes
+    cell_lines: tuple[int, ...] = ()
+    """In a notebook, the first line of each cell."""
 
 
 class FileRecord(Struct, array_like=True):
@@ -63,3 +78,4 @@ class FileRecord(Struct, array_like=True):
     """The encoding that the file was read in, unless that is a UTF or ASCII."""
     problem: str | None = None
     """Which part of the file could not be read, if any."""
+    stored_text: StoredText | None = None

@@ -66,6 +66,15 @@ class LegacyFile(Struct):
     encoding: str
 
 
+class Unread(Struct):
+    """How many files of one type are not searched, or not all of them, for one reason."""
+
+    type: str
+    reason: str
+    files: int
+    example: str
+
+
 class Totals(Struct):
     """The size of the index."""
 
@@ -88,6 +97,7 @@ class Status(Result):
     skipped: list[Skipped]
     layers: list[Layer] = []
     not_unicode: list[LegacyFile] = []
+    unread: list[Unread] = []
 
 
 INDEX_PATH = Operation(
@@ -104,7 +114,7 @@ MEMORY_STATUS = Operation(
     StatusQuery,
     Status,
     "agent",
-    "Show what is indexed: totals, the most recent files, and skipped files with the reasons.",
+    "Show what is indexed: totals, the most recent files, and what is not searched, with the reasons.",
     toolset="full",
     read_only=True,
 )

@@ -73,6 +73,7 @@ class FileHit(Hit, kw_only=True):
     line: int
     end_line: int
     citation: str
+    cell: Annotated[int, Meta(description="In a notebook, the cell's place, from 1.")] | UnsetType = UNSET
 
 
 class SymbolHit(FileHit, kw_only=True, tag="symbol"):

@@ -72,8 +72,7 @@ def shortlist(
     posting_weights = term_weights[matches.terms]
     impacts = matches.postings & packing.IMPACT_MASK
     words = np.bincount(matches.slots, posting_weights * impacts, len(matches.traits))
-    if len(roles) < len(_ROLES):
-        words *= np.array([role in roles for role in _ROLES]).take(matches.traits["role"])
+    words *= _role_mask(roles).take(matches.traits["role"])
     files = _select_candidates(words, named)
     traits = matches.traits.take(files)
     if not len(files):
@@ -102,6 +101,26 @@ def shortlist(
     chosen = np.array(sorted(kept))
     ids = traits["id"][chosen].tolist()
     return Shortlist(ids, parts.take(chosen, axis=1), scores[chosen], found_in, term_weights, query_weight, coverage)
+
+
+def find_better_unread(query: Query, matches: Matches, limit: int) -> list[int]:
+    """Return the ids of the lock files and dumps that hold most of the query, and more than any other file does."""
+    is_unread = matches.traits["role"] == int(Role.UNREAD)
+    if not is_unread.any():
+        return []
+    # Numbers do not count, since only the words of such a file are kept.
+    term_weights = np.array(
+        [
+            term.weight * rarity(files, matches.file_count) * (term.is_literal and not term.text.isdigit())
+            for term, files in zip(query.terms, matches.found_in, strict=True)
+        ]
+    )
+    held = np.bincount(matches.slots, term_weights[matches.terms] * (matches.postings != 0), len(is_unread))
+    floor = max(held.max(initial=0, where=~is_unread), weights.ANSWERING_SHARE * term_weights.sum())
+    better = (held > floor).nonzero()[0]
+    best_first = better[np.lexsort((matches.traits["path_hash"][better], -held[better]))]
+    ids: list[int] = matches.traits["id"][best_first[:limit]].tolist()
+    return ids
 
 
 def _select_candidates(words: NDArray[Any], named: Integers) -> Integers:
@@ -151,6 +170,11 @@ def _add_features(
         tests = tests[np.lexsort((parts[_WORDS, tests], subjects[tests]))]
         best = tests[subjects[tests].searchsorted(subjects, side="right") - 1]
         parts[_TEST] = parts[_WORDS, best] * ((subjects[best] == subjects) & (traits["role"] < int(Role.TEST)))
+
+
+@cache
+def _role_mask(roles: frozenset[Role]) -> NDArray[np.bool_]:
+    return np.array([role in roles for role in _ROLES])
 
 
 @cache

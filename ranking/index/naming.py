@@ -1,5 +1,6 @@
 """Score how closely a query names an entry whose name has the same stems."""
 
+from postil.protocol.extracted.records import NAME_RANKS_PER_ROLE
 from postil.ranking import weights
 from postil.ranking.query import Query
 from postil.ranking.words import words_of
@@ -20,7 +21,7 @@ def score_name(query: Query, name: str, qualified_name: str, name_rank: int, pat
         else:
             # The qualifier may be a variable, but `client.py` does not ask for a symbol named `py`.
             parts = {"name's stems": weights.FEATURES["name's stems"]}
-    if steps_down := name_rank % 4:  # The higher bits hold the file's role, which is scored with the file.
+    if steps_down := name_rank % NAME_RANKS_PER_ROLE:  # The rest is the file's role, which is scored with the file.
         parts["lesser namesake"] = steps_down * weights.FEATURES["lesser namesake"]
     return parts
 

@@ -22,13 +22,18 @@ _DOCS = re.compile(r"(?i)(^|/)docs?/")
 _PACKAGE_PATH = re.compile(r"(?i)/(com|org|net|io)/(examples?|samples?|demo)/")
 _SOURCES = re.compile(r"(?i)(^|/)(src|lib|app|pkg|internal)/")
 _HEADER = re.compile(r"(?i)\.(h|hh|hpp|hxx|d\.ts|pyi)$")
+_RESOURCE = re.compile(
+    r"(?i)\.(ya?ml|json[5cl]?|toml|properties|ini|cfg|cnf|conf|config|xml|xsd|iml|plist|\w*proj|props|sln|resx|mod"
+    r"|[xs]?html?(-\w+)?|css|s[ac]ss|less|styl|[cpt]sv|txt|log|pot?|patch|diff|example|sample|dist|in|out|[1-9])$"
+    r"|(^|/)\.[^/.]+$"
+)
 _HISTORY = re.compile(
     r"(?i)(^|/)((changelog|release[_-]?notes)([./_-]|$)|(changes|history|news|releases)([./]|[_-]v?\d|$))"
 )
 
 
 def role_of(path: str, *, document: bool) -> Role:
-    """Classify a file as source, header, example, foreign code, test, document or changelog."""
+    """Classify a file as source, header, resource, example, foreign code, test, document or changelog."""
     if document:
         return Role.HISTORY if _HISTORY.search(path) else Role.DOC
     if _TEST.search(path):
@@ -37,6 +42,8 @@ def role_of(path: str, *, document: bool) -> Role:
         return Role.FOREIGN
     if _EXAMPLE.search(_PACKAGE_PATH.sub("/", path)) or _is_in_docs(path):
         return Role.EXAMPLE
+    if _RESOURCE.search(path):
+        return Role.RESOURCE
     return Role.HEADER if _HEADER.search(path) else Role.SOURCE
 
 

@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -22,7 +23,7 @@ from postil.store.generations import discard_database, find_current, is_retired
 from postil.store.index import segments
 from postil.store.index.postings import Postings
 from postil.store.index.reader import Reader
-from postil.store.index.schema import ENTRY_BITS, FILE_NAME, IS_CODE, IS_DOCUMENT, TABLES
+from postil.store.index.schema import ENTRY_BITS, FILE_NAME, IS_CODE, IS_DOCUMENT, IS_SEARCHED, TABLES
 
 _OLD_FORMAT_SECONDS = 14 * 86_400
 _SELECT_FILES = "SELECT path, id, digest, stamp, problem FROM files"
@@ -59,9 +60,9 @@ class Summary(NamedTuple):
     files: int
     symbols: int
     sections: int
-    skipped: int
     recent: list[tuple[str, int, float]]
-    problems: list[tuple[str, str]]
+    unread: list[tuple[str, str]]
+    """Every file that is not searched, or not all of it, each with the reason."""
     last_indexed_at: float | None
     legacy_count: int
     """How many files were not read as Unicode."""
@@ -71,7 +72,7 @@ class Summary(NamedTuple):
     @classmethod
     def empty(cls) -> "Summary":
         """Return the summary of an index that does not exist yet."""
-        return cls(0, 0, 0, 0, [], [], None, 0, [])
+        return cls(0, 0, 0, [], [], None, 0, [])
 
 
 class Index:
@@ -186,23 +187,23 @@ class Index:
                 connection.execute("INSERT OR IGNORE INTO scanned VALUES (?)", (folder,))
 
     def summary(self, limit: int) -> Summary:
-        """Count what the index holds, and list up to `limit` files of each kind."""
+        """Count what the index holds, and list up to `limit` recent files and as many that are not Unicode."""
         with self._lister.reading() as connection:
             *totals, last, legacy_count = connection.execute(
-                f"""SELECT count(role), coalesce(sum(entries * ({IS_CODE})), 0),
-                   coalesce(sum(entries * ({IS_DOCUMENT})), 0), count(problem), max(indexed_at),
+                f"""SELECT coalesce(sum({IS_SEARCHED}), 0), coalesce(sum(entries * ({IS_CODE})), 0),
+                   coalesce(sum(entries * ({IS_DOCUMENT})), 0), max(indexed_at),
                    count(legacy_encoding) FROM files""",
             ).fetchone()
             recent = connection.execute(
-                "SELECT path, entries, indexed_at FROM files WHERE role NOT NULL ORDER BY id DESC LIMIT ?", (limit,)
+                f"SELECT path, entries, indexed_at FROM files WHERE {IS_SEARCHED} ORDER BY id DESC LIMIT ?", (limit,)
             ).fetchall()
-            problems = connection.execute(
-                "SELECT path, problem FROM files WHERE problem NOT NULL ORDER BY path LIMIT ?", (limit,)
+            unread = connection.execute(
+                "SELECT path, problem FROM files WHERE problem NOT NULL ORDER BY path"
             ).fetchall()
             legacy_files = connection.execute(
                 "SELECT path, legacy_encoding FROM files WHERE legacy_encoding NOT NULL ORDER BY path LIMIT ?", (limit,)
             ).fetchall()
-        return Summary._make((*totals, recent, problems, last, legacy_count, legacy_files))
+        return Summary._make((*totals, recent, unread, last, legacy_count, legacy_files))
 
     def merge_segments(self) -> None:
         """Move recent files into segments, and merge those."""
@@ -278,7 +279,7 @@ class Index:
         """Raise `StoreDamaged` for a value that cannot be decoded. SQLite does not notice damage inside a value."""
         try:
             yield
-        except (msgspec.DecodeError, UnicodeDecodeError, segments.InconsistentIndex) as error:
+        except (msgspec.DecodeError, zlib.error, UnicodeDecodeError, segments.InconsistentIndex) as error:
             raise StoreDamaged(f"{self.path} is damaged ({error}). Run `postil doctor`.") from error
 
 
@@ -298,10 +299,13 @@ def _is_disk_usable(path: Path) -> bool:
 def _insert(connection: Connection, version: Version) -> None:
     path, _, digest, stamp, record, problem = version
     role, entry_count = (int(record.role), len(record.entries)) if record else (None, 0)
-    row = (path, digest, stamp, role, entry_count, time.time(), problem, record.legacy_encoding if record else None)
-    file = connection.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    encoding, stored_text = (record.legacy_encoding, record.stored_text) if record else (None, None)
+    row = (path, digest, stamp, role, entry_count, time.time(), problem, encoding, stored_text is not None)
+    file = connection.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
     if not record or not file:
         return
+    if stored_text:
+        connection.execute("INSERT INTO texts VALUES (?, ?)", (file, msgspec.msgpack.encode(stored_text)))
     traits = (file, xxh32_intdigest(path.encode()), record.subject, record.word_count, record.name_word_count, role)
     packed_traits = np.array([traits], FILE_TRAITS).tobytes()
     connection.execute("INSERT INTO postings VALUES (?, ?, ?)", (file, packed_traits, record.postings))
@@ -322,6 +326,7 @@ def _delete(connection: Connection, file: int) -> None:
     connection.execute("DELETE FROM files WHERE id = ?", (file,))
     connection.execute("DELETE FROM postings WHERE file = ?", (file,))
     connection.execute("DELETE FROM positions WHERE file = ?", (file,))
+    connection.execute("DELETE FROM texts WHERE file = ?", (file,))
     entries = _entry_ids(file)
     connection.execute("DELETE FROM entries WHERE id >= ? AND id < ?", entries)
     connection.execute("DELETE FROM mentions WHERE entry >= ? AND entry < ?", entries)

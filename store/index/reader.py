@@ -5,17 +5,17 @@ from typing import NamedTuple
 import msgspec
 
 from postil.protocol.extracted.entries import Section, Symbol
-from postil.protocol.extracted.records import DOCUMENT_ROLES, Role
+from postil.protocol.extracted.records import DOCUMENT_ROLES, Role, StoredText
 from postil.ranking.index.files import Matches
 from postil.ranking.index.packing import Integers
 from postil.ranking.words import name_key
 from postil.store.database import Connection
 from postil.store.index.postings import Postings
-from postil.store.index.schema import ENTRY_BITS, IS_CODE, IS_DOCUMENT, role_condition
+from postil.store.index.schema import ENTRY_BITS, IS_CODE, IS_DOCUMENT, IS_SEARCHED, role_condition
 
 _decode_symbol = msgspec.msgpack.Decoder(Symbol).decode
 _decode_section = msgspec.msgpack.Decoder(Section).decode
-_FILE_COLUMNS = "f.id, f.path, f.digest, f.stamp, f.role, f.entries"
+_FILE_COLUMNS = "f.id, f.path, f.digest, f.stamp, f.role, f.entries, f.has_text"
 _JOIN_FILE = f"JOIN files f ON f.id = e.id >> {ENTRY_BITS}"
 _SELECT_FILE = f"SELECT {_FILE_COLUMNS} FROM files f WHERE id = ?"
 _SELECT_ENTRY = "SELECT packed FROM entries WHERE id = ?"
@@ -30,6 +30,8 @@ class File(NamedTuple):
     stamp: int
     role: int
     entry_count: int
+    has_text: bool
+    """Whether its lines are to be taken from `Reader.stored_text`, and not from the disk."""
 
     @property
     def is_document(self) -> bool:
@@ -108,9 +110,25 @@ class Reader:
 
     def file_at(self, path: str) -> File | None:
         """Find the file at exactly this path. Return None if it is not indexed."""
-        sql = f"SELECT {_FILE_COLUMNS} FROM files f WHERE path = ? AND role NOT NULL"
+        sql = f"SELECT {_FILE_COLUMNS} FROM files f WHERE path = ? AND {IS_SEARCHED}"
         row = self._connection.execute(sql, (path,)).fetchone()
         return File._make(row) if row else None
+
+    def stored_text(self, file: File) -> StoredText:
+        """Fetch the text of a file that `has_text`."""
+        (packed,) = self._connection.execute("SELECT packed FROM texts WHERE file = ?", (file.id,)).fetchone()
+        return msgspec.msgpack.decode(packed, type=StoredText)
+
+    def unread_files(self, but_for: tuple[str, ...]) -> dict[str, str]:
+        """Return why each file is not searched, or not all of it, except for those with these reasons."""
+        sql = f"SELECT path, problem FROM files WHERE problem NOT NULL AND problem NOT IN ({', '.join('?' * len(but_for))})"
+        return dict(self._connection.execute(sql, but_for))
+
+    def unread_files_at(self, path: str, limit: int) -> dict[str, str]:
+        """Return why the file at this path is not searched, and the same of those whose paths end with it."""
+        sql = """SELECT path, problem FROM files
+                 WHERE problem NOT NULL AND substr('/' || path, -length(:suffix)) = :suffix LIMIT :limit"""
+        return dict(self._connection.execute(sql, {"suffix": f"/{path}", "limit": limit}))
 
     def documents_version(self) -> object:
         """Return a value that changes whenever a document does. It relies on no file id being used twice."""

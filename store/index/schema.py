@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from postil.protocol.extracted.records import CODE_ROLES, DOCUMENT_ROLES, FORMAT, Role
+from postil.protocol.extracted.records import CODE_ROLES, DOCUMENT_ROLES, FORMAT, SEARCHED_ROLES, Role
 
 FILE_NAME = f"index-{FORMAT}.db"
 ENTRY_BITS = 20
@@ -15,7 +15,9 @@ TABLES = (
     """CREATE TABLE files (
         id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE, digest INTEGER NOT NULL,
         stamp INTEGER NOT NULL, role INTEGER, entries INTEGER NOT NULL, indexed_at REAL NOT NULL, problem TEXT,
-        legacy_encoding TEXT)""",
+        legacy_encoding TEXT, has_text INTEGER NOT NULL)""",
+    "CREATE INDEX unread_files ON files (problem, path) WHERE problem NOT NULL",
+    "CREATE TABLE texts (file INTEGER PRIMARY KEY, packed BLOB NOT NULL)",
     "CREATE TABLE postings (file INTEGER PRIMARY KEY, traits BLOB NOT NULL, postings BLOB NOT NULL)",
     "CREATE TABLE positions (file INTEGER PRIMARY KEY, positions BLOB NOT NULL)",
     """CREATE TABLE entries (
@@ -41,3 +43,4 @@ def role_condition(roles: Iterable[Role]) -> str:
 
 IS_CODE = role_condition(CODE_ROLES)
 IS_DOCUMENT = role_condition(DOCUMENT_ROLES)
+IS_SEARCHED = role_condition(SEARCHED_ROLES)

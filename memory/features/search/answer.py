@@ -14,7 +14,7 @@ from postil.memory.features.search.variants import merge_variant_hits
 from postil.memory.request import Request
 from postil.protocol.display.hits import format_hits
 from postil.protocol.errors import PostilError
-from postil.protocol.methods.search import Answer, AnyHit, Hit, QueryMemory, SymbolHit
+from postil.protocol.methods.search import Answer, AnyHit, FileHit, Hit, QueryMemory, SymbolHit
 from postil.protocol.text import format_count, one_line
 from postil.ranking.query import parse_query
 from postil.ranking.words import split_identifier, stem
@@ -34,6 +34,9 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
         search = plan_search(request, params, None)
         hits = _find_hits(search)
     is_partial = bool(search.remarks)
+    # A note or a page that answers the query makes the remark needless.
+    if search.unread and not params.offset and (not hits or isinstance(hits[0], FileHit)):
+        search.remarks.append(search.unread)
     if search.total is None:
         hits = hits[params.offset : search.count]
     elif search.total > search.count:

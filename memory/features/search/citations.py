@@ -1,9 +1,11 @@
 """Checking a citation against the disk before it is returned."""
 
+import zlib
+
 from postil.extractors.decoding import decode
 from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import Unreadable
-from postil.store.index.reader import File
+from postil.store.index.reader import File, Reader
 
 _ALWAYS_READ_BYTES = 1 << 20
 
@@ -11,8 +13,10 @@ _ALWAYS_READ_BYTES = 1 << 20
 class Citations:
     """Compares each file that an answer cites with the disk, once, and collects those that have changed."""
 
-    def __init__(self, work_tree: WorkTree) -> None:
+    def __init__(self, work_tree: WorkTree, reader: Reader) -> None:
         self._work_tree = work_tree
+        self._reader = reader
+        self._texts: dict[int, bytes] = {}
         self._is_current: dict[int, bool] = {}
         self._contents: dict[int, bytes] = {}
         self.stale: list[File] = []
@@ -27,17 +31,26 @@ class Citations:
         return is_current
 
     def read_lines(self, file: File, first: int, last: int) -> str:
-        """Return some lines of a code file, or nothing if it has changed."""
+        """Return some lines of a file that is no document, as they were indexed, or nothing if it has changed."""
         if not self.is_current(file):
             return ""
+        if file.id not in self._texts:
+            self._texts[file.id] = self._load_text(file)
+        return b"\n".join(self._texts[file.id].split(b"\n", last)[first - 1 : last]).decode()
+
+    def _load_text(self, file: File) -> bytes:
+        if file.has_text:
+            return zlib.decompress(self._reader.stored_text(file).compressed)
         data = self._contents[file.id]
         if not data.isascii() or b"\r" in data or b"\0" in data:
-            data = self._contents[file.id] = decode(data, self._work_tree.settings.encodings).encode(errors="replace")
-        return b"\n".join(data.split(b"\n", last)[first - 1 : last]).decode()
+            return decode(data, self._work_tree.settings.encodings).encode(errors="replace")
+        return data
 
     def _matches_disk(self, file: File) -> bool:
+        if self._work_tree.is_excluded(file.path):
+            return False
         try:
-            if file.is_document and self._is_large_and_untouched(file):
+            if (file.is_document or file.has_text) and self._is_large_and_untouched(file):
                 return True
             data = self._contents[file.id] = self._work_tree.read(file.path)
         except Unreadable:

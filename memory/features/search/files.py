@@ -9,49 +9,63 @@ marked as partial.
 
 import math
 import time
-from typing import Any
+from bisect import bisect_right
+from typing import Any, NamedTuple
 
-from msgspec import UNSET
+from msgspec import UNSET, UnsetType
 
 from postil.memory.features.search.citations import Citations
 from postil.memory.features.search.links import find_linked_sections, find_linked_symbols
-from postil.memory.features.search.ranker import rank
+from postil.memory.features.search.ranker import Ranking, rank
+from postil.memory.features.search.unread import remark_on_unread
 from postil.memory.index.indexer import QUERY_WAIT_SECONDS
 from postil.memory.request import Request
 from postil.protocol.extracted.entries import Section, Symbol
-from postil.protocol.extracted.records import CODE_ROLES, DOCUMENT_ROLES, Role
+from postil.protocol.extracted.records import CODE_ROLES, DOCUMENT_ROLES, SEARCHED_ROLES
 from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, SymbolHit, SymbolLink
+from postil.protocol.secrets import redact_start
 from postil.protocol.text import clip
 from postil.ranking.query import Query
 from postil.store.index.index import Index
 from postil.store.index.reader import File, Reader
 
-_ROLES_BY_TYPE = {"all": frozenset(Role), "symbol": CODE_ROLES, "doc": DOCUMENT_ROLES}
+_ROLES_BY_TYPE = {"all": SEARCHED_ROLES, "symbol": CODE_ROLES, "doc": DOCUMENT_ROLES}
 _SCORE_SPREAD = 10
 """A hit this many points behind the best scores 1/e of it."""
 _MAX_TITLE_CHARS = 200
 
 
-def search_files(request: Request, query: Query, type: str, count: int, explain: bool) -> tuple[list[FileHit], bool]:
-    """Return the best `count` hits, and whether the index was up to date."""
+class FileHits(NamedTuple):
+    """What a search of the files found."""
+
+    hits: list[FileHit]
+    is_current: bool
+    """Whether the index was up to date."""
+    unread: str | None = None
+    """A remark on files that are not searched, if the answer may lie in one."""
+
+
+def search_files(request: Request, query: Query, type: str, count: int, explain: bool) -> FileHits:
+    """Find the best `count` hits."""
     indexer = request.project.indexer
     indexer.notice_checkout()
     is_idle = indexer.tasks.wait()
     if not indexer.exists:
-        return [], is_idle
+        return FileHits([], is_idle)
     deadline = time.monotonic() + QUERY_WAIT_SECONDS
     retried_ids: set[int] = set()
     changed_paths: set[str] = set()
     has_reconciled = False
 
-    def attempt(index: Index) -> tuple[list[FileHit], Citations]:
+    def attempt(index: Index) -> tuple[list[FileHit], Citations, str | None]:
         indexer.scheduler.record_query()
-        citations = Citations(request.work_tree)
         with index.reading() as reader:
-            return _build_hits(reader, query, type, count, citations, explain), citations
+            citations, roles = Citations(request.work_tree, reader), _ROLES_BY_TYPE[type]
+            ranking = rank(reader, query, roles, count, citations, loose_lines=type == "all", explain=explain)
+            return _build_hits(reader, ranking, citations, explain), citations, remark_on_unread(reader, query, ranking)
 
     while True:
-        hits, citations = indexer.use(attempt)
+        hits, citations, unread = indexer.use(attempt)
         stale_ids = {file.id for file in citations.stale}
         is_rebuilding = not hits and is_idle and indexer.tasks.busy
         needs_reconcile = False
@@ -59,7 +73,7 @@ def search_files(request: Request, query: Query, type: str, count: int, explain:
             # More files have changed, or what matched has left its file: after a checkout it may be in any other.
             needs_reconcile = bool(stale_ids) or changed_paths.isdisjoint(hit.path for hit in hits)
         if not (stale_ids - retried_ids or is_rebuilding or needs_reconcile) or time.monotonic() > deadline:
-            return hits, is_idle and not stale_ids
+            return FileHits(hits, is_idle and not stale_ids, unread)
         if needs_reconcile:
             has_reconciled = True
             indexer.tasks.start(indexer.reconcile, deadline - time.monotonic())
@@ -86,11 +100,8 @@ def build_doc_hit(reader: Reader, file: File, section: Section, score: int, cita
     )
 
 
-def _build_hits(
-    reader: Reader, query: Query, type: str, count: int, citations: Citations, explain: bool
-) -> list[FileHit]:
-    """Rank once, and build a hit for each result whose file has not changed."""
-    ranking = rank(reader, query, _ROLES_BY_TYPE[type], count, citations, loose_lines=type == "all", explain=explain)
+def _build_hits(reader: Reader, ranking: Ranking, citations: Citations, explain: bool) -> list[FileHit]:
+    """Build a hit for each result whose file has not changed."""
     current = [result for result in ranking.results if citations.is_current(result.file)]
     hits: list[FileHit] = []
     for result in current:
@@ -103,7 +114,10 @@ def _build_hits(
         else:
             line = result.scored.line
             text = citations.read_lines(result.file, line, line).strip() or result.file.path
-            hit = CodeHit(title=clip(text, _MAX_TITLE_CHARS), score=score, **_citation_fields(result.file, line, line))
+            title = clip(redact_start(text, 2 * _MAX_TITLE_CHARS), _MAX_TITLE_CHARS)
+            hit = CodeHit(title=title, score=score, **_citation_fields(result.file, line, line))
+        if result.file.has_text and (cell_lines := reader.stored_text(result.file).cell_lines):
+            hit.cell = _find_cell(cell_lines, hit.line)
         if explain:
             hit.why = {name: round(part, 2) for name, part in result.scored.parts.items() if round(part, 2)}
         hits.append(hit)
@@ -127,6 +141,13 @@ def _build_symbol_hit(reader: Reader, file: File, symbol: Symbol, score: int, ci
         docs=docs,
         **_citation_fields(file, symbol.line, symbol.end_line),
     )
+
+
+def _find_cell(cell_lines: tuple[int, ...], line: int) -> int | UnsetType:
+    """Return the number of the notebook's cell that holds a line, unless the whole file is one line."""
+    if len(cell_lines) > 1 and cell_lines[-1] == 1:
+        return UNSET
+    return bisect_right(cell_lines, line) or UNSET
 
 
 def _citation_fields(file: File, line: int, end_line: int) -> dict[str, Any]:

@@ -39,6 +39,8 @@ class Search:
     has_store: bool
     """False if the project has never stored anything, so that its notes and pages need not be looked for."""
     remarks: list[str] = field(default_factory=list)
+    unread: str | None = None
+    """A remark on files that are not searched. Unlike the others, it does not make the answer partial."""
     total: int | None = None
     """How many items a listing has in all. A source that sets it returns only the page that was asked for."""
     is_variant: bool = False

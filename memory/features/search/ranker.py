@@ -19,6 +19,7 @@ from postil.ranking.words import STOP_WORDS
 from postil.store.index.reader import File, NamedEntry, Reader
 
 _MAX_NAMESAKES = 16
+_MAX_UNREAD = 3
 _MAX_TERMLESS = 500
 _MAX_NAME_WORDS = 40
 _FIRST_DEPTH = 20
@@ -31,7 +32,13 @@ class Ranking(NamedTuple):
     """The results in order, and how likely it is, from 0 to 1, that the best one answers the query."""
 
     results: list[RankedResult]
-    confidence: float = 1.0
+    confidence: float
+    is_named: bool
+    """Whether the query is the name of something that was found."""
+    has_unknown_words: bool
+    """Whether the query has a word that no file holds."""
+    unread_ids: list[int]
+    """The lock files and dumps that hold more of the query than any file that is searched."""
 
 
 def rank(
@@ -89,7 +96,13 @@ def rank(
         if len(namesakes) >= _MAX_NAMESAKES:
             namesakes = _find_by_name(reader, query, roles, depth)
             name_scores = _score_names(query, namesakes)
-    return Ranking(results[:count], top_confidence)
+    if is_name or not matches:
+        return Ranking(results[:count], top_confidence, is_name, False, [])
+    has_unknown_words = any(
+        term.is_literal and not found for term, found in zip(query.terms, matches.found_in, strict=True)
+    )
+    unread_ids = files.find_better_unread(query, matches, _MAX_UNREAD)
+    return Ranking(results[:count], top_confidence, False, has_unknown_words, unread_ids)
 
 
 def _find_by_name(reader: Reader, query: Query, roles: frozenset[Role], limit: int) -> list[NamedEntry]:

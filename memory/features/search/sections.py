@@ -35,8 +35,9 @@ def blend_section_scores(
 
 def _load_section_hits(request: Request, index: Index, keys: list[SectionKey]) -> dict[SectionKey, DocHit]:
     """Build hits for the sections that still exist. A vector may be older than the index, and that than the disk."""
-    citations, hits = Citations(request.work_tree), {}
+    hits = {}
     with index.reading() as reader:
+        citations = Citations(request.work_tree, reader)
         for path in dict.fromkeys(path for path, _, _ in keys):
             file = reader.file_at(path)
             if not file or not citations.is_current(file):

@@ -51,7 +51,7 @@ def _find_file_hits(search: Search) -> Sequence[Hit]:
     request, indexer = search.request, search.request.project.indexer
     semantic = search.semantic if search.type != "symbol" else None
     count = max(search.count, RERANK_DEPTH) if semantic else search.count
-    hits, is_current = search_files(request, search.query, search.type, count, search.params.explain)
+    hits, is_current, unread = search_files(request, search.query, search.type, count, search.params.explain)
     if semantic and indexer.exists:
         hits = blend_section_scores(request, hits, semantic, search.params.explain)[: search.count]
     symbol_hits = [hit for hit in hits if isinstance(hit, SymbolHit)]
@@ -65,6 +65,7 @@ def _find_file_hits(search: Search) -> Sequence[Hit]:
         search.remarks.append(
             'The index is partial: it holds the files seen so far. index_path with path "." adds the rest.'
         )
+    search.unread = unread
     if indexer.tasks.failure:
         search.remarks.append(f"Indexing failed: {indexer.tasks.failure}"[:300])
     if symbol_hits and search.has_store:

@@ -15,6 +15,7 @@ from postil.memory.workspace.git import Git
 from postil.memory.workspace.manifests import project_tags
 from postil.protocol.doctor import Finding, State
 from postil.protocol.errors import PostilError
+from postil.protocol.extracted import unread
 from postil.protocol.text import format_count, one_line
 from postil.ranking.notes.triggers import find_trigger_faults
 from postil.store.files import check_writable, writing
@@ -82,8 +83,8 @@ def _check_index(request: Request) -> tuple[State, str]:
         return "warning", "It was damaged and has been removed. The next query builds it again."
     summary = indexer.use(lambda index: index.summary(0))
     message = f"{format_count(summary.files, 'file')} in {indexer.folder}."
-    if summary.skipped:
-        message += f" `postil status` names {format_count(summary.skipped, 'skipped file')}."
+    if skipped := sum(reason not in unread.BY_DESIGN for _, reason in summary.unread):
+        message += f" `postil status` names {format_count(skipped, 'skipped file')}."
     return "ok", message
 
 
