@@ -83,9 +83,8 @@ def _read_document(path: str, data: bytes, document_format: DocumentFormat, sett
 
 def _build_unread_record(path: str, data: bytes, settings: IndexSettings, reason: str) -> FileRecord:
     """Keep only which words the start of a file holds, without numbers, hashes or lines."""
-    if (
-        len(data) > _UNREAD_SAMPLE_BYTES
-    ):  # Cut at a line end, or half a character would spoil the guess at the encoding.
+    if len(data) > _UNREAD_SAMPLE_BYTES:
+        # Cut at a line end, or half a character would spoil the guess at the encoding.
         data = data[: data.rfind(b"\n", 0, _UNREAD_SAMPLE_BYTES) + 1 or _UNREAD_SAMPLE_BYTES]
     try:
         text = decode(data, settings.encodings)

@@ -16,6 +16,7 @@ _SETTINGS_FILE = lazy_pattern(
     r"|(^|/)(\.?[\w-]+|\.env\.\w+|(docker|container)file\.[\w.-]+))(\.(example|sample|template|dist|tpl|j2|erb|in|bak|local))*$"
 )
 _SETTINGS_CODE = lazy_pattern(r"(?i)(settings|config|(?<![a-z])(conf|env)(?![a-z])|environment|secret|credential)")
+_MAKEFILE = lazy_pattern(r"(?i)(makefile|justfile|\.mk)$")
 _STRICT_SYNTAX = lazy_pattern(r"(?i)\.(json[5c]?|toml)$")
 _TRANSLATIONS = lazy_pattern(r"(?i)(^|/)(i18n|l10n|locales?|langs?|translations?|messages|strings)([/._-])")
 
@@ -28,14 +29,15 @@ _CREDENTIAL_NAME = lazy_pattern(
 _RELATED_NAME = lazy_pattern(r"(?i)key|secret|token|pass|auth|cred|sign|webhook")
 _CLUES = ("pass", "pw", "secret", "token", "cred", "salt", "pepper", "dsn", "auth", "cookie", "key", "sign", "webhook",
           "identified", "://", "密", "令")  # fmt: skip
-_RANDOM = lazy_pattern(r"(?=[\w+/=-]{0,200}\d)(?=[\w+/=-]{0,200}[A-Za-z])[A-Za-z0-9+/=]{16}")
+_LONG_RUN = lazy_pattern(r"[A-Za-z0-9]{12,}+")
+_FILE_ENDINGS = (".json", ".pem", ".key", ".txt", ".yml", ".yaml")
 _REFERENCE = lazy_pattern(
     r"(?i)(true|false|null|none|nil|yes|no|on|off|~|read|write|inherit|\$\w+|[%@]\w+[%@]|\{\}|\[\]|[|>][+-]?\d?)$"
-    r"|\$?\{\{.*\}\}$|\{%|<%|\$\(|[$#]\{[^:}]*(:[-?]?)?\}$|!(ref|sub|getatt|vault|secret)\b|\*[\w-]+$"
+    r"|\$?\{\{|[\^~<>=]*+\d++\.\d++\.[\dx]++(,|$)|\{%|<%|\$\(|[$#]\{[^:}]*(:[-?]?)?\}$|!(ref|sub|getatt|vault|secret)\b|\*[\w-]+$"
 )
-"""A value that only says where the credential comes from, or that is a switch."""
+"""A value that only says where the credential comes from, or that is a switch or a version."""
 
-_NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,120}+)"
+_NAME = r"(?<![\w.-])(?<! :)(?P<name>[\w.-]{2,120}+)"
 _QUOTED = r"""(?P<quote>["'])(?P<value>(?:(?!(?P=quote))[^\\\n]|\\.|(?P=quote){2}(?=\w))++)(?P=quote)"""
 _QUOTED_FORMS = tuple(
     map(
@@ -57,7 +59,7 @@ _BARE_FORMS = tuple(
         lazy_pattern,
         (
             r"""(?m)^[ \t#;!-]*+(?:(?:export|ENV|ARG|set) |Environment=)?["']?""" + _NAME
-            + r"""["']?[ \t]*+(?:[:?]?=|:)[ \t]*+(?:&\w+ )?+(?!["'\[]|\{(?![a-z]+\}))(?P<value>[^\n]*[^\s,])""",
+            + r"""["']?[ \t]*+(?:[:?]?=|:)[ \t]*+(?:&\w+ )?+(?!["'\[]|\{(?![a-z]+\}))(?P<value>[^\n]*[^\s,"'])""",
             # In a connection string, a URL, a command or a flow mapping.
             r"(?<=[\s;&?,{\"'])" + _NAME + r"""(?:=|"?: )(?!["'\[{])(?P<value>\$\{[^}\n]*+\}++|[^\s;&,}"'<]++)""",
             r"(?m)^[ \t]*+(?:ENV )?" + _NAME + r"""[ \t]++(?![=:"'{])(?P<value>\S++)[ \t]*+$""",
@@ -68,6 +70,7 @@ _BARE_FORMS = tuple(
         ),
     )
 )  # fmt: skip
+_ASSIGNMENT = lazy_pattern(_NAME + r"""(?:[ \t]*+[:?]=[ \t]*+| ?= ?)(?!["'])(?P<value>\S++)""")
 _NAMELESS_FORMS = tuple(
     map(
         lazy_pattern,
@@ -109,6 +112,8 @@ def _mask_named_values(path: str, text: str, *, is_settings: bool) -> str:
     if not is_settings:
         return text
     text = _mask_blocks(text, is_secret_manifest=bool(_SECRET_MANIFEST.search(text)))
+    if _MAKEFILE.search(path):  # There `rotate-token: build` is a rule.
+        return _ASSIGNMENT.sub(_mask_value, text)
     mask_bare_value = partial(_mask_value, quotes_numbers=bool(_STRICT_SYNTAX.search(path)))
     for form in _BARE_FORMS:
         text = form.sub(mask_bare_value, text)
@@ -126,8 +131,10 @@ def _mask_value(match: re.Match[str], *, quotes_numbers: bool = False) -> str:
 
 def _is_credential(name: str, value: str) -> bool:
     if _CREDENTIAL_NAME.search(name):
-        return not _REFERENCE.match(value.partition(" #")[0].strip())
-    return bool(_RELATED_NAME.search(name) and _RANDOM.search(value[:200]) and " " not in value)
+        return not (_REFERENCE.match(value.partition(" #")[0].strip()) or value.endswith(_FILE_ENDINGS))
+    if " " in value or value.endswith(_FILE_ENDINGS) or not _RELATED_NAME.search(name):
+        return False
+    return any(not (run.isalpha() or run.isdigit()) for run in _LONG_RUN.findall(value))
 
 
 def _mask_spanning_value(match: re.Match[str]) -> str:

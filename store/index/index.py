@@ -197,9 +197,7 @@ class Index:
             recent = connection.execute(
                 f"SELECT path, entries, indexed_at FROM files WHERE {IS_SEARCHED} ORDER BY id DESC LIMIT ?", (limit,)
             ).fetchall()
-            unread = connection.execute(
-                "SELECT path, problem FROM files WHERE problem NOT NULL ORDER BY path"
-            ).fetchall()
+            unread = sorted(connection.execute("SELECT path, problem FROM files WHERE problem NOT NULL"))
             legacy_files = connection.execute(
                 "SELECT path, legacy_encoding FROM files WHERE legacy_encoding NOT NULL ORDER BY path LIMIT ?", (limit,)
             ).fetchall()

@@ -121,7 +121,8 @@ class Reader:
 
     def unread_files(self, but_for: tuple[str, ...]) -> dict[str, str]:
         """Return why each file is not searched, or not all of it, except for those with these reasons."""
-        sql = f"SELECT path, problem FROM files WHERE problem NOT NULL AND problem NOT IN ({', '.join('?' * len(but_for))})"
+        marks = ", ".join("?" * len(but_for))
+        sql = f"SELECT path, problem FROM files WHERE problem NOT NULL AND problem NOT IN ({marks})"
         return dict(self._connection.execute(sql, but_for))
 
     def unread_files_at(self, path: str, limit: int) -> dict[str, str]:

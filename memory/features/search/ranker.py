@@ -15,7 +15,7 @@ from postil.ranking.index.naming import is_named, score_name
 from postil.ranking.index.ordering import NameScore, Ordering, Scored
 from postil.ranking.query import Query, normalise_phrase
 from postil.ranking.texts import confidence
-from postil.ranking.words import STOP_WORDS
+from postil.ranking.words import STOP_WORDS, is_cjk
 from postil.store.index.reader import File, NamedEntry, Reader
 
 _MAX_NAMESAKES = 16
@@ -98,9 +98,8 @@ def rank(
             name_scores = _score_names(query, namesakes)
     if is_name or not matches:
         return Ranking(results[:count], top_confidence, is_name, False, [])
-    has_unknown_words = any(
-        term.is_literal and not found for term, found in zip(query.terms, matches.found_in, strict=True)
-    )
+    counted_terms = zip(query.terms, matches.found_in, strict=True)
+    has_unknown_words = any(term.is_literal and not found and not is_cjk(term.text) for term, found in counted_terms)
     unread_ids = files.find_better_unread(query, matches, _MAX_UNREAD)
     return Ranking(results[:count], top_confidence, False, has_unknown_words, unread_ids)
 
