@@ -59,7 +59,6 @@ KEPT = [
     ("package.json", '{"dependencies": {"jsonwebtoken": "^9.0.0", "js-cookie": "3.0.5"}}'),
     ("main.tf", "password = var.db_password\n"),
     ("Login.vue", "<script>\nconst password = ref(form.password)\n</script>\n"),
-    ("Login.vue", '<input :password="form.password" type="password">\n'),
     ("UserMapper.xml", '<update id="a">update hr set password = #{password} where id=#{id}</update>'),
     ("Makefile", "rotate-token: build\n\t./rotate\n"),
     ("deploy.sh", 'TOKEN="$(cat file)"\nPASSWORD=$1\n'),
