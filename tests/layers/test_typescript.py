@@ -213,6 +213,9 @@ def test_observed_files_go_first_then_watched_ones_and_a_stuck_compiler_holds_no
     files = {f"f{n:02}.ts": f"// {n}\nexport const f{n} = () => {n}\n" for n in range(70)}
     client = scene.local({".gitignore": "node_modules\n", **files}, long_lived=True)
     eventually((folder / "log").read_text, "// 0\n")
+    # A change from before the watch was set is found by a reconcile, which gives it no priority.
+    scene.put({"f50.ts": "// early\nexport const early = () => 1\n"})
+    eventually(lambda: client.request("memory_status", limit=1)["files"][0]["path"], "f50.ts")
     scene.put({"f60.ts": "// watched\nexport const changed = () => 1\nexport const more = 2\n"})
     eventually(lambda: client.request("memory_status", limit=1)["files"][0]["path"], "f60.ts")
     client.notify("fs/observed", path="f69.ts")

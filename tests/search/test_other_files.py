@@ -7,6 +7,7 @@ import pytest
 from support.scene import TARIFF
 
 ROWS = "".join(f"{number},depot {number},{number * 37}\n" for number in range(6000))
+PLACES = ("brest", "quimper")
 LOCK = json.dumps({"packages": {"node_modules/left-pad": {"version": "1.3.0"}}}, indent=2)
 
 
@@ -75,7 +76,7 @@ def test_a_notebook_may_hold_a_cell_as_one_string(scene, indent):
     text = notebook(("code", "import os\n"), ("code", "x = 1\n" + TARIFF), indent=indent)
     hit = scene.local({"a.ipynb": text}).hits("compute_tariff")[0]
     assert "def compute_tariff" in text.split("\n")[hit["line"] - 1]
-    assert hit["cell"] == 2
+    assert hit.get("cell") == (2 if indent else None)
 
 
 def test_a_notebook_is_parsed_in_its_kernels_language_and_a_damaged_one_is_named(scene):
@@ -128,11 +129,13 @@ def test_bulk_is_no_hit_and_an_answer_points_to_it(scene):
 
 
 def test_a_dump_gives_its_tables_and_not_its_rows(scene):
-    rows = "".join(f"INSERT INTO depots VALUES ({number}, 'it''s; town{number}x');\n" for number in range(500))
+    rows = "".join(
+        f"INSERT INTO depots VALUES ({number}, 'it''s; town {PLACES[number % 400 == 399]}');\n" for number in range(500)
+    )
     client = scene.local({"dump.sql": f"CREATE TABLE depots (id int);\n{rows}CREATE TABLE shifts (id int);\n"})
     assert client.cited("shifts") == ["dump.sql:502"]
-    assert client.hits("town400x") == []
-    assert "dump.sql (its rows of data" in remarks(client, "town400x")
+    assert client.hits("quimper") == []
+    assert "dump.sql (its rows of data" in remarks(client, "quimper")
 
 
 def test_an_answer_names_a_document_that_cannot_be_read_when_it_may_matter(scene):

@@ -25,15 +25,14 @@ def time_index_phases(indexer: Indexer, target: str, scratch: Path) -> dict[str,
 
     work_tree = indexer.work_tree()
     with timing("list"):
-        paths = list(filter(work_tree.supports, list_files(indexer.root, [target])))
+        paths = list(filter(work_tree.would_index, list_files(indexer.root, [target])))
     scratch.mkdir()
     with closing(Index(scratch)) as index:
         for start in range(0, len(paths), BATCH_FILES):
             batch = []
             for path in paths[start : start + BATCH_FILES]:
-                with suppress(Unreadable, UnicodeError):
+                with suppress(Unreadable):
                     with timing("read"):
-                        path.encode()  # This raises `UnicodeError` for a name that the index cannot store.
                         data = work_tree.read(path) if work_tree.admit(path) else None
                         digest = work_tree.digest(data or b"")
                     with timing("parse"):
