@@ -116,6 +116,7 @@ type CodeHitOutput = {
   line: number
   end_line: number
   citation: string
+  cell?: number
 }
 
 type CodeLineOutput = {
@@ -173,6 +174,7 @@ type DocHitOutput = {
   line: number
   end_line: number
   citation: string
+  cell?: number
   summary: string
   symbols: SymbolLinkOutput[]
   page?: number
@@ -534,6 +536,7 @@ type PageHitOutput = {
   line: number
   end_line: number
   citation: string
+  cell?: number
   scope: 'global' | 'project'
   file: string
   summary: string
@@ -853,6 +856,7 @@ type StatusOutput = {
   skipped: SkippedOutput[]
   layers: LayerOutput[]
   not_unicode: LegacyFileOutput[]
+  unread: UnreadOutput[]
   text: string
 }
 
@@ -879,6 +883,7 @@ type SymbolHitOutput = {
   line: number
   end_line: number
   citation: string
+  cell?: number
   name: string
   qualified_name: string
   kind: 'class' | 'constant' | 'constructor' | 'enum' | 'field' | 'function' | 'interface' | 'key' | 'macro' | 'method' | 'module' | 'property' | 'query' | 'resource' | 'struct' | 'table' | 'target' | 'trait' | 'type' | 'variable'
@@ -1004,6 +1009,13 @@ type TypedCommandInput = {
 type UndoImportInput = {
   id?: string | null
   dry_run?: boolean
+}
+
+type UnreadOutput = {
+  type: string
+  reason: string
+  files: number
+  example: string
 }
 
 type WhenInput = {

@@ -1,4 +1,4 @@
-"""Searching the files that are neither plain source code nor documents, and owning up to those that are not searched."""
+"""Searching the files that are neither source code nor documents, and owning up to those that are not searched."""
 
 import json
 
@@ -47,8 +47,8 @@ def test_any_text_file_is_cited_at_the_line_that_matches(scene):
 @pytest.mark.parametrize(
     ("path", "source", "line"),
     [
-        ("A.vue", '<template>\n<p>é</p>\n</template>\n<script setup generic="T extends A<B>">\nfunction pay() {}\n</script>', 5),
-        ("A.vue", "<!-- <script>function pay() {}</script> -->\n<script>\nexport default {\n methods: {\n  pay() {}\n}}\n</script>", 5),
+        ("A.vue", '<p>\né\n</p>\n<script setup generic="T extends A<B>">\nfunction pay() {}\n</script>', 5),
+        ("A.vue", "<!-- <script>let pay</script> -->\n<script>\nexport default {methods: {\npay() {}}}</script>", 4),
         ("A.vue", '<script lang="tsx">\nconst a = <p>it\'s</p>\nfunction pay() {}\n</script>', 3),
         ("A.svelte", '<script context="module">let a</script>\r\n<script>\r\nfunction pay() {}\r\n</script>', 3),
         ("A.astro", "---\nfunction pay() {}\n---\n<script type='application/ld+json'>{}</script>", 2),
