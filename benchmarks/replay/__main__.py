@@ -3,7 +3,8 @@
     python benchmarks/replay REPOSITORY FIRST..LAST
 
 It works on a scratch clone, prints its figures as JSON, and exits with 1 if a citation was wrong or the index never
-caught up. Go needs `go` on PATH; TypeScript and JavaScript need `node` and the `typescript` package.
+caught up. Go needs `go` on PATH, and Java a JDK's `java`; scripts and components need `node` and the `typescript`
+package.
 """
 
 import argparse

@@ -3,6 +3,10 @@
 import re
 from collections import Counter
 from itertools import pairwise
+from pathlib import PurePosixPath
+
+from replay.declarations import cell_lines
+from replay.parsers import PARTLY_PARSED
 
 _WORD = re.compile(r"[^\W_]+")
 _CUT_WORD = re.compile(r"\w*…$")
@@ -11,6 +15,10 @@ _HEADING_OPENER = re.compile(r"\s*<h[1-6][^<>]*>\s*")
 _UNDERLINE = re.compile(r"([^\w\s`])\1{2,}\s*")
 _ADORNMENT = re.compile(r"([^\w\s])\1+\s*")
 _FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---$", re.DOTALL | re.MULTILINE)
+_ASCIIDOC_HEADING = re.compile(r"={1,6} \S")
+_LEFT_OUT = re.compile('"?REDACTED"?|…')
+"""What stands for a credential, embedded data or the end of a long line."""
+_BINARY_DOCUMENTS = (".pdf", ".docx", ".docm", ".dotx", ".dotm")
 
 
 class Checker:
@@ -18,8 +26,9 @@ class Checker:
         self._root = root
         self._parsers = parsers
         self.counts = Counter()
+        self.extensions = Counter()
         self.unparsed = 0
-        """Citations of symbols in files that no parser here reads. Their lines must still hold the name."""
+        """Citations that no parser here can judge. A symbol's line must still hold its name, and a PDF must exist."""
         self.distinct = set()
         """A place counts once for each version of its file."""
         self.wrong = []
@@ -28,6 +37,7 @@ class Checker:
         for hit in hits:
             for kind, cited, find_fault in self._citations(hit):
                 self.counts[kind] += 1
+                self.extensions[PurePosixPath(cited["path"]).suffix] += 1
                 if fault := self._fault(cited, find_fault):
                     self.wrong.append(f"{context}: {kind} {cited['path']}:{cited['line']} {fault}")
 
@@ -44,7 +54,9 @@ class Checker:
             yield "code", hit, _line_fault
         else:
             for anchor in hit["anchors"]:
-                if anchor["line"]:
+                if anchor["line"] and not anchor["symbol"]:
+                    yield "line_anchor", anchor, _line_anchor_fault
+                elif anchor["line"]:
                     yield "anchor", {**anchor, "name": anchor["symbol"].rpartition(".")[2]}, self._symbol_fault
 
     def _fault(self, cited, find_fault):
@@ -53,20 +65,25 @@ class Checker:
             return f"is cited as {cited['citation']}"
         if not (self._root / path).is_file():
             return "is in no file"
-        text = (self._root / path).read_text(encoding="utf-8", errors="replace")
+        if path.lower().endswith(_BINARY_DOCUMENTS):
+            self.unparsed += 1
+            return None
+        text = (self._root / path).read_text(encoding="utf-8-sig", errors="replace")
         lines = text.removesuffix("\n").split("\n")
         self.distinct.add((path, line, hash(text)))
         if not 1 <= line <= cited.get("end_line", line) <= len(lines):
             return "reaches outside the file"
+        if "cell" in cited and (line, cited["cell"]) not in (row[:2] for row in cell_lines(text)):
+            return f"is not in cell {cited['cell']}"
         return find_fault(cited, text, lines)
 
     def _symbol_fault(self, cited, text, lines):
         name, line = cited["name"], cited["line"]
         definitions = self._parsers.definitions(cited["path"], text)
-        if definitions is None:
+        found = next((found for found in definitions or () if (found.name, found.line) == (name, line)), None)
+        if definitions is None or (not found and cited["path"].endswith(PARTLY_PARSED)):
             self.unparsed += 1
             return None if name in lines[line - 1] else f"does not hold {name}"
-        found = next((found for found in definitions if (found.name, found.line) == (name, line)), None)
         if not found:
             return f"does not define {name}"
         end_line = cited.get("end_line", found.end_line)
@@ -75,19 +92,32 @@ class Checker:
         if found.is_plain and (end_line < found.end_line or is_longer):
             return f"ends at {found.end_line}, not {end_line}"
         qualified_name = cited.get("qualified_name") or cited.get("symbol")
-        if found.is_plain and qualified_name not in (None, found.qualified_name):
+        has_sure_owner = found.is_plain or found.kind in ("field", "key")
+        if has_sure_owner and qualified_name not in (None, found.qualified_name):
             return f"is {found.qualified_name}, not {qualified_name}"
         return None
 
 
 def _line_fault(cited, text, lines):
-    line = lines[cited["line"] - 1].strip() or cited["path"]
-    return None if line.startswith(cited["title"].removesuffix("…")) else f"does not read {cited['title']!r}"
+    readings = [lines[cited["line"] - 1]]
+    if cited["path"].endswith(".ipynb"):
+        readings += [line for number, _, _, line in cell_lines(text) if number == cited["line"]]
+    shown = re.compile(".*".join(map(re.escape, _LEFT_OUT.split(cited["title"]))))
+    if any(shown.match(line.strip() or cited["path"]) for line in readings):
+        return None
+    return f"does not read {cited['title']!r}"
+
+
+def _line_anchor_fault(cited, text, lines):
+    """`text` is what the line read when the note was written. It is given only for a `current` anchor."""
+    if "text" in cited and "".join(lines[cited["line"] - 1].split()) != "".join(cited["text"].split()):
+        return f"is called current, but does not read {cited['text'].strip()!r}"
+    return None
 
 
 def _section_fault(cited, text, lines):
     start, title = cited["line"] - 1, cited["title"]
-    headings = (_underlined_titles if cited["path"].endswith((".rst", ".txt")) else _markdown_headings)(lines)
+    headings = _headings(cited["path"], lines)
     above = max((number for number in headings if number <= start), default=None)
     end = min((number for number in headings if number > start), default=len(lines))
     if above is not None and not _holds(lines[above], _CUT_WORD.sub("", title)):
@@ -101,6 +131,12 @@ def _section_fault(cited, text, lines):
     if not _holds(body, " ".join(_WORD.findall(cited.get("summary", ""))[:-1])):
         return f"does not say {cited['summary']!r}"
     return None
+
+
+def _headings(path, lines):
+    if path.endswith((".adoc", ".asciidoc")):
+        return [number for number, line in enumerate(lines) if _ASCIIDOC_HEADING.match(line)]
+    return _underlined_titles(lines) if path.endswith((".rst", ".txt")) else _markdown_headings(lines)
 
 
 def _underlined_titles(lines):

@@ -11,6 +11,7 @@ function nameOf(node) {
     if (node.operatorToken.kind !== ts.SyntaxKind.EqualsToken) return undefined;
     return ts.isIdentifier(node.left) && isFunctionValue(node.right) ? node.left : node.left.name;
   }
+  if (ts.isParameter(node) && ts.isParameterPropertyDeclaration(node, node.parent)) return node.name;
   const isUse = ts.isPropertyAccessExpression(node) || ts.isParameter(node) || ts.findAncestor(node, ts.isImportDeclaration);
   return isUse || ts.isExportSpecifier(node) ? undefined : node.name;
 }
@@ -24,7 +25,15 @@ function isPlain(node) {
   return ts.isSourceFile(node.parent) && Boolean(node.name) && kinds.some((is) => is(node));
 }
 
-// Each row is a name, its owner, its line, its last line and whether it is plain. Null means a syntax error.
+// A "member" is a function under a component's `methods` or `computed`.
+function kindOf(node) {
+  if (ts.isPropertySignature(node) || ts.isPropertyDeclaration(node)) return isPlain(node.parent) && !isPlain(node) ? "field" : "";
+  const group = node.parent.parent;
+  const isInGroup = ts.isMethodDeclaration(node) && ["methods", "computed"].includes(group.name?.text);
+  return isInGroup && ts.isExportAssignment(group.parent.parent) ? "member" : "";
+}
+
+// Each row is a name, its owner, its line, its last line, whether it is plain, and its kind. Null means a syntax error.
 function definitions({ path, text }) {
   const file = ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true);
   if (file.parseDiagnostics.length) return null;
@@ -33,8 +42,8 @@ function definitions({ path, text }) {
   const visit = (node) => {
     const name = nameOf(node);
     if (name) {
-      const owner = ts.isClassLike(node.parent) ? (node.parent.name?.text ?? "") : "";
-      rows.push([name.text ?? name.getText(), owner, line(name.getStart()), line(node.end), isPlain(node)]);
+      const owner = ts.isClassLike(node.parent) || ts.isInterfaceDeclaration(node.parent) ? (node.parent.name?.text ?? "") : "";
+      rows.push([name.text ?? name.getText(), owner, line(name.getStart()), line(node.end), isPlain(node), kindOf(node)]);
     }
     ts.forEachChild(node, visit);
   };

@@ -17,7 +17,7 @@ func main() {
 	}
 }
 
-// Each row is a name, its owner, its line, its last line and whether it is plain. Nil means a syntax error.
+// Each row is a name, its owner, its line, its last line, whether it is plain, and an empty kind. Nil means a syntax error.
 func definitions(path, text string) [][]any {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, path, text, parser.SkipObjectResolution)
@@ -28,7 +28,7 @@ func definitions(path, text string) [][]any {
 	line := func(position token.Pos) int { return files.PositionFor(position, false).Line }
 	add := func(node ast.Node, owner string, plain bool, names ...*ast.Ident) {
 		for _, name := range names {
-			rows = append(rows, []any{name.Name, owner, line(name.Pos()), line(node.End()), plain})
+			rows = append(rows, []any{name.Name, owner, line(name.Pos()), line(node.End()), plain, ""})
 		}
 	}
 	for _, declaration := range file.Decls {
@@ -41,6 +41,10 @@ func definitions(path, text string) [][]any {
 				add(node, "", !isFunction, node.Name)
 			case *ast.ValueSpec:
 				add(node, "", false, node.Names...)
+			case *ast.StructType:
+				for _, field := range node.Fields.List {
+					add(field, "", false, field.Names...)
+				}
 			case *ast.InterfaceType:
 				for _, method := range node.Methods.List {
 					add(method, "", false, method.Names...)

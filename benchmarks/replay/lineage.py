@@ -1,4 +1,4 @@
-"""Where an anchored symbol really went, worked out one commit at a time from the parsers and git alone."""
+"""Where an anchored symbol or line really went, worked out one commit at a time from the parsers and git alone."""
 
 import re
 from difflib import SequenceMatcher
@@ -16,6 +16,10 @@ class Lineage:
         self.state = "alive"
         self._latecomers = set()
         """What has appeared since it was deleted, and might be its return."""
+
+    @property
+    def kind(self):
+        return self.origin.kind or "function_or_type"
 
     @property
     def has_moved(self):
@@ -59,6 +63,43 @@ class Lineage:
                 if len({heir.key for heir in heirs}) == 1 and not any(is_heir(old, heirs[0]) for old in rivals):
                     self.state, self.last_seen = "alive", [new for new in candidates if new.key == heirs[0].key]
                 return
+
+
+class LineLineage:
+    """A line of a template or a style sheet. It is known by its text, while that stands exactly once in its file."""
+
+    kind = "line"
+
+    def __init__(self, line):
+        self.origin = line
+        self.last_seen = [line]
+        self.state = "alive"
+
+    @property
+    def has_moved(self):
+        return self.last_seen[0].path != self.origin.path
+
+    def advance(self, step):
+        own = self.last_seen[0]
+        if self.state == "undecided" or own.path not in step.paths:
+            return False
+        home = step.renames.get(own.path, own.path)
+        lines = enumerate(step.texts.get(home, "").split("\n"), 1)
+        same = [own._replace(path=home, line=number) for number, line in lines if line.split() == own.text.split()]
+        if len(same) == 1 and self.state == "alive":
+            self.last_seen = same
+        else:
+            self.state = "undecided" if same else "deleted"
+        return True
+
+    def judge(self, anchor):
+        """A line that is gone may have been edited or moved to another file, so then only `missing` can be judged."""
+        if self.state == "alive":
+            own = self.last_seen[0]
+            if (anchor["path"], anchor["line"]) == (own.path, own.line):
+                return "followed"
+            return "misplaced" if anchor["line"] else "lost"
+        return "rightly_missing" if self.state == "deleted" and not anchor["line"] else "undecided"
 
 
 def _appeared(step):

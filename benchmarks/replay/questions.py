@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 _FILES = 4
+_LINES = 3
 _MAX_NAMESAKES = 4
 
 
@@ -19,9 +20,10 @@ def probes(step, chance):
 
 
 def others(step, chance):
-    """Names that have left their place, paths that were touched, and a name and some words from anywhere."""
+    """Names that have left their place, paths and lines that were touched, and a name and some words from anywhere."""
     queries = [found.name for found in _one_per_file(_displaced(step, step.before, step.after, chance))]
     queries += chance.sample(step.paths, min(2, len(step.paths)))
+    queries += map(str.strip, chance.sample(step.changed_lines, min(_LINES, len(step.changed_lines))))
     if everything := [found for definitions in step.after.values() for found in definitions or ()]:
         words = re.findall(r"[A-Za-z]{4,}", chance.choice(step.touched(step.before) or everything).text)
         queries += [chance.choice(everything).name, " ".join(chance.sample(words, min(4, len(words))))]

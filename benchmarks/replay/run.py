@@ -1,5 +1,6 @@
 """One history replayed under one sidecar, and the figures that come of it."""
 
+import itertools
 import math
 import re
 import time
@@ -7,10 +8,12 @@ from collections import Counter, defaultdict
 from random import Random
 
 from replay import questions
-from replay.lineage import Lineage
+from replay.lineage import Lineage, LineLineage
+from replay.parsers import Definition
 
 _AUDIT_EVERY = 25
 _TIMEOUT_SECONDS = 15
+_MIN_LINE_CHARS = 20
 _RETRY_SECONDS = 0.01
 _TEST_PATH = re.compile(r"(^|[/_.])(tests?|spec)[/_.]")
 _VERDICTS = ("followed", "rightly_missing", "misplaced", "lost", "undecided")
@@ -42,14 +45,21 @@ class Replay:
         return {"range": f"{first.commit[:10]}..{steps[-1].commit[:10]}", "commits": len(rest), **self._figures()}
 
     def _write_notes(self, step, count):
-        definitions = [found for found in step.touched(step.after) if not _TEST_PATH.search(found.path)]
+        """Write `count` notes, on each kind of thing in turn, so that the commonest kind does not take them all."""
+        everything = [*step.touched(step.after), *_lines_of(step)]
+        definitions = [found for found in everything if not _TEST_PATH.search(found.path)]
         keys = Counter(found.key for found in definitions)
         single = [found for found in definitions if keys[found.key] == 1]
-        for found in self._chance.sample(single, min(count, len(single))):
+        self._chance.shuffle(single)
+        turns = defaultdict(itertools.count)
+        for found in sorted(single, key=lambda found: next(turns[found.kind]))[:count]:
             # Notes that read alike would be merged.
             title, body = f"Note {self._chance.randbytes(6).hex()}", self._chance.randbytes(12).hex(" ", 4)
-            note = self._sidecar.request("remember", title=title, body=body, files=[f"{found.path}:{found.line}"])
-            self._lineages[note["id"]] = Lineage(found)
+            place = {"files": [f"{found.path}:{found.line}"]}
+            if found.kind == "field":  # Its line would mean the type around it.
+                place = {"files": [found.path], "symbols": [found.qualified_name]}
+            note = self._sidecar.request("remember", title=title, body=body, **place)
+            self._lineages[note["id"]] = LineLineage(found) if found.kind == "line" else Lineage(found)
 
     def _visit(self, step, note_ids):
         probes = questions.probes(step, self._chance)
@@ -86,8 +96,10 @@ class Replay:
         return answers
 
     def _judge(self, step, id, note):
-        self._checker.check([{**note, "type": "note"}], f"{step.commit[:10]} {note['title']!r}")
         lineage, (anchor,) = self._lineages[id], note["anchors"]
+        if lineage.kind == "line" and anchor["state"] == "current":
+            anchor["text"] = lineage.origin.text
+        self._checker.check([{**note, "type": "note"}], f"{step.commit[:10]} {note['title']!r}")
         verdict = lineage.judge(anchor)
         self._verdicts[id].append(verdict)
         if verdict in ("misplaced", "lost"):
@@ -100,6 +112,9 @@ class Replay:
     def _figures(self):
         checker, times = self._checker, sorted(self._fresh_after)
         moved = [id for id, lineage in self._lineages.items() if lineage.state == "alive" and lineage.has_moved]
+        last_by_kind = defaultdict(list)
+        for id, verdicts in self._verdicts.items():
+            last_by_kind[self._lineages[id].kind].append(verdicts[-1])
         return {
             "queries": self._queries,
             "citations": {
@@ -108,10 +123,12 @@ class Replay:
                 "distinct": len(checker.distinct),
                 "unparsed": checker.unparsed,
                 "by_kind": dict(checker.counts),
+                "by_extension": dict(checker.extensions.most_common()),
             },
             "notes": {
                 "written": len(self._lineages),
                 "at_the_end": _tally(verdicts[-1] for verdicts in self._verdicts.values()),
+                "at_the_end_by_kind": {kind: _tally(verdicts) for kind, verdicts in last_by_kind.items()},
                 "of_those_moved_or_renamed": _tally(self._verdicts[id][-1] for id in moved),
                 "ever": _tally(verdict for verdicts in self._verdicts.values() for verdict in set(verdicts)),
                 "readings": _tally(verdict for verdicts in self._verdicts.values() for verdict in verdicts),
@@ -128,6 +145,14 @@ class Replay:
             "never_fresh": self._never_fresh,
             "note_misses": list(self._misses.values()),
         }
+
+
+def _lines_of(step):
+    """The lines of templates and styles that are long enough to be told apart, each named by its text."""
+    for path, text in step.texts.items():
+        for number, line in enumerate(text.split("\n"), 1):
+            if len(line.strip()) >= _MIN_LINE_CHARS:
+                yield Definition(path, " ".join(line.split()), "", number, number, False, "line", line)
 
 
 def _tally(verdicts):

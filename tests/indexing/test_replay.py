@@ -86,6 +86,36 @@ def test_each_kind_of_wrong_citation_is_counted(scene, replay, parsers):
         assert wrong(spoilt) == [kind], spoilt
 
 
+def test_wrong_citations_in_settings_notebooks_and_other_text_are_counted(scene, replay, parsers):
+    cells = [{"cell_type": "code", "source": source} for source in (["import os"], ["print('farewell')\n", LEVY])]
+    client = scene.local(
+        {
+            "app.yml": "session:\n  expireTime: 30\n  header: X\n",
+            "schema.sql": "CREATE TABLE fares (\n  id integer\n);\n",
+            "model.py": "class Probe:\n    grace = 1\n    other = 2\n",
+            "study.ipynb": json.dumps({"cells": cells}, indent=1),
+            "app.conf": "listen 80\nmailer_password = hunter2\n",
+        }
+    )
+    hits = [client.hits(query)[0] for query in ("expireTime", "fares", "grace", "levy", "farewell", "mailer")]
+    key, _, _, _, cell_line, masked = hits
+    checker = replay("citations").Checker(scene.root, parsers)
+    checker.check(hits, "")
+    assert (checker.wrong, checker.unparsed, len(checker.extensions)) == ([], 0, 5)
+
+    above = [{**hit, "line": hit["line"] - 1, "citation": f"{hit['path']}:{hit['line'] - 1}"} for hit in hits]
+    anchor = {"path": "app.conf", "line": 1, "symbol": None, "text": "listen 443"}
+    spoilt = [
+        *above,
+        {**key, "qualified_name": "header.expireTime"},
+        {**cell_line, "cell": 1},
+        {**masked, "title": "other_password = REDACTED"},
+        {"type": "note", "anchors": [anchor]},
+    ]
+    checker.check(spoilt, "")
+    assert len(checker.wrong) == len(spoilt), checker.wrong
+
+
 @pytest.mark.parametrize(
     ("path", "text"),
     [
@@ -93,6 +123,7 @@ def test_each_kind_of_wrong_citation_is_counted(scene, replay, parsers):
         ("log.md", "# Prices\n\nMended compute\\_tariff() at last.\n\n# Other\n\nNothing.\n"),
         ("tip.md", "# Start\n\n> ## Tip\n> Call `compute_tariff`.\n\n- ### Other\n  Nothing.\n"),
         ("api.md", f"# {'lengthy ' * 24}overflowing\n\nCall `compute_tariff`.\n\n# Other\n\nNothing.\n"),
+        ("use.adoc", "= Prices\n\nCall `compute_tariff`.\n\n== Other\n\nNothing.\n"),
         ("use.rst", "Prices\n``````\n\n::\n\n    # once\n\nCall ``compute_tariff``.\n\nOther\n`````\n\nNothing.\n"),
     ],
 )
