@@ -11,7 +11,7 @@ import { IndexButton } from './indexing'
 
 type SearchType = 'symbol' | 'doc'
 type FileHit = Extract<AnyHit, { type: SearchType | 'code' }>
-/** In a PDF, only `page` means anything to a reader. */
+/** In a PDF, only `page` means anything to a reader. In a Word document, `line` counts paragraphs. */
 type Place = { path: string; line: number; page?: number }
 
 const isFileHit = (hit: AnyHit): hit is FileHit => hit.type === 'symbol' || hit.type === 'doc' || hit.type === 'code'
@@ -70,7 +70,8 @@ function Hits({ text, type }: { text: string; type: SearchType }) {
 }
 
 function citationOf({ path, line, page }: Place) {
-  return page ? `${path} page ${page}` : `${path}:${line}`
+  if (page) return `${path} page ${page}`
+  return /\.do[ct][xm]$/i.test(path) ? `${path} paragraph ${line}` : `${path}:${line}`
 }
 
 function Hit({ hit }: { hit: FileHit }) {
