@@ -9,6 +9,7 @@
     @owner              a qualifier that is written apart from the name, such as a receiver's type
     @body               where the signature ends
     @last               or else the signature's last part
+    @end                the definition's last node, where that is its sibling. A `@body` may be a sibling too
     @value              a value, whose beginning is shown in the signature
     @keyword            the keyword that a group of definitions shares
     @doc                a docstring
@@ -27,6 +28,7 @@ import re
 
 from tree_sitter import Node, QueryCursor
 
+from postil.extractors.code.attributes import attach_attributes
 from postil.extractors.code.definitions import parse_owner
 from postil.extractors.code.grammars import Grammar, load_grammar
 from postil.extractors.code.languages import Language
@@ -72,7 +74,7 @@ def _build_definition(
             break
     node = captures[capture][0]
     kind, is_symbol = grammar.definition_captures[capture]
-    start, end = node.start_byte, node.end_byte
+    start, end = node.start_byte, _end_of_code(language, node) if language.overlong_blocks else node.end_byte
     definition = DefinitionSpan(kind, "", start, start, start, end, end, declared_only="declared" in captures)
     if not _read_name(language, source, captures, definition):
         return None
@@ -82,6 +84,9 @@ def _build_definition(
         definition.body = captures["body"][0].start_byte
     elif "last" in captures:
         definition.body = captures["last"][0].end_byte
+    for part in captures.get("end") or captures.get("body", ()):
+        if part.start_byte >= node.end_byte:
+            definition.end = part.end_byte
     if "onward" in captures:
         definition.end = len(source)
     definition.has_error, definition.is_stored = node.has_error, "stored" in captures
@@ -98,7 +103,19 @@ def _build_definition(
             definition.keyword = keyword.type
     if language.wrappers or language.decorators:
         _include_decorators(language, node, definition)
+    if language.doc_attributes:
+        attach_attributes(source, node, definition)
     return definition
+
+
+def _end_of_code(language: Language, node: Node) -> int:
+    """Return the end of the node's last token that is no comment."""
+    while node.type not in language.lexed_nodes and node.type != "string":
+        code = [child for child in node.children if not child.is_extra and child.end_byte > child.start_byte]
+        if not code:
+            break
+        node = code[-1]
+    return node.end_byte
 
 
 def _read_name(language: Language, source: bytes, captures: _Captures, definition: DefinitionSpan) -> bool:
@@ -131,6 +148,8 @@ def _read_name(language: Language, source: bytes, captures: _Captures, definitio
         if source[end - 1 : end] in (b'"', b"'", b"`"):
             end -= 1
     definition.name, definition.name_start = source[start:end].decode().partition("\n")[0].rstrip(), start
+    if definition.kind == "field":
+        definition.name = definition.name.removesuffix(":")  # The key of a keyword list.
     if "owner" in captures:
         path_start, start = captures["owner"][0].byte_range
     if path_start < start:
@@ -167,6 +186,9 @@ def _include_decorators(language: Language, node: Node, definition: DefinitionSp
         return
     definition.head = min(_after_decorators(language, node), definition.name_start)
     previous = node.prev_sibling
+    while previous and previous.type in language.prefixes:
+        definition.start = definition.head = previous.start_byte
+        previous = previous.prev_sibling
     while previous and (previous.type in language.decorators or (previous.is_extra and not previous.is_error)):
         if not previous.is_extra:
             definition.start = previous.start_byte

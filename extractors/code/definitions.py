@@ -23,7 +23,7 @@ def build_symbols(
     """Build the symbols in order of position, each qualified by what encloses it. Locals are left out."""
     placed = list(_place(language, source, [found for found in definitions if found.kind != "field"]))
     if fields := [found for found in definitions if found.kind == "field"]:
-        placed += place_fields(fields, placed)
+        placed += place_fields(language, fields, placed)
         placed.sort(key=lambda found: order_of(found.definition))
     symbols = []
     seen_variables = set()

@@ -30,16 +30,22 @@ def read_comment_above(syntax: Syntax, source: bytes, start: int) -> tuple[str, 
     if start - line_start > _MAX_INDENT:
         return "", 0
     if before := source[line_start:start].strip():
-        inline = syntax.block_comments and before.startswith(b"/**") and before.find(b"*/") == len(before) - 2
-        return (_block_text(before) if inline else ""), 0
+        inline = syntax.block_comment and before.startswith(b"/**") and before.find(b"*/") == len(before) - 2
+        return (_block_text(before[2:-2]) if inline else ""), 0
     lines: list[bytes] = []
     while line_start:
         above = source.rfind(b"\n", 0, line_start - 1) + 1
         line = source[above:line_start].strip()
         is_file_header = line.startswith(b"#!") or (above == 0 and line.startswith(b"//!"))
-        if is_file_header or not line.startswith(syntax.line_comments):
-            if syntax.block_comments and line.endswith(b"*/") and not any(_is_prose(syntax, other) for other in lines):
-                return _read_block_above(source, line_start, start)
+        is_line_comment = line.startswith(syntax.line_comments) and not is_file_header
+        marks = syntax.block_comment
+        if marks and line.endswith(marks[1]) and not any(_is_prose(syntax, other) for other in lines):
+            if not is_line_comment:
+                return _read_block_above(marks, source, line_start, start)
+            # Lua's block comments start as its line comments do, and may end with `--]]`.
+            if line.startswith(marks[0]) or line.lstrip(b"- ") == marks[1]:
+                return _read_block_above(marks, source, line_start, start)
+        if not is_line_comment:
             break
         lines.append(line)
         line_start = above
@@ -50,7 +56,7 @@ def read_comment_above(syntax: Syntax, source: bytes, start: int) -> tuple[str, 
 
 
 def read_docstring(literal: bytes) -> str:
-    """Return the text of a Python docstring, without its quotes and indentation."""
+    """Return the text of a docstring, without its quotes and indentation."""
     found = _STRING.fullmatch(literal[:_MAX_READ].decode(errors="ignore"))
     return _truncate(cleandoc(found[2]).strip()) if found else ""
 
@@ -63,22 +69,26 @@ def _is_prose(syntax: Syntax, line: bytes) -> bool:
     return not _NOT_PROSE.match(_line_text(syntax, line))
 
 
-def _read_block_above(source: bytes, end: int, start: int) -> tuple[str, int]:
+def _read_block_above(marks: tuple[bytes, bytes], source: bytes, end: int, start: int) -> tuple[str, int]:
     """Read the last block comment that closes before `end`, and count the lines from it to `start`."""
-    close = source.rfind(b"*/", 0, end)
+    opening, closing = marks
+    close = source.rfind(closing, 0, end)
     floor = max(close - _MAX_READ, 0)
-    floor = max(source.rfind(b"*/", floor, close), floor)
+    floor = max(source.rfind(closing, floor, close), floor)
     # The opener is the last one that starts a line: a glob in the comment may hold `/*` too.
     opener = close
-    while (opener := source.rfind(b"/*", floor, opener)) >= 0:
+    while (opener := source.rfind(opening, floor, opener)) >= 0:
         line_start = source.rfind(b"\n", floor, opener) + 1
         if opener - line_start < _MAX_INDENT and not source[line_start:opener].strip():
-            return _block_text(source[opener : close + 2]), source.count(b"\n", opener, start)
+            inside = source[opener + len(opening) : close]
+            return _block_text(inside.strip(b"-") if opening.startswith(b"--") else inside), source.count(
+                b"\n", opener, start
+            )
     return "", 0
 
 
-def _block_text(comment: bytes) -> str:
-    text = _STAR_MARGIN.sub("", comment[2:-2].decode().strip("*!"))
+def _block_text(inside: bytes) -> str:
+    text = _STAR_MARGIN.sub("", inside.decode().strip("*!"))
     return "" if _NOT_PROSE.match(text.lstrip()) else _strip_doc_tags(cleandoc(text))
 
 

@@ -6,6 +6,7 @@ or hide another symbol, whose name and tokens are in users' anchors.
 
 from typing import NamedTuple
 
+from postil.extractors.code.languages import Language
 from postil.extractors.code.spans import TYPE_KINDS, DefinitionSpan, PlacedDefinition, order_of
 
 _OWNER_KINDS = TYPE_KINDS | {"type", "field"}
@@ -17,11 +18,13 @@ class _Candidate(NamedTuple):
     owner: PlacedDefinition
 
 
-def place_fields(fields: list[DefinitionSpan], others: list[PlacedDefinition]) -> list[PlacedDefinition]:
+def place_fields(
+    language: Language, fields: list[DefinitionSpan], others: list[PlacedDefinition]
+) -> list[PlacedDefinition]:
     """Qualify each field by its type. Leave out those of no named type, and those that repeat a member."""
     symbols = [other for other in others if other.definition.is_symbol]
     name_starts = {symbol.definition.name_start for symbol in symbols}
-    candidates = _find_owners([field for field in fields if field.name_start not in name_starts], others)
+    candidates = _find_owners(language, [field for field in fields if field.name_start not in name_starts], others)
     members = {symbol.qualified_name for symbol in symbols}
     placed: dict[tuple[int, str], PlacedDefinition] = {}
     # A declaration wins over an assignment, wherever it stands.
@@ -33,7 +36,7 @@ def place_fields(fields: list[DefinitionSpan], others: list[PlacedDefinition]) -
     return list(placed.values())
 
 
-def _find_owners(fields: list[DefinitionSpan], others: list[PlacedDefinition]) -> list[_Candidate]:
+def _find_owners(language: Language, fields: list[DefinitionSpan], others: list[PlacedDefinition]) -> list[_Candidate]:
     candidates = []
     enclosing: list[PlacedDefinition] = []
     unplaced = [PlacedDefinition(field, "field", "") for field in fields]
@@ -43,7 +46,7 @@ def _find_owners(fields: list[DefinitionSpan], others: list[PlacedDefinition]) -
             enclosing.pop()
         if item.kind != "field":
             enclosing.append(item)
-        elif len(enclosing) < _MAX_DEPTH and (owner := _owner_of(definition, enclosing)):
+        elif len(enclosing) < _MAX_DEPTH and (owner := _owner_of(language, definition, enclosing)):
             candidates.append(_Candidate(definition, owner))
             if not definition.is_assigned:
                 enclosing.append(PlacedDefinition(definition, "field", f"{owner.qualified_name}.{definition.name}"))
@@ -55,7 +58,7 @@ def _encloses(outer: DefinitionSpan, inner: DefinitionSpan) -> bool:
     return inner.start < outer.end and (outer.start, outer.end) != (inner.start, inner.end)
 
 
-def _owner_of(field: DefinitionSpan, enclosing: list[PlacedDefinition]) -> PlacedDefinition | None:
+def _owner_of(language: Language, field: DefinitionSpan, enclosing: list[PlacedDefinition]) -> PlacedDefinition | None:
     """Return the type, or the field of an unnamed type, that `field` is a member of."""
     if not enclosing:
         return None
@@ -66,4 +69,5 @@ def _owner_of(field: DefinitionSpan, enclosing: list[PlacedDefinition]) -> Place
         return None
     elif owner.kind != "field" and field.start < owner.definition.body and not field.is_parameter:
         return None  # As in `class Form extends View<{ title: string }>`.
-    return owner if owner.kind in _OWNER_KINDS and owner.qualified_name else None
+    has_fields = owner.kind in _OWNER_KINDS or owner.kind in language.field_owners
+    return owner if has_fields and owner.qualified_name else None

@@ -27,7 +27,7 @@ def load_grammar(language: Language) -> Grammar:
     """Import the language's grammar and compile its queries, once in each process."""
     module, _, function = language.grammar.partition(":")
     grammar = tree_sitter.Language(getattr(import_module(module), function)())
-    text = "\n".join((QUERY_FOLDER / f"{name}.scm").read_text(encoding="utf-8") for name in language.queries)
+    text = "\n".join((QUERY_FOLDER / f"{name}.scm").read_text(encoding="utf-8") for name in query_names(language))
     query = tree_sitter.Query(grammar, text)
     definition_captures = {}
     for capture in map(query.capture_name, range(query.capture_count)):
@@ -35,3 +35,8 @@ def load_grammar(language: Language) -> Grammar:
         if kind:
             definition_captures[capture] = (cast(SymbolKind, kind), prefix == "definition")
     return Grammar(grammar, query, definition_captures)
+
+
+def query_names(language: Language) -> tuple[str, ...]:
+    """Name the query files of a language. A component's script has idioms that a plain script does not."""
+    return (*language.queries, "component") if language.container == "component" else language.queries

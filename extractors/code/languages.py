@@ -58,6 +58,16 @@ class Language(Struct, frozen=True, eq=False):
     """Node types that belong to the definition inside them, such as an `export` statement."""
     decorators: tuple[str, ...] = ()
     """Node types that belong to a definition but not to its signature."""
+    prefixes: tuple[str, ...] = ()
+    """Node types that stand before a definition as its siblings, and belong to its signature."""
+    doc_attributes: bool = False
+    """Whether its documentation is in attributes, as in Elixir's `@doc`."""
+    field_owners: tuple[str, ...] = ()
+    """The kinds of symbol, other than types, that have fields."""
+    lexed_nodes: tuple[str, ...] = ()
+    """Node types whose tokens are read from their text, because the grammar hides or joins their parts."""
+    argument_lists: tuple[str, ...] = ()
+    """Node types that mean the same with and without their parentheses."""
     constructors: tuple[str, ...] = ()
     """Names that make a method a constructor."""
     named_constructors: bool = False
@@ -72,6 +82,10 @@ class Language(Struct, frozen=True, eq=False):
     """Whether its grammar wants a line end or a `;` after a type's last member, though the language does not."""
     always_scanned: bool = False
     """Whether its grammar misreads valid code without reporting an error, so the patterns check every file."""
+    detached_heads: bool = False
+    """Whether an error in a body can leave its head outside the error, so the patterns check all of such a file."""
+    overlong_blocks: bool = False
+    """Whether its grammar lets an indented block take in the blank lines and comments that follow it."""
     max_depth: int | None = None
     """How deep in the tree a pattern can start. With a bound, the query skips every function body."""
     container: Literal["component", "notebook"] | None = None
@@ -143,6 +157,7 @@ LANGUAGES: tuple[Language, ...] = (
         "tree_sitter_ruby:language", ("ruby",), syntax.RUBY, "ruby",
         file_names=("Rakefile", "Gemfile", "Guardfile", "Vagrantfile", "Podfile", "Fastfile"),
         interpreters=("ruby", "jruby"), constructors=("initialize",), ignored_owners=("self",),
+        field_owners=("module",),
     ),
     Language(
         "php", "PHP", (".php", ".phtml"), "tree_sitter_php:language_php", ("php",), syntax.PHP, "php",
@@ -156,6 +171,28 @@ LANGUAGES: tuple[Language, ...] = (
     Language(
         "swift", "Swift", (".swift",), "tree_sitter_swift:language", ("swift",), syntax.SWIFT, "swift",
         interpreters=("swift",), decorators=("attribute",), constructors=("init",), directives=True,
+    ),
+    Language(
+        "lua", "Lua", (".lua",), "tree_sitter_lua:language", ("lua",), syntax.LUA, "lua",
+        interpreters=("lua", "luajit", "resty"), wrappers=("variable_declaration",), ignored_owners=("self", "_G"),
+        field_owners=("variable", "constant"), argument_lists=("arguments",),
+    ),
+    Language(
+        "dart", "Dart", (".dart",), "tree_sitter_dart:language", ("dart",), syntax.DART, "dart",
+        interpreters=("dart",), decorators=("annotation",), named_constructors=True, lexed_nodes=("string_literal",),
+        prefixes=("external", "late", "const_builtin", "final_builtin", "inferred_type", "type_identifier", ".",
+                  "type_arguments", "nullable_type", "function_type", "record_type", "void_type"),
+        detached_heads=True,
+    ),
+    Language(
+        "scala", "Scala", (".scala", ".sc", ".sbt"), "tree_sitter_scala:language", ("scala",), syntax.SCALA, "scala",
+        interpreters=("scala", "scala-cli"), decorators=("annotation",), constructors=("this",),
+        field_owners=("module",), lexed_nodes=("interpolated_string",), overlong_blocks=True,
+    ),
+    Language(
+        "elixir", "Elixir", (".ex", ".exs"), "tree_sitter_elixir:language", ("elixir",), syntax.ELIXIR, "elixir",
+        interpreters=("elixir",), ignored_owners=("__MODULE__",), doc_attributes=True, field_owners=("module",),
+        lexed_nodes=("alias", "atom", "keyword"), argument_lists=("arguments",), detached_heads=True,
     ),
 )  # fmt: skip
 

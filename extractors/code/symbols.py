@@ -44,7 +44,7 @@ def parse_definitions(language: Language, source: bytes) -> tuple[Node, list[Def
         if is_suspect and language.macros:
             definitions = _prefer_scanned(definitions, scanned)
         elif is_suspect:
-            first = 0 if language.always_scanned else _first_error_offset(root)
+            first = 0 if language.always_scanned or language.detached_heads else _first_error_offset(root)
             suspect = [definition for definition in scanned if definition.name_start >= first]
             definitions = _fill_gaps(language, source, definitions, suspect)
     if code:

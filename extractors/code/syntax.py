@@ -18,7 +18,8 @@ class Syntax(Struct, frozen=True, eq=False, dict=True):
 
     Like `comment`, it accepts an unclosed literal, so that a failed match never scans the same text twice.
     """
-    block_comments: bool = True
+    block_comment: tuple[bytes, bytes] | None = (b"/*", b"*/")
+    """What opens and closes a comment of several lines that may be documentation."""
     braces: bool = True
     """False where indentation shows how far a definition reaches."""
     optional_semicolons: bool = False
@@ -33,7 +34,7 @@ class Syntax(Struct, frozen=True, eq=False, dict=True):
 
     def without_comments(self, text: bytes) -> bytes:
         """Blank the comments. Every offset stays where it was."""
-        return self.literals.sub(lambda found: blank_out(found[0]) if self._is_comment(found[0]) else found[0], text)
+        return self.literals.sub(lambda found: blank_out(found[0]) if self.is_comment(found[0]) else found[0], text)
 
     def mask(self, source: bytes) -> bytes:
         """Blank the comments, and empty each string onto one line. Every offset stays where it was."""
@@ -43,13 +44,14 @@ class Syntax(Struct, frozen=True, eq=False, dict=True):
     def _comment_openers(self) -> tuple[bytes, ...]:
         return (*self.line_comments, b"/*", b"#", b"=begin")
 
-    def _is_comment(self, literal: bytes) -> bool:
+    def is_comment(self, literal: bytes) -> bool:
+        """Tell whether a match of `literals` is a comment, and not a string."""
         return literal.startswith(self._comment_openers)
 
     def _mask_literal(self, found: re.Match[bytes]) -> bytes:
         literal = found[0]
         return (
-            blank_out(literal) if self._is_comment(literal) or len(literal) < 2 else b'"'.ljust(len(literal) - 1) + b'"'
+            blank_out(literal) if self.is_comment(literal) or len(literal) < 2 else b'"'.ljust(len(literal) - 1) + b'"'
         )
 
 
@@ -84,6 +86,9 @@ def _any_of(*patterns: bytes) -> bytes:
 
 _C_RAW = rb'R"(?P<tag>\w{0,16})\((?s:.)*?(?:\)(?P=tag)"|\Z)'
 _RUST_RAW = rb'\bb?r(?P<tag>#*+)"(?s:.)*?(?:"(?P=tag)|\Z)'
+_DART_RAW = rb"""\br(?:'(?!'')[^'\n]*+'?|"(?!"{2})[^"\n]*+"?)"""
+_ELIXIR_CHARACTER = rb"""\?(?<!\w\?)\\?["'#]"""
+_SIGIL = rb"~[a-zA-Z](?:/(?:[^/\\\n]|\\.)*+/?|\((?:[^)\\\n]|\\.)*+\)?|\|[^|\n]*+\|?)"
 
 C = Syntax((b"//",), _SLASHES, _any_of(_C_RAW, _DOUBLE, _CHARACTER), optional_parentheses=False)
 JAVA = Syntax((b"//",), _SLASHES, _any_of(_TRIPLE, _DOUBLE, _CHARACTER), optional_parentheses=False)
@@ -98,13 +103,26 @@ SWIFT = Syntax((b"//",), _SLASHES, _any_of(_TRIPLE, _DOUBLE), optional_semicolon
 PHP = Syntax((b"//",), _any_of(_SLASHES, rb"#(?!\[).*"), _any_of(_heredoc(rb"<<< ?"), _LONG_DOUBLE, _LONG_SINGLE))
 PYTHON = Syntax(
     (b"#",), rb"#.*", _any_of(_TRIPLE, _fenced(b"'''"), _DOUBLE, _SINGLE),
-    block_comments=False, braces=False, optional_semicolons=True,
+    block_comment=None, braces=False, optional_semicolons=True,
 )  # fmt: skip
 RUBY = Syntax(
     (b"#",), rb"#.*|^=begin\b(?s:.)*?(?:^=end\b|\Z)", _any_of(_heredoc(rb"<<[~-]?"), _DOUBLE, _SINGLE, _REGEX),
-    block_comments=False, braces=False, optional_semicolons=True,
+    block_comment=None, braces=False, optional_semicolons=True,
 )  # fmt: skip
 SHELL = Syntax(
     (b"#",), rb"#(?<![^\s;]#).*", _any_of(_heredoc(rb"(?<!<)<<-? ?\\?"), rb"\\.", _LONG_DOUBLE, rb"'[^']*+'?"),
-    block_comments=False, optional_semicolons=True,
+    block_comment=None, optional_semicolons=True,
+)  # fmt: skip
+LUA = Syntax(
+    (b"--",), rb"--\[(?P<level>=*+)\[(?s:.)*?(?:\](?P=level)\]|\Z)|--.*",
+    _any_of(rb"\[(?P<tag>=*+)\[(?s:.)*?(?:\](?P=tag)\]|\Z)", _DOUBLE, _SINGLE),
+    block_comment=(b"--[[", b"]]"), braces=False, optional_semicolons=True,
+)  # fmt: skip
+DART = Syntax(
+    (b"//",), _SLASHES, _any_of(_TRIPLE, _fenced(b"'''"), _DART_RAW, _DOUBLE, _SINGLE), optional_parentheses=False
+)
+SCALA = Syntax((b"//",), _SLASHES, _any_of(_RAW_TRIPLE, _DOUBLE, _CHARACTER), optional_semicolons=True)
+ELIXIR = Syntax(
+    (b"#",), rb"#.*", _any_of(_TRIPLE, _fenced(b"'''"), _ELIXIR_CHARACTER, _SIGIL, _LONG_DOUBLE, _SINGLE),
+    block_comment=None, braces=False, optional_semicolons=True,
 )  # fmt: skip

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from postil.extractors.code.attributes import is_doc_attribute
 from postil.extractors.code.definitions import build_symbols
 from postil.extractors.code.languages import Language
 from postil.extractors.code.spans import TYPE_KINDS, VALUE_KINDS, DefinitionSpan
@@ -51,7 +52,9 @@ def tokenize_symbols(language: Language, source: bytes) -> list[tuple[Symbol, li
     root, definitions = parse_definitions(language, source)
     symbols = build_symbols(language, source, definitions)
     docstrings = {definition.docstring[0] for definition in definitions if definition.docstring}
-    tokens = _without_trailing_commas(list(_tokenize(language.syntax, source, root, docstrings)))
+    tokens = _without_trailing_commas(list(_tokenize(language, source, root, docstrings)))
+    if language.overlong_blocks:
+        _close_blocks_at_their_code(source, tokens)
     offsets = [offset for offset, _ in tokens]
 
     def tokens_between(start: int, end: int, own: DefinitionSpan) -> list[str]:
@@ -73,8 +76,16 @@ def tokenize_symbols(language: Language, source: bytes) -> list[tuple[Symbol, li
                 words.append(OWN_NAME if member.name.lstrip("~") == definition.name else member.name)
                 offset = member.end
         words += tokens_between(offset, definition.end, definition)
-        tokenized.append((symbol, words if language.syntax.braces else _balance_braces(words)))
+        is_indented = language.overlong_blocks or not language.syntax.braces
+        tokenized.append((symbol, _balance_braces(words) if is_indented else words))
     return tokenized
+
+
+def _close_blocks_at_their_code(source: bytes, tokens: list[_Token]) -> None:
+    """Move each added closing bracket back to the token before it, past any comments that its block took in."""
+    for index, (offset, text) in enumerate(tokens):
+        if index and text in (")", "}") and not source.startswith(text.encode(), offset):
+            tokens[index] = tokens[index - 1][0], text
 
 
 def _balance_braces(words: list[str]) -> list[str]:
@@ -102,9 +113,9 @@ def _find_members(symbols: list[tuple[Symbol, DefinitionSpan]], index: int) -> I
             yield member
 
 
-def _tokenize(syntax: Syntax, source: bytes, root: Node, docstrings: set[int]) -> Iterator[_Token]:
+def _tokenize(language: Language, source: bytes, root: Node, docstrings: set[int]) -> Iterator[_Token]:
     """Yield every token in the file, in order of offset."""
-    offset = 0
+    syntax, offset = language.syntax, 0
     pending: list[tuple[Node, str, str] | str] = [(root, "", "")]
     while pending:
         item = pending.pop()
@@ -121,6 +132,13 @@ def _tokenize(syntax: Syntax, source: bytes, root: Node, docstrings: set[int]) -
             continue
         if "comment" in kind or kind == "line_continuation" or (kind == "string" and start in docstrings):
             offset = end
+        elif language.doc_attributes and is_doc_attribute(source, node):
+            offset = end
+        elif kind in language.lexed_nodes:
+            yield from _split_literals(syntax, source, start, end)
+            offset = end
+        elif kind in ("(", ")") and parent in language.argument_lists:
+            offset = end
         elif kind in _PROSE:
             yield from _split_words(None, source, start, end)
             offset = end
@@ -129,7 +147,7 @@ def _tokenize(syntax: Syntax, source: bytes, root: Node, docstrings: set[int]) -
                 yield start, text
             offset = end
         else:
-            if pair := _brackets_for(syntax, node):
+            if pair := "()" if kind in language.argument_lists else _brackets_for(syntax, node):
                 # A block opens before its first member.
                 yield (start - 1 if pair == "{}" else start), pair[0]
                 pending.append(pair[1])
@@ -149,6 +167,21 @@ def _split_words(syntax: Syntax | None, source: bytes, start: int, end: int) -> 
             yield start + found.start(), found[0].decode(errors="replace")
 
 
+def _split_literals(syntax: Syntax, source: bytes, start: int, end: int) -> Iterator[_Token]:
+    """Tokenize a range by the language's lexical rules: each string is one token, whichever quotes it has."""
+    for literal in syntax.literals.finditer(source, start, end):
+        yield from _split_words(None, source, start, literal.start())
+        if not syntax.is_comment(literal[0]):
+            yield literal.start(), _normalize_string(literal[0].decode(errors="replace"))
+        start = literal.end()
+    yield from _split_words(None, source, start, end)
+
+
+def _normalize_string(text: str) -> str:
+    quoted = _QUOTED.fullmatch(text)
+    return f'{quoted[1].lower().replace("u", "")}"{_unescape(quoted[3])}"' if quoted else text
+
+
 def _leaf_token(node: Node, source: bytes) -> str:
     """Return the normalised token for a node that is not taken apart, or an empty string for any other node."""
     kind = node.type
@@ -156,8 +189,8 @@ def _leaf_token(node: Node, source: bytes) -> str:
     if node.child_count and not is_string and not _TEXT.search(kind):
         return ""
     text = source[node.start_byte : node.end_byte].decode(errors="replace")
-    if is_string and (quoted := _QUOTED.fullmatch(text)):
-        return f'{quoted[1].lower().replace("u", "")}"{_unescape(quoted[3])}"'
+    if is_string:
+        return _normalize_string(text)
     if kind in _NUMBERS and node.is_named:
         return text.lower().replace("e+", "e")
     if kind in ("string_start", "string_end", "'"):
@@ -194,6 +227,8 @@ def _brackets_for(syntax: Syntax, node: Node) -> str:
     """Return the pair of brackets to put around a node's tokens, or an empty string for none."""
     if node.type == "block" and not syntax.braces:
         return "{}"
+    if node.type == "indented_block":  # In Scala, a line break alone makes a block of one expression.
+        return "{}" if sum(not child.is_extra for child in node.named_children) > 1 else ""
     if node.type == "subscript" and node.child_count == 5:
         return "()"  # In `x[a,]` the comma makes a tuple.
     if (node.type, node.child_count) in (("union_type", 2), ("tuple_pattern", 3)):

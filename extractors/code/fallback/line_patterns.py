@@ -27,6 +27,12 @@ _JS_IS_FUNCTION = r"(?=[?!]?~(?::(?:[^=\n]|=>)*+)?=~" + _JS_FUNCTION + ")"
 _RUST = r'(?:pub(?:\([^()\n]*+\))? )?(?:(?:default|async|unsafe|extern|const(?= (?:fn|unsafe)\b)|"~") )*+'
 _PHP = r"(?:(?:public|protected|private|static|abstract|final|readonly) )*+"
 _MODIFIERS = r"(?:(?:@WORD(?:\([^()\n]*+\))?|[a-z]++(?:\(set\))?) ){0,6}?"
+_DART_TYPE = r"(?!(?:return|await|else|new|const|throw|yield|case|factory)\b)[\w.]++GENERICS\??"
+_DART_HAS_BODY = r"(?=GENERICS\((?:[^()]|\([^()]*+\)){0,500}+\)~(?:a?sync\*?~)?(?:\{|=>))"
+_SCALA = (
+    r"(?:(?:@WORD|(?:private|protected)(?:\[\w++\])?|final|sealed|abstract|implicit|override|case|inline|opaque) )*+"
+)
+_ELIXIR_NAME = r"(?!unquote\b)(?P<name>WORD[?!]?)(?=[(,]|~$| (?:do|when)\b)"
 
 _PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
     "python": [
@@ -113,6 +119,36 @@ _PATTERNS: dict[str, list[tuple[SymbolKind, str]]] = {
         ("interface", _MODIFIERS + r"protocol NAME"),
         ("type", _MODIFIERS + r"typealias NAME"),
         ("class", _MODIFIERS + r"extension (?P<owner>[\w.]++)"),
+    ],
+    "lua": [
+        ("function", r"(?:local )?function (?P<owner>(?:WORD[.:])*+)NAME"),
+        ("function", r"(?:local )?(?P<owner>(?:WORD\.)*+)NAME(?=~=~function\b)"),
+    ],
+    "dart": [
+        ("class", r"(?:(?:abstract|base|final|interface|sealed|mixin) )*+class NAME"),
+        ("trait", r"(?:base )?mixin NAME"),
+        ("enum", r"enum NAME"),
+        ("class", r"extension (?:type (?:const )?)?+(?!on\b)NAME"),
+        ("type", r"typedef NAME(?=GENERICS~=)"),
+        ("property", r"(?:static )?(?:" + _DART_TYPE + r" )?[gs]et NAME"),
+        ("function", r"(?:static )?+" + _DART_TYPE + r" NAME" + _DART_HAS_BODY),
+        ("constructor", r"factory (?:WORD\.)?+NAME(?=\()"),
+    ],
+    "scala": [
+        ("function", _SCALA + r"def (?P<name>WORD|[-+*/%<>=!&|^:]++)"),
+        ("class", _SCALA + r"(?:class|object) NAME"),
+        ("trait", _SCALA + r"trait NAME"),
+        ("enum", _SCALA + r"enum NAME"),
+        ("module", r"package object NAME"),
+        ("type", _SCALA + r"type NAME"),
+    ],
+    "elixir": [
+        ("module", r"defmodule (?P<owner>(?:WORD\.)*+)NAME"),
+        ("interface", r"defprotocol (?P<owner>(?:WORD\.)*+)NAME"),
+        ("module", r"defimpl (?P<owner>[\w.]++), for: (?P<name>[\w.]++)"),
+        ("function", r"def(?:p|delegate)? " + _ELIXIR_NAME),
+        ("macro", r"def(?:macro|guard)p? " + _ELIXIR_NAME),
+        ("type", r"@(?:typep?|opaque) NAME"),
     ],
 }
 

@@ -57,6 +57,19 @@ CASES = {
     "open_call.php": ("<?php\nfunction first() {\n  call(1,\n}\nfunction after() {}\n", "first:2 after:5"),
     "open_call.kt": ("fun first() {\n  call(1,\n}\nfun after() {}\n", "first:1 after:4"),
     "open_call.swift": ("func first() {\n  call(1,\n}\nfunc after() {}\n", "first:1 after:4"),
+    "open_call.lua": ("function M.first()\n  call(1,\nend\nfunction M.after()\nend\n", "M.first:1 M.after:4"),
+    "open_call.dart": (
+        "class K {\n  void first() {\n    call(1,\n  }\n  int after() => 1;\n}\n",
+        "K:1 K.first:2 K.after:5",
+    ),
+    "open_call.scala": (
+        "class K {\n  def first = {\n    call(1,\n  }\n  def after = 1\n}\n",
+        "K:1 K.first:2 K.after:5",
+    ),
+    "open_call.ex": (
+        "defmodule K do\n  def first do\n    call(1,\n  end\n  def after?(a), do: a\nend\n",
+        "K:1 K.first:2 K.after?:5",
+    ),
 }
 
 

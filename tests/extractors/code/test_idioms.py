@@ -68,6 +68,12 @@ OPERATOR_SYMBOLS = ["1-5 class M", "2-2 method M.operator +", "3-3 method M.oper
         ("a.ts", "function f(on: { done(): void }) {}\n", ["1-1 function f"]),
         ("a.ts", "type Api = {\n  put: (a: A) => B;\n};\n", ["1-3 type Api", "2-2 method Api.put"]),
         ("a.js", "export const { add, drop } = slice.actions;\n", ["1-1 constant add", "1-1 constant drop"]),
+        ("a.scala", "def f =\n  a()\n  b\n\n/** Doc. */\ndef g = 1\n", ["1-3 function f", "6-6 function g"]),
+        ("a.lua", "local t = f({ a = 1 })\nlocal u = { { b = 1 }, [c] = 2 }\n", ["1-1 variable t", "2-2 variable u"]),
+        ("a.lua", "local format = string.format\nlocal json = require 'json'\n", []),
+        ("a.dart", "extension on Row {\n  int size() => 1;\n}\n", ["2-2 method Row.size"]),
+        ("a.dart", "int f()\n    // Why.\n    => 1;\n", ["1-3 function f"]),
+        ("a.exs", 'test "adds a row", c do\n  def unquote(a)(), do: 1\nend\n', ["1-3 function adds a row"]),
         ("a.py", 'UserId = typing.NewType("UserId", int)\n', ["1-1 type UserId"]),
     ],
 )
@@ -79,3 +85,17 @@ def test_an_idiom_gives_its_symbols(path, source, expected):
 def test_a_sphinx_comment_loses_its_marker():
     [symbol] = extract_symbols(language_of("a.py"), b"#: In seconds.\nTIMEOUT = 3\n")
     assert symbol.doc == "In seconds."
+
+
+OPTIONS = """{
+  computed: { total() {}, full: { get() {} } },
+  watch: { "$route.path": function () {}, rows: { handler() {}, deep: true } },
+  methods: { async load() {}, search: debounce(() => {}, 300) },
+}"""
+
+
+@pytest.mark.parametrize("script", [f"export default {OPTIONS}", f"export default defineComponent({OPTIONS})"])
+def test_the_options_of_a_vue_component_are_methods(script):
+    symbols = extract_symbols(language_of("a.vue"), script.encode())
+    names = ["total", "full", "full.get", "$route.path", "rows", "rows.handler", "load", "search"]
+    assert [(symbol.kind, symbol.qualified_name) for symbol in symbols] == [("method", name) for name in names]

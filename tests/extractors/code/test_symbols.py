@@ -9,8 +9,8 @@ from typing import get_args
 import pytest
 
 from postil.extractors.code.fallback import scan_symbols
-from postil.extractors.code.grammars import QUERY_FOLDER, load_grammar
-from postil.extractors.code.languages import LANGUAGES, language_of
+from postil.extractors.code.grammars import QUERY_FOLDER, load_grammar, query_names
+from postil.extractors.code.languages import CONTAINERS, LANGUAGES, language_of
 from postil.extractors.code.symbols import extract_symbols
 from postil.extractors.code.tokens import tokenize_symbols
 from postil.protocol.extracted.entries import SymbolKind
@@ -72,7 +72,7 @@ def test_language_has_a_fixture_and_queries_that_compile(language):
 
 
 def test_every_query_file_belongs_to_a_language():
-    used = {name for language in LANGUAGES for name in language.queries}
+    used = {name for language in (*LANGUAGES, *CONTAINERS) for name in query_names(language)}
     assert used == {path.stem for path in QUERY_FOLDER.iterdir()}
 
 

@@ -43,6 +43,20 @@ SAME = [
     ("php", "<?php function f() { g('x'); }", '<?php function h()\n{\n  // Why.\n  g("x",);\n}'),
     ("kt", "fun f(a: Int) { g(a); h() }", "fun k(\n  a: Int,\n) {\n  g(a) // Why.\n  h()\n}"),
     ("swift", "func f(a: Int) { g([a]); h() }", "func k(\n  a: Int\n) {\n  g([a,]) // Why.\n  h()\n}"),
+    ("lua", "function M.f(a) g 'x'; h{a} end", 'function M.k(a)\n  -- Why.\n  g("x")\n  --[[ So. ]]\n  h({ a, })\nend'),
+    ("lua", "function f() end", "function f()\n  -- Why.\nend"),
+    ("dart", "void f(int a) { g('x' 'y', [a]); }", '/// Doc.\nvoid h(\n int a,\n) {\n g("x" // Why.\n "y", [a,],);\n}'),
+    ("dart", "class K { K(); void m() { a(); } }", "class L {\n  L();\n  /// Doc.\n  @override\n  void m() {}\n}"),
+    ("scala", "def f(a: A) = { g(a); (h + 1) }", "/** Doc. */\ndef k(\n  a: A,\n) = {\n  g(a) // Why.\n  h + 1\n}"),
+    ("scala", "def f = g(1)", "def f =\n  // Why.\n  g(1)\n\n// Next.\nval x = 1"),
+    ("scala", "def f =\n  a()\n  b", "def f =\n  a()\n  b\n\n/** Next. */\ndef g = 1"),
+    ("scala", "class K:\n  def f =\n    a()\n    b\n  def g = 1", "class K:\n  def f = c\n\n  // Next.\n  def g = 1"),
+    ("ex", "def f(a), do: g a, b: 1", '@doc "Doc."\ndef h(a),\n  # Why.\n  do:\n    g(a, b: 1)'),
+    (
+        "ex",
+        "defmodule A.K do\n  def m, do: 1\nend",
+        'defmodule A.L do\n  @moduledoc "Doc."\n  @doc false\n  @spec m :: t\n  def m, do: 2\nend',
+    ),
 ]
 DIFFERENT = [
     ("py", "def f():\n  if a:\n    b()\n    c()", "def f():\n  if a:\n    b()\n  c()"),
@@ -72,6 +86,16 @@ DIFFERENT = [
     ("sh", "f() { a; b; }", "f() { a b; }"),
     ("kt", "class K {\n  val a: Int = 1\n}", "class K {\n  val a: Long = 1\n}"),
     ("swift", "func f() { a?.b() }", "func f() { a!.b() }"),
+    ("lua", "function f() if a then b() c() end end", "function f() if a then b() end c() end"),
+    ("lua", "function f() return (a + b) * c end", "function f() return a + b * c end"),
+    ("dart", "f() => 'a b';", "f() => 'a  b';"),
+    ("dart", "f() => 'http://a/$b';", "f() => 'http://c/$b';"),
+    ("dart", "const int a = 1;", "const num a = 1;"),
+    ("scala", 'def f = s"$a // b"', 'def f = s"$a // c"'),
+    ("scala", "def f =\n  if a then\n    b()\n    c()\n  d()", "def f =\n  if a then\n    b()\n  c()\n  d()"),
+    ("ex", 'def f, do: "a #{b} c"', 'def f, do: "a #{b}  c"'),
+    ("ex", "def f, do: (a + b) * c", "def f, do: a + b * c"),
+    ("ex", "def f, do: g(h(a), b)", "def f, do: g(h(a, b))"),
 ]
 
 
