@@ -84,7 +84,7 @@ def _build_definition(
         definition.body = captures["body"][0].start_byte
     elif "last" in captures:
         definition.body = captures["last"][0].end_byte
-    for part in captures.get("end") or captures.get("body", ()):
+    for part in captures.get("end", []) + captures.get("body", []):
         if part.start_byte >= node.end_byte:
             definition.end = part.end_byte
     if "onward" in captures:

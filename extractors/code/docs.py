@@ -30,22 +30,16 @@ def read_comment_above(syntax: Syntax, source: bytes, start: int) -> tuple[str, 
     if start - line_start > _MAX_INDENT:
         return "", 0
     if before := source[line_start:start].strip():
-        inline = syntax.block_comment and before.startswith(b"/**") and before.find(b"*/") == len(before) - 2
+        inline = syntax.block_comments and before.startswith(b"/**") and before.find(b"*/") == len(before) - 2
         return (_block_text(before[2:-2]) if inline else ""), 0
     lines: list[bytes] = []
     while line_start:
         above = source.rfind(b"\n", 0, line_start - 1) + 1
         line = source[above:line_start].strip()
         is_file_header = line.startswith(b"#!") or (above == 0 and line.startswith(b"//!"))
-        is_line_comment = line.startswith(syntax.line_comments) and not is_file_header
-        marks = syntax.block_comment
-        if marks and line.endswith(marks[1]) and not any(_is_prose(syntax, other) for other in lines):
-            if not is_line_comment:
-                return _read_block_above(marks, source, line_start, start)
-            # Lua's block comments start as its line comments do, and may end with `--]]`.
-            if line.startswith(marks[0]) or line.lstrip(b"- ") == marks[1]:
-                return _read_block_above(marks, source, line_start, start)
-        if not is_line_comment:
+        if _ends_block(syntax, line) and not any(_is_prose(syntax, other) for other in lines):
+            return _read_block_above(syntax.block_marks, source, line_start, start)
+        if is_file_header or not line.startswith(syntax.line_comments):
             break
         lines.append(line)
         line_start = above
@@ -59,6 +53,14 @@ def read_docstring(literal: bytes) -> str:
     """Return the text of a docstring, without its quotes and indentation."""
     found = _STRING.fullmatch(literal[:_MAX_READ].decode(errors="ignore"))
     return _truncate(cleandoc(found[2]).strip()) if found else ""
+
+
+def _ends_block(syntax: Syntax, line: bytes) -> bool:
+    """Tell whether a line ends a block comment. Lua's may look like a line comment: `--[[ a ]]`, or `--]]`."""
+    opening, closing = syntax.block_marks
+    if not (syntax.block_comments and line.endswith(closing)):
+        return False
+    return not line.startswith(syntax.line_comments) or line.startswith(opening) or line.lstrip(b"- ") == closing
 
 
 def _line_text(syntax: Syntax, line: bytes) -> str:

@@ -18,13 +18,14 @@ class Syntax(Struct, frozen=True, eq=False, dict=True):
 
     Like `comment`, it accepts an unclosed literal, so that a failed match never scans the same text twice.
     """
-    block_comment: tuple[bytes, bytes] | None = (b"/*", b"*/")
-    """What opens and closes a comment of several lines that may be documentation."""
+    block_comments: bool = True
     braces: bool = True
     """False where indentation shows how far a definition reaches."""
     optional_semicolons: bool = False
     optional_parentheses: bool = True
     """False where the usual formatters neither add nor drop parentheses, so that doing so is an edit."""
+    block_marks: tuple[bytes, bytes] = (b"/*", b"*/")
+    """What opens and closes a block comment."""
 
     @cached_property
     def literals(self) -> re.Pattern[bytes]:
@@ -103,20 +104,20 @@ SWIFT = Syntax((b"//",), _SLASHES, _any_of(_TRIPLE, _DOUBLE), optional_semicolon
 PHP = Syntax((b"//",), _any_of(_SLASHES, rb"#(?!\[).*"), _any_of(_heredoc(rb"<<< ?"), _LONG_DOUBLE, _LONG_SINGLE))
 PYTHON = Syntax(
     (b"#",), rb"#.*", _any_of(_TRIPLE, _fenced(b"'''"), _DOUBLE, _SINGLE),
-    block_comment=None, braces=False, optional_semicolons=True,
+    block_comments=False, braces=False, optional_semicolons=True,
 )  # fmt: skip
 RUBY = Syntax(
     (b"#",), rb"#.*|^=begin\b(?s:.)*?(?:^=end\b|\Z)", _any_of(_heredoc(rb"<<[~-]?"), _DOUBLE, _SINGLE, _REGEX),
-    block_comment=None, braces=False, optional_semicolons=True,
+    block_comments=False, braces=False, optional_semicolons=True,
 )  # fmt: skip
 SHELL = Syntax(
     (b"#",), rb"#(?<![^\s;]#).*", _any_of(_heredoc(rb"(?<!<)<<-? ?\\?"), rb"\\.", _LONG_DOUBLE, rb"'[^']*+'?"),
-    block_comment=None, optional_semicolons=True,
+    block_comments=False, optional_semicolons=True,
 )  # fmt: skip
 LUA = Syntax(
     (b"--",), rb"--\[(?P<level>=*+)\[(?s:.)*?(?:\](?P=level)\]|\Z)|--.*",
     _any_of(rb"\[(?P<tag>=*+)\[(?s:.)*?(?:\](?P=tag)\]|\Z)", _DOUBLE, _SINGLE),
-    block_comment=(b"--[[", b"]]"), braces=False, optional_semicolons=True,
+    block_marks=(b"--[[", b"]]"), braces=False, optional_semicolons=True,
 )  # fmt: skip
 DART = Syntax(
     (b"//",), _SLASHES, _any_of(_TRIPLE, _fenced(b"'''"), _DART_RAW, _DOUBLE, _SINGLE), optional_parentheses=False
@@ -124,5 +125,5 @@ DART = Syntax(
 SCALA = Syntax((b"//",), _SLASHES, _any_of(_RAW_TRIPLE, _DOUBLE, _CHARACTER), optional_semicolons=True)
 ELIXIR = Syntax(
     (b"#",), rb"#.*", _any_of(_TRIPLE, _fenced(b"'''"), _ELIXIR_CHARACTER, _SIGIL, _LONG_DOUBLE, _SINGLE),
-    block_comment=None, braces=False, optional_semicolons=True,
+    block_comments=False, braces=False, optional_semicolons=True,
 )  # fmt: skip

@@ -130,9 +130,8 @@ def _tokenize(language: Language, source: bytes, root: Node, docstrings: set[int
             offset = start
         if start == end:
             continue
-        if "comment" in kind or kind == "line_continuation" or (kind == "string" and start in docstrings):
-            offset = end
-        elif language.doc_attributes and is_doc_attribute(source, node):
+        is_doc = is_doc_attribute(source, node) if language.doc_attributes else kind == "string" and start in docstrings
+        if is_doc or "comment" in kind or kind == "line_continuation":
             offset = end
         elif kind in language.lexed_nodes:
             yield from _split_literals(syntax, source, start, end)

@@ -99,3 +99,9 @@ def test_the_options_of_a_vue_component_are_methods(script):
     symbols = extract_symbols(language_of("a.vue"), script.encode())
     names = ["total", "full", "full.get", "$route.path", "rows", "rows.handler", "load", "search"]
     assert [(symbol.kind, symbol.qualified_name) for symbol in symbols] == [("method", name) for name in names]
+
+
+@pytest.mark.parametrize("comment", ["--[[ Why. ]]", "--[[\n  Why.\n--]]", "--[[--\nWhy.\n]]", "--- Why."])
+def test_each_form_of_lua_comment_is_documentation(comment):
+    [symbol] = extract_symbols(language_of("a.lua"), f"{comment}\nfunction f() end\n".encode())
+    assert (symbol.doc, symbol.start_line) == ("Why.", 1)
