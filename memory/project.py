@@ -59,7 +59,7 @@ class Project:
         self.pool = pool
         self.mode = mode
         self.scheduler = Scheduler()
-        self.file_cache = FileCache()
+        self.file_cache = FileCache(is_for_one_request=mode.one_shot)
         self.indexer = Indexer(root, home, pool, self.scheduler, self._on_indexed)
         self.decoder = Decoder(DetectedEncodings(home) if mode.one_shot else None)
         self.anchor_cache = AnchorCache()

@@ -138,6 +138,11 @@ class Git:
         where = "--cached" if staged else "--untracked"
         return self._fields("grep", "-z", "-l", "-w", "-F", where, "-e", word, may_find_nothing=True)
 
+    def files_on_disk_with_word(self, word: str) -> list[str] | None:
+        """List the files that hold this whole word and that no ignore file covers, in nested repositories too."""
+        options = ("-z", "-l", "-w", "-F", "--no-index", "--exclude-standard")
+        return self._fields("grep", *options, "-e", word, may_find_nothing=True)
+
     def has_staged_changes(self) -> bool:
         """Whether anything has been added for the next commit."""
         return bool(self._run("diff-index", "--cached", "--name-only", "HEAD", "--"))

@@ -240,10 +240,19 @@ class History:
         return found
 
     def files_elsewhere_with(self, word: str) -> list[str]:
-        """List the files of the project's other repositories that hold this word, as far as git can search them."""
-        top = self.of_repository("")
-        others = (history for history in (top, *top.descendants()) if history is not self)
-        return [path for history in others for path in history._ask_once(history.git.files_with_word, word) or ()]
+        """List files of the project's other repositories that hold this word.
+
+        A hook may ask, so one process searches them all. It misses what an outer repository's patterns would ignore.
+        """
+        top, root = self.of_repository(""), self._work_tree.root
+        if self is top and not self.inner:
+            return []
+        return [
+            path
+            for path in top._ask_once(top.git.files_on_disk_with_word, word) or ()
+            if not self.owns(path)
+            if not any(nested.is_duplicate(root, folder) for folder in nested.repositories_on(root, path))
+        ]
 
     def _steps_down(self, ancestor: str, end: str) -> list[Step] | None:
         """List the steps from an ancestor to `end`, by first parents where those lead there. None if git fails."""

@@ -13,6 +13,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -38,12 +39,15 @@ from postil.protocol.stored.anchors import Anchor
 _MAX_DERIVED = 2000
 _FIRST_RETRY_SECONDS = 5
 _LONGEST_RETRY_SECONDS = 3600
+_fresh_versions = count(1)
 
 
 class FileCache:
     """What a project's snapshots have read and derived. Threads may share it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_for_one_request: bool = False) -> None:
+        self.is_for_one_request = is_for_one_request
+        """Whether the process ends after its request, as a hook's does."""
         self.sources: Cache[str, tuple[int, Source]] = Cache(32 << 20)
         """By path, with the file's stamp. The weights are bytes."""
         self.digests: Cache[str, tuple[int, int]] = Cache(20_000)
@@ -243,6 +247,8 @@ class Snapshot:
         """A number that changes when any file does."""
         if self._whole:
             return self._whole.version
+        if self.cache.is_for_one_request:  # Nothing will be compared with it, and it takes git in every repository.
+            return next(_fresh_versions)
         unsaved = tuple(map(self.digest, self.overlays))
         return hash((self.work_tree.settings, unsaved, self._version_of(self.history), self.nested_version))
 
