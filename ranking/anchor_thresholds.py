@@ -64,6 +64,23 @@ RENAMED_POSITION_DISCOUNT = 0.1  # Taken off the first, times the share of the a
 RENAMED_TINY_SIMILARITY = 0.9  # The symbol is tiny. It must also have kept its scope and an adjacent sibling.
 RENAMED_TINY_SIMILAR_NAME_SIMILARITY = 0.7  # The same, but the new name is similar to the old.
 
+# Fields, keys and the other secondary symbols.
+
+RENAMED_PARENT_OVERLAP = 0.7  # From this overlap of siblings, a parent of another name may be the old one.
+
+# Lines that no symbol takes.
+
+DISTINCTIVE_LINE_CHARS = 16  # A unique line with this many letters and digits is followed even without its neighbours.
+SMALL_BLOCK_LINES = 20  # A repeated line is followed anywhere within a block that has at most so many.
+EDITED_LINE_SIMILARITY = 0.55  # A new line in the place of a lost one needs this to be that line, edited.
+SAME_PLACE_WEIGHT = 0.2  # Added where as many lines came as went, for the one at the same position.
+LINE_MARGIN = 0.08  # Two lines whose similarities are closer than this are a tie.
+CONTEXT_LINES = 100  # The lines on each side whose hashes a baseline keeps.
+MAX_CITED_LINES = 1000  # A longer range is anchored as its file.
+MAX_GAP_LINES = 60  # The new lines that a lost one is compared with, on each side.
+MAX_EDITED_LINES = 5  # The lost lines that are looked for, at each end of a range.
+MAX_LINE_VERSIONS = 40  # The versions of a file that lines are taken through.
+
 # Files and folders. The match score of two files is the similarity of their lines plus the weights.
 
 SIMILAR_FILE_SIMILARITY = 0.5  # From here, one file may be the other, moved and edited.

@@ -1,8 +1,9 @@
-"""Anchors tie notes to files and symbols, and find them again as the code changes.
+"""Anchors tie notes to files, symbols and lines, and find them again as the code changes.
 
 **Baselines.** An `Anchor` is a path, perhaps a symbol's name, and a `Baseline`: the code as it was when the note was
 written or last confirmed. A baseline holds the commit, the file's digest, and either the symbol's fingerprint or a
-sample of the file's lines. It also lists the *look-alikes* that existed then, so that none is later mistaken for the
+sample of the file's lines. One on lines has that sample, their text, and hashes of the lines around them.
+A baseline also lists the *look-alikes* that existed then, so that none is later mistaken for the
 anchored code. What could not be found when the note was written is stored with no baseline.
 
 **Resolution on reading.** Editing code never rewrites an anchor. Each read compares the baseline with the request's
@@ -18,7 +19,7 @@ snapshot and gives a `Location`, so a revert or a change of branch restores an a
 
 **The order of attempts**, cheapest first:
 
-1. A symbol's file has the baseline's digest, or an anchored file or folder exists (`resolver.py`).
+1. The file of a symbol or of lines has the baseline's digest, or an anchored file or folder exists (`resolver.py`).
 2. An earlier result is cached and still valid (`resolver.py`).
 3. `locating.py` chooses by the kind of anchor:
    - A symbol with a baseline is looked for by name and signature in its own file, then by its code in the commit
@@ -26,6 +27,7 @@ snapshot and gives a `Location`, so a revert or a change of branch restores an a
    - A symbol with no baseline is looked up by name, in its own file and then everywhere (`names.py`).
    - A file is followed by its lines in the commit that deleted it, and a folder by its files (`matching/files.py`,
      `matching/folders.py`).
+   - Lines are followed to their file in the same way, and then within it by the lines around them (`lines/`).
 
 **Caches.** They are in memory, and each entry records what it depends on.
 

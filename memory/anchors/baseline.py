@@ -9,8 +9,10 @@ import zlib
 
 from msgspec.structs import replace
 
-from postil.memory.anchors.matching.prefilter import choose_clues, prefilter_paths
-from postil.memory.anchors.matching.scoring import resembles
+from postil.extractors.documents.formats import document_format_of
+from postil.memory.anchors.lines.excerpt import cite_lines, pack_excerpt, text_of_lines
+from postil.memory.anchors.matching.prefilter import choose_clues, paths_that_may_hold, prefilter_paths
+from postil.memory.anchors.matching.scoring import peers_of, resembles
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import ParsedSymbol, name_of, pack, similarity, text_hash
@@ -30,7 +32,9 @@ def build_symbol_anchor(snapshot: Snapshot, source: Source, parsed: ParsedSymbol
     text = redacted_text(source, parsed)
     baseline = _build_light_baseline(snapshot, source, parsed, text, thresholds.MAX_NEIGHBOURS)
 
-    uncommitted = (path for path in snapshot.differing_from(baseline.commit) if path != source.path)
+    uncommitted = (
+        path for path in paths_that_may_hold(original, snapshot.differing_from(baseline.commit)) if path != source.path
+    )
     likely_paths = prefilter_paths(snapshot.scan_code(uncommitted), original, baseline.clues.split())
     lookalikes = _find_lookalikes(snapshot, original, [source.path, *likely_paths[: thresholds.MAX_BASELINE_FILES]])
 
@@ -40,7 +44,7 @@ def build_symbol_anchor(snapshot: Snapshot, source: Source, parsed: ParsedSymbol
     has_unparsed_files = len(likely_paths) > thresholds.MAX_BASELINE_FILES
     baseline = replace(
         baseline,
-        text=zlib.compress(text.encode(errors="replace"), wbits=_RAW_DEFLATE),
+        text=_deflate(text),
         lookalikes=tuple(kept),
         crowded=has_unparsed_files or any(_is_close_lookalike(original, other) for other in lookalikes[len(kept) :]),
         edited_paths=pack(map(text_hash, edited[: thresholds.MAX_BASELINE_PATHS])),
@@ -60,6 +64,24 @@ def build_light_anchor(snapshot: Snapshot, source: Source, parsed: ParsedSymbol)
 
 def build_file_anchor(snapshot: Snapshot, path: str) -> Anchor:
     """Make an anchor on a file or folder. Of one that cannot be read, the baseline keeps no content."""
+    return Anchor(path, None, _build_file_baseline(snapshot, path))
+
+
+def build_line_anchor(snapshot: Snapshot, path: str, first: int, last: int) -> Anchor:
+    """Make an anchor on some lines. It is on their file if they are blank, too many, or cannot be read as text."""
+    baseline, source = _build_file_baseline(snapshot, path), snapshot.source_if_readable(path)
+    document_format = document_format_of(path)
+    if not source or (document_format and document_format.is_binary):
+        return Anchor(path, None, baseline)
+    excerpt = cite_lines(source, first, last)
+    if excerpt and len(excerpt.cited) <= thresholds.MAX_CITED_LINES:
+        first, last = excerpt.span
+        text = _deflate(text_of_lines(source, first, last)[:MAX_TEXT_CHARS])
+        baseline = replace(baseline, line=first, end_line=last, text=text, neighbours=pack_excerpt(excerpt))
+    return Anchor(path, None, baseline)
+
+
+def _build_file_baseline(snapshot: Snapshot, path: str) -> Baseline:
     commit, committed_at = snapshot.history.head
     baseline = Baseline(commit, committed_at, is_folder=snapshot.is_folder(path))
     if source := snapshot.source_if_readable(path):
@@ -74,11 +96,11 @@ def build_file_anchor(snapshot: Snapshot, path: str) -> Anchor:
         baseline = replace(
             baseline,
             file_digest=source.digest,
-            line_sample=pack(source.line_sample),
+            line_sample=pack(_sample_without_credentials(source)),
             similar_files=tuple(similar[: thresholds.MAX_BASELINE_PATHS]),
             crowded=len(similar) > thresholds.MAX_BASELINE_PATHS,
         )
-    return Anchor(path, None, baseline)
+    return baseline
 
 
 def redacted_text(source: Source, parsed: ParsedSymbol) -> str:
@@ -95,15 +117,31 @@ def baseline_text(baseline: Baseline) -> str:
     return data.decode(errors="replace")
 
 
+def _sample_without_credentials(source: Source) -> list[int]:
+    """Leave the lines that hold a credential out of a file's sample. A password could be guessed from such a hash."""
+    lines = zip(source.data.splitlines(), source.text.split("\n"), source.shown_text.split("\n"), strict=False)
+    masked = b"\n".join(data for data, text, shown in lines if text != shown)
+    hidden = Source(source.path, masked, source.encodings).line_sample
+    return [line_hash for line_hash in source.line_sample if line_hash not in hidden]
+
+
+def _deflate(text: str) -> bytes:
+    return zlib.compress(text.encode(errors="replace"), wbits=_RAW_DEFLATE)
+
+
 def _build_light_baseline(
     snapshot: Snapshot, source: Source, parsed: ParsedSymbol, text: str, max_neighbours: int
 ) -> Baseline:
     """Record what can be learnt of a symbol from its own file."""
     symbol, original = parsed
     others = [other for other in snapshot.parse(source) if other.fingerprint is not original]
+    if not original.is_secondary:  # A field needs to know the class around it, but a function knows of no fields.
+        others = [other for other in others if not other.fingerprint.is_secondary]
     nearest = sorted(others, key=lambda other: abs(other.symbol.line - symbol.line))[:max_neighbours]
     lookalikes = [
-        other for _, other in others if other.symbol == original.symbol or other.body_hashes == original.body_hashes
+        other
+        for other in peers_of(original, (other for _, other in others))
+        if other.symbol == original.symbol or other.body_hashes == original.body_hashes
     ]
     lookalikes.sort(key=lambda other: other.symbol != original.symbol)
     commit, committed_at = snapshot.history.head

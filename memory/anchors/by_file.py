@@ -17,7 +17,7 @@ from postil.memory.anchors.names import to_dotted_name
 from postil.memory.cache import Cache
 from postil.memory.workspace.listing import ancestors
 from postil.memory.workspace.snapshot import Snapshot
-from postil.memory.workspace.symbols import ParsedSymbol, name_of, token_hash, unpack, word_hashes
+from postil.memory.workspace.symbols import WORD, ParsedSymbol, token_hash, unpack, word_hashes
 from postil.protocol.stored.anchors import Anchor, Location
 from postil.protocol.stored.notes import Note
 from postil.ranking import anchor_thresholds as thresholds
@@ -176,13 +176,19 @@ def _index_keys(anchor: Anchor) -> Iterator[Hashable]:
     baseline = anchor.baseline
     yield "path", anchor.path
     if baseline and baseline.fingerprint:
-        yield "name", name_of(baseline.fingerprint)
+        yield "name", _last_word(baseline.fingerprint.symbol)
         yield from _clues(anchor)
     elif anchor.symbol:
-        yield "name", to_dotted_name(anchor.symbol).rpartition(".")[2]
+        yield "name", _last_word(to_dotted_name(anchor.symbol))
     elif baseline and anchor.path:
         yield _ANY_FOLDER_KEY if baseline.is_folder else ("file", anchor.path.rpartition("/")[2])
         yield from unpack(baseline.line_sample)[: thresholds.MOVE_CANDIDATE_LINES]
+
+
+def _last_word(name: str) -> str:
+    """Return the end of a name as it is found among a file's words: `threshold` for `pool.leak-threshold`."""
+    words: list[str] = WORD.findall(name)
+    return words[-1] if words else name
 
 
 def _clues(anchor: Anchor) -> tuple[str, ...]:
@@ -197,7 +203,7 @@ def _filter_by_symbols(
     parsed_symbols: list[ParsedSymbol], by_name: Mapping[str, list[_NoteAnchor]], by_clues: list[_NoteAnchor]
 ) -> list[_NoteAnchor]:
     """Keep the anchors whose name one of these symbols has, and those with enough of their clues in a single symbol."""
-    names = {symbol.name for symbol, _ in parsed_symbols}
+    names = {_last_word(symbol.name) for symbol, _ in parsed_symbols}
     named = [entry for name in names for entry in by_name.get(name, ())]
 
     symbols_by_word: dict[int, list[int]] = defaultdict(list)

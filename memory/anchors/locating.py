@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from postil.memory.anchors.baseline import baseline_text, redacted_text
+from postil.memory.anchors.lines.locating import locate_lines
 from postil.memory.anchors.matching.candidates import find_candidates
 from postil.memory.anchors.matching.files import follow_file
 from postil.memory.anchors.matching.folders import follow_folder
 from postil.memory.anchors.matching.steps import HistoryLacking
 from postil.memory.anchors.matching.symbols import follow_symbol
-from postil.memory.anchors.names import find_named_in_files, find_named_in_project, is_ambiguous, to_dotted_name
+from postil.memory.anchors.names import find_stored_name, is_ambiguous, to_dotted_name
 from postil.memory.index.indexer import Indexer
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import ParsedSymbol, is_same_code, name_of
@@ -41,14 +42,15 @@ def _find_anchor(snapshot: Snapshot, indexer: Indexer, anchor: Anchor) -> Resolu
             state: AnchorState = "current" if is_same_code(original, parsed.fingerprint) else "changed"
             return _resolve_to(parsed, state, _describe_change(snapshot, baseline, original, parsed))
     elif anchor.symbol:
-        name = to_dotted_name(anchor.symbol)
-        matches = find_named_in_files(snapshot, name, [path] if path else []) or find_named_in_project(
-            snapshot, indexer, name
-        )
+        name, matches = to_dotted_name(anchor.symbol), find_stored_name(snapshot, indexer, anchor)
         if is_ambiguous(matches):
             return Resolution(Location(path, None, anchor.symbol, "unknown", change=_describe_ambiguity(name, matches)))
         if matches:
             return _resolve_to(matches[0], "current")
+    elif path and baseline and baseline.is_on_lines:
+        new_path = path if snapshot.exists(path) else follow_file(snapshot, path, baseline)
+        if new_path and (source := snapshot.source(new_path)):
+            return Resolution(locate_lines(snapshot, path, baseline, source))
     elif path and snapshot.exists(path):
         return Resolution(Location(path, None, None, "current"))
     elif path and baseline:

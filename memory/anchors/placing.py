@@ -5,8 +5,15 @@ import re
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from postil.memory.anchors.baseline import build_file_anchor, build_symbol_anchor
-from postil.memory.anchors.names import find_named_in_files, find_named_in_project, is_ambiguous, to_dotted_name
+from postil.memory.anchors.baseline import build_file_anchor, build_line_anchor, build_symbol_anchor
+from postil.memory.anchors.list_items import is_known_only_by_position
+from postil.memory.anchors.names import (
+    find_named_in_files,
+    find_named_in_project,
+    is_ambiguous,
+    is_long_known,
+    to_dotted_name,
+)
 from postil.memory.index.indexer import Indexer
 from postil.memory.workspace.listing import find_by_ending
 from postil.memory.workspace.roots import project_path
@@ -14,16 +21,16 @@ from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import ParsedSymbol
 from postil.protocol.errors import BadParams
 from postil.protocol.patterns import lazy_pattern
-from postil.protocol.stored.anchors import Anchor
+from postil.protocol.stored.anchors import Anchor, Baseline, Location
 
 VALUE_KINDS = ("constant", "variable")
 
+_CONTAINER_KINDS = ("key", "table", "resource")
+"""The kinds whose lines each say something of their own, so that a note on one is not about the rest."""
+_CALLABLE_KINDS = ("function", "method", "constructor", "property")
 _MAX_OVERLOADS = 8
 _CITATION = lazy_pattern(r"(.+?)(?::|#L)(\d{1,9})(?:[:C]\d+)?(?:[-–]L?(\d{1,9})(?:[:C]\d+)?)?:?", re.DOTALL)
 """A path with a line or a range, as in `a.py:7`, `a.py:7:9`, `a.py:6-8` or `a.py#L4-L7`. Columns are ignored."""
-
-_Target = ParsedSymbol | Anchor
-"""What is to be anchored: a symbol that was found, or else a path or a name, as an anchor with no baseline."""
 
 
 class _CitedLines(NamedTuple):
@@ -34,8 +41,12 @@ class _CitedLines(NamedTuple):
     last: int | None = None
 
 
+_Target = ParsedSymbol | _CitedLines | Anchor
+"""What is to be anchored: a symbol that was found, a path with any lines in it, or a name that was not found."""
+
+
 def place_anchors(snapshot: Snapshot, indexer: Indexer, files: Sequence[str], symbols: Sequence[str]) -> list[Anchor]:
-    """Make an anchor for each distinct file or symbol that is meant, and have their files indexed.
+    """Make an anchor for each distinct file, symbol or run of lines that is meant, and have their files indexed.
 
     A file in which one of the names is found only says where to look, and gets no anchor of its own.
     """
@@ -52,22 +63,32 @@ def place_anchors(snapshot: Snapshot, indexer: Indexer, files: Sequence[str], sy
         if parsed:
             targets.append(parsed)
         elif citation.path not in paths_with_names:
-            targets.append(Anchor(citation.path))
+            targets.append(citation)
 
     distinct = {_target_key(target): target for target in (*targets, *named)}
-    anchors = list(dict.fromkeys(build_anchor(snapshot, target) for target in distinct.values()))
+    anchors = list(dict.fromkeys(_build_anchor(snapshot, target) for target in distinct.values()))
     indexer.observe(
         anchor.path for anchor in anchors if anchor.path and anchor.baseline and not anchor.baseline.is_folder
     )
     return anchors
 
 
-def build_anchor(snapshot: Snapshot, target: _Target) -> Anchor:
+def rebuild_anchor(snapshot: Snapshot, location: Location, parsed: ParsedSymbol | None) -> Anchor:
+    """Make a new anchor on what an old one was found to be."""
+    return _build_anchor(snapshot, parsed or _CitedLines(location.path or "", location.line, location.end_line))
+
+
+def _build_anchor(snapshot: Snapshot, target: _Target) -> Anchor:
     """Make the anchor for a target. It has a baseline only if the target exists."""
     if isinstance(target, Anchor):
-        if target.path and not target.symbol and snapshot.exists(target.path):
-            return build_file_anchor(snapshot, target.path)
         return target
+    if isinstance(target, _CitedLines):
+        path, first, last = target
+        if not snapshot.exists(path):
+            return Anchor(path)
+        return build_line_anchor(snapshot, path, first, last) if first and last else build_file_anchor(snapshot, path)
+    if is_known_only_by_position(snapshot, target):
+        return build_line_anchor(snapshot, target.fingerprint.path, target.symbol.line, target.symbol.end_line)
     if source := snapshot.source_if_readable(target.fingerprint.path):
         return build_symbol_anchor(snapshot, source, target)
     return Anchor(target.fingerprint.path, target.fingerprint.symbol)
@@ -101,7 +122,10 @@ def _complete_path(snapshot: Snapshot, text: str) -> str:
 
 
 def _find_cited_symbol(snapshot: Snapshot, citation: _CitedLines) -> ParsedSymbol | None:
-    """Of the symbols that hold all the cited lines, return the one named on the first, or else the smallest."""
+    """Of the symbols that hold all the cited lines, return the one named on the first, or else the smallest.
+
+    Return None if the lines are better anchored by themselves.
+    """
     path, first, last = citation
     if first is None or last is None:
         return None
@@ -114,11 +138,14 @@ def _find_cited_symbol(snapshot: Snapshot, citation: _CitedLines) -> ParsedSymbo
     enclosing = [
         parsed for parsed in parsed_symbols if parsed.symbol.start_line <= first and last <= parsed.symbol.end_line
     ]
-    for parsed in enclosing:
-        if parsed.symbol.line == first:
-            return parsed
+    if any(parsed.symbol.kind in _CALLABLE_KINDS for parsed in enclosing):
+        # `self.size = 0` is a line of its constructor, though it also defines a field.
+        enclosing = [parsed for parsed in enclosing if parsed.symbol.kind != "field"]
+    if named := [parsed for parsed in enclosing if parsed.symbol.line == first]:
+        return min(named, key=lambda parsed: parsed.fingerprint.is_secondary)
     innermost_first = [parsed for parsed in reversed(enclosing) if parsed.symbol.kind not in VALUE_KINDS]
-    return min(innermost_first, key=lambda parsed: parsed.symbol.end_line - parsed.symbol.start_line, default=None)
+    smallest = min(innermost_first, key=lambda parsed: parsed.symbol.end_line - parsed.symbol.start_line, default=None)
+    return None if smallest and smallest.symbol.kind in _CONTAINER_KINDS else smallest
 
 
 def _find_named_targets(
@@ -126,14 +153,14 @@ def _find_named_targets(
 ) -> Sequence[_Target]:
     """Find what a name means: in the given files, else under the given folders, else anywhere.
 
-    A name that is ambiguous or not found is returned as an anchor with no baseline.
+    A name that is ambiguous or not found is returned as an anchor with no fingerprint.
     """
     targets: list[_Target] = []
     for path in paths:
         matches = find_named_in_files(snapshot, name, [path])
         matches = [parsed for parsed in matches if parsed in cited] or matches
         if is_ambiguous(matches):
-            targets.append(Anchor(path, name))
+            targets.append(_build_name_anchor(path, name, matches))
         else:
             targets += matches[:_MAX_OVERLOADS]
     if targets:
@@ -145,4 +172,14 @@ def _find_named_targets(
     if matches and not is_ambiguous(matches):
         return matches[:_MAX_OVERLOADS]
     only_file = paths[0] if len(paths) == 1 and not folders else None
-    return [Anchor(only_file, name)]
+    return [_build_name_anchor(only_file, name, matches)]
+
+
+def _build_name_anchor(path: str | None, name: str, matches: list[ParsedSymbol]) -> Anchor:
+    """Make the anchor for a name that fits no symbol or several.
+
+    When a name is looked up again, the newer kinds of file give way. A name that is ambiguous now is marked, so that
+    it is not settled in that way.
+    """
+    is_crowded = any(not is_long_known(parsed) and not parsed.fingerprint.is_secondary for parsed in matches)
+    return Anchor(path, name, Baseline(crowded=True) if is_crowded else None)

@@ -64,7 +64,7 @@ class AnchorResolver:
         path, baseline = anchor.path, anchor.baseline
         if baseline and self._is_in_unchanged_file(anchor):
             return Location(path, baseline.line, anchor.symbol, "current", baseline.end_line)
-        if path and not anchor.symbol and self._snapshot.exists(path):
+        if path and not anchor.symbol and not anchor.is_on_lines and self._snapshot.exists(path):
             return Location(path, None, None, "current")
         key = hash(anchor)
         cached = self._locations.get(key)
@@ -79,20 +79,23 @@ class AnchorResolver:
 
     def confirm(self, anchor: Anchor) -> Anchor:
         """Return the anchor with a new baseline, taken where it is now. One that is not found is returned as it is."""
-        from postil.memory.anchors.placing import build_anchor
+        from postil.memory.anchors.placing import rebuild_anchor
 
         location, parsed = self._resolve(self._respell(anchor))
         if location.state in ("missing", "unknown"):
             return anchor
-        return build_anchor(self._snapshot, parsed or Anchor(location.path))
+        return rebuild_anchor(self._snapshot, location, parsed)
 
     def compare(self, anchor: Anchor) -> tuple[str, str]:
-        """Return the symbol's text in the baseline and its text now. Each is empty where there is none."""
-        from postil.memory.anchors.baseline import baseline_text, redacted_text
+        """Return the anchored text in the baseline and its text now. Each is empty where there is none."""
+        from postil.memory.anchors.baseline import MAX_TEXT_CHARS, baseline_text, redacted_text
+        from postil.memory.anchors.lines.excerpt import text_of_lines
 
         old_text = baseline_text(anchor.baseline) if anchor.baseline else ""
         location = self.locate(anchor)
         if location.path and location.line and (source := self._snapshot.source_if_readable(location.path)):
+            if not location.symbol:
+                return old_text, text_of_lines(source, location.line, location.end_line or 0)[:MAX_TEXT_CHARS]
             for parsed in self._snapshot.symbols_in(source.path):
                 if (parsed.symbol.line, parsed.symbol.qualified_name) == (location.line, location.symbol):
                     return old_text, redacted_text(source, parsed)
@@ -138,6 +141,7 @@ class AnchorResolver:
             build_light_anchor(self._snapshot, source, parsed)
             for parsed in self._snapshot.symbols_in(path)
             if parsed.symbol.kind not in (*VALUE_KINDS, "module")
+            and not parsed.fingerprint.is_secondary
             and first <= parsed.symbol.end_line
             and (last is None or parsed.symbol.line <= last)
         ]
@@ -150,9 +154,11 @@ class AnchorResolver:
         return replace(anchor, path=path)
 
     def _is_in_unchanged_file(self, anchor: Anchor) -> bool:
-        """Whether the anchor is on a symbol whose file is exactly as it was in the baseline."""
+        """Whether the anchor is on a symbol or on lines whose file is exactly as it was in the baseline."""
         path, baseline = anchor.path, anchor.baseline
-        return bool(path and baseline and baseline.fingerprint and self._snapshot.digest(path) == baseline.file_digest)
+        if not (path and baseline and (baseline.fingerprint or anchor.is_on_lines)):
+            return False
+        return self._snapshot.digest(path) == baseline.file_digest
 
     def _resolve(self, anchor: Anchor) -> "Resolution":
         from postil.memory.anchors.locating import Resolution, resolve_anchor
@@ -174,6 +180,6 @@ class AnchorResolver:
         if location.state == "missing" or not location.path:
             can_be_followed = anchor.baseline or anchor.symbol
             return original_version, snapshot.version if can_be_followed else None
-        if anchor.symbol:
+        if anchor.symbol or anchor.is_on_lines:
             return original_version, snapshot.digest(location.path)
         return original_version, snapshot.exists(location.path)

@@ -13,7 +13,7 @@ from zlib import crc32
 
 from xxhash import xxh3_64_intdigest
 
-from postil.protocol.extracted.entries import Symbol
+from postil.protocol.extracted.entries import SECONDARY_KINDS, Symbol
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.anchors import Fingerprint
 from postil.ranking.anchor_thresholds import MAX_EDITED_SIMILARITY
@@ -46,13 +46,21 @@ class ParsedSymbol(NamedTuple):
 
 
 def fingerprint_outline(path: str, outline: Sequence[tuple[Symbol, list[str]]]) -> list[ParsedSymbol]:
-    """Fingerprint every symbol of a file. `outline` holds each symbol with its tokens."""
+    """Fingerprint every symbol of a file. `outline` holds each symbol with its tokens.
+
+    A function or a type has no fields or keys among its siblings, as in the baselines from before those were symbols.
+    """
     scopes: dict[str, list[int]] = defaultdict(list)
+    primary_scopes: dict[str, list[int]] = defaultdict(list)
     positions = []
     for symbol, _ in outline:
-        scope = scopes[symbol.qualified_name.rpartition(".")[0]]
-        positions.append((scope, len(scope)))
+        parent = symbol.qualified_name.rpartition(".")[0]
+        scope = scopes[parent]
         scope.append(token_hash(symbol.name))
+        if symbol.kind not in SECONDARY_KINDS:
+            scope = primary_scopes[parent]
+            scope.append(token_hash(symbol.name))
+        positions.append((scope, len(scope) - 1))
     return [
         ParsedSymbol(symbol, _build_fingerprint(path, symbol, tokens, _pack_siblings(scope, position)))
         for (symbol, tokens), (scope, position) in zip(outline, positions, strict=True)

@@ -54,10 +54,18 @@ def branch_label(branch: str) -> str:
     return f"from unmerged branch {one_line(branch, 60)}"
 
 
+def cite_location(anchor: Location) -> str | None:
+    """Cite an anchor as `files` takes it: by its path, its symbol's line, or its own lines."""
+    if not anchor.line:
+        return anchor.path
+    is_range = not anchor.symbol and anchor.end_line not in (None, anchor.line)
+    return f"{anchor.path}:{anchor.line}-{anchor.end_line}" if is_range else f"{anchor.path}:{anchor.line}"
+
+
 def anchor_line(anchor: Location) -> str:
     """Say where an anchor's code is, with a warning if that code has changed or gone."""
-    citation = f"{anchor.path}:{anchor.line}" if anchor.line else anchor.path
     remark = _join_present(": ", _ANCHOR_WARNINGS[anchor.state], anchor.change)
+    citation = cite_location(anchor)
     return one_line(_join_present(" ", "at", citation, anchor.symbol, f"({remark})" if remark else ""), 500)
 
 

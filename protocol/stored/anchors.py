@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from postil.protocol.extracted.entries import SymbolKind
+from postil.protocol.extracted.entries import SECONDARY_KINDS, SymbolKind
 
 AnchorState = Literal["current", "changed", "missing", "unknown"]
 
@@ -24,6 +24,11 @@ class Fingerprint(Struct, frozen=True, omit_defaults=True, gc=False):
     siblings: bytes = b""
     """The names of the nearest symbols in its scope, two bytes each: first the one above, then the one below."""
 
+    @property
+    def is_secondary(self) -> bool:
+        """Whether it is a field, a key or the like. Those are matched only with each other."""
+        return self.kind in SECONDARY_KINDS
+
 
 class Baseline(Struct, frozen=True, omit_defaults=True, gc=False):
     """The code as it was when the note was written or last confirmed."""
@@ -34,7 +39,7 @@ class Baseline(Struct, frozen=True, omit_defaults=True, gc=False):
     file_digest: int = 0
     is_folder: bool = False
 
-    # For a symbol.
+    # For a symbol. Lines that no symbol takes have `line`, `end_line`, `text` and `neighbours`, and what a file has.
     fingerprint: Fingerprint | None = None
     line: int = 0
     end_line: int = 0
@@ -44,11 +49,11 @@ class Baseline(Struct, frozen=True, omit_defaults=True, gc=False):
     clues: str = ""
     """Its most distinctive words, separated by spaces. A file with few of them need not be parsed."""
     neighbours: bytes = b""
-    """The qualified names of the nearest symbols in its file, four bytes each."""
+    """The qualified names of the nearest symbols in its file, or else the nearest lines, four bytes each."""
     lookalikes: tuple[Fingerprint, ...] = ()
     """The symbols that it could be mistaken for, in its own file and in files that differed from `commit`."""
     crowded: bool = False
-    """Whether there were more look-alikes than are listed."""
+    """Whether there were more look-alikes than are listed. A name that was ambiguous has only this."""
     edited_paths: bytes = b""
     """The tracked files that differed from `commit`, four bytes each."""
 
@@ -58,9 +63,14 @@ class Baseline(Struct, frozen=True, omit_defaults=True, gc=False):
     similar_files: tuple[str, ...] = ()
     """The files that it could be mistaken for, among those that `commit` does not hold."""
 
+    @property
+    def is_on_lines(self) -> bool:
+        """Whether it is of lines that no symbol takes. A Postil that knows no such anchors sees one on their file."""
+        return self.line > 0 and not self.fingerprint
+
 
 class Anchor(Struct, frozen=True, omit_defaults=True):
-    """A note's reference to a file or symbol, as stored.
+    """A note's reference to a file, a symbol or some lines, as stored.
 
     Its location is worked out on each read and never stored, so reverting the code makes the anchor current again.
     """
@@ -68,6 +78,17 @@ class Anchor(Struct, frozen=True, omit_defaults=True):
     path: str | None = None
     symbol: str | None = None
     baseline: Baseline | None = None
+
+    @property
+    def is_on_lines(self) -> bool:
+        """Whether it is on lines that no symbol takes."""
+        return bool(self.baseline and self.baseline.is_on_lines and not self.symbol)
+
+    @property
+    def has_secondary_kind(self) -> bool:
+        """Whether its baseline has a kind of symbol that format 1 cannot hold."""
+        fingerprints = (self.baseline.fingerprint, *self.baseline.lookalikes) if self.baseline else ()
+        return any(fingerprint and fingerprint.is_secondary for fingerprint in fingerprints)
 
 
 class Location(Struct, frozen=True):

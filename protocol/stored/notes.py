@@ -130,7 +130,8 @@ class Note(NoteContent, kw_only=True, omit_defaults=True):
     @property
     def oldest_format(self) -> int:
         """The oldest format of notes files, shared notes and exports that can hold it."""
-        return 2 if self.trigger and self.trigger.when.commands else 1
+        has_commands = self.trigger and self.trigger.when.commands
+        return 2 if has_commands or any(anchor.has_secondary_kind for anchor in self.anchors) else 1
 
     def has_expired(self, now: datetime) -> bool:
         """Whether it has an expiry time that has passed."""

@@ -109,6 +109,8 @@ def format_caption(text: str, limit: int) -> str:
 def describe_staleness(annotation: Annotation) -> str:
     """Say what has happened to the code of a note whose anchor is changed or missing."""
     location = annotation.at
+    if location.state == "missing" and location.change and not location.symbol:
+        return one_line(f"its code is gone: {location.change}", 300)
     if location.state == "missing":
         return one_line(f"its code is gone: {location.symbol or location.path} was not found", 300)
     return one_line(f"its code has changed since: {location.change or 'edited'}", 300)

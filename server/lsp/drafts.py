@@ -14,6 +14,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from postil.memory.service.editor import EditorClient
+from postil.protocol.display.notes import cite_location
 from postil.protocol.errors import Conflict, PostilError
 from postil.protocol.methods.notes import REMEMBER, REVISE_MEMORY
 from postil.protocol.stored.anchors import Anchor
@@ -128,8 +129,7 @@ def show_message(server: LanguageServer, text: str, type: types.MessageType = ty
 def _write_note(client: EditorClient, draft: _DraftFile, title: str | None, body: str) -> Note:
     """Create or edit the draft's note, and return it. Raise `Conflict` once if someone else has rewritten it."""
     if draft.note is None:
-        locations = [client.locate(anchor) for anchor in draft.anchors]
-        citations = [f"{location.path}:{location.line}" if location.line else location.path for location in locations]
+        citations = [cite_location(client.locate(anchor)) for anchor in draft.anchors]
         saved = client.perform(REMEMBER, parse_params(REMEMBER, {"title": title, "body": body, "files": citations}))
         return client.note(saved.id)
     current = client.note(draft.note.id)

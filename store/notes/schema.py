@@ -20,7 +20,7 @@ TABLES = (
     "CREATE INDEX events_by_subject ON events (subject)",
 )
 MIGRATIONS: list[Callable[[Connection], None] | None] = [
-    None,  # Format 2 adds `trigger.when.commands`.
+    None,  # Format 2 adds `trigger.when.commands`, and anchors on fields, keys and the other secondary kinds.
 ]
 """The first takes format 1 to format 2, and so on. `TABLES` stays format 1, so every new file tests them all.
 

@@ -34,7 +34,8 @@ def notes_on(**anchors):
 @pytest.mark.parametrize(
     ("files", "symbols", "expected"),
     [
-        (["shop.py", "./shop.py", "shop.py:1", "shop.py:99", "shop.py:7-10"], [], ["current shop.py"]),
+        (["shop.py", "./shop.py", "shop.py:3", "shop.py:99"], [], ["current shop.py"]),
+        (["shop.py:1", "shop.py:7-10"], [], ["current shop.py:1", "current shop.py:7"]),
         (["shop.py:2"], [], ["current shop.py:2 LIMIT"]),
         (["shop.py:5", "shop.py:7:9", "shop.py#L6", "shop.py:6-8"], [], ["current shop.py:6 Cart.total"]),
         (["shop.py#L4-L7"], [], ["current shop.py:4 Cart"]),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, cast
 
 from postil.memory.anchors.matching.folders import choose_folders, files_under, find_namesakes
-from postil.memory.anchors.matching.prefilter import prefilter_paths
+from postil.memory.anchors.matching.prefilter import paths_that_may_hold, prefilter_paths
 from postil.memory.anchors.matching.scoring import has_compatible_kind, match_score
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import name_of, similarity, unpack
@@ -45,7 +45,8 @@ def find_candidates(snapshot: Snapshot, anchor: Anchor) -> list[Candidate]:
 def _find_symbols(snapshot: Snapshot, baseline: Baseline, original: Fingerprint, commit: str | None) -> list[Candidate]:
     clues = baseline.clues.split()
     paths = snapshot.differing_from(commit) if commit else _find_files_with(snapshot, [name_of(original), *clues[:2]])
-    likely_paths = prefilter_paths(snapshot.scan_code(paths), original, clues)[: thresholds.MAX_OFFERING_FILES]
+    sources = snapshot.scan_code(paths_that_may_hold(original, paths))
+    likely_paths = prefilter_paths(sources, original, clues)[: thresholds.MAX_OFFERING_FILES]
     old = {(other.path, other.symbol) for other in baseline.lookalikes}
     found = [
         parsed

@@ -6,10 +6,9 @@ from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
-from postil.extractors.code.languages import may_be_code
 from postil.memory.anchors.matching.files import find_moved_file
-from postil.memory.anchors.matching.prefilter import choose_clues, prefilter_paths, prefilter_score
-from postil.memory.anchors.matching.scoring import resembles
+from postil.memory.anchors.matching.prefilter import choose_clues, paths_that_may_hold, prefilter_paths, prefilter_score
+from postil.memory.anchors.matching.scoring import peers_of, resembles
 from postil.memory.anchors.matching.steps import LACKS_CONTENT, Diff, HistoryLacking
 from postil.memory.anchors.matching.successor import find_successor
 from postil.memory.workspace.snapshot import Snapshot
@@ -38,7 +37,7 @@ def sight(snapshot: Snapshot, source: Source, fingerprint: Fingerprint) -> Sight
     parsed_symbols = snapshot.parse(source)
     symbol = next(symbol for symbol, other in parsed_symbols if other == fingerprint)
     others = [other for each, other in parsed_symbols if other.symbol == fingerprint.symbol and each is not symbol]
-    return Sighting(fingerprint, choose_clues(fingerprint, source.text_of(symbol)), others)
+    return Sighting(fingerprint, choose_clues(fingerprint, source.text_of(symbol)), peers_of(fingerprint, others))
 
 
 def fingerprints_in(snapshot: Snapshot, source: Source | None) -> list[Fingerprint]:
@@ -78,7 +77,8 @@ def _find_in_moved_file(diff: Diff, baseline: Baseline, last: Sighting) -> Sight
     if not path or any(other.path == path for other in baseline.lookalikes):
         return None
     source = next(diff.new_sources([path]), None)
-    namesakes = [other for other in fingerprints_in(diff.snapshot, source) if other.symbol == original.symbol]
+    peers = peers_of(original, fingerprints_in(diff.snapshot, source))
+    namesakes = [other for other in peers if other.symbol == original.symbol]
     if any((other.path, other.symbol) == (original.path, original.symbol) for other in last.others):
         return None
     if source and len(namesakes) == 1 and is_same_code(original, namesakes[0]):
@@ -88,7 +88,7 @@ def _find_in_moved_file(diff: Diff, baseline: Baseline, last: Sighting) -> Sight
 
 def _search_changed_files(diff: Diff, baseline: Baseline, last: Sighting) -> Sighting | None:
     snapshot, original = diff.snapshot, last.fingerprint
-    changed = [path for path in diff.paths if path != original.path and may_be_code(path)]
+    changed = [path for path in paths_that_may_hold(original, diff.paths) if path != original.path]
 
     # The files that may hold the successor.
     likely_paths = prefilter_paths(diff.new_code(changed), original, last.clues)[: thresholds.MAX_SEARCHED_FILES]
@@ -103,7 +103,7 @@ def _search_changed_files(diff: Diff, baseline: Baseline, last: Sighting) -> Sig
         before, now = _gather(diff, baseline, last, paths | {original.path}, changed)
         is_history_complete = not (last.is_baseline and baseline.crowded)
         match = find_successor(original, before, now, is_history_complete=is_history_complete)
-        match = match or _find_in_renamed_file(diff, original, before, now)
+        match = match or _find_in_renamed_file(diff, original, peers_of(original, before), peers_of(original, now))
     if diff.lacks_content and not (match and (is_same_code(original, match) or match.path == original.path)):
         raise HistoryLacking(LACKS_CONTENT)
     source = match and next(diff.new_sources([match.path]), None)
@@ -160,8 +160,8 @@ def _recall_original_file(
 ) -> list[Fingerprint]:
     """Return the other symbols that the original file had at the baseline."""
     if is_exact:
-        position = baseline.line, original.symbol
-        return [other for symbol, other in committed if (symbol.line, other.symbol) != position]
+        position = baseline.line, original.symbol, original.is_secondary
+        return [other for symbol, other in committed if (symbol.line, other.symbol, other.is_secondary) != position]
 
     # git does not hold the file as it was. A committed symbol that the baseline does not name may have gone before it,
     # or be an earlier form of the original, and so is no rival.

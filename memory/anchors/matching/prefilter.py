@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from postil.extractors.code.languages import language_of, may_be_code, may_be_script
+from postil.extractors.file_types import may_have_symbols
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import WORD, name_of, token_hash, word_hashes
 from postil.protocol.stored.anchors import Fingerprint
@@ -15,6 +17,13 @@ def choose_clues(fingerprint: Fingerprint, text: str) -> list[str]:
         word for word in WORD.findall(text) if len(word) <= thresholds.MAX_CLUE_CHARS and token_hash(word) in in_code
     }
     return sorted(words - {name_of(fingerprint)}, key=lambda word: (-len(word), word))[: thresholds.MAX_CLUES]
+
+
+def paths_that_may_hold(fingerprint: Fingerprint, paths: Iterable[str]) -> list[str]:
+    """Keep the files to which a symbol could have moved: code if it was in code, and otherwise settings and schemas."""
+    if language_of(fingerprint.path) or (may_be_script(fingerprint.path) and not fingerprint.is_secondary):
+        return list(filter(may_be_code, paths))
+    return [path for path in paths if may_have_symbols(path) and not language_of(path)]
 
 
 def prefilter_paths(sources: Iterable[Source], fingerprint: Fingerprint, clues: list[str]) -> list[str]:

@@ -1,10 +1,11 @@
 """Scores how likely it is that one symbol has become another, by their code, names and surroundings."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
 from postil.memory.workspace.symbols import is_same_code, name_of, overlap, similarity, unpack, word_hashes
+from postil.protocol.extracted.entries import SECONDARY_KINDS
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.anchors import Fingerprint
 from postil.ranking import anchor_thresholds as thresholds
@@ -12,6 +13,7 @@ from postil.ranking import anchor_thresholds as thresholds
 _KIND_GROUPS = {
     **dict.fromkeys(("function", "method", "constructor", "property", "macro", "constant", "variable"), "member"),
     **dict.fromkeys(("class", "struct", "interface", "trait", "enum", "type", "module"), "type"),
+    **{kind: kind for kind in SECONDARY_KINDS},
 }
 _NAME_PART = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
@@ -29,7 +31,7 @@ def scores_above(old: Fingerprint, new: Fingerprint, score: float) -> bool:
 def resembles(original: Fingerprint, other: Fingerprint) -> bool:
     """Whether `other` could be mistaken for `original`, in whatever file it is."""
     if not has_compatible_kind(original, other):
-        return original.symbol == other.symbol
+        return original.symbol == other.symbol and original.is_secondary == other.is_secondary
     return has_same_name(original, other) or similarity(original, other) >= thresholds.LOOKALIKE_SIMILARITY
 
 
@@ -61,6 +63,16 @@ class CandidateIndex:
 def has_compatible_kind(one: Fingerprint, other: Fingerprint) -> bool:
     """Whether one kind of symbol can become the other. A function may become a method, but not a class."""
     return _KIND_GROUPS[one.kind] == _KIND_GROUPS[other.kind]
+
+
+def peers_of(original: Fingerprint, others: Iterable[Fingerprint]) -> list[Fingerprint]:
+    """Keep the symbols that count in matching this one: the secondary ones if it is one, and otherwise the rest."""
+    return [other for other in others if other.is_secondary == original.is_secondary]
+
+
+def has_several_words(fingerprint: Fingerprint) -> bool:
+    """Whether a symbol's name has more than one word, as `expireTime` has."""
+    return len(_name_parts(name_of(fingerprint))) > 1
 
 
 def has_same_name(one: Fingerprint, other: Fingerprint) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from postil.extractors.code.languages import may_be_code
+from postil.extractors.file_types import may_have_symbols
 from postil.memory.workspace.file_filter import has_valid_name
 from postil.memory.workspace.git import BlobChange
 from postil.memory.workspace.history import Step
@@ -133,8 +133,8 @@ class Diff:
         return self._read((path, self.blobs[path].new_blob) for path in paths if path in self.blobs)
 
     def new_code(self, paths: Iterable[str]) -> Iterator[Source]:
-        """Yield only the code among the new sources."""
-        return self.new_sources(filter(may_be_code, paths)) if self.step.new else self.snapshot.scan_code(paths)
+        """Yield only the new sources that can have symbols."""
+        return self.new_sources(filter(may_have_symbols, paths)) if self.step.new else self.snapshot.scan_code(paths)
 
     @cached_property
     def _committed(self) -> set[str]:

@@ -18,6 +18,8 @@ symbols of the files concerned, as they were *before* and as they are *now*:
 5. **Copies.** A candidate in a copy of the original's file does not count. One in another file is doubtful if the
    original could also have been renamed where it stood, or if that file appeared twice.
 
+A field or a key takes steps 1, 3 and 4, with the candidates that `secondary.py` finds. It never counts for a function.
+
 These are pure functions of fingerprints. The numbers are in `ranking/anchor_thresholds.py`.
 """
 
@@ -34,10 +36,12 @@ from postil.memory.anchors.matching.scoring import (
     match_score,
     name_overlap,
     parent_name,
+    peers_of,
     position_overlap,
     scores_above,
     sibling_overlap,
 )
+from postil.memory.anchors.matching.secondary import find_secondary_candidates
 from postil.memory.workspace.symbols import is_same_code, name_of, similarity
 from postil.protocol.stored.anchors import Fingerprint
 from postil.ranking import anchor_thresholds as thresholds
@@ -70,6 +74,9 @@ def find_successor(
 
     `before` holds the other symbols that there were, in every file that `now` draws on.
     """
+    if original.is_secondary:
+        return _find_secondary_successor(original, before, now, is_history_complete=is_history_complete)
+    before, now = peers_of(original, before), peers_of(original, now)
     vanished, appeared = [original, *before], list(now)
     pairs = _pair_by_signature(vanished, appeared, original)
     kept = next((new for old, new in pairs if old is original), None)
@@ -107,8 +114,11 @@ def find_in_place(
 
     This shortcut needs no history. `lookalikes` are the baseline's, and show whether the symbol had overloads.
     """
+    lookalikes, now = peers_of(original, lookalikes), peers_of(original, now)
     same_name = [other for other in now if _name_key(other) == _name_key(original)]
     old_overloads = [other for other in lookalikes if _name_key(other) == _name_key(original)]
+    if original.is_secondary and len(same_name) == 1 and not old_overloads:
+        return same_name[0]  # A key is what its name says, whatever its value has become.
     same_signature = [other for other in same_name if other.signature_hash == original.signature_hash]
     old_duplicates = [other for other in old_overloads if other.signature_hash == original.signature_hash]
     same_code = [other for other in same_signature if is_same_code(original, other)]
@@ -126,6 +136,20 @@ def find_in_place(
     score = similarity(original, edited)
     is_closest = score >= thresholds.IN_PLACE_SIMILARITY and all(similarity(original, other) <= score for other in now)
     return edited if is_closest else None
+
+
+def _find_secondary_successor(
+    original: Fingerprint, before: Sequence[Fingerprint], now: Sequence[Fingerprint], *, is_history_complete: bool
+) -> Fingerprint | None:
+    if any(_name_key(new) == _name_key(original) for new in peers_of(original, now)):
+        return find_in_place(original, before, now)
+    old_names, new_names = set(map(_name_key, before)), set(map(_name_key, now))
+    rivals = [old for old in peers_of(original, before) if _name_key(old) not in new_names]
+    appeared = [new for new in peers_of(original, now) if _name_key(new) not in old_names]
+    candidates = find_secondary_candidates(original, appeared, before, now)
+    if not is_history_complete:
+        candidates = [new for new in candidates if new.path == original.path]
+    return _choose_candidate(original, candidates, rivals, CandidateIndex(appeared))
 
 
 # Step 1: pairing.

@@ -7,7 +7,7 @@ over.
 
 from postil.memory.anchors.matching.gathering import Sighting, fingerprints_in, search_step, sight
 from postil.memory.anchors.matching.prefilter import prefilter_score
-from postil.memory.anchors.matching.scoring import parent_name
+from postil.memory.anchors.matching.scoring import parent_name, peers_of
 from postil.memory.anchors.matching.steps import (
     Diff,
     HistoryLacking,
@@ -38,8 +38,9 @@ def follow_symbol(snapshot: Snapshot, baseline: Baseline, original: Fingerprint)
     source = snapshot.source(original.path)
     parsed_symbols = snapshot.parse(source) if source else []
     if source and source.digest == baseline.file_digest:
+        position = baseline.line, original.symbol, original.is_secondary
         for parsed in parsed_symbols:
-            if (parsed.symbol.line, parsed.symbol.qualified_name) == (baseline.line, original.symbol):
+            if (parsed.symbol.line, parsed.fingerprint.symbol, parsed.fingerprint.is_secondary) == position:
                 return parsed
     start = Sighting(original, baseline.clues.split(), list(baseline.lookalikes), is_baseline=True)
     if not (match := _find_in_work_tree(snapshot, start) or _search_history(snapshot, baseline, start)):
@@ -134,7 +135,8 @@ def _is_committed_before(snapshot: Snapshot, original: Fingerprint, step: Step) 
     """Whether the commit from which a step starts has a symbol of this name in this file, or may have."""
     diff = Diff(snapshot, step)
     source = diff.old_sources([original.path]).get(original.path)
-    return diff.lacks_content or any(other.symbol == original.symbol for other in fingerprints_in(snapshot, source))
+    peers = peers_of(original, fingerprints_in(snapshot, source))
+    return diff.lacks_content or any(other.symbol == original.symbol for other in peers)
 
 
 def _start_from_uncommitted(snapshot: Snapshot, original: Fingerprint, route: Route) -> list[Step]:

@@ -7,8 +7,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from postil.extractors.code.languages import language_of, may_be_code
+from postil.extractors.code.languages import language_of
 from postil.extractors.documents.formats import document_format_of
+from postil.extractors.file_types import may_have_symbols
 from postil.memory.features.search.links import find_namesakes
 from postil.memory.request import Request
 from postil.protocol.extracted.entries import Mention, Section
@@ -137,7 +138,7 @@ def _find_mention_sites(
 def _find_current_namesakes(request: Request, name: str) -> list[SymbolDefinition]:
     """Find the definitions that a name could mean, in the files as they are now."""
     indexed = _read_index(request, lambda reader: list(find_namesakes(reader, name).files))
-    unsaved = [path for path, data in request.overlays.items() if may_be_code(path) and name.encode() in data]
+    unsaved = [path for path, data in request.overlays.items() if may_have_symbols(path) and name.encode() in data]
     return select_link_targets(
         SymbolDefinition(path, role_of(path, document=False), symbol)
         for path in dict.fromkeys([*indexed, *unsaved])

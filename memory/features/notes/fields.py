@@ -115,6 +115,10 @@ def extend_expiry(request: Request, note: Note, like: Note) -> Note:
 
 def anchor_key(anchor: Anchor) -> tuple[object, ...]:
     """Return a key that is equal for anchors on the same code. Overloads share a name, so the signature counts too."""
+    if anchor.baseline and anchor.is_on_lines:
+        from postil.memory.anchors.lines.excerpt import identify_excerpt  # Only writers of such notes load this.
+
+        return anchor.path, identify_excerpt(anchor.baseline.neighbours)
     return anchor.path, anchor.symbol, getattr(anchor.baseline, "signature", None)
 
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 
 from postil.memory.anchors.baseline import MAX_TEXT_CHARS
+from postil.memory.anchors.lines.excerpt import text_of_lines
 from postil.memory.request import Request
 from postil.protocol.errors import Unreadable
 from postil.protocol.methods.panel import CodeLine, Comparison
@@ -14,7 +15,7 @@ _CONTEXT_LINES = 3
 
 
 def compare_code(request: Request, anchor: Anchor, location: Location) -> Comparison:
-    """Return the whole of both versions of an anchor's symbol, with the lines that differ marked."""
+    """Return the whole of both versions of an anchor's symbol or lines, with the lines that differ marked."""
     old_text, _ = request.anchors.compare(anchor)
     is_cut = False
     if len(old_text) >= MAX_TEXT_CHARS:
@@ -54,8 +55,10 @@ def _find_committed_text(request: Request, anchor: Anchor) -> str | None:
 
 
 def _read_text(request: Request, location: Location) -> str:
-    """Return the whole text of the symbol at a location, or nothing if it is missing."""
+    """Return the whole text of the symbol or the lines at a location, or nothing if it is missing."""
     if location.path and location.line and (source := request.snapshot.source_if_readable(location.path)):
+        if not location.symbol:
+            return text_of_lines(source, location.line, location.end_line or 0)
         for symbol, _ in request.snapshot.symbols_in(location.path):
             if (symbol.line, symbol.qualified_name) == (location.line, location.symbol):
                 return redact(source.text_of(symbol))

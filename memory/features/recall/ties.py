@@ -1,13 +1,14 @@
 """Ties between notes and the code that their texts name.
 
 A tie is worked out when it is needed and never stored, so it cannot go stale as an anchor can. It holds only while the
-name means one file or one symbol.
+name means one file or one symbol. Fields and keys do not count, since many share their names with functions.
 """
 
 import time
 from collections.abc import Callable, Iterator
 from typing import cast
 
+from postil.extractors.code.languages import may_be_code
 from postil.memory.anchors.names import find_defining_files
 from postil.memory.request import Request
 from postil.memory.workspace.listing import find_by_ending
@@ -29,7 +30,7 @@ def find_tied_notes(request: Request, path: str, is_wanted: Callable[[Note], boo
         for name in sorted(source.words() & named.by_symbol.keys())
         if (notes := list(filter(is_wanted, named.by_symbol[name])))
     }
-    defined = {parsed.symbol.name for parsed in request.snapshot.symbols_in(path)} if notes_by_name else ()
+    defined = _find_defined_names(request, path) if notes_by_name else ()
     for name in [name for name in notes_by_name if name in defined][: thresholds.MAX_TIED_SYMBOLS]:
         if find_only_definition(request, name) == path:
             yield from ((note, name) for note in notes_by_name[name])
@@ -41,11 +42,16 @@ def find_only_definition(request: Request, name: str) -> str | None:
     def search() -> list[str]:
         indexer = request.project.indexer
         indexed = defining_files(indexer.folder, name, thresholds.MAX_DEFINITIONS_PER_NAME) if indexer.exists else ()
-        existing = list(filter(request.snapshot.exists, indexed))
+        existing = [path for path in indexed if len(indexed) > 1 and name in _find_defined_names(request, path)]
         return existing if len(existing) > 1 else find_defining_files(request.snapshot, name)
 
     paths = _search_unless_recent(request, ("files that define", name), search)
     return paths[0] if len(paths) == 1 else None
+
+
+def _find_defined_names(request: Request, path: str) -> set[str]:
+    parsed_symbols = request.snapshot.symbols_in(path) if may_be_code(path) else []
+    return {symbol.name for symbol, fingerprint in parsed_symbols if not fingerprint.is_secondary}
 
 
 def _means_file(request: Request, written: str, path: str) -> bool:
