@@ -3,6 +3,9 @@
 A name is written in a document (a `Mention`), or typed by someone who anchors a note. The caller finds the
 *namesakes*, the definitions that have that name, in the index, in the work tree or in git's history. The functions
 here choose among them. They are cautious, because a wrong answer costs more than none.
+
+Fields, keys and the other `SECONDARY_KINDS` are namesakes of nearly everything. So they are judged apart from functions
+and types, by stricter rules, and never take a mention away from those.
 """
 
 import re
@@ -17,6 +20,8 @@ TYPE_KINDS = frozenset({"class", "struct", "interface", "trait", "enum", "type"}
 MEMBER_KINDS = frozenset({"method", "property"})
 VALUE_KINDS = frozenset({"constant", "variable"})
 CALLABLE_KINDS = frozenset({"function", "method", "constructor", "macro", "class", "struct"})
+OWNED_KINDS = frozenset({"field", "key"})
+"""The secondary kinds whose names mean little without their owners'. A table or a target is known by its own."""
 
 _MAX_NAMESAKES = 2
 """A mention that fits more definitions than this is too unclear to mean any."""
@@ -35,6 +40,18 @@ def resolve_mention(mention: Mention, section: Section, namesakes: list[SymbolDe
 
     `namesakes` comes from `select_link_targets`, and is not changed.
     """
+    primary = [each for each in namesakes if each.symbol.kind not in SECONDARY_KINDS]
+    secondary = _of_kinds(namesakes, SECONDARY_KINDS)
+    found = _resolve_primary(mention, section, primary)
+    if mention.qualifier:
+        if any(qualifier_matches(mention.qualifier, each.path, each.symbol) for each in primary):
+            return found
+        return _resolve_qualified_secondary(mention, secondary) + found
+    return found or _resolve_bare_secondary(mention, section, secondary, has_rivals=bool(primary))
+
+
+def _resolve_primary(mention: Mention, section: Section, namesakes: list[SymbolDefinition]) -> list[SymbolDefinition]:
+    """Choose among functions, types and constants."""
     is_multiword = has_several_words(mention.name)
     if mention.called:
         callables = _of_kinds(namesakes, CALLABLE_KINDS)
@@ -56,18 +73,62 @@ def resolve_mention(mention: Mention, section: Section, namesakes: list[SymbolDe
     return namesakes if len(namesakes) <= _MAX_NAMESAKES else []
 
 
+def _resolve_qualified_secondary(mention: Mention, namesakes: list[SymbolDefinition]) -> list[SymbolDefinition]:
+    """Choose the fields, keys or the like whose owner the qualifier names. A table may follow any schema's name."""
+    if mention.called:
+        namesakes = _of_kinds(namesakes, frozenset({"query"}))
+    written = f".{mention.qualifier}.{mention.name}"
+    owned = [each for each in namesakes if f".{each.symbol.qualified_name}".endswith(written)]
+    owned = owned or [each for each in namesakes if qualifier_matches(mention.qualifier, each.path, each.symbol)]
+    if not owned and has_several_words(mention.name) and mention.qualifier.islower():
+        owned = _of_kinds(namesakes, frozenset({"table"}))
+    return _if_unambiguous(owned)
+
+
+def _resolve_bare_secondary(
+    mention: Mention, section: Section, namesakes: list[SymbolDefinition], *, has_rivals: bool
+) -> list[SymbolDefinition]:
+    """Choose among fields, keys and the like for a name alone. `has_rivals` says that a function or type has it too."""
+    is_multiword = has_several_words(mention.name)
+    if mention.called or may_be_brand(mention) or not (is_multiword or mention.form == "span"):
+        return []
+    members = _of_kinds(namesakes, OWNED_KINDS)
+    standalone = _of_kinds(namesakes, SECONDARY_KINDS - OWNED_KINDS)
+    if is_multiword and standalone and not has_rivals:
+        return _if_unambiguous(_of_kinds(standalone, frozenset({"table"})) or standalone)
+    if owned := [each for each in members if _section_names_owner(section, each.symbol, as_code=not is_multiword)]:
+        return _if_unambiguous(owned)
+    # An example's variables and arguments are named as fields are.
+    if not is_multiword or has_rivals or mention.form == "block":
+        return []
+    return _if_unambiguous(members) if len({each.symbol.qualified_name for each in members}) == 1 else []
+
+
+def _if_unambiguous(definitions: list[SymbolDefinition]) -> list[SymbolDefinition]:
+    """Return few enough definitions, or none. One key that each profile's file repeats is one thing."""
+    if len(definitions) <= _MAX_NAMESAKES:
+        return definitions
+    if len({each.symbol.qualified_name for each in definitions}) > 1 or definitions[0].symbol.kind == "field":
+        return []
+    is_distinctive = "." in definitions[0].symbol.qualified_name or not definitions[0].symbol.name.islower()
+    if definitions[0].symbol.kind == "key" and not is_distinctive:
+        return []
+    return sorted(definitions, key=lambda each: (len(each.path), each.path))[:_MAX_NAMESAKES]
+
+
 def select_link_targets(definitions: Iterable[SymbolDefinition]) -> list[SymbolDefinition]:
     """Keep the definitions that a document could mean: one of each thing, from production code only.
 
     Overloads count once, and a prototype gives way to its body. Modules and constructors are left out.
     """
     production = (definition for definition in definitions if definition.role in PRODUCTION_ROLES)
-    targets: dict[tuple[str, str], SymbolDefinition] = {}
+    targets: dict[tuple[str, str, bool], SymbolDefinition] = {}
     for definition in sorted(production, key=lambda definition: definition.symbol.declared_only):
         symbol = definition.symbol
-        is_redeclaration = symbol.declared_only and any(name == symbol.qualified_name for _, name in targets)
+        identity = symbol.qualified_name, symbol.kind in SECONDARY_KINDS
+        is_redeclaration = symbol.declared_only and any(key[1:] == identity for key in targets)
         if symbol.kind not in ("constructor", "module") and not is_redeclaration:
-            targets.setdefault((definition.path, symbol.qualified_name), definition)
+            targets.setdefault((definition.path, *identity), definition)
     return list(targets.values())
 
 
@@ -94,7 +155,8 @@ def qualifier_matches(qualifier: str, path: str, symbol: Symbol) -> bool:
     """
     written = "".join(split_identifier(last_part(qualifier)))
     owner = owner_name(symbol)
-    names = [owner] if owner and symbol.kind in MEMBER_KINDS else [owner, *module_parts(path)]
+    is_member = symbol.kind in OWNED_KINDS or (owner and symbol.kind in MEMBER_KINDS)
+    names = [owner] if is_member else [owner, *module_parts(path)]
     return any(written == "".join(split_identifier(name)) for name in names if name)
 
 
@@ -136,11 +198,16 @@ def _plain_word_means(mention: Mention, section: Section, symbol: Symbol) -> boo
     return symbol.kind in ("function", "macro")
 
 
-def _section_names_owner(section: Section, symbol: Symbol) -> bool:
-    """Tell whether the symbol's class is named in the section, or in a heading above it."""
+def _section_names_owner(section: Section, symbol: Symbol, *, as_code: bool = False) -> bool:
+    """Tell whether the symbol's class is named in the section, or in a heading above it.
+
+    With `as_code`, an owner that is an ordinary word, as a key's `server` is, must be written as code.
+    """
     owner = owner_name(symbol)
     if not owner:
         return False
+    if as_code and owner.islower() and not has_several_words(owner):
+        return any(owner in (mention.name, last_part(mention.qualifier)) for mention in section.mentions)
     whole_word = rf"(?<![A-Za-z0-9_]){re.escape(owner)}(?![A-Za-z0-9_])"
     return any(owner in text and re.search(whole_word, text) for text in (section.trail, section.text))
 

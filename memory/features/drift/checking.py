@@ -102,6 +102,8 @@ def _check_documents(facts: RepoFacts, report: DriftReport, *, fixing: bool) -> 
 def _remark_on_history(facts: RepoFacts, report: DriftReport) -> None:
     """Say where the reading of history ended, if that was before its start."""
     git, committed = facts.snapshot.history.git, facts.history[-1]
+    if (read := sum(not diff.lacks_settings for diff in committed.diffs)) < len(committed.diffs):
+        report.remarks.append(f"Settings, schemas and notebooks were read only {format_count(read, 'commit')} back.")
     if committed.is_truncated:
         commits = format_count(len(committed.diffs), "commit")
         report.remarks.append(f"History was read only {commits} back. `--since REV` reaches further.")

@@ -7,17 +7,26 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from postil.extractors.code.languages import language_of
-from postil.memory.features.drift.words import split_words, to_ascii_compatible
+from postil.extractors.file_types import has_symbols, is_lock_file
+from postil.memory.features.drift.environment import declares_variables, is_template
+from postil.memory.features.drift.words import is_notebook, split_words, to_ascii_compatible
+from postil.memory.workspace.file_filter import is_secret
 from postil.memory.workspace.git import Git, PathChange
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
-from postil.protocol.extracted.records import Role
+from postil.protocol.errors import Unreadable
+from postil.protocol.extracted.records import PRODUCTION_ROLES, Role
 from postil.ranking.index.roles import role_of
 
 _MAX_COMMITS = 1000
 _BATCH_COMMITS = 25
 """How many commits have their patches in memory at once."""
 _MAX_DIFF_BYTES = 96 << 20
+_MAX_SETTINGS_BYTES = 48 << 20
+"""A budget of its own for the patches of settings, schemas and notebooks, so that they cost code none of its history."""
+_MAX_SETTINGS_FILE_BYTES = 256 << 10
+"""A larger file is taken for a dump."""
+_MAX_PATHS_PER_COMMAND = 200
 _MAX_UNTRACKED = 500
 _MIN_MOVE_SIMILARITY = 0.5
 _MIN_MOVE_LEAD = 0.1
@@ -27,6 +36,10 @@ _OLD_NAME = re.compile(rb"^--- a/([^\t\n]+)", re.MULTILINE)
 _UNLESS_COMMENT = rb'(?![ \t]*+(?:# (?!define)|//|/\*.*\*/\s*\n|\* |"""))(.*)'
 _REMOVED_LINE = re.compile(rb"\n-" + _UNLESS_COMMENT)
 _ADDED_LINE = re.compile(rb"\n\+" + _UNLESS_COMMENT)
+_NOTEBOOK_DEFINITION = re.compile(rb'\n([-+]) {1,4}"[ \t]*+(?:async )?(?:def|class|function) (\w++)')
+"""A cell's source is indented less than its outputs are."""
+_DATA_FILE = re.compile(r"(?i)\.(json[5cl]?|xml|[xs]?html?|s?css|less|[ct]sv)$")
+_SETTINGS_NAME = re.compile(r"(?i)config|settings|application|mapper")
 
 
 class FileMove(NamedTuple):
@@ -50,6 +63,10 @@ class CommitDiff:
     removed_words: dict[str, set[bytes]] = field(default_factory=dict)
     """By source file, the words that it may have lost. For the work tree, these are all the words that it had."""
     patch_bytes: int = 0
+    settings_bytes: int = 0
+    """The size of the patches of settings, schemas and notebooks, which `patch_bytes` leaves out."""
+    lacks_settings: bool = False
+    """Whether those were not read, as newer commits had used up their budget."""
     lacks_patch: bool = False
     """Whether git could tell only which files changed, as in a partial clone."""
 
@@ -60,9 +77,9 @@ def diff_work_tree(snapshot: Snapshot, commit: str) -> CommitDiff:
     for change in snapshot.history.git.work_tree_changes(commit) or ():
         _add_change(diff, change)
     diff.changed = snapshot.history.changed_since(commit)
-    code = [path for path in diff.changed if language_of(path)]
+    code = [path for path in diff.changed if language_of(path) or _is_settings(snapshot, path)]
     for path, source in snapshot.history.sources_at(commit, code).items():
-        diff.removed_words[path] = split_words(to_ascii_compatible(source.data, source.encodings))
+        diff.removed_words[path] = split_words(to_ascii_compatible(path, source.data, source.encodings))
     _find_unstaged_moves(snapshot, diff)
     return diff
 
@@ -80,7 +97,13 @@ def diff_commits(snapshot: Snapshot, head: str, since: str | None) -> tuple[list
     for start in range(0, len(wanted), _BATCH_COMMITS):
         batch = {pair: cache.get(pair) for pair in wanted[start : start + _BATCH_COMMITS]}
         unread = [pair for pair, cached in batch.items() if cached is None]
-        for diff in _read_commits(git, unread, with_patches=not (diffs and diffs[-1].lacks_patch)):
+        fresh = _read_commits(git, unread, with_patches=not (diffs and diffs[-1].lacks_patch))
+        if sum(diff.settings_bytes for diff in diffs) <= _MAX_SETTINGS_BYTES:
+            _read_settings_patches(snapshot, [diff for diff in fresh if not diff.lacks_patch])
+        else:
+            for diff in fresh:
+                diff.lacks_settings = True
+        for diff in fresh:
             pair = diff.before, diff.after or ""
             batch[pair] = diff
             if not diff.lacks_patch:
@@ -110,7 +133,7 @@ def _read_commits(git: Git, pairs: list[tuple[str, str]], *, with_patches: bool)
 
 def _read_patches(git: Git, diffs: dict[str, CommitDiff]) -> bool:
     """Add the words that they removed to the diffs of these commits, and tell whether git could give them."""
-    code = {path for diff in diffs.values() for path in diff.changed if language_of(path)}
+    code = {path for diff in diffs.values() for path in diff.changed if _is_code(path)}
     # Lock files and bundles would be most of the patch.
     own_code = (path for path in code if role_of(path, document=False) is not Role.FOREIGN)
     if patterns := {f"*{extension}" for path in own_code if (extension := os.path.splitext(path)[1])}:
@@ -119,10 +142,46 @@ def _read_patches(git: Git, diffs: dict[str, CommitDiff]) -> bool:
         if (patches := git.commit_patches(pairs, [*patterns, *skipped])) is None:
             return False
         for commit, patch in patches:
-            _add_patch(diffs[commit], patch)
+            diffs[commit].patch_bytes += _add_patch(diffs[commit], patch)
     for diff in diffs.values():
         diff.lacks_patch = False
     return True
+
+
+def _read_settings_patches(snapshot: Snapshot, diffs: list[CommitDiff]) -> None:
+    """Add the words that these commits removed from settings, schemas and notebooks.
+
+    The files are asked for by name, since lock files, dumps and secret files have the same extensions.
+    """
+    changed = {path for diff in diffs for path in diff.changed}
+    paths = sorted(path for path in changed if _is_settings(snapshot, path))
+    by_commit = {diff.after: diff for diff in diffs}
+    for start in range(0, len(paths), _MAX_PATHS_PER_COMMAND):
+        chosen = set(paths[start : start + _MAX_PATHS_PER_COMMAND])
+        pairs = [(diff.before, diff.after or "") for diff in diffs if not chosen.isdisjoint(diff.changed)]
+        for commit, patch in snapshot.history.git.commit_patches(pairs, [f":(literal){path}" for path in chosen]) or ():
+            by_commit[commit].settings_bytes += _add_patch(by_commit[commit], patch)
+
+
+def _is_code(path: str) -> bool:
+    return language_of(path) is not None and not is_notebook(path)
+
+
+def _is_settings(snapshot: Snapshot, path: str) -> bool:
+    """Tell whether a file other than code may define names that documents use: settings, a schema or a notebook."""
+    if _is_code(path) or not (has_symbols(path) or declares_variables(path)) or is_secret(path) or is_lock_file(path):
+        return False
+    if is_notebook(path):
+        return role_of(path, document=False) in PRODUCTION_ROLES | {Role.EXAMPLE}
+    if _DATA_FILE.search(path) and not _SETTINGS_NAME.search(path):
+        return False
+    if role_of(path, document=False) not in PRODUCTION_ROLES and not is_template(path):
+        return False
+    try:
+        status = snapshot.work_tree.admit(path)
+    except Unreadable:
+        return False
+    return status is None or status.st_size <= _MAX_SETTINGS_FILE_BYTES
 
 
 def _add_change(diff: CommitDiff, change: PathChange) -> None:
@@ -134,15 +193,26 @@ def _add_change(diff: CommitDiff, change: PathChange) -> None:
         diff.moves[change.path] = FileMove(change.renamed_to, change.similarity)
 
 
-def _add_patch(diff: CommitDiff, patch: bytes) -> None:
-    """Record the words that one file's patch removes and does not add back. Comment lines do not count."""
+def _add_patch(diff: CommitDiff, patch: bytes) -> int:
+    """Record the words that one file's patch removes and does not add back, and return the size that was read.
+
+    Comment lines do not count, except in a template for `.env`. Of a notebook, only the names that it defines do.
+    """
     header, _, hunks = patch.partition(b"\n@@")
-    if name := _OLD_NAME.search(header):
-        diff.patch_bytes += len(patch)
+    if not (name := _OLD_NAME.search(header)):
+        return 0
+    path = os.fsdecode(name[1])
+    if is_notebook(path):
+        definitions = _NOTEBOOK_DEFINITION.findall(hunks)
+        removed = {word for sign, word in definitions if sign == b"-"}
+        removed -= {word for sign, word in definitions if sign == b"+"}
+    else:
+        hunks = hunks.replace(b"#", b"") if is_template(path) else hunks
         removed = split_words(b" ".join(_REMOVED_LINE.findall(hunks)))
-        removed = removed - split_words(b" ".join(_ADDED_LINE.findall(hunks)))
-        if removed:
-            diff.removed_words[os.fsdecode(name[1])] = removed
+        removed -= split_words(b" ".join(_ADDED_LINE.findall(hunks)))
+    if removed:
+        diff.removed_words[path] = removed
+    return len(patch)
 
 
 def _find_unstaged_moves(snapshot: Snapshot, diff: CommitDiff) -> None:

@@ -1,9 +1,12 @@
-"""Checking one document for mentions of symbols and paths that are gone."""
+"""Checking one document for mentions of symbols, paths, targets, keys and variables that are gone."""
 
 from postil.memory.features.drift.mentions.exemptions import Document, is_checked
+from postil.memory.features.drift.mentions.keys import find_stale_keys
 from postil.memory.features.drift.mentions.modules import find_stale_modules
 from postil.memory.features.drift.mentions.paths import find_stale_paths
 from postil.memory.features.drift.mentions.symbols import find_stale_symbols
+from postil.memory.features.drift.mentions.targets import find_stale_targets
+from postil.memory.features.drift.mentions.variables import find_stale_variables
 from postil.memory.features.drift.repo_facts import RepoFacts
 from postil.memory.request import Request
 from postil.protocol.drift import Drift
@@ -26,12 +29,15 @@ def drift_in(request: Request, path: str, text: str) -> list[Drift]:
 
 
 def find_stale_mentions(facts: RepoFacts, path: str, text: str) -> list[Drift]:
-    """Find a document's stale paths, modules and symbols, in order. No two overlap, so all can be fixed at once."""
+    """Find a document's stale commands, paths and names, in order. No two overlap, so all can be fixed at once."""
     document = Document(path, text)
     # Of two that start together the first is kept, and a path says more than a name within it.
     candidates = [
+        *find_stale_targets(facts, document),
         *find_stale_paths(facts, document),
         *find_stale_modules(facts, document),
+        *find_stale_keys(facts, document),
+        *find_stale_variables(facts, document),
         *find_stale_symbols(facts, document),
     ]
     findings: list[Drift] = []

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from postil.extractors.code.languages import language_of
@@ -13,7 +14,7 @@ from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import ParsedSymbol, name_of, similarity
 from postil.protocol.errors import Unreadable
-from postil.protocol.extracted.entries import Symbol
+from postil.protocol.extracted.entries import SECONDARY_KINDS, Symbol
 from postil.protocol.extracted.records import PRODUCTION_ROLES, Role
 from postil.ranking.index.roles import role_of
 from postil.ranking.mentions import owner_name
@@ -22,7 +23,7 @@ _MAX_DIFFS = 8
 _MAX_FILES_PER_DIFF = 32
 _MAX_DEFINITIONS_FOLLOWED = 8
 _MAX_CANDIDATE_FILES = 8
-_MAX_RENAMES = 8
+MAX_RENAMES = 8
 _CERTAIN_SYMBOL_SIMILARITY = 0.75
 _CERTAIN_FILE_SIMILARITY = 0.7
 _DOCUMENTED_ROLES = PRODUCTION_ROLES | {Role.EXAMPLE}
@@ -52,26 +53,47 @@ class Successor(NamedTuple):
 def find_removed_definitions(
     facts: RepoFacts, name: str, history: list[Removals], owner: str = ""
 ) -> list[RemovedDefinition]:
-    """Find the definitions of a name in the latest diff that removed any. `owner` limits them to one class."""
-    paths_by_diff: dict[CommitDiff, list[str]] = {}
-    for removals in history:
-        for diff, path in removals.words.get(name.encode(), ()):
-            if role_of(path, document=False) in _DOCUMENTED_ROLES:
-                paths_by_diff.setdefault(diff, []).append(path)
-    snapshot = facts.snapshot
-    for diff, paths in list(paths_by_diff.items())[:_MAX_DIFFS]:
-        sources = snapshot.history.sources_at(diff.before, paths, lambda source: owner.encode() in source.data)
-        likeliest_first = sorted(sources.values(), key=lambda source: -source.data.count(name.encode()))
+    """Find the definitions of a name in the latest diff that removed any. `owner` limits them to one class.
+
+    Fields, keys and the like count only if no diff removed a function or a type of that name.
+    """
+    secondary: list[RemovedDefinition] = []
+    for diff, sources in read_losing_files(facts, name, history):
         definitions = [
             RemovedDefinition(diff, source, parsed)
-            for source in likeliest_first[:_MAX_FILES_PER_DIFF]
-            for parsed in _parse(snapshot, source)
+            for source in [source for source in sources if owner.encode() in source.data][:_MAX_FILES_PER_DIFF]
+            for parsed in parse_if_possible(facts.snapshot, source)
             if parsed.symbol.name == name and parsed.symbol.kind != "constructor"
             if not owner or owner_name(parsed.symbol) == owner
         ]
-        if definitions:
-            return definitions
-    return []
+        if primary := [each for each in definitions if each.symbol.kind not in SECONDARY_KINDS]:
+            return primary
+        secondary = secondary or definitions
+    return secondary
+
+
+def read_losing_files(facts: RepoFacts, word: str, history: list[Removals], is_wanted: Callable[[str], bool] = lambda path: True) -> Iterator[tuple[CommitDiff, list[Source]]]:
+    """Yield the latest diffs that removed a word, each with its files as they were. Those with most uses come first."""
+    paths_by_diff: dict[CommitDiff, list[str]] = {}
+    for removals in history:
+        for diff, path in removals.words.get(word.encode(), ()):
+            if is_wanted(path) and role_of(path, document=False) in _DOCUMENTED_ROLES:
+                paths_by_diff.setdefault(diff, []).append(path)
+    # Settings that drop a name do not use up the diffs in which code may have defined it.
+    in_code = [diff for diff, paths in paths_by_diff.items() if any(map(language_of, paths))]
+    chosen = {*in_code[:_MAX_DIFFS], *list(paths_by_diff)[:_MAX_DIFFS]}
+    for diff, paths in paths_by_diff.items():
+        if diff in chosen:
+            sources = facts.snapshot.history.sources_at(diff.before, paths).values()
+            yield diff, sorted(sources, key=lambda source: -source.data.count(word.encode()))
+
+
+def read_sources_after(snapshot: Snapshot, diff: CommitDiff, paths: list[str]) -> list[Source]:
+    """Read what a diff made of these files. One that it moved is read at its new path."""
+    new_paths = [move.to if (move := diff.moves.get(path)) and move.to else path for path in paths]
+    if diff.after:
+        return list(snapshot.history.sources_at(diff.after, new_paths).values())
+    return list(snapshot.scan(new_paths))
 
 
 def find_reportable_definitions(facts: RepoFacts, name: str) -> list[RemovedDefinition]:
@@ -108,9 +130,9 @@ def find_path_successor(facts: RepoFacts, path: str) -> Successor | None:
 def _follow_symbol(facts: RepoFacts, definitions: list[RemovedDefinition]) -> Successor | None:
     """Follow one rename after another to a name that the code uses. The definitions must agree at each."""
     is_certain = True
-    for _ in range(_MAX_RENAMES):
+    for _ in range(MAX_RENAMES):
         bodies = [definition for definition in definitions if not definition.symbol.declared_only] or definitions
-        renames = [_find_rename(facts.snapshot, definition) for definition in bodies[:_MAX_DEFINITIONS_FOLLOWED]]
+        renames = [find_rename(facts.snapshot, definition) for definition in bodies[:_MAX_DEFINITIONS_FOLLOWED]]
         names = {rename.name for rename in renames if rename}
         if len(names) != 1:
             return None
@@ -122,15 +144,12 @@ def _follow_symbol(facts: RepoFacts, definitions: list[RemovedDefinition]) -> Su
     return None
 
 
-def _find_rename(snapshot: Snapshot, definition: RemovedDefinition) -> Successor | None:
+def find_rename(snapshot: Snapshot, definition: RemovedDefinition) -> Successor | None:
     """Find the new name that a definition got in the diff that removed it, by the matching that anchors use."""
     diff, source, (symbol, old) = definition
-    code = [path for path in diff.changed if language_of(path)]
+    code = [path for path in diff.changed if language_of(path)] if language_of(source.path) else [source.path]
     old_sources = snapshot.history.sources_at(diff.before, code)
-    if diff.after:
-        new_sources = snapshot.history.sources_at(diff.after, code)
-    else:
-        new_sources = {each.path: each for each in snapshot.scan(code)}
+    new_sources = {each.path: each for each in read_sources_after(snapshot, diff, code)}
     clues = choose_clues(old, source.text_of(symbol))
     paths = {old.path}
     for sources in (old_sources, new_sources):
@@ -139,7 +158,7 @@ def _find_rename(snapshot: Snapshot, definition: RemovedDefinition) -> Successor
         paths.add(own_move.to)
     paths.update([path for path, move in diff.moves.items() if move.to in paths])
     before, after = (
-        [parsed.fingerprint for path in sorted(paths & sources.keys()) for parsed in _parse(snapshot, sources[path])]
+        [parsed.fingerprint for path in sorted(paths & sources.keys()) for parsed in parse_if_possible(snapshot, sources[path])]
         for sources in (old_sources, new_sources)
     )
     new = find_successor(old, [other for other in before if other != old], after)
@@ -153,7 +172,8 @@ def _find_rename(snapshot: Snapshot, definition: RemovedDefinition) -> Successor
     return Successor(name_of(new), is_same_scope and similarity(old, new) >= _CERTAIN_SYMBOL_SIMILARITY)
 
 
-def _parse(snapshot: Snapshot, source: Source) -> list[ParsedSymbol]:
+def parse_if_possible(snapshot: Snapshot, source: Source) -> list[ParsedSymbol]:
+    """Return the symbols of a version of a file, or none if the parser fails on it."""
     try:
         return snapshot.parse(source)
     except Unreadable:
@@ -175,7 +195,7 @@ def _is_still_there(facts: RepoFacts, path: str) -> bool:
 def _follow_path(facts: RepoFacts, path: str, history: list[Removals]) -> Successor | None:
     """Follow one move after another to a path that the project has."""
     is_certain = True
-    for _ in range(_MAX_RENAMES):
+    for _ in range(MAX_RENAMES):
         diff = _latest_removal(history, path)
         if not diff or not (moved := _find_file_move(diff, path) or _find_folder_move(diff, path)):
             return None

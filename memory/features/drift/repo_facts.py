@@ -13,6 +13,7 @@ from postil.memory.features.drift.words import read_words
 from postil.memory.request import Request
 from postil.memory.workspace.listing import ancestors
 from postil.memory.workspace.source import Source
+from postil.protocol.extracted.entries import SECONDARY_KINDS
 
 T = TypeVar("T")
 
@@ -74,9 +75,13 @@ class RepoFacts:
         return list(self.snapshot.scan(path for path in paths if not is_document(path)))
 
     def files_defining(self, name: str) -> list[str]:
-        """List the files that define a symbol of this name."""
-        paths = [source.path for source in self.sources_with_word(name)]
-        return [path for path in paths if any(parsed.symbol.name == name for parsed in self.snapshot.symbols_in(path))]
+        """List the files that define a function, a type or a value of this name."""
+        return [source.path for source in self.sources_with_word(name) if self.defines(source.path, name)]
+
+    def defines(self, path: str, name: str) -> bool:
+        """Tell whether a file defines a function, a type or a value of this name. A field or a key is none."""
+        symbols = (parsed.symbol for parsed in self.snapshot.symbols_in(path))
+        return any(symbol.name == name and symbol.kind not in SECONDARY_KINDS for symbol in symbols)
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Return what `compute` gives, and keep it under `key` until any file changes."""

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+import msgspec
+
 from postil.extractors.code.languages import language_of
 from postil.extractors.code.syntax import blank_out
 from postil.extractors.decoding import decode
@@ -21,11 +23,20 @@ _HOLDS_CODE = re.compile(rb"@(?:typedef|callback|method|property)\b|\A//(?:expor
 """A tag that defines a name in a comment, or an interpolation in a string."""
 
 
+class _Cell(msgspec.Struct):
+    cell_type: str
+    source: str | list[str] = ""
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell]
+
+
 def read_words(snapshot: Snapshot, paths: Iterable[str], *, code_only: bool) -> set[bytes]:
     """Collect the words of these files. With `code_only`, comments and messages are left out."""
     words: set[bytes] = set()
     for path, content in _read_files(snapshot, list(paths)):
-        data = to_ascii_compatible(content, snapshot.work_tree.settings.encodings)
+        data = to_ascii_compatible(path, content, snapshot.work_tree.settings.encodings)
         words |= split_words(strip_prose(path, data) if code_only else data)
     return words
 
@@ -40,17 +51,33 @@ def _read_files(snapshot: Snapshot, paths: list[str]) -> Iterator[tuple[str, byt
         yield source.path, source.data
 
 
-def to_ascii_compatible(data: bytes, encodings: tuple[str, ...]) -> bytes:
-    """Return a file's content with each ASCII letter as one byte. A binary file gives nothing.
+def to_ascii_compatible(path: str, data: bytes, encodings: tuple[str, ...]) -> bytes:
+    """Return a file's content with each ASCII letter as one byte. A notebook gives its code; a binary file, nothing.
 
     A file without a NUL is like that already, and decoding every file would take several times as long as splitting it.
     """
+    if is_notebook(path):
+        return _read_notebook_code(data)
     if b"\0" not in data:
         return data
     try:
         return decode(data, encodings).encode(errors="replace")
     except Unreadable:
         return b""
+
+
+def is_notebook(path: str) -> bool:
+    """Tell whether a file is a Jupyter notebook."""
+    return path.lower().endswith(".ipynb")
+
+
+def _read_notebook_code(data: bytes) -> bytes:
+    """Return the source of a notebook's code cells. An old name may linger in its outputs, which are left out."""
+    try:
+        cells = msgspec.json.decode(data, type=_Notebook).cells
+    except (msgspec.DecodeError, UnicodeError):
+        return data.replace(b'"', b" ").replace(b"\\n", b" ")  # As in a merge conflict. Any word in it may be code.
+    return "\n".join("".join(cell.source) for cell in cells if cell.cell_type == "code").encode()
 
 
 def split_words(data: bytes) -> set[bytes]:

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from postil.memory.cache import Cache
-from postil.protocol.extracted.entries import Section, Symbol
+from postil.protocol.extracted.entries import SECONDARY_KINDS, Section, Symbol
 from postil.protocol.extracted.records import Role
 from postil.ranking.mentions import SymbolDefinition, resolve_mention, select_link_targets
 from postil.store.index.reader import File, Reader
@@ -15,6 +15,8 @@ from postil.store.index.reader import File, Reader
 _MAX_LINKED_SECTIONS = 5
 _MAX_LINKED_SYMBOLS = 10
 _MAX_DEFINITIONS_READ = 40
+_MAX_ROWS_READ = 1000
+"""For a name that fields or keys have, since any one of them may be written with its owner."""
 _MAX_SECTIONS_READ = 24
 _MAX_CACHED = 4096
 
@@ -27,22 +29,22 @@ class Namesakes(NamedTuple):
 
 
 def find_linked_symbols(reader: Reader, section: Section) -> list[tuple[File, Symbol]]:
-    """Find the symbols that a section mentions, in its order."""
-    found: dict[tuple[str, int], tuple[File, Symbol]] = {}
+    """Find the symbols that a section mentions, in its order. Fields, keys and the like come last."""
+    found: dict[tuple[str, int, str], tuple[File, Symbol]] = {}
     for mention in section.mentions:
         namesakes = find_namesakes(reader, mention.name)
         for path, _, symbol in resolve_mention(mention, section, namesakes.definitions):
-            found.setdefault((path, symbol.line), (namesakes.files[path], symbol))
-        if len(found) >= _MAX_LINKED_SYMBOLS:
+            found.setdefault((path, symbol.line, symbol.name), (namesakes.files[path], symbol))
+        if sum(symbol.kind not in SECONDARY_KINDS for _, symbol in found.values()) >= _MAX_LINKED_SYMBOLS:
             break
-    return list(found.values())[:_MAX_LINKED_SYMBOLS]
+    return sorted(found.values(), key=lambda link: link[1].kind in SECONDARY_KINDS)[:_MAX_LINKED_SYMBOLS]
 
 
 def find_linked_sections(reader: Reader, file: File, symbol: Symbol) -> list[tuple[File, Section]]:
     """Find the sections that mention a symbol, or another overload of it. The list is shared: do not change it."""
     if not reader.is_mentioned(symbol.name):
         return []
-    cache, key = _link_cache(reader), (file.id, symbol.qualified_name)
+    cache, key = _link_cache(reader), (file.id, symbol.qualified_name, symbol.kind in SECONDARY_KINDS)
     sections: list[tuple[File, Section]] | None = cache.get(key)
     if sections is None:
         sections = cache.put(key, _read_linked_sections(reader, file.path, symbol))
@@ -54,11 +56,21 @@ def find_namesakes(reader: Reader, name: str) -> Namesakes:
     cache = _link_cache(reader)
     namesakes: Namesakes | None = cache.get(name)
     if namesakes is None:
-        rows = reader.definitions(name, _MAX_DEFINITIONS_READ)
+        rows = _read_definitions(reader, name)
         files = {file.path: file for file, _ in rows}
         targets = select_link_targets(SymbolDefinition(file.path, Role(file.role), symbol) for file, symbol in rows)
         namesakes = cache.put(name, Namesakes(targets, {target.path: files[target.path] for target in targets}))
     return namesakes
+
+
+def _read_definitions(reader: Reader, name: str) -> list[tuple[File, Symbol]]:
+    """Read a name's definitions. Fields and keys do not count towards the limit, lest they crowd a function out."""
+    rows = reader.definitions(name, _MAX_DEFINITIONS_READ)
+    if len(rows) < _MAX_DEFINITIONS_READ:
+        return rows
+    rows = reader.definitions(name, _MAX_ROWS_READ)
+    primary = [row for row in rows if row[1].kind not in SECONDARY_KINDS]
+    return primary[:_MAX_DEFINITIONS_READ] + [row for row in rows if row[1].kind in SECONDARY_KINDS]
 
 
 def _read_linked_sections(reader: Reader, path: str, symbol: Symbol) -> list[tuple[File, Section]]:

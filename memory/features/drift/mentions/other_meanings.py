@@ -12,6 +12,8 @@ from postil.memory.features.drift.mentions.exemptions import Document
 from postil.memory.features.drift.renames import RemovedDefinition
 from postil.memory.features.drift.repo_facts import RepoFacts
 from postil.memory.features.drift.words import word_pattern
+from postil.protocol.extracted.records import Role
+from postil.ranking.index.roles import role_of
 
 _FOR_CONTRIBUTORS = re.compile(r"(?i)(^|/)(agents|claude|gemini|contributing|hacking|develop\w*|architecture)[^/]*$")
 _TOOL_SETTINGS = re.compile(r"\.(?!git(?:hub|lab)/|(?:circle)?ci/)[\w-]+/(?:.*/|.*\.(?:jsonc?|toml|ya?ml))?")
@@ -35,6 +37,18 @@ _ABOUT_VARIABLES = re.compile(r"(?i)\benv(ironment)?[ -]var|\.env\b|\bplaceholde
 def is_for_contributors(document: Document) -> bool:
     """Tell whether a document is for those who work on the project, so that its paths and names are the project's."""
     return bool(_FOR_CONTRIBUTORS.search(document.path))
+
+
+def is_in_scope(path: str, document: Document) -> bool:
+    """Tell whether a document could mean a file's names. An example's names count only in the documents beside it.
+
+    Code in a hidden folder, such as a skill's, is a tool for contributors, and an example to everyone else.
+    """
+    is_tooling = path.startswith(".") and "/" in path and not is_for_contributors(document)
+    if role_of(path, document=False) is not Role.EXAMPLE and not is_tooling:
+        return True
+    folder = posixpath.dirname(document.path)
+    return "/" in folder and path.startswith(f"{folder}/")
 
 
 def is_readers_path(facts: RepoFacts, document: Document, written: str, line: int, column: int) -> bool:

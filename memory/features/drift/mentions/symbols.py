@@ -4,7 +4,6 @@ A name is stale if a diff removed its definition and no code uses it any more. W
 in two cases: a rename has missed its callers, or it is written with a class that has lost that member.
 """
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -17,7 +16,7 @@ from postil.memory.features.drift.mentions.findings import build_finding
 from postil.memory.features.drift.mentions.members import may_have_member
 from postil.memory.features.drift.mentions.other_meanings import (
     had_text_at,
-    is_for_contributors,
+    is_in_scope,
     is_readers_setting,
     was_written_later,
 )
@@ -32,9 +31,7 @@ from postil.memory.features.drift.repo_facts import RepoFacts
 from postil.memory.features.drift.words import split_words, strip_prose, word_pattern
 from postil.memory.workspace.source import Source
 from postil.protocol.drift import Drift
-from postil.protocol.extracted.entries import Mention, Symbol
-from postil.protocol.extracted.records import Role
-from postil.ranking.index.roles import role_of
+from postil.protocol.extracted.entries import SECONDARY_KINDS, Mention, Symbol
 from postil.ranking.mentions import (
     MEMBER_KINDS,
     TYPE_KINDS,
@@ -74,9 +71,9 @@ def _is_unfinished_rename(facts: RepoFacts, name: str) -> bool:
     if len(definitions) != 1:
         return False
     definition = definitions[0]
-    if owner_name(definition.symbol) or definition.symbol.kind in VALUE_KINDS:
+    if owner_name(definition.symbol) or definition.symbol.kind in VALUE_KINDS | SECONDARY_KINDS:
         return False
-    if any(parsed.symbol.name == name for parsed in facts.snapshot.symbols_in(definition.source.path)):
+    if facts.defines(definition.source.path, name):
         return False
     successor = _find_successor(facts, definitions)
     if not successor or not successor.is_certain or facts.files_defining(name):
@@ -119,8 +116,8 @@ def _check_unused_name(facts: RepoFacts, document: Document, name: str) -> Itera
 def _means_something_else(
     facts: RepoFacts, document: Document, line: int, column: int, targets: list[RemovedDefinition]
 ) -> bool:
-    """Tell whether a name that stands without its module or class is only a namesake of a removed constant."""
-    if any(target.symbol.kind not in VALUE_KINDS for target in targets):
+    """Tell whether a name that stands without its module or class is only a namesake of a removed value."""
+    if any(target.symbol.kind not in VALUE_KINDS | SECONDARY_KINDS for target in targets):
         return False
     if all(is_readers_setting(document, target, line, column) for target in targets):
         return True
@@ -134,6 +131,7 @@ def _check_member_name(facts: RepoFacts, document: Document, name: str) -> Itera
         if not (owner[:1].isupper() and owner.isascii()):
             continue
         targets = facts.cached(("member", owner, name), partial(_find_removed_member, facts, owner, name))
+        targets = [target for target in targets if target.symbol.kind != "key"]
         if targets and not _is_defined_elsewhere(document, owner, targets):
             yield from _report(facts, document, line, column, targets)
 
@@ -203,7 +201,9 @@ def _select_targets(
     mention: Mention, definitions: list[RemovedDefinition], document: Document
 ) -> list[RemovedDefinition]:
     """Keep the removed definitions that the mention must have meant."""
-    definitions = [definition for definition in definitions if _is_in_scope(definition.source.path, document)]
+    definitions = [definition for definition in definitions if is_in_scope(definition.source.path, document)]
+    if any(definition.symbol.kind in SECONDARY_KINDS for definition in definitions):
+        return [definition for definition in definitions if _means_secondary(mention, definition, document)]
     if not mention.qualifier:
         return [definition for definition in definitions if _bare_name_means(mention, definition.symbol, document)]
     if owned := _owned_by_qualifier(mention, definitions):
@@ -214,20 +214,25 @@ def _select_targets(
     return [definition for definition in definitions if definition.symbol.kind in MEMBER_KINDS]
 
 
+def _means_secondary(mention: Mention, definition: RemovedDefinition, document: Document) -> bool:
+    """Tell whether a mention means a removed field, table or query. Keys and targets have rules of their own.
+
+    A field often mirrors a name in another's API, so the document must name its owner too.
+    """
+    symbol = definition.symbol
+    if symbol.kind in ("key", "target") or (mention.called and symbol.kind != "query"):
+        return False
+    if mention.qualifier and qualifier_matches(mention.qualifier, definition.source.path, symbol):
+        return is_compound(mention.name) or last_part(mention.qualifier)[0].isupper()
+    if mention.qualifier or not is_compound(mention.name) or mention.form != "span":
+        return False
+    if symbol.kind == "field":
+        return bool(owner_name(symbol)) and document.cached(_has_word, owner_name(symbol))
+    return symbol.kind != "resource"
+
+
 def _owned_by_qualifier(mention: Mention, definitions: list[RemovedDefinition]) -> list[RemovedDefinition]:
     return [each for each in definitions if qualifier_matches(mention.qualifier, each.source.path, each.symbol)]
-
-
-def _is_in_scope(path: str, document: Document) -> bool:
-    """Tell whether a document could mean a file's names. An example's names count only in the documents beside it.
-
-    Code in a hidden folder, such as a skill's, is a tool for contributors, and an example to everyone else.
-    """
-    is_tooling = path.startswith(".") and "/" in path and not is_for_contributors(document)
-    if role_of(path, document=False) is not Role.EXAMPLE and not is_tooling:
-        return True
-    folder = posixpath.dirname(document.path)
-    return "/" in folder and path.startswith(f"{folder}/")
 
 
 def _bare_name_means(mention: Mention, symbol: Symbol, document: Document) -> bool:
