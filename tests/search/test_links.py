@@ -44,3 +44,31 @@ def test_the_order_of_indexing_does_not_matter(scene, order):
         memory.request("index_path", path=path)
         memory.hits("compute_tariff")
     assert [link["path"] for link in memory.hits("compute_tariff", type="symbol")[0]["docs"]] == ["guide.md"]
+
+
+def test_fields_keys_and_tables_link_without_taking_a_link_from_code(scene):
+    expected = {
+        "Call `compute_tariff` or `add`.": ["prices.py:1", "prices.py:6"],
+        "Set `Probe.grace_period`.": ["probe.py:1", "probe.py:2"],
+        "Set `grace_period`.": ["probe.py:2"],
+        "Set `timeout` or `header`, for the token.": [],
+        "Each Probe has a `timeout`.": ["probe.py:3"],
+        "Read `socket.timeout` or `app.expireTime`.": [],
+        "Read `Model49.add`.": ["zoo.py:148", "zoo.py:149"],
+        "Raise `token.expireTime`.": ["app.yml:2"],
+        "Rows are in depot_shifts.": ["schema.sql:1"],
+    }
+    memory = scene.local({
+        "prices.py": TARIFF + "def add(): ...\n",
+        "probe.py": "class Probe:\n    grace_period: int\n    timeout: int\n",
+        "zoo.py": "".join(f"class Model{n}:\n    add: int\n    compute_tariff: int\n" for n in range(50)),
+        "app.yml": "token:\n  expireTime: 30\n  header: Auth\n",
+        "schema.sql": "CREATE TABLE depot_shifts (id bigint);\n",
+        **{f"guide{number}.md": f"# Overview\n\n{text}\n" for number, text in enumerate(expected)},
+    })  # fmt: skip
+    links = {hit["path"]: hit["symbols"] for hit in memory.hits("overview", type="doc", limit=20)}
+    found = {
+        text: sorted(f"{link['path']}:{link['line']}" for link in links[f"guide{number}.md"])
+        for number, text in enumerate(expected)
+    }
+    assert found == expected

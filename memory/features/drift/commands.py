@@ -140,7 +140,7 @@ def _read_arguments(runner: Runner, words: list[tuple[str, int]], line: int, fol
     remaining = iter(words)
     for word, column in remaining:
         option, has_value, value = word.partition("=")
-        if word == "--" or _ENGLISH.fullmatch(word):
+        if word == "--" or (_ENGLISH.fullmatch(word) and not follows_run):
             break
         if option in runner.folder_options:
             value = value if has_value else next(remaining, ("", 0))[0]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from postil.extractors.code.languages import language_of
-from postil.extractors.file_types import has_symbols, is_lock_file
+from postil.extractors.file_types import has_symbols
 from postil.memory.features.drift.environment import declares_variables, is_template
 from postil.memory.features.drift.words import is_notebook, split_words, to_ascii_compatible
 from postil.memory.workspace.file_filter import is_secret
@@ -23,7 +23,7 @@ _BATCH_COMMITS = 25
 """How many commits have their patches in memory at once."""
 _MAX_DIFF_BYTES = 96 << 20
 _MAX_SETTINGS_BYTES = 48 << 20
-"""A budget of its own for the patches of settings, schemas and notebooks, so that they cost code none of its history."""
+"""A separate budget for the patches of settings, schemas and notebooks, so that they cost code none of its history."""
 _MAX_SETTINGS_FILE_BYTES = 256 << 10
 """A larger file is taken for a dump."""
 _MAX_PATHS_PER_COMMAND = 200
@@ -169,7 +169,7 @@ def _is_code(path: str) -> bool:
 
 def _is_settings(snapshot: Snapshot, path: str) -> bool:
     """Tell whether a file other than code may define names that documents use: settings, a schema or a notebook."""
-    if _is_code(path) or not (has_symbols(path) or declares_variables(path)) or is_secret(path) or is_lock_file(path):
+    if _is_code(path) or not (has_symbols(path) or declares_variables(path)) or is_secret(path):
         return False
     if is_notebook(path):
         return role_of(path, document=False) in PRODUCTION_ROLES | {Role.EXAMPLE}

@@ -61,7 +61,9 @@ def find_declared_variables(source: Source) -> set[str]:
     if _COMPOSE_FILE.search(source.path):
         return _find_names(source.text, _COMPOSE_ENTRY)
     if _DOCKERFILE.search(source.path):
-        return {name for entry in _DOCKER_INSTRUCTION.findall(source.text) for name in _find_names(entry, _DOCKER_ENTRY)}
+        return {
+            name for entry in _DOCKER_INSTRUCTION.findall(source.text) for name in _find_names(entry, _DOCKER_ENTRY)
+        }
     return set()
 
 

@@ -72,7 +72,9 @@ def find_removed_definitions(
     return secondary
 
 
-def read_losing_files(facts: RepoFacts, word: str, history: list[Removals], is_wanted: Callable[[str], bool] = lambda path: True) -> Iterator[tuple[CommitDiff, list[Source]]]:
+def read_losing_files(
+    facts: RepoFacts, word: str, history: list[Removals], is_wanted: Callable[[str], bool] = lambda path: True
+) -> Iterator[tuple[CommitDiff, list[Source]]]:
     """Yield the latest diffs that removed a word, each with its files as they were. Those with most uses come first."""
     paths_by_diff: dict[CommitDiff, list[str]] = {}
     for removals in history:
@@ -158,7 +160,11 @@ def find_rename(snapshot: Snapshot, definition: RemovedDefinition) -> Successor 
         paths.add(own_move.to)
     paths.update([path for path, move in diff.moves.items() if move.to in paths])
     before, after = (
-        [parsed.fingerprint for path in sorted(paths & sources.keys()) for parsed in parse_if_possible(snapshot, sources[path])]
+        [
+            parsed.fingerprint
+            for path in sorted(paths & sources.keys())
+            for parsed in parse_if_possible(snapshot, sources[path])
+        ]
         for sources in (old_sources, new_sources)
     )
     new = find_successor(old, [other for other in before if other != old], after)

@@ -20,6 +20,7 @@ from postil.memory.features.drift.renames import (
     read_losing_files,
 )
 from postil.memory.features.drift.repo_facts import RepoFacts
+from postil.memory.features.drift.words import word_pattern
 from postil.protocol.drift import Drift
 from postil.ranking.mentions import last_part
 from postil.ranking.words import split_identifier
@@ -60,9 +61,12 @@ def _find_stale_key(facts: RepoFacts, key: str) -> tuple[RemovedDefinition, Succ
     successor = find_rename(facts.snapshot, removed)
     if successor and not facts.sources_with_word(successor.name):
         successor = None
-    code_words = (lost for path, lost in removed.diff.removed_words.items() if language_of(path))
-    has_left_code = any(word.encode() in lost for lost in code_words for word in {*spellings, *removed_words})
-    return (removed, successor) if has_left_code or (successor and successor.is_certain) else None
+    if successor and successor.is_certain:
+        return removed, successor
+    code = [path for path in removed.diff.removed_words if language_of(path)]
+    old_code = facts.snapshot.history.sources_at(removed.diff.before, code).values()
+    was_read = any(word_pattern(spelling).search(source.text) for source in old_code for spelling in spellings)
+    return (removed, successor) if was_read else None
 
 
 def _find_removal(facts: RepoFacts, key: str, removed_words: list[str]) -> RemovedDefinition | None:

@@ -72,7 +72,9 @@ def _find_meant_removal(facts: RepoFacts, document: Document, invocation: Invoca
         return None
     if named is None and any(_is_folder_named(document, invocation.line, path) for path in having):
         return None
-    removals = facts.cached(("removed target", runner, name), partial(_find_removals, facts, runner, name, facts.removals))
+    removals = facts.cached(
+        ("removed target", runner, name), partial(_find_removals, facts, runner, name, facts.removals)
+    )
     for removed in removals:
         folder = posixpath.dirname(removed.source.path)
         if folder == nearest or (named is None and not having and _is_production(removed.source.path)):

@@ -134,7 +134,7 @@ def _follow_variable(facts: RepoFacts, name: str, removed: _RemovedVariable) -> 
     """Follow one rename after another to a name that the project has. The files must agree at each."""
     is_certain = True
     for _ in range(MAX_RENAMES):
-        renames = []
+        renames: list[Successor] = []
         for old in removed.sources:
             for new in read_sources_after(facts.snapshot, removed.diff, [old.path]):
                 renames += _find_renames(name, old, new)
