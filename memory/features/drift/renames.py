@@ -17,7 +17,8 @@ from postil.protocol.errors import Unreadable
 from postil.protocol.extracted.entries import SECONDARY_KINDS, Symbol
 from postil.protocol.extracted.records import PRODUCTION_ROLES, Role
 from postil.ranking.index.roles import role_of
-from postil.ranking.mentions import owner_name
+from postil.ranking.mentions import OWNED_KINDS, owner_name
+from postil.ranking.words import split_identifier
 
 _MAX_DIFFS = 8
 _MAX_FILES_PER_DIFF = 32
@@ -175,7 +176,10 @@ def find_rename(snapshot: Snapshot, definition: RemovedDefinition) -> Successor 
     is_same_scope = old.symbol.count(".") == new.symbol.count(".") and (
         old_scope == new_scope or all(other.symbol != old_scope for other in after)
     )
-    return Successor(name_of(new), is_same_scope and similarity(old, new) >= _CERTAIN_SYMBOL_SIMILARITY)
+    is_certain = is_same_scope and similarity(old, new) >= _CERTAIN_SYMBOL_SIMILARITY
+    if symbol.kind in OWNED_KINDS and set(split_identifier(symbol.name)).isdisjoint(split_identifier(name_of(new))):
+        is_certain = False  # A field's type or a key's value is too little to go by.
+    return Successor(name_of(new), is_certain)
 
 
 def parse_if_possible(snapshot: Snapshot, source: Source) -> list[ParsedSymbol]:

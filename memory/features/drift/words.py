@@ -19,6 +19,7 @@ _NON_WORD_TO_SPACE = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") e
 _PROSE_FILE = re.compile(r"(?i)\.(adoc|asciidoc|org|textile|tex|pot?|patch|diff|log)$")
 _CONFIG_FILE = re.compile(r"(?i)\.(ya?ml|toml|cfg|ini)$|(^|/)(makefile|dockerfile)$")
 _HASH_COMMENT = re.compile(rb"^[ \t]*+#.*", re.MULTILINE)
+_SCRIPT_START = re.compile(rb"(?=<script\b)")
 _HOLDS_CODE = re.compile(rb"@(?:typedef|callback|method|property)\b|\A//(?:export|sys|go:)|\$[({]|#\{")
 """A tag that defines a name in a comment, or an interpolation in a string."""
 
@@ -93,7 +94,9 @@ def word_pattern(name: str) -> re.Pattern[str]:
 def strip_prose(path: str, data: bytes) -> bytes:
     """Blank a file's comments, and its strings of several words. A one-word string may be a name that is looked up."""
     if language := language_of(path, data):
-        return language.syntax.literals.sub(_blank_if_prose, data)
+        # A stray quote in a component's markup must not reach into its script.
+        parts = _SCRIPT_START.split(data) if language.container else [data]
+        return b"".join(language.syntax.literals.sub(_blank_if_prose, part) for part in parts)
     if _PROSE_FILE.search(path):
         return b""
     return _HASH_COMMENT.sub(b"", data) if _CONFIG_FILE.search(path) else data

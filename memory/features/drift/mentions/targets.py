@@ -6,6 +6,7 @@ are read only for a target that seems to be missing.
 """
 
 import fnmatch
+import json
 import posixpath
 import re
 from collections.abc import Iterator
@@ -161,13 +162,21 @@ def _may_have_unlisted(facts: RepoFacts, runner: Runner, source: Source, name: s
     """
     word = rf"(?<![\w./:-]){re.escape(name)}(?![\w./-])"
     if source.path.endswith(".json"):
-        return f'"{name}"' in source.text and not _find_targets(facts, source)
+        return f'"{name}"' in source.text and not _is_json(source.text)
     if runner is not MAKE:
         return bool(re.search(rf"(?m)^(?:alias|mod) {word}", source.text))
     if any(fnmatch.fnmatchcase(name, rule.replace("%", "?*")) for rule in _PATTERN_RULE.findall(source.text)):
         return True
     has_computed_rules = re.search(r"(?m)^\$[({][^=\n]*:(?!=)|\$\(eval ", source.text)
     return bool(has_computed_rules and re.search(rf"(?m)^\w++\s*+[:+?]?=(?:.*\\\n)*.*{word}", source.text))
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _find_targets(facts: RepoFacts, source: Source) -> list[ParsedSymbol]:
