@@ -1,5 +1,6 @@
 import json
 
+from support.nested import add_submodule
 from support.scene import TARIFF
 
 FLIP = "function flipCard(card) {\n  card.faceUp = !card.faceUp\n  playSound(card.suit)\n}\n"
@@ -70,3 +71,11 @@ def test_keys_and_tables(scene, checker):
         ("depot_shifts", "depot_rotas"),
     ]
     check_before_and_after_commit(scene, checker, expected)
+
+
+def test_a_submodule_has_names_but_its_documents_are_its_own(scene, checker):
+    scene.project({"shop.py": TARIFF + "def weigh_crate(): ...\n", "README.md": "`compute_tariff`, `weigh_crate`\n"})
+    add_submodule(scene, "rates", {"rates.py": TARIFF, "README.md": "`weigh_crate`\n"})
+    scene.put({"shop.py": ""})
+    assert checker.findings() == [("README.md", 1, "weigh_crate", None)]
+    assert checker.check_text("`weigh_crate`", "rates/README.md") == []

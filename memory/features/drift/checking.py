@@ -81,7 +81,8 @@ def _explain_failure(git: Git) -> str:
 
 
 def _check_documents(facts: RepoFacts, report: DriftReport, *, fixing: bool) -> None:
-    if not (documents := list(filter(is_checked, facts.files))):
+    # A nested repository's documents are about its own code, of which this history says nothing.
+    if not (documents := [path for path in facts.files if is_checked(path) and facts.snapshot.history.owns(path)]):
         return
     if not facts.since:
         _remark_on_history(facts, report)

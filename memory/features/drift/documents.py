@@ -19,7 +19,7 @@ def drift_in(request: Request, path: str, text: str) -> list[Drift]:
     if not is_checked(path) or len(text) > MAX_DOCUMENT_CHARS:
         return []
     facts = RepoFacts(request)
-    if not facts.head:
+    if not facts.head or not facts.snapshot.history.owns(path):
         return []
     findings = facts.cached_for_document(path, text, lambda: find_stale_mentions(facts, path, text))
     git = facts.snapshot.history.git

@@ -104,8 +104,9 @@ class RepoFacts:
             dirty = frozenset(path for path in self._dirty if not is_document(path))
             clean = (path for path in self.files if path not in dirty and not is_document(path))
             read = partial(read_words, self.snapshot, code_only=code_only)
+            clean_version = self.head, dirty, self.snapshot.nested_version
             self._word_sets[code_only] = (
-                self._cached_slot(f"clean words {code_only}", (self.head, dirty), lambda: read(clean)),
+                self._cached_slot(f"clean words {code_only}", clean_version, lambda: read(clean)),
                 self._cached_slot(f"dirty words {code_only}", self._version, lambda: read(dirty)),
             )
         return self._word_sets[code_only]
