@@ -54,11 +54,23 @@ def test_a_variable_that_something_may_still_read_is_no_finding(scene, checker):
         ".env": "PRIVATE_FLAG=1\n",
         "README.md": "".join(f"- `{name}`\n" for name in [*names, "NEVER_OURS", "PRIVATE_FLAG"]),
     })  # fmt: skip
-    scene.put({"compose.yml": compose + "      - DEPOT_ZONE=2\n", ".env": ""})
-    expected = [("README.md", 6, "OLD_SWITCH", None)]
-    assert checker.findings() == expected
-    scene.commit()
-    assert checker.findings() == expected
+    scene.put({".env": ""})
+    while names:
+        names.pop()
+        scene.put({"compose.yml": compose + "".join(f"      - {name}=1\n" for name in ["DEPOT_ZONE", *names[1:]])})
+        scene.git("commit", "-qam", "Drop a variable", "--allow-empty")
+    assert checker.findings() == [("README.md", 6, "OLD_SWITCH", None)]
+
+
+def test_trimming_a_template_leaves_stale_only_what_the_project_read(scene, checker):
+    names = ["DEPOT_URL", "TRACER_ENDPOINT", "TRACER_PROJECT", "QUEUE_RETRIES"]
+    template = "".join(f"# {name}=\n" for name in names)
+    scene.project({"db.py": READER, ".env.example": template, "README.md": " ".join(names)})
+    for change in ({"db.py": ""}, {".env.example": ""}):
+        assert checker.findings() == []
+        scene.put(change)
+        scene.commit()
+    assert checker.findings() == [("README.md", 1, "DEPOT_URL", None)]
 
 
 def test_an_unrelated_variable_in_the_same_place_is_not_written_in(scene, checker):

@@ -5,7 +5,7 @@ from a field's. So a variable is stale only if nothing suggests either.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from functools import partial
 from typing import NamedTuple
@@ -37,6 +37,7 @@ _OF_OTHER_PROGRAMS = re.compile(
 _READING_WORD = re.compile(
     rb"(?i)os|env|environ|getenv|get|var|std|process|import|meta|system|export|const|let|arg|if|return|true|false|\d"
 )
+_MAX_DROPPED_TOGETHER = 2
 
 
 class _RemovedVariable(NamedTuple):
@@ -99,22 +100,35 @@ def _find_stale_variable(facts: RepoFacts, name: str) -> tuple[_RemovedVariable,
         return removed, successor
     if _may_be_built(facts, name):
         return None
-    # A file that is deleted whole says nothing about the variables that it only set.
-    was_read = any(name in find_read_variables(source) for source in removed.sources)
-    if not was_read and not read_sources_after(facts.snapshot, removed.diff, [each.path for each in removed.sources]):
-        return None
-    return removed, successor
+    if any(name in find_read_variables(source) for source in removed.sources) or _was_singled_out(facts, removed):
+        return removed, successor
+    last_read = _find_removal(facts, name, facts.removals, find_read_variables)
+    return (last_read, successor) if last_read else None
 
 
-def _find_removal(facts: RepoFacts, name: str, history: list[Removals]) -> _RemovedVariable | None:
-    for diff, sources in read_losing_files(facts, name, history):
-        if users := [source for source in sources if name in _find_variables(source)]:
-            return _RemovedVariable(diff, sorted(users, key=lambda source: is_template(source.path)))
-    return None
+def _was_singled_out(facts: RepoFacts, removed: _RemovedVariable) -> bool:
+    """Tell whether a variable that was only declared went almost alone.
+
+    A file that is deleted or trimmed drops many that libraries still read.
+    """
+    for old in removed.sources:
+        for new in read_sources_after(facts.snapshot, removed.diff, [old.path]):
+            if len(_find_variables(old) - _find_variables(new)) <= _MAX_DROPPED_TOGETHER:
+                return True
+    return False
 
 
 def _find_variables(source: Source) -> set[str]:
     return find_read_variables(source) | find_declared_variables(source)
+
+
+def _find_removal(
+    facts: RepoFacts, name: str, history: list[Removals], find: Callable[[Source], set[str]] = _find_variables
+) -> _RemovedVariable | None:
+    for diff, sources in read_losing_files(facts, name, history):
+        if users := [source for source in sources if name in find(source)]:
+            return _RemovedVariable(diff, sorted(users, key=lambda source: is_template(source.path)))
+    return None
 
 
 def _may_be_built(facts: RepoFacts, name: str) -> bool:
