@@ -6,6 +6,9 @@ import os
 def find_worktree(folder: str, project: str) -> str | None:
     """Return the work tree around `folder`, if it is another one of the repository that `project` is in."""
     own, other = find_repository(project), find_repository(folder)
+    # The folder may be in a submodule of that work tree.
+    while own and other and own[1] != other[1] and (above := os.path.dirname(other[0])) != other[0]:
+        other = find_repository(above)
     if own and other and own[0] != other[0] and own[1] == other[1]:
         return other[0]
     return None

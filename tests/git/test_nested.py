@@ -10,6 +10,7 @@ from postil.memory.workspace.listing import NOT_CHECKED_OUT, list_files, list_fo
 from postil.memory.workspace.roots import root_near, root_of
 from postil.protocol.calls import Caller
 from postil.protocol.errors import OutsideProject
+from postil.server.hosts.worktrees import find_worktree
 from support.nested import add_submodule, update_submodules
 from support.scene import TARIFF, eventually
 
@@ -65,6 +66,9 @@ def test_a_second_worktree_gives_no_duplicates(scene):
     root, inside = str(scene.root), str(scene.root / ".claude/worktrees/x")
     assert root_of(inside, []) == root_near(f"{inside}/a.py", root, []) == inside
     assert (root_near(f"{rates}/r.py", root, []), root_of(str(rates), [])) == (root, str(rates))
+    update_submodules(scene, inside)
+    assert (find_worktree(f"{inside}/rates", root), find_worktree(str(rates), root)) == (inside, None)
+    assert listed(scene, ".claude") == []
     shutil.copytree(scene.root, scene.base / "copy")
     assert list_files(str(scene.base / "copy"), [".claude"]) == []
 
@@ -110,6 +114,14 @@ def test_the_watcher_sees_new_files_and_new_clones(scene):
     eventually(lambda: client.cited("compute_tariff"), ["rates/src/new.py:1"])
     scene.project({"c.py": "def estimate_duty(): ...\n"}, scene.root / "clone")
     eventually(lambda: client.cited("estimate_duty"), ["clone/c.py:1"])
+
+
+def test_what_a_nested_sparse_checkout_leaves_out_is_read_from_git(scene):
+    scene.project({"a.py": ""})
+    rates = add_submodule(scene, "rates", {"kept/k.py": "", "left/r.py": TARIFF})
+    scene.git("sparse-checkout", "set", "kept", root=rates)
+    with scene.local().memory.request(Caller(root=str(scene.root))) as request:
+        assert request.snapshot.text("rates/left/r.py") == TARIFF
 
 
 def test_words_and_changes_are_found_in_every_repository(scene):

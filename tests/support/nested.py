@@ -11,5 +11,5 @@ def add_submodule(scene, folder, files, root=None):
     return (root or scene.root) / folder
 
 
-def update_submodules(scene):
-    scene.git(*_LOCAL, "submodule", "update", "-q", "--init")
+def update_submodules(scene, root=None):
+    scene.git(*_LOCAL, "submodule", "update", "-q", "--init", root=root)
