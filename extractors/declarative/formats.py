@@ -10,7 +10,7 @@ def declarative_format_of(path: str) -> "DeclarativeFormat | None":
     if found := _BY_FILE_NAME.get(name) or _BY_EXTENSION.get(dot + extension):
         return found
     if extension in _SAMPLE_SUFFIXES:
-        return _BY_EXTENSION[".env.example"] if "env" in rest.split(".") else declarative_format_of(rest)
+        return declarative_format_of(rest) or (_BY_EXTENSION[".env.example"] if "env" in rest.split(".") else None)
     return None if extension in _NOT_VARIANTS else _BY_STEM.get(name.partition(".")[0])
 
 

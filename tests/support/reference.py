@@ -7,7 +7,8 @@ from pathlib import Path
 import msgspec
 from msgspec import inspect
 
-from postil.extractors.code.languages import LANGUAGES
+from postil.extractors.code.languages import CONTAINERS, LANGUAGES
+from postil.extractors.declarative.formats import DECLARATIVE_FORMATS
 from postil.protocol import errors
 from postil.protocol.operations import OPERATIONS
 from postil.protocol.settings import Settings
@@ -88,6 +89,21 @@ def languages():
     yield "# Languages\n\nExtensions match in any letter case. [Indexing](indexing.md) says what is read from a file.\n"
     rows = [(row.title, f"`{' '.join(row.extensions)}`", ", ".join(row.interpreters)) for row in LANGUAGES]
     yield from table(["Language", "Extensions", "Shebangs"], rows)
+    yield "## Code inside other files\n\nThe scripts of a component and the code cells of a notebook are read as code.\n"
+    yield from table(["Files", "Extensions"], [(row.title, f"`{' '.join(row.extensions)}`") for row in CONTAINERS])
+    yield (
+        "## Declarative formats\n\nA name is qualified as people write it: `token.expireTime`, `orders.total`, "
+        "`var.region`. A list item with a `name` or `id` goes by it. Items without one share their list's name, and "
+        "only the first of each key is a symbol. A file that has more symbols than its limit loses the most deeply "
+        "nested first. A sample such as `phpunit.xml.dist` or `config.yml.example` is read as its format.\n"
+    )
+    rows = [(row.title, file_patterns(row), row.declares, f"{row.max_symbols:,}") for row in DECLARATIVE_FORMATS]
+    yield from table(["Format", "Files", "Symbols", "Limit"], rows)
+
+
+def file_patterns(row):
+    stems = [name for stem in row.stems for name in (stem, f"{stem}.*")]
+    return f"`{' '.join([*stems, *row.file_names, *row.extensions])}`"
 
 
 def fields_table(fields, shapes, heading):

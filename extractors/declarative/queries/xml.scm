@@ -1,4 +1,4 @@
 (element [(STag) (EmptyElemTag)] @tag) @element
 
-; An element that is not closed leaves its tag, and those of its ancestors, in an error.
-(ERROR [(STag) (EmptyElemTag)] @tag)
+; An element that is not closed is an error, and only its tag is found.
+[(STag) (EmptyElemTag)] @tag

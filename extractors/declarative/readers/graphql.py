@@ -34,10 +34,12 @@ class _Document:
         self._source = source
         self._descriptions: dict[int, Token] = {}
         """The description that stands before each position."""
+        lists = 0
         for token in lex(_SYNTAX, source, 0, len(source)):
-            is_value = bool(self.tokens) and self.tokens[-1][1] in (b":", b"=", b"[")
-            is_in_list = bool(self.tokens) and self.tokens[-1][1].startswith(b'"') and not self._starts_line(token[0])
-            if token[1].startswith(b'"') and not (is_value or is_in_list):
+            if token[1] in (b"[", b"]"):
+                lists += 1 if token[1] == b"[" else -1
+            is_value = lists > 0 or (bool(self.tokens) and self.tokens[-1][1] in (b":", b"="))
+            if token[1].startswith(b'"') and not is_value:
                 self._descriptions[len(self.tokens)] = token
             else:
                 self.tokens.append(token)
@@ -106,9 +108,6 @@ class _Document:
                 parts.append(b", " if gap.startswith(b",") else b" ")
             parts.append(token[1])
         return clip(b"".join(parts).decode(), MAX_HEAD)
-
-    def _starts_line(self, offset: int) -> bool:
-        return b"\n" in self._source[end_of(self.tokens[-1]) : offset]
 
 
 def _is_name(word: bytes) -> bool:

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 
 from tree_sitter import Node
 
 from postil.extractors.code.signatures import MAX_VALUE
 from postil.extractors.code.syntax import Syntax
-from postil.extractors.declarative.grammars import find_matches, parse
+from postil.extractors.declarative.grammars import find_matches, parse_in_pieces
 from postil.extractors.declarative.lexer import Token, hashed_tokens, lex
 from postil.extractors.declarative.outline import MAX_NAME, Declaration, Outline, clip_source
 
@@ -28,13 +27,7 @@ _LABEL = re.compile(rb'"([^"\n]*+)"|([\w-]++)')
 
 def read_hcl(path: str, source: bytes) -> Outline:
     """Read the top-level blocks that have labels, the locals, and the top-level attributes as in `.tfvars`."""
-    root = parse("hcl", source)
-    if root.has_error:
-        # An error swallows the blocks after it, so each top-level block is parsed by itself.
-        starts = sorted({0, *(found.start() for found in _BLOCK_HEAD.finditer(_SYNTAX.mask(source)))})
-        pieces = [(start, end, parse("hcl", source[start:end])) for start, end in pairwise([*starts, len(source)])]
-    else:
-        pieces = [(0, len(source), root)]
+    pieces = parse_in_pieces("hcl", source, _SYNTAX, _BLOCK_HEAD)
     owner = "var" if path.lower().endswith(".tfvars") else ""
     declarations = [found for piece in pieces for found in _read_piece(source, *piece, owner)]
 

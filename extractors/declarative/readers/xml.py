@@ -36,10 +36,14 @@ class _Element(NamedTuple):
 
 def read_xml(path: str, source: bytes) -> Outline:
     """Read a mapper's statements, the keys of Maven and .NET, named resources and any element with an id."""
-    elements = [_read_element(source, captures) for captures in find_matches("xml", parse("xml", source))]
+    if not source.lstrip().startswith(b"<"):
+        return Outline([], lambda found: [], None)  # Other programs name their files `.config` and `.props` too.
+    matches = sorted(find_matches("xml", parse("xml", source)), key=lambda captures: "element" in captures)
+    by_start = {captures["tag"][0].start_byte: captures for captures in matches}
     declarations = []
     enclosing: list[_Element] = []
-    for element in sorted(elements, key=lambda found: found.start):
+    for start in sorted(by_start):
+        element = _read_element(source, by_start[start])
         if enclosing and enclosing[0].tag == "svg":
             break
         while len(enclosing) > 1 and enclosing[-1].end <= element.start:
@@ -116,4 +120,4 @@ def _identify(element: _Element, enclosing: list[_Element]) -> tuple[SymbolKind,
 
 
 def _normalize(text: str) -> str:
-    return unescape(normalize_quotes(text))
+    return " ".join(unescape(normalize_quotes(text)).split())

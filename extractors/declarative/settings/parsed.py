@@ -13,7 +13,7 @@ from pathlib import PurePosixPath
 from tree_sitter import Node
 
 from postil.extractors.code import syntax
-from postil.extractors.declarative.grammars import find_matches, parse
+from postil.extractors.declarative.grammars import find_matches, parse, parse_in_pieces
 from postil.extractors.declarative.outline import Outline
 from postil.extractors.declarative.settings.keys import outline_settings
 from postil.extractors.declarative.settings.tree import Role, Setting, unquote
@@ -21,6 +21,7 @@ from postil.extractors.declarative.settings.tree import Role, Setting, unquote
 _ROLES: tuple[Role, ...] = ("scalar", "key", "item", "list")
 _SCRIPTS_KEYS = {"package.json": "scripts", "composer.json": "scripts", "deno.json": "tasks", "deno.jsonc": "tasks"}
 _TRAILING_COMMA = re.compile(rb",(?=\s*+[\]}])")
+_TABLE_HEADER = re.compile(rb"^\[", re.MULTILINE)
 _KEY_PART = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[^\s.]+""")
 
 
@@ -36,7 +37,10 @@ def read_json(path: str, source: bytes) -> Outline:
 
 def read_toml(path: str, source: bytes) -> Outline:
     """Read TOML."""
-    return outline_settings(source, read_settings("toml", source, parse("toml", source)), syntax.PYTHON)
+    settings = []
+    for offset, _, root in parse_in_pieces("toml", source, syntax.PYTHON, _TABLE_HEADER):
+        settings += read_settings("toml", source, root, offset)
+    return outline_settings(source, settings, syntax.PYTHON)
 
 
 def read_settings(format_name: str, source: bytes, root: Node, offset: int = 0) -> list[Setting]:

@@ -17,12 +17,18 @@ _SYNTAX = Syntax(
     (b"#",), rb"#(?<!\S#).*", rb"""(?<![^\s\[{,])(?:"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?)""", block_comments=False
 )
 _LINE = re.compile(rb"^[ \t]*+(?=[^#\n])(.*)", re.MULTILINE)
+_LINE_OR_COMMENT = re.compile(rb"^[ \t]*+(.+)", re.MULTILINE)
+# The grammar crashes at about 250 levels of nesting, which take half as many columns.
+_DEEP_INDENT = re.compile(rb"^(?: |[-?:] ){120}", re.MULTILINE)
+# It takes `a: {{ b }}` for a mapping in a mapping, and reports no error.
+_BARE_TEMPLATE = re.compile(rb"[:-][ \t]++\{\{")
 _DASH = re.compile(rb"-(?:[ \t]++|$)", re.MULTILINE)
 _KEY = re.compile(
     rb"""(%b|(?:[^\s"'\[{#|>&*!]|\{\{)(?:[^\s:]|:(?=\S)|[ \t]++(?=[^\s#:]))*+)[ \t]*+:(?:[ \t]++|$)""" % _STRING,
     re.MULTILINE,
 )
 _ANCHOR_AND_TAG = re.compile(rb"(?:(?:&\S++|(!\S*+))[ \t]*+)*+")
+_NO_VALUE = re.compile(rb"(?:[&!]\S*+[ \t]*+)*+(?:#|$)", re.MULTILINE)
 _DOCUMENT_MARK = re.compile(rb"(?:---|\.\.\.)(?!\S)")
 _TEMPLATE_COMMENT = re.compile(rb"\{\{-? ?/\*(?s:.)*?(?:\*/ ?-?\}\}|\Z)|\{#(?s:.)*?(?:#\}|\Z)")
 _TEMPLATED_KEY = re.compile(rb"""\{\{[^{}\n]*+\}\}[^\s:]*+:(?!\S)""")
@@ -30,9 +36,9 @@ _TEMPLATED_KEY = re.compile(rb"""\{\{[^{}\n]*+\}\}[^\s:]*+:(?!\S)""")
 
 def read_yaml(path: str, source: bytes) -> Outline:
     """Read YAML, which may hold several documents, or be a template."""
-    root = parse("yaml", source)
-    settings = _Scanner(source).scan() if root.has_error else read_settings("yaml", source, root)
-    return outline_settings(source, settings, _SYNTAX)
+    if _DEEP_INDENT.search(source) or _BARE_TEMPLATE.search(source) or (root := parse("yaml", source)).has_error:
+        return outline_settings(source, _Scanner(source).scan(), _SYNTAX)
+    return outline_settings(source, read_settings("yaml", source, root), _SYNTAX)
 
 
 class _Scanner:
@@ -72,12 +78,10 @@ class _Scanner:
         while dash := _DASH.match(source, start):
             if not (self._open and self._open[-1][0] == start - margin and self._open[-1][1].role == "list"):
                 self._begin(start - margin, Setting("list", start, end))
-            if dash.end() == end or (source[dash.end()] != ord("{") and _KEY.match(source, dash.end())):
+            if _NO_VALUE.match(source, dash.end()) or self._match_key(dash.end()):
                 self._begin(start - margin, Setting("item", start, end))
             start = dash.end()
-        if (source[start : start + 1] != b"{" or _TEMPLATED_KEY.match(source, start)) and (
-            key := _KEY.match(source, start)
-        ):
+        if key := self._match_key(start):
             name = unquote(key[1].decode(errors="replace"))
             self._begin(start - margin, Setting("key", start, end, name, key.end(1)))
             start = key.end()
@@ -92,10 +96,13 @@ class _Scanner:
         source = self._source
         column = self._open[-1][0] if self._open else len(source)
         is_plain = source[start] not in b"|>\"'[{" or source.startswith(b"{{", start)
-        while (line := _LINE.search(source, end)) and line.start(1) - line.start() > column:
+        lines = _LINE_OR_COMMENT if source[start] in b"|>" else _LINE
+        while (line := lines.search(source, end)) and line.start(1) - line.start() > column:
             if is_plain and (_KEY.match(source, line.start(1)) or line[1].startswith((b"{{", b"{%"))):
                 break
             end = line.end()
+        if source[start] in b"[{" and line and line[1].startswith((b"]", b"}")):
+            end = line.end()  # People close a flow collection in its key's column.
         text = source[start:end]
         if text[0] not in b"|>":
             text = _SYNTAX.without_comments(text)
@@ -106,6 +113,11 @@ class _Scanner:
         else:
             self._settings.append(Setting("scalar", start, start + len(text.rstrip())))
         return end
+
+    def _match_key(self, start: int) -> re.Match[bytes] | None:
+        if self._source.startswith(b"{", start) and not _TEMPLATED_KEY.match(self._source, start):
+            return None
+        return _KEY.match(self._source, start)
 
     def _begin(self, column: int, setting: Setting) -> None:
         self._settings.append(setting)
