@@ -89,7 +89,7 @@ def languages():
     yield "# Languages\n\nExtensions match in any letter case. [Indexing](indexing.md) says what is read from a file.\n"
     rows = [(row.title, f"`{' '.join(row.extensions)}`", ", ".join(row.interpreters)) for row in LANGUAGES]
     yield from table(["Language", "Extensions", "Shebangs"], rows)
-    yield "## Code inside other files\n\nThe scripts of a component and the code cells of a notebook are read as code.\n"
+    yield "## Code inside other files\n\nScripts in components and code cells in notebooks are read as code.\n"
     yield from table(["Files", "Extensions"], [(row.title, f"`{' '.join(row.extensions)}`") for row in CONTAINERS])
     yield (
         "## Declarative formats\n\nA name is qualified as people write it: `token.expireTime`, `orders.total`, "
