@@ -77,9 +77,9 @@ class History:
         return cast(list[str], known)
 
     @cached_property
-    def absent_submodules(self) -> list[str]:
+    def absent_submodules(self) -> tuple[str, ...]:
         """The folders of those that are not checked out."""
-        return [folder for folder in self.submodules if nested.is_empty_folder(self._work_tree.root, folder)]
+        return tuple(folder for folder in self.submodules if nested.is_empty_folder(self._work_tree.root, folder))
 
     def of_repository(self, folder: str, old_folder: str | None = None) -> "History":
         """Return the history of the repository in one of the project's folders. `NestedGit` explains `old_folder`."""
@@ -137,7 +137,7 @@ class History:
         if not self.status:
             return []
         head, edited, untracked, _ = self.status
-        committed = self._ask_cached(self.git.changed_between, commit, head) if head else []
+        committed = self._ask_cached(self.git.changed_between, commit, head) if head and head != commit else []
         return list(dict.fromkeys([*edited, *untracked, *committed]))
 
     def changed_inside_since(self, commit: str | None) -> list[str]:
