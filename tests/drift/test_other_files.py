@@ -79,3 +79,15 @@ def test_a_submodule_has_names_but_its_documents_are_its_own(scene, checker):
     scene.put({"shop.py": ""})
     assert checker.findings() == [("README.md", 1, "weigh_crate", None)]
     assert checker.check_text("`weigh_crate`", "rates/README.md") == []
+
+
+def test_what_was_built_from_the_old_code_does_not_keep_its_name_alive(scene, checker):
+    scene.project({
+        "card.js": FLIP,
+        "static/app.js": "a.flipCard(b);" * 500,
+        "static/app.js.map": '{"names": ["flipCard"]}',
+        "guide.md": "Call `flipCard`.\n",
+        "guide.html": "<p>Call <code>flipCard</code>.</p>\n",
+    })  # fmt: skip
+    scene.put({"card.js": ""})
+    check_before_and_after_commit(scene, checker, [("flipCard", None)])

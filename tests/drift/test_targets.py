@@ -19,6 +19,7 @@ def test_the_commands_in_a_document():
         ],
         "```console\n$ CC=gcc make -j 4 -C lib V=1 one two # make three\n```": [("one", "lib"), ("two", "lib")],
         "```sh\ncd web\nnpm ci && npm run dev\n```\n\n`make up`": [("dev", "web"), ("up", None)],
+        "```sh\ncd shop\n(cd web && yarn lint)\nmake up\n```": [("lint", "shop/web"), ("up", "shop")],
         "We make builds. `yarn add left-pad` `npm install` `bun test` `make <target>` `cmake all`": [],
         "```\nmake sure that it runs\n```": [],
     }
@@ -88,4 +89,5 @@ def test_a_command_that_still_works_or_is_the_readers_is_no_finding(scene, check
         "`yarn codegen` was removed.",
     ]
     assert [text for text in stale + valid if checker.check_text(text, "docs/guide.md")] == stale
-    assert checker.check_text("`npm run dev`") == [(1, 9, "dev", None)]
+    for path in ("README.md", "docs/contributors/setup.md", ".claude/skills/release/SKILL.md"):
+        assert checker.check_text("`npm run dev`", path) == [(1, 9, "dev", None)]

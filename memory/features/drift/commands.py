@@ -97,7 +97,7 @@ _PROGRAM = re.compile(rf"\b(?:{'|'.join(_RUNNERS)}) ")
 _SPAN = re.compile(r"(?<!`)(`{1,2})([^`]++)\1|<code>([^<]++)</code>")
 _PROMPT = re.compile(r"[\s>]*+(?:[$%❯] |- (?:run: )?|run: |RUN )?")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
-_COMMAND = re.compile(r"[^;&|()]++")
+_COMMAND = re.compile(r"[^;&|()]++|[()]")
 _WORD = re.compile(r"""(?:"[^"]*+"|'[^']*+'|\S)++""")
 _PREFIX = re.compile(r"\w+=.*|sudo|time|env|corepack")
 _TARGET_NAME = re.compile(r"[^\W\d][\w:./+-]*+")
@@ -105,7 +105,7 @@ _ENGLISH = re.compile(r"a|an|the|sure|it|to|your|this|that|of|and|or|is")
 
 
 def find_invocations(document: Document) -> Iterator[Invocation]:
-    """Yield the targets that the document's inline code and code blocks run. A `cd` holds to the end of its block."""
+    """Yield the targets that the document's inline code and code blocks run. A `cd` lasts for its block or subshell."""
     if not _PROGRAM.search(document.text):
         return
     folder: str | None = None
@@ -117,9 +117,14 @@ def find_invocations(document: Document) -> Iterator[Invocation]:
             folder = None
             pieces = [(span.start(span.lastindex or 0), span[2] or span[3]) for span in _SPAN.finditer(line)]
         for start, code in pieces:
+            outer_folders: list[str | None] = []
             for command in _COMMAND.finditer(_COMMENT.sub("", code)):
                 words = _split_command(command[0], start + command.start())
-                if len(words) > 1 and words[0][0] == "cd":
+                if command[0] == "(":
+                    outer_folders.append(folder)
+                elif command[0] == ")" and outer_folders:
+                    folder = outer_folders.pop()
+                elif len(words) > 1 and words[0][0] == "cd":
                     folder = posixpath.normpath(posixpath.join(folder or "", words[1][0]))
                 elif words and (runner := _RUNNERS.get(words[0][0])):
                     yield from _read_arguments(runner, words[1:], number, folder)

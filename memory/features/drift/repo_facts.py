@@ -72,7 +72,7 @@ class RepoFacts:
     def sources_with_word(self, name: str) -> list[Source]:
         """Read the files, other than documents, that have this word."""
         paths = self.cached(("files with word", name), partial(self._find_files_with_word, name))
-        return list(self.snapshot.scan(path for path in paths if not is_document(path)))
+        return list(self.snapshot.scan(path for path in paths if not self._is_prose(path)))
 
     def files_defining(self, name: str) -> list[str]:
         """List the files that define a function, a type or a value of this name."""
@@ -101,8 +101,8 @@ class RepoFacts:
     def _words(self, *, code_only: bool) -> tuple[set[bytes], set[bytes]]:
         """Return the words of the clean files and of the dirty ones, so that a save rereads only the dirty ones."""
         if code_only not in self._word_sets:
-            dirty = frozenset(path for path in self._dirty if not is_document(path))
-            clean = (path for path in self.files if path not in dirty and not is_document(path))
+            dirty = frozenset(path for path in self._dirty if not self._is_prose(path))
+            clean = (path for path in self.files if path not in dirty and not self._is_prose(path))
             read = partial(read_words, self.snapshot, code_only=code_only)
             clean_version = self.head, dirty, self.snapshot.nested_version
             self._word_sets[code_only] = (
@@ -110,6 +110,12 @@ class RepoFacts:
                 self._cached_slot(f"dirty words {code_only}", self._version, lambda: read(dirty)),
             )
         return self._word_sets[code_only]
+
+    def _is_prose(self, path: str) -> bool:
+        """Tell whether a file is a document, or the page that was rendered from one beside it."""
+        stem, _, extension = path.rpartition(".")
+        is_rendered = extension.startswith("htm") and any(self.has_path(f"{stem}.{kind}") for kind in ("md", "rst"))
+        return is_rendered or is_document(path)
 
     def _find_files_with_word(self, name: str) -> list[str]:
         on_disk = self.snapshot.history.files_with_word(name)

@@ -12,8 +12,11 @@ import msgspec
 from postil.extractors.code.languages import language_of
 from postil.extractors.code.syntax import blank_out
 from postil.extractors.decoding import decode
+from postil.extractors.file_types import reason_never_read
+from postil.extractors.text.bulk import is_minified
 from postil.memory.workspace.snapshot import Snapshot
 from postil.protocol.errors import Unreadable
+from postil.protocol.extracted.unread import GENERATED
 
 _NON_WORD_TO_SPACE = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 _PROSE_FILE = re.compile(r"(?i)\.(adoc|asciidoc|org|textile|tex|pot?|patch|diff|log)$")
@@ -34,10 +37,15 @@ class _Notebook(msgspec.Struct):
 
 
 def read_words(snapshot: Snapshot, paths: Iterable[str], *, code_only: bool) -> set[bytes]:
-    """Collect the words of these files. With `code_only`, comments and messages are left out."""
+    """Collect the words of these files. With `code_only`, comments and messages are left out.
+
+    Bundles and source maps are skipped, since they keep an old name until somebody builds them again.
+    """
     words: set[bytes] = set()
-    for path, content in _read_files(snapshot, list(paths)):
+    for path, content in _read_files(snapshot, [path for path in paths if reason_never_read(path) != GENERATED]):
         data = to_ascii_compatible(path, content, snapshot.work_tree.settings.encodings)
+        if language_of(path) and is_minified(data):
+            continue
         words |= split_words(strip_prose(path, data) if code_only else data)
     return words
 

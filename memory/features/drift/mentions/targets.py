@@ -34,6 +34,7 @@ from postil.ranking.index.roles import role_of
 
 _COMMON_TARGET = re.compile(r"all|build|check|clean|deploy|dev|format|install|lint|preview|run|serve|start|test|watch")
 _NAMES_READERS_PROJECT = re.compile(r"(?i)\byour (own )?(\w+ )?(project|app|application|package\.json|makefile)\b")
+_CONTRIBUTORS_FOLDER = re.compile(r"(?i)^\.|(^|[/_-])(contribut(ing|ors?)|develop(ment|ers?))[^/]*/")
 _PACKAGE_NAME = re.compile(r'"name"\s*+:\s*+"([^"]++)"')
 _PATTERN_RULE = re.compile(r"(?m)^([^\s:#=]*%[^\s:#=]*+)[ \t]*+:(?!=)")
 _MIN_LIKELY_SIMILARITY = 0.5
@@ -130,7 +131,7 @@ def _is_readers_target(document: Document, invocation: Invocation, *, is_beside:
     name = re.escape(invocation.name)
     if re.search(rf'(?m)^\s*+"{name}"\s*+:\s*+"|^{name}:.*\n\t', document.text):
         return True
-    if is_for_contributors(document):
+    if is_for_contributors(document) or _CONTRIBUTORS_FOLDER.search(document.path):
         return False
     if _NAMES_READERS_PROJECT.search(document.sentence_at(invocation.line, invocation.column)):
         return True
