@@ -15,18 +15,16 @@ from postil.extractors.text import bulk
 from postil.extractors.text.preparing import Prepared, find_symbols, prepare
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted import unread
-from postil.protocol.extracted.entries import SECONDARY_KINDS, Section, Symbol
+from postil.protocol.extracted.entries import Section, Symbol
 from postil.protocol.extracted.records import NAME_RANKS_PER_ROLE, EntryRow, FileRecord, Role, StoredText
 from postil.protocol.secrets import mask_lines
 from postil.protocol.settings import IndexSettings
+from postil.ranking import weights
 from postil.ranking.index.inversion import Span, invert
 from postil.ranking.index.packing import MAX_CHUNKS
 from postil.ranking.index.roles import role_of, subject_of
 from postil.ranking.words import name_key, term_id
 
-_STEPS_DOWN = {"constructor": 1, "property": 1, "variable": 1, "module": 1, "field": 4, "key": 5}
-"""How far a kind stands below a function or a type of the same name."""
-_DECLARATION_STEPS_DOWN = 2
 _KINDS_WITH_VALUES = frozenset({"constant", "variable", "property", "field", "macro"})
 _UNREAD_SAMPLE_BYTES = 1 << 20
 _MAX_UNREAD_WORDS = 5000
@@ -109,9 +107,9 @@ def _priority(role: Role, symbol: Symbol | None = None) -> int:
     """Rank an entry among those of the same name, lowest first: by role, then by its kind and by having a body."""
     priority = role * NAME_RANKS_PER_ROLE
     if symbol:
-        priority += _STEPS_DOWN.get(symbol.kind, 1 if symbol.kind in SECONDARY_KINDS else 0)
+        priority += weights.STEPS_DOWN.get(symbol.kind, 0)
     if symbol and symbol.declared_only:
-        priority += _DECLARATION_STEPS_DOWN
+        priority += weights.DECLARATION_STEPS_DOWN
     return priority
 
 

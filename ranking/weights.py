@@ -29,6 +29,15 @@ FEATURES = {
     "same file again": -1.5,  # for each better hit in its file
 }
 
+STEPS_DOWN = {
+    **dict.fromkeys(("constructor", "property", "variable", "module", "table", "query", "resource", "target"), 1),
+    "field": 4,
+    "key": 5,
+}
+"""How far a kind stands below a function or a type of the same name. A change takes a new index format."""
+DECLARATION_STEPS_DOWN = 2
+"""The same for a prototype."""
+
 ROLES = {
     Role.SOURCE: 0.0,
     Role.HEADER: -0.4,

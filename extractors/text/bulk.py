@@ -6,6 +6,7 @@ from postil.protocol.extracted.records import Role
 from postil.ranking.index.roles import role_of
 
 _DATA_FILE = re.compile(r"(?i)\.([cpt]sv|jsonl|ndjson|geojson|log|out|dat|dump|har|snap|patch|diff|eml|arff|fasta)$")
+_SETTINGS_OR_DATA = re.compile(r"(?i)\.(json|ya?ml|xml|toml|plist)$")
 _MAX_HANDWRITTEN_FACTOR = 32
 """No settings file or template is taken as written by hand if it is this many times `index.max_data_kb`."""
 _MAX_DIGIT_SHARE = 0.08
@@ -31,7 +32,11 @@ def is_data(path: str, data: bytes, max_bytes: int) -> bool:
         return False
     if len(data) > _MAX_HANDWRITTEN_FACTOR * max_bytes or _DATA_FILE.search(path):
         return True
-    if role_of(path, document=False) is Role.TEST or _long_lines(data):
+    if _long_lines(data):
+        return True
+    if not _SETTINGS_OR_DATA.search(path):
+        return False
+    if role_of(path, document=False) is Role.TEST:
         return True
     visible = data.translate(None, b" \t\r\n\0")
     return len(visible) - len(visible.translate(None, b"0123456789")) > _MAX_DIGIT_SHARE * len(visible)

@@ -12,6 +12,7 @@ from postil.ranking import weights
 from postil.ranking.index import packing
 from postil.ranking.index.packing import Floats, Integers
 from postil.ranking.query import Query, full_query_weight, min_match_weight, rarity
+from postil.ranking.words import term_id, words_of
 
 FEATURE_NAMES = (
     "file words", "file name", "folder", "defines identifier", "uses identifier", "file size", "its test", "role",
@@ -101,6 +102,17 @@ def shortlist(
     chosen = np.array(sorted(kept))
     ids = traits["id"][chosen].tolist()
     return Shortlist(ids, parts.take(chosen, axis=1), scores[chosen], found_in, term_weights, query_weight, coverage)
+
+
+def find_by_subject(name: str, matches: Matches, limit: int) -> list[int]:
+    """Return the ids of the project's own files that are named for this, as `DimStops.vue` and `dim_stops.sql` are."""
+    named = (matches.traits["subject"] == term_id("".join(words_of(name)))).nonzero()[0]
+    if not len(named):
+        return []
+    traits = matches.traits[np.intersect1d(named, matches.slots[matches.postings != 0])]
+    own = np.sort(traits[traits["role"] <= int(Role.RESOURCE)], order=["role", "path_hash"])
+    ids: list[int] = own["id"][:limit].tolist()
+    return ids
 
 
 def find_better_unread(query: Query, matches: Matches, limit: int) -> list[int]:

@@ -15,7 +15,7 @@ _TEST = re.compile(
 )
 _FOREIGN = re.compile(
     r"(?i)(^|/)(vendor(ed)?|_vendor|third[_-]?party|3rdparty|bundled|external|deps|node_modules|dist|generated)/"
-    r"|[._](pb|pb2|gen|generated|designer)\.\w+$"
+    r"|[._](pb|pb2|gen|generated|designer|min)\.\w+$|[.-][0-9a-f]{8,20}\.(js|css)$"
 )
 _EXAMPLE = re.compile(r"(?i)(^|/)(examples?|samples?|demos?|tutorials?)/")
 _DOCS = re.compile(r"(?i)(^|/)docs?/")

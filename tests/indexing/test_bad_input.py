@@ -95,7 +95,7 @@ def test_links_are_not_followed(scene, in_git):
     for name, target in links.items():
         (scene.root / name).symlink_to(target)
     client = scene.local()
-    assert skipped(client) == {"out.py": "a link that leads outside the project"}
+    assert skipped(client) == dict.fromkeys(("out", "out.py"), "a link that leads outside the project")
     client.notify("fs/observed", path="out/b.py")
     assert client.cited("compute_tariff") == ["a.py:1"]
     with pytest.raises(OutsideProject):

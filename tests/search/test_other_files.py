@@ -97,6 +97,19 @@ def test_a_field_or_a_key_ranks_below_a_function_of_its_name(scene):
     assert scene.local(files).cited("grace_period") == ["c.py:1", "b.py:2", "a.yml:1"]
 
 
+def test_a_file_that_is_the_definition_is_found_by_its_name(scene):
+    files = {
+        "models/dim_stops.sql": "\nselect 1\n",
+        "models/trips.sql": "select * from dim_stops join dim_stops\n",
+        "models/schema.yml": "models:\n  - name: dim_stops\n",
+        "OrderForm.vue": "<template></template>\n",
+    }
+    client = scene.local(files)
+    cited = [hit["citation"] for hit in client.hits("dim_stops")]
+    assert cited[:2] == ["models/dim_stops.sql:2", "models/schema.yml:2"]
+    assert first(client, "order-form")[0] == "OrderForm.vue:1"
+
+
 def test_a_credential_is_neither_stored_nor_shown(scene):
     files = {
         "app.yml": "datasource:\n  password: plumjam\n",

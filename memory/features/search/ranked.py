@@ -8,6 +8,8 @@ from postil.ranking import weights
 from postil.ranking.index.ordering import Scored
 from postil.store.index.reader import File, Reader
 
+_MAX_BLANK_LINES = 20
+
 
 @dataclass(slots=True)
 class RankedResult:
@@ -48,6 +50,13 @@ def represent_files(
         elif allows_line:
             results.append(RankedResult(file, _score_by_path(0, 1), None))
     return results
+
+
+def represent_by_first_line(file: File, citations: Citations) -> RankedResult:
+    """Represent a file that is itself the definition, by its first line that is not blank."""
+    lines = citations.read_lines(file, 1, _MAX_BLANK_LINES).split("\n")
+    first = next((number for number, line in enumerate(lines, 1) if line.strip()), 1)
+    return RankedResult(file, _score_by_path(0, first), None)
 
 
 def _score_by_path(number: int, line: int) -> Scored:

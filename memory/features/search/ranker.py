@@ -6,9 +6,9 @@ This module fetches what each pass needs. The scores come from `ranking.index`.
 from typing import NamedTuple
 
 from postil.memory.features.search.citations import Citations
-from postil.memory.features.search.ranked import RankedResult, represent_files
+from postil.memory.features.search.ranked import RankedResult, represent_by_first_line, represent_files
 from postil.protocol.extracted.entries import Section
-from postil.protocol.extracted.records import Role
+from postil.protocol.extracted.records import NAME_RANKS_PER_ROLE, Role
 from postil.ranking import weights
 from postil.ranking.index import chunks, files
 from postil.ranking.index.naming import is_named, score_name
@@ -19,6 +19,7 @@ from postil.ranking.words import STOP_WORDS, is_cjk
 from postil.store.index.reader import File, NamedEntry, Reader
 
 _MAX_NAMESAKES = 16
+_MAX_NAMED_FILES = 2
 _MAX_UNREAD = 3
 _MAX_TERMLESS = 500
 _MAX_NAME_WORDS = 40
@@ -59,16 +60,19 @@ def rank(
     name_scores = _score_names(query, namesakes)
     # When the query is something's name, the answer is known and the other hits are only its surroundings.
     is_name = any(is_named(parts) for _, _, parts in name_scores)
+    matches = reader.matches(query.ids) if query.ids else None
     results: list[RankedResult] = []
     if is_name and (not query.ids or query.name.strip("_").lower() in STOP_WORDS):
         results = _rank_by_name_alone(reader, query, roles)
     elif not is_name and query.path:
         at_path = reader.files_at(query.path, roles, _MAX_NAMESAKES)
         results = represent_files(reader, at_path, query.line, citations, loose_lines=loose_lines)
+    elif matches and loose_lines and _may_name_file(query, namesakes):
+        named_files = reader.files(files.find_by_subject(query.name, matches, _MAX_NAMED_FILES))
+        results = [represent_by_first_line(file, citations) for file in named_files]
     top_confidence = 1.0 if namesakes or results else 0.0
 
     depth = _FIRST_DEPTH_FOR_NAME if is_name else _FIRST_DEPTH
-    matches = reader.matches(query.ids) if query.ids else None
     while matches and len(results) < count:
         slots = reader.slots_of([entry.file for entry in namesakes])
         shortlist = files.shortlist(query, matches, roles, slots, depth, fast=is_name)
@@ -110,6 +114,13 @@ def _find_by_name(reader: Reader, query: Query, roles: frozenset[Role], limit: i
         if len(query.words) <= _MAX_NAME_WORDS
         else []
     )
+
+
+def _may_name_file(query: Query, namesakes: list[NamedEntry]) -> bool:
+    """Tell whether the query is an identifier that only a file defines, as with a component or a dbt model."""
+    if len(query.words) < 2 or not query.text.replace("-", "_").isidentifier():
+        return False
+    return all(entry.name_rank % NAME_RANKS_PER_ROLE >= weights.STEPS_DOWN["field"] for entry in namesakes)
 
 
 def _score_names(query: Query, namesakes: list[NamedEntry]) -> list[NameScore]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from postil.extractors.code.languages import LANGUAGES
+from postil.extractors.declarative.formats import DECLARATIVE_FORMATS
 from postil.memory.features.recall.blocks.briefing import is_due_in_briefing
 from postil.memory.features.status.cuts import describe_cuts
 from postil.memory.features.status.layers import check_layers, describe_layer
@@ -68,9 +69,14 @@ def _check_parsers(request: Request) -> tuple[State, str]:
     problems = {
         language.title: pool.record(f"probe{language.extensions[0]}", b"\n", settings)[1] for language in LANGUAGES
     }
+    problems |= {
+        each.title: pool.record(f"probe{each.extensions[0]}", b"\n", settings)[1]
+        for each in DECLARATIVE_FORMATS
+        if each.extensions
+    }
     if broken := [title for title, problem in problems.items() if problem]:
         return "error", f"These grammars do not load: {', '.join(broken)}. Install Postil again."
-    return "ok", f"{format_count(len(problems), 'grammar')} load."
+    return "ok", f"{format_count(len(problems), 'parser')} load."
 
 
 def _check_index(request: Request) -> tuple[State, str]:
