@@ -83,6 +83,9 @@ def explain_unlisted(work_tree: WorkTree, path: str) -> str | None:
     absolute = os.path.join(work_tree.root, path)
     in_git = is_git_root(work_tree.root)
     ignored = "ignored by git" if in_git else "in a .gitignore, or in a hidden, build or dependency folder"
+    for folder, reason in list_unread_repositories(work_tree.root, path).items():
+        if is_under(path, folder):
+            return reason
     if os.path.isdir(absolute):
         return ignored if any(files for _, _, files in os.walk(absolute)) else None
     if not os.path.lexists(absolute):

@@ -189,3 +189,14 @@ def test_excluded_paths_leave_the_answers_at_once_and_come_back(scene):
     scene.configure("")
     client.request("index_path", path=".")
     assert len(client.cited("compute_tariff")) == 3
+
+
+def test_a_submodule_that_is_not_checked_out_is_named(scene):
+    library = scene.project({"rates.py": TARIFF}, scene.base / "library")
+    scene.project({"a.py": "x = 1\n"})
+    scene.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library), "rates")
+    scene.commit()
+    scene.git("submodule", "deinit", "-q", "rates")
+    client = scene.local()
+    assert "not checked out" in client.request("index_path", path="rates")["text"]
+    assert "rates: a submodule that is not checked out" in client.request("memory_status")["text"]

@@ -2,12 +2,15 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import starmap
 
 from postil.memory.features.indexing.handlers import format_with_skipped
 from postil.memory.features.status.cuts import describe_cuts
 from postil.memory.features.status.layers import check_layers, describe_layer
 from postil.memory.features.status.learned import describe_learned
 from postil.memory.request import Request
+from postil.memory.workspace.listing import list_unread_repositories
+from postil.memory.workspace.roots import is_too_wide
 from postil.protocol.errors import PostilError
 from postil.protocol.extracted import unread
 from postil.protocol.methods.indexing import IndexedFile, LegacyFile, Skipped, Status, StatusQuery, Totals, Unread
@@ -24,6 +27,8 @@ def memory_status(request: Request, params: StatusQuery) -> Status:
     is_idle = indexer.tasks.wait()
     summary = indexer.use(lambda index: index.summary(params.limit)) if indexer.exists else Summary.empty()
     skipped = [Skipped(path, reason) for path, reason in summary.unread if reason not in unread.BY_DESIGN]
+    if indexer.exists and not is_too_wide(indexer.root):
+        skipped += starmap(Skipped, list_unread_repositories(indexer.root).items())
     status = Status(
         root=indexer.root,
         index_folder=str(indexer.folder),
