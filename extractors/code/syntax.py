@@ -89,7 +89,9 @@ _C_RAW = rb'R"(?P<tag>\w{0,16})\((?s:.)*?(?:\)(?P=tag)"|\Z)'
 _RUST_RAW = rb'\bb?r(?P<tag>#*+)"(?s:.)*?(?:"(?P=tag)|\Z)'
 _DART_RAW = rb"""\br(?:'(?!'')[^'\n]*+'?|"(?!"{2})[^"\n]*+"?)"""
 _ELIXIR_CHARACTER = rb"""\?(?<!\w\?)\\?["'#]"""
-_SIGIL = rb"~[a-zA-Z](?:/(?:[^/\\\n]|\\.)*+/?|\((?:[^)\\\n]|\\.)*+\)?|\|[^|\n]*+\|?)"
+_SIGIL = _any_of(
+    *(rb"~[a-zA-Z]\%c(?:[^\%c\\\n]|\\.)*+\%c?" % (a, b, b) for a, b in (b"//", b"||", b"()", b"[]", b"{}"))
+)
 
 C = Syntax((b"//",), _SLASHES, _any_of(_C_RAW, _DOUBLE, _CHARACTER), optional_parentheses=False)
 JAVA = Syntax((b"//",), _SLASHES, _any_of(_TRIPLE, _DOUBLE, _CHARACTER), optional_parentheses=False)
