@@ -23,6 +23,8 @@ CALLABLE_KINDS = frozenset({"function", "method", "constructor", "macro", "class
 OWNED_KINDS = frozenset({"field", "key"})
 """The secondary kinds whose names mean little without their owners'. A table or a target is known by its own."""
 
+_SCHEMA_OR_RECIPES = re.compile(r"(?i)(\.(proto|graphqls?|gql|\w*sql|ddl|tf|hcl|mk|just)|(make|just)file)$")
+"""Their types and variables are often mirrored in code, which then keeps the link."""
 _MAX_NAMESAKES = 2
 """A mention that fits more definitions than this is too unclear to mean any."""
 
@@ -42,7 +44,10 @@ def resolve_mention(mention: Mention, section: Section, namesakes: list[SymbolDe
     """
     primary = [each for each in namesakes if each.symbol.kind not in SECONDARY_KINDS]
     secondary = _of_kinds(namesakes, SECONDARY_KINDS)
-    found = _resolve_primary(mention, section, primary)
+    in_code = [each for each in primary if each.role is not Role.RESOURCE and not _SCHEMA_OR_RECIPES.search(each.path)]
+    found = _resolve_primary(mention, section, in_code)
+    if not found and len(in_code) < len(primary):
+        found = _resolve_primary(mention, section, primary)
     if mention.qualifier:
         if any(qualifier_matches(mention.qualifier, each.path, each.symbol) for each in primary):
             return found

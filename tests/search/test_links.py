@@ -56,6 +56,7 @@ def test_fields_keys_and_tables_link_without_taking_a_link_from_code(scene):
         "Read `socket.timeout` or `app.expireTime`.": [],
         "Read `Model49.add`.": ["zoo.py:148", "zoo.py:149"],
         "Raise `token.expireTime`.": ["app.yml:2"],
+        "Make a `Probe` or a `Ping`.": ["api.proto:2", "probe.py:1"],
         "Rows are in depot_shifts.": ["schema.sql:1"],
     }
     memory = scene.local({
@@ -63,6 +64,7 @@ def test_fields_keys_and_tables_link_without_taking_a_link_from_code(scene):
         "probe.py": "class Probe:\n    grace_period: int\n    timeout: int\n",
         "zoo.py": "".join(f"class Model{n}:\n    add: int\n    compute_tariff: int\n" for n in range(50)),
         "app.yml": "token:\n  expireTime: 30\n  header: Auth\n",
+        "api.proto": "message Probe {}\nmessage Ping {}\n",
         "schema.sql": "CREATE TABLE depot_shifts (id bigint);\n",
         **{f"guide{number}.md": f"# Overview\n\n{text}\n" for number, text in enumerate(expected)},
     })  # fmt: skip

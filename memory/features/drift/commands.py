@@ -94,6 +94,7 @@ _RUNNERS = {
     ),
 }
 _PROGRAM = re.compile(rf"\b(?:{'|'.join(_RUNNERS)}) ")
+_IN_SENTENCE = re.compile(r"\s(?!(?:sudo|time|env|corepack|RUN) )[A-Za-z',]++ \Z")
 _SPAN = re.compile(r"(?<!`)(`{1,2})([^`]++)\1|<code>([^<]++)</code>")
 _PROMPT = re.compile(r"[\s>]*+(?:[$%❯] |- (?:run: )?|run: |RUN )?")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
@@ -106,7 +107,9 @@ _ENGLISH = re.compile(r"a|an|the|sure|it|to|your|this|that|of|and|or|is")
 
 def find_invocations(document: Document) -> Iterator[Invocation]:
     """Yield the targets that the document's inline code and code blocks run. A `cd` lasts for its block or subshell."""
-    if not _PROGRAM.search(document.text):
+    text = document.text
+    # Most documents have "make" and "just" only in sentences, and need not be parsed.
+    if all(_IN_SENTENCE.search(text, max(at.start() - 40, 0), at.start()) for at in _PROGRAM.finditer(text)):
         return
     folder: str | None = None
     for number, line in document.checked_lines():
