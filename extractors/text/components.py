@@ -1,8 +1,11 @@
 """Taking the scripts out of a Vue, Svelte or Astro component."""
 
 import re
+from functools import cache
 
-from postil.extractors.code.languages import Language, language_of
+from msgspec.structs import replace
+
+from postil.extractors.code.languages import Language
 from postil.extractors.code.syntax import blank_out
 
 # A comment is matched too, so that a script inside one is passed over. An attribute may hold `>`, as `generic` does.
@@ -26,5 +29,10 @@ def extract_scripts(component: Language, source: bytes) -> tuple[Language, bytes
         if script["code"] and not _NOT_CODE.search(script["attributes"]):
             code[slice(*script.span("code"))] = script["code"]
             if _JSX.search(script["attributes"]):
-                language = language_of(".tsx") or component
+                language = _with_jsx(component)
     return language, bytes(code)
+
+
+@cache
+def _with_jsx(component: Language) -> Language:
+    return replace(component, grammar="tree_sitter_typescript:language_tsx")

@@ -1,24 +1,16 @@
-"""Hits in a project's code and documents, each checked against the disk before it is returned.
-
-The index may be behind the disk, so a citation is never taken from it unchecked. Each file that a hit or one of its
-links cites is read again, and its digest is compared with the indexed one. Only a document over 1 MiB is judged by its
-stamp. A file that differs is indexed again, and the search is repeated. If files keep changing, or what matched has
-left its file, the whole index is reconciled once. What is still stale at the deadline is left out, and the answer is
-marked as partial.
-"""
+"""Hits in a project's files, each checked against the disk before it is returned."""
 
 import math
-import time
 from bisect import bisect_right
 from typing import Any, NamedTuple
 
 from msgspec import UNSET, UnsetType
 
 from postil.memory.features.search.citations import Citations
+from postil.memory.features.search.fresh import read_fresh
 from postil.memory.features.search.links import find_linked_sections, find_linked_symbols
 from postil.memory.features.search.ranker import Ranking, rank
 from postil.memory.features.search.unread import remark_on_unread
-from postil.memory.index.indexer import QUERY_WAIT_SECONDS
 from postil.memory.request import Request
 from postil.protocol.extracted.entries import Section, Symbol
 from postil.protocol.extracted.records import CODE_ROLES, DOCUMENT_ROLES, SEARCHED_ROLES
@@ -26,7 +18,6 @@ from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, Sy
 from postil.protocol.secrets import redact_start
 from postil.protocol.text import clip
 from postil.ranking.query import Query
-from postil.store.index.index import Index
 from postil.store.index.reader import File, Reader
 
 _ROLES_BY_TYPE = {"all": SEARCHED_ROLES, "symbol": CODE_ROLES, "doc": DOCUMENT_ROLES}
@@ -39,48 +30,20 @@ class FileHits(NamedTuple):
     """What a search of the files found."""
 
     hits: list[FileHit]
-    is_current: bool
-    """Whether the index was up to date."""
     unread: str | None = None
     """A remark on files that are not searched, if the answer may lie in one."""
 
 
-def search_files(request: Request, query: Query, type: str, count: int, explain: bool) -> FileHits:
-    """Find the best `count` hits."""
-    indexer = request.project.indexer
-    indexer.notice_checkout()
-    is_idle = indexer.tasks.wait()
-    if not indexer.exists:
-        return FileHits([], is_idle)
-    deadline = time.monotonic() + QUERY_WAIT_SECONDS
-    retried_ids: set[int] = set()
-    changed_paths: set[str] = set()
-    has_reconciled = False
+def search_files(request: Request, query: Query, type: str, count: int, explain: bool) -> tuple[FileHits, bool]:
+    """Return the best `count` hits, and whether the index was up to date."""
 
-    def attempt(index: Index) -> tuple[list[FileHit], Citations, str | None]:
-        indexer.scheduler.record_query()
-        with index.reading() as reader:
-            citations, roles = Citations(request.work_tree, reader), _ROLES_BY_TYPE[type]
-            ranking = rank(reader, query, roles, count, citations, loose_lines=type == "all", explain=explain)
-            return _build_hits(reader, ranking, citations, explain), citations, remark_on_unread(reader, query, ranking)
+    def search(reader: Reader, citations: Citations) -> FileHits:
+        roles = _ROLES_BY_TYPE[type]
+        ranking = rank(reader, query, roles, count, citations, loose_lines=type == "all", explain=explain)
+        return FileHits(_build_hits(reader, ranking, citations, explain), remark_on_unread(reader, query, ranking))
 
-    while True:
-        hits, citations, unread = indexer.use(attempt)
-        stale_ids = {file.id for file in citations.stale}
-        is_rebuilding = not hits and is_idle and indexer.tasks.busy
-        needs_reconcile = False
-        if changed_paths and not has_reconciled:
-            # More files have changed, or what matched has left its file: after a checkout it may be in any other.
-            needs_reconcile = bool(stale_ids) or changed_paths.isdisjoint(hit.path for hit in hits)
-        if not (stale_ids - retried_ids or is_rebuilding or needs_reconcile) or time.monotonic() > deadline:
-            return FileHits(hits, is_idle and not stale_ids, unread)
-        if needs_reconcile:
-            has_reconciled = True
-            indexer.tasks.start(indexer.reconcile, deadline - time.monotonic())
-        retried_ids |= stale_ids
-        changed_paths |= {file.path for file in citations.stale}
-        indexer.observe(file.path for file in citations.stale)
-        is_idle = indexer.tasks.wait()
+    found, is_current = read_fresh(request, search, lambda found: [hit.path for hit in found.hits])
+    return found or FileHits([]), is_current
 
 
 def build_doc_hit(reader: Reader, file: File, section: Section, score: int, citations: Citations) -> DocHit:

@@ -51,7 +51,7 @@ def _find_file_hits(search: Search) -> Sequence[Hit]:
     request, indexer = search.request, search.request.project.indexer
     semantic = search.semantic if search.type != "symbol" else None
     count = max(search.count, RERANK_DEPTH) if semantic else search.count
-    hits, is_current, unread = search_files(request, search.query, search.type, count, search.params.explain)
+    (hits, unread), is_current = search_files(request, search.query, search.type, count, search.params.explain)
     if semantic and indexer.exists:
         hits = blend_section_scores(request, hits, semantic, search.params.explain)[: search.count]
     symbol_hits = [hit for hit in hits if isinstance(hit, SymbolHit)]
