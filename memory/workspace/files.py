@@ -121,6 +121,13 @@ class WorkTree:
         except (OSError, ValueError):
             return 0
 
+    def size_of(self, path: str) -> int:
+        """Return the size in bytes of the file at this path, or 0 if there is none."""
+        try:
+            return os.lstat(self._prefix + path).st_size
+        except (OSError, ValueError):
+            return 0
+
     def _stat_plain_file(self, path: str) -> os.stat_result | None:
         try:
             status = os.lstat(self._prefix + path)

@@ -1,5 +1,6 @@
 """The queries that a search makes, all against one consistent view of the index."""
 
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -11,7 +12,7 @@ from postil.ranking.index.packing import Integers
 from postil.ranking.words import name_key
 from postil.store.database import Connection
 from postil.store.index.postings import Postings
-from postil.store.index.schema import ENTRY_BITS, IS_CODE, IS_DOCUMENT, IS_SEARCHED, role_condition
+from postil.store.index.schema import ENTRY_BITS, IS_CODE, IS_DOCUMENT, IS_SEARCHED, IS_UNDER, role_condition
 
 _decode_symbol = msgspec.msgpack.Decoder(Symbol).decode
 _decode_section = msgspec.msgpack.Decoder(Section).decode
@@ -155,6 +156,17 @@ class Reader:
             (name_key(name), name, limit),
         )
         return [(File._make(row[:-1]), _decode_symbol(row[-1])) for row in rows]
+
+    def definitions_under(self, folder: str, roles: frozenset[Role], limit: int) -> list[tuple[int, Symbol]]:
+        """Fetch the symbols in a folder, each with its file's id. The files nearest the top come first."""
+        files = self._connection.execute(
+            f"""SELECT id FROM files WHERE {IS_UNDER} AND entries AND {role_condition(roles)}
+                ORDER BY length(path) - length(replace(path, '/', '')), path""",
+            {"folder": folder},
+        ).fetchall()
+        sql = f"SELECT packed FROM entries WHERE id >= :file << {ENTRY_BITS} AND id < :file + 1 << {ENTRY_BITS}"
+        rows = ((id, packed) for (id,) in files for (packed,) in self._connection.execute(sql, {"file": id}).fetchall())
+        return [(id, _decode_symbol(packed)) for id, packed in islice(rows, limit)]
 
     def files_with_names_like(self, letters: str, limit: int) -> list[str]:
         """Find the files with a symbol whose qualified name has these letters in order, the closest first."""

@@ -44,3 +44,5 @@ def role_condition(roles: Iterable[Role]) -> str:
 IS_CODE = role_condition(CODE_ROLES)
 IS_DOCUMENT = role_condition(DOCUMENT_ROLES)
 IS_SEARCHED = role_condition(SEARCHED_ROLES)
+IS_UNDER = "(:folder = '' OR path = :folder OR path > :folder || '/' AND path < :folder || '0')"
+"""That a row of `files` is, or lies in, the parameter `folder`. `0` is the character after `/`."""

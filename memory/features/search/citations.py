@@ -38,6 +38,14 @@ class Citations:
             self._texts[file.id] = self._load_text(file)
         return b"\n".join(self._texts[file.id].split(b"\n", last)[first - 1 : last]).decode()
 
+    def text_of(self, file: File) -> str:
+        """Return the whole of a file that is no document, as it was indexed, or nothing if it has changed."""
+        if not self.is_current(file):
+            return ""
+        if file.id not in self._texts:
+            self._texts[file.id] = self._load_text(file)
+        return self._texts[file.id].decode()
+
     def _load_text(self, file: File) -> bytes:
         if file.has_text:
             return zlib.decompress(self._reader.stored_text(file).compressed)
