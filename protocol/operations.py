@@ -7,6 +7,7 @@ from typing import Any
 
 from postil.protocol.calls import Operation
 from postil.protocol.methods import (
+    code,
     host_model,
     hosts,
     indexing,
@@ -24,6 +25,7 @@ from postil.protocol.methods import (
 _DECLARED: tuple[Operation[Any, Any], ...] = (
     search.QUERY_MEMORY,
     notes.READ_MEMORY,
+    code.READ_CODE,
     notes.REMEMBER,
     notes.REVISE_MEMORY,
     notes.FORGET,

@@ -9,6 +9,7 @@ export type Meta = CallerInput
 export interface Methods {
   'query_memory': { params: QueryMemoryInput; result: AnswerOutput }
   'read_memory': { params: ReadMemoryInput; result: ReadingOutput }
+  'read_code': { params: ReadCodeInput; result: CodeReadingOutput }
   'remember': { params: RememberInput; result: SavedOutput }
   'revise_memory': { params: ReviseInput; result: RevisedOutput }
   'forget': { params: ForgetInput; result: ForgottenOutput }
@@ -87,6 +88,23 @@ type AuditQueryInput = {
   limit?: number
 }
 
+type CallSiteOutput = {
+  path: string
+  line: number
+  symbol: string | null
+  sure: boolean
+  is_call: boolean
+  text: string
+}
+
+type CalledSymbolOutput = {
+  path: string
+  line: number
+  symbol: string
+  sure: boolean
+  call_line: number
+}
+
 type CallerInput = {
   root?: string | null
   session?: string | null
@@ -125,6 +143,38 @@ type CodeLineOutput = {
   is_folded: boolean
 }
 
+type CodeNoteOutput = {
+  id: string
+  title: string
+  labels: string
+  state: 'changed' | 'current' | 'missing' | 'unknown'
+  line: number | null
+  body: string
+  warnings: string[]
+}
+
+type CodeReadingOutput = {
+  text: string
+  found: 'file' | 'folder' | 'lines' | 'nothing' | 'several' | 'symbol'
+  path: string | null
+  definition: DefinitionOutput | null
+  source: string
+  source_ranges: [number, number][]
+  next_ref: string | null
+  outline: OutlineEntryOutput[]
+  notes: CodeNoteOutput[]
+  docs: DocLinkOutput[]
+  callers: CallSiteOutput[]
+  callees: CalledSymbolOutput[]
+  tests: ReachingTestOutput[]
+  candidates: DefinitionOutput[]
+  totals: Record<string, number>
+  sure_callers: number
+  complete: boolean
+  partial: boolean
+  remarks: string[]
+}
+
 type CommandResultOutput = {
   todos: StepOutput[] | null
   text: string
@@ -158,6 +208,15 @@ type ContextQueryInput = {
   parts?: ('hold' | 'message' | 'reminder' | 'system')[]
   system_dropped?: boolean
   max_bytes?: number | null
+}
+
+type DefinitionOutput = {
+  path: string
+  line: number
+  end_line: number
+  symbol: string
+  kind: 'class' | 'constant' | 'constructor' | 'enum' | 'field' | 'function' | 'interface' | 'key' | 'macro' | 'method' | 'module' | 'property' | 'query' | 'resource' | 'struct' | 'table' | 'target' | 'trait' | 'type' | 'variable'
+  signature: string
 }
 
 type DeletedOutput = {
@@ -514,6 +573,16 @@ type ObservedInput = {
   end_line?: number | null
 }
 
+type OutlineEntryOutput = {
+  name: string
+  kind: 'class' | 'constant' | 'constructor' | 'enum' | 'field' | 'function' | 'interface' | 'key' | 'macro' | 'method' | 'module' | 'property' | 'query' | 'resource' | 'struct' | 'table' | 'target' | 'trait' | 'type' | 'variable' | 'heading'
+  line: number
+  end_line: number
+  depth: number
+  signature: string
+  page: number | null
+}
+
 type OverviewOutput = {
   root: string
   store: string | null
@@ -615,6 +684,21 @@ type QueryMemoryInput = {
 type QueueOutput = {
   total: number
   first: string[]
+}
+
+type ReachingTestOutput = {
+  path: string
+  line: number
+  symbol: string | null
+  sure: boolean
+  via: string[]
+}
+
+type ReadCodeInput = {
+  ref: string
+  show?: ('callees' | 'callers' | 'outline' | 'source' | 'tests')[]
+  limit?: number | null
+  offset?: number
 }
 
 type ReadMemoryInput = {

@@ -16,6 +16,7 @@ from postil.store.home import Home
 HANDLERS = {
     "query_memory": "features.search.answer:query_memory",
     "read_memory": "features.notes.read:read_memory",
+    "read_code": "features.code.reading:read_code",
     "remember": "features.notes.remember:remember",
     "revise_memory": "features.notes.revise:revise_memory",
     "forget": "features.notes.forget:forget",

@@ -13,6 +13,8 @@ _ADVICE = {
     "query_memory lists the notes": "`postil note list` lists the notes",
     "query_memory finds them": "`postil query` finds them",
     "query_memory with the type `session` lists them": "`postil sessions` lists them",
+    "query_memory searches by words": "`postil query` searches by words",
+    "query_memory with `files` lists them": "`postil note list` lists them",
     "manage_task lists its tasks": "`postil query --type task` lists its tasks",
     "manage_task lists them": "`postil query --type task` lists them",
     "Rules are made with add_rule": "Rules are made with `postil rule add`",

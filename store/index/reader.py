@@ -178,6 +178,13 @@ class Reader:
         )
         return list(dict.fromkeys(path for (path,) in rows))
 
+    def names_like(self, start: str, end: str, words: list[str], limit: int) -> list[str]:
+        """Find the symbols' names that have this start, this end or any of these words, in any letter case."""
+        patterns = [f"{start}%", f"%{end}", *(f"%{word}%" for word in words)]
+        conditions = " OR ".join(["name LIKE ?"] * len(patterns))
+        sql = f"SELECT DISTINCT name FROM entries WHERE qualified_name != '' AND ({conditions}) LIMIT ?"
+        return [name for (name,) in self._connection.execute(sql, (*patterns, limit))]
+
     def is_mentioned(self, name: str) -> bool:
         """Tell whether any document mentions this name."""
         return bool(self._connection.execute("SELECT 1 FROM mentions WHERE name = ? LIMIT 1", (name,)).fetchone())

@@ -338,6 +338,10 @@ class SessionState(Struct, kw_only=True):
         self.shown.note_digests[note_id] = digest
         self.last_recall_step = self.step
 
+    def record_notes_read(self, digests: Mapping[str, int]) -> None:
+        """Record that the model has these notes, when a tool's answer shows them. That starts no cooldown."""
+        self.shown.note_digests.update(digests)
+
     def charge_word_quota(self, chars: int) -> None:
         """Count a note toward the session's quota, when words alone have recalled it."""
         self.word_notes_used += 1

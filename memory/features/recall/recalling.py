@@ -209,7 +209,7 @@ class Recall:
     def _is_shown(self, note: Note) -> bool:
         """Whether the model has this note in its context, as the note reads now."""
         shown_digest = self._state.shown.note_digests.get(note.id)
-        return shown_digest is not None and shown_digest == _digest_note(note)
+        return shown_digest is not None and shown_digest == digest_note(note)
 
     def _is_step_full(self, chosen: list[Candidate]) -> bool:
         """Whether one more note would be too many, or would leave each too short to be of use."""
@@ -243,7 +243,7 @@ class Recall:
 
     def _record_shown(self, chosen: list[Candidate], texts: list[str], action: str) -> None:
         for candidate, text in zip(chosen, texts, strict=True):
-            self._state.record_note_shown(candidate.note.id, _digest_note(candidate.note))
+            self._state.record_note_shown(candidate.note.id, digest_note(candidate.note))
             if candidate.channel == "words":
                 self._state.charge_word_quota(len(text))
             self._add_event(action, candidate, candidate.reason, chars=len(text))
@@ -273,7 +273,7 @@ def _format_note(request: Request, candidate: Candidate, max_chars: int) -> str:
     labels = format_labels(note, False, find_unmerged_branch(request, note))
     title_line = one_line(f"- {note.id}{doubt} [{labels}] {note.title}", max_chars // 2)
     anchor_lines = [one_line(anchor_line(location), max_chars // 5) for location in locations[:_MAX_ANCHOR_LINES]]
-    detail_lines = [one_line(warning, max_chars // 6) for warning in _list_warnings(note)]
+    detail_lines = [one_line(warning, max_chars // 6) for warning in list_warnings(note)]
     if candidate.channel in _DEFERRED_CHANNELS:
         prevents = f"; it prevents: {note.trigger.prevents}" if note.trigger and note.trigger.prevents else ""
         detail_lines.append(one_line(f"shown for {candidate.reason}{prevents}", max_chars // 5))
@@ -286,7 +286,7 @@ def _format_note(request: Request, candidate: Candidate, max_chars: int) -> str:
     return clip(indent.join([title_line, *anchor_lines, quote + body, *detail_lines]), max_chars)
 
 
-def _list_warnings(note: Note) -> list[str]:
+def list_warnings(note: Note) -> list[str]:
     """Return the note's first failed attempts and constraints. If it has both kinds, each gets at least one line."""
     failures = [f"failed: {attempt}" for attempt in failed_attempts(note)]
     constraints = [f"constraint: {constraint}" for constraint in note.evidence.constraints]
@@ -304,6 +304,6 @@ def _format_margin_line(note: Note, location: Location) -> str:
     return one_line(f"- {position} {note.id}{doubt}: {note.title}", _MARGIN_LINE_CHARS)
 
 
-def _digest_note(note: Note) -> int:
+def digest_note(note: Note) -> int:
     """Digest the parts of a note whose edit makes it worth showing again."""
     return digest(note.title, note.body, *note.steps, *failed_attempts(note), *note.evidence.constraints)

@@ -33,6 +33,14 @@ def _add_index_commands(commands: Subparsers) -> None:
     query.add_argument("--offset", type=int, default=0, metavar="N", help="hits to pass over")
     query.add_argument("--explain", action="store_true", help="show the parts of each score")
 
+    show = add_command(commands, "show", "showing:show", "Show a symbol and its callers, an outline or a folder's map.")
+    show.add_argument("ref", nargs="+", metavar="REF", help="a name, path:line, path:10-40, a file or a folder")
+    show.add_argument(
+        "--show", action="append", default=[], metavar="PARTS", help="any of source,callers,callees,tests,outline"
+    )
+    show.add_argument("--limit", type=int, metavar="N", help="the most items in each list")
+    show.add_argument("--offset", type=int, metavar="N", help="items of each list to pass over")
+
     index = add_command(commands, "index", "indexing:index", "Index a file or folder.")
     index.add_argument("path", nargs="?", metavar="PATH", help="the whole project by default")
     index.add_argument("--force", action="store_true", help="parse files again even if they have not changed")

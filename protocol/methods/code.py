@@ -1,0 +1,146 @@
+"""The operation that reads code, `read_code`, and the parts of its answer."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from postil.protocol.calls import Operation, Params, PathText, Result
+from postil.protocol.extracted.entries import SymbolKind
+from postil.protocol.methods.search import DocLink
+from postil.protocol.stored.anchors import AnchorState
+
+Part = Literal["source", "callers", "callees", "tests", "outline"]
+
+
+class ReadCode(Params):
+    """The parameters of `read_code`."""
+
+    ref: Annotated[PathText, Meta(description="A name such as Cart.total, path:line, path:10-40, a file or a folder.")]
+    show: Annotated[list[Part], Meta(max_length=20)] = []
+    limit: Annotated[int, Meta(ge=1, le=5000, description="Items in each list.")] | None = None
+    offset: Annotated[int, Meta(ge=0, le=1_000_000, description="How many items of each list to pass over.")] = 0
+
+
+class Definition(Struct):
+    """Where a symbol is defined. `line` holds its name."""
+
+    path: str
+    line: int
+    end_line: int
+    symbol: str
+    """Its qualified name."""
+    kind: SymbolKind
+    signature: str
+
+
+class CallSite(Struct):
+    """A call of the symbol, or another use of it. `line` holds the name that is used."""
+
+    path: str
+    line: int
+    symbol: str | None
+    """The qualified name of the function or type around it, if there is one."""
+    sure: bool
+    """False if it may as well mean another symbol of that name."""
+    is_call: bool
+    text: str = ""
+    """The line itself."""
+
+
+class CalledSymbol(Struct):
+    """A symbol of the project that is called. `path` and `line` are those of its definition."""
+
+    path: str
+    line: int
+    symbol: str
+    sure: bool
+    call_line: int
+    """The line of the first call."""
+
+
+class ReachingTest(Struct):
+    """A test that reaches a symbol. `line` is where it does so."""
+
+    path: str
+    line: int
+    symbol: str | None
+    """The test's qualified name. It is null for one with no name in the code, such as a callback of `it`."""
+    sure: bool
+    via: list[str]
+    """The functions in between, from the test's side. It is empty if the test uses the symbol itself."""
+
+
+class OutlineEntry(Struct):
+    """A symbol or a heading of a file."""
+
+    name: str
+    kind: SymbolKind | Literal["heading"]
+    line: int
+    end_line: int
+    depth: int
+    """How many other entries it lies in."""
+    signature: str = ""
+    page: int | None = None
+
+
+class CodeNote(Struct):
+    """A note that is anchored in what was read."""
+
+    id: str
+    title: str
+    labels: str
+    """Its kind, its author and whatever else about it is not the default."""
+    state: AnchorState
+    line: int | None
+    body: str = ""
+    """Its start. It is empty for a note that is only listed."""
+    warnings: list[str] = []
+    """Its first failed attempts and constraints."""
+
+
+class CodeReading(Result, kw_only=True):
+    """The result of `read_code`. A part that was not asked for is empty."""
+
+    found: Literal["symbol", "lines", "file", "folder", "several", "nothing"]
+    """What `ref` means. With `several` or `nothing`, only `candidates` is filled."""
+    path: str | None = None
+    definition: Definition | None = None
+    """The symbol, or the one that the lines are part of."""
+    source: str = ""
+    source_ranges: list[tuple[int, int]] = []
+    """The first and last line of each piece of `source`. They are pages in a PDF, and paragraphs in a Word file."""
+    next_ref: str | None = None
+    """The `ref` that gives the rest of a source that was cut."""
+    outline: list[OutlineEntry] = []
+    notes: list[CodeNote] = []
+    docs: list[DocLink] = []
+    callers: list[CallSite] = []
+    """The sure ones come first. Among those, calls come before other uses, and tests last."""
+    callees: list[CalledSymbol] = []
+    tests: list[ReachingTest] = []
+    candidates: list[Definition] = []
+    """What else the name could mean, or the nearest names."""
+    totals: dict[str, int] = {}
+    """By the name of each list that was looked up: its length before `limit` and `offset`."""
+    sure_callers: int = 0
+    """How many of all the callers are sure."""
+    complete: bool = False
+    """True if the callers were looked for in the whole project, and none was given up on."""
+    partial: bool = False
+    """True if the answer needed the whole project, and some of its files have not been indexed yet."""
+    remarks: list[str] = []
+    """What `text` ends with."""
+
+
+READ_CODE = Operation(
+    "read_code",
+    ReadCode,
+    CodeReading,
+    "agent",
+    "Use in place of grep and reading files. A symbol gives its source, notes and callers; a file, its outline; "
+    "a folder, a map.",
+    core_params=("ref", "show", "limit"),
+    read_only=True,
+    counts_as="read",
+    quick=True,
+)

@@ -1,0 +1,49 @@
+"""`postil show`, which prints what `read_code` gives."""
+
+import os
+import re
+from argparse import Namespace
+
+from postil.protocol.methods.code import READ_CODE
+from postil.server.cli.context import CliContext
+from postil.server.cli.terminal import print_result, progress_bar
+from postil.server.cli.wording import reword_advice
+
+_PATH_END = re.compile(r"[:#\s]|$")
+_SOURCE_LINE = re.compile(r"\d+\t")
+_PARAMETERS = {
+    re.compile(r'ask with show=\["(\w+)"\] '): r"ask with --show \1 ",
+    re.compile(r"(ask with (?:--show \w+ )?)offset="): r"\1--offset ",
+    re.compile(r'^\(Cut here; go on with ref=(".*")\.\)$'): r"(Cut here; go on with postil show \1.)",
+}
+
+
+def show(arguments: Namespace) -> int:
+    """Print a symbol, some lines, a file's outline or a folder's map. Exit 1 if a name means no one symbol."""
+    parts = [part for listed in arguments.show for part in listed.split(",")]
+    with CliContext(arguments) as context, progress_bar() as job:
+        ref = _resolve_against_folder(context, " ".join(arguments.ref))
+        reading = context.perform(READ_CODE, job, ref=ref, show=parts, limit=arguments.limit, offset=arguments.offset)
+    if not arguments.json:
+        reading.text = "\n".join(map(_reword, reading.text.split("\n")))
+    print_result(reading, arguments.json)
+    return 1 if reading.found in ("several", "nothing") else 0
+
+
+def _resolve_against_folder(context: CliContext, ref: str) -> str:
+    """Make a `ref` absolute if it starts with a path that exists from where the command was typed."""
+    if context.folder == context.root:
+        return ref
+    heads = (ref[: end.start()] for end in _PATH_END.finditer(ref))
+    if any(head and os.path.lexists(context.absolute_path(head)) for head in heads):
+        return context.absolute_path(ref)
+    return ref
+
+
+def _reword(line: str) -> str:
+    """Name flags and commands in the place of parameters and tools. The source stays as it is."""
+    if _SOURCE_LINE.match(line):
+        return line
+    for pattern, replacement in _PARAMETERS.items():
+        line = pattern.sub(replacement, line)
+    return reword_advice(line)
