@@ -17,7 +17,7 @@ class ReadCode(Params):
 
     ref: Annotated[PathText, Meta(description="A name such as Cart.total, path:line, path:10-40, a file or a folder.")]
     show: Annotated[list[Part], Meta(max_length=20)] = []
-    limit: Annotated[int, Meta(ge=1, le=5000, description="Items in each list.")] | None = None
+    limit: Annotated[int, Meta(ge=1, description="For each list.")] | None = None
     offset: Annotated[int, Meta(ge=0, le=1_000_000, description="How many items of each list to pass over.")] = 0
 
 

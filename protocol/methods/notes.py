@@ -48,9 +48,7 @@ class NoteFields(Params, kw_only=True):
     """The fields that `remember` sets and `revise_memory` replaces."""
 
     kind: Annotated[Kind | None, Meta(description="A lesson by default.")] = None
-    files: Annotated[
-        Names | None, Meta(description="Code it is about: `a.py`, or `a.py:42` for the symbol around that line.")
-    ] = None
+    files: Annotated[Names | None, Meta(description="Code it is about: `a.py`, or `a.py:42` for its symbol.")] = None
     symbols: Annotated[Names | None, Meta(description="Functions or types it is about.")] = None
     tags: Names | None = None
     basis: Annotated[Basis | None, Meta(description="`verified` needs `evidence.verification`.")] = None

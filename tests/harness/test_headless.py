@@ -22,7 +22,7 @@ def format_invoice(total):
     return f"{total} EUR"
 """
 STEPS = [{"content": "Rework the tariff", "status": "in_progress"}, {"content": "Tell billing", "status": "pending"}]
-CORE_TOOLS = {"query_memory", "remember", "add_rule", "manage_task", "end_session"}
+CORE_TOOLS = {"query_memory", "read_code", "remember", "add_rule", "manage_task", "end_session"}
 
 
 def test_what_one_run_learns_reaches_the_next(harness):

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from support.agent import block
 from support.doors import Mcp
 from support.hooks import Host
 from support.scene import TARIFF
@@ -64,6 +65,16 @@ def test_a_subagent_is_told_from_its_parent_even_in_the_same_call(scene, user, s
         assert call(server, host, tool, arguments, agent_id="a1").startswith("[FORBIDDEN]")
     call(server, host, "remember", {"title": "Zones", "body": "There are five."}, agent_id="a1")
     assert user.request("read_memory", ref="Zones")["note"]["author"] == "subagent"
+
+
+def test_what_read_code_shows_counts_in_the_hooks_session(scene, user, server):
+    scene.put({"prices.py": TARIFF + "def other(): ...\n"})
+    user.request("remember", title="SHOWN-MARK", body="Cents.", files=["prices.py:1"])
+    user.request("remember", title="MARGIN-MARK", body="Other.", files=["prices.py:6"])
+    host = Host(scene)
+    assert "SHOWN-MARK" in call(server, host, "read_code", {"ref": "compute_tariff"})
+    margin = block(host.after("mcp__postil__read_code", ref="compute_tariff"), "margin")
+    assert ("MARGIN-MARK" in margin, "SHOWN-MARK" in margin) == (True, False)
 
 
 def test_the_same_call_in_another_project_is_not_taken_for_this_ones(scene, user, server):

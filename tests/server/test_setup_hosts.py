@@ -227,7 +227,7 @@ def test_claude_codes_personal_settings_repeat_the_hooks_and_allow_what_destroys
     assert own["hooks"]["PreToolUse"][0]["matcher"] == "Bash"
     assert (own["enabledMcpjsonServers"], list(shared)) == (["postil"], ["hooks"])
     allowed = {rule.removeprefix("mcp__postil__") for rule in own["permissions"]["allow"]}
-    assert allowed >= {"Bash(ls)", "query_memory", "remember", "end_session"}
+    assert allowed >= {"Bash(ls)", "query_memory", "read_code", "remember", "end_session"}
     assert not allowed & {"forget", "edit_memory_page", "mcp__postil"}
     run("claude-code", "--remove")
     assert (scene.root / PERSONAL).read_text() == personal

@@ -137,7 +137,7 @@ def test_a_tasks_note_is_promoted_as_more_tasks_restate_it(scene):
     assert restate(agents[2]) == (id, "project", True)
 
 
-@pytest.mark.parametrize(("toolset", "count"), [("core", 10), ("full", 12)])
+@pytest.mark.parametrize(("toolset", "count"), [("core", 11), ("full", 13)])
 def test_a_host_gets_self_contained_schemas(scene, toolset, count):
     toolbox = scene.local({}).request("host/tools", toolset=toolset)
     assert len(toolbox["tools"]) == count

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from postil.memory.anchors.names import to_dotted_name
+from postil.memory.features.code.passages import mask_signature
 from postil.memory.workspace.roots import is_under
 from postil.protocol.extracted.entries import SECONDARY_KINDS, Symbol
 from postil.protocol.extracted.records import PRODUCTION_ROLES, Role
@@ -34,10 +35,8 @@ class Site(NamedTuple):
 
     def describe(self) -> Definition:
         """Return it as an answer gives it."""
-        symbol = self.symbol
-        return Definition(
-            self.file.path, symbol.line, symbol.end_line, symbol.qualified_name, symbol.kind, symbol.signature
-        )
+        symbol, signature = self.symbol, mask_signature(self.symbol.signature)
+        return Definition(self.file.path, symbol.line, symbol.end_line, symbol.qualified_name, symbol.kind, signature)
 
 
 class Meanings(NamedTuple):

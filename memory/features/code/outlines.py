@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from postil.memory.features.code.passages import mask_signature
 from postil.protocol.extracted.entries import Section, Symbol
 from postil.protocol.methods.code import OutlineEntry
+from postil.protocol.secrets import redact
 
 
 def outline_symbols(symbols: Sequence[Symbol]) -> list[OutlineEntry]:
@@ -13,8 +15,8 @@ def outline_symbols(symbols: Sequence[Symbol]) -> list[OutlineEntry]:
     for symbol in symbols:
         while around and not (symbol.line <= around[-1].end_line and _is_member(symbol, around[-1])):
             around.pop()
-        entry = OutlineEntry(symbol.name, symbol.kind, symbol.line, symbol.end_line, len(around), symbol.signature)
-        entries.append(entry)
+        signature = mask_signature(symbol.signature)
+        entries.append(OutlineEntry(symbol.name, symbol.kind, symbol.line, symbol.end_line, len(around), signature))
         around.append(symbol)
     return entries
 
@@ -32,7 +34,7 @@ def outline_sections(sections: Sequence[Section]) -> list[OutlineEntry]:
         if section.opens and section.title:
             while around and not section.trail.startswith(f"{around[-1][0]} > "):
                 around.pop()
-            entry = OutlineEntry(section.title, "heading", section.line, 0, len(around), page=section.page)
+            entry = OutlineEntry(redact(section.title), "heading", section.line, 0, len(around), page=section.page)
             entries.append(entry)
             around.append((section.trail, entry))
         for _, entry in around:

@@ -9,11 +9,11 @@ from postil.extractors.documents.formats import document_format_of
 from postil.memory.features.search.citations import Citations
 from postil.memory.request import Request
 from postil.protocol.extracted.entries import Section
-from postil.protocol.secrets import mask_lines
-from postil.protocol.text import clip
+from postil.protocol.secrets import mask_lines, redact_start
 from postil.store.index.reader import File, Reader
 
 _MAX_LINE_CHARS = 1000
+_CUT_MARK = "… (cut)"
 _MAX_BLANK_LINES = 2
 """A longer run is left out. A notebook has one for each output."""
 _NUMBER_CHARS = 6
@@ -21,7 +21,7 @@ _NUMBER_CHARS = 6
 
 
 class FileText(NamedTuple):
-    """A file's lines, with credentials masked."""
+    """A file's lines as the index has them, where only the credentials of settings are masked."""
 
     lines: list[str]
     is_binary: bool = False
@@ -50,11 +50,18 @@ def load_text(request: Request, reader: Reader, citations: Citations, file: File
     else:
         source = request.snapshot.source_if_readable(file.path)
         text = source.shown_text if source else ""
+    if (
+        "PRIVATE KEY" in text
+    ):  # A passage is masked by itself, but one from the middle of a key would not be recognised.
+        text = mask_lines(text)
     return FileText(text.removesuffix("\n").split("\n") if text else [])
 
 
 def cut_passage(text: FileText, spans: list[tuple[int, int]], max_chars: int) -> Passage:
-    """Take whole lines from the spans, in order, until `max_chars` are used. At least one line is taken."""
+    """Take whole lines from the spans, in order, until `max_chars` are used. At least one line is taken.
+
+    Credentials are masked here, since that is too slow to do for a whole file of code.
+    """
     line_chars = max_chars if text.is_binary else min(max_chars, _MAX_LINE_CHARS)
     taken: dict[int, str] = {}
     room = max_chars
@@ -65,12 +72,17 @@ def cut_passage(text: FileText, spans: list[tuple[int, int]], max_chars: int) ->
             if is_blank and len(lines) > _MAX_BLANK_LINES:
                 continue
             for number, line in lines:
-                shown = clip(line, line_chars, "… (cut)")
+                shown = line if len(line) <= line_chars else redact_start(line, line_chars) + _CUT_MARK
                 room -= len(shown) + _NUMBER_CHARS
                 if room < 0 and taken:
                     return _build_passage(taken, (number, min(spans[-1][1], len(text.lines))))
                 taken[number] = shown
     return _build_passage(taken, None)
+
+
+def mask_signature(signature: str) -> str:
+    """Mask a credential in a signature, where it can only be a default value in quotes."""
+    return mask_lines(signature) if '"' in signature or "'" in signature else signature
 
 
 def _build_passage(lines: dict[int, str], rest: tuple[int, int] | None) -> Passage:
@@ -80,7 +92,7 @@ def _build_passage(lines: dict[int, str], rest: tuple[int, int] | None) -> Passa
             ranges[-1] = (ranges[-1][0], number)
         else:
             ranges.append((number, number))
-    return Passage("\n".join(lines.values()), ranges, rest)
+    return Passage(mask_lines("\n".join(lines.values())), ranges, rest)
 
 
 def _join_sections(sections: Iterable[Section]) -> list[str]:

@@ -15,18 +15,19 @@ from postil.memory.features.search.fresh import read_fresh
 from postil.memory.features.sessions.tracking import record_file_access
 from postil.memory.index.indexer import QUERY_WAIT_SECONDS
 from postil.memory.request import Request
-from postil.memory.workspace.listing import explain_unlisted, find_by_ending
+from postil.memory.workspace.listing import explain_unlisted, find_by_ending, list_files
 from postil.memory.workspace.roots import is_too_wide
-from postil.protocol.display.code import format_reading
+from postil.protocol.display.code import format_place, format_reading
 from postil.protocol.errors import NotFound
 from postil.protocol.extracted.entries import Symbol
-from postil.protocol.methods.code import CodeReading, ReadCode
+from postil.protocol.methods.code import CodeReading, Definition, ReadCode
 from postil.protocol.text import one_line
 from postil.store.index.reader import Reader
 
 _DEFAULT_LIMITS = {"outline": 500, "callers": 12, "callees": 30, "tests": 12, "candidates": 12}
 _USE_PARTS = frozenset({"callers", "callees", "tests"})
 _MAP_CHARS = 3000
+_MAP_REMARK_CHARS = 250
 _MAX_PATHS_NAMED = 8
 
 
@@ -44,7 +45,10 @@ def read_code(request: Request, params: ReadCode) -> CodeReading:
     if not refs[0].path or (wants_uses and (refs[0].name or refs[0].lines)):
         _index_project(request)
     reading, symbols = _find(request, params, refs)
+    if reading.found in ("file", "folder") and params.ref.isidentifier():
+        _remark_on_namesakes(request, params, reading)
     if reading.found == "folder":
+        reading.text = "\n".join([reading.text, *reading.remarks])
         return reading
     if not symbols and not _USE_PARTS.isdisjoint(params.show) and reading.path:
         reading.remarks.append("Only a symbol has callers, callees and tests. Give its name or its line as ref.")
@@ -101,13 +105,22 @@ def _read_path(request: Request, params: ReadCode, ref: Ref) -> _Found | None:
         raise NotFound(f"{path!r} kept changing while it was read. Ask again.")
     stored = indexer.use(lambda index: index.find_stored([path])).get(path) if indexer.exists else None
     reason = stored.problem if stored else explain_unlisted(request.work_tree, path)
-    raise NotFound(f"Postil does not read {path!r}: {reason or 'it is gone'}. If you need it, open it yourself.")
+    raise _refuse(path, reason or "it is gone")
 
 
 def _read_folder(request: Request, folder: str) -> CodeReading:
+    if folder and not list_files(request.root, [folder]) and (reason := explain_unlisted(request.work_tree, folder)):
+        raise _refuse(folder, reason)
     _index_project(request)
-    text = map_folder(request, folder, min(_MAP_CHARS, request.settings.search.max_text_chars))
-    return CodeReading(found="folder", path=folder or ".", text=text)
+    reading = CodeReading(found="folder", path=folder or ".")
+    max_chars = min(_MAP_CHARS, request.settings.search.max_text_chars - _MAP_REMARK_CHARS)
+    reading.text = map_folder(request, folder, max_chars)
+    _remark_on_index(request, reading)
+    return reading
+
+
+def _refuse(path: str, reason: str) -> NotFound:
+    return NotFound(f"Postil does not read {path!r}: {reason}.")
 
 
 def _complete_path(request: Request, ref: Ref) -> str:
@@ -169,6 +182,17 @@ def _scan_soon(request: Request) -> bool:
         return False
     indexer.tasks.start(lambda: indexer.scan("", indexer.scheduler.lifetime), QUERY_WAIT_SECONDS)
     return True
+
+
+def _remark_on_namesakes(request: Request, params: ReadCode, reading: CodeReading) -> None:
+    """Point to the symbol that has the name of the file or folder that was read."""
+
+    def read(reader: Reader, citations: Citations) -> list[Definition]:
+        return Lookup(request, params, reader, citations).list_namesakes(params.ref)
+
+    if namesakes := read_fresh(request, read, lambda found: [each.path for each in found])[0]:
+        places = ", ".join(format_place(each.path, each.line) for each in namesakes)
+        reading.remarks.append(one_line(f"Code of that name: {places}", 140))
 
 
 def _remark_on_index(request: Request, reading: CodeReading) -> None:

@@ -42,6 +42,6 @@ def parse_ref(request: Request, text: str) -> list[Ref]:
     splits = [(text[: found.start()], text[found.end() :].strip()) for found in _NAME_IN_PATH.finditer(text, 1, 500)]
     for head, name in splits:
         if name and work_tree.exists(path := to_path(head)):
-            return [Ref(path, name), Ref(None, text)]
+            return [Ref(path, name), Ref(None, text)] if head.isidentifier() else [Ref(path, name)]
     refs = [Ref(whole)] if text.startswith((".", "/")) and not splits else [Ref(None, text), Ref(whole)]
     return refs + [Ref(to_path(head), name) for head, name in splits[:1] if name and _FILE_NAME.fullmatch(head)]

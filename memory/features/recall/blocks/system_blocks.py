@@ -11,6 +11,7 @@ USAGE = """\
 <postil-usage>
 This project has a memory that outlasts the session. Use it as follows.
 - Call query_memory before you explore unfamiliar code, and before you debug an error. Its citations are exact.
+- Call read_code for a symbol and its callers, or a file's outline, before you grep or read whole files.
 - When you have found a cause, made a decision or seen an approach fail, call remember before you finish, \
 unasked. Save the conclusion and the failed attempts, tied to files or symbols. Skip what the code already says.
 - If a note is wrong or out of date, correct it with revise_memory. If it holds for changed code, confirm it.
