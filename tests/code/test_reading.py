@@ -62,6 +62,26 @@ def test_production_code_comes_before_tests_fields_and_keys_and_overloads_are_on
     assert sorted(cited(answer["candidates"])) == ["a.yaml:1", "b.py:2", "tests/test_a.py:1"]
 
 
+def test_each_language_may_qualify_a_name_in_its_own_way(scene):
+    files = {
+        "shop/Rate.java": "class Rate {\n  Rate() {}\n}\n",
+        "api/cart.go": "package api\ntype Cart struct{}\nfunc (c *Cart) Total() {}\nfunc New() {}\n",
+        "a.ex": "defmodule Shop.Till do\n  def open(a), do: a\nend\n",
+        "package.json": '{"scripts": {\n"build:css.min": "x"}}',
+    }
+    meant = {
+        "Rate": "shop/Rate.java:1",
+        "Rate.Rate": "shop/Rate.java:2",
+        "(*Cart).Total": "api/cart.go:3",
+        "api.New": "api/cart.go:4",
+        "func New": "api/cart.go:4",
+        "Till.open/1": "a.ex:2",
+        "build:css.min": "package.json:2",
+    }
+    client = scene.local(files)
+    assert {ref: cited([client.request("read_code", ref=ref)["definition"]])[0] for ref in meant} == meant
+
+
 def test_a_path_comes_before_a_name_unless_it_is_not_read(scene):
     files = {"a.py": "def build(): ...\ndef rates(): ...\n", "rates/b.py": "", "build/c.py": "", ".gitignore": "build"}
     client = scene.local(files)

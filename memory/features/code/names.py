@@ -1,7 +1,7 @@
 """Finding the symbols that a typed name means, or the nearest if it means none."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -16,13 +16,15 @@ from postil.ranking.words import split_identifier
 from postil.store.index.reader import File, Reader
 
 _MAX_DEFINITIONS = 2000
+_MAX_QUALIFIERS = 8
 _MAX_NEAREST = 5
 _MAX_SIMILAR_NAMES = 3000
 _MIN_SIMILARITY = 0.6
 _AFFIX_CHARS = 3
 _DECORATION = re.compile(
-    r"^(?:(?:async|class|def|fn|fun|func|function|struct|type) +|(?:self|this|cls|crate)(?:\.|::))+"
+    r"^(?:(?:async|class|def|fn|fun|func|function|struct|type) +|(?:self|this|cls|crate)(?:\.|::))+|/\d+$"
 )
+"""A keyword or a receiver before a name, or Elixir's arity after it."""
 _RECEIVER = re.compile(r"\((?:\w+ +)?\*?(\w+)\)[. ]")
 """Go's `(*Cart).Total` and `(c *Cart) Total`."""
 
@@ -50,16 +52,13 @@ class Meanings(NamedTuple):
 def find_meanings(reader: Reader, typed: str, under: str = "") -> Meanings:
     """Find what a name means in a file or folder, or else in the whole project."""
     name = _normalise(typed)
-    # A key's or a target's own name may hold dots and colons.
-    words = dict.fromkeys([last_part(name), name, typed])
-    sites = [
-        Site(file, symbol)
-        for word in words
-        for file, symbol in _read_definitions(reader, word, under)
-        if is_under(file.path, under)
-    ]
+    # The own name of a key, a target or a test may hold dots, colons and slashes.
+    endings = [typed.split(".", count)[-1] for count in range(_MAX_QUALIFIERS)]
+    sites = [Site(*row) for row in _read_definitions(reader, dict.fromkeys([last_part(name), *endings]), under)]
     fitting = [
-        site for site in sites if site.symbol.name == typed or dotted_name_fit(name, site.file.path, site.symbol)
+        site
+        for site in sites
+        if typed in (site.symbol.name, site.symbol.qualified_name) or dotted_name_fit(name, site.file.path, site.symbol)
     ]
     if not fitting and (qualifier := name.rpartition(".")[0]):
         fitting = [site for site in sites if qualifier_matches(qualifier, site.file.path, site.symbol)]
@@ -103,10 +102,11 @@ def read_symbols(reader: Reader, file: File) -> list[Symbol]:
     return sorted(symbols, key=lambda symbol: (symbol.line, -symbol.end_line))
 
 
-def _read_definitions(reader: Reader, name: str, under: str) -> Iterable[tuple[File, Symbol]]:
+def _read_definitions(reader: Reader, names: Collection[str], under: str) -> list[tuple[File, Symbol]]:
     if under and (file := reader.file_at(under)):
-        return [(file, symbol) for symbol in read_symbols(reader, file) if symbol.name == name]
-    return reader.definitions(name, _MAX_DEFINITIONS)
+        return [(file, symbol) for symbol in read_symbols(reader, file) if symbol.name in names]
+    rows = (row for name in names for row in reader.definitions(name, _MAX_DEFINITIONS))
+    return [(file, symbol) for file, symbol in rows if is_under(file.path, under)]
 
 
 def _normalise(typed: str) -> str:
@@ -125,7 +125,7 @@ def _rank(name: str, site: Site) -> tuple[bool, ...]:
         role in (Role.SOURCE, Role.HEADER),
         is_code,
         role in PRODUCTION_ROLES,
+        "." in name and f".{symbol.qualified_name}".endswith(f".{name}"),
         symbol.kind not in ("module", "constructor"),
         not symbol.declared_only,
-        "." in name and f".{symbol.qualified_name}".endswith(f".{name}"),
     )

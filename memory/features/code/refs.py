@@ -28,7 +28,7 @@ def parse_ref(request: Request, text: str) -> list[Ref]:
     """Return what a `ref` may mean, the most likely first. Raise `OutsideProject` for a path that leads outside."""
     text = text.strip().strip("`").strip()
     if not text:
-        raise BadParams('read_code: `ref` is blank. Give a name, path:line, a file, or "." for a map of the project.')
+        raise BadParams('`ref` is blank. Give a name, path:line, a file, or "." for a map of the project.')
     work_tree = request.work_tree
 
     def to_path(typed: str) -> str:
