@@ -65,6 +65,8 @@ class Project:
         self.anchor_cache = AnchorCache()
         self.tracking = self.scheduler.new_group("tracking")
         """The background tasks that record which files and symbols a session has touched."""
+        self.mapping = self.scheduler.new_group("mapping")
+        """The background tasks that list the project for a session's first map."""
         self.hook_queue = HookQueue(home, self.indexer.folder)
         self.dequeued: set[QueuedFile] = set()
         """The items of that queue which this process is indexing."""

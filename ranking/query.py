@@ -76,6 +76,8 @@ class Query(Struct, frozen=True):
     path: str = ""
     """The query read as a path, if it can be one. `line` is the number after it."""
     line: int = 0
+    within: tuple[str, ...] = ()
+    """The files and folders to search. With none, it is the whole project."""
 
 
 def parse_query(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:

@@ -229,12 +229,14 @@ class Indexer:
         else:
             self._refill_soon()
 
-    def backfill(self) -> None:
-        """Index the whole project in the background, once in the life of this process."""
+    def backfill(self) -> bool:
+        """Index the whole project in the background, once in the life of this process. Return whether it starts now."""
         with self._lock:
-            if not self._has_backfilled and not is_too_wide(self.root):
-                self._has_backfilled = True
-                self.tasks.start(lambda: self.scan("", self.scheduler.lifetime), QUERY_WAIT_SECONDS)
+            if self._has_backfilled or is_too_wide(self.root):
+                return False
+            self._has_backfilled = True
+            self.tasks.start(lambda: self.scan("", self.scheduler.lifetime), QUERY_WAIT_SECONDS)
+            return True
 
     def follow_all(self) -> None:
         """Index every file, and new ones from now on, in this process. The next query waits for that."""

@@ -1,12 +1,17 @@
 """Formatting search hits as the compact text that a model reads."""
 
 from collections.abc import Sequence
+from textwrap import dedent
+
+from msgspec import UNSET
+from msgspec.structs import replace
 
 from postil.protocol.display.notes import anchor_line, format_labels
 from postil.protocol.display.session_records import record_headline, record_parts
 from postil.protocol.display.tasks import task_headline
 from postil.protocol.extracted.entries import WORD_EXTENSIONS
 from postil.protocol.methods.search import (
+    CodeHit,
     DocHit,
     DocLink,
     FileHit,
@@ -17,17 +22,25 @@ from postil.protocol.methods.search import (
     SymbolHit,
     TaskHit,
 )
-from postil.protocol.text import clip, fit_lines, format_count, one_line
+from postil.protocol.text import clip, fit_lines, format_count, one_line, without_hidden
 
 _DETAIL_CHARS = 160
 _BODY_CHARS = 500
 _RULE_CHARS = 4000
 _SIGNATURE_CHARS = 400
+_DECORATION = " /*#-\"'{:;,"
+"""What a line has around it that a signature or a doc comment is shown without."""
 
 
 def format_hits(hits: Sequence[Hit], remarks: Sequence[str], offset: int, budget: int) -> str:
-    """Format the hits that fit in `budget` characters, then the remarks. The text says how to ask for the rest."""
+    """Format the hits that fit in `budget` characters, then the remarks. The text says how to ask for the rest.
+
+    A symbol that has its source with it is shown whole, in place of the hits in files that have other names.
+    """
     room = budget - sum(len(remark) + 1 for remark in remarks)
+    named = next((hit for hit in hits if isinstance(hit, SymbolHit) and hit.source), None)
+    if named and (text := _format_named(hits, named, offset)) and len(text) <= room:
+        return "\n".join([text, *remarks])
 
     def left_out(count: int) -> str:
         return f"({format_count(count, 'more hit')} left out for length; ask with offset={offset + len(hits) - count}.)"
@@ -54,11 +67,44 @@ def hit_lines(hit: Hit) -> list[str]:
     else:
         assert isinstance(hit, FileHit)
         lines = [f"{hit.citation} {hit.title}"]
+    if isinstance(hit, SymbolHit | DocHit):
+        lines.insert(2, _format_match(hit, lines[:2]))
     if isinstance(hit, FileHit) and hit.cell:
         lines[0] += f" (cell {hit.cell})"
     if hit.why:
         lines.append("why: " + ", ".join(f"{name} {part:+g}" for name, part in hit.why.items()))
     return [one_line(line) for line in lines if line]
+
+
+def _format_named(hits: Sequence[Hit], named: SymbolHit, offset: int) -> str:
+    """Format a symbol with its source, its namesakes, and the notes and pages. Count the other hits."""
+    blocks, passed_over = [], []
+    for number, hit in enumerate(hits, offset):
+        if hit is named:
+            headline, *details = hit_lines(replace(named, doc="", match=UNSET))
+            blocks.append("\n  ".join([headline, *_number_source(named), *details]))
+        elif isinstance(hit, CodeHit | DocHit) or (isinstance(hit, SymbolHit) and hit.name != named.name):
+            passed_over.append(number)
+        else:
+            blocks.append("\n  ".join(hit_lines(hit)))
+    if passed_over:
+        others = format_count(len(passed_over), "other hit")
+        blocks.append(f"({others}: ask with offset={max(passed_over[0], 1)}. read_code lists its callers.)")
+    return "\n".join(blocks)
+
+
+def _number_source(hit: SymbolHit) -> list[str]:
+    lines = without_hidden(dedent(hit.source or "")).split("\n")
+    return [f"{number}: {line}".rstrip() for number, line in enumerate(lines, hit.end_line - len(lines) + 1)]
+
+
+def _format_match(hit: SymbolHit | DocHit, shown: list[str]) -> str:
+    """Format the line that matched, unless the signature, the doc comment or the summary has shown it."""
+    if not hit.match or (hit.match.line == hit.line and (isinstance(hit, SymbolHit) or hit.title in hit.match.text)):
+        return ""
+    if one_line(hit.match.text).strip(_DECORATION) in " ".join(shown):
+        return ""
+    return f"match: {hit.match.text}" if isinstance(hit, DocHit) and hit.page else f"{hit.match.line}: {hit.match.text}"
 
 
 def _note_hit_lines(hit: NoteHit) -> list[str]:
@@ -82,7 +128,7 @@ def _page_hit_lines(hit: PageHit) -> list[str]:
 
 
 def _symbol_hit_lines(hit: SymbolHit) -> list[str]:
-    first = f"{hit.citation} {clip(hit.signature, _SIGNATURE_CHARS)}"
+    first = f"{hit.citation}{_format_range_end(hit)} {clip(hit.signature, _SIGNATURE_CHARS)}"
     if owner := hit.qualified_name.rpartition(".")[0]:
         first += f" (in {owner})"
     lines = [first, one_line(hit.doc, _DETAIL_CHARS)]
@@ -95,10 +141,14 @@ def _symbol_hit_lines(hit: SymbolHit) -> list[str]:
 
 
 def _doc_hit_lines(hit: DocHit) -> list[str]:
-    lines = [f"{_cite_section(hit)} § {hit.title}", hit.summary]
+    lines = [f"{_cite_section(hit)}{'' if hit.page else _format_range_end(hit)} § {hit.title}", hit.summary]
     if hit.symbols:
         lines.append("symbols: " + "; ".join(f"{link.name} {link.path}:{link.line}" for link in hit.symbols))
     return lines
+
+
+def _format_range_end(hit: FileHit) -> str:
+    return f"-{hit.end_line}" if hit.end_line > hit.line else ""
 
 
 def _cite_section(section: DocHit | DocLink) -> str:

@@ -23,12 +23,14 @@ class QueryMemory(Params):
     type: Annotated[SearchType, Meta(description="`experience` and `insight` mean `note`.")] = "all"
     limit: Annotated[int, Meta(ge=1, le=500, description='8 by default, or 50 for "all" of something.')] | None = None
     offset: Annotated[int, Meta(ge=0, le=1_000_000, description="How many hits to pass over, for paging.")] = 0
-    kind: Annotated[Kind | None, Meta(description="This and the next six filter the notes.")] = None
+    kind: Annotated[Kind | None, Meta(description="This and the next four, and `anchor_state`, filter the notes.")] = (
+        None
+    )
     status: Annotated[Status | Literal["expired", "all"] | None, Meta(description="`active` by default.")] = None
     scope: Scope | None = None
     author: Author | None = None
     tags: Annotated[Names, Meta(description="Notes that have all of these.")] = []
-    files: Annotated[Names, Meta(description="Notes anchored in any of these files or folders.")] = []
+    files: Annotated[Names, Meta(description="Search only these files or folders.")] = []
     anchor_state: AnchorState | None = None
     explain: Annotated[bool, Meta(description="Add the parts of each score.")] = False
 
@@ -58,6 +60,13 @@ class SymbolLink(Struct):
     line: int
 
 
+class Match(Struct):
+    """The line of a hit that holds most of the query, with credentials masked, and cut if it is long."""
+
+    line: int
+    text: str
+
+
 class Hit(Struct, kw_only=True, tag_field="type"):
     """The base of every hit. On the wire, `type` tells the kinds apart."""
 
@@ -73,6 +82,7 @@ class FileHit(Hit, kw_only=True):
     line: int
     end_line: int
     citation: str
+    match: Match | UnsetType = UNSET
     cell: Annotated[int, Meta(description="In a notebook, the cell's place, from 1.")] | UnsetType = UNSET
 
 
@@ -86,6 +96,10 @@ class SymbolHit(FileHit, kw_only=True, tag="symbol"):
     doc: str
     docs: list[DocLink]
     notes: list[NoteLink] = []
+    source: (
+        Annotated[str, Meta(description="Its lines up to `end_line`, if they are few and the query is its name.")]
+        | UnsetType
+    ) = UNSET
 
 
 class DocHit(FileHit, kw_only=True, tag="doc"):
@@ -173,7 +187,7 @@ QUERY_MEMORY = Operation(
     "Search this project's code symbols, documents, notes, rules and pages, or its past sessions. Each path:line has "
     "just been checked against the disk. Search before you explore, and before you "
     "retry something that failed.",
-    core_params=("query", "type", "limit"),
+    core_params=("query", "type", "files", "limit"),
     read_only=True,
     counts_as="read",
     quick=True,

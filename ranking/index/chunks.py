@@ -42,11 +42,17 @@ class Chunks(NamedTuple):
     lines: Integers
     line_weights: Floats
 
-    def best_line(self, chunk: int) -> int:
-        """Return the line that holds most of the query, counted from the start of a stretch of loose lines."""
-        first = self.first_lines[chunk]
-        end = self.first_lines[chunk + 1] if chunk + 1 < len(self.first_lines) else len(self.lines)
-        return int(self.lines[first + self.line_weights[first:end].argmax()])
+    def best_lines(self, chunks: list[int]) -> list[list[int]]:
+        """Return, for each of these chunks, the lines that hold most of the query, as its positions have them."""
+        best = []
+        for chunk in chunks:
+            own = slice(self.first_lines[chunk], self.first_lines[chunk + 1] if chunk + 1 < len(self.files) else None)
+            lines, line_weights = self.lines[own].tolist(), self.line_weights[own].tolist()
+            if lines[-1] == packing.NAME_LINE:
+                del lines[-1], line_weights[-1]
+            most = max(line_weights, default=0)
+            best.append([line for line, weight in zip(lines, line_weights, strict=True) if weight == most])
+        return best
 
 
 def score_chunks(query: Query, files: Shortlist, positions: Sequence[memoryview], *, fast: bool) -> Chunks | None:

@@ -38,6 +38,13 @@ class Matches(NamedTuple):
     traits: NDArray[Any]
     file_count: int
 
+    def only_in(self, slots: Integers) -> "Matches":
+        """Return the postings of the files in these slots."""
+        is_kept = np.zeros(len(self.traits), np.bool_)
+        is_kept[slots] = True
+        kept = is_kept.take(self.slots).nonzero()[0]
+        return self._replace(terms=self.terms[kept], slots=self.slots[kept], postings=self.postings[kept])
+
 
 class Shortlist(NamedTuple):
     """The files that go on to the second pass, with their scores and the query's term weights."""
@@ -84,7 +91,8 @@ def shortlist(
     coverage = 1.0
     if not fast:
         if len(files) >= _MAX_CANDIDATES:
-            matches, posting_weights = _keep_postings_of(matches, posting_weights, files)
+            matches = matches.only_in(files)
+            posting_weights = term_weights[matches.terms]
         _add_features(parts, query, matches, posting_weights / query_weight, files, traits)
         most_held = float(np.bincount(matches.slots, posting_weights)[files].max())
         if most_held < min_match_weight(query_weight, matches.file_count) and not len(named) and not parts[_USES].any():
@@ -143,14 +151,6 @@ def _select_candidates(words: NDArray[Any], named: Integers) -> Integers:
     scores = words[files]
     kept = files[scores >= np.partition(scores, -_MAX_CANDIDATES)[-_MAX_CANDIDATES]]
     return np.union1d(kept, named[words[named] > 0]) if len(named) else kept
-
-
-def _keep_postings_of(matches: Matches, posting_weights: Floats, files: Integers) -> tuple[Matches, Floats]:
-    is_kept = np.zeros(len(matches.traits), np.bool_)
-    is_kept[files] = True
-    kept = is_kept.take(matches.slots).nonzero()[0]
-    narrowed = matches._replace(terms=matches.terms[kept], slots=matches.slots[kept], postings=matches.postings[kept])
-    return narrowed, posting_weights[kept]
 
 
 def _add_features(

@@ -32,6 +32,8 @@ class Scored(NamedTuple):
     """For a stretch of lines outside any symbol, the best of them; otherwise 0."""
     score: float
     parts: dict[str, float]
+    best_lines: Sequence[int] = ()
+    """The lines that hold most of the query, counted from 0 and modulo `packing.NAME_LINE`."""
 
 
 class Ordering:
@@ -113,11 +115,12 @@ class Ordering:
 
     def _build_scored(self, indexes: Integers) -> list[Scored]:
         matched, scored = self._chunks, []
-        columns = (indexes, matched.files[indexes], matched.numbers[indexes], self._scores[indexes])
-        for chunk, file, number, score in zip(*(column.tolist() for column in columns), strict=True):
+        positions = indexes.tolist()
+        columns = (matched.files[indexes].tolist(), matched.numbers[indexes].tolist(), self._scores[indexes].tolist())
+        for chunk, lines, file, number, score in zip(positions, matched.best_lines(positions), *columns, strict=True):
             stretch = number - self._entry_counts[file]
-            line = stretch * packing.STRETCH_LINES + matched.best_line(chunk) + 1 if stretch >= 0 else 0
-            scored.append(Scored(chunk, file, number, line, score, {}))
+            line = stretch * packing.STRETCH_LINES + lines[0] + 1 if stretch >= 0 else 0
+            scored.append(Scored(chunk, file, number, line, score, {}, lines))
         return scored
 
     def _explain(self, scored: Scored, repeats: int) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """The queries that a search makes, all against one consistent view of the index."""
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -61,9 +62,13 @@ class Reader:
         self.derived = postings.derived
         """A cache for what callers compute from the index. It is emptied whenever the index changes."""
 
-    def matches(self, term_ids: list[int]) -> Matches:
-        """Fetch the postings of these terms."""
-        return self._postings.matches(self._connection, term_ids)
+    def matches(self, term_ids: list[int], within: Sequence[str] = ()) -> Matches:
+        """Fetch the postings of these terms. With `within`, only those in these files and folders.
+
+        How rare each term is still comes from the whole project.
+        """
+        matches = self._postings.matches(self._connection, term_ids)
+        return matches.only_in(self.slots_of(self._ids_within(within))) if within else matches
 
     def slots_of(self, files: list[int]) -> Integers:
         """Return the position of each of these files in `Matches.traits`."""
@@ -73,12 +78,15 @@ class Reader:
         """Fetch each file's packed term positions."""
         return self._postings.positions(self._connection, files)
 
-    def find_by_name(self, name: str, qualified_name: str, roles: frozenset[Role], limit: int) -> list[NamedEntry]:
+    def find_by_name(
+        self, name: str, qualified_name: str, roles: frozenset[Role], limit: int, within: Sequence[str] = ()
+    ) -> list[NamedEntry]:
         """Find the entries whose names consist of the same words as `name`, the closest first."""
         in_module = "e.qualified_name = :name AND instr(f.path, :module) DESC," if qualified_name else ""
         rows = self._connection.execute(
             f"""SELECT f.id, e.id & {(1 << ENTRY_BITS) - 1}, e.name, e.qualified_name, e.standing, f.path
                 FROM entries e {_JOIN_FILE} WHERE e.name_key = :key AND {role_condition(roles)}
+                {self._and_within(within)}
                 ORDER BY substr('.' || e.qualified_name, -length(:suffix)) = :suffix DESC, {in_module}
                          e.name = :name DESC, e.standing, f.path, e.id LIMIT :limit""",
             {
@@ -99,11 +107,12 @@ class Reader:
                 cached[id] = File._make(self._connection.execute(_SELECT_FILE, (id,)).fetchone())
         return [cached[id] for id in ids]
 
-    def files_at(self, path: str, roles: frozenset[Role], limit: int) -> list[File]:
+    def files_at(self, path: str, roles: frozenset[Role], limit: int, within: Sequence[str] = ()) -> list[File]:
         """Find the file at this path, then those whose paths end with it."""
         rows = self._connection.execute(
             f"""SELECT {_FILE_COLUMNS} FROM files f
                 WHERE substr('/' || path, -length(:suffix)) = :suffix AND {role_condition(roles)}
+                {self._and_within(within)}
                 ORDER BY path != :path, role, length(path), path LIMIT :limit""",
             {"path": path, "suffix": f"/{path}", "limit": limit},
         )
@@ -119,6 +128,12 @@ class Reader:
         """Fetch the text of a file that `has_text`."""
         (packed,) = self._connection.execute("SELECT packed FROM texts WHERE file = ?", (file.id,)).fetchone()
         return msgspec.msgpack.decode(packed, type=StoredText)
+
+    def legacy_encoding(self, file: File) -> str | None:
+        """Return the encoding that a file was read in, unless that is a UTF or ASCII."""
+        sql = "SELECT legacy_encoding FROM files WHERE id = ?"
+        encoding: str | None = self._connection.execute(sql, (file.id,)).fetchone()[0]
+        return encoding
 
     def unread_files(self, but_for: tuple[str, ...]) -> dict[str, str]:
         """Return why each file is not searched, or not all of it, except for those with these reasons."""
@@ -197,3 +212,12 @@ class Reader:
             {"name": name, "limit": limit},
         )
         return [(File._make(row[:-1]), _decode_section(row[-1])) for row in rows]
+
+    def _ids_within(self, paths: Sequence[str]) -> list[int]:
+        """Return the ids of the searched files that are, or lie in, any of these paths."""
+        sql = f"SELECT id FROM files WHERE {IS_UNDER} AND {IS_SEARCHED}"
+        return [id for path in paths for (id,) in self._connection.execute(sql, {"folder": path})]
+
+    def _and_within(self, paths: Sequence[str]) -> str:
+        """Build the SQL that keeps only the files `f` within these paths, which is empty if there are none."""
+        return f"AND +f.id IN ({','.join(map(str, self._ids_within(paths)))})" if paths else ""

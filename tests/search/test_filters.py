@@ -42,7 +42,7 @@ def test_a_harmless_filter_still_chooses_among_the_notes(client):
 
 
 def test_any_other_filter_asks_for_notes(client):
-    assert find(client, tags=["a"]) == find(client, kind="lesson") == find(client, files=["prices.py"]) == {"note"}
+    assert find(client, tags=["a"]) == find(client, kind="lesson") == {"note"}
     assert find(client, status="archived") == set()
     with pytest.raises(BadParams, match=r"filtered by `kind`, `tags`\."):
         find(client, type="symbol", kind="lesson", tags=["a"], status="active")

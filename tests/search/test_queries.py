@@ -84,7 +84,8 @@ def test_a_symbol_hit_in_full(memory):
         "type": "symbol", "title": "parseHTTPHeader", "score": 100, "path": "src/headers.go", "line": 4, "end_line": 4,
         "citation": "src/headers.go:4", "name": "parseHTTPHeader", "qualified_name": "parseHTTPHeader",
         "kind": "function", "signature": "func parseHTTPHeader(line string)", "doc": "Splits at the first colon.",
-        "docs": [], "notes": [],
+        "docs": [], "notes": [], "match": {"line": 4, "text": "func parseHTTPHeader(line string) {}"},
+        "source": "// Splits at the first colon.\nfunc parseHTTPHeader(line string) {}",
     }  # fmt: skip
 
 

@@ -1,7 +1,7 @@
 """Decides when a whole project is indexed although `index_path` has not asked for it.
 
-A sidecar indexes lazily: its client reports each file that is read. The command line and the MCP server hear of no
-files, so they index everything before they search.
+A sidecar indexes lazily: its client reports each file that is read, and it indexes the rest only when a search
+has found nothing. The command line and the MCP server hear of no files, so they index everything before they search.
 """
 
 from postil.memory.request import Request
@@ -13,6 +13,20 @@ def backfill_for_search(request: Request) -> None:
         request.project.indexer.scan("", request.job)
     else:
         start_backfill(request)
+
+
+def backfill_after_miss(request: Request) -> bool:
+    """Start indexing the whole project because a search found nothing. Return whether to search again.
+
+    An agent would take the miss for an answer. A user or a program is told that the index is partial, and decides;
+    for them it is done only if there is no index at all.
+    """
+    indexer = request.project.indexer
+    if not (request.mode.long_lived and request.settings.index.lazy):
+        return False
+    if indexer.exists and (request.author == "user" or indexer.is_complete()):
+        return False
+    return indexer.backfill()
 
 
 def start_backfill(request: Request) -> None:

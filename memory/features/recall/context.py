@@ -208,7 +208,7 @@ def _fill_message(
 def _build_session_blocks(request: Request, state: SessionState, recalled_ids: list[str]) -> dict[str, str]:
     """Build the briefing, the pages and the task card, by name. One that has nothing new to say is empty."""
     return {
-        "briefing": briefing.build_briefing(request, state, recalled_ids),
+        **briefing.build_briefing(request, state, recalled_ids),
         "pages": _try_or_default(lambda: session_blocks.build_pages_block(request, state), ""),
         "task card": session_blocks.build_task_card(request, state),
     }

@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
-from postil.memory.features.indexing.backfill import backfill_for_search
+from msgspec import structs
+
+from postil.memory.features.indexing.backfill import backfill_after_miss, backfill_for_search
 from postil.memory.features.search.intent import Search, plan_search
 from postil.memory.features.search.listing import parse_listing
 from postil.memory.features.search.session_records import point_to_session
@@ -33,10 +35,17 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
         # It was taken for a listing, but "All tasks run twice" is a search.
         search = plan_search(request, params, None)
         hits = _find_hits(search)
+    if not hits and search.type in ("all", "symbol", "doc") and backfill_after_miss(request):
+        search.remarks.clear()
+        hits = _find_hits(search)
     is_partial = bool(search.remarks)
     # A note or a page that answers the query makes the remark needless.
     if search.unread and not params.offset and (not hits or isinstance(hits[0], FileHit)):
         search.remarks.append(search.unread)
+    if missing := [path for path in search.query.within if not (hits or request.work_tree.exists(path))]:
+        search.remarks.append(
+            one_line(f"There is no file or folder {missing[0]}. `files` takes paths from the root.", 300)
+        )
     if search.total is None:
         hits = hits[params.offset : search.count]
     elif search.total > search.count:
@@ -66,6 +75,7 @@ def _find_hits(search: Search) -> Sequence[Hit]:
     search = replace(search, limit=max(search.limit, RERANK_DEPTH - search.params.offset))
     hits = source(search)
     queries = [parse_query(variant, settings.search.synonyms) for variant in variants]
+    queries = [structs.replace(query, within=search.query.within) for query in queries]
     variant_hits = [source(replace(search, query=query, remarks=[], is_variant=True)) for query in queries]
     return merge_variant_hits(hits, variant_hits) if any(variant_hits) else hits
 

@@ -1,8 +1,9 @@
 """Checking a citation against the disk before it is returned."""
 
+import codecs
 import zlib
 
-from postil.extractors.decoding import decode
+from postil.extractors.decoding import decode, decode_as
 from postil.memory.workspace.files import WorkTree
 from postil.protocol.errors import Unreadable
 from postil.store.index.reader import File, Reader
@@ -50,9 +51,12 @@ class Citations:
         if file.has_text:
             return zlib.decompress(self._reader.stored_text(file).compressed)
         data = self._contents[file.id]
-        if not data.isascii() or b"\r" in data or b"\0" in data:
+        if b"\0" in data or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return decode(data, self._work_tree.settings.encodings).encode(errors="replace")
-        return data
+        if data.isascii() and b"\r" not in data:
+            return data
+        # Detecting the encoding again would cost more than the search.
+        return decode_as(data, self._reader.legacy_encoding(file) or "utf-8").encode(errors="replace")
 
     def _matches_disk(self, file: File) -> bool:
         if self._work_tree.is_excluded(file.path):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import UNSET, UnsetType
 
 from postil.memory.features.search.citations import Citations
+from postil.memory.features.search.excerpts import find_matches, read_named_source
 from postil.memory.features.search.fresh import read_fresh
 from postil.memory.features.search.links import find_linked_sections, find_linked_symbols
 from postil.memory.features.search.ranker import Ranking, rank
@@ -40,7 +41,9 @@ def search_files(request: Request, query: Query, type: str, count: int, explain:
     def search(reader: Reader, citations: Citations) -> FileHits:
         roles = _ROLES_BY_TYPE[type]
         ranking = rank(reader, query, roles, count, citations, loose_lines=type == "all", explain=explain)
-        return FileHits(_build_hits(reader, ranking, citations, explain), remark_on_unread(reader, query, ranking))
+        return FileHits(
+            _build_hits(reader, query, ranking, citations, explain), remark_on_unread(reader, query, ranking)
+        )
 
     found, is_current = read_fresh(request, search, lambda found: [hit.path for hit in found.hits])
     return found or FileHits([]), is_current
@@ -63,11 +66,11 @@ def build_doc_hit(reader: Reader, file: File, section: Section, score: int, cita
     )
 
 
-def _build_hits(reader: Reader, ranking: Ranking, citations: Citations, explain: bool) -> list[FileHit]:
+def _build_hits(reader: Reader, query: Query, ranking: Ranking, citations: Citations, explain: bool) -> list[FileHit]:
     """Build a hit for each result whose file has not changed."""
     current = [result for result in ranking.results if citations.is_current(result.file)]
     hits: list[FileHit] = []
-    for result in current:
+    for result, match in zip(current, find_matches(current, ranking.matcher, citations), strict=True):
         gap = result.scored.score - current[0].scored.score
         score = max(1, round(100 * ranking.confidence * math.exp(gap / _SCORE_SPREAD)))
         if isinstance(entry := result.entry, Symbol):
@@ -79,11 +82,14 @@ def _build_hits(reader: Reader, ranking: Ranking, citations: Citations, explain:
             text = citations.read_lines(result.file, line, line).strip() or result.file.path
             title = clip(redact_start(text, 2 * _MAX_TITLE_CHARS), _MAX_TITLE_CHARS)
             hit = CodeHit(title=title, score=score, **_citation_fields(result.file, line, line))
+        hit.match = match
         if result.file.has_text and (cell_lines := reader.stored_text(result.file).cell_lines):
             hit.cell = _find_cell(cell_lines, hit.line)
         if explain:
             hit.why = {name: round(part, 2) for name, part in result.scored.parts.items() if round(part, 2)}
         hits.append(hit)
+    if ranking.is_named and hits and isinstance(hits[0], SymbolHit) and isinstance(best := current[0].entry, Symbol):
+        hits[0].source = read_named_source(query, current[0].file, best, citations) or UNSET
     return hits
 
 

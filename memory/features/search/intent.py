@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, get_args
 
+from msgspec.structs import replace
+
 from postil.memory.features.notes.finding import NoteFilter
 from postil.memory.features.search.listing import Listing
 from postil.memory.features.semantic import semantic_query
 from postil.memory.request import Request
+from postil.memory.workspace.roots import project_path
 from postil.protocol.errors import BadParams, PostilError
 from postil.protocol.methods.search import QueryMemory
 from postil.protocol.stored.notes import Kind
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
 _DEFAULT_LIMIT = 8
 _LISTING_LIMIT = 50
 _SESSION_WORD = re.compile(r"\bsessions\b|会话", re.IGNORECASE)
+_FILE_TYPES = ("all", "symbol", "doc")
 _NOTE_KINDS = tuple(kind for kind in get_args(Kind) if kind != "rule")
 
 
@@ -79,6 +83,8 @@ def plan_search(request: Request, params: QueryMemory, listing: Listing | None) 
         elif listing.is_explicit or type != "all":
             text = listing.subject
     query = parse_query(text, request.settings.search.synonyms)
+    if within := _resolve_files(request, params.files):
+        query = replace(query, within=within)
     is_listing = not text.strip() or (text != params.query and not query.terms)
     if is_listing and type == "all":
         type = "note"
@@ -89,6 +95,12 @@ def plan_search(request: Request, params: QueryMemory, listing: Listing | None) 
         kinds, params.status or "active", params.scope, params.author, params.tags, params.files, params.anchor_state
     )
     return Search(request, params, type, query, note_filter, params.limit or limit, is_listing, _has_store(request))
+
+
+def _resolve_files(request: Request, files: list[str]) -> tuple[str, ...]:
+    """Return the files and folders to search, from the root. If one of them is the root, there is no need of any."""
+    paths = tuple(dict.fromkeys(project_path(request.root, file) for file in files))
+    return () if "" in paths else paths
 
 
 def _narrow_type(params: QueryMemory) -> str:
@@ -108,7 +120,8 @@ def _list_note_filters(params: QueryMemory) -> list[str]:
     """Name the given filters that only notes can pass.
 
     Models fill in values that they take for defaults. Everything else in a project is active, current, the project's
-    and under `.`, so those values hide nothing but other notes. Tasks also have a status, and pages a scope.
+    and under `.`, so those values hide nothing but other notes. Tasks also have a status, pages a scope, and
+    code and documents their files.
     """
     is_for_notes = {
         "kind": params.kind is not None,
@@ -116,7 +129,7 @@ def _list_note_filters(params: QueryMemory) -> list[str]:
         "scope": params.scope not in (None, "project") and params.type != "page",
         "author": params.author is not None,
         "tags": bool(params.tags),
-        "files": bool(params.files) and {".", "./"}.isdisjoint(params.files),
+        "files": bool(params.files) and {".", "./"}.isdisjoint(params.files) and params.type not in _FILE_TYPES,
         "anchor_state": params.anchor_state not in (None, "current"),
     }
     return [name for name, is_set in is_for_notes.items() if is_set]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from postil.memory.features.search.citations import Citations
 from postil.protocol.extracted.entries import Section, Symbol
 from postil.ranking import weights
+from postil.ranking.index import packing
 from postil.ranking.index.ordering import Scored
 from postil.store.index.reader import File, Reader
 
@@ -40,7 +41,8 @@ def represent_files(
         allows_line = loose_lines and not file.is_document
         number = _find_innermost_entry(entries, line)
         if number is not None:
-            results.append(RankedResult(file, _score_by_path(number, 0), entries[number]))
+            scored = _score_by_path(number, 0)._replace(best_lines=[(line - 1) % packing.NAME_LINE])
+            results.append(RankedResult(file, scored, entries[number]))
         elif allows_line and line and citations.read_lines(file, line, line).strip():
             results.append(RankedResult(file, _score_by_path(0, line), None))
         elif entries:

@@ -11,6 +11,7 @@ from postil.protocol.extracted.entries import Section
 from postil.protocol.extracted.records import NAME_RANKS_PER_ROLE, Role
 from postil.ranking import weights
 from postil.ranking.index import chunks, files
+from postil.ranking.index.lines import LineMatcher
 from postil.ranking.index.naming import is_named, score_name
 from postil.ranking.index.ordering import NameScore, Ordering, Scored
 from postil.ranking.query import Query, normalise_phrase
@@ -40,6 +41,7 @@ class Ranking(NamedTuple):
     """Whether the query has a word that no file holds."""
     unread_ids: list[int]
     """The lock files and dumps that hold more of the query than any file that is searched."""
+    matcher: LineMatcher
 
 
 def rank(
@@ -60,12 +62,12 @@ def rank(
     name_scores = _score_names(query, namesakes)
     # When the query is something's name, the answer is known and the other hits are only its surroundings.
     is_name = any(is_named(parts) for _, _, parts in name_scores)
-    matches = reader.matches(query.ids) if query.ids else None
+    matches = reader.matches(query.ids, query.within) if query.ids else None
     results: list[RankedResult] = []
     if is_name and (not query.ids or query.name.strip("_").lower() in STOP_WORDS):
         results = _rank_by_name_alone(reader, query, roles)
     elif not is_name and query.path:
-        at_path = reader.files_at(query.path, roles, _MAX_NAMESAKES)
+        at_path = reader.files_at(query.path, roles, _MAX_NAMESAKES, query.within)
         results = represent_files(reader, at_path, query.line, citations, loose_lines=loose_lines)
     elif matches and loose_lines and _may_name_file(query, namesakes):
         named_files = reader.files(files.find_by_subject(query.name, matches, _MAX_NAMED_FILES))
@@ -100,17 +102,18 @@ def rank(
         if len(namesakes) >= _MAX_NAMESAKES:
             namesakes = _find_by_name(reader, query, roles, depth)
             name_scores = _score_names(query, namesakes)
+    matcher = LineMatcher(query, matches.found_in, matches.file_count) if matches else LineMatcher(query)
     if is_name or not matches:
-        return Ranking(results[:count], top_confidence, is_name, False, [])
+        return Ranking(results[:count], top_confidence, is_name, False, [], matcher)
     counted_terms = zip(query.terms, matches.found_in, strict=True)
     has_unknown_words = any(term.is_literal and not found and not is_cjk(term.text) for term, found in counted_terms)
     unread_ids = files.find_better_unread(query, matches, _MAX_UNREAD)
-    return Ranking(results[:count], top_confidence, False, has_unknown_words, unread_ids)
+    return Ranking(results[:count], top_confidence, False, has_unknown_words, unread_ids, matcher)
 
 
 def _find_by_name(reader: Reader, query: Query, roles: frozenset[Role], limit: int) -> list[NamedEntry]:
     return (
-        reader.find_by_name(query.name, query.qualified_name, roles, limit)
+        reader.find_by_name(query.name, query.qualified_name, roles, limit, query.within)
         if len(query.words) <= _MAX_NAME_WORDS
         else []
     )

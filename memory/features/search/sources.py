@@ -53,7 +53,7 @@ def _find_file_hits(search: Search) -> Sequence[Hit]:
     count = max(search.count, RERANK_DEPTH) if semantic else search.count
     (hits, unread), is_current = search_files(request, search.query, search.type, count, search.params.explain)
     if semantic and indexer.exists:
-        hits = blend_section_scores(request, hits, semantic, search.params.explain)[: search.count]
+        hits = blend_section_scores(request, search.query, hits, semantic, search.params.explain)[: search.count]
     symbol_hits = [hit for hit in hits if isinstance(hit, SymbolHit)]
     if request.settings.typescript.enabled:
         from postil.memory.typescript.types import add_types
@@ -114,6 +114,8 @@ def _find_note_hits(search: Search) -> Sequence[Hit]:
 
 def _find_page_hits(search: Search) -> Sequence[Hit]:
     request = search.request
+    if search.query.within:  # Pages are in none of the project's folders.
+        return []
     scopes = [scope for scope in SCOPES if search.params.scope in (None, scope)]
     if not search.has_store:
         scopes = [scope for scope in scopes if scope == "global"]

@@ -9,6 +9,7 @@ from collections import Counter
 from functools import lru_cache
 
 from postil.memory.features.search.ranker import Ranking
+from postil.memory.workspace.listing import PathSet
 from postil.protocol.extracted import unread
 from postil.protocol.text import format_count, one_line
 from postil.ranking.query import Query, literal_terms
@@ -31,6 +32,9 @@ def remark_on_unread(reader: Reader, query: Query, ranking: Ranking) -> str | No
     if "unread" not in reader.derived:
         reader.derived["unread"] = reader.unread_files(but_for=_NEVER_AN_ANSWER)
     reasons: dict[str, str] = reader.derived["unread"]
+    if query.within:
+        wanted = PathSet(query.within)
+        reasons = {path: reason for path, reason in reasons.items() if wanted.covers(path)}
     if not reasons:
         return None
     words = {term.text for term in query.terms if term.is_literal and not term.is_identifier}

@@ -16,7 +16,7 @@ def build_introduction(request: Request) -> str:
     """
     state = SessionState(id=request.caller.session or "", started_at=request.now, heartbeat=request.now)
     rules = system_blocks.build_rules_block(request)
-    blocks = {"briefing": briefing.build_briefing(request, state, ())}
+    blocks = briefing.build_briefing(request, state, ())
     with suppress(PostilError):
         blocks["facts"] = system_blocks.build_facts_block(request)
     with suppress(PostilError):
