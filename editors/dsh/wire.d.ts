@@ -134,6 +134,7 @@ type CodeHitOutput = {
   line: number
   end_line: number
   citation: string
+  match?: MatchOutput
   cell?: number
 }
 
@@ -233,6 +234,7 @@ type DocHitOutput = {
   line: number
   end_line: number
   citation: string
+  match?: MatchOutput
   cell?: number
   summary: string
   symbols: SymbolLinkOutput[]
@@ -479,6 +481,11 @@ type ManageTaskInput = {
   title?: string | null
 }
 
+type MatchOutput = {
+  line: number
+  text: string
+}
+
 type NoteDetailOutput = {
   note: NoteViewOutput
   version: string
@@ -605,6 +612,7 @@ type PageHitOutput = {
   line: number
   end_line: number
   citation: string
+  match?: MatchOutput
   cell?: number
   scope: 'global' | 'project'
   file: string
@@ -967,6 +975,7 @@ type SymbolHitOutput = {
   line: number
   end_line: number
   citation: string
+  match?: MatchOutput
   cell?: number
   name: string
   qualified_name: string
@@ -975,6 +984,7 @@ type SymbolHitOutput = {
   doc: string
   docs: DocLinkOutput[]
   notes: NoteLinkOutput[]
+  source?: string
 }
 
 type SymbolLinkOutput = {
