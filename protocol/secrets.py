@@ -109,6 +109,12 @@ _ISSUER_FORMATS = {
     "an age key": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
     "a JSON web token": r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w.-]{8,}+",
 }
+_ISSUER_CLUES = (
+    "sk-", "k_", "xai-", "pplx-", "r8_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "pat_", "t-", "oas-", "AKI", "ASIA",
+    "ABIA", "ACCA", "AIza", "GOCSPX-", "ya29.", "xox", "xapp-", ".com/", "npm_", "pypi-", "whsec_", "hf_", "SG.",
+    "_v1_", "shp", "hvs.", "hvb.", "LTAI", "AGE-", "eyJ",
+)  # fmt: skip
+"""Each match of a format above holds one of these."""
 _MIN_ISSUED_CHARS = 20
 _SHORT_ISSUED_PREFIXES = ("xox", "xapp-", "LTAI")
 """No format above holds a space, and only those with these prefixes can be shorter."""
@@ -197,23 +203,12 @@ def _find_secrets(text: str) -> Iterator[_SecretSpan]:
 
     def find(source: str, *clues: str) -> Iterable[re.Match[str]]:
         """Match a pattern only if the text holds one of its clues, since compiling it takes a hook too long."""
-        return _pattern(source).finditer(text) if any(clue in lowered for clue in clues) else ()
+        return _pattern(source).finditer(text) if _holds_any(lowered, clues) else ()
 
     for match in find(_PRIVATE_KEY, "private key"):
         if _holds_key_material(match["body"]):
             yield _SecretSpan(*match.span(), "a private key")
-    kinds = list(_ISSUER_FORMATS)
-    # An escaped line end or a percent escape may come just before a token.
-    issued = (
-        r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%\w\w))(?:"
-        + "|".join(f"({form})" for form in _ISSUER_FORMATS.values())
-        + ")"
-    )
-    has_long_word = any(len(word) >= _MIN_ISSUED_CHARS for word in text.split())
-    may_be_issued = has_long_word or any(prefix in text for prefix in _SHORT_ISSUED_PREFIXES)
-    for match in _pattern(issued).finditer(text) if may_be_issued else ():
-        if match.lastindex and not _is_masked_token(match[0]):
-            yield _SecretSpan(*match.span(), kinds[match.lastindex - 1])
+    yield from _find_issued_secrets(text)
     for source in (_BEARER, _AUTHORIZATION):
         for match in find(source, "bearer", "authorization"):
             value = match["value"].rstrip(".")
@@ -234,8 +229,29 @@ def _find_secrets(text: str) -> Iterator[_SecretSpan]:
         for match in find(source, "://", "password"):
             if not _is_placeholder(match["value"]) and _looks_random(match["value"]):
                 yield _SecretSpan(*match.span("value"), kind)
-    if any(clue in lowered for clue in _NAME_CLUES):
+    if _holds_any(lowered, _NAME_CLUES):
         yield from _find_named_secrets(text)
+
+
+def _find_issued_secrets(text: str) -> Iterator[_SecretSpan]:
+    """Yield the credentials that have an issuer's format. Its pattern is slow, and most texts need none of it."""
+    long_words = " ".join([word for word in text.split() if len(word) >= _MIN_ISSUED_CHARS])
+    if not (_holds_any(long_words, _ISSUER_CLUES) or _holds_any(text, _SHORT_ISSUED_PREFIXES)):
+        return
+    kinds = list(_ISSUER_FORMATS)
+    # An escaped line end or a percent escape may come just before a token.
+    issued = (
+        r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%\w\w))(?:"
+        + "|".join(f"({form})" for form in _ISSUER_FORMATS.values())
+        + ")"
+    )
+    for match in _pattern(issued).finditer(text):
+        if match.lastindex and not _is_masked_token(match[0]):
+            yield _SecretSpan(*match.span(), kinds[match.lastindex - 1])
+
+
+def _holds_any(text: str, clues: tuple[str, ...]) -> bool:
+    return any(map(text.__contains__, clues))
 
 
 def _find_named_secrets(text: str) -> Iterator[_SecretSpan]:

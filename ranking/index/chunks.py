@@ -44,14 +44,18 @@ class Chunks(NamedTuple):
 
     def best_lines(self, chunks: list[int]) -> list[list[int]]:
         """Return, for each of these chunks, the lines that hold most of the query, as its positions have them."""
+        # A view is much quicker than an array to take single numbers from.
+        starts, lines, line_weights = self.first_lines.data, self.lines.data, self.line_weights.data
         best = []
         for chunk in chunks:
-            own = slice(self.first_lines[chunk], self.first_lines[chunk + 1] if chunk + 1 < len(self.files) else None)
-            lines, line_weights = self.lines[own].tolist(), self.line_weights[own].tolist()
-            if lines[-1] == packing.NAME_LINE:
-                del lines[-1], line_weights[-1]
-            most = max(line_weights, default=0)
-            best.append([line for line, weight in zip(lines, line_weights, strict=True) if weight == most])
+            first, end = starts[chunk], starts[chunk + 1] if chunk + 1 < len(starts) else len(lines)
+            if lines[end - 1] == packing.NAME_LINE:
+                end -= 1
+            if end - first > 1:
+                most = max(line_weights[first:end])
+                best.append([lines[number] for number in range(first, end) if line_weights[number] == most])
+            else:
+                best.append(lines[first:end].tolist())
         return best
 
 

@@ -7,7 +7,7 @@ looking for each term's letters, which is much quicker than tokenising the text 
 from collections.abc import Sequence
 
 from postil.ranking.query import Query, rarity
-from postil.ranking.words import is_cjk, normalise, text_terms
+from postil.ranking.words import normalise
 
 _MAX_AMBIGUOUS_CHARS = 3
 """So short a term is found inside many other words."""
@@ -24,16 +24,17 @@ class LineMatcher:
 
     def best_line(self, lines: Sequence[str]) -> int:
         """Return the index of the first of the lines that hold most of the query."""
-        folded = [line.replace("_", "").replace("-", "") for line in _fold(lines)]
-        whole = "\n".join(folded)
+        plain = normalise("\n".join(lines))
+        whole = plain.lower().replace("_", "").replace("-", "")
+        folded, plain_lines = whole.split("\n"), plain.split("\n")
         scores = [0.0] * len(lines)
         for term, found_in in zip(self._query.terms, self._found_in, strict=True):
             if (letters := _common_letters(term.text)) not in whole:
                 continue
             weight = term.weight * rarity(found_in, self._file_count)
-            is_ambiguous = len(letters) <= _MAX_AMBIGUOUS_CHARS and not is_cjk(letters)
+            is_ambiguous = len(term.text) <= _MAX_AMBIGUOUS_CHARS and letters.isascii()
             for number, line in enumerate(folded):
-                if letters in line and not (is_ambiguous and term.text not in text_terms(lines[number])):
+                if letters in line and (not is_ambiguous or _starts_word(letters, plain_lines[number])):
                     scores[number] += weight
         return scores.index(max(scores))
 
@@ -45,8 +46,11 @@ class LineMatcher:
         return next((column for column in columns if column >= 0), 0)
 
 
-def _fold(lines: Sequence[str]) -> list[str]:
-    return [normalise(line).lower() for line in lines]
+def _starts_word(letters: str, line: str) -> bool:
+    """Tell whether these letters begin a word of the line, or a part of an identifier."""
+    if letters.capitalize() in line or letters.upper() in line:
+        return True
+    return any(not before[-1:].isalpha() for before in line.split(letters)[:-1])
 
 
 def _common_letters(stem: str) -> str:

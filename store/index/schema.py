@@ -1,6 +1,6 @@
 """The index's tables, and the parts of SQL that its queries share."""
 
-from collections.abc import Iterable
+from functools import cache
 
 from postil.protocol.extracted.records import CODE_ROLES, DOCUMENT_ROLES, FORMAT, SEARCHED_ROLES, Role
 
@@ -36,7 +36,8 @@ TABLES = (
 )
 
 
-def role_condition(roles: Iterable[Role]) -> str:
+@cache
+def role_condition(roles: frozenset[Role]) -> str:
     """Build the SQL condition that a row of `files` has one of these roles."""
     return f"role IN ({', '.join(str(role.value) for role in sorted(roles))})"
 

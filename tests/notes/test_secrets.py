@@ -132,6 +132,26 @@ def test_no_token_is_too_short_to_be_looked_for(form):
     assert shortest >= secrets._MIN_ISSUED_CHARS or any(prefix in form for prefix in secrets._SHORT_ISSUED_PREFIXES)
 
 
+def fixed_texts(parsed):
+    """Each way through a pattern's alternatives, with a NUL for what is not fixed."""
+    texts = [""]
+    for operator, value in parsed:
+        if operator.name == "BRANCH":
+            pieces = [text for branch in value[1] for text in fixed_texts(branch)]
+        elif operator.name == "IN" and all(member.name == "LITERAL" for member, _ in value):
+            pieces = [chr(code) for _, code in value]
+        else:
+            pieces = [chr(value) if operator.name == "LITERAL" else "\0"]
+        texts = [text + piece for text in texts for piece in pieces]
+    return texts
+
+
+@pytest.mark.parametrize("form", secrets._ISSUER_FORMATS.values())
+def test_every_token_holds_a_clue(form):
+    for text in fixed_texts(re._parser.parse(form)):
+        assert any(clue in text for clue in secrets._ISSUER_CLUES), text
+
+
 KEY_BEGIN, KEY_END = (f"{DASHES}{word} RSA PRIVATE KEY{DASHES}" for word in ("BEGIN", "END"))
 
 

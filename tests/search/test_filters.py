@@ -46,3 +46,21 @@ def test_any_other_filter_asks_for_notes(client):
     assert find(client, status="archived") == set()
     with pytest.raises(BadParams, match=r"filtered by `kind`, `tags`\."):
         find(client, type="symbol", kind="lesson", tags=["a"], status="active")
+
+
+def test_files_keep_code_documents_and_notes(client):
+    assert find(client, files=["prices.py"]) == {"symbol", "note"}
+    assert find(client, files=["guide.md", "./prices.py"]) == {"symbol", "doc", "note"}
+    assert find(client, files=["guide.md"], type="symbol") == set()
+    assert find(client, files=["prices.py"], tags=["a"]) == {"note"}
+    assert "no file or folder src" in client.request("query_memory", query="compute_tariff", files=["src"])["text"]
+    with pytest.raises(BadParams, match="`files`"):
+        find(client, files=["prices.py"], type="task")
+
+
+def test_a_small_folder_is_found_among_many_better_files(scene):
+    files = {f"big/{number}/rates.py": TARIFF for number in range(40)}
+    client = scene.local({**files, "tests/old/rates.py": TARIFF, "tests/old-2/rates.py": TARIFF})
+    for query in ("compute_tariff", "heavy surcharge", "rates.py"):
+        for folder in ("tests/old", "tests/old/", str(scene.root / "tests/old")):
+            assert [hit["path"] for hit in client.hits(query, files=[folder])] == ["tests/old/rates.py"], query

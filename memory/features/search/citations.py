@@ -33,19 +33,20 @@ class Citations:
 
     def read_lines(self, file: File, first: int, last: int) -> str:
         """Return some lines of a file that is no document, as they were indexed, or nothing if it has changed."""
-        if not self.is_current(file):
-            return ""
-        if file.id not in self._texts:
-            self._texts[file.id] = self._load_text(file)
-        return b"\n".join(self._texts[file.id].split(b"\n", last)[first - 1 : last]).decode()
+        text = self._bytes_of(file)
+        start = _find_line_start(text, first)
+        end = text.find(b"\n", start if first == last else _find_line_start(text, last))
+        return text[start : end if end >= 0 else None].decode(errors="replace")
 
     def text_of(self, file: File) -> str:
         """Return the whole of a file that is no document, as it was indexed, or nothing if it has changed."""
-        if not self.is_current(file):
-            return ""
-        if file.id not in self._texts:
-            self._texts[file.id] = self._load_text(file)
-        return self._texts[file.id].decode()
+        return self._bytes_of(file).decode(errors="replace")
+
+    def _bytes_of(self, file: File) -> bytes:
+        text = self._texts.get(file.id)
+        if text is None:
+            text = self._texts[file.id] = self._load_text(file) if self.is_current(file) else b""
+        return text
 
     def _load_text(self, file: File) -> bytes:
         if file.has_text:
@@ -53,10 +54,11 @@ class Citations:
         data = self._contents[file.id]
         if b"\0" in data or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return decode(data, self._work_tree.settings.encodings).encode(errors="replace")
-        if data.isascii() and b"\r" not in data:
-            return data
         # Detecting the encoding again would cost more than the search.
-        return decode_as(data, self._reader.legacy_encoding(file) or "utf-8").encode(errors="replace")
+        encoding = None if data.isascii() else self._reader.legacy_encoding(file)
+        if encoding or b"\r" in data:
+            return decode_as(data, encoding or "utf-8").encode(errors="replace")
+        return data.removeprefix(codecs.BOM_UTF8)
 
     def _matches_disk(self, file: File) -> bool:
         if self._work_tree.is_excluded(file.path):
@@ -75,3 +77,13 @@ class Citations:
         return (
             status is not None and status.st_size > _ALWAYS_READ_BYTES and self._work_tree.stamp(status) == file.stamp
         )
+
+
+def _find_line_start(text: bytes, line: int) -> int:
+    """Return the offset of a line, or the text's length if it has no such line.
+
+    Replacing the line ends before it is several times quicker than splitting at them.
+    """
+    if line <= 1:
+        return 0
+    return text.replace(b"\n", b" ", line - 2).find(b"\n") + 1 or len(text)

@@ -47,8 +47,8 @@ def read_named_source(query: Query, file: File, symbol: Symbol, citations: Citat
 def _find_whole_line(result: RankedResult, matcher: LineMatcher, citations: Citations) -> Match:
     entry = result.entry
     if isinstance(entry, Section):
-        # A credential may be known only by the lines above it, as a private key is.
-        lines = mask_lines(entry.text).split("\n")
+        # The lines of a private key are known only by the one above them.
+        lines = (mask_lines(entry.text) if "PRIVATE KEY" in entry.text else entry.text).split("\n")
         number = matcher.best_line(lines)
         return Match(min(entry.line + number, entry.end_line), lines[number].strip())
     line = _choose_line(result, entry, matcher, citations) if entry else result.scored.line
@@ -57,8 +57,10 @@ def _find_whole_line(result: RankedResult, matcher: LineMatcher, citations: Cita
 
 def _choose_line(result: RankedResult, symbol: Symbol, matcher: LineMatcher, citations: Citations) -> int:
     """Return a symbol's best line. Of equal lines, that of its name comes first, and its doc comment last."""
-    # A position holds only the low part of its line, which in a very long symbol leaves a few to choose from.
     first = symbol.start_line
+    if len(result.scored.best_lines) == 1 and symbol.end_line - first < packing.NAME_LINE:
+        return first + (result.scored.best_lines[0] + 1 - first) % packing.NAME_LINE
+    # A position holds only the low part of its line, which in a very long symbol leaves a few to choose from.
     lines = [
         line
         for low_part in result.scored.best_lines
