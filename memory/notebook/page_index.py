@@ -9,10 +9,11 @@ from typing import NamedTuple
 from postil.extractors.decoding import decode
 from postil.protocol.errors import PostilError, Unreadable
 from postil.protocol.methods.pages import PageScope
-from postil.protocol.methods.search import PageHit
+from postil.protocol.methods.search import Match, PageHit
 from postil.protocol.patterns import lazy_pattern
-from postil.protocol.secrets import redact
+from postil.protocol.secrets import mask_lines, redact
 from postil.protocol.text import one_line
+from postil.ranking.index.lines import LineMatcher
 from postil.ranking.query import Query
 from postil.ranking.semantic import Blend
 from postil.ranking.texts import TextIndex, scale_scores, weigh_terms
@@ -86,7 +87,7 @@ class PageIndex:
             entries = dict(self._entries) if rescore else {id: self._entries[id] for id in scores}
         if rescore and entries and (blends := rescore(scores, entries.__contains__)):
             scores = {id: blend.score for id, blend in blends.items()}
-        return [_build_hit(folders, *entries[id], score) for id, score in list(scores.items())[:count]]
+        return [_build_hit(folders, *entries[id], score, query) for id, score in list(scores.items())[:count]]
 
     def entries(self, folders: Mapping[PageScope, PageFolder]) -> dict[str, PageEntry]:
         """Return every entry, by the id that `search` passes to `rescore`."""
@@ -204,8 +205,15 @@ def _entry_id(key: _PageKey, entry: PageEntry) -> str:
 
 
 def _build_hit(
-    folders: Mapping[PageScope, PageFolder], scope: PageScope, path: str, entry: PageEntry, score: float
+    folders: Mapping[PageScope, PageFolder],
+    scope: PageScope,
+    path: str,
+    entry: PageEntry,
+    score: float,
+    query: Query | None = None,
 ) -> PageHit:
+    lines = mask_lines(entry.text).split("\n")
+    best = LineMatcher(query).best_line(lines) if query else 0
     text = one_line(redact(entry.text))
     if bullet := _BULLET.match(text):
         text = text[bullet.end() :]
@@ -217,6 +225,7 @@ def _build_hit(
         line=entry.line,
         end_line=entry.end_line,
         citation=f"{path}:{entry.line}",
+        match=Match(entry.line + best, one_line(lines[best], _SUMMARY_CHARS)),
         scope=scope,
         file=str(folders[scope].root / path),
         summary=one_line(text, _SUMMARY_CHARS),

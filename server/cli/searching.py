@@ -31,7 +31,8 @@ def print_answer(context: CliContext, answer: Answer, as_json: bool) -> None:
         display_hit = _with_display_paths(hit, context)
         headline, *details = hit_lines(display_hit)
         if isinstance(hit, FileHit) and isinstance(display_hit, FileHit):
-            label = display_hit.citation if display_hit.citation in headline else display_hit.path
+            labels = (f"{display_hit.citation}-{hit.end_line}", display_hit.citation)
+            label = next((label for label in labels if label in headline), display_hit.path)
             file = hit.file if isinstance(hit, PageHit) else os.path.join(context.root, hit.path)
             headline = headline.replace(label, link_to_file(apply_style(label, "cyan"), file), 1)
         print(headline, *(apply_style(detail, "dim") for detail in details), sep="\n  ")

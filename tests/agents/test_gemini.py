@@ -24,7 +24,7 @@ def test_reads_are_indexed_and_todos_start_a_task(open_agent):
     assert "- my rates.py n-" in requests["first"]
     assert "- pkg/tax.py n-" not in requests["first"]
     assert "- pkg/tax.py n-" in requests["read"]
-    assert "pkg/tax.py:1 def vat" in requests["waited"]
+    assert "pkg/tax.py:1-2 def vat" in requests["waited"]
     (task,) = json.loads(agent.postil("export"))["tasks"]
     assert task["steps"] == [{"content": todo["description"], "status": todo["status"]} for todo in todos]
     assert {file["path"] for file in task["files"]} == {"pkg/tax.py", "my rates.py"}

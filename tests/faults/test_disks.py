@@ -26,8 +26,8 @@ def test_processes_that_start_under_the_fault(scene, volume, doors, fault, cure)
         assert REFUSED.search(door.use("edit_memory_page", **EDIT))
         assert "Never floats." in door.use("read_memory", ref="Cents")
         assert "Never floats." in door.use("query_memory", query="floats")
-        assert "a.py:1 def compute_tariff" in door.use("query_memory", query="compute_tariff")
-    assert "a.py:1 def compute_tariff" in doors.run("query", "compute_tariff").stdout
+        assert "a.py:1-5 def compute_tariff" in door.use("query_memory", query="compute_tariff")
+    assert "a.py:1-5 def compute_tariff" in doors.run("query", "compute_tariff").stdout
     scene.put({"a.py": "\n" + TARIFF})
     answer = serve.use("query_memory", query="compute_tariff")
     assert "a.py:1" not in answer
@@ -76,7 +76,7 @@ def test_a_disk_that_fills_under_running_processes(scene, volume, doors):
     assert "NEVER: Push to main" in serve.prompt()
     volume.free()
     for door in (serve, mcp):
-        eventually(lambda door=door: "a.py:2 def compute_tariff" in door.use("query_memory", query="tariff"), True)
+        eventually(lambda door=door: "a.py:2-6 def compute_tariff" in door.use("query_memory", query="tariff"), True)
     assert "Saved" in mcp.use("remember", title="Later", body="Room again.")
     assert titles(serve) == ["Cents", "In time", "Later"]
 

@@ -242,7 +242,7 @@ def test_a_pitfall_fades_when_its_failing_form_works_and_returns_with_its_error(
 def test_a_remedy_that_does_not_help_is_dropped(user):
     Shell(user, "first").runs(("npm install", WORKSPACE), "npm install --omit=dev")
     Shell(user, "second").runs(("npm install --omit=dev", WORKSPACE))
-    assert Shell(user, "third").runs(("npm install", WORKSPACE)) == ""
+    assert "npm install" not in Shell(user, "third").runs(("npm install", WORKSPACE))
 
 
 def test_one_session_and_its_subagents_do_not_establish_a_pitfall(user):

@@ -237,7 +237,8 @@ def test_learning_can_be_turned_off(scene, client):
     scene.configure("[learning]\nenabled = false\n")
     work(scene, client, "b", "x " * 200 + "Unrecorded wish.", path="shop.py")
     agent = Agent(client, "c")
-    assert agent.step(ASKED, read("rates.py"))["message"] == ""
+    message = agent.step(ASKED, read("rates.py"))["message"]
+    assert message == block(message, "map")
     assert agent.request("query_memory", type="session")["hits"] == []
     assert [record["session"] for record in records(client)] == ["a"]
     assert b"Unrecorded" not in stored_bytes(scene)

@@ -5,7 +5,11 @@ import pytest
 from support.agent import Agent, block, remember
 from support.scene import TARIFF
 
-FILES = {"README.md": "# Shop\n\nPrices parcels for carriers.\n", "shop/rates.py": TARIFF, "Makefile": "test:\n\ttrue\n"}
+FILES = {
+    "README.md": "# Shop\n\nPrices parcels for carriers.\n",
+    "shop/rates.py": TARIFF,
+    "Makefile": "test:\n\ttrue\n",
+}
 
 
 def first_map(client, session="a", **meta):

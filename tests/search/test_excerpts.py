@@ -58,7 +58,9 @@ def test_the_line_is_read_as_the_file_was_indexed(scene):
 
 def test_a_document_gives_its_best_line_and_a_long_one_is_cut_around_the_match(scene):
     filler = "Nothing of note is said here. "
-    guide = f"# Guide\n\n{filler * 12}\n\nA valid parcel.\nEach id is retried twice.\n\n{filler * 20}Customs fees apply.\n"
+    guide = (
+        f"# Guide\n\n{filler * 12}\n\nA valid parcel.\nEach id is retried twice.\n\n{filler * 20}Customs fees apply.\n"
+    )
     client = scene.local({"guide.md": guide, "zh.md": "# 部署\n\n先看这里。\n\n重启之前清空连接池。\n"})
     assert best_match(client, "id") == best_match(client, "retry") == (6, "Each id is retried twice.")
     assert "\n  6: Each id is retried twice." in client.request("query_memory", query="retry")["text"]

@@ -27,7 +27,7 @@ def test_query_cites_from_the_working_folder_in_any_locale(scene):
     scene.project(FILES)
     done = scene.run("query", "compute_tariff", cwd=scene.root / "docs", env={"LC_ALL": "C"})
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.startswith(os.path.join("..", "my code", "tarif é.py:1 def compute_tariff("))
+    assert done.stdout.startswith(os.path.join("..", "my code", "tarif é.py:1-5 def compute_tariff("))
     assert "guide.md:1 运费" in done.stdout
     assert "\x1b" not in done.stdout
     done = scene.run("query", "call", "--json", "--type", "doc", "运费", cwd=scene.root / "docs", env={"LC_ALL": "C"})
@@ -125,7 +125,7 @@ def test_a_terminal_gets_colour_links_and_a_progress_bar(scene):
                 shown += data
     uri = (scene.root / "my code/tarif é.py").as_uri()
     assert "\rIndexing [" in shown.decode()
-    assert f"\x1b]8;;{uri}\x1b\\\x1b[36mmy code/tarif é.py:1\x1b[0m\x1b]8;;\x1b\\ def " in shown.decode()
+    assert f"\x1b]8;;{uri}\x1b\\\x1b[36mmy code/tarif é.py:1-5\x1b[0m\x1b]8;;\x1b\\ def " in shown.decode()
 
 
 @posix

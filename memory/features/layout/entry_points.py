@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import msgspec
 
+from postil.memory.features.layout.heads import read_head
 from postil.memory.features.layout.tree import Folder, is_source_file
 from postil.memory.workspace.snapshot import Snapshot
 from postil.protocol.patterns import lazy_pattern
 
 _MAX_FILES = 40
 _MAX_NAMES = 6
-_MAX_READ_BYTES = 200_000
+_MAX_READ_CHARS = 200_000
 _PROGRAM_FILE = lazy_pattern(
     r"(?i:main|program|app|server|cli|manage|__main__|[aw]sgi)\.\w+|\w+(Application|Main)\.\w+"
 )
@@ -61,10 +62,9 @@ def find_entry_points(snapshot: Snapshot, top: Folder) -> list[EntryPoint]:
     for count, (folder, name) in enumerate(_list_candidates(top)):
         if count == _MAX_FILES:
             break
-        if not (source := snapshot.source_if_readable(path := folder.path_of(name))):
+        path = folder.path_of(name)
+        if (text := read_head(snapshot, path, _MAX_READ_CHARS)) is None:
             continue
-        text = source.data[:_MAX_READ_BYTES].decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-        text = text.replace("\r", "\n")
         if read := _MANIFEST_READERS.get(name):
             (own if folder is top else manifests).extend(read(path, text))
         elif _BUILD_FILE.fullmatch(name):

@@ -15,20 +15,20 @@ from postil.protocol.secrets import redact
 from postil.protocol.text import one_line
 
 _SUMMARY_CHARS = 160
-_MAX_DOCUMENTS = 40
 _DOCUMENT_FOLDERS = ("docs", "doc", "documentation", "guides")
 _FIRST_DOCUMENTS = ("readme", "agents", "claude", "architecture", "design", "contributing", "develop", "index")
 _FORMALITY = lazy_pattern(r"(?i)licen[cs]e|copying|notice|code.of.conduct|authors|contributors|security|\.txt$|^\.")
 
 
 def list_tree(snapshot: Snapshot, folder: str) -> Folder:
-    """List the files of a folder that may be shown: those that are not ignored, excluded or secret."""
+    """List the files of a folder that may be shown: those on the disk that are not ignored, excluded or secret."""
     paths = (
         path
         for path in list_files(snapshot.root, [folder])
         if path != folder
         and has_valid_name(path)
         and not (is_postils_own(path) or is_secret(path) or snapshot.work_tree.is_excluded(path))
+        and snapshot.work_tree.exists(path)
     )
     return build_tree(folder, paths)
 
@@ -49,7 +49,7 @@ def describe_folder(
     closing = [
         _format_symbols(symbols, room // 3),
         format_list("Entry points: ", [redact(str(each)) for each in entry_points], room // (5 if symbols else 4)),
-        format_list("Documents: ", _list_documents(snapshot, top), room // 8),
+        format_list("Documents: ", _list_documents(top), room // 8),
     ]
     closing = [text for text in closing if text]
     room -= sum(len(text) + 1 for text in closing)
@@ -67,7 +67,7 @@ def _format_symbols(symbols: Sequence[str], max_chars: int) -> str:
     return text
 
 
-def _list_documents(snapshot: Snapshot, top: Folder) -> list[str]:
+def _list_documents(top: Folder) -> list[str]:
     """List the documents at the top and in its folder of documents, with those that introduce a project first."""
     ranked = []
     for folder in (top, *(top.children[name] for name in _DOCUMENT_FOLDERS if name in top.children)):
@@ -75,5 +75,4 @@ def _list_documents(snapshot: Snapshot, top: Folder) -> list[str]:
             rank = next((n for n, word in enumerate(_FIRST_DOCUMENTS) if name.lower().startswith(word)), None)
             if rank == 0 or (document_format_of(name) and not _FORMALITY.search(name)):
                 ranked.append((rank is None, folder is not top, rank or 0, folder.path_of(name)))
-    paths = [path for *_, path in sorted(ranked)]
-    return [*filter(snapshot.work_tree.is_file, paths[:_MAX_DOCUMENTS]), *paths[_MAX_DOCUMENTS:]]
+    return [path for *_, path in sorted(ranked)]

@@ -2,6 +2,7 @@
 
 import re
 
+from postil.memory.features.layout.heads import read_head
 from postil.memory.features.layout.tree import Folder
 from postil.memory.workspace.snapshot import Snapshot
 from postil.protocol.patterns import lazy_pattern
@@ -47,10 +48,7 @@ def summarise(snapshot: Snapshot, folder: Folder, limit: int) -> str:
 
 
 def _read_head(snapshot: Snapshot, folder: Folder, name: str) -> str:
-    """Read the start of a file as UTF-8. A hook has no time to detect another encoding, so that gives nothing."""
-    source = snapshot.source_if_readable(folder.path_of(name))
-    text = source.data[:_HEAD_CHARS].decode("utf-8-sig", errors="replace").rstrip("\ufffd") if source else ""
-    return "" if "\ufffd" in text else text.replace("\r\n", "\n")
+    return read_head(snapshot, folder.path_of(name), _HEAD_CHARS) or ""
 
 
 def _summarise_readme(text: str) -> str:

@@ -16,7 +16,7 @@ from postil.memory.request import Request
 from postil.protocol.extracted.entries import Section, Symbol
 from postil.protocol.extracted.records import CODE_ROLES, DOCUMENT_ROLES, SEARCHED_ROLES
 from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, SymbolHit, SymbolLink
-from postil.protocol.secrets import redact_start
+from postil.protocol.secrets import redact, redact_start
 from postil.protocol.text import clip
 from postil.ranking.query import Query
 from postil.store.index.reader import File, Reader
@@ -59,7 +59,7 @@ def build_doc_hit(reader: Reader, file: File, section: Section, score: int, cita
     return DocHit(
         title=_section_title(file.path, section),
         score=score,
-        summary=section.summary,
+        summary=redact(section.summary),
         symbols=symbols,
         page=section.page or UNSET,
         **_citation_fields(file, section.line, section.end_line),
