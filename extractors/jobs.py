@@ -40,6 +40,10 @@ class TokensJob(ParserJob, tag="Outline"):
     """A job that lists a file's symbols with their tokens."""
 
 
+class FactsJob(ParserJob, tag="Facts"):
+    """A job that reads a file's references."""
+
+
 class ShellJob(ParserJob, tag="Shell"):
     """A job that tells what the shell command in `data` would do."""
 
@@ -60,6 +64,8 @@ class JobResult(Struct):
     outline: list[tuple[Symbol, list[str]]] = []
     effects: Effects | None = None
     unreadable: str | None = None
+    facts: tuple[list[str], bytes] | None = None
+    """The names that a file uses, and its `Facts` as MessagePack, which the sidecar stores without decoding."""
 
 
 def send(pipe: IO[bytes], message: ParserJob | JobResult) -> None:

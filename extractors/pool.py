@@ -89,6 +89,13 @@ class ParserPool:
             raise Unreadable(result.unreadable)
         return result.outline
 
+    def facts(self, path: str, data: bytes, settings: IndexSettings) -> tuple[list[str], bytes] | None:
+        """Return the names that a source file uses and its packed `Facts`, or None if it cannot be parsed."""
+        try:
+            return self._submit(jobs.FactsJob(path, data, settings)).facts
+        except ParserDied:
+            return None
+
     def effects(self, command: str, deadline: float = float("inf"), dialect: Dialect = "bash") -> Effects:
         """Tell what a shell command would do. One that cannot be parsed in time is an unread `shell-run`."""
         job = jobs.ShellJob("", command.encode(errors="replace"), IndexSettings(), deadline, dialect)

@@ -28,7 +28,7 @@ if sys.platform == "linux":
     import fcntl
 
 _CHECK_SECONDS = 0.5
-_AnyJob = jobs.RecordJob | jobs.TokensJob | jobs.ShellJob
+_AnyJob = jobs.RecordJob | jobs.TokensJob | jobs.FactsJob | jobs.ShellJob
 
 
 def main() -> None:
@@ -92,6 +92,11 @@ def _run_job(job: _AnyJob) -> jobs.JobResult:
 
         if isinstance(job, jobs.RecordJob):
             return jobs.JobResult(build_record(job.path, job.data, job.settings, without_grammar=job.without_grammar))
+        if isinstance(job, jobs.FactsJob):
+            from postil.extractors.references.facts import build_facts
+
+            facts = build_facts(prepare(job.path, decode(job.data, job.settings.encodings), masks_code=True))
+            return jobs.JobResult(facts=([*facts.occurrences, *facts.renames], msgspec.msgpack.encode(facts)))
         if not language_of(job.path, job.data) and reason_for_bulk(job.path, job.data, job.settings):
             return jobs.JobResult()
         file = prepare(job.path, decode(job.data, job.settings.encodings), masks_code=False)

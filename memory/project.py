@@ -30,6 +30,7 @@ from postil.store.notes.note_store import NoteStore
 if TYPE_CHECKING:
     from postil.memory.embeddings.vectors import ProjectVectors
     from postil.memory.notebook.page_index import PageIndex
+    from postil.memory.references.facts import FactCache
     from postil.memory.typescript.inferrer import TypeInferrer
 
 _MAX_IDLE_PROJECTS = 12
@@ -78,6 +79,7 @@ class Project:
         self._page_index: PageIndex | None = None
         self._vectors: ProjectVectors | None = None
         self._type_inferrer: TypeInferrer | None = None
+        self._reference_facts: FactCache | None = None
         if mode.long_lived:
             from postil.memory.index.watcher import start_watching
 
@@ -117,6 +119,16 @@ class Project:
             return self._type_inferrer
 
     @property
+    def reference_facts(self) -> FactCache:
+        """What each file says about the names that it uses. It too is imported on first use."""
+        from postil.memory.references.facts import FactCache
+
+        with self._lock:
+            if self._reference_facts is None:
+                self._reference_facts = FactCache(self.indexer, fills_in_background=self.mode.long_lived)
+            return self._reference_facts
+
+    @property
     def is_idle(self) -> bool:
         """Whether closing it would interrupt nothing."""
         is_inferring = self._type_inferrer and self._type_inferrer.busy
@@ -129,7 +141,8 @@ class Project:
     def close(self) -> None:
         """Cancel the background work, and close the stores."""
         self.scheduler.close()
-        for part in (self._vectors, self._type_inferrer, self.indexer, self._notebook_cache, self.decoder):
+        layers = (self._vectors, self._type_inferrer, self._reference_facts)
+        for part in (*layers, self.indexer, self._notebook_cache, self.decoder):
             if part:
                 part.close()
 

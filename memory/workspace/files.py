@@ -73,7 +73,7 @@ class WorkTree:
 
     def has_symbols(self, path: str) -> bool:
         """Whether its type has symbols. A file with no extension may be a large program, so only its start is read."""
-        return has_symbols(path) or (may_be_script(path) and has_symbols(path, self._first_bytes(path)))
+        return has_symbols(path) or (may_be_script(path) and has_symbols(path, self.first_bytes(path)))
 
     def would_index(self, path: str) -> bool:
         """Whether a scan would read this file."""
@@ -151,7 +151,8 @@ class WorkTree:
         if status.st_size > self.settings.max_file_mb * (1 << 20):
             raise Unreadable(f"larger than {self.settings.max_file_mb:g} MB (index.max_file_mb)")
 
-    def _first_bytes(self, path: str) -> bytes:
+    def first_bytes(self, path: str) -> bytes:
+        """Read as much of a file as a shebang may take, or nothing if it cannot be read."""
         with suppress(Unreadable, OSError):
             if self.admit(path):
                 descriptor = os.open(self._prefix + path, _OPEN_FLAGS)

@@ -124,6 +124,15 @@ class Reader:
         row = self._connection.execute(sql, (path,)).fetchone()
         return File._make(row) if row else None
 
+    def code_files(self) -> list[File]:
+        """List every file whose entries are symbols."""
+        return list(map(File._make, self._connection.execute(f"SELECT {_FILE_COLUMNS} FROM files f WHERE {IS_CODE}")))
+
+    def places_of(self, name: str) -> list[tuple[str, int]]:
+        """List the entries of exactly this name, each as its qualified name and its file's id."""
+        sql = f"SELECT qualified_name, id >> {ENTRY_BITS} FROM entries WHERE name_key = ? AND name = ?"
+        return self._connection.execute(sql, (name_key(name), name)).fetchall()
+
     def stored_text(self, file: File) -> StoredText:
         """Fetch the text of a file that `has_text`."""
         (packed,) = self._connection.execute("SELECT packed FROM texts WHERE file = ?", (file.id,)).fetchone()
