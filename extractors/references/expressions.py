@@ -18,7 +18,13 @@ class ExpressionTable:
     """Numbers the expressions of one file. Equal ones share a number, so each is resolved once."""
 
     def __init__(
-        self, source: bytes, rules: Rules, matches: Matches, scopes: Scopes, declarations: list[Declaration], symbols: Nesting
+        self,
+        source: bytes,
+        rules: Rules,
+        matches: Matches,
+        scopes: Scopes,
+        declarations: list[Declaration],
+        symbols: Nesting,
     ) -> None:
         self._source, self._rules, self._matches, self._scopes = source, rules, matches, scopes
         self._symbols = symbols

@@ -50,7 +50,9 @@ class _FactReader:
         self._symbol_at = {span.name_start: number for number, span in enumerate(self._spans)}
         self._scopes = Scopes(self._matches.nodes("scope"), self._matches.nodes("branch"))
         self._declarations = [
-            Declaration(symbol.name, symbol.qualified_name, symbol.kind, symbol.line, parent, False, symbol.declared_only)
+            Declaration(
+                symbol.name, symbol.qualified_name, symbol.kind, symbol.line, parent, False, symbol.declared_only
+            )
             for (symbol, _), parent in zip(symbols, self._symbols.parents, strict=True)
         ]
         self._table = ExpressionTable(file.code, rules, self._matches, self._scopes, self._declarations, self._symbols)

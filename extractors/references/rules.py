@@ -101,7 +101,8 @@ RULES: dict[str, Rules] = {
     "tsx": replace(_TYPESCRIPT, queries=("jsx", *_TYPESCRIPT.queries)),
     "component": _TYPESCRIPT,
     "go": Rules(
-        "go", ("go",), "folder", "folder", extensions=(".go",), open_types=True, structural=True, embeds_bases=True, top_types=("any",),
+        "go", ("go",), "folder", "folder", extensions=(".go",), open_types=True, structural=True, embeds_bases=True,
+        top_types=("any",),
     ),
     "java": Rules(
         "jvm", ("java",), "namespace", "namespace", separator=".", implicit_self=True, separate_methods=True,

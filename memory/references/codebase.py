@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from os.path import commonprefix
+from itertools import takewhile
 
 from postil.extractors.references.rules import Rules, rules_for_path
 from postil.memory.index.indexer import Indexer
@@ -94,6 +94,11 @@ class Codebase:
 
 def nearest(paths: Iterable[str], origin: str) -> list[str]:
     """Keep the paths that share the most folders with `origin`."""
-    shared = {path: commonprefix([f"{path}/", origin]).count("/") for path in paths}
+    shared = {path: _count_shared_folders(path, origin) for path in paths}
     most = max(shared.values(), default=0)
     return [path for path, count in shared.items() if count == most]
+
+
+def _count_shared_folders(path: str, other: str) -> int:
+    pairs = zip(path.split("/"), other.split("/"), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

@@ -38,7 +38,7 @@ class Budget:
 
 
 class FactCache:
-    """One project's facts. No method may be called while the index's reader is held, since each may wait for a parser."""
+    """One project's facts. Its methods may wait for a parser, so the index's reader must not be held."""
 
     def __init__(self, indexer: Indexer, *, fills_in_background: bool) -> None:
         self._indexer = indexer
@@ -89,7 +89,9 @@ class FactCache:
         due = [file for file in files if stored.get(file.path) != file.digest and rules_for_path(file.path)]
         for start in range(0, len(due), _BATCH_FILES):
             job.wait_until_idle()
-            batch = [file for file in due[start : start + _BATCH_FILES] if not self._names.get((file.path, file.digest))]
+            batch = [
+                file for file in due[start : start + _BATCH_FILES] if not self._names.get((file.path, file.digest))
+            ]
             self._parse(batch, Budget(self._indexer.work_tree(), job, float("inf")), max(CORES // 2, 1))
 
     def _parse(self, files: Sequence[File], budget: Budget, threads: int) -> dict[File, FactRow]:

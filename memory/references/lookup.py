@@ -186,7 +186,11 @@ class Lookup:
         facts, rules = source.facts, source.rules
         if own := [one for one in source.named(name) if not one.declaration.is_local]:
             if rules.visibility == "project":  # A prototype stands for the definition elsewhere.
-                own += (one for one in self._codebase.definitions(name, rules) if one.source is not source and self._is_paired(one, own))
+                own += (
+                    one
+                    for one in self._codebase.definitions(name, rules)
+                    if one.source is not source and self._is_paired(one, own)
+                )
             return Named(tuple(own))
         if name in facts.imports:
             return self._evaluate(source, facts.imports[name]) or Outside(name, is_guess=True)
@@ -208,7 +212,7 @@ class Lookup:
         return all(one.declaration.is_prototype for one in own) or other.declaration.is_prototype
 
     def _are_one(self, definitions: Sequence[Definition]) -> bool:
-        """Tell whether symbols of one name are parts of one thing: a reopened type, or a function and its prototypes."""
+        """Tell whether symbols of one name are one thing: a reopened type, or a function and its prototypes."""
         if definitions[0].source.rules.open_types and all(one.declaration.kind in OWNER_KINDS for one in definitions):
             return True
         return len({one.source for one in definitions if not one.declaration.is_prototype}) <= 1

@@ -75,7 +75,9 @@ class Modules:
         root = path.removesuffix(ending)
         if ending.partition("/")[0] in sys.stdlib_module_names and not self._file_at(path, rules):
             return False
-        return not root or not any(f"{root}{index}{rules.extensions[0]}" in self._codebase.files for index in rules.index_files)
+        return not root or not any(
+            f"{root}{index}{rules.extensions[0]}" in self._codebase.files for index in rules.index_files
+        )
 
     def _find_folder(self, source: SourceFile, spelling: str) -> Value:
         folders = [*self._by_part(source.rules).get(spelling.rpartition("/")[2], ())]
@@ -88,7 +90,9 @@ class Modules:
             named = sorted(unplaced, key=len)[-1:]
         if named:
             return Module(min(nearest(named, source.path)), source.rules)
-        return Outside(spelling, is_guess="." in spelling.partition("/")[0] and self._import_path(source.folder) is None)
+        return Outside(
+            spelling, is_guess="." in spelling.partition("/")[0] and self._import_path(source.folder) is None
+        )
 
     def _import_path(self, folder: str) -> str | None:
         """Return the path by which a folder is imported, going by the nearest `go.mod`."""

@@ -33,8 +33,12 @@ def choose_overloads(
         if winner.declaration.is_variadic != loser.declaration.is_variadic:
             return loser.declaration.is_variadic
         if not differing:  # It overrides the other.
-            return fitting.index(winner) < fitting.index(loser) and winner.declaration.parent != loser.declaration.parent
-        return all(own == 0 or own < other for own, other in differing) and any(own != other for own, other in differing)
+            return (
+                fitting.index(winner) < fitting.index(loser) and winner.declaration.parent != loser.declaration.parent
+            )
+        return all(own == 0 or own < other for own, other in differing) and any(
+            own != other for own, other in differing
+        )
 
     return [one for one in fitting if not any(beats(other, one) for other in fitting if other != one)] or fitting
 
@@ -78,7 +82,12 @@ def _distance(lookup: Lookup, rules: Rules, argument: Value | None, parameter: V
         elif not ancestor.type and not parameter.type:
             wider = rules.conversions.get(ancestor.name)
             if wider and parameter.name in wider:
-                return steps + 1 + wider.index(parameter.name) + _ANY_TYPE * ("Object" in wider[: wider.index(parameter.name)])
+                return (
+                    steps
+                    + 1
+                    + wider.index(parameter.name)
+                    + _ANY_TYPE * ("Object" in wider[: wider.index(parameter.name)])
+                )
             if wider is None and parameter.name not in rules.conversions:
                 verdict = _MAYBE
     return verdict

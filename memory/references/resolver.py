@@ -197,7 +197,9 @@ class Resolver:
                     return Instance(None, receiver.name, receiver.arguments[-1:])
         return None
 
-    def _result(self, source: SourceFile, call: Expression, function: Definition, receiver: Instance | None) -> Value | None:
+    def _result(
+        self, source: SourceFile, call: Expression, function: Definition, receiver: Instance | None
+    ) -> Value | None:
         declaration = function.declaration
         result = self.value(function.source, declaration.value)
         if declaration.type_parameters:
@@ -226,7 +228,11 @@ class Resolver:
             for number in (function.declaration.parameters or ())[argument : argument + 1]:
                 for option in options_of(self.value(function.source, number)):
                     forms = self.lookup.ancestors(option) if isinstance(option, Instance) else [option]
-                    found += [form.parameters[place] for form in forms if isinstance(form, Function) and form.parameters[place:]]
+                    found += [
+                        form.parameters[place]
+                        for form in forms
+                        if isinstance(form, Function) and form.parameters[place:]
+                    ]
         return as_member_of(callee.receiver, either(found))
 
 

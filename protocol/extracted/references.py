@@ -82,7 +82,7 @@ class Occurrence(Struct, array_like=True, gc=False, omit_defaults=True):
 
 
 class Declaration(Struct, array_like=True, gc=False, omit_defaults=True):
-    """A symbol with its types. A file's declarations have the order, and so the numbers, of its entries in the index."""
+    """A symbol with its types. A file's declarations have the same numbers as its entries in the index."""
 
     name: str
     qualified_name: str

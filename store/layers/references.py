@@ -50,7 +50,9 @@ class FactFile:
         """Return the facts about this version of a file, if they are stored."""
 
         def read(connection: Connection) -> Facts | None:
-            row = connection.execute("SELECT packed FROM facts WHERE path = ? AND digest = ?", (path, digest)).fetchone()
+            row = connection.execute(
+                "SELECT packed FROM facts WHERE path = ? AND digest = ?", (path, digest)
+            ).fetchone()
             return decode_facts(row[0]) if row else None
 
         return self._database.read(read)
@@ -58,7 +60,9 @@ class FactFile:
     def save(self, rows: Sequence[FactRow]) -> None:
         """Store these rows, in place of those of the same files."""
         if rows:
-            self._database.write(lambda connection: connection.executemany("REPLACE INTO facts VALUES (?, ?, ?, ?)", rows))
+            self._database.write(
+                lambda connection: connection.executemany("REPLACE INTO facts VALUES (?, ?, ?, ?)", rows)
+            )
 
     def remove(self, paths: Sequence[str]) -> None:
         """Forget these files."""

@@ -53,12 +53,16 @@ def _find_calls(path: str, symbol: Symbol, resolver: Resolver) -> list[tuple[Fil
             inside.add(number)
     occurrences = (one for named in source.facts.occurrences.values() for one in named)
     calls: dict[Definition, _Call] = {}
-    for occurrence in sorted((one for one in occurrences if one.call and one.enclosing in inside), key=lambda one: one.line):
+    for occurrence in sorted(
+        (one for one in occurrences if one.call and one.enclosing in inside), key=lambda one: one.line
+    ):
         meant = meanings(resolver, source, occurrence)
         constructs = any(one.declaration.kind in OWNER_KINDS for one in meant)
         has_body = not all(one.declaration.is_prototype for one in meant)
         for callee, verdict in meant.items():
-            is_repeat = (constructs and callee.declaration.kind == "constructor") or (has_body and callee.declaration.is_prototype)
+            is_repeat = (constructs and callee.declaration.kind == "constructor") or (
+                has_body and callee.declaration.is_prototype
+            )
             if not is_repeat and (callee not in calls or calls[callee].verdict < verdict):
                 calls[callee] = _Call(callee.number, occurrence.line, verdict)
     return [(callee.source.file, call) for callee, call in calls.items()]

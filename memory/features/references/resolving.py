@@ -23,7 +23,7 @@ _KEY = "references"
 
 
 class _Shared:
-    """The resolver for one version of the index. What it has worked out serves every request until the index changes."""
+    """The resolver for one version of the index. What it works out serves every request until the index changes."""
 
     def __init__(self, request: Request, reader: Reader) -> None:
         project = request.project

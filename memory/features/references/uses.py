@@ -53,7 +53,9 @@ class _Found(NamedTuple):
 
 def find_references(request: Request, path: str, symbol: Symbol) -> References:
     """Find the uses of a symbol of the file at `path`. A line is listed once, however often it has the name."""
-    uses, is_complete = resolve_fresh(request, path, partial(_find_in_files, path, symbol), partial(_cite, path, symbol))
+    uses, is_complete = resolve_fresh(
+        request, path, partial(_find_in_files, path, symbol), partial(_cite, path, symbol)
+    )
     lines: dict[tuple[str, int], Use] = {}
     for use in sorted(uses, key=lambda use: (not use.sure, not use.is_call)):
         lines.setdefault((use.path, use.line), use)
@@ -111,7 +113,9 @@ def _find_in_file(
             if is_constructor and not occurrence.call:
                 continue
             verdict = target.judge(source, occurrence)
-            is_own_name = target.declaration.name in (name, used) or (is_constructor and used != target.declaration.name)
+            is_own_name = target.declaration.name in (name, used) or (
+                is_constructor and used != target.declaration.name
+            )
             if verdict == Verdict.SURE or (verdict and (is_own_name or occurrence.is_word)):
                 uses.append(_Found(occurrence, verdict))
     for alias in aliases:
