@@ -1,6 +1,5 @@
 """The text of a file as it may be shown, and the part of it that fits in an answer."""
 
-import sys
 from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
@@ -44,7 +43,7 @@ class Passage(NamedTuple):
 def load_text(request: Request, reader: Reader, citations: Citations, file: File) -> FileText:
     """Read the text of a file that is current."""
     if not file.is_document:
-        text = citations.read_lines(file, 1, sys.maxsize)
+        text = citations.text_of(file)
     elif (document_format := document_format_of(file.path)) and document_format.is_binary:
         return FileText(_join_sections(each for each in reader.entries(file) if isinstance(each, Section)), True)
     else:

@@ -9,6 +9,7 @@ from postil.memory.features.code.folder_map import map_folder
 from postil.memory.features.code.lookup import Lookup
 from postil.memory.features.code.refs import Ref, parse_ref
 from postil.memory.features.code.shown_notes import add_notes
+from postil.memory.features.code.uses import add_callees, add_callers, add_line_texts, add_tests
 from postil.memory.features.indexing.backfill import backfill_for_search
 from postil.memory.features.search.citations import Citations
 from postil.memory.features.search.fresh import read_fresh
@@ -20,7 +21,7 @@ from postil.memory.workspace.roots import is_too_wide
 from postil.protocol.display.code import format_place, format_reading
 from postil.protocol.errors import NotFound
 from postil.protocol.extracted.entries import Symbol
-from postil.protocol.methods.code import CodeReading, Definition, ReadCode
+from postil.protocol.methods.code import CodeReading, Definition, Part, ReadCode
 from postil.protocol.text import one_line
 from postil.store.index.reader import Reader
 
@@ -50,7 +51,9 @@ def read_code(request: Request, params: ReadCode) -> CodeReading:
     if reading.found == "folder":
         reading.text = "\n".join([reading.text, *reading.remarks])
         return reading
-    if not symbols and not _USE_PARTS.isdisjoint(params.show) and reading.path:
+    if symbols:
+        _add_uses(request, reading, symbols, params.show or ["callers"])
+    elif reading.path and not _USE_PARTS.isdisjoint(params.show):
         reading.remarks.append("Only a symbol has callers, callees and tests. Give its name or its line as ref.")
     if reading.found in ("several", "nothing") or (symbols and (wants_uses or not refs[0].path)):
         _remark_on_index(request, reading)
@@ -58,6 +61,8 @@ def read_code(request: Request, params: ReadCode) -> CodeReading:
         add_notes(request, reading)
         _record_read(request, reading.path, reading)
     _apply_limits(reading, params)
+    if reading.callers:
+        add_line_texts(request, reading.callers)
     reading.text = format_reading(reading, params.offset, request.settings.search.max_text_chars)
     return reading
 
@@ -164,6 +169,12 @@ def _read_nearest(request: Request, params: ReadCode, ref: Ref) -> CodeReading:
 
 def _list_paths(reading: CodeReading) -> list[str]:
     return [reading.path] if reading.path else [candidate.path for candidate in reading.candidates]
+
+
+def _add_uses(request: Request, reading: CodeReading, symbols: Sequence[Symbol], parts: Sequence[Part]) -> None:
+    for part, add in (("callers", add_callers), ("callees", add_callees), ("tests", add_tests)):
+        if part in parts:
+            add(request, reading, reading.path or "", symbols)
 
 
 def _index_project(request: Request) -> None:
