@@ -10,14 +10,16 @@ from postil.protocol.methods.search import DocLink
 from postil.protocol.stored.anchors import AnchorState
 
 Part = Literal["source", "callers", "callees", "tests", "outline"]
+DEFAULT_LIMITS = {"outline": 500, "callers": 12, "callees": 30, "tests": 12, "candidates": 12}
+"""How many items each list holds without a `limit`."""
 
 
 class ReadCode(Params):
     """The parameters of `read_code`."""
 
-    ref: Annotated[PathText, Meta(description="A name such as Cart.total, path:line, path:10-40, a file or a folder.")]
+    ref: Annotated[PathText, Meta(description="Cart.total, path:line, path:10-40, a file or a folder.")]
     show: Annotated[list[Part], Meta(max_length=20)] = []
-    limit: Annotated[int, Meta(ge=1, description="For each list.")] | None = None
+    limit: Annotated[int, Meta(ge=1)] | None = None
     offset: Annotated[int, Meta(ge=0, le=1_000_000, description="How many items of each list to pass over.")] = 0
 
 
@@ -137,8 +139,7 @@ READ_CODE = Operation(
     ReadCode,
     CodeReading,
     "agent",
-    "Use in place of grep and reading files. A symbol gives its source, notes and callers; a file, its outline; "
-    "a folder, a map.",
+    "Use before grep or reading files. A symbol gives its source and callers; a file, its outline; a folder, a map.",
     core_params=("ref", "show", "limit"),
     read_only=True,
     counts_as="read",

@@ -105,7 +105,7 @@ INDEX_PATH = Operation(
     IndexPath,
     IndexReport,
     "agent",
-    "Index files for query_memory. Those that you read are indexed anyway: use this for a PDF, or when an answer says "
+    "Index files for query_memory. What you read is indexed anyway: use this for a PDF, or when an answer says "
     "that the index is partial.",
     core_params=("path",),
 )

@@ -14,7 +14,7 @@ from postil.memory.request import Request
 from postil.protocol.display.code import format_place
 from postil.protocol.errors import NotFound
 from postil.protocol.extracted.entries import Section, Symbol
-from postil.protocol.methods.code import CodeReading, Definition, OutlineEntry, ReadCode
+from postil.protocol.methods.code import DEFAULT_LIMITS, CodeReading, Definition, OutlineEntry, ReadCode
 from postil.protocol.methods.search import DocLink
 from postil.ranking.mentions import TYPE_KINDS
 from postil.store.index.reader import File, Reader
@@ -30,7 +30,6 @@ _HEAD_CHARS = 1200
 _START_CHARS = 2000
 _LINES_AROUND = 8
 _MAX_OTHERS = 3
-_MAX_CANDIDATES = 200
 _MAX_DOCS = 3
 
 
@@ -40,6 +39,7 @@ class Lookup:
     def __init__(self, request: Request, params: ReadCode, reader: Reader, citations: Citations) -> None:
         self._request = request
         self._show = set(params.show)
+        self._candidate_count = params.offset + (params.limit or DEFAULT_LIMITS["candidates"])
         self._reader = reader
         self._citations = citations
         budget = request.settings.search.max_text_chars
@@ -70,8 +70,9 @@ class Lookup:
     def _read_name(self, name: str, under: str) -> CodeReading | None:
         best, others = find_meanings(self._reader, name, under)
         if len(best) > 1:
-            candidates = self._describe_current([group[0] for group in (best + others)[:_MAX_CANDIDATES]])
-            return CodeReading(found="several", candidates=candidates, totals={"candidates": len(candidates)})
+            sites = [group[0] for group in best + others]
+            candidates = self._describe_current(sites[: self._candidate_count])
+            return CodeReading(found="several", candidates=candidates, totals={"candidates": len(sites)})
         if not (best and self._citations.is_current(file := best[0][0].file)):
             return None
         reading = self._read_symbol(file, [site.symbol for site in best[0]])

@@ -21,11 +21,10 @@ from postil.memory.workspace.roots import is_too_wide
 from postil.protocol.display.code import format_place, format_reading
 from postil.protocol.errors import NotFound
 from postil.protocol.extracted.entries import Symbol
-from postil.protocol.methods.code import CodeReading, Definition, Part, ReadCode
+from postil.protocol.methods.code import DEFAULT_LIMITS, CodeReading, Definition, Part, ReadCode
 from postil.protocol.text import one_line
 from postil.store.index.reader import Reader
 
-_DEFAULT_LIMITS = {"outline": 500, "callers": 12, "callees": 30, "tests": 12, "candidates": 12}
 _USE_PARTS = frozenset({"callers", "callees", "tests"})
 _MAP_CHARS = 3000
 _MAP_REMARK_CHARS = 250
@@ -230,6 +229,6 @@ def _record_read(request: Request, path: str, reading: CodeReading) -> None:
 
 
 def _apply_limits(reading: CodeReading, params: ReadCode) -> None:
-    for name, default in _DEFAULT_LIMITS.items():
+    for name, default in DEFAULT_LIMITS.items():
         if name != "candidates" or reading.found == "several":
             setattr(reading, name, getattr(reading, name)[params.offset :][: params.limit or default])
