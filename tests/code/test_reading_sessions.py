@@ -22,6 +22,16 @@ def test_a_symbol_comes_with_its_notes_and_docs(scene):
     assert [note["body"] for note in client.request("read_code", ref="rates.py")["notes"]] == ["", ""]
 
 
+def test_notes_give_way_to_a_long_source_and_are_counted(scene):
+    client = scene.local({"a.py": "def long():\n" + "    value = compute(value)\n" * 600})
+    for number in range(5):
+        remember(client, f"Lesson {number}", f"Mind {number}. " * 100, files=["a.py:1"])
+    answer = client.request("read_code", ref="long", show=["source"])
+    assert all(note["id"] in answer["text"] and note["body"] in answer["text"] for note in answer["notes"])
+    assert len(answer["notes"]) == 5 or f"{5 - len(answer['notes'])} more note" in answer["text"]
+    assert len(answer["text"]) <= 8000
+
+
 def test_recall_sends_only_the_notes_that_were_not_shown(scene):
     client = scene.local({"rates.py": SOURCE})
     remember(client, "Tariffs are in cents", files=["rates.py:1"])

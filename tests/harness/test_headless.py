@@ -47,6 +47,7 @@ def test_what_one_run_learns_reaches_the_next(harness):
         todos=call("todo_write", todos=STEPS),
         read=call("read", file_path="prices.py", offset=1, limit=6),
         symbol=call("query_memory", query="compute_tariff", _meta={"root": str(harness.home)}),
+        code=call("read_code", ref="compute_tariff", show="source"),
         pdf=call("read", file_path="customs.pdf"),
         page=call("query_memory", query="zeppelin freight", limit="5", status="active", tags=None),
         note=call("remember", title="Weights are in grams", body="Kilos overcharge.", symbols=["compute_tariff"]),
@@ -63,6 +64,7 @@ def test_what_one_run_learns_reaches_the_next(harness):
     assert "query_memory" in sent["first"].system
     assert "Rework the tariff" not in sent["todos"].new_text
     assert "prices.py:1" in sent["symbol"].result
+    assert "1\tdef compute_tariff" in sent["code"].result
     assert sent["pdf"].result.startswith("Error")
     assert "customs.pdf" in sent["page"].result
     assert "[FORBIDDEN]" in child["rule"].result

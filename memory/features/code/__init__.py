@@ -1,6 +1,6 @@
 """Reading code for an agent: `read_code`.
 
-`refs` tells what a `ref` may mean, and `names` which symbol a name does. `passages` chooses the lines to show, and
-`outlines` nests a file's entries. `uses` and `reaching_tests` add who uses a symbol, and `shown_notes` its notes.
-`reading` is the handler, which puts these together.
+`reading` is the handler. `refs` tells what a `ref` may mean, and `finding` tries each meaning with a `lookup` in the
+index. There `names` tells which symbol a name means, `passages` cuts the source, and `outlines` nests a file's entries.
+`uses` and `reaching_tests` add who uses a symbol, and `shown_notes` its notes. `folder_map` describes a folder.
 """

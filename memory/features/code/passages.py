@@ -15,7 +15,7 @@ _MAX_LINE_CHARS = 1000
 _CUT_MARK = "… (cut)"
 _MAX_BLANK_LINES = 2
 """A longer run is left out. A notebook has one for each output."""
-_NUMBER_CHARS = 6
+NUMBER_CHARS = 6
 """What a line's number and its end add to the text."""
 
 
@@ -28,7 +28,7 @@ class FileText(NamedTuple):
 
     def measure(self, first: int, last: int) -> int:
         """Count the characters that these lines take in an answer."""
-        return sum(len(line) + _NUMBER_CHARS for line in self.lines[first - 1 : last] if line)
+        return sum(len(line) + NUMBER_CHARS for line in self.lines[first - 1 : last] if line)
 
 
 class Passage(NamedTuple):
@@ -72,7 +72,7 @@ def cut_passage(text: FileText, spans: list[tuple[int, int]], max_chars: int) ->
                 continue
             for number, line in lines:
                 shown = line if len(line) <= line_chars else redact_start(line, line_chars) + _CUT_MARK
-                room -= len(shown) + _NUMBER_CHARS
+                room -= len(shown) + NUMBER_CHARS
                 if room < 0 and taken:
                     return _build_passage(taken, (number, min(spans[-1][1], len(text.lines))))
                 taken[number] = shown

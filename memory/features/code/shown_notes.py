@@ -1,5 +1,6 @@
 """The notes on the code that was read. Recall is told of them, so that it does not send them again."""
 
+from postil.memory.features.code.passages import NUMBER_CHARS
 from postil.memory.features.notes.branches import find_unmerged_branch
 from postil.memory.features.notes.finding import is_visible
 from postil.memory.features.recall.recalling import digest_note, list_warnings
@@ -19,7 +20,9 @@ _BODY_CHARS = 500
 _WARNING_CHARS = 160
 _NOTES_SHARE = 0.3
 """How much of an answer the notes may take."""
-_LINE_CHARS = 60
+_OTHER_CHARS = 500
+"""What is kept for the headline, the docs, the start of a list and remarks."""
+_LINE_CHARS = 80
 """About what a note's place, id and labels add to its title."""
 
 
@@ -30,7 +33,9 @@ def add_notes(request: Request, reading: CodeReading) -> None:
     except PostilError as error:
         reading.remarks.append(one_line(f"Its notes could not be read: {error}", 300))
         return
-    room = int(request.settings.search.max_text_chars * _NOTES_SHARE)
+    budget = request.settings.search.max_text_chars
+    source_chars = len(reading.source) + NUMBER_CHARS * reading.source.count("\n")
+    room = min(int(budget * _NOTES_SHARE), budget - source_chars - _OTHER_CHARS)
     in_full: list[Note] = []
     for note, location in anchored[:_MAX_NOTES]:
         labels = format_labels(note, False, find_unmerged_branch(request, note))
@@ -78,9 +83,10 @@ def _is_in_reading(reading: CodeReading, location: Location) -> bool:
         return False
     if reading.found == "file" or not (location.line or location.symbol):
         return True
-    symbol = reading.definition if reading.found == "symbol" else None
-    if symbol and symbol.line <= (location.line or 0) <= symbol.end_line:
-        return True
+    if symbol := reading.definition:
+        last = symbol.end_line if reading.found == "symbol" else symbol.line
+        if symbol.line <= (location.line or 0) <= last:
+            return True
     return _is_on_source(reading, location)
 
 
