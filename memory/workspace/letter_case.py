@@ -48,6 +48,8 @@ class Speller:
     @cached_property
     def ignores_case(self) -> bool:
         """Whether the project's disk ignores letter case."""
+        if os.path.lexists(f"{self._root}/.git"):  # Every query asks, and this spares it a listing.
+            return _has_other_case(self._root, ".git")
         with suppress(OSError), os.scandir(self._root) as entries:
             names = (entry.name for entry in entries if entry.name.isascii() and entry.name.swapcase() != entry.name)
             return _has_other_case(self._root, next(names, ""))

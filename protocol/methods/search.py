@@ -30,7 +30,7 @@ class QueryMemory(Params):
     scope: Scope | None = None
     author: Author | None = None
     tags: Annotated[Names, Meta(description="Notes that have all of these.")] = []
-    files: Annotated[Names, Meta(description="Search only these files or folders.")] = []
+    files: Annotated[Names, Meta(description="Only in these files or folders.")] = []
     anchor_state: AnchorState | None = None
     explain: Annotated[bool, Meta(description="Add the parts of each score.")] = False
 
@@ -184,9 +184,8 @@ QUERY_MEMORY = Operation(
     QueryMemory,
     Answer,
     "agent",
-    "Search this project's code symbols, documents, notes, rules and pages, or its past sessions. Each path:line has "
-    "just been checked against the disk. Search before you explore, and before you "
-    "retry something that failed.",
+    "Search this project's code, documents, notes, rules, pages or past sessions. Each path:line is checked against "
+    "the disk. Search before you explore, and before you retry something that failed.",
     core_params=("query", "type", "files", "limit"),
     read_only=True,
     counts_as="read",

@@ -34,7 +34,7 @@ def read_map(client, folder="."):
 def test_a_map_in_full(scene):
     assert read_map(scene.local(SHOP)).split("\n") == [
         "./ (11 files, Python) Prices parcels for carriers",
-        "- shop/ (5 files, Python) Tariffs and payment. Holds pay/, rates.py, __init__.py",
+        "- shop/ (5 files, Python) Tariffs and payment. Holds pay/, rates.py",
         "- server/src/main/java/com/shop/ (1 file, Java) Holds Launcher.java",
         "- web/ (1 file, JSON) The shop's pages.",
         "- docs/ (1 file, documents)",

@@ -41,7 +41,7 @@ def test_a_truncated_index_is_rebuilt_through_every_door(scene, doors):
     mcp, serve = doors.mcp(), doors.serve()
     for line in (1, 2):
         for door in (mcp, serve):
-            wanted = f"a.py:{line} def compute_tariff"
+            wanted = f"a.py:{line}-{line + 4} def compute_tariff"
             eventually(lambda door=door: door.use("query_memory", query="compute_tariff").partition("(")[0], wanted)
         truncate()  # Now under both at once.
         scene.put({"a.py": "\n" + TARIFF})

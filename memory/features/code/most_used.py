@@ -24,6 +24,7 @@ _FINALISTS = 150
 _SAMPLED_FILES = 8
 _MAX_PER_FILE = 3
 _MIN_NAME_CHARS = 3
+_MAX_NAMESAKES = 50
 _MAX_MAINS = 10
 _OWN_ROLES = frozenset({Role.SOURCE, Role.HEADER})
 _OTHER_ROLES = frozenset({Role.EXAMPLE, Role.FOREIGN, Role.TEST})
@@ -57,6 +58,8 @@ class _Candidate(NamedTuple):
     score: float
     file_id: int
     symbol: Symbol
+    definition_count: int
+    """How many of the folder's files define its name."""
     holders: list[int]
     """The ids of some of the other files that hold its name."""
 
@@ -73,20 +76,25 @@ def find_folder_symbols(reader: Reader, citations: Citations, folder: str) -> Fo
             if symbol.name in ("main", "Main") and symbol.kind in ("function", "method") and not symbol.declared_only
         ]
         reader.derived[key] = FolderSymbols(
-            _rank(reader, citations, symbols),
+            _rank(reader, citations, symbols, is_partial=bool(folder)),
             [main for main in mains if "/." not in f"/{main.file.path}"][:_MAX_MAINS],
         )
     found: FolderSymbols = reader.derived[key]
     return found
 
 
-def _rank(reader: Reader, citations: Citations, symbols: list[tuple[int, Symbol]]) -> list[Definition]:
+def _rank(
+    reader: Reader, citations: Citations, symbols: list[tuple[int, Symbol]], *, is_partial: bool
+) -> list[Definition]:
+    """Put the best symbols in order, with a few from each file. `is_partial` says that namesakes may lie elsewhere."""
     scored = []
     for candidate in _find_finalists(reader, symbols):
         (file,) = reader.files([candidate.file_id])
-        share = _share_of_uses(citations, reader.files(candidate.holders), file, candidate.symbol)
-        if share:
-            scored.append((candidate.score * share, Definition(file, candidate.symbol)))
+        score = candidate.score
+        if is_partial:
+            score *= candidate.definition_count / _count_defining_files(reader, candidate)
+        if share := _share_of_uses(citations, reader.files(candidate.holders), file, candidate.symbol):
+            scored.append((score * share, Definition(file, candidate.symbol)))
     scored.sort(key=lambda pair: (-pair[0], pair[1].file.path, pair[1].symbol.line))
     ranked, per_file = [], defaultdict[int, int](int)
     for _, definition in scored:
@@ -123,9 +131,17 @@ def _find_finalists(reader: Reader, symbols: list[tuple[int, Symbol]]) -> list[_
             # Sampling by the path's hash makes the result independent of the order of indexing.
             sample = holders["id"][holders["path_hash"].argsort()[: _SAMPLED_FILES + 1]].tolist()
             if score > 0:
-                candidates.append(_Candidate(score, id, symbol, [each for each in sample if each not in defining]))
+                others = [each for each in sample if each not in defining]
+                candidates.append(_Candidate(score, id, symbol, len(defining), others))
     candidates.sort(key=lambda candidate: (-candidate.score, candidate.symbol.name))
     return candidates[:_FINALISTS]
+
+
+def _count_defining_files(reader: Reader, candidate: _Candidate) -> int:
+    """Count the files of the whole project that define a candidate's name."""
+    definitions = reader.definitions(candidate.symbol.name, _MAX_NAMESAKES)
+    files = {file.id for file, symbol in definitions if symbol.kind in _KIND_WEIGHTS and not symbol.declared_only}
+    return max(len(files), candidate.definition_count)
 
 
 def _is_candidate(symbol: Symbol) -> bool:

@@ -119,7 +119,7 @@ def _format_contents(snapshot: Snapshot, folder: Folder, shown: set[Folder], max
     core = folder.core()
     if core in shown or folder.is_minor:
         core = folder
-    files = [] if core.is_minor else list(filter(is_source_file, _list_own_files(snapshot, core)))
+    files = [] if core.is_minor else [name for name in _list_own_files(snapshot, core) if _is_main_source(name)]
     folders = _list_other_folders(core, shown)
     main = [_relative(each, core) for each in folders if not each.is_minor]
     minor = [_relative(each, core) for each in folders if each.is_minor]
@@ -141,15 +141,20 @@ def _list_other_folders(folder: Folder, shown: set[Folder]) -> list[Folder]:
 
 
 def _list_own_files(snapshot: Snapshot, folder: Folder) -> list[str]:
-    """Name a folder's files: source code first and tests last, and the largest first unless there are very many."""
+    """Name a folder's files: its own source code first, and the largest first unless there are very many."""
 
     def rank(name: str) -> tuple[bool, bool, int, str]:
-        is_minor = name.startswith((".", "__")) or role_of(name, document=False) == Role.TEST
-        is_measured = is_source_file(name) and not is_minor and len(folder.file_names) <= _MAX_MEASURED_FILES
+        is_main = _is_main_source(name)
+        is_measured = is_main and len(folder.file_names) <= _MAX_MEASURED_FILES
         size = snapshot.work_tree.size_of(folder.path_of(name)) if is_measured else 0
-        return is_minor, not is_source_file(name), -size, name.lower()
+        return not is_main, name.startswith("."), -size, name.lower()
 
     return sorted(folder.file_names, key=rank)
+
+
+def _is_main_source(name: str) -> bool:
+    """Tell whether a file is source code, and is neither a test, nor hidden, nor a package's marker."""
+    return is_source_file(name) and not name.startswith((".", "__")) and role_of(name, document=False) != Role.TEST
 
 
 def _is_hidden_or_document(name: str) -> bool:

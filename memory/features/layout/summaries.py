@@ -11,6 +11,8 @@ from postil.protocol.text import one_line
 
 _HEAD_CHARS = 6000
 _MIN_CHARS = 12
+_MAX_LEAD_IN_CHARS = 60
+"""A shorter sentence that ends in a colon only introduces a list or a command."""
 _TOML_DESCRIPTION = r'(?m)^description\s*=\s*"(?:""\s*)?([^"]+)"'
 _JSON_DESCRIPTION = r'(?m)^(?: {1,4}|\t)"description"\s*:\s*"((?:[^"\\]|\\.)+)"'
 _DESCRIPTIONS = {
@@ -59,8 +61,9 @@ def _summarise_readme(text: str) -> str:
             continue
         unlinked_letters = sum(map(str.isalpha, _LINK.sub("", paragraph)))
         sentence = _first_sentence(paragraph)
-        if min(unlinked_letters, len(sentence)) >= _MIN_CHARS and not sentence.endswith((":", "：")):
-            return sentence
+        is_lead_in = sentence.endswith((":", "：")) and len(sentence) < _MAX_LEAD_IN_CHARS
+        if min(unlinked_letters, len(sentence)) >= _MIN_CHARS and not is_lead_in:
+            return sentence.rstrip(":：")
     return ""
 
 

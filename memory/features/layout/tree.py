@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from postil.extractors.code.languages import language_of
 from postil.extractors.declarative.formats import declarative_format_of
@@ -125,6 +125,7 @@ def is_source_file(name: str) -> bool:
     return _classify(name)[1]
 
 
+@lru_cache(maxsize=4096)
 def _classify(name: str) -> tuple[str, bool]:
     """Return the name of a file's language or format, which may be empty, and whether it is source code."""
     stem, _, extension = name.rpartition(".")
