@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 from replay.declarations import cell_lines
 from replay.parsers import PARTLY_PARSED
 
-_WORD = re.compile(r"[^\W_]+")
+# Each Chinese or Japanese character counts as a word, since markup may stand between any two.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _CUT_WORD = re.compile(r"\w*…$")
 _HEADING = re.compile(r" {0,3}(?:> ?|[-*] )*#{1,6}[ \t]|\s*<h[1-6].*</h[1-6]>")
 _HEADING_OPENER = re.compile(r"\s*<h[1-6][^<>]*>\s*")
