@@ -89,7 +89,10 @@ class Checker:
             return f"does not define {name}"
         end_line = cited.get("end_line", found.end_line)
         # Python's parser leaves out the comments with which a body ends.
-        is_longer = any(text.strip()[:1] not in "#" for text in lines[found.end_line : end_line])
+        tail = lines[found.end_line : end_line]
+        if cited["path"].endswith(".ipynb"):
+            tail = [source for number, _, _, source in cell_lines(text) if found.end_line < number <= end_line]
+        is_longer = any(source.strip()[:1] not in "#" for source in tail)
         if found.is_plain and (end_line < found.end_line or is_longer):
             return f"ends at {found.end_line}, not {end_line}"
         qualified_name = cited.get("qualified_name") or cited.get("symbol")
@@ -102,7 +105,8 @@ class Checker:
 def _line_fault(cited, text, lines):
     readings = [lines[cited["line"] - 1]]
     if cited["path"].endswith(".ipynb"):
-        readings += [line for number, _, _, line in cell_lines(text) if number == cited["line"]]
+        # A line outside the cells, such as the first, has no text to show.
+        readings += [line for number, _, _, line in cell_lines(text) if number == cited["line"]] or [""]
     shown = re.compile(".*".join(map(re.escape, _LEFT_OUT.split(cited["title"]))))
     if any(shown.match(line.strip() or cited["path"]) for line in readings):
         return None
