@@ -77,7 +77,7 @@ def drop_sql_rows(text: str) -> str:
         if len(rows[0]) <= _MAX_ROW_CHARS:
             return rows[0]
         head = re.split(r"(?i)\bvalues\b", first_line[:_MAX_ROW_CHARS])[0]
-        return f"-- {head}" + "\n" * rows[0].count("\n")
+        return f"{head}…" + "\n" * rows[0].count("\n")
 
     return _ROWS.sub(shorten, text)
 
