@@ -97,7 +97,8 @@ def _describe_change(snapshot: Snapshot, baseline: Baseline, original: Fingerpri
     if not is_same_code(original, new):
         signature, source = redact(parsed.symbol.signature), snapshot.source_if_readable(new.path)
         if new.signature_hash != original.signature_hash and signature != baseline.signature:
-            parts.append(f"signature was `{baseline.signature}`, is now `{signature}`")
+            subject = "" if original.kind in ("field", "key") else "signature "
+            parts.append(f"{subject}was `{baseline.signature}`, is now `{signature}`")
         else:
             parts.append(_describe_edit(baseline_text(baseline), redacted_text(source, parsed) if source else ""))
     return "; ".join(parts) or None

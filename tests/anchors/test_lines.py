@@ -37,6 +37,7 @@ GUIDE = "# Guide\n\n## Linux\n\nRun make.\n\n## macOS\n\nRun make.\n"
         (STYLES, "5-8", BANNER + CARD + FOOTER, "current 1-4"),
         (STYLES, "5-8", STYLES.replace("png);", "png);\n  top: 0;"), "changed 5-9"),
         (STYLES, "5-8", CARD + FOOTER, "missing"),
+        (STYLES, "8", STYLES.replace("red;\n  back", "red;\n}\n.hero {\n  back"), "current 7"),
         (MENU, "2", MENU.replace("  <li>\n    <a>Home</a>\n  </li>\n", ""), "missing"),
         (MENU, "5", MENU.replace("<ul>\n", "<ul>\n  <li>\n    <a>Blog</a>\n  </li>\n"), "current 8"),
         (GUIDE, "9", GUIDE.replace("## Linux", "## BSD\n\nRun make.\n\n## Linux"), "current 13"),

@@ -28,9 +28,9 @@ class Alignment:
         self._pair_openers()
         for _ in range(_MAX_ROUNDS):
             count = len(self.new_of)
+            self._pair_closers()
             self._extend_pairs(1)
             self._pair_children()
-            self._pair_closers()
             self._pair_in_gaps()
             # A line belongs with what is above it more often than with what is below, so going up is the last resort.
             if len(self.new_of) == count:

@@ -1,5 +1,7 @@
 """Works out where an anchor on lines is now, and says what they were and are."""
 
+import os
+
 from postil.memory.anchors.baseline import baseline_text
 from postil.memory.anchors.lines.alignment import is_distinctive
 from postil.memory.anchors.lines.excerpt import read_lines, text_of_lines
@@ -51,12 +53,14 @@ def _quote(text: str) -> str:
 
 
 def _find_candidates(snapshot: Snapshot, baseline: Baseline, old_text: str, source: Source) -> tuple[str, ...]:
-    """Cite the longest of the lines wherever it stands in its file or in a changed one, if it says enough."""
+    """Cite the copies of the longest line, if it says enough, in its file and the changed ones of its type."""
     longest = max((line.strip() for line in old_text.split("\n")), key=len)
     if not is_distinctive(longest):
         return ()
     commit = snapshot.history.nearest_commit(baseline.commit, baseline.committed_at)
-    paths = dict.fromkeys([source.path, *(snapshot.differing_from(commit) if commit else ())])
+    extension = os.path.splitext(source.path)[1]
+    changed = snapshot.differing_from(commit) if commit else []
+    paths = dict.fromkeys([source.path, *(path for path in changed if os.path.splitext(path)[1] == extension)])
     text = " ".join(longest.split())
     citations = [
         f"{other.path}:{line.number}"

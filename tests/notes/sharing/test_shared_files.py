@@ -176,3 +176,16 @@ def test_no_file_that_was_meant_as_a_note_is_passed_over_in_silence(scene, team)
     problems = team.ours.request("panel/overview")["problems"]
     assert sorted(problems) == [".postil/notes/billing", ".postil/notes/taken.md"]
     assert "never shared" in scene.run("doctor").stdout
+
+
+def test_a_teammate_follows_shared_lines_and_keys(team):
+    team.scene.put({"a.css": "a {\n  top: 0;\n}\nb {\n  top: 0;\n}\n", "app.yml": "token:\n  expiry: 30\n"})
+    id, _ = team.share(title="Keep them in step", body="All three.", files=["a.css:2", "a.css:5", "app.yml:2"])
+    team.scene.put({"a.css": "b {\n  top: 0;\n}\na {\n  top: 1px;\n}\n", "app.yml": "token:\n  expiry: 60\n"})
+    team.pull()
+    anchors = team.theirs.request("read_memory", ref=id)["note"]["anchors"]
+    assert [(anchor["line"], anchor["state"], anchor["change"]) for anchor in anchors] == [
+        (5, "changed", "was `top: 0;`, is now `top: 1px;`"),
+        (2, "current", None),
+        (2, "changed", "was `expiry: 30`, is now `expiry: 60`"),
+    ]
