@@ -16,7 +16,7 @@ _SYNTAX = Syntax((b"#",), rb"#(?<!\S#).*", _STRING, block_comments=False)
 _CONTINUATION = rb"\\[ \t]*+\n(?:[ \t]*+(?:#.*)?\n)*+"
 _INSTRUCTION = re.compile(
     rb"^[ \t]*+(?P<keyword>[A-Za-z]++)(?P<arguments>(?:%b|<(?!<-?[\"']?[A-Z])|[^<\n])*+)" % _CONTINUATION
-    + rb"""(?:<<-?["']?(?P<tag>\w++)(?s:.)*?(?:^\s?(?P=tag)$|\Z))?""",
+    + rb"""(?:<<-?["']?(?P<tag>\w++)(?s:.)*?(?:^[ \t]*+(?P=tag)[ \t]*+$|\Z))?""",
     re.MULTILINE,
 )
 _STAGE = re.compile(rb"\sAS[ \t]++([\w.-]{1,%d})" % MAX_NAME, re.IGNORECASE)

@@ -18,7 +18,7 @@ _SYNTAX = Syntax(
     rb"#.*|//.*|/\*(?s:.)*?(?:\*/|\Z)",
     # An interpolation may hold strings of its own. A heredoc has no comments.
     rb""""(?:%b|\$\{(?:"(?:[^"\\\n]|\\.)*+"|[^"}\n])*+\}?)*+"?""" % _PLAIN
-    + rb"|<<-?(?P<tag>\w++)\n(?s:.)*?(?:^[ \t]*+(?P=tag)$|\Z)",
+    + rb"|<<-?(?P<tag>\w++)\n(?s:.)*?(?:^[ \t]*+(?P=tag)[ \t]*+$|\Z)",
 )
 _PREFIXES = {"resource": [], "variable": ["var"]}
 _BLOCK_HEAD = re.compile(rb"""^[\w-]++(?:[ \t]++(?:"[^"\n]*+"|[\w-]++))*+[ \t]*+\{""", re.MULTILINE)

@@ -89,7 +89,12 @@ class _Scanner:
             if properties[1]:
                 self._settings.append(Setting("scalar", *properties.span(1)))
             start = properties.end()
-        return end if start == end or source[start] == ord("#") else self._read_value(start, end)
+        if start == end or source[start] == ord("#"):
+            return end
+        end = self._read_value(start, end)
+        if key:
+            self._open.pop()[1].end = end  # It has its value, so a badly indented key below is not its child.
+        return end
 
     def _read_value(self, start: int, end: int) -> int:
         """Read a value, with the more deeply indented lines that continue it. Return where it ends."""

@@ -95,6 +95,8 @@ def test_a_name_gives_its_format(path, name):
     [
         ("a.yml", "a:\n  b: [1\nc:\n  d: 2\n", ["a", "a.b", "c", "c.d"]),
         ("a.yml", "a: 1\n<<<<<<< HEAD\nb: 2\n=======\nb: 3\n>>>>>>> x\nc: 4\n", ["a", "b", "b", "c"]),
+        ("a.yml", "a:\n\tb: 1\n  c: 2\n", ["a", "a.b", "a.c"]),
+        ("Dockerfile", "RUN <<EOF \nls \nEOF \nENV A=1 \n", ["A"]),
         ("a.json", '{"a": 1 "b": 2, "c": {"d": 3}}', ["c", "c.d"]),
         ("a.toml", "a = 1\nb = = \n[c]\nd = 2\n", ["a", "c", "c.d"]),
         ("a.tf", 'module "a" {\n  b = (\n\nvariable "c" {}\nlocals {\n  d = 1\n}\n', ["module.a", "var.c", "local.d"]),
