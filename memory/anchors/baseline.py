@@ -108,6 +108,16 @@ def redacted_text(source: Source, parsed: ParsedSymbol) -> str:
     return redact(source.text_of(parsed.symbol))[:MAX_TEXT_CHARS]
 
 
+def redacted_signature(source: Source, parsed: ParsedSymbol) -> str:
+    """Return a symbol's signature as it may be stored or shown. In a file of settings, it may hold a password."""
+    from postil.extractors.text.credentials import mask_credentials  # On first use, since few hooks come here.
+
+    signature = parsed.symbol.signature
+    if source.shown_text != source.text:
+        signature = mask_credentials(source.path, signature)
+    return redact(signature)
+
+
 def baseline_text(baseline: Baseline) -> str:
     """Return the text that a baseline keeps, which is empty if there is none or it is damaged."""
     try:
@@ -152,7 +162,7 @@ def _build_light_baseline(
         fingerprint=original,
         line=symbol.line,
         end_line=symbol.end_line,
-        signature=redact(symbol.signature),
+        signature=redacted_signature(source, parsed),
         clues=" ".join(choose_clues(original, text)),
         neighbours=pack(text_hash(other.fingerprint.symbol) for other in nearest),
         lookalikes=tuple(map(_strip_fingerprint, lookalikes[: thresholds.MAX_LOOKALIKES])),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from postil.memory.anchors.baseline import baseline_text, redacted_text
+from postil.memory.anchors.baseline import baseline_text, redacted_signature, redacted_text
 from postil.memory.anchors.lines.locating import locate_lines
 from postil.memory.anchors.matching.candidates import find_candidates
 from postil.memory.anchors.matching.files import follow_file
@@ -13,7 +13,6 @@ from postil.memory.anchors.names import find_stored_name, is_ambiguous, to_dotte
 from postil.memory.index.indexer import Indexer
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import ParsedSymbol, is_same_code, name_of
-from postil.protocol.secrets import redact
 from postil.protocol.stored.anchors import Anchor, AnchorState, Baseline, Fingerprint, Location
 from postil.ranking.index.roles import role_of
 
@@ -95,7 +94,8 @@ def _describe_change(snapshot: Snapshot, baseline: Baseline, original: Fingerpri
     elif not parts and new.symbol != original.symbol:
         parts.append(f"was {original.symbol}")
     if not is_same_code(original, new):
-        signature, source = redact(parsed.symbol.signature), snapshot.source_if_readable(new.path)
+        source = snapshot.source_if_readable(new.path)
+        signature = redacted_signature(source, parsed) if source else baseline.signature
         if new.signature_hash != original.signature_hash and signature != baseline.signature:
             subject = "" if original.kind in ("field", "key") else "signature "
             parts.append(f"{subject}was `{baseline.signature}`, is now `{signature}`")

@@ -82,6 +82,7 @@ def _build_anchor(snapshot: Snapshot, target: _Target) -> Anchor:
     """Make the anchor for a target. It has a baseline only if the target exists."""
     if isinstance(target, Anchor):
         return target
+    snapshot = snapshot.for_path(target.path if isinstance(target, _CitedLines) else target.fingerprint.path)
     if isinstance(target, _CitedLines):
         path, first, last = target
         if not snapshot.exists(path):

@@ -138,7 +138,7 @@ class AnchorResolver:
         if not (source := self._snapshot.source_if_readable(path)):
             return []
         return [
-            build_light_anchor(self._snapshot, source, parsed)
+            build_light_anchor(self._snapshot.for_path(path), source, parsed)
             for parsed in self._snapshot.symbols_in(path)
             if parsed.symbol.kind not in (*VALUE_KINDS, "module")
             and not parsed.fingerprint.is_secondary
@@ -164,7 +164,7 @@ class AnchorResolver:
         from postil.memory.anchors.locating import Resolution, resolve_anchor
 
         try:
-            return resolve_anchor(self._snapshot, self._indexer, anchor)
+            return resolve_anchor(self._snapshot.for_anchor(anchor), self._indexer, anchor)
         except Unreadable as error:
             return Resolution(Location(anchor.path, None, anchor.symbol, "unknown", change=f"{anchor.path}: {error}"))
 

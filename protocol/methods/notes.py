@@ -49,9 +49,9 @@ class NoteFields(Params, kw_only=True):
 
     kind: Annotated[Kind | None, Meta(description="A lesson by default.")] = None
     files: Annotated[
-        Names | None, Meta(description="Code it is about: `a.py`, or `a.py:42` for the symbol around that line.")
+        Names | None, Meta(description="Code it is about: `a.py`, or `a.py:42` for that line or its symbol.")
     ] = None
-    symbols: Annotated[Names | None, Meta(description="Functions or types it is about.")] = None
+    symbols: Annotated[Names | None, Meta(description="Symbols it is about.")] = None
     tags: Names | None = None
     basis: Annotated[Basis | None, Meta(description="`verified` needs `evidence.verification`.")] = None
     evidence: Annotated[Evidence | None, Meta(description="Record exact errors and failed attempts.")] = None

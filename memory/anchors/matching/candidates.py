@@ -45,6 +45,7 @@ def find_candidates(snapshot: Snapshot, anchor: Anchor) -> list[Candidate]:
 def _find_symbols(snapshot: Snapshot, baseline: Baseline, original: Fingerprint, commit: str | None) -> list[Candidate]:
     clues = baseline.clues.split()
     paths = snapshot.differing_from(commit) if commit else _find_files_with(snapshot, [name_of(original), *clues[:2]])
+    paths = dict.fromkeys([*paths, *snapshot.history.files_elsewhere_with(name_of(original))])
     sources = snapshot.scan_code(paths_that_may_hold(original, paths))
     likely_paths = prefilter_paths(sources, original, clues)[: thresholds.MAX_OFFERING_FILES]
     old = {(other.path, other.symbol) for other in baseline.lookalikes}

@@ -40,7 +40,7 @@ def check(request: Request, since: str | PreCommitRun | None = None, *, fixing: 
     else:
         if since is not None:
             facts.since = resolve_revision(history.git, since)
-            files = history.changed_since(facts.since)
+            files = [*history.changed_since(facts.since), *history.changed_inside_since(facts.since)]
             changed = {*files, *(folder for path in files for folder in ancestors(path))}
         _check_documents(facts, report, fixing=fixing)
         # A clone of one commit says nothing of documents, but it serves to check notes, as a folder without git does.
@@ -86,6 +86,11 @@ def _check_documents(facts: RepoFacts, report: DriftReport, *, fixing: bool) -> 
         return
     if not facts.since:
         _remark_on_history(facts, report)
+    if absent := facts.snapshot.history.absent_submodules:
+        report.remarks.append(
+            f"Commits that change a submodule that is not checked out ({', '.join(absent[:3])}) were not read, since "
+            "code may have moved there. Run `git submodule update --init`."
+        )
     for source in _read_documents(facts.snapshot, documents, report.remarks):
         findings = find_stale_mentions(facts, source.path, source.text)
         if fixing and (certain := [drift for drift in findings if drift.replacement]):

@@ -25,6 +25,8 @@ def find_stale_notes(request: Request, changed: Collection[str] | None, remarks:
                 remarks.append(f"Note {note.id} was not checked: {location.change}.")
                 continue
             subject = f"`{location.symbol or location.path}`"
+            if anchor.is_on_lines:
+                subject = f"a line of {subject}"
             how = f" ({location.change})" if location.change else ""
             if location.state == "changed":
                 state = f"{subject} has changed{how}; if the note still holds, run `postil note confirm {note.id}`"

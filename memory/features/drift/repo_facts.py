@@ -45,7 +45,8 @@ class RepoFacts:
         if not (head := self.head):
             return []
         read = partial(diff_commits, self.snapshot, head, self.since)
-        return [self._removals_since(head), self._cached_slot("commits", (head, self.since), lambda: Removals(*read()))]
+        version = head, self.since, self.snapshot.history.absent_submodules
+        return [self._removals_since(head), self._cached_slot("commits", version, lambda: self._to_removals(*read()))]
 
     @cached_property
     def files(self) -> list[str]:
@@ -124,13 +125,19 @@ class RepoFacts:
         return [*on_disk, *self.snapshot.sparse.with_word(name)]
 
     def _list_files(self) -> list[str]:
-        deleted = {path for path in self._dirty if not self.snapshot.exists(path)}
+        dirty = [*self._dirty, *self.snapshot.history.changed_inside_since(None)]
+        deleted = {path for path in dirty if not self.snapshot.exists(path)}
         return [path for path in self.snapshot.files if path not in deleted]
 
     def _removals_since(self, commit: str) -> "Removals":
         slot = "uncommitted" if commit == self.head else "since"
         version = commit, self._version
-        return self._cached_slot(slot, version, lambda: Removals([diff_work_tree(self.snapshot, commit)]))
+        return self._cached_slot(slot, version, lambda: self._to_removals([diff_work_tree(self.snapshot, commit)]))
+
+    def _to_removals(self, diffs: list[CommitDiff], is_truncated: bool = False) -> "Removals":
+        """Index these diffs, but none that changes a submodule that is not checked out: code may have moved there."""
+        absent = set(self.snapshot.history.absent_submodules)
+        return Removals([diff for diff in diffs if absent.isdisjoint(diff.changed)], is_truncated)
 
     def _cached_slot(self, slot: str, version: Hashable, compute: Callable[[], T]) -> T:
         """Return the value in a slot of the project's cache, replacing it first if it is for another version."""

@@ -44,7 +44,7 @@ def _find_committed_text(request: Request, anchor: Anchor) -> str | None:
     baseline, snapshot = anchor.baseline, request.snapshot
     if not (baseline and (original := baseline.fingerprint)):
         return None
-    history = snapshot.history
+    history = snapshot.for_path(original.path).history
     for commit in filter(None, (history.nearest_commit(baseline.commit, baseline.committed_at), history.head[0])):
         for source in history.sources_at(commit, [original.path]).values():
             with suppress(Unreadable):

@@ -79,7 +79,7 @@ def find_changes_since_read(request: Request, task: Task) -> ChangesSinceRead:
 
 def _follow_file(request: Request, path: str, seen: Baseline | None) -> str | None:
     """Return where a file has moved: as git last held it, or else by the digest of what the task saw."""
-    snapshot, history = request.snapshot, request.snapshot.history
+    snapshot, history = request.snapshot, request.snapshot.for_path(path).history
     head = history.head[0]
     commit = head if not head or path in history.files_at(head) else history.git.last_commit_with(path)
     if commit and (old := history.sources_at(commit, [path]).get(path)):

@@ -15,6 +15,7 @@ from postil.extractors.decoding import decode
 from postil.memory.features.transfer.archive import Archive, ExportedPage
 from postil.protocol.display.learned import label_item, record_lines, sighting_lines
 from postil.protocol.errors import Unreadable
+from postil.protocol.stored.anchors import Anchor
 from postil.protocol.stored.notes import Attempt, Fact, Kind, Note
 from postil.protocol.stored.tasks import Task
 from postil.protocol.text import one_line, without_hidden
@@ -88,8 +89,15 @@ def _note_blocks(note: Note, now: datetime) -> Iterator[str]:
         "Tags": [", ".join(note.tags)],
     }
     lines = [f"- {label}: {_escape(text)}" for label, texts in details.items() for text in texts if text]
-    lines += [f"- Code: {' '.join(_code(name) for name in (each.path, each.symbol) if name)}" for each in note.anchors]
+    lines += map(_render_anchor, note.anchors)
     yield "\n".join(lines)
+
+
+def _render_anchor(anchor: Anchor) -> str:
+    place = " ".join(_code(name) for name in (anchor.path, anchor.symbol) if name)
+    if anchor.baseline and anchor.is_on_lines:
+        place += f", then at line {anchor.baseline.line}"
+    return f"- Code: {place}"
 
 
 def _render_fact(fact: Fact) -> str:

@@ -81,10 +81,12 @@ function mergeLists<T>(start: T[], mine: T[], theirs: T[]) {
 export function newNoteFields(draft: Draft, anchors: Anchor[]) {
   const fields = changedFields(draftOf(), draft)
   const found = anchors.filter(({ state }) => state === 'current' || state === 'changed')
-  const withFound = (typed: string[] | null | undefined, name: 'path' | 'symbol') => [
-    ...new Set([...found.flatMap((anchor) => anchor[name] ?? []), ...(typed ?? [])]),
-  ]
-  const places = { files: withFound(fields.files, 'path'), symbols: withFound(fields.symbols, 'symbol') }
+  const paths = found.flatMap(({ path, line, symbol }) => (path && line && !symbol ? `${path}:${line}` : (path ?? [])))
+  const symbols = found.flatMap(({ symbol }) => symbol ?? [])
+  const places = {
+    files: [...new Set([...paths, ...(fields.files ?? [])])],
+    symbols: [...new Set([...symbols, ...(fields.symbols ?? [])])],
+  }
   return { ...fields, ...places, title: draft.title, body: draft.body }
 }
 
