@@ -4,7 +4,7 @@ Every repeat below is bounded, or possessive and unable to start again inside it
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -24,19 +24,22 @@ def redact(text: str) -> str:
     return _replace_secrets(text, lambda secret: REMOVED)
 
 
-def mask_lines(text: str) -> str:
-    """Replace each credential in a file's text with `MASK`. Every line keeps its number and its indentation."""
-    return _replace_secrets(text, lambda secret: _pattern(r"\S.*").sub(MASK, secret))
+def mask_lines(text: str, *, by_name: bool = True) -> str:
+    """Replace each credential in a file's text with `MASK`. Every line keeps its number and its indentation.
+
+    Without `by_name`, a value is not taken for a credential just because it follows a word such as `password`.
+    """
+    return _replace_secrets(text, lambda secret: _pattern(r"\S.*").sub(MASK, secret), by_name=by_name)
 
 
-def _replace_secrets(text: str, replace: Callable[[str], str]) -> str:
+def _replace_secrets(text: str, replace: Callable[[str], str], *, by_name: bool = True) -> str:
     normalized = _normalize(text)
-    secrets = sorted(_find_secrets(normalized))
+    secrets = sorted(_find_secrets(normalized, by_name=by_name))
     if not secrets:
         return text
-    original_offsets = [
-        index for index, character in enumerate(text) if _NORMALIZATION.get(ord(character), 0) is not None
-    ]
+    original_offsets: Sequence[int] = range(len(text))
+    if len(normalized) < len(text):
+        original_offsets = [index for index in original_offsets if _NORMALIZATION.get(ord(text[index]), 0) is not None]
     pieces: list[str] = []
     replaced_from = copied_to = 0
     for start, end, _ in secrets:
@@ -112,6 +115,8 @@ _ISSUER_FORMATS = {
 _MIN_ISSUED_CHARS = 20
 _SHORT_ISSUED_PREFIXES = ("xox", "xapp-", "LTAI")
 """No format above holds a space, and only those with these prefixes can be shorter."""
+_LONG_WORD = r"\S{15,}+"
+"""Where a token of any format can be. Looking only there makes a long text several times quicker to search."""
 _NAME_CLUES = ("pass", "pwd", "token", "key", "secret", "密", "秘", "令")
 """Each match of `_SECRET_NAME` holds one of these, in lower case."""
 _PRIVATE_KEY = (
@@ -131,7 +136,7 @@ _PASSWORD_IN_COMMAND = (
     r"|\bsshpass -p ?[\"']?)(?P<value>[^\s\"'`]{4,200}+)"
 )
 _SECRET_NAME = (
-    r"(?i)(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)|密码|密碼|口令)"
+    r"(?i)(?=[aempst密口令秘])(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)|密码|密碼|口令)"
     r"|(?P<token>token|令牌)|(?P<key>(?:api|access|account|private|secret|signing|encryption|master|auth|app)[ _-]?key)"
     r"|secret|密钥|秘钥|密鑰)(?:[_-](?:base|value|prod|production|staging|dev|\d{1,2}))?[\"'`*\]\\]{0,3}"
     r"(?:(?:: ?(?:str|string))?[ \t]{0,40}(?P<sign>:=|=>|=(?!=)|:(?!:))(?:\*\*(?= ))?"
@@ -191,7 +196,7 @@ def _normalize(text: str) -> str:
     return text if text.isascii() else text.translate(_NORMALIZATION)
 
 
-def _find_secrets(text: str) -> Iterator[_SecretSpan]:
+def _find_secrets(text: str, *, by_name: bool = True) -> Iterator[_SecretSpan]:
     """Yield each credential in a normalized text. They are not in order, and may overlap."""
     lowered = text.lower()
 
@@ -211,9 +216,11 @@ def _find_secrets(text: str) -> Iterator[_SecretSpan]:
     )
     has_long_word = any(len(word) >= _MIN_ISSUED_CHARS for word in text.split())
     may_be_issued = has_long_word or any(prefix in text for prefix in _SHORT_ISSUED_PREFIXES)
-    for match in _pattern(issued).finditer(text) if may_be_issued else ():
-        if match.lastindex and not _is_masked_token(match[0]):
-            yield _SecretSpan(*match.span(), kinds[match.lastindex - 1])
+    if may_be_issued:
+        for word in _pattern(_LONG_WORD).finditer(text):
+            for match in _pattern(issued).finditer(text, *word.span()):
+                if match.lastindex and not _is_masked_token(match[0]):
+                    yield _SecretSpan(*match.span(), kinds[match.lastindex - 1])
     for source in (_BEARER, _AUTHORIZATION):
         for match in find(source, "bearer", "authorization"):
             value = match["value"].rstrip(".")
@@ -234,7 +241,7 @@ def _find_secrets(text: str) -> Iterator[_SecretSpan]:
         for match in find(source, "://", "password"):
             if not _is_placeholder(match["value"]) and _looks_random(match["value"]):
                 yield _SecretSpan(*match.span("value"), kind)
-    if any(clue in lowered for clue in _NAME_CLUES):
+    if by_name and any(clue in lowered for clue in _NAME_CLUES):
         yield from _find_named_secrets(text)
 
 

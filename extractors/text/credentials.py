@@ -2,94 +2,101 @@
 
 `protocol.secrets` finds what looks like a credential anywhere. A settings file needs more: there `password: 123` is one
 too, so any value under a credential's name goes. Lines stay where they are, and the syntax stays valid.
+
+A form is a pattern for one way to write a setting. It captures the `value`, and the `name` if there is one.
 """
 
 import re
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from postil.extractors.code.languages import language_of
+from postil.extractors.code.languages import Language, language_of
+from postil.extractors.text.credential_blocks import mask_long_values, mask_yaml_blocks
+from postil.extractors.text.credential_names import CLUES, is_credential, looks_like_key
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.secrets import MASK, mask_lines
 
-_SETTINGS_FILE = lazy_pattern(
-    r"(?i)(\.(ya?ml|json[5c]?|toml|properties|ini|cfg|cnf|conf|config|xml|plist|env|service|mk|rc|hocon|neon)"
-    r"|(^|/)(\.?[\w-]+|\.env\.\w+|(docker|container)file\.[\w.-]+))(\.(example|sample|template|dist|tpl|j2|erb|in|bak|local))*$"
+_COPY_ENDINGS = (
+    r"(\.(example|sample|template|dist|tpl|tmpl|j2|erb|in|bak|old|orig|default|local|dev|test|staging|prod\w*))*$"
 )
-_SETTINGS_CODE = lazy_pattern(r"(?i)(settings|config|(?<![a-z])(conf|env)(?![a-z])|environment|secret|credential)")
+_STRUCTURED_FILE = lazy_pattern(
+    r"(?i)\.(ya?ml|json[5c]?|toml|neon|xml|plist|config|\w+proj|props|pubxml|cscfg)" + _COPY_ENDINGS
+)
+_COMMAND_FILE = lazy_pattern(r"(?i)((^|/)(docker|container)file(\.[\w.-]+)?|\.(dockerfile|bat|cmd))" + _COPY_ENDINGS)
+_PLAIN_SETTINGS_FILE = lazy_pattern(
+    r"(?i)(\.(properties|ini|cfg|cnf|conf|env|service|rc|hocon|xcconfig|http)|(^|/)(\.?[\w-]+|\.?env\.[\w.-]+))"
+    + _COPY_ENDINGS
+)
+_SETTINGS_CODE = lazy_pattern(
+    r"(?i)settings|config(?!/routes)|(?<![a-z])(conf|env)(?![a-z])|environment|secret|credential|\.gradle\.kts$"
+)
 _MAKEFILE = lazy_pattern(r"(?i)(makefile|justfile|\.mk)$")
-_STRICT_SYNTAX = lazy_pattern(r"(?i)\.(json[5c]?|toml)$")
-_TRANSLATIONS = lazy_pattern(r"(?i)(^|/)(i18n|l10n|locales?|langs?|translations?|messages|strings)([/._-])")
+_TRANSLATIONS = lazy_pattern(
+    r"(?i)(^|/)((i18n|l10n|locales?|langs?|translations?)/|(messages|strings)([._-][a-z]{2}([_-]\w+)?)?\.\w+$)"
+)
 
-_CREDENTIAL_NAME = lazy_pattern(
-    r"(?i)(pass(word|wd|phrase)s?|(?<!by)(?<!com)pass|pwd|(?<![a-z])pw|secrets?|tokens?|credentials?|salt|pepper|dsn"
-    r"|(?<![a-z])auth|masterauth|authorization|cookie|密码|密钥|口令"
-    r"|(api|access|account|app|auth|client|encrypt(ion)?|jwt|licen[cs]e|master|private|secret|shared|sign(ing)?)[_.-]?keys?)"
-    r"([_.-]?(base|base64|b64|data|hash|value|prod|production|staging|dev|test|\d+))?$"
-)
-_RELATED_NAME = lazy_pattern(r"(?i)key|secret|token|pass|auth|cred|sign|webhook")
-_CLUES = ("pass", "pw", "secret", "token", "cred", "salt", "pepper", "dsn", "auth", "cookie", "key", "sign", "webhook",
-          "identified", "://", "密", "令")  # fmt: skip
-_LONG_RUN = lazy_pattern(r"[A-Za-z0-9]{12,}+")
-_FILE_ENDINGS = (".json", ".pem", ".key", ".txt", ".yml", ".yaml")
-_REFERENCE = lazy_pattern(
-    r"(?i)(true|false|null|none|nil|yes|no|on|off|~|read|write|inherit|\$\w+|[%@]\w+[%@]|\{\}|\[\]|[|>][+-]?\d?)$"
-    r"|\$?\{\{|[\^~<>=]*+\d++\.\d++\.[\dx]++(,|$)|\{%|<%|\$\(|[$#]\{[^:}]*(:[-?]?)?\}$|!(ref|sub|getatt|vault|secret)\b|\*[\w-]+$"
-)
-"""A value that only says where the credential comes from, or that is a switch or a version."""
+
+def _forms(*sources: str) -> tuple[re.Pattern[str], ...]:
+    return tuple(map(lazy_pattern, sources))
+
 
 _NAME = r"(?<![\w.-])(?<! :)(?P<name>[\w.-]{2,120}+)"
-_QUOTED = r"""(?P<quote>["'])(?P<value>(?:(?!(?P=quote))[^\\\n]|\\.|(?P=quote){2}(?=\w))++)(?P=quote)"""
-_QUOTED_FORMS = tuple(
-    map(
-        lazy_pattern,
-        (
-            _NAME + r"""["']?\]?[ \t]*+(?:: ?\w+ =|=>|[:?]?=|:)[ \t]*+""" + _QUOTED,
-            # `<add key="password" value="…">`, `{"name": "PASSWORD", "value": "…"}` and `define("PASSWORD", "…")`.
-            r"""["']"""
-            + _NAME
-            + r"""["'](?:,?\s{1,80}+"?(?:value|default)"? ?[:=] ?|, ?(?=["'][^\n]{1,200}?["']\)))"""
-            + _QUOTED,
-            r'variable "' + _NAME + r'" \{[^{}]{0,500}?default\s*+=\s*+' + _QUOTED,
-            r"(?i)\b(?P<name>password) " + _QUOTED,
-        ),
-    )
-)
-_BARE_FORMS = tuple(
-    map(
-        lazy_pattern,
-        (
-            r"""(?m)^[ \t#;!-]*+(?:(?:export|ENV|ARG|set) |Environment=)?["']?""" + _NAME
-            + r"""["']?[ \t]*+(?:[:?]?=|:)[ \t]*+(?:&\w+ )?+(?!["'\[]|\{(?![a-z]+\}))(?P<value>[^\n]*[^\s,"'])""",
-            # In a connection string, a URL, a command or a flow mapping.
-            r"(?<=[\s;&?,{\"'])" + _NAME + r"""(?:=|"?: )(?!["'\[{])(?P<value>\$\{[^}\n]*+\}++|[^\s;&,}"'<]++)""",
-            r"(?m)^[ \t]*+(?:ENV )?" + _NAME + r"""[ \t]++(?![=:"'{])(?P<value>\S++)[ \t]*+$""",
-            r"<" + _NAME + r"(?: [^<>]{0,200})?(?<!/)>\s*+(?:<!\[CDATA\[)?(?P<value>[^<\]\n]++)",
-            r"""(?:name|key)=["']""" + _NAME + r"""["']>\s*+(?:<value>)?(?P<value>[^<\n]++)""",
-            r"<key>" + _NAME + r"</key>\s*+<string>(?P<value>[^<\n]++)",
-            r"""name: ["']?""" + _NAME + r"""["']?[ \t]*+\n[ \t]++value: ["']?(?P<value>[^\n]*[^\s"'])""",
-        ),
-    )
+_NOT_A_ROUTE = r"""(?<![\w"']/)"""
+_SIGN = r"""["']?\]?[ \t]*+(?:(?:: ?|(?<= ))\w++ =|=>|[:?]?=|:)"""
+_QUOTED = r"""(?P<quote>["'`])(?P<value>(?:(?!(?P=quote))[^\\\n]|\\.|(?P=quote){2}(?=\w))++)(?P=quote)"""
+_WORD = r"""(?!["'\[{])(?P<value>\$\{[^}\n]*+\}++|[^\s;&,}"'<]++)"""
+_REST_OF_LINE = r"""(?:&\w+ )?+(?!["'\[]|\{(?![a-z]+\}))(?P<value>[^\n]*[^\s,"'])"""
+_LINE_START = r"""(?m)^[ \t#;!@:-]*+(?:(?:export|set) |Environment=)?["']?(?P<name>[\w.-]{2,120}+)["']?[ \t]*+"""
+
+_QUOTED_FORMS = _forms(
+    _NOT_A_ROUTE + _NAME + _SIGN + r"[ \t]*+(?:\n[ \t]++(?=[^\n:]*+\n|[^\n:]*+\Z))?[bru@]?" + _QUOTED,
+    # A default: `process.env.KEY || "…"`, `getenv("KEY", "…")`, `ENV.fetch("KEY") { "…" }` and `default "…"`.
+    _NAME + _SIGN + r"""[^\n,;]{1,120}?(?:\|\| |\?[?:] | or |\| ?default[ (]|"\) \{ """
+    r"""|(?:[eE]nv|environ\.get|ENV\.fetch)\(["']\w++["'], ?(?:default=)?)""" + _QUOTED,
+    # `<add key="password" value="…">`, `{"name": "PASSWORD", "value": "…"}` and `define("PASSWORD", "…")`.
+    r"""["']""" + _NAME + r"""["'](?:,?(?:\s{1,80}+"?\w++"? ?[:=] ?"\w++",?){0,2}?"""
+    r"""\s{1,80}+"?(?:value|default)"? ?[:=] ?|: ?\{\s*+"value": ?|, ?(?=["'][^\n]{1,200}?["']\)))""" + _QUOTED,
+    r"value=" + _QUOTED + r"""\s++(?:name|key)=["']""" + _NAME,
+    # `storePassword "…"` in Gradle, `PASSWORD '…'` in SQL, and `requirepass "…"`.
+    r"(?i)(?<![\w.-])(?P<name>[\w-]{0,30}password|requirepass|authorization) " + _QUOTED,
+    # In a string of JSON, as a notebook's code is.
+    _NAME + r'(?:\\")?\]? ?[:=] ?\\"(?P<value>[^\\\n]++)\\"',
+    r"""["']--(?P<name>[\w.-]{2,120}+)["'],\s*+(?!["']-)""" + _QUOTED,
+    r"://[^\s:/@]{0,100}+:(?P<value>[^\s/\"']{1,200})@",
+    r":(?<=\w:)(?P<value>[^\s:/\"']{1,200}?)@(?:tcp|unix)\(",
+    # A hash that bcrypt made, as in the rows that seed a table of users.
+    r"(?P<value>\$2[aby]\$\d\d\$[\w./]{53})",
+    r":thin:\w++/(?P<value>[^\s@]++)@",
+    r"(?i)identified (?:with \w+ )?by '(?P<value>[^'\n]++)'",
 )  # fmt: skip
-_ASSIGNMENT = lazy_pattern(_NAME + r"""(?:[ \t]*+[:?]=[ \t]*+| ?= ?)(?!["'])(?P<value>\S++)""")
-_NAMELESS_FORMS = tuple(
-    map(
-        lazy_pattern,
-        (
-            r"://[^\s:/@]{0,100}+:(?P<value>[^\s/\"']{1,200})@",
-            r"(?i)identified (?:with \w+ )?by '(?P<value>[^'\n]++)'",
-        ),
-    )
-)
-_BLOCK = lazy_pattern(
-    r"(?m)^(?P<indent>[ \t]*+)(?:- )?" + _NAME + r":[ \t]*+(?P<scalar>[|>][+-]?\d?)?[ \t]*+\n"
-    r"(?P<body>(?:(?P=indent)(?:[ \t]|- )[^\n]*+(?:\n|\Z))++)"
-)
-_BLOCK_LINE = lazy_pattern(r"(?m)^(?P<lead>[ \t]*+(?:- )?)(?P<key>[^\s:]++:(?: |$))?(?P<value>[^\n]*+)")
-_SPANNING_VALUE = lazy_pattern(
-    _NAME + r'''["']?[ \t]*+[:=][ \t]*+(?:(?P<fence>"""|\'\'\')(?P<text>(?s:.){1,10000}?)(?P=fence)'''
-    r"""|\[(?P<items>(?:\s*+(?:"[^"\n]*+"|'[^'\n]*+'),?)++)\s*+\])"""
-)
-_SECRET_MANIFEST = lazy_pattern(r"(?m)^kind: ['\"]?Secret\b")
+# In a connection string, a URL, a command or a flow mapping.
+_INLINE = _forms(r"(?<![^\s;&?,{\"'])" + _NAME + r"""(?:=|"?: )(?:(?:Bearer|Basic|[Tt]oken) )?+""" + _WORD)
+_OPTION = _forms(
+    r"(?<![\w-])--(?P<name>[\w-]{0,30}(?:password|requirepass|token|secret|api-?key))"
+    r"(?: |\n[ \t]*+- )(?![-\\|>])" + _WORD,
+)  # fmt: skip
+_ASSIGNMENT = _forms(_NAME + r"""(?:[ \t]*+[:?]=[ \t]*+| ?= ?)(?!["'])(?P<value>\S++)""")
+_COLON_LINE = _forms(_LINE_START + r":(?!=)[ \t]*+" + _REST_OF_LINE)
+_EQUALS_LINE = _forms(_LINE_START + r"[:?]?=[ \t]*+" + _REST_OF_LINE)
+_SPACE_LINE = _forms(r"(?m)^[ \t]*+(?:ENV )?" + _NAME + r"""[ \t]++(?![=:"'{])(?P<value>\S++)[ \t]*+(?:#.*)?$""")
+_NOTEBOOK_MAGIC = _forms(r"(?:%env|%set_env|!export) " + _NAME + r"""[= ](?!["'])(?P<value>[^\s"\\]++)""")
+_STRUCTURED_FORMS = _forms(
+    r"<(?:\w++:)?" + _NAME + r"(?: [^<>]{0,200})?(?<!/)>\s*+(?:<!\[CDATA\[)?(?P<value>[^<\]\n]++)",
+    r"""(?:name|key)=["']""" + _NAME + r"""["'](?: [^<>]{0,200})?(?<!/)>\s*+(?:<value>)?(?P<value>[^<\n]++)""",
+    r"<(?:key|name)>" + _NAME + r"</(?:key|name)>\s*+<(?:string|value)>(?P<value>[^<\n]++)",
+    r"""name: ["']?""" + _NAME + r"""["']?[ \t]*+\n[ \t]++value: ["']?(?P<value>[^\n]*[^\s"'])""",
+    r"""name: ["']?""" + _NAME + r"""["']?, value: ["']?(?P<value>[^\n,}"']*[^\s,}"'])""",
+    r"""- value: ["']?(?P<value>[^\n]*[^\s"'])["']?\n[ \t]++name: ["']?""" + _NAME,
+    _NAME + r""":\n[ \t]++value: ["']?(?P<value>[^\n]*[^\s"'])""",
+    _NAME + r""": \[(?!\s*+["'{\[])(?P<value>[^\]\n]{1,1000}+)\]""",
+)  # fmt: skip
+_TERRAFORM_VARIABLE = lazy_pattern(r'variable "' + _NAME + r'" \{[^{}]{0,500}?default\s*+=\s*+' + _QUOTED)
+_JSON_NUMBER = lazy_pattern(rf'(?m)((?<!\\)"[ \t]*+:[ \t]*+){MASK}(?=[ \t]*+(?:[,}}]|$))')
+_TOML_NUMBER = lazy_pattern(rf"(?m)^([\w.-]++[ \t]*+=[ \t]*+){MASK}$")
+
+_CLUE = lazy_pattern("|".join((*CLUES, "://", "identified", "@tcp", "@unix", ":thin:", r"\$2[aby]")))
+_LINES_BEFORE = 1
+_LINES_AFTER = 2
 
 
 def mask_credentials(path: str, text: str) -> str:
@@ -97,79 +104,62 @@ def mask_credentials(path: str, text: str) -> str:
     language = language_of(path, text[:256].encode(errors="replace"))
     if language and not (language.container or language.name == "shell" or _SETTINGS_CODE.search(path)):
         return text
-    lowered = text.lower()
-    if any(clue in lowered for clue in _CLUES) and not _TRANSLATIONS.search(path):
-        is_settings = language.name == "shell" if language else bool(_SETTINGS_FILE.search(path))
-        text = _mask_named_values(path, text, is_settings=is_settings)
-    return mask_lines(text)
-
-
-def _mask_named_values(path: str, text: str, *, is_settings: bool) -> str:
-    """Mask the values that have a credential's name. Outside a settings file, one without quotes is code."""
-    for form in (*_QUOTED_FORMS, *_NAMELESS_FORMS):
-        text = form.sub(_mask_value, text)
-    text = _SPANNING_VALUE.sub(_mask_spanning_value, text)
-    if not is_settings:
-        return text
-    text = _mask_blocks(text, is_secret_manifest=bool(_SECRET_MANIFEST.search(text)))
-    if _MAKEFILE.search(path):  # There `rotate-token: build` is a rule.
-        return _ASSIGNMENT.sub(_mask_value, text)
-    mask_bare_value = partial(_mask_value, quotes_numbers=bool(_STRICT_SYNTAX.search(path)))
-    for form in _BARE_FORMS:
-        text = form.sub(mask_bare_value, text)
+    forms = (*_QUOTED_FORMS, *_list_unquoted_forms(path, language))
+    if _TRANSLATIONS.search(path):  # There `password: Passwort` is a label.
+        return _mask_forms(mask_lines(text, by_name=False), forms, looks_like_key)
+    # A private key is known by its first line, so it must be found before that line is masked for its name.
+    text = mask_lines(text)
+    text = mask_long_values(text, has_continuations=".properties" in path)
+    if _COLON_LINE[0] in forms:
+        text = mask_yaml_blocks(text)
+    text = _TERRAFORM_VARIABLE.sub(partial(_mask_value, is_credential), text)
+    text = _mask_forms(text, forms, is_credential)
+    if path.endswith((".json", ".jsonc", ".json5", ".toml")) and MASK in text:  # A number has become a bare word.
+        text = (_TOML_NUMBER if path.endswith(".toml") else _JSON_NUMBER).sub(rf'\1"{MASK}"', text)
     return text
 
 
-def _mask_value(match: re.Match[str], *, quotes_numbers: bool = False) -> str:
-    """Mask a match's `value` if its `name` calls for that, or if it has none."""
-    value = match["value"]
-    if not _is_credential(match.groupdict().get("name", "password"), value):
+def _list_unquoted_forms(path: str, language: Language | None) -> tuple[re.Pattern[str], ...]:
+    """List the forms of this file's values that have no quotes. Outside a settings file, such a value is code."""
+    if language and language.container == "notebook":
+        return _NOTEBOOK_MAGIC
+    if language.name == "shell" if language else _COMMAND_FILE.search(path):  # A command may follow the value.
+        return (*_COLON_LINE, *_INLINE, *_OPTION, *(() if language else _SPACE_LINE))
+    if language:
+        return ()
+    if _MAKEFILE.search(path):  # There `rotate-token: build` is a rule.
+        return (*_ASSIGNMENT, *_OPTION)
+    if _STRUCTURED_FILE.search(path):
+        return (*_COLON_LINE, *_EQUALS_LINE, *_INLINE, *_OPTION, *_STRUCTURED_FORMS)
+    if _PLAIN_SETTINGS_FILE.search(path):
+        return (*_COLON_LINE, *_EQUALS_LINE, *_INLINE, *_OPTION, *_SPACE_LINE, *_STRUCTURED_FORMS)
+    return ()
+
+
+def _mask_forms(text: str, forms: tuple[re.Pattern[str], ...], judge: Callable[[str, str], bool]) -> str:
+    """Mask the values that `judge` takes for credentials. The forms are slow, so they see only lines near a clue."""
+    lines = text.split("\n")
+    near_clues = sorted(set(_find_lines_near_clues(text)))
+    if not near_clues:
+        return text
+    excerpt = "\n".join(lines[number] for number in near_clues)
+    for form in forms:
+        excerpt = form.sub(partial(_mask_value, judge), excerpt)
+    for number, line in zip(near_clues, excerpt.split("\n"), strict=True):
+        lines[number] = line
+    return "\n".join(lines)
+
+
+def _find_lines_near_clues(text: str) -> Iterator[int]:
+    lines = text.lower().split("\n")
+    for number, line in enumerate(lines):
+        if _CLUE.search(line):
+            yield from range(max(number - _LINES_BEFORE, 0), min(number + _LINES_AFTER + 1, len(lines)))
+
+
+def _mask_value(judge: Callable[[str, str], bool], match: re.Match[str]) -> str:
+    """Mask a match's `value` if its `name` calls for that. A form with no name is a password's."""
+    if not judge(match.groupdict().get("name", "password"), match["value"]):
         return match[0]
     start, end = (offset - match.start() for offset in match.span("value"))
-    return match[0][:start] + (f'"{MASK}"' if quotes_numbers and value.isdigit() else MASK) + match[0][end:]
-
-
-def _is_credential(name: str, value: str) -> bool:
-    if _CREDENTIAL_NAME.search(name):
-        return not (_REFERENCE.match(value.partition(" #")[0].strip()) or value.endswith(_FILE_ENDINGS))
-    if " " in value or value.endswith(_FILE_ENDINGS) or not _RELATED_NAME.search(name):
-        return False
-    return any(not (run.isalpha() or run.isdigit()) for run in _LONG_RUN.findall(value))
-
-
-def _mask_spanning_value(match: re.Match[str]) -> str:
-    """Mask a string in triple quotes, or a list of strings."""
-    if not _CREDENTIAL_NAME.search(match["name"]):
-        return match[0]
-    if match["text"]:
-        return match[0].replace(match["text"], re.sub(r"\S.*", MASK, match["text"]))
-    return match[0].replace(match["items"], re.sub(r""""[^"]*"|'[^']*'""", f'"{MASK}"', match["items"]))
-
-
-def _mask_blocks(text: str, *, is_secret_manifest: bool) -> str:
-    """Mask the YAML values that stand below their key, and all the data of a Kubernetes Secret."""
-    position = 0
-    pieces = []
-    for start in (line.start() for line in re.finditer(r"(?m)^.*:[ \t]*+(?:[|>][+-]?\d?[ \t]*+)?$", text)):
-        if start < position:
-            continue
-        name = text[start : text.index(":", start)].strip(" \t-")
-        is_data = is_secret_manifest and name in ("data", "stringData")
-        if (is_data or _CREDENTIAL_NAME.search(name)) and (block := _BLOCK.match(text, start)):
-            # Under `auth:` or `token:` there are often further settings, which are judged by their own names.
-            has_keys = not block["scalar"] and any(line["key"] for line in _BLOCK_LINE.finditer(block["body"]))
-            if is_data or not has_keys:
-                pieces += [text[position : block.start("body")], _mask_block(block["body"], keeps_keys=is_data)]
-                position = block.end()
-    return "".join([*pieces, text[position:]])
-
-
-def _mask_block(body: str, *, keeps_keys: bool) -> str:
-    def replace(line: re.Match[str]) -> str:
-        if not keeps_keys and line["key"]:
-            return line["lead"] + MASK
-        if not line["value"] or _REFERENCE.match(line["value"].strip("\"'")):
-            return line[0]
-        return line["lead"] + (line["key"] or "") + MASK
-
-    return _BLOCK_LINE.sub(replace, body)
+    return match[0][:start] + MASK + match[0][end:]

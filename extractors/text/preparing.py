@@ -51,7 +51,7 @@ def prepare(path: str, text: str, *, masks_code: bool) -> Prepared:
         source = _encode(mask_credentials(path, bulk.drop_blobs(text)))
         language, code = extract_scripts(language, source)
         return Prepared(path, source, code, language)
-    if masks_code and (masked := mask_credentials(path, text)) is not text:
+    if masks_code and (masked := mask_credentials(path, text)) != text:
         source = _encode(masked)
     return Prepared(path, source, source, language)
 

@@ -10,7 +10,11 @@ _SECRET_FILE = lazy_pattern(
     r"|\.?(secrets?|credentials?|passwords?|api[_-]?keys?)\.(json|ya?ml|toml|ini|properties|xml|csv|tfvars)"
     r"|\.(netrc|npmrc|pgpass|pypirc|git-credentials|dockercfg|s3cfg|vault-token|dev\.vars)|\.?htpasswd|kubeconfig)$"
 )
-_ENV_TEMPLATE = lazy_pattern(r"(?i)(^|/)\.env\.(example|sample|template|dist)$")
+_TEMPLATE = lazy_pattern(
+    r"(?i)(^|/)(\.env(\.\w+)?[.-](example|sample|template|dist)(\.\w+)?|(example|sample|template)\.env"
+    r"|templates/([^/]+/)*secrets?\.ya?ml)$"
+)
+"""A template for `.env`, or a Helm chart's for a Secret. It is read as any settings are, with its values masked."""
 
 
 def is_postils_own(path: str) -> bool:
@@ -24,5 +28,5 @@ def has_valid_name(path: str) -> bool:
 
 
 def is_secret(path: str) -> bool:
-    """Whether the name says that the file holds credentials. A template for `.env` is read as any settings are."""
-    return _SECRET_FILE.search(path) is not None and not _ENV_TEMPLATE.search(path)
+    """Whether the name says that the file holds credentials."""
+    return _SECRET_FILE.search(path) is not None and not _TEMPLATE.search(path)

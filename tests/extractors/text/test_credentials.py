@@ -7,6 +7,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from postil.extractors.text.credentials import mask_credentials
+from postil.memory.workspace.file_filter import is_secret
 
 MASKED = [
     ("application.yml", "spring:\n  datasource:\n    password: plumjam\n    username: shop\n"),
@@ -49,8 +50,44 @@ MASKED = [
     ("shop/settings.py", 'SECRET_KEY = "plumjam"\nDATABASES = {"PASSWORD": "plumjam"}\n'),
     ("wp-config.php", "<?php\ndefine('DB_PASSWORD', 'plumjam');\n"),
     ("deploy.sh", "export API_TOKEN=plumjam\n"),
+    ("deploy.sh", 'curl -H "Authorization: Bearer plumjam" $URL\ndocker login --password plumjam\n'),
+    (".env.example", "PRIVATE_KEY=-----BEGIN PRIVATE KEY-----\nMIIplumjam0123456789\n-----END PRIVATE KEY-----\n"),
+    ("messages-service/application.yml", "password: plumjam\n"),
+    ("values/strings.xml", '<string name="maps_key">plumjam0123456789abcd</string>'),
+    ("application.yml.prod", "password: plumjam\n"),
+    ("application.yml", "private_key: | # rotated yearly\n  plumjam\n\n  plumjam\nport: 1\n"),
+    ("application.yml", 'password: "plumjam\n  plumjam"\nport: 1\n'),
+    ("application.yml", "passwords:\n  admin: plumjam\ntokens: [plumjam, plumjam]\nsecret:\n  value: plumjam\n"),
+    ("application.yml", "mysql: root:plumjam@tcp(db)/shop\noracle: jdbc:oracle:thin:shop/plumjam@db\n"),
+    ("database.yml", 'password: <%= ENV.fetch("PW") { "plumjam" } %>\n'),
+    ("compose.yaml", 'a: redis --requirepass plumjam\nb: ["--password", "plumjam"]\nc:\n- --token\n- plumjam\n'),
+    ("pod.yaml", "env:\n- value: plumjam\n  name: DB_PASSWORD\n- {name: API_KEY, value: plumjam}\n"),
+    ("all.yaml", "items:\n- kind: Secret\n  data:\n    anything: plumjam\n"),
+    ("secret.tpl.yaml.j2", "kind: Secret\ndata:\n{{- if .Values.on }}\n  anything: plumjam\n{{- end }}\n"),
+    ("app.properties", "password=plum\\\n  plumjam\nport=1\n"),
+    ("app.json", '{"password":\n "plumjam",\n "adminPassword": {"value": "plumjam"}}'),
+    ("app.json", '{"Db": "Server=db;Password=1234;Pwd=plumjam", "port": 1}'),
+    ("hive-site.xml", "<name>ConnectionPassword</name>\n<value>plumjam</value>"),
+    ("phpunit.xml", '<env name="DB_PASSWORD" force="true" value="plumjam"/><add value="plumjam" key="ApiKey"/>'),
+    ("App.csproj", "<CertificatePassword>plumjam</CertificatePassword>"),
+    ("build.gradle", "storePassword 'plumjam'\n"),
+    ("build.gradle.kts", 'storePassword = "plumjam"\n'),
+    ("run.bat", "set DB_PASSWORD=plumjam\n"),
+    ("redis.conf", 'requirepass "plumjam"\nmasterauth plumjam # the same\n'),
+    ("prod.tfvars", "password = <<EOF\nplumjam\nEOF\n"),
+    ("seed.sql", f"INSERT INTO users VALUES ('ann', '$2a$10$plumjam{'x' * 46}');"),
+    ("config.js", "export default {password: process.env.PW || 'plumjam', secret: `plumjam`}"),
+    ("settings.py", 'PASSWORD = os.getenv("PW_1", "plumjam")\nSECRET_KEY = (\n    "plumjam"\n)\nTOKEN = b"plumjam"\n'),
+    ("load.ipynb", '"password = \\"plumjam\\"\\n",\n"%env API_KEY=plumjam\\n"\n'),
 ]
 KEPT = [
+    ("lang/de/settings.php", "<?php return ['users_password' => 'Benutzerpasswort'];"),
+    ("locales/de.json", '{"password": "Passwort"}'),
+    ("config/routes.rb", 'get "/login/forgot_password" => "login#forgot_password"\n'),
+    ("values.yaml", "existingSecret: shop-login\nimagePullSecrets:\n  - registry\n"),
+    ("crd.yaml", "description: |\n  Where to read the\n  token from.\n"),
+    ("all.yaml", "kind: Secret\n---\nkind: ConfigMap\ndata:\n  colour: plum\n"),
+    ("deploy.sh", 'curl -H "Authorization: Bearer $TOKEN" $URL\n'),
     ("application.yml", "token:\n  expireTime: 30\n  header: Authorization\npassword_min_length: 8\n"),
     ("application.yml", "password: ${DB_PASSWORD}\nsecret: '{{ vault_secret }}'\nauth: true\ntoken:\n"),
     ("ci.yml", "permissions:\n  id-token: write\nenv:\n  GH_TOKEN: ${{ secrets.GITHUB_TOKEN }}\n"),
@@ -86,3 +123,13 @@ def test_a_masked_number_leaves_json_valid():
         "password": "REDACTED",
         "port": 1,
     }
+
+
+def test_the_command_after_a_masked_variable_stays():
+    assert mask_credentials("a.sh", "PGPASSWORD=plumjam psql shop\n") == "PGPASSWORD=REDACTED psql shop\n"
+
+
+def test_a_template_of_secrets_is_read_and_the_real_file_is_not():
+    templates = [".env.example", ".env.example.complete", ".env.local.sample", "chart/templates/db/secret.yaml"]
+    secrets = [".env", ".env.local", "prod.env", "k8s/secret.yaml", "templates/.env"]
+    assert list(filter(is_secret, templates + secrets)) == secrets
