@@ -7,18 +7,18 @@ from postil.protocol.extracted import unread
 from postil.protocol.patterns import lazy_pattern
 
 _LOCK_FILE = lazy_pattern(
-    r"(?i)(\.lock(file|\.\w+)?|-lock\.(json|ya?ml)|(^|/)(npm-shrinkwrap\.json|go(\.work)?\.sum|package\.resolved"
+    r"(?i)(\.lock(file|\.(json|ya?ml|toml|hcl))?|-lock\.(json|ya?ml)|(^|/)(npm-shrinkwrap\.json|go(\.work)?\.sum|package\.resolved"
     r"|pylock(\.[\w-]+)?\.toml))$"
 )
 _GENERATED_ENDINGS = (".js.map", ".mjs.map", ".cjs.map", ".css.map", ".ts.map", ".min.map", ".min.css", ".tsbuildinfo")
 _OPAQUE_EXTENSIONS = frozenset(
-    """accdb avro chm db doc dot duckdb epub mdb numbers odg odp ods odt orc pages parquet ppt pptx rtf sqlite sqlite3
+    """accdb avro chm db doc duckdb epub mdb numbers odg odp ods odt orc pages parquet ppt pptx rtf sqlite sqlite3
     vsd vsdx wps xls xlsb xlsm xlsx xmind""".split()  # noqa: SIM905
 )
 """They hold text that an answer could lie in."""
 _BINARY_EXTENSIONS = frozenset(
     """7z a aar ai apk avi avif bin bmp bz2 ckpt class deb dll dmg ds_store dylib ear eot eps exe flac gif glb gz h5
-    heic icns ico iso jar jpeg jpg lockb m4a mkv mo mov mp3 mp4 npy npz o ogg onnx otf pdb pickle pkl png psd pt pyc
+    heic icns ico iso jar jpeg jpg lockb m4a mkv mo mov mp3 mp4 npy npz o ogg onnx otf pdb pickle pkl png psd pyc
     pyd rar rpm safetensors so svg tar tgz tif tiff ttc ttf war wasm wav webm webp whl woff woff2 xz zip
     zst""".split()  # noqa: SIM905
 )

@@ -46,6 +46,8 @@ def build_record(path: str, data: bytes, settings: IndexSettings, *, without_gra
             raise
         raise Unreadable(unread.BINARY) from None
     file = prepare(path, decoded.text, masks_code=True)
+    if bulk.is_sql(path) and bulk.is_mostly_numbers(file.text, settings.max_data_kb << 10):
+        return _build_unread_record(path, data, settings, unread.DATA)  # Its rows are in a form that is not known.
     role = role_of(path, document=False)
     if not language and bulk.says_generated(decoded.text):
         role = max(role, Role.FOREIGN)

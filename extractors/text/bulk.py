@@ -5,11 +5,15 @@ import re
 from postil.protocol.extracted.records import Role
 from postil.ranking.index.roles import role_of
 
-_DATA_FILE = re.compile(r"(?i)\.([cpt]sv|jsonl|ndjson|geojson|log|out|dat|dump|har|snap|patch|diff|eml|arff|fasta)$")
+_DATA_FILE = re.compile(
+    r"(?i)\.([cpt]sv|jsonl|ndjson|geojson|log(\.[\d-]+)?|out|dat|dump|har|snap|patch|diff|eml|arff|fasta)$"
+)
 _SETTINGS_OR_DATA = re.compile(r"(?i)\.(json|ya?ml|xml|toml|plist)$")
 _MAX_HANDWRITTEN_FACTOR = 32
 """No settings file or template is taken as written by hand if it is this many times `index.max_data_kb`."""
-_MAX_DIGIT_SHARE = 0.08
+_MAX_DIGIT_SHARE = 0.3
+_MAX_DIGIT_SHARE_IN_SETTINGS = 0.08
+_LIST_OF_RECORDS = re.compile(rb"\s*+\[\s*+\{")
 _LONG_LINE_BYTES = 2000
 _SAMPLE_BYTES = 1 << 20
 _STRING = re.compile(rb"""(["'`])(?:\\.|(?!\1).)*+\1?""")
@@ -19,10 +23,12 @@ _BLOB = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{200,}+")
 _KEPT_ROWS = 3
 _MAX_ROW_CHARS = 500
 _MIN_ROWS_CHARS = 8000
-_STATEMENT_REST = r"(?:[^;'\\]++|'(?:[^'\\]++|\\.)*+'|\\.)*+;"
+# A statement's end is told by its lines, since dialects differ on what ends a string and on the need for a semicolon.
+_NEXT_STATEMENT = r"[ \t]*+(?:--|/\*|(?:insert|replace|create|alter|drop|update|delete|select|set|go|end)\b)"
+_STATEMENT_REST = rf"(?:[^\n]*+(?<!;)\n(?!{_NEXT_STATEMENT}))*+[^\n]*+"
 _ROWS = re.compile(
-    r"(?ims)^[ \t]*+(?:insert|replace)\s++(?:ignore\s++)?into\s++(?P<table>[^\s(]++)\s*+(?:\([^()]*+\)\s*+)?values\b"
-    rf"(?:{_STATEMENT_REST}|.*+)|^copy (?P<copied>\S++)[^\n]* from stdin;$.*?(?:^\\\.$|\Z)"
+    r"(?ims)^[ \t]*+(?:insert|replace)\s++(?:ignore\s++)?(?:into\s++)?(?P<table>[^\s(]++)\s*+(?:\([^()]*+\)\s*+)?"
+    rf"values\b{_STATEMENT_REST}|^copy (?P<copied>\S++)[^\n]* from stdin;$.*?(?:^\\\.$|\Z)"
 )
 
 
@@ -32,14 +38,18 @@ def is_data(path: str, data: bytes, max_bytes: int) -> bool:
         return False
     if len(data) > _MAX_HANDWRITTEN_FACTOR * max_bytes or _DATA_FILE.search(path):
         return True
-    if _long_lines(data):
-        return True
     if not _SETTINGS_OR_DATA.search(path):
-        return False
-    if role_of(path, document=False) is Role.TEST:
+        if b";base64," in data:  # A page or a style is no dump for holding a picture or a font.
+            data = drop_blobs(data.decode("latin-1")).encode(errors="replace")
+        return bool(_long_lines(data)) or is_mostly_numbers(data, max_bytes)
+    if _long_lines(data) or _LIST_OF_RECORDS.match(data) or role_of(path, document=False) is Role.TEST:
         return True
-    visible = data.translate(None, b" \t\r\n\0")
-    return len(visible) - len(visible.translate(None, b"0123456789")) > _MAX_DIGIT_SHARE * len(visible)
+    return _digit_share(data) > _MAX_DIGIT_SHARE_IN_SETTINGS
+
+
+def is_mostly_numbers(data: bytes, max_bytes: int) -> bool:
+    """Tell whether a text is large, and has more digits than anything that a person types."""
+    return len(data) > max_bytes and _digit_share(data) > _MAX_DIGIT_SHARE
 
 
 def is_sql(path: str) -> bool:
@@ -80,6 +90,11 @@ def drop_sql_rows(text: str) -> str:
         return f"{head}…" + "\n" * rows[0].count("\n")
 
     return _ROWS.sub(shorten, text)
+
+
+def _digit_share(data: bytes) -> float:
+    visible = data.translate(None, b" \t\r\n\0")
+    return 1 - len(visible.translate(None, b"0123456789")) / len(visible) if visible else 0
 
 
 def _long_lines(data: bytes) -> bytes:

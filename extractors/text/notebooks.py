@@ -14,6 +14,8 @@ from postil.protocol.errors import Unreadable
 
 _STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"')
 _SOURCE_KEY = re.compile(rb'"source"\s*+:\s*+')
+_NOT_A_NUMBER = re.compile(rb"(?m) (?:NaN|-?Infinity)(?=,?$)")
+"""Python writes these into outputs, though JSON has no such values. At a line's end, they cannot be in a string."""
 _EXTENSIONS = {"javascript": ".js", "typescript": ".ts", "c++": ".cpp", "c#": ".cs", "bash": ".sh", "rust": ".rs",
                "python": ".py", "python3": ".py", "kotlin": ".kt", "ruby": ".rb"}  # fmt: skip
 _PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun", "%%writefile")
@@ -65,6 +67,7 @@ def read_notebook(source: bytes) -> Notebook:
     """Read a notebook of format 4. Raise `Unreadable` for anything else."""
     if not source.strip():
         return Notebook(".py", [])
+    source = _NOT_A_NUMBER.sub(b" null", source)
     try:
         file = msgspec.json.decode(source, type=_File)
         lines = list(_read_lines(source, file.cells))

@@ -15,6 +15,7 @@ _TEMPLATE = lazy_pattern(
     r"|templates/([^/]+/)*secrets?\.ya?ml)$"
 )
 """A template for `.env`, or a Helm chart's for a Secret. It is read as any settings are, with its values masked."""
+_TRANSLATION = lazy_pattern(r"(?i)(^|/)(i18n|locales?|langs?|translations?)/([^/]+/)*passwords?\.\w+$")
 
 
 def is_postils_own(path: str) -> bool:
@@ -29,4 +30,4 @@ def has_valid_name(path: str) -> bool:
 
 def is_secret(path: str) -> bool:
     """Whether the name says that the file holds credentials."""
-    return _SECRET_FILE.search(path) is not None and not _TEMPLATE.search(path)
+    return _SECRET_FILE.search(path) is not None and not (_TEMPLATE.search(path) or _TRANSLATION.search(path))

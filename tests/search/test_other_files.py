@@ -88,6 +88,11 @@ def test_a_notebook_is_parsed_in_its_kernels_language_and_a_damaged_one_is_named
     assert "not a notebook" in skipped["reason"]
 
 
+def test_a_notebook_is_read_though_an_output_is_not_a_number(scene):
+    cell = {"source": ["def pay(): ..."], "outputs": [{"data": {"y": [float("nan"), float("-inf")]}}]}
+    assert scene.local({"a.ipynb": json.dumps({"cells": [cell]}, indent=1)}).cited("pay") == ["a.ipynb:5"]
+
+
 def test_a_field_or_a_key_ranks_below_a_function_of_its_name(scene):
     files = {
         "a.yml": "grace_period: 3\n",

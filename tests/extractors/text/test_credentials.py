@@ -131,5 +131,6 @@ def test_the_command_after_a_masked_variable_stays():
 
 def test_a_template_of_secrets_is_read_and_the_real_file_is_not():
     templates = [".env.example", ".env.example.complete", ".env.local.sample", "chart/templates/db/secret.yaml"]
+    templates += ["locales/de/password.json"]
     secrets = [".env", ".env.local", "prod.env", "k8s/secret.yaml", "templates/.env"]
     assert list(filter(is_secret, templates + secrets)) == secrets
