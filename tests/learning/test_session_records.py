@@ -132,6 +132,18 @@ def test_the_users_own_edit_is_not_put_down_to_the_session(scene, client):
     assert written(client) == {"rates.py": ["tariff"]}
 
 
+def test_reading_a_large_log_does_not_push_out_the_files_read_before(scene, client):
+    scene.put({"app.log": "ok\n" * 30_000})
+    agent = Agent(client)
+    agent.step(ASKED)
+    agent.observe("rates.py")
+    agent.observe("app.log")
+    scene.put({"rates.py": HEAVIER})
+    agent.observe("rates.py", access="write")
+    agent.step(None)
+    assert written(client) == {"rates.py": ["tariff"]}
+
+
 def test_failed_edits_and_deleted_scratch_files_are_left_out(scene, client):
     agent = work(scene, client, answer=None)
     agent.step(None, {**edit("shop.py"), "failed": True})

@@ -32,6 +32,8 @@ _MAX_PATHS_PER_CALL = 20
 _MAX_SYMBOLS_IN_FILE = 20
 _MAX_COMMITS = 30
 _MAX_PARSES_IN_HOOK = 10
+_MAX_HASHED_LINES = 20_000
+"""A longer file is a log or a dump. Its hashes would slow a hook, and push all other files out of the state."""
 _SUBJECT_CHARS = 200
 _REASON_CHARS = 160
 _MIN_REASON_CHARS = 20
@@ -110,7 +112,8 @@ def _see_file(request: Request, state: SessionState, path: str) -> None:
     known = state.work.versions.get(path)
     if source := request.snapshot.source_if_readable(path):
         if not (known and known.digest == source.digest and known.lines_before is not None):
-            state.work.keep_version(path, FileVersion(source.digest, hash_lines(source)))
+            lines = hash_lines(source) if source.data.count(b"\n") <= _MAX_HASHED_LINES else None
+            state.work.keep_version(path, FileVersion(source.digest, lines))
     elif not request.work_tree.exists(path):
         state.work.keep_version(path, FileVersion(None, b""))
 
