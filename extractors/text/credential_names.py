@@ -10,7 +10,7 @@ _CREDENTIAL_NAME = lazy_pattern(
     r"(?i)(pass(word|wd|phrase)s?|(?<!by)(?<!com)pass|pwd|((?<![a-z])|bind|root)pw|secrets?|tokens?|credentials?|salt"
     r"|pepper|dsn|(?<![a-z])auth|masterauth|authorization|cookie|密码|密钥|口令"
     r"|(api|access|account|aes|app|auth|cipher|client|enc(rypt(ion)?)?|hmac|jwt|licen[cs]e|master|private|secret|shared"
-    r"|sign(ing)?)[_.-]?keys?)"
+    r"|sign(ing)?)[_.-]?keys?|(?-i:(?<!PUBLIC)(?<!CACHE)(?<!PRIMARY)_KEY))"
     r"([_.-]?(base|base64|b64|data|hash|value|admin|root|prod|production|staging|dev|test|\d+))?$"
 )
 _NAME_OF_REFERENCE = lazy_pattern(r"(?i)^existing|(pull|from)[_-]?secrets?$")

@@ -62,7 +62,7 @@ _QUOTED_FORMS = _forms(
     # In a string of JSON, as a notebook's code is.
     _NAME + r'(?:\\")?\]? ?[:=] ?\\"(?P<value>[^\\\n]++)\\"',
     r"""["']--(?P<name>[\w.-]{2,120}+)["'],\s*+(?!["']-)""" + _QUOTED,
-    r"://[^\s:/@]{0,100}+:(?P<value>[^\s/\"']{1,200})@",
+    r"://[^\s:/@]{0,100}+:(?!\d++/)(?P<value>[^\s\"']{1,200})@",
     r":(?<=\w:)(?P<value>[^\s:/\"']{1,200}?)@(?:tcp|unix)\(",
     # A hash that bcrypt made, as in the rows that seed a table of users.
     r"(?P<value>\$2[aby]\$\d\d\$[\w./]{53})",

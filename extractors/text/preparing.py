@@ -44,7 +44,7 @@ def prepare(path: str, text: str, *, masks_code: bool) -> Prepared:
     if language.container == "notebook":
         return _prepare_notebook(path, source)
     if bulk.is_minified(source):
-        raise Unreadable("minified code")
+        raise Unreadable(unread.MINIFIED)
     if language.container:
         from postil.extractors.text.components import extract_scripts
 

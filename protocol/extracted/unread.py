@@ -10,8 +10,9 @@ UNSUPPORTED = "a format that Postil cannot read"
 
 BY_DESIGN = frozenset({BINARY, EXCLUDED, GENERATED, LOCK_FILE, DATA, DATA_ROWS, UNSUPPORTED})
 
+MINIFIED = "minified code"
 SECRET = "its name says that it holds secrets"
-"""It is by design too, but these files are named, since a user should know what was taken for a secret."""
+"""These two are by design as well, but the files are named, since a user should know what was taken for one."""
 
 
 def is_searched(reason: str | None) -> bool:

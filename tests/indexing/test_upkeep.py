@@ -63,6 +63,7 @@ def test_any_edits_leave_the_answers_of_a_fresh_index(scene, pool, monkeypatch, 
     scene.put({"package.json": "{}"})
     with closing(Memory(Home(scene.home), pool)) as memory:
         client = Local(memory, scene.root)
+        client.request("index_path", path="package.json")
         for path, words, then in steps:
             if words or (scene.root / path).exists():
                 scene.put({path: words and content(path, words)})

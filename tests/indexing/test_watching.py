@@ -91,9 +91,9 @@ def test_a_changed_ignore_file(scene):
     scene.put({"out/b.py": TARIFF})
     comes_to_hold(client, "a.py", "out/b.py")
     scene.put({".gitignore": "out/\n"})
-    comes_to_hold(client, "a.py")
+    comes_to_hold(client, ".gitignore", "a.py")
     scene.put({".gitignore": ""})
-    comes_to_hold(client, "a.py", "out/b.py")
+    comes_to_hold(client, ".gitignore", "a.py", "out/b.py")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows does not let a watched folder go")

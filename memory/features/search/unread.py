@@ -16,7 +16,7 @@ from postil.store.index.reader import Reader
 
 _MAX_NAMED = 3
 _MAX_REMARK_CHARS = 500
-_NEVER_AN_ANSWER = (unread.BINARY, unread.EXCLUDED, unread.GENERATED)
+_NEVER_AN_ANSWER = (unread.BINARY, unread.EXCLUDED, unread.GENERATED, unread.MINIFIED)
 _WORDS_ARE_KNOWN = (unread.LOCK_FILE, unread.DATA)
 _MIN_NAME_SHARE = 0.5
 """How much of a query a file's name must hold, unless the query holds all of a name of several words."""
@@ -42,8 +42,9 @@ def remark_on_unread(reader: Reader, query: Query, ranking: Ranking) -> str | No
     if ranking.results and not ranking.has_unknown_words:
         return None
     # A file of secrets holds only names such as API_KEY, and a dump's rows are seldom what is sought.
-    if ranking.results and not query.text.isupper():
-        opaque = [path for path in opaque if reasons[path] not in (unread.SECRET, unread.DATA_ROWS)]
+    if not query.text.isupper():
+        unlikely = (unread.SECRET, unread.DATA_ROWS) if ranking.results else (unread.SECRET,)
+        opaque = [path for path in opaque if reasons[path] not in unlikely]
     if len(opaque) <= _MAX_NAMED:
         return _name_files({path: reasons[path] for path in opaque}) if opaque else None
     types = Counter(map(unread.file_type, opaque)).most_common(_MAX_NAMED)

@@ -10,6 +10,7 @@ from postil.extractors.text.credentials import mask_credentials
 from postil.memory.workspace.file_filter import is_secret
 
 MASKED = [
+    ("compose.yaml", "environment:\n  STRIPE_KEY: plumjam\n  URL: amqp://shop:a/plumjam@queue\n"),
     ("application.yml", "spring:\n  datasource:\n    password: plumjam\n    username: shop\n"),
     ("application.yml", "db:\n  password: 'plumjam' # ask first\n"),
     ("application.yml", "db:\n  password: ${DB_PASSWORD:plumjam}\n"),
@@ -81,6 +82,7 @@ MASKED = [
     ("load.ipynb", '"password = \\"plumjam\\"\\n",\n"%env API_KEY=plumjam\\n"\n'),
 ]
 KEPT = [
+    ("app.yml", "registry: http://localhost:4873/@shop/cart\nunique_key: id\n"),
     ("lang/de/settings.php", "<?php return ['users_password' => 'Benutzerpasswort'];"),
     ("locales/de.json", '{"password": "Passwort"}'),
     ("config/routes.rb", 'get "/login/forgot_password" => "login#forgot_password"\n'),
