@@ -4,7 +4,7 @@ Every repeat below is bounded, or possessive and unable to start again inside it
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -24,19 +24,22 @@ def redact(text: str) -> str:
     return _replace_secrets(text, lambda secret: REMOVED)
 
 
-def mask_lines(text: str) -> str:
-    """Replace each credential in a file's text with `MASK`. Every line keeps its number and its indentation."""
-    return _replace_secrets(text, lambda secret: _pattern(r"\S.*").sub(MASK, secret))
+def mask_lines(text: str, *, by_name: bool = True) -> str:
+    """Replace each credential in a file's text with `MASK`. Every line keeps its number and its indentation.
+
+    Without `by_name`, a value is not taken for a credential just because it follows a word such as `password`.
+    """
+    return _replace_secrets(text, lambda secret: _pattern(r"\S.*").sub(MASK, secret), by_name=by_name)
 
 
-def _replace_secrets(text: str, replace: Callable[[str], str]) -> str:
+def _replace_secrets(text: str, replace: Callable[[str], str], *, by_name: bool = True) -> str:
     normalized = _normalize(text)
-    secrets = sorted(_find_secrets(normalized))
+    secrets = sorted(_find_secrets(normalized, by_name=by_name))
     if not secrets:
         return text
-    original_offsets = [
-        index for index, character in enumerate(text) if _NORMALIZATION.get(ord(character), 0) is not None
-    ]
+    original_offsets: Sequence[int] = range(len(text))
+    if len(normalized) < len(text):
+        original_offsets = [index for index in original_offsets if _NORMALIZATION.get(ord(text[index]), 0) is not None]
     pieces: list[str] = []
     replaced_from = copied_to = 0
     for start, end, _ in secrets:
@@ -137,7 +140,7 @@ _PASSWORD_IN_COMMAND = (
     r"|\bsshpass -p ?[\"']?)(?P<value>[^\s\"'`]{4,200}+)"
 )
 _SECRET_NAME = (
-    r"(?i)(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)|密码|密碼|口令)"
+    r"(?i)(?=[aempst密口令秘])(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)|密码|密碼|口令)"
     r"|(?P<token>token|令牌)|(?P<key>(?:api|access|account|private|secret|signing|encryption|master|auth|app)[ _-]?key)"
     r"|secret|密钥|秘钥|密鑰)(?:[_-](?:base|value|prod|production|staging|dev|\d{1,2}))?[\"'`*\]\\]{0,3}"
     r"(?:(?:: ?(?:str|string))?[ \t]{0,40}(?P<sign>:=|=>|=(?!=)|:(?!:))(?:\*\*(?= ))?"
@@ -197,7 +200,7 @@ def _normalize(text: str) -> str:
     return text if text.isascii() else text.translate(_NORMALIZATION)
 
 
-def _find_secrets(text: str) -> Iterator[_SecretSpan]:
+def _find_secrets(text: str, *, by_name: bool = True) -> Iterator[_SecretSpan]:
     """Yield each credential in a normalized text. They are not in order, and may overlap."""
     lowered = text.lower()
 
@@ -229,7 +232,7 @@ def _find_secrets(text: str) -> Iterator[_SecretSpan]:
         for match in find(source, "://", "password"):
             if not _is_placeholder(match["value"]) and _looks_random(match["value"]):
                 yield _SecretSpan(*match.span("value"), kind)
-    if _holds_any(lowered, _NAME_CLUES):
+    if by_name and _holds_any(lowered, _NAME_CLUES):
         yield from _find_named_secrets(text)
 
 

@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 from replay.declarations import cell_lines
 from replay.parsers import PARTLY_PARSED
 
-_WORD = re.compile(r"[^\W_]+")
+# Each Chinese or Japanese character counts as a word, since markup may stand between any two.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _CUT_WORD = re.compile(r"\w*…$")
 _HEADING = re.compile(r" {0,3}(?:> ?|[-*] )*#{1,6}[ \t]|\s*<h[1-6].*</h[1-6]>")
 _HEADING_OPENER = re.compile(r"\s*<h[1-6][^<>]*>\s*")
@@ -88,7 +89,10 @@ class Checker:
             return f"does not define {name}"
         end_line = cited.get("end_line", found.end_line)
         # Python's parser leaves out the comments with which a body ends.
-        is_longer = any(text.strip()[:1] not in "#" for text in lines[found.end_line : end_line])
+        tail = lines[found.end_line : end_line]
+        if cited["path"].endswith(".ipynb"):
+            tail = [source for number, _, _, source in cell_lines(text) if found.end_line < number <= end_line]
+        is_longer = any(source.strip()[:1] not in "#" for source in tail)
         if found.is_plain and (end_line < found.end_line or is_longer):
             return f"ends at {found.end_line}, not {end_line}"
         qualified_name = cited.get("qualified_name") or cited.get("symbol")
@@ -101,7 +105,8 @@ class Checker:
 def _line_fault(cited, text, lines):
     readings = [lines[cited["line"] - 1]]
     if cited["path"].endswith(".ipynb"):
-        readings += [line for number, _, _, line in cell_lines(text) if number == cited["line"]]
+        # A line outside the cells, such as the first, has no text to show.
+        readings += [line for number, _, _, line in cell_lines(text) if number == cited["line"]] or [""]
     shown = re.compile(".*".join(map(re.escape, _LEFT_OUT.split(cited["title"]))))
     if any(shown.match(line.strip() or cited["path"]) for line in readings):
         return None

@@ -44,14 +44,14 @@ def prepare(path: str, text: str, *, masks_code: bool) -> Prepared:
     if language.container == "notebook":
         return _prepare_notebook(path, source)
     if bulk.is_minified(source):
-        raise Unreadable("minified code")
+        raise Unreadable(unread.MINIFIED)
     if language.container:
         from postil.extractors.text.components import extract_scripts
 
         source = _encode(mask_credentials(path, bulk.drop_blobs(text)))
         language, code = extract_scripts(language, source)
         return Prepared(path, source, code, language)
-    if masks_code and (masked := mask_credentials(path, text)) is not text:
+    if masks_code and (masked := mask_credentials(path, text)) != text:
         source = _encode(masked)
     return Prepared(path, source, source, language)
 
