@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from postil.memory.features.transfer import importing, undoing
     from postil.protocol import drift
     from postil.protocol.doctor import Finding
+    from postil.protocol.impact import ImpactReport
 
 
 class CommandClient(Client):
@@ -29,6 +30,12 @@ class CommandClient(Client):
         from postil.memory.features.drift.checking import check
 
         return check(self._request, since, fixing=fix)
+
+    def assess_impact(self, revision: str | None, limit: int) -> ImpactReport:
+        """Find what the uncommitted changes, or those of a revision or range, put at risk."""
+        from postil.memory.features.impact.report import assess_impact
+
+        return assess_impact(self._request, revision, limit)
 
     def diagnose(self) -> list[Finding]:
         """Run the checks of `postil doctor`."""

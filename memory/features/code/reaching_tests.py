@@ -73,6 +73,11 @@ def find_tests(request: Request, symbols: Iterable[tuple[str, Symbol]]) -> Found
     return FoundTests(_keep_nearest(found), is_complete)
 
 
+def is_test_name(symbol: Symbol) -> bool:
+    """Tell whether a symbol has the kind of name by which a test runner finds a test."""
+    return _TEST_NAME.match(symbol.name) is not None
+
+
 def is_in_test(use: Use) -> bool:
     """Tell whether a use stands in test code."""
     return use.role == Role.TEST or bool(use.enclosing and _TEST_MODULE.search(use.enclosing.qualified_name))

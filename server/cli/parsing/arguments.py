@@ -41,6 +41,18 @@ def _add_index_commands(commands: Subparsers) -> None:
     show.add_argument("--limit", type=int, metavar="N", help="the most items in each list")
     show.add_argument("--offset", type=int, metavar="N", help="items of each list to pass over")
 
+    impact = add_command(
+        commands, "impact", "impact:impact", "Show a change's symbols, with their callers, tests, notes and docs."
+    )
+    impact.add_argument(
+        "revision",
+        nargs="?",
+        metavar="REV",
+        help="as in git diff: REV is everything since it, uncommitted changes too; REV^! is that one commit; A..B is "
+        "from A to B; main... is the commits since this branch left main. By default, the uncommitted changes",
+    )
+    impact.add_argument("--limit", type=int, default=20, metavar="N", help="the most items in each list (20)")
+
     index = add_command(commands, "index", "indexing:index", "Index a file or folder.")
     index.add_argument("path", nargs="?", metavar="PATH", help="the whole project by default")
     index.add_argument("--force", action="store_true", help="parse files again even if they have not changed")
