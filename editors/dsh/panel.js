@@ -12,6 +12,7 @@ const MAX_REQUEST_BYTES = 4_000_000
 /** @type {Method[]} */
 const METHODS = [
   'query_memory',
+  'read_code',
   'remember',
   'add_rule',
   'edit_memory_page',

@@ -285,7 +285,7 @@ def test_pages_code_import_and_export(scene, page, memory):
     button(page, "Index the whole project").click()
     page.get_by_role("searchbox").fill("compute_tariff")
     hit = page.get_by_role("listitem").filter(has_text="def compute_tariff")
-    expect(hit.get_by_role("button")).to_have_text(["prices.py:1", "guide.md:1"])
+    expect(hit.get_by_title("Click to copy")).to_have_text(["prices.py:1", "guide.md:1"])
     field(page, "In").select_option("doc")
     page.get_by_role("searchbox").fill("calibrate")
     expect(button(page, "manual.pdf page 2")).to_be_visible()

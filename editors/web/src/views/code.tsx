@@ -1,29 +1,34 @@
-// Searching the code and its documents.
+// Searching the code and its documents, and reading what is found.
 
+import { useState } from 'preact/hooks'
+import { type Cited, CodeLink, citationOf } from '../code/links'
+import { Reading } from '../code/reading'
 import { useQuery } from '../core/backend'
 import { useKept } from '../core/kept'
 import { t } from '../core/language'
 import type { Hit as AnyHit } from '../core/methods'
 import { usePanel } from '../core/panel'
-import { Badge, Choice, Copyable, SearchBox } from '../parts/controls'
+import { Badge, Button, Choice, Copyable, SearchBox } from '../parts/controls'
 import { Empty, Loaded } from '../parts/states'
 import { IndexButton } from './indexing'
 
 type SearchType = 'symbol' | 'doc'
 type FileHit = Extract<AnyHit, { type: SearchType | 'code' }>
-/** In a PDF, only `page` means anything to a reader. In a Word document, `line` counts paragraphs. */
-type Place = { path: string; line: number; page?: number }
 
 const isFileHit = (hit: AnyHit): hit is FileHit => hit.type === 'symbol' || hit.type === 'doc' || hit.type === 'code'
 
 export function CodeSearch() {
-  const { overview, status } = usePanel()
+  const { overview, status, place, choose } = usePanel()
   const [text, setText] = useKept(`code search of ${overview.root}`, '')
   const [type, setType] = useKept<SearchType>(`code type of ${overview.root}`, 'symbol')
+  const search = (next: string) => {
+    setText(next)
+    choose()
+  }
   return (
     <>
       <div class="row filters">
-        <SearchBox label="Search code and documents" value={text} onChange={setText} />
+        <SearchBox label="Search code and documents" value={text} onChange={search} />
         <Choice<SearchType>
           label="In"
           value={type}
@@ -31,8 +36,12 @@ export function CodeSearch() {
             ['symbol', t('code')],
             ['doc', t('documents')],
           ]}
-          onChange={setType}
+          onChange={(next) => {
+            setType(next)
+            choose()
+          }}
         />
+        <RefBox />
       </div>
       {status?.partial && (
         <div class="notice warn">
@@ -40,7 +49,12 @@ export function CodeSearch() {
           <IndexButton />
         </div>
       )}
-      {text ? (
+      {place.item ? (
+        <>
+          {text && <Button label="Back to the results" tone="link" onClick={() => choose(undefined, true)} />}
+          <Reading key={place.item} of={place.item} />
+        </>
+      ) : text ? (
         <Hits text={text} type={type} />
       ) : (
         <Empty
@@ -49,6 +63,29 @@ export function CodeSearch() {
         />
       )}
     </>
+  )
+}
+
+/** With nothing typed, it opens the map of the project. */
+function RefBox() {
+  const { choose } = usePanel()
+  const [typed, setTyped] = useState('')
+  const open = (event: Event) => {
+    event.preventDefault()
+    choose(typed.trim() || '.', true)
+  }
+  return (
+    <form class="row ref" onSubmit={open}>
+      <input
+        type="text"
+        autocomplete="off"
+        aria-label={t('A name, path:line, file or folder')}
+        placeholder={t('A name, path:line, file or folder')}
+        value={typed}
+        onInput={(event) => setTyped(event.currentTarget.value)}
+      />
+      <button type="submit">{t(typed.trim() ? 'Read' : 'Map')}</button>
+    </form>
   )
 }
 
@@ -69,30 +106,32 @@ function Hits({ text, type }: { text: string; type: SearchType }) {
   )
 }
 
-function citationOf({ path, line, page }: Place) {
-  if (page) return `${path} page ${page}`
-  return /\.do[ct][xm]$/i.test(path) ? `${path} paragraph ${line}` : `${path}:${line}`
-}
-
 function Hit({ hit }: { hit: FileHit }) {
   const { showNote } = usePanel()
   const symbol = hit.type === 'symbol' ? hit : undefined
   const section = hit.type === 'doc' ? hit : undefined
   const summary = symbol?.doc || section?.summary
-  const link = (label: string, name: string, place: Place) => (
+  const link = (label: string, name: string, place: Cited) => (
     <div key={citationOf(place)} class="row">
       <Badge>{label}</Badge>
-      <span>{name}</span>
+      <CodeLink to={citationOf(place)}>{name || place.path}</CodeLink>
       <Copyable text={citationOf(place)} />
     </div>
   )
   return (
     <li class="stack tight">
       <div class="row spread">
-        <strong class={section ? undefined : 'code'}>{symbol?.signature || hit.title}</strong>
+        <strong class={section ? undefined : 'code'}>
+          <CodeLink to={citationOf(hit)}>{symbol?.signature || hit.title}</CodeLink>
+        </strong>
         <Copyable text={citationOf(hit)} />
       </div>
       {summary && <p>{summary}</p>}
+      {hit.match && hit.match.line !== hit.line && (
+        <pre class="source">
+          <span data-line={section?.page ? undefined : hit.match.line}>{hit.match.text}</span>
+        </pre>
+      )}
       {symbol?.docs.map((doc) => link(t('document'), doc.title, doc))}
       {section?.symbols.map((named) => link(t('code'), named.name, named))}
       {symbol?.notes.map(({ id, title }) => (
