@@ -13,8 +13,8 @@ from postil.protocol.methods.code import CallSite
 from postil.protocol.stored.anchors import AnchorState
 
 ChangeStatus = Literal["added", "changed", "removed", "renamed", "moved"]
-TestReason = Literal["changed", "reaches", "may_reach", "name"]
-"""Why a test is suggested, the strongest first. With `name`, its file is only named after what changed."""
+TestReason = Literal["changed", "reaches", "may_reach", "name", "nearby"]
+"""Why a test is suggested, the strongest first. The last two go only by the name or the folder of its file."""
 
 
 class Change(Struct, kw_only=True):

@@ -8,7 +8,13 @@ from postil.protocol.methods.code import CallSite
 from postil.protocol.text import format_count, one_line
 
 _MAX_IN_LINE = 3
-_REASONS = {"changed": " (changed)", "reaches": "", "may_reach": " (possible)", "name": " (by its name)"}
+_REASONS = {
+    "changed": " (changed)",
+    "reaches": "",
+    "may_reach": " (possible)",
+    "name": " (by its name)",
+    "nearby": " (nearby)",
+}
 
 
 def format_impact(report: ImpactReport, label: str) -> str:

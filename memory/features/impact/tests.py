@@ -1,4 +1,4 @@
-"""Choosing the tests to run: those that changed, those that reach a change, and those named after one."""
+"""Choosing the tests to run: those that changed, those that reach a change, and those named after or beside one."""
 
 import re
 from collections import defaultdict
@@ -18,7 +18,9 @@ from postil.ranking.words import words_of
 _REASONS = get_args(TestReason)
 _MAX_USERS_FOLLOWED = 10
 _MAX_NAMED_AFTER = 3
+_MAX_NEARBY = 8
 _WHOLE_FILE = ""
+_TESTS_FOLDER = re.compile(r"/(?:tests?|__tests__|specs?)$")
 _TEST_FILE_NAME = re.compile(r"(?:^|/)test_[^/]*$|(?:[._-](?:test|spec)|[a-z](?:Tests?|Spec))\.\w+$")
 _TEST_DECLARATION = re.compile(
     r"""(?m)\b(?:def|fn|func?|function|void) [Tt]est|^[ \t]*(?:(?:it|test|describe)(?:\.\w+)? ?[("'`]|TEST\w*\("""
@@ -31,9 +33,12 @@ _Suggestion = tuple[str, str, TestReason, int]
 
 def choose_tests(request: Request, effects: list[Effect], remarks: list[str]) -> list[SuggestedTests]:
     """List the test files to run, with the most telling first."""
-    named = list(_find_named(request, effects))
+    test_files = [path for path in request.snapshot.files if _is_test_file(path) and language_of(path)]
+    test_files = list(filter(request.work_tree.is_file, test_files))
+    named = list(_find_named(test_files, effects))
+    found = [*_find_changed(request, effects), *_find_reaching(request, effects, remarks), *named]
     by_path: dict[str, list[_Suggestion]] = defaultdict(list)
-    for suggestion in (*_find_changed(request, effects), *_find_reaching(request, effects, remarks), *named):
+    for suggestion in (*found, *_find_nearby(test_files, effects)):
         by_path[suggestion[0]].append(suggestion)
     named_paths = {path for path, *_ in named}
     ranked = []
@@ -42,7 +47,7 @@ def choose_tests(request: Request, effects: list[Effect], remarks: list[str]) ->
             continue
         suggestions.sort(key=lambda each: (_REASONS.index(each[2]), each[3]))
         _, _, reason, hops = suggestions[0]
-        tests = list(dict.fromkeys(test for _, test, why, _ in suggestions if why != "name"))
+        tests = list(dict.fromkeys(test for _, test, why, _ in suggestions if why not in ("name", "nearby")))
         rank = reason != "changed", path not in named_paths, _REASONS.index(reason), hops, -len(tests), path
         ranked.append((rank, SuggestedTests(path, reason, [] if _WHOLE_FILE in tests else tests)))
     return [tests for _, tests in sorted(ranked, key=lambda pair: pair[0])]
@@ -95,12 +100,11 @@ def _find_reaching(request: Request, effects: list[Effect], remarks: list[str]) 
         remarks.append("Calls were followed only a few steps back, so more tests may reach the change.")
 
 
-def _find_named(request: Request, effects: list[Effect]) -> Iterator[_Suggestion]:
+def _find_named(test_files: list[str], effects: list[Effect]) -> Iterator[_Suggestion]:
     """Yield the test files named after a changed file or symbol. They may reach it by a URL or a command line."""
-    test_files: dict[str, list[str]] = defaultdict(list)
-    for path in request.snapshot.files:
-        if _is_test_file(path) and language_of(path) and request.work_tree.is_file(path):
-            test_files[subject_of(path)].append(path)
+    by_subject: dict[str, list[str]] = defaultdict(list)
+    for path in test_files:
+        by_subject[subject_of(path)].append(path)
     subjects = {
         (effect.edit.file.path, subject)
         for effect in effects
@@ -108,7 +112,7 @@ def _find_named(request: Request, effects: list[Effect]) -> Iterator[_Suggestion
         for subject in _list_subjects(effect)
     }
     for path, subject in sorted(subjects):
-        shared = {test: _count_shared_folders(path, test) for test in test_files.get(subject, ())}
+        shared = {test: _count_shared_folders(path, test) for test in by_subject.get(subject, ())}
         nearest = [test for test, count in shared.items() if count == max(shared.values())]
         if len(nearest) <= _MAX_NAMED_AFTER:
             yield from ((test, _WHOLE_FILE, "name", 0) for test in nearest)
@@ -118,7 +122,18 @@ def _list_subjects(effect: Effect) -> Iterator[str]:
     yield subject_of(effect.edit.file.path)
     node = effect.edit.new or effect.edit.old
     if node and not node.fingerprint.is_secondary:
-        yield "".join(words_of(node.symbol.qualified_name.partition(".")[0]))
+        yield from ("".join(words_of(part)) for part in node.symbol.qualified_name.split("."))
+
+
+def _find_nearby(test_files: list[str], effects: list[Effect]) -> Iterator[_Suggestion]:
+    """Yield the tests in a changed file's folder or its `tests` folder, if they are few. A framework may call it."""
+    by_folder: dict[str, list[str]] = defaultdict(list)
+    for path in test_files:
+        by_folder[_TESTS_FOLDER.sub("", path.rpartition("/")[0])].append(path)
+    paths = {effect.edit.file.path for effect in effects if effect.is_traced}
+    for folder in {path.rpartition("/")[0] for path in paths if language_of(path) and not _is_test_file(path)}:
+        if folder and len(by_folder[folder]) <= _MAX_NEARBY:
+            yield from ((test, _WHOLE_FILE, "nearby", 0) for test in by_folder[folder])
 
 
 def _count_shared_folders(one: str, other: str) -> int:
