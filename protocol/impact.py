@@ -34,7 +34,7 @@ class Change(Struct, kw_only=True):
     mentions: list[CallSite] = []
     """The lines that still have the name which it has lost."""
     totals: dict[str, int] = {}
-    """The lengths of `callers` and `mentions` before they were cut, and `sure_callers`."""
+    """The lengths of `callers` and `mentions` before they were cut, `sure_callers` and `sure_mentions`."""
 
 
 class SuggestedTests(Struct):

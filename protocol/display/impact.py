@@ -54,17 +54,20 @@ def _format_change(change: Change) -> Iterator[str]:
     subject = f"{change.kind} {one_line(change.symbol, 120)}  {place}" if change.symbol else f"file {place}"
     details = ", ".join(filter(None, (change.was and f"was {change.was}", change.detail)))
     yield f"{change.status} {subject}" + (f"  ({one_line(details)})" if details else "")
-    totals = change.totals
-    sure = [site for site in change.callers if site.sure]
-    possible = [site for site in change.callers if not site.sure]
-    groups = (
-        ("still named at", change.mentions, totals["mentions"]),
-        ("used by", sure, totals["sure_callers"]),
-        ("possibly by" if change.symbol else "named at", possible, totals["callers"] - totals["sure_callers"]),
+    lists = (
+        ("mentions", change.mentions, "still named at", "possibly still named at"),
+        ("callers", change.callers, "used by", "possibly used by" if change.symbol else "named at"),
     )
-    for label, sites, total in groups:
-        if total:
-            yield f"    {label}: {_join([_format_site(site) for site in _spread(sites)], total)}"
+    for name, sites, sure_label, possible_label in lists:
+        if sure := change.totals[f"sure_{name}"]:
+            yield f"    {sure_label}: {_format_sites([site for site in sites if site.sure], sure)}"
+        if possible := change.totals[name] - sure:
+            yield f"    {possible_label}: {_format_sites([site for site in sites if not site.sure], possible)}"
+
+
+def _format_sites(sites: list[CallSite], total: int) -> str:
+    places = (f"{format_place(site.path, site.line)} {one_line(site.symbol or '', 80)}" for site in _spread(sites))
+    return _join([place.rstrip() for place in places], total)
 
 
 def _spread(sites: list[CallSite]) -> list[CallSite]:
@@ -73,10 +76,6 @@ def _spread(sites: list[CallSite]) -> list[CallSite]:
     for site in sites:
         firsts.setdefault((site.path, site.symbol), site)
     return [*firsts.values(), *(site for site in sites if firsts[site.path, site.symbol] is not site)]
-
-
-def _format_site(site: CallSite) -> str:
-    return f"{format_place(site.path, site.line)} {one_line(site.symbol or '', 80)}".rstrip()
 
 
 def _format_tests(tests: SuggestedTests) -> str:

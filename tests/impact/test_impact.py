@@ -30,7 +30,7 @@ SHOP = {
     "report.py": "def show(thing):\n    return thing.lookup(1), render('page.html')\n",
     "tests/test_sums.py": "from cart import total\n\n\ndef test_total():\n    assert total()\n",
     "guide.md": "# Pricing\n\nCall `compute_tariff()`.\n",
-    "app.yaml": "server:\n  port: 80\n  host: a\n",
+    "app.yaml": "server:\n  port: 80\n  password: hunter2x9Qz\n",
     "schema.sql": "CREATE TABLE orders (\n  id INT,\n  price INT\n);\n",
     "page.html": "<p>Hello</p>\n",
     ".env": "TOKEN=first\n",
@@ -70,6 +70,7 @@ def test_only_the_innermost_symbols_whose_tokens_differ_are_changes(scene, shop)
         ({"prices.py": PRICES.replace("import math", "import cmath as math")}, [("changed", "prices.py")]),
         ({"prices.py": None, "costs.py": PRICES}, [("renamed", "costs.py")]),
         ({"app.yaml": SHOP["app.yaml"].replace("80", "81")}, [("changed", "server.port")]),
+        ({"app.yaml": SHOP["app.yaml"].replace("hunter2", "hunter3")}, [("changed", "app.yaml")]),
         ({"schema.sql": SHOP["schema.sql"].replace("price INT", "price REAL")}, [("changed", "orders.price")]),
     ]
     for files, expected in cases:
@@ -95,7 +96,7 @@ Changes:
   changed function compute_tariff  prices.py:4
       used by: cart.py:5 total
   changed method Rates.lookup  prices.py:13
-      possibly by: report.py:2 show
+      possibly used by: report.py:2 show
   changed file page.html
       named at: report.py:2 show
   changed file .env  (not compared: may hold secrets)
@@ -128,6 +129,15 @@ def test_what_still_names_a_renamed_symbol_or_file_comes_first(scene, shop):
 
     scene.put({"prices.py": None, "costs.py": PRICES})
     assert [(site.path, site.line) for site in assess(shop).changes[0].mentions] == [("cart.py", 1)]
+
+
+def test_a_lost_name_is_not_confused_with_a_word_or_a_namesake(scene):
+    uses = "import lib, util\n\nutil.quote()  # A call.\nprint('quote')\nlib.is_large()\nutil.is_large()\n"
+    util = "def quote():\n    pass\n\n\ndef is_large():\n    pass\n"
+    local = scene.local({"util.py": util, "app/uses.py": uses, "app/other.py": "import lib\n\nlib.quote()\n"})
+    scene.put({"util.py": ""})
+    found = {each.symbol: [(site.line, site.sure) for site in each.mentions] for each in assess(local).changes}
+    assert found == {"is_large": [(6, True), (5, False)], "quote": [(3, False)]}
 
 
 def test_tests_that_no_call_leads_to_are_found_by_name_or_folder(scene):

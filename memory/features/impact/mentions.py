@@ -22,6 +22,7 @@ from postil.store.index.reader import File, Reader
 
 _MAX_NAMESAKES = 4
 _MAX_FILES = 300
+_IMPORT = r"\b(?:from|import|include|require|use|mod)\b.{0,200}"
 _DOCUMENT_CODE = r"`[^`\n]{{0,80}}{name}[^`\n]{{0,80}}`"
 
 
@@ -39,32 +40,20 @@ class _Search(NamedTuple):
     pattern: str
     doc_pattern: str
     context: str = ""
-    """A pattern that a file must match too, unless it is `home`."""
-    home: str = ""
-    sure_in: Language | None = None
-    """The language in which a match outside comments and strings is sure."""
+    """A pattern that a file must match too, unless it is in the folder `home`."""
+    home: str | None = None
+    doc_context: str = ""
+    is_code_only: bool = False
+    """Whether comments and strings are passed over, as is any file that is not code."""
+    sure_pattern: str | None = None
+    """What makes a line sure, in code of `language`."""
+    language: Language | None = None
 
 
 def find_symbol_mentions(request: Request, path: str, symbol: Symbol) -> Mentions:
-    """Find what still names a symbol that was in the file at `path`.
-
-    A plain word, or a name that others have too, counts only in files that also name its owner or its module.
-    """
-    name = symbol.qualified_name if symbol.kind == "key" else symbol.name
+    """Find what still names a symbol that was in the file at `path`."""
     namesakes = _find_namesakes(request, symbol.name)
-    is_distinct = not namesakes and (has_several_words(name) or "." in name)
-    owner = symbol.qualified_name.removesuffix(symbol.name).rstrip(".").rpartition(".")[2]
-    pattern = rf"(?<![\w$]){re.escape(name)}(?![\w$])"
-    if symbol.kind == "table":
-        pattern = f"(?i:{pattern})"
-    search = _Search(
-        name,
-        pattern,
-        pattern if is_distinct else _DOCUMENT_CODE.format(name=pattern),
-        "" if is_distinct or symbol.kind == "table" else rf"\b{re.escape(owner or _module_name(path))}\b",
-        path,
-        language_of(path) if is_distinct else None,
-    )
+    search = _plan_search(path, symbol, has_namesakes=bool(namesakes))
     found = _search(request, search, symbol.qualified_name)
     if not found.uses or len(namesakes) > _MAX_NAMESAKES:
         return found
@@ -87,8 +76,27 @@ def find_file_mentions(request: Request, path: str) -> Mentions:
         module = re.escape(file.stem)
         if has_namesake:
             module = rf"{re.escape(file.parent.name)}(?:[./]|::){module}"
-        pattern += rf"|\b(?:from|import|require|use|mod)\b.{{0,200}}(?<![\w-]){module}(?![\w-])"
+        pattern += rf"|{_IMPORT}(?<![\w-]){module}(?![\w-])"
     return _search(request, _Search(file.stem, pattern, doc_pattern), path)
+
+
+def _plan_search(path: str, symbol: Symbol, *, has_namesakes: bool) -> _Search:
+    """A plain word, or a name that others have too, counts only in files that can see its owner or its module."""
+    word = symbol.qualified_name if symbol.kind == "key" else symbol.name
+    name, module = re.escape(word), re.escape(_module_name(path))
+    owner = re.escape(symbol.qualified_name.removesuffix(word).rstrip(".").rpartition(".")[2])
+    pattern = rf"(?<![\w$]){name}(?![\w$])"
+    in_backticks = _DOCUMENT_CODE.format(name=pattern)
+    if symbol.kind == "table":
+        return _Search(word, f"(?i){pattern}", in_backticks)
+    language, qualified = language_of(path), rf"\b{module}(?:\.|::){name}\b"
+    if not has_namesakes and (has_several_words(word) or "." in word):
+        # After another module's name, it is likely to be a library's function that has taken its place.
+        sure_pattern = pattern if owner else rf"(?<![.:]){pattern}|{qualified}"
+        return _Search(word, pattern, pattern, sure_pattern=sure_pattern, language=language)
+    scope = rf"\b{owner or module}\b"
+    context = scope if owner or not language else rf"{qualified}|{_IMPORT}{scope}"
+    return _Search(word, pattern, in_backticks, context, path.rpartition("/")[0], scope, language is not None)
 
 
 def _module_name(path: str) -> str:
@@ -132,7 +140,7 @@ def _find_files(reader: Reader, word: str) -> list[File]:
 
 
 def _search_document(reader: Reader, file: File, search: _Search, subject: str) -> Iterator[TouchedDoc]:
-    patterns = search.doc_pattern, search.context
+    patterns = search.doc_pattern, search.doc_context
     for section in reader.entries(file):
         if isinstance(section, Section) and all(re.search(each, section.text) for each in patterns):
             yield TouchedDoc(file.path, section.line, section.title, section.page, [subject])
@@ -140,16 +148,23 @@ def _search_document(reader: Reader, file: File, search: _Search, subject: str) 
 
 def _search_code(reader: Reader, citations: Citations, file: File, search: _Search) -> Iterator[Use]:
     text = citations.read_lines(file, 1, sys.maxsize)
-    if not re.search(search.pattern, text) or not (file.path == search.home or re.search(search.context, text)):
+    is_in_scope = file.path.rpartition("/")[0] == search.home or re.search(search.context, text)
+    if not (is_in_scope and re.search(search.pattern, text)):
         return
     symbols = read_symbols(reader, file)
     defining = {symbol.line for symbol in symbols if search.word in (symbol.name, symbol.qualified_name)}
-    language, code = language_of(file.path), ""
-    if language and language is search.sure_in:
-        code = language.syntax.literals.sub(lambda found: b"\n" * found[0].count(b"\n"), text.encode()).decode()
-    in_code = {number for number, line in enumerate(code.split("\n"), 1) if re.search(search.pattern, line)}
-    for number, line in enumerate(text.split("\n"), 1):
+    language = language_of(file.path)
+    code = _remove_literals(language, text) if language else ""
+    sure: set[int] = set()
+    if search.sure_pattern and language is search.language:
+        sure = {number for number, line in enumerate(code.split("\n"), 1) if re.search(search.sure_pattern, line)}
+    for number, line in enumerate((code if search.is_code_only else text).split("\n"), 1):
         if number not in defining and (match := re.search(search.pattern, line)):
             enclosing = next((each for each in reversed(symbols) if each.start_line <= number <= each.end_line), None)
             is_call = line[match.end() :].startswith("(")
-            yield Use(file.path, number, enclosing, number in in_code, is_call, Role(file.role))
+            yield Use(file.path, number, enclosing, number in sure, is_call, Role(file.role))
+
+
+def _remove_literals(language: Language, text: str) -> str:
+    """Take out the comments and strings, and leave the rest on its lines."""
+    return language.syntax.literals.sub(lambda found: b" " + b"\n" * found[0].count(b"\n"), text.encode()).decode()

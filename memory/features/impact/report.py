@@ -102,8 +102,6 @@ def _describe(effect: Effect, limit: int) -> Change:
     if new and not effect.symbol:
         detail = "since removed or renamed"
     node = new or old
-    sure = [use for use in effect.callers if use.sure]
-    possible = [use for use in effect.callers if not use.sure]
     return Change(
         status=status,
         path=file.path,
@@ -112,18 +110,24 @@ def _describe(effect: Effect, limit: int) -> Change:
         kind=node.symbol.kind if node else "file",
         was=was,
         detail=detail,
-        callers=list(map(_cite, sure[:limit] + possible[:limit])),
-        mentions=list(map(_cite, effect.mentions[:limit])),
+        callers=_cite(effect.callers, limit),
+        mentions=_cite(effect.mentions, limit),
         totals={
             "callers": len(effect.callers),
-            "sure_callers": len(sure),
+            "sure_callers": sum(use.sure for use in effect.callers),
             "mentions": len(effect.mentions),
+            "sure_mentions": sum(use.sure for use in effect.mentions),
         },
     )
 
 
-def _cite(use: Use) -> CallSite:
-    return CallSite(use.path, use.line, use.enclosing.qualified_name if use.enclosing else None, use.sure, use.is_call)
+def _cite(uses: list[Use], limit: int) -> list[CallSite]:
+    """Cite the first of the sure uses, and the first of the possible ones."""
+    kept = [use for use in uses if use.sure][:limit] + [use for use in uses if not use.sure][:limit]
+    return [
+        CallSite(use.path, use.line, use.enclosing.qualified_name if use.enclosing else None, use.sure, use.is_call)
+        for use in kept
+    ]
 
 
 def _merge_docs(effects: list[Effect]) -> list[TouchedDoc]:

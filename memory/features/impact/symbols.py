@@ -1,7 +1,7 @@
 """Comparing the symbols of two versions by their tokens, so that a reformat or a comment is no change."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -240,6 +240,10 @@ def _list_file_edits(parsed: _Parsed, tokens: _OwnTokens) -> Iterator[Edit]:
         yield Edit("changed", file)
     elif tokens.of_file(file.old, old) != tokens.of_file(file.new, new):
         yield Edit("changed", file, detail="outside its symbols")
+    elif not (edits or language_of(file.path, file.new.data)) and (
+        Counter(tokens.of_file(file.old, [])) != Counter(tokens.of_file(file.new, []))
+    ):
+        yield Edit("changed", file, detail="in a value that is not read, such as a credential")
 
 
 def _is_outermost_unmatched(node: Node) -> bool:
