@@ -14,13 +14,15 @@ no pattern describes is unknown. Where two describe one node, the earlier wins, 
     @super              the same instance, as one of its bases
     @same               whatever `@same.value` is: parentheses, `await`, a pointer, an optional
     @cast               a value of the type `@cast.type`
-    @generic            the type `@generic.base`, with the named children of `@generic.arguments`
+    @generic            the type `@generic.base`, with the other named children of `@generic.arguments`
     @array              a built-in container of `@array.element`, which is a type or a value
     @element, @item     what indexing `@element.of` gives, and what a loop over `@item.of` gives
     @tuple              its named children, in order. A tuple of one is that child
     @either             any of its named children, or of its `@either.option` captures
     @function           a function, or its type, which returns the type `@function.returns`. The named children of
                         `@function.parameters` are the types of its parameters
+    @record             a nameless type, or an object. Each match adds the member `@record.name`, with the type
+                        `@record.type` or the value `@record.value`. With neither, the member is the symbol of that name
     @builtin            a built-in type that is named by its text
     @literal.<type>     a value of that built-in type. `@literal.null` fits any
     @spread             an argument that stands for any number of them
@@ -78,11 +80,11 @@ Captures = dict[str, list[Node]]
 QUERY_FOLDER = Path(__file__).with_name("queries")
 _EXPRESSIONS = frozenset(
     """reference path member call new self self.type super same cast generic array element item tuple either function
-    builtin spread ignore""".split()  # noqa: SIM905
+    record builtin spread ignore""".split()  # noqa: SIM905
 )
 _STATEMENTS = frozenset(
     """member.name scope branch local assigned attribute type_parameter symbol optional rest package import
-    import.module export.value""".split()  # noqa: SIM905
+    import.module export.value record.name""".split()  # noqa: SIM905
 )
 
 

@@ -27,7 +27,10 @@ class ExpressionTable:
         symbols: Nesting,
     ) -> None:
         self._source, self._rules, self._matches, self._scopes = source, rules, matches, scopes
-        self._symbols = symbols
+        self._declarations, self._symbols = declarations, symbols
+        self._records: dict[int, list[Captures]] = {}
+        for captures in matches.having("record.name"):
+            self._records.setdefault(captures["record"][0].id, []).append(captures)
         self._numbers = {Expression(Op.UNKNOWN): UNKNOWN}
         self._by_node: dict[int, int] = {}
         self._by_binding: dict[Binding, int] = {}
@@ -126,7 +129,7 @@ class ExpressionTable:
         listed = first(captures, "call.arguments", "new.arguments")
         arguments = children_of(listed)
         is_counted = listed and not any(self._kind_of(argument) == "spread" for argument in arguments)
-        numbers = tuple(map(self.of, arguments)) if is_counted and self._rules.overloads else ()
+        numbers = tuple(self.of(argument) if self._rules.overloads else UNKNOWN for argument in arguments if is_counted)
         return self.add(Op.CALL, self._callee(captures), "" if is_counted else ANY_ARGUMENTS, numbers)
 
     def called_name(self, captures: Captures) -> Node | None:
@@ -192,6 +195,8 @@ class ExpressionTable:
                 return self.instance_of(first(captures, "new.type"))
             case "self" | "super" if base := self._nameless_base(node.start_byte):
                 return self.instance_of(base) if kind == "super" else UNKNOWN
+            case "self" if self._rules.merges_objects and self._is_in_object(node.start_byte):
+                return self._merged_object()
             case "self":
                 return self.add(Op.INSTANCE, self._self_type(node.start_byte))
             case "self.type":
@@ -215,8 +220,12 @@ class ExpressionTable:
             case "cast":
                 return self.instance_of(first(captures, "cast.type"))
             case "generic":
-                arguments = tuple(map(self.of, children_of(first(captures, "generic.arguments"))))
-                return self.add(Op.INSTANCE, self.of(first(captures, "generic.base")), arguments=arguments)
+                base, listed = first(captures, "generic.base"), children_of(first(captures, "generic.arguments"))
+                arguments = tuple(self.of(argument) for argument in listed if argument != base)
+                return self.add(Op.INSTANCE, self.of(base), arguments=arguments)
+            case "record":
+                members = dict(map(self._record_member, self._records[node.id]))
+                return self.add(Op.RECORD, name=" ".join(members), arguments=tuple(members.values()))
             case "array":
                 return self.add(Op.BUILTIN, name="array", arguments=(self.of(first(captures, "array.element")),))
             case "function":
@@ -225,6 +234,16 @@ class ExpressionTable:
             case "builtin":
                 return self.add(Op.BUILTIN, name=self.text(node))
         return self.add(Op.BUILTIN, name=kind.removeprefix("literal.")) if kind.startswith("literal.") else UNKNOWN
+
+    def _record_member(self, captures: Captures) -> tuple[str, int]:
+        name = captures["record.name"][0]
+        if "record.type" in captures:
+            return self.text(name), self.instance_of(captures["record.type"][0])
+        if "record.value" in captures:
+            return self.text(name), self.of(captures["record.value"][0])
+        symbol = self._symbols.at(name.start_byte)
+        is_symbol = symbol != NO_SYMBOL and self._declarations[symbol].name == self.text(name)
+        return self.text(name), self.add(Op.SYMBOL, arguments=(symbol,)) if is_symbol else UNKNOWN
 
     def _callee(self, captures: Captures) -> int:
         function = first(captures, "call.function")
@@ -244,6 +263,21 @@ class ExpressionTable:
     def _kind_of(self, node: Node) -> str:
         described = self._matches.expressions.get(node.id)
         return described[0] if described else ""
+
+    def _is_in_object(self, offset: int) -> bool:
+        """Tell whether an offset is in a method of an object that has no name."""
+        symbol = self._symbols.at(offset)
+        while symbol != NO_SYMBOL and self._declarations[symbol].parent != NO_SYMBOL:
+            symbol = self._declarations[symbol].parent
+        return symbol != NO_SYMBOL and self._declarations[symbol].kind in ("method", "property")
+
+    def _merged_object(self) -> int:
+        """Return a record of the methods of all nameless objects. Of two with one name, the first counts."""
+        members: dict[str, int] = {}
+        for number, found in enumerate(self._declarations):
+            if found.kind in ("method", "property") and found.parent == NO_SYMBOL and " " not in found.name:
+                members.setdefault(found.name, self.add(Op.SYMBOL, arguments=(number,)))
+        return self.add(Op.RECORD, name=" ".join(members), arguments=tuple(members.values()))
 
     def _self_type(self, offset: int) -> int:
         return self.add(Op.SELF, self._symbols.at(offset))

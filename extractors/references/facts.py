@@ -45,6 +45,7 @@ class _FactReader:
         symbols = build_symbols(language, file.code, definitions)
         self._file, self._language, self._rules = file, language, rules
         self._matches = Matches(language, rules, root)
+        self._has_error = root.has_error
         self._spans = [span for _, span in symbols]
         self._symbols = Nesting((span.start, span.end) for span in self._spans)
         self._symbol_at = {span.name_start: number for number, span in enumerate(self._spans)}
@@ -88,7 +89,9 @@ class _FactReader:
             scope = nesting.at(span.name_start)
             while scope != OUTSIDE and nesting.ranges[scope][0] >= span.start:
                 scope = nesting.parents[scope]
-            if scope != OUTSIDE and declaration.kind != "field":
+            # After an error, a block can seem to run on over the file's later definitions.
+            is_swallowed = self._has_error and self._file.code[span.start - 1 : span.start] == b"\n"
+            if scope != OUTSIDE and declaration.kind != "field" and not is_swallowed:
                 declaration.is_local = True
                 self._scopes.declare(declaration.name, scope, Binding(None, {}, 0, symbol=number))
 
@@ -129,12 +132,13 @@ class _FactReader:
                 continue
             declaration.bases += tuple(map(self._table.instance_of, captures.get("symbol.base", ())))
             declaration.type_parameters += tuple(map(self._table.text, captures.get("type_parameter", ())))
-            if returns := first(captures, "symbol.returns"):
+            if not declaration.value and (returns := first(captures, "symbol.returns")):
                 declaration.value = self._table.instance_of(returns)
             if number != NO_SYMBOL and (result := first(captures, "symbol.result")):
                 results.setdefault(number, []).append(self._table.of(result))
             if parameters := first(captures, "symbol.parameters"):
-                listed = children_of(parameters)
+                # One declaration may have several names, as in `a, b int`.
+                listed = [one for one in children_of(parameters) for _ in one.children_by_field_name("name") or [one]]
                 declaration.parameters = tuple(self._parameter_type(node, local_offsets) for node in listed)
                 declaration.required = sum(node.id not in marks for node in listed)
                 declaration.is_variadic = any(marks.get(node.id) == "rest" for node in listed)
@@ -175,9 +179,12 @@ class _FactReader:
     def _read_occurrences(self) -> None:
         table = self._table
         calls: dict[int, int] = {}
+        called: set[int] = set()  # What `new` constructs is a type, and is looked up as one.
         for kind, _, captures in self._matches.expressions.values():
             if kind in ("call", "new") and (name := table.called_name(captures)):
                 call = calls[name.start_byte] = table.call(captures)
+                if kind == "call":
+                    called.add(name.start_byte)
                 if receiver := first(captures, "call.object"):
                     self._record(table.text(name), name, table.member(receiver, name, is_called=True), call)
                 else:
@@ -185,18 +192,18 @@ class _FactReader:
         for captures in self._matches.having("member.name"):
             name = captures["member.name"][0]
             call = calls.get(name.start_byte, UNKNOWN)
-            member = table.member(first(captures, "member.object"), name, is_called=bool(call))
+            member = table.member(first(captures, "member.object"), name, is_called=name.start_byte in called)
             self._record(table.text(name), name, member, call)
         for kind, node, _ in self._matches.expressions.values():
             if kind not in ("reference", "path") or node.start_byte in self._taken:
                 continue
-            call = calls.get(node.start_byte, UNKNOWN)
+            call, is_called = calls.get(node.start_byte, UNKNOWN), node.start_byte in called
             if kind == "reference":
                 text = table.text(node)
-                expression, is_local = table.name(text, node.start_byte, is_called=bool(call))
+                expression, is_local = table.name(text, node.start_byte, is_called=is_called)
                 if not is_local:
                     self._record(text, node, expression, call)
-            elif parts := table.path(node, is_called=bool(call)):
+            elif parts := table.path(node, is_called=is_called):
                 for part in parts:
                     self._taken.discard(node.start_byte)
                     self._record(part[0], node, part[1], call if part is parts[-1] else UNKNOWN)

@@ -42,18 +42,24 @@ class Rules(Struct, frozen=True, eq=False):
     """Whether importing `a.b` binds `a`, and not `b`."""
     has_scripts: bool = False
     """Whether a file that imports nothing may see the top-level names of any other."""
+    merges_objects: bool = False
+    """Whether the methods of a file's nameless objects are all members of one `this`, as in Vue's options."""
     implicit_self: bool = False
     """Whether a bare name can mean a member of the type around it."""
     separate_methods: bool = False
     """Whether a call never means a variable or a field, so that one may share a method's name."""
     overloads: bool = False
     """Whether functions of one name are different functions, which the arguments choose among."""
+    checks_arity: bool = False
+    """Whether a call with the wrong number of arguments cannot be compiled."""
     open_types: bool = False
     """Whether a type's members may be declared in other files. With `folder` visibility, those of its folder."""
     structural: bool = False
     """Whether a type can satisfy an interface without naming it."""
     embeds_bases: bool = False
     """Whether a base is also a field, with its type's name."""
+    inherits_constructors: bool = False
+    """Whether a type with no constructor of its own has its base's."""
     constructor_calls: tuple[str, ...] = ()
     """The methods that construct the type on which they are called, as Ruby's `new` does."""
     top_types: tuple[str, ...] = ()
@@ -77,7 +83,8 @@ class Rules(Struct, frozen=True, eq=False):
 
 _PYTHON = Rules(
     "python", ("python",), "file", "file", separator=".", extensions=(".py", ".pyi"), index_files=("__init__",),
-    binds_first_part=True, top_types=("Any", "object"), null_types=("null", "None"), self_types=("Self",),
+    binds_first_part=True, inherits_constructors=True,
+    top_types=("Any", "object"), null_types=("null", "None"), self_types=("Self",),
     wrapper_types=("Optional", "Annotated", "Final", "ClassVar", "Awaitable", "type", "Type"), union_types=("Union",),
     element_methods=("get", "pop", "popleft", "setdefault"), container_methods=("values", "copy"),
 )  # fmt: skip
@@ -85,7 +92,7 @@ _JAVASCRIPT = Rules(
     "ecmascript", ("javascript", "ecmascript"), "file", "file",
     extensions=(".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", ".vue", ".svelte"),
     index_files=("index",), root_prefixes=("@/", "~/", "#/", "$", "#", "~"), has_scripts=True, structural=True,
-    top_types=("any", "unknown", "object"), null_types=("null", "undefined", "void"),
+    inherits_constructors=True, top_types=("any", "unknown", "object"), null_types=("null", "undefined", "void"),
     wrapper_types=("Promise", "Readonly", "Partial", "Required", "NonNullable", "Awaited", "Omit", "Pick"),
     element_methods=("get", "pop", "shift", "at", "find"), container_methods=("values", "filter", "slice", "sort"),
     callback_methods=("forEach", "map", "flatMap", "filter", "find", "some", "every", "sort"),
@@ -99,14 +106,14 @@ RULES: dict[str, Rules] = {
     "javascript": replace(_JAVASCRIPT, queries=("jsx", *_JAVASCRIPT.queries)),
     "typescript": _TYPESCRIPT,
     "tsx": replace(_TYPESCRIPT, queries=("jsx", *_TYPESCRIPT.queries)),
-    "component": _TYPESCRIPT,
+    "component": replace(_TYPESCRIPT, merges_objects=True),
     "go": Rules(
         "go", ("go",), "folder", "folder", extensions=(".go",), open_types=True, structural=True, embeds_bases=True,
-        top_types=("any",),
+        checks_arity=True, top_types=("any",),
     ),
     "java": Rules(
         "jvm", ("java",), "namespace", "namespace", separator=".", implicit_self=True, separate_methods=True,
-        overloads=True, top_types=("Object",),
+        overloads=True, checks_arity=True, top_types=("Object",),
         element_methods=("get", "next", "poll", "pop", "peek", "getValue", "orElse", "orElseThrow", "getFirst"),
         container_methods=("values", "iterator", "stream", "filter", "sorted", "findFirst", "entrySet"),
         callback_methods=("forEach", "map", "flatMap", "filter", "anyMatch", "allMatch", "ifPresent", "removeIf"),

@@ -16,6 +16,7 @@ from postil.memory.references.values import (
     Named,
     Namespace,
     Outside,
+    Record,
     SourceFile,
     Value,
     as_member_of,
@@ -81,6 +82,8 @@ class Lookup:
                     self._exported[owner, name] = None  # Modules may import each other.
                     self._exported[owner, name] = self._member_of_module(owner, name)
                 return self._exported[owner, name]
+            case Record():
+                return self._member_of_record(owner, name)
             case Namespace():
                 return self._member_of_namespace(owner, name, is_called)
             case Outside() if owner.receiver is None:
@@ -229,6 +232,8 @@ class Lookup:
         found: list[Definition] = []
         receiver, outside, is_known = None, None, True
         for ancestor in self.ancestors(instance):
+            if isinstance(ancestor, Record) and (held := self._member_of_record(ancestor, name)):
+                return held
             if not isinstance(ancestor, Instance):
                 is_known &= isinstance(ancestor, Function)
             elif not (type := ancestor.type):
@@ -250,6 +255,16 @@ class Lookup:
         if found:
             return Named(tuple(found), receiver)
         return Outside(name, receiver=outside) if outside and is_known else None
+
+    def _member_of_record(self, record: Record, name: str) -> Value | None:
+        """Return a record's member. One that holds a symbol under its own name is that symbol."""
+        number = dict(zip(record.expression.name.split(" "), record.expression.arguments, strict=False)).get(name)
+        if not number:
+            return None
+        held = self._evaluate(record.source, number)
+        if isinstance(held, Named) and held.definitions[0].declaration.name == name:
+            return held
+        return Attribute(self.value(record.source, number))
 
     def _signature(self, function: Definition) -> object:
         """Return what tells a function from its overloads. A type parameter matches any other function's type."""
@@ -326,5 +341,6 @@ def _select(members: list[Definition], rules: Rules, is_called: bool) -> list[De
     members = [one for one in members if not (rules.implicit_self and one.declaration.kind == "constructor")]
     if not rules.separate_methods:
         return members
-    fitting = [one for one in members if (one.declaration.kind in FUNCTION_KINDS) == is_called]
-    return fitting if is_called else fitting or members
+    if is_called:
+        return [one for one in members if one.declaration.kind in FUNCTION_KINDS | OWNER_KINDS]
+    return [one for one in members if one.declaration.kind not in FUNCTION_KINDS] or members

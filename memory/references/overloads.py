@@ -16,7 +16,7 @@ def choose_overloads(
     lookup: Lookup, rules: Rules, candidates: Sequence[Definition], arguments: Sequence[Value | None]
 ) -> list[Definition]:
     """Keep the candidates that a call with these arguments may mean."""
-    counted = [one for one in candidates if _takes(one, len(arguments))]
+    counted = [one for one in candidates if takes(one, len(arguments))]
     if len(counted) <= 1:
         return counted or list(candidates)
     types = {one: _parameter_types(lookup, one, arguments) for one in counted}
@@ -36,14 +36,14 @@ def choose_overloads(
             return (
                 fitting.index(winner) < fitting.index(loser) and winner.declaration.parent != loser.declaration.parent
             )
-        return all(own == 0 or own < other for own, other in differing) and any(
-            own != other for own, other in differing
-        )
+        # The loser is not the most specific. If it fitted too and were closer elsewhere, the call would not compile.
+        return any(own == 0 != other or own < other for own, other in differing)
 
     return [one for one in fitting if not any(beats(other, one) for other in fitting if other != one)] or fitting
 
 
-def _takes(function: Definition, count: int) -> bool:
+def takes(function: Definition, count: int) -> bool:
+    """Tell whether a function can be called with this many arguments."""
     declaration = function.declaration
     if declaration.parameters is None:
         return True

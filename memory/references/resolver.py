@@ -16,6 +16,7 @@ from postil.memory.references.values import (
     Namespace,
     Outside,
     Parts,
+    Record,
     SourceFile,
     TypeParameter,
     Value,
@@ -26,7 +27,7 @@ from postil.memory.references.values import (
 )
 from postil.protocol.extracted.references import ANY_ARGUMENTS, DEFAULT_EXPORT, Expression, Op
 
-_MAX_DEPTH = 60
+_MAX_DEPTH = 40
 
 
 class Resolver:
@@ -52,7 +53,17 @@ class Resolver:
 
     def value(self, source: SourceFile, number: int) -> Value | None:
         """Return what an expression gives when it is read."""
-        return self._read(self.evaluate(source, number))
+        if number not in source.readings:
+            denoted = self.evaluate(source, number)
+            if self._depth > _MAX_DEPTH:
+                return None
+            source.readings[number] = None  # Two variables may be given each other's value.
+            self._depth += 1
+            try:
+                source.readings[number] = self._read(denoted)
+            finally:
+                self._depth -= 1
+        return source.readings[number]
 
     def overloads(self, source: SourceFile, call: Expression, candidates: tuple[Definition, ...]) -> list[Definition]:
         """Keep the functions of one name that a call may mean."""
@@ -109,6 +120,8 @@ class Resolver:
                 return either(_part(whole, arguments[0]) for whole in options_of(self.value(source, operand)))
             case Op.FUNCTION:
                 return Function(self.value(source, operand), tuple(self.value(source, part) for part in arguments))
+            case Op.RECORD:
+                return Record(source, expression)
             case Op.TYPE_PARAMETER:
                 return TypeParameter(name)
         return None

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from postil.extractors.code.spans import TYPE_KINDS
 from postil.extractors.references.rules import Rules
-from postil.protocol.extracted.references import Declaration, Facts
+from postil.protocol.extracted.references import Declaration, Expression, Facts
 from postil.store.index.reader import File
 
 FUNCTION_KINDS = frozenset({"function", "method", "constructor", "macro"})
@@ -28,6 +28,8 @@ class SourceFile:
         self.rules = rules
         self.facts = facts
         self.values: dict[int, Value | None] = {}
+        self.readings: dict[int, Value | None] = {}
+        """The same, with each variable replaced by what it holds."""
 
     @cached_property
     def _numbers(self) -> dict[str, list[int]]:
@@ -122,6 +124,13 @@ class Parts(Struct, frozen=True):
     parts: tuple[Value | None, ...]
 
 
+class Record(Struct, frozen=True):
+    """A value of a nameless type. Its members are evaluated only when they are asked for."""
+
+    source: SourceFile
+    expression: Expression
+
+
 class Either(Struct, frozen=True):
     """One of several values."""
 
@@ -134,7 +143,7 @@ class TypeParameter(Struct, frozen=True):
     name: str
 
 
-Value = Instance | Named | Attribute | Module | Namespace | Outside | Function | Parts | Either | TypeParameter
+Value = Instance | Named | Attribute | Module | Namespace | Outside | Function | Parts | Record | Either | TypeParameter
 
 
 def either(values: Iterable[Value | None]) -> Value | None:

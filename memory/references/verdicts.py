@@ -3,6 +3,7 @@
 from enum import IntEnum
 from functools import cached_property
 
+from postil.memory.references.overloads import takes
 from postil.memory.references.resolver import Resolver
 from postil.memory.references.values import (
     FUNCTION_KINDS,
@@ -18,7 +19,7 @@ from postil.memory.references.values import (
     Value,
     options_of,
 )
-from postil.protocol.extracted.references import DEFAULT_EXPORT, Occurrence
+from postil.protocol.extracted.references import ANY_ARGUMENTS, DEFAULT_EXPORT, Occurrence, Op
 
 
 class Verdict(IntEnum):
@@ -74,7 +75,7 @@ class Target:
         """Tell whether a use means this symbol. It is ruled out only where it certainly means something else."""
         if verdict := meanings(self._resolver, source, occurrence).get(self.definition):
             return verdict
-        if occurrence.is_word or (self.declaration.is_local and self.declaration.kind != "method"):
+        if occurrence.is_word or not self.is_reachable or self._has_wrong_arity(source, occurrence):
             return Verdict.NO
         options = options_of(self._resolver.evaluate(source, occurrence.expression))
         is_possible = any(self._may_be(option, source, occurrence) for option in options)
@@ -84,6 +85,26 @@ class Target:
         """Tell whether a value is this symbol or, for a constructor, its type."""
         meant = self.owner if self.declaration.kind == "constructor" else self.definition
         return isinstance(value, Named) and meant in value.definitions
+
+    def heirs_in(self, source: SourceFile) -> list[str]:
+        """Name a file's types that inherit this constructor."""
+        types = (source.definition(number) for number, found in enumerate(source.facts.declarations) if found.bases)
+        return [one.declaration.name for one in types if self.definition in self._resolver.lookup.constructors(one)]
+
+    @cached_property
+    def is_reachable(self) -> bool:
+        """Whether other files may use it. A local function can only be handed to them, as a member of an object."""
+        if not self.declaration.is_local or self.declaration.kind == "method":
+            return True
+        records = (one for one in self.definition.source.facts.expressions if one.op == Op.RECORD)
+        return any(self.declaration.name in record.name.split(" ") for record in records)
+
+    def _has_wrong_arity(self, source: SourceFile, occurrence: Occurrence) -> bool:
+        call = source.facts.expressions[occurrence.call]
+        if not (self._rules.checks_arity and occurrence.call) or call.name == ANY_ARGUMENTS:
+            return False
+        may_be_tuple = len(call.arguments) == 1 and self.declaration.required > 1 and not self._rules.overloads
+        return not (may_be_tuple or takes(self.definition, len(call.arguments)))
 
     def _may_be(self, value: Value | None, source: SourceFile, occurrence: Occurrence) -> bool:
         declaration = self.declaration
@@ -99,7 +120,7 @@ class Target:
                     return any(map(self._may_implement, chosen))
                 return any(map(self._may_implement, definitions))
             case Attribute():
-                return self._rules.structural and self._is_member
+                return self._rules.structural and not self._rules.embeds_bases
             case Outside(receiver=Instance() as receiver):
                 return self._may_be_instance_of(receiver)
             case Outside(name, is_guess=True):
@@ -119,9 +140,12 @@ class Target:
     def _may_implement(self, other: Definition) -> bool:
         """Tell whether a call of another type's member may run this one in its place."""
         kinds = (self.declaration.kind, other.declaration.kind)
-        if not self._is_member or other.declaration.name != self.declaration.name or "constructor" in kinds:
+        if other.declaration.name != self.declaration.name or "constructor" in kinds:
             return False
         owner = self._resolver.lookup.owner_of(other)
+        if not self._is_member:  # A function may be put in an object that has the interface.
+            is_described = owner is not None and owner.declaration.kind in ("interface", "type")
+            return is_described and self._rules.structural and not self._rules.embeds_bases
         if owner is None or owner == self.owner or owner.declaration.kind not in OWNER_KINDS:
             return False
         if self._rules.overloads and len(other.declaration.parameters or ()) != len(self.declaration.parameters or ()):

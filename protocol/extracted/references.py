@@ -55,6 +55,8 @@ class Op(IntEnum):
     """The member `name` of `operand` if it has one, and otherwise `arguments[0]`."""
     CALLBACK_PARAMETER = 18
     """The parameter at `arguments[1]` of a function that is passed at `arguments[0]` to `operand`."""
+    RECORD = 19
+    """A value of a nameless type. `name` has its members' names between spaces, and `arguments` their values."""
 
 
 class Expression(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):

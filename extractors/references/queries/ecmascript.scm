@@ -10,7 +10,7 @@
 (export_statement (export_clause (export_specifier name: (_) @export.value alias: (_) @export.name)) !source)
 (export_statement "default" declaration: (_ name: (_) @export.value))
 (export_statement "default" value: (identifier) @export.value) @import
-(export_statement "default" value: [(new_expression) (call_expression)] @export.value)
+(export_statement "default" value: [(new_expression) (call_expression) (object)] @export.value)
 
 ((variable_declarator
   name: [(identifier) @import.alias
@@ -38,6 +38,7 @@
 [(statement_block) (if_statement) (switch_case)] @branch
 
 [(function_declaration name: (_) @symbol body: (statement_block (return_statement (_) @symbol.result)))
+ (function_expression name: (_) @symbol body: (statement_block (return_statement (_) @symbol.result)))
  (method_definition name: (_) @symbol body: (statement_block (return_statement (_) @symbol.result)))
  (variable_declarator name: (_) @symbol value: (arrow_function body: [(statement_block (return_statement (_) @symbol.result)) (new_expression) @symbol.result (call_expression) @symbol.result]))]
 
@@ -66,6 +67,10 @@
  (augmented_assignment_expression right: (_) @same.value)] @same
 (ternary_expression consequence: (_) @either.option alternative: (_) @either.option) @either
 (binary_expression operator: ["||" "??"]) @either
+(object (shorthand_property_identifier) @record.name @record.value) @record
+(object (pair key: (property_identifier) @record.name value: [(identifier) (new_expression)] @record.value)) @record
+(object [(method_definition name: (property_identifier) @record.name)
+         (pair key: (property_identifier) @record.name value: [(arrow_function) (function_expression)])]) @record
 (array . (_) @array.element) @array
 (array) @literal.array
 [(string) (template_string)] @literal.string

@@ -12,6 +12,10 @@
  (method_declaration name: (_) @symbol result: (_) @symbol.returns)
  (method_elem name: (_) @symbol result: (_) @symbol.returns)
  (var_spec name: (_) @symbol value: (expression_list . (func_literal result: (_) @symbol.returns) .))]
+[(function_declaration name: (_) @symbol parameters: (_) @symbol.parameters)
+ (method_declaration name: (_) @symbol parameters: (_) @symbol.parameters)
+ (method_elem name: (_) @symbol parameters: (_) @symbol.parameters)]
+(variadic_parameter_declaration) @rest
 (type_spec name: (_) @symbol type: (struct_type (field_declaration_list (field_declaration !name type: (_) @symbol.base))))
 (type_spec name: (_) @symbol type: (interface_type (type_elem . (_) @symbol.base .)))
 (type_spec name: (_) @symbol type: [(type_identifier) (qualified_type) (generic_type) (slice_type) (map_type) (function_type)] @symbol.base)
@@ -37,7 +41,8 @@
 
 ((call_expression function: (identifier) @_name arguments: (argument_list . (_) @cast.type)) @cast (#any-of? @_name "new" "make"))
 ((call_expression function: (identifier) @_name arguments: (argument_list . (_) @same.value)) @same (#eq? @_name "append"))
-(call_expression function: (_) @call.function) @call
+(call_expression function: (_) @call.function arguments: (_) @call.arguments) @call
+(variadic_argument) @spread
 (type_conversion_expression type: (generic_type type: (_) @call.function)) @call
 (composite_literal type: [(type_identifier) (qualified_type) (generic_type)] @new.type) @new
 [(composite_literal type: (_) @cast.type) (type_assertion_expression type: (_) @cast.type) (type_conversion_expression type: (_) @cast.type)] @cast
@@ -64,6 +69,7 @@
  (implicit_length_array_type element: (_) @array.element) (channel_type value: (_) @array.element)
  (variadic_parameter_declaration type: (_) @array.element)] @array
 [(function_type result: (_) @function.returns) (func_literal result: (_) @function.returns)] @function
+(struct_type (field_declaration_list (field_declaration name: (_) @record.name type: (_) @record.type))) @record
 [(expression_list) (parameter_list)] @tuple
 [(interpreted_string_literal) (raw_string_literal)] @literal.string
 (nil) @literal.null

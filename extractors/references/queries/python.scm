@@ -8,6 +8,13 @@
 [(function_definition) (lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @scope
 (block) @branch
 
+; What a context manager yields is what `with` binds, and that is all that its result is used for.
+((decorated_definition
+  (decorator) @_decorator
+  (function_definition
+    name: (_) @symbol
+    return_type: (type [(generic_type (type_parameter . (_) @symbol.returns)) (subscript value: (_) . (_) @symbol.returns)])))
+  (#match? @_decorator "contextmanager$"))
 (function_definition name: (_) @symbol return_type: (_) @symbol.returns)
 (function_definition name: (_) @symbol !return_type body: (block (return_statement (_) @symbol.result)))
 (class_definition name: (_) @symbol superclasses: (argument_list [(identifier) (attribute) (subscript) (call)] @symbol.base))
@@ -52,7 +59,7 @@
 ((type (string (string_content) @path @same.value)) @same (#match? @path "^[\\w.]+$"))
 [(type (_) @same.value) (parenthesized_expression (_) @same.value) (await (_) @same.value) (assignment right: (_) @same.value)] @same
 (generic_type . (_) @generic.base (type_parameter) @generic.arguments) @generic
-((subscript value: (_) @generic.base . subscript: (_) @generic.arguments .) @generic (#match? @generic.base "(^|\\.)[A-Z]\\w*[a-z]\\w*$"))
+((subscript value: (_) @generic.base) @generic @generic.arguments (#match? @generic.base "(^|\\.)[A-Z]\\w*[a-z]\\w*$"))
 (subscript value: (_) @element.of) @element
 [(union_type) (boolean_operator) (binary_operator operator: "|")] @either
 (conditional_expression . (_) @either.option (_) (_) @either.option .) @either

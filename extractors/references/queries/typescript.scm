@@ -48,6 +48,7 @@
 (array_type (_) @array.element) @array
 (function_type parameters: (_) @function.parameters return_type: (_) @function.returns) @function
 [(union_type) (intersection_type)] @either
+(object_type (property_signature name: (property_identifier) @record.name type: (_) @record.type)) @record
 (tuple_type) @tuple
 (this_type) @self.type
 (predefined_type) @builtin

@@ -75,8 +75,7 @@ def _find_in_files(path: str, symbol: Symbol, resolver: Resolver) -> list[tuple[
     unparsed: set[File] = set()
     searches = [(name, name) for name in _names_of(target)]
     for word, name in searches:
-        is_alone = definition.declaration.is_local and definition.declaration.kind != "method"
-        files = [definition.source.file] if is_alone else codebase.files_with_word(word)
+        files = codebase.files_with_word(word) if target.is_reachable else [definition.source.file]
         related = [file for file in files if codebase.is_in_family(file.path, rules)]
         for file, names in codebase.facts.names(related, codebase.budget).items():
             if names == UNPARSED:
@@ -118,6 +117,8 @@ def _find_in_file(
             )
             if verdict == Verdict.SURE or (verdict and (is_own_name or occurrence.is_word)):
                 uses.append(_Found(occurrence, verdict))
+    if is_constructor and source.rules.inherits_constructors:
+        searches += ((heir, heir) for heir in target.heirs_in(source))
     for alias in aliases:
         number = facts.exports.get(alias) or (source.rules.binds_first_part and facts.imports.get(alias))
         if number and target.is_named_by(resolver.evaluate(source, number)):
