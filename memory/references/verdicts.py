@@ -1,5 +1,6 @@
 """Deciding whether a use of a name means a given symbol."""
 
+import sys
 from enum import IntEnum
 from functools import cached_property
 
@@ -123,6 +124,9 @@ class Target:
                 return self._rules.structural and not self._rules.embeds_bases
             case Outside(receiver=Instance() as receiver):
                 return self._may_be_instance_of(receiver)
+            case Outside(name) if self._is_member and self._rules.imports == "file" and name.count(".") > 1:
+                # An object from outside may hold one of the project's, as in `window.app.save`.
+                return name.partition(".")[0] not in sys.stdlib_module_names
             case Outside(name, is_guess=True):
                 sought = self.owner.declaration if self.owner and declaration.kind == "constructor" else declaration
                 return sought.name == sought.qualified_name or f".{name}".endswith(f".{sought.qualified_name}")

@@ -54,6 +54,7 @@ function Row({ cart }: { cart: Cart }) { return cart.add(1) } // sure: add
 async function page(sink: Sink, all: Cart[], box: Box<Cart>, load: () => Promise<Cart>, seen: Set<number>) {
   sink.add(1) // possible: add
   seen.add(1)
+  window.app.cart.add(1) // possible: add
   all.forEach((one) => one.add(1)) // sure: add
   each((one) => one.add(1)) // sure: add
   box.held.add(1) // sure: add
@@ -82,6 +83,6 @@ export default {
 }
 </script>
 """,
-        "Other.vue": '<template><a @click="save" /></template>\n<script>export default { methods: { save() {} } }</script>\n',
+        "Other.vue": '<a @click="save" />\n<script>export default { methods: { save() {} } }</script>\n',
     }
     check_uses(scene, files, save=("Cart.vue", "save"))

@@ -1,12 +1,12 @@
 """References stay true to the disk, and say when they are not complete."""
 
 import pytest
-from support.uses import ask, callees_of, check_uses, uses_of
 
 from postil.extractors.code.languages import CONTAINERS, LANGUAGES
 from postil.extractors.references.captures import load_query
 from postil.extractors.references.rules import rules_of
 from postil.memory.features.references import find_references, resolving
+from support.uses import ask, callees_of, check_uses, uses_of
 
 FILES = {
     "rates.py": "class Zone:\n    pass\n\n\ndef tariff():\n    return len(Zone())\n",
@@ -64,17 +64,14 @@ def test_a_symbol_without_a_grammar_has_its_whole_words_as_possible_uses(scene):
 
 
 def test_cycles_and_very_long_chains_end(scene):
-    chain = "Cart()" + ".add()" * 2000
+    chain = "(Cart()" + "\n.add()" * 500 + ")"
     files = {
         "a.py": "from b import *\n\nclass Left(Right): ...\nx = y\ny = x\nx.add()\nLeft().add()\n",
         "b.py": "from a import *\n\nclass Right(Left): ...\nclass Cart:\n    def add(self) -> 'Cart': ...\n",
         "c.py": f"from b import Cart\n{chain}\n",
     }
-    assert uses_of(scene.local(files), "b.py", "Cart.add") == {
-        "c.py:2": "sure",
-        "a.py:6": "possible",
-        "a.py:7": "possible",
-    }
+    uses = uses_of(scene.local(files), "b.py", "Cart.add")
+    assert (uses["a.py:6"], uses["a.py:7"], uses["c.py:3"], len(uses)) == ("possible", "possible", "sure", 502)
 
 
 @pytest.mark.parametrize(

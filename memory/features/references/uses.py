@@ -104,7 +104,8 @@ def _find_in_file(
     the files must hold, and the name that they use.
     """
     facts = source.facts
-    uses, searches = [], []
+    uses = []
+    searches: list[tuple[str, str]] = []
     aliases = facts.renames.get(name, [])
     is_constructor = target.declaration.kind == "constructor"
     for used in (name, *aliases):
