@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from postil.extractors.code.languages import Language, language_of
-from postil.extractors.declarative.formats import declarative_format_of
+from postil.extractors.declarative.formats import DeclarativeFormat, declarative_format_of
 from postil.extractors.text import bulk
 from postil.extractors.text.credentials import mask_credentials
 from postil.protocol.errors import Unreadable
 from postil.protocol.extracted import unread
 from postil.protocol.extracted.entries import Symbol
+from postil.protocol.extracted.records import Role
+from postil.ranking.index.roles import role_of
 
 
 class Prepared(NamedTuple):
@@ -65,7 +67,7 @@ def find_symbols(file: Prepared, *, without_grammar: bool) -> list[Symbol]:
         symbols = (scan_symbols if without_grammar else extract_symbols)(file.language, file.code)
         _move_to_file_lines(file, symbols)
         return symbols
-    if not without_grammar and (declarative_format := declarative_format_of(file.path)):
+    if not without_grammar and (declarative_format := _format_with_symbols(file.path)):
         from postil.extractors.declarative import symbols as declarative
 
         return declarative.extract_symbols(declarative_format, file.path, file.code)
@@ -80,11 +82,18 @@ def tokenize(file: Prepared) -> list[tuple[Symbol, list[str]]]:
         outline = tokenize_symbols(file.language, file.code)
         _move_to_file_lines(file, (symbol for symbol, _ in outline))
         return outline
-    if declarative_format := declarative_format_of(file.path):
+    if declarative_format := _format_with_symbols(file.path):
         from postil.extractors.declarative import symbols as declarative
 
         return declarative.tokenize_symbols(declarative_format, file.path, file.code)
     return []
+
+
+def _format_with_symbols(path: str) -> DeclarativeFormat | None:
+    """Return a file's declarative format, unless it is a test's JSON fixture. Nobody looks up the keys of those."""
+    name = path.rpartition("/")[2]
+    is_fixture = name.endswith(".json") and name != "package.json" and role_of(path, document=False) is Role.TEST
+    return None if is_fixture else declarative_format_of(path)
 
 
 def _prepare_other_text(path: str, text: str) -> Prepared:
