@@ -9,6 +9,8 @@ no pattern describes is unknown. Where two describe one node, the earlier wins, 
                         object, the receiver is unknown
     @call               a call of `@call.function`, which is a member of `@call.object` if there is one. The named
                         children of `@call.arguments` are its arguments. Without them, any overload may be meant
+    @call.argument      with a `@call`: an argument that is written outside the list, such as a trailing block
+    @module             the module that `@module.name` spells
     @new                a value that `@new.type` constructs from `@new.arguments`. The type may be a `@self` or `@super`
     @self, @self.type   the instance, or the type, that the code is in
     @super              the same instance, as one of its bases
@@ -31,6 +33,7 @@ no pattern describes is unknown. Where two describe one node, the earlier wins, 
 Scopes and locals. A local at the name of a symbol binds nothing, and gives that variable or field its type.
 
     @scope              a block that has its own locals. With `@scope.base`, the body of a nameless subtype of that
+    @scope.end          with a `@scope`: its last node, where that is its sibling
     @branch             a block that may not run, so that what it assigns does not replace the earlier value
     @local              a name that is declared. Where two patterns capture one, the earlier wins. With it:
       @local.type       its type; or
@@ -50,6 +53,8 @@ Symbols. `@symbol` is the name of a definition that the symbols query finds, or 
     @symbol.returns     the type that it returns
     @symbol.result      an expression that it returns, which counts if it declares no type
     @symbol.base        a type that it inherits from, embeds or is another name for
+    @symbol.private     on any node: the linker keeps it from other files
+    @symbol.labelled    on any node: its parameters are known by their labels, and each match adds one `@symbol.label`
     @symbol.parameters  the node whose named children are its parameters. Each has the type of the `@local` in it, and
                         may be captured, in any pattern, as `@optional` or `@rest`
 
@@ -63,6 +68,7 @@ Imports. They hold for the whole file.
       @import.default   the name that its default export is bound to
       @import.all       on any node: every name in it is imported
       @export           on any node: the name is bound only for other files
+    @import.path        in place of a module and a name: a path, after each `@import.prefix` that stands before it
     @export.value       an expression that other files see as `@export.name`, or else as the default export
 """
 
@@ -80,11 +86,11 @@ Captures = dict[str, list[Node]]
 QUERY_FOLDER = Path(__file__).with_name("queries")
 _EXPRESSIONS = frozenset(
     """reference path member call new self self.type super same cast generic array element item tuple either function
-    record builtin spread ignore""".split()  # noqa: SIM905
+    record builtin spread ignore module""".split()  # noqa: SIM905
 )
 _STATEMENTS = frozenset(
     """member.name scope branch local assigned attribute type_parameter symbol optional rest package import
-    import.module export.value record.name""".split()  # noqa: SIM905
+    import.module import.path import.prefix export.value record.name""".split()  # noqa: SIM905
 )
 
 

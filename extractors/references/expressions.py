@@ -35,7 +35,8 @@ class ExpressionTable:
         self._by_node: dict[int, int] = {}
         self._by_binding: dict[Binding, int] = {}
         self._depth = 0
-        self._has_nested_names = rules.implicit_self or any(found.kind == "module" for found in declarations)
+        self._has_nested_names = rules.implicit_self or rules.nested_namespaces
+        self._has_nested_names |= any(found.kind == "module" for found in declarations)
         self._scope_bases = {
             captures["scope"][0].byte_range: captures["scope.base"][0]
             for captures in matches.having("scope")
@@ -93,6 +94,9 @@ class ExpressionTable:
     def name(self, name: str, offset: int, *, is_called: bool = False) -> tuple[int, bool]:
         """Return the expression for a bare name at this offset, and whether it is a local that is no symbol."""
         bindings = self._scopes.find(name, offset)
+        if is_called and self._rules.is_approximate and bindings and all(one.symbol is None for one in bindings):
+            # The local may hold a function, or else may not hide one of its name.
+            return self.either([*map(self.value_of, bindings), UNKNOWN]), False
         if is_called and self._rules.separate_methods:
             bindings = [binding for binding in bindings if binding.symbol is not None]
         if symbols := tuple(binding.symbol for binding in bindings if binding.symbol is not None):
@@ -115,19 +119,21 @@ class ExpressionTable:
             is_last_called = is_called and position == len(names)
             if parts:
                 parts.append((name, self.add(Op.MEMBER, parts[-1][1], name, is_called=is_last_called)))
+            elif self.text(node).startswith(("\\", "::")):  # The path starts outside every namespace.
+                parts.append((name, self.add(Op.MEMBER, self.add(Op.MODULE), name, is_called=is_last_called)))
             else:
                 parts.append((name, self.name(name, node.start_byte, is_called=is_last_called)[0]))
         return parts
 
     def member(self, receiver: Node | None, name: Node, *, is_called: bool = False) -> int:
         """Return the expression for a member of a node."""
-        operand = self.of(receiver)
-        return operand and self.add(Op.MEMBER, operand, self.text(name), is_called=is_called)
+        operand, text = self.of(receiver), self.text(name).strip(self._rules.name_marks)
+        return operand and self.add(Op.MEMBER, operand, text, is_called=is_called)
 
     def call(self, captures: Captures) -> int:
         """Return the `CALL` expression of a `@call` or a `@new`."""
         listed = first(captures, "call.arguments", "new.arguments")
-        arguments = children_of(listed)
+        arguments = [*children_of(listed), *captures.get("call.argument", ())]
         is_counted = listed and not any(self._kind_of(argument) == "spread" for argument in arguments)
         numbers = tuple(self.of(argument) if self._rules.overloads else UNKNOWN for argument in arguments if is_counted)
         return self.add(Op.CALL, self._callee(captures), "" if is_counted else ANY_ARGUMENTS, numbers)
@@ -231,6 +237,8 @@ class ExpressionTable:
             case "function":
                 parameters = tuple(map(self.instance_of, children_of(first(captures, "function.parameters"))))
                 return self.add(Op.FUNCTION, self.instance_of(first(captures, "function.returns")), "", parameters)
+            case "module":
+                return self.add(Op.MODULE, name=self.text(captures["module.name"][0]))
             case "builtin":
                 return self.add(Op.BUILTIN, name=self.text(node))
         return self.add(Op.BUILTIN, name=kind.removeprefix("literal.")) if kind.startswith("literal.") else UNKNOWN

@@ -11,11 +11,12 @@ from postil.extractors.code.spans import TYPE_KINDS
 from postil.extractors.code.symbols import parse_definitions
 from postil.extractors.references.captures import Captures, Matches, children_of, first
 from postil.extractors.references.expressions import PATH_PART, ExpressionTable
+from postil.extractors.references.hidden import find_hidden_words
 from postil.extractors.references.imports import read_imports
 from postil.extractors.references.rules import Rules, rules_of
 from postil.extractors.references.scopes import OUTSIDE, Binding, Nesting, Scopes
 from postil.extractors.text.preparing import Prepared
-from postil.protocol.extracted.references import NO_SYMBOL, UNKNOWN, Declaration, Facts, Occurrence, Op
+from postil.protocol.extracted.references import ANY_ARGUMENTS, NO_SYMBOL, UNKNOWN, Declaration, Facts, Occurrence, Op
 
 _MEMBER_KINDS = frozenset({"method", "constructor", "property", "field"})
 _FUNCTION_KINDS = frozenset({"function", "method", "constructor", "property"})
@@ -44,12 +45,13 @@ class _FactReader:
         root, definitions = parse_definitions(language, file.code)
         symbols = build_symbols(language, file.code, definitions)
         self._file, self._language, self._rules = file, language, rules
+        self._root = root
         self._matches = Matches(language, rules, root)
         self._has_error = root.has_error
         self._spans = [span for _, span in symbols]
         self._symbols = Nesting((span.start, span.end) for span in self._spans)
         self._symbol_at = {span.name_start: number for number, span in enumerate(self._spans)}
-        self._scopes = Scopes(self._matches.nodes("scope"), self._matches.nodes("branch"))
+        self._scopes = Scopes(self._matches.having("scope"), self._matches.nodes("branch"))
         self._declarations = [
             Declaration(
                 symbol.name, symbol.qualified_name, symbol.kind, symbol.line, parent, False, symbol.declared_only
@@ -69,10 +71,14 @@ class _FactReader:
         self._bind_locals()
         read_imports(self._rules, self._matches, self._table, self._facts)
         self._read_signatures()
+        if self._rules.is_approximate and self._has_error:
+            self._doubt_bases()
         self._read_values()
         self._read_occurrences()
         if self._language.container == "component":
             self._read_template()
+        if self._language.directives:
+            self._read_hidden_words()
         self._facts.expressions = self._table.to_list()
         return self._facts
 
@@ -85,6 +91,9 @@ class _FactReader:
                 continue
             if declaration.kind in _MEMBER_KINDS and not self._rules.implicit_self:
                 declaration.is_local = declaration.name == declaration.qualified_name
+                continue
+            inside = f"{parent.qualified_name}.{declaration.name}" if parent else declaration.name
+            if self._rules.open_types and declaration.qualified_name != inside:  # It is in an `impl` or an extension.
                 continue
             scope = nesting.at(span.name_start)
             while scope != OUTSIDE and nesting.ranges[scope][0] >= span.start:
@@ -126,7 +135,7 @@ class _FactReader:
         marks = {node.id: mark for mark in ("optional", "rest") for node in self._matches.nodes(mark)}
         for captures in self._matches.having("symbol"):
             name = captures["symbol"][0]
-            number = self._symbol_at.get(name.start_byte, NO_SYMBOL)
+            number = self._symbol_at.get(name.start_byte + self._table.text(name).startswith("`"), NO_SYMBOL)
             declaration = self._declarations[number] if number != NO_SYMBOL else types.get(self._table.text(name))
             if declaration is None:
                 continue
@@ -136,6 +145,11 @@ class _FactReader:
                 declaration.value = self._table.instance_of(returns)
             if number != NO_SYMBOL and (result := first(captures, "symbol.result")):
                 results.setdefault(number, []).append(self._table.of(result))
+            declaration.is_private |= "symbol.private" in captures
+            if "symbol.label" in captures or "symbol.labelled" in captures:
+                labels = map(self._table.text, captures.get("symbol.label", ()))
+                added = (self._table.add(Op.BUILTIN, name=label) for label in labels)
+                declaration.parameters = (*(declaration.parameters or ()), *added)
             if parameters := first(captures, "symbol.parameters"):
                 # One declaration may have several names, as in `a, b int`.
                 listed = [one for one in children_of(parameters) for _ in one.children_by_field_name("name") or [one]]
@@ -144,6 +158,14 @@ class _FactReader:
                 declaration.is_variadic = any(marks.get(node.id) == "rest" for node in listed)
         for number, options in results.items():
             self._declarations[number].value = self._declarations[number].value or self._table.either(options)
+
+    def _doubt_bases(self) -> None:
+        """Give an unknown base to each type whose bases the grammar may have lost in an error."""
+        for declaration, span in zip(self._declarations, self._spans, strict=True):
+            if declaration.kind in TYPE_KINDS and not declaration.bases:
+                head = self._root.descendant_for_byte_range(span.name_start, span.body)
+                if head is None or head.has_error:
+                    declaration.bases = (UNKNOWN,)
 
     def _parameter_type(self, parameter: Node, local_offsets: list[int]) -> int:
         index = bisect_left(local_offsets, parameter.start_byte)
@@ -225,7 +247,15 @@ class _FactReader:
         if offset not in self._taken and self._imports.at(offset) == OUTSIDE:
             self._taken.add(offset)
             occurrence = Occurrence(node.start_point[0] + 1, expression, self._symbols.at(offset), call)
-            self._facts.occurrences.setdefault(name, []).append(occurrence)
+            self._facts.occurrences.setdefault(name.strip(self._rules.name_marks), []).append(occurrence)
+
+    def _read_hidden_words(self) -> None:
+        """Record the words that the grammar was not shown. Nothing is known of what they mean."""
+        for word in find_hidden_words(self._language, self._file.code, self._root):
+            if word.offset not in self._taken:
+                call = self._table.add(Op.CALL, name=ANY_ARGUMENTS) if word.is_called else UNKNOWN
+                occurrence = Occurrence(word.line, UNKNOWN, self._symbols.at(word.offset), call)
+                self._facts.occurrences.setdefault(word.name, []).append(occurrence)
 
     def _read_template(self) -> None:
         """Record the words outside a component's scripts that name one of its symbols or imports."""

@@ -4,6 +4,7 @@ import re
 
 from postil.extractors.references.captures import Captures, Matches, first
 from postil.extractors.references.expressions import PATH_PART, ExpressionTable
+from postil.extractors.references.import_paths import read_import_paths
 from postil.extractors.references.rules import Rules
 from postil.protocol.extracted.references import DEFAULT_EXPORT, Facts, Op
 
@@ -13,6 +14,7 @@ _MAJOR_VERSION = re.compile(r"[/.]v\d+$")
 def read_imports(rules: Rules, matches: Matches, table: ExpressionTable, facts: Facts) -> None:
     """Fill in a file's package, imports, exports and renames."""
     facts.package = ".".join(part for node in matches.nodes("package") for part in PATH_PART.findall(table.text(node)))
+    read_import_paths(rules, matches, table, facts)
     seen = set()
     for captures in matches.having("import.module"):
         subject = first(captures, "import.name", "import.default", "import.module")

@@ -79,6 +79,32 @@ class Rules(Struct, frozen=True, eq=False):
     """Those that pass each element to the function that they are given."""
     conversions: dict[str, tuple[str, ...]] = {}
     """For a built-in type, all the others that accept it as an argument, the closest first."""
+    is_approximate: bool = False
+    """Whether it has ways to find a name that the resolver does not follow, so that a failed lookup proves little."""
+    overloads_by: Literal["conversion", "count", "label", "arity"] = "conversion"
+    """What chooses an overload. With `arity`, those with as many parameters are clauses of one function."""
+    nested_namespaces: bool = False
+    """Whether a name is sought in each namespace around its use, from the innermost outwards."""
+    relative_imports: Literal["never", "known", "always"] = "never"
+    """When an imported path starts with a name like any other. With `known`, if the file defines or imports it."""
+    layout: Literal["cargo", "pub"] | None = None
+    """The package manager whose layout says which file an import names."""
+    compiled_files: tuple[str, ...] = ()
+    """Where names are linked as in C, the extensions of the files that are no headers."""
+    exports_one_value: bool = False
+    """Whether other files see only what a module returns."""
+    late_bases: bool = False
+    """Whether a type can be given an interface or a mixin far from its declaration."""
+    implicit_conversions: bool = False
+    """Whether a value of any type can take on the members of another."""
+    constructor_names: tuple[str, ...] = ()
+    """What a constructor is named, if not after its type."""
+    primary_constructors: bool = False
+    """Whether a type's head is a constructor too, though it is no symbol."""
+    standard_modules: tuple[str, ...] = ()
+    """The first parts of paths that never lead into the project."""
+    name_marks: str = ""
+    """The characters around a member's name that are no part of it."""
 
 
 _PYTHON = Rules(
@@ -99,6 +125,16 @@ _JAVASCRIPT = Rules(
 )  # fmt: skip
 _TYPESCRIPT = replace(_JAVASCRIPT, queries=("typescript", "ecmascript"))
 _JAVA_NUMBERS = ("long", "float", "double")
+
+_NAMESPACED = Rules(
+    "", (), "namespace", "namespace", separator=".", is_approximate=True, implicit_self=True, separate_methods=True,
+    overloads=True, overloads_by="count", open_types=True,
+)  # fmt: skip
+_CPP = replace(
+    _NAMESPACED, family="c", queries=("cpp", "c"), visibility="project", separate_methods=False, nested_namespaces=True,
+    relative_imports="always", compiled_files=(".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".ino"),
+    standard_modules=("std",), wrapper_types=("unique_ptr", "shared_ptr"), element_methods=("at", "front", "back"),
+)  # fmt: skip
 
 RULES: dict[str, Rules] = {
     "python": _PYTHON,
@@ -136,6 +172,55 @@ RULES: dict[str, Rules] = {
             "Class": ("Type", "AnnotatedElement"),
             "array": (),
         },
+    ),
+    "rust": Rules(
+        "rust", ("rust",), "file", "file", separator="::", extensions=(".rs",), layout="cargo",
+        relative_imports="always",
+        is_approximate=True, separate_methods=True, overloads=True, overloads_by="count", open_types=True,
+        late_bases=True, self_types=("Self",), standard_modules=("std", "core", "alloc"),
+        wrapper_types=("Box", "Rc", "Arc"), container_methods=("iter", "iter_mut", "into_iter"),
+    ),
+    "csharp": replace(
+        _NAMESPACED, family="csharp", queries=("csharp",), nested_namespaces=True, standard_modules=("System",),
+        top_types=("object", "dynamic", "var"),
+    ),
+    "c": replace(_CPP, queries=("c",), implicit_self=False, overloads=False, nested_namespaces=False),
+    "cpp": _CPP,
+    "kotlin": replace(
+        _NAMESPACED, family="jvm", queries=("kotlin",), constructor_names=("constructor",), primary_constructors=True,
+        top_types=("Any",), standard_modules=("java", "kotlin"), name_marks="`",
+    ),
+    "scala": replace(
+        _NAMESPACED, family="jvm", queries=("scala",), separate_methods=False, relative_imports="known",
+        implicit_conversions=True, constructor_names=("this",), primary_constructors=True, top_types=("Any", "AnyRef"),
+    ),
+    "swift": replace(
+        _NAMESPACED, family="swift", queries=("swift",), visibility="project", overloads_by="label", late_bases=True,
+        constructor_names=("init",), inherits_constructors=True, self_types=("Self",), top_types=("Any", "AnyObject"),
+    ),
+    "ruby": replace(
+        _NAMESPACED, family="ruby", queries=("ruby",), separate_methods=False, nested_namespaces=True, late_bases=True,
+        constructor_calls=("new",), constructor_names=("initialize",), inherits_constructors=True, name_marks=":=@",
+    ),
+    "php": replace(
+        _NAMESPACED, family="php", queries=("php",), implicit_self=False, overloads=False, open_types=False,
+        constructor_names=("__construct",), inherits_constructors=True,
+    ),
+    "dart": Rules(
+        "dart", ("dart",), "file", "file", extensions=(".dart",), layout="pub", is_approximate=True, implicit_self=True,
+        top_types=("Object", "dynamic"),
+    ),
+    "lua": Rules(
+        "lua", ("lua",), "file", "file", separator=".", extensions=(".lua",), index_files=("init",),
+        is_approximate=True, exports_one_value=True, standard_modules=("table", "string", "math", "os", "io"),
+    ),
+    "elixir": replace(
+        _NAMESPACED, family="elixir", queries=("elixir",), implicit_self=False, separate_methods=False,
+        overloads_by="arity", open_types=False, late_bases=True, name_marks=": ",
+    ),
+    "shell": Rules(
+        "shell", ("shell",), "file", "file", extensions=(".sh", ".bash"), root_prefixes=("/",), is_approximate=True,
+        name_marks="'",
     ),
 }  # fmt: skip
 """The rules by the name of a row in `extractors.code.languages`."""

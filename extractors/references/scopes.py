@@ -54,8 +54,10 @@ class Binding(Struct, eq=False):
 class Scopes:
     """The locals of a file. The file itself is the scope `OUTSIDE`."""
 
-    def __init__(self, scopes: list[Node], branches: list[Node]) -> None:
-        self.nesting = Nesting(node.byte_range for node in scopes)
+    def __init__(self, scopes: list[Captures], branches: list[Node]) -> None:
+        self.nesting = Nesting(
+            (found["scope"][0].start_byte, found.get("scope.end", found["scope"])[0].end_byte) for found in scopes
+        )
         self._branches = Nesting(node.byte_range for node in branches)
         self._bindings: dict[str, dict[int, list[Binding]]] = {}
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from postil.extractors.references.rules import Rules
 from postil.memory.references.codebase import Codebase, nearest
+from postil.memory.references.linkage import link
 from postil.memory.references.modules import Modules
 from postil.memory.references.values import (
     FUNCTION_KINDS,
@@ -26,6 +27,7 @@ from postil.protocol.extracted.references import DEFAULT_EXPORT, NO_SYMBOL
 
 Evaluate = Callable[[SourceFile, int], Value | None]
 _MAX_ANCESTORS = 40
+_MEMBER_KINDS = ("method", "constructor", "property", "field")
 
 
 class Lookup:
@@ -42,15 +44,20 @@ class Lookup:
 
     def name(self, source: SourceFile, inside: int, name: str, *, is_called: bool = False) -> Value | None:
         """Return what a bare name means inside one of a file's symbols."""
+        if source.rules.layout == "cargo" and name in ("crate", "self", "super"):
+            depth = sum(outer.declaration.kind == "module" for outer in self._owners_around(source, inside))
+            return self.modules.layouts.start_of_path(source, name, depth)
         may_be_inherited = False
         for outer in self._owners_around(source, inside):
             if source.rules.implicit_self:
                 found = self.member(Instance(outer, outer.declaration.name), name, is_called=is_called)
-                if isinstance(found, Named | Attribute):
+                if isinstance(found, Named | Attribute) and not _is_own_type(found, source, inside):
                     return found
                 may_be_inherited |= isinstance(found, Outside)
             if outer.declaration.kind == "module" and (own := self._in_module_symbol(outer, name)):
                 return own
+        if source.rules.nested_namespaces and (nearby := self._in_namespaces_around(source, inside, name)):
+            return nearby
         key = source, name, is_called
         if key not in self._top_level:
             self._top_level[key] = self._name_in_file(source, name, is_called)
@@ -58,7 +65,9 @@ class Lookup:
             return found
         rules = source.rules
         if rules.imports == "namespace" and not is_called:
-            return Namespace(name, rules, source.path)
+            is_nested = rules.nested_namespaces and inside != NO_SYMBOL
+            around = source.facts.declarations[inside].qualified_name if is_nested else ""
+            return Namespace(name, rules, source.path, around)
         is_script = rules.has_scripts and not source.facts.imports
         has_unread_wildcard = any(
             isinstance(module := self._evaluate(source, wildcard), Outside) and module.is_guess
@@ -94,7 +103,13 @@ class Lookup:
         """List a value as each of its type's direct bases."""
         if not (type := instance.type):
             return []
-        values = (as_member_of(instance, self.value(type.source, base)) for base in type.declaration.bases)
+        rules, parts = type.source.rules, [type]
+        if rules.open_types and rules.imports == "namespace":  # Each part of a type may name some of its bases.
+            namesakes = self._codebase.definitions(type.declaration.qualified_name, rules)
+            parts += (one for one in namesakes if one != type and one.source.facts.package == type.source.facts.package)
+        values = (
+            as_member_of(instance, self.value(one.source, base)) for one in parts for base in one.declaration.bases
+        )
         return [option for value in values for option in options_of(value)]
 
     def ancestors(self, instance: Instance) -> Iterator[Value | None]:
@@ -140,7 +155,8 @@ class Lookup:
         source, rules = owner.source, owner.source.rules
         qualified_name = f"{owner.declaration.qualified_name}.{name}"
         found = source.named(qualified_name)
-        if owner.declaration.is_local or len(source.named(owner.declaration.qualified_name)) > 1:
+        has_namesake = len(source.named(owner.declaration.qualified_name)) > 1
+        if owner.declaration.is_local or (has_namesake and not rules.open_types):
             found = [one for one in found if one.declaration.parent == owner.number] or found
         if rules.open_types and (not found or rules.visibility != "folder"):
             folder = source.folder if rules.visibility == "folder" else None
@@ -152,6 +168,12 @@ class Lookup:
         """Find the constructors that run when a type is constructed: its own, or else those that it inherits."""
         for ancestor in self.ancestors(Instance(type, "")):
             if isinstance(ancestor, Instance) and (owner := ancestor.type):
+                if owner.source.rules.is_approximate:  # It may be written in an extension, or apart from its class.
+                    names = owner.source.rules.constructor_names or (owner.declaration.name,)
+                    members = (one for name in names for one in self.own_members(owner, name))
+                    found = [one for one in members if one.declaration.kind == "constructor"]
+                    if found or not owner.source.rules.inherits_constructors:
+                        return found
                 declarations = enumerate(owner.source.facts.declarations)
                 own = [n for n, found in declarations if found.kind == "constructor" and found.parent == owner.number]
                 if own:
@@ -169,7 +191,7 @@ class Lookup:
         other = self.owner_of(member)
         if other is None or other == owner:
             return True
-        is_reopened = other.source is member.source and owner.source.rules.visibility != "folder"
+        is_reopened = other.source is member.source and owner.source.rules.imports == "namespace"
         return is_reopened and member.source.facts.package == owner.source.facts.package
 
     def _owners_around(self, source: SourceFile, inside: int) -> Iterator[Definition]:
@@ -187,7 +209,10 @@ class Lookup:
 
     def _name_in_file(self, source: SourceFile, name: str, is_called: bool) -> Value | None:
         facts, rules = source.facts, source.rules
-        if own := [one for one in source.named(name) if not one.declaration.is_local]:
+        if rules.compiled_files and name not in facts.imports:
+            if linked := link(source, self._codebase.definitions(name, rules)):
+                return linked
+        elif own := [one for one in source.named(name) if not one.declaration.is_local]:
             if rules.visibility == "project":  # A prototype stands for the definition elsewhere.
                 own += (
                     one
@@ -201,15 +226,37 @@ class Lookup:
             in_folder = self._codebase.definitions(name, rules, source.folder)
             if in_package := [one for one in in_folder if one.source.facts.package == facts.package]:
                 return Named(tuple(in_package))
+        # Where namespaces are part of qualified names, an imported one comes before the global one.
+        is_global = rules.is_approximate and rules.visibility == "namespace" and not facts.package
+        if is_global and (imported := self._in_wildcards(source, name, is_called)):
+            return imported
         if rules.visibility == "namespace" and (found := self._in_namespace(facts.package, name, rules, source.path)):
             return found
-        for wildcard in facts.wildcards:
+        if imported := self._in_wildcards(source, name, is_called):
+            return imported
+        if rules.visibility == "project" and (anywhere := self._codebase.definitions(name, rules)):
+            return Named(tuple(anywhere), is_ambiguous=bool(rules.compiled_files) or not self._are_one(anywhere))
+        if rules.layout == "cargo" and not is_called:
+            return self.modules.layouts.start_of_path(source, name, 0)
+        return self._package_named(source, name) if rules.imports == "folder" else None
+
+    def _in_wildcards(self, source: SourceFile, name: str, is_called: bool) -> Value | None:
+        for wildcard in source.facts.wildcards:
             imported = self.member(self.value(source, wildcard), name, is_called=is_called)
             if isinstance(imported, Named | Module):
                 return imported
-        if rules.visibility == "project" and (anywhere := self._codebase.definitions(name, rules)):
-            return Named(tuple(anywhere), is_ambiguous=not self._are_one(anywhere))
-        return self._package_named(source, name) if rules.imports == "folder" else None
+        return None
+
+    def _in_namespaces_around(self, source: SourceFile, inside: int, name: str) -> Named | None:
+        """Find a name in the namespaces that qualify a symbol, the innermost first."""
+        if inside == NO_SYMBOL or name in source.facts.imports:
+            return None
+        namespace = source.facts.declarations[inside].qualified_name
+        while namespace := namespace.rpartition(".")[0]:
+            found = self._codebase.definitions(f"{namespace}.{name}", source.rules)
+            if found := [one for one in found if one.declaration.kind not in _MEMBER_KINDS]:
+                return link(source, found) if source.rules.compiled_files else Named(tuple(found))
+        return None
 
     def _is_paired(self, other: Definition, own: Sequence[Definition]) -> bool:
         return all(one.declaration.is_prototype for one in own) or other.declaration.is_prototype
@@ -276,6 +323,9 @@ class Lookup:
         for owner in owners:
             if owner.declaration.kind == "module" and (found := self._in_module_symbol(owner, name)):
                 return found
+            if owner.declaration.kind == "module" and owner.source.rules.overloads_by == "arity":
+                # A module's name is also the start of the names of others.
+                return Namespace(f"{owner.declaration.qualified_name}.{name}", owner.source.rules, owner.source.path)
             instance = Instance(owner, owner.declaration.name)
             if name == "prototype":
                 return instance
@@ -302,6 +352,9 @@ class Lookup:
         facts = source.facts
         if name in facts.exports:
             return self._evaluate(source, facts.exports[name])
+        if module.rules.exports_one_value:
+            returned = facts.exports.get(DEFAULT_EXPORT)
+            return self.member(self.value(source, returned), name) if returned else None
         if own := [one for one in source.named(name) if not one.declaration.is_local]:
             return Named(tuple(own))
         if name in facts.imports and (imported := self._evaluate(source, facts.imports[name])):
@@ -314,12 +367,16 @@ class Lookup:
         return module if name == DEFAULT_EXPORT else self.modules.inside(module, name)
 
     def _member_of_namespace(self, namespace: Namespace, name: str, is_called: bool) -> Value | None:
+        around = namespace.around
+        while around := around.rpartition(".")[0]:
+            if nearby := self._in_namespace(f"{around}.{namespace.name}", name, namespace.rules, namespace.origin):
+                return nearby
         if found := self._in_namespace(namespace.name, name, namespace.rules, namespace.origin):
             return found
         outer, _, last = namespace.name.rpartition(".")
         if owner := self._in_namespace(outer, last, namespace.rules, namespace.origin):
             return self.member(owner, name, is_called=is_called)
-        return Namespace(f"{namespace.name}.{name}", namespace.rules, namespace.origin)
+        return Namespace(f"{namespace.name}.{name}".lstrip("."), namespace.rules, namespace.origin, namespace.around)
 
     def _in_namespace(self, namespace: str, name: str, rules: Rules, origin: str) -> Named | None:
         """Find the symbols whose package and qualified name spell this. Of copies, take the nearest to `origin`."""
@@ -336,9 +393,22 @@ class Lookup:
         return Named(tuple(found)) if found else None
 
 
+def _is_own_type(found: Value, source: SourceFile, inside: int) -> bool:
+    """Tell whether a member was found by the name of its own type, as in `Color Color { get; }`."""
+    declaration = source.facts.declarations[inside]
+    is_capitalised = declaration.kind in ("property", "field") and declaration.name[:1].isupper()
+    return is_capitalised and isinstance(found, Named) and found.definitions == (source.definition(inside),)
+
+
+def _has_name_of_type(member: Definition) -> bool:
+    declaration = member.declaration
+    is_repeated = f".{declaration.qualified_name}".endswith(f".{declaration.name}.{declaration.name}")
+    return declaration.kind == "constructor" and is_repeated
+
+
 def _select(members: list[Definition], rules: Rules, is_called: bool) -> list[Definition]:
     """Keep the members that a name can mean. A constructor has its type's name, but is not what that name means."""
-    members = [one for one in members if not (rules.implicit_self and one.declaration.kind == "constructor")]
+    members = [one for one in members if not (rules.implicit_self and _has_name_of_type(one))]
     if not rules.separate_methods:
         return members
     if is_called:

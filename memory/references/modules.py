@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from postil.extractors.references.rules import Rules
 from postil.memory.references.codebase import Codebase, nearest
+from postil.memory.references.layouts import Layouts
 from postil.memory.references.values import Module, Namespace, Outside, SourceFile, Value
 from postil.protocol.errors import Unreadable
 
@@ -18,6 +19,7 @@ class Modules:
     """The importable parts of a codebase."""
 
     def __init__(self, codebase: Codebase) -> None:
+        self.layouts = Layouts(codebase)
         self._codebase = codebase
         self._by_last_part: dict[str, dict[str, set[str]]] = {}
         self._import_paths: dict[str, str | None] = {}
@@ -25,6 +27,8 @@ class Modules:
 
     def find(self, source: SourceFile, spelling: str) -> Value | None:
         """Return what an import in this file names, or None if that should be in the project and is not."""
+        if source.rules.layout:
+            return self.layouts.find(source, spelling)
         key = source.folder, spelling, source.rules
         if key not in self._found:
             if source.rules.imports == "namespace":

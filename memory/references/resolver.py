@@ -3,6 +3,7 @@
 from postil.memory.references.codebase import Codebase
 from postil.memory.references.lookup import Lookup
 from postil.memory.references.overloads import choose_overloads
+from postil.memory.references.signatures import choose_by_signature
 from postil.memory.references.values import (
     FUNCTION_KINDS,
     OWNER_KINDS,
@@ -69,6 +70,8 @@ class Resolver:
         """Keep the functions of one name that a call may mean."""
         if len(candidates) == 1 or not source.rules.overloads or call.name == ANY_ARGUMENTS:
             return list(candidates)
+        if source.rules.overloads_by != "conversion":
+            return choose_by_signature(self.lookup, source, call, candidates)
         arguments = [self.value(source, argument) for argument in call.arguments]
         return choose_overloads(self.lookup, source.rules, candidates, arguments)
 

@@ -100,6 +100,8 @@ class Namespace(Struct, frozen=True):
     rules: Rules
     origin: str
     """The path from which it is seen, which chooses among copies of one package."""
+    around: str = ""
+    """Where namespaces nest, the qualified name of the symbol that it is written in."""
 
 
 class Outside(Struct, frozen=True):

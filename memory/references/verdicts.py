@@ -4,8 +4,10 @@ import sys
 from enum import IntEnum
 from functools import cached_property
 
+from postil.memory.references.doubts import Doubts, is_in_doubt
 from postil.memory.references.overloads import takes
 from postil.memory.references.resolver import Resolver
+from postil.memory.references.signatures import count_functions, fits
 from postil.memory.references.values import (
     FUNCTION_KINDS,
     OWNER_KINDS,
@@ -46,7 +48,8 @@ def meanings(resolver: Resolver, source: SourceFile, occurrence: Occurrence) -> 
             has_overloads = source.rules.overloads and group[0].declaration.kind in FUNCTION_KINDS
             if has_overloads and occurrence.call:
                 chosen = resolver.overloads(source, source.facts.expressions[occurrence.call], group)
-            is_open = has_overloads and sum(not one.declaration.is_prototype for one in chosen) > 1
+            is_open = has_overloads and count_functions(source, chosen) > 1
+            is_open |= source.rules.is_approximate and is_in_doubt(resolver, source, occurrence, chosen)
             verdict = Verdict.POSSIBLE if is_doubtful or is_open or named.is_ambiguous else Verdict.SURE
             found |= dict.fromkeys(chosen, verdict)
     return found
@@ -70,6 +73,7 @@ class Target:
         self.declaration = definition.declaration
         self.owner = resolver.lookup.owner_of(definition)
         self._rules = definition.source.rules
+        self._doubts = Doubts(resolver, definition, self.owner)
         self._is_member = self.declaration.qualified_name != self.declaration.name or self.declaration.kind == "method"
 
     def judge(self, source: SourceFile, occurrence: Occurrence) -> Verdict:
@@ -102,6 +106,8 @@ class Target:
 
     def _has_wrong_arity(self, source: SourceFile, occurrence: Occurrence) -> bool:
         call = source.facts.expressions[occurrence.call]
+        if self._rules.overloads_by in ("label", "arity") and occurrence.call:
+            return not fits(source, call, self.definition)
         if not (self._rules.checks_arity and occurrence.call) or call.name == ANY_ARGUMENTS:
             return False
         may_be_tuple = len(call.arguments) == 1 and self.declaration.required > 1 and not self._rules.overloads
@@ -109,6 +115,9 @@ class Target:
 
     def _may_be(self, value: Value | None, source: SourceFile, occurrence: Occurrence) -> bool:
         declaration = self.declaration
+        is_approximate = self._rules.is_approximate or source.rules.is_approximate
+        if is_approximate and self._doubts.allow(value, source, occurrence):
+            return True
         if self._rules.separate_methods and occurrence.call and declaration.kind not in FUNCTION_KINDS | OWNER_KINDS:
             return False
         match value:

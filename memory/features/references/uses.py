@@ -92,7 +92,7 @@ def _names_of(target: Target) -> list[str]:
     if target.declaration.kind == "constructor" and target.owner and target.owner.declaration.kind in OWNER_KINDS:
         calls = target.definition.source.rules.constructor_calls
         return list(dict.fromkeys([target.owner.declaration.name, target.declaration.name, *calls]))
-    return [target.declaration.name]
+    return [target.declaration.name.strip(target.definition.source.rules.name_marks) or target.declaration.name]
 
 
 def _find_in_file(
@@ -113,7 +113,7 @@ def _find_in_file(
             if is_constructor and not occurrence.call:
                 continue
             verdict = target.judge(source, occurrence)
-            is_own_name = target.declaration.name in (name, used) or (
+            is_own_name = target.declaration.name.strip(source.rules.name_marks) in (name, used) or (
                 is_constructor and used != target.declaration.name
             )
             if verdict == Verdict.SURE or (verdict and (is_own_name or occurrence.is_word)):
