@@ -54,6 +54,7 @@ Symbols. `@symbol` is the name of a definition that the symbols query finds, or 
     @symbol.result      an expression that it returns, which counts if it declares no type
     @symbol.base        a type that it inherits from, embeds or is another name for
     @symbol.private     on any node: the linker keeps it from other files
+    @symbol.class       on any node: it is a method of the class, and not of its instances
     @symbol.labelled    on any node: its parameters are known by their labels, and each match adds one `@symbol.label`
     @symbol.parameters  the node whose named children are its parameters. Each has the type of the `@local` in it, and
                         may be captured, in any pattern, as `@optional` or `@rest`

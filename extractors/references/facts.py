@@ -146,6 +146,7 @@ class _FactReader:
             if number != NO_SYMBOL and (result := first(captures, "symbol.result")):
                 results.setdefault(number, []).append(self._table.of(result))
             declaration.is_private |= "symbol.private" in captures
+            declaration.is_class_method |= "symbol.class" in captures
             if "symbol.label" in captures or "symbol.labelled" in captures:
                 labels = map(self._table.text, captures.get("symbol.label", ()))
                 added = (self._table.add(Op.BUILTIN, name=label) for label in labels)

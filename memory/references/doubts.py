@@ -31,12 +31,17 @@ def is_in_doubt(resolver: Resolver, source: SourceFile, occurrence: Occurrence, 
     rules, declaration = source.rules, chosen[0].declaration
     if declaration.kind == "constructor" and rules.primary_constructors:
         return True
+    use = source.facts.expressions[occurrence.expression]
+    if rules.constructor_calls and use.op == Op.MEMBER and declaration.kind in ("method", "property", "field"):
+        # A class that is a value has methods of its own, which may share their names with those of its instances.
+        receiver = resolver.value(source, use.operand)
+        if isinstance(receiver, Named) and receiver.definitions[0].declaration.kind == "class":
+            return not any(one.declaration.is_class_method for one in chosen)
     if declaration.kind in FUNCTION_KINDS:
         call = source.facts.expressions[occurrence.call]
         return bool(occurrence.call) and not any(fits(source, call, one) for one in chosen)
     # In `Color Color { get; }`, the bare name means the type in some places and the member in others.
-    is_bare = source.facts.expressions[occurrence.expression].op == Op.NAME
-    if is_bare and declaration.kind in ("property", "field") and declaration.name[0].isupper():
+    if use.op == Op.NAME and declaration.kind in ("property", "field") and declaration.name[0].isupper():
         held = resolver.value(chosen[0].source, declaration.value)
         return not isinstance(held, Instance) or held.name == declaration.name
     return False
@@ -117,6 +122,8 @@ class Doubts:
         kinds = {one.declaration.kind for one in others}
         if declaration.name.endswith("=") and "=" in self._rules.name_marks:
             return any(_qualifier_of(one) in self._type_names for one in others)
+        if declaration.name in self._rules.constructor_calls:
+            return declaration.is_class_method and self._owner in others
         if declaration.kind in OWNER_KINDS or declaration.kind == "constructor":
             return kinds.isdisjoint(OWNER_KINDS | {"constructor"}) or "type" in kinds
         if declaration.kind not in FUNCTION_KINDS | {"property"}:

@@ -70,7 +70,7 @@ class Resolver:
         """Keep the functions of one name that a call may mean."""
         if len(candidates) == 1 or not source.rules.overloads or call.name == ANY_ARGUMENTS:
             return list(candidates)
-        if source.rules.overloads_by != "conversion":
+        if source.rules.is_approximate or candidates[0].source.rules.is_approximate:
             return choose_by_signature(self.lookup, source, call, candidates)
         arguments = [self.value(source, argument) for argument in call.arguments]
         return choose_overloads(self.lookup, source.rules, candidates, arguments)

@@ -16,7 +16,7 @@ def choose_by_signature(
     fitting = [one for one in candidates if fits(source, call, one)]
     declared = {_shape(lookup, one) for one in fitting if one.declaration.is_prototype}
     fitting = [one for one in candidates if one in fitting or _shape(lookup, one) in declared]
-    if source.rules.overloads_by == "count" and len(fitting) > 1:
+    if source.rules.overloads_by not in ("label", "arity") and len(fitting) > 1:
         arguments = tuple(_type_name(lookup.value(source, number)) for number in call.arguments)
         if all(arguments) and (exact := [one for one in fitting if _shape(lookup, one) == arguments]):
             return exact

@@ -106,6 +106,8 @@ class Declaration(Struct, array_like=True, gc=False, omit_defaults=True):
     is_variadic: bool = False
     is_private: bool = False
     """Whether the linker keeps it from other files, as `static` asks."""
+    is_class_method: bool = False
+    """Whether it is called on its class. It is only read where the class cannot be used to name other methods."""
 
 
 class Facts(Struct, array_like=True, gc=False):

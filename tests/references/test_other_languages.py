@@ -155,6 +155,7 @@ module Shop
       cart.add # sure: add
       cart.total = 1 # possible: total
       Sum.new.add
+      Cart.add # possible: add
       other.add # possible: add
     end
   end

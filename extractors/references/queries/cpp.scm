@@ -16,7 +16,7 @@
   [(function_declarator declarator: [(field_identifier) @symbol (qualified_identifier name: (identifier) @symbol)])
    (_ (function_declarator declarator: [(identifier) @symbol (field_identifier) @symbol (qualified_identifier name: (identifier) @symbol)]))])
 (optional_parameter_declaration) @optional
-(variadic_parameter_declaration) @rest
+[(variadic_parameter_declaration) @rest (parameter_list (_) @rest . "," . "...")]
 ((parameter_declaration) @optional (#eq? @optional "void"))
 (_ name: (type_identifier) @symbol (base_class_clause [(type_identifier) (qualified_identifier) (template_type)] @symbol.base))
 (alias_declaration name: (_) @symbol type: (_) @symbol.base)

@@ -5,6 +5,7 @@
 ((_ name: [(constant) @symbol (scope_resolution name: (_) @symbol)]
    body: (body_statement (call !receiver method: (identifier) @_name arguments: (argument_list [(constant) (scope_resolution)] @symbol.base))))
   (#any-of? @_name "include" "extend" "prepend"))
+[(singleton_method name: (_) @symbol) (singleton_class body: (_ (method name: (_) @symbol)))] @symbol.class
 
 [(method_parameters (identifier) @local) (block_parameters (identifier) @local) (lambda_parameters (identifier) @local)
  (destructured_parameter (identifier) @local) (optional_parameter name: (_) @local) (keyword_parameter name: (_) @local)
