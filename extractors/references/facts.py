@@ -121,12 +121,16 @@ class _FactReader:
                     scope = self._scopes.nesting.at(offset)
                     if kind == "assigned":
                         self._scopes.assign(name, offset, binding)
-                    elif offset in self._symbol_at and not self._spans[self._symbol_at[offset]].is_parameter:
+                    elif offset in self._symbol_at and not self._is_own_parameter(self._symbol_at[offset]):
                         continue
                     elif scope != OUTSIDE or name not in top_level:
                         self._scopes.declare(name, scope, binding)
                         self._taken.add(offset)
         self._taken |= imported
+
+    def _is_own_parameter(self, symbol: int) -> bool:
+        """Tell whether a field is declared by a parameter whose bare name means only the parameter."""
+        return self._spans[symbol].is_parameter and not self._rules.implicit_self
 
     def _read_signatures(self) -> None:
         types = {found.name: found for found in self._declarations if found.kind in TYPE_KINDS}

@@ -97,7 +97,8 @@ class Doubts:
         if name.startswith("@") and not qualifiers:  # An instance variable is no method.
             return self._declaration.kind in ("field", "property")
         if not qualifiers:
-            return source.rules.implicit_self or self._declaration.kind != "method" or source.rules.exports_one_value
+            needs_receiver = self._is_in_type and self._declaration.kind != "constructor"
+            return source.rules.implicit_self or source.rules.exports_one_value or not needs_receiver
         if qualifiers[-1] in self._type_names:
             return True
         if qualifiers[0] in source.rules.standard_modules and not self._may_extend:
@@ -105,7 +106,8 @@ class Doubts:
         is_top_level = not self._is_in_type and self._owner is None
         if is_top_level or self._declaration.kind == "constructor" or self._may_extend:
             return True
-        if not qualifiers[-1][:1].isupper() or qualifiers[-1] in source.facts.imports:  # It may be a value.
+        may_be_renamed = source.rules.imports == "file" and qualifiers[-1] in source.facts.imports
+        if may_be_renamed or not qualifiers[-1][:1].isupper():  # Without a capital, it may be a value.
             return True
         return bool(self._resolver.codebase.places(qualifiers[-1])) or self._inherits_unseen(source, occurrence)
 

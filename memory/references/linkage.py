@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
+from postil.extractors.references.rules import Rules
+from postil.memory.references.codebase import Codebase
 from postil.memory.references.values import FUNCTION_KINDS, Definition, Named, SourceFile
+from postil.protocol.extracted.references import NO_SYMBOL
 
 _LINKED_KINDS = ("function", "method", "variable", "constant")
 
@@ -23,6 +26,14 @@ def link(source: SourceFile, namesakes: Sequence[Definition]) -> Named | None:
     is_overloaded = source.rules.overloads and all(one.declaration.kind in FUNCTION_KINDS for one in bodies)
     has_rivals = len({one.source for one in bodies if one.declaration.kind != "type"}) > 1
     return Named(tuple(visible), is_ambiguous=not is_declared or (has_rivals and not is_overloaded))
+
+
+def find_enumerators(codebase: Codebase, rules: Rules, name: str) -> list[Definition]:
+    """Find the constants of this name in top-level enums. C uses them without their enum's name."""
+    qualified_names = (one for one in codebase.places(name) if one.count(".") == 1)
+    members = (one for qualified_name in qualified_names for one in codebase.definitions(qualified_name, rules))
+    nested = (one for one in members if one.declaration.parent != NO_SYMBOL)
+    return [one for one in nested if one.source.facts.declarations[one.declaration.parent].kind == "enum"]
 
 
 def _is_in_header(definition: Definition) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from postil.extractors.references.rules import Rules
 from postil.memory.references.codebase import Codebase, nearest
-from postil.memory.references.linkage import link
+from postil.memory.references.linkage import find_enumerators, link
 from postil.memory.references.modules import Modules
 from postil.memory.references.values import (
     FUNCTION_KINDS,
@@ -236,6 +236,8 @@ class Lookup:
             return imported
         if rules.visibility == "project" and (anywhere := self._codebase.definitions(name, rules)):
             return Named(tuple(anywhere), is_ambiguous=bool(rules.compiled_files) or not self._are_one(anywhere))
+        if rules.compiled_files and (constants := find_enumerators(self._codebase, rules, name)):
+            return link(source, constants)
         if rules.layout == "cargo" and not is_called:
             return self.modules.layouts.start_of_path(source, name, 0)
         return self._package_named(source, name) if rules.imports == "folder" else None

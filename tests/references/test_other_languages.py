@@ -61,7 +61,12 @@ namespace Shop.Web {
 """,
 }
 C = {
-    "cart.h": "struct cart { int total; };\nint add(struct cart *cart);\n#define TWICE(c) add(c) // possible: add\n",
+    "cart.h": """\
+struct cart { int total; };
+enum state { OPEN };
+int add(struct cart *cart);
+#define TWICE(c) add(c) // possible: add
+""",
     "cart.c": """\
 static int check(void) { return 1; }
 int add(struct cart *cart) {
@@ -74,6 +79,7 @@ struct sum { int total; };
 static int check(void) { return 2; }
 int main(struct sum *sum) {
     check();
+    return OPEN; // sure: open
     sum->total = add(0); // sure: add
 }
 """,
@@ -124,7 +130,8 @@ class Run(val held: Basket) {
     fun go() {
         val cart = Basket()
         cart.add(2) // sure: add
-        held.empty() // sure: empty
+        held.empty() // sure: empty, held
+        Run(held = cart) // sure: held
         add()
         cart.apply { add() } // sure: add
         elsewhere { it.add() } // possible: add
@@ -307,9 +314,20 @@ PROJECTS = {
             "shout": ("Cart.cs", "Shop.Texts.Shout"),
         },
     ),
-    "c": (C, {"add": ("cart.c", "add"), "check": ("cart.c", "check"), "total": ("cart.h", "cart.total")}),
+    "c": (
+        C,
+        {
+            "add": ("cart.c", "add"),
+            "check": ("cart.c", "check"),
+            "total": ("cart.h", "cart.total"),
+            "open": ("cart.h", "state.OPEN"),
+        },
+    ),
     "cpp": (CPP, {"add": ("cart.cpp", "shop.core.Cart.add"), "new": ("cart.cpp", "shop.core.Cart.Cart")}),
-    "kotlin": (KOTLIN, {"add": ("Cart.kt", "Cart.add"), "empty": ("Cart.kt", "Cart.empty")}),
+    "kotlin": (
+        KOTLIN,
+        {"add": ("Cart.kt", "Cart.add"), "empty": ("Cart.kt", "Cart.empty"), "held": ("Run.kt", "Run.held")},
+    ),
     "ruby": (
         RUBY,
         {

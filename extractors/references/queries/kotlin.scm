@@ -46,6 +46,11 @@
 (constructor_delegation_call ["this" "super"] @new.type (value_arguments) @new.arguments) @new
 (navigation_expression . (_) @member.object (identifier) @member.name .) @member
 (callable_reference (identifier) @member.name .)
+; A named argument of a constructor, or of `copy`, sets a field.
+((call_expression . (identifier) @member.object (value_arguments (value_argument . (identifier) @member.name . "=")))
+  (#match? @member.object "^[A-Z]"))
+((call_expression . (navigation_expression . (_) @member.object (identifier) @_name .) (value_arguments (value_argument . (identifier) @member.name . "=")))
+  (#eq? @_name "copy"))
 (value_argument . (identifier) @ignore . "=")
 (value_argument (spread_expression)) @spread
 

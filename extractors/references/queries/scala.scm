@@ -41,6 +41,12 @@
 [(field_expression value: (_) @member.object field: (_) @member.name)
  (stable_type_identifier . (_) @member.object (type_identifier) @member.name .)
  (stable_identifier . (_) @member.object (identifier) @member.name .)] @member
+; A named argument of a constructor, or of `copy`, sets a field.
+((call_expression function: (identifier) @member.object arguments: (arguments (assignment_expression left: (identifier) @member.name)))
+  (#match? @member.object "^[A-Z]"))
+((call_expression function: [(identifier) @_name (field_expression field: (_) @_name)]
+   arguments: (arguments (assignment_expression left: (identifier) @member.name)))
+  (#eq? @_name "copy"))
 (arguments (assignment_expression left: (identifier) @ignore))
 
 ((identifier) @self (#eq? @self "this"))
