@@ -27,6 +27,7 @@ _PLAIN_SETTINGS_FILE = lazy_pattern(
     r"(?i)(\.(properties|ini|cfg|cnf|conf|env|service|rc|hocon|xcconfig|http)|(^|/)(\.?[\w-]+|\.?env\.[\w.-]+))"
     + _COPY_ENDINGS
 )
+_TEST_NAME = lazy_pattern(r"(_test\.go|_spec\.rb|\.(test|spec)\.\w+|Tests?\.\w+)$")
 _SETTINGS_CODE = lazy_pattern(
     r"(?i)settings|config(?!/routes)|(?<![a-z])(conf|env)(?![a-z])|environment|secret|credential|\.gradle\.kts$"
 )
@@ -102,7 +103,7 @@ _LINES_AFTER = 2
 def mask_credentials(path: str, text: str) -> str:
     """Return the text with its credentials masked. Source code is left as it is, unless it may hold settings."""
     language = language_of(path, text[:256].encode(errors="replace"))
-    if language and not (language.container or language.name == "shell" or _SETTINGS_CODE.search(path)):
+    if language and not (language.container or language.name == "shell" or _may_hold_settings(path)):
         return text
     forms = (*_QUOTED_FORMS, *_list_unquoted_forms(path, language))
     if _TRANSLATIONS.search(path):  # There `password: Passwort` is a label.
@@ -117,6 +118,11 @@ def mask_credentials(path: str, text: str) -> str:
     if path.endswith((".json", ".jsonc", ".json5", ".toml")) and MASK in text:  # A number has become a bare word.
         text = (_TOML_NUMBER if path.endswith(".toml") else _JSON_NUMBER).sub(rf'\1"{MASK}"', text)
     return text
+
+
+def _may_hold_settings(path: str) -> bool:
+    """Tell whether a source file is named like settings, and is not merely a test of them."""
+    return bool(_SETTINGS_CODE.search(path)) and not _TEST_NAME.search(path)
 
 
 def _list_unquoted_forms(path: str, language: Language | None) -> tuple[re.Pattern[str], ...]:
