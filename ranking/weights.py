@@ -18,6 +18,7 @@ FEATURES = {
     "entry name": 0.8,  # the share of the query in its name
     "phrase": 3.0,  # it holds the query word for word
     # The query is the entry's name.
+    "test title": 18.0,  # as in `it("rounds a half up", ...)`
     "exact name": 24.0,
     "name's words": 18.0,  # in any order or case
     "name's stems": 6.0,

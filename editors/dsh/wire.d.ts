@@ -582,7 +582,7 @@ type ObservedInput = {
 
 type OutlineEntryOutput = {
   name: string
-  kind: 'class' | 'constant' | 'constructor' | 'enum' | 'field' | 'function' | 'interface' | 'key' | 'macro' | 'method' | 'module' | 'property' | 'query' | 'resource' | 'struct' | 'table' | 'target' | 'trait' | 'type' | 'variable' | 'heading'
+  kind: 'class' | 'constant' | 'constructor' | 'enum' | 'field' | 'function' | 'interface' | 'key' | 'macro' | 'method' | 'module' | 'property' | 'query' | 'resource' | 'struct' | 'table' | 'target' | 'trait' | 'type' | 'variable' | 'heading' | 'test'
   line: number
   end_line: number
   depth: number
@@ -700,6 +700,9 @@ type ReachingTestOutput = {
   symbol: string | null
   sure: boolean
   via: string[]
+  lines: [number, number] | null
+  title: string
+  is_paired_only: boolean
 }
 
 type ReadCodeInput = {

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from postil.protocol.extracted.entries import WORD_EXTENSIONS
-from postil.protocol.methods.code import CodeNote, CodeReading, Definition, OutlineEntry, Part
+from postil.protocol.methods.code import CallSite, CodeNote, CodeReading, Definition, OutlineEntry, Part
 from postil.protocol.text import clip, fit_lines, one_line
 
 _SIGNATURE_CHARS = 120
@@ -181,15 +181,24 @@ def _format_callers(reading: CodeReading) -> list[str]:
             kind, heading, path = site_kind, site_kind, ""
         place = f" :{site.line}" if site.path == path else format_place(site.path, site.line)
         is_named = site.symbol and (site.path, site.symbol) != (path, symbol)
-        enclosing = f" {one_line(site.symbol or '', _NAME_CHARS)}" if is_named else ""
+        enclosing = f" {one_line(_shorten_name(site), _NAME_CHARS)}" if is_named else ""
         items.append(f"{heading}{place}{enclosing}: {site.text}" if site.text else f"{heading}{place}{enclosing}")
         path, symbol = site.path, site.symbol
     return items
 
 
+def _shorten_name(site: CallSite) -> str:
+    """Name the function around a use, without a class that has its file's name."""
+    file_name = site.path.rpartition("/")[2].partition(".")[0]
+    return (site.symbol or "").removeprefix(f"{file_name}.")
+
+
 def _list_callees(reading: CodeReading) -> _List:
     total = reading.totals["callees"]
-    rows = ((each.path, each.line, each.symbol + ("" if each.sure else " (possible)")) for each in reading.callees)
+    rows = (
+        (each.path, (each.line, each.line), each.symbol + ("" if each.sure else " (possible)"))
+        for each in reading.callees
+    )
     heading = f"It calls ({total:,}):" if total else "It calls nothing in this project."
     return _List(heading, _group_by_file(rows), total, "callees")
 
@@ -197,16 +206,18 @@ def _list_callees(reading: CodeReading) -> _List:
 def _list_tests(reading: CodeReading) -> _List:
     total, rows = reading.totals["tests"], []
     for test in reading.tests:
+        name = one_line(test.title, _SIGNATURE_CHARS) or (test.symbol or "").rpartition(".")[2]
         via = f"via {' > '.join(test.via)}" if test.via else ""
-        rows.append((test.path, test.line, f"{test.symbol or ''} {via} {'' if test.sure else '(possible)'}"))
-    heading = f"Tests that reach it ({total:,}):" if total else "No test was found to reach it."
+        doubt = "" if test.sure else "(paired by file)" if test.is_paired_only else "(possible)"
+        rows.append((test.path, test.lines or (test.line, test.line), f"{name} {via} {doubt}"))
+    heading = f"Tests ({total:,}):" if total else "No test was found to reach it."
     return _List(heading, _group_by_file(rows), total, "tests")
 
 
-def _group_by_file(rows: Iterable[tuple[str, int, str]]) -> list[str]:
+def _group_by_file(rows: Iterable[tuple[str, tuple[int, int], str]]) -> list[str]:
     items, last_path = [], None
-    for path, line, label in rows:
-        place = f" :{line}" if path == last_path else format_place(path, line)
+    for path, lines, label in rows:
+        place = f" :{_format_range(*lines)}" if path == last_path else format_place(path, *lines)
         items.append(f"{place} {one_line(label, 2 * _NAME_CHARS)}".rstrip())
         last_path = path
     return items

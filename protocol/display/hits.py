@@ -28,6 +28,9 @@ _DETAIL_CHARS = 160
 _BODY_CHARS = 500
 _RULE_CHARS = 4000
 _SIGNATURE_CHARS = 400
+_SHORT_SIGNATURE_CHARS = 120
+_DETAILED_HITS = 3
+_MAX_LINKS = 3
 _DECORATION = " /*#-\"'{:;,"
 """What a line has around it that a signature or a doc comment is shown without."""
 
@@ -38,19 +41,46 @@ def format_hits(hits: Sequence[Hit], remarks: Sequence[str], offset: int, budget
     A symbol that has its source with it is shown whole, in place of the hits in files that have other names.
     """
     room = budget - sum(len(remark) + 1 for remark in remarks)
-    named = next((hit for hit in hits if isinstance(hit, SymbolHit) and hit.source), None)
-    if named and (text := _format_named(hits, named, offset)) and len(text) <= room:
-        return "\n".join([text, *remarks])
+    kept, count_line = keep_named(hits, offset)
+    if any(map(_has_source, kept)):
+        text = "\n".join(filter(None, [*("\n  ".join(hit_lines(hit, shows_source=True)) for hit in kept), count_line]))
+        if len(text) <= room:
+            return "\n".join([text, *remarks])
 
     def left_out(count: int) -> str:
         return f"({format_count(count, 'more hit')} left out for length; ask with offset={offset + len(hits) - count}.)"
 
-    blocks = [clip("\n  ".join(hit_lines(hit)), room - 100) for hit in hits]
+    blocks = [clip("\n  ".join(hit_lines(hit)), room - 100) for hit in abridge_later(hits)]
     return "\n".join([fit_lines(blocks, room, left_out)[0] or "Nothing found.", *remarks])
 
 
-def hit_lines(hit: Hit) -> list[str]:
+def keep_named(hits: Sequence[Hit], offset: int) -> tuple[list[Hit], str]:
+    """If a symbol has its source with it, keep it, its namesakes, the notes and the pages, and count the other hits."""
+    named = next((hit for hit in hits if isinstance(hit, SymbolHit) and hit.source), None)
+    if not named:
+        return list(hits), ""
+    kept, passed_over = [], []
+    for number, hit in enumerate(hits, offset):
+        if isinstance(hit, CodeHit | DocHit) or (isinstance(hit, SymbolHit) and hit.name != named.name):
+            passed_over.append(number)
+        else:
+            kept.append(hit)
+    if not passed_over:
+        return kept, ""
+    others = format_count(len(passed_over), "other hit")
+    return kept, f"({others}: ask with offset={max(passed_over[0], 1)}. read_code lists its callers.)"
+
+
+def abridge_later(hits: Sequence[Hit]) -> list[Hit]:
+    """Keep the first few hits whole, and of the others only what tells whether they are worth reading."""
+    return [*hits[:_DETAILED_HITS], *map(_abridge, hits[_DETAILED_HITS:])]
+
+
+def hit_lines(hit: Hit, *, shows_source: bool = False) -> list[str]:
     """Format one hit: a line that begins with where it is, then its details."""
+    if shows_source and isinstance(hit, SymbolHit) and hit.source:
+        headline, *details = hit_lines(replace(hit, doc="", match=UNSET))
+        return [headline, *_number_source(hit), *details]
     if isinstance(hit, NoteHit):
         lines = _note_hit_lines(hit)
     elif isinstance(hit, TaskHit):
@@ -76,21 +106,16 @@ def hit_lines(hit: Hit) -> list[str]:
     return [one_line(line) for line in lines if line]
 
 
-def _format_named(hits: Sequence[Hit], named: SymbolHit, offset: int) -> str:
-    """Format a symbol with its source, its namesakes, and the notes and pages. Count the other hits."""
-    blocks, passed_over = [], []
-    for number, hit in enumerate(hits, offset):
-        if hit is named:
-            headline, *details = hit_lines(replace(named, doc="", match=UNSET))
-            blocks.append("\n  ".join([headline, *_number_source(named), *details]))
-        elif isinstance(hit, CodeHit | DocHit) or (isinstance(hit, SymbolHit) and hit.name != named.name):
-            passed_over.append(number)
-        else:
-            blocks.append("\n  ".join(hit_lines(hit)))
-    if passed_over:
-        others = format_count(len(passed_over), "other hit")
-        blocks.append(f"({others}: ask with offset={max(passed_over[0], 1)}. read_code lists its callers.)")
-    return "\n".join(blocks)
+def _abridge(hit: Hit) -> Hit:
+    if isinstance(hit, SymbolHit):
+        return replace(hit, signature=clip(hit.signature, _SHORT_SIGNATURE_CHARS), doc="", docs=[])
+    if isinstance(hit, DocHit):
+        return replace(hit, summary="" if hit.match else hit.summary, symbols=[])
+    return hit
+
+
+def _has_source(hit: Hit) -> bool:
+    return isinstance(hit, SymbolHit) and bool(hit.source)
 
 
 def _number_source(hit: SymbolHit) -> list[str]:
@@ -133,7 +158,7 @@ def _symbol_hit_lines(hit: SymbolHit) -> list[str]:
         first += f" (in {owner})"
     lines = [first, one_line(hit.doc, _DETAIL_CHARS)]
     if hit.docs:
-        lines.append("docs: " + "; ".join(f"{_cite_section(link)} {link.title}" for link in hit.docs))
+        lines.append("docs: " + "; ".join(f"{_cite_section(link)} {link.title}" for link in hit.docs[:_MAX_LINKS]))
     for note in hit.notes[:5]:
         warning = " (its code has changed since)" if note.state == "changed" else ""
         lines.append(f"note {note.id}{warning}: {one_line(note.title, _DETAIL_CHARS)}")

@@ -10,7 +10,7 @@ from postil.protocol.methods.search import DocLink
 from postil.protocol.stored.anchors import AnchorState
 
 Part = Literal["source", "callers", "callees", "tests", "outline"]
-DEFAULT_LIMITS = {"outline": 500, "callers": 12, "callees": 30, "tests": 12, "candidates": 12}
+DEFAULT_LIMITS = {"outline": 500, "callers": 12, "callees": 30, "tests": 6, "candidates": 12}
 """How many items each list holds without a `limit`."""
 
 
@@ -70,13 +70,19 @@ class ReachingTest(Struct):
     sure: bool
     via: list[str]
     """The functions in between, from the test's side. It is empty if the test uses the symbol itself."""
+    lines: tuple[int, int] | None = None
+    """The test's first and last line, if they are known."""
+    title: str = ""
+    """The title of its block, for a test that has no name."""
+    is_paired_only: bool = False
+    """True if no calls were found to lead from it to the symbol, but its file is named after that or lies beside it."""
 
 
 class OutlineEntry(Struct):
-    """A symbol or a heading of a file."""
+    """A symbol or a heading of a file, or a test that has a title in place of a name."""
 
     name: str
-    kind: SymbolKind | Literal["heading"]
+    kind: SymbolKind | Literal["heading", "test"]
     line: int
     end_line: int
     depth: int

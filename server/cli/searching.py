@@ -6,7 +6,7 @@ from argparse import Namespace
 
 from msgspec.structs import replace
 
-from postil.protocol.display.hits import hit_lines
+from postil.protocol.display.hits import abridge_later, hit_lines, keep_named
 from postil.protocol.methods.search import QUERY_MEMORY, Answer, DocHit, FileHit, Hit, NoteHit, PageHit, SymbolHit
 from postil.server.cli.context import CliContext
 from postil.server.cli.terminal import apply_style, link_to_file, print_result, progress_bar
@@ -18,24 +18,27 @@ def query(arguments: Namespace) -> None:
     params = {name: getattr(arguments, name) for name in ("type", "limit", "offset", "explain")}
     params["query"] = " ".join(arguments.text)
     with CliContext(arguments) as context, progress_bar() as job:
-        answer = context.perform(QUERY_MEMORY, job, **params)
-    print_answer(context, answer, arguments.json)
+        answer = context.perform(QUERY_MEMORY, job, files=list(map(context.absolute_path, arguments.file)), **params)
+    print_answer(context, answer, arguments.json, arguments.offset or 0)
 
 
-def print_answer(context: CliContext, answer: Answer, as_json: bool) -> None:
+def print_answer(context: CliContext, answer: Answer, as_json: bool, offset: int = 0) -> None:
     """Print each hit with a citation that the terminal can open. Remarks go to standard error."""
     if as_json or not answer.hits:
         print_result(answer, as_json, has_advice=True)
         return
-    for hit in answer.hits:
+    kept, count_line = keep_named(answer.hits, offset)
+    for hit in abridge_later(kept):
         display_hit = _with_display_paths(hit, context)
-        headline, *details = hit_lines(display_hit)
+        headline, *details = hit_lines(display_hit, shows_source=True)
         if isinstance(hit, FileHit) and isinstance(display_hit, FileHit):
             labels = (f"{display_hit.citation}-{hit.end_line}", display_hit.citation)
             label = next((label for label in labels if label in headline), display_hit.path)
             file = hit.file if isinstance(hit, PageHit) else os.path.join(context.root, hit.path)
             headline = headline.replace(label, link_to_file(apply_style(label, "cyan"), file), 1)
         print(headline, *(apply_style(detail, "dim") for detail in details), sep="\n  ")
+    if count_line:
+        print(reword_advice(count_line))
     for remark in answer.remarks:
         print(f"postil: {reword_advice(remark)}", file=sys.stderr)
 

@@ -125,8 +125,9 @@ def _read_nearest(request: Request, params: ReadCode, ref: Ref) -> CodeReading:
 
     reading = read_fresh(request, read, _list_paths)[0] or CodeReading(found="nothing")
     place = f" in {one_line(ref.path)}" if ref.path else ""
+    advice = "Give one name at a time. " if len((ref.name or "").split()) > 1 else ""
     reading.remarks.append(
-        f"No symbol{place} is named {one_line(ref.name or '', 100)}. query_memory searches by words."
+        f"No symbol{place} is named {one_line(ref.name or '', 100)}. {advice}query_memory searches by words."
     )
     return reading
 

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 from msgspec import UNSET
 
+from postil.extractors.code.suites import Block, find_blocks
 from postil.memory.features.code.names import Site, find_meanings, find_nearest, read_symbols
-from postil.memory.features.code.outlines import find_members, outline_sections, outline_symbols
+from postil.memory.features.code.outlines import find_members, outline_sections, outline_suite, outline_symbols
 from postil.memory.features.code.passages import FileText, cut_passage, load_text
 from postil.memory.features.code.refs import Ref
+from postil.memory.features.code.shown_notes import has_notes
 from postil.memory.features.search.citations import Citations
 from postil.memory.features.search.links import find_linked_sections
 from postil.memory.request import Request
 from postil.protocol.display.code import format_place
 from postil.protocol.errors import NotFound
 from postil.protocol.extracted.entries import Section, Symbol
+from postil.protocol.extracted.records import Role
 from postil.protocol.methods.code import DEFAULT_LIMITS, CodeReading, Definition, OutlineEntry, ReadCode
 from postil.protocol.methods.search import DocLink
 from postil.ranking.mentions import TYPE_KINDS
@@ -23,8 +26,10 @@ _CONTAINER_KINDS = TYPE_KINDS | {"module"}
 _FUNCTION_KINDS = frozenset({"function", "method", "constructor", "property"})
 _SOURCE_SHARE = 0.6
 """How much of an answer the source may take if lists follow it."""
-_RESERVED_SHARE = 0.15
-"""What is kept for notes and remarks if none do."""
+_RESERVED_CHARS = 400
+"""What is kept for the headline and remarks if none do."""
+_NOTES_CHARS = 800
+"""What is kept besides, in a file that has notes."""
 _LONG_CLASS_CHARS = 2500
 _HEAD_CHARS = 1200
 _START_CHARS = 2000
@@ -44,8 +49,6 @@ class Lookup:
         self._citations = citations
         budget = request.settings.search.max_text_chars
         self._source_chars = int(budget * _SOURCE_SHARE)
-        self._alone_chars = int(budget * (1 - _RESERVED_SHARE)) if self._show <= {"source"} else self._source_chars
-        """The room for a source that no list follows by default."""
         self.symbols: list[Symbol] = []
         """The symbol that was found, with its overloads."""
 
@@ -97,7 +100,8 @@ class Lookup:
         is_long = text.measure(symbol.start_line, symbol.end_line) > min(_LONG_CLASS_CHARS, self._source_chars)
         if not (is_long and not self._show and self._summarise_class(reading, file, text, symbol)):
             spans = [(each.start_line, each.end_line) for each in overloads]
-            _set_source(reading, text, spans, self._alone_chars if self._show else self._source_chars)
+            is_alone = self._show or file.role == Role.TEST
+            _set_source(reading, text, spans, self._measure_room(file) if is_alone else self._source_chars)
         return reading
 
     def _summarise_class(self, reading: CodeReading, file: File, text: FileText, symbol: Symbol) -> bool:
@@ -124,14 +128,15 @@ class Lookup:
             _set_outline(reading, outline)
         if "source" in self._show or not (outline or "outline" in self._show):
             text = self._read_text(file)
-            max_chars = self._alone_chars if "source" in self._show else min(_START_CHARS, self._alone_chars)
+            room = self._measure_room(file)
+            max_chars = room if "source" in self._show else min(_START_CHARS, room)
             _set_source(reading, text, [(1, len(text.lines))], max_chars)
             if not reading.source:
                 reading.remarks.append("It has no text.")
         return reading
 
     def _read_lines(self, file: File, first: int, last: int) -> CodeReading:
-        """Read the symbol at these lines. Give the lines instead where that would be long, or there is none."""
+        """Read a range as it is asked for, and for one line the symbol or the test around it, unless that is long."""
         text = self._read_text(file)
         if not 1 <= first <= len(text.lines):
             raise NotFound(
@@ -139,22 +144,46 @@ class Lookup:
                 "Give the file alone for its outline."
             )
         symbol = None if file.is_document else _find_innermost(read_symbols(self._reader, file), first, last)
-        if symbol and self._means_symbol(text, symbol, first, last):
+        block = self._find_block(file, text, first) if first == last else None
+        if block and not (symbol and symbol.line == first):
+            symbol = symbol if symbol and symbol.line < block.line else None
+            first, last = block.line, block.end_line
+        elif symbol and self._means_symbol(text, symbol, first, last):
             return self._read_symbol(file, [symbol])
         definition = Site(file, symbol).describe() if symbol else None
         reading = CodeReading(found="lines", path=file.path, definition=definition)
-        if first == last and not text.is_binary:
+        if first == last and not (text.is_binary or block):
             first, last = self._widen(file, first)
-        _set_source(reading, text, [(first, last)], self._alone_chars)
+        _set_source(reading, text, [(first, last)], self._measure_room(file))
         return reading
 
     def _means_symbol(self, text: FileText, symbol: Symbol, first: int, last: int) -> bool:
         """Tell whether lines stand for the whole symbol around them."""
-        is_cited = first <= symbol.line and (last <= symbol.line or last == symbol.end_line)
+        is_cited = first <= symbol.line and (first == last or last == symbol.end_line)
         if is_cited or self._show - {"source"}:
             return True
+        if first != last:
+            return False
         max_chars = _LONG_CLASS_CHARS if symbol.kind in _CONTAINER_KINDS else self._source_chars
         return text.measure(symbol.start_line, symbol.end_line) <= min(max_chars, self._source_chars)
+
+    def _measure_room(self, file: File) -> int:
+        """Return the room for a source that no list follows by default."""
+        if not self._show <= {"source"}:
+            return self._source_chars
+        reserved = _RESERVED_CHARS + len(file.path) + (_NOTES_CHARS if has_notes(self._request, file.path) else 0)
+        return max(self._request.settings.search.max_text_chars - reserved, self._source_chars)
+
+    def _find_block(self, file: File, text: FileText, line: int) -> Block | None:
+        """Find the titled test around a line. A long one counts only if the line is its first."""
+        blocks = self._read_blocks(file) if self._show <= {"source"} else []
+        block = next((each for each in reversed(blocks) if each.line <= line <= each.end_line), None)
+        if block and (block.line == line or text.measure(block.line, block.end_line) <= _LONG_CLASS_CHARS):
+            return block
+        return None
+
+    def _read_blocks(self, file: File) -> list[Block]:
+        return find_blocks(self._citations.text_of(file)) if file.role == Role.TEST else []
 
     def _widen(self, file: File, line: int) -> tuple[int, int]:
         """Return the lines to show for one: the section that it heads, or else a few on each side."""
@@ -166,7 +195,7 @@ class Lookup:
     def _read_outline(self, file: File) -> list[OutlineEntry]:
         if file.is_document:
             return outline_sections([each for each in self._reader.entries(file) if isinstance(each, Section)])
-        return outline_symbols(read_symbols(self._reader, file))
+        return outline_suite(read_symbols(self._reader, file), self._read_blocks(file))
 
     def _read_text(self, file: File) -> FileText:
         return load_text(self._request, self._reader, self._citations, file)

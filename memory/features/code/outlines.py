@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from postil.extractors.code.suites import Block
 from postil.memory.features.code.passages import mask_signature
 from postil.protocol.extracted.entries import Section, Symbol
 from postil.protocol.methods.code import OutlineEntry
@@ -19,6 +20,19 @@ def outline_symbols(symbols: Sequence[Symbol]) -> list[OutlineEntry]:
         entries.append(OutlineEntry(symbol.name, symbol.kind, symbol.line, symbol.end_line, len(around), signature))
         around.append(symbol)
     return entries
+
+
+def outline_suite(symbols: Sequence[Symbol], blocks: Sequence[Block]) -> list[OutlineEntry]:
+    """List a test file's blocks among its symbols. What is defined inside a block is left out."""
+    outermost = [block for block in blocks if not block.depth]
+    entries = outline_symbols(
+        [each for each in symbols if not any(block.line <= each.line <= block.end_line for block in outermost)]
+    )
+    tests = []
+    for block in blocks:
+        depth = block.depth + sum(entry.line < block.line <= entry.end_line for entry in entries)
+        tests.append(OutlineEntry(redact(block.title), "test", block.line, block.end_line, depth))
+    return sorted([*entries, *tests], key=lambda entry: entry.line)
 
 
 def find_members(symbols: Sequence[Symbol], owner: Symbol) -> list[Symbol]:

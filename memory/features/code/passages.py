@@ -72,7 +72,7 @@ def cut_passage(text: FileText, spans: list[tuple[int, int]], max_chars: int) ->
                 continue
             for number, line in lines:
                 shown = line if len(line) <= line_chars else redact_start(line, line_chars) + _CUT_MARK
-                room -= len(shown) + NUMBER_CHARS
+                room -= _measure_line(number, shown)
                 if room < 0 and taken:
                     return _build_passage(taken, (number, min(spans[-1][1], len(text.lines))))
                 taken[number] = shown
@@ -82,6 +82,10 @@ def cut_passage(text: FileText, spans: list[tuple[int, int]], max_chars: int) ->
 def mask_signature(signature: str) -> str:
     """Mask a credential in a signature, where it can only be a default value in quotes."""
     return mask_lines(signature) if '"' in signature or "'" in signature else signature
+
+
+def _measure_line(number: int, line: str) -> int:
+    return len(f"{number}\t{line}\n")
 
 
 def _build_passage(lines: dict[int, str], rest: tuple[int, int] | None) -> Passage:

@@ -14,7 +14,7 @@ from postil.memory.features.sessions.tracking import record_file_access
 from postil.memory.request import Request
 from postil.protocol.display.code import format_place, format_reading
 from postil.protocol.extracted.entries import Symbol
-from postil.protocol.methods.code import DEFAULT_LIMITS, CodeReading, Definition, Part, ReadCode
+from postil.protocol.methods.code import DEFAULT_LIMITS, CodeReading, Definition, ReadCode
 from postil.protocol.text import one_line
 from postil.store.index.reader import Reader
 
@@ -34,7 +34,7 @@ def read_code(request: Request, params: ReadCode) -> CodeReading:
         reading.text = "\n".join([reading.text, *reading.remarks])
         return reading
     if symbols:
-        _add_uses(request, reading, symbols, params.show or ["callers"])
+        _add_uses(request, reading, symbols, params)
     elif reading.path and not _USE_PARTS.isdisjoint(params.show):
         reading.remarks.append("Only a symbol has callers, callees and tests. Give its name or its line as ref.")
     if reading.found in ("several", "nothing") or (symbols and (wants_uses or not refs[0].path)):
@@ -49,10 +49,14 @@ def read_code(request: Request, params: ReadCode) -> CodeReading:
     return reading
 
 
-def _add_uses(request: Request, reading: CodeReading, symbols: Sequence[Symbol], parts: Sequence[Part]) -> None:
-    for part, add in (("callers", add_callers), ("callees", add_callees), ("tests", add_tests)):
-        if part in parts:
-            add(request, reading, reading.path or "", symbols)
+def _add_uses(request: Request, reading: CodeReading, symbols: Sequence[Symbol], params: ReadCode) -> None:
+    path, is_brief = reading.path or "", not (params.limit or params.offset)
+    if not params.show or "callers" in params.show:
+        add_callers(request, reading, path, symbols, is_brief=is_brief)
+    if "callees" in params.show:
+        add_callees(request, reading, path, symbols)
+    if "tests" in params.show:
+        add_tests(request, reading, path, symbols, is_brief=is_brief)
 
 
 def _remark_on_namesakes(request: Request, params: ReadCode, reading: CodeReading) -> None:

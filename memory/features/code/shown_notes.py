@@ -1,5 +1,7 @@
 """The notes on the code that was read. Recall is told of them, so that it does not send them again."""
 
+from contextlib import suppress
+
 from postil.memory.features.code.passages import NUMBER_CHARS
 from postil.memory.features.notes.branches import find_unmerged_branch
 from postil.memory.features.notes.finding import is_visible
@@ -59,6 +61,13 @@ def add_notes(request: Request, reading: CodeReading) -> None:
             state.record_margin_shown(note.id for note in reading.notes)
             # A note with a trigger must still be able to hold the call that it warns of.
             state.record_notes_read({note.id: digest_note(note) for note in in_full if not note.trigger})
+
+
+def has_notes(request: Request, path: str) -> bool:
+    """Tell whether any note was anchored in a file. It does not follow code that has moved there, which is slow."""
+    with suppress(PostilError):
+        return any(anchor.path == path for note in request.notebook.notes().values() for anchor in note.anchors)
+    return False
 
 
 def _find_anchored(request: Request, reading: CodeReading) -> list[tuple[Note, Location]]:

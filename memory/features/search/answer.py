@@ -22,6 +22,7 @@ from postil.ranking.query import parse_query
 from postil.ranking.words import split_identifier, stem
 
 _MAX_NAMESAKES = 3
+_MAX_LOOSE_HITS = 3
 
 
 def query_memory(request: Request, params: QueryMemory) -> Answer:
@@ -42,6 +43,11 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
     # A note or a page that answers the query makes the remark needless.
     if search.unread and not params.offset and (not hits or isinstance(hits[0], FileHit)):
         search.remarks.append(search.unread)
+    if search.unknown_names and not params.offset and hits and isinstance(hits[0], FileHit):
+        names = one_line(" or ".join(search.unknown_names[:_MAX_NAMESAKES]), 200)
+        search.remarks.append(f"No file that is searched has the name {names}. The hits only share words with it.")
+        if search.unknown_names == (search.query.name,) and not params.limit:
+            hits = hits[:_MAX_LOOSE_HITS]
     if missing := [path for path in search.query.within if not (hits or request.work_tree.exists(path))]:
         search.remarks.append(
             one_line(f"There is no file or folder {missing[0]}. `files` takes paths from the root.", 300)

@@ -1,6 +1,7 @@
 """Hits in a project's files, each checked against the disk before it is returned."""
 
 import math
+import re
 from bisect import bisect_right
 from typing import Any, NamedTuple
 
@@ -19,12 +20,14 @@ from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, Sy
 from postil.protocol.secrets import redact, redact_start
 from postil.protocol.text import clip
 from postil.ranking.query import Query
+from postil.ranking.words import text_terms
 from postil.store.index.reader import File, Reader
 
 _ROLES_BY_TYPE = {"all": SEARCHED_ROLES, "symbol": CODE_ROLES, "doc": DOCUMENT_ROLES}
 _SCORE_SPREAD = 10
 """A hit this many points behind the best scores 1/e of it."""
 _MAX_TITLE_CHARS = 200
+_COMPOUND_NAME = re.compile(r"\b(?=\w*?(?:[a-z][A-Z]|[^\W_]_[^\W_]))\w+", re.ASCII)
 
 
 class FileHits(NamedTuple):
@@ -33,6 +36,8 @@ class FileHits(NamedTuple):
     hits: list[FileHit]
     unread: str | None = None
     """A remark on files that are not searched, if the answer may lie in one."""
+    unknown_names: tuple[str, ...] = ()
+    """The query's identifiers that no file holds."""
 
 
 def search_files(request: Request, query: Query, type: str, count: int, explain: bool) -> tuple[FileHits, bool]:
@@ -41,9 +46,8 @@ def search_files(request: Request, query: Query, type: str, count: int, explain:
     def search(reader: Reader, citations: Citations) -> FileHits:
         roles = _ROLES_BY_TYPE[type]
         ranking = rank(reader, query, roles, count, citations, loose_lines=type == "all", explain=explain)
-        return FileHits(
-            _build_hits(reader, query, ranking, citations, explain), remark_on_unread(reader, query, ranking)
-        )
+        hits = _build_hits(reader, query, ranking, citations, explain)
+        return FileHits(hits, remark_on_unread(reader, query, ranking), _find_unknown_names(query, ranking))
 
     found, is_current = read_fresh(request, search, lambda found: [hit.path for hit in found.hits])
     return found or FileHits([]), is_current
@@ -91,6 +95,14 @@ def _build_hits(reader: Reader, query: Query, ranking: Ranking, citations: Citat
     if ranking.is_named and hits and isinstance(hits[0], SymbolHit) and isinstance(best := current[0].entry, Symbol):
         hits[0].source = read_named_source(query, current[0].file, best, citations) or UNSET
     return hits
+
+
+def _find_unknown_names(query: Query, ranking: Ranking) -> tuple[str, ...]:
+    """Return the identifiers that no file holds, as they were typed."""
+    if not ranking.unknown_identifiers:
+        return ()
+    names = dict.fromkeys(_COMPOUND_NAME.findall(query.text))
+    return tuple(name for name in names if not ranking.unknown_identifiers.isdisjoint(text_terms(name)))
 
 
 def _build_symbol_hit(reader: Reader, file: File, symbol: Symbol, score: int, citations: Citations) -> SymbolHit:

@@ -45,6 +45,8 @@ class Search:
     remarks: list[str] = field(default_factory=list)
     unread: str | None = None
     """A remark on files that are not searched. Unlike the others, it does not make the answer partial."""
+    unknown_names: tuple[str, ...] = ()
+    """The query's identifiers that no file holds, if the whole project was searched."""
     total: int | None = None
     """How many items a listing has in all. A source that sets it returns only the page that was asked for."""
     is_variant: bool = False

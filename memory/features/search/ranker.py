@@ -5,6 +5,7 @@ This module fetches what each pass needs. The scores come from `ranking.index`.
 
 from typing import NamedTuple
 
+from postil.extractors.code.suites import has_title
 from postil.memory.features.search.citations import Citations
 from postil.memory.features.search.ranked import RankedResult, represent_by_first_line, represent_files
 from postil.protocol.extracted.entries import Section
@@ -24,6 +25,8 @@ _MAX_NAMED_FILES = 2
 _MAX_UNREAD = 3
 _MAX_TERMLESS = 500
 _MAX_NAME_WORDS = 40
+_MIN_TITLE_WORDS = 4
+"""A shorter query more likely names the code than the group of tests that has its name."""
 _FIRST_DEPTH = 20
 """How many files are shortlisted at first, and how many results are taken from them."""
 _FIRST_DEPTH_FOR_NAME = 8
@@ -42,6 +45,8 @@ class Ranking(NamedTuple):
     unread_ids: list[int]
     """The lock files and dumps that hold more of the query than any file that is searched."""
     matcher: LineMatcher
+    unknown_identifiers: frozenset[str] = frozenset()
+    """The terms of the query's compound names that no file holds."""
 
 
 def rank(
@@ -108,7 +113,9 @@ def rank(
     counted_terms = zip(query.terms, matches.found_in, strict=True)
     has_unknown_words = any(term.is_literal and not found and not is_cjk(term.text) for term, found in counted_terms)
     unread_ids = files.find_better_unread(query, matches, _MAX_UNREAD)
-    return Ranking(results[:count], top_confidence, False, has_unknown_words, unread_ids, matcher)
+    unknown = (term for term, found in zip(query.terms, matches.found_in, strict=True) if not found)
+    identifiers = frozenset(term.text for term in unknown if term.is_identifier and term.is_literal)
+    return Ranking(results[:count], top_confidence, False, has_unknown_words, unread_ids, matcher, identifiers)
 
 
 def _find_by_name(reader: Reader, query: Query, roles: frozenset[Role], limit: int) -> list[NamedEntry]:
@@ -148,8 +155,12 @@ def _add_phrase_scores(
     """Reward the leading candidates whose text has the query's words in the query's order."""
     phrase = normalise_phrase("".join(query.words))
     for candidate in _load_results(reader, shortlisted, ordering.phrase_candidates(query)):
-        if phrase in normalise_phrase(_read_text(candidate, citations)):
+        text = _read_text(candidate, citations)
+        if phrase in normalise_phrase(text):
             ordering.add(candidate.scored.position, {"phrase": weights.FEATURES["phrase"]})
+            may_be_title = candidate.file.role == Role.TEST and len(query.text.split()) >= _MIN_TITLE_WORDS
+            if may_be_title and has_title(text, query.text.strip("\"'`")):
+                ordering.add(candidate.scored.position, {"test title": weights.FEATURES["test title"]})
 
 
 def _append_new(results: list[RankedResult], later: list[RankedResult]) -> None:

@@ -51,7 +51,8 @@ def _find_file_hits(search: Search) -> Sequence[Hit]:
     request, indexer = search.request, search.request.project.indexer
     semantic = search.semantic if search.type != "symbol" else None
     count = max(search.count, RERANK_DEPTH) if semantic else search.count
-    (hits, unread), is_current = search_files(request, search.query, search.type, count, search.params.explain)
+    found, is_current = search_files(request, search.query, search.type, count, search.params.explain)
+    hits = found.hits
     if semantic and indexer.exists:
         hits = blend_section_scores(request, search.query, hits, semantic, search.params.explain)[: search.count]
     symbol_hits = [hit for hit in hits if isinstance(hit, SymbolHit)]
@@ -65,7 +66,9 @@ def _find_file_hits(search: Search) -> Sequence[Hit]:
         search.remarks.append(
             'The index is partial: it holds the files seen so far. index_path with path "." adds the rest.'
         )
-    search.unread = unread
+    else:
+        search.unknown_names = found.unknown_names
+    search.unread = found.unread
     if indexer.tasks.failure:
         search.remarks.append(f"Indexing failed: {indexer.tasks.failure}"[:300])
     if symbol_hits and search.has_store:

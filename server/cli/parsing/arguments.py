@@ -34,7 +34,7 @@ def _add_index_commands(commands: Subparsers) -> None:
     query.add_argument("--explain", action="store_true", help="show the parts of each score")
 
     show = add_command(commands, "show", "showing:show", "Show a symbol and its callers, an outline or a folder's map.")
-    show.add_argument("ref", nargs="+", metavar="REF", help="a name, path:line, path:10-40, a file or a folder")
+    show.add_argument("ref", nargs="+", metavar="REF", help="a name, path:line, path:10-40, a file or a folder; or several")
     show.add_argument(
         "--show", action="append", default=[], metavar="PARTS", help="any of source,callers,callees,tests,outline"
     )
