@@ -19,7 +19,7 @@ def query(arguments: Namespace) -> None:
     params["query"] = " ".join(arguments.text)
     with CliContext(arguments) as context, progress_bar() as job:
         answer = context.perform(QUERY_MEMORY, job, files=list(map(context.absolute_path, arguments.file)), **params)
-    print_answer(context, answer, arguments.json, arguments.offset or 0)
+    print_answer(context, answer, arguments.json, arguments.offset)
 
 
 def print_answer(context: CliContext, answer: Answer, as_json: bool, offset: int = 0) -> None:

@@ -99,6 +99,14 @@ def test_lines_outside_any_symbol_come_with_a_few_around(scene):
     assert client.request("read_code", ref="run.py:38-90")["source"] == "print(38)\nprint(39)\nprint(40)"
 
 
+def test_a_range_is_given_as_asked_and_may_fill_the_answer(scene):
+    client = scene.local({"rates.py": TARIFF, "a.py": LONG})
+    answer = client.request("read_code", ref="rates.py:2-3")
+    assert (answer["source_ranges"], answer["callers"]) == ([[2, 3]], [])
+    assert answer["text"].startswith("In rates.py:1-5 compute_tariff\n")
+    assert client.request("read_code", ref="a.py:201-415")["source_ranges"] == [[201, 415]]
+
+
 @pytest.mark.parametrize("cap", [1000, 8000])
 def test_a_long_source_is_cut_with_a_way_to_go_on(scene, cap):
     scene.configure(f"[search]\nmax_text_chars = {cap}")
@@ -234,3 +242,15 @@ def test_the_command_takes_paths_from_where_it_is_typed_and_names_its_own_flags(
     assert shown.stdout == "shop/cart.py\n4-11 class Cart\n(4 more; ask with --show outline --offset 1.)\n"
     unknown = scene.run("show", "shop/cart.py", "totl", "--json")
     assert (unknown.returncode, cited(json.loads(unknown.stdout)["candidates"])) == (1, ["shop/cart.py:8"])
+
+
+def test_the_command_shows_several_refs_and_goes_on_after_one_that_is_not_there(scene):
+    scene.project({"cart.py": CART, "old rates.py": TARIFF})
+    shown = scene.run("show", "Cart.empty", "gone/a.py", "old rates.py:2-3", "--show", "source")
+    headlines = [line for line in shown.stdout.splitlines() if not line[0].isdigit()]
+    assert headlines == ["cart.py:11 Cart.empty", "In old rates.py:1-5 compute_tariff"]
+    assert (shown.returncode, "gone/a.py" in shown.stderr) == (1, True)
+    named = scene.run("query", "checkout", "--file", "cart.py").stdout
+    assert named.startswith(
+        "cart.py:14-15 def checkout(cart)\n  14: def checkout(cart):\n  15:     return cart.total()"
+    )

@@ -79,14 +79,25 @@ def test_possible_callers_stand_apart(scene):
     ]
 
 
+def test_of_many_possible_callers_the_likely_are_shown_and_the_rest_counted(scene):
+    files = {f"far_{number}.py": "def go(thing):\n    thing.total()\n" for number in range(5)}
+    files["cart.py"] = "class Cart:\n    def total(self): ...\nclass Bill:\n    def total(self): ...\nCart().total()\n"
+    client = scene.local({**files, "till.py": "from cart import Cart\ndef pay(thing):\n    thing.total()\n"})
+    answer = client.request("read_code", ref="Cart.total")
+    assert [site["path"] for site in answer["callers"]] == ["cart.py", "till.py"]
+    assert answer["text"].endswith('(5 more; ask with show=["callers"] offset=2.)')
+    rest = client.request("read_code", ref="Cart.total", show=["callers"], offset=2)["callers"]
+    assert [site["path"] for site in rest] == [f"far_{number}.py" for number in range(5)]
+
+
 def test_callees_and_the_tests_that_reach_a_symbol(scene):
     answer = scene.local(FILES).request("read_code", ref="tariff", show=["callees", "tests"])
     assert answer["text"].splitlines()[1:] == [
         "It calls (1):",
         "rates.py:8 fuel",
-        "Tests that reach it (2):",
-        "tests/test_shop.py:10 test_heavy",
-        " :14 test_order via place > order > checkout",
+        "Tests (2):",
+        "tests/test_shop.py:9-10 test_heavy",
+        " :13-14 test_order via place > order > checkout",
     ]
 
 

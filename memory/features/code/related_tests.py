@@ -65,9 +65,10 @@ def choose_tests(
     body = citations.read_lines(source, symbol.line, symbol.end_line) if source else ""
     rated = [*(test for _, test in chosen.values() if test), *(test for _, test in others)]
     closeness = _rate_closeness(symbol, body[:_MAX_BODY_CHARS], rated)
-    sure_count = sum(each.sure and each.path in paired_paths for each, _ in chosen.values())
+    sure = [closeness[test] for each, test in chosen.values() if test and each.sure and each.path in paired_paths]
+    others = [pair for pair in others if closeness[pair[1]] > max(sure, default=-1)]
     others.sort(key=lambda pair: -closeness[pair[1]])
-    for test_path, test in others[: max(_MAX_UNREACHED - sure_count, 0)]:
+    for test_path, test in others[: max(_MAX_UNREACHED - len(sure), 0)]:
         lines = (test.line, test.end_line)
         each = ReachingTest(test_path, test.line, test.symbol, False, [], lines, test.title, is_paired_only=True)
         chosen[test_path, test.line] = each, test

@@ -23,7 +23,9 @@ _MAX_LIKELY = 6
 _MAX_FILES_RATED = 40
 
 
-def add_callers(request: Request, reading: CodeReading, path: str, overloads: Sequence[Symbol], *, is_brief: bool) -> None:
+def add_callers(
+    request: Request, reading: CodeReading, path: str, overloads: Sequence[Symbol], *, is_brief: bool
+) -> None:
     """Add the uses of a symbol, one for each line. Sure ones come first, then calls, then those outside tests.
 
     Possible ones go by how likely they are. A brief list stops where the rest would tell little.
@@ -104,7 +106,9 @@ def add_callees(request: Request, reading: CodeReading, path: str, overloads: Se
     reading.totals["callees"] = len(called)
 
 
-def add_tests(request: Request, reading: CodeReading, path: str, overloads: Sequence[Symbol], *, is_brief: bool) -> None:
+def add_tests(
+    request: Request, reading: CodeReading, path: str, overloads: Sequence[Symbol], *, is_brief: bool
+) -> None:
     """Add a symbol's tests. A brief list leaves out the possible ones of other files, if it has anything better."""
     reaching, is_complete = find_tests(request, [(path, symbol) for symbol in overloads])
 

@@ -29,12 +29,13 @@ def _add_index_commands(commands: Subparsers) -> None:
     )
     query.add_argument("text", nargs="*", metavar="TEXT", help="plain text; put -- before any that starts with a dash")
     query.add_argument("--type", default="all", help="all, symbol, doc, note, rule, page, task or session")
+    query.add_argument("--file", action="append", default=[], metavar="PATH", help="only in this file or folder")
     query.add_argument("--limit", type=int, metavar="N", help="the most hits to show (8)")
     query.add_argument("--offset", type=int, default=0, metavar="N", help="hits to pass over")
     query.add_argument("--explain", action="store_true", help="show the parts of each score")
 
     show = add_command(commands, "show", "showing:show", "Show a symbol and its callers, an outline or a folder's map.")
-    show.add_argument("ref", nargs="+", metavar="REF", help="a name, path:line, path:10-40, a file or a folder; or several")
+    show.add_argument("ref", nargs="+", metavar="REF", help="names, path:line, path:10-40, files or folders")
     show.add_argument(
         "--show", action="append", default=[], metavar="PARTS", help="any of source,callers,callees,tests,outline"
     )
