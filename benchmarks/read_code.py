@@ -3,7 +3,8 @@
     python benchmarks/read_code.py REPOSITORY [COPIES ...]
 
 The copies are made as in `scale.py`. Calls go back to back. "First" asks for each ref once, just after indexing, so it
-includes reading the references of the files that it needs. "Again" repeats them, and "in a session" does so as an agent.
+includes reading the references of the files that it needs. "Again" repeats them, and "in a session" does so as an
+agent, whose reads are recorded.
 """
 
 import random

@@ -42,7 +42,8 @@ _MAX_PATH_CHARS = 300
 _ROLE_WORDS = {
     Role.TEST: lazy_pattern(
         r"(?i:(?<![a-z])(tests?|tested|testing|fixtures?|benchmarks?)(?![a-z]))|测试"
-        r"|[a-z0-9]Test(s|Case)?\b|\b[Tt]est[A-Z]|\w[._]spec\.(rb|[jt]sx?)\b"  # The name of a test, its class or its file.
+        # The name of a test, of its class or of its file.
+        r"|[a-z0-9]Test(s|Case)?\b|\b[Tt]est[A-Z]|\w[._]spec\.(rb|[jt]sx?)\b"
     ),
     Role.EXAMPLE: lazy_pattern(r"(?i)\b(examples?|samples?|demos?)\b|示例|例子"),
     Role.HISTORY: lazy_pattern(r"(?i)\b(changelog|release notes)\b|更新日志"),

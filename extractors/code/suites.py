@@ -1,6 +1,6 @@
 """Finding the tests that have a title in place of a name, such as `it("rounds up", () => {` or `test "rounds" do`.
 
-They are no symbols, so the index does not hold them. They are read from a test file's text when they are needed. A block
+They are no symbols, so the index does not hold them. They are read from a test file's text when needed. A block
 ends where its indentation says, which needs no parser process and is the same in every language.
 """
 

@@ -39,13 +39,17 @@ def read_code(request: Request, params: ReadCode) -> CodeReading:
         reading.remarks.append("Only a symbol has callers, callees and tests. Give its name or its line as ref.")
     if reading.found in ("several", "nothing") or (symbols and (wants_uses or not refs[0].path)):
         remark_on_index(request, reading)
-    if reading.path and (reading.source or reading.found == "file"):
+    is_read = bool(reading.source) or reading.found == "file"
+    lines_read = _span_lines(reading)
+    if is_read:
         add_notes(request, reading)
-        _record_read(request, reading.path, reading)
     _apply_limits(reading, params)
     if reading.callers:
         add_line_texts(request, reading.callers)
     reading.text = format_reading(reading, params.offset, request.settings.search.max_text_chars)
+    if is_read and reading.path and request.caller.session and not request.by_user:
+        # This comes last, since the work that it starts in the background would slow the rest.
+        record_file_access(request, reading.path, written=False, lines=lines_read)
     return reading
 
 
@@ -70,14 +74,11 @@ def _remark_on_namesakes(request: Request, params: ReadCode, reading: CodeReadin
         reading.remarks.append(one_line(f"Code of that name: {places}", 140))
 
 
-def _record_read(request: Request, path: str, reading: CodeReading) -> None:
-    """Count what was shown as read, as `fs/observed` does. An outline stands for all that it lists."""
-    if not request.caller.session or request.by_user:
-        return
-    lines: tuple[int, int | None] = (1, None)
+def _span_lines(reading: CodeReading) -> tuple[int, int | None]:
+    """Return the lines that count as read. An outline stands for all that it lists."""
     if ranges := reading.source_ranges:
-        lines = (ranges[0][0], max([ranges[-1][1], *(entry.end_line for entry in reading.outline)]))
-    record_file_access(request, path, written=False, lines=lines)
+        return ranges[0][0], max([ranges[-1][1], *(entry.end_line for entry in reading.outline)])
+    return 1, None
 
 
 def _apply_limits(reading: CodeReading, params: ReadCode) -> None:

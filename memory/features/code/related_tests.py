@@ -58,8 +58,10 @@ def choose_tests(
     for each in reaching:
         around = [test for test in tests.get(each.path, ()) if test.line <= each.line <= test.end_line]
         if test := max(around, key=lambda test: test.line, default=None):
-            each = replace(each, symbol=test.symbol, title=test.title, lines=(test.line, test.end_line))
-        chosen.setdefault((each.path, test.line if test else each.line), (each, test))
+            described = replace(each, symbol=test.symbol, title=test.title, lines=(test.line, test.end_line))
+            chosen.setdefault((each.path, test.line), (described, test))
+        else:
+            chosen.setdefault((each.path, each.line), (each, None))
     others = [(path, test) for path in paired_paths for test in tests.get(path, ()) if (path, test.line) not in chosen]
 
     body = citations.read_lines(source, symbol.line, symbol.end_line) if source else ""
