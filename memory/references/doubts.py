@@ -31,6 +31,8 @@ def is_in_doubt(resolver: Resolver, source: SourceFile, occurrence: Occurrence, 
     rules, declaration = source.rules, chosen[0].declaration
     if declaration.kind == "constructor" and rules.primary_constructors:
         return True
+    if len({one.declaration.kind in FUNCTION_KINDS for one in chosen}) > 1:  # A function and a field share the name.
+        return True
     use = source.facts.expressions[occurrence.expression]
     if rules.constructor_calls and use.op == Op.MEMBER and declaration.kind in ("method", "property", "field"):
         # A class that is a value has methods of its own, which may share their names with those of its instances.

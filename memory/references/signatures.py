@@ -19,7 +19,8 @@ def choose_by_signature(
     if source.rules.overloads_by not in ("label", "arity") and len(fitting) > 1:
         arguments = tuple(_type_name(lookup.value(source, number)) for number in call.arguments)
         if all(arguments) and (exact := [one for one in fitting if _shape(lookup, one) == arguments]):
-            return exact
+            # The parameters of a function that is written in C are not read.
+            return exact + [one for one in fitting if one.declaration.parameters is None and one not in exact]
     return fitting or list(candidates)
 
 
@@ -28,6 +29,10 @@ def fits(source: SourceFile, call: Expression, function: Definition) -> bool:
     parameters = function.declaration.parameters
     if not source.rules.overloads or call.name == ANY_ARGUMENTS or parameters is None:
         return True
+    if source.rules.overloads_by == "arity":  # One clause gives the default values for all.
+        clauses = function.source.named(function.declaration.qualified_name)
+        alike = (one for one in clauses if len(one.declaration.parameters or ()) == len(parameters))
+        return any(takes(one, len(call.arguments)) for one in alike)
     if source.rules.overloads_by != "label":
         return takes(function, len(call.arguments))
     accepted = [function.source.facts.expressions[number].name for number in parameters]

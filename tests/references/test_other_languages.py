@@ -65,6 +65,7 @@ C = {
 struct cart { int total; };
 enum state { OPEN };
 int add(struct cart *cart);
+static int once(struct cart *cart) { return add(cart); } // sure: add
 #define TWICE(c) add(c) // possible: add
 """,
     "cart.c": """\
@@ -223,6 +224,10 @@ package shop
 class Cart { def add(n: Int): Unit = () }
 object Cart { def open(): Cart = new Cart }
 class Sum { def add(n: Int): Unit = () }
+case class Box(size: Int) {
+  def size(n: Int): Box = this
+  def big = size > 1 // possible: size
+}
 """,
     "Run.scala": """\
 package web
@@ -282,7 +287,8 @@ defmodule Shop.Cart do
   def add(cart), do: add(cart, 1)
   def add(cart, 0), do: cart
   def add(cart, n), do: add(cart, n - 1)
-  def fill(cart), do: add(cart) # sure: add
+  def fill(cart, n \\\\ 1)
+  def fill(cart, n), do: add(cart) # sure: add
 end
 """,
     "run.ex": """\
@@ -292,6 +298,7 @@ defmodule Run do
     cart |> Cart.add() # sure: add
     cart |> Cart.add(2)
     Shop.Cart.add(cart) # sure: add
+    Cart.fill(cart) # sure: fill
     Date.add(cart)
     module.add(cart) # possible: add
   end
@@ -338,10 +345,13 @@ PROJECTS = {
     ),
     "php": (PHP, {"add": ("Cart.php", "Shop.Cart.add"), "open": ("Cart.php", "Shop.Cart.open")}),
     "swift": (SWIFT, {"add": ("Cart.swift", "Cart.add"), "new": ("Run.swift", "Cart.init")}),
-    "scala": (SCALA, {"add": ("Cart.scala", "Cart.add"), "open": ("Cart.scala", "Cart.open")}),
+    "scala": (
+        SCALA,
+        {"add": ("Cart.scala", "Cart.add"), "open": ("Cart.scala", "Cart.open"), "size": ("Cart.scala", "Box.size", 1)},
+    ),
     "dart": (DART, {"add": ("lib/cart.dart", "Cart.add"), "empty": ("lib/cart.dart", "Cart.empty")}),
     "lua": (LUA, {"add": ("lua/shop/cart.lua", "M.add")}),
-    "elixir": (ELIXIR, {"add": ("cart.ex", "Shop.Cart.add")}),
+    "elixir": (ELIXIR, {"add": ("cart.ex", "Shop.Cart.add"), "fill": ("cart.ex", "Shop.Cart.fill", 1)}),
     "shell": (SHELL, {"add": ("lib/cart.sh", "add")}),
 }
 
