@@ -56,6 +56,7 @@ Symbols. `@symbol` is the name of a definition that the symbols query finds, or 
     @symbol.private     on any node: the linker keeps it from other files
     @symbol.class       on any node: it is a method of the class, and not of its instances
     @symbol.labelled    on any node: its parameters are known by their labels, and each match adds one `@symbol.label`
+    @symbol.static      on any node: it belongs to its type, whose instances may have another member of its name
     @symbol.parameters  the node whose named children are its parameters. Each has the type of the `@local` in it, and
                         may be captured, in any pattern, as `@optional` or `@rest`
 

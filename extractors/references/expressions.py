@@ -203,6 +203,8 @@ class ExpressionTable:
                 return self.instance_of(base) if kind == "super" else UNKNOWN
             case "self" if self._rules.merges_objects and self._is_in_object(node.start_byte):
                 return self._merged_object()
+            case "self" if self._is_in_static_member(node.start_byte):
+                return self._self_type(node.start_byte)
             case "self":
                 return self.add(Op.INSTANCE, self._self_type(node.start_byte))
             case "self.type":
@@ -271,6 +273,10 @@ class ExpressionTable:
     def _kind_of(self, node: Node) -> str:
         described = self._matches.expressions.get(node.id)
         return described[0] if described else ""
+
+    def _is_in_static_member(self, offset: int) -> bool:
+        symbol = self._symbols.at(offset)
+        return symbol != NO_SYMBOL and self._declarations[symbol].is_static
 
     def _is_in_object(self, offset: int) -> bool:
         """Tell whether an offset is in a method of an object that has no name."""

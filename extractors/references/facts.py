@@ -67,6 +67,7 @@ class _FactReader:
 
     def read(self) -> Facts:
         """Read the whole file."""
+        self._mark_static_members()
         self._bind_symbols()
         self._bind_locals()
         read_imports(self._rules, self._matches, self._table, self._facts)
@@ -81,6 +82,11 @@ class _FactReader:
             self._read_hidden_words()
         self._facts.expressions = self._table.to_list()
         return self._facts
+
+    def _mark_static_members(self) -> None:
+        for captures in self._matches.having("symbol"):
+            if "symbol.static" in captures and (offset := captures["symbol"][0].start_byte) in self._symbol_at:
+                self._declarations[self._symbol_at[offset]].is_static = True
 
     def _bind_symbols(self) -> None:
         """Bind the symbols that are declared in a block. The resolver finds the others by their qualified names."""

@@ -27,7 +27,7 @@ def choose_overloads(
 
     def beats(winner: Definition, loser: Definition) -> bool:
         pairs = zip(distances[winner], distances[loser], types[winner], types[loser], strict=True)
-        differing = [(own, other) for own, other, a, b in pairs if _name(a) != _name(b)]
+        differing = [(own, other) for own, other, a, b in pairs if _spell(a) != _spell(b)]
         if any(own == _MAYBE for own, _ in differing):
             return False
         if winner.declaration.is_variadic != loser.declaration.is_variadic:
@@ -64,6 +64,23 @@ def _name(type: Value | None) -> str:
     return type.name if isinstance(type, Instance) else ""
 
 
+def _spell(type: Value | None) -> str:
+    """Name a type, with its elements' type if it is an array."""
+    if isinstance(type, Instance) and type.name == "array" and type.arguments:
+        return f"{_spell(type.arguments[0])}[]"
+    return _name(type)
+
+
+def _array_distance(lookup: Lookup, rules: Rules, given: Value | None, wanted: Value | None) -> int:
+    """Compare two arrays by their elements. One of a built-in type converts to no other."""
+    if not isinstance(given, Instance):
+        return _MAYBE if isinstance(wanted, Instance) else _ANY_TYPE - 1
+    is_built_in = any(isinstance(one, Instance) and one.is_exact and one.name != "array" for one in (given, wanted))
+    if is_built_in:
+        return 0 if _name(given) == _name(wanted) else _NO
+    return min(_distance(lookup, rules, given, wanted), _ANY_TYPE - 1)
+
+
 def _distance(lookup: Lookup, rules: Rules, argument: Value | None, parameter: Value | None) -> int:
     """Count the steps from an argument's type to a parameter's, or say that there may be, or is, no way."""
     options = [one for one in options_of(argument) if _name(one) not in rules.null_types]
@@ -73,6 +90,8 @@ def _distance(lookup: Lookup, rules: Rules, argument: Value | None, parameter: V
         return _NO if parameter.is_exact and parameter.name != "array" else _MAYBE
     if len(options) > 1 or not isinstance(argument := options[0], Instance):
         return _MAYBE
+    if argument.name == parameter.name == "array" and argument.arguments and parameter.arguments:
+        return _array_distance(lookup, rules, argument.arguments[0], parameter.arguments[0])
     verdict = _NO
     for steps, ancestor in enumerate(lookup.ancestors(argument)):
         if not isinstance(ancestor, Instance):

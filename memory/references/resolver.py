@@ -93,7 +93,8 @@ class Resolver:
                 return Instance(owner, "super", is_exact=True) if len(bases) > 1 else next(iter(bases), None)
             case Op.MEMBER:
                 receivers = self._without_null(source, self.value(source, operand))
-                return either(self.lookup.member(one, name, is_called=expression.is_called) for one in receivers)
+                members = ((one, self.lookup.member(one, name, is_called=expression.is_called)) for one in receivers)
+                return either(_on_side_of(receiver, member) for receiver, member in members)
             case Op.INHERITED:
                 base = self.value(source, operand)
                 inherited = self.lookup.member(base, name, is_called=expression.is_called)
@@ -210,7 +211,7 @@ class Resolver:
                 if name in source.rules.element_methods:
                     return self._element(receiver, -1)
                 if name in source.rules.container_methods and receiver.arguments:
-                    return Instance(None, receiver.name, receiver.arguments[-1:])
+                    return Instance(None, "", receiver.arguments[-1:])
         return None
 
     def _result(
@@ -250,6 +251,14 @@ class Resolver:
                         if isinstance(form, Function) and form.parameters[place:]
                     ]
         return as_member_of(callee.receiver, either(found))
+
+
+def _on_side_of(receiver: Value | None, member: Value | None) -> Value | None:
+    """Of a static member and an instance's member with one name, keep that which this receiver has."""
+    if not isinstance(member, Named):
+        return member
+    kept = tuple(one for one in member.definitions if one.declaration.is_static == isinstance(receiver, Named))
+    return Named(kept, member.receiver, member.is_ambiguous) if kept else member
 
 
 def _part(whole: Value | None, position: int) -> Value | None:

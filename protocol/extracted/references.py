@@ -104,6 +104,7 @@ class Declaration(Struct, array_like=True, gc=False, omit_defaults=True):
     required: int = 0
     """How many arguments a call must pass."""
     is_variadic: bool = False
+    is_static: bool = False
     is_private: bool = False
     """Whether the linker keeps it from other files, as `static` asks."""
     is_class_method: bool = False

@@ -68,6 +68,18 @@ async function page(sink: Sink, all: Cart[], box: Box<Cart>, load: () => Promise
     check_uses(scene, files, add=("cart.ts", "Cart.add"), row=("view.tsx", "Row"))
 
 
+def test_a_static_method_is_not_its_namesake_on_instances(scene):
+    source = """\
+class Lexer {
+  static lex() { return new Lexer().lex() } // sure: own
+  static again() { return this.lex() } // sure: static
+  lex() {}
+}
+Lexer.lex() // sure: static
+"""
+    check_uses(scene, {"a.js": source}, static=("a.js", "Lexer.lex"), own=("a.js", "Lexer.lex", 1))
+
+
 def test_a_components_template_gives_possible_uses(scene):
     files = {
         "Cart.vue": """\

@@ -81,3 +81,20 @@ class Shop extends Cart {
 """,
     }
     check_uses(scene, files, named=("a/Cart.java", "Cart.add", 1), line=("a/Cart.java", "Cart.Line.Line"))
+
+
+def test_java_overloads_on_arrays_are_told_apart_by_their_elements(scene):
+    source = """\
+class Arrays {
+  static void clear(int[] all) {}
+  static void clear(long[] all) {}
+  static void clear(Object[] all) {}
+  void run(int[] counts, long[] sizes, String[] names) {
+    clear(counts); // sure: ints
+    clear(sizes);
+    clear(names); // sure: objects
+  }
+}
+"""
+    symbols = {"ints": ("Arrays.java", "Arrays.clear"), "objects": ("Arrays.java", "Arrays.clear", 2)}
+    check_uses(scene, {"Arrays.java": source}, **symbols)

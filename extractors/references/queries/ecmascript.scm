@@ -42,6 +42,8 @@
  (method_definition name: (_) @symbol body: (statement_block (return_statement (_) @symbol.result)))
  (variable_declarator name: (_) @symbol value: (arrow_function body: [(statement_block (return_statement (_) @symbol.result)) (new_expression) @symbol.result (call_expression) @symbol.result]))]
 
+(method_definition "static" @symbol.static name: (_) @symbol)
+
 (variable_declarator name: (identifier) @local value: (_) @local.value)
 (variable_declarator name: (identifier) @local !value) @local.value @literal.null
 (variable_declarator
