@@ -40,6 +40,8 @@ class Rules(Struct, frozen=True, eq=False):
     """The starts of an import that stand for some folder of the project, as `@/` does."""
     binds_first_part: bool = False
     """Whether importing `a.b` binds `a`, and not `b`."""
+    exports_imports: bool = True
+    """Whether other files can import from a file what that file has imported."""
     has_scripts: bool = False
     """Whether a file that imports nothing may see the top-level names of any other."""
     merges_objects: bool = False
@@ -118,7 +120,8 @@ _JAVASCRIPT = Rules(
     "ecmascript", ("javascript", "ecmascript"), "file", "file",
     extensions=(".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", ".vue", ".svelte"),
     index_files=("index",), root_prefixes=("@/", "~/", "#/", "$", "#", "~"), has_scripts=True, structural=True,
-    inherits_constructors=True, top_types=("any", "unknown", "object"), null_types=("null", "undefined", "void"),
+    exports_imports=False, inherits_constructors=True,
+    top_types=("any", "unknown", "object"), null_types=("null", "undefined", "void"),
     wrapper_types=("Promise", "Readonly", "Partial", "Required", "NonNullable", "Awaited", "Omit", "Pick"),
     element_methods=("get", "pop", "shift", "at", "find"), container_methods=("values", "filter", "slice", "sort"),
     callback_methods=("forEach", "map", "flatMap", "filter", "find", "some", "every", "sort"),

@@ -359,7 +359,8 @@ class Lookup:
             return self.member(self.value(source, returned), name) if returned else None
         if own := [one for one in source.named(name) if not one.declaration.is_local]:
             return Named(tuple(own))
-        if name in facts.imports and (imported := self._evaluate(source, facts.imports[name])):
+        passes_on = source.rules.exports_imports and name in facts.imports
+        if passes_on and (imported := self._evaluate(source, facts.imports[name])):
             return imported
         for wildcard in facts.wildcards:
             if isinstance(passed_on := self.member(self.value(source, wildcard), name), Named | Module):

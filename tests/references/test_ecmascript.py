@@ -23,6 +23,17 @@ const local = (tariff) => tariff()
     check_uses(scene, files, tariff=("src/lib/rates.ts", "tariff"), fuel=("src/lib/rates.ts", "fuel"))
 
 
+def test_files_may_import_from_the_index_that_exports_them(scene):
+    files = {
+        "index.ts": "export * from './a'\nexport * from './b'\nexport * from './c'\n",
+        "a.ts": "import { start } from '.'\nstart() // sure: it\n",
+        "b.ts": "import { start } from '.'\nstart() // sure: it\n",
+        "c.ts": "import { start } from './d'\nexport { start }\n",
+        "d.ts": "export function start() {}\n",
+    }
+    check_uses(scene, files, it=("d.ts", "start"))
+
+
 def test_commonjs_and_functions_that_are_handed_out_in_objects(scene):
     files = {
         "counter.js": """\

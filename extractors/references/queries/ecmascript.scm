@@ -8,6 +8,7 @@
 (export_statement (namespace_export (identifier) @import.alias) source: (_) @import.module) @export
 (export_statement "*" @import.all source: (_) @import.module)
 (export_statement (export_clause (export_specifier name: (_) @export.value alias: (_) @export.name)) !source)
+(export_statement (export_clause (export_specifier name: (_) @export.value @export.name !alias)) !source)
 (export_statement "default" declaration: (_ name: (_) @export.value))
 (export_statement "default" value: (identifier) @export.value) @import
 (export_statement "default" value: [(new_expression) (call_expression) (object)] @export.value)

@@ -4,6 +4,7 @@
 (import_declaration (scoped_identifier scope: (_) @import.module name: (_) @import.name) . ";")
 
 (object_creation_expression type: (_) @scope.base (class_body) @scope)
+(enum_constant body: (_) @scope)
 [(class_declaration) (interface_declaration) (record_declaration) (method_declaration) (constructor_declaration) (lambda_expression)
  (block) (for_statement) (enhanced_for_statement) (catch_clause) (try_with_resources_statement) (switch_block)] @scope
 
