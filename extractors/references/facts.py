@@ -47,7 +47,7 @@ class _FactReader:
         self._file, self._language, self._rules = file, language, rules
         self._root = root
         self._matches = Matches(language, rules, root)
-        self._has_error = root.has_error
+        self._root = root
         self._spans = [span for _, span in symbols]
         self._symbols = Nesting((span.start, span.end) for span in self._spans)
         self._symbol_at = {span.name_start: number for number, span in enumerate(self._spans)}
@@ -72,10 +72,11 @@ class _FactReader:
         self._bind_locals()
         read_imports(self._rules, self._matches, self._table, self._facts)
         self._read_signatures()
-        if self._rules.is_approximate and self._has_error:
+        if self._rules.is_approximate and self._root.has_error:
             self._doubt_bases()
         self._read_values()
         self._read_occurrences()
+        self._read_errors()
         if self._language.container == "component":
             self._read_template()
         if self._language.directives:
@@ -105,7 +106,7 @@ class _FactReader:
             while scope != OUTSIDE and nesting.ranges[scope][0] >= span.start:
                 scope = nesting.parents[scope]
             # After an error, a block can seem to run on over the file's later definitions.
-            is_swallowed = self._has_error and self._file.code[span.start - 1 : span.start] == b"\n"
+            is_swallowed = self._root.has_error and self._file.code[span.start - 1 : span.start] == b"\n"
             if scope != OUTSIDE and declaration.kind != "field" and not is_swallowed:
                 declaration.is_local = True
                 self._scopes.declare(declaration.name, scope, Binding(None, {}, 0, symbol=number))
@@ -267,6 +268,21 @@ class _FactReader:
                 call = self._table.add(Op.CALL, name=ANY_ARGUMENTS) if word.is_called else UNKNOWN
                 occurrence = Occurrence(word.line, UNKNOWN, self._symbols.at(word.offset), call)
                 self._facts.occurrences.setdefault(word.name, []).append(occurrence)
+
+    def _read_errors(self) -> None:
+        """Record the names that a syntax error has kept from every pattern. Each may be a bare name or a member."""
+        waiting = [(self._root, False)]
+        while waiting:
+            node, is_in_error = waiting.pop()
+            is_in_error = is_in_error or node.is_error
+            if node.child_count and (is_in_error or node.has_error):
+                waiting += ((child, is_in_error) for child in node.named_children)
+            elif is_in_error and node.type.endswith("identifier") and node.id not in self._matches.expressions:
+                offset, name = node.start_byte, self._table.text(node)
+                if offset not in self._taken and self._imports.at(offset) == OUTSIDE:
+                    line, enclosing = node.start_point[0] + 1, self._symbols.at(offset)
+                    bare = Occurrence(line, self._table.name(name, offset)[0], enclosing, is_word=True)
+                    self._facts.occurrences.setdefault(name, []).extend((bare, Occurrence(line, UNKNOWN, enclosing)))
 
     def _read_template(self) -> None:
         """Record the words outside a component's scripts that name one of its symbols or imports."""

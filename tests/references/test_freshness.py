@@ -63,6 +63,12 @@ def test_a_symbol_without_a_grammar_has_its_whole_words_as_possible_uses(scene):
     check_uses(scene, files, table=("schema.sql", "orders"))
 
 
+def test_a_name_that_a_syntax_error_hides_is_still_listed(scene):
+    broken = "import { start } from './a'\nconst x: = {{ as <\nfunction f(a: {\n  return start(1)\n"
+    client = scene.local({"a.ts": "export function start() {}\n", "b.ts": broken})
+    assert uses_of(client, "a.ts", "start") == {"b.ts:4": "possible"}
+
+
 def test_cycles_and_very_long_chains_end(scene):
     chain = "(Cart()" + "\n.add()" * 500 + ")"
     files = {
