@@ -45,7 +45,6 @@ class _FactReader:
         root, definitions = parse_definitions(language, file.code)
         symbols = build_symbols(language, file.code, definitions)
         self._file, self._language, self._rules = file, language, rules
-        self._root = root
         self._matches = Matches(language, rules, root)
         self._root = root
         self._spans = [span for _, span in symbols]

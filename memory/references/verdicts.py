@@ -89,6 +89,8 @@ class Target:
     def is_named_by(self, value: Value | None) -> bool:
         """Tell whether a value is this symbol or, for a constructor, its type."""
         meant = self.owner if self.declaration.kind == "constructor" else self.definition
+        if isinstance(value, Module):
+            value = self._resolver.lookup.member(value, DEFAULT_EXPORT)
         return isinstance(value, Named) and meant in value.definitions
 
     def heirs_in(self, source: SourceFile) -> list[str]:

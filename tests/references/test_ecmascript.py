@@ -42,6 +42,8 @@ module.exports = function makeCounter() {
   return { bump } // sure: bump
 }
 """,
+        "all.js": "const make = require('./counter')\nmodule.exports = { make }\n",
+        "other.js": "const { make } = require('./all')\nmake().bump() // sure: bump, make\n",
         "main.js": """\
 const make = require('./counter')
 const counter = make() // sure: make

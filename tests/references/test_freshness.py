@@ -64,9 +64,9 @@ def test_a_symbol_without_a_grammar_has_its_whole_words_as_possible_uses(scene):
 
 
 def test_a_name_that_a_syntax_error_hides_is_still_listed(scene):
-    broken = "import { start } from './a'\nconst x: = {{ as <\nfunction f(a: {\n  return start(1)\n"
+    broken = "import { start } from './a'\nrun({\n  start(a, \n"
     client = scene.local({"a.ts": "export function start() {}\n", "b.ts": broken})
-    assert uses_of(client, "a.ts", "start") == {"b.ts:4": "possible"}
+    assert uses_of(client, "a.ts", "start") == {"b.ts:3": "possible"}
 
 
 def test_cycles_and_very_long_chains_end(scene):

@@ -29,8 +29,10 @@
   left: (member_expression) @_exports
   right: [(identifier) @export.value (new_expression) @export.value (call_expression) @export.value
           (function_expression name: (_) @export.value) (class name: (_) @export.value)
+          (object (shorthand_property_identifier) @export.name @export.value)
           (object (pair key: (property_identifier) @export.name value: (identifier) @export.value))])
   (#eq? @_exports "module.exports"))
+((assignment_expression left: (member_expression) @_exports right: (object) @export.value) (#eq? @_exports "module.exports"))
 ((assignment_expression left: (member_expression object: (_) @_exports property: (_) @export.name) right: (identifier) @export.value)
   (#any-of? @_exports "exports" "module.exports"))
 
