@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from postil.protocol.extracted.entries import WORD_EXTENSIONS
-from postil.protocol.methods.code import CallSite, CodeNote, CodeReading, Definition, OutlineEntry, Part
+from postil.protocol.methods.code import CodeNote, CodeReading, Definition, OutlineEntry, Part
 from postil.protocol.text import clip, fit_lines, one_line
 
 _SIGNATURE_CHARS = 120
@@ -49,6 +49,14 @@ def format_place(path: str, first: int, last: int | None = None) -> str:
     extension = path.rpartition(".")[2].lower()
     separator = " page " if extension == "pdf" else " paragraph " if extension in WORD_EXTENSIONS else ":"
     return f"{one_line(path)}{separator}{_format_range(first, last)}"
+
+
+def shorten_name(path: str, qualified_name: str) -> str:
+    """Leave out of a name what its path says already: a class that the file is named after, and all before that."""
+    file_name = path.rpartition("/")[2].partition(".")[0].replace("_", "").lower()
+    parts = qualified_name.split(".")
+    owners = [part.replace("_", "").lower() for part in parts[:-1]]
+    return ".".join(parts[owners.index(file_name) + 1 :]) if file_name in owners else qualified_name
 
 
 def _format_range(first: int, last: int | None) -> str:
@@ -181,16 +189,10 @@ def _format_callers(reading: CodeReading) -> list[str]:
             kind, heading, path = site_kind, site_kind, ""
         place = f" :{site.line}" if site.path == path else format_place(site.path, site.line)
         is_named = site.symbol and (site.path, site.symbol) != (path, symbol)
-        enclosing = f" {one_line(_shorten_name(site), _NAME_CHARS)}" if is_named else ""
+        enclosing = f" {one_line(shorten_name(site.path, site.symbol or ''), _NAME_CHARS)}" if is_named else ""
         items.append(f"{heading}{place}{enclosing}: {site.text}" if site.text else f"{heading}{place}{enclosing}")
         path, symbol = site.path, site.symbol
     return items
-
-
-def _shorten_name(site: CallSite) -> str:
-    """Name the function around a use, without a class that has its file's name."""
-    file_name = site.path.rpartition("/")[2].partition(".")[0]
-    return (site.symbol or "").removeprefix(f"{file_name}.")
 
 
 def _list_callees(reading: CodeReading) -> _List:

@@ -6,6 +6,7 @@ from textwrap import dedent
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from postil.protocol.display.code import shorten_name
 from postil.protocol.display.notes import anchor_line, format_labels
 from postil.protocol.display.session_records import record_headline, record_parts
 from postil.protocol.display.tasks import task_headline
@@ -108,7 +109,8 @@ def hit_lines(hit: Hit, *, shows_source: bool = False) -> list[str]:
 
 def _abridge(hit: Hit) -> Hit:
     if isinstance(hit, SymbolHit):
-        return replace(hit, signature=clip(hit.signature, _SHORT_SIGNATURE_CHARS), doc="", docs=[])
+        name, signature = shorten_name(hit.path, hit.qualified_name), clip(hit.signature, _SHORT_SIGNATURE_CHARS)
+        return replace(hit, qualified_name=name, signature=signature, doc="", docs=[])
     if isinstance(hit, DocHit):
         return replace(hit, summary="" if hit.match else hit.summary, symbols=[])
     return hit

@@ -214,6 +214,8 @@ def test_what_cannot_be_read_is_refused_with_the_reason(scene):
             client.request("read_code", ref=ref)
     with pytest.raises(BadParams, match="blank"):
         client.request("read_code", ref=" ")
+    with pytest.raises(BadParams, match="two places"):
+        client.request("read_code", ref="x/b.py:1-2 y/b.py:1")
 
 
 def test_the_answer_follows_the_disk(scene):

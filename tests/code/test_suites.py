@@ -53,11 +53,12 @@ def test_a_suite_has_an_outline_and_a_line_gives_its_block(scene):
 def test_the_paired_file_comes_first_with_its_closest_test(scene):
     other = "import { discount } from './shop/cart'\ntest('sells', () => {\n  discount()\n})\n"
     files = {"shop/cart.js": CART, "shop/cart.test.js": SUITE, "a.test.js": other}
-    client = scene.local({**files, "old/cart.js": "export function pay() {}\n"})
+    client = scene.local({**files, "old/cart.js": "function pay() {}\n", "shop/till.js": "function ring() {}\n"})
     lines = client.request("read_code", ref="discount", show=["tests"])["text"].splitlines()
     assert lines[2] == "shop/cart.test.js:10-12 takes a discount coupon (paired by file)"
     assert lines[-1] == "a.test.js:2-4 sells"
-    assert client.request("read_code", ref="pay", show=["tests"])["tests"] == []
+    for unpaired in ("pay", "ring"):
+        assert client.request("read_code", ref=unpaired, show=["tests"])["tests"] == []
 
 
 def test_a_query_may_name_a_test_and_is_told_of_a_name_that_no_file_has(scene):

@@ -1,5 +1,6 @@
 """The outline of a file: its symbols or headings in line order, each with how deeply it is nested."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from postil.extractors.code.suites import Block
@@ -24,14 +25,15 @@ def outline_symbols(symbols: Sequence[Symbol]) -> list[OutlineEntry]:
 
 def outline_suite(symbols: Sequence[Symbol], blocks: Sequence[Block]) -> list[OutlineEntry]:
     """List a test file's blocks among its symbols. What is defined inside a block is left out."""
-    outermost = [block for block in blocks if not block.depth]
-    entries = outline_symbols(
-        [each for each in symbols if not any(block.line <= each.line <= block.end_line for block in outermost)]
-    )
-    tests = []
-    for block in blocks:
-        depth = block.depth + sum(entry.line < block.line <= entry.end_line for entry in entries)
-        tests.append(OutlineEntry(redact(block.title), "test", block.line, block.end_line, depth))
+    if not blocks:
+        return outline_symbols(symbols)
+    in_blocks = {line for block in blocks if not block.depth for line in range(block.line, block.end_line + 1)}
+    entries = outline_symbols([symbol for symbol in symbols if symbol.line not in in_blocks])
+    depths = Counter(line for entry in entries for line in range(entry.line + 1, entry.end_line + 1))
+    tests = [
+        OutlineEntry(redact(block.title), "test", block.line, block.end_line, block.depth + depths[block.line])
+        for block in blocks
+    ]
     return sorted([*entries, *tests], key=lambda entry: entry.line)
 
 

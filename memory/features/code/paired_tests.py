@@ -32,6 +32,11 @@ class _Files:
         """List the files of this role that are named for a subject."""
         return [file for file in self.by_subject.get(subject, ()) if file.role == role]
 
+    def has_own_source(self, test: File) -> bool:
+        """Tell whether a test is named after a file in the folder that it tests."""
+        sources = self.named(subject_of(test.path), Role.SOURCE)
+        return any(_tested_folder(source.path) == _tested_folder(test.path) for source in sources)
+
 
 def find_paired_files(reader: Reader, path: str, symbol: Symbol) -> list[File]:
     """Find the few test files that are named after a symbol or its file, or else those in its folder."""
@@ -54,7 +59,7 @@ def find_paired_files(reader: Reader, path: str, symbol: Symbol) -> list[File]:
     names = {"".join(words_of(part)) for part in symbol.qualified_name.split(".")}
     paired += [test for test in nearby if subject_of(test.path) in names]
     if not paired and len(nearby) <= _MAX_FILES:
-        paired = nearby
+        paired = [test for test in nearby if not files.has_own_source(test)]
     return list(dict.fromkeys(paired))[:_MAX_FILES]
 
 

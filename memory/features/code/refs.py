@@ -11,6 +11,7 @@ _LINES = lazy_pattern(
     r"(?s)(.+?)(?::|#L| page | paragraph )(\d{1,9})(?:[:C]\d+)?(?:[-–]L?(\d{1,9})(?:[:C]\d+)?)?(?::?\s.*|:)?"
 )
 """A citation in any usual form. What follows it is ignored, so that a hit's whole line can be pasted."""
+_TWO_PLACES = lazy_pattern(r"\S+:\d[\d-]*,? +\S+\.\w+:\d")
 _NAME_IN_PATH = lazy_pattern(r"::|[:#]|\s+")
 _FILE_NAME = lazy_pattern(r"[^\s(]*(/[^\s(]*|\.[a-z][a-z0-9]{0,9})")
 
@@ -36,6 +37,8 @@ def parse_ref(request: Request, text: str) -> list[Ref]:
 
     if work_tree.exists(whole := to_path(text)):
         return [Ref(whole), Ref(None, text)] if text.isidentifier() else [Ref(whole)]
+    if _TWO_PLACES.match(text[:500]):
+        raise BadParams("`ref` names two places. Give one at a time.")
     if cited := _LINES.fullmatch(text):
         first, last = sorted((int(cited[2]), int(cited[3] or cited[2])))
         return [Ref(to_path(cited[1]), lines=(first, last))]

@@ -77,8 +77,9 @@ def choose_tests(
 
     def rank(pair: tuple[ReachingTest, _Test | None]) -> tuple[float, ...]:
         each, test = pair
-        distance = (not each.sure, each.is_paired_only, len(each.via))
-        return each.path not in paired_paths, *distance, -closeness[test] if test else 0
+        # What is in test code and is no test, such as a benchmark, comes late.
+        distance = (not each.sure, each.is_paired_only, test is None, len(each.via))
+        return each.path not in (path, *paired_paths), *distance, -closeness[test] if test else 0
 
     return [each for each, _ in sorted(chosen.values(), key=rank)]
 
