@@ -26,7 +26,7 @@ class _Files:
             if language_of(file.path):
                 self.by_subject[subject_of(file.path)].append(file)
                 if file.role == Role.TEST:
-                    self.tests_by_folder[_tested_folder(file.path)].append(file)
+                    self.tests_by_folder[tested_folder(file.path)].append(file)
 
     def named(self, subject: str, role: Role) -> list[File]:
         """List the files of this role that are named for a subject."""
@@ -35,7 +35,7 @@ class _Files:
     def has_own_source(self, test: File) -> bool:
         """Tell whether a test is named after a file in the folder that it tests."""
         sources = self.named(subject_of(test.path), Role.SOURCE)
-        return any(_tested_folder(source.path) == _tested_folder(test.path) for source in sources)
+        return any(tested_folder(source.path) == tested_folder(test.path) for source in sources)
 
 
 def find_paired_files(reader: Reader, path: str, symbol: Symbol) -> list[File]:
@@ -43,17 +43,17 @@ def find_paired_files(reader: Reader, path: str, symbol: Symbol) -> list[File]:
     if _KEY not in reader.derived:
         reader.derived[_KEY] = _Files(reader)
     files: _Files = reader.derived[_KEY]
-    nearby = files.tests_by_folder.get(_tested_folder(path), [])
+    nearby = files.tests_by_folder.get(tested_folder(path), [])
     paired = []
     for subject in dict.fromkeys([subject_of(path), *_list_phrases(symbol)]):
         tests = files.named(subject, Role.TEST)
-        nearness = max((_count_shared_folders(path, test.path) for test in tests), default=0)
+        nearness = max((count_shared_folders(path, test.path) for test in tests), default=0)
         rivals = [file.path for file in files.named(subject, Role.SOURCE) if file.path != path]
         paired += [
             test
             for test in tests
-            if _count_shared_folders(path, test.path) == nearness
-            and all(_count_shared_folders(rival, test.path) <= nearness for rival in rivals)
+            if count_shared_folders(path, test.path) == nearness
+            and all(count_shared_folders(rival, test.path) <= nearness for rival in rivals)
         ]
     # One word of a name is too common to pair files that are far apart.
     names = {"".join(words_of(part)) for part in symbol.qualified_name.split(".")}
@@ -71,10 +71,11 @@ def _list_phrases(symbol: Symbol) -> list[str]:
     return ["".join(run) for run in (*runs, *owners) if len(run) > 1]
 
 
-def _tested_folder(path: str) -> str:
+def tested_folder(path: str) -> str:
+    """Return a file's folder, or the one above if that is `tests` or the like."""
     return _TESTS_FOLDER.sub("", path.rpartition("/")[0])
 
 
-def _count_shared_folders(one: str, other: str) -> int:
+def count_shared_folders(one: str, other: str) -> int:
     """Count the folders' names that two paths share, since tests are either beside their code or in a parallel tree."""
     return len(set(one.split("/")[:-1]) & set(other.split("/")[:-1]))

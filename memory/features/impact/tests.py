@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from postil.extractors.code.languages import language_of
+from postil.memory.features.code.paired_tests import count_shared_folders, tested_folder
 from postil.memory.features.code.reaching_tests import find_tests, is_test_name
 from postil.memory.features.impact.effects import Effect
 from postil.memory.request import Request
@@ -20,7 +21,6 @@ _MAX_USERS_FOLLOWED = 10
 _MAX_NAMED_AFTER = 3
 _MAX_NEARBY = 8
 _WHOLE_FILE = ""
-_TESTS_FOLDER = re.compile(r"/(?:tests?|__tests__|specs?)$")
 _TEST_FILE_NAME = re.compile(r"(?:^|/)test_[^/]*$|(?:[._-](?:test|spec)|[a-z](?:Tests?|Spec))\.\w+$")
 _TEST_DECLARATION = re.compile(
     r"""(?m)\b(?:def|fn|func?|function|void) [Tt]est|^[ \t]*(?:(?:it|test|describe)(?:\.\w+)? ?[("'`]|TEST\w*\("""
@@ -112,7 +112,7 @@ def _find_named(test_files: list[str], effects: list[Effect]) -> Iterator[_Sugge
         for subject in _list_subjects(effect)
     }
     for path, subject in sorted(subjects):
-        shared = {test: _count_shared_folders(path, test) for test in by_subject.get(subject, ())}
+        shared = {test: count_shared_folders(path, test) for test in by_subject.get(subject, ())}
         nearest = [test for test, count in shared.items() if count == max(shared.values())]
         if len(nearest) <= _MAX_NAMED_AFTER:
             yield from ((test, _WHOLE_FILE, "name", 0) for test in nearest)
@@ -129,13 +129,8 @@ def _find_nearby(test_files: list[str], effects: list[Effect]) -> Iterator[_Sugg
     """Yield the tests in a changed file's folder or its `tests` folder, if they are few. A framework may call it."""
     by_folder: dict[str, list[str]] = defaultdict(list)
     for path in test_files:
-        by_folder[_TESTS_FOLDER.sub("", path.rpartition("/")[0])].append(path)
+        by_folder[tested_folder(path)].append(path)
     paths = {effect.edit.file.path for effect in effects if effect.is_traced}
     for folder in {path.rpartition("/")[0] for path in paths if language_of(path) and not _is_test_file(path)}:
         if folder and len(by_folder[folder]) <= _MAX_NEARBY:
             yield from ((test, _WHOLE_FILE, "nearby", 0) for test in by_folder[folder])
-
-
-def _count_shared_folders(one: str, other: str) -> int:
-    """Count the folders' names that two paths share, since tests are either beside their code or in a parallel tree."""
-    return len(set(one.split("/")[:-1]) & set(other.split("/")[:-1]))

@@ -48,8 +48,8 @@ export function Uses({ of }: { of: string }) {
               total={totals.tests}
               onMore={showMore}
               rows={tests.map((test) => (
-                <Row key={citationOf(test)} place={test} name={test.symbol}>
-                  {!test.sure && <Badge>{t('possible')}</Badge>}
+                <Row key={citationOf(test)} place={test} name={test.title || test.symbol}>
+                  {!test.sure && <Badge>{t(test.is_paired_only ? 'paired by file' : 'possible')}</Badge>}
                   {test.via.length > 0 && <small>{t('through {names}', { names: test.via.join(' → ') })}</small>}
                 </Row>
               ))}

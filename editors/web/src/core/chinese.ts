@@ -412,6 +412,7 @@ export const CHINESE = {
   Calls: '它调用的符号',
   Tests: '测试',
   possible: '可能',
+  'paired by file': '按文件名对应',
   'through {names}': '经由 {names}',
   'Which one?': '是哪一个？',
   'Similar names': '相近的名称',
