@@ -48,7 +48,7 @@ export function forwardEvents(ctx, sidecar, sessions) {
     const call = { ...describeCall(execution), ...describeOutcome(execution, result) }
     if (calls.push(call) > MAX_CALLS) calls.shift()
     // The host refuses to read a PDF or a Word file and so observes nothing, but the sidecar can index it.
-    if (result.error?.info?.code === 'FS_NOT_TEXT' && /\.(pdf|do[ct][xm])$/i.test(call.path ?? '')) {
+    if (result.error?.info?.code === 'FS_NOT_TEXT' && call.path && /\.(pdf|do[ct][xm])$/i.test(call.path)) {
       notify(session, 'fs/observed', { path: resolve(meta.root ?? '', call.path), access: 'read' })
     }
   })

@@ -43,8 +43,9 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
     # A note or a page that answers the query makes the remark needless.
     if search.unread and not params.offset and (not hits or isinstance(hits[0], FileHit)):
         search.remarks.append(search.unread)
-    if search.unknown_names and not params.offset and hits and isinstance(hits[0], FileHit):
-        names = one_line(" or ".join(search.unknown_names[:_MAX_NAMESAKES]), 200)
+    unknown_names = [name for name in search.unknown_names if not any(name in hit.title for hit in hits)]
+    if unknown_names and not params.offset and hits and isinstance(hits[0], FileHit):
+        names = one_line(" or ".join(unknown_names[:_MAX_NAMESAKES]), 200)
         search.remarks.append(f"No file that is searched has the name {names}. The hits only share words with it.")
         if search.unknown_names == (search.query.name,) and not params.limit:
             hits = hits[:_MAX_LOOSE_HITS]
