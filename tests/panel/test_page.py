@@ -84,6 +84,7 @@ def test_a_notes_life_from_writing_to_deleting(page, memory):
     expect(titles(page)).to_have_count(0)
     button(note, "Restore").click()
     expect(titles(page)).to_have_text([MARKUP])
+    expect(button(note, "Archive")).to_be_visible()  # The card may be refreshed after the list.
     button(note, "Delete").click()
     submit(page, "Delete")
     expect(page.get_by_text("No notes yet")).to_be_visible()

@@ -145,7 +145,7 @@ def test_a_hit_names_its_paragraph_and_links_to_code(scene):
     body = paragraph("Intro") + paragraph("Refunds", "Heading1") + paragraph("compute_tariff needs a &lt;token&gt;.")
     client = scene.local({"a.py": TARIFF, "spec.docx": build_word(body)})
     assert client.request("query_memory", query="refunds")["text"].splitlines() == [
-        "spec.docx paragraph 2 § Refunds",
+        "spec.docx paragraph 2-3 § Refunds",
         "  compute_tariff needs a <token>.",
         "  symbols: compute_tariff a.py:1",
     ]
