@@ -27,7 +27,10 @@ _BLOCK_LINE = lazy_pattern(r"(?m)^(?P<lead>[ \t]*+(?:- )?)(?P<key>[^\s:]++:(?: |
 _SCALAR_HEADER = lazy_pattern(r"(?:[&!]\S++ )?[|>][+-]?\d?[ \t]*+(?:#.*)?$")
 _TABLE_OF_CREDENTIALS = lazy_pattern(r"(?i)(passwords|api[_-]?keys)$")
 _DOCUMENT_START = lazy_pattern(r"(?m)^(?=---)")
-_SECRET_MANIFEST = lazy_pattern(r"""kind: ['"]?Secret['"]?[ \t]*+(?:\n|\Z)""")
+_SECRET_MANIFEST = lazy_pattern(r"""kind['"]? ?: ?['"]?Secret['"]?[ \t]*+(?:[\n,}]|\Z)""")
+_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_DATA_IN_BRACES = lazy_pattern(rf"""\b((?:data|stringData)['"]? ?:\s*+\{{)((?:{_QUOTED}|[^{{}}"'])*+)(?=\}})""")
+_PAIR_IN_BRACES = lazy_pattern(rf"""((?:{_QUOTED}|(?<![\w.-])[\w.-]++) ?:\s*+)(?:{_QUOTED}|[^\n,]++)""")
 
 
 def mask_long_values(text: str, *, has_continuations: bool) -> str:
@@ -55,6 +58,8 @@ def mask_yaml_blocks(text: str) -> str:
 
 def _mask_document(text: str) -> str:
     is_secret = bool(_SECRET_MANIFEST.search(text))
+    if is_secret:  # JSON, and YAML's flow style, put the data in braces.
+        text = _DATA_IN_BRACES.sub(lambda data: data[1] + _PAIR_IN_BRACES.sub(rf'\1"{MASK}"', data[2]), text)
     pieces, copied_to = [], 0
     for line in re.finditer(r"""(?m)^[ \t]*+(?:- )?["']?([\w.-]++)["']?:""", text):
         is_data = is_secret and line[1] in ("data", "stringData")

@@ -92,6 +92,13 @@ _STRUCTURED_FORMS = _forms(
     _NAME + r""": \[(?!\s*+["'{\[])(?P<value>[^\]\n]{1,1000}+)\]""",
 )  # fmt: skip
 _TERRAFORM_VARIABLE = lazy_pattern(r'variable "' + _NAME + r'" \{[^{}]{0,500}?default\s*+=\s*+' + _QUOTED)
+# A command's words may stand on one line, in an array or in a YAML list, as in a container's health check.
+_WORD_GAP = r"""["']?(?:,\s*+|\n[ \t]*+- | ++)["']?"""
+_OTHER_WORDS = rf"""(?:{_WORD_GAP}[^\s,"';&|]++){{0,12}}?{_WORD_GAP}"""
+_CLIENT_PASSWORD = lazy_pattern(
+    rf"(?:(?:mysql|mariadb)[\w-]{{0,8}}+{_OTHER_WORDS}-p|redis-cli{_OTHER_WORDS}-a{_WORD_GAP})"
+    r"""(?!\$|\{\{|\d++:\d)(?P<value>[^\s,"'\]]++)"""
+)
 _JSON_NUMBER = lazy_pattern(rf'(?m)((?<!\\)"[ \t]*+:[ \t]*+){MASK}(?=[ \t]*+(?:[,}}]|$))')
 _TOML_NUMBER = lazy_pattern(rf"(?m)^([\w.-]++[ \t]*+=[ \t]*+){MASK}$")
 
@@ -113,7 +120,8 @@ def mask_credentials(path: str, text: str) -> str:
     text = mask_long_values(text, has_continuations=".properties" in path)
     if _COLON_LINE[0] in forms:
         text = mask_yaml_blocks(text)
-    text = _TERRAFORM_VARIABLE.sub(partial(_mask_value, is_credential), text)
+    for long_form in (_TERRAFORM_VARIABLE, _CLIENT_PASSWORD):  # These may reach further than the lines near a clue.
+        text = long_form.sub(partial(_mask_value, is_credential), text)
     text = _mask_forms(text, forms, is_credential)
     if path.endswith((".json", ".jsonc", ".json5", ".toml")) and MASK in text:  # A number has become a bare word.
         text = (_TOML_NUMBER if path.endswith(".toml") else _JSON_NUMBER).sub(rf'\1"{MASK}"', text)

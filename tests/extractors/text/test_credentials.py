@@ -27,6 +27,16 @@ MASKED = [
     ("pod.yaml", "env:\n  - name: DB_PASSWORD\n    value: plumjam\n"),
     ("pod.yaml", 'env:\n  - name: DB_PASSWORD\n    value: "plumjam"\n'),
     ("login.yaml", "kind: Secret\ndata:\n  anything: plumjam\nstringData:\n  file: |\n    plumjam\n"),
+    ("login.yaml", "kind: Secret\ndata: {one: plumjam, two: 'plumjam'}\n"),
+    (
+        "login.json",
+        '{\n  "data": {\n    "one": "plumjam",\n    "two": "{\\"a\\": plumjam}"\n  },\n  "kind": "Secret"\n}',
+    ),
+    ("login.json", '{"kind":"Secret","stringData":{"one":"plumjam"}}'),
+    ("compose.yaml", 'test: ["CMD", "mysqladmin", "ping", "-h", "localhost", "-pplumjam"]\n'),
+    ("compose.yaml", "test:\n  - CMD\n  - mariadb-admin\n  - ping\n  - -h\n  - localhost\n  - -pplumjam\n"),
+    ("compose.yaml", 'test: ["CMD", "redis-cli", "-a", "plumjam", "ping"]\n'),
+    ("compose.yaml", "test: redis-cli -a plumjam ping\n"),
     ("app.properties", "spring.mail.password=plumjam with spaces\nspring.mail.port=25\n"),
     ("app.properties", "wx.appSecret = plumjam\n"),
     ("appsettings.json", '{"Db": "Server=db;User Id=sa;Password=plumjam;", "port": 1}'),
@@ -101,6 +111,9 @@ KEPT = [
     ("UserMapper.xml", '<update id="a">update hr set password = #{password} where id=#{id}</update>'),
     ("Makefile", "rotate-token: build\n\t./rotate\n"),
     ("deploy.sh", 'TOKEN="$(cat file)"\nPASSWORD=$1\n'),
+    ("colours.json", '{"kind": "ConfigMap", "data": {"colour": "plum"}}'),
+    ("compose.yaml", 'test: ["CMD", "mysqladmin", "ping", "-p$$DB_PASSWORD"]\n'),
+    ("start.sh", "docker run --name mariadb -p3306:3306 mariadb\nmariadb -u shop -p shop\n"),
     ("cart.py", 'token = "word"\n'),
 ]
 
