@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 CORES = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 6)
 _SPARE_PROCESSES = 2
 """How many processes may run beyond a backfill's, so that an observed file never waits behind it."""
+_WARM_PROCESSES = 2
+"""About this many load on one core in the time that the sidecar takes on another."""
 _IDLE_SECONDS = 3
 _CHECK_SECONDS = 0.05
 _START_SECONDS = 30
@@ -105,9 +107,11 @@ class ParserPool:
         return Effects(ops={"shell-run"}, is_unread=True)
 
     def warm_up(self) -> None:
-        """Start a process now, so that the first file does not wait for one."""
+        """Start processes now, so that the first files do not wait for them. Those not used are stopped as idle."""
         with self._lock:
-            self._idle.append(self._start("--warm"))
+            self._idle += [self._start("--warm") for _ in range(min(CORES, _WARM_PROCESSES))]
+            self._last_used = time.monotonic()
+            self._start_supervising()
 
     def close(self) -> None:
         """Kill every process. Jobs under way, and later ones, are cancelled."""
@@ -141,9 +145,7 @@ class ParserPool:
         with self._lock:
             process = self._idle.pop() if self._idle and not fresh else self._start()
             run = self._runs[process] = _RunningJob(job, time.monotonic())
-            if not self._supervised:
-                self._supervised = True
-                threading.Thread(target=self._supervise, daemon=True).start()
+            self._start_supervising()
         assert process.stdin
         assert process.stdout
         message = None
@@ -192,6 +194,12 @@ class ParserPool:
             del self._runs[process]
             self._idle.append(process)
             self._last_used = time.monotonic()
+
+    def _start_supervising(self) -> None:
+        """Start the supervising thread, unless it is running. The caller holds the lock."""
+        if not self._supervised:
+            self._supervised = True
+            threading.Thread(target=self._supervise, daemon=True).start()
 
     def _supervise(self) -> None:
         """Kill busy processes that go over a limit, and stop all but one once the pool is idle.

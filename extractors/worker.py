@@ -23,11 +23,13 @@ from postil.extractors.declarative.formats import declarative_format_of
 from postil.extractors.decoding import decode
 from postil.extractors.documents.formats import document_format_of
 from postil.protocol.errors import Unreadable
+from postil.protocol.settings import IndexSettings
 
 if sys.platform == "linux":
     import fcntl
 
 _CHECK_SECONDS = 0.5
+_SAMPLES = {"README.md": b"# Title\n\nCall `main`.\n", "settings.yml": b"url: https://host\ntoken: $TOKEN\n"}
 _AnyJob = jobs.RecordJob | jobs.TokensJob | jobs.FactsJob | jobs.ShellJob
 
 
@@ -37,7 +39,7 @@ def main() -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     if "--warm" in sys.argv:
-        _load_extractors()
+        _warm_up()
     gc.freeze()
     gc.set_threshold(50_000)
     decoder: msgspec.msgpack.Decoder[_AnyJob] = msgspec.msgpack.Decoder(_AnyJob)
@@ -56,6 +58,14 @@ def main() -> None:
         except OSError:
             break
     os._exit(0)
+
+
+def _warm_up() -> None:
+    """Load the readers and compile the patterns that nearly every project needs, by reading a sample of each."""
+    _load_extractors()
+    importlib.import_module("postil.extractors.code.symbols")
+    for path, data in _SAMPLES.items():
+        _run_job(jobs.RecordJob(path, data, IndexSettings()))
 
 
 @cache

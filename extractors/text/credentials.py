@@ -102,7 +102,7 @@ _CLIENT_PASSWORD = lazy_pattern(
 _JSON_NUMBER = lazy_pattern(rf'(?m)((?<!\\)"[ \t]*+:[ \t]*+){MASK}(?=[ \t]*+(?:[,}}]|$))')
 _TOML_NUMBER = lazy_pattern(rf"(?m)^([\w.-]++[ \t]*+=[ \t]*+){MASK}$")
 
-_CLUE = lazy_pattern("|".join((*CLUES, "://", "identified", "@tcp", "@unix", ":thin:", r"\$2[aby]")))
+_LINE_CLUES = (*CLUES, "://", "identified", "@tcp", "@unix", ":thin:", "$2a", "$2b", "$2y")
 _LINES_BEFORE = 1
 _LINES_AFTER = 2
 
@@ -165,9 +165,10 @@ def _mask_forms(text: str, forms: tuple[re.Pattern[str], ...], judge: Callable[[
 
 
 def _find_lines_near_clues(text: str) -> Iterator[int]:
-    lines = text.lower().split("\n")
-    for number, line in enumerate(lines):
-        if _CLUE.search(line):
+    lowered = text.lower()
+    lines = lowered.split("\n")
+    for clue in filter(lowered.__contains__, _LINE_CLUES):
+        for number in [number for number, line in enumerate(lines) if clue in line]:
             yield from range(max(number - _LINES_BEFORE, 0), min(number + _LINES_AFTER + 1, len(lines)))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from postil.ranking import weights
 from postil.ranking.index import packing
 from postil.ranking.index.packing import Integers, Packed, run_starts
-from postil.ranking.words import term_id, text_terms, words_of, wrapped_bigrams
+from postil.ranking.words import term_id, text_terms, token_terms, words_of, wrapped_bigrams
 
 _LINE_END = b"\x01"
 _WORD_BYTES = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_\n" else 32 for byte in range(256))
@@ -60,7 +60,8 @@ class _TermIds(dict[bytes, bytes]):
     def __missing__(self, token: bytes) -> bytes:
         if len(self) > self.MAX_TOKENS:
             self.clear()
-        ids = [0] if token == _LINE_END else map(term_id, text_terms(token.decode(errors="replace")))
+        terms = token_terms(token.decode()) if token.isascii() else text_terms(token.decode(errors="replace"))
+        ids = [0] if token == _LINE_END else map(term_id, terms)
         packed = array("I", ids).tobytes()
         if len(token) < 100:
             self[token] = packed

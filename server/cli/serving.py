@@ -7,7 +7,7 @@ from postil.server.hosts import all_hosts
 
 
 def serve(arguments: Namespace) -> None:
-    """Run the sidecar. A parser process is started first, so that it loads while this one does."""
+    """Run the sidecar. Parser processes are started first, so that they load while this one does."""
     parent_pid = os.getppid()  # Read before the slow imports, during which the parent may die.
     from postil.extractors.pool import ParserPool
 
