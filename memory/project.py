@@ -28,6 +28,7 @@ from postil.store.layers.errors import LayerErrors
 from postil.store.notes.note_store import NoteStore
 
 if TYPE_CHECKING:
+    from postil.memory.commits.index import CommitIndex
     from postil.memory.embeddings.vectors import ProjectVectors
     from postil.memory.notebook.page_index import PageIndex
     from postil.memory.references.facts import FactCache
@@ -80,11 +81,14 @@ class Project:
         self._vectors: ProjectVectors | None = None
         self._type_inferrer: TypeInferrer | None = None
         self._reference_facts: FactCache | None = None
+        self._commits: CommitIndex | None = None
         if mode.long_lived:
+            from postil.memory.commits.follower import start_following
             from postil.memory.index.watcher import start_watching
 
             self.indexer.catch_up()
             start_watching(self.indexer)
+            start_following(self.indexer, lambda: self.commits)
 
     @property
     def page_index(self) -> PageIndex:
@@ -129,6 +133,16 @@ class Project:
             return self._reference_facts
 
     @property
+    def commits(self) -> CommitIndex:
+        """The index of the project's commits. It too is imported on first use."""
+        from postil.memory.commits.index import CommitIndex
+
+        with self._lock:
+            if self._commits is None:
+                self._commits = CommitIndex(self.indexer, updates_unasked=self.mode.long_lived)
+            return self._commits
+
+    @property
     def is_idle(self) -> bool:
         """Whether closing it would interrupt nothing."""
         is_inferring = self._type_inferrer and self._type_inferrer.busy
@@ -141,7 +155,7 @@ class Project:
     def close(self) -> None:
         """Cancel the background work, and close the stores."""
         self.scheduler.close()
-        layers = (self._vectors, self._type_inferrer, self._reference_facts)
+        layers = (self._vectors, self._type_inferrer, self._reference_facts, self._commits)
         for part in (*layers, self.indexer, self._notebook_cache, self.decoder):
             if part:
                 part.close()

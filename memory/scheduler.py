@@ -46,6 +46,11 @@ class Scheduler:
         """Whether any task is running. Workers do not count."""
         return any(group.busy for group in self._groups)
 
+    @property
+    def seconds_since_query(self) -> float:
+        """How long ago the last query came."""
+        return time.monotonic() - self._queried_at
+
     def new_group(self, name: str) -> TaskGroup:
         """Make a group for one kind of task. Its threads carry `name`."""
         group = TaskGroup(name)

@@ -83,6 +83,14 @@ class SearchSettings(SettingsTable, frozen=True):
     ] = ()
 
 
+class HistorySettings(SettingsTable, frozen=True):
+    """The `[history]` table: how much of git's history is indexed."""
+
+    max_commits: Annotated[
+        int, Meta(ge=0, le=1_000_000, description="How many of the latest commits are indexed. 0 turns history off.")
+    ] = 10_000
+
+
 class NoteSettings(SettingsTable, frozen=True):
     """The `[notes]` table: when notes expire, and how they are ranked."""
 
@@ -241,6 +249,7 @@ class Settings(SettingsTable, frozen=True):
     index: IndexSettings = field(default_factory=IndexSettings)
     watch: WatchSettings = field(default_factory=WatchSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
+    history: HistorySettings = field(default_factory=HistorySettings)
     notes: NoteSettings = field(default_factory=NoteSettings)
     pages: PageSettings = field(default_factory=PageSettings)
     agent: AgentSettings = field(default_factory=AgentSettings)

@@ -19,6 +19,10 @@ _MAX_REFLOG_BYTES = 1 << 16
 _MAX_REFLOG_ENTRIES = 300
 _LOG = ("log", "-z")
 _DIFF_COMMITS = ("--no-literal-pathspecs", "diff-tree", "--stdin", "-r")
+_AS_COMMITTED = "--no-replace-objects"
+"""What is stored under a commit's id must not depend on `git replace`."""
+_LATEST_TIMESTAMP = 32_503_680_000
+"""The year 3000. A commit may claim any date, and Windows converts none that is later."""
 _SUBMODULE_MODE = "160000"
 _COMMIT_ID = lazy_pattern(r"[0-9a-f]{40,64}")
 _REFLOG_LINE = lazy_pattern(r"(?m)^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*\t(.*)")
@@ -45,6 +49,7 @@ class PathChange(NamedTuple):
     renamed_to: str | None = None
     similarity: float = 0
     """For a renamed file, from 0 to 1."""
+    is_added: bool = False
 
 
 class BlobChange(NamedTuple):
@@ -63,6 +68,25 @@ class LoggedCommit(NamedTuple):
     subject: str
     amends: str
     """The id of the commit that it replaced, or empty."""
+
+
+class Ancestor(NamedTuple):
+    """A commit's place in a history."""
+
+    id: str
+    parent: str
+    """The id of its first parent, or empty."""
+    is_merge: bool
+    is_cut_off: bool
+    """Whether it has parents that a shallow clone lacks."""
+
+
+class CommitText(NamedTuple):
+    """A commit's whole message, unmasked, and when it was authored."""
+
+    id: str
+    timestamp: int
+    message: str
 
 
 class Git:
@@ -266,6 +290,57 @@ class Git:
                 patches.append((commit, patch))
         return patches
 
+    def ancestors(self, head: str, limit: int) -> list[Ancestor] | None:
+        """List a commit and its latest ancestors, newest first."""
+        if (listed := self._run(_AS_COMMITTED, "rev-list", "--parents", f"--max-count={limit}", head, "--")) is None:
+            return None
+        cut_off = git_folder.shallow_commits(self._work_tree)
+        return [
+            Ancestor(commit, parents[0] if parents else "", len(parents) > 1, commit in cut_off)
+            for commit, *parents in map(str.split, listed.decode().splitlines())
+        ]
+
+    def is_ancestor(self, commit: str, head: str) -> bool:
+        """Whether a commit is `head` or one of its ancestors."""
+        return self._run(_AS_COMMITTED, "merge-base", "--is-ancestor", commit, head) is not None
+
+    def commit_messages(self, commits: Sequence[str]) -> list[CommitText] | None:
+        """Read the messages of these commits, in the same order."""
+        if not commits:
+            return []
+        options = ("--no-walk=unsorted", "--stdin", "--format=%H %at %B")
+        if (output := self._run(_AS_COMMITTED, *_LOG, *options, feed="\n".join([*commits, ""]).encode())) is None:
+            return None
+        records = (record.split(" ", 2) for record in output.decode(errors="replace").split("\0")[:-1])
+        return [
+            CommitText(commit, min(int(time), _LATEST_TIMESTAMP) if time.isdigit() else 0, message)
+            for commit, time, message in records
+        ]
+
+    def files_changed_by(self, commits: Sequence[Ancestor]) -> dict[str, list[PathChange]] | None:
+        """List what each commit changes from its first parent. Where content is missing, renames must be exact."""
+        command = (_AS_COMMITTED, *_DIFF_COMMITS, "--root", "-z", "--name-status")
+        feed = "".join(f"{commit.id} {commit.parent}".strip() + "\n" for commit in commits).encode()
+        for renames in ("-M", "-M100%"):
+            if (fields := self._fields(*command, renames, feed=feed)) is not None:
+                changes: dict[str, list[PathChange]] = {}
+                for commit, change in _parse_changes(fields):
+                    changes.setdefault(commit, []).append(change)
+                return changes
+        return None
+
+    def head_in_files(self) -> str | None:
+        """Return the id of `HEAD` if that can be told without running git."""
+        return git_folder.read_head(self._work_tree)
+
+    def refs_stamp(self) -> Hashable:
+        """Return a value that changes with `HEAD` while `head_in_files` cannot tell it. It does not run git."""
+        return tuple(git_folder.refs_stamp(self._work_tree))
+
+    def shallow_stamp(self) -> str:
+        """Return a value that changes when a shallow clone gains or loses older commits. It does not run git."""
+        return str(git_folder.stamp_shared_files(self._work_tree, "shallow", "info/grafts"))
+
     def head_stamp(self) -> object:
         """Return a value that changes when this or a nested work tree goes to another commit. It does not run git."""
         return git_folder.head_stamp(self._work_tree), nested.checkout_stamp(self._work_tree)
@@ -411,4 +486,4 @@ def _parse_changes(fields: list[str]) -> Iterator[tuple[str, PathChange]]:
         elif status.startswith("R"):
             yield commit, PathChange(next(remaining), renamed_to=next(remaining), similarity=int(status[1:]) / 100)
         else:
-            yield commit, PathChange(next(remaining), is_deleted=status == "D")
+            yield commit, PathChange(next(remaining), is_deleted=status == "D", is_added=status == "A")

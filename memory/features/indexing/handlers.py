@@ -53,6 +53,8 @@ def index_path(request: Request, params: IndexPath) -> IndexReport:
         if was_watched and not request.work_tree.exists(target):
             return IndexReport(text="It is gone, and no longer watched.")
     report = indexer.scan(target, request.job, force=params.force)
+    if not target:
+        _update_history(request, force=params.force)
     if params.watch:
         indexer.watch(target)
     lines = [
@@ -66,6 +68,14 @@ def index_path(request: Request, params: IndexPath) -> IndexReport:
             lines.append("Not watching it.")
     report.text = format_with_skipped(lines, report.skipped, len(report.skipped), request)
     return report
+
+
+def _update_history(request: Request, *, force: bool) -> None:
+    """Bring the history up to `HEAD`. A server leaves the first reading for a lull, since queries are about to come."""
+    if request.settings.history.max_commits and roots.is_git_root(request.root):
+        commits = request.project.commits
+        if commits.exists or not request.mode.long_lived:
+            commits.wait(request.settings, request.job, force=force)
 
 
 def format_with_skipped(lines: list[str], skipped: list[Skipped], total: int, request: Request) -> str:
