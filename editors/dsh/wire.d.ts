@@ -57,7 +57,7 @@ type AddRuleInput = {
 }
 
 type AnswerOutput = {
-  hits: (SymbolHitOutput | DocHitOutput | CodeHitOutput | NoteHitOutput | PageHitOutput | TaskHitOutput | SessionHitOutput)[]
+  hits: (SymbolHitOutput | DocHitOutput | CodeHitOutput | NoteHitOutput | PageHitOutput | TaskHitOutput | SessionHitOutput | CommitHitOutput)[]
   partial: boolean
   remarks: string[]
   total: number | null
@@ -116,6 +116,12 @@ type ChangeSettingsInput = {
   changes?: Record<string, unknown>
 }
 
+type CoChangeOutput = {
+  path: string
+  together: number
+  out_of: number
+}
+
 type CodeChangeOutput = {
   symbol: string | null
   was: string
@@ -123,6 +129,15 @@ type CodeChangeOutput = {
   path: string | null
   line: number | null
   change: string | null
+}
+
+type CodeCommitOutput = {
+  id: string
+  subject: string
+  date: string
+  body: string
+  reverts: string | null
+  reverted_by: string | null
 }
 
 type CodeHitOutput = {
@@ -168,6 +183,8 @@ type CodeReadingOutput = {
   callers: CallSiteOutput[]
   callees: CalledSymbolOutput[]
   tests: ReachingTestOutput[]
+  commits: CodeCommitOutput[]
+  changes_with: CoChangeOutput[]
   candidates: DefinitionOutput[]
   totals: Record<string, number>
   sure_callers: number
@@ -179,6 +196,20 @@ type CodeReadingOutput = {
 type CommandResultOutput = {
   todos: StepOutput[] | null
   text: string
+}
+
+type CommitHitOutput = {
+  type: 'commit'
+  title: string
+  score: number
+  why?: Record<string, number>
+  id: string
+  date: string
+  body: string
+  files: string[]
+  file_count: number
+  reverts: string | null
+  reverted_by: string | null
 }
 
 type ComparisonOutput = {
@@ -676,7 +707,7 @@ type PromptsOutput = {
 
 type QueryMemoryInput = {
   query?: string
-  type?: 'all' | 'doc' | 'experience' | 'insight' | 'note' | 'page' | 'rule' | 'session' | 'symbol' | 'task'
+  type?: 'all' | 'commit' | 'doc' | 'experience' | 'insight' | 'note' | 'page' | 'rule' | 'session' | 'symbol' | 'task'
   limit?: number | null
   offset?: number
   kind?: 'decision' | 'fact' | 'goal' | 'lesson' | 'procedure' | 'rule' | null
@@ -707,7 +738,7 @@ type ReachingTestOutput = {
 
 type ReadCodeInput = {
   ref: string
-  show?: ('callees' | 'callers' | 'outline' | 'source' | 'tests')[]
+  show?: ('callees' | 'callers' | 'history' | 'outline' | 'source' | 'tests')[]
   limit?: number | null
   offset?: number
 }

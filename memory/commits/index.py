@@ -138,7 +138,7 @@ class CommitIndex:
         with self._lock:
             if self._updates.busy:
                 return False
-            self._has_started = True
+            self._has_started, self.failure = True, None
             self._updates.start(lambda: self._update(tip, force=force), math.inf)
             return True
 

@@ -96,6 +96,10 @@ class CommitView:
         """Return the ages of the commits whose ids start like this."""
         return [age for age, commit_id in enumerate(self._packed.ids) if commit_id.startswith(prefix)]
 
+    def ids(self, ages: Iterable[int]) -> list[str]:
+        """Return the ids of the commits of these ages."""
+        return [self._packed.ids[age] for age in ages]
+
     def age_of(self, commit_id: str) -> int | None:
         """Return the age of the commit with this whole id, if it is here."""
         return self._ages_by_id.get(commit_id)

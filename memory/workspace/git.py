@@ -27,6 +27,7 @@ _SUBMODULE_MODE = "160000"
 _COMMIT_ID = lazy_pattern(r"[0-9a-f]{40,64}")
 _REFLOG_LINE = lazy_pattern(r"(?m)^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*\t(.*)")
 _REFLOG_COMMIT = lazy_pattern(r"commit(?: \(([\w-]+)\))?: ?(.*)")
+_TRACED_COMMIT = lazy_pattern(rb"(?m)^commit ([0-9a-f]{40,64}) ([0-9a-f ]*)\n")
 _PATCH_START = lazy_pattern(rb"(?m)^(?:([0-9a-f]{40,64})|diff --git .*)$")
 
 
@@ -87,6 +88,16 @@ class CommitText(NamedTuple):
     id: str
     timestamp: int
     message: str
+
+
+class Trace(NamedTuple):
+    """The commits that changed some lines or a path, newest first and without the merges."""
+
+    commits: list[str]
+    is_whole: bool
+    """False if git failed or ran out of time on the way, so that older ones may be missing."""
+    is_cut_off: bool
+    """Whether it led to the oldest commit of a shallow clone. That is left out, since it only seems to add all."""
 
 
 class Git:
@@ -329,6 +340,20 @@ class Git:
                 return changes
         return None
 
+    def trace_lines(self, head: str, path: str, spans: Sequence[tuple[int, int]], seconds: float) -> Trace:
+        """Follow lines of a file as `head` holds it back through its commits and renames, for at most this long."""
+        return self._trace([*(f"-L{first},{last}:{path}" for first, last in spans), head, "--"], seconds)
+
+    def trace_path(self, head: str, path: str, seconds: float, *, is_file: bool) -> Trace:
+        """List the commits of a folder, or of a file through its renames, for at most this long."""
+        return self._trace(["--follow" if is_file else "--no-follow", head, "--", path or "."], seconds)
+
+    def committed_name(self, head: str, path: str) -> str:
+        """Return the name that a file has in `head`. It is another if a rename has been staged since."""
+        if self._fields("ls-tree", "-z", head, "--", path):
+            return path
+        return next((change.path for change in self.work_tree_changes(head) or () if change.renamed_to == path), path)
+
     def head_in_files(self) -> str | None:
         """Return the id of `HEAD` if that can be told without running git."""
         return git_folder.read_head(self._work_tree)
@@ -398,6 +423,18 @@ class Git:
     def common_folder(self) -> str | None:
         """Return the folder that all worktrees of the repository share. It does not run git."""
         return git_folder.common_folder(self._work_tree)
+
+    def _trace(self, arguments: Sequence[str], seconds: float) -> Trace:
+        """Run `git log`, and keep what it has found even if it does not finish."""
+        command = (_AS_COMMITTED, "log", "-M", "--no-patch", "--format=commit %H %P", *arguments)
+        try:
+            output, is_whole = run_git(self._root, self.folder, command, seconds=seconds), True
+        except GitFailed as error:
+            self.failure = self.failure or str(error)
+            output, is_whole = error.output, False
+        found = [commit.decode() for commit, parents in _TRACED_COMMIT.findall(output) if b" " not in parents]
+        cut_off = git_folder.shallow_commits(self._work_tree)
+        return Trace([commit for commit in found if commit not in cut_off], is_whole, not cut_off.isdisjoint(found))
 
     def _reflog_after(self, size: int) -> list[tuple[str, str, str]]:
         """List the (old id, new id, message) entries that the log of `HEAD` has gained, oldest first."""

@@ -14,6 +14,8 @@ _DROPPED_VARIABLES = {
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY",
     # These change what a path or a patch means.
     "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_DIFF_OPTS",
+    # This can hold back output, which a command that runs out of time then loses.
+    "GIT_FLUSH",
 }  # fmt: skip
 # A partial clone fetches what it lacks, unasked. The empty list of protocols stops a git that predates the first.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
@@ -27,6 +29,7 @@ _SETTINGS = (
     "diff.renameLimit=1000",
     "grep.fallbackToNoIndex=false",
     "i18n.logOutputEncoding=UTF-8",
+    "log.showRoot=true",
     "log.showSignature=false",
     "submodule.recurse=false",
 )
@@ -36,9 +39,20 @@ _OPTIONS = ("--no-optional-locks", "--literal-pathspecs", *(word for each in _SE
 class GitFailed(Exception):
     """git gave no answer. The message is the reason that users see."""
 
+    def __init__(self, reason: str, output: bytes | None = None) -> None:
+        super().__init__(reason)
+        self.output = output or b""
+        """What git had printed until then."""
+
 
 def run_git(
-    root: str, folder: str, arguments: Sequence[str], feed: bytes = b"", *, may_find_nothing: bool = False
+    root: str,
+    folder: str,
+    arguments: Sequence[str],
+    feed: bytes = b"",
+    *,
+    may_find_nothing: bool = False,
+    seconds: float | None = None,
 ) -> bytes:
     """Run git in a project, or in the repository in one of its folders, and return its output or raise `GitFailed`.
 
@@ -46,6 +60,7 @@ def run_git(
     """
     import subprocess
 
+    seconds = seconds or _TIMEOUT_SECONDS
     environment = {name: value for name, value in os.environ.items() if name not in _DROPPED_VARIABLES}
     work_tree = os.path.join(root, folder)
     if folder:  # Given a damaged `.git`, git would go up and answer for the repository around it.
@@ -57,17 +72,17 @@ def run_git(
             env=environment | _OFFLINE,
             input=feed,
             capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
+            timeout=seconds,
             check=False,
         )
-    except subprocess.TimeoutExpired:
-        raise GitFailed(f"git gave no answer in {_TIMEOUT_SECONDS} seconds") from None
+    except subprocess.TimeoutExpired as error:
+        raise GitFailed(f"git gave no answer in {seconds:g} seconds", error.stdout) from None
     except (OSError, ValueError) as error:
         raise GitFailed(f"git could not be started: {error}") from None
     if done.returncode == 0 or (done.returncode == 1 and may_find_nothing):
         return done.stdout
     said = one_line(done.stderr.decode(errors="replace"), _MAX_REASON_CHARS)
-    raise GitFailed(f"git says: {said}" if said else f"git ended with status {done.returncode}")
+    raise GitFailed(f"git says: {said}" if said else f"git ended with status {done.returncode}", done.stdout)
 
 
 def _find_program(root: str) -> str:

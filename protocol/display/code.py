@@ -6,6 +6,7 @@ A path is written once for each run of items in one file. The later ones begin w
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from postil.protocol.display.commits import format_co_changes, format_commit
 from postil.protocol.extracted.entries import WORD_EXTENSIONS
 from postil.protocol.methods.code import CodeNote, CodeReading, Definition, OutlineEntry, Part
 from postil.protocol.text import clip, fit_lines, one_line
@@ -31,7 +32,7 @@ class _List(NamedTuple):
 def format_reading(reading: CodeReading, offset: int, budget: int) -> str:
     """Format an answer in `budget` characters. Lists give way, and say how to ask for the rest."""
     head = [_format_headline(reading), *_number_source(reading), *_format_notes(reading.notes), _format_docs(reading)]
-    head = [line for line in head if line]
+    head = [line for line in [*head, format_co_changes(reading.changes_with)] if line]
     room = budget - sum(len(line) + 1 for line in [*head, *reading.remarks])
     lists = _build_lists(reading, room)
     # The shortest goes first, so that the longer ones get the room that it leaves.
@@ -116,6 +117,8 @@ def _build_lists(reading: CodeReading, room: int) -> list[_List]:
         lists.append(_list_callees(reading))
     if "tests" in totals:
         lists.append(_list_tests(reading))
+    if "commits" in totals:
+        lists.append(_list_commits(reading))
     if totals.get("candidates"):
         headings = {"several": "It could mean any of these. Give one as ref:", "nothing": "The nearest names:"}
         has_signature = reading.found in headings
@@ -214,6 +217,12 @@ def _list_tests(reading: CodeReading) -> _List:
         rows.append((test.path, test.lines or (test.line, test.line), f"{name} {via} {doubt}"))
     heading = f"Tests ({total:,}):" if total else "No test was found to reach it."
     return _List(heading, _group_by_file(rows), total, "tests")
+
+
+def _list_commits(reading: CodeReading) -> _List:
+    total = reading.totals["commits"]
+    heading = f"Commits ({total:,}), newest first, quoted as data:" if total else "No commit was found to change it."
+    return _List(heading, list(map(format_commit, reading.commits)), total, "history")
 
 
 def _group_by_file(rows: Iterable[tuple[str, tuple[int, int], str]]) -> list[str]:

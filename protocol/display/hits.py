@@ -7,12 +7,14 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from postil.protocol.display.code import shorten_name
+from postil.protocol.display.commits import HITS_HEADING, commit_hit_lines
 from postil.protocol.display.notes import anchor_line, format_labels
 from postil.protocol.display.session_records import record_headline, record_parts
 from postil.protocol.display.tasks import task_headline
 from postil.protocol.extracted.entries import WORD_EXTENSIONS
 from postil.protocol.methods.search import (
     CodeHit,
+    CommitHit,
     DocHit,
     DocLink,
     FileHit,
@@ -27,6 +29,7 @@ from postil.protocol.text import clip, fit_lines, format_count, one_line, withou
 
 _DETAIL_CHARS = 160
 _BODY_CHARS = 500
+_SHORT_BODY_CHARS = 100
 _RULE_CHARS = 4000
 _SIGNATURE_CHARS = 400
 _SHORT_SIGNATURE_CHARS = 120
@@ -41,7 +44,8 @@ def format_hits(hits: Sequence[Hit], remarks: Sequence[str], offset: int, budget
 
     A symbol that has its source with it is shown whole, in place of the hits in files that have other names.
     """
-    room = budget - sum(len(remark) + 1 for remark in remarks)
+    heading = [HITS_HEADING] if hits and isinstance(hits[0], CommitHit) else []
+    room = budget - sum(len(line) + 1 for line in [*heading, *remarks])
     kept, count_line = keep_named(hits, offset)
     if any(map(_has_source, kept)):
         text = "\n".join(filter(None, [*("\n  ".join(hit_lines(hit, shows_source=True)) for hit in kept), count_line]))
@@ -52,7 +56,7 @@ def format_hits(hits: Sequence[Hit], remarks: Sequence[str], offset: int, budget
         return f"({format_count(count, 'more hit')} left out for length; ask with offset={offset + len(hits) - count}.)"
 
     blocks = [clip("\n  ".join(hit_lines(hit)), room - 100) for hit in abridge_later(hits)]
-    return "\n".join([fit_lines(blocks, room, left_out)[0] or "Nothing found.", *remarks])
+    return "\n".join([*heading, fit_lines(blocks, room, left_out)[0] or "Nothing found.", *remarks])
 
 
 def keep_named(hits: Sequence[Hit], offset: int) -> tuple[list[Hit], str]:
@@ -89,6 +93,8 @@ def hit_lines(hit: Hit, *, shows_source: bool = False) -> list[str]:
     elif isinstance(hit, SessionHit):
         parts = record_parts(hit.record, request_chars=_DETAIL_CHARS, file_count=5, answer_chars=_BODY_CHARS // 2)
         lines = [record_headline(hit.record), *parts]
+    elif isinstance(hit, CommitHit):
+        lines = commit_hit_lines(hit)
     elif isinstance(hit, PageHit):
         lines = _page_hit_lines(hit)
     elif isinstance(hit, SymbolHit):
@@ -113,6 +119,8 @@ def _abridge(hit: Hit) -> Hit:
         return replace(hit, qualified_name=name, signature=signature, doc="", docs=[])
     if isinstance(hit, DocHit):
         return replace(hit, summary="" if hit.match else hit.summary, symbols=[])
+    if isinstance(hit, CommitHit):
+        return replace(hit, body=one_line(hit.body, _SHORT_BODY_CHARS))
     return hit
 
 

@@ -1,5 +1,6 @@
 """The operation that reads code, `read_code`, and the parts of its answer."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -9,8 +10,8 @@ from postil.protocol.extracted.entries import SymbolKind
 from postil.protocol.methods.search import DocLink
 from postil.protocol.stored.anchors import AnchorState
 
-Part = Literal["source", "callers", "callees", "tests", "outline"]
-DEFAULT_LIMITS = {"outline": 500, "callers": 12, "callees": 30, "tests": 6, "candidates": 12}
+Part = Literal["source", "callers", "callees", "tests", "outline", "history"]
+DEFAULT_LIMITS = {"outline": 500, "callers": 12, "callees": 30, "tests": 6, "candidates": 12, "commits": 10}
 """How many items each list holds without a `limit`."""
 
 
@@ -106,6 +107,28 @@ class CodeNote(Struct):
     """Its first failed attempts and constraints."""
 
 
+class CodeCommit(Struct):
+    """A commit that shaped what was read. Its message has credentials masked."""
+
+    id: str
+    subject: str
+    date: datetime
+    """When it was authored."""
+    body: str
+    """Its start, without trailers."""
+    reverts: str | None = None
+    """The id of the commit that it undoes."""
+    reverted_by: str | None = None
+
+
+class CoChange(Struct):
+    """A file that usually changes with what was read: in `together` of `out_of` recent commits."""
+
+    path: str
+    together: int
+    out_of: int
+
+
 class CodeReading(Result, kw_only=True):
     """The result of `read_code`. A part that was not asked for is empty."""
 
@@ -126,6 +149,9 @@ class CodeReading(Result, kw_only=True):
     """The sure ones come first. Among those, calls come before other uses, and tests last."""
     callees: list[CalledSymbol] = []
     tests: list[ReachingTest] = []
+    commits: list[CodeCommit] = []
+    """The newest comes first. Merges are left out."""
+    changes_with: list[CoChange] = []
     candidates: list[Definition] = []
     """What else the name could mean, or the nearest names."""
     totals: dict[str, int] = {}
@@ -135,7 +161,7 @@ class CodeReading(Result, kw_only=True):
     complete: bool = False
     """True if the callers were looked for in the whole project, and none was given up on."""
     partial: bool = False
-    """True if the answer needed the whole project, and some of its files have not been indexed yet."""
+    """True if the answer needed the whole project or its history, and some of that has not been read yet."""
     remarks: list[str] = []
     """What `text` ends with."""
 

@@ -13,7 +13,11 @@ from postil.protocol.stored.notes import Author, Basis, Kind, Names, RuleKind, S
 from postil.protocol.stored.session_records import SessionRecord
 from postil.protocol.stored.tasks import Step, Touched
 
-SearchType = Literal["all", "symbol", "doc", "note", "page", "task", "session", "rule", "experience", "insight"]
+SearchType = Literal[
+    "all", "symbol", "doc", "note", "page", "task", "session", "commit", "rule", "experience", "insight"
+]
+COMMIT_BODY_CHARS = 600
+"""How much of a commit's body an answer holds."""
 
 
 class QueryMemory(Params):
@@ -164,7 +168,23 @@ class SessionHit(Hit, kw_only=True, tag="session"):
     record: SessionRecord
 
 
-AnyHit = SymbolHit | DocHit | CodeHit | NoteHit | PageHit | TaskHit | SessionHit
+class CommitHit(Hit, kw_only=True, tag="commit"):
+    """An ancestor of `HEAD`. Its title is its subject."""
+
+    id: str
+    date: datetime
+    """When it was authored."""
+    body: str = ""
+    """The start of its message's body, without trailers and with credentials masked."""
+    files: list[str]
+    """The first of the files that it changed, by their latest names."""
+    file_count: int
+    reverts: str | None
+    """The id of the commit that it undoes."""
+    reverted_by: str | None
+
+
+AnyHit = SymbolHit | DocHit | CodeHit | NoteHit | PageHit | TaskHit | SessionHit | CommitHit
 
 
 class Answer(Result):
@@ -184,8 +204,8 @@ QUERY_MEMORY = Operation(
     QueryMemory,
     Answer,
     "agent",
-    "Search this project's code, documents, notes, rules, pages or past sessions. Each path:line is checked against "
-    "the disk. Search before you explore, and before you retry something that failed.",
+    "Search this project's code, docs, notes, rules, pages, commits or past sessions. Each path:line is checked "
+    "against the disk. Search before you explore, or retry something that failed.",
     core_params=("query", "type", "files", "limit"),
     read_only=True,
     counts_as="read",

@@ -7,7 +7,17 @@ from argparse import Namespace
 from msgspec.structs import replace
 
 from postil.protocol.display.hits import abridge_later, hit_lines, keep_named
-from postil.protocol.methods.search import QUERY_MEMORY, Answer, DocHit, FileHit, Hit, NoteHit, PageHit, SymbolHit
+from postil.protocol.methods.search import (
+    QUERY_MEMORY,
+    Answer,
+    CommitHit,
+    DocHit,
+    FileHit,
+    Hit,
+    NoteHit,
+    PageHit,
+    SymbolHit,
+)
 from postil.server.cli.context import CliContext
 from postil.server.cli.terminal import apply_style, link_to_file, print_result, progress_bar
 from postil.server.cli.wording import reword_advice
@@ -50,6 +60,8 @@ def _with_display_paths(hit: Hit, context: CliContext) -> Hit:
         hit = replace(hit, docs=[replace(link, path=display_path(link.path)) for link in hit.docs])
     if isinstance(hit, DocHit):
         hit = replace(hit, symbols=[replace(link, path=display_path(link.path)) for link in hit.symbols])
+    if isinstance(hit, CommitHit):
+        hit = replace(hit, files=list(map(display_path, hit.files)))
     if isinstance(hit, NoteHit):
         anchors = [replace(anchor, path=display_path(anchor.path)) if anchor.path else anchor for anchor in hit.anchors]
         hit = replace(hit, anchors=anchors)

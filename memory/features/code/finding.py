@@ -63,7 +63,7 @@ def _read_path(request: Request, params: ReadCode, ref: Ref) -> Found | None:
     if request.work_tree.is_folder(path):
         if ref.lines:
             raise NotFound(f"{path!r} is a folder, and has no lines. Give it alone for a map.")
-        return _read(request, params, ref) if ref.name else Found(_read_folder(request, path))
+        return _read(request, params, ref) if ref.name else Found(_read_folder(request, params, path))
     if found := _read(request, params, ref):
         return found
     indexer = request.project.indexer
@@ -77,11 +77,13 @@ def _read_path(request: Request, params: ReadCode, ref: Ref) -> Found | None:
     raise _refuse(path, reason or "it is gone")
 
 
-def _read_folder(request: Request, folder: str) -> CodeReading:
+def _read_folder(request: Request, params: ReadCode, folder: str) -> CodeReading:
     if folder and not list_files(request.root, [folder]) and (reason := explain_unlisted(request.work_tree, folder)):
         raise _refuse(folder, reason)
-    index_project(request)
     reading = CodeReading(found="folder", path=folder or ".")
+    if set(params.show) == {"history"}:
+        return reading
+    index_project(request)
     max_chars = min(_MAP_CHARS, request.settings.search.max_text_chars - _MAP_REMARK_CHARS)
     reading.text = map_folder(request, folder, max_chars)
     remark_on_index(request, reading)

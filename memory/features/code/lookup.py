@@ -123,7 +123,9 @@ class Lookup:
 
     def _read_file(self, file: File) -> CodeReading:
         reading = CodeReading(found="file", path=file.path)
-        outline = self._read_outline(file) if self._show != {"source"} else []
+        if self._show == {"history"}:
+            return reading
+        outline = self._read_outline(file) if self._show - {"history"} != {"source"} else []
         if outline or "outline" in self._show:
             _set_outline(reading, outline)
         if "source" in self._show or not (outline or "outline" in self._show):
@@ -160,10 +162,10 @@ class Lookup:
     def _means_symbol(self, text: FileText, symbol: Symbol, first: int, last: int) -> bool:
         """Tell whether lines stand for the whole symbol around them."""
         is_cited = first <= symbol.line and (first == last or last == symbol.end_line)
-        if is_cited or self._show - {"source"}:
+        if is_cited or self._show - {"source", "history"}:
             return True
-        if first != last:
-            return False
+        if first != last or "history" in self._show:
+            return first == last
         max_chars = _LONG_CLASS_CHARS if symbol.kind in _CONTAINER_KINDS else self._source_chars
         return text.measure(symbol.start_line, symbol.end_line) <= min(max_chars, self._source_chars)
 

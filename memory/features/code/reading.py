@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from postil.extractors.documents.formats import document_format_of
 from postil.memory.features.code.coverage import index_project, remark_on_index
 from postil.memory.features.code.finding import find_ref
 from postil.memory.features.code.lookup import Lookup
-from postil.memory.features.code.refs import parse_ref
+from postil.memory.features.code.refs import Ref, parse_ref
 from postil.memory.features.code.shown_notes import add_notes
 from postil.memory.features.code.uses import add_callees, add_callers, add_line_texts, add_tests
 from postil.memory.features.search.citations import Citations
@@ -25,13 +26,17 @@ def read_code(request: Request, params: ReadCode) -> CodeReading:
     """Read what `ref` means, and record it as read in the caller's session."""
     refs = parse_ref(request, params.ref)
     wants_uses = not params.show or not _USE_PARTS.isdisjoint(params.show)
-    if not refs[0].path or (wants_uses and (refs[0].name or refs[0].lines)):
+    if (refs[0].name and not refs[0].path) or (wants_uses and (refs[0].name or refs[0].lines)):
         index_project(request)
     reading, symbols = find_ref(request, params, refs)
     if reading.found in ("file", "folder") and params.ref.isidentifier():
         _remark_on_namesakes(request, params, reading)
+    if "history" in params.show and reading.path:
+        from postil.memory.features.code.history import add_history  # It loads the index of commits.
+
+        add_history(request, reading, _find_spans(reading, symbols, refs), params)
     if reading.found == "folder":
-        reading.text = "\n".join([reading.text, *reading.remarks])
+        reading.text = _format_folder(request, reading, params)
         return reading
     if symbols:
         _add_uses(request, reading, symbols, params)
@@ -39,7 +44,7 @@ def read_code(request: Request, params: ReadCode) -> CodeReading:
         reading.remarks.append("Only a symbol has callers, callees and tests. Give its name or its line as ref.")
     if reading.found in ("several", "nothing") or (symbols and (wants_uses or not refs[0].path)):
         remark_on_index(request, reading)
-    is_read = bool(reading.source) or reading.found == "file"
+    is_read = bool(reading.source) or (reading.found == "file" and set(params.show) != {"history"})
     lines_read = _span_lines(reading)
     if is_read:
         add_notes(request, reading)
@@ -63,6 +68,26 @@ def _add_uses(request: Request, reading: CodeReading, symbols: Sequence[Symbol],
         add_tests(request, reading, path, symbols, is_brief=is_brief)
 
 
+def _find_spans(reading: CodeReading, symbols: Sequence[Symbol], refs: list[Ref]) -> list[tuple[int, int]]:
+    """Return the lines whose history is meant. There are none for a file, a folder or the pages of a binary file."""
+    if symbols:
+        return [(symbol.start_line, symbol.end_line) for symbol in symbols]
+    document_format = document_format_of(reading.path or "")
+    if reading.found != "lines" or not refs[0].lines or (document_format and document_format.is_binary):
+        return []
+    first, last = refs[0].lines
+    is_heading = document_format and first == last and reading.source_ranges and reading.source_ranges[0][0] == first
+    return [(first, reading.source_ranges[-1][1] if is_heading else last)]
+
+
+def _format_folder(request: Request, reading: CodeReading, params: ReadCode) -> str:
+    """Join a folder's map, which `text` holds so far, its history and the remarks."""
+    if "history" not in params.show:
+        return "\n".join([reading.text, *reading.remarks])
+    room = request.settings.search.max_text_chars - len(reading.text) - 1
+    return "\n".join(filter(None, [reading.text, format_reading(reading, params.offset, room)]))
+
+
 def _remark_on_namesakes(request: Request, params: ReadCode, reading: CodeReading) -> None:
     """Point to the symbol that has the name of the file or folder that was read."""
 
@@ -83,5 +108,6 @@ def _span_lines(reading: CodeReading) -> tuple[int, int | None]:
 
 def _apply_limits(reading: CodeReading, params: ReadCode) -> None:
     for name, default in DEFAULT_LIMITS.items():
-        if name != "candidates" or reading.found == "several":
+        # Of the commits, only one page has been read.
+        if name != "commits" and (name != "candidates" or reading.found == "several"):
             setattr(reading, name, getattr(reading, name)[params.offset :][: params.limit or default])

@@ -2,6 +2,7 @@
 
 import os
 
+from postil.memory.features.indexing.history import catch_up_history
 from postil.memory.features.sessions.tracking import record_file_access
 from postil.memory.project import Project
 from postil.memory.request import Request
@@ -54,7 +55,7 @@ def index_path(request: Request, params: IndexPath) -> IndexReport:
             return IndexReport(text="It is gone, and no longer watched.")
     report = indexer.scan(target, request.job, force=params.force)
     if not target:
-        _update_history(request, force=params.force)
+        catch_up_history(request, force=params.force)
     if params.watch:
         indexer.watch(target)
     lines = [
@@ -68,14 +69,6 @@ def index_path(request: Request, params: IndexPath) -> IndexReport:
             lines.append("Not watching it.")
     report.text = format_with_skipped(lines, report.skipped, len(report.skipped), request)
     return report
-
-
-def _update_history(request: Request, *, force: bool) -> None:
-    """Bring the history up to `HEAD`. A server leaves the first reading for a lull, since queries are about to come."""
-    if request.settings.history.max_commits and roots.is_git_root(request.root):
-        commits = request.project.commits
-        if commits.exists or not request.mode.long_lived:
-            commits.wait(request.settings, request.job, force=force)
 
 
 def format_with_skipped(lines: list[str], skipped: list[Skipped], total: int, request: Request) -> str:

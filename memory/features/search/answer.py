@@ -29,7 +29,7 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
     """Search or list what the query asks for, and return one page of hits, as data and as text."""
     if params.type in ("all", "symbol", "doc"):
         backfill_for_search(request)
-    listing = None if params.type in ("symbol", "doc") else parse_listing(params.query)
+    listing = None if params.type in ("symbol", "doc", "commit") else parse_listing(params.query)
     search = plan_search(request, params, listing)
     hits = _find_hits(search)
     if not hits and not search.total and search.query.text != params.query.strip():

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _DEFAULT_LIMIT = 8
 _LISTING_LIMIT = 50
 _SESSION_WORD = re.compile(r"\bsessions\b|会话", re.IGNORECASE)
-_FILE_TYPES = ("all", "symbol", "doc")
+_FILE_TYPES = ("all", "symbol", "doc", "commit")
 _NOTE_KINDS = tuple(kind for kind in get_args(Kind) if kind != "rule")
 
 
@@ -123,7 +123,7 @@ def _list_note_filters(params: QueryMemory) -> list[str]:
 
     Models fill in values that they take for defaults. Everything else in a project is active, current, the project's
     and under `.`, so those values hide nothing but other notes. Tasks also have a status, pages a scope, and
-    code and documents their files.
+    code, documents and commits their files.
     """
     is_for_notes = {
         "kind": params.kind is not None,

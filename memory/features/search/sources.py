@@ -143,6 +143,12 @@ def _find_task_hits(search: Search) -> Sequence[Hit]:
     return hits[search.params.offset : search.count]
 
 
+def _find_commit_hits(search: Search) -> Sequence[Hit]:
+    from postil.memory.features.search.commits import find_commit_hits  # It too needs numpy.
+
+    return find_commit_hits(search)
+
+
 SOURCES: dict[str, Callable[[Search], Sequence[Hit]]] = {
     "all": _find_all_hits,
     "symbol": _find_file_hits,
@@ -152,4 +158,5 @@ SOURCES: dict[str, Callable[[Search], Sequence[Hit]]] = {
     "page": _find_page_hits,
     "task": _find_task_hits,
     "session": find_session_hits,
+    "commit": _find_commit_hits,
 }

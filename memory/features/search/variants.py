@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from postil.protocol.methods.search import FileHit, Hit, NoteHit, PageHit, TaskHit
+from postil.protocol.methods.search import CommitHit, FileHit, Hit, NoteHit, PageHit, SessionHit, TaskHit
 
 NAMED_SCORE = 100
 """The score of a hit that the query names. It stays first when hits are scored again."""
@@ -29,7 +29,7 @@ def merge_variant_hits(original: Sequence[Hit], variants: Sequence[Sequence[Hit]
 
 
 def _hit_key(hit: Hit) -> Hashable:
-    if isinstance(hit, NoteHit | TaskHit):
+    if isinstance(hit, NoteHit | TaskHit | SessionHit | CommitHit):
         return hit.id
     assert isinstance(hit, FileHit)
     return hit.file if isinstance(hit, PageHit) else hit.path, hit.line, hit.title, getattr(hit, "page", None)

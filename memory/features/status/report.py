@@ -6,6 +6,7 @@ from itertools import starmap
 
 from postil.memory.features.indexing.handlers import format_with_skipped
 from postil.memory.features.status.cuts import describe_cuts
+from postil.memory.features.status.history import describe_history
 from postil.memory.features.status.layers import check_layers, describe_layer
 from postil.memory.features.status.learned import describe_learned
 from postil.memory.request import Request
@@ -54,6 +55,7 @@ def _status_lines(request: Request, status: Status, not_unicode_count: int) -> l
         f"Project: {one_line(status.root)}",
         f"Index: {format_count(totals.files, 'file')}, {format_count(totals.symbols, 'symbol')}, "
         f"{format_count(totals.sections, 'document section')}{partial}",
+        f"History: {describe_history(request)}",
         _notes_line(request),
         _learned_line(request),
         f"Last indexed: {status.last_indexed_at or 'never'}",

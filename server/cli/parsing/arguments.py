@@ -28,7 +28,7 @@ def _add_index_commands(commands: Subparsers) -> None:
         commands, "query", "searching:query", "Search the project, after bringing its index up to date."
     )
     query.add_argument("text", nargs="*", metavar="TEXT", help="plain text; put -- before any that starts with a dash")
-    query.add_argument("--type", default="all", help="all, symbol, doc, note, rule, page, task or session")
+    query.add_argument("--type", default="all", help="all, symbol, doc, note, rule, page, task, session or commit")
     query.add_argument("--file", action="append", default=[], metavar="PATH", help="only in this file or folder")
     query.add_argument("--limit", type=int, metavar="N", help="the most hits to show (8)")
     query.add_argument("--offset", type=int, default=0, metavar="N", help="hits to pass over")
@@ -37,7 +37,11 @@ def _add_index_commands(commands: Subparsers) -> None:
     show = add_command(commands, "show", "showing:show", "Show a symbol and its callers, an outline or a folder's map.")
     show.add_argument("ref", nargs="+", metavar="REF", help="names, path:line, path:10-40, files or folders")
     show.add_argument(
-        "--show", action="append", default=[], metavar="PARTS", help="any of source,callers,callees,tests,outline"
+        "--show",
+        action="append",
+        default=[],
+        metavar="PARTS",
+        help="any of source,callers,callees,tests,outline,history",
     )
     show.add_argument("--limit", type=int, metavar="N", help="the most items in each list")
     show.add_argument("--offset", type=int, metavar="N", help="items of each list to pass over")
