@@ -95,7 +95,8 @@ def _find_runs(postings: Postings, terms: Sequence[Term]) -> tuple[Integers, Int
 
 def _expand_runs(starts: Integers, counts: Integers) -> Integers:
     """List every index in these runs, one run after another."""
-    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    offsets: Integers = np.repeat(starts - (np.cumsum(counts) - counts), counts)
+    return offsets + np.arange(len(offsets))
 
 
 def _pack_terms(text: str) -> bytes:

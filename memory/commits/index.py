@@ -108,7 +108,10 @@ class CommitIndex:
     def bodies(self, ids: Sequence[str]) -> dict[str, str]:
         """Return the bodies of these commits' messages, by id. Those that the store cannot give are left out."""
         with suppress(PostilError):
-            return self._store.bodies(ids) if ids else {}
+            bodies = self._store.bodies(ids) if ids else {}
+            if len(bodies) < len(ids):  # The store has been deleted or replaced, so the next request fills it again.
+                self._view = self._loaded_for = None
+            return bodies
         return {}
 
     def _find_view(self, tip: Tip) -> CommitView | None:

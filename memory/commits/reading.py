@@ -45,7 +45,7 @@ def read_commits(git: Git, ancestors: Sequence[Ancestor], job: Job) -> list[tupl
 
 def base_of(ancestor: Ancestor) -> str:
     """Return what a commit's files are compared with. One that is stored with another base has to be read again."""
-    return _CUT_OFF if ancestor.is_cut_off else ancestor.parent
+    return _CUT_OFF if ancestor.is_cut_off else ancestor.first_parent
 
 
 def _to_stored(ancestor: Ancestor, timestamp: int, message: Message, changes: list[PathChange]) -> StoredCommit:

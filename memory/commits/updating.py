@@ -1,6 +1,7 @@
 """Bringing the stored commits up to one tip."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 
 import msgspec
@@ -23,9 +24,9 @@ def update_history(git: Git, store: CommitFile, tip: Tip, job: Job, *, force: bo
     Each batch is saved by itself, so a process that is killed loses one at most, and another process can use it.
     With `force`, stored commits are read again too. Raise `GitFailed` if git gives no answer.
     """
-    ancestors = git.ancestors(tip.head, tip.max_commits)
-    if ancestors is None:
+    if (by_date := git.ancestors(tip.head, tip.max_commits)) is None:
         raise GitFailed(git.failure or "git gave no answer")
+    ancestors = _put_children_first(by_date)
     commits: list[StoredCommit] = []
     interval = _PARTIAL_VIEW_SECONDS
     packed_at = time.monotonic()
@@ -38,6 +39,25 @@ def update_history(git: Git, store: CommitFile, tip: Tip, job: Job, *, force: bo
     whole = _pack_and_save(store, tip, len(ancestors), commits, job)
     store.prune(whole.ids, int(time.time()), spare=tip.max_commits)
     yield whole
+
+
+def _put_children_first(by_date: list[Ancestor]) -> list[Ancestor]:
+    """Move each commit behind its children, where equal or wrong dates have put it before one.
+
+    Following renames needs that order. To give it, git may walk the whole history, however long.
+    """
+    children_left = Counter(parent for ancestor in by_date for parent in ancestor.parents)
+    held_back: dict[str, Ancestor] = {}
+    ordered = []
+    for ancestor in by_date:
+        held_back[ancestor.id] = ancestor
+        due = [ancestor.id]
+        while due:
+            if (commit_id := due.pop()) in held_back and not children_left[commit_id]:
+                ordered.append(commit := held_back.pop(commit_id))
+                children_left.subtract(commit.parents)
+                due += commit.parents
+    return ordered
 
 
 def _load_or_read(git: Git, store: CommitFile, batch: list[Ancestor], job: Job, *, force: bool) -> list[StoredCommit]:

@@ -75,11 +75,19 @@ class Ancestor(NamedTuple):
     """A commit's place in a history."""
 
     id: str
-    parent: str
-    """The id of its first parent, or empty."""
-    is_merge: bool
+    parents: list[str]
     is_cut_off: bool
     """Whether it has parents that a shallow clone lacks."""
+
+    @property
+    def first_parent(self) -> str:
+        """The id of its first parent, or nothing."""
+        return self.parents[0] if self.parents else ""
+
+    @property
+    def is_merge(self) -> bool:
+        """Whether it has several parents."""
+        return len(self.parents) > 1
 
 
 class CommitText(NamedTuple):
@@ -302,12 +310,12 @@ class Git:
         return patches
 
     def ancestors(self, head: str, limit: int) -> list[Ancestor] | None:
-        """List a commit and its latest ancestors, newest first."""
+        """List a commit and its latest ancestors by date, so a parent may come before one of its children."""
         if (listed := self._run(_AS_COMMITTED, "rev-list", "--parents", f"--max-count={limit}", head, "--")) is None:
             return None
         cut_off = git_folder.shallow_commits(self._work_tree)
         return [
-            Ancestor(commit, parents[0] if parents else "", len(parents) > 1, commit in cut_off)
+            Ancestor(commit, parents, commit in cut_off)
             for commit, *parents in map(str.split, listed.decode().splitlines())
         ]
 
@@ -331,7 +339,7 @@ class Git:
     def files_changed_by(self, commits: Sequence[Ancestor]) -> dict[str, list[PathChange]] | None:
         """List what each commit changes from its first parent. Where content is missing, renames must be exact."""
         command = (_AS_COMMITTED, *_DIFF_COMMITS, "--root", "-z", "--name-status")
-        feed = "".join(f"{commit.id} {commit.parent}".strip() + "\n" for commit in commits).encode()
+        feed = "".join(f"{commit.id} {commit.first_parent}".strip() + "\n" for commit in commits).encode()
         for renames in ("-M", "-M100%"):
             if (fields := self._fields(*command, renames, feed=feed)) is not None:
                 changes: dict[str, list[PathChange]] = {}
@@ -342,7 +350,8 @@ class Git:
 
     def trace_lines(self, head: str, path: str, spans: Sequence[tuple[int, int]], seconds: float) -> Trace:
         """Follow lines of a file as `head` holds it back through its commits and renames, for at most this long."""
-        return self._trace([*(f"-L{first},{last}:{path}" for first, last in spans), head, "--"], seconds)
+        ranges = [f"-L{first},{last}:{path}" for first, last in spans]
+        return self._trace(["--date-order", *ranges, head, "--"], seconds)
 
     def trace_path(self, head: str, path: str, seconds: float, *, is_file: bool) -> Trace:
         """List the commits of a folder, or of a file through its renames, for at most this long."""

@@ -35,7 +35,7 @@ def _find_same(lines: list[str], committed: list[str], first: int, last: int) ->
 
 def _align(lines: list[str], committed: list[str], first: int, last: int) -> Span | None:
     """Find the committed lines that a span has kept or replaced."""
-    places = []
+    places: list[int] = []
     for action, old_start, old_end, start, end in SequenceMatcher(None, committed, lines).get_opcodes():
         shared_start, shared_end = max(start, first - 1), min(end, last)
         if shared_start < shared_end and action in ("equal", "replace"):

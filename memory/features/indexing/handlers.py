@@ -54,13 +54,13 @@ def index_path(request: Request, params: IndexPath) -> IndexReport:
         if was_watched and not request.work_tree.exists(target):
             return IndexReport(text="It is gone, and no longer watched.")
     report = indexer.scan(target, request.job, force=params.force)
-    if not target:
-        catch_up_history(request, force=params.force)
     if params.watch:
         indexer.watch(target)
     lines = [
         f"Indexed {format_count(report.indexed, 'file')}; {report.unchanged:,} unchanged, {report.removed:,} removed."
     ]
+    if not target and (remark := catch_up_history(request, force=params.force)):
+        lines.append(remark)
     if params.watch is not None:
         watched_above = [path or "." for path in indexer.watched_folders() if roots.is_under(target, path)]
         if watched_above:

@@ -18,23 +18,24 @@ TURNED_OFF = "History is turned off: `history.max_commits` is 0."
 SHALLOW = "This clone is shallow, so older commits are missing."
 
 
-def catch_up_history(request: Request, *, force: bool) -> None:
-    """Bring the history up to `HEAD`. A server leaves the first reading for a lull, since queries are about to come."""
+def catch_up_history(request: Request, *, force: bool) -> str | None:
+    """Bring the history up to `HEAD`, and return a remark if that fails.
+
+    A server leaves the first reading for a lull, since queries are about to come.
+    """
     if request.settings.history.max_commits and is_git_root(request.root):
         commits = request.project.commits
         if commits.exists or not request.mode.long_lived:
-            commits.wait(request.settings, request.job, force=force)
+            _, is_whole = commits.wait(request.settings, request.job, force=force)
+            return None if is_whole else _explain_partial(request)
+    return None
 
 
 def wait_for_history(request: Request) -> tuple[CommitView | None, str | None]:
     """Return the history, and a remark if it is partial. A command waits for all of it, since its process then ends."""
     commits = request.project.commits
     view, is_whole = commits.wait(request.settings, request.job, WAIT_SECONDS if request.mode.long_lived else math.inf)
-    if is_whole:
-        return view, None
-    if commits.failure:
-        return view, one_line(f"The history could not be read: {commits.failure}", 300)
-    return view, "The history is partial: some commits are still being read. Ask again shortly."
+    return view, None if is_whole else _explain_partial(request)
 
 
 def explain_history_limit(request: Request, view: CommitView | None) -> str | None:
@@ -54,3 +55,9 @@ def explain_no_history(request: Request, repository: str = "") -> str:
     if git.is_usable():
         return "There is no history: this branch has no commits yet."
     return one_line(f"There is no history: {git.failure or 'the project is not a git repository'}.", 300)
+
+
+def _explain_partial(request: Request) -> str:
+    if failure := request.project.commits.failure:
+        return one_line(f"The history could not be read: {failure}", 300)
+    return "The history is partial: some commits are still being read. Ask again shortly."
