@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from panel.browsing import MARKUP, button, card, field, go, window
+from support.commits import commit
 
 FILES = {
     "shop/prices.py": f"def round_up(n):\n    return n\n\n\ndef tariff(zone):\n    '''Price it.'''\n"
@@ -74,3 +75,18 @@ def test_code_is_read_from_a_hit_or_a_ref_and_along_its_links(scene, browser, pa
         go(chinese, "代码")
         read(chinese, "round_up", "名称、路径:行号、文件或文件夹")
         expect(links(chinese, "调用方")).to_have_text(["tariff"])
+
+
+def test_a_symbols_commits_are_shown_with_reverts_and_the_files_that_change_with_it(scene, page, memory):
+    commit(scene, "Open the shop", FILES)
+    edited = {path: FILES[path].replace("(zone)", "(area)") + "\n" for path in ("shop/prices.py", "guide.md")}
+    commit(scene, f"Call it an area\n\n{MARKUP}", edited)
+    scene.git("revert", "--no-edit", "HEAD")
+    go(page, "Code")
+    read(page, "shop/prices.py tariff")
+    button(page, "Show the commits").click()
+    commits = page.get_by_role("region", name="Commits", exact=True).locator("li")
+    expect(commits.locator("strong")).to_have_text(['Revert "Call it an area"', "Call it an area", "Open the shop"])
+    expect(commits.nth(1)).to_contain_text("reverted by")
+    expect(commits.nth(1).locator("p")).to_have_text(MARKUP)
+    expect(links(page, "Usually changed with it")).to_have_text(["guide.md"])

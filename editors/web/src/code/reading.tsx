@@ -9,6 +9,7 @@ import { forPeople } from '../core/wording'
 import { STATE_TONES } from '../notes/summary'
 import { Badge, Button, Copyable } from '../parts/controls'
 import { Loaded } from '../parts/states'
+import { History } from './history'
 import { CodeLink, citationOf, Trail } from './links'
 import { FolderMap } from './map'
 import { Listing, Row, Uses } from './uses'
@@ -59,6 +60,7 @@ export function Reading({ of }: { of: string }) {
             <Outline answer={answer} onMore={showMore} />
             <Candidates answer={answer} onMore={showMore} />
             {found === 'symbol' && <Uses of={of} />}
+            {path && <History of={of} />}
           </article>
         )
       }}
