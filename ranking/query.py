@@ -88,12 +88,8 @@ def parse_query(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:
     """Parse a query. `synonyms` are groups of phrases that mean the same."""
     text = text[:MAX_QUERY_CHARS].strip()
     words = words_of(text)
-    added = [
-        term._replace(weight=term.weight * weights.SYNONYM, is_literal=False)
-        for term in _synonym_terms(words, synonyms)
-    ]
     distinct: dict[str, Term] = {}
-    for term in (*literal_terms(text), *added, *_joined_neighbour_terms(words)):
+    for term in (*literal_terms(text), *derived_terms(words, synonyms)):
         distinct.setdefault(term.text, term)
     terms = list(distinct.values())[:MAX_TERMS]
     bare = text.strip("`")
@@ -128,6 +124,13 @@ def literal_terms(text: str) -> Iterator[Term]:
             if word not in STOP_WORDS:
                 root = stem(word)
                 yield Term(root, weights.VAGUE_VERB if root in _VAGUE_VERBS else 1.0, True)
+
+
+def derived_terms(words: list[str], synonyms: Sequence[Sequence[str]]) -> Iterator[Term]:
+    """Yield the terms that are added to these words: their synonyms, then their neighbours joined."""
+    for term in _synonym_terms(words, synonyms):
+        yield term._replace(weight=term.weight * weights.SYNONYM, is_literal=False)
+    yield from _joined_neighbour_terms(words)
 
 
 def rarity(found_in: int, text_count: int) -> float:

@@ -76,3 +76,81 @@ ANSWERING_SHARE = 0.8
 """A test or a document answers the query if one passage holds this share of it, and as much as any code does."""
 RESERVED_RANK = 3
 """The best answering test or document comes no lower than this."""
+
+# Bug reports. The two tables are fitted, and a file's score is the logarithm of its odds of being the one to change.
+REPORT_FILES = {
+    # What the report points at. Each runs from 0 to 1.
+    "traceback": 0.9,  # a frame lies in it; the innermost counts most
+    "named file": 1.4,
+    "named module": 0.3,
+    "named symbol": 1.1,
+    "quoted message": 0.9,  # the report repeats one of its strings
+    "copied from": 12.0,  # the whole text is a piece of it
+    # Its words, each over the best source file's.
+    "file words": 0.75,  # BM25F
+    "title words": 0.5,
+    "path words": 0.5,
+    "entry words": 1.0,  # BM25 of its best entry, in which rare words count twice over
+    "best passage": 1.3,
+    "entry name": 1.2,
+    "large file": -0.3,  # the logarithm of its size, beyond LARGE_FILE_WORDS
+    # History.
+    "similar commits": 2.2,
+    "closest commit": 1.1,
+    "role": 1.0,  # times REPORT_ROLES
+}
+"""What orders the files."""
+REPORT_ENTRIES = {
+    "traceback": 0.7,
+    "named symbol": 1.0,
+    "quoted message": 0.6,
+    "entry words": 2.9,
+    "best passage": 1.7,
+    "entry name": 1.4,
+    "entry length": 0.6,  # for each doubling
+    "function": 1.2,  # rather than a type, a value or loose lines
+}
+"""What orders the entries of one file."""
+ENTRY_GAP = 0.5
+"""The share of an entry's gap to its file's best that is taken off the file's score."""
+SAME_FILE_AGAIN = -0.4
+"""The same for each better entry in its file."""
+WORDS_FOR_ENTRIES = 3.0
+"""The further weight of "file words" while files are shortlisted."""
+
+REPORT_ROLES = {
+    Role.SOURCE: 0.0,
+    Role.HEADER: -1.5,
+    Role.RESOURCE: -3.0,
+    Role.EXAMPLE: -4.0,
+    Role.FOREIGN: -4.0,
+    Role.TEST: -5.5,
+    Role.DOC: -5.0,
+    Role.HISTORY: -6.5,
+    Role.UNREAD: 0.0,
+}
+REPORT_ASKED_ROLE = 0.0
+"""Replaces the role's penalty when the title is about a test, an example or a document."""
+NAMED_FILE_ROLE = 0.6
+"""The share of its role's penalty that is left for a file that the report names."""
+
+# A report's terms. A word counts 1 each time that it stands in the prose, up to REPEATS_K1 + 1 in all.
+TITLE_WORD, PASTED_WORD, REPEATS_K1 = 2.0, 0.5, 8.0
+HALF_WEIGHT_TERMS = 60  # a term that first appears after this many others weighs half
+UNNAMED_WORD = 0.5  # a factor, for a word that is in no symbol's or file's name
+REPORT_B, LARGE_FILE_WORDS = 0.85, 3000
+
+# The names that it holds. One that is written in the prose, with its class, weighs 1.
+BARE_NAME, PASTED_NAME, NAMED_FIELD = 0.8, 0.4, 0.5
+NAMESAKES_POWER = 0.7  # of the count of files that define it, by which a bare name's weight is divided
+MAX_FRAMES_AS_PATHS = 2  # so few frames are places that the reporter points at, and count as named files too
+
+# A quoted word counts 1, plus half of its rarity.
+CHANCE_QUOTE, SURE_QUOTE = 5.0, 12.0
+
+# History.
+VOTING_COMMITS, MAX_COMMIT_FILES = 30, 50
+VOTE_POWER = 3  # of a commit's score over the best one's
+GOOD_COMMIT_SCORE = 15.0  # a best commit that scores less is measured against this
+COMMIT_HALF_LIFE, OLD_COMMIT = 400, 0.5  # a commit's score fades to OLD_COMMIT, by half in so many later commits
+SIMILAR_FIX_SCORE = 40.0  # the best commit is named to the reader from this score on

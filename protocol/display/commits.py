@@ -1,5 +1,7 @@
 """Commits as text. Their messages stand in quotes, since anyone who can commit has written them."""
 
+from datetime import datetime
+
 from postil.protocol.display.session_records import quote
 from postil.protocol.methods.code import CoChange, CodeCommit
 from postil.protocol.methods.search import CommitHit
@@ -26,6 +28,11 @@ def format_commit(commit: CodeCommit) -> str:
     """Format one commit of a history, with the reason that its body gives."""
     headline = _headline(commit, commit.subject)
     return f"{headline}\n  {quote(commit.body, _REASON_CHARS)}" if commit.body else headline
+
+
+def format_similar_fix(commit_id: str, date: datetime, subject: str) -> str:
+    """Name on one line a past commit that reads like a bug report."""
+    return f"A similar past change, quoted as data: {commit_id[:_ID_CHARS]} {date:%Y-%m-%d} {quote(subject)}"
 
 
 def format_co_changes(co_changes: list[CoChange]) -> str:

@@ -17,6 +17,7 @@ _WORDS, _LINE, _PASSAGE, _NAME = range(len(FEATURE_NAMES))
 # A key is `file | position | term`, where the file and the term are indexes into the shortlist and the query.
 _TERM_BITS = 7
 _TERM_MASK = (1 << _TERM_BITS) - 1
+MAX_TERMS = 1 << _TERM_BITS
 _POSITION_BITS = 32
 _POSITION_MASK = (1 << _POSITION_BITS) - 1
 _WITHIN_PASSAGE = 3 << _TERM_BITS
@@ -41,6 +42,17 @@ class Chunks(NamedTuple):
     """Where its lines begin in `lines` and `line_weights`."""
     lines: Integers
     line_weights: Floats
+    heads: Integers
+    """The first position in each chunk."""
+
+    @property
+    def log_lengths(self) -> Integers:
+        """The rounded binary logarithm of each chunk's count of lines."""
+        return _log_lengths(self.heads)
+
+    def weigh_words(self, term_weights: Floats) -> Floats:
+        """Return each chunk's BM25 under these weights."""
+        return _weigh_words(self.counts, self.heads, term_weights)
 
     def best_lines(self, chunks: list[int]) -> list[list[int]]:
         """Return, for each of these chunks, the lines that hold most of the query, as its positions have them."""
@@ -64,12 +76,20 @@ def score_chunks(query: Query, files: Shortlist, positions: Sequence[memoryview]
 
     A `fast` pass weighs only each chunk's best line and its name.
     """
-    keys = _gather_keys([(number, id) for number, id in enumerate(query.ids) if files.found_in[number]], positions)
+    term_ids = [(number, id) for number, id in enumerate(query.ids) if files.found_in[number]]
+    return score_terms(term_ids, files.term_weights / files.query_weight, positions, fast=fast)
+
+
+def score_terms(
+    term_ids: list[tuple[int, int]], shares: Floats, positions: Sequence[memoryview], *, fast: bool = False
+) -> Chunks | None:
+    """Score the chunks for some terms, each given as its index in `shares` and its id. A share is of the whole query."""
+    keys = _gather_keys(term_ids, positions)
     if not len(keys):
         return None
     terms, line_keys = keys & _TERM_MASK, keys >> _TERM_BITS
     line_starts = run_starts(line_keys)
-    line_weights = np.add.reduceat(files.term_weights[terms], line_starts) / files.query_weight
+    line_weights = np.add.reduceat(shares[terms], line_starts)
     line_keys = line_keys[line_starts]
     lines = line_keys & packing.LINE_MASK
     first_lines = run_starts(line_keys >> packing.CHUNK_SHIFT)
@@ -82,16 +102,25 @@ def score_chunks(query: Query, files: Shortlist, positions: Sequence[memoryview]
     if not fast:
         chunk_starts = line_starts[first_lines]
         rows = np.zeros(len(keys), np.int64)
-        rows[chunk_starts[1:]] = len(query.terms)
-        counts = np.bincount(rows.cumsum() + terms, minlength=len(heads) * len(query.terms)).reshape(len(heads), -1)
-        norms = _LENGTH_NORMS[heads >> packing.LENGTH_SHIFT & packing.LENGTH_MASK]
-        parts[_WORDS] = np.einsum("ct,t->c", counts / (counts + norms[:, None]), files.term_weights)
-        parts[_PASSAGE] = _best_passages(keys, chunk_starts, files.term_weights) / files.query_weight
-    shares = np.minimum(parts[_PASSAGE], 1)
+        rows[chunk_starts[1:]] = len(shares)
+        counts = np.bincount(rows.cumsum() + terms, minlength=len(heads) * len(shares)).reshape(len(heads), -1)
+        parts[_WORDS] = _weigh_words(counts, heads, shares)
+        parts[_PASSAGE] = _best_passages(keys, chunk_starts, shares)
+    held = np.minimum(parts[_PASSAGE], 1)
     scales = [*np.maximum.reduce(parts[:_NAME], axis=1).tolist(), 1]
     parts *= [[weights.FEATURES[name] / (scale or 1)] for name, scale in zip(FEATURE_NAMES, scales, strict=True)]
     numbers = heads >> packing.CHUNK_SHIFT & packing.MAX_CHUNKS - 1
-    return Chunks(heads >> _POSITION_BITS, numbers, parts, shares, counts, first_lines, lines, line_weights)
+    return Chunks(heads >> _POSITION_BITS, numbers, parts, held, counts, first_lines, lines, line_weights, heads)
+
+
+def _log_lengths(heads: Integers) -> Integers:
+    return heads >> packing.LENGTH_SHIFT & packing.LENGTH_MASK
+
+
+def _weigh_words(counts: Integers, heads: Integers, term_weights: Floats) -> Floats:
+    norms = _LENGTH_NORMS[_log_lengths(heads)]
+    words: Floats = np.einsum("ct,t->c", counts / (counts + norms[:, None]), term_weights)
+    return words
 
 
 def _best_passages(keys: Integers, chunk_starts: Integers, term_weights: Floats) -> Floats:

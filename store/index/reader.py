@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from postil.protocol.extracted.entries import Section, Symbol
-from postil.protocol.extracted.records import DOCUMENT_ROLES, Role, StoredText
+from postil.protocol.extracted.records import DOCUMENT_ROLES, PRODUCTION_ROLES, Role, StoredText
 from postil.ranking.index.files import Matches
 from postil.ranking.index.packing import Integers
 from postil.ranking.words import name_key
@@ -19,8 +19,10 @@ _decode_symbol = msgspec.msgpack.Decoder(Symbol).decode
 _decode_section = msgspec.msgpack.Decoder(Section).decode
 _FILE_COLUMNS = "f.id, f.path, f.digest, f.stamp, f.role, f.entries, f.has_text"
 _JOIN_FILE = f"JOIN files f ON f.id = e.id >> {ENTRY_BITS}"
+_IS_PRODUCTION = role_condition(PRODUCTION_ROLES)
 _SELECT_FILE = f"SELECT {_FILE_COLUMNS} FROM files f WHERE id = ?"
 _SELECT_ENTRY = "SELECT packed FROM entries WHERE id = ?"
+_SELECT_ENTRIES = f"SELECT packed FROM entries WHERE id >= :file << {ENTRY_BITS} AND id < :file + 1 << {ENTRY_BITS}"
 
 
 class File(NamedTuple):
@@ -99,6 +101,16 @@ class Reader:
         )
         return list(map(NamedEntry._make, rows))
 
+    def symbols_named(self, name: str, limit: int) -> list[NamedEntry]:
+        """Find the project's own symbols of this name, in any letter case. If there are over `limit`, return none."""
+        rows = self._connection.execute(
+            f"""SELECT f.id, e.id & {(1 << ENTRY_BITS) - 1}, e.name, e.qualified_name, e.standing, f.path
+                FROM entries e {_JOIN_FILE} WHERE e.name_key = ? AND e.name = ? COLLATE NOCASE AND {_IS_PRODUCTION}
+                LIMIT ?""",
+            (name_key(name), name, limit + 1),
+        ).fetchall()
+        return list(map(NamedEntry._make, rows)) if len(rows) <= limit else []
+
     def files(self, ids: list[int]) -> list[File]:
         """Fetch the files that have these ids."""
         cached = self._postings.files
@@ -165,7 +177,9 @@ class Reader:
 
     def entries(self, file: File) -> list[Symbol | Section]:
         """Fetch all of a file's symbols or sections, in order."""
-        return [self.entry(file, number) for number in range(file.entry_count)]
+        rows = self._connection.execute(_SELECT_ENTRIES, {"file": file.id})
+        decode = _decode_section if file.is_document else _decode_symbol
+        return [decode(packed) for (packed,) in rows]
 
     def entry(self, file: File, number: int) -> Symbol | Section:
         """Fetch one of a file's symbols or sections, by its position."""
@@ -188,8 +202,8 @@ class Reader:
                 ORDER BY length(path) - length(replace(path, '/', '')), path""",
             {"folder": folder},
         ).fetchall()
-        sql = f"SELECT packed FROM entries WHERE id >= :file << {ENTRY_BITS} AND id < :file + 1 << {ENTRY_BITS}"
-        rows = ((id, packed) for (id,) in files for (packed,) in self._connection.execute(sql, {"file": id}).fetchall())
+        execute = self._connection.execute
+        rows = ((id, packed) for (id,) in files for (packed,) in execute(_SELECT_ENTRIES, {"file": id}).fetchall())
         return [(id, _decode_symbol(packed)) for id, packed in islice(rows, limit)]
 
     def files_with_names_like(self, letters: str, limit: int) -> list[str]:

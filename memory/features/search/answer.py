@@ -14,11 +14,13 @@ from postil.memory.features.search.session_records import point_to_session
 from postil.memory.features.search.sources import RERANK_DEPTH, SOURCES
 from postil.memory.features.search.variants import merge_variant_hits
 from postil.memory.request import Request
+from postil.protocol.display.commits import format_similar_fix
 from postil.protocol.display.hits import format_hits
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.search import Answer, AnyHit, FileHit, Hit, QueryMemory, SymbolHit
 from postil.protocol.text import format_count, one_line
 from postil.ranking.query import parse_query
+from postil.ranking.reports.report import MAX_REPORT_CHARS, is_report
 from postil.ranking.words import split_identifier, stem
 
 _MAX_NAMESAKES = 3
@@ -30,9 +32,11 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
     if params.type in ("all", "symbol", "doc"):
         backfill_for_search(request)
     listing = None if params.type in ("symbol", "doc", "commit") else parse_listing(params.query)
+    if listing and is_report(params.query):
+        listing = None
     search = plan_search(request, params, listing)
     hits = _find_hits(search)
-    if not hits and not search.total and search.query.text != params.query.strip():
+    if listing and not hits and not search.total and search.query.text != params.query.strip():
         # It was taken for a listing, but "All tasks run twice" is a search.
         search = plan_search(request, params, None)
         hits = _find_hits(search)
@@ -53,6 +57,8 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
         search.remarks.append(
             one_line(f"There is no file or folder {missing[0]}. `files` takes paths from the root.", 300)
         )
+    if search.report and len(params.query) > MAX_REPORT_CHARS:
+        search.remarks.append(f"Only the first {MAX_REPORT_CHARS:,} characters of the query were read.")
     if search.total is None:
         hits = hits[params.offset : search.count]
     elif search.total > search.count:
@@ -62,6 +68,8 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
     footer = _describe_tasks(request) if params.type == "all" and search.type != "task" and search.has_store else []
     if params.type == "all" and search.type == "all" and search.has_store and not params.offset:
         footer += point_to_session(search)
+    if search.similar_fix and not params.offset:
+        footer.insert(0, format_similar_fix(search.similar_fix.id, search.similar_fix.date, search.similar_fix.subject))
     namesakes = _find_namesakes(search) if listing and not params.offset else []
     footer += [one_line(f"Code with that name: {hit.citation} {hit.qualified_name}", 300) for hit in namesakes]
     text = format_hits(hits, [*search.remarks, *footer], params.offset, request.settings.search.max_text_chars)
@@ -74,7 +82,7 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
 def _find_hits(search: Search) -> Sequence[Hit]:
     """Run the search, and also the query's variants if the host has asked its model for them beforehand."""
     settings, source = search.request.settings, SOURCES[search.type]
-    if not settings.host_model.expansion or search.is_listing:
+    if not settings.host_model.expansion or search.is_listing or search.report:
         return source(search)
     variants = search.request.project.pending_prompts.variants.get(search.params.query)
     if not variants:

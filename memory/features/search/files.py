@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 from msgspec import UNSET, UnsetType
 
+from postil.memory.commits.view import Commit
 from postil.memory.features.search.citations import Citations
 from postil.memory.features.search.excerpts import find_matches, read_named_source
 from postil.memory.features.search.fresh import read_fresh
 from postil.memory.features.search.links import find_linked_sections, find_linked_symbols
 from postil.memory.features.search.ranker import Ranking, rank
+from postil.memory.features.search.report_ranker import find_similar_fix, gather_evidence, rank_report
 from postil.memory.features.search.unread import remark_on_unread
 from postil.memory.request import Request
 from postil.protocol.extracted.entries import Section, Symbol
@@ -20,6 +22,7 @@ from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, Sy
 from postil.protocol.secrets import redact, redact_start
 from postil.protocol.text import clip
 from postil.ranking.query import Query
+from postil.ranking.reports.report import Report
 from postil.ranking.words import text_terms
 from postil.store.index.reader import File, Reader
 
@@ -38,6 +41,10 @@ class FileHits(NamedTuple):
     """A remark on files that are not searched, if the answer may lie in one."""
     unknown_names: tuple[str, ...] = ()
     """The query's identifiers that no file holds."""
+    similar_fix: Commit | None = None
+    """For a report, the commit that reads most like it and changed the first hit's file, if it is close."""
+    probability: float = 0.0
+    """For a report, how likely it is that the first hit's file is the one to change."""
 
 
 def search_files(request: Request, query: Query, type: str, count: int, explain: bool) -> tuple[FileHits, bool]:
@@ -48,6 +55,24 @@ def search_files(request: Request, query: Query, type: str, count: int, explain:
         ranking = rank(reader, query, roles, count, citations, loose_lines=type == "all", explain=explain)
         hits = _build_hits(reader, query, ranking, citations, explain)
         return FileHits(hits, remark_on_unread(reader, query, ranking), _find_unknown_names(query, ranking))
+
+    found, is_current = read_fresh(request, search, lambda found: [hit.path for hit in found.hits])
+    return found or FileHits([]), is_current
+
+
+def search_report(
+    request: Request, query: Query, report: Report, type: str, count: int, explain: bool
+) -> tuple[FileHits, bool]:
+    """Return the best `count` hits for a bug report, and whether the index was up to date."""
+
+    def search(reader: Reader, citations: Citations) -> FileHits:
+        view = request.project.commits.ready(request.settings)
+        evidence = gather_evidence(reader, query, report, _ROLES_BY_TYPE[type], citations, view)
+        ranking = rank_report(evidence, query, count, loose_lines=type == "all")
+        hits = _build_hits(reader, query, ranking, citations, explain)
+        similar_fix = find_similar_fix(evidence, hits[0].path) if evidence and hits else None
+        unread = None if hits else remark_on_unread(reader, query, ranking)
+        return FileHits(hits, unread, (), similar_fix, ranking.probability)
 
     found, is_current = read_fresh(request, search, lambda found: [hit.path for hit in found.hits])
     return found or FileHits([]), is_current

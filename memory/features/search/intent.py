@@ -17,8 +17,10 @@ from postil.protocol.errors import BadParams, PostilError
 from postil.protocol.methods.search import QueryMemory
 from postil.protocol.stored.notes import Kind
 from postil.ranking.query import Query, parse_query
+from postil.ranking.reports.report import Report, is_report, parse_report
 
 if TYPE_CHECKING:
+    from postil.memory.commits.view import Commit
     from postil.memory.features.semantic import SemanticQuery
 
 _DEFAULT_LIMIT = 8
@@ -49,6 +51,10 @@ class Search:
     """The query's identifiers that no file holds, if the whole project was searched."""
     total: int | None = None
     """How many items a listing has in all. A source that sets it returns only the page that was asked for."""
+    report: Report | None = None
+    """The query read as a bug report, if it is one and code is searched."""
+    similar_fix: "Commit | None" = None
+    """A past commit that reads like the report, and changed the first hit's file."""
     is_variant: bool = False
     """Whether the query is a rewording by the host's model."""
 
@@ -96,7 +102,10 @@ def plan_search(request: Request, params: QueryMemory, listing: Listing | None) 
     note_filter = NoteFilter(
         kinds, params.status or "active", params.scope, params.author, params.tags, params.files, params.anchor_state
     )
-    return Search(request, params, type, query, note_filter, params.limit or limit, is_listing, _has_store(request))
+    search = Search(request, params, type, query, note_filter, params.limit or limit, is_listing, _has_store(request))
+    if type in ("all", "symbol") and is_report(text):
+        search.report = parse_report(text, request.settings.search.synonyms)
+    return search
 
 
 def _resolve_files(request: Request, files: list[str]) -> tuple[str, ...]:

@@ -47,6 +47,8 @@ class Ranking(NamedTuple):
     matcher: LineMatcher
     unknown_identifiers: frozenset[str] = frozenset()
     """The terms of the query's compound names that no file holds."""
+    probability: float = 0.0
+    """For a report, how likely it is that the first result's file is the one to change."""
 
 
 def rank(

@@ -45,13 +45,20 @@ def _find_all_hits(search: Search) -> Sequence[Hit]:
 def _find_file_hits(search: Search) -> Sequence[Hit]:
     """Search the code and the documents, and remark on an index that is not complete."""
     # numpy is slow to import, and commands that only read notes never come here.
-    from postil.memory.features.search.files import search_files
+    from postil.memory.features.search.files import search_files, search_report
     from postil.memory.features.search.sections import blend_section_scores
 
     request, indexer = search.request, search.request.project.indexer
-    semantic = search.semantic if search.type != "symbol" else None
+    # Sections that only resemble a report would push its code down.
+    semantic = search.semantic if search.type != "symbol" and not search.report else None
     count = max(search.count, RERANK_DEPTH) if semantic else search.count
-    found, is_current = search_files(request, search.query, search.type, count, search.params.explain)
+    if search.report:
+        found, is_current = search_report(
+            request, search.query, search.report, search.type, count, search.params.explain
+        )
+        search.similar_fix = found.similar_fix
+    else:
+        found, is_current = search_files(request, search.query, search.type, count, search.params.explain)
     hits = found.hits
     if semantic and indexer.exists:
         hits = blend_section_scores(request, search.query, hits, semantic, search.params.explain)[: search.count]

@@ -1,0 +1,153 @@
+"""Read a bug report: which of its words count and how much, and which places, names and messages it holds."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from postil.protocol.extracted.records import Role
+from postil.protocol.patterns import lazy_pattern
+from postil.ranking import weights
+from postil.ranking.query import Term, derived_terms, literal_terms
+from postil.ranking.reports.parts import Parts, clean_lines, split_parts
+from postil.ranking.reports.places import find_modules, find_paths
+from postil.ranking.reports.quotes import Trigram, trigrams_of
+from postil.ranking.reports.tracebacks import Frame, find_frames
+from postil.ranking.words import is_cjk, split_identifier, tokens, words_of
+
+MAX_REPORT_CHARS = 30_000
+_MIN_WORDS_ON_ONE_LINE = 40
+_MIN_WORDS_ON_LINES = 12
+_MIN_WORDS_WITH_FRAME = 3
+_MAX_TERMS = 400
+_MAX_NAMES = 120
+_MAX_PLACE_TERMS = 100
+_MIN_NAME_CHARS = 3
+
+_CODE_SPAN = lazy_pattern(r"`([^`\n]++)`")
+_REFERENCE = lazy_pattern(r"(?<![\w$])([A-Za-z_$][\w$]*+(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*+)*+)(\(?)")
+_NAME = lazy_pattern(r"[\w$]++")
+_TITLE_ROLES = {
+    Role.TEST: lazy_pattern(r"(?i)^\W*+(?:tests?\s*+[:(\]]|(?:add|write) (?:\w++ ){0,2}tests?\b)|\bflaky\b"),
+    Role.EXAMPLE: lazy_pattern(r"(?i)^\W*+examples?\s*+[:(\]]|\bin the (?:\w++ )?example"),
+    Role.DOC: lazy_pattern(
+        r"(?i)^\W*+(?:(?:docs?|documentation)\s*+[:(\]]|how\b)|\b(?:typos?|readme)\b|\bin the (?:docs|guide|manual)\b"
+        r"|^(?:怎么|怎样|如何|文档)"
+    ),
+}
+
+
+class Name(NamedTuple):
+    """How a report writes an identifier."""
+
+    weight: float
+    owners: frozenset[str]
+    """What stands before it, in lower case: `cart` for `Cart.total`."""
+
+
+class Report(NamedTuple):
+    """What a report says about where to look."""
+
+    terms: list[Term]
+    """Each is weighted by how often, how early and in which part it stands."""
+    title_weights: list[float]
+    """Each term's weight in the title alone."""
+    frames: list[Frame]
+    paths: list[str]
+    """The files that it names outside any traceback."""
+    modules: list[list[str]]
+    """The dotted names that may start with a module, each as its parts."""
+    names: dict[str, Name]
+    trigrams: frozenset[Trigram]
+    """Its runs of three words, by which a quoted message is found."""
+    asks_for: frozenset[Role]
+    """The kinds of file that its title is about, such as documents."""
+    text: str
+
+
+def is_report(text: str) -> bool:
+    """Tell whether a query is to be read as a report: it is long, has several lines, or holds a traceback's frame."""
+    text = text[:MAX_REPORT_CHARS].strip()
+    # Chinese has no spaces, and about two characters to a word.
+    words = len(text.split()) + (0 if text.isascii() else sum(map(is_cjk, text)) // 2)
+    if words >= (_MIN_WORDS_ON_LINES if "\n" in text else _MIN_WORDS_ON_ONE_LINE):
+        return True
+    return (
+        words >= _MIN_WORDS_WITH_FRAME and "." in text and any(frame.line for frame in find_frames(clean_lines(text)))
+    )
+
+
+def parse_report(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Report:
+    """Parse a report. `synonyms` are groups of phrases that mean the same."""
+    text = text[:MAX_REPORT_CHARS]
+    lines = clean_lines(text)
+    parts, frames = split_parts(lines), find_frames(lines)
+    # A traceback's outer frames name files and modules that have nothing to do with the fault.
+    framed = {frame.row for frame in frames} if len(frames) > weights.MAX_FRAMES_AS_PATHS else set()
+    unframed = "\n".join(line for row, line in enumerate(lines) if row not in framed)
+    paths = find_paths(unframed)
+    places = " ".join(path.rpartition("/")[2] for path in (*(frame.path for frame in frames), *paths))
+    terms, title_weights = _weigh_terms(parts, places, synonyms)
+    return Report(
+        terms,
+        title_weights,
+        frames,
+        paths,
+        find_modules(unframed),
+        _find_names(parts),
+        frozenset(trigram for line in {*parts.prose, *parts.pasted} for trigram in trigrams_of(line)),
+        frozenset(role for role, pattern in _TITLE_ROLES.items() if pattern.search(parts.title)),
+        text,
+    )
+
+
+def _weigh_terms(parts: Parts, places: str, synonyms: Sequence[Sequence[str]]) -> tuple[list[Term], list[float]]:
+    """Return the terms, with those of the title first, and their weights in the title.
+
+    The names of its files are always among them, since only a file that holds a term is looked at.
+    """
+    distinct: dict[str, Term] = {}
+    counts: dict[str, float] = {}
+
+    def add(term: Term, count: float) -> None:
+        if len(term.text) > 1 and not term.text.isdigit():
+            distinct.setdefault(term.text, term)
+            counts[term.text] = counts.get(term.text, 0) + count
+
+    for term in (*literal_terms(parts.title), *derived_terms(words_of(parts.title), synonyms)):
+        add(term, weights.TITLE_WORD)
+    in_title = set(distinct)
+    for lines, worth in ((parts.prose, 1.0), (parts.pasted, weights.PASTED_WORD)):
+        for token, count in Counter(tokens("\n".join(lines))).items():
+            for term in literal_terms(token):
+                add(term, worth * count)
+    kept = dict(list(distinct.items())[:_MAX_TERMS])
+    for term in list(dict.fromkeys(literal_terms(places)))[:_MAX_PLACE_TERMS]:
+        kept.setdefault(term.text, term)
+
+    terms = []
+    for place, (text, term) in enumerate(kept.items()):
+        count = counts.get(text, weights.PASTED_WORD)
+        repeated = count * (weights.REPEATS_K1 + 1) / (count + weights.REPEATS_K1)
+        terms.append(term._replace(weight=term.weight * repeated / (1 + place / weights.HALF_WEIGHT_TERMS)))
+    return terms, [term.weight * (text in in_title) for text, term in kept.items()]
+
+
+def _find_names(parts: Parts) -> dict[str, Name]:
+    """Find the words that are written as code: compound, qualified, called or in backticks."""
+    names: dict[str, Name] = {}
+    for lines, weight in (([parts.title, *parts.prose], 1.0), (parts.pasted, weights.PASTED_NAME)):
+        for name, owner in _read_names("\n".join(lines)):
+            if name in names or len(names) < _MAX_NAMES:
+                known = names.get(name, Name(weight, frozenset()))
+                names[name] = known._replace(owners=known.owners | {owner.lower()}) if owner else known
+    return names
+
+
+def _read_names(text: str) -> Iterator[tuple[str, str]]:
+    """Yield each name that is written as code, with the one before it, if any."""
+    in_backticks = set(_NAME.findall(" ".join(_CODE_SPAN.findall(text))))
+    for reference, bracket in dict.fromkeys(_REFERENCE.findall(text)):
+        chain = _NAME.findall(reference)
+        if bracket or len(chain) > 1 or reference in in_backticks or len(split_identifier(reference)) > 1:
+            owned = zip(chain, ["", *chain], strict=False)
+            yield from ((name, owner) for name, owner in owned if len(name) >= _MIN_NAME_CHARS)
