@@ -69,6 +69,8 @@ class Project:
         """The background tasks that record which files and symbols a session has touched."""
         self.mapping = self.scheduler.new_group("mapping")
         """The background tasks that list the project for a session's first map."""
+        self.guessing = self.scheduler.new_group("guessing")
+        """The background tasks that find the likely places for the report that opens a session."""
         self.hook_queue = HookQueue(home, self.indexer.folder)
         self.dequeued: set[QueuedFile] = set()
         """The items of that queue which this process is indexing."""

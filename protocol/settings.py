@@ -148,6 +148,7 @@ class PromptSettings(SettingsTable, frozen=True):
     briefing: Annotated[
         bool, Meta(description="Start a session with the last summary, recent work, goals and decisions.")
     ] = True
+    places: Annotated[bool, Meta(description="Name the likely places when a session opens with a bug report.")] = True
     pages: Annotated[bool, Meta(description="Show the global `MEMORY.md` and the project's top-level pages.")] = True
     task_card: Annotated[bool, Meta(description="Show the session's task when it has changed.")] = True
     recall: Annotated[bool, Meta(description="Recall notes by trigger, anchor and words.")] = True

@@ -63,6 +63,11 @@ def score_messages(postings: Postings, terms: Sequence[Term]) -> Floats:
     return np.bincount(postings.messages[places], gains, postings.message_count).astype(np.float64, copy=False)
 
 
+def score_full_match(postings: Postings, terms: Sequence[Term]) -> float:
+    """Return about what a message would score that holds every literal term once."""
+    return full_query_weight(terms, _find_runs(postings, terms)[1].tolist(), postings.message_count)
+
+
 def cover_query(postings: Postings, terms: Sequence[Term]) -> Floats:
     """Return the share of the query that each message holds, by rarity. It is 0 where that is too little to match."""
     starts, counts = _find_runs(postings, terms)

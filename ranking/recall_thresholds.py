@@ -96,3 +96,6 @@ MARGIN_CHARS = 900  # its budget, frame included
 # What a session remembers.
 MAX_HELD_CALLS = 64  # the latest held calls, whose retries are recognised
 MAX_LOGGED_SKIPS = 200  # the withheld notes logged for one block, and remembered so that none is logged twice
+
+MIN_PLACE_PROBABILITY = 0.5
+"""How likely the best file for a bug report must be, before an agent is told of it unasked."""

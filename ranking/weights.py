@@ -80,28 +80,29 @@ RESERVED_RANK = 3
 # Bug reports. The two tables are fitted, and a file's score is the logarithm of its odds of being the one to change.
 REPORT_FILES = {
     # What the report points at. Each runs from 0 to 1.
-    "traceback": 0.9,  # a frame lies in it; the innermost counts most
+    "traceback": 1.6,  # 1 for the innermost frame in the project, 1/2 for the next, and so on
     "named file": 1.4,
-    "named module": 0.3,
-    "named symbol": 1.1,
+    "named module": 0.8,
+    "named symbol": 1.0,
     "quoted message": 0.9,  # the report repeats one of its strings
     "copied from": 12.0,  # the whole text is a piece of it
     # Its words, each over the best source file's.
-    "file words": 0.75,  # BM25F
-    "title words": 0.5,
-    "path words": 0.5,
-    "entry words": 1.0,  # BM25 of its best entry, in which rare words count twice over
-    "best passage": 1.3,
-    "entry name": 1.2,
-    "large file": -0.3,  # the logarithm of its size, beyond LARGE_FILE_WORDS
+    "file words": 0.3,  # BM25F
+    "title words": 0.35,
+    "path words": 0.4,
+    "entry words": 0.4,  # BM25 of its best entry, in which rare words count twice over
+    "best passage": 0.85,
+    "entry name": 1.0,
+    "likely entries": 0.5,  # the logarithm of its entries' odds under REPORT_ENTRIES, over the best file's
+    "large file": -0.75,  # the logarithm of its size, beyond LARGE_FILE_WORDS
     # History.
-    "similar commits": 2.2,
-    "closest commit": 1.1,
+    "commit history": 1.85,
+    "closest commit": 1.4,
     "role": 1.0,  # times REPORT_ROLES
 }
 """What orders the files."""
 REPORT_ENTRIES = {
-    "traceback": 0.7,
+    "traceback": 1.5,
     "named symbol": 1.0,
     "quoted message": 0.6,
     "entry words": 2.9,
@@ -136,21 +137,26 @@ NAMED_FILE_ROLE = 0.6
 
 # A report's terms. A word counts 1 each time that it stands in the prose, up to REPEATS_K1 + 1 in all.
 TITLE_WORD, PASTED_WORD, REPEATS_K1 = 2.0, 0.5, 8.0
-HALF_WEIGHT_TERMS = 60  # a term that first appears after this many others weighs half
-UNNAMED_WORD = 0.5  # a factor, for a word that is in no symbol's or file's name
+HALF_WEIGHT_TERMS = 35  # a term that first appears after this many others weighs half
+UNNAMED_WORD = 0.4  # a factor, for a word that is in no symbol's or file's name
+REPORT_MATCH = 0.6  # the share of a short query's least match that is enough for an answer
+GOOD_SHARE = 0.3  # if no file holds this share of the report, its words count for less
 REPORT_B, LARGE_FILE_WORDS = 0.85, 3000
 
 # The names that it holds. One that is written in the prose, with its class, weighs 1.
 BARE_NAME, PASTED_NAME, NAMED_FIELD = 0.8, 0.4, 0.5
 NAMESAKES_POWER = 0.7  # of the count of files that define it, by which a bare name's weight is divided
+SURE_POINTER = 0.8  # a frame, name or quotation of this weight is by itself good reason to think of its file
 MAX_FRAMES_AS_PATHS = 2  # so few frames are places that the reporter points at, and count as named files too
 
 # A quoted word counts 1, plus half of its rarity.
 CHANCE_QUOTE, SURE_QUOTE = 5.0, 12.0
 
 # History.
-VOTING_COMMITS, MAX_COMMIT_FILES = 30, 50
+VOTING_COMMITS, MAX_COMMIT_FILES = 60, 50
 VOTE_POWER = 3  # of a commit's score over the best one's
 GOOD_COMMIT_SCORE = 15.0  # a best commit that scores less is measured against this
-COMMIT_HALF_LIFE, OLD_COMMIT = 400, 0.5  # a commit's score fades to OLD_COMMIT, by half in so many later commits
-SIMILAR_FIX_SCORE = 40.0  # the best commit is named to the reader from this score on
+COMMIT_HALF_LIFE, OLD_COMMIT = 400, 0.7  # a commit's score fades to OLD_COMMIT, by half in so many later commits
+POINTING_VOTE = 0.5  # a file with such a vote is a result even if it shares no word with the report
+SIMILAR_FIX_SCORE = 50.0  # the best commit is named to the reader from this score on
+SAME_FIX_SHARE = 0.4  # or if it holds this share of the report, which is also good reason to think of its files

@@ -30,9 +30,10 @@ def format_commit(commit: CodeCommit) -> str:
     return f"{headline}\n  {quote(commit.body, _REASON_CHARS)}" if commit.body else headline
 
 
-def format_similar_fix(commit_id: str, date: datetime, subject: str) -> str:
+def format_similar_fix(commit_id: str, date: datetime, subject: str, reverted_by: str | None) -> str:
     """Name on one line a past commit that reads like a bug report."""
-    return f"A similar past change, quoted as data: {commit_id[:_ID_CHARS]} {date:%Y-%m-%d} {quote(subject)}"
+    label = f" [REVERTED by {reverted_by[:_ID_CHARS]}]" if reverted_by else ""
+    return f"A similar past change, quoted as data: {commit_id[:_ID_CHARS]} {date:%Y-%m-%d}{label} {quote(subject)}"
 
 
 def format_co_changes(co_changes: list[CoChange]) -> str:

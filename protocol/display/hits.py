@@ -81,6 +81,11 @@ def abridge_later(hits: Sequence[Hit]) -> list[Hit]:
     return [*hits[:_DETAILED_HITS], *map(_abridge, hits[_DETAILED_HITS:])]
 
 
+def hit_headline(hit: Hit) -> str:
+    """Format a hit as one short line."""
+    return hit_lines(_abridge(hit))[0]
+
+
 def hit_lines(hit: Hit, *, shows_source: bool = False) -> list[str]:
     """Format one hit: a line that begins with where it is, then its details."""
     if shows_source and isinstance(hit, SymbolHit) and hit.source:

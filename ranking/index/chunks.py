@@ -83,7 +83,7 @@ def score_chunks(query: Query, files: Shortlist, positions: Sequence[memoryview]
 def score_terms(
     term_ids: list[tuple[int, int]], shares: Floats, positions: Sequence[memoryview], *, fast: bool = False
 ) -> Chunks | None:
-    """Score the chunks for some terms, each given as its index in `shares` and its id. A share is of the whole query."""
+    """Score the chunks for some terms, each given as its index in `shares` of the query, and its id."""
     keys = _gather_keys(term_ids, positions)
     if not len(keys):
         return None

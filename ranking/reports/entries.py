@@ -1,6 +1,6 @@
 """The second pass for a report: measure the symbols, sections and loose lines of the shortlisted files."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from postil.ranking.reports.tracebacks import Frame
 Entry = Symbol | Section
 Key = tuple[int, int]
 """An entry's file, as an index into the shortlist, and its number in that file."""
+Marks = dict[str, dict[Key, float]]
+"""For each feature that few entries have, such as a frame, those entries."""
 
 _CALLABLE_KINDS = ("function", "method", "constructor")
 
@@ -39,17 +41,21 @@ def measure_entries(
     matched: chunks.Chunks | None,
     rare_term_weights: Floats,
     entries: Sequence[Sequence[Entry]],
+    marks: Marks,
+    *,
+    strength: float,
     is_code: NDArray[np.bool_],
-    pointers: Mapping[str, Mapping[Key, float]],
+    is_pointed_at: NDArray[np.bool_],
 ) -> Candidates:
-    """Measure the entries that hold a term, and those that one of the `pointers` names.
+    """Measure the entries that hold a term or are marked. `entries` and the two masks have an item for each file.
 
-    `entries` and `is_code` have an item for each file. A pointer is a feature that few entries have, such as a frame.
+    A file that is pointed at must have a result, so if it shares no word with the report, all of its entries count.
     """
     keys = list(zip(matched.files.tolist(), matched.numbers.tolist(), strict=True)) if matched else []
-    rows = {
-        key: row for row, key in enumerate(dict.fromkeys([*keys, *(key for by in pointers.values() for key in by)]))
-    }
+    marked = [key for values_by_key in marks.values() for key in values_by_key]
+    wordless = sorted({*is_pointed_at.nonzero()[0].tolist()} - {file for file, _ in keys})
+    others = [(file, number) for file in wordless for number in range(len(entries[file]))]
+    rows = {key: row for row, key in enumerate(dict.fromkeys([*keys, *marked, *others]))}
     files, numbers = np.array(list(rows), np.int64).reshape(-1, 2).T
     features: Features = {name: np.zeros(len(rows)) for name in weights.REPORT_ENTRIES}
     if matched:
@@ -59,9 +65,9 @@ def measure_entries(
             "entry name": matched.parts[chunks.FEATURE_NAMES.index("entry name")],
         }
         for name, values in by_words.items():
-            features[name][: len(keys)] = scale_by_best(values, is_code[matched.files])
+            features[name][: len(keys)] = strength * scale_by_best(values, is_code[matched.files])
         features["entry length"][: len(keys)] = matched.log_lengths
-    for name, values_by_key in pointers.items():
+    for name, values_by_key in marks.items():
         features[name][[rows[key] for key in values_by_key]] = list(values_by_key.values())
     found = (entries[file][number] if number < len(entries[file]) else None for file, number in rows)
     features["function"][:] = [isinstance(entry, Symbol) and entry.kind in _CALLABLE_KINDS for entry in found]

@@ -56,7 +56,16 @@ def has_match(report: Report, matches: Matches, term_weights: TermWeights) -> bo
     plain = [term._replace(weight=1.0) for term in report.terms]
     held = np.bincount(matches.slots, term_weights.rarities[matches.terms] * (matches.postings != 0))
     whole = full_query_weight(plain, matches.found_in, matches.file_count)
-    return bool(held.max(initial=0) >= min_match_weight(whole, matches.file_count))
+    return bool(held.max(initial=0) >= weights.REPORT_MATCH * min_match_weight(whole, matches.file_count))
+
+
+def measure_shares(report: Report, matches: Matches) -> Floats:
+    """Return the share of the report, by weight and rarity, that each file holds. Words that none holds count too."""
+    rarities = [rarity(count, matches.file_count) for count in matches.found_in]
+    by_term = np.array([term.weight * term.is_literal for term in report.terms]) * rarities
+    held = np.bincount(matches.slots, by_term[matches.terms] * (matches.postings != 0), len(matches.traits))
+    shares: Floats = held / (by_term.sum() or 1)
+    return shares
 
 
 def find_namesake_files(report: Report, matches: Matches, is_live: NDArray[np.bool_]) -> list[int]:
@@ -77,15 +86,16 @@ def find_possible_sources(report: Report, terms_held: Integers, limit: int) -> I
     return best[terms_held[best] >= _MIN_SOURCE_SHARE * sum(term.is_literal for term in report.terms)]
 
 
-def measure_words(matches: Matches, term_weights: TermWeights, is_live: NDArray[np.bool_]) -> Features:
-    """Measure what the postings tell of each file."""
+def measure_words(matches: Matches, term_weights: TermWeights, is_live: NDArray[np.bool_], strength: float) -> Features:
+    """Measure what the postings tell of each file. The best file's words count as much as `strength`, up to 1."""
     words = matches.traits["words"].astype(np.float64)
     impacts = _penalise_length(matches.postings & packing.IMPACT_MASK, words[matches.slots])
     in_path = matches.postings & (packing.IN_FOLDER | packing.IN_FILE_NAME) != 0
     is_code = is_live & is_own_code(matches.traits["role"])
 
     def total(by_term: Floats, by_posting: NDArray[np.floating | np.bool_]) -> Floats:
-        return scale_by_best(np.bincount(matches.slots, by_term[matches.terms] * by_posting, len(words)), is_code)
+        totals = np.bincount(matches.slots, by_term[matches.terms] * by_posting, len(words))
+        return strength * scale_by_best(totals, is_code)
 
     return {
         "file words": total(term_weights.whole, impacts),
@@ -128,7 +138,7 @@ def scale_by_best(values: NDArray[np.number], is_code: NDArray[np.bool_]) -> Flo
 
 
 def _penalise_length(impacts: Integers, words: Floats) -> Floats:
-    """Work BM25 out again from the stored impacts, with more weight on length. A large file holds most of any report."""
+    """Redo BM25 from the stored impacts, with more weight on length. A large file holds most of any report."""
     saturation = impacts / (packing.IMPACT_MASK + 0.5)
     lengths = words / weights.FILE_WORDS
     stored_norm = 1 - weights.FILE_B + weights.FILE_B * lengths

@@ -8,8 +8,11 @@ import numpy as np
 from postil.ranking import weights
 from postil.ranking.index import packing
 from postil.ranking.index.ordering import Scored
+from postil.ranking.index.packing import Floats
 from postil.ranking.reports.entries import Candidates
 from postil.ranking.reports.files import Features
+
+_LEAST_ODDS = 0.001
 
 
 class Order(NamedTuple):
@@ -19,9 +22,10 @@ class Order(NamedTuple):
     probability: float
 
 
-def add_best_entries(file_features: Features, candidates: Candidates) -> Features:
-    """Give each file, for every measure of entries that also chooses files, the best value among its own."""
-    features = dict(file_features)
+def add_entry_features(file_features: Features, candidates: Candidates) -> Features:
+    """Add what each file's entries say of it: their odds together, and the best value of some of their measures."""
+    odds = np.bincount(candidates.files, np.exp(_score_within_files(candidates)), len(file_features["role"]))
+    features = {**file_features, "likely entries": np.log(odds / (odds.max() or 1) + _LEAST_ODDS)}
     for name, values in candidates.features.items():
         if name in weights.REPORT_FILES and name not in features:
             features[name] = np.zeros(len(file_features["role"]))
@@ -41,7 +45,7 @@ def order_entries(
     """Return the best `count` entries. A file's best entry has the file's score, and its others follow by their gap."""
     file_parts = {name: weights.REPORT_FILES[name] * values for name, values in file_features.items()}
     file_scores = np.add.reduce(list(file_parts.values()))
-    own_scores = np.add.reduce([weights.REPORT_ENTRIES[name] * values for name, values in candidates.features.items()])
+    own_scores = _score_within_files(candidates)
     stretches = candidates.numbers - np.array(entry_counts)[candidates.files]
     rows = np.arange(len(stretches)) if loose_lines else (stretches < 0).nonzero()[0]
     if not len(rows):
@@ -67,3 +71,9 @@ def order_entries(
         scored.append(Scored(row, file, int(candidates.numbers[row]), line, float(scores[place]), parts, lines))
     rivals = file_scores[np.unique(files)]
     return Order(scored, float(1 / np.exp(rivals - rivals.max()).sum()))
+
+
+def _score_within_files(candidates: Candidates) -> Floats:
+    parts = [weights.REPORT_ENTRIES[name] * values for name, values in candidates.features.items()]
+    scores: Floats = np.add.reduce(parts)
+    return scores

@@ -61,9 +61,11 @@ def split_parts(lines: list[str]) -> Parts:
             in_fence = not in_fence
         elif not in_fence and (heading := _read_form_heading(line, is_first=not prose)):
             in_setup = bool(_SETUP_HEADING.search(heading))
-        elif line and not _is_noise(line, in_setup=in_setup):
-            is_pasted = in_fence or _PASTED_LINE.match(whole) or _LOG_LINE.match(line)
-            (pasted if is_pasted else prose).append(line)
+        elif in_fence or _PASTED_LINE.match(whole) or _LOG_LINE.match(line):
+            if line and not _is_noise(line, in_setup=in_setup):
+                pasted.append(line)
+        elif line and not (_is_noise(line, in_setup=in_setup) and (prose or in_setup)):  # "Crash in 2.3" is a title.
+            prose.append(line)
     return Parts(_choose_title(prose, pasted), prose, pasted)
 
 

@@ -17,6 +17,9 @@ _MODULE = lazy_pattern(r"(?<![\w./\\-])[A-Za-z_][\w-]*+(?:(?:\.|::|[/#\\])[A-Za-
 _PART = lazy_pattern(r"[\w-]++")
 _FOLDER_MODULES = ("__init__", "index", "mod", "lib")
 """A file of one of these names is the module of its folder's name."""
+_BUILT_EXTENSIONS = ("js", "mjs", "cjs")
+_SOURCE_EXTENSIONS = ("ts", "tsx", "mts", "cts", "js", "jsx")
+_BUILD_FOLDERS = ("src", "dist", "lib", "build", "out", "esm", "cjs")
 
 
 def find_paths(text: str) -> list[str]:
@@ -67,7 +70,7 @@ class Places:
             for path in self._by_name.get(parts[-1], ())
             if (count := _count_shared_end(parts, path)) >= min(2, len(parts), len(path))
         }
-        return _select_best(shared)
+        return _select_best(shared) or self._find_compiled(parts)
 
     def in_module(self, parts: list[str]) -> list[str]:
         """Return the files of the longest module that a name starts with. It needs two parts to be told from words."""
@@ -77,6 +80,19 @@ class Places:
             if shared:
                 return _select_best(shared)
         return []
+
+    def _find_compiled(self, parts: list[str]) -> list[str]:
+        """Return the sources of a script that was built, as `src/cart.ts` is of `dist/cart.js`."""
+        stem, _, extension = parts[-1].rpartition(".")
+        if extension not in _BUILT_EXTENSIONS or stem in _FOLDER_MODULES:
+            return []
+        folders = [part for part in parts[:-1] if part not in _BUILD_FOLDERS]
+        shared = {}
+        for path in (path for source in _SOURCE_EXTENSIONS for path in self._by_name.get(f"{stem}.{source}", ())):
+            own_folders = [part for part in path[:-1] if part not in _BUILD_FOLDERS]
+            if (count := _count_shared_end(folders, own_folders)) >= min(1, len(folders), len(own_folders)):
+                shared["/".join(path)] = count
+        return _select_best(shared)
 
 
 def _fold(name: str) -> str:

@@ -12,7 +12,7 @@ from postil.ranking.reports.parts import Parts, clean_lines, split_parts
 from postil.ranking.reports.places import find_modules, find_paths
 from postil.ranking.reports.quotes import Trigram, trigrams_of
 from postil.ranking.reports.tracebacks import Frame, find_frames
-from postil.ranking.words import is_cjk, split_identifier, tokens, words_of
+from postil.ranking.words import is_cjk, split_identifier, term_id, tokens, words_of
 
 MAX_REPORT_CHARS = 30_000
 _MIN_WORDS_ON_ONE_LINE = 40
@@ -26,6 +26,11 @@ _MIN_NAME_CHARS = 3
 _CODE_SPAN = lazy_pattern(r"`([^`\n]++)`")
 _REFERENCE = lazy_pattern(r"(?<![\w$])([A-Za-z_$][\w$]*+(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*+)*+)(\(?)")
 _NAME = lazy_pattern(r"[\w$]++")
+_FAULT = lazy_pattern(
+    r"\b(?:bugs?|crash\w*+|fail(?:s|ed|ing)|broken?|breaks|wrong(?:ly)?|incorrect(?:ly)?|regression|panic\w*+"
+    r"|traceback|stack ?trace|segfault|hangs|reproduce|(?:un)?expected(?:ly)?|instead of|no longer"
+    r"|(?:doesn't|not) work\w*+)\b|(?:error|exception|warning):|报错|崩溃|失败|复现|异常|不正确|不生效"
+)
 _TITLE_ROLES = {
     Role.TEST: lazy_pattern(r"(?i)^\W*+(?:tests?\s*+[:(\]]|(?:add|write) (?:\w++ ){0,2}tests?\b)|\bflaky\b"),
     Role.EXAMPLE: lazy_pattern(r"(?i)^\W*+examples?\s*+[:(\]]|\bin the (?:\w++ )?example"),
@@ -49,6 +54,7 @@ class Report(NamedTuple):
 
     terms: list[Term]
     """Each is weighted by how often, how early and in which part it stands."""
+    ids: list[int]
     title_weights: list[float]
     """Each term's weight in the title alone."""
     frames: list[Frame]
@@ -76,6 +82,11 @@ def is_report(text: str) -> bool:
     )
 
 
+def tells_of_fault(text: str) -> bool:
+    """Tell whether a text says that something has gone wrong. A long order for new work seldom does."""
+    return bool(_FAULT.search(text[:MAX_REPORT_CHARS].lower()))
+
+
 def parse_report(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Report:
     """Parse a report. `synonyms` are groups of phrases that mean the same."""
     text = text[:MAX_REPORT_CHARS]
@@ -89,6 +100,7 @@ def parse_report(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Report:
     terms, title_weights = _weigh_terms(parts, places, synonyms)
     return Report(
         terms,
+        [term_id(term.text) for term in terms],
         title_weights,
         frames,
         paths,
@@ -103,7 +115,7 @@ def parse_report(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Report:
 def _weigh_terms(parts: Parts, places: str, synonyms: Sequence[Sequence[str]]) -> tuple[list[Term], list[float]]:
     """Return the terms, with those of the title first, and their weights in the title.
 
-    The names of its files are always among them, since only a file that holds a term is looked at.
+    The names of its files are always among them, if only with no weight, since that is how the files are found.
     """
     distinct: dict[str, Term] = {}
     counts: dict[str, float] = {}
@@ -122,12 +134,12 @@ def _weigh_terms(parts: Parts, places: str, synonyms: Sequence[Sequence[str]]) -
                 add(term, worth * count)
     kept = dict(list(distinct.items())[:_MAX_TERMS])
     for term in list(dict.fromkeys(literal_terms(places)))[:_MAX_PLACE_TERMS]:
-        kept.setdefault(term.text, term)
+        kept.setdefault(term.text, term._replace(weight=0.0, is_literal=False))
 
     terms = []
     for place, (text, term) in enumerate(kept.items()):
-        count = counts.get(text, weights.PASTED_WORD)
-        repeated = count * (weights.REPEATS_K1 + 1) / (count + weights.REPEATS_K1)
+        worth = counts.get(text, 0)
+        repeated = worth * (weights.REPEATS_K1 + 1) / (worth + weights.REPEATS_K1)
         terms.append(term._replace(weight=term.weight * repeated / (1 + place / weights.HALF_WEIGHT_TERMS)))
     return terms, [term.weight * (text in in_title) for text, term in kept.items()]
 

@@ -14,13 +14,14 @@ _MAX_GAP_LINES = 12
 """IPython and pytest print about this much source between two frames of one traceback."""
 
 _PLACE = lazy_pattern(
-    r"(?<![\w./\\@~+-])(?P<path>[\w./\\@~+-]++)(?<=[A-Za-z])"
-    r"(?:(?:\", line |:line | on line |:|#L|\((?=[\d,]++\):))(?P<line>\d{1,7}+)(?!\.\d)|(?= in [\w<]++[(>]))"
+    r"(?<![\w./\\@~+-])(?P<path>[\w./\\@~+-]++)(?<=[A-Za-z])(?:\?[\w=&.-]*+)?"
+    r"(?:(?:\", line |:line | on line |:|#L|\((?=[\d,]++\):))(?P<line>\d{1,7}+)(?!\.\d|/)|(?= in [\w<]++[(>]))"
 )
 _JVM_FRAME = lazy_pattern(r"\bat (?:[\w.@-]*+/)*+(?P<package>(?:[a-z_]\w*+\.)++)")
-_OUTERMOST_FIRST = lazy_pattern(r"File \"?\S|\S+\.py\b")
-_MARKED_LINE = lazy_pattern(r"-*+-> ?(\d{1,7}+) ")
-_STANDS_ALONE = lazy_pattern(r"[\s|]*+(?:at )?\S++(?: \+0x\w++)?$")
+_OUTERMOST_FIRST = (".py", ".pyx")
+_FUNCTION_ABOVE = (".go", ".rs")
+_MARKED_LINE = lazy_pattern(r"-> ?(\d{1,7}+) ")
+"""An older IPython gives a frame's line only by an arrow in the source below it."""
 _NAME = lazy_pattern(r"[A-Za-z_$][\w$]*+[?!]?")
 _NOT_NAMES = frozenset({"File", "at", "in", "from", "line", "on"})
 
@@ -49,12 +50,12 @@ def find_frames(lines: list[str]) -> list[Frame]:
         if frame := _read_frame(line, lines[number - 1] if number > max(last_seen + 1, 0) else ""):
             if number - last_seen > _MAX_GAP_LINES:
                 tracebacks.append([])
-                is_reversed = bool(_OUTERMOST_FIRST.match(line.lstrip(" \t|>")))
+                is_reversed = frame.path.endswith(_OUTERMOST_FIRST)
             frames, last_seen = tracebacks[-1], number
             frames.insert(0 if is_reversed else len(frames), frame._replace(traceback=len(tracebacks), row=number))
-        elif line.startswith("Traceback "):
+        elif "Traceback (" in line:
             last_seen = -_MAX_GAP_LINES - 1
-        elif tracebacks and not tracebacks[-1][0].line and (marked := _MARKED_LINE.match(line)):
+        elif tracebacks and not tracebacks[-1][0].line and (marked := _MARKED_LINE.search(line)):
             tracebacks[-1][0] = tracebacks[-1][0]._replace(line=int(marked[1]))
     most_of_each = max(_MAX_FRAMES // max(len(tracebacks), 1), 2)
     return [frame for frames in tracebacks for frame in _drop_recursion(frames)[:most_of_each]][:_MAX_FRAMES]
@@ -73,6 +74,5 @@ def _read_frame(line: str, above: str) -> Frame | None:
     path = place["path"].replace("\\", "/")
     if "/" not in path and (jvm_frame := _JVM_FRAME.search(line)):
         path = jvm_frame["package"].replace(".", "/") + path
-    # Go and Rust print the function on the line above.
-    beside = above if _STANDS_ALONE.match(line) else f"{line[: place.start()]} {line[place.end() :]}"
+    beside = f"{line[: place.start()]} {line[place.end() :]} {above if path.endswith(_FUNCTION_ABOVE) else ''}"
     return Frame(path, int(place["line"] or 0), frozenset(_NAME.findall(beside)) - _NOT_NAMES)

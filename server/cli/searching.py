@@ -6,7 +6,9 @@ from argparse import Namespace
 
 from msgspec.structs import replace
 
+from postil.extractors.decoding import decode
 from postil.protocol.display.hits import abridge_later, hit_lines, keep_named
+from postil.protocol.errors import BadParams, Unreadable
 from postil.protocol.methods.search import (
     QUERY_MEMORY,
     Answer,
@@ -18,16 +20,19 @@ from postil.protocol.methods.search import (
     PageHit,
     SymbolHit,
 )
+from postil.server.cli.bounded import read_bounded
 from postil.server.cli.context import CliContext
 from postil.server.cli.terminal import apply_style, link_to_file, print_result, progress_bar
 from postil.server.cli.wording import reword_advice
+
+_MAX_PIPED_BYTES = 1 << 20
 
 
 def query(arguments: Namespace) -> None:
     """Search the project, and print the hits."""
     params = {name: getattr(arguments, name) for name in ("type", "limit", "offset", "explain")}
-    params["query"] = " ".join(arguments.text)
     with CliContext(arguments) as context, progress_bar() as job:
+        params["query"] = _read_piped_query(context) if arguments.text == ["-"] else " ".join(arguments.text)
         answer = context.perform(QUERY_MEMORY, job, files=list(map(context.absolute_path, arguments.file)), **params)
     print_answer(context, answer, arguments.json, arguments.offset)
 
@@ -51,6 +56,16 @@ def print_answer(context: CliContext, answer: Answer, as_json: bool, offset: int
         print(reword_advice(count_line))
     for remark in answer.remarks:
         print(f"postil: {reword_advice(remark)}", file=sys.stderr)
+
+
+def _read_piped_query(context: CliContext) -> str:
+    data = read_bounded(
+        sys.stdin.buffer, _MAX_PIPED_BYTES, "A query holds at most 1 MB. Give the report without its logs."
+    )
+    try:
+        return decode(data, context.settings.index.encodings)
+    except Unreadable as error:
+        raise BadParams(f"The query is not text: {error}.") from None
 
 
 def _with_display_paths(hit: Hit, context: CliContext) -> Hit:

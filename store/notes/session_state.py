@@ -98,6 +98,8 @@ class SessionState(Struct, kw_only=True):
     """The human message of this turn, or 0 between turns. A host may repeat the message at every step."""
     first_message: str = field(name="opening", default="")
     """The start of the first human message, to title a task by."""
+    message_count: int = 0
+    """How many turns a human message has started."""
     postponed_message: str = field(name="waiting_message", default="")
     """A human message with which the host took no context. The next step recalls for it."""
 
@@ -206,6 +208,7 @@ class SessionState(Struct, kw_only=True):
     def begin_message(self, digest: int) -> None:
         """Start a turn, when a step brings a human message other than the current one."""
         self.message_digest = digest
+        self.message_count += 1
         self.work.end_turn()
         self._settle_reminder()
         self.ended_at = None

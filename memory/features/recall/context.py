@@ -57,6 +57,7 @@ def session_context(request: Request, params: ContextQuery) -> Context:
             _try_or_default(partial(tracking.try_flush, request, state), None)
         recall = Recall(request, state)
         max_bytes = params.max_bytes or sys.maxsize
+        had_message = state.message_count > 0
         human_message = _begin_step(request, state, params) if wants_message else None
         if wants_hold and request.settings.prompt.hold and request.settings.prompt.recall:
             first_attempts = recall.release_retries([(call, effects) for call, effects in calls if call.pending])
@@ -67,6 +68,8 @@ def session_context(request: Request, params: ContextQuery) -> Context:
             budget = MessageBudget(max_bytes, state.shown.unsent_blocks)
             notice = _queue_dropped_system(state, budget, system) if params.system_dropped else ""
             budget.queue(_build_pitfall_blocks(request, state, recall, calls, params.cwd))
+            if human_message and not had_message:
+                budget.queue(_build_places_block(request, recall, human_message))
             _fill_message(request, state, recall, budget, notice, human_message, calls, context)
             if "reminder" in params.parts and budget.room > len(STEP_REMINDER) and take_reminder(request, state):
                 context.message = join_blocks(context.message, STEP_REMINDER)
@@ -160,6 +163,16 @@ def _build_pitfall_blocks(
     return {name: text for name, text in blocks.items() if text}
 
 
+def _build_places_block(request: Request, recall: Recall, message: str) -> dict[str, str]:
+    """Return, by its name, the block of the likely places for a session's first message, if there is one."""
+    from postil.memory.features.recall.blocks.likely_places import build_places_block
+
+    if not (block := _try_or_default(partial(build_places_block, request, message), "")):
+        return {}
+    recall.events.append(request.event("show", "places", chars=len(block)))
+    return {"places": block}
+
+
 def _fill_message(
     request: Request,
     state: SessionState,
@@ -196,7 +209,7 @@ def _fill_message(
     new_blocks = {name: text for name, text in blocks.items() if text}
     recall.events += [request.event("show", name, chars=len(text)) for name, text in new_blocks.items()]
     budget.queue(new_blocks)
-    session_parts = budget.take("pitfalls", *blocks)
+    session_parts = budget.take("pitfalls", *blocks, "places")
 
     state.defer_blocks(budget.unsent)
     has_more = any(budget.unsent.values()) or recall.exceeded_host_limit

@@ -14,7 +14,6 @@ from postil.memory.features.search.session_records import point_to_session
 from postil.memory.features.search.sources import RERANK_DEPTH, SOURCES
 from postil.memory.features.search.variants import merge_variant_hits
 from postil.memory.request import Request
-from postil.protocol.display.commits import format_similar_fix
 from postil.protocol.display.hits import format_hits
 from postil.protocol.errors import PostilError
 from postil.protocol.methods.search import Answer, AnyHit, FileHit, Hit, QueryMemory, SymbolHit
@@ -57,6 +56,8 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
         search.remarks.append(
             one_line(f"There is no file or folder {missing[0]}. `files` takes paths from the root.", 300)
         )
+    if search.similar_fix and not params.offset:
+        search.remarks.append(search.similar_fix)
     if search.report and len(params.query) > MAX_REPORT_CHARS:
         search.remarks.append(f"Only the first {MAX_REPORT_CHARS:,} characters of the query were read.")
     if search.total is None:
@@ -68,8 +69,6 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
     footer = _describe_tasks(request) if params.type == "all" and search.type != "task" and search.has_store else []
     if params.type == "all" and search.type == "all" and search.has_store and not params.offset:
         footer += point_to_session(search)
-    if search.similar_fix and not params.offset:
-        footer.insert(0, format_similar_fix(search.similar_fix.id, search.similar_fix.date, search.similar_fix.subject))
     namesakes = _find_namesakes(search) if listing and not params.offset else []
     footer += [one_line(f"Code with that name: {hit.citation} {hit.qualified_name}", 300) for hit in namesakes]
     text = format_hits(hits, [*search.remarks, *footer], params.offset, request.settings.search.max_text_chars)

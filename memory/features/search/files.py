@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from msgspec import UNSET, UnsetType
 
-from postil.memory.commits.view import Commit
 from postil.memory.features.search.citations import Citations
 from postil.memory.features.search.excerpts import find_matches, read_named_source
 from postil.memory.features.search.fresh import read_fresh
@@ -16,6 +15,7 @@ from postil.memory.features.search.ranker import Ranking, rank
 from postil.memory.features.search.report_ranker import find_similar_fix, gather_evidence, rank_report
 from postil.memory.features.search.unread import remark_on_unread
 from postil.memory.request import Request
+from postil.protocol.display.commits import format_similar_fix
 from postil.protocol.extracted.entries import Section, Symbol
 from postil.protocol.extracted.records import CODE_ROLES, DOCUMENT_ROLES, SEARCHED_ROLES
 from postil.protocol.methods.search import CodeHit, DocHit, DocLink, FileHit, SymbolHit, SymbolLink
@@ -41,8 +41,8 @@ class FileHits(NamedTuple):
     """A remark on files that are not searched, if the answer may lie in one."""
     unknown_names: tuple[str, ...] = ()
     """The query's identifiers that no file holds."""
-    similar_fix: Commit | None = None
-    """For a report, the commit that reads most like it and changed the first hit's file, if it is close."""
+    similar_fix: str | None = None
+    """For a report, a line on the commit that reads most like it and changed the first hit's file, if it is close."""
     probability: float = 0.0
     """For a report, how likely it is that the first hit's file is the one to change."""
 
@@ -70,7 +70,9 @@ def search_report(
         evidence = gather_evidence(reader, query, report, _ROLES_BY_TYPE[type], citations, view)
         ranking = rank_report(evidence, query, count, loose_lines=type == "all")
         hits = _build_hits(reader, query, ranking, citations, explain)
-        similar_fix = find_similar_fix(evidence, hits[0].path) if evidence and hits else None
+        similar_fix = None
+        if evidence and view and hits and (fix := find_similar_fix(evidence, hits[0].path)):
+            similar_fix = format_similar_fix(fix.id, fix.date, fix.subject, view.reverted_by(fix.age))
         unread = None if hits else remark_on_unread(reader, query, ranking)
         return FileHits(hits, unread, (), similar_fix, ranking.probability)
 

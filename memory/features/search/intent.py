@@ -20,7 +20,6 @@ from postil.ranking.query import Query, parse_query
 from postil.ranking.reports.report import Report, is_report, parse_report
 
 if TYPE_CHECKING:
-    from postil.memory.commits.view import Commit
     from postil.memory.features.semantic import SemanticQuery
 
 _DEFAULT_LIMIT = 8
@@ -53,8 +52,8 @@ class Search:
     """How many items a listing has in all. A source that sets it returns only the page that was asked for."""
     report: Report | None = None
     """The query read as a bug report, if it is one and code is searched."""
-    similar_fix: "Commit | None" = None
-    """A past commit that reads like the report, and changed the first hit's file."""
+    similar_fix: str | None = None
+    """A line on a past commit that reads like the report, and changed the first hit's file."""
     is_variant: bool = False
     """Whether the query is a rewording by the host's model."""
 

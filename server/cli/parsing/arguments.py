@@ -27,7 +27,9 @@ def _add_index_commands(commands: Subparsers) -> None:
     query = add_command(
         commands, "query", "searching:query", "Search the project, after bringing its index up to date."
     )
-    query.add_argument("text", nargs="*", metavar="TEXT", help="plain text; put -- before any that starts with a dash")
+    query.add_argument(
+        "text", nargs="*", metavar="TEXT", help="plain text, or - to read a bug report from standard input"
+    )
     query.add_argument("--type", default="all", help="all, symbol, doc, note, rule, page, task, session or commit")
     query.add_argument("--file", action="append", default=[], metavar="PATH", help="only in this file or folder")
     query.add_argument("--limit", type=int, metavar="N", help="the most hits to show (8)")

@@ -333,6 +333,8 @@ export const CHINESE = {
   Briefing: '会话简报',
   'A session began, or its history was compacted.': '会话刚开始，或其历史刚被压缩。',
   'They were new to the session, or had changed.': '会话尚未见过这些页面，或页面有改动。',
+  'Likely places': '可能的位置',
+  'The session opened with a bug report.': '会话以一份缺陷报告开始。',
   'Task card': '任务卡片',
   'The task was new to the session, or had changed.': '会话尚未见过该任务，或任务有改动。',
   'Search pages': '搜索页面',

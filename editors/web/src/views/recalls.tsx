@@ -24,6 +24,7 @@ const OUTCOMES: Record<string, [Phrase, Tone?]> = {
 const BLOCKS: Record<string, [title: Phrase, why: Phrase]> = {
   briefing: ['Briefing', 'A session began, or its history was compacted.'],
   pages: ['Pages', 'They were new to the session, or had changed.'],
+  places: ['Likely places', 'The session opened with a bug report.'],
   sessions: ['Earlier sessions', 'One was asked the like, or last changed the code that was read.'],
   'task card': ['Task card', 'The task was new to the session, or had changed.'],
 }
