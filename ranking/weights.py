@@ -103,6 +103,7 @@ REPORT_FILES = {
 """What orders the files."""
 REPORT_ENTRIES = {
     "traceback": 1.5,
+    "cited line": 6.0,  # the only frame, on the first line, as in a compiler's message; not fitted
     "named symbol": 1.0,
     "quoted message": 0.6,
     "entry words": 2.9,

@@ -75,7 +75,7 @@ def measure_entries(
 
 
 def find_framed_entry(frame: Frame, entries: Sequence[Entry]) -> int | None:
-    """Return the number of the symbol that a frame stands in.
+    """Return the number of the symbol or section that a frame stands in.
 
     The reporter ran another version, so a function's name is trusted over the line.
     """
@@ -87,7 +87,10 @@ def find_framed_entry(frame: Frame, entries: Sequence[Entry]) -> int | None:
         first, last = numbered[1].start_line, numbered[1].end_line
         return max(first - frame.line, frame.line - last, 0), last - first
 
-    return min(named or around, key=distance)[0] if named or around else None
+    if named or around:
+        return min(named or around, key=distance)[0]
+    sections = ((number, entry) for number, entry in enumerate(entries) if isinstance(entry, Section))
+    return next((number for number, section in sections if section.line <= frame.line <= section.end_line), None)
 
 
 def list_fullest_lines(

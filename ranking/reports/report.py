@@ -8,7 +8,8 @@ from postil.protocol.extracted.records import Role
 from postil.protocol.patterns import lazy_pattern
 from postil.ranking import weights
 from postil.ranking.query import Term, derived_terms, literal_terms
-from postil.ranking.reports.parts import Parts, clean_lines, split_parts
+from postil.ranking.reports.cleaning import clean_lines
+from postil.ranking.reports.parts import Parts, split_parts
 from postil.ranking.reports.places import find_modules, find_paths
 from postil.ranking.reports.quotes import Trigram, trigrams_of
 from postil.ranking.reports.tracebacks import Frame, find_frames
@@ -18,6 +19,7 @@ MAX_REPORT_CHARS = 30_000
 _MIN_WORDS_ON_ONE_LINE = 40
 _MIN_WORDS_ON_LINES = 12
 _MIN_WORDS_WITH_FRAME = 3
+_MAX_QUESTION_WORDS = 100
 _MAX_TERMS = 400
 _MAX_NAMES = 120
 _MAX_PLACE_TERMS = 100
@@ -28,12 +30,20 @@ _REFERENCE = lazy_pattern(r"(?<![\w$])([A-Za-z_$][\w$]*+(?:(?:\.|::|#|->)[A-Za-z
 _NAME = lazy_pattern(r"[\w$]++")
 _FAULT = lazy_pattern(
     r"\b(?:bugs?|crash\w*+|fail(?:s|ed|ing)|broken?|breaks|wrong(?:ly)?|incorrect(?:ly)?|regression|panic\w*+"
-    r"|traceback|stack ?trace|segfault|hangs|reproduce|(?:un)?expected(?:ly)?|instead of|no longer"
-    r"|(?:doesn't|not) work\w*+)\b|(?:error|exception|warning):|报错|崩溃|失败|复现|异常|不正确|不生效"
+    r"|traceback|stack ?trace|segfault|segmentation fault|hangs|reproduce|(?:un)?expected(?:ly)?|instead of"
+    r"|no longer|(?:do(?:es)?n['’]?t|not|stopped) work\w*+)\b|(?:error|exception|warning)(?::|\s++at [^\s(]++ ?\()"
+    r"|报错|崩溃|失败|复现|异常|不正确|不生效"
+)
+_OPENS_QUESTION = lazy_pattern(
+    r"(?i)\W*+(?:please |can you )?(?:how|what|where|which|(?:can|should|do) (?:I|we)|(?:is|are) there"
+    r"|show me|tell me|look at|explain)\b|请问|怎么|怎样|如何|哪"
+)
+_ASKS_OF_OTHER_FILES = lazy_pattern(
+    r"(?im)(?:^|[.?!] )(?:how|what|where|which)\b[^.?\n]*\b(?:tests?|docs|documentation|guide|examples?|changelog)\b"
 )
 _TITLE_ROLES = {
     Role.TEST: lazy_pattern(r"(?i)^\W*+(?:tests?\s*+[:(\]]|(?:add|write) (?:\w++ ){0,2}tests?\b)|\bflaky\b"),
-    Role.EXAMPLE: lazy_pattern(r"(?i)^\W*+examples?\s*+[:(\]]|\bin the (?:\w++ )?example"),
+    Role.EXAMPLE: lazy_pattern(r"(?i)^\W*+examples?\s*+[:(\]]|\bin the (?:\w++ )?example|\ban example of\b"),
     Role.DOC: lazy_pattern(
         r"(?i)^\W*+(?:(?:docs?|documentation)\s*+[:(\]]|how\b)|\b(?:typos?|readme)\b|\bin the (?:docs|guide|manual)\b"
         r"|^(?:怎么|怎样|如何|文档)"
@@ -69,17 +79,34 @@ class Report(NamedTuple):
     """The kinds of file that its title is about, such as documents."""
     text: str
 
+    @property
+    def is_about_one_line(self) -> bool:
+        """Whether it opens with its only frame, as a compiler's or a linter's message does."""
+        return [frame.row for frame in self.frames] == [0]
+
 
 def is_report(text: str) -> bool:
-    """Tell whether a query is to be read as a report: it is long, has several lines, or holds a traceback's frame."""
+    """Tell whether a query is to be read as a report: it is long, has several lines, or holds a traceback's frame.
+
+    A plain question is none, since a document or a test may be its answer.
+    """
     text = text[:MAX_REPORT_CHARS].strip()
     # Chinese has no spaces, and about two characters to a word.
     words = len(text.split()) + (0 if text.isascii() else sum(map(is_cjk, text)) // 2)
-    if words >= (_MIN_WORDS_ON_LINES if "\n" in text else _MIN_WORDS_ON_ONE_LINE):
+    is_long = words >= (_MIN_WORDS_ON_LINES if "\n" in text else _MIN_WORDS_ON_ONE_LINE)
+    if is_long and (words > _MAX_QUESTION_WORDS or not _is_plain_question(text)):
         return True
-    return (
-        words >= _MIN_WORDS_WITH_FRAME and "." in text and any(frame.line for frame in find_frames(clean_lines(text)))
-    )
+    # A bare `path:line` is looked up exactly, which a link to a line cannot be.
+    may_hold_frame = "." in text and (words >= _MIN_WORDS_WITH_FRAME or "://" in text)
+    return may_hold_frame and any(frame.line for frame in find_frames(clean_lines(text)))
+
+
+def _is_plain_question(text: str) -> bool:
+    """Tell whether a text asks about the project, with nothing pasted and nothing gone wrong."""
+    if tells_of_fault(text):
+        return False
+    parts = split_parts(clean_lines(text))
+    return not parts.pasted and bool(_OPENS_QUESTION.match(parts.title) or _ASKS_OF_OTHER_FILES.search(text))
 
 
 def tells_of_fault(text: str) -> bool:
@@ -89,7 +116,7 @@ def tells_of_fault(text: str) -> bool:
 
 def parse_report(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Report:
     """Parse a report. `synonyms` are groups of phrases that mean the same."""
-    text = text[:MAX_REPORT_CHARS]
+    text = text[:MAX_REPORT_CHARS].lstrip("\r\n")
     lines = clean_lines(text)
     parts, frames = split_parts(lines), find_frames(lines)
     # A traceback's outer frames name files and modules that have nothing to do with the fault.

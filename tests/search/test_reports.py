@@ -3,8 +3,7 @@
 import pytest
 from hypothesis import given
 
-from postil.ranking.reports.parts import clean_lines, split_parts
-from postil.ranking.reports.report import is_report
+from postil.ranking.reports.report import is_report, tells_of_fault
 from support.commits import commit
 from support.fuzzing import joined, seeded
 from support.reports import FILES, LABEL_REPORT, PAST_FIX, TRACEBACK_REPORT, VAGUE_REPORT
@@ -41,9 +40,10 @@ def client(scene):
             ("shop/rates.py", "round_up"),
         ),
         ("打印时报错\n\n每次打印都提示“打印机缺纸，请放入纸张后重试”，但是纸盒是满的。", ("shop/printing.py", "feed")),
+        ("https://example.com/shop/blob/main/shop/rates.py#L11", ("shop/rates.py", "round_up")),
         ('File "/srv/shop/rates.py", line 90, in round_up', ("shop/rates.py", "round_up")),
     ],
-    ids=["traceback", "message", "name", "module", "link", "chinese", "one frame"],
+    ids=["traceback", "message", "name", "module", "link", "chinese", "only a link", "one frame"],
 )
 def test_what_a_report_points_at_comes_first(client, report, wanted):
     assert first(client, report) == wanted
@@ -80,6 +80,12 @@ def test_a_librarys_frame_is_not_taken_for_a_file_of_the_same_name(client):
 @pytest.mark.parametrize("path", ["tests/test_printing.py", "README.md", "shop/refunds.py"])
 def test_a_piece_of_a_file_finds_that_file(client, path):
     assert first(client, FILES[path])[0] == path
+
+
+def test_a_ruled_line_in_the_middle_does_not_make_a_text_a_copy(client):
+    hits = client.hits("invoice\n" + "- " * 400 + "\ndepot", explain=True)
+    assert hits[0]["path"] == "shop/refunds.py"
+    assert "copied from" not in hits[0]["why"]
 
 
 def test_a_report_on_something_else_finds_nothing(client):
@@ -132,26 +138,58 @@ def test_the_command_reads_a_report_from_standard_input(scene):
 
 
 @pytest.mark.parametrize(
-    ("text", "title"),
-    [
-        ("## Labels are refused\n\nText", "## Labels are refused"),
-        ("### Describe the bug\n\nLabels are refused", "Labels are refused"),
-        ("Fix this:\nLabels are refused", "Labels are refused"),
-        ('Traceback (most recent call last):\n  File "a.py", line 1, in f\nKeyError: 1', "KeyError: 1"),
-        ("```\nstarting\npanic: no zone\n```", "panic: no zone"),
-        ("numpy 2.0 breaks the labels\nText", "numpy 2.0 breaks the labels"),
-        ("Crash in 2.3\nText", "Crash in 2.3"),
-    ],
-)
-def test_the_title(text, title):
-    assert split_parts(clean_lines(text)).title == title
-
-
-@pytest.mark.parametrize(
     "text", ["compute_tariff", "shop/rates.py:12", "where is the label checked", "a = b\nreturn a"]
 )
 def test_a_short_query_is_no_report(text):
     assert not is_report(text)
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        (
+            "Where are the tests of a wide address?\nI want to add one for the sticker of a label.",
+            "tests/test_printing.py",
+        ),
+        ("I am new to labels.\nWhat does the documentation say about an address that is too wide?", "README.md"),
+        ("How do I print a label?\nThe parcel waits at the counter, and its address is wide.", "README.md"),
+    ],
+    ids=["tests", "documentation", "how"],
+)
+def test_a_question_on_several_lines_may_be_answered_by_a_test_or_a_document(client, question, wanted):
+    assert first(client, question)[0] == wanted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "How do I print a label?\nIt crashes each time that the address is wide.",
+        "What is this?\nIt came up today, when I was at the counter\n```\ntoo wide for the sticker\n```",
+        "### What happened?\nMy label was refused at the counter, with a short address. Is that intended?",
+    ],
+    ids=["fault", "pasted", "form"],
+)
+def test_a_question_can_still_be_a_report(text):
+    assert is_report(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["It doesn’t work", "Segmentation fault", "java.lang.NullPointerException\n\tat a.B.c(B.java:1)"]
+)
+def test_ways_to_tell_of_a_fault(text):
+    assert tells_of_fault(text)
+
+
+def test_a_compilers_message_finds_its_line_whatever_its_words(scene):
+    code = "def first():\n    x = 1\n\n\ndef assign_local_variable(name):\n    return 'local variable is assigned'\n"
+    text = "# Start\n\nHello.\n\n# Trailing spaces\n\nWe allow no trailing spaces in a guide.\n"
+    client = scene.local({"shop/names.py": code, "guide.md": text})
+    assert first(client, "shop/names.py:2:5: F841 local variable is assigned") == ("shop/names.py", "first")
+    assert client.hits("guide.md:3:7 MD009 trailing spaces")[0]["citation"] == "guide.md:1"
+
+
+def test_a_report_on_one_line_is_read_to_its_end(client):
+    assert first(client, "blah " * 400 + LABEL_REPORT.replace("\n", " ")) == ("shop/printing.py", "check")
 
 
 def test_any_text_gets_an_answer_that_cites_real_lines(client):

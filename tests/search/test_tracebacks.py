@@ -1,8 +1,10 @@
 """The frames of tracebacks, as each language's runtime prints them."""
 
+import json
+
 import pytest
 
-from postil.ranking.reports.parts import clean_lines
+from postil.ranking.reports.cleaning import clean_lines
 from postil.ranking.reports.tracebacks import find_frames
 
 # Each has `price` at line 14 of a file named rates as its innermost frame, called by `total` at line 7 of cart.
@@ -90,6 +92,14 @@ def test_the_innermost_frame_comes_first(language, paste):
     places, frames = read(paste(TRACEBACKS[language]))
     assert places[:2] == [("rates", 14), ("cart", 7)]
     assert "price" in frames[0].names
+
+
+@pytest.mark.parametrize("language", ["python", "node", "java"])
+@pytest.mark.parametrize(
+    "fold", [lambda text: json.dumps({"stack": text}), lambda text: " ".join(text.split())], ids=["json log", "chat"]
+)
+def test_a_traceback_on_one_line_keeps_its_frames(language, fold):
+    assert read(fold(TRACEBACKS[language]))[0] == [("rates", 14), ("cart", 7)]
 
 
 def test_a_jvm_frame_takes_its_folders_from_the_package():

@@ -22,8 +22,8 @@ from postil.store.index.reader import File, Reader
 
 _MAX_NAMESAKES = 40
 _MAX_SOURCES = 3
-_SAMPLE_CHARS = 400
-"""How much of the middle of a report must stand in a file, for it to count as copied from there."""
+_SAMPLE_BYTES = 300
+"""How much of the middle of a report, without spaces and punctuation, must be in a file to count as copied from it."""
 
 
 class SimilarCommit(NamedTuple):
@@ -129,10 +129,11 @@ def _consult_history(
 
 def _is_copied_from(reader: Reader, report: Report, file: File, citations: Citations) -> bool:
     """Tell whether the text is a piece of this file, and so no report at all."""
-    start = max(len(report.text) - _SAMPLE_CHARS, 0) // 2
+    phrase = normalise_phrase(report.text)
+    start = max(len(phrase) - _SAMPLE_BYTES, 0) // 2
     sections = [entry.text for entry in reader.entries(file) if isinstance(entry, Section)] if file.is_document else []
     text = "\n".join(sections) or citations.text_of(file)
-    return normalise_phrase(report.text[start : start + _SAMPLE_CHARS]) in normalise_phrase(text)
+    return phrase[start : start + _SAMPLE_BYTES] in normalise_phrase(text)
 
 
 def _keep_best(pairs: list[tuple[str, float]]) -> dict[str, float]:

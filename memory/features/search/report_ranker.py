@@ -131,6 +131,8 @@ def gather_evidence(
     matched = chunks.score_terms(term_ids, shares, reader.positions([file.id for file in shortlisted]))
     rarities = {term.text: rarity for term, rarity in zip(report.terms, term_weights.rarities.tolist(), strict=True)}
     marks = _mark_entries(pointers, shortlisted, contents)
+    if report.is_about_one_line:
+        marks["cited line"] = marks["traceback"]
     if matched:
         marks["quoted message"] = _find_quotes(report, rarities, matched, shortlisted, contents, citations)
     candidates = entries.measure_entries(
