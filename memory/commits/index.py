@@ -3,7 +3,8 @@
 Reading always runs as one background task. The methods differ in whether they start it, and in how long they wait:
 
 - `known`: starts nothing.
-- `ready`: starts it in a process that lives long enough, and never waits. Ranking uses it, and so does `follower.py`.
+- `ready`: for ranking and `follower.py`. A server starts it and never waits. A command or a hook leaves the first
+  reading alone, but takes a moment to catch up on a stored history.
 - `wait`: starts it, and waits for a while or to the end. It is for those who have asked for the history itself.
 
 A view is given out only while all its commits are ancestors of `HEAD`, which is checked at each call.
@@ -30,6 +31,7 @@ from postil.protocol.settings import Settings
 from postil.store.layers.commits import CommitFile
 
 _POLL_SECONDS = 0.1
+_CATCH_UP_SECONDS = 0.6
 _FIRST_RETRY_SECONDS = 5
 _LONGEST_RETRY_SECONDS = 600
 
@@ -76,13 +78,21 @@ class CommitIndex:
         return self._find_view(tip) if (tip := self.tip(settings)) else None
 
     def ready(self, settings: Settings) -> CommitView | None:
-        """Return what is known at once, and have the rest read in the background, unless files are being scanned."""
+        """Return what is known at once, and have the rest read in the background, unless files are being scanned.
+
+        A process that is about to end has no background, so it waits briefly. Otherwise one rebase would cost
+        those who run no server their history.
+        """
         if not (tip := self.tip(settings)):
             return None
         view = self._find_view(tip)
-        is_due = self._updates_unasked and not _is_whole(view, tip)
-        if is_due and not (self._backoff.is_waiting or self._indexer.is_scanning):
+        if _is_whole(view, tip) or self._backoff.is_waiting or self._indexer.is_scanning:
+            return view
+        if self._updates_unasked:
             self._start_update(tip)
+        elif self._store.exists and self._start_update(tip):
+            self._updates.wait(time.monotonic() + _CATCH_UP_SECONDS)
+            return self._find_view(tip)
         return view
 
     def wait(

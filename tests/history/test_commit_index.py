@@ -33,6 +33,11 @@ def ready(client):
         return request.project.commits.ready(request.settings)
 
 
+def known(client):
+    with client.memory.request(Caller(root=str(client.root))) as request:
+        return request.project.commits.known(request.settings)
+
+
 def status(client):
     lines = client.request("memory_status")["text"].split("\n")
     return next(line for line in lines if line.startswith("History: ")).removeprefix("History: ")
@@ -63,6 +68,15 @@ def test_a_rebase_or_another_branch_reads_only_what_is_new(scene, messages_read)
     assert messages_read[4:] == ["Work", "Main", "change"]
 
 
+def test_a_command_catches_up_on_a_stored_history_after_a_rebase(scene, monkeypatch):
+    monkeypatch.setattr("postil.memory.commits.index._CATCH_UP_SECONDS", 60)
+    scene.project({"a.py": ""})
+    commit(scene, "Second")
+    scene.local().request("index_path", path=".")
+    scene.git("commit", "-q", "--amend", "--allow-empty", "-m", "Reworded")
+    assert ready(scene.local()).commit(0).subject == "Reworded"
+
+
 def test_a_new_process_has_the_stored_history_only_while_head_descends_from_it(scene, messages_read):
     scene.project({"a.py": ""})
     commit(scene, "Second")
@@ -71,9 +85,9 @@ def test_a_new_process_has_the_stored_history_only_while_head_descends_from_it(s
     assert len(ready(scene.local())) == 2
     commit(scene, "Third")
     client = scene.local()
-    assert (ready(client).commit(0).subject, status(client)) == ("Second", "2 commits (partial)")
+    assert (known(client).commit(0).subject, status(client)) == ("Second", "2 commits (partial)")
     scene.git("reset", "-q", "--hard", "HEAD~2")
-    assert ready(client) is None
+    assert known(client) is None
     assert messages_read == ["Second", "change"]
 
 
