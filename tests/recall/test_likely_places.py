@@ -29,6 +29,14 @@ def test_it_names_the_similar_fix_as_quoted_data(scene):
     assert message.count("</postil-places>") == 1
 
 
+def test_a_credential_in_a_signature_is_masked(scene):
+    token = "ghp_" + "aB3dE6" * 6
+    client = scene.local({**FILES, "shop/rates.py": FILES["shop/rates.py"].replace("(zone)", f'(zone, key="{token}")')})
+    told = places(Agent(client), TRACEBACK_REPORT)
+    assert "def look_up" in told
+    assert token[4:16] not in told
+
+
 @pytest.mark.parametrize(
     "message",
     [

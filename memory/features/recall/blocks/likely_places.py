@@ -4,6 +4,7 @@ from postil.memory.features.recall.blocks.frames import build_block, format_left
 from postil.memory.request import Request
 from postil.protocol.display.hits import hit_headline
 from postil.protocol.methods.search import FileHit
+from postil.protocol.secrets import redact
 from postil.ranking import recall_thresholds as thresholds
 from postil.ranking.query import parse_query
 from postil.ranking.reports.report import is_report, parse_report, tells_of_fault
@@ -48,5 +49,5 @@ def _describe_places(request: Request, message: str) -> list[str]:
     best_by_file: dict[str, FileHit] = {}
     for hit in found.hits:
         best_by_file.setdefault(hit.path, hit)
-    lines = [hit_headline(hit) for hit in list(best_by_file.values())[:_MAX_FILES]]
+    lines = [redact(hit_headline(hit)) for hit in list(best_by_file.values())[:_MAX_FILES]]
     return [*lines, found.similar_fix] if found.similar_fix else lines
