@@ -21,6 +21,8 @@ _WORDS, _NAME, _FOLDER, _DEFINES, _USES, _SIZE, _TEST, _ROLE = range(len(FEATURE
 _FEATURE_WEIGHTS = np.array([[weights.FEATURES[name]] for name in FEATURE_NAMES[:_ROLE]])
 _ROLES = list(Role)
 _MAX_CANDIDATES = 3000
+_TIE_BREAK = 1e-16
+"""The weight of a path's hash, so that the order never depends on when a file was indexed."""
 _DEMOTED_FILES = 5
 """This many files are shortlisted whatever their role, since the second pass may find the query in them verbatim."""
 
@@ -65,51 +67,54 @@ class Shortlist(NamedTuple):
         return self.parts[_ROLE, :]
 
 
-def shortlist(
-    query: Query, matches: Matches, roles: frozenset[Role], named: Integers, count: int, *, fast: bool
-) -> Shortlist | None:
+def shortlist(query: Query, matches: Matches, roles: frozenset[Role], named: Integers, count: int) -> Shortlist | None:
     """Choose the best `count` files of these roles, and those whose slots are in `named`.
 
-    Return None if no file holds enough of the query. A `fast` pass weighs only the files' words and roles.
+    Return None if no file holds enough of the query.
     """
-    found_in = matches.found_in
-    rarities = [rarity(files, matches.file_count) for files in found_in]
-    term_weights = np.array([term.weight * rare for term, rare in zip(query.terms, rarities, strict=True)])
-    query_weight = full_query_weight(query.terms, found_in, matches.file_count)
-
-    posting_weights = term_weights[matches.terms]
-    impacts = matches.postings & packing.IMPACT_MASK
-    words = np.bincount(matches.slots, posting_weights * impacts, len(matches.traits))
-    words *= _role_mask(roles).take(matches.traits["role"])
+    term_weights, query_weight, words = _weigh_words(query, matches, roles)
     files = _select_candidates(words, named)
-    traits = matches.traits.take(files)
     if not len(files):
         return None
+    traits = matches.traits.take(files)
     parts = np.zeros((len(FEATURE_NAMES), len(files)))
     parts[_WORDS] = words[files]
     parts[_WORDS] /= np.maximum.reduce(parts[_WORDS])
-    coverage = 1.0
-    if not fast:
-        if len(files) >= _MAX_CANDIDATES:
-            matches = matches.only_in(files)
-            posting_weights = term_weights[matches.terms]
-        _add_features(parts, query, matches, posting_weights / query_weight, files, traits)
-        most_held = float(np.bincount(matches.slots, posting_weights)[files].max())
-        if most_held < min_match_weight(query_weight, matches.file_count) and not len(named) and not parts[_USES].any():
-            return None
-        coverage = min(most_held / query_weight, 1.0)
+    if len(files) >= _MAX_CANDIDATES:
+        matches = matches.only_in(files)
+    posting_weights = term_weights[matches.terms]
+    _add_features(parts, query, matches, posting_weights / query_weight, files, traits)
+    most_held = float(np.bincount(matches.slots, posting_weights)[files].max())
+    if most_held < min_match_weight(query_weight, matches.file_count) and not len(named) and not parts[_USES].any():
+        return None
 
     parts[:_ROLE] *= _FEATURE_WEIGHTS
     parts[_ROLE] = _role_weights(query.asks_for).take(traits["role"])
-    # The path breaks ties, so that the order never depends on when a file was indexed.
-    scores = np.add.reduce(parts) + traits["path_hash"] * 1e-16
-    kept = set(np.minimum(files.searchsorted(named), len(files) - 1).tolist())
-    kept.update(_top_indexes(scores, count))
-    if not fast:
-        kept.update(_top_indexes(scores - parts[_ROLE], _DEMOTED_FILES))
+    scores = np.add.reduce(parts) + traits["path_hash"] * _TIE_BREAK
+    kept = _choose(files, scores, named, count) | {*_top_indexes(scores - parts[_ROLE], _DEMOTED_FILES)}
     chosen = np.array(sorted(kept))
-    ids = traits["id"][chosen].tolist()
-    return Shortlist(ids, parts.take(chosen, axis=1), scores[chosen], found_in, term_weights, query_weight, coverage)
+    ids, coverage = traits["id"][chosen].tolist(), min(most_held / query_weight, 1.0)
+    parts = parts.take(chosen, axis=1)
+    return Shortlist(ids, parts, scores[chosen], matches.found_in, term_weights, query_weight, coverage)
+
+
+def shortlist_briefly(
+    query: Query, matches: Matches, roles: frozenset[Role], named: Integers, count: int
+) -> Shortlist | None:
+    """Choose files as `shortlist` does, but only by their words and roles. That is enough around a known answer."""
+    term_weights, query_weight, words = _weigh_words(query, matches, roles)
+    files = (words > 0).nonzero()[0]
+    if not len(files):
+        return None
+    words = words[files]
+    words *= weights.FEATURES["file words"] / np.maximum.reduce(words)
+    role_weights = _role_weights(query.asks_for).take(matches.traits["role"][files])
+    scores = words + role_weights + matches.traits["path_hash"][files] * _TIE_BREAK
+    chosen = np.array(sorted(_choose(files, scores, named, count)))
+    parts = np.zeros((len(FEATURE_NAMES), len(chosen)))
+    parts[_WORDS], parts[_ROLE] = words[chosen], role_weights[chosen]
+    ids = matches.traits["id"][files[chosen]].tolist()
+    return Shortlist(ids, parts, scores[chosen], matches.found_in, term_weights, query_weight, 1.0)
 
 
 def find_by_subject(name: str, matches: Matches, limit: int) -> list[int]:
@@ -141,6 +146,22 @@ def find_better_unread(query: Query, matches: Matches, limit: int) -> list[int]:
     best_first = better[np.lexsort((matches.traits["path_hash"][better], -held[better]))]
     ids: list[int] = matches.traits["id"][best_first[:limit]].tolist()
     return ids
+
+
+def _weigh_words(query: Query, matches: Matches, roles: frozenset[Role]) -> tuple[Floats, float, NDArray[Any]]:
+    """Return each term's weight, the whole query's, and each file's BM25F, which is 0 for other roles."""
+    counted_terms = zip(query.terms, matches.found_in, strict=True)
+    term_weights = np.array([term.weight * rarity(files, matches.file_count) for term, files in counted_terms])
+    impacts = matches.postings & packing.IMPACT_MASK
+    words = np.bincount(matches.slots, term_weights[matches.terms] * impacts, len(matches.traits))
+    words *= _role_mask(roles).take(matches.traits["role"])
+    return term_weights, full_query_weight(query.terms, matches.found_in, matches.file_count), words
+
+
+def _choose(files: Integers, scores: Floats, named: Integers, count: int) -> set[int]:
+    """Return the indexes of the best files and of the named ones."""
+    last = len(files) - 1
+    return {*_top_indexes(scores, count), *(min(index, last) for index in files.searchsorted(named).tolist())}
 
 
 def _select_candidates(words: NDArray[Any], named: Integers) -> Integers:

@@ -4,6 +4,7 @@ from postil.protocol.patterns import lazy_pattern
 from postil.ranking.words import STOP_WORDS, words_of
 
 _MAX_HEADING_CHARS = 120
+_MAX_SECTION_WORDS = 3
 _MAX_SETTING_WORDS = 7
 _MAX_BARE_VALUE_WORDS = 3
 
@@ -54,6 +55,8 @@ def is_form_heading(line: str, *, may_be_title: bool) -> bool:
     own_words = len(find_own_words(line))
     if not own_words or _ASKS_REPORTER.search(line):
         return True
+    if line.startswith("###") and not may_be_title:  # Forms name their sections at this depth.
+        return own_words <= _MAX_SECTION_WORDS and "`" not in line
     # The one word is most often the project's name, as in "Pylint output" or "Vue version".
     return own_words == 1 and bool(_ENDS_WITH_SETUP.search(line) or (found["marked"] and not may_be_title))
 

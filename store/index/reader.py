@@ -1,6 +1,6 @@
 """The queries that a search makes, all against one consistent view of the index."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ _JOIN_FILE = f"JOIN files f ON f.id = e.id >> {ENTRY_BITS}"
 _IS_PRODUCTION = role_condition(PRODUCTION_ROLES)
 _SELECT_FILE = f"SELECT {_FILE_COLUMNS} FROM files f WHERE id = ?"
 _SELECT_ENTRY = "SELECT packed FROM entries WHERE id = ?"
+_SELECT_CHOSEN_ENTRIES = "SELECT e.id, e.packed FROM json_each(?) CROSS JOIN entries e ON e.id = value"
 _SELECT_ENTRIES = f"SELECT packed FROM entries WHERE id >= :file << {ENTRY_BITS} AND id < :file + 1 << {ENTRY_BITS}"
 
 
@@ -186,6 +187,15 @@ class Reader:
         (packed,) = self._connection.execute(_SELECT_ENTRY, (file.id << ENTRY_BITS | number,)).fetchone()
         return _decode_section(packed) if file.is_document else _decode_symbol(packed)
 
+    def entries_at(self, places: Sequence[tuple[File, int]]) -> list[Symbol | Section]:
+        """Fetch several entries at once, each given as its file and its position."""
+        ids = [file.id << ENTRY_BITS | number for file, number in places]
+        packed = dict(self._connection.execute(_SELECT_CHOSEN_ENTRIES, (str(ids),)))
+        return [
+            (_decode_section if file.is_document else _decode_symbol)(packed[id])
+            for (file, _), id in zip(places, ids, strict=True)
+        ]
+
     def definitions(self, name: str, limit: int) -> list[tuple[File, Symbol]]:
         """Find the symbols of exactly this name, with those that people most likely mean first."""
         rows = self._connection.execute(
@@ -227,14 +237,21 @@ class Reader:
         """Tell whether any document mentions this name."""
         return bool(self._connection.execute("SELECT 1 FROM mentions WHERE name = ? LIMIT 1", (name,)).fetchone())
 
-    def sections_mentioning(self, name: str, limit: int) -> list[tuple[File, Section]]:
-        """Find the sections that mention this name, with those that have it in their heading first."""
+    def sections_mentioning(self, name: str, limit: int) -> Iterator[tuple[File, Section]]:
+        """Yield the sections that mention this name, with those that have it in their heading first.
+
+        Each is fetched when its turn comes, since sections are large and the first few are often enough.
+        """
         rows = self._connection.execute(
-            f"""SELECT {_FILE_COLUMNS}, e.packed FROM mentions m JOIN entries e ON e.id = m.entry {_JOIN_FILE}
+            f"""SELECT f.id, e.id FROM mentions m JOIN entries e ON e.id = m.entry {_JOIN_FILE}
                 WHERE m.name = :name ORDER BY f.role, instr(e.name, :name) = 0, f.path, e.id LIMIT :limit""",
             {"name": name, "limit": limit},
-        )
-        return [(File._make(row[:-1]), _decode_section(row[-1])) for row in rows]
+        ).fetchall()
+        for file, entry in rows:
+            yield (
+                self.files([file])[0],
+                _decode_section(self._connection.execute(_SELECT_ENTRY, (entry,)).fetchone()[0]),
+            )
 
     def _ids_within(self, paths: Sequence[str]) -> list[int]:
         """Return the ids of the searched files that are, or lie in, any of these paths."""

@@ -60,6 +60,7 @@ def test_a_title_that_looks_like_boilerplate_is_kept(title):
         ("### Environment\nmacOS\n# Paper trays\nBoth empty", ["# Paper trays", "Both empty"], []),
         ("### 版本\n2.3\n打印机没有反应，每次都这样", ["打印机没有反应，每次都这样"], []),
         ("## Environment variables are lost\nNo proxy", ["## Environment variables are lost", "No proxy"], []),
+        ("#### Custom assets metadata\n### `feed` hangs", ["### `feed` hangs"], []),
         ("When the version is missing:\nno label", ["When the version is missing:", "no label"], []),
         ("- [ ] I have searched\n- [ ] widen the sticker", ["- [ ] widen the sticker"], []),
         ("```\ntimeout = 2.5\nproxy=None\nnumpy==2.5\n```", [], ["timeout = 2.5", "proxy=None"]),

@@ -47,12 +47,16 @@ class FileHits(NamedTuple):
     """For a report, how likely it is that the first hit's file is the one to change."""
 
 
-def search_files(request: Request, query: Query, type: str, count: int, explain: bool) -> tuple[FileHits, bool]:
-    """Return the best `count` hits, and whether the index was up to date."""
+def search_files(
+    request: Request, query: Query, type: str, count: int, explain: bool, *, is_brief: bool = False
+) -> tuple[FileHits, bool]:
+    """Return the best `count` hits, and whether the index was up to date. A brief answer to a name may have fewer."""
 
     def search(reader: Reader, citations: Citations) -> FileHits:
         roles = _ROLES_BY_TYPE[type]
-        ranking = rank(reader, query, roles, count, citations, loose_lines=type == "all", explain=explain)
+        ranking = rank(
+            reader, query, roles, count, citations, loose_lines=type == "all", explain=explain, is_brief=is_brief
+        )
         hits = _build_hits(reader, query, ranking, citations, explain)
         return FileHits(hits, remark_on_unread(reader, query, ranking), _find_unknown_names(query, ranking))
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from postil.memory.cache import Cache
 from postil.protocol.extracted.entries import SECONDARY_KINDS, Section, Symbol
-from postil.protocol.extracted.records import Role
+from postil.protocol.extracted.records import PRODUCTION_ROLES, Role
 from postil.ranking.mentions import SymbolDefinition, resolve_mention, select_link_targets
 from postil.store.index.reader import File, Reader
 
@@ -42,7 +42,7 @@ def find_linked_symbols(reader: Reader, section: Section) -> list[tuple[File, Sy
 
 def find_linked_sections(reader: Reader, file: File, symbol: Symbol) -> list[tuple[File, Section]]:
     """Find the sections that mention a symbol, or another overload of it. The list is shared: do not change it."""
-    if not reader.is_mentioned(symbol.name):
+    if file.role not in PRODUCTION_ROLES or not reader.is_mentioned(symbol.name):
         return []
     cache, key = _link_cache(reader), (file.id, symbol.qualified_name, symbol.kind in SECONDARY_KINDS)
     sections: list[tuple[File, Section]] | None = cache.get(key)
@@ -75,7 +75,7 @@ def _read_definitions(reader: Reader, name: str) -> list[tuple[File, Symbol]]:
 
 def _read_linked_sections(reader: Reader, path: str, symbol: Symbol) -> list[tuple[File, Section]]:
     namesakes = find_namesakes(reader, symbol.name).definitions
-    if not namesakes:
+    if not any(each.path == path and each.symbol.qualified_name == symbol.qualified_name for each in namesakes):
         return []
     found = []
     for document, section in reader.sections_mentioning(symbol.name, _MAX_SECTIONS_READ):

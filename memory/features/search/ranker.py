@@ -30,6 +30,9 @@ _MIN_TITLE_WORDS = 4
 _FIRST_DEPTH = 20
 """How many files are shortlisted at first, and how many results are taken from them."""
 _FIRST_DEPTH_FOR_NAME = 8
+_RESULTS_PER_FILE_FOR_NAME = 2
+"""The hits around a known answer come from fewer files, since each file has to be read."""
+_OTHERS_IN_BRIEF = 3
 _DEPTH_FACTOR = 5
 
 
@@ -60,15 +63,20 @@ def rank(
     *,
     loose_lines: bool,
     explain: bool,
+    is_brief: bool = False,
 ) -> Ranking:
     """Find the best `count` entries in files of these roles. With `loose_lines`, lines outside any symbol count too.
 
     The search deepens in fixed steps, each of which only adds results at the end. So pages never overlap.
+    A brief answer to the name of a function or a type has only a few results besides the entries of that name.
     """
     namesakes = _find_by_name(reader, query, roles, _MAX_NAMESAKES)
     name_scores = _score_names(query, namesakes)
     # When the query is something's name, the answer is known and the other hits are only its surroundings.
     is_name = any(is_named(parts) for _, _, parts in name_scores)
+    # One word, or the name of a field, is as likely meant as a subject.
+    if is_name and is_brief and len(query.words) > 1 and namesakes[0].name_rank == 0:
+        count = min(count, len(namesakes) + _OTHERS_IN_BRIEF)
     matches = reader.matches(query.ids, query.within) if query.ids else None
     results: list[RankedResult] = []
     if is_name and (not query.ids or query.name.strip("_").lower() in STOP_WORDS):
@@ -84,12 +92,13 @@ def rank(
     depth = _FIRST_DEPTH_FOR_NAME if is_name else _FIRST_DEPTH
     while matches and len(results) < count:
         slots = reader.slots_of([entry.file for entry in namesakes])
-        shortlist = files.shortlist(query, matches, roles, slots, depth, fast=is_name)
+        file_count = depth // _RESULTS_PER_FILE_FOR_NAME if is_name else depth
+        shortlist = (files.shortlist_briefly if is_name else files.shortlist)(query, matches, roles, slots, file_count)
         if not shortlist:
             break
         top_confidence = top_confidence or 0.95 * confidence(shortlist.coverage)
         shortlisted = reader.files(shortlist.ids)
-        is_last = len(shortlisted) < depth
+        is_last = len(shortlisted) < file_count
         if found := chunks.score_chunks(query, shortlist, reader.positions(shortlist.ids), fast=is_name):
             entry_counts = [file.entry_count for file in shortlisted]
             ordering = Ordering(shortlist, found, entry_counts, keep_loose_lines=loose_lines)
@@ -181,11 +190,8 @@ def _append_new(results: list[RankedResult], later: list[RankedResult]) -> None:
 
 def _load_results(reader: Reader, shortlisted: list[File], scored: list[Scored]) -> list[RankedResult]:
     """Fetch the symbol or section that each score is for."""
-    results = []
-    for item in scored:
-        file = shortlisted[item.file]
-        results.append(RankedResult(file, item, None if item.line else reader.entry(file, item.number)))
-    return results
+    entries = iter(reader.entries_at([(shortlisted[item.file], item.number) for item in scored if not item.line]))
+    return [RankedResult(shortlisted[item.file], item, None if item.line else next(entries)) for item in scored]
 
 
 def _read_text(result: RankedResult, citations: Citations) -> str:

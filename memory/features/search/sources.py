@@ -58,7 +58,10 @@ def _find_file_hits(search: Search) -> Sequence[Hit]:
         )
         search.similar_fix = found.similar_fix
     else:
-        found, is_current = search_files(request, search.query, search.type, count, search.params.explain)
+        is_brief = not (search.params.limit or search.params.offset)
+        found, is_current = search_files(
+            request, search.query, search.type, count, search.params.explain, is_brief=is_brief
+        )
     hits = found.hits
     if semantic and indexer.exists:
         hits = blend_section_scores(request, search.query, hits, semantic, search.params.explain)[: search.count]
