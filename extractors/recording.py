@@ -25,7 +25,6 @@ from postil.ranking.index.packing import MAX_CHUNKS
 from postil.ranking.index.roles import role_of, subject_of
 from postil.ranking.words import name_key, term_id
 
-_KINDS_WITH_VALUES = frozenset({"constant", "variable", "property", "field", "macro"})
 _QUOTED_VALUE = re.compile(r"""(=|^#define )[^"']*+["']""")
 _UNREAD_SAMPLE_BYTES = 1 << 20
 _MAX_UNREAD_WORDS = 5000
@@ -98,7 +97,7 @@ def _build_unread_record(path: str, data: bytes, settings: IndexSettings, reason
 
 def _build_code_record(file: Prepared, role: Role, symbols: list[Symbol]) -> FileRecord:
     for symbol in symbols:
-        if symbol.kind in _KINDS_WITH_VALUES and _QUOTED_VALUE.search(symbol.signature):
+        if _QUOTED_VALUE.search(symbol.signature):
             symbol.signature = mask_lines(symbol.signature)
     # A namespace's own lines are imports and braces: they should not make it a hit.
     spans = [Span(s.name, s.start_line, s.line if s.kind == "module" else s.end_line) for s in symbols]

@@ -69,6 +69,9 @@ CJK_BIGRAM = 0.6
 SYNONYM = 0.9
 UNKNOWN_CJK_BIGRAM = 0.3  # a further factor, when no text holds it
 
+SCORE_SPREAD, REPORT_SPREAD = 10.0, 3.0
+"""A hit this many points behind the best scores 1/e of it, for a short query and for a bug report."""
+
 MIN_QUERY_SHARE = 0.3
 """If no file holds this share of the query's weight, the answer is empty."""
 

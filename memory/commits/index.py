@@ -48,7 +48,7 @@ class CommitIndex:
         self._updates = indexer.scheduler.new_group("commits")
         self._backoff = Backoff(_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS)
         self._lock = threading.Lock()
-        self._has_started = False
+        self._is_wanted = False
         self._view: CommitView | None = None
         self._loaded_for: Tip | None = None
         """The tip for which the store was last asked for its view."""
@@ -58,8 +58,8 @@ class CommitIndex:
 
     @property
     def exists(self) -> bool:
-        """Whether any process has begun to read the history."""
-        return self._has_started or self._store.exists
+        """Whether this server has wanted the history, or any process has begun to read it."""
+        return self._is_wanted or self._store.exists
 
     def tip(self, settings: Settings) -> Tip | None:
         """Return where the history starts now. It is None without git or a commit, and if the history is turned off."""
@@ -86,6 +86,7 @@ class CommitIndex:
         if not (tip := self.tip(settings)):
             return None
         view = self._find_view(tip)
+        self._is_wanted |= self._updates_unasked  # So the next `index_path` reads it, if nothing starts now.
         if _is_whole(view, tip) or self._backoff.is_waiting or self._indexer.is_scanning:
             return view
         if self._updates_unasked:
@@ -151,7 +152,7 @@ class CommitIndex:
         with self._lock:
             if self._updates.busy:
                 return False
-            self._has_started, self.failure = True, None
+            self._is_wanted, self.failure = True, None
             self._updates.start(lambda: self._update(tip, force=force), math.inf)
             return True
 

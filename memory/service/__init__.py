@@ -65,7 +65,10 @@ class Memory:
         if caller.root is None:
             raise NoProject("No project is known. Name a workspace folder in `initialize`, or set `_meta.root`.")
         settings = self.home.settings()
-        with self.projects.using(roots.root_of(caller.root, settings.project.markers)) as project:
+        # Clients mostly name the root itself, whose links and letter case were resolved when it was opened.
+        is_known = caller.root in self.projects and roots.is_git_root(caller.root)
+        root = caller.root if is_known else roots.root_of(caller.root, settings.project.markers)
+        with self.projects.using(root) as project:
             request = Request(project, self.projects, caller, settings, project.open_notebook(settings), job or Job())
             if not project.mode.one_shot:
                 process_hook_queue(request)

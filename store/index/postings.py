@@ -6,6 +6,7 @@ files put end to end.
 """
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,9 @@ from postil.store.index.schema import BLOCK_BITS
 from postil.store.index.segments import InconsistentIndex, Segment, merge, read_segments
 
 _CACHE_BYTES = 10 << 20
+_READ_AHEAD_BITS = 8
+"""A segment of so many blocks has at most 2 MB."""
+_SELECT_BLOCKS = "SELECT id, CAST(postings AS BLOB) FROM blocks WHERE id >= ? AND id < ? AND length(postings) % 8 = 0"
 _TAIL_RUN_FILES = packing.FILE_MASK + 1
 
 
@@ -98,8 +102,12 @@ class Postings:
         return [self._positions.get(connection, file) for file in files]
 
     def _load_traits(self, connection: Connection, segment: Segment) -> NDArray[Any]:
+        """Return a segment's files. A small segment's blocks are read with them, which is quicker than one by one."""
         if segment.id in self._segment_traits:
             return self._segment_traits[segment.id]
+        if segment.bits <= _READ_AHEAD_BITS:
+            first = segment.id << BLOCK_BITS
+            self._blocks.put_all(connection.execute(_SELECT_BLOCKS, (first, first + (1 << segment.bits))))
         row = connection.execute("SELECT traits FROM segment_files WHERE segment = ?", (segment.id,)).fetchone()
         if not row or len(row[0]) != segment.size * packing.FILE_TRAITS.itemsize:
             raise InconsistentIndex("a segment lacks its files")
@@ -137,6 +145,13 @@ class _BlobCache:
                 self._bytes -= self._blobs.pop(next(iter(self._blobs))).nbytes
         self._blobs[id] = blob
         return blob
+
+    def put_all(self, rows: Iterable[tuple[int, bytes]]) -> None:
+        """Cache these blobs, by id, as far as there is room."""
+        for id, data in rows:
+            if id not in self._blobs and self._bytes + len(data) <= _CACHE_BYTES:
+                self._blobs[id] = memoryview(data).cast("Q")
+                self._bytes += len(data)
 
     def keep_only(self, owners: ArrayLike, low_bits: int = 0) -> None:
         """Drop the blobs whose id, without its `low_bits`, is not among `owners`.

@@ -120,3 +120,10 @@ def test_a_long_symbol_a_field_and_mere_words_leave_the_other_hits(scene):
         answer = client.request("query_memory", query=query)
         assert "source" not in answer["hits"][0]
         assert "b.py:1-2" in answer["text"]
+
+
+def test_a_credential_in_a_functions_signature_is_masked(scene):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    answer = scene.local({"a.py": f'def log_in(token="{token}"): ...\n'}).request("query_memory", query="log_in")
+    assert answer["hits"][0]["name"] == "log_in"
+    assert token not in str(answer)

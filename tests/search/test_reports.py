@@ -134,7 +134,11 @@ def test_a_similar_past_fix_lifts_its_file_and_is_named(scene, client):
 
 def test_the_command_reads_a_report_from_standard_input(scene):
     scene.project(FILES)
-    assert scene.run("query", "-", input=TRACEBACK_REPORT).stdout.startswith("shop/rates.py:4-7 def look_up")
+    done = scene.run("query", "-", input=TRACEBACK_REPORT)
+    assert done.stdout.startswith("shop/rates.py:4-7 def look_up")
+    assert "`postil index` reads them" in done.stderr
+    scene.run("index")
+    assert scene.run("query", "-", input=TRACEBACK_REPORT).stderr == ""
 
 
 @pytest.mark.parametrize(

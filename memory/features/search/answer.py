@@ -58,6 +58,8 @@ def query_memory(request: Request, params: QueryMemory) -> Answer:
         )
     if search.similar_fix and not params.offset:
         search.remarks.append(search.similar_fix)
+    if search.report and hits and _lacks_history(request):
+        search.remarks.append("Past commits can improve this answer; `postil index` reads them.")
     if search.report and len(params.query) > MAX_REPORT_CHARS:
         search.remarks.append(f"Only the first {MAX_REPORT_CHARS:,} characters of the query were read.")
     if search.total is None:
@@ -92,6 +94,12 @@ def _find_hits(search: Search) -> Sequence[Hit]:
     queries = [structs.replace(query, within=search.query.within) for query in queries]
     variant_hits = [source(replace(search, query=query, remarks=[], is_variant=True)) for query in queries]
     return merge_variant_hits(hits, variant_hits) if any(variant_hits) else hits
+
+
+def _lacks_history(request: Request) -> bool:
+    """Tell whether there are commits that nothing has read, and that this process will not read in the background."""
+    commits = request.project.commits
+    return not (request.mode.long_lived or commits.exists) and commits.tip(request.settings) is not None
 
 
 def _find_namesakes(listed: Search) -> list[SymbolHit]:

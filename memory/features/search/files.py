@@ -27,8 +27,6 @@ from postil.ranking.words import text_terms
 from postil.store.index.reader import File, Reader
 
 _ROLES_BY_TYPE = {"all": SEARCHED_ROLES, "symbol": CODE_ROLES, "doc": DOCUMENT_ROLES}
-_SCORE_SPREAD = 10
-"""A hit this many points behind the best scores 1/e of it."""
 _MAX_TITLE_CHARS = 200
 _COMPOUND_NAME = re.compile(r"\b(?=\w*?(?:[a-z][A-Z]|[^\W_]_[^\W_]))\w+", re.ASCII)
 
@@ -107,7 +105,7 @@ def _build_hits(reader: Reader, query: Query, ranking: Ranking, citations: Citat
     hits: list[FileHit] = []
     for result, match in zip(current, find_matches(current, ranking.matcher, citations), strict=True):
         gap = result.scored.score - current[0].scored.score
-        score = max(1, round(100 * ranking.confidence * math.exp(gap / _SCORE_SPREAD)))
+        score = max(1, round(100 * ranking.confidence * math.exp(gap / ranking.spread)))
         if isinstance(entry := result.entry, Symbol):
             hit: FileHit = _build_symbol_hit(reader, result.file, entry, score, citations)
         elif entry:

@@ -50,6 +50,8 @@ class Ranking(NamedTuple):
     matcher: LineMatcher
     unknown_identifiers: frozenset[str] = frozenset()
     """The terms of the query's compound names that no file holds."""
+    spread: float = weights.SCORE_SPREAD
+    """A result this many points behind the best scores 1/e of it."""
     probability: float = 0.0
     """For a report, how likely it is that the first result's file is the one to change."""
 

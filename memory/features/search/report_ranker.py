@@ -56,7 +56,8 @@ def rank_report(evidence: Evidence | None, query: Query, count: int, *, loose_li
         for item in order.scored
     ]
     probability = order.probability if order.scored and _is_well_founded(evidence, order.scored[0].file) else 0.0
-    return Ranking(results, 0.95 * confidence(probability), False, False, [], evidence.matcher, probability=probability)
+    ranking = Ranking(results, 0.95 * confidence(probability), False, False, [], evidence.matcher)
+    return ranking._replace(spread=weights.REPORT_SPREAD, probability=probability)
 
 
 def _is_well_founded(evidence: Evidence, file: int) -> bool:
