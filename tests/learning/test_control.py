@@ -6,6 +6,7 @@ import pytest
 
 from postil.protocol.errors import BadParams, Forbidden, NotFound
 from postil.protocol.stored.session_records import record_id
+from support.agent import Agent, bash
 from support.learned import ERROR, FAILED, WORKED, learn_pitfall, run_command, store_record
 from support.scene import TARIFF
 
@@ -60,6 +61,17 @@ def test_the_commands_show_what_was_learned_and_from_what(scene, client):
 def test_other_peoples_text_cannot_steer_the_terminal_or_start_a_line(scene, client):
     store_record(client, requests=["Fix\x1b]0;title\x07 it\np-00000000 forged\u202e"])
     assert "  Asked: Fix ]0;title it p-00000000 forged\n" in scene.run("learned", "show", "tuesday").stdout
+
+
+@pytest.mark.parametrize(
+    ("failed", "worked", "unrelated"),
+    [(FAILED, WORKED, "kilnctl cool"), ("python3 bin/fire.py", "PROFILE=a python3 bin/fire.py", "python3 other.py")],
+)
+def test_a_pitfall_made_into_a_note_stops_its_command(client, failed, worked, unrelated):
+    (id,) = learn_pitfall(client, failed=failed, worked=worked)
+    note, agent = remove(client, "keep", id)["note"], Agent(client, "friday")
+    assert not agent.hold(bash(unrelated))
+    assert note in agent.hold(bash(failed))
 
 
 def test_a_pitfall_made_into_a_note_speaks_only_as_the_note(client):

@@ -10,8 +10,8 @@ from postil.memory.secret_check import refuse_secrets
 from postil.protocol.display.learned import label_item, record_lines
 from postil.protocol.errors import BadParams, StorageFailed
 from postil.protocol.methods.learned import Removed, RemoveLearned
-from postil.protocol.methods.notes import Remember
-from postil.protocol.stored.notes import Attempt, Evidence
+from postil.protocol.methods.notes import GivenTrigger, Remember
+from postil.protocol.stored.notes import Attempt, Evidence, When
 from postil.protocol.stored.pitfalls import Pitfall
 from postil.protocol.stored.session_records import SessionRecord
 from postil.protocol.text import format_count, one_line
@@ -43,7 +43,7 @@ def remove_learned(request: Request, params: RemoveLearned) -> Removed:
 
 
 def _draft_pitfall_note(pitfall: Pitfall) -> Remember:
-    """Word a pitfall as a lesson. Its errors are the symptoms, by which the note is recalled when one comes back."""
+    """Word a pitfall as a lesson. It is recalled before its command is run, and when one of its errors comes back."""
     latest = pitfall.sightings[0]
     failed, worked = one_line(latest.failed), one_line(latest.worked)
     evidence = Evidence(
@@ -51,7 +51,17 @@ def _draft_pitfall_note(pitfall: Pitfall) -> Remember:
         attempts=[Attempt(failed, "failed"), Attempt(worked, "succeeded")],
     )
     body = f"`{failed}` failed, and `{worked}` worked."
-    return Remember(title=label_item(pitfall), body=body, kind="lesson", basis="observed", evidence=evidence)
+    trigger = GivenTrigger(when=When(commands=[_name_command(pitfall)]))
+    title = label_item(pitfall)
+    return Remember(title=title, body=body, kind="lesson", basis="observed", evidence=evidence, trigger=trigger)
+
+
+def _name_command(pitfall: Pitfall) -> str:
+    """Return the first words of the failing command. A bare program, such as `python`, also gets what it was run on."""
+    latest, words = pitfall.sightings[0], list(pitfall.remedy.command)
+    if len(words) == 1 and latest.operands and pitfall.remedy.kind != "program":
+        words += [word for word in latest.failed.split() if word.rpartition("/")[2] == latest.operands[0]][:1]
+    return " ".join(words)
 
 
 def _draft_record_note(request: Request, record: SessionRecord) -> Remember:
