@@ -43,6 +43,7 @@ SLOW = (
     "server/test_cli.py",
     "server/test_processes.py",
     "server/test_wire.py",
+    "test_tutorial.py",
     "transfer/test_exports.py",
 )
 
