@@ -193,7 +193,7 @@ class Database:
 
     def _busy_error(self) -> Busy:
         seconds = _lock_timeout.get() or BUSY_SECONDS
-        return Busy(f"Another process has held {self.path} for {seconds} s. Nothing was changed; try again.")
+        return Busy(f"Another process has kept {self.path} locked for {seconds} s. Nothing was changed; try again.")
 
     def _storage_error(self, problem: str) -> StorageFailed:
         """Build the error for a failing disk. SQLite often says only "I/O error", so the system is asked why."""

@@ -122,7 +122,7 @@ def _check_name(path: str, name: str) -> None:
     visible = name if name.isascii() else _IGNORED_BY_MACOS.sub("", name)
     normalized = visible.lower().rstrip(". ")
     if _BAD_CHARACTER.search(name):
-        problem = "holds a backslash, a colon or a character that is not text"
+        problem = "contains a backslash, a colon or a character that is not text"
     elif not normalized:
         problem = "has a part like `..`, which could lead out of the pages' folder"
     elif normalized in (".git", "git~1", "node_modules"):

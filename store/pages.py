@@ -187,7 +187,7 @@ def _make_parents(real_path: str) -> None:
     """Make the missing folders above a path, each private. `mkdir(parents=True)` sets the mode of the last only."""
     for folder in reversed(Path(real_path).parents):
         if folder.is_file():
-            raise Conflict(f"{folder} is a file, so it cannot hold pages. Choose another path, or rename that file.")
+            raise Conflict(f"{folder} is a file, so it cannot contain pages. Choose another path, or rename that file.")
         if not folder.is_dir():
             folder.mkdir(mode=0o700, exist_ok=True)
 
@@ -222,4 +222,4 @@ def _move_without_overwriting(source: str, target: str) -> None:
 
 
 def _not_found_error(path: str) -> NotFound:
-    return NotFound(f"There is no page {path!r}. View the pages' folder to see what it holds.")
+    return NotFound(f"There is no page {path!r}. View the pages' folder to see what is there.")

@@ -158,7 +158,7 @@ class CommitIndex:
 
     def _update(self, tip: Tip, *, force: bool) -> None:
         job = self._indexer.scheduler.low_priority_job()
-        failure: str | None = "Postil met an error of its own; its log has more"
+        failure: str | None = "Postil had an internal error; see its log"
         try:
             for packed in update_history(Git(self._indexer.root), self._store, tip, job, force=force):
                 self._view = CommitView(packed)

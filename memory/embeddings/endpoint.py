@@ -164,7 +164,7 @@ class EndpointModel:
                     if time.monotonic() > deadline:  # The client's own timeout starts again with each byte.
                         raise httpx2.ReadTimeout("")
                     if len(content) > _MAX_RESPONSE_BYTES:
-                        raise LayerFailed(f"{self._host} answers without end. Check the endpoint.")
+                        raise LayerFailed(f"{self._host} sent a reply that is too large. Check the endpoint.")
         except httpx2.TimeoutException:
             seconds = self._settings.timeout_seconds
             raise LayerFailed(f"{self._host} did not answer in {seconds:g} s (embeddings.timeout_seconds).") from None
@@ -182,7 +182,7 @@ class EndpointModel:
             # Some users will paste the key itself where the variable's name belongs.
             is_safe_to_show = variable.isupper() and redact(variable) == variable
             shown = variable if is_safe_to_show else "that embeddings.api_key_env names"
-            raise LayerFailed(f"The variable {shown} holds no key. Set it, and have your host pass it on to Postil.")
+            raise LayerFailed(f"The variable {shown} holds no key. Set it where your agent or editor starts Postil.")
         return key
 
     def _parse_vectors(self, content: bytes, count: int) -> list[list[float]]:

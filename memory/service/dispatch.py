@@ -83,6 +83,6 @@ def handler_of(name: str) -> Callable[[Any, Any], object]:
 
 def _check(operation: Operation[P, R], params: P, *, is_user: bool) -> None:
     if operation.audience == "user" and not is_user:
-        raise Forbidden(f"{operation.name} is for the user.")
+        raise Forbidden(f"Only the user can call {operation.name}.")
     if operation.saves_text:
         refuse_secrets(params)

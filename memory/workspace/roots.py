@@ -100,8 +100,8 @@ def project_path(root: str, path: str) -> str:
         raise OutsideProject(f"{path!r} leads outside the project {root}. Give a path inside it.")
     if (repository := nested_root(root, real)) and not takes_in(root, real):
         raise OutsideProject(
-            f"{path!r} belongs to the repository {repository}, which this project leaves out, as it does one that is "
-            "ignored or is a second worktree. Work from there."
+            f"{path!r} belongs to the repository {repository}, which this project leaves out because it is "
+            "ignored or is a second worktree. Work from that repository."
         )
     return relative
 

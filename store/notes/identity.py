@@ -196,7 +196,7 @@ def _read_id(file: str) -> str | None:
     except OSError as error:
         raise StorageFailed(f"{file} cannot be read: {error.strerror}. Mend its permissions.") from None
     if not _ID.fullmatch(id):
-        raise StoreDamaged(f"{file} does not hold a project's id. `postil relink` mends it.")
+        raise StoreDamaged(f"{file} does not contain a project's id. Run `postil relink` to fix it.")
     return id
 
 

@@ -66,7 +66,7 @@ class _CachedTable(Generic[T]):
     def _decode_row(self, id: str, data: object) -> T:
         """Decode a row, and check its type and its id, since SQLite does not notice damage to either."""
         if not isinstance(data, str) or (row := self._decode(data)).id != id:
-            raise msgspec.DecodeError(f"the row {id!r} of {self.name} does not hold what it names")
+            raise msgspec.DecodeError(f"the row {id!r} of {self.name} has the wrong type or id")
         return row
 
 

@@ -53,9 +53,9 @@ def test_searches_are_expanded_and_a_left_task_is_reflected_on_before_a_headless
         *[("lesson", "reflection", "task")] * 3,
     ]
     doctor = harness.postil("doctor")
-    assert "expansion  Failed. The host's model failed" in doctor
+    assert "expansion  Failed. The agent's model failed" in doctor
     assert "reflection Ready" in doctor
-    assert "ok      dsh        Wired by the plugin in headless. A hook last fired here at" in doctor
+    assert "ok      dsh        Connected by the plugin in headless. A hook last fired here at" in doctor
 
 
 def test_a_task_that_the_user_leaves_is_reflected_on_and_bad_replies_cost_nothing(harness):
@@ -64,7 +64,7 @@ def test_a_task_that_the_user_leaves_is_reflected_on_and_bad_replies_cost_nothin
     with harness.web() as web:
         session = web.session()
         for number, problem in enumerate(
-            ["The host's model failed", "did not answer with the JSON", "reflection Ready"]
+            ["The agent's model failed", "did not answer with the JSON", "reflection Ready"]
         ):
             assert drafts(harness) == []
             steps = [{"content": f"Part {number}", "status": "pending"}]

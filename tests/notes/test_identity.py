@@ -82,7 +82,7 @@ def test_a_copy_can_be_given_notes_of_its_own(scene):
 def follow_doctors_advice(scene, root):
     (advice,) = re.findall(r"`postil (relink \w[^`]*)`", scene.run("doctor", cwd=root).stdout)
     assert scene.run(*advice.split(), cwd=root).returncode == 0
-    assert "another store" not in scene.run("doctor", cwd=root).stdout
+    assert "no longer linked" not in scene.run("doctor", cwd=root).stdout
     return advice.split()
 
 
@@ -130,7 +130,7 @@ def test_choosing_the_store_in_use_ends_doctors_warning(scene):
     shutil.rmtree(scene.root)
     save(scene, scene.project())
     scene.run("relink", (scene.root / ".git/postil-id").read_text())
-    assert "another store" not in scene.run("doctor").stdout
+    assert "no longer linked" not in scene.run("doctor").stdout
 
 
 @pytest.mark.parametrize("is_place_known", [True, False])

@@ -81,7 +81,9 @@ def test_a_project_is_not_a_folder_of_rules(transfer):
 def test_a_rule_that_an_earlier_import_turned_around_is_named(transfer):
     scene = transfer.scene
     scene.put({"AGENTS.md": "# Never\n- Run the tests\n- Rebase"})
-    assert "turned this around" not in scene.run("import", "AGENTS.md").stdout
+    assert "reversed the meaning" not in scene.run("import", "AGENTS.md").stdout
     scene.put({"AGENTS.md": "# Before committing (do not skip)\n- Run the tests"})
-    (warning,) = [line for line in scene.run("import", "AGENTS.md").stdout.splitlines() if "turned this around" in line]
+    (warning,) = [
+        line for line in scene.run("import", "AGENTS.md").stdout.splitlines() if "reversed the meaning" in line
+    ]
     assert "NEVER: Run the tests" in warning

@@ -34,5 +34,5 @@ def remark_on_index(request: Request, reading: CodeReading) -> None:
         reading.remarks.append("The index is partial: some files are still being indexed. Ask again shortly.")
     else:
         reading.remarks.append(
-            'The index is partial: it holds the files seen so far. index_path with path "." adds the rest.'
+            'The index is partial: it has only the files seen so far. index_path with path "." adds the rest.'
         )

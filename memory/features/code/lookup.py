@@ -118,7 +118,7 @@ class Lookup:
         head_end = reading.source_ranges[-1][1]
         _set_outline(reading, outline_symbols([each for each in members if each.line > head_end]))
         reading.next_ref = None
-        reading.remarks.append('This is only its head; ask with show=["source"] for all of it.')
+        reading.remarks.append('This is only the start; ask with show=["source"] for all of it.')
         return True
 
     def _read_file(self, file: File) -> CodeReading:

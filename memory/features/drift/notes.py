@@ -29,7 +29,7 @@ def find_stale_notes(request: Request, changed: Collection[str] | None, remarks:
                 subject = f"a line of {subject}"
             how = f" ({location.change})" if location.change else ""
             if location.state == "changed":
-                state = f"{subject} has changed{how}; if the note still holds, run `postil note confirm {note.id}`"
+                state = f"{subject} has changed{how}; if the note is still true, run `postil note confirm {note.id}`"
             else:
                 state = f"{subject} is missing{how}; edit or archive the note"
             message = f'note {note.id} "{one_line(note.title, 80)}": {state}'

@@ -26,7 +26,7 @@ def take_completion(request: Request, params: Completion) -> None:
     layer, subject = asked
     try:
         if params.problem:
-            raise LayerFailed(f"The host's model failed: {one_line(redact(params.problem[:2000]), 200)}")
+            raise LayerFailed(f"The agent's model failed: {one_line(redact(params.problem[:2000]), 200)}")
         if layer == "expansion":
             expansion.save_variants(request, subject, params.text)
         else:

@@ -25,7 +25,7 @@ def extract_json(reply: str, is_wanted: Callable[[Any], bool]) -> Any:
             value, _ = decoder.raw_decode(answer, bracket.start())
             if is_wanted(value):
                 return value
-    raise LayerFailed("The host's model did not answer with the JSON that it was asked for.")
+    raise LayerFailed("The agent's model did not answer with the JSON that it was asked for.")
 
 
 def clean_string(value: object) -> str:

@@ -120,7 +120,7 @@ def _read_versions(
     for file in files:
         file.old, file.new = old.get(file.path), new.get(file.path)
         if not file.unread and ((file.old_path and not file.old) or (file.new_path and not file.new)):
-            file.unread = "git lacks a version" if history.git.failure else "too large, or no plain file"
+            file.unread = "git lacks a version" if history.git.failure else "too large, or not a regular file"
         if not (file.old and file.new and file.old.digest == file.new.digest):
             yield file
 

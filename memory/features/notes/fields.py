@@ -149,9 +149,9 @@ def validate_note(note: Note) -> Note:
     if note.scope == "global" and (note.anchors or note.rule):
         raise BadParams("Rules, and notes tied to code, belong to their project. Remove the anchors, or keep it here.")
     if note.rule and (note.scope != "project" or note.expires_at):
-        raise BadParams("A rule holds for the whole project until it is archived. Give it no scope or expiry.")
+        raise BadParams("A rule applies to the whole project until it is archived. Give it no scope or expiry.")
     if note.rule and note.author == "agent" and len(note.body) > MAX_AGENT_RULE_CHARS:
-        raise OverLimit(f"An agent's rule holds at most {MAX_AGENT_RULE_CHARS:,} characters. Shorten it.")
+        raise OverLimit(f"An agent's rule can have at most {MAX_AGENT_RULE_CHARS:,} characters. Shorten it.")
     return note
 
 

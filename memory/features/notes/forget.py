@@ -80,9 +80,10 @@ def _purge(request: Request, ids: list[str]) -> Forgotten:
         lines = [f"Deleted for good: {', '.join(deleted)}."]
     else:
         lines = ["There are no inactive notes by agents to delete."]
-    lines += [f"Still held by the backup {folder}" for folder in backup_folders]
+    lines += [f"Still in the backup {folder}" for folder in backup_folders]
     lines += [
-        f"Another program is reading {path}, so deleted text stays there until the next change to a note after that."
+        f"Another program is reading {path}, so the deleted text is still in that file. "
+        "Once that program has finished, the next change to a note erases it."
         for path in editor.unscrubbed
     ]
     return Forgotten(deleted=deleted, backups=backup_folders, text="\n".join(lines))

@@ -154,7 +154,7 @@ def _format_result(request: Request, action: str, note: NoteView, *, is_changed:
         name = request.notebook.shared.read_contents().files[note.id]
         lines.append(f"Commit {shared_folder.FOLDER}/{name} for your team to have it.")
     elif action == "supersede" and note.sharing:
-        lines.append(f"The team has its replacement only once the user shares {note.superseded_by}.")
+        lines.append(f"The team will not see its replacement until the user shares {note.superseded_by}.")
     return "\n".join(lines)
 
 
@@ -248,13 +248,13 @@ def _undo(context: _ActionContext) -> Note:
         elif undo_stack:
             undo_stack.pop()
     if note.sharing and not (undo_stack and undo_stack[-1].detail.get("revision") == note.revision):
-        raise Conflict(f"The last change to {note.id} was made in its file, by hand or by git. Take it back there.")
+        raise Conflict(f"The last change to {note.id} was made in its file, by hand or by git. Undo it there.")
     if not undo_stack:
         raise Conflict(f"Every change to {note.id} has been undone. Restore it to have it back.")
     last = undo_stack[-1]
     earlier = replace(note, status="archived") if last.before is None else msgspec.convert(last.before, Note)
     if earlier.sharing == "pending" and note.sharing != "pending":
-        raise Conflict(f"Before that, {note.id} awaited acceptance, and undoing would let it bind. Edit or archive it.")
+        raise Conflict(f"Undoing would put an unaccepted version of {note.id} into effect. Edit or archive it.")
     was_first_shared = last.action == "share" and not earlier.sharing
     return replace(earlier, sharing=None if was_first_shared else note.sharing)
 

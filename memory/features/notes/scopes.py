@@ -48,7 +48,7 @@ def promote(request: Request, note: Note) -> Note:
     if note.scope == "global":
         raise Conflict(f"Note {note.id} is global already.")
     if note.rule:
-        raise Conflict("A rule stays in its project. Write what holds everywhere in a global page.")
+        raise Conflict("A rule stays in its project. If it applies everywhere, write it in a global page.")
     if note.scope == "project" and note.anchors:
         raise Conflict("A note tied to code stays in its project. Edit it to have no files or symbols first.")
     return assign_scope(request, note, "project" if note.scope == "task" else "global")

@@ -117,7 +117,7 @@ def _view_page(folder: PageFolder, path: str, params: EditPage) -> PageResult:
     page = read_page(folder, path, params.scope)
     first, last = params.view_range or (1, -1)
     if first < 1 or (last != -1 and last < first):
-        raise BadParams("`view_range` is a first line from 1, and a last line from there on or -1.")
+        raise BadParams("`view_range` is [first, last], with 1 <= first <= last. A last of -1 means the end.")
     line_count = page.text.removesuffix("\n").count("\n") + 1
     if first > line_count:
         raise BadParams(f"{path!r} ends at line {line_count}. Start `view_range` there or before.")
@@ -190,7 +190,7 @@ def _plan_rename(folder: PageFolder, params: EditPage) -> _PageChange:
 
 def _encode(text: str) -> bytes:
     if "\0" in text:
-        raise BadParams("The text holds a NUL character, so the page could not be read back. Remove it.")
+        raise BadParams("The text contains a NUL character, so the page could not be read back. Remove it.")
     return text.encode()
 
 

@@ -31,7 +31,7 @@ def _build_folder(base: Path, path: str, encodings: tuple[str, ...]) -> PageFold
         return PageFolder(base / Path(path).expanduser(), encodings)
     except RuntimeError:
         raise BadSettings(
-            f"`pages.global_folder` is {path!r}, which is no user's home. Write `~/` for yours."
+            f"`pages.global_folder` is {path!r}, but no such home folder is known. Write `~/` for yours."
         ) from None
 
 

@@ -57,4 +57,4 @@ def _full_lines(view: PitfallView) -> Iterator[str]:
         yield f"  {sighting.at:%Y-%m-%d %H:%M}Z, session {one_line(sighting.session)}"
         yield from (f"    {line}" for line in sighting_lines(sighting))
     if view.doubted_by:
-        yield f"  Since then it did not hold in: {one_line(', '.join(view.doubted_by))}"
+        yield f"  Later sessions that contradicted it: {one_line(', '.join(view.doubted_by))}"

@@ -84,7 +84,7 @@ def _erase(request: Request, item: LearnedItem | None, *, dismiss: bool) -> list
     if not all(is_clean):
         raise StorageFailed(
             f"It is removed, but its text may remain in the files of {stores.folder}, which are in use or cannot be "
-            "written. `postil learned delete --all` clears them once that is over."
+            "written. Once they can be written, `postil learned delete --all` clears them."
         )
     return ids
 

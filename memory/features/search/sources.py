@@ -74,7 +74,7 @@ def _find_file_hits(search: Search) -> Sequence[Hit]:
         search.remarks.append("The index is partial: some files are still being indexed. Ask again shortly.")
     elif not indexer.is_complete():
         search.remarks.append(
-            'The index is partial: it holds the files seen so far. index_path with path "." adds the rest.'
+            'The index is partial: it has only the files seen so far. index_path with path "." adds the rest.'
         )
     else:
         search.unknown_names = found.unknown_names

@@ -107,7 +107,7 @@ def _select(request: Request, params: ManageTask) -> TaskResult:
     """Bind a task to the session, and bring it back if it was archived. A new title creates a task."""
     title = one_line(params.title or "")
     if not (params.id or title):
-        raise BadParams("Name the task by `id`, or by `title`. The action list shows them.")
+        raise BadParams("Name the task by `id`, or by `title`. The `list` action shows them.")
     require_session_id(request)  # This must fail before a task is created.
     if params.id or any(task.title == title for task in list_tasks_newest_first(request)):
         task_id = _find_task(request, params).id
@@ -157,7 +157,7 @@ def _find_task(request: Request, params: ManageTask) -> Task:
         return matches[0] if matches else request.notebook.task(params.title)
     task_id = params.id or request.bound_task
     if not task_id:
-        raise BadParams("No task is selected. Name one by `id`; the action list shows them.")
+        raise BadParams("No task is selected. Name one by `id`; the `list` action shows them.")
     return request.notebook.task(task_id)
 
 

@@ -50,14 +50,14 @@ def _check_home(request: Request) -> tuple[State, str]:
     with writing(home.path):
         check_writable(home.path)
     if os.name == "posix" and home.path.stat().st_mode & 0o077:
-        return "warning", f"Other users may look into {home.path}. `chmod 700` it."
+        return "warning", f"Other users have access to {home.path}. Run `chmod 700` on it."
     return "ok", f"{home.path} is writable."
 
 
 def _check_project(request: Request) -> tuple[State, str]:
     root = request.root
     if roots.is_too_wide(root):
-        return "warning", f"{root} is too wide to scan. Change to a project's folder."
+        return "warning", f"{root} is too broad a folder to index. Change to a project's folder."
     if roots.is_git_root(root) and not Git(root).is_usable():
         return "warning", f"git is missing or refuses {root}, so only ignore files are followed. Try `git status`."
     return "ok", root
@@ -105,10 +105,10 @@ def _check_notes(request: Request) -> tuple[State, str]:
     if stranded := find_stranded_stores(request.home, request.root):
         option = " --merge" if len(stranded) > 1 or (stores and has_content(request.home, stores.folder)) else ""
         commands = " and ".join(f"`postil relink {id}{option}`" for id in stranded)
-        advice = f" To do without them, relink to the store in use, {stores.id}." if stores else ""
-        return "warning", f"Notes written here earlier are in another store. To have them back, run {commands}.{advice}"
+        advice = f" To go on without them, relink to the current notes, {stores.id}." if stores else ""
+        return "warning", f"Notes written here earlier are no longer linked. To get them back, run {commands}.{advice}"
     if proposed := [note.id for note in notes if note.proposed_global and note.is_live(request.now)]:
-        return "warning", f"Proposed as global: {', '.join(proposed)}. `postil note promote` or `demote` decides."
+        return "warning", f"Proposed as global: {', '.join(proposed)}. Run `postil note promote` or `demote` on each."
     location = f"; notes and pages are in {stores.folder}" if stores else ""
     message = f"{format_count(len(notes), 'note')}{location}."
     if store_count > 1:
@@ -134,7 +134,7 @@ def _check_triggers(request: Request) -> tuple[State, str]:
         f"{note.id}: {fault}" for note in notes if note.trigger for fault in find_trigger_faults(note.trigger, tags)
     ]
     if problems:
-        return "warning", _format_list("These can never fire. `postil note edit ID --trigger` mends one.", problems)
+        return "warning", _format_list("These can never fire. Fix each with `postil note edit ID --trigger`.", problems)
     return "ok", f"{format_count(len(notes), 'trigger')} can fire."
 
 

@@ -65,7 +65,7 @@ def _status_lines(request: Request, status: Status, not_unicode_count: int) -> l
         lines.append(f"Indexing failed: {failure}")
     for layer in status.layers:
         if layer.state != "off":
-            lines.append(f"Layer {layer.name}: {one_line(describe_layer(layer))}")
+            lines.append(f"Optional feature ({layer.name}): {one_line(describe_layer(layer))}")
     with suppress(PostilError):  # `postil doctor` says why the notes or pages cannot be read.
         lines += describe_cuts(request)
     lines += _unread_lines(status.unread)

@@ -137,7 +137,7 @@ class ImportBatch:
     def restore_page(self, path: str, data: bytes, scope: PageScope) -> None:
         """Add a page of an export, whatever it holds. A person may have put a credential in it, or a great deal."""
         if self.scopes[scope].pages.setdefault(path, data) != data:
-            self.skip(f"{scope} page {path}", "conflict", "two stores hold different pages of this name")
+            self.skip(f"{scope} page {path}", "conflict", "two sources have different pages with this name")
 
     def is_in_project(self, store: Path) -> bool:
         """Whether a store is inside the work tree. Such a store belongs to the project, whatever paths it records."""

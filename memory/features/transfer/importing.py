@@ -87,7 +87,7 @@ def import_content(request: Request, name: Path, content: bytes, *, dry_run: boo
         elif name.suffix.lower() == ".json":
             add_export(batch, name, parse_json(content, batch.encodings))
         else:
-            raise Unreadable("it is neither an instructions file nor a JSON export. `postil import` takes the others")
+            raise Unreadable("it is neither an instructions file nor a JSON export. Try `postil import`")
     except Unreadable as error:
         raise ImportFailed(f"Nothing was imported from {name}: {error}.") from None
     return _apply_and_report(request, batch, [ReportedSource(kind, str(name))], dry_run=dry_run)
@@ -114,7 +114,7 @@ def _list_reversed_rules(request: Request, new_notes: list[Note]) -> list[str]:
     """Warn of each `never` that was imported from the words of a new `must`. The first release misread some so."""
     musts = [note for note in new_notes if note.rule == "must" and "imported_from" in note.metadata]
     return [
-        f"An earlier import may have turned this around: NEVER: {one_line(old.body)}. "
+        f"An earlier import may have reversed the meaning of this rule: NEVER: {one_line(old.body)}. "
         f"If so, run `postil note archive {old.id}`."
         for old in (request.notebook.notes().values() if musts else ())
         if old.rule == "never" and old.is_live(request.now) and old not in new_notes
@@ -138,7 +138,7 @@ def _read_named_source(batch: ImportBatch, source: ImportSource, named_path: Pat
 
 def _render_report(report: ImportReport) -> str:
     if not report.sources and not report.skipped:
-        return "Found no plugin's store for this project. Name a store, an export or a file such as AGENTS.md."
+        return "Found no plugin's data for this project. Name its folder, an export or a file such as AGENTS.md."
     lines = [f"Read {one_line(source.path)} ({source.kind})" for source in report.sources]
     lines += [f"Skipped {skipped.item} ({skipped.cause}): {skipped.reason}" for skipped in report.skipped]
     lines += [f"  {rule.rule.upper()}: {one_line(rule.text)}" for rule in report.rules]

@@ -59,7 +59,7 @@ class LearnedBatch:
         if not (isinstance(row, str) and _ID.fullmatch(row)):
             raise ValueError("it is not the id of a pitfall or a session record")
         if len(self.dismissed) >= _MAX_DISMISSALS:
-            raise OverLimit(f"an import takes {_MAX_DISMISSALS:,} dismissals")
+            raise OverLimit(f"an import takes at most {_MAX_DISMISSALS:,} dismissals")
         self.dismissed.add(row)
 
 

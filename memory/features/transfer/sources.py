@@ -60,7 +60,9 @@ def find_sources_at(batch: ImportBatch, path: Path) -> list[ImportSource]:
     if not sources and not batch.skipped:
         sources = [ImportSource("instructions", file, instructions.read_file) for file in _list_rule_files(batch, path)]
     if not sources and not batch.skipped:
-        raise NotFound(f"{path} holds no plugin's store or rules. Name a store, an export or a file such as AGENTS.md.")
+        raise NotFound(
+            f"{path} has no plugin data or rules. Name a plugin's data, an export or a file such as AGENTS.md."
+        )
     return list(dict.fromkeys(sources))
 
 
@@ -75,7 +77,7 @@ def _list_rule_files(batch: ImportBatch, folder: Path) -> list[Path]:
         files = [parent / name for name in sorted(names)]
         found += [file for file in files if instructions.is_instructions_file(file) and external.is_file(file)]
         if len(found) > instructions.MAX_FILES:
-            raise OverLimit(f"{folder} holds over {instructions.MAX_FILES} instructions files. Name a folder in it.")
+            raise OverLimit(f"{folder} has over {instructions.MAX_FILES} instructions files. Name a folder in it.")
     return found
 
 

@@ -100,7 +100,7 @@ def _round_trip(row: T) -> T:
 
 def _check_baselines(note: Note) -> None:
     if not all(is_valid_baseline(anchor.baseline) for anchor in note.anchors if anchor.baseline):
-        raise ValueError("an anchor's baseline is not one that Postil could have taken")
+        raise ValueError("an anchor's record of its code is not valid")
 
 
 def _without_baselines(note: Note) -> Note:

@@ -52,7 +52,7 @@ def test_undo_never_makes_unaccepted_wording_bind(team):
     file.write_text(file.read_text().replace("Push to main", "Run the tests"))
     team.ours.request("revise_memory", id=id, action="edit", tags=["git"])
     file.unlink()
-    with pytest.raises(Conflict, match="awaited acceptance"):
+    with pytest.raises(Conflict, match="unaccepted version"):
         team.ours.request("revise_memory", id=id, action="undo")
     assert rules(team.ours) == ["- NEVER: Push to main"]
 

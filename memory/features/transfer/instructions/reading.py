@@ -90,7 +90,9 @@ def _add_content(
         raise OverLimit(f"The globs of {path} are longer than {_MAX_SCOPE_CHARS:,} characters. Give fewer.")
     entries = [entry for section in sections for entry in read_entries(section, binds=scope.binds)]
     if len(entries) > MAX_ENTRIES:
-        raise OverLimit(f"{path} has {len(entries):,} entries, and the limit is {MAX_ENTRIES:,}. Split the file.")
+        raise OverLimit(
+            f"{path} has {len(entries):,} rules and notes, and the limit is {MAX_ENTRIES:,}. Split the file."
+        )
     for entry in entries:
         _add_entry(batch, path, entry, scope)
     includes = (include for section in sections for include in find_includes(section))

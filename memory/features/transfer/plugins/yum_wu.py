@@ -39,7 +39,7 @@ def _add_drafts(batch: ImportBatch, label: str, text: str) -> None:
     """Add each list item as a draft. Nobody has confirmed them, and in a page they would be taken for facts."""
     entries = _LIST_ITEM.findall(without_comments(text))
     if not entries:
-        raise Unreadable("it holds no entry")
+        raise Unreadable("it has nothing to import")
     for entry in entries:
         body, source, added = _split_entry(entry)
         time = parse_time(added) if added else batch.now
