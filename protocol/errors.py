@@ -28,7 +28,7 @@ class BadSettings(PostilError):
 
 
 class NoProject(PostilError):
-    """The root does not exist, or none was given."""
+    """The project's folder does not exist, or none was given."""
 
     code = "NO_PROJECT"
 
@@ -58,31 +58,31 @@ class Forbidden(PostilError):
 
 
 class Conflict(PostilError):
-    """The note or page is not in the state that the request assumes."""
+    """The note or page has changed, or its state does not allow this."""
 
     code = "CONFLICT"
 
 
 class SecretFound(PostilError):
-    """The text holds what looks like a credential."""
+    """The text contains what looks like a credential."""
 
     code = "SECRET"
 
 
 class Unverified(PostilError):
-    """A note cannot be `verified` without its verification."""
+    """A note cannot be `verified` unless it says how it was checked."""
 
     code = "UNVERIFIED"
 
 
 class OverLimit(PostilError):
-    """A stated limit would be passed."""
+    """The request would exceed a limit."""
 
     code = "OVER_LIMIT"
 
 
 class BadPagePath(PostilError):
-    """The path is not that of a plain file inside the pages' folder."""
+    """The path does not name an ordinary file in the pages' folder."""
 
     code = "BAD_PAGE_PATH"
 
@@ -100,7 +100,7 @@ class Cancelled(PostilError):
 
 
 class Busy(PostilError):
-    """Another process held the store for too long."""
+    """Another process kept the database locked for too long."""
 
     code = "BUSY"
 
@@ -118,13 +118,13 @@ class StoreDamaged(PostilError):
 
 
 class ImportFailed(PostilError):
-    """The one source named for an import cannot be read."""
+    """The file or folder to import cannot be read."""
 
     code = "IMPORT_FAILED"
 
 
 class LayerFailed(PostilError):
-    """The model, endpoint or compiler behind an optional layer does not work."""
+    """The model, endpoint or compiler behind an optional feature does not work."""
 
     code = "LAYER_FAILED"
 

@@ -32,27 +32,29 @@ class IndexSettings(SettingsTable, frozen=True):
     """The `[index]` table: when files are indexed, how they are read, and the limits on them."""
 
     lazy: Annotated[bool, Meta(description="Index a file when an agent reads it or an editor opens it.")] = True
-    backfill: Annotated[bool, Meta(description="Index the whole project when `serve` first uses it.")] = False
+    backfill: Annotated[bool, Meta(description="Index the whole project when `postil serve` first opens it.")] = False
     exclude: Annotated[
-        tuple[str, ...], Meta(description="Paths that are not indexed, written as the lines of a `.gitignore` are.")
+        tuple[str, ...], Meta(description="Paths to leave out of the index, as `.gitignore` patterns.")
     ] = ()
     max_data_kb: Annotated[
-        int, Meta(ge=1, le=1_000_000, description="A larger file that holds only data, such as a CSV, is not searched.")
+        int, Meta(ge=1, le=1_000_000, description="Larger data files, such as CSV files, are not searched.")
     ] = 64
     max_file_mb: Annotated[float, Meta(gt=0, le=1024, description="Larger files are skipped.")] = 50
     max_pdf_pages: Annotated[int, Meta(ge=1, le=1_000_000, description="Longer PDFs are skipped.")] = 1000
-    chunk_chars: Annotated[int, Meta(ge=200, le=100_000, description="The size of a document's chunks.")] = 3000
+    chunk_chars: Annotated[
+        int, Meta(ge=200, le=100_000, description="The size of the pieces that documents are split into.")
+    ] = 3000
     parse_seconds: Annotated[
-        float, Meta(gt=0, le=3600, description="The time that one file may take, and as much again for each 5 MB.")
+        float, Meta(gt=0, le=3600, description="The time limit for parsing a file. Each 5 MB adds as much again.")
     ] = 10
     parse_memory_mb: Annotated[
-        int, Meta(ge=128, le=1_000_000, description="The memory that a parser process may take.")
+        int, Meta(ge=128, le=1_000_000, description="The memory limit of each parser process.")
     ] = 768
     encodings: Annotated[
         tuple[str, ...],
         Meta(
-            description="The encodings that a file may have if it is not Unicode. Name only yours, and the guess is "
-            "surer. `gb18030` includes GBK, and `cp932` is Shift-JIS."
+            description="The encodings to try for a file that is not Unicode. A shorter list makes the guess more "
+            "reliable. `gb18030` includes GBK, and `cp932` is Shift-JIS."
         ),
     ] = DEFAULT_ENCODINGS
 
@@ -65,21 +67,21 @@ class IndexSettings(SettingsTable, frozen=True):
 class WatchSettings(SettingsTable, frozen=True):
     """The `[watch]` table: how changed files are noticed."""
 
-    enabled: Annotated[bool, Meta(description="Keep indexed files fresh in the background.")] = True
-    polling: Annotated[bool, Meta(description="Poll instead of listening, as on a network disk.")] = False
-    poll_seconds: Annotated[float, Meta(ge=0.05, description="The least time between two polls.")] = 2
+    enabled: Annotated[bool, Meta(description="Index changed files again in the background.")] = True
+    polling: Annotated[bool, Meta(description="Poll for changes, as a network disk may need.")] = False
+    poll_seconds: Annotated[float, Meta(ge=0.05, description="The minimum time between polls.")] = 2
     reconcile_seconds: Annotated[
-        float, Meta(ge=0.05, description="The least time between two checks for changes that raised no event.")
+        float, Meta(ge=0.05, description="The minimum time between scans for changes that the system did not report.")
     ] = 15
 
 
 class SearchSettings(SettingsTable, frozen=True):
     """The `[search]` table: synonyms, and the length of an answer."""
 
-    max_text_chars: Annotated[int, Meta(ge=500, description="The cap on the text that a model reads.")] = 8000
+    max_text_chars: Annotated[int, Meta(ge=500, description="The maximum length of an answer to an agent.")] = 8000
     synonyms: Annotated[
         tuple[tuple[str, ...], ...],
-        Meta(description='Groups of words or phrases that find each other: `[["DB pool", "连接池"]]`.'),
+        Meta(description='Groups of words or phrases that mean the same: `[["DB pool", "连接池"]]`.'),
     ] = ()
 
 
@@ -104,17 +106,21 @@ class NoteSettings(SettingsTable, frozen=True):
     ] = "light"
     retention_days: Annotated[
         dict[str, Annotated[int, Meta(ge=0, le=100_000)]],
-        Meta(description="Days by tag or kind, over the preset; 0 is never."),
+        Meta(description="Days until a note expires, by tag or kind; 0 is never. Overrides `retention`."),
     ] = {}
     max_active: Annotated[
-        int, Meta(ge=0, description="Past this many active notes, the least used are archived. 0 is no cap.")
+        int, Meta(ge=0, description="Above this many active notes, the least used are archived. 0 is no limit.")
     ] = 0
-    auto_global: Annotated[
-        bool, Meta(description="Let agents and promotion make a note global without asking you.")
-    ] = False
-    match_weight: Annotated[float, Meta(gt=0, le=1, description="In ranking notes: how well the words match.")] = 0.7
-    recency_weight: Annotated[float, Meta(ge=0, le=1, description="How lately the note was changed.")] = 0.15
-    reads_weight: Annotated[float, Meta(ge=0, le=1, description="How often it has been read.")] = 0.15
+    auto_global: Annotated[bool, Meta(description="Let a note become global without your approval.")] = False
+    match_weight: Annotated[float, Meta(gt=0, le=1, description="How much matching words count in a note's rank.")] = (
+        0.7
+    )
+    recency_weight: Annotated[
+        float, Meta(ge=0, le=1, description="How much a recent change counts in a note's rank.")
+    ] = 0.15
+    reads_weight: Annotated[
+        float, Meta(ge=0, le=1, description="How much frequent reading counts in a note's rank.")
+    ] = 0.15
 
 
 class PageSettings(SettingsTable, frozen=True):
@@ -122,7 +128,7 @@ class PageSettings(SettingsTable, frozen=True):
 
     global_folder: Annotated[
         str,
-        Meta(description="Where global pages are, such as a git repository of yours. Empty is `global/pages`."),
+        Meta(description="The folder of global pages, such as a git repository. By default, `global/pages`."),
     ] = ""
 
 
@@ -135,10 +141,10 @@ class AgentSettings(SettingsTable, frozen=True):
     ] = "core"
     remind: Annotated[
         Literal["never", "once", "always"],
-        Meta(description="When an agent that has changed files or kept a todo list is asked for a summary."),
+        Meta(description="How often to ask an agent for a summary, once it has changed files or kept a todo list."),
     ] = "once"
-    tasks: Annotated[bool, Meta(description="Keep todo lists and touched files as tasks.")] = True
-    push_todos: Annotated[bool, Meta(description="Selecting a task replaces the host's todo list.")] = True
+    tasks: Annotated[bool, Meta(description="Save an agent's todo list and the files it uses as a task.")] = True
+    push_todos: Annotated[bool, Meta(description="Selecting a task replaces the agent's todo list.")] = True
 
 
 class PromptSettings(SettingsTable, frozen=True):
@@ -148,45 +154,54 @@ class PromptSettings(SettingsTable, frozen=True):
     briefing: Annotated[
         bool, Meta(description="Start a session with the last summary, recent work, goals and decisions.")
     ] = True
-    places: Annotated[bool, Meta(description="Name the likely places when a session opens with a bug report.")] = True
-    pages: Annotated[bool, Meta(description="Show the global `MEMORY.md` and the project's top-level pages.")] = True
-    task_card: Annotated[bool, Meta(description="Show the session's task when it has changed.")] = True
-    recall: Annotated[bool, Meta(description="Recall notes by trigger, anchor and words.")] = True
-    margin: Annotated[bool, Meta(description="List the notes anchored in a file that was just read.")] = True
-    hold: Annotated[bool, Meta(description="Stop a call once when it fires the trigger of a note not yet shown.")] = (
+    places: Annotated[bool, Meta(description="Point to the likely code when a session starts with a bug report.")] = (
         True
     )
+    pages: Annotated[bool, Meta(description="Show the global `MEMORY.md` and the project's top-level pages.")] = True
+    task_card: Annotated[bool, Meta(description="Show the session's task when it has changed.")] = True
+    recall: Annotated[bool, Meta(description="Show a note when its trigger, its code or its words come up.")] = True
+    margin: Annotated[bool, Meta(description="List the notes anchored in a file that was just read.")] = True
+    hold: Annotated[bool, Meta(description="Stop a tool call once, to show an unseen note that it triggers.")] = True
     step_notes: Annotated[int, Meta(ge=1, description="The most notes recalled in one step.")] = 3
-    step_chars: Annotated[int, Meta(ge=600, description="Their most characters, frame included.")] = 2600
-    cooldown_steps: Annotated[int, Meta(ge=0, description="Steps after a recall before words alone recall again.")] = 2
-    session_notes: Annotated[int, Meta(ge=0, description="The most notes that words alone recall in a session.")] = 12
-    session_chars: Annotated[int, Meta(ge=0, description="Their most characters.")] = 4000
+    step_chars: Annotated[
+        int, Meta(ge=600, description="The most characters recalled in one step, headings included.")
+    ] = 2600
+    cooldown_steps: Annotated[
+        int, Meta(ge=0, description="Steps to wait after a recall before recalling by words alone.")
+    ] = 2
+    session_notes: Annotated[int, Meta(ge=0, description="The most notes recalled by words alone in a session.")] = 12
+    session_chars: Annotated[
+        int, Meta(ge=0, description="The most characters recalled by words alone in a session.")
+    ] = 4000
     word_floor: Annotated[
-        float, Meta(gt=0, description="The evidence that words need; a rare word in a title is about 1.")
+        float,
+        Meta(gt=0, description="The score needed to recall by words alone. A rare word in a title scores about 1."),
     ] = 2.4
-    pages_bytes: Annotated[int, Meta(ge=600, description="The budget of the project's pages.")] = 16384
-    facts_bytes: Annotated[int, Meta(ge=600, description="The budget of the global `MEMORY.md`.")] = 4096
-    facts_lines: Annotated[int, Meta(ge=10, description="Its most lines.")] = 60
+    pages_bytes: Annotated[int, Meta(ge=600, description="The most bytes of the project's pages to show.")] = 16384
+    facts_bytes: Annotated[int, Meta(ge=600, description="The most bytes of the global `MEMORY.md` to show.")] = 4096
+    facts_lines: Annotated[int, Meta(ge=10, description="The most lines of the global `MEMORY.md` to show.")] = 60
 
 
 class LearningSettings(SettingsTable, frozen=True):
     """The `[learning]` table: what Postil keeps without being asked."""
 
     enabled: Annotated[
-        bool, Meta(description="Keep pitfalls and session records, and tell agents of them. Off deletes nothing.")
+        bool, Meta(description="Record pitfalls and sessions, and show them to agents. Turning it off deletes nothing.")
     ] = True
-    days: Annotated[int, Meta(ge=1, le=36500, description="How long one is kept after it was last seen.")] = 90
+    days: Annotated[
+        int, Meta(ge=1, le=36500, description="Days to keep a pitfall or session record after it was last seen.")
+    ] = 90
 
 
 class EditorSettings(SettingsTable, frozen=True):
     """The `[editor]` table: what an editor shows."""
 
     inlay_hints: Annotated[bool, Meta(description="Show a note's title at the end of its symbol's line.")] = True
-    code_lenses: Annotated[bool, Meta(description="Show it above the symbol.")] = False
+    code_lenses: Annotated[bool, Meta(description="Show a note's title above its symbol.")] = False
     diagnostics: Annotated[
-        bool, Meta(description="Show it as a hint diagnostic, where it is in doubt or there are no inlay hints.")
+        bool, Meta(description="Show a note as a diagnostic if it may be out of date, or if there are no inlay hints.")
     ] = True
-    drift: Annotated[bool, Meta(description="Warn of what a document mentions that was renamed or removed.")] = True
+    drift: Annotated[bool, Meta(description="Warn when a document names code that was renamed or removed.")] = True
 
 
 class EmbeddingSettings(SettingsTable, frozen=True):
@@ -194,30 +209,36 @@ class EmbeddingSettings(SettingsTable, frozen=True):
 
     provider: Annotated[
         Literal["off", "local", "openai"],
-        Meta(description="`local` runs a model here. `openai` sends texts to any OpenAI-compatible endpoint."),
+        Meta(
+            description="`local` runs a model on this computer. `openai` sends text to an OpenAI-compatible endpoint."
+        ),
     ] = "off"
     model: Annotated[
         str,
         Meta(description="For `local`, a name on the model hub or a folder. Empty is the provider's default."),
     ] = ""
-    weight: Annotated[float, Meta(ge=0, le=1, description="The share of meaning in a score; words have the rest.")] = (
-        0.6
-    )
+    weight: Annotated[
+        float, Meta(ge=0, le=1, description="How much of a score comes from meaning. The rest comes from words.")
+    ] = 0.6
     floor: Annotated[
-        float, Meta(ge=0, lt=1, description="The similarity that finds a text with no word in common; 0 is unrelated.")
+        float, Meta(ge=0, lt=1, description="How similar a text must be to match a query with no word in common.")
     ] = 0.25
     wait_seconds: Annotated[
-        float, Meta(gt=0, le=60, description="How long a search or a prompt waits for its query's vector.")
+        float, Meta(gt=0, le=60, description="How long a search or a prompt waits for the query's embedding.")
     ] = 1.0
-    base_url: Annotated[str, Meta(pattern="^https?://", description="`/embeddings` is added to it.")] = (
+    base_url: Annotated[str, Meta(pattern="^https?://", description="The endpoint's URL, without `/embeddings`.")] = (
         "https://api.openai.com/v1"
     )
     api_key_env: Annotated[
-        str, Meta(description="The name of the environment variable that holds the key. Empty sends no key.")
+        str, Meta(description="The name of the environment variable that has the API key. If empty, no key is sent.")
     ] = ""
-    timeout_seconds: Annotated[float, Meta(gt=0, le=600, description="For one request to the endpoint.")] = 30
+    timeout_seconds: Annotated[
+        float, Meta(gt=0, le=600, description="The time limit for one request to the endpoint.")
+    ] = 30
     batch_size: Annotated[int, Meta(ge=1, le=2048, description="The most texts in one request.")] = 64
-    dimensions: Annotated[int, Meta(ge=0, description="Ask the endpoint for shorter vectors. 0 does not.")] = 0
+    dimensions: Annotated[
+        int, Meta(ge=0, description="The vector length to ask the endpoint for. 0 is its default.")
+    ] = 0
 
 
 class TypeScriptSettings(SettingsTable, frozen=True):
@@ -226,20 +247,20 @@ class TypeScriptSettings(SettingsTable, frozen=True):
     enabled: Annotated[
         bool, Meta(description="Add inferred types to signatures. This runs the project's own `typescript`.")
     ] = False
-    path: Annotated[str, Meta(description="The folder of a `typescript` package to use in its place.")] = ""
+    path: Annotated[str, Meta(description="The folder of a `typescript` package to use instead of the project's.")] = ""
     node: Annotated[str, Meta(min_length=1, description="The Node.js program.")] = "node"
 
 
 class HostModelSettings(SettingsTable, frozen=True):
     """The `[host_model]` table: what Postil may ask of the host's language model."""
 
-    expansion: Annotated[bool, Meta(description="Have the host's model reword each search of an agent.")] = False
-    expansion_variants: Annotated[int, Meta(ge=1, le=6, description="The most rewordings.")] = 6
+    expansion: Annotated[bool, Meta(description="Ask the agent's model for other wordings of each search.")] = False
+    expansion_variants: Annotated[int, Meta(ge=1, le=6, description="The most wordings to ask for.")] = 6
     reflection: Annotated[
-        bool, Meta(description="Have it draft lessons and decisions when a task is left or archived.")
+        bool, Meta(description="Ask the agent's model to draft notes when a task is left or archived.")
     ] = False
     reflection_minutes: Annotated[
-        float, Meta(ge=0, description="The least time between two reflections on a task.")
+        float, Meta(ge=0, description="The minimum time between two such requests for one task.")
     ] = 30
 
 

@@ -21,7 +21,7 @@ class ReadCode(Params):
     ref: Annotated[PathText, Meta(description="Cart.total, path:line, path:10-40, a file or a folder.")]
     show: Annotated[list[Part], Meta(max_length=20)] = []
     limit: Annotated[int, Meta(ge=1)] | None = None
-    offset: Annotated[int, Meta(ge=0, le=1_000_000, description="How many items of each list to pass over.")] = 0
+    offset: Annotated[int, Meta(ge=0, le=1_000_000, description="How many items of each list to skip.")] = 0
 
 
 class Definition(Struct):

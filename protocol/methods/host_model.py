@@ -18,7 +18,9 @@ class Said(Struct):
 class PromptQuery(Params):
     """The parameters of `host/prompts`."""
 
-    query: Annotated[str | None, Meta(description="A search that is about to run. Without it, reflections.")] = None
+    query: Annotated[
+        str | None, Meta(description="A search that is about to run. Leave it out to get prompts that draft notes.")
+    ] = None
     history: Annotated[list[Said], Meta(description="The end of the session, the oldest first.")] = []
 
 
@@ -42,9 +44,9 @@ class Prompts(Struct):
 class Completion(Params):
     """The parameters of `host/completion`."""
 
-    id: Annotated[str, Meta(description="The prompt's.")]
+    id: Annotated[str, Meta(description="The id of the prompt that this answers.")]
     text: Annotated[str, Meta(description="What the model said.")] = ""
-    problem: Annotated[str, Meta(description="Why it said nothing.")] = ""
+    problem: Annotated[str, Meta(description="Why the model gave no reply.")] = ""
 
 
 HOST_PROMPTS = Operation(
@@ -52,8 +54,8 @@ HOST_PROMPTS = Operation(
     PromptQuery,
     Prompts,
     "host",
-    "What to ask the host's model: before a search, and after a task may have been left. Nothing, unless switched on.",
+    "Get prompts for the agent's model, before a search or after a task is left. Empty unless `[host_model]` is on.",
 )
 HOST_COMPLETION = Operation(
-    "host/completion", Completion, NoneType, "host", "The model's reply to one of those prompts, or why there is none."
+    "host/completion", Completion, NoneType, "host", "Report the model's reply to a prompt from `host/prompts`."
 )

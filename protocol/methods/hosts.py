@@ -41,7 +41,7 @@ class Toolbox(Struct):
 class TypedCommand(Params):
     """The parameters of `host/command`."""
 
-    name: Annotated[str, Meta(description="Without the slash.")]
+    name: Annotated[str, Meta(description="The command's name, without the slash.")]
     input: Annotated[str, Meta(description="What the user typed after it.")] = ""
 
 

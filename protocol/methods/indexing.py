@@ -13,10 +13,12 @@ class Observed(Params):
     """The parameters of `fs/observed`."""
 
     path: Annotated[PathText, Meta(description="The file that was read or written.")]
-    kind: Annotated[Literal["present", "absent"], Meta(description="A hint only: the disk decides.")] = "present"
+    kind: Annotated[Literal["present", "absent"], Meta(description="Only a hint: the disk is checked anyway.")] = (
+        "present"
+    )
     access: Literal["read", "write"] = "read"
-    line: Annotated[int, Meta(ge=1, description="For a partial read, where it began.")] = 1
-    end_line: Annotated[int, Meta(ge=1, description="And where it ended.")] | None = None
+    line: Annotated[int, Meta(ge=1, description="For a partial read, its first line.")] = 1
+    end_line: Annotated[int, Meta(ge=1, description="For a partial read, its last line.")] | None = None
 
 
 class IndexPath(Params):
@@ -24,7 +26,7 @@ class IndexPath(Params):
 
     path: Annotated[PathText, Meta(description="A file or folder; `.` is the whole project.")]
     watch: Annotated[
-        bool | None, Meta(description="True keeps it fresh from now on, new files included. False stops that.")
+        bool | None, Meta(description="True keeps it indexed from now on, new files included. False stops that.")
     ] = None
     force: Annotated[bool, Meta(description="Parse files again even if they have not changed.")] = False
 
@@ -119,5 +121,5 @@ MEMORY_STATUS = Operation(
     read_only=True,
 )
 FS_OBSERVED = Operation(
-    "fs/observed", Observed, NoneType, "host", "A notification that a file was read or written, which indexes it."
+    "fs/observed", Observed, NoneType, "host", "Report that a file was read or written, so that it is indexed."
 )

@@ -33,7 +33,7 @@ def layer_state(problem: str, *, is_busy: bool = False) -> LayerState:
 class Embed(Params):
     """The parameters of `embeddings/fill`."""
 
-    rebuild: Annotated[bool, Meta(description="Drop this project's vectors first.")] = False
+    rebuild: Annotated[bool, Meta(description="Compute all of this project's embeddings again.")] = False
 
 
 class Embedded(Result):
@@ -51,5 +51,5 @@ EMBEDDINGS_FILL = Operation(
     Embed,
     Embedded,
     "user",
-    "Give a vector to every note, page entry and document section that lacks one.",
+    "Compute the missing embeddings of notes, pages and documents.",
 )

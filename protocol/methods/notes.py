@@ -54,7 +54,7 @@ class NoteFields(Params, kw_only=True):
     basis: Annotated[Basis | None, Meta(description="`verified` needs `evidence.verification`.")] = None
     evidence: Annotated[Evidence | None, Meta(description="Record exact errors and failed attempts.")] = None
     steps: Annotated[Sentences | None, Meta(description="A procedure's steps, in order.")] = None
-    trigger: Annotated[GivenTrigger | None, Meta(description="When to show it unasked.")] = None
+    trigger: Annotated[GivenTrigger | None, Meta(description="When it must be shown.")] = None
     priority: Annotated[int, Meta(ge=0, le=3, description="2 and 3 never expire by default.")] | None = None
     confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
     related: Annotated[Names | None, Meta(description="Ids of related notes.")] = None
@@ -131,9 +131,9 @@ class Revise(NoteFields, kw_only=True):
     action: Annotated[
         Action,
         Meta(
-            description="edit: replace the fields given. confirm: it holds for the code as it is now. "
+            description="edit: replace the fields given. confirm: it is still true of the code. "
             "supersede: give `replacement`, or a new `body`. invalidate: it is wrong. "
-            "promote, demote: change its scope. The rest, but archive, are for the user."
+            "promote, demote: change its scope. Of the rest, agents may only archive."
         ),
     ]
     reason: Reason = ""
@@ -161,7 +161,7 @@ class Forget(Params):
     purge: Annotated[
         bool,
         Meta(
-            description="Delete for good, history included. Agents may purge only agents' inactive notes: "
+            description="Delete permanently, history included. Agents may purge only agents' inactive notes: "
             "those in `ids`, or with neither `ids` nor `query` the 50 oldest."
         ),
     ] = False
@@ -228,7 +228,7 @@ REVISE_MEMORY = Operation(
     Revise,
     Revised,
     "agent",
-    "Correct a note instead of saving a second one, or confirm that it still holds after its code changed.",
+    "Correct a note instead of saving a second one, or confirm that it is still true after its code changed.",
     core_params=("id", "action", "reason", "title", "body", "files", "replacement"),
     saves_text=True,
     counts_as="write",
@@ -249,7 +249,7 @@ ADD_RULE = Operation(
     AddRule,
     Saved,
     "agent",
-    "Add a rule that binds every later request in this project. Only for a lasting must or never from the user.",
+    "Add a rule for every later request in this project. Only for a lasting must or never from the user.",
     saves_text=True,
     counts_as="write",
 )
@@ -258,7 +258,7 @@ MEMORY_AUDIT = Operation(
     AuditQuery,
     Audit,
     "agent",
-    "Show who wrote, read or was shown which note, and why; and which notes were held back, and why.",
+    "List who wrote, read or was shown each note, and which notes were not shown, with the reasons.",
     toolset="full",
     read_only=True,
 )

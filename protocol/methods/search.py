@@ -26,10 +26,8 @@ class QueryMemory(Params):
     query: Annotated[str, Meta(description="A name, some words, a question or an error. Leave it out to list.")] = ""
     type: Annotated[SearchType, Meta(description="`experience` and `insight` mean `note`.")] = "all"
     limit: Annotated[int, Meta(ge=1, le=500, description='8 by default, or 50 for "all" of something.')] | None = None
-    offset: Annotated[int, Meta(ge=0, le=1_000_000, description="How many hits to pass over, for paging.")] = 0
-    kind: Annotated[Kind | None, Meta(description="This and the next four, and `anchor_state`, filter the notes.")] = (
-        None
-    )
+    offset: Annotated[int, Meta(ge=0, le=1_000_000, description="How many hits to skip, for paging.")] = 0
+    kind: Annotated[Kind | None, Meta(description="Only notes of this kind.")] = None
     status: Annotated[Status | Literal["expired", "all"] | None, Meta(description="`active` by default.")] = None
     scope: Scope | None = None
     author: Author | None = None
@@ -87,7 +85,7 @@ class FileHit(Hit, kw_only=True):
     end_line: int
     citation: str
     match: Match | UnsetType = UNSET
-    cell: Annotated[int, Meta(description="In a notebook, the cell's place, from 1.")] | UnsetType = UNSET
+    cell: Annotated[int, Meta(description="In a notebook, the cell's number, from 1.")] | UnsetType = UNSET
 
 
 class SymbolHit(FileHit, kw_only=True, tag="symbol"):
@@ -101,8 +99,7 @@ class SymbolHit(FileHit, kw_only=True, tag="symbol"):
     docs: list[DocLink]
     notes: list[NoteLink] = []
     source: (
-        Annotated[str, Meta(description="Its lines up to `end_line`, if they are few and the query is its name.")]
-        | UnsetType
+        Annotated[str, Meta(description="The symbol's source, if it is short and the query is its name.")] | UnsetType
     ) = UNSET
 
 

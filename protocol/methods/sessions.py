@@ -48,15 +48,15 @@ class ContextQuery(Params):
     parts: Annotated[
         tuple[ContextPart, ...],
         Meta(
-            description="What the host will deliver. Nothing else is built or counted as shown. With `reminder`, the "
+            description="The parts that the caller will show the model. No others are built. With `reminder`, the "
             "request for a summary comes in `message` after the work, and not from `session/turn_ended`."
         ),
     ] = ("system", "message", "hold")
     system_dropped: Annotated[
-        bool, Meta(description="The host drops system text, so that goes in `message` whenever it has changed.")
+        bool, Meta(description="Set if the agent ignores `system`. That text then comes in `message` when it changes.")
     ] = False
     max_bytes: (
-        Annotated[int, Meta(ge=4000, description="The host's limit on `message` and `hold`. The rest comes later.")]
+        Annotated[int, Meta(ge=4000, description="The size limit of `message` and `hold`. The rest comes later.")]
         | None
     ) = None
 
@@ -127,7 +127,7 @@ END_SESSION = Operation(
     saves_text=True,
 )
 SESSION_START = Operation(
-    "session/start", Nothing, NoneType, "host", "A session starts or resumes. Abandoned ones are closed."
+    "session/start", Nothing, NoneType, "host", "Start or resume a session, and close abandoned ones."
 )
 SESSION_CONTEXT = Operation(
     "session/context",
@@ -138,7 +138,7 @@ SESSION_CONTEXT = Operation(
     quick=True,
 )
 SESSION_COMPACTED = Operation(
-    "session/compacted", Nothing, NoneType, "host", "The history was summarised, so nothing counts as shown any more."
+    "session/compacted", Nothing, NoneType, "host", "The conversation was summarised, so notes may be shown again."
 )
 SESSION_TODOS = Operation(
     "session/todos", Todos, NoneType, "host", "The model wrote its todo list, which becomes the steps of its task."
@@ -150,7 +150,7 @@ SESSION_TURN_ENDED = Operation(
     "host",
     "The model is about to stop, and may be reminded to leave a summary.",
 )
-SESSION_CLOSED = Operation("session/closed", Nothing, NoneType, "host", "The host has disposed of the session.")
+SESSION_CLOSED = Operation("session/closed", Nothing, NoneType, "host", "The agent has closed the session.")
 SESSION_LIST = Operation(
     "session/list", SessionQuery, Sessions, "user", "The latest sessions, with their summaries and counts."
 )

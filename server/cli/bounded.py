@@ -18,4 +18,4 @@ def read_bounded(stream: BinaryIO, limit: int, refusal: str) -> bytes:
 
 def read_note_text(stream: BinaryIO) -> bytes:
     """Return a note's text, as it was piped or saved."""
-    return read_bounded(stream, MAX_NOTE_BYTES, "A note's body holds at most 100,000 characters. Shorten it.")
+    return read_bounded(stream, MAX_NOTE_BYTES, "A note's body can have at most 100,000 characters. Shorten it.")

@@ -29,7 +29,9 @@ def watch(arguments: Namespace) -> None:
             return
         sys.stdout.flush()
         with suppress(KeyboardInterrupt):
-            print("Press Ctrl+C to leave. `postil watch --stop` ends the watch for sidecars too.", file=sys.stderr)
+            print(
+                "Press Ctrl+C to leave. Agents and editors go on watching until `postil watch --stop`.", file=sys.stderr
+            )
             while True:
                 time.sleep(3600)
 

@@ -5,6 +5,10 @@ import os
 import sys
 from collections.abc import Sequence
 
+TYPE_CHECKING = False  # Hooks load this file, and need neither `typing` nor `argparse`.
+if TYPE_CHECKING:
+    from argparse import Namespace
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status: 0 on success, 1 on a failure and 2 on bad usage."""
@@ -36,18 +40,12 @@ def _run_command(words: list[str]) -> int:
     import logging
 
     from postil.protocol.errors import BadParams, PostilError
-    from postil.server.cli.parsing.arguments import build_parser
 
     _prepare_streams()
     logging.basicConfig(format="postil: %(message)s", level=logging.WARNING)
-    parser = build_parser()
-    arguments, unparsed = parser.parse_known_args(words)
-    if "text" in arguments and not any(word.startswith("-") for word in unparsed):
-        arguments.text += unparsed  # argparse stops gathering words at the first option.
-    elif unparsed:
-        parser.error(f"unrecognized arguments: {' '.join(unparsed)}")
-    module, function = arguments.handler.split(":")
     try:
+        arguments = _parse_arguments(words)
+        module, function = arguments.handler.split(":")
         status = getattr(importlib.import_module(f"postil.server.cli.{module}"), function)(arguments)
         sys.stdout.flush()
     except PostilError as error:
@@ -65,6 +63,25 @@ def _run_command(words: list[str]) -> int:
         print(f"postil: {error}", file=sys.stderr)
         return 1
     return int(status or 0)
+
+
+def _parse_arguments(words: list[str]) -> "Namespace":
+    """Return the arguments of a whole command. Exit after printing the help, the version or a mistake."""
+    from postil.server.cli.parsing.arguments import build_parser
+    from postil.server.cli.parsing.mistakes import refuse_leftovers
+
+    parser = build_parser()
+    try:
+        arguments, unparsed = parser.parse_known_args(words)
+    finally:
+        sys.stdout.flush()  # If the help went to a closed pipe, fail now and not while Python exits.
+    if "text" in arguments and not any(word.startswith("-") for word in unparsed):
+        arguments.text += unparsed  # argparse stops gathering words at the first option.
+    elif unparsed:
+        refuse_leftovers(parser, arguments.command_parser, unparsed)
+    if arguments.handler is None:
+        parser.exit(2, arguments.command_parser.format_help())
+    return arguments
 
 
 def _prepare_streams() -> None:

@@ -20,6 +20,7 @@ from postil.server.cli.context import CliContext
 from postil.server.cli.editor import edit_in_editor
 from postil.server.cli.searching import print_answer
 from postil.server.cli.terminal import confirm_deletion, print_result
+from postil.server.cli.wording import reword_last_line
 
 
 def add(arguments: Namespace) -> None:
@@ -69,7 +70,10 @@ def list_notes(arguments: Namespace) -> None:
 def show(arguments: Namespace) -> None:
     """Print a note or a page in full."""
     with CliContext(arguments) as context:
-        print_result(context.perform(READ_MEMORY, ref=arguments.id), arguments.json)
+        result = context.perform(READ_MEMORY, ref=arguments.id)
+    if result.page and not arguments.json:  # A long page ends with advice on reading the rest.
+        result.text = reword_last_line(result.text)
+    print_result(result, arguments.json)
 
 
 def history(arguments: Namespace) -> None:
@@ -126,7 +130,7 @@ def _find_note(context: CliContext, ref: str) -> NoteView:
 
 def _confirm_deletion(note: NoteView) -> None:
     confirm_deletion(
-        f"Delete {one_line(note.title, 80)!r} and its history for good?",
+        f"Delete {one_line(note.title, 80)!r} and its history permanently?",
         "Deleting erases the note and its history. Pass --yes, or archive it instead.",
     )
 

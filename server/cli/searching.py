@@ -60,7 +60,7 @@ def print_answer(context: CliContext, answer: Answer, as_json: bool, offset: int
 
 def _read_piped_query(context: CliContext) -> str:
     data = read_bounded(
-        sys.stdin.buffer, _MAX_PIPED_BYTES, "A query holds at most 1 MB. Give the report without its logs."
+        sys.stdin.buffer, _MAX_PIPED_BYTES, "A query can be at most 1 MB. Give the report without its logs."
     )
     try:
         return decode(data, context.settings.index.encodings)

@@ -30,9 +30,9 @@ def backup(arguments: Namespace) -> int:
 def relink(arguments: Namespace) -> None:
     """Give the project another store of notes, or a new one. With no argument, list the stores."""
     if arguments.store and arguments.fresh:
-        raise BadParams("Name a store or pass --fresh, not both.")
+        raise BadParams("Name a project or pass --fresh, not both.")
     if arguments.merge and not arguments.store:
-        raise BadParams("Name the store to merge. `postil relink` lists them.")
+        raise BadParams("Name the project whose notes to merge. `postil relink` lists the projects.")
     with CliContext(arguments) as context:
         home, root = context.memory.home, context.root
         roots_by_id = identity.known_projects(home)
@@ -61,14 +61,14 @@ def _resolve_store(context: CliContext, name: str, roots_by_id: dict[str, str]) 
     path = os.path.realpath(context.absolute_path(name))
     ids = [name] if name in roots_by_id else [id for id, root in roots_by_id.items() if root == path]
     if not ids:
-        raise NotFound(f"No store goes by {name!r}. `postil relink` lists them; give one's id.")
+        raise NotFound(f"No project has the path or id {name!r}. `postil relink` lists them.")
     if len(ids) > 1:  # A session makes a store even if it saves nothing.
         home = context.memory.home
         ids = [id for id in ids if has_content(home, identity.project_folder(home, id))] or ids
     if len(ids) > 1:
         current_id = find_store_id(context.memory.home, context.root)
         choices = ", ".join(f"{id} (in use)" if id == current_id else id for id in ids)
-        raise BadParams(f"Several stores go by {name!r}: {choices}. Give one's id.")
+        raise BadParams(f"Several projects have had the path {name!r}: {choices}. Give the id of one.")
     return ids[0]
 
 

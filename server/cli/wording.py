@@ -16,10 +16,17 @@ _ADVICE = {
     "query_memory searches by words": "`postil query` searches by words",
     "query_memory with `files` lists them": "`postil note list` lists them",
     "read_code lists its callers": "`postil show` lists its callers",
+    "confirm or correct them with revise_memory": "use `postil note confirm` or `postil note edit` on them",
+    "edit_memory_page with view and view_range shows the rest": "Add --json for the whole page and its file",
+    "Give one as ref:": "Name one of them:",
+    "`files` takes paths from the root.": "Check the path after --file.",
+    "in all; ask with offset=": "in all; ask with --offset ",
+    "for length; ask with offset=": "for length; ask with --offset ",
+    "use the type `note`": "use `postil note list`",
     "other hit: ask with offset=": "other hit: ask with --offset ",
     "other hits: ask with offset=": "other hits: ask with --offset ",
-    "manage_task lists its tasks": "`postil query --type task` lists its tasks",
-    "manage_task lists them": "`postil query --type task` lists them",
+    "manage_task lists its tasks": "`postil tasks --status all` lists its tasks",
+    "manage_task lists them": "`postil tasks` lists them",
     "Rules are made with add_rule": "Rules are made with `postil rule add`",
     "add_rule makes a rule": "`postil rule add` makes a rule",
     "Use add_rule for": "Use `postil rule add` for",
@@ -53,6 +60,12 @@ def reword_advice(text: str) -> str:
     for for_agents, for_people in _ADVICE.items():
         text = text.replace(for_agents, for_people)
     return text
+
+
+def reword_last_line(text: str) -> str:
+    """Reword the advice that ends a text, and leave the lines above it as the user wrote them."""
+    above, newline, last = text.rpartition("\n")
+    return above + newline + reword_advice(last)
 
 
 def _name_argument(field: str, labels: dict[str, str]) -> str | None:

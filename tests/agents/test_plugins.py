@@ -57,9 +57,9 @@ def diagnose(agent):
 @pytest.mark.parametrize("host", HOSTS)
 def test_memory(open_agent, host):
     agent = open_agent(host, as_plugin)
-    assert diagnose(agent).startswith("Wired by the plugin. No hook has fired here yet.")
+    assert diagnose(agent).startswith("Connected by the plugin. No hook has fired here yet.")
     stories.memory(agent)
-    assert diagnose(agent).startswith("Wired by the plugin. A hook last fired here at")
+    assert diagnose(agent).startswith("Connected by the plugin. A hook last fired here at")
 
 
 @pytest.mark.parametrize(("host", "story"), [(host, story) for host in HOSTS[:2] for story in stories.GAPS[host]])
@@ -113,13 +113,13 @@ def test_a_plugin_without_postil_says_how_to_install_it(open_agent, host):
 def test_doctor_knows_a_plugin_that_is_off(open_agent, host, command):
     agent = open_agent(host, as_plugin)
     agent.run(*command.split())
-    assert diagnose(agent).startswith("Not wired")
+    assert diagnose(agent).startswith("Not connected")
 
 
 def test_doctor_knows_when_the_opencode_plugin_last_called(open_agent):
     agent = open_agent("opencode")
     agent.play("Say hello.")
-    assert diagnose(agent).startswith("Wired by the project's set-up. A hook last fired here at")
+    assert diagnose(agent).startswith("Connected by the project's set-up. A hook last fired here at")
 
 
 def test_set_up_alone_lets_claude_code_save_a_note_but_not_forget_one(open_agent):

@@ -8,9 +8,13 @@ import pytest
 
 from postil.protocol import errors
 from postil.protocol.operations import OPERATIONS
+from postil.server.cli.parsing.arguments import build_parser
+from postil.server.cli.parsing.commands import list_subcommands
 from postil.server.cli.wording import reword_advice
 
 TOOL = re.compile("|".join(rf"\b{name}\b" for name in OPERATIONS if "_" in name))
+FOR_MODELS = re.compile(rf"{TOOL.pattern}|\b(?:offset|show|ref)=|`(?:files|ref)`|as ref\b")
+HOUSE_WORD = re.compile(r"\b(?:sidecars?|hosts?|margin|backfill|drift|layers?|stores?|work tree|unasked)\b", re.I)
 
 
 @pytest.mark.parametrize(
@@ -45,3 +49,51 @@ def test_no_error_names_a_tool_once_it_is_reworded():
                 named += filter(TOOL.search, texts)
     assert named
     assert [text for text in named if TOOL.search(reword_advice(text))] == []
+
+
+def test_no_remark_for_models_is_left_once_it_is_reworded():
+    source = Path(__file__).parents[2]
+    folders = ("memory/features/search", "memory/features/code", "memory/features/notes")
+    files = [file for folder in folders for file in (source / folder).rglob("*.py")]
+    named = []
+    for file in [*files, source / "protocol/display/hits.py", source / "memory/features/sessions/resuming.py"]:
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        texts = [str(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
+        named += [text for text in texts if TOOL.search(text) and " " in text]
+    assert named
+    assert [text for text in named if TOOL.search(reword_advice(text))] == []
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        (["note", "list", "--limit", "1"], "--offset 1"),
+        (["query", "total"], "`postil show`"),
+        (["query", "total", "--file", "nowhere"], "--file"),
+        (["query", "xyzzy"], "`postil tasks`"),
+        (["show", "total"], "Name one of them"),
+        (["show", "a.py", "--limit", "1"], "--offset 1"),
+        (["show", "xyzzy"], "`postil query`"),
+        (["tasks", "t-1"], "`postil tasks"),
+        (["note", "show", "long.md"], "--json"),
+    ],
+)
+def test_advice_names_commands_and_flags(scene, words, advice):
+    code = "def total():\n    return 1\n\n\ndef add_total():\n    return total()\n"
+    user = scene.local({"a.py": code, "b.py": code})
+    user.request("remember", title="Prices are in cents", body="Never use floats.")
+    user.request("remember", title="Deploys need a tag", body="Push one first.")
+    user.request("manage_task", action="select", title="Rework it", _meta={"session": "monday"})
+    user.request("edit_memory_page", command="create", path="long.md", file_text="A line of text.\n" * 3000)
+    done = scene.run(*words)
+    assert advice in done.stdout + done.stderr
+    assert FOR_MODELS.findall(done.stdout + done.stderr) == []
+
+
+def test_the_help_has_no_tool_names_or_house_words():
+    parsers = [build_parser()]
+    for parser in parsers:
+        parsers += list_subcommands(parser).values()
+    text = "".join(parser.format_help() for parser in parsers)
+    assert FOR_MODELS.findall(text) + HOUSE_WORD.findall(text) == []

@@ -40,15 +40,15 @@ def mend(message):
 
 @pytest.mark.parametrize("host", ["dsh", "claude-code", "codex", "gemini", "opencode", "cursor"])
 def test_a_host_that_is_not_used_is_no_fault(check, host):
-    assert check(host) == ("ok", f"Not wired; `postil setup {host}` does that.")
+    assert check(host) == ("ok", f"Not connected; `postil setup {host}` does that.")
 
 
 @pytest.mark.parametrize("host", ["claude-code", "gemini", "opencode", "cursor"])
 def test_a_fresh_set_up_is_in_order(check, host):
     main(["setup", host])
-    assert check(host) == ("ok", "Wired by the project's set-up. No hook has fired here yet.")
+    assert check(host) == ("ok", "Connected by the project's set-up. No hook has fired here yet.")
     main(["setup", host, "--user"])
-    assert check(host) == ("ok", "Wired by the project's set-up and your set-up. No hook has fired here yet.")
+    assert check(host) == ("ok", "Connected by the project's set-up and your set-up. No hook has fired here yet.")
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex"])
@@ -68,7 +68,7 @@ def test_a_moved_opencode_plugin_is_mended_by_the_command_that_is_named(scene, c
     loader = scene.base / "user/.config/opencode/plugins/postil.js"
     loader.write_text(loader.read_text().replace("index.js", "gone/index.js"))
     mend(check("opencode")[1])
-    assert check("opencode") == ("ok", "Wired by your set-up. No hook has fired here yet.")
+    assert check("opencode") == ("ok", "Connected by your set-up. No hook has fired here yet.")
 
 
 def test_a_broken_file_that_hides_a_set_up_is_named(scene, check):
@@ -85,7 +85,7 @@ def test_a_plugin_needs_postil_on_path_and_can_be_off_in_a_project(scene, check,
     state, message = check("claude-code")
     assert (state, "pipx install" in message, "mcp__plugin_postil_postil" in message) == ("warning", True, True)
     scene.put({".claude/settings.local.json": '{"enabledPlugins": {"postil@postil": false}}'})
-    assert check("claude-code")[1].startswith("Not wired")
+    assert check("claude-code")[1].startswith("Not connected")
 
 
 def test_a_hook_counts_for_its_own_host_and_project(scene, check):

@@ -55,7 +55,7 @@ def read_queries(file: Path, root: str, encodings: tuple[str, ...] = DEFAULT_ENC
     except (Unreadable, ValueError, msgspec.ValidationError, RecursionError) as error:
         raise BadParams(f"{file}: {error}. {_FORMAT_ADVICE}") from None
     if not queries:
-        raise BadParams(f"{file} holds no queries. {_FORMAT_ADVICE}")
+        raise BadParams(f"{file} has no queries. {_FORMAT_ADVICE}")
     if missing := {path for query in queries for path in query.paths if not os.path.isfile(f"{root}/{path}")}:
         raise BadParams(f"{file} names files that the project lacks, such as {min(missing)}. Give paths from {root}.")
     return queries

@@ -25,4 +25,15 @@ def add_command(
 def add_group(commands: Subparsers, name: str, description: str) -> Subparsers:
     """Add a command that only has subcommands, and return the place to add them to."""
     parser = commands.add_parser(name, help=description, description=description)
-    return parser.add_subparsers(required=True, metavar="COMMAND")
+    return add_subcommands(parser)
+
+
+def add_subcommands(parser: ArgumentParser) -> Subparsers:
+    """Let a parser have commands. If none is typed, `handler` is None, so that the help can be shown."""
+    parser.set_defaults(handler=None, command_parser=parser)
+    return parser.add_subparsers(title="commands", metavar="COMMAND", prog=parser.prog)
+
+
+def list_subcommands(parser: ArgumentParser) -> dict[str, ArgumentParser]:
+    """Return a parser's commands by name. argparse has no public way to."""
+    return next((action.choices for action in parser._actions if isinstance(action.choices, dict)), {})

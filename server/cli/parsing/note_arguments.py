@@ -7,15 +7,15 @@ from postil.server.cli.parsing.commands import Subparsers, add_command, add_grou
 _ID_OR_TITLE = "a note's id or exact title"
 _NOTE_OR_PAGE = f"{_ID_OR_TITLE}, or a page's path"
 _REVISE_ACTIONS = {
-    "confirm": "Say that a note still holds for the code as it is now, or accept a draft.",
-    "supersede": "Retire a note in favour of another.",
+    "confirm": "Confirm that a note is still true of the code, or approve a draft.",
+    "supersede": "Replace a note with another one.",
     "invalidate": "Mark a note as wrong.",
-    "promote": "Move a note from its task to the project, or from the project to global.",
-    "demote": "Move a note from global to this project or on to a task, or decline a proposal to make it global.",
-    "archive": "Put a note out of use.",
+    "promote": "Widen a note's scope: from task to project, or from project to global.",
+    "demote": "Narrow a note's scope to this project or a task, or decline to make it global.",
+    "archive": "Stop using a note. It can be restored.",
     "restore": "Bring back an archived, superseded, invalidated or expired note.",
-    "accept": "Let a rule, trigger, goal or decision that arrived by git take effect, as it is worded now.",
-    "undo": "Take back the last change. Repeat it to go further back.",
+    "accept": "Let a shared rule, trigger, goal or decision take effect, as it is worded now.",
+    "undo": "Undo a note's last change. Repeat it to go further back.",
 }
 
 
@@ -23,72 +23,83 @@ def add_note_commands(commands: Subparsers) -> None:
     """Add `note`, `rule`, `share`, `audit`, `backup` and `relink`."""
     _add_note_group(commands)
     _add_rule_group(commands)
-    _add_revise_command(
-        commands, "share", "share", "Write a note or rule to `.postil/notes/`, for your team to get by git."
-    )
+    _add_revise_command(commands, "share", "share", "Put a note or rule in `.postil/notes/`, to share it through git.")
 
-    audit = add_command(commands, "audit", "notes:audit", "Show who wrote, read or was shown what, and why.")
+    audit = add_command(commands, "audit", "notes:audit", "List who wrote, read or was shown each note, and why.")
     audit.add_argument("ref", nargs="?", metavar="ID", help="only this note or page")
     audit.add_argument("--action", help="only this action, such as create, edit, read, recall or withhold")
     audit.add_argument("--session", help="only this session")
     audit.add_argument("--limit", type=int, metavar="N", help="the most events to show (50)")
 
-    backup = add_command(commands, "backup", "stores:backup", "Copy all projects' notes and pages, and the settings.")
-    backup.add_argument("target", nargs="?", metavar="FOLDER", help="a new one under `backups` by default")
-    relink = add_command(
-        commands, "relink", "stores:relink", "Give this project the notes of another folder, or list them."
+    backup = add_command(
+        commands, "backup", "stores:backup", "Back up every project's notes and pages, and the settings."
     )
-    relink.add_argument("store", nargs="?", metavar="STORE", help="a store's id, or the path its project had")
-    relink.add_argument("--fresh", action="store_true", help="start with no notes, as for a copy that should not share")
+    backup.add_argument(
+        "target", nargs="?", metavar="FOLDER", help="by default, a new folder under `backups` in Postil's home"
+    )
+    relink = add_command(commands, "relink", "stores:relink", "Reconnect a moved or copied project to its notes.")
     relink.add_argument(
-        "--merge", action="store_true", help="keep this project's notes, and copy the store's into them"
+        "store",
+        nargs="?",
+        metavar="PROJECT",
+        help="the project's old path, or its id; leave it out to list the projects",
     )
+    relink.add_argument("--fresh", action="store_true", help="start with no notes, as in a copy that needs its own")
+    relink.add_argument("--merge", action="store_true", help="keep this project's notes, and add those of PROJECT")
 
 
 def _add_note_group(commands: Subparsers) -> None:
     notes = add_group(commands, "note", "Write, read and correct notes.")
     add = add_command(notes, "add", "notes:add", "Save a note.")
     add.add_argument("title", metavar="TITLE", help="one line that states the conclusion")
-    add.add_argument("body", nargs="?", metavar="BODY", help="without it, standard input is read or $EDITOR opens")
+    add.add_argument(
+        "body", nargs="?", metavar="BODY", help="if left out, it is read from standard input or written in $EDITOR"
+    )
     _add_note_field_flags(add)
     add.add_argument("--scope", help="task, project (the default) or global")
     add.add_argument("--task", metavar="ID", help="the task that it belongs to")
-    add.add_argument("--draft", action="store_true", help="keep it out of recall until it is confirmed")
+    add.add_argument("--draft", action="store_true", help="do not show it to agents until it is confirmed")
 
     listing = _add_list_command(notes, "note")
     listing.add_argument("--kind", help="only this kind")
     listing.add_argument("--scope", help="task, project or global")
     listing.add_argument("--tag", dest="tags", action="append", metavar="TAG", help="only with this tag; repeatable")
-    listing.add_argument("--file", dest="files", action="append", metavar="PATH", help="only those anchored here")
+    listing.add_argument(
+        "--file", dest="files", action="append", metavar="PATH", help="only notes anchored to this file or folder"
+    )
     listing.add_argument("--anchor-state", metavar="STATE", help="current, changed, missing or unknown")
 
     _add_command_with_id(notes, "show", "notes:show", "Show a note in full, or a page.", _NOTE_OR_PAGE)
     edit = _add_command_with_id(
-        notes, "edit", "notes:edit", "Replace the fields given, or with none edit the text in $EDITOR."
+        notes, "edit", "notes:edit", "Change a note's fields. With no options, open it in $EDITOR."
     )
     edit.add_argument("--title", help="the new title")
     edit.add_argument("--body", help="the new body; - reads standard input")
-    edit.add_argument("--reason", default="", help="why; kept in the history")
+    edit.add_argument("--reason", default="", help="the reason, which is kept in the note's history")
     _add_note_field_flags(edit)
     _add_command_with_id(
-        notes, "history", "notes:history", "Show who changed it, when and why, with the earlier text.", _NOTE_OR_PAGE
+        notes,
+        "history",
+        "notes:history",
+        "Show who changed a note, when and why, with the earlier text.",
+        _NOTE_OR_PAGE,
     )
     revisions = {action: _add_revise_command(notes, action, action, text) for action, text in _REVISE_ACTIONS.items()}
     revisions["supersede"].add_argument(
         "replacement", metavar="REPLACEMENT", help="the id of the note that replaces it"
     )
     revisions["demote"].add_argument("--task", metavar="ID", help="the task to move it to")
-    delete = _add_command_with_id(notes, "delete", "notes:delete", "Erase a note or rule and its history for good.")
+    delete = _add_command_with_id(notes, "delete", "notes:delete", "Delete a note or rule and its history permanently.")
     delete.add_argument("--yes", action="store_true", help="do not ask first")
 
 
 def _add_rule_group(commands: Subparsers) -> None:
-    rules = add_group(commands, "rule", "Rules bind every request. `postil note` edits, restores and deletes them too.")
+    rules = add_group(commands, "rule", "Add and list the rules that agents get with every request.")
     rule = add_command(rules, "add", "notes:add_rule", "Add a rule.")
     rule.add_argument("kind", choices=["must", "never"], metavar="KIND", help="must or never")
     rule.add_argument("text", nargs="+", metavar="TEXT", help="what must, or must never, be done")
     _add_list_command(rules, "rule")
-    _add_revise_command(rules, "remove", "archive", "Archive a rule.")
+    _add_revise_command(rules, "remove", "archive", "Archive a rule. `postil note` can restore, edit or delete it.")
     _add_revise_command(rules, "accept", "accept", _REVISE_ACTIONS["accept"])
 
 
@@ -102,7 +113,7 @@ def _add_command_with_id(
 
 def _add_revise_command(commands: Subparsers, name: str, action: str, description: str) -> ArgumentParser:
     parser = _add_command_with_id(commands, name, "notes:revise", description, "the id of a note or rule")
-    parser.add_argument("--reason", default="", help="why; kept in the history")
+    parser.add_argument("--reason", default="", help="the reason, which is kept in the note's history")
     parser.set_defaults(action=action)
     return parser
 
@@ -116,7 +127,7 @@ def _add_list_command(commands: Subparsers, type: str) -> ArgumentParser:
     )
     parser.add_argument("--author", help="user, agent, subagent, reflection or teammate")
     parser.add_argument("--limit", type=int, default=50, metavar="N", help="the most to show (50)")
-    parser.add_argument("--offset", type=int, metavar="N", help="how many to pass over")
+    parser.add_argument("--offset", type=int, metavar="N", help="skip the first N")
     return parser
 
 
@@ -131,9 +142,11 @@ def _add_note_field_flags(parser: ArgumentParser) -> None:
     add_repeatable("--step", "steps", "TEXT", "a step of a procedure")
     add_repeatable("--symptom", "symptoms", "TEXT", "add a symptom, such as an error message")
     add_repeatable("--failed", "failed", "TEXT", "add an attempt that failed")
-    parser.add_argument("--basis", help="observed, inferred or verified")
-    parser.add_argument("--verification", metavar="TEXT", help="how it was checked; `verified` needs this")
-    parser.add_argument("--priority", type=int, metavar="N", help="0 to 3")
-    parser.add_argument("--confidence", type=float, metavar="X", help="0 to 1")
-    parser.add_argument("--expires", dest="expires_at", metavar="DATE", help="an ISO date, or never")
-    parser.add_argument("--trigger", metavar="JSON", help="when to show it unasked")
+    parser.add_argument("--basis", help="how it is known: observed, inferred or verified")
+    parser.add_argument("--verification", metavar="TEXT", help="how it was checked; needed with --basis verified")
+    parser.add_argument("--priority", type=int, metavar="N", help="0 to 3; at 2 or 3 it does not expire by default")
+    parser.add_argument("--confidence", type=float, metavar="X", help="how sure you are, from 0 to 1")
+    parser.add_argument("--expires", dest="expires_at", metavar="DATE", help="a date such as 2030-01-31, or never")
+    parser.add_argument(
+        "--trigger", metavar="JSON", help='when agents must see it, such as {"when": {"ops": ["git-push"]}}'
+    )

@@ -26,10 +26,12 @@ def check_hosts(home: Home, root: str) -> Iterator[Finding]:
         last_hook = read_last_hook(home, root, host.name)
         fired = last_hook and f"A hook last fired here at {last_hook.astimezone():%Y-%m-%d %H:%M:%S}."
         if wiring.sources:
-            summary = f"Wired by {' and '.join(wiring.sources)}. {fired or 'No hook has fired here yet.'}"
+            summary = f"Connected by {' and '.join(wiring.sources)}. {fired or 'No hook has fired here yet.'}"
             yield Finding(host.name, "warning" if wiring.problems else "ok", "\n  ".join([summary, *wiring.problems]))
         else:
-            yield Finding(host.name, "ok", f"Not wired; `postil setup {host.name}` does that. {fired or ''}".rstrip())
+            yield Finding(
+                host.name, "ok", f"Not connected; `postil setup {host.name}` does that. {fired or ''}".rstrip()
+            )
 
 
 def _check_wiring(host: Host, root: Path) -> Wiring:

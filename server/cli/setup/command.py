@@ -51,7 +51,7 @@ def _run_plan(plan: SetupPlan) -> None:
     for step in plan.steps:
         print(step.description[0].upper() + step.description[1:], flush=True)
         step.perform()
-    print("Done. It takes effect when the host next starts.")
+    print("Done. It takes effect when the agent next starts.")
     if plan.advice:
         print(plan.advice)
 

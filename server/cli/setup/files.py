@@ -37,7 +37,7 @@ def apply_edit(path: Path, data: bytes, edit: ConfigEdit, *, allows_comments: bo
         new_text = edit_text(text.replace("\r\n", "\n") if is_crlf else text, edit)
     except (ValueError, RecursionError, TOMLKitError) as error:
         problem = _describe_parse_error(error, allows_comments)
-        raise BadSettings(f"{path} cannot be edited: {problem}. Mend it and try again; no file was changed.") from None
+        raise BadSettings(f"{path} cannot be edited: {problem}. Fix it and try again; no file was changed.") from None
     if new_text is None:
         return None
     if not new_text:

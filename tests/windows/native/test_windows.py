@@ -48,7 +48,7 @@ def test_what_set_up_writes_runs_and_satisfies_doctor(shop):
     command = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]
     subprocess.run(command, input=json.dumps(event).encode(), env=os.environ | environment, shell=True, check=True)
     report = shop.run("doctor", env=environment).stdout
-    assert "Wired by the project's set-up. A hook last fired" in report
+    assert "Connected by the project's set-up. A hook last fired" in report
     assert "run `postil setup" not in report
 
 
