@@ -103,7 +103,7 @@ def edit_the_task(web, session, page):
     expect(card(tasks, "Mail")).to_contain_text("0/1")
     button(card(tasks, "Tune the queue"), "Archive").click()
     expect(tasks.get_by_role("article")).to_have_count(1)
-    button(tasks, "Unbind").click()
+    button(tasks, "Leave task").click()
     expect(button(tasks, "Switch to it")).to_be_visible()
     assert web.events(session, "todo/write")[-1] == {"todos": []}
 
@@ -153,7 +153,7 @@ def keep_two_tabs_in_step(web, session, page):
         web.command(session, "/tasks")
         button(tasks_of(other), "Switch to it").click()
         button(tasks_of(other), "terminal").click()
-        expect(button(tasks_of(page), "Unbind")).to_be_visible()
+        expect(button(tasks_of(page), "Leave task")).to_be_visible()
         expect(tasks_of(page)).to_have_attribute("data-look", "native")
     button(tasks_of(page), "Close").click()
 

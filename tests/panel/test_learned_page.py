@@ -24,7 +24,7 @@ def test_pitfalls_are_shown_as_text_and_can_be_kept_or_dismissed(page, memory):
     learn_pitfall(memory, "sunday", "loom weave", "Error: no warp given", "loom weave --warp 3")
     learn_pitfall(memory, error=ERROR)
     run_command(memory, "friday", FAILED, ERROR, failed=True)
-    for text in (FAILED, ERROR, WORKED, "monday", "answers its error"):
+    for text in (FAILED, ERROR, WORKED, "monday", "shown after the error"):
         expect(entries(page, "Learned").first).to_contain_text(text)
 
     go(page, "Recall log")

@@ -69,7 +69,7 @@ def test_a_notes_life_from_writing_to_deleting(page, memory):
     page.keyboard.press("Escape")
     button(form, "Keep editing").click()
     expect(field(form, "Text")).to_have_value("Mine")
-    submit(page, "Save mine over it")
+    submit(page, "Overwrite with mine")
     expect(note.get_by_role("paragraph")).to_have_text("Mine")
     expect(note).to_contain_text("queue")
     note.get_by_text("History").click()
@@ -110,7 +110,7 @@ def test_an_edit_keeps_what_it_did_not_touch(scene, browser, panel, memory):
         theirs = {"symptoms": ["Crushed boxes"]}
         memory.request("revise_memory", id=id, action="edit", evidence=theirs, _meta=AGENT)
         button(form, "Save and confirm").click()
-        submit(page, "Save mine over it")
+        submit(page, "Overwrite with mine")
         expect(card(page, "Packing")).to_contain_text("Expires: Mar 1, 2099")
         expect(field(page, "Before")).to_contain_text("DUTY_RATE")
     note = memory.request("read_memory", ref=id)["note"]
@@ -232,7 +232,7 @@ def test_rules_settings_and_what_agents_were_told(scene, page, memory):
     button(page, "New rule").click()
     field(page, "Rule").fill(MARKUP)
     submit(page)
-    rows, injected = page.get_by_role("listitem"), field(page, "The injected text").locator("pre")
+    rows, injected = page.get_by_role("listitem"), field(page, "What agents are told").locator("pre")
     expect(rows.filter(has_text="Sort imports")).to_contain_text("by an agent")
     expect(injected).not_to_contain_text("Push to")
     rows.filter(has_text="awaits acceptance").click()
@@ -256,7 +256,7 @@ def test_rules_settings_and_what_agents_were_told(scene, page, memory):
     go(page, "Sessions")
     expect(rows.filter(has_text="Shipped the tariffs.")).to_contain_text("Writes: 1")
     go(page, "Recall log")
-    expect(rows.filter(has_text="injected").filter(has_text="ship it")).to_have_count(3)
+    expect(rows.filter(has=page.get_by_text("shown", exact=True)).filter(has_text="ship it")).to_have_count(3)
     field(page, "Outcome").select_option("withheld")
     lost = page.get_by_role("tabpanel").get_by_role("listitem")
     expect(lost).to_have_count(1)
@@ -279,7 +279,7 @@ def test_pages_code_import_and_export(scene, page, memory):
     memory.request("edit_memory_page", command="insert", path="MEMORY.md", insert_line=0, insert_text="Theirs")
     button(page, "Save").click()
     expect(page.get_by_role("alert")).to_contain_text("Theirs")
-    submit(page, "Save mine over it")
+    submit(page, "Overwrite with mine")
     assert memory.request("read_memory", ref="MEMORY.md")["page"]["text"] == "Mine"
 
     go(page, "Code")

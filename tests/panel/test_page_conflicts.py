@@ -42,7 +42,7 @@ def test_an_edit_outlives_its_note(scene, page, memory):
     memory.request("forget", ids=[ids["Shelved"]])
     button(form, "Save and confirm").click()
     expect(form.get_by_role("alert")).to_contain_text("It became archived")
-    submit(page, "Save mine over it")
+    submit(page, "Overwrite with mine")
     expect(page.get_by_role("status")).to_contain_text("stays out of use")
     assert read(memory, "Shelved")["body"] == "Twice the zone's price."
 
@@ -75,7 +75,7 @@ def test_saving_over_another_writer_keeps_their_items_and_the_expiry(page, memor
     page.keyboard.press("Enter")
     expect(form.get_by_role("alert")).to_be_focused()
     page.keyboard.press("Enter")
-    submit(page, "Save mine over it")
+    submit(page, "Overwrite with mine")
     note = read(memory, id)
     assert (note["steps"], note["tags"]) == (["Build twice", "Sign", "Ship"], ["ops", "session", "signing"])
     assert note["expires_at"] == fields["expires_at"]
@@ -105,7 +105,7 @@ def test_a_page_is_overwritten_only_on_purpose_and_outlives_a_rename(page, memor
     expect(form.get_by_role("alert")).to_contain_text("Theirs")
     field(form, "Text").press("Control+Enter")
     memory.request("edit_memory_page", command="rename", path="plan.md", new_path="roadmap.md")
-    button(form, "Save mine over it").click()
+    button(form, "Overwrite with mine").click()
     expect(form.get_by_role("alert")).to_contain_text("renamed or deleted")
     assert len(saves) == 2
     field(form, "Path").fill("roadmap.md")
@@ -155,7 +155,7 @@ def test_an_edit_is_never_hidden_by_a_shared_file(scene, page, memory):
     file.write_text(clean.replace("Monday", "Friday"))
     button(form, "Save again").click()
     expect(form.get_by_role("alert")).to_contain_text("On Friday.")
-    submit(page, "Save mine over it")
+    submit(page, "Overwrite with mine")
     assert "On Tuesday." in file.read_text()
 
     file.unlink()  # As on another branch.

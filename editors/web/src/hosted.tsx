@@ -59,7 +59,7 @@ function apply(host: Host, react: HostReact) {
       <details class="card plugin" onToggle={(event) => setOpen(event.currentTarget.open)}>
         <summary>
           <strong>Postil</strong>
-          <small>{t('What agents remember, and what they are told of it.')}</small>
+          <small>{t('What agents remember, and what they are shown.')}</small>
         </summary>
         {isOpen && (
           <Backend transport={transportOf(session)}>

@@ -117,7 +117,7 @@ export const CHINESE = {
   'And {count} more': '另有 {count} 项',
   '{first}–{last} of {total}': '第 {first}–{last} 条，共 {total} 条',
   '{first}–{last}': '第 {first}–{last} 条',
-  'This could not be drawn. Nothing stored is affected.': '这部分无法显示。已存储的内容不受影响。',
+  'This could not be displayed. Your data is not affected.': '这部分无法显示。已存储的内容不受影响。',
   'Postil does not answer. This page keeps trying.': 'Postil 没有响应，本页会持续重试。',
   'Postil does not answer. If it has stopped, start it and open the address that it prints.':
     'Postil 没有响应。如果它已停止，请重新启动，并打开它输出的地址。',
@@ -126,19 +126,19 @@ export const CHINESE = {
   'Nothing was changed.': '未做任何更改。',
   'That looks like a credential, so it was not saved.': '内容疑似包含凭据，因此没有保存。',
   'It is no longer there.': '它已不存在。',
-  'The settings file needs mending.': '设置文件有误，需要修正。',
+  'The settings file has an error.': '设置文件有误，需要修正。',
   'That did not work.': '操作未成功。',
   'It changed while you were editing, so your edit was not saved. It now reads:':
     '在你编辑期间它已被改动，因此你的修改没有保存。它现在的内容是：',
   'Discard what you typed?': '要放弃已输入的内容吗？',
-  'Save mine over it': '用我的修改覆盖',
+  'Overwrite with mine': '用我的修改覆盖',
   Search: '搜索',
   'Save again': '再次保存',
   'Delete it anyway': '仍然删除',
-  'It has changed since you asked, so it was not deleted. Its new text is above.':
+  'It has just changed, so it was not deleted. Its new text is above.':
     '在你发起删除后它又被改动，因此没有删除。上方是它的新内容。',
-  '{field} is too long. It holds at most {count} characters.': '{field}过长，最多 {count} 个字符。',
-  '{field} holds at most {count} entries.': '{field}最多 {count} 项。',
+  '{field} is too long. The limit is {count} characters.': '{field}过长，最多 {count} 个字符。',
+  '{field} can have at most {count} items.': '{field}最多 {count} 项。',
   '{field} is outside its range.': '{field}超出了取值范围。',
   '{field} is empty.': '{field}为空。',
   'There is a page or folder named {path} already. Choose another name.':
@@ -203,7 +203,7 @@ export const CHINESE = {
   'Only for hosts': '仅限主机',
   'Only with project tags': '仅限项目标签',
   Prevents: '可避免',
-  'Any “on” shows the note unasked, if every limit below it passes. One entry a line.':
+  'The note is shown when any “On” field matches and all the limits below are met. One item per line.':
     '任一时机出现且下方限制全部满足时，笔记会主动显示。每行一项。',
   'Such as git-push or deploy.': '例如 git-push 或 deploy。',
   'Such as migrations/**.': '例如 migrations/**。',
@@ -231,10 +231,10 @@ export const CHINESE = {
   'Undone.': '已撤销。',
   'Deleted.': '已删除。',
   'Archived. Notes with the status “archived” can be restored.': '已归档。可在“已归档”状态下找到并恢复。',
-  'Accepted. It binds from the next request.': '已接受，从下一次请求起生效。',
-  'It was known already, so that note was kept up to date.': '已有相同的笔记，已并入其中。',
-  'Archived to stay within your cap: {list}': '为不超过数量上限，已归档：{list}',
-  'Deleted. These backups still hold it: {list}': '已删除。以下备份中仍保留着它：{list}',
+  'Accepted. It applies from the next request.': '已接受，从下一次请求起生效。',
+  'A note already said this, so that one was updated.': '已有相同的笔记，已并入其中。',
+  'Archived to stay within your limit: {list}': '为不超过数量上限，已归档：{list}',
+  'Deleted. These backups still contain it: {list}': '已删除。以下备份中仍保留着它：{list}',
   'Reads: {count}': '读取 {count} 次',
   'Writes: {count}': '写入 {count} 次',
   'Expires: {time}': '过期时间：{time}',
@@ -244,15 +244,15 @@ export const CHINESE = {
   'Related to': '相关：',
   'Its code was not found. Correct its files and symbols, or archive it.':
     '找不到它对应的代码。请更正其文件和符号，或将其归档。',
-  'Delete for good?': '永久删除？',
+  'Delete permanently?': '永久删除？',
   'Its history goes too, and this cannot be undone. Archiving keeps it.':
     '其历史也会一并删除，且无法撤销。归档则会保留它。',
-  'Its shared file is removed from the work tree.': '它的共享文件会从工作区中移除。',
+  'Its shared file is deleted from the project.': '它的共享文件会从项目中删除。',
   'Move to a task': '移到任务',
   'Only agents on that task will see it.': '只有处理该任务的智能体能看到它。',
   'Search notes, rules and pages': '搜索笔记、规则和页面',
   'Edit from this text': '以此内容编辑',
-  'Written, and since lost from the shared file:': '曾写入，后来从共享文件中丢失：',
+  'Written here, but no longer in the shared file:': '曾写入，后来从共享文件中丢失：',
   'Another program is reading {path}, so the text stays there until a later change to a note.':
     '另一个程序正在读取 {path}，因此这些文字会留在其中，直到之后再次改动笔记。',
   'Its code has changed too, and is now:': '它的代码也改变了，现在是：',
@@ -268,26 +268,26 @@ export const CHINESE = {
   'Save as a new note': '另存为新笔记',
   'Save as a new rule': '另存为新规则',
   'Saved. It stays out of use until it is restored.': '已保存。恢复之前，它仍不会生效。',
-  'For its kind or tags, it expires on {time}. Edit can change that.':
+  'Because of its kind or tags, it expires on {time}. Edit it to change that.':
     '根据其类型或标签，它将于 {time} 过期。可通过“编辑”修改。',
   'Your edit was not saved.': '你的修改没有保存。',
   'It was deleted while you were editing. Your text is still here, and can be saved as a new one.':
     '在你编辑期间它已被删除。你输入的内容还在，可以另存。',
-  'Its shared file is gone or cannot be read, so your edit was not saved. Mend the file and save again, or save your text as a new note.':
+  'Its shared file is gone or cannot be read, so your edit was not saved. Fix the file and save again, or save your text as a new note.':
     '它的共享文件已不存在或无法读取，因此你的修改没有保存。请修复文件后再次保存，或另存为新笔记。',
-  'It became {status} while you were editing. Saved over it, your edit stays out of use too.':
+  'It became {status} while you were editing. If you save, it stays that way.':
     '在你编辑期间它的状态变为“{status}”。若直接覆盖，你的修改同样不会生效。',
   'Its code changed again while you were editing, so nothing was saved or confirmed. The code is now:':
     '在你编辑期间代码再次改变，因此没有保存，也没有确认。现在的代码是：',
-  'Its shared file {path} cannot be read: {why}. Mend that file first, or it would hide any change.':
+  'Its shared file {path} cannot be read: {why}. Fix that file first, or your changes will not show.':
     '无法读取它的共享文件 {path}：{why}。请先修复该文件，否则任何修改都会被它遮住。',
   'This was written here, and its shared file does not have it:': '以下内容是在本机写下的，但共享文件中没有：',
   'Saving rewrites its shared file {path}.': '保存会改写它的共享文件 {path}。',
-  'Its shared file has changed, for you to commit.': '它的共享文件已改动，等你提交。',
+  'Its shared file has changed. Commit it to share the change.': '它的共享文件已改动，等你提交。',
   'Its trigger may never fire: {why}.': '它的触发条件可能永远不会满足：{why}。',
   Decline: '拒绝',
   'Declined, for you alone. Its shared file is unchanged.': '已拒绝，仅对你生效。共享文件没有改动。',
-  'You declined it, so it does not bind you.': '你已拒绝它，因此它对你不生效。',
+  'You declined it, so it does not apply to you.': '你已拒绝它，因此它对你不生效。',
   'Archive it for the whole team?': '为整个团队归档？',
   'This rewrites its shared file {path}. Once you commit that, it is archived for your teammates too.':
     '这会改写它的共享文件 {path}。提交之后，队友那边也会归档。',
@@ -302,9 +302,9 @@ export const CHINESE = {
   'No rules here': '这里没有规则',
   'A rule says what must, or must never, be done. It goes into every request.':
     '规则说明必须做或禁止做的事，每次请求都会带上。',
-  'The injected text': '注入的原文',
-  'None: no rule is in force, or rules are switched off in the settings.':
-    '无：没有生效的规则，或设置中关闭了规则注入。',
+  'What agents are told': '智能体收到的原文',
+  'Nothing: there is no active rule, or rules are switched off in the settings.':
+    '无：没有生效的规则，或设置中关闭了规则。',
   'Top-level pages of the project, and the global MEMORY.md, are shown in every session.':
     '项目的顶层页面和全局 MEMORY.md 会在每个会话中显示。',
   'New page': '新建页面',
@@ -320,14 +320,14 @@ export const CHINESE = {
     '用 “postil setup” 接入智能体后，它的会话会显示在这里。',
   running: '进行中',
   'No summary.': '没有摘要。',
-  injected: '已注入',
-  'held a call': '拦下了调用',
+  shown: '已显示',
+  'stopped a call': '拦下了调用',
   'title only': '仅标题',
-  withheld: '未注入',
+  'not shown': '未显示',
   'Step {step}': '第 {step} 步',
   '{count} characters': '共 {count} 个字符',
   'Nothing is logged': '还没有记录',
-  'When a note is put in a prompt, or loses its place there, the reason appears here.':
+  'When a note is shown to an agent, or left out, the reason appears here.':
     '笔记被放入提示词或落选时，原因会显示在这里。',
   'Why: {reason}': '原因：{reason}',
   Briefing: '会话简报',
@@ -340,7 +340,7 @@ export const CHINESE = {
   'Search pages': '搜索页面',
   'No page matches': '没有匹配的页面',
   'Try fewer words.': '试试减少关键词。',
-  'Its name does not end in .md, so no session is shown it.': '它的名称不以 .md 结尾，因此不会在任何会话中显示。',
+  'Its name does not end in .md, so agents are not shown it.': '它的名称不以 .md 结尾，因此不会在任何会话中显示。',
   'Add .md': '加上 .md',
   'It was renamed or deleted while you were editing. Your text is still here, and can be saved as a new page.':
     '在你编辑期间它已被重命名或删除。你输入的内容还在，可以另存为新页面。',
@@ -350,8 +350,8 @@ export const CHINESE = {
   // What was learned
   Learned: '自动学到',
   pitfall: '踩坑记录',
-  'answers its error': '报错时提示',
-  'told beforehand': '事先告知',
+  'shown after the error': '报错时提示',
+  'shown in advance': '事先告知',
   faded: '已淡出',
   Failed: '失败的命令',
   Error: '报错',
@@ -368,7 +368,7 @@ export const CHINESE = {
     '自动学习已关闭：不再记录新内容，已有内容也不会告知智能体。',
   'Learn pitfalls and record sessions': '自动记录踩过的坑和会话',
   'Earlier sessions': '以往的会话',
-  'One was asked the like, or last changed the code that was read.':
+  'An earlier session had a similar request, or last changed the code that was read.':
     '某个会话收到过类似的请求，或最后改动过刚读到的代码。',
   'cut short': '中途中断',
   'Branch: {name}': '分支：{name}',
@@ -380,7 +380,7 @@ export const CHINESE = {
   'It is your note now, and only the note is recalled.': '已转为你的笔记，此后只会召回这条笔记。',
   Dismiss: '不再记录',
   'Dismissed.': '已清除，不会再记录。',
-  'Dismiss for good?': '永远不再记录？',
+  'Dismiss permanently?': '永远不再记录？',
   'It is erased, and never learned again.': '它会被清除，以后也不会再被记录。',
   'More has been learned since you asked, so nothing was deleted.': '在你发起删除后又学到了新内容，因此没有删除。',
   'Delete all': '全部删除',
@@ -396,7 +396,7 @@ export const CHINESE = {
   documents: '文档',
   document: '文档',
   note: '笔记',
-  'The index holds only the files seen so far.': '索引目前只包含已见过的文件。',
+  'The index has only the files seen so far.': '索引目前只包含已见过的文件。',
   'Search as an agent would': '像智能体一样搜索',
   'Type a name, some words or an error. Each citation is checked against the disk.':
     '输入名称、关键词或错误信息。每条引用都会与磁盘上的文件核对。',
@@ -426,7 +426,7 @@ export const CHINESE = {
   'Similar names': '相近的名称',
   'Others of this name': '其他同名符号',
   'Nothing found': '没有找到结果',
-  'Try other words, or search the other of code and documents.': '换些关键词，或在代码与文档之间切换范围。',
+  'Try other words, or switch between code and documents.': '换些关键词，或在代码与文档之间切换范围。',
   complete: '完整',
   incomplete: '不完整',
   'Document sections': '文档章节',
@@ -436,7 +436,7 @@ export const CHINESE = {
   'Files indexed: {count}': '已索引 {count} 个文件',
   'Skipped files ({count})': '跳过的文件（{count}）',
   'No file was skipped.': '没有跳过任何文件。',
-  'Optional layers': '可选功能层',
+  'Optional features': '可选功能',
   Embeddings: '向量嵌入',
   'TypeScript types': 'TypeScript 类型',
   'Query expansion': '查询扩展',
@@ -483,15 +483,15 @@ export const CHINESE = {
   'Kept, since it has changed: {item}': '因已改动而保留：{item}',
 
   // Settings
-  'What agents remember, and what they are told of it.': '智能体记住什么，以及向它们提供什么。',
-  'What is injected': '注入内容',
+  'What agents remember, and what they are shown.': '智能体记住什么，以及向它们提供什么。',
+  'What agents are shown': '向智能体显示的内容',
   'Rules, in every request': '规则（每次请求）',
   'A briefing, when a session starts': '简报（会话开始时）',
   'Top-level pages': '顶层页面',
   'The task, when it changes': '任务（有改动时）',
-  'Notes that bear on the step': '与当前步骤相关的笔记',
+  'Notes relevant to the current step': '与当前步骤相关的笔记',
   'Titles of the notes on a file just read': '刚读过的文件上的笔记标题',
-  'Stop a call once when it fires a trigger': '调用命中触发条件时拦下一次',
+  'Stop a tool call once to show a note that it triggers': '调用命中触发条件时拦下一次',
   Agents: '智能体',
   'Reminder to leave a summary': '提醒留下摘要',
   'not at all': '从不',
@@ -507,12 +507,12 @@ export const CHINESE = {
   Match: '匹配度',
   Recency: '新近程度',
   Reads: '读取次数',
-  'Share of meaning': '语义占比',
-  'Least similarity': '最低相似度',
-  'Saved. It is in force from the next request, in every project.': '已保存，从下一次请求起对所有项目生效。',
+  'Weight of meaning': '语义占比',
+  'Minimum similarity': '最低相似度',
+  'Saved. It applies from the next request, in every project.': '已保存，从下一次请求起对所有项目生效。',
   Storage: '存储位置',
-  'To move it, stop Postil and its hosts, move this folder, and set POSTIL_HOME to the new place.':
-    '如需迁移，请停止 Postil 及其宿主，移动此文件夹，再把 POSTIL_HOME 设为新位置。',
+  'To move it, stop Postil and your agents, move this folder, and set POSTIL_HOME to the new place.':
+    '如需迁移，请停止 Postil 和各智能体，移动此文件夹，再把 POSTIL_HOME 设为新位置。',
 
   // Tasks
   Tasks: '任务',
@@ -534,7 +534,7 @@ export const CHINESE = {
   done: '已完成',
   written: '已写入',
   'Add a step': '添加步骤',
-  Unbind: '解除绑定',
+  'Leave task': '离开任务',
   'Switch to it': '切换到此任务',
   'No tasks yet': '还没有任务',
   'An agent’s todo list becomes a task. “/task new TITLE” starts one too.':

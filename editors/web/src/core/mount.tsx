@@ -31,7 +31,7 @@ export function Boundary({ children }: { children: ComponentChildren }) {
   if (!error) return <>{children}</>
   return (
     <div class="notice bad" role="alert">
-      <strong>{t('This could not be drawn. Nothing stored is affected.')}</strong>
+      <strong>{t('This could not be displayed. Your data is not affected.')}</strong>
       <button type="button" onClick={retry}>
         {t('Try again')}
       </button>

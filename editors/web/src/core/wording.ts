@@ -37,19 +37,19 @@ const FIELDS: Record<string, Phrase> = {
   match_weight: 'Match',
   recency_weight: 'Recency',
   reads_weight: 'Reads',
-  weight: 'Share of meaning',
-  floor: 'Least similarity',
+  weight: 'Weight of meaning',
+  floor: 'Minimum similarity',
 }
 
 /** A pattern's groups fill the phrase. */
 const SENTENCES: [RegExp, Phrase][] = [
   [
     /(?<field>`\S+`) must be (?:non-empty )?text of at most (?<count>[\d,]+) characters\./g,
-    '{field} is too long. It holds at most {count} characters.',
+    '{field} is too long. The limit is {count} characters.',
   ],
   [
     /(?<field>`\S+`) must be a JSON list of at most (?<count>[\d,]+) items, .*?\.(?= |$)/g,
-    '{field} holds at most {count} entries.',
+    '{field} can have at most {count} items.',
   ],
   [/Expected `float` [<>]=? \S+ - at (?<field>`\S+`)\./g, '{field} is outside its range.'],
   [/^['"](?<path>.*)['"] exists already\. .*/g, 'There is a page or folder named {path} already. Choose another name.'],

@@ -23,7 +23,7 @@ const DONE = {
   archive: 'Archived. Notes with the status “archived” can be restored.',
   restore: 'Restored.',
   undo: 'Undone.',
-  accept: 'Accepted. It binds from the next request.',
+  accept: 'Accepted. It applies from the next request.',
 } satisfies Partial<Record<Action, Phrase>>
 
 interface Props {
@@ -44,7 +44,9 @@ function Card({ detail, onDeleted }: { detail: NoteDetail; onDeleted?(): void })
   const revise = async (call: Call, name: keyof typeof DONE, task?: string) => {
     await call('panel/revise', { version: detail.version, change: { id: note.id, action: name, task } })
     const isRewritten = detail.file && name !== 'accept'
-    announce(`${t(DONE[name])} ${isRewritten ? t('Its shared file has changed, for you to commit.') : ''}`.trim())
+    announce(
+      `${t(DONE[name])} ${isRewritten ? t('Its shared file has changed. Commit it to share the change.') : ''}`.trim(),
+    )
   }
   const decline = async (call: Call) => {
     await call('panel/decline', { id: note.id, version: detail.version })
@@ -139,7 +141,7 @@ function Warnings({ detail }: { detail: NoteDetail }) {
           {t('Its code has changed again while this was open. Read it again before you confirm.')}
         </p>
       )}
-      {detail.is_declined && <p class="notice">{t('You declined it, so it does not bind you.')}</p>}
+      {detail.is_declined && <p class="notice">{t('You declined it, so it does not apply to you.')}</p>}
       {trigger_faults.map((why) => (
         <p key={why} class="notice warn">
           {t('Its trigger may never fire: {why}.', { why: withFieldNames(why) })}

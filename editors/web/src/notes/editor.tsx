@@ -62,16 +62,16 @@ export function NoteEditor({ detail, from, isRule = Boolean(detail?.note.rule), 
     const saved = await (isRule
       ? call('add_rule', { kind: draft.rule, text: draft.body })
       : call('remember', { ...fields, ...place }))
-    const remarks = [
-      t(saved.action === 'created' ? 'Saved.' : 'It was known already, so that note was kept up to date.'),
-    ]
+    const remarks = [t(saved.action === 'created' ? 'Saved.' : 'A note already said this, so that one was updated.')]
     const expiry = !draft.expiry && (await reread(call, saved.id))?.note.expires_at
     if (expiry)
       remarks.push(
-        t('For its kind or tags, it expires on {time}. Edit can change that.', { time: formatTime(expiry) ?? '' }),
+        t('Because of its kind or tags, it expires on {time}. Edit it to change that.', {
+          time: formatTime(expiry) ?? '',
+        }),
       )
     if (saved.archived.length)
-      remarks.push(t('Archived to stay within your cap: {list}', { list: saved.archived.join(', ') }))
+      remarks.push(t('Archived to stay within your limit: {list}', { list: saved.archived.join(', ') }))
     announce(remarks.join(' '))
     if (detail) showNote(saved.id)
     onCreated?.(saved.id)
@@ -104,8 +104,8 @@ export function NoteEditor({ detail, from, isRule = Boolean(detail?.note.rule), 
     if (!now) return first.file ? [asNew, again] : [asNew]
     if (now.file_problem) return [asNew, again]
     const over = (call: Call) => edit(call, now)
-    if (!isInUse(now.note)) return [['Save mine over it', over], asNew]
-    return [[isSameNote(first, now) ? 'Save and confirm' : 'Save mine over it', over]]
+    if (!isInUse(now.note)) return [['Overwrite with mine', over], asNew]
+    return [[isSameNote(first, now) ? 'Save and confirm' : 'Overwrite with mine', over]]
   }
 
   return (
@@ -222,7 +222,9 @@ function Particulars({ bind, anchors }: { bind: Bind; anchors?: ComponentChildre
       <details>
         <summary>{t('Trigger')}</summary>
         <div class="stack">
-          <small>{t('Any “on” shows the note unasked, if every limit below it passes. One entry a line.')}</small>
+          <small>
+            {t('The note is shown when any “On” field matches and all the limits below are met. One item per line.')}
+          </small>
           <div class="columns">
             <TextField label="On operations" rows={2} code hint="Such as git-push or deploy." {...bind('ops')} />
             <TextField label="On writes to" rows={2} code hint="Such as migrations/**." {...bind('writes')} />

@@ -29,7 +29,7 @@ export function History({ detail: { note, history, earlier_events } }: { detail:
             )}
             {lost.length > 0 && (
               <blockquote>
-                {t('Written, and since lost from the shared file:')}
+                {t('Written here, but no longer in the shared file:')}
                 <Parts parts={lost} />
               </blockquote>
             )}

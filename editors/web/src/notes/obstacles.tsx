@@ -22,7 +22,7 @@ export function isSameCode(one: NoteDetail, other: NoteDetail) {
 }
 
 export function FileProblem({ detail }: { detail: NoteDetail }) {
-  return t('Its shared file {path} cannot be read: {why}. Mend that file first, or it would hide any change.', {
+  return t('Its shared file {path} cannot be read: {why}. Fix that file first, or your changes will not show.', {
     path: detail.file ?? '',
     why: detail.file_problem ?? '',
   })
@@ -35,7 +35,7 @@ export function EditObstacle({ start, now }: { start: NoteDetail; now: NoteDetai
       <strong>
         {t(
           start.file
-            ? 'Its shared file is gone or cannot be read, so your edit was not saved. Mend the file and save again, or save your text as a new note.'
+            ? 'Its shared file is gone or cannot be read, so your edit was not saved. Fix the file and save again, or save your text as a new note.'
             : 'It was deleted while you were editing. Your text is still here, and can be saved as a new one.',
         )}
       </strong>
@@ -56,7 +56,7 @@ export function EditObstacle({ start, now }: { start: NoteDetail; now: NoteDetai
     <>
       <strong>
         {hasLeftUse
-          ? t('It became {status} while you were editing. Saved over it, your edit stays out of use too.', { status })
+          ? t('It became {status} while you were editing. If you save, it stays that way.', { status })
           : isCodeOnly
             ? t('Its code changed again while you were editing, so nothing was saved or confirmed. The code is now:')
             : t('It changed while you were editing, so your edit was not saved. It now reads:')}

@@ -22,7 +22,9 @@ export function Deletion({ detail, onDeleted }: { detail: NoteDetail; onDeleted?
       throw obstructed()
     })
     const remarks = [
-      backups.length ? t('Deleted. These backups still hold it: {list}', { list: backups.join(', ') }) : t('Deleted.'),
+      backups.length
+        ? t('Deleted. These backups still contain it: {list}', { list: backups.join(', ') })
+        : t('Deleted.'),
       ...busy_files.map((path) =>
         t('Another program is reading {path}, so the text stays there until a later change to a note.', { path }),
       ),
@@ -31,12 +33,12 @@ export function Deletion({ detail, onDeleted }: { detail: NoteDetail; onDeleted?
     onDeleted?.()
   }
   const obstacle = {
-    notice: <strong>{t('It has changed since you asked, so it was not deleted. Its new text is above.')}</strong>,
+    notice: <strong>{t('It has just changed, so it was not deleted. Its new text is above.')}</strong>,
     ways: [['Delete it anyway', erase] as const],
   }
   return (
     <FormDialog
-      title="Delete for good?"
+      title="Delete permanently?"
       submit="Delete"
       isDestructive
       onSubmit={erase}
@@ -48,7 +50,7 @@ export function Deletion({ detail, onDeleted }: { detail: NoteDetail; onDeleted?
         {shown.hidden_edit && <Content note={shown.hidden_edit} />}
       </blockquote>
       <p>{t('Its history goes too, and this cannot be undone. Archiving keeps it.')}</p>
-      {file && <p>{t('Its shared file is removed from the work tree.')}</p>}
+      {file && <p>{t('Its shared file is deleted from the project.')}</p>}
     </FormDialog>
   )
 }

@@ -65,7 +65,7 @@ export function Removal({ action, item, listed }: RemovalProps) {
   }
   return (
     <FormDialog
-      title={isDismissal ? 'Dismiss for good?' : 'Delete what was learned?'}
+      title={isDismissal ? 'Dismiss permanently?' : 'Delete what was learned?'}
       submit={isDismissal ? 'Dismiss' : 'Delete'}
       isDestructive
       onSubmit={removeIfSeen}

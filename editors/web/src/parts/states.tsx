@@ -12,7 +12,7 @@ const HEADLINES: Record<string, Phrase> = {
   CONFLICT: 'Nothing was changed.',
   SECRET: 'That looks like a credential, so it was not saved.',
   NOT_FOUND: 'It is no longer there.',
-  BAD_SETTINGS: 'The settings file needs mending.',
+  BAD_SETTINGS: 'The settings file has an error.',
 }
 const OUTAGES = ['UNREACHABLE', 'UNAVAILABLE', 'UNAUTHORIZED']
 

@@ -126,7 +126,7 @@ export function TaskCard({ task: polled, isBound }: { task: Task; isBound: boole
         {isBound && isUnfolded && !edit && (
           <Button label="Add a step" onClick={() => setEdit({ at: 'new', start: '', text: '' })} />
         )}
-        {isBound ? button('Unbind', 'unbind') : button('Switch to it', 'select')}
+        {isBound ? button('Leave task', 'unbind') : button('Switch to it', 'select')}
         {button('Archive', 'archive')}
       </footer>
     </article>

@@ -45,7 +45,7 @@ export function CodeSearch() {
       </div>
       {status?.partial && (
         <div class="notice warn">
-          <span>{t('The index holds only the files seen so far.')}</span>
+          <span>{t('The index has only the files seen so far.')}</span>
           <IndexButton />
         </div>
       )}
@@ -97,7 +97,7 @@ function Hits({ text, type }: { text: string; type: SearchType }) {
     <Loaded query={query}>
       {({ hits }) =>
         hits.length === 0 ? (
-          <Empty title="Nothing found" hint="Try other words, or search the other of code and documents." />
+          <Empty title="Nothing found" hint="Try other words, or switch between code and documents." />
         ) : (
           <ul class="entries">{hits.map((hit, index) => isFileHit(hit) && <Hit key={index} hit={hit} />)}</ul>
         )

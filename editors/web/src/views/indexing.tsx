@@ -37,7 +37,7 @@ export function Indexing() {
               <IndexButton />
             </section>
             <section class="card stack">
-              <h2>{t('Optional layers')}</h2>
+              <h2>{t('Optional features')}</h2>
               <Layers layers={layers} />
               <small>{t('They are switched on in the settings file.')}</small>
               <Button

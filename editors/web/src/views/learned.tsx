@@ -11,8 +11,8 @@ import { Empty, Loaded } from '../parts/states'
 
 const BATCH = 50
 const STANDINGS: Record<Pitfall['standing'], [Phrase, Tone?]> = {
-  new: ['answers its error', 'info'],
-  established: ['told beforehand', 'good'],
+  new: ['shown after the error', 'info'],
+  established: ['shown in advance', 'good'],
   faded: ['faded'],
 }
 

@@ -82,7 +82,7 @@ function Page({ name }: { name: PageName }) {
             </header>
             {!/\.md$/i.test(name.path) && (
               <p class="notice warn">
-                {t('Its name does not end in .md, so no session is shown it.')}
+                {t('Its name does not end in .md, so agents are not shown it.')}
                 <Button label="Add .md" tone="link" onClick={() => action.run(addSuffix)} />
               </p>
             )}
@@ -124,7 +124,7 @@ function Deletion({ name, start }: { name: PageName; start: string }) {
       throw obstructed()
     })
   const obstacle = {
-    notice: <strong>{t('It has changed since you asked, so it was not deleted. Its new text is above.')}</strong>,
+    notice: <strong>{t('It has just changed, so it was not deleted. Its new text is above.')}</strong>,
     ways: [['Delete it anyway', erase] as const],
   }
   return (
@@ -186,7 +186,7 @@ function PageEditor({ page }: { page?: PageName & { text: string } }) {
         <pre class="prose scrolls">{newer}</pre>
       </>
     ),
-    ways: [['Save mine over it', rewrite] as const],
+    ways: [['Overwrite with mine', rewrite] as const],
   }
   return (
     <FormDialog

@@ -16,16 +16,16 @@ const UNFILTERED = { outcome: 'all' as Outcome, about: '', session: '' }
 const BATCH = 100
 const KEPT = 5000
 const OUTCOMES: Record<string, [Phrase, Tone?]> = {
-  recall: ['injected', 'good'],
-  show: ['injected', 'good'],
-  hold: ['held a call', 'warn'],
+  recall: ['shown', 'good'],
+  show: ['shown', 'good'],
+  hold: ['stopped a call', 'warn'],
   margin: ['title only', 'info'],
 }
 const BLOCKS: Record<string, [title: Phrase, why: Phrase]> = {
   briefing: ['Briefing', 'A session began, or its history was compacted.'],
   pages: ['Pages', 'They were new to the session, or had changed.'],
   places: ['Likely places', 'The session opened with a bug report.'],
-  sessions: ['Earlier sessions', 'One was asked the like, or last changed the code that was read.'],
+  sessions: ['Earlier sessions', 'An earlier session had a similar request, or last changed the code that was read.'],
   'task card': ['Task card', 'The task was new to the session, or had changed.'],
 }
 
@@ -51,8 +51,8 @@ export function Recalls() {
           label="Outcome"
           options={[
             ['all', t('any')],
-            ['shown', t('injected')],
-            ['withheld', t('withheld')],
+            ['shown', t('shown')],
+            ['withheld', t('not shown')],
           ]}
           {...bind('outcome')}
         />
@@ -64,7 +64,7 @@ export function Recalls() {
           ) : events.length === 0 ? (
             <Empty
               title="Nothing is logged"
-              hint="When a note is put in a prompt, or loses its place there, the reason appears here."
+              hint="When a note is shown to an agent, or left out, the reason appears here."
             />
           ) : (
             <>
@@ -86,7 +86,7 @@ export function Recalls() {
 
 function Entry({ event, title, learned }: { event: NoteEvent; title?: string; learned?: string }) {
   const { showNote } = usePanel()
-  const [outcome, tone] = OUTCOMES[event.action] ?? ['withheld']
+  const [outcome, tone] = OUTCOMES[event.action] ?? ['not shown']
   const [name, why] = BLOCKS[event.subject] ?? [event.subject, event.reason]
   const { step, chars, channel } = event.detail
   return (

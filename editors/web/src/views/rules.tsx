@@ -43,12 +43,12 @@ export function Rules() {
           />
         }
       />
-      <section class="stack tight" aria-label={t('The injected text')}>
-        <h3>{t('The injected text')}</h3>
+      <section class="stack tight" aria-label={t('What agents are told')}>
+        <h3>{t('What agents are told')}</h3>
         {overview.rules_text ? (
           <pre class="prose">{overview.rules_text}</pre>
         ) : (
-          <small>{t('None: no rule is in force, or rules are switched off in the settings.')}</small>
+          <small>{t('Nothing: there is no active rule, or rules are switched off in the settings.')}</small>
         )}
       </section>
     </>

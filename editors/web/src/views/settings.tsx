@@ -15,16 +15,16 @@ const SWITCHES: [string, Phrase][] = [
   ['prompt.briefing', 'A briefing, when a session starts'],
   ['prompt.pages', 'Top-level pages'],
   ['prompt.task_card', 'The task, when it changes'],
-  ['prompt.recall', 'Notes that bear on the step'],
+  ['prompt.recall', 'Notes relevant to the current step'],
   ['prompt.margin', 'Titles of the notes on a file just read'],
-  ['prompt.hold', 'Stop a call once when it fires a trigger'],
+  ['prompt.hold', 'Stop a tool call once to show a note that it triggers'],
 ]
 const WEIGHTS: [string, Phrase][] = [
   ['notes.match_weight', 'Match'],
   ['notes.recency_weight', 'Recency'],
   ['notes.reads_weight', 'Reads'],
-  ['embeddings.weight', 'Share of meaning'],
-  ['embeddings.floor', 'Least similarity'],
+  ['embeddings.weight', 'Weight of meaning'],
+  ['embeddings.floor', 'Minimum similarity'],
 ]
 
 export function Settings({ hasProject = true }: { hasProject?: boolean }) {
@@ -59,7 +59,7 @@ function Form({ settings, layers }: { settings: Result<'panel/settings'>; layers
     <form class="stack settings" onSubmit={onSubmit}>
       <div class="columns wide">
         <fieldset class="stack tight">
-          <legend>{t('What is injected')}</legend>
+          <legend>{t('What agents are shown')}</legend>
           {SWITCHES.map(([key, label]) => (
             <Check key={key} label={label} {...bind<boolean>(key)} />
           ))}
@@ -106,12 +106,12 @@ function Form({ settings, layers }: { settings: Result<'panel/settings'>; layers
         </button>
         {isDirty && <Button label="Discard" onClick={() => setEdits({})} />}
         <small aria-live="polite">
-          {saved && !isDirty && t('Saved. It is in force from the next request, in every project.')}
+          {saved && !isDirty && t('Saved. It applies from the next request, in every project.')}
         </small>
       </div>
       <div class="columns wide">
         <section class="stack tight">
-          <h3>{t('Optional layers')}</h3>
+          <h3>{t('Optional features')}</h3>
           {layers}
           <small>{t('They are switched on in the settings file.')}</small>
           <Copyable text={settings.file} />
@@ -120,7 +120,7 @@ function Form({ settings, layers }: { settings: Result<'panel/settings'>; layers
           <h3>{t('Storage')}</h3>
           <Copyable text={settings.home} />
           <small>
-            {t('To move it, stop Postil and its hosts, move this folder, and set POSTIL_HOME to the new place.')}
+            {t('To move it, stop Postil and your agents, move this folder, and set POSTIL_HOME to the new place.')}
           </small>
         </section>
       </div>
