@@ -161,6 +161,8 @@ class SessionState(Struct, kw_only=True):
     work: SessionWork = field(default_factory=SessionWork)
 
     # The other blocks.
+    waiting_report: str = ""
+    """The bug report that opened the session, while its likely places wait for the index."""
     shown: ShownContent = field(default_factory=ShownContent)
 
     # Identity and lifetime.
@@ -189,6 +191,7 @@ class SessionState(Struct, kw_only=True):
     def close(self, now: datetime) -> None:
         """End the session, when the agent leaves its summary or the host disposes of it."""
         self.ended_at = now
+        self.waiting_report = ""
 
     def count_tool_use(self, *, is_write: bool) -> None:
         """Count a read or a write, after the agent has called one of Postil's tools."""
@@ -209,6 +212,7 @@ class SessionState(Struct, kw_only=True):
         """Start a turn, when a step brings a human message other than the current one."""
         self.message_digest = digest
         self.message_count += 1
+        self.waiting_report = ""
         self.work.end_turn()
         self._settle_reminder()
         self.ended_at = None
@@ -233,6 +237,7 @@ class SessionState(Struct, kw_only=True):
     def end_turn(self) -> None:
         """End the turn, when the model is about to stop. The same words in the next turn are a new message."""
         self.message_digest = 0
+        self.waiting_report = ""
         self.work.end_turn()
         self._settle_reminder()
         self.end_answer()
@@ -432,7 +437,7 @@ class SessionState(Struct, kw_only=True):
         """Drop the requests and the work, when the user removes the session's record. Only new work makes another."""
         work = self.work
         self.work = SessionWork(reflog_size=work.reflog_size, has_record=work.has_record)
-        self.first_message = self.postponed_message = ""
+        self.first_message = self.postponed_message = self.waiting_report = ""
 
     def erase_unsent(self) -> None:
         """Drop the unsent text that may quote a learned item, when the user removes one."""
@@ -459,6 +464,15 @@ class SessionState(Struct, kw_only=True):
         self.shown.margin_notes.update(note_ids)
 
     # The other blocks.
+
+    def postpone_report(self, text: str) -> None:
+        """Keep the opening bug report for a later step of its turn, when the index is not ready for it."""
+        self.waiting_report = text
+
+    def take_waiting_report(self) -> str:
+        """Remove and return the postponed report, when the index is ready or the agent no longer needs a guess."""
+        text, self.waiting_report = self.waiting_report, ""
+        return text
 
     def record_system_shown(self, digest: int) -> None:
         """Record the system text, when it is queued for the message because the host drops it."""

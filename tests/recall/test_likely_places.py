@@ -1,7 +1,10 @@
 """What an agent is told, unasked, when its session opens with a bug report."""
 
+import threading
+
 import pytest
 
+from postil.memory.commits.updating import update_history
 from support.agent import Agent, block
 from support.commits import commit
 from support.hooks import Host
@@ -81,3 +84,59 @@ def test_a_server_indexes_a_new_project_for_it(scene, patient):
 def test_a_hook_gives_it_from_a_stored_index(scene):
     scene.local(FILES)
     assert "shop/rates.py:4" in block(Host(scene).told("UserPromptSubmit", prompt=TRACEBACK_REPORT), "places")
+
+
+def test_it_comes_once_at_a_later_step_if_the_index_was_not_ready(scene, patient):
+    client = scene.local(FILES, index=False)
+    agent = Agent(client)
+    assert not places(agent, TRACEBACK_REPORT)
+    assert not places(agent, None)
+    client.request("index_path", path=".")
+    assert "shop/rates.py:4" in places(agent, TRACEBACK_REPORT)
+    assert not places(agent, None)
+
+
+def test_a_hook_gives_it_after_a_tool_call_once_the_project_is_indexed(scene):
+    client, host = scene.local(FILES, index=False), Host(scene)
+    assert not block(host.told("UserPromptSubmit", prompt=TRACEBACK_REPORT), "places")
+    client.request("index_path", path=".")
+    told = host.told("PostToolUse", tool_name="Bash", tool_input={"command": "ls"})
+    assert "shop/rates.py:4" in block(told, "places")
+
+
+@pytest.mark.parametrize(
+    "move_on",
+    [
+        lambda agent: agent.step("Leave that, and tidy the labels."),
+        lambda agent: agent.request("session/turn_ended"),
+        lambda agent: [agent.step() for _ in range(30)],
+    ],
+    ids=["another message", "the turn ends", "many steps"],
+)
+def test_it_no_longer_comes_once_the_session_has_moved_on(scene, patient, move_on):
+    client = scene.local(FILES, index=False)
+    agent = Agent(client)
+    agent.step(TRACEBACK_REPORT)
+    move_on(agent)
+    client.request("index_path", path=".")
+    assert not places(agent, None)
+
+
+def test_a_report_that_only_a_past_fix_explains_waits_for_the_history(scene, patient, monkeypatch):
+    may_read = threading.Event()
+
+    def read_when_allowed(*arguments, **options):
+        may_read.wait(60)
+        return update_history(*arguments, **options)
+
+    monkeypatch.setattr("postil.memory.commits.index.update_history", read_when_allowed)
+    scene.project(FILES)
+    fix = commit(scene, PAST_FIX, {"shop/rates.py": FILES["shop/rates.py"] + "\n"})
+    client = scene.local(long_lived=True)
+    agent = Agent(client)
+    assert not places(agent, VAGUE_REPORT)
+    assert not places(agent, None)
+    may_read.set()
+    client.request("index_path", path=".")
+    client.hits("", type="commit")
+    assert fix[:9] in places(agent, None)

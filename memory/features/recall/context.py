@@ -68,8 +68,7 @@ def session_context(request: Request, params: ContextQuery) -> Context:
             budget = MessageBudget(max_bytes, state.shown.unsent_blocks)
             notice = _queue_dropped_system(state, budget, system) if params.system_dropped else ""
             budget.queue(_build_pitfall_blocks(request, state, recall, calls, params.cwd))
-            if human_message and not had_message:
-                budget.queue(_build_places_block(request, recall, human_message))
+            budget.queue(_build_places_block(request, state, recall, None if had_message else human_message))
             _fill_message(request, state, recall, budget, notice, human_message, calls, context)
             if "reminder" in params.parts and budget.room > len(STEP_REMINDER) and take_reminder(request, state):
                 context.message = join_blocks(context.message, STEP_REMINDER)
@@ -163,11 +162,19 @@ def _build_pitfall_blocks(
     return {name: text for name, text in blocks.items() if text}
 
 
-def _build_places_block(request: Request, recall: Recall, message: str) -> dict[str, str]:
-    """Return, by its name, the block of the likely places for a session's first message, if there is one."""
-    from postil.memory.features.recall.blocks.likely_places import build_places_block
+def _build_places_block(
+    request: Request, state: SessionState, recall: Recall, first_message: str | None
+) -> dict[str, str]:
+    """Return, by its name, the block of the likely places for a session's first message, now or at a later step."""
+    if not (first_message or state.waiting_report):
+        return {}
+    from postil.memory.features.recall.blocks.likely_places import build_late_places_block, build_places_block
 
-    if not (block := _try_or_default(partial(build_places_block, request, message), "")):
+    if first_message:
+        block = _try_or_default(partial(build_places_block, request, state, first_message), "")
+    else:
+        block = _try_or_default(partial(build_late_places_block, request, state), "")
+    if not block:
         return {}
     recall.events.append(request.event("show", "places", chars=len(block)))
     return {"places": block}
