@@ -21,7 +21,7 @@ LENGTH_PENALTY = 0.6
 Numbers = NDArray[np.uint32]
 
 
-class Postings(NamedTuple):
+class MessagePostings(NamedTuple):
     """An inverted index of messages, which are known by their place in a list."""
 
     message_count: int
@@ -38,7 +38,7 @@ def message_terms(subject: str, body: str) -> bytes:
     return _pack_terms(subject) * SUBJECT_REPEATS + _pack_terms(body)
 
 
-def invert(messages: Sequence[bytes]) -> Postings:
+def invert(messages: Sequence[bytes]) -> MessagePostings:
     """Index messages, each given as `message_terms` packs it."""
     lengths = np.array([len(message) // 4 for message in messages], np.int64)
     pairs = np.frombuffer(b"".join(messages), "<u4").astype(np.uint64) << np.uint64(32)
@@ -49,10 +49,12 @@ def invert(messages: Sequence[bytes]) -> Postings:
     damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * relative_lengths)
     impacts = (counts * (SATURATION + 1) / (counts + damping)).astype(np.float32)
     starts = run_starts(terms)
-    return Postings(len(messages), terms[starts], np.append(starts, len(terms)).astype(np.uint32), holders, impacts)
+    return MessagePostings(
+        len(messages), terms[starts], np.append(starts, len(terms)).astype(np.uint32), holders, impacts
+    )
 
 
-def score_messages(postings: Postings, terms: Sequence[Term]) -> Floats:
+def score_messages(postings: MessagePostings, terms: Sequence[Term]) -> Floats:
     """Return every message's BM25 score. A term's weight multiplies its rarity."""
     starts, counts = _find_runs(postings, terms)
     weights = [
@@ -63,12 +65,12 @@ def score_messages(postings: Postings, terms: Sequence[Term]) -> Floats:
     return np.bincount(postings.messages[places], gains, postings.message_count).astype(np.float64, copy=False)
 
 
-def score_full_match(postings: Postings, terms: Sequence[Term]) -> float:
+def score_full_match(postings: MessagePostings, terms: Sequence[Term]) -> float:
     """Return about what a message would score that holds every literal term once."""
     return full_query_weight(terms, _find_runs(postings, terms)[1].tolist(), postings.message_count)
 
 
-def cover_query(postings: Postings, terms: Sequence[Term]) -> Floats:
+def cover_query(postings: MessagePostings, terms: Sequence[Term]) -> Floats:
     """Return the share of the query that each message holds, by rarity. It is 0 where that is too little to match."""
     starts, counts = _find_runs(postings, terms)
     held, has_identifier = np.zeros(postings.message_count), np.zeros(postings.message_count, np.bool_)
@@ -91,7 +93,7 @@ def best_messages(scores: Floats, count: int) -> list[int]:
     return list(places[np.argsort(-scores[places], kind="stable")[:count]].tolist())
 
 
-def _find_runs(postings: Postings, terms: Sequence[Term]) -> tuple[Integers, Integers]:
+def _find_runs(postings: MessagePostings, terms: Sequence[Term]) -> tuple[Integers, Integers]:
     """Return where each term's postings start, and how many there are."""
     ids = np.array([term_id(term.text) for term in terms], np.uint32)
     starts = postings.starts[postings.terms.searchsorted(ids, "left")].astype(np.int64)

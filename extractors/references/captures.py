@@ -96,7 +96,7 @@ _STATEMENTS = frozenset(
 )
 
 
-class Matches:
+class QueryMatches:
     """What a language's query finds in one syntax tree."""
 
     def __init__(self, language: Language, rules: Rules, root: Node) -> None:

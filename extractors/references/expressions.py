@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from postil.extractors.references.captures import Captures, Matches, children_of, first
+from postil.extractors.references.captures import Captures, QueryMatches, children_of, first
 from postil.extractors.references.rules import Rules
 from postil.extractors.references.scopes import OUTSIDE, Binding, Nesting, Scopes
 from postil.protocol.extracted.references import ANY_ARGUMENTS, NO_SYMBOL, UNKNOWN, Declaration, Expression, Op
@@ -21,7 +21,7 @@ class ExpressionTable:
         self,
         source: bytes,
         rules: Rules,
-        matches: Matches,
+        matches: QueryMatches,
         scopes: Scopes,
         declarations: list[Declaration],
         symbols: Nesting,

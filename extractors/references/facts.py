@@ -9,7 +9,7 @@ from postil.extractors.code.definitions import build_symbols
 from postil.extractors.code.languages import Language
 from postil.extractors.code.spans import TYPE_KINDS
 from postil.extractors.code.symbols import parse_definitions
-from postil.extractors.references.captures import Captures, Matches, children_of, first
+from postil.extractors.references.captures import Captures, QueryMatches, children_of, first
 from postil.extractors.references.expressions import PATH_PART, ExpressionTable
 from postil.extractors.references.hidden import find_hidden_words
 from postil.extractors.references.imports import read_imports
@@ -45,7 +45,7 @@ class _FactReader:
         root, definitions = parse_definitions(language, file.code)
         symbols = build_symbols(language, file.code, definitions)
         self._file, self._language, self._rules = file, language, rules
-        self._matches = Matches(language, rules, root)
+        self._matches = QueryMatches(language, rules, root)
         self._root = root
         self._spans = [span for _, span in symbols]
         self._symbols = Nesting((span.start, span.end) for span in self._spans)

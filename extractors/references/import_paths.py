@@ -3,13 +3,13 @@
 from tree_sitter import Node
 
 from postil.extractors.code.spans import TYPE_KINDS
-from postil.extractors.references.captures import Matches, first
+from postil.extractors.references.captures import QueryMatches, first
 from postil.extractors.references.expressions import PATH_PART, ExpressionTable
 from postil.extractors.references.rules import Rules
 from postil.protocol.extracted.references import Facts, Op
 
 
-def read_import_paths(rules: Rules, matches: Matches, table: ExpressionTable, facts: Facts) -> None:
+def read_import_paths(rules: Rules, matches: QueryMatches, table: ExpressionTable, facts: Facts) -> None:
     """Add what each `@import.path` binds to a file's imports."""
     prefixes = {node.id for node in matches.nodes("import.prefix")}
     defined = {declaration.name for declaration in facts.declarations if declaration.kind in TYPE_KINDS}

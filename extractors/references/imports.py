@@ -2,7 +2,7 @@
 
 import re
 
-from postil.extractors.references.captures import Captures, Matches, first
+from postil.extractors.references.captures import Captures, QueryMatches, first
 from postil.extractors.references.expressions import PATH_PART, ExpressionTable
 from postil.extractors.references.import_paths import read_import_paths
 from postil.extractors.references.rules import Rules
@@ -11,7 +11,7 @@ from postil.protocol.extracted.references import DEFAULT_EXPORT, Facts, Op
 _MAJOR_VERSION = re.compile(r"[/.]v\d+$")
 
 
-def read_imports(rules: Rules, matches: Matches, table: ExpressionTable, facts: Facts) -> None:
+def read_imports(rules: Rules, matches: QueryMatches, table: ExpressionTable, facts: Facts) -> None:
     """Fill in a file's package, imports, exports and renames."""
     facts.package = ".".join(part for node in matches.nodes("package") for part in PATH_PART.findall(table.text(node)))
     read_import_paths(rules, matches, table, facts)

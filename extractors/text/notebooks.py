@@ -32,7 +32,7 @@ class CellLine(NamedTuple):
     is_code: bool
 
 
-class Notebook(NamedTuple):
+class NotebookCells(NamedTuple):
     """A notebook's cells, without their outputs."""
 
     extension: str
@@ -63,10 +63,10 @@ class _File(Struct):
     metadata: _Metadata = msgspec.field(default_factory=_Metadata)
 
 
-def read_notebook(source: bytes) -> Notebook:
+def read_notebook(source: bytes) -> NotebookCells:
     """Read a notebook of format 4. Raise `Unreadable` for anything else."""
     if not source.strip():
-        return Notebook(".py", [])
+        return NotebookCells(".py", [])
     source = _NOT_A_NUMBER.sub(b" null", source)
     try:
         file = msgspec.json.decode(source, type=_File)
@@ -74,7 +74,7 @@ def read_notebook(source: bytes) -> Notebook:
     except msgspec.DecodeError as error:
         raise Unreadable(f"not a notebook of format 4 ({error})") from error
     name = (file.metadata.language_info.name or file.metadata.kernelspec.language or "python").lower()
-    return Notebook(_EXTENSIONS.get(name, f".{name}"), lines)
+    return NotebookCells(_EXTENSIONS.get(name, f".{name}"), lines)
 
 
 def _read_lines(source: bytes, cells: list[Raw]) -> Iterator[CellLine]:

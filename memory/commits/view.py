@@ -9,7 +9,7 @@ import numpy as np
 
 from postil.memory.commits.packing import PackedCommits
 from postil.memory.workspace.roots import is_under
-from postil.ranking.commits import Numbers, Postings, best_messages, score_messages
+from postil.ranking.commits import MessagePostings, Numbers, best_messages, score_messages
 from postil.ranking.query import Term
 
 
@@ -36,7 +36,7 @@ class CommitView:
         self.tip = packed.tip
         self.total = packed.total
         """How many commits it will hold when it is complete."""
-        self.postings = Postings(
+        self.postings = MessagePostings(
             len(packed.ids),
             _unpack(packed.terms),
             _unpack(packed.term_starts),

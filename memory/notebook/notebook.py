@@ -152,8 +152,10 @@ class Notebook:
 
     def discarded_edits(self, note: Note) -> list[Event]:
         """Return the edits that a shared file has lost by going back to what it said before them, as git may do."""
+        if not note.sharing:
+            return []
         edits: list[Event] = []
-        for event in self.history(note)[::-1] if note.sharing else ():
+        for event in reversed(self.history(note)):
             if event.detail.get("revision") == note.revision:
                 break
             if "wrote" in event.detail:

@@ -94,7 +94,7 @@ class Resolver:
             case Op.MEMBER:
                 receivers = self._without_null(source, self.value(source, operand))
                 members = ((one, self.lookup.member(one, name, is_called=expression.is_called)) for one in receivers)
-                return either(_on_side_of(receiver, member) for receiver, member in members)
+                return either(_choose_static_or_instance(receiver, member) for receiver, member in members)
             case Op.INHERITED:
                 base = self.value(source, operand)
                 inherited = self.lookup.member(base, name, is_called=expression.is_called)
@@ -253,8 +253,8 @@ class Resolver:
         return as_member_of(callee.receiver, either(found))
 
 
-def _on_side_of(receiver: Value | None, member: Value | None) -> Value | None:
-    """Of a static member and an instance's member with one name, keep that which this receiver has."""
+def _choose_static_or_instance(receiver: Value | None, member: Value | None) -> Value | None:
+    """Choose between a static member and an instance member of one name, by whether the receiver is a type."""
     if not isinstance(member, Named):
         return member
     kept = tuple(one for one in member.definitions if one.declaration.is_static == isinstance(receiver, Named))

@@ -93,8 +93,8 @@ class Target:
             value = self._resolver.lookup.member(value, DEFAULT_EXPORT)
         return isinstance(value, Named) and meant in value.definitions
 
-    def heirs_in(self, source: SourceFile) -> list[str]:
-        """Name a file's types that inherit this constructor."""
+    def subtypes_in(self, source: SourceFile) -> list[str]:
+        """Return the names of the types in a file that inherit this constructor."""
         types = (source.definition(number) for number, found in enumerate(source.facts.declarations) if found.bases)
         return [one.declaration.name for one in types if self.definition in self._resolver.lookup.constructors(one)]
 

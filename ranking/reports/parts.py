@@ -30,7 +30,7 @@ _LEAD_IN = lazy_pattern(r"[^:`_]{0,80}+[:：]$")
 _SENTENCE_END = lazy_pattern(r"[.?!] |[。？！]")
 
 
-class Parts(NamedTuple):
+class ReportParts(NamedTuple):
     """The lines of a report that are worth searching for, by what they are."""
 
     title: str
@@ -39,7 +39,7 @@ class Parts(NamedTuple):
     """Code, commands, output and tracebacks."""
 
 
-def split_parts(lines: list[str]) -> Parts:
+def split_parts(lines: list[str]) -> ReportParts:
     """Sort the lines into prose and pasted text. Boilerplate and routine log lines are dropped, unless that is all."""
     prose: list[str] = []
     pasted: list[str] = []
@@ -64,7 +64,7 @@ def split_parts(lines: list[str]) -> Parts:
             pasted.append(line[:_MAX_PASTED_CHARS])
         else:
             prose.append(line)
-    return Parts(_choose_title(prose, pasted), prose, pasted if prose or pasted else dropped)
+    return ReportParts(_choose_title(prose, pasted), prose, pasted if prose or pasted else dropped)
 
 
 def _mark_fenced(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:

@@ -9,7 +9,7 @@ from postil.protocol.patterns import lazy_pattern
 from postil.ranking import weights
 from postil.ranking.query import Term, derived_terms, literal_terms
 from postil.ranking.reports.cleaning import clean_lines
-from postil.ranking.reports.parts import Parts, split_parts
+from postil.ranking.reports.parts import ReportParts, split_parts
 from postil.ranking.reports.places import find_modules, find_paths
 from postil.ranking.reports.quotes import Trigram, trigrams_of
 from postil.ranking.reports.tracebacks import Frame, find_frames
@@ -88,7 +88,7 @@ class Report(NamedTuple):
 def is_report(text: str) -> bool:
     """Tell whether a query is to be read as a report: it is long, has several lines, or holds a traceback's frame.
 
-    A plain question is none, since a document or a test may be its answer.
+    A plain question is not a report, since a document or a test may be its answer.
     """
     text = text[:MAX_REPORT_CHARS].strip()
     # Chinese has no spaces, and about two characters to a word.
@@ -110,7 +110,7 @@ def _is_plain_question(text: str) -> bool:
 
 
 def tells_of_fault(text: str) -> bool:
-    """Tell whether a text says that something has gone wrong. A long order for new work seldom does."""
+    """Tell whether a text says that something has gone wrong. A long request for new work seldom does."""
     return bool(_FAULT.search(text[:MAX_REPORT_CHARS].lower()))
 
 
@@ -139,7 +139,7 @@ def parse_report(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Report:
     )
 
 
-def _weigh_terms(parts: Parts, places: str, synonyms: Sequence[Sequence[str]]) -> tuple[list[Term], list[float]]:
+def _weigh_terms(parts: ReportParts, places: str, synonyms: Sequence[Sequence[str]]) -> tuple[list[Term], list[float]]:
     """Return the terms, with those of the title first, and their weights in the title.
 
     The names of its files are always among them, if only with no weight, since that is how the files are found.
@@ -171,7 +171,7 @@ def _weigh_terms(parts: Parts, places: str, synonyms: Sequence[Sequence[str]]) -
     return terms, [term.weight * (text in in_title) for text, term in kept.items()]
 
 
-def _find_names(parts: Parts) -> dict[str, Name]:
+def _find_names(parts: ReportParts) -> dict[str, Name]:
     """Find the words that are written as code: compound, qualified, called or in backticks."""
     names: dict[str, Name] = {}
     for lines, weight in (([parts.title, *parts.prose], 1.0), (parts.pasted, weights.PASTED_NAME)):

@@ -22,7 +22,7 @@ _Sides = tuple[list[Fingerprint], list[Fingerprint]]
 """The other symbols that there were before a step, and those to consider after it."""
 
 
-class Sighting(NamedTuple):
+class SymbolVersion(NamedTuple):
     """The anchored symbol as it was last seen: in the baseline, or in a later version of a file."""
 
     fingerprint: Fingerprint
@@ -32,12 +32,12 @@ class Sighting(NamedTuple):
     is_baseline: bool = False
 
 
-def sight(snapshot: Snapshot, source: Source, fingerprint: Fingerprint) -> Sighting:
+def build_version(snapshot: Snapshot, source: Source, fingerprint: Fingerprint) -> SymbolVersion:
     """Record one of a file's symbols as the anchored one."""
     parsed_symbols = snapshot.parse(source)
     symbol = next(symbol for symbol, other in parsed_symbols if other == fingerprint)
     others = [other for each, other in parsed_symbols if other.symbol == fingerprint.symbol and each is not symbol]
-    return Sighting(fingerprint, choose_clues(fingerprint, source.text_of(symbol)), peers_of(fingerprint, others))
+    return SymbolVersion(fingerprint, choose_clues(fingerprint, source.text_of(symbol)), peers_of(fingerprint, others))
 
 
 def fingerprints_in(snapshot: Snapshot, source: Source | None) -> list[Fingerprint]:
@@ -48,7 +48,7 @@ def fingerprints_in(snapshot: Snapshot, source: Source | None) -> list[Fingerpri
         return []
 
 
-def search_step(diff: Diff, baseline: Baseline, last: Sighting) -> Sighting | None:
+def search_step(diff: Diff, baseline: Baseline, last: SymbolVersion) -> SymbolVersion | None:
     """Return what a symbol became in one step, or None. Raise `HistoryLacking` if a file that matters is not here."""
     if not diff.step.new:
         return _find_in_moved_file(diff, baseline, last) or _search_changed_files(diff, baseline, last)
@@ -56,7 +56,7 @@ def search_step(diff: Diff, baseline: Baseline, last: Sighting) -> Sighting | No
     cache, key = diff.snapshot.cache.derived, ("successor", diff.step, hash(baseline), last.fingerprint)
     version = last.is_baseline, diff.snapshot.work_tree.settings, tuple(_digest_lookalikes(diff.snapshot, baseline))
     if (known := cache.get(key)) and known[0] == version:
-        return cast(Sighting | None, known[1])
+        return cast(SymbolVersion | None, known[1])
     found = _find_in_moved_file(diff, baseline, last) or _search_changed_files(diff, baseline, last)
     cache.put(key, (version, found))
     return found
@@ -68,7 +68,7 @@ def _digest_lookalikes(snapshot: Snapshot, baseline: Baseline) -> Iterator[int |
     return (snapshot.digest(other.path) for other in baseline.lookalikes if other.path != own_path)
 
 
-def _find_in_moved_file(diff: Diff, baseline: Baseline, last: Sighting) -> Sighting | None:
+def _find_in_moved_file(diff: Diff, baseline: Baseline, last: SymbolVersion) -> SymbolVersion | None:
     """Find a symbol that went unchanged with its whole file. This spares a search for each of many anchors."""
     original = last.fingerprint
     if baseline.crowded or original.path not in diff.deleted or not diff.added:
@@ -82,11 +82,11 @@ def _find_in_moved_file(diff: Diff, baseline: Baseline, last: Sighting) -> Sight
     if any((other.path, other.symbol) == (original.path, original.symbol) for other in last.others):
         return None
     if source and len(namesakes) == 1 and is_same_code(original, namesakes[0]):
-        return sight(diff.snapshot, source, namesakes[0])
+        return build_version(diff.snapshot, source, namesakes[0])
     return None
 
 
-def _search_changed_files(diff: Diff, baseline: Baseline, last: Sighting) -> Sighting | None:
+def _search_changed_files(diff: Diff, baseline: Baseline, last: SymbolVersion) -> SymbolVersion | None:
     snapshot, original = diff.snapshot, last.fingerprint
     changed = [path for path in paths_that_may_hold(original, diff.paths) if path != original.path]
 
@@ -109,10 +109,10 @@ def _search_changed_files(diff: Diff, baseline: Baseline, last: Sighting) -> Sig
     source = match and next(diff.new_sources([match.path]), None)
     if not (match and source and match in fingerprints_in(snapshot, source)):
         return None
-    return sight(snapshot, source, match)
+    return build_version(snapshot, source, match)
 
 
-def _gather(diff: Diff, baseline: Baseline, last: Sighting, paths: set[str], changed: list[str]) -> _Sides:
+def _gather(diff: Diff, baseline: Baseline, last: SymbolVersion, paths: set[str], changed: list[str]) -> _Sides:
     """Gather the symbols of these files, and of those that may have held the symbol's rivals."""
     snapshot, original = diff.snapshot, last.fingerprint
     old_sources = diff.old_sources(

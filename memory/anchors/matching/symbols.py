@@ -5,7 +5,7 @@ file, and goes on from what it finds there. So a long history costs little, and 
 over.
 """
 
-from postil.memory.anchors.matching.gathering import Sighting, fingerprints_in, search_step, sight
+from postil.memory.anchors.matching.gathering import SymbolVersion, build_version, fingerprints_in, search_step
 from postil.memory.anchors.matching.prefilter import prefilter_score
 from postil.memory.anchors.matching.scoring import parent_name, peers_of
 from postil.memory.anchors.matching.steps import (
@@ -42,18 +42,18 @@ def follow_symbol(snapshot: Snapshot, baseline: Baseline, original: Fingerprint)
         for parsed in parsed_symbols:
             if (parsed.symbol.line, parsed.fingerprint.symbol, parsed.fingerprint.is_secondary) == position:
                 return parsed
-    start = Sighting(original, baseline.clues.split(), list(baseline.lookalikes), is_baseline=True)
+    start = SymbolVersion(original, baseline.clues.split(), list(baseline.lookalikes), is_baseline=True)
     if not (match := _find_in_work_tree(snapshot, start) or _search_history(snapshot, baseline, start)):
         return None
     return next((parsed for parsed in snapshot.symbols_in(match.path) if parsed.fingerprint == match), None)
 
 
-def _find_in_work_tree(snapshot: Snapshot, last: Sighting) -> Fingerprint | None:
+def _find_in_work_tree(snapshot: Snapshot, last: SymbolVersion) -> Fingerprint | None:
     now = [parsed.fingerprint for parsed in snapshot.symbols_in(last.fingerprint.path)]
     return find_in_place(last.fingerprint, last.others, now)
 
 
-def _search_history(snapshot: Snapshot, baseline: Baseline, start: Sighting) -> Fingerprint | None:
+def _search_history(snapshot: Snapshot, baseline: Baseline, start: SymbolVersion) -> Fingerprint | None:
     """Follow the route or, where that cannot be done, accept only what needs no history to be believed."""
     route = plan_route(snapshot, baseline)
     try:
@@ -78,7 +78,7 @@ def _is_plain_change(original: Fingerprint, new: Fingerprint) -> bool:
     return has_same_name and similarity(original, new) >= thresholds.INCOMPLETE_HISTORY_SIMILARITY
 
 
-def _walk(snapshot: Snapshot, baseline: Baseline, last: Sighting, route: Route) -> Fingerprint | None:
+def _walk(snapshot: Snapshot, baseline: Baseline, last: SymbolVersion, route: Route) -> Fingerprint | None:
     """Take the symbol from step to step, until it is lost or is found in the work tree."""
     if not (steps := route.steps):
         raise _NotOnRoute
@@ -101,8 +101,8 @@ def _walk(snapshot: Snapshot, baseline: Baseline, last: Sighting, route: Route) 
         last = found
 
 
-def _skip_ahead(snapshot: Snapshot, last: Sighting, steps: list[Step]) -> tuple[Sighting, list[Step]]:
-    """Return the symbol's last plain sighting in its file, and the steps from the next that changes that file."""
+def _skip_ahead(snapshot: Snapshot, last: SymbolVersion, steps: list[Step]) -> tuple[SymbolVersion, list[Step]]:
+    """Return the last version that plainly matches in its file, and the steps from the next change to that file."""
     path = last.fingerprint.path
     changes = [(number, change) for number, change in changes_along(snapshot, steps, path) if change.path == path]
     passed = 0
@@ -111,24 +111,24 @@ def _skip_ahead(snapshot: Snapshot, last: Sighting, steps: list[Step]) -> tuple[
     return last, steps[changes[passed][0] :] if passed < len(changes) else steps[-1:]
 
 
-def _find_last_holding(snapshot: Snapshot, last: Sighting, blobs: list[str]) -> tuple[int, Sighting] | None:
+def _find_last_holding(snapshot: Snapshot, last: SymbolVersion, blobs: list[str]) -> tuple[int, SymbolVersion] | None:
     """Find the last of these versions of its file that plainly holds the symbol. Of many, samples are tried first."""
     stride = len(blobs) // thresholds.SAMPLED_VERSIONS + 1
     samples = [(last.fingerprint.path, blob) for blob in blobs[::stride] if blob]
     list(snapshot.history.read_blobs(samples))  # One git process reads them all into the cache.
     for number in reversed(range(0, len(blobs), stride)):
-        if found := _sight_in_blob(snapshot, last, blobs[number]):
+        if found := _find_in_blob(snapshot, last, blobs[number]):
             later = _find_last_holding(snapshot, last, blobs[number + 1 : number + stride])
             return (number + 1 + later[0], later[1]) if later else (number, found)
     return None
 
 
-def _sight_in_blob(snapshot: Snapshot, last: Sighting, blob: str) -> Sighting | None:
+def _find_in_blob(snapshot: Snapshot, last: SymbolVersion, blob: str) -> SymbolVersion | None:
     source = next(snapshot.history.read_blobs([(last.fingerprint.path, blob)]), None) if blob else None
     if not (source and prefilter_score(source, last.fingerprint, last.clues)):
         return None
     match = find_in_place(last.fingerprint, last.others, fingerprints_in(snapshot, source))
-    return sight(snapshot, source, match) if match else None
+    return build_version(snapshot, source, match) if match else None
 
 
 def _is_committed_before(snapshot: Snapshot, original: Fingerprint, step: Step) -> bool:
@@ -150,11 +150,11 @@ def _start_from_uncommitted(snapshot: Snapshot, original: Fingerprint, route: Ro
     return route.steps
 
 
-def _find_detour(snapshot: Snapshot, last: Sighting, step: Step) -> tuple[Sighting, list[Step]] | None:
+def _find_detour(snapshot: Snapshot, last: SymbolVersion, step: Step) -> tuple[SymbolVersion, list[Step]] | None:
     """If a merge brings in a branch on which the symbol left its place, return it as it was there, and those steps."""
     path, steps = last.fingerprint.path, steps_through_merged_branch(snapshot, step)
     changes = [change for _, change in changes_along(snapshot, steps[:-1], path) if change.path == path]
-    if not changes or _sight_in_blob(snapshot, last, changes[-1].new_blob):
+    if not changes or _find_in_blob(snapshot, last, changes[-1].new_blob):
         return None
-    at_fork = _sight_in_blob(snapshot, last, changes[0].old_blob)
+    at_fork = _find_in_blob(snapshot, last, changes[0].old_blob)
     return (at_fork, steps) if at_fork else None

@@ -7,7 +7,7 @@ from postil.extractors.documents.formats import document_format_of
 from postil.extractors.file_types import may_have_symbols
 from postil.memory.features.code.coverage import index_project, remark_on_index, scan_soon
 from postil.memory.features.code.folder_map import map_folder
-from postil.memory.features.code.lookup import Lookup
+from postil.memory.features.code.lookup import RefReader
 from postil.memory.features.code.refs import Ref
 from postil.memory.features.search.citations import Citations
 from postil.memory.features.search.fresh import read_fresh
@@ -114,16 +114,16 @@ def _find_endings(request: Request, ref: Ref) -> list[str]:
 
 def _read(request: Request, params: ReadCode, ref: Ref) -> Found | None:
     def read(reader: Reader, citations: Citations) -> Found | None:
-        lookup = Lookup(request, params, reader, citations)
-        reading = lookup.read(ref)
-        return Found(reading, lookup.symbols) if reading else None
+        ref_reader = RefReader(request, params, reader, citations)
+        reading = ref_reader.read(ref)
+        return Found(reading, ref_reader.symbols) if reading else None
 
     return read_fresh(request, read, lambda found: _list_paths(found.reading) if found else [])[0]
 
 
 def _read_nearest(request: Request, params: ReadCode, ref: Ref) -> CodeReading:
     def read(reader: Reader, citations: Citations) -> CodeReading:
-        return Lookup(request, params, reader, citations).read_nearest(ref.name or "")
+        return RefReader(request, params, reader, citations).read_nearest(ref.name or "")
 
     reading = read_fresh(request, read, _list_paths)[0] or CodeReading(found="nothing")
     place = f" in {one_line(ref.path)}" if ref.path else ""

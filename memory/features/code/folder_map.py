@@ -1,6 +1,7 @@
 """The map of a folder: its layout, with the symbols that the project uses most."""
 
-from postil.memory.features.code.most_used import Definition, FolderSymbols, find_folder_symbols
+from postil.memory.features.code.most_used import FolderSymbols, find_folder_symbols
+from postil.memory.features.code.names import Site
 from postil.memory.features.layout.entry_points import EntryPoint
 from postil.memory.features.layout.overview import describe_folder, list_tree
 from postil.memory.features.search.citations import Citations
@@ -33,7 +34,7 @@ def map_folder(request: Request, folder: str, max_chars: int) -> str:
     return "\n".join(describe_folder(request.snapshot, top, max_chars, list(map(_format_symbol, most_used)), programs))
 
 
-def _format_symbol(definition: Definition) -> str:
-    file, symbol = definition
+def _format_symbol(site: Site) -> str:
+    file, symbol = site
     name = f"{symbol.qualified_name.rpartition('.')[0].rpartition('.')[2]}.{symbol.name}"
     return f"{name if symbol.kind == 'method' else symbol.name} {file.path}:{symbol.line}".removeprefix(".")

@@ -27,9 +27,9 @@ _FUNCTION_KINDS = frozenset({"function", "method", "constructor", "property"})
 _SOURCE_SHARE = 0.6
 """How much of an answer the source may take if lists follow it."""
 _RESERVED_CHARS = 400
-"""What is kept for the headline and remarks if none do."""
+"""The room kept for the headline and remarks when no list follows the source."""
 _NOTES_CHARS = 800
-"""What is kept besides, in a file that has notes."""
+"""The further room kept for notes, in a file that has some."""
 _LONG_CLASS_CHARS = 2500
 _HEAD_CHARS = 1200
 _START_CHARS = 2000
@@ -38,7 +38,7 @@ _MAX_OTHERS = 3
 _MAX_DOCS = 3
 
 
-class Lookup:
+class RefReader:
     """One attempt to read a `ref`. Whatever it cites is current, and it gives None for a file that has changed."""
 
     def __init__(self, request: Request, params: ReadCode, reader: Reader, citations: Citations) -> None:
@@ -66,7 +66,7 @@ class Lookup:
         candidates = self._describe_current(find_nearest(self._reader, name))
         return CodeReading(found="nothing", candidates=candidates, totals={"candidates": len(candidates)})
 
-    def list_namesakes(self, name: str) -> list[Definition]:
+    def list_symbols_named(self, name: str) -> list[Definition]:
         """List the first few symbols of a name that was taken for a path."""
         return self._describe_current([group[0] for group in find_meanings(self._reader, name).best[:_MAX_OTHERS]])
 
@@ -138,7 +138,7 @@ class Lookup:
         return reading
 
     def _read_lines(self, file: File, first: int, last: int) -> CodeReading:
-        """Read a range as it is asked for, and for one line the symbol or the test around it, unless that is long."""
+        """Read a range of lines. A single line stands for the symbol or the test around it, unless that is long."""
         text = self._read_text(file)
         if not 1 <= first <= len(text.lines):
             raise NotFound(
@@ -188,10 +188,11 @@ class Lookup:
         return find_blocks(self._citations.text_of(file)) if file.role == Role.TEST else []
 
     def _widen(self, file: File, line: int) -> tuple[int, int]:
-        """Return the lines to show for one: the section that it heads, or else a few on each side."""
-        for heading in self._read_outline(file) if file.is_document else []:
-            if heading.line == line:
-                return line, heading.end_line
+        """Widen one line to the section that it heads, or else to a few lines on each side."""
+        if file.is_document:
+            for heading in self._read_outline(file):
+                if heading.line == line:
+                    return line, heading.end_line
         return max(line - _LINES_AROUND, 1), line + _LINES_AROUND
 
     def _read_outline(self, file: File) -> list[OutlineEntry]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from postil.memory.features.code.names import Site
 from postil.memory.features.search.citations import Citations
 from postil.protocol.extracted.entries import Symbol
 from postil.protocol.extracted.records import Role
@@ -40,18 +41,11 @@ _OWN_IMPORT = re.compile(r"""[\s'"][.@~]|\b(?:crate|super|self)::""")
 _IMPORT = re.compile(r"\s*(?:from|import|use|using|require)\b")
 
 
-class Definition(NamedTuple):
-    """A symbol and its file."""
-
-    file: File
-    symbol: Symbol
-
-
 class FolderSymbols(NamedTuple):
     """A folder's most used symbols, the best first, and its `main` functions."""
 
-    most_used: list[Definition]
-    mains: list[Definition]
+    most_used: list[Site]
+    mains: list[Site]
 
 
 class _Candidate(NamedTuple):
@@ -71,7 +65,7 @@ def find_folder_symbols(reader: Reader, citations: Citations, folder: str) -> Fo
         symbols = reader.definitions_under(folder, _OWN_ROLES, _MAX_SYMBOLS)
         symbols = symbols or reader.definitions_under(folder, _OTHER_ROLES, _MAX_SYMBOLS)
         mains = [
-            Definition(reader.files([id])[0], symbol)
+            Site(reader.files([id])[0], symbol)
             for id, symbol in symbols
             if symbol.name in ("main", "Main") and symbol.kind in ("function", "method") and not symbol.declared_only
         ]
@@ -83,9 +77,7 @@ def find_folder_symbols(reader: Reader, citations: Citations, folder: str) -> Fo
     return found
 
 
-def _rank(
-    reader: Reader, citations: Citations, symbols: list[tuple[int, Symbol]], *, is_partial: bool
-) -> list[Definition]:
+def _rank(reader: Reader, citations: Citations, symbols: list[tuple[int, Symbol]], *, is_partial: bool) -> list[Site]:
     """Put the best symbols in order, with a few from each file. `is_partial` says that namesakes may lie elsewhere."""
     scored = []
     for candidate in _find_finalists(reader, symbols):
@@ -94,13 +86,13 @@ def _rank(
         if is_partial:
             score *= candidate.definition_count / _count_defining_files(reader, candidate)
         if share := _share_of_uses(citations, reader.files(candidate.holders), file, candidate.symbol):
-            scored.append((score * share, Definition(file, candidate.symbol)))
+            scored.append((score * share, Site(file, candidate.symbol)))
     scored.sort(key=lambda pair: (-pair[0], pair[1].file.path, pair[1].symbol.line))
     ranked, per_file = [], defaultdict[int, int](int)
-    for _, definition in scored:
-        per_file[definition.file.id] += 1
-        if per_file[definition.file.id] <= _MAX_PER_FILE:
-            ranked.append(definition)
+    for _, site in scored:
+        per_file[site.file.id] += 1
+        if per_file[site.file.id] <= _MAX_PER_FILE:
+            ranked.append(site)
     return ranked
 
 
@@ -154,15 +146,15 @@ def _is_candidate(symbol: Symbol) -> bool:
     return not is_member or len(split_identifier(symbol.name)) > 1
 
 
-def _share_of_uses(citations: Citations, holders: list[File], home: File, symbol: Symbol) -> float:
+def _share_of_uses(citations: Citations, holders: list[File], defining_file: File, symbol: Symbol) -> float:
     """Return the share of these files that seem to use the symbol."""
-    uses = sum(_seems_to_use(citations.text_of(file), file.path, home.path, symbol) for file in holders)
+    uses = sum(_seems_to_use(citations.text_of(file), file.path, defining_file.path, symbol) for file in holders)
     return uses / max(len(holders), 1)
 
 
-def _seems_to_use(text: str, path: str, home: str, symbol: Symbol) -> bool:
+def _seems_to_use(text: str, path: str, defining_path: str, symbol: Symbol) -> bool:
     """Judge whether a file means this symbol by its name. The plainer the name, the more evidence it takes."""
-    folder, _, file_name = home.rpartition("/")
+    folder, _, file_name = defining_path.rpartition("/")
     owner = symbol.qualified_name.rpartition(".")[0].rpartition(".")[2]
     origins = {owner} if symbol.kind == "method" else {owner, file_name.partition(".")[0], folder.rpartition("/")[2]}
     origins.discard("")
@@ -173,7 +165,7 @@ def _seems_to_use(text: str, path: str, home: str, symbol: Symbol) -> bool:
         qualifier = _QUALIFIER.search(before)
         if _IMPORT.match(before):
             line = before + after
-            return bool(_OWN_IMPORT.search(line)) or any(name in line for name in (*origins, *home.split("/")))
+            return bool(_OWN_IMPORT.search(line)) or any(name in line for name in (*origins, *defining_path.split("/")))
         if qualifier and qualifier[1] in origins:
             return True
         if not before.strip() and _ASSIGNMENT.match(after):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from postil.extractors.documents.formats import document_format_of
 from postil.memory.features.code.coverage import index_project, remark_on_index
 from postil.memory.features.code.finding import find_ref
-from postil.memory.features.code.lookup import Lookup
+from postil.memory.features.code.lookup import RefReader
 from postil.memory.features.code.refs import Ref, parse_ref
 from postil.memory.features.code.shown_notes import add_notes
 from postil.memory.features.code.uses import add_callees, add_callers, add_line_texts, add_tests
@@ -30,7 +30,7 @@ def read_code(request: Request, params: ReadCode) -> CodeReading:
         index_project(request)
     reading, symbols = find_ref(request, params, refs)
     if reading.found in ("file", "folder") and params.ref.isidentifier():
-        _remark_on_namesakes(request, params, reading)
+        _remark_on_same_name(request, params, reading)
     if "history" in params.show and reading.path:
         from postil.memory.features.code.history import add_history  # It loads the index of commits.
 
@@ -88,11 +88,11 @@ def _format_folder(request: Request, reading: CodeReading, params: ReadCode) -> 
     return "\n".join(filter(None, [reading.text, format_reading(reading, params.offset, room)]))
 
 
-def _remark_on_namesakes(request: Request, params: ReadCode, reading: CodeReading) -> None:
+def _remark_on_same_name(request: Request, params: ReadCode, reading: CodeReading) -> None:
     """Point to the symbol that has the name of the file or folder that was read."""
 
     def read(reader: Reader, citations: Citations) -> list[Definition]:
-        return Lookup(request, params, reader, citations).list_namesakes(params.ref)
+        return RefReader(request, params, reader, citations).list_symbols_named(params.ref)
 
     if namesakes := read_fresh(request, read, lambda found: [each.path for each in found])[0]:
         places = ", ".join(format_place(each.path, each.line) for each in namesakes)

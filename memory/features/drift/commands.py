@@ -26,7 +26,7 @@ class Runner(NamedTuple):
     """Whether it runs a dependency's program when no script has the name."""
 
 
-class Invocation(NamedTuple):
+class TargetMention(NamedTuple):
     """A target's name in a command. `line` and `column` count from 0."""
 
     runner: Runner
@@ -105,7 +105,7 @@ _TARGET_NAME = re.compile(r"[^\W\d][\w:./+-]*+")
 _ENGLISH = re.compile(r"a|an|the|sure|it|to|your|this|that|of|and|or|is")
 
 
-def find_invocations(document: Document) -> Iterator[Invocation]:
+def find_invocations(document: Document) -> Iterator[TargetMention]:
     """Yield the targets that the document's inline code and code blocks run. A `cd` lasts for its block or subshell."""
     text = document.text
     # Most documents have "make" and "just" only in sentences, and need not be parsed.
@@ -141,7 +141,7 @@ def _split_command(command: str, column: int) -> list[tuple[str, int]]:
     return words
 
 
-def _read_arguments(runner: Runner, words: list[tuple[str, int]], line: int, folder: str | None) -> list[Invocation]:
+def _read_arguments(runner: Runner, words: list[tuple[str, int]], line: int, folder: str | None) -> list[TargetMention]:
     """Find the targets among a runner's arguments."""
     place, follows_run = folder, False
     targets: list[tuple[str, int]] = []
@@ -160,7 +160,7 @@ def _read_arguments(runner: Runner, words: list[tuple[str, int]], line: int, fol
         elif not (word.startswith("-") or has_value or word.isdigit()) and (runner.runs_several or not targets):
             targets.append((word, column))
     return [
-        Invocation(runner, name, line, column, place)
+        TargetMention(runner, name, line, column, place)
         for name, column in targets
         if _TARGET_NAME.fullmatch(name) and (follows_run or runner.bare_targets.fullmatch(name))
     ]

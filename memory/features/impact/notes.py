@@ -16,8 +16,10 @@ _STATE_ORDER = ("missing", "changed", "unknown", "current")
 def find_touched_notes(request: Request, edits: list[Edit]) -> list[TouchedNote]:
     """List the live notes on changed symbols, on what holds them and on their files. The stale ones come first."""
     notes = request.notebook.notes()
+    if not notes:
+        return []
     by_path: dict[str, list[Edit]] = defaultdict(list)
-    for edit in edits if notes else []:
+    for edit in edits:
         for path in {edit.file.path, edit.old.source.path if edit.old else edit.file.old_path or edit.file.path}:
             by_path[path].append(edit)
     found = [

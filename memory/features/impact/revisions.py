@@ -13,14 +13,14 @@ from postil.protocol.text import one_line
 _ID_CHARS = 10
 
 
-class Comparison(NamedTuple):
+class RevisionPair(NamedTuple):
     """Two versions of the project, and how to name them to the user."""
 
     step: Step
     label: str
 
 
-def choose_comparison(snapshot: Snapshot, revision: str | None) -> Comparison:
+def choose_comparison(snapshot: Snapshot, revision: str | None) -> RevisionPair:
     """Resolve `REV`, `REV^!`, `A..B` or `A...B`. With none, the work tree is compared with `HEAD`."""
     history, git = snapshot.history, snapshot.history.git
     if not is_git_root(snapshot.root):
@@ -30,18 +30,18 @@ def choose_comparison(snapshot: Snapshot, revision: str | None) -> Comparison:
             raise NotFound("This project has no commits yet, so it has no earlier version to compare with.")
         raise Unreadable(f"The project's history could not be read; {git.failure}")
     if revision is None:
-        return Comparison(Step(history.status.head), "in the uncommitted changes")
+        return RevisionPair(Step(history.status.head), "in the uncommitted changes")
     if revision.endswith("^!"):
         commit = resolve_revision(git, revision.removesuffix("^!"))
-        return Comparison(Step(_find_parent(git, commit), commit), f"in commit {commit[:_ID_CHARS]}")
+        return RevisionPair(Step(_find_parent(git, commit), commit), f"in commit {commit[:_ID_CHARS]}")
     dots = "..." if "..." in revision else ".."
     if dots not in revision:
         commit = resolve_revision(git, revision)
-        return Comparison(Step(commit), f"between {commit[:_ID_CHARS]} and the work tree")
+        return RevisionPair(Step(commit), f"between {commit[:_ID_CHARS]} and the work tree")
     old, new = (resolve_revision(git, side or "HEAD") for side in revision.split(dots, 1))
     if dots == "...":
         old = _find_merge_base(git, old, new, revision)
-    return Comparison(Step(old, new), f"between {old[:_ID_CHARS]} and {new[:_ID_CHARS]}")
+    return RevisionPair(Step(old, new), f"between {old[:_ID_CHARS]} and {new[:_ID_CHARS]}")
 
 
 def _find_parent(git: Git, commit: str) -> str | None:

@@ -16,11 +16,11 @@ from postil.protocol.extracted.entries import Symbol
 from postil.protocol.impact import ChangeStatus
 from postil.protocol.stored.anchors import Fingerprint
 
-FUNCTION_KINDS = frozenset({"function", "method", "constructor", "property"})
+_FUNCTION_KINDS = frozenset({"function", "method", "constructor", "property"})
 _MIN_RENAME_SIMILARITY = 0.7
 _MIN_RENAME_MARGIN = 0.1
 _MAX_RENAME_PAIRS = 2500
-_MIN_TELLING_TOKENS = 12
+_MIN_DISTINCTIVE_TOKENS = 12
 """Shorter code, such as `x = 0`, is too common for a match in another scope to mean a rename."""
 _TOKEN = re.compile(r"""\w+|[^\w\s"'`,;(){}\\]""")
 _SETTINGS_COMMENT = re.compile(r"(?m)(?:^|[ \t])(?:#|//|-- ).*|^[ \t]*;.*|<!--[^<]*-->")
@@ -60,12 +60,10 @@ def list_edits(snapshot: Snapshot, files: list[FileDiff]) -> list[Edit]:
     parsed = [_parse_versions(snapshot, file) for file in files]
     for _, old, new in parsed:
         _match_in_file(old, new)
-    old_nodes, new_nodes = (
-        [node for each in parsed for node in each.old],
-        [node for each in parsed for node in each.new],
-    )
-    _match_alike(old_nodes, new_nodes, _move_key)
-    _match_alike(old_nodes, new_nodes, _rename_key)
+    old_nodes = [node for each in parsed for node in each.old]
+    new_nodes = [node for each in parsed for node in each.new]
+    _match_unique(old_nodes, new_nodes, _move_key)
+    _match_unique(old_nodes, new_nodes, _rename_key)
     _match_members(old_nodes)
     tokens = _OwnTokens()
     return [edit for each in parsed for edit in _list_file_edits(each, tokens)]
@@ -105,18 +103,18 @@ def _match_in_file(old: list[Node], new: list[Node]) -> None:
     _match_in_order(old, new, lambda node: (node.symbol.qualified_name, node.fingerprint.body_hashes[0]))
     _match_in_order(old, new, lambda node: (node.symbol.qualified_name, node.fingerprint.signature_hash))
     _match_in_order(old, new, lambda node: node.symbol.qualified_name)
-    gone, come = ([node for node in nodes if not node.counterpart] for nodes in (old, new))
-    if len(gone) * len(come) > _MAX_RENAME_PAIRS:
+    removed = [node for node in old if not node.counterpart]
+    added = [node for node in new if not node.counterpart]
+    if len(removed) * len(added) > _MAX_RENAME_PAIRS:
         return
-    for node in gone:
+    for node in removed:
         rivals = [
             each
-            for each in come
+            for each in added
             if not each.counterpart and each.symbol.kind == node.symbol.kind and _have_same_owner(node, each)
         ]
-        if (best := _find_most_similar(node, rivals)) and _find_most_similar(
-            best, _unmatched_beside(node, gone)
-        ) is node:
+        best = _find_most_similar(node, rivals)
+        if best and _find_most_similar(best, _unmatched_beside(node, removed)) is node:
             node.counterpart, best.counterpart = best, node
             _match_in_order(node.children, best.children, lambda member: member.symbol.name)
 
@@ -135,23 +133,26 @@ def _find_most_similar(node: Node, rivals: list[Node]) -> Node | None:
     """Return the rival whose code is clearly the most like a symbol's, if there is one."""
     scores = [similarity(node.fingerprint, rival.fingerprint) for rival in rivals]
     best, second, *_ = *sorted(scores, reverse=True), 0.0, 0.0
-    needed = _MIN_RENAME_SIMILARITY if _is_telling(node) else 1.0
+    needed = _MIN_RENAME_SIMILARITY if _is_distinctive(node) else 1.0
     return rivals[scores.index(best)] if best >= needed and best - second >= _MIN_RENAME_MARGIN else None
 
 
-def _is_telling(node: Node) -> bool:
-    return len(node.fingerprint.tokens) // 2 >= _MIN_TELLING_TOKENS
+def _is_distinctive(node: Node) -> bool:
+    return len(node.fingerprint.tokens) // 2 >= _MIN_DISTINCTIVE_TOKENS
 
 
 def _move_key(node: Node) -> Hashable:
-    """What a symbol keeps when it moves to another file. A setting of the same name there is another setting."""
+    """Return what a symbol keeps when it moves to another file.
+
+    A member matches nothing here. Nor does a setting, since one of the same name in another file is another setting.
+    """
     if node.fingerprint.is_secondary or node.parent:
         return node
     return node.symbol.qualified_name, node.symbol.kind, node.source.path.rpartition(".")[2]
 
 
 def _rename_key(node: Node) -> Hashable:
-    return node.fingerprint.body_hashes[-1] if _is_telling(node) and not node.fingerprint.is_secondary else node
+    return node.fingerprint.body_hashes[-1] if _is_distinctive(node) and not node.fingerprint.is_secondary else node
 
 
 def _match_members(old: list[Node]) -> None:
@@ -168,7 +169,7 @@ def _match_in_order(old: list[Node], new: list[Node], key: Callable[[Node], Hash
             before.counterpart, after.counterpart = after, before
 
 
-def _match_alike(old: list[Node], new: list[Node], key: Callable[[Node], Hashable]) -> None:
+def _match_unique(old: list[Node], new: list[Node], key: Callable[[Node], Hashable]) -> None:
     """Pair the unmatched symbols that are alone, on each side, in having their key."""
     new_groups = _group_unmatched(new, key)
     for value, group in _group_unmatched(old, key).items():
@@ -256,7 +257,7 @@ def _is_outermost_unmatched(node: Node) -> bool:
 def _is_set_in_function(node: Node) -> bool:
     """Whether it is a field such as `self.size = 0`, whose line belongs to the function that sets it."""
     siblings = node.parent.children if node.parent and node.symbol.kind == "field" else []
-    functions = (each.symbol for each in siblings if each.symbol.kind in FUNCTION_KINDS)
+    functions = (each.symbol for each in siblings if each.symbol.kind in _FUNCTION_KINDS)
     return any(each.line < node.symbol.line <= each.end_line for each in functions)
 
 
@@ -271,7 +272,7 @@ def _compare(file: FileDiff, old: Node, new: Node, tokens: _OwnTokens) -> Iterat
         has_edited_member = _has_edited_member(old) or _has_edited_member(new)
         if has_edited_member and tokens.of_symbol(old) == tokens.of_symbol(new):
             return
-        is_new_signature = new.symbol.kind in FUNCTION_KINDS and (
+        is_new_signature = new.symbol.kind in _FUNCTION_KINDS and (
             old.fingerprint.signature_hash != new.fingerprint.signature_hash
         )
         yield Edit("changed", file, old, new, "new signature" if is_new_signature else None)

@@ -97,7 +97,7 @@ def _observe_failure(
 
 
 def _find_candidates(history: CommandHistory, programs: list[Invocation], output: str) -> None:
-    """Note the changes with which an open failure's error has gone, although the command is not known to work."""
+    """Record a possible remedy for each open failure whose error has gone, though the command may not have worked."""
     lines = outputs.split_lines(output) if history.failures else []
     for failure in history.failures:
         for program in programs:
@@ -221,7 +221,7 @@ def _identify(remedy: Remedy) -> str:
 
 
 def _count_against(request: Request, history: CommandHistory, pitfall: Pitfall) -> None:
-    """Take a session from a pitfall whose error came although its remedy was used. With none left, it is deleted."""
+    """Lower a pitfall's session count, because its error came despite its remedy. At zero, delete it."""
     if not history.record_refutation(pitfall.id):
         return
     if pitfall.session_count > 1:
@@ -237,7 +237,10 @@ def _change(request: Request, id: str, update: Callable[[Pitfall], Pitfall]) -> 
 
 
 def _name_session(request: Request) -> str:
-    """A subagent's commands count for its parent, or one conversation could establish a pitfall by itself."""
+    """Return the session that a command counts for.
+
+    A subagent's commands count for its parent, or one conversation could establish a pitfall by itself.
+    """
     return request.top_session or request.caller.session or ""
 
 

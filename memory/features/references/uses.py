@@ -119,7 +119,7 @@ def _find_in_file(
             if verdict == Verdict.SURE or (verdict and (is_own_name or occurrence.is_word)):
                 uses.append(_Found(occurrence, verdict))
     if is_constructor and source.rules.inherits_constructors:
-        searches += ((heir, heir) for heir in target.heirs_in(source))
+        searches += ((subtype, subtype) for subtype in target.subtypes_in(source))
     for alias in aliases:
         number = facts.exports.get(alias) or (source.rules.binds_first_part and facts.imports.get(alias))
         if number and target.is_named_by(resolver.evaluate(source, number)):

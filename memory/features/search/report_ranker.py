@@ -33,7 +33,7 @@ _SHORTLIST = 24
 _MAX_QUOTED_LINES = 200
 
 
-class Evidence(NamedTuple):
+class ReportEvidence(NamedTuple):
     """Everything that is measured about the shortlisted files and their entries, before it is weighted."""
 
     files: list[File]
@@ -46,7 +46,7 @@ class Evidence(NamedTuple):
     closest: SimilarCommit | None
 
 
-def rank_report(evidence: Evidence | None, query: Query, count: int, *, loose_lines: bool) -> Ranking:
+def rank_report(evidence: ReportEvidence | None, query: Query, count: int, *, loose_lines: bool) -> Ranking:
     """Find the best `count` entries. With `loose_lines`, lines outside any symbol count too."""
     if not evidence:
         return Ranking([], 0.0, False, False, [], LineMatcher(query))
@@ -60,7 +60,7 @@ def rank_report(evidence: Evidence | None, query: Query, count: int, *, loose_li
     return ranking._replace(spread=weights.REPORT_SPREAD, probability=probability)
 
 
-def _is_well_founded(evidence: Evidence, file: int) -> bool:
+def _is_well_founded(evidence: ReportEvidence, file: int) -> bool:
     """Tell whether there is good reason to think of a file. One can stand out even for a report on another project."""
     pointers = ("traceback", "named file", "named module", "named symbol", "quoted message")
     is_pointed_at = any(evidence.file_features[name][file] >= weights.SURE_POINTER for name in pointers)
@@ -71,7 +71,7 @@ def _is_well_founded(evidence: Evidence, file: int) -> bool:
     return is_pointed_at or bool(is_fixed_before or evidence.shares_held[file] >= weights.GOOD_SHARE)
 
 
-def find_similar_fix(evidence: Evidence, path: str) -> Commit | None:
+def find_similar_fix(evidence: ReportEvidence, path: str) -> Commit | None:
     """Return the commit that reads most like the report, if it is a close match and changed this file."""
     closest = evidence.closest
     if not closest or path not in closest.commit.paths:
@@ -83,7 +83,7 @@ def find_similar_fix(evidence: Evidence, path: str) -> Commit | None:
     )
 
 
-def order_evidence(evidence: Evidence, count: int, *, loose_lines: bool) -> ordering.Order:
+def order_evidence(evidence: ReportEvidence, count: int, *, loose_lines: bool) -> ordering.Order:
     """Weight the evidence, and return the best `count` entries."""
     paths, entry_counts = [file.path for file in evidence.files], [file.entry_count for file in evidence.files]
     return ordering.order_entries(
@@ -93,7 +93,7 @@ def order_evidence(evidence: Evidence, count: int, *, loose_lines: bool) -> orde
 
 def gather_evidence(
     reader: Reader, query: Query, report: Report, roles: frozenset[Role], citations: Citations, view: CommitView | None
-) -> Evidence | None:
+) -> ReportEvidence | None:
     """Measure the files of these roles. Return None if nothing points at any, and none holds enough of the words."""
     if not report.terms:
         return None
@@ -148,7 +148,9 @@ def gather_evidence(
     file_features = ordering.add_entry_features({name: values[slots] for name, values in features.items()}, candidates)
     chosen_query = replace(query, terms=[report.terms[term] for term in chosen])
     matcher = LineMatcher(chosen_query, [matches.found_in[term] for term in chosen], matches.file_count)
-    return Evidence(shortlisted, contents, file_features, candidates, shares_held[slots], matcher, pointers.closest)
+    return ReportEvidence(
+        shortlisted, contents, file_features, candidates, shares_held[slots], matcher, pointers.closest
+    )
 
 
 def _mark_entries(pointers: Pointers, shortlisted: list[File], contents: list[list[Entry]]) -> entries.Marks:

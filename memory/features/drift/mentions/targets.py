@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from postil.memory.features.drift.commands import MAKE, Invocation, Runner, find_invocations
+from postil.memory.features.drift.commands import MAKE, Runner, TargetMention, find_invocations
 from postil.memory.features.drift.commit_diffs import CommitDiff
 from postil.memory.features.drift.mentions.exemptions import Document
 from postil.memory.features.drift.mentions.findings import build_finding
@@ -57,7 +57,7 @@ def find_stale_targets(facts: RepoFacts, document: Document) -> Iterator[Drift]:
         yield build_finding("symbol", document.path, line, column, name, removed.diff, successor, was_in=was_in)
 
 
-def _find_meant_removal(facts: RepoFacts, document: Document, invocation: Invocation) -> RemovedDefinition | None:
+def _find_meant_removal(facts: RepoFacts, document: Document, invocation: TargetMention) -> RemovedDefinition | None:
     """Find the removal of the target that a command meant, unless a manifest that it could mean still has it."""
     runner, name = invocation.runner, invocation.name
     manifests = facts.cached(("manifests", runner), lambda: list(filter(runner.manifest.search, facts.files)))
@@ -126,7 +126,7 @@ def _may_be_included(facts: RepoFacts, path: str, manifests: list[str]) -> bool:
     return any(including.search(facts.snapshot.text(other)) for other in manifests if not other.endswith(".json"))
 
 
-def _is_readers_target(document: Document, invocation: Invocation, *, is_beside: bool) -> bool:
+def _is_readers_target(document: Document, invocation: TargetMention, *, is_beside: bool) -> bool:
     """Tell whether the command is for the reader's own project. `is_beside` says that its place is the manifest's."""
     name = re.escape(invocation.name)
     if re.search(rf'(?m)^\s*+"{name}"\s*+:\s*+"|^{name}:.*\n\t', document.text):

@@ -96,7 +96,7 @@ class _Context:
 
 
 @dataclass
-class Findings:
+class RulesAndProse:
     """The rules of some blocks, and the text that is left for a note."""
 
     rules: list[Rule] = field(default_factory=list)
@@ -106,9 +106,9 @@ class Findings:
 
 def find_rules(
     heading: str, line: int, stance: Stance, conditions: list[str], blocks: list[SyntaxTreeNode]
-) -> Findings:
+) -> RulesAndProse:
     """Read a section. `conditions` are the headings, its own among them, that say when it applies."""
-    found = Findings()
+    found = RulesAndProse()
     context = _Context(stance, "".join(f"{_with_colon(condition)} " for condition in conditions))
     title = strip_decoration(heading)
     if _is_order_itself(heading, stance):
@@ -132,7 +132,7 @@ def _is_order_itself(heading: str, stance: Stance) -> bool:
     return bool(re.match(r"ask (?:first|before)|always \w+ \S", words)) and opens_with_verb(words)
 
 
-def _read_blocks(blocks: list[SyntaxTreeNode], section: _Context, found: Findings) -> None:
+def _read_blocks(blocks: list[SyntaxTreeNode], section: _Context, found: RulesAndProse) -> None:
     context, label = section, None
     taken = None
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
@@ -147,7 +147,7 @@ def _read_blocks(blocks: list[SyntaxTreeNode], section: _Context, found: Finding
             found.prose.append(label)
             label = None
         if block.type == "blockquote":
-            quoted = Findings(found.rules)
+            quoted = RulesAndProse(found.rules)
             _read_blocks(block.children, _without_presumption(context), quoted)
             if is_label(quote := render_blocks(block.children)):
                 context = context.after(quote, section)
@@ -225,7 +225,7 @@ def _without_presumption(context: _Context) -> _Context:
     return context if is_strict else replace(context, stance=Stance.UNCLEAR)
 
 
-def _read_list(items: SyntaxTreeNode, outer: _Context, found: Findings) -> list[SyntaxTreeNode]:
+def _read_list(items: SyntaxTreeNode, outer: _Context, found: RulesAndProse) -> list[SyntaxTreeNode]:
     """Add the rules of a list, and return the items that are not wholly rules."""
     if (
         items.type == "ordered_list"
@@ -245,7 +245,7 @@ def _read_list(items: SyntaxTreeNode, outer: _Context, found: Findings) -> list[
     return left
 
 
-def _read_item(item: SyntaxTreeNode, text: str, context: _Context, found: Findings) -> bool:
+def _read_item(item: SyntaxTreeNode, text: str, context: _Context, found: RulesAndProse) -> bool:
     """Add the rules of a list's item, and return whether they hold all of it."""
     line, (head, *rest) = line_number(item), item.children
     if head.type != "paragraph" or text.lower().startswith("[x]"):
@@ -269,7 +269,7 @@ def _read_item(item: SyntaxTreeNode, text: str, context: _Context, found: Findin
     return _read_prose(line, sentences, context, found) and not rest
 
 
-def _read_prose(line: int, sentences: list[str], context: _Context, found: Findings) -> bool:
+def _read_prose(line: int, sentences: list[str], context: _Context, found: RulesAndProse) -> bool:
     """Add the orders among some sentences, each with those that it needs. Return whether they hold every sentence."""
     groups: list[list[int]] = []
     stance = context.stance

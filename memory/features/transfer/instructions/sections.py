@@ -18,7 +18,7 @@ from postil.memory.features.transfer.instructions.headings import (
 )
 from postil.memory.features.transfer.instructions.markdown import line_number, parse_blocks, render_blocks
 from postil.memory.features.transfer.instructions.prohibitions import opens_with_prohibition
-from postil.memory.features.transfer.instructions.rules import Findings, Rule, find_rules
+from postil.memory.features.transfer.instructions.rules import Rule, RulesAndProse, find_rules
 from postil.memory.features.transfer.instructions.sentences import is_condition, mask_code, strip_decoration
 from postil.memory.features.transfer.validation import MAX_TITLE_CHARS
 from postil.protocol.stored.notes import Kind, RuleKind
@@ -47,21 +47,21 @@ class Include(NamedTuple):
 
 
 @dataclass
-class Section:
+class InstructionSection:
     """A heading, and the blocks between it and the next heading of any level."""
 
     title: str
     level: int
     line: int
     stance: Stance
-    ancestors: list["Section"] = field(default_factory=list)
+    ancestors: list["InstructionSection"] = field(default_factory=list)
     blocks: list[SyntaxTreeNode] = field(default_factory=list)
     is_file_title: bool = False
 
 
-def split_sections(text: str, stance: Stance) -> list[Section]:
+def split_sections(text: str, stance: Stance) -> list[InstructionSection]:
     """Split a file at its headings. The first section is the text above them all, and has no title."""
-    sections = [Section("", 0, 1, stance)]
+    sections = [InstructionSection("", 0, 1, stance)]
     for block in parse_blocks(text):
         if block.type != "heading":
             sections[-1].blocks.append(block)
@@ -70,14 +70,16 @@ def split_sections(text: str, stance: Stance) -> list[Section]:
         ancestors = [section for section in (*sections[-1].ancestors, sections[-1]) if 0 < section.level < level]
         own_stance = classify_heading(title, _stance_below(ancestors[-1]) if ancestors else stance)
         is_file_title = level == 1 and len(sections) == 1
-        sections.append(Section(title, level, line_number(block), own_stance, ancestors, is_file_title=is_file_title))
+        sections.append(
+            InstructionSection(title, level, line_number(block), own_stance, ancestors, is_file_title=is_file_title)
+        )
     return sections
 
 
-def read_entries(section: Section, *, binds: bool) -> Iterator[Entry]:
+def read_entries(section: InstructionSection, *, binds: bool) -> Iterator[Entry]:
     """Yield the rules of a section, and then one note for the rest. Without `binds`, all of it is the note."""
     lineage = [*section.ancestors, section]
-    found = Findings(prose=section.blocks)
+    found = RulesAndProse(prose=section.blocks)
     if binds:
         titles = [each.title for each in lineage if len(each.title) <= MAX_HEADING_CHARS]
         conditions = [strip_decoration(title) for title in titles if is_condition(title)]
@@ -95,7 +97,7 @@ def read_entries(section: Section, *, binds: bool) -> Iterator[Entry]:
         yield Entry(section.line, one_line(title, MAX_TITLE_CHARS), body, kind)
 
 
-def find_includes(section: Section) -> Iterator[Include]:
+def find_includes(section: InstructionSection) -> Iterator[Include]:
     """Yield each `@path` of a section that is not in code."""
     for node in (node for block in section.blocks for node in block.walk() if node.type == "inline"):
         for match in _INCLUDE.finditer(mask_code(node.content)):
@@ -103,7 +105,7 @@ def find_includes(section: Section) -> Iterator[Include]:
             yield Include(line_number(node), path, _stance_below(section))
 
 
-def _with_unfamiliar_headings(rule: Rule, lineage: list[Section]) -> str:
+def _with_unfamiliar_headings(rule: Rule, lineage: list[InstructionSection]) -> str:
     """Return a rule's body after the headings that may change its meaning, since no word list knows them all."""
     if rule.kind == "never" or opens_with_prohibition(rule.body):
         return rule.body
@@ -117,7 +119,7 @@ def _with_unfamiliar_headings(rule: Rule, lineage: list[Section]) -> str:
     return ": ".join([*kept, rule.body])
 
 
-def _stance_below(section: Section) -> Stance:
+def _stance_below(section: InstructionSection) -> Stance:
     """Return the stance that a section hands down. A title such as "Example App" is a name, and hands down none."""
     is_name = section.level == 1 and section.stance in (Stance.UNCLEAR, Stance.EXAMPLES, Stance.NOTES)
     if is_name and not re.search(
