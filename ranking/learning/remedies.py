@@ -3,7 +3,7 @@
 Two commands are a pair if they do the same thing and differ in one way: the program, a variable, an option, the folder,
 or the steps that came between. Most failures have no remedy in this sense, and are dropped:
 
-- A test that is red until the code is edited is work. After an edit, a change counts only if the error names it.
+- A test that fails until code is edited is normal work. After an edit, a change counts only if the error names it.
 - A typo or a wrong path will not be made again.
 - Trouble that passes by itself was not ended by the change.
 - An override of a safeguard must not be taught.
@@ -51,7 +51,7 @@ _NAME = lazy_pattern(r"[A-Za-z][A-Za-z0-9]+")
 
 
 def find_remedy(failure: Failure, worked: Invocation, steps: Sequence[Invocation]) -> Remedy | None:
-    """Return what made `worked` succeed where the failure did not, or None if they are no pair.
+    """Return what made `worked` succeed where the failure did not, or None if they are not a pair.
 
     `steps` are the commands that have done work since the failure.
     """

@@ -24,14 +24,14 @@ _MAP_REMARK_CHARS = 250
 _MAX_PATHS_NAMED = 8
 
 
-class Found(NamedTuple):
+class FoundRef(NamedTuple):
     """What a `ref` was found to mean. `symbols` holds the symbol and its overloads, if it means one."""
 
     reading: CodeReading
     symbols: Sequence[Symbol] = ()
 
 
-def find_ref(request: Request, params: ReadCode, refs: list[Ref]) -> Found:
+def find_ref(request: Request, params: ReadCode, refs: list[Ref]) -> FoundRef:
     """Find the first meaning that is there, or else the nearest names. Refuse a path that cannot be read."""
     refusal: NotFound | None = None
     for ref in refs:
@@ -46,7 +46,7 @@ def find_ref(request: Request, params: ReadCode, refs: list[Ref]) -> Found:
     named = next((ref for ref in refs if ref.name and ref.path), None) or next(ref for ref in refs if ref.name)
     if named.path is None and scan_soon(request) and (found := _read(request, params, named)):
         return found  # It was written a moment ago.
-    return Found(_read_nearest(request, params, named))
+    return FoundRef(_read_nearest(request, params, named))
 
 
 def _is_meant_as_path(request: Request, ref: Ref) -> bool:
@@ -56,14 +56,14 @@ def _is_meant_as_path(request: Request, ref: Ref) -> bool:
     return "/" in path or has_known_type or request.work_tree.exists(path) or bool(_find_endings(request, ref))
 
 
-def _read_path(request: Request, params: ReadCode, ref: Ref) -> Found | None:
+def _read_path(request: Request, params: ReadCode, ref: Ref) -> FoundRef | None:
     """Read a file, or something in it, and index it now if need be. Return None if it has no such name."""
     path = _complete_path(request, ref)
     ref = ref._replace(path=path)
     if request.work_tree.is_folder(path):
         if ref.lines:
             raise NotFound(f"{path!r} is a folder, and has no lines. Give it alone for a map.")
-        return _read(request, params, ref) if ref.name else Found(_read_folder(request, params, path))
+        return _read(request, params, ref) if ref.name else FoundRef(_read_folder(request, params, path))
     if found := _read(request, params, ref):
         return found
     indexer = request.project.indexer
@@ -112,11 +112,11 @@ def _find_endings(request: Request, ref: Ref) -> list[str]:
     return sorted(filter(request.work_tree.exists, find_by_ending(request.snapshot.files, ref.path or "")), key=len)
 
 
-def _read(request: Request, params: ReadCode, ref: Ref) -> Found | None:
-    def read(reader: Reader, citations: Citations) -> Found | None:
+def _read(request: Request, params: ReadCode, ref: Ref) -> FoundRef | None:
+    def read(reader: Reader, citations: Citations) -> FoundRef | None:
         ref_reader = RefReader(request, params, reader, citations)
         reading = ref_reader.read(ref)
-        return Found(reading, ref_reader.symbols) if reading else None
+        return FoundRef(reading, ref_reader.symbols) if reading else None
 
     return read_fresh(request, read, lambda found: _list_paths(found.reading) if found else [])[0]
 

@@ -1,4 +1,4 @@
-"""Finding the lines that name a file, or a symbol that has gone. With no definition to resolve to, words must do."""
+"""Finding the lines that name a file, or a symbol that has gone. There is no definition, so text is searched."""
 
 import re
 import sys
@@ -40,8 +40,8 @@ class _Search(NamedTuple):
     pattern: str
     doc_pattern: str
     context: str = ""
-    """A pattern that a file must match too, unless it is in the folder `home`."""
-    home: str | None = None
+    """A pattern that a file must match too, unless it is in `own_folder`."""
+    own_folder: str | None = None
     doc_context: str = ""
     is_code_only: bool = False
     """Whether comments and strings are passed over, as is any file that is not code."""
@@ -81,7 +81,10 @@ def find_file_mentions(request: Request, path: str) -> Mentions:
 
 
 def _plan_search(path: str, symbol: Symbol, *, has_namesakes: bool) -> _Search:
-    """A plain word, or a name that others have too, counts only in files that can see its owner or its module."""
+    """Choose the patterns by which a symbol's name is searched for.
+
+    A plain word, or a name that others have too, counts only in files that can see its owner or its module.
+    """
     word = symbol.qualified_name if symbol.kind == "key" else symbol.name
     name, module = re.escape(word), re.escape(_module_name(path))
     owner = re.escape(symbol.qualified_name.removesuffix(word).rstrip(".").rpartition(".")[2])
@@ -148,7 +151,7 @@ def _search_document(reader: Reader, file: File, search: _Search, subject: str) 
 
 def _search_code(reader: Reader, citations: Citations, file: File, search: _Search) -> Iterator[Use]:
     text = citations.read_lines(file, 1, sys.maxsize)
-    is_in_scope = file.path.rpartition("/")[0] == search.home or re.search(search.context, text)
+    is_in_scope = file.path.rpartition("/")[0] == search.own_folder or re.search(search.context, text)
     if not (is_in_scope and re.search(search.pattern, text)):
         return
     symbols = read_symbols(reader, file)

@@ -44,8 +44,8 @@ class References(Struct, frozen=True):
     """False if the index is partial, or time ran out before every file that has the name was read."""
 
 
-class _Found(NamedTuple):
-    """A use in a file's facts."""
+class _JudgedOccurrence(NamedTuple):
+    """An occurrence of a name, and how surely it means the symbol."""
 
     occurrence: Occurrence
     verdict: Verdict
@@ -62,7 +62,7 @@ def find_references(request: Request, path: str, symbol: Symbol) -> References:
     return References(sorted(lines.values(), key=lambda use: (not use.sure, use.role, use.path, use.line)), is_complete)
 
 
-def _find_in_files(path: str, symbol: Symbol, resolver: Resolver) -> list[tuple[File, list[_Found] | None]]:
+def _find_in_files(path: str, symbol: Symbol, resolver: Resolver) -> list[tuple[File, list[_JudgedOccurrence] | None]]:
     """List the files with their uses. None stands for a file that can only be searched for the word."""
     codebase = resolver.codebase
     definition = find_definition(resolver, path, symbol)
@@ -71,7 +71,7 @@ def _find_in_files(path: str, symbol: Symbol, resolver: Resolver) -> list[tuple[
         files = codebase.files_with_word(_word_of(symbol))
         return [(file, None) for file in files if not language or language_of(file.path) or file.path == path]
     target, rules = Target(resolver, definition), definition.source.rules
-    found: dict[File, list[_Found]] = {}
+    found: dict[File, list[_JudgedOccurrence]] = {}
     unparsed: set[File] = set()
     searches = [(name, name) for name in _names_of(target)]
     for word, name in searches:
@@ -97,7 +97,7 @@ def _names_of(target: Target) -> list[str]:
 
 def _find_in_file(
     resolver: Resolver, target: Target, source: SourceFile, name: str
-) -> tuple[list[_Found], list[tuple[str, str]]]:
+) -> tuple[list[_JudgedOccurrence], list[tuple[str, str]]]:
     """Find a file's uses of a name and of its aliases.
 
     Also return what else to search for, because the file passes the symbol on under another name: each a word that
@@ -117,7 +117,7 @@ def _find_in_file(
                 is_constructor and used != target.declaration.name
             )
             if verdict == Verdict.SURE or (verdict and (is_own_name or occurrence.is_word)):
-                uses.append(_Found(occurrence, verdict))
+                uses.append(_JudgedOccurrence(occurrence, verdict))
     if is_constructor and source.rules.inherits_constructors:
         searches += ((subtype, subtype) for subtype in target.subtypes_in(source))
     for alias in aliases:
@@ -134,7 +134,7 @@ def _import_word(source: SourceFile) -> str:
 
 
 def _cite(
-    path: str, symbol: Symbol, reader: Reader, citations: Citations, file: File, found: list[_Found] | None
+    path: str, symbol: Symbol, reader: Reader, citations: Citations, file: File, found: list[_JudgedOccurrence] | None
 ) -> Iterable[Use]:
     if found is None:
         return _find_word(path, symbol, reader, citations, file)
