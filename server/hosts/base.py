@@ -231,8 +231,22 @@ class HookHost(Host):
         """Whether the host, started in `folder` of the project at `root`, finds set-up's hooks or the plugin's."""
         from postil.server.hosts.wiring import find_our_hooks
 
-        files = {self.find_hooks_file(root), self.find_hooks_file(None)}
+        files = {self.find_hooks_file(self.find_hooks_root(root)), self.find_hooks_file(None)}
         return any(find_our_hooks(self, file) for file in files) or self.has_plugin(root)
+
+    def find_hooks_root(self, root: Path) -> Path:
+        """Return the project whose hooks file the host reads when it is started in the project at `root`."""
+        return root
+
+    def explain_missing_hooks(self, root: Path) -> str | None:
+        """Say what to do, if the host would skip the hooks that set-up writes at `root` and find no others."""
+        hooks_root = self.find_hooks_root(root)
+        if hooks_root == root or self.has_hooks(root, root):
+            return None
+        return (
+            "In a git worktree, this agent reads only the main checkout's hooks: "
+            f"run `postil setup {self.name}` in {hooks_root} too."
+        )
 
     def has_server(self, folder: Path) -> bool:
         """Whether the host, started in `folder`, runs a server of set-up's beside its plugin's, and shows both."""

@@ -115,17 +115,29 @@ class Codex(HookHost):
         tables = [read_config(self.find_servers_file(scope)).nested("plugins") for scope in (root, None)]
         return any(Fields(entry).values.get("enabled") is not False for entry in find_plugin_entries(tables)[:1])
 
+    def find_hooks_root(self, root: Path) -> Path:
+        """In a linked worktree, Codex takes the MCP servers from that worktree but the hooks from the main checkout."""
+        from pathlib import Path
+
+        from postil.server.hosts.worktrees import find_in_main_checkout
+
+        return Path(find_in_main_checkout(str(root)) or root)
+
     def check_wiring(self, root: Path) -> Wiring:
         """Codex keeps what the user has trusted in the user's config, and silently skips the rest."""
         from postil.server.hosts.wiring import Wiring, find_our_hooks, read_config
 
         wiring, config = super().check_wiring(root), read_config(self.find_servers_file(None))
         states, problems = config.nested("hooks").nested("state"), []
-        projects = config.nested("projects")
-        is_trusted = any(projects.nested(str(one)).text("trust_level") == "trusted" for one in (root, *root.parents))
-        if find_our_hooks(self, self.find_hooks_file(root)) and not is_trusted:
+        projects, hooks_root = config.nested("projects"), self.find_hooks_root(root)
+        folders = (root, *root.parents, hooks_root)
+        is_trusted = any(projects.nested(str(one)).text("trust_level") == "trusted" for one in folders)
+        is_set_up = bool(find_our_hooks(self, self.find_hooks_file(root)))
+        if is_set_up and not is_trusted:
             problems.append("The project is not trusted, so its set-up is skipped: start `codex` in it, and trust it.")
-        files = {self.find_hooks_file(root), self.find_hooks_file(None)}
+        if is_set_up and (advice := self.explain_missing_hooks(root)):
+            problems.append(advice)
+        files = {self.find_hooks_file(hooks_root), self.find_hooks_file(None)}
         verdicts = [_is_trusted(states, file, hook) for file in files for hook in find_our_hooks(self, file)]
         if wiring.sources:
             trusted = [key for key in states.values if key.startswith("postil@") and _read_trust(states, key)]

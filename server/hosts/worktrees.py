@@ -14,6 +14,29 @@ def find_worktree(folder: str, project: str) -> str | None:
     return None
 
 
+def find_in_main_checkout(folder: str) -> str | None:
+    """Return the same folder in the repository's main checkout, if this one is in a linked worktree."""
+    if not (repository := find_repository(folder)):
+        return None
+    work_tree, git_folder = repository
+    main, name = os.path.split(git_folder)
+    if name != ".git" or main == work_tree:  # A submodule and a bare repository have other names.
+        return None
+    return os.path.normpath(os.path.join(main, os.path.relpath(os.path.realpath(folder), work_tree)))
+
+
+def list_work_trees(git_folder: str) -> list[str]:
+    """Return the main checkout and the linked worktrees that share a git folder. Some may no longer exist."""
+    main, name = os.path.split(git_folder)
+    work_trees = [main] if name == ".git" else []
+    if os.path.isdir(records := os.path.join(git_folder, "worktrees")):
+        for record in os.listdir(records):
+            if os.path.isfile(pointer := os.path.join(records, record, "gitdir")):
+                git_file = os.path.join(records, record, _read_line(pointer))
+                work_trees.append(os.path.realpath(os.path.dirname(git_file)))
+    return work_trees
+
+
 def find_repository(folder: str) -> tuple[str, str] | None:
     """Return the nearest work tree at or above a folder, and the git folder that all its repository's trees share."""
     try:

@@ -73,6 +73,8 @@ def _plan_config_edits(host: HookHost, arguments: Namespace) -> SetupPlan:
     program = ["postil"] if arguments.portable else THIS_POSTIL
     required_programs = {"postil": "Put it there, or leave out --portable."} if arguments.portable else {}
     advice = f"{host.setup_advice}\n`postil doctor` says whether the hooks have fired."
+    if root and (missing_hooks := host.explain_missing_hooks(root)):
+        advice += f"\n{missing_hooks}"
     return SetupPlan(plan_additions(host, root, program) + exclusion, required_programs, advice)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from postil.server.hosts.steps import SetupStep
-from postil.server.hosts.worktrees import find_repository
+from postil.server.hosts.worktrees import find_repository, list_work_trees
 from postil.store.files import replace_file
 
 
@@ -23,6 +23,8 @@ def plan_exclusion(root: Path, file: Path, *, is_wanted: bool) -> list[SetupStep
     if (entry in content) == is_wanted:
         return []
     if not is_wanted:
+        if any(Path(tree, path).exists() for tree in list_work_trees(git_folder) if tree != work_tree):
+            return []  # The entry is shared, and another work tree still needs it.
         return [SetupStep(f"remove {path} from {exclude}", partial(_write, exclude, content.replace(entry, b"")))]
     if content and not content.endswith(b"\n"):
         content += b"\n"
