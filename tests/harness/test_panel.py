@@ -139,7 +139,7 @@ def arrange_the_task_panel(web, session, page):
         return route.fulfill(json=_with_null_tasks(route.fetch().json()))
 
     page.route("**/postil/call", spoil)
-    expect(tasks.get_by_role("alert")).to_contain_text("could not be drawn")
+    expect(tasks.get_by_role("alert")).to_contain_text("could not be displayed")
     page.unroute_all(behavior="wait")
     expect(page.get_by_role("tab", name="Memory")).to_be_visible()
     button(tasks, "Try again").click()
@@ -172,7 +172,7 @@ def change_the_toolset(web, session, page):
     for toolset in ("full", "core"):
         field(settings, "Toolset").select_option(toolset)
         button(settings, "Save").click()
-        expect(settings).to_contain_text("in force from the next request")
+        expect(settings).to_contain_text("applies from the next request")
         request = web.turn(session, f"Now with the {toolset} set")["first"]
         assert ("memory_audit" in request.tools) == (toolset == "full")
         assert ("explain" in request.parameters("query_memory")) == (toolset == "full")

@@ -55,7 +55,7 @@ def test_records_are_listed_with_summaries_and_all_can_be_deleted_and_learning_t
     go(page, "Settings")
     field(page, "Learn pitfalls and record sessions").uncheck()
     button(page, "Save").click()
-    expect(page.get_by_text("Saved. It is in force")).to_be_visible()
+    expect(page.get_by_text("Saved. It applies")).to_be_visible()
     go(page, "Learned")
     expect(page.get_by_text("Learning is off")).to_be_visible()
     button(page, "Delete all").click()

@@ -18,7 +18,7 @@ def test_one_search_finds_notes_rules_and_pages_by_part_of_a_word(page, memory):
     expect(titles(page)).to_have_text(["Reconcile by hand", "Invoices"])
     expect(titles(page, "Pages")).to_have_text(["ledger", "topics/money.md"])
     page.get_by_role("button").filter(has_text="We reconciled in May.").first.click()
-    expect(card(page, "ledger")).to_contain_text("no session is shown it")
+    expect(card(page, "ledger")).to_contain_text("agents are not shown it")
     button(page, "Add .md").click()
     expect(card(page, "ledger.md")).to_contain_text("We reconciled")
     assert "We reconciled" in str(memory.request("session/context", _meta=AGENT))
