@@ -40,9 +40,6 @@ class PackedCommits(Struct, array_like=True):
     file_starts: bytes
     files: bytes
     """Each commit's files, as places in `paths`. Its run begins at its entry in `file_starts`."""
-    age_starts: bytes
-    ages: bytes
-    """Each path's commits, without the merges. Its run begins at its entry in `age_starts`."""
     terms: bytes
     term_starts: bytes
     term_ages: bytes
@@ -60,9 +57,6 @@ def pack_commits(tip: Tip, total: int, commits: Sequence[StoredCommit], job: Job
     paths, files_by_age = follow_renames(paced())
     counts = np.array([len(files) for files in files_by_age], np.int64)
     files = np.fromiter(chain.from_iterable(files_by_age), np.uint32)
-    ages = np.repeat(np.arange(len(commits), dtype=np.uint32), counts)
-    is_own_change = ~np.array([commit.is_merge for commit in commits], np.bool_)[ages]
-    own_files, own_ages = files[is_own_change], ages[is_own_change]
     job.stop_if_cancelled()
     postings = invert([commit.terms for commit in commits])
     job.stop_if_cancelled()
@@ -78,8 +72,6 @@ def pack_commits(tip: Tip, total: int, commits: Sequence[StoredCommit], job: Job
         paths=paths,
         file_starts=_pack_starts(counts),
         files=files.tobytes(),
-        age_starts=_pack_starts(np.bincount(own_files, minlength=len(paths))),
-        ages=own_ages[np.argsort(own_files, kind="stable")].tobytes(),
         terms=postings.terms.tobytes(),
         term_starts=postings.starts.tobytes(),
         term_ages=postings.messages.tobytes(),

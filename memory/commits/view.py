@@ -45,13 +45,10 @@ class CommitView:
         )
         self._packed = packed
         self._merges = frozenset(packed.merges)
-        self._path_numbers = dict(zip(packed.paths, range(len(packed.paths)), strict=True))
         # A few items of a memoryview are read several times faster than those of an array.
         self._file_counts = memoryview(packed.file_counts).cast("I")
         self._file_starts = memoryview(packed.file_starts).cast("I")
         self._files = memoryview(packed.files).cast("I")
-        self._age_starts = memoryview(packed.age_starts).cast("I")
-        self._ages = memoryview(packed.ages).cast("I")
 
     def __len__(self) -> int:
         return len(self._packed.ids)
@@ -73,15 +70,6 @@ class CommitView:
         """Return the commits whose messages best match these terms, with their BM25 scores, best first."""
         scores = score_messages(self.postings, terms)
         return [(self.commit(age), float(scores[age])) for age in best_messages(scores, count)]
-
-    def ages_of(self, path: str) -> Sequence[int]:
-        """Return the ages of the commits that changed a file, under any of its names, ascending.
-
-        Merges are left out, since they would count each change twice.
-        """
-        if (number := self._path_numbers.get(path)) is None:
-            return ()
-        return self._ages[self._age_starts[number] : self._age_starts[number + 1]]
 
     def ages_under(self, places: Iterable[str], *, with_merges: bool = False) -> list[int]:
         """Return the ages of the commits that changed these files, or any in these folders, ascending."""

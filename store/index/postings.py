@@ -85,7 +85,7 @@ class Postings:
         postings = np.frombuffer(bytearray().join(pieces), np.int64)
         term_numbers, slots = np.array([terms, bases], np.int64).repeat(sizes or 0, axis=1)
         slots += postings >> packing.FILE_SHIFT & packing.FILE_MASK
-        if len(slots) and slots.max() >= len(self._traits):
+        if len(slots) and np.maximum.reduce(slots) >= len(self._traits):
             raise InconsistentIndex("a posting names no file")
         if self._live_count < len(self._traits):
             dead = self._dead.take(slots).nonzero()[0]

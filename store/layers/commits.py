@@ -16,7 +16,7 @@ from postil.store.files import inode_of
 from postil.store.generations import find_current
 from postil.store.home import Home
 
-COMMITS_FORMAT = 1
+COMMITS_FORMAT = 2
 """Raise it when a stored commit or the packed view changes. `FORMAT` covers the tokeniser and the masking."""
 _KEPT_SECONDS = 14 * 86_400
 """How long a commit stays after it has left the history, since its branch may be checked out again."""

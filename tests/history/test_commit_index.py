@@ -224,7 +224,7 @@ def test_similar_commits_come_best_first_and_a_weight_multiplies_the_score(scene
 
 def test_a_file_has_the_ages_of_its_commits_under_every_name(scene):
     def subjects_of(path):
-        return sorted(view.commit(age).subject for age in view.ages_of(path))
+        return sorted(view.commit(age).subject for age in view.ages_under([path]))
 
     client = scene.local({"old.py": TARIFF, "one.py": "1 + 1\n" * 9})
     scene.git("branch", "side")
@@ -241,4 +241,4 @@ def test_a_file_has_the_ages_of_its_commits_under_every_name(scene):
     assert subjects_of("new.py") == ["Edit under the old name", "Rename", "change"]
     assert (subjects_of("one.py"), subjects_of("two.py")) == (["Reuse the name"], ["Rename", "change"])
     assert subjects_of("old.py") == subjects_of("absent.py") == []
-    assert list(view.ages_of("new.py")) == sorted(view.ages_of("new.py"))
+    assert list(view.ages_under(["new.py"])) == sorted(view.ages_under(["new.py"]))
