@@ -69,7 +69,7 @@ export function servePanel(ctx, config, sidecar, sessions, model) {
     const method = METHODS.find((allowed) => allowed === name)
     if (!method) throw new Error('[UNKNOWN_METHOD] The panel has no such method. Reload the page.')
     if (Buffer.byteLength(JSON.stringify(params ?? {})) > MAX_REQUEST_BYTES) {
-      throw new Error('[OVER_LIMIT] A request holds at most 4,000,000 bytes. Send less.')
+      throw new Error('[OVER_LIMIT] A request may have at most 4,000,000 bytes. Send less.')
     }
     if (method === 'panel/settings') {
       return { ...(await sidecar.demand(method, { ...params, _meta: {} })), fixed_toolset: config.toolset }

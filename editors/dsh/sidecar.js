@@ -196,7 +196,7 @@ export class Sidecar {
   #report(trouble) {
     this.#trouble = trouble
     const advice = `Work goes on without it until it is back. ${this.#advice}`
-    this.#tellOnce('outage', `the sidecar ${trouble.replace(/\.$/, '')}. ${advice}`)
+    this.#tellOnce('outage', `the server ${trouble.replace(/\.$/, '')}. ${advice}`)
   }
 
   /**

@@ -94,7 +94,7 @@ def _import_msgspec() -> None:
 
 
 def _give_up(output: _HookOutput) -> None:
-    _report("the hook gave up waiting. `postil doctor` checks the stores.")
+    _report("the hook gave up waiting. Run `postil doctor` to look for the cause.")
     output.exit()
 
 

@@ -64,7 +64,7 @@ def build_app(memory: Memory, root: str, token: str, job: Job) -> ASGIApp:
         except ClientDisconnect:
             return Response(status_code=400)
         if body is None:
-            return _build_error(413, f"[OVER_LIMIT] A request holds at most {MAX_BODY_BYTES:,} bytes. Send less.")
+            return _build_error(413, f"[OVER_LIMIT] A request may have at most {MAX_BODY_BYTES:,} bytes. Send less.")
         try:
             message = msgspec.json.decode(body, type=_PanelRequest)
         except msgspec.ValidationError as error:
@@ -76,7 +76,7 @@ def build_app(memory: Memory, root: str, token: str, job: Job) -> ASGIApp:
             work = partial(perform, operation, message.params)
             reply = await anyio.to_thread.run_sync(replies.run_and_encode, message.id, operation.name, work)
         else:
-            problem = "[UNKNOWN_METHOD] The panel has no such method. Those for hosts need `postil serve`."
+            problem = "[UNKNOWN_METHOD] The panel has no such method. Those for agents need `postil serve`."
             reply = replies.encode_error(message.id, replies.METHOD_NOT_FOUND, problem)
         return Response(reply, media_type="application/json")
 

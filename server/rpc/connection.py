@@ -157,7 +157,7 @@ class Connection:
             self._cancel(params)
         elif self._is_shutting_down:
             if is_request:
-                self._send_error(id, replies.INVALID_REQUEST, "[SHUT_DOWN] The sidecar has shut down. Start another.")
+                self._send_error(id, replies.INVALID_REQUEST, "[SHUT_DOWN] The server has shut down. Start another.")
         elif method == "shutdown" and is_request:
             self._is_shutting_down = True
             self._writer.write(replies.encode_result(id, None))

@@ -250,7 +250,7 @@ def test_a_failed_sidecar_lets_no_guarded_call_pass_in_silence(open_agent, fault
     assert agent.has_file("archive/1.csv")
     assert UNCHECKED in requests["held"] or "HOLD-MARK" in requests["held"]  # It may be back in time.
     assert "RULE-MARK" in requests["held"]
-    assert "postil: the sidecar" in agent.output
+    assert "postil: the server" in agent.output
     assert not [process for process in find_sidecars(agent) if process.info["cmdline"][-1] == "serve"]
 
 
@@ -258,7 +258,7 @@ def test_a_missing_postil_is_named_and_stops_only_the_first_answer(open_agent):
     agent = open_agent("opencode", as_package)
     (agent.bin / "postil").unlink()
     requests = agent.play("Go.", held=agent.shell("touch early"), retried=agent.shell("touch late"))
-    assert agent.output.count("postil: the sidecar could not be started") == 1
+    assert agent.output.count("postil: the server could not be started") == 1
     assert "Check that Postil is installed" in agent.output
     assert UNCHECKED in requests["held"]
     assert not agent.has_file("early")
