@@ -8,9 +8,9 @@ import type { Server } from './server'
 const SCHEME = 'postil-note'
 const stale = new EventEmitter<Uri>()
 
-/** A task or a session has nothing to open. */
+/** A task, a session or a commit has nothing to open. */
 export async function openHit(server: Server, place: Uri, hit: Hit): Promise<void> {
-  if (hit.type === 'task' || hit.type === 'session') return
+  if (hit.type === 'task' || hit.type === 'session' || hit.type === 'commit') return
   if (hit.type === 'note') return readNote(place, hit.id)
   if (hit.type === 'page') return openAt(Uri.file(hit.file), hit.line)
   return openCited(server, place, hit.path, hit.line)

@@ -84,6 +84,8 @@ function itemOf(hit: Hit): Item {
       return item('checklist', hit.title, 'task')
     case 'session':
       return item('history', hit.title, 'session')
+    case 'commit':
+      return item('git-commit', hit.title, 'commit', hit.body)
   }
 }
 
