@@ -172,7 +172,7 @@ def change_the_toolset(web, session, page):
     for toolset in ("full", "core"):
         field(settings, "Toolset").select_option(toolset)
         button(settings, "Save").click()
-        expect(settings).to_contain_text("applies from the next request")
+        expect(settings).to_contain_text("Saved. It applies")
         request = web.turn(session, f"Now with the {toolset} set")["first"]
         assert ("memory_audit" in request.tools) == (toolset == "full")
         assert ("explain" in request.parameters("query_memory")) == (toolset == "full")

@@ -244,7 +244,7 @@ def test_rules_settings_and_what_agents_were_told(scene, page, memory):
     field(page, "Rules, in every request").uncheck()
     field(page, "Recency").fill("0.05")
     button(page, "Save").click()
-    expect(page.get_by_text("applies from the next request")).to_be_visible()
+    expect(page.get_by_text("Saved. It applies")).to_be_visible()
     assert "Sort imports" not in memory.request("session/context", _meta=AGENT)["system"]
     assert "recency_weight = 0.05" in (scene.home / "config.toml").read_text()
 
