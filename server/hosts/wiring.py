@@ -25,7 +25,7 @@ class Wiring(NamedTuple):
     """How a host is connected. One that is not has no sources."""
 
     sources: list[str]
-    """Phrases that can follow "Wired by", such as "the plugin"."""
+    """Phrases that can follow "Connected by", such as "the plugin"."""
     problems: list[str]
     """Sentences that each say what is wrong, and how to mend it."""
 

@@ -42,7 +42,7 @@ def test_the_commands_show_what_was_learned_and_from_what(scene, client):
     client.request("end_session", {"session": "tuesday"}, summary="Rounded it.")
 
     assert scene.run("learned", "list").stdout.splitlines()[:4] == [
-        f"{id} Give `kilnctl fire` `--profile stoneware`. (2 sessions; told beforehand)",
+        f"{id} Give `kilnctl fire` `--profile stoneware`. (2 sessions; shown in advance)",
         f"  Failed: {FAILED}",
         "  Error: Error: no profile was given",
         f"  Worked: {WORKED}",

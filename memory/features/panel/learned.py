@@ -13,7 +13,7 @@ from postil.protocol.text import format_count, one_line
 from postil.ranking.learning.pitfalls import standing
 
 _BRIEF_CHARS = 160
-_EFFECTS = {"new": "answers its error", "established": "told beforehand", "faded": "faded"}
+_EFFECTS = {"new": "shown after the error", "established": "shown in advance", "faded": "faded"}
 
 
 def show_learned(request: Request, params: LearnedQuery) -> Learned:
