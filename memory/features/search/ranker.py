@@ -76,8 +76,7 @@ def rank(
     name_scores = _score_names(query, namesakes)
     # When the query is something's name, the answer is known and the other hits are only its surroundings.
     is_name = any(is_named(parts) for _, _, parts in name_scores)
-    # One word, or the name of a field, is as likely meant as a subject.
-    if is_name and is_brief and len(query.words) > 1 and namesakes[0].name_rank == 0:
+    if is_name and is_brief and _can_only_mean(query, namesakes[0]):
         count = min(count, len(namesakes) + _OTHERS_IN_BRIEF)
     matches = reader.matches(query.ids, query.within) if query.ids else None
     results: list[RankedResult] = []
@@ -137,6 +136,12 @@ def _find_by_name(reader: Reader, query: Query, roles: frozenset[Role], limit: i
         if len(query.words) <= _MAX_NAME_WORDS
         else []
     )
+
+
+def _can_only_mean(query: Query, entry: NamedEntry) -> bool:
+    """Tell whether the query surely asks for this entry. A plain word or a field's name may be a subject instead."""
+    is_distinctive = len(query.words) > 1 or (entry.name == query.text and not entry.name.islower())
+    return is_distinctive and entry.name_rank == 0
 
 
 def _may_name_file(query: Query, namesakes: list[NamedEntry]) -> bool:
