@@ -46,7 +46,7 @@ def find_repository(folder: str) -> tuple[str, str] | None:
 
 
 def _read_repository(folder: str) -> tuple[str, str] | None:
-    while not os.path.exists(git_folder := os.path.join(folder, ".git")):
+    while not _is_git_entry(git_folder := os.path.join(folder, ".git")):
         if folder == os.path.dirname(folder):
             return None
         folder = os.path.dirname(folder)
@@ -55,6 +55,11 @@ def _read_repository(folder: str) -> tuple[str, str] | None:
     if os.path.isfile(pointer := os.path.join(git_folder, "commondir")):
         git_folder = os.path.join(git_folder, _read_line(pointer))
     return folder, os.path.realpath(git_folder)
+
+
+def _is_git_entry(path: str) -> bool:
+    """Tell whether a `.git` is a repository or points to one. git passes over an empty folder of that name."""
+    return os.path.isfile(path) or os.path.isfile(os.path.join(path, "HEAD"))
 
 
 def _read_line(path: str) -> str:

@@ -109,6 +109,12 @@ def test_it_installs_once_and_leaves_no_trace(scene, run, host):
     assert run(host, "--remove") == (0, "Nothing to change.\n")
 
 
+def test_an_empty_git_folder_above_the_project_is_left_alone(scene, run):
+    (stray := scene.base / ".git").mkdir()
+    assert run("claude-code")[0] == 0
+    assert list(stray.iterdir()) == []
+
+
 def test_git_ignores_the_personal_file_until_set_up_is_removed(scene, run):
     def list_untracked():
         return subprocess.check_output(["git", "ls-files", "--others", "--exclude-standard"], cwd=scene.root, text=True)
