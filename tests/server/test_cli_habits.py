@@ -54,6 +54,12 @@ def test_every_way_of_asking_gives_the_same_help(scene, words):
     assert flag.stdout == command.stdout == bare.stderr
 
 
+def test_the_help_indents_commands_as_argparse_does(scene):
+    scene.project({})
+    lines = scene.run("--help").stdout.splitlines()
+    assert {"query", "note", "serve"} <= {line.split()[0] for line in lines if line.startswith("    ")}
+
+
 @pytest.mark.parametrize("words", [["--help"], ["--version"], ["help", "query"], ["completion", "bash"], ["tasks"]])
 def test_a_reader_that_has_left_causes_no_traceback(scene, words):
     scene.project({})

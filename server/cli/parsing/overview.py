@@ -35,8 +35,11 @@ def format_overview(parser: ArgumentParser) -> str:
         purpose: {name: commands[name].description or "" for name in names}
         for purpose, names in COMMANDS_BY_PURPOSE.items()
     }
-    blocks = [
-        "\n".join([f"{heading}:", *(f"  {name:12}{text}" for name, text in rows.items())])
-        for heading, rows in {**sections, "Options": options}.items()
-    ]
+    # The indents are those of argparse, by which a script that reads the help tells commands from options.
+    blocks = [_format_section(heading, rows, indent=4) for heading, rows in sections.items()]
+    blocks.append(_format_section("Options", options, indent=2))
     return "\n\n".join(["usage: postil [-C FOLDER] COMMAND ...", parser.description or "", *blocks, _EXAMPLES])
+
+
+def _format_section(heading: str, rows: dict[str, str], *, indent: int) -> str:
+    return "\n".join([f"{heading}:", *(f"{' ' * indent + name:16}{text}" for name, text in rows.items())])
