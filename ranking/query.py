@@ -35,7 +35,9 @@ _VAGUE_VERBS = frozenset(
 )  # fmt: skip
 _NOT_IN_WORDS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _CJK_FILLER = lazy_pattern("为什么|怎么样|怎么|怎样|如何|什么|哪里|哪些|哪个|请问|一下|是否|[的了吗呢吧啊]")
-_QUALIFIED = lazy_pattern(r"((?:[\w$]+(?:\.|::|#|->))+)([\w$]+[?!]?)")
+_NAME = r"[\w$]++(?:-[\w$]++)*+"
+"""A setting's key may have hyphens, as `python-version` does."""
+_QUALIFIED = lazy_pattern(rf"((?:{_NAME}(?:\.|::|#|->))+)({_NAME}[?!]?)")
 _CALL = lazy_pattern(r"([\w$.:#>?!-]+)\([^()]*\);?")
 _PATH = lazy_pattern(r"(?:\./)?([^\s:]*[./][^\s:]+)(?::(\d{1,9})(?:[:-]\d+)?)?")
 _MAX_PATH_CHARS = 300

@@ -215,3 +215,11 @@ def test_a_name_is_found_though_its_qualifiers_are_rarer(scene):
     others = {f"m{n}.py": "x = 'total'\n" for n in range(5)}
     client = scene.local({"zebra/quux.py": "def total(): ...\n", "b.py": "zebra = quux = 1\n", **others})
     assert client.hits("zebra.quux.total")[0]["citation"] == "zebra/quux.py:1"
+
+
+def test_a_dotted_key_with_hyphens_is_found_by_its_whole_name(scene):
+    workflow = "jobs:\n  unit-tests:\n    python-version: 3\n  docs:\n    python-version: 3\n"
+    client = scene.local({"test-suite.yml": workflow, "a.py": "def python_version(): ...\n"})
+    assert client.hits("jobs.unit-tests.python-version")[0]["citation"] == "test-suite.yml:3"
+    assert client.hits("jobs.docs.python-version")[0]["citation"] == "test-suite.yml:5"
+    assert client.hits("test-suite.yml")[0]["path"] == "test-suite.yml"
