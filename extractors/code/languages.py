@@ -88,6 +88,8 @@ class Language(Struct, frozen=True, eq=False):
     """Whether its grammar lets an indented block take in the blank lines and comments that follow it."""
     max_depth: int | None = None
     """How deep in the tree a pattern can start. With a bound, the query skips every function body."""
+    skippable_function: bytes = b""
+    """The keyword of a top-level function whose body holds no symbol, so that the index need not parse it."""
     container: Literal["component", "notebook"] | None = None
     """The kind of file that its code is embedded in. `extractors.text` takes the code out for the grammar."""
 
@@ -121,7 +123,10 @@ LANGUAGES: tuple[Language, ...] = (
         _TYPESCRIPT, name="tsx", title="TSX", extensions=(".tsx",), interpreters=(),
         grammar="tree_sitter_typescript:language_tsx",
     ),
-    Language("go", "Go", (".go",), "tree_sitter_go:language", ("go",), syntax.GO, "go", max_depth=2),
+    Language(
+        "go", "Go", (".go",), "tree_sitter_go:language", ("go",), syntax.GO, "go",
+        max_depth=2, skippable_function=b"func",
+    ),
     Language(
         "rust", "Rust", (".rs",), "tree_sitter_rust:language", ("rust",), syntax.RUST, "rust",
         decorators=("attribute_item",),

@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right
 
 from tree_sitter import Node, Parser
 
+from postil.extractors.code.bodies import find_ranges_outside_bodies
 from postil.extractors.code.captures import read_definitions
 from postil.extractors.code.definitions import build_symbols
 from postil.extractors.code.fallback import scan_definitions
@@ -22,7 +23,7 @@ _INSIDE_A_TYPE = re.compile(rb"\s*+[>\],|&]")
 
 def extract_symbols(language: Language, source: bytes) -> list[Symbol]:
     """Find the symbols, in order of position. `source` is UTF-8 with LF line ends, and may have syntax errors."""
-    _, definitions = parse_definitions(language, source)
+    definitions = _parse_without_bodies(language, source) or parse_definitions(language, source)[1]
     return [symbol for symbol, _ in build_symbols(language, source, definitions)]
 
 
@@ -50,6 +51,15 @@ def parse_definitions(language: Language, source: bytes) -> tuple[Node, list[Def
     if code:
         definitions += code.macros
     return root, definitions + fields
+
+
+def _parse_without_bodies(language: Language, source: bytes) -> list[DefinitionSpan] | None:
+    """Read the definitions the quick way, or return None if the language or a syntax error does not allow that."""
+    if not language.skippable_function:
+        return None
+    parser = Parser(load_grammar(language).language, included_ranges=find_ranges_outside_bodies(language, source))
+    root = parser.parse(source).root_node
+    return None if root.has_error else read_definitions(language, source, root)
 
 
 def _is_false_name(source: bytes, definition: DefinitionSpan) -> bool:
