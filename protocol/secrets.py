@@ -118,9 +118,9 @@ _ISSUER_CLUES = (
     "_v1_", "shp", "hvs.", "hvb.", "LTAI", "AGE-", "eyJ",
 )  # fmt: skip
 """Each match of a format above holds one of these."""
-_MIN_ISSUED_CHARS = 20
-_SHORT_ISSUED_PREFIXES = ("xox", "xapp-", "LTAI")
-"""No format above holds a space, and only those with these prefixes can be shorter."""
+_MIN_ISSUED_CHARS = 15
+"""No format above holds a space or is shorter."""
+_LONG_WORD = rf"\S{{{_MIN_ISSUED_CHARS},}}+"
 _NAME_CLUES = ("pass", "pwd", "token", "key", "secret", "密", "秘", "令")
 """Each match of `_SECRET_NAME` holds one of these, in lower case."""
 _PRIVATE_KEY = (
@@ -238,8 +238,8 @@ def _find_secrets(text: str, *, by_name: bool = True) -> Iterator[_SecretSpan]:
 
 def _find_issued_secrets(text: str) -> Iterator[_SecretSpan]:
     """Yield the credentials that have an issuer's format. Its pattern is slow, and most texts need none of it."""
-    long_words = " ".join([word for word in text.split() if len(word) >= _MIN_ISSUED_CHARS])
-    if not (_holds_any(long_words, _ISSUER_CLUES) or _holds_any(text, _SHORT_ISSUED_PREFIXES)):
+    long_words = " ".join(_pattern(_LONG_WORD).findall(text))
+    if not _holds_any(long_words, _ISSUER_CLUES):
         return
     kinds = list(_ISSUER_FORMATS)
     # An escaped line end or a percent escape may come just before a token.
@@ -248,9 +248,10 @@ def _find_issued_secrets(text: str) -> Iterator[_SecretSpan]:
         + "|".join(f"({form})" for form in _ISSUER_FORMATS.values())
         + ")"
     )
-    for match in _pattern(issued).finditer(text):
-        if match.lastindex and not _is_masked_token(match[0]):
-            yield _SecretSpan(*match.span(), kinds[match.lastindex - 1])
+    for word in _pattern(_LONG_WORD).finditer(text):
+        for match in _pattern(issued).finditer(text, *word.span()):
+            if match.lastindex and not _is_masked_token(match[0]):
+                yield _SecretSpan(*match.span(), kinds[match.lastindex - 1])
 
 
 def _holds_any(text: str, clues: tuple[str, ...]) -> bool:

@@ -129,7 +129,7 @@ def test_a_private_key_that_is_cut_short_loses_its_body():
 @pytest.mark.parametrize("form", secrets._ISSUER_FORMATS.values())
 def test_no_token_is_too_short_to_be_looked_for(form):
     shortest, _ = re._parser.parse(form).getwidth()
-    assert shortest >= secrets._MIN_ISSUED_CHARS or any(prefix in form for prefix in secrets._SHORT_ISSUED_PREFIXES)
+    assert shortest >= secrets._MIN_ISSUED_CHARS
 
 
 def fixed_texts(parsed):
