@@ -127,7 +127,10 @@ class _Watchdog:
         self._parent = parent
         self._results = results
         self._busy = threading.Event()
-        self._devnull = open(os.devnull, "w")  # noqa: SIM115
+        if sys.platform == "win32":
+            self._devnull = open(os.devnull, "w")  # noqa: SIM115
+        else:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
         if sys.platform == "linux":
             signal.signal(signal.SIGIO, signal.SIG_DFL)
             fcntl.fcntl(results, fcntl.F_SETOWN, os.getpid())
@@ -135,8 +138,11 @@ class _Watchdog:
 
     def arm(self, job: jobs.ParserJob) -> None:
         """Start the clock for `job`."""
-        # This timer needs no GIL, so it also ends a regular expression that never returns.
-        faulthandler.dump_traceback_later(job.seconds, exit=True, file=self._devnull)
+        # Neither timer needs the GIL, so they also end a regular expression that never returns.
+        if sys.platform == "win32":
+            faulthandler.dump_traceback_later(job.seconds, exit=True, file=self._devnull)  # It starts a thread.
+        else:
+            signal.setitimer(signal.ITIMER_REAL, job.seconds)
         self._exit_when_pipe_closes(True)
         self._busy.set()
 
@@ -144,7 +150,10 @@ class _Watchdog:
         """Stop the clock, since the job is done."""
         self._busy.clear()
         self._exit_when_pipe_closes(False)
-        faulthandler.cancel_dump_traceback_later()
+        if sys.platform == "win32":
+            faulthandler.cancel_dump_traceback_later()
+        else:
+            signal.setitimer(signal.ITIMER_REAL, 0)
 
     def _exit_when_pipe_closes(self, armed: bool) -> None:
         """Have Linux send a fatal SIGIO when the parent's end of the pipe closes. That needs no GIL either."""

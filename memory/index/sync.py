@@ -8,6 +8,7 @@ No lock is held meanwhile. Each saved version names the one that it replaces, an
 thread or process has stored that file since. Such *conflicts* are read again from the disk.
 """
 
+import os
 import time
 from collections.abc import Iterable, Iterator
 
@@ -26,6 +27,8 @@ from postil.store.index.index import Index, StoredFile, Version
 
 BATCH_FILES = 96
 _BATCH_SECONDS = 0.25
+_MAX_GROUP_FILES = 16
+_MIN_GROUPS_PER_CORE = 8
 _MERGE_FILES = 2048
 _ATTEMPTS = 3
 
@@ -117,9 +120,19 @@ class _SyncPass:
         if len(to_read) <= 1 and self._plan.is_edit:
             yield from (self._read_version(*file) for file in to_read)
         elif to_read:
-            yield from map_unordered(
-                lambda file: self._read_version(*file), to_read, job, threads=CORES, ahead=2 * BATCH_FILES
+            size = min(len(to_read) // (_MIN_GROUPS_PER_CORE * CORES) + 1, _MAX_GROUP_FILES)
+            groups = map_unordered(
+                lambda group: [self._read_version(*file) for file in group if not job.cancelled.is_set()],
+                _group_by_type(to_read, size),
+                job,
+                threads=CORES,
+                ahead=2 * BATCH_FILES // size,
             )
+            for versions in groups:
+                if versions is None:
+                    yield None
+                else:
+                    yield from versions
 
     def _add(self, version: Version) -> None:
         """Count a version, and put it in the batch unless the index holds it already."""
@@ -162,6 +175,22 @@ class _SyncPass:
             self._index.merge_segments()
             self._unmerged = 0
         self._saved_at = time.monotonic()
+
+
+def _group_by_type(files: list[tuple[str, int]], size: int) -> list[list[tuple[str, int]]]:
+    """Put up to `size` files with one extension in each group, in about their order.
+
+    A thread mostly gets its last parser process again, so a rare type's grammar is loaded in only one of them.
+    """
+    groups: list[list[tuple[str, int]]] = []
+    latest: dict[str, list[tuple[str, int]]] = {}
+    for file in files:
+        extension = os.path.splitext(file[0])[1]
+        if extension not in latest or len(latest[extension]) == size:
+            latest[extension] = []
+            groups.append(latest[extension])
+        latest[extension].append(file)
+    return groups
 
 
 def _is_searched(version: Version) -> bool:
