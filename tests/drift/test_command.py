@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -115,6 +116,15 @@ def test_a_fix_uses_the_configured_encodings(scene, checker):
     commit_rename(scene, {"README.md": text.encode("koi8-r")})
     assert checker.report(fixing=True).findings == []
     assert (scene.root / "README.md").read_bytes() == text.replace("compute_tariff", "price_parcel").encode("koi8-r")
+
+
+def test_a_document_that_was_saved_a_moment_ago_is_clean_once_fixed(scene):
+    commit_rename(scene, {"README.md": "Parcels.\n"})
+    (readme := scene.root / "README.md").write_text("Call `compute_tariff`.\n")
+    os.utime(readme, (time.time() + 1.5,) * 2)  # It stays too recent for a stamp while the command starts.
+    done = scene.run("check", "--fix", "--json")
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["findings"], len(report["fixed"])) == (0, [], 1)
 
 
 def test_a_file_that_does_not_round_trip_is_not_fixed(scene, checker):

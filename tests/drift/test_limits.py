@@ -68,6 +68,11 @@ def test_a_document_that_cannot_be_read_is_named(scene, checker):
     assert checker.report().remarks == ["README.md was not checked: larger than 0.01 MB (index.max_file_mb)."]
 
 
+def test_a_document_that_is_not_text_is_named(scene, checker):
+    commit_rename(scene, MENTION.encode() + bytes(301) + bytes(range(256)))
+    assert checker.report().remarks == ["README.md was not checked: binary content."]
+
+
 def test_a_very_long_line_is_passed_over(scene, checker):
     commit_rename(scene, "\n\n".join(MENTION.strip().rjust(length, ".") for length in (4000, 4001)))
     assert [line for _, line, *_ in checker.findings()] == [1]

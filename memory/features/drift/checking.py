@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from postil.extractors.decoding import decode
 from postil.memory.features.drift.documents import MAX_DOCUMENT_CHARS, find_stale_mentions
 from postil.memory.features.drift.fixing import NotFixed, apply_fixes
 from postil.memory.features.drift.mentions.exemptions import is_checked
@@ -65,7 +66,7 @@ def _has_anchored_notes(request: Request) -> bool:
 
 
 def _explain_no_commits(facts: RepoFacts, since: str | None, report: DriftReport) -> None:
-    """Say why there is no history to check documents against, unless git has failed and says it itself."""
+    """Say why there is no history to check documents against. A failure of git is reported by `check`."""
     git, in_git = facts.snapshot.history.git, is_git_root(facts.snapshot.root)
     if in_git and (git.failure or not git.is_on_branch()):
         return
@@ -95,13 +96,12 @@ def _check_documents(facts: RepoFacts, report: DriftReport, *, fixing: bool) -> 
         findings = find_stale_mentions(facts, source.path, source.text)
         if fixing and (certain := [drift for drift in findings if drift.replacement]):
             try:
-                _fix(facts.snapshot, source, certain)
+                fixed = _fix(facts.snapshot, source, certain)
             except NotFixed as error:
                 report.remarks.append(f"{source.path} was not fixed: {error}.")
             else:
                 report.fixed += certain
-                fixed = next(facts.snapshot.scan([source.path]), None)
-                findings = find_stale_mentions(facts, source.path, fixed.text) if fixed else []
+                findings = find_stale_mentions(facts, source.path, fixed.text)
         report.findings += findings
 
 
@@ -120,13 +120,14 @@ def _remark_on_history(facts: RepoFacts, report: DriftReport) -> None:
         report.complete = bool(committed.diffs or (status and status.edited))
 
 
-def _fix(snapshot: Snapshot, source: Source, drifts: list[Drift]) -> None:
+def _fix(snapshot: Snapshot, source: Source, drifts: list[Drift]) -> Source:
+    """Rewrite a document and return its new content, since the snapshot may go on giving the old."""
     git = snapshot.history.git
     if source.path in snapshot.sparse.paths:
         raise NotFixed("it is outside the sparse checkout")
     if git.failure and not git.is_partial():
         raise NotFixed("git failed, so the new names are not certain")
-    apply_fixes(snapshot.work_tree, source, drifts)
+    return Source(source.path, apply_fixes(snapshot.work_tree, source, drifts), source.encodings)
 
 
 def _read_documents(snapshot: Snapshot, paths: list[str], remarks: list[str]) -> Iterator[Source]:
@@ -135,6 +136,8 @@ def _read_documents(snapshot: Snapshot, paths: list[str], remarks: list[str]) ->
     for source in snapshot.scan(paths):
         unread.remove(source.path)
         try:
+            if not source.text:
+                decode(source.data, source.encodings)  # It raises for a binary file, whose `text` is empty too.
             if len(source.text) > MAX_DOCUMENT_CHARS:
                 raise Unreadable(f"over {MAX_DOCUMENT_CHARS:,} characters")
         except Unreadable as error:

@@ -17,10 +17,11 @@ class NotFixed(Exception):
     """A document was left as it was. The message is the reason that users see."""
 
 
-def apply_fixes(work_tree: WorkTree, source: Source, drifts: list[Drift]) -> None:
-    """Replace stale mentions in a file, keeping its encoding, byte order mark and line ends. Raise `NotFixed` if not.
+def apply_fixes(work_tree: WorkTree, source: Source, drifts: list[Drift]) -> bytes:
+    """Replace stale mentions in a file, and return what was written. Raise `NotFixed` if that cannot be done.
 
-    `drifts` were found in `source`, do not overlap, and each has a replacement.
+    The file keeps its encoding, byte order mark and line ends. `drifts` were found in `source`, do not overlap, and
+    each has a replacement.
     """
     text, encoding = _decode_losslessly(source)
     mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
@@ -31,11 +32,13 @@ def apply_fixes(work_tree: WorkTree, source: Source, drifts: list[Drift]) -> Non
         line = lines_and_ends[index]
         lines_and_ends[index] = f"{line[: drift.column]}{drift.replacement}{line[drift.column + len(drift.mention) :]}"
     try:
-        work_tree.replace(source.path, source.data, (mark + "".join(lines_and_ends)).encode(encoding))
+        data = (mark + "".join(lines_and_ends)).encode(encoding)
+        work_tree.replace(source.path, source.data, data)
     except UnicodeEncodeError:
         raise NotFixed(f"a new name cannot be written in {encoding}") from None
     except PostilError as error:
         raise NotFixed(error.args[0].removesuffix(".")) from None
+    return data
 
 
 def _decode_losslessly(source: Source) -> tuple[str, str]:
