@@ -70,3 +70,12 @@ def test_what_has_changed_since_is_kept(transfer):
     assert (list(transfer.notes()), transfer.pages("project")) == (["Layout"], {"a.md": b"Mine"})
     with pytest.raises(NotFound):
         client.request("panel/undo_import")
+
+
+def test_a_task_stays_for_a_note_that_is_seen_only_with_it(transfer):
+    tasks = [{"id": id, "title": id, "insights": [{"id": id, "title": f"About {id}"}]} for id in ("kept", "gone")]
+    transfer.scene.put({".dsh-project-memory/tasks.json": json.dumps(tasks)})
+    transfer.import_()
+    transfer.request("revise_memory", id=transfer.notes()["About kept"].id, action="edit", body="Written here.")
+    assert transfer.request("panel/undo_import")["removed"] == {"note": 1, "task": 1}
+    assert [task["title"] for task in json.loads(transfer.export())["tasks"]] == ["kept"]

@@ -1,7 +1,7 @@
 """Undoing an import as a whole. What has changed since stays, so that nothing that was written here is lost."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from postil.protocol.text import format_count, one_line, well_formed
 from postil.store.locks import file_lock
 from postil.store.notes.note_store import NoteStore, Writer
 
-_ROW_NOUNS = {"notes": "note", "tasks": "task", "sessions": "session", "accepted": "acceptance"}
+_ROW_NOUNS = {"tasks": "task", "sessions": "session", "accepted": "acceptance"}
 
 
 class UndoReport(Result):
@@ -83,17 +83,21 @@ def _undo_scope(request: Request, scope: PageScope, receipt: Receipt, report: Un
 
 
 def _remove_rows(store: NoteStore, writer: Writer | None, receipt: Receipt, report: UndoReport) -> list[str]:
-    """Remove the notes, tasks, sessions and acceptances with their history. Return the ids of the notes."""
+    """Remove the notes, tasks, sessions and acceptances with their history. Return the ids of the notes.
+
+    A task stays while a note that stays is scoped to it, since nobody would see that note without it.
+    """
+    notes = store.notes()
+    unchanged = {"notes": _find_unchanged("note", receipt.items.get("notes", {}), notes, report)}
+    staying = [notes[id] for id in notes.keys() - unchanged["notes"]]
+    needed_tasks = {task for note in staying if note.scope == "task" for task in note.tasks}
     tables: dict[str, Mapping[str, object]] = {
-        "notes": store.notes(),
         "tasks": store.tasks(),
         "sessions": store.sessions(),
         "accepted": store.accepted(),
     }
-    unchanged = {
-        table: _find_unchanged(_ROW_NOUNS[table], receipt.items.get(table, {}), rows, report)
-        for table, rows in tables.items()
-    }
+    for table, rows in tables.items():
+        unchanged[table] = _find_unchanged(_ROW_NOUNS[table], receipt.items.get(table, {}), rows, report, needed_tasks)
     if writer:
         for table, ids in unchanged.items():
             for id in ids:
@@ -129,14 +133,19 @@ def _undo_learned(request: Request, receipt: Receipt, report: UndoReport) -> Non
         request.notebook.open_or_create().removals.erase(ids)
 
 
-def _find_unchanged(noun: str, written: dict[str, str], present: Mapping[str, object], report: UndoReport) -> list[str]:
-    """Return the ids of the items that are as the import wrote them. Count those in the report, and name the others."""
+def _find_unchanged(
+    noun: str, written: dict[str, str], present: Mapping[str, object], report: UndoReport, needed: Collection[str] = ()
+) -> list[str]:
+    """Return the ids of the items that are as the import wrote them, except those that are `needed`.
+
+    Count them in the report, and name the others in it.
+    """
     unchanged = []
     for id, digest in written.items():
         if (item := present.get(id)) is None:
             continue
         kind = "rule" if isinstance(item, Note) and item.rule else noun
-        if digest_of(item) == digest:
+        if digest_of(item) == digest and id not in needed:
             unchanged.append(id)
             report.removed[kind] += 1
         else:
