@@ -19,7 +19,7 @@ _MODIFIERS = rb"(?:(?:export|override|private)[ \t]++)*+"
 _MAKE_STATEMENT = re.compile(
     rb"^ *+%bdefine[ \t]++(?P<macro>[^\s=:+?]++)(?s:.)*?(?:^[ \t]*+endef\b|\Z)" % _MODIFIERS
     + rb"|^[ \t]*+%b(?P<variable>[\w.\x80-\xff-]++)[ \t]*+(?P<operator>:{1,3}|[?+!])?=%b" % (_MODIFIERS, _REST)
-    + rb"|^(?!\t|%b)(?P<targets>(?:%b|[^:=#\\\n$]|\$(?![({])|\\(?s:.))++)::?(?!=)(?P<rest>%b)"
+    + rb"|^(?!\t| *+vpath[ \t]|%b)(?P<targets>(?:%b|[^:=#\\\n$]|\$(?![({])|\\(?s:.))++)::?(?!=)(?P<rest>%b)"
     % (_CONDITIONAL, _REFERENCE, _REST)
     + rb"(?:(?:\n(?: *+#.*|%b| *+$))*+\n\t%b)*+" % (_CONDITIONAL, _REST)
     + rb"|^%b" % _REST,

@@ -152,3 +152,15 @@ def test_absurd_nesting_gives_the_outer_symbols(path, text):
     tokenized = tokenize_symbols(declarative_format_of(path), path, text.encode())
     assert tokenized[0][0].qualified_name == "a"
     assert max(len(symbol.qualified_name) for symbol, _ in tokenized) < 1000
+
+
+@pytest.mark.parametrize(
+    "column", ["key jsonb", "period timestamptz", "index serial", "partition boolean", "key bytea"]
+)
+def test_a_column_may_be_named_like_an_index(column):
+    indexes = "KEY time (a), INDEX timestamp USING BTREE (a), PERIOD FOR SYSTEM_TIME (a, b)"
+    assert names_in("a.sql", f"CREATE TABLE t ({column}, {indexes});") == ["t", f"t.{column.split()[0]}"]
+
+
+def test_a_search_path_in_a_makefile_is_no_rule():
+    assert names_in("Makefile", "vpath %.c src:lib\nvpath-check: a\n\ttrue\n") == ["vpath-check"]
