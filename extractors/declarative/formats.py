@@ -21,7 +21,7 @@ class DeclarativeFormat(Struct, frozen=True, eq=False):
     title: str
     extensions: tuple[str, ...]
     reader: str
-    """The `module:function` in this package that takes a path and its source, and returns an `Outline`."""
+    """The `module:function` in this package that takes a path and its source, and returns a `DeclarativeOutline`."""
     declares: str
     """What becomes a symbol, in words for the reference page."""
     grammar: str | None = None

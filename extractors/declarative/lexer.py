@@ -7,7 +7,7 @@ from functools import cache
 
 from postil.extractors.code.syntax import Syntax
 from postil.extractors.code.tokens import OWN_NAME
-from postil.extractors.declarative.outline import Declaration
+from postil.extractors.declarative.outline import DeclaredSymbol
 
 Token = tuple[int, bytes]
 """A word, a string or one mark of punctuation, after its offset."""
@@ -59,7 +59,7 @@ def normalize_quotes(text: str) -> str:
 
 
 def hashed_tokens(
-    tokens: list[Token], declaration: Declaration, normalize: Callable[[str], str] = normalize_quotes
+    tokens: list[Token], declaration: DeclaredSymbol, normalize: Callable[[str], str] = normalize_quotes
 ) -> list[str]:
     """Reduce a declaration to what its anchor hashes. Tokens that `normalize` empties are left out."""
     name_end = declaration.name_start + len(declaration.name.encode())

@@ -19,7 +19,7 @@ _MAX_INDENT = 200
 _MAX_COMMENT = 20_000
 
 
-class Declaration(Struct, gc=False):
+class DeclaredSymbol(Struct, gc=False):
     """A named thing in a file, with its byte offsets."""
 
     kind: SymbolKind
@@ -38,11 +38,11 @@ class Declaration(Struct, gc=False):
     """How many lines above `start` that documentation begins."""
 
 
-class Outline(Struct):
+class DeclarativeOutline(Struct):
     """The declarations of one file, in any order."""
 
-    declarations: list[Declaration]
-    tokenize: Callable[[Declaration], list[str]]
+    declarations: list[DeclaredSymbol]
+    tokenize: Callable[[DeclaredSymbol], list[str]]
     syntax: Syntax | None
     """What its comments look like; None where the reader finds the documentation itself."""
 

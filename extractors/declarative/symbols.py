@@ -9,7 +9,7 @@ from importlib import import_module
 from postil.extractors.code.docs import read_comment_above
 from postil.extractors.declarative.formats import DeclarativeFormat
 from postil.extractors.declarative.grammars import load_grammar
-from postil.extractors.declarative.outline import Declaration, Outline
+from postil.extractors.declarative.outline import DeclarativeOutline, DeclaredSymbol
 from postil.protocol.extracted.entries import Symbol
 
 
@@ -32,13 +32,15 @@ def load_parser(format: DeclarativeFormat) -> None:
         load_grammar(format.name)
 
 
-def _load_reader(format: DeclarativeFormat) -> Callable[[str, bytes], Outline]:
+def _load_reader(format: DeclarativeFormat) -> Callable[[str, bytes], DeclarativeOutline]:
     module, _, function = format.reader.partition(":")
-    reader: Callable[[str, bytes], Outline] = getattr(import_module(f"{__package__}.{module}"), function)
+    reader: Callable[[str, bytes], DeclarativeOutline] = getattr(import_module(f"{__package__}.{module}"), function)
     return reader
 
 
-def _build_symbols(format: DeclarativeFormat, source: bytes, outline: Outline) -> list[tuple[Symbol, Declaration]]:
+def _build_symbols(
+    format: DeclarativeFormat, source: bytes, outline: DeclarativeOutline
+) -> list[tuple[Symbol, DeclaredSymbol]]:
     kept = sorted(outline.declarations, key=lambda found: (found.depth, found.start))[: format.max_symbols]
     symbols = []
     offset, line = 0, 1

@@ -66,16 +66,16 @@ def find_stored_name(snapshot: Snapshot, indexer: Indexer, anchor: Anchor) -> li
     if in_file and not is_ambiguous(in_file) and not in_file[0].fingerprint.is_secondary:
         return in_file
     matches = in_file or find_named_in_project(snapshot, indexer, name)
-    if all(map(is_long_known, matches)) or (anchor.baseline and anchor.baseline.crowded):
+    if all(map(is_first_release_symbol, matches)) or (anchor.baseline and anchor.baseline.crowded):
         return matches
-    paths = _scan_for_definitions(snapshot, name.rpartition(".")[2], _is_long_known_file)
-    older = list(filter(is_long_known, find_named_in_files(snapshot, name, paths)))
+    paths = _scan_for_definitions(snapshot, name.rpartition(".")[2], _is_first_release_file)
+    older = list(filter(is_first_release_symbol, find_named_in_files(snapshot, name, paths)))
     return older if older and not is_ambiguous(older) else matches
 
 
-def is_long_known(parsed: ParsedSymbol) -> bool:
+def is_first_release_symbol(parsed: ParsedSymbol) -> bool:
     """Whether the first release would have found this symbol too."""
-    return not parsed.fingerprint.is_secondary and _is_long_known_file(parsed.fingerprint.path)
+    return not parsed.fingerprint.is_secondary and _is_first_release_file(parsed.fingerprint.path)
 
 
 def is_ambiguous(parsed_symbols: list[ParsedSymbol]) -> bool:
@@ -94,7 +94,7 @@ def find_defining_files(snapshot: Snapshot, word: str) -> list[str]:
     return _scan_for_definitions(snapshot, word, may_be_code)
 
 
-def _is_long_known_file(path: str) -> bool:
+def _is_first_release_file(path: str) -> bool:
     if not (language := language_of(path)):
         return may_be_code(path)
     return language.name in _FIRST_LANGUAGES and not path.lower().endswith(_EMBEDDING_EXTENSIONS)

@@ -11,7 +11,7 @@ from postil.memory.anchors.names import (
     find_named_in_files,
     find_named_in_project,
     is_ambiguous,
-    is_long_known,
+    is_first_release_symbol,
     to_dotted_name,
 )
 from postil.memory.index.indexer import Indexer
@@ -182,5 +182,5 @@ def _build_name_anchor(path: str | None, name: str, matches: list[ParsedSymbol])
     When a name is looked up again, the newer kinds of file give way. A name that is ambiguous now is marked, so that
     it is not settled in that way.
     """
-    is_crowded = any(not is_long_known(parsed) and not parsed.fingerprint.is_secondary for parsed in matches)
+    is_crowded = any(not is_first_release_symbol(parsed) and not parsed.fingerprint.is_secondary for parsed in matches)
     return Anchor(path, name, Baseline(crowded=True) if is_crowded else None)

@@ -24,7 +24,7 @@ _MAX_RECENT_COMMITS = 2000
 T = TypeVar("T")
 
 
-class Step(NamedTuple):
+class HistoryStep(NamedTuple):
     """One change to the project: from a commit to the next, or to the work tree."""
 
     old: str | None
@@ -163,7 +163,7 @@ class History:
         """Whether the clone lacks older commits."""
         return self.git.is_shallow()
 
-    def route(self, start: str, end: str) -> list[Step] | None:
+    def route(self, start: str, end: str) -> list[HistoryStep] | None:
         """List the steps from one commit to another, or return None if git cannot connect them.
 
         If `end` does not descend from `start`, the route first goes back to where their histories part.
@@ -171,7 +171,7 @@ class History:
         if start == end:
             return []
         if (known := self._cache.get(key := ("route", start, end))) is not None:
-            return cast(list[Step], known)
+            return cast(list[HistoryStep], known)
         if not (start.isalnum() and self._ask_once(self.git.has_commit, start)):
             return None
         if not (steps := self._steps_down(start, end)):
@@ -180,16 +180,16 @@ class History:
             undone, done = self._steps_down(fork, start), self._steps_down(fork, end)
             if undone is None or done is None:
                 return None
-            steps = [*(Step(step.new, step.old, is_backward=True) for step in reversed(undone)), *done]
+            steps = [*(HistoryStep(step.new, step.old, is_backward=True) for step in reversed(undone)), *done]
         self._cache.put(key, steps, 300 * len(steps) + 500)
         return steps
 
-    def recent_route(self, end: str) -> list[Step]:
+    def recent_route(self, end: str) -> list[HistoryStep]:
         """List the latest steps that lead to a commit. Unlike a route, they grow when a shallow clone is deepened."""
         pairs = self._ask_once(self.git.first_parents, end, None, _MAX_RECENT_COMMITS) or []
-        return [Step(parent, commit) for parent, commit in reversed(pairs)]
+        return [HistoryStep(parent, commit) for parent, commit in reversed(pairs)]
 
-    def changes_in(self, steps: Sequence[Step], *under: str) -> list[BlobChange] | None:
+    def changes_in(self, steps: Sequence[HistoryStep], *under: str) -> list[BlobChange] | None:
         """List what the commits among these steps change, in order and only under these paths. None if git fails."""
         if not (pairs := tuple((step.old, step.new) for step in steps if step.old and step.new)):
             return []
@@ -254,14 +254,14 @@ class History:
             if not any(nested.is_duplicate(root, folder) for folder in nested.repositories_on(root, path))
         ]
 
-    def _steps_down(self, ancestor: str, end: str) -> list[Step] | None:
+    def _steps_down(self, ancestor: str, end: str) -> list[HistoryStep] | None:
         """List the steps from an ancestor to `end`, by first parents where those lead there. None if git fails."""
         if (parents := self._ask_once(self.git.parents_between, ancestor, end)) is None:
             return None
         steps, commit = [], end
         while commit in parents:
             parent = next(each for each in parents[commit] if each in parents or each == ancestor)
-            steps.append(Step(parent, commit, next((each for each in parents[commit] if each != parent), None)))
+            steps.append(HistoryStep(parent, commit, next((each for each in parents[commit] if each != parent), None)))
             commit = parent
         return steps[::-1]
 

@@ -7,7 +7,7 @@ from postil.extractors.code.docs import read_comment_above
 from postil.extractors.code.signatures import MAX_VALUE
 from postil.extractors.code.syntax import Syntax
 from postil.extractors.declarative.lexer import hashed_tokens, lex
-from postil.extractors.declarative.outline import MAX_NAME, Declaration, Outline, clip_source
+from postil.extractors.declarative.outline import MAX_NAME, DeclarativeOutline, DeclaredSymbol, clip_source
 
 _STRING = rb""""(?:[^"\\\n]|\\(?s:.))*+"?|'[^'\n]*+'?"""
 _SYNTAX = Syntax((b"#",), rb"#(?<!\S#).*", _STRING, block_comments=False)
@@ -24,9 +24,9 @@ _ARGUMENT = re.compile(rb"%b|(?P<word>(?:%b|\\\S|\\ (?![ \t]*+\n)|[^\s\\])++)" %
 _VARIABLE = re.compile(rb"([A-Za-z_][\w.-]{0,%d}+)(=|\Z)" % MAX_NAME)
 
 
-def read_dockerfile(path: str, source: bytes) -> Outline:
+def read_dockerfile(path: str, source: bytes) -> DeclarativeOutline:
     """Read the named stages, and what `ENV` and `ARG` set. A variable is not qualified, as programs see it."""
-    declarations: list[Declaration] = []
+    declarations: list[DeclaredSymbol] = []
     stage = None
     for found in _INSTRUCTION.finditer(source):
         keyword = found["keyword"].upper()
@@ -34,7 +34,7 @@ def read_dockerfile(path: str, source: bytes) -> Outline:
             stage = None
             if name := _STAGE.search(source, *found.span("arguments")):
                 start = found.start("keyword")
-                stage = Declaration(
+                stage = DeclaredSymbol(
                     "target", name[1].decode(), name.start(1), start, 0, clip_source(source, start, name.end())
                 )
                 declarations.append(stage)
@@ -42,12 +42,12 @@ def read_dockerfile(path: str, source: bytes) -> Outline:
             declarations += _read_variables(source, found)
         if stage:
             stage.end = found.end()
-    return Outline(
+    return DeclarativeOutline(
         declarations, lambda found: hashed_tokens(lex(_SYNTAX, source, found.start, found.end), found), _SYNTAX
     )
 
 
-def _read_variables(source: bytes, instruction: re.Match[bytes]) -> Iterator[Declaration]:
+def _read_variables(source: bytes, instruction: re.Match[bytes]) -> Iterator[DeclaredSymbol]:
     """Yield the variables of `ENV A=1 B=2`, of `ARG A`, or of the older `ENV A some value`."""
     keyword = instruction["keyword"].upper().decode()
     words = [found for found in _ARGUMENT.finditer(source, *instruction.span("arguments")) if found["word"]]
@@ -60,7 +60,7 @@ def _read_variables(source: bytes, instruction: re.Match[bytes]) -> Iterator[Dec
             end = words[-1].end()
         name = variable[1].decode()
         signature = f"{keyword} {clip_source(source, start, end, len(name) + MAX_VALUE)}"
-        found = Declaration("key", name, start, start, end, signature, depth=1)
+        found = DeclaredSymbol("key", name, start, start, end, signature, depth=1)
         if word is words[0]:
             found.doc, found.doc_lines = read_comment_above(_SYNTAX, source, instruction.start("keyword"))
             found.doc_lines += source.count(b"\n", instruction.start(), start) if found.doc else 0

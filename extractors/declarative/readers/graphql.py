@@ -6,7 +6,7 @@ from itertools import pairwise
 from postil.extractors.code.docs import MAX_DOC
 from postil.extractors.code.syntax import Syntax
 from postil.extractors.declarative.lexer import Token, end_of, hashed_tokens, lex, match_brackets, outermost
-from postil.extractors.declarative.outline import MAX_HEAD, MAX_NAME, Declaration, Outline, clip
+from postil.extractors.declarative.outline import MAX_HEAD, MAX_NAME, DeclarativeOutline, DeclaredSymbol, clip
 from postil.protocol.extracted.entries import SymbolKind
 
 _DESCRIPTION = rb'"""(?:\\"""|(?s:.))*?(?:"""|\Z)'
@@ -20,10 +20,10 @@ _KINDS: dict[bytes, SymbolKind] = {
 _BEFORE_A_REFERENCE = frozenset({b":", b"@", b"=", b"|", b"&", b"[", b"-", b".", b"on", b"implements"})
 
 
-def read_graphql(path: str, source: bytes) -> Outline:
+def read_graphql(path: str, source: bytes) -> DeclarativeOutline:
     """Read a schema or a document of operations. A description is documentation, and is not hashed."""
     document = _Document(source)
-    return Outline(list(document.read()), lambda found: hashed_tokens(document.tokens, found), _SYNTAX)
+    return DeclarativeOutline(list(document.read()), lambda found: hashed_tokens(document.tokens, found), _SYNTAX)
 
 
 class _Document:
@@ -46,7 +46,7 @@ class _Document:
         self._words = [text for _, text in self.tokens] + [b""] * 3
         self._closers = match_brackets(self.tokens)
 
-    def read(self) -> Iterator[Declaration]:
+    def read(self) -> Iterator[DeclaredSymbol]:
         """Yield each definition, and then its fields."""
         words = self._words
         starts = [at for at in outermost(self._closers, 0, len(self.tokens)) if self._starts_definition(at)]
@@ -69,7 +69,7 @@ class _Document:
             return False
         return words[at - 1] not in _BEFORE_A_REFERENCE and words[at - 1] != b"extend" and words[at + 1] != b":"
 
-    def _read_fields(self, owner: Declaration, start: int, stop: int) -> Iterator[Declaration]:
+    def _read_fields(self, owner: DeclaredSymbol, start: int, stop: int) -> Iterator[DeclaredSymbol]:
         words = self._words
         names = [
             at
@@ -83,10 +83,10 @@ class _Document:
             field.owner, field.depth = owner.name, 1
             yield field
 
-    def _declare(self, kind: SymbolKind, name: int, start: int, head_stop: int, stop: int) -> Declaration:
+    def _declare(self, kind: SymbolKind, name: int, start: int, head_stop: int, stop: int) -> DeclaredSymbol:
         tokens = self.tokens
         offset = tokens[start][0]
-        found = Declaration(
+        found = DeclaredSymbol(
             kind,
             tokens[name][1].decode(),
             tokens[name][0],

@@ -10,7 +10,7 @@ from postil.extractors.code.signatures import MAX_VALUE
 from postil.extractors.code.syntax import Syntax
 from postil.extractors.declarative.grammars import find_matches, parse_in_pieces
 from postil.extractors.declarative.lexer import Token, hashed_tokens, lex
-from postil.extractors.declarative.outline import MAX_NAME, Declaration, Outline, clip_source
+from postil.extractors.declarative.outline import MAX_NAME, DeclarativeOutline, DeclaredSymbol, clip_source
 
 _PLAIN = rb"""[^"\\\n$]|\\.|\$(?!\{)"""
 _SYNTAX = Syntax(
@@ -25,7 +25,7 @@ _BLOCK_HEAD = re.compile(rb"""^[\w-]++(?:[ \t]++(?:"[^"\n]*+"|[\w-]++))*+[ \t]*+
 _LABEL = re.compile(rb'"([^"\n]*+)"|([\w-]++)')
 
 
-def read_hcl(path: str, source: bytes) -> Outline:
+def read_hcl(path: str, source: bytes) -> DeclarativeOutline:
     """Read the top-level blocks that have labels, the locals, and the top-level attributes as in `.tfvars`."""
     pieces = parse_in_pieces("hcl", source, _SYNTAX, _BLOCK_HEAD)
     owner = "var" if path.lower().endswith(".tfvars") else ""
@@ -35,10 +35,10 @@ def read_hcl(path: str, source: bytes) -> Outline:
     def tokens() -> list[Token]:
         return lex(_SYNTAX, source, 0, len(source))
 
-    return Outline(declarations, lambda found: hashed_tokens(tokens(), found, _normalize), _SYNTAX)
+    return DeclarativeOutline(declarations, lambda found: hashed_tokens(tokens(), found, _normalize), _SYNTAX)
 
 
-def _read_piece(source: bytes, offset: int, piece_end: int, root: Node, owner: str) -> Iterator[Declaration]:
+def _read_piece(source: bytes, offset: int, piece_end: int, root: Node, owner: str) -> Iterator[DeclaredSymbol]:
     """Yield the declarations in the tree of a range of the source. `owner` qualifies its top-level attributes."""
     block_end, in_locals = offset, False
     if root.has_error and (head := _BLOCK_HEAD.match(source, offset)):
@@ -54,19 +54,19 @@ def _read_piece(source: bytes, offset: int, piece_end: int, root: Node, owner: s
             name = source[start : offset + captures["name"][0].end_byte].decode()
             signature = clip_source(source, start, end, len(name) + MAX_VALUE, _SYNTAX)
             if start < block_end:
-                yield Declaration("resource", name, start, start, end, signature, "local", depth=1)
+                yield DeclaredSymbol("resource", name, start, start, end, signature, "local", depth=1)
             else:
-                yield Declaration("key", name, start, start, end, signature, owner)
+                yield DeclaredSymbol("key", name, start, start, end, signature, owner)
 
 
-def _read_block(source: bytes, start: int, body: int, end: int) -> Iterator[Declaration]:
+def _read_block(source: bytes, start: int, body: int, end: int) -> Iterator[DeclaredSymbol]:
     """Yield a block under its last label, if it has any."""
     labels = list(_LABEL.finditer(source, start, min(body, start + MAX_NAME * 2)))
     words = [(label[1] or label[2] or b"").decode(errors="ignore") for label in labels]
     if len(words) > 1 and words[-1]:
         owner = ".".join(_PREFIXES.get(words[0], words[:1]) + words[1:-1])
         offset = labels[-1].start(1 if labels[-1][1] else 2)
-        yield Declaration("resource", words[-1], offset, start, end, clip_source(source, start, body), owner)
+        yield DeclaredSymbol("resource", words[-1], offset, start, end, clip_source(source, start, body), owner)
 
 
 def _normalize(text: str) -> str:

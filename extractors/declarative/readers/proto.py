@@ -2,7 +2,7 @@
 
 from postil.extractors.code.syntax import JAVASCRIPT, Syntax
 from postil.extractors.declarative.lexer import end_of, hashed_tokens, lex, match_brackets
-from postil.extractors.declarative.outline import MAX_NAME, MAX_OWNER, Declaration, Outline, clip_source
+from postil.extractors.declarative.outline import MAX_NAME, MAX_OWNER, DeclarativeOutline, DeclaredSymbol, clip_source
 from postil.protocol.extracted.entries import SymbolKind
 
 _SYNTAX = Syntax((b"//",), JAVASCRIPT.comment, rb""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?""")
@@ -10,13 +10,13 @@ _TYPES: dict[bytes, SymbolKind] = {b"message": "struct", b"enum": "enum", b"serv
 _NOT_FIELDS = frozenset({b"option", b"syntax", b"edition", b"reserved", b"extensions"})
 
 
-def read_proto(path: str, source: bytes) -> Outline:
+def read_proto(path: str, source: bytes) -> DeclarativeOutline:
     """Read a `.proto` file. Names are qualified by the messages around them, and not by the package."""
     tokens = lex(_SYNTAX, source, 0, len(source))
     closers = match_brackets(tokens)
     declarations = []
     # For each open brace: the qualifier inside it, and the declaration that it ends, if any.
-    enclosing: list[tuple[str, Declaration | None]] = []
+    enclosing: list[tuple[str, DeclaredSymbol | None]] = []
     first = at = 0
     while at < len(tokens):
         text = tokens[at][1]
@@ -28,7 +28,7 @@ def read_proto(path: str, source: bytes) -> Outline:
             if len(owner) < MAX_OWNER and (named := _identify([word for _, word in tokens[first : at + 1]])):
                 kind, (offset, name), start = named[0], tokens[first + named[1]], tokens[first][0]
                 signature = clip_source(source, start, tokens[at][0], syntax=_SYNTAX)
-                found = Declaration(
+                found = DeclaredSymbol(
                     kind, name.decode(), offset, start, end_of(tokens[at]), signature, owner, len(enclosing)
                 )
                 declarations.append(found)
@@ -41,7 +41,7 @@ def read_proto(path: str, source: bytes) -> Outline:
                 closed.end = end_of(tokens[at])
             first = at + 1
         at += 1
-    return Outline(declarations, lambda found: hashed_tokens(tokens, found), _SYNTAX)
+    return DeclarativeOutline(declarations, lambda found: hashed_tokens(tokens, found), _SYNTAX)
 
 
 def _identify(words: list[bytes]) -> tuple[SymbolKind, int] | None:

@@ -7,7 +7,7 @@ from postil.extractors.code.docs import MAX_DOC, read_comment_above
 from postil.extractors.code.signatures import MAX_VALUE
 from postil.extractors.code.syntax import Syntax
 from postil.extractors.declarative.lexer import hashed_tokens, lex
-from postil.extractors.declarative.outline import MAX_NAME, Declaration, Outline, clip, clip_source
+from postil.extractors.declarative.outline import MAX_NAME, DeclarativeOutline, DeclaredSymbol, clip, clip_source
 
 _SYNTAX = Syntax((b"#",), rb"#(?<!\S#).*", rb""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?""", block_comments=False)
 
@@ -40,9 +40,9 @@ _JUST_STATEMENT = re.compile(
 )
 
 
-def read_make(path: str, source: bytes) -> Outline:
+def read_make(path: str, source: bytes) -> DeclarativeOutline:
     """Read a makefile. Special targets such as `.PHONY`, pattern rules and computed names are left out."""
-    declarations: list[Declaration] = []
+    declarations: list[DeclaredSymbol] = []
     variables = set()
     for found in _MAKE_STATEMENT.finditer(source):
         if found["targets"]:
@@ -56,7 +56,7 @@ def read_make(path: str, source: bytes) -> Outline:
     return _outline(source, declarations)
 
 
-def read_just(path: str, source: bytes) -> Outline:
+def read_just(path: str, source: bytes) -> DeclarativeOutline:
     """Read a justfile."""
     declarations = []
     for found in _JUST_STATEMENT.finditer(source):
@@ -70,7 +70,7 @@ def read_just(path: str, source: bytes) -> Outline:
     return _outline(source, declarations)
 
 
-def _read_rule(source: bytes, rule: re.Match[bytes]) -> Iterator[Declaration]:
+def _read_rule(source: bytes, rule: re.Match[bytes]) -> Iterator[DeclaredSymbol]:
     """Yield the targets of a rule. A `## text` after the prerequisites is their documentation, by convention."""
     if _TARGET_VARIABLE.match(rule["rest"]):
         return
@@ -86,25 +86,25 @@ def _read_rule(source: bytes, rule: re.Match[bytes]) -> Iterator[Declaration]:
     for target in list(_TARGET.finditer(source, *rule.span("targets")))[:_MAX_TARGETS]:
         if not _NOT_A_NAME.search(target[0]):
             name = target[0].decode()
-            yield Declaration(
+            yield DeclaredSymbol(
                 "target", name, target.start(), start, rule.end(), signature, doc=doc, doc_lines=doc_lines
             )
 
 
-def _declare_variable(source: bytes, found: re.Match[bytes]) -> Declaration:
+def _declare_variable(source: bytes, found: re.Match[bytes]) -> DeclaredSymbol:
     max_chars = found.end("variable") - found.start() + MAX_VALUE
     return _declare(found, "variable", clip_source(source, *found.span(), max_chars, _SYNTAX))
 
 
-def _declare(found: re.Match[bytes], group: str, signature: str) -> Declaration:
-    return Declaration(
+def _declare(found: re.Match[bytes], group: str, signature: str) -> DeclaredSymbol:
+    return DeclaredSymbol(
         "macro" if group == "macro" else "constant", found[group].decode(), found.start(group), *found.span(), signature
     )
 
 
-def _outline(source: bytes, declarations: list[Declaration]) -> Outline:
+def _outline(source: bytes, declarations: list[DeclaredSymbol]) -> DeclarativeOutline:
 
-    return Outline(
+    return DeclarativeOutline(
         [found for found in declarations if len(found.name) <= MAX_NAME],
         lambda found: hashed_tokens(lex(_SYNTAX, source, found.start, found.end), found),
         _SYNTAX,

@@ -7,7 +7,13 @@ import re
 from collections.abc import Iterator
 
 from postil.extractors.declarative.lexer import end_of, hashed_tokens, match_brackets, outermost
-from postil.extractors.declarative.outline import MAX_NAME, Declaration, Outline, clip_source, read_block_above
+from postil.extractors.declarative.outline import (
+    MAX_NAME,
+    DeclarativeOutline,
+    DeclaredSymbol,
+    clip_source,
+    read_block_above,
+)
 from postil.extractors.declarative.readers.sql_tokens import (
     STANDARD,
     is_dollar_quote,
@@ -47,10 +53,10 @@ _DELIMITER = re.compile(rb"DELIMITER[ \t]++(\S++)", re.IGNORECASE)
 _MAX_LOOKAHEAD = 30
 
 
-def read_sql(path: str, source: bytes) -> Outline:
+def read_sql(path: str, source: bytes) -> DeclarativeOutline:
     """Read the tables, columns, routines and types that a script creates, and a template's macros."""
     script = _Script(source)
-    return Outline(
+    return DeclarativeOutline(
         [*script.read_statements(), *script.read_macros()],
         lambda found: hashed_tokens(script.tokens, found, normalize_jinja if found.kind == "macro" else normalize_sql),
         STANDARD,
@@ -69,7 +75,7 @@ class _Script:
         self._batch_ends = {found.end() - len(found[0].lstrip()) for found in _BATCH_END.finditer(source)}
         self._delimiter = b";"
 
-    def read_statements(self) -> Iterator[Declaration]:
+    def read_statements(self) -> Iterator[DeclaredSymbol]:
         """Yield what each `CREATE` and `ALTER TABLE` declares. What a routine creates when it runs is left out."""
         words, at = self._words, 0
         while at < len(self.tokens):
@@ -86,10 +92,10 @@ class _Script:
                 yield from self._read_create(kind, at, created, stop)
             at = stop
 
-    def read_macros(self) -> Iterator[Declaration]:
+    def read_macros(self) -> Iterator[DeclaredSymbol]:
         """Yield dbt's macros, generic tests and snapshots. One that is not closed has only its opening tag."""
         words = self._words
-        macro: Declaration | None = None
+        macro: DeclaredSymbol | None = None
         for at in range(len(self.tokens)):
             if words[at] == b"{" and words[at + 1] == b"%":
                 tag = at + 3 if words[at + 2] in (b"-", b"+") else at + 2
@@ -98,7 +104,7 @@ class _Script:
                     offset, name = self.tokens[tag + 1]
                     head, end = self.tokens[tag][0], end_of(self.tokens[close])
                     signature = clip_source(self._source, head, end).removesuffix("%}").rstrip("-+ ")
-                    macro = Declaration("macro", name.decode(), offset, self.tokens[at][0], end, signature)
+                    macro = DeclaredSymbol("macro", name.decode(), offset, self.tokens[at][0], end, signature)
                     macro.doc, macro.doc_lines = read_block_above(self._source, macro.start, b"{#", b"#}")
                     yield macro
                 elif macro and words[tag].startswith(b"END") and words[tag][3:] in _MACRO_TAGS:
@@ -116,7 +122,7 @@ class _Script:
                 break
         return None
 
-    def _read_create(self, kind: SymbolKind, start: int, created: int, stop: int) -> Iterator[Declaration]:
+    def _read_create(self, kind: SymbolKind, start: int, created: int, stop: int) -> Iterator[DeclaredSymbol]:
         words = self._words
         owner, name, offset, after = self._read_name(created + 1, stop)
         if not name:
@@ -137,7 +143,7 @@ class _Script:
             for first, last in self._split_at_commas(columns + 1, min(self._closers.get(columns, stop), stop)):
                 yield from self._read_column(table, first, first, last)
 
-    def _read_alter(self, start: int, stop: int) -> Iterator[Declaration]:
+    def _read_alter(self, start: int, stop: int) -> Iterator[DeclaredSymbol]:
         """Yield the columns that an `ALTER TABLE` adds."""
         words = self._words
         owner, name, _, after = self._read_name(start + 2, stop)
@@ -157,7 +163,7 @@ class _Script:
             elif is_adding and words[first] not in _OTHER_ACTIONS and words[first + 1] != b"=":
                 yield from self._read_column(table, first, first, last)  # SQL Server says `ADD` only once.
 
-    def _read_column(self, table: str, start: int, at: int, stop: int) -> Iterator[Declaration]:
+    def _read_column(self, table: str, start: int, at: int, stop: int) -> Iterator[DeclaredSymbol]:
         """Yield the column that is defined at `at`, unless a constraint or an index is."""
         words = self._words
         while at < stop and words[at] in _BEFORE_NAME:
@@ -284,8 +290,8 @@ class _Script:
         if start < stop:
             yield start, stop
 
-    def _declare(self, kind: SymbolKind, name: str, offset: int, start: int, stop: int, owner: str) -> Declaration:
-        return Declaration(kind, name, offset, self.tokens[start][0], end_of(self.tokens[stop - 1]), "", owner)
+    def _declare(self, kind: SymbolKind, name: str, offset: int, start: int, stop: int, owner: str) -> DeclaredSymbol:
+        return DeclaredSymbol(kind, name, offset, self.tokens[start][0], end_of(self.tokens[stop - 1]), "", owner)
 
     def _format(self, start: int, stop: int) -> str:
         text = clip_source(self._source, self.tokens[start][0], end_of(self.tokens[stop - 1]), syntax=STANDARD)

@@ -11,7 +11,13 @@ from postil.extractors.code.signatures import MAX_VALUE
 from postil.extractors.code.syntax import Syntax
 from postil.extractors.declarative.grammars import find_matches, parse
 from postil.extractors.declarative.lexer import Token, hashed_tokens, lex, normalize_quotes
-from postil.extractors.declarative.outline import MAX_NAME, Declaration, Outline, clip_source, read_block_above
+from postil.extractors.declarative.outline import (
+    MAX_NAME,
+    DeclarativeOutline,
+    DeclaredSymbol,
+    clip_source,
+    read_block_above,
+)
 from postil.protocol.extracted.entries import SymbolKind
 
 _SYNTAX = Syntax(
@@ -34,10 +40,11 @@ class _Element(NamedTuple):
     end: int
 
 
-def read_xml(path: str, source: bytes) -> Outline:
+def read_xml(path: str, source: bytes) -> DeclarativeOutline:
     """Read a mapper's statements, the keys of Maven and .NET, named resources and any element with an id."""
     if not source.lstrip().startswith(b"<"):
-        return Outline([], lambda found: [], None)  # Other programs name their files `.config` and `.props` too.
+        # Other programs name their files `.config` and `.props` too.
+        return DeclarativeOutline([], lambda found: [], None)
     matches = sorted(find_matches("xml", parse("xml", source)), key=lambda captures: "element" in captures)
     by_start = {captures["tag"][0].start_byte: captures for captures in matches}
     declarations = []
@@ -56,7 +63,7 @@ def read_xml(path: str, source: bytes) -> Outline:
     def tokens() -> list[Token]:
         return lex(_SYNTAX, source, 0, len(source))
 
-    return Outline(declarations, lambda found: hashed_tokens(tokens(), found, _normalize), None)
+    return DeclarativeOutline(declarations, lambda found: hashed_tokens(tokens(), found, _normalize), None)
 
 
 def _read_element(source: bytes, captures: dict[str, list[Node]]) -> _Element:
@@ -71,7 +78,7 @@ def _read_element(source: bytes, captures: dict[str, list[Node]]) -> _Element:
     return _Element(text(name), attributes, *tag.byte_range, captures.get("element", [tag])[0].end_byte)
 
 
-def _declare(source: bytes, element: _Element, enclosing: list[_Element]) -> Declaration | None:
+def _declare(source: bytes, element: _Element, enclosing: list[_Element]) -> DeclaredSymbol | None:
     if not (identity := _identify(element, enclosing)):
         return None
     kind, owner, name, offset = identity
@@ -87,7 +94,9 @@ def _declare(source: bytes, element: _Element, enclosing: list[_Element]) -> Dec
     doc, doc_lines = read_block_above(source, element.start, b"<!--", b"-->")
     if doc.startswith("<"):
         doc, doc_lines = "", 0  # An element that is commented out says nothing about the next one.
-    return Declaration(kind, name, offset, element.start, element.end, signature, owner, len(enclosing), doc, doc_lines)
+    return DeclaredSymbol(
+        kind, name, offset, element.start, element.end, signature, owner, len(enclosing), doc, doc_lines
+    )
 
 
 def _identify(element: _Element, enclosing: list[_Element]) -> tuple[SymbolKind, str, str, int] | None:

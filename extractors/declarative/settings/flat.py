@@ -3,7 +3,7 @@
 import re
 
 from postil.extractors.code.syntax import Syntax
-from postil.extractors.declarative.outline import Outline
+from postil.extractors.declarative.outline import DeclarativeOutline
 from postil.extractors.declarative.settings.keys import outline_settings
 from postil.extractors.declarative.settings.tree import Setting
 
@@ -26,19 +26,19 @@ _INI_LINE = re.compile(
 )
 
 
-def read_properties(path: str, source: bytes) -> Outline:
+def read_properties(path: str, source: bytes) -> DeclarativeOutline:
     """Read Java properties."""
     settings = [setting for found in _PROPERTY.finditer(source) for setting in _read_pair(found)]
     return outline_settings(source, settings, _PROPERTIES)
 
 
-def read_env(path: str, source: bytes) -> Outline:
+def read_env(path: str, source: bytes) -> DeclarativeOutline:
     """Read a sample of an environment file."""
     settings = [setting for found in _VARIABLE.finditer(source) for setting in _read_pair(found)]
     return outline_settings(source, settings, _PROPERTIES)
 
 
-def read_ini(path: str, source: bytes) -> Outline:
+def read_ini(path: str, source: bytes) -> DeclarativeOutline:
     """Read INI. A line that is indented more deeply than the key above it continues that key's value."""
     settings = []
     section: Setting | None = None

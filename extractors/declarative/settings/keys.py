@@ -5,7 +5,14 @@ import re
 from postil.extractors.code.signatures import MAX_VALUE
 from postil.extractors.code.syntax import Syntax
 from postil.extractors.code.tokens import OWN_NAME
-from postil.extractors.declarative.outline import MAX_NAME, MAX_OWNER, Declaration, Outline, clip, clip_source
+from postil.extractors.declarative.outline import (
+    MAX_NAME,
+    MAX_OWNER,
+    DeclarativeOutline,
+    DeclaredSymbol,
+    clip,
+    clip_source,
+)
 from postil.extractors.declarative.settings.tree import Setting, nest, tokenize_setting, unquote
 
 _NAMING_KEYS = ("name", "id", "Name", "Id")
@@ -13,18 +20,20 @@ _ITEM_NAME = re.compile(r"(?![|>*&!{$])(?=.*[^\W\d]).+")
 _DOTTED = re.compile(r"[^\W\d][\w\[\]-]*+(?:\.[\w\[\]-]++)+")
 
 
-def outline_settings(source: bytes, settings: list[Setting], syntax: Syntax, scripts_key: str = "") -> Outline:
+def outline_settings(
+    source: bytes, settings: list[Setting], syntax: Syntax, scripts_key: str = ""
+) -> DeclarativeOutline:
     """Nest the settings and declare their keys. Those under the top-level `scripts_key` are targets."""
     keys = _Keys(source, syntax, scripts_key)
     keys.declare_all(nest(settings), "", 0, None)
-    return Outline(keys.declarations, keys.tokenize, syntax)
+    return DeclarativeOutline(keys.declarations, keys.tokenize, syntax)
 
 
 class _Keys:
     """The keys of one file, as a walk over its tree finds them."""
 
     def __init__(self, source: bytes, syntax: Syntax, scripts_key: str) -> None:
-        self.declarations: list[Declaration] = []
+        self.declarations: list[DeclaredSymbol] = []
         self._source = source
         self._syntax = syntax
         self._scripts_key = scripts_key
@@ -47,7 +56,7 @@ class _Keys:
             elif setting.role == "key" and 0 < len(setting.name) <= MAX_NAME:
                 self._declare_key(setting, owner, depth, seen)
 
-    def tokenize(self, declaration: Declaration) -> list[str]:
+    def tokenize(self, declaration: DeclaredSymbol) -> list[str]:
         """List the tokens of a key or a named item."""
         setting = self._settings[declaration.name_start]
         words = [OWN_NAME]
@@ -63,7 +72,9 @@ class _Keys:
         path = _join(owner, key.name)
         if seen is None or path not in seen:
             signature = f"{key.name}: {self._format_value(key)}".rstrip()
-            found = Declaration("key", key.name, key.name_end - 1, key.start, self._end(key), signature, owner, depth)
+            found = DeclaredSymbol(
+                "key", key.name, key.name_end - 1, key.start, self._end(key), signature, owner, depth
+            )
             if owner and owner == self._scripts_key:
                 found.kind, found.depth = "target", 0
             elif _DOTTED.fullmatch(key.name):
@@ -87,7 +98,7 @@ class _Keys:
                 owner = _join(owner, item.name)
                 signature = f"{key.name}: {written}"
                 self._add(
-                    Declaration("key", name, value.start, item.start, self._end(item), signature, owner, depth), item
+                    DeclaredSymbol("key", name, value.start, item.start, self._end(item), signature, owner, depth), item
                 )
                 others = [child for child in item.children if child is not key]
                 self.declare_all(others, _join(owner, name), depth + 1, None)
@@ -97,7 +108,7 @@ class _Keys:
         else:
             self.declare_all(item.children, owner, depth, seen)
 
-    def _add(self, declaration: Declaration, setting: Setting) -> None:
+    def _add(self, declaration: DeclaredSymbol, setting: Setting) -> None:
         self.declarations.append(declaration)
         self._settings[declaration.name_start] = setting
 

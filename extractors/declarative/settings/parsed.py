@@ -14,7 +14,7 @@ from tree_sitter import Node
 
 from postil.extractors.code import syntax
 from postil.extractors.declarative.grammars import find_matches, parse, parse_in_pieces
-from postil.extractors.declarative.outline import Outline
+from postil.extractors.declarative.outline import DeclarativeOutline
 from postil.extractors.declarative.settings.keys import outline_settings
 from postil.extractors.declarative.settings.tree import Role, Setting, unquote
 
@@ -25,7 +25,7 @@ _TABLE_HEADER = re.compile(rb"^\[", re.MULTILINE)
 _KEY_PART = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[^\s.]+""")
 
 
-def read_json(path: str, source: bytes) -> Outline:
+def read_json(path: str, source: bytes) -> DeclarativeOutline:
     """Read JSON, with or without comments and trailing commas."""
     root = parse("json", source)
     if root.has_error:
@@ -35,7 +35,7 @@ def read_json(path: str, source: bytes) -> Outline:
     return outline_settings(source, read_settings("json", source, root), syntax.C, scripts_key)
 
 
-def read_toml(path: str, source: bytes) -> Outline:
+def read_toml(path: str, source: bytes) -> DeclarativeOutline:
     """Read TOML."""
     settings = []
     for offset, _, root in parse_in_pieces("toml", source, syntax.PYTHON, _TABLE_HEADER):

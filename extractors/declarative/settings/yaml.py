@@ -7,7 +7,7 @@ import re
 
 from postil.extractors.code.syntax import Syntax
 from postil.extractors.declarative.grammars import parse
-from postil.extractors.declarative.outline import Outline
+from postil.extractors.declarative.outline import DeclarativeOutline
 from postil.extractors.declarative.settings.keys import outline_settings
 from postil.extractors.declarative.settings.parsed import read_settings
 from postil.extractors.declarative.settings.tree import Setting, unquote
@@ -34,7 +34,7 @@ _TEMPLATE_COMMENT = re.compile(rb"\{\{-? ?/\*(?s:.)*?(?:\*/ ?-?\}\}|\Z)|\{#(?s:.
 _TEMPLATED_KEY = re.compile(rb"""\{\{[^{}\n]*+\}\}[^\s:]*+:(?!\S)""")
 
 
-def read_yaml(path: str, source: bytes) -> Outline:
+def read_yaml(path: str, source: bytes) -> DeclarativeOutline:
     """Read YAML, which may hold several documents, or be a template."""
     if _DEEP_INDENT.search(source) or _BARE_TEMPLATE.search(source) or (root := parse("yaml", source)).has_error:
         return outline_settings(source, _Scanner(source).scan(), _SYNTAX)

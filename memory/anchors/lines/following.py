@@ -17,7 +17,7 @@ from postil.memory.workspace.source import Source
 from postil.protocol.stored.anchors import Baseline
 from postil.ranking import anchor_thresholds as thresholds
 
-_Sighting = tuple[Excerpt, bool]
+_LastSeen = tuple[Excerpt, bool]
 """The lines as they were last seen, and whether a later version of the file was without them."""
 
 
@@ -36,12 +36,12 @@ def follow_lines(snapshot: Snapshot, path: str, baseline: Baseline, source: Sour
     return (found, found.cited_hashes == original.cited_hashes) if found else None
 
 
-def _follow_commits(snapshot: Snapshot, paths: list[str], baseline: Baseline, original: Excerpt) -> _Sighting:
+def _follow_commits(snapshot: Snapshot, paths: list[str], baseline: Baseline, original: Excerpt) -> _LastSeen:
     """Take the lines up to `HEAD`. The result is cached, as missing lines are looked for again after every edit."""
     key, status = ("lines", hash(baseline), *paths), snapshot.history.status
     version = status and status.head, snapshot.work_tree.settings
     if (known := snapshot.cache.derived.get(key)) and known[0] == version:
-        return cast(_Sighting, known[1] or (original, False))
+        return cast(_LastSeen, known[1] or (original, False))
     last, was_lost = original, False
     for source in _read_versions(snapshot, paths, baseline):
         if source.digest == baseline.file_digest:

@@ -13,21 +13,21 @@ from postil.protocol.stored.anchors import Anchor, Baseline, Fingerprint
 from postil.ranking import anchor_thresholds as thresholds
 
 
-class Candidate(NamedTuple):
+class AnchorCandidate(NamedTuple):
     """A file, folder or symbol, cited as `files` takes it."""
 
     citation: str
     symbol: str | None = None
 
 
-def find_candidates(snapshot: Snapshot, anchor: Anchor) -> list[Candidate]:
+def find_candidates(snapshot: Snapshot, anchor: Anchor) -> list[AnchorCandidate]:
     """List the few things that are most like the anchored code, among what has changed since its baseline."""
     if not (anchor.path and (baseline := anchor.baseline)):
         return []
     # An `unknown` location is not cached, and its candidates may take a search of the whole project.
     key = "anchor candidates", hash(anchor)
     if (known := snapshot.cache.derived.get(key)) and known[0] == snapshot.version:
-        return cast(list[Candidate], known[1])
+        return cast(list[AnchorCandidate], known[1])
     commit = baseline.commit
     if snapshot.history.nearest_commit(commit, baseline.committed_at) != commit:
         commit = None
@@ -42,7 +42,9 @@ def find_candidates(snapshot: Snapshot, anchor: Anchor) -> list[Candidate]:
     return candidates
 
 
-def _find_symbols(snapshot: Snapshot, baseline: Baseline, original: Fingerprint, commit: str | None) -> list[Candidate]:
+def _find_symbols(
+    snapshot: Snapshot, baseline: Baseline, original: Fingerprint, commit: str | None
+) -> list[AnchorCandidate]:
     clues = baseline.clues.split()
     paths = snapshot.differing_from(commit) if commit else _find_files_with(snapshot, [name_of(original), *clues[:2]])
     paths = dict.fromkeys([*paths, *snapshot.history.files_elsewhere_with(name_of(original))])
@@ -57,7 +59,7 @@ def _find_symbols(snapshot: Snapshot, baseline: Baseline, original: Fingerprint,
         if _is_worth_offering(original, parsed.fingerprint)
     ]
     found.sort(key=lambda parsed: -match_score(original, parsed.fingerprint))
-    return [Candidate(f"{other.path}:{symbol.line}", other.symbol) for symbol, other in found]
+    return [AnchorCandidate(f"{other.path}:{symbol.line}", other.symbol) for symbol, other in found]
 
 
 def _find_files_with(snapshot: Snapshot, words: list[str]) -> Iterable[str]:
@@ -78,7 +80,7 @@ def _is_worth_offering(original: Fingerprint, other: Fingerprint) -> bool:
     return similarity(original, other) >= thresholds.OFFERED_SIMILARITY
 
 
-def _find_files(snapshot: Snapshot, path: str, baseline: Baseline, commit: str | None) -> list[Candidate]:
+def _find_files(snapshot: Snapshot, path: str, baseline: Baseline, commit: str | None) -> list[AnchorCandidate]:
     if not (sample := list(unpack(baseline.line_sample))):
         return []
     stem, extension = os.path.splitext(os.path.basename(path))
@@ -88,14 +90,14 @@ def _find_files(snapshot: Snapshot, path: str, baseline: Baseline, commit: str |
         if other.endswith(extension) or os.path.splitext(os.path.basename(other))[0] == stem
     )
     ranked = sorted((-source.line_similarity(sample), source.path) for source in snapshot.scan(paths))
-    return [Candidate(other) for score, other in ranked if -score >= thresholds.OFFERED_FILE_SIMILARITY]
+    return [AnchorCandidate(other) for score, other in ranked if -score >= thresholds.OFFERED_FILE_SIMILARITY]
 
 
-def _find_folders(snapshot: Snapshot, folder: str, commit: str | None) -> list[Candidate]:
+def _find_folders(snapshot: Snapshot, folder: str, commit: str | None) -> list[AnchorCandidate]:
     if commit and (members := files_under(folder, snapshot.history.files_at(commit))):
         changed = filter(snapshot.exists, snapshot.differing_from(commit))
-        return [Candidate(other) for other in choose_folders(find_namesakes(members, changed), len(members))]
+        return [AnchorCandidate(other) for other in choose_folders(find_namesakes(members, changed), len(members))]
     # Nothing is known of it but its name.
     name = f"/{os.path.basename(folder)}/"
     folders = {f"/{path}".partition(name)[0] + name for path in snapshot.files if name in f"/{path}"}
-    return [Candidate(other.strip("/")) for other in sorted(folders)]
+    return [AnchorCandidate(other.strip("/")) for other in sorted(folders)]

@@ -19,7 +19,7 @@ from postil.memory.anchors.matching.steps import (
     steps_through_merged_branch,
     whole_span,
 )
-from postil.memory.workspace.history import Step
+from postil.memory.workspace.history import HistoryStep
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import unpack
@@ -70,7 +70,7 @@ def find_moved_file(diff: Diff, path: str, lookalikes: tuple[str, ...] = ()) -> 
     return moved[0] if len(moved) == 1 else None
 
 
-def _skip_to_deletion(snapshot: Snapshot, path: str, steps: list[Step]) -> list[Step]:
+def _skip_to_deletion(snapshot: Snapshot, path: str, steps: list[HistoryStep]) -> list[HistoryStep]:
     """Return the steps from the one that last deleted a file, or none if no commit among them holds it."""
     changes = [(number, change) for number, change in changes_along(snapshot, steps, path) if change.path == path]
     if not changes or changes[-1][1].new_blob:
@@ -93,7 +93,9 @@ def _follow_off_route(snapshot: Snapshot, original: _DeletedFile, baseline: Base
     return moved if is_nearly_same or _has_same_name(moved, original.path) else None
 
 
-def _drop_older_namesake(snapshot: Snapshot, original: _DeletedFile, baseline: Baseline, route: Route) -> list[Step]:
+def _drop_older_namesake(
+    snapshot: Snapshot, original: _DeletedFile, baseline: Baseline, route: Route
+) -> list[HistoryStep]:
     """Return the route's steps, without those of an unrelated file that had this path before the baseline."""
     if route.is_from_baseline or not (remaining := _skip_to_deletion(snapshot, original.path, route.steps)):
         return route.steps

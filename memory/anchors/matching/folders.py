@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from postil.memory.anchors.matching.steps import Diff, changes_along, plan_route, steps_through_merged_branch
-from postil.memory.workspace.history import Step
+from postil.memory.workspace.history import HistoryStep
 from postil.memory.workspace.snapshot import Snapshot
 from postil.protocol.stored.anchors import Baseline
 from postil.ranking import anchor_thresholds as thresholds
@@ -59,11 +59,11 @@ def files_under(folder: str, paths: Iterable[str]) -> list[str]:
     return [path.removeprefix(folder) for path in paths if path.startswith(folder + "/")]
 
 
-def _find_deleting_steps(snapshot: Snapshot, folder: str, steps: list[Step]) -> list[int]:
+def _find_deleting_steps(snapshot: Snapshot, folder: str, steps: list[HistoryStep]) -> list[int]:
     return sorted({number for number, change in changes_along(snapshot, steps, folder) if not change.new_blob})
 
 
-def _spell_out_merges(snapshot: Snapshot, folder: str, steps: list[Step]) -> list[Step]:
+def _spell_out_merges(snapshot: Snapshot, folder: str, steps: list[HistoryStep]) -> list[HistoryStep]:
     """Replace each merge that deletes files of the folder with the commits of its branch, if those did it."""
     spelled = list(steps)
     for number in reversed(_find_deleting_steps(snapshot, folder, steps)):

@@ -137,11 +137,11 @@ def _gather(diff: Diff, baseline: Baseline, last: SymbolVersion, paths: set[str]
                 old = old + _find_uncommitted_lookalikes(baseline, [original, *old], new)
             elif path == original.path:
                 is_exact = bool(old_source and old_source.digest == baseline.file_digest)
-                old = _recall_original_file(baseline, original, committed, new, is_exact=is_exact)
+                old = _reconstruct_original_file(baseline, original, committed, new, is_exact=is_exact)
             elif path in changed:
-                old = _recall_changed_file(baseline, path, committed, new)
+                old = _reconstruct_changed_file(baseline, path, committed, new)
             else:
-                old, new = _recall_unchanged_file(snapshot, baseline, path)
+                old, new = _reconstruct_unchanged_file(snapshot, baseline, path)
             before += old
             now += new
     return before, now
@@ -155,7 +155,7 @@ def _find_uncommitted_lookalikes(
     return [other for other in baseline.lookalikes if (other.path, other.symbol) in places]
 
 
-def _recall_original_file(
+def _reconstruct_original_file(
     baseline: Baseline, original: Fingerprint, committed: list[ParsedSymbol], new: list[Fingerprint], *, is_exact: bool
 ) -> list[Fingerprint]:
     """Return the other symbols that the original file had at the baseline."""
@@ -178,7 +178,7 @@ def _recall_original_file(
     return lookalikes + neighbours + _stand_ins(new, old_name_hashes, listed)
 
 
-def _recall_changed_file(
+def _reconstruct_changed_file(
     baseline: Baseline, path: str, committed: list[ParsedSymbol], new: list[Fingerprint]
 ) -> list[Fingerprint]:
     """Return the symbols that another file had at the baseline."""
@@ -190,7 +190,7 @@ def _recall_changed_file(
     return lookalikes + _stand_ins(new, {text_hash(other.symbol) for _, other in committed}, listed)
 
 
-def _recall_unchanged_file(snapshot: Snapshot, baseline: Baseline, path: str) -> _Sides:
+def _reconstruct_unchanged_file(snapshot: Snapshot, baseline: Baseline, path: str) -> _Sides:
     """Return a file's look-alikes, and those that are still there. One that has gone is a rival."""
     lookalikes = [other for other in baseline.lookalikes if other.path == path]
     listed = {other.symbol for other in lookalikes}

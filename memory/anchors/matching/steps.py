@@ -7,7 +7,7 @@ from typing import NamedTuple
 from postil.extractors.file_types import may_have_symbols
 from postil.memory.workspace.file_filter import has_valid_name
 from postil.memory.workspace.git import BlobChange
-from postil.memory.workspace.history import Step
+from postil.memory.workspace.history import HistoryStep
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.protocol.stored.anchors import Baseline
@@ -24,12 +24,12 @@ class HistoryLacking(Exception):
 class Route(NamedTuple):
     """The steps along which an anchor is followed. The last leads to the work tree."""
 
-    steps: list[Step]
+    steps: list[HistoryStep]
     is_from_baseline: bool
     """False if git cannot connect the baseline's commit with `HEAD`. The steps are then just the latest ones."""
 
     @property
-    def first_step(self) -> Step | None:
+    def first_step(self) -> HistoryStep | None:
         """The step that committed whatever was uncommitted at the baseline, as far as can be told."""
         return self.steps[0] if self.is_from_baseline and not self.steps[0].is_backward else None
 
@@ -40,11 +40,11 @@ def plan_route(snapshot: Snapshot, baseline: Baseline) -> Route:
     if not (head := history.status and history.status.head):
         return Route([], is_from_baseline=False)
     if baseline.commit and (steps := history.route(baseline.commit, head)) is not None:
-        return Route([*steps, Step(head)], is_from_baseline=True)
-    return Route([*history.recent_route(head), Step(head)], is_from_baseline=False)
+        return Route([*steps, HistoryStep(head)], is_from_baseline=True)
+    return Route([*history.recent_route(head), HistoryStep(head)], is_from_baseline=False)
 
 
-def changes_along(snapshot: Snapshot, steps: list[Step], path: str) -> list[tuple[int, BlobChange]]:
+def changes_along(snapshot: Snapshot, steps: list[HistoryStep], path: str) -> list[tuple[int, BlobChange]]:
     """List the committed changes to a file, or to the files in a folder, each with the number of its step."""
     if (changes := snapshot.history.changes_in(steps, path)) is None:
         raise HistoryLacking(_LACKS_GIT)
@@ -52,16 +52,16 @@ def changes_along(snapshot: Snapshot, steps: list[Step], path: str) -> list[tupl
     return [(numbers[change.commit], change) for change in changes]
 
 
-def steps_through_merged_branch(snapshot: Snapshot, step: Step) -> list[Step]:
+def steps_through_merged_branch(snapshot: Snapshot, step: HistoryStep) -> list[HistoryStep]:
     """Spell a merge out as the commits of the branch that it brought in. Any other step gives none."""
     if not (step.old and step.merged and (steps := snapshot.history.route(step.old, step.merged))):
         return []
-    return [*(each for each in steps if not each.is_backward), Step(step.merged, step.new)]
+    return [*(each for each in steps if not each.is_backward), HistoryStep(step.merged, step.new)]
 
 
-def whole_span(snapshot: Snapshot, baseline: Baseline) -> Step:
+def whole_span(snapshot: Snapshot, baseline: Baseline) -> HistoryStep:
     """Return all that has happened since a baseline as one step, for code that no commit of the route holds."""
-    return Step(snapshot.history.nearest_commit(baseline.commit, baseline.committed_at))
+    return HistoryStep(snapshot.history.nearest_commit(baseline.commit, baseline.committed_at))
 
 
 def require_history(snapshot: Snapshot, baseline: Baseline, route: Route) -> None:
@@ -77,7 +77,7 @@ def require_history(snapshot: Snapshot, baseline: Baseline, route: Route) -> Non
 class Diff:
     """The files that one step changes, as they were before it and after it."""
 
-    def __init__(self, snapshot: Snapshot, step: Step, only: str | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, step: HistoryStep, only: str | None = None) -> None:
         """`only` limits a step to the work tree to one file."""
         self.snapshot = snapshot
         self.step = step

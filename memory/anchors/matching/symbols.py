@@ -19,7 +19,7 @@ from postil.memory.anchors.matching.steps import (
     whole_span,
 )
 from postil.memory.anchors.matching.successor import find_in_place
-from postil.memory.workspace.history import Step
+from postil.memory.workspace.history import HistoryStep
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import ParsedSymbol, is_same_code, name_of, similarity
 from postil.protocol.stored.anchors import Baseline, Fingerprint
@@ -64,7 +64,7 @@ def _search_history(snapshot: Snapshot, baseline: Baseline, start: SymbolVersion
             found = search_step(Diff(snapshot, whole_span(snapshot, baseline)), baseline, start)
             return found.fingerprint if found and _is_plain_change(start.fingerprint, found.fingerprint) else None
     except HistoryLacking:
-        found = search_step(Diff(snapshot, Step(None), only=start.fingerprint.path), baseline, start)
+        found = search_step(Diff(snapshot, HistoryStep(None), only=start.fingerprint.path), baseline, start)
         if found and _is_plain_change(start.fingerprint, found.fingerprint):
             return found.fingerprint
         raise
@@ -101,7 +101,9 @@ def _walk(snapshot: Snapshot, baseline: Baseline, last: SymbolVersion, route: Ro
         last = found
 
 
-def _skip_ahead(snapshot: Snapshot, last: SymbolVersion, steps: list[Step]) -> tuple[SymbolVersion, list[Step]]:
+def _skip_ahead(
+    snapshot: Snapshot, last: SymbolVersion, steps: list[HistoryStep]
+) -> tuple[SymbolVersion, list[HistoryStep]]:
     """Return the last version that plainly matches in its file, and the steps from the next change to that file."""
     path = last.fingerprint.path
     changes = [(number, change) for number, change in changes_along(snapshot, steps, path) if change.path == path]
@@ -131,7 +133,7 @@ def _find_in_blob(snapshot: Snapshot, last: SymbolVersion, blob: str) -> SymbolV
     return build_version(snapshot, source, match) if match else None
 
 
-def _is_committed_before(snapshot: Snapshot, original: Fingerprint, step: Step) -> bool:
+def _is_committed_before(snapshot: Snapshot, original: Fingerprint, step: HistoryStep) -> bool:
     """Whether the commit from which a step starts has a symbol of this name in this file, or may have."""
     diff = Diff(snapshot, step)
     source = diff.old_sources([original.path]).get(original.path)
@@ -139,7 +141,7 @@ def _is_committed_before(snapshot: Snapshot, original: Fingerprint, step: Step) 
     return diff.lacks_content or any(other.symbol == original.symbol for other in peers)
 
 
-def _start_from_uncommitted(snapshot: Snapshot, original: Fingerprint, route: Route) -> list[Step]:
+def _start_from_uncommitted(snapshot: Snapshot, original: Fingerprint, route: Route) -> list[HistoryStep]:
     """Return the steps for a symbol that was changed before it was ever committed. Only the first can show how."""
     if not (step := route.first_step):
         raise _NotOnRoute
@@ -150,7 +152,9 @@ def _start_from_uncommitted(snapshot: Snapshot, original: Fingerprint, route: Ro
     return route.steps
 
 
-def _find_detour(snapshot: Snapshot, last: SymbolVersion, step: Step) -> tuple[SymbolVersion, list[Step]] | None:
+def _find_detour(
+    snapshot: Snapshot, last: SymbolVersion, step: HistoryStep
+) -> tuple[SymbolVersion, list[HistoryStep]] | None:
     """If a merge brings in a branch on which the symbol left its place, return it as it was there, and those steps."""
     path, steps = last.fingerprint.path, steps_through_merged_branch(snapshot, step)
     changes = [change for _, change in changes_along(snapshot, steps[:-1], path) if change.path == path]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from postil.extractors.file_types import is_lock_file, reason_never_read
 from postil.memory.workspace.file_filter import has_valid_name, is_postils_own, is_secret
-from postil.memory.workspace.history import History, Step
+from postil.memory.workspace.history import History, HistoryStep
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.source import Source
 from postil.protocol.errors import Unreadable
@@ -44,7 +44,7 @@ class ProjectDiff:
     is_complete: bool = True
 
 
-def diff_project(snapshot: Snapshot, step: Step) -> ProjectDiff:
+def diff_project(snapshot: Snapshot, step: HistoryStep) -> ProjectDiff:
     """Read the files that differ. Raise `Unreadable` if git cannot list them."""
     diff = ProjectDiff()
     _add_repository(snapshot, snapshot.history, step, diff)
@@ -52,7 +52,7 @@ def diff_project(snapshot: Snapshot, step: Step) -> ProjectDiff:
     return diff
 
 
-def _add_repository(snapshot: Snapshot, history: History, step: Step, diff: ProjectDiff) -> None:
+def _add_repository(snapshot: Snapshot, history: History, step: HistoryStep, diff: ProjectDiff) -> None:
     git = history.git
     if step.new is None:
         paths = history.changed_since(step.old or "")
@@ -81,7 +81,7 @@ def _add_repository(snapshot: Snapshot, history: History, step: Step, diff: Proj
             _add_repository(snapshot, each, inner_step, diff)
 
 
-def _choose_inner_step(outer: History, inner: History, step: Step, diff: ProjectDiff) -> Step | None:
+def _choose_inner_step(outer: History, inner: History, step: HistoryStep, diff: ProjectDiff) -> HistoryStep | None:
     """Compare a submodule at the commits that the outer repository recorded, and any other with its own `HEAD`."""
     folder = inner.git.folder
     old, new = (outer.git.submodule_commit(commit, folder) if commit else None for commit in (step.old, step.new))
@@ -92,18 +92,18 @@ def _choose_inner_step(outer: History, inner: History, step: Step, diff: Project
         diff.is_complete = False
         diff.remarks.append(f"The submodule {folder} lacks a commit that is recorded for it. Fetch it there.")
     elif old and (new or not step.new):
-        return Step(old, new)
+        return HistoryStep(old, new)
     elif step.new or not inner.status.head:
         diff.remarks.append(f"{folder} is a repository of its own, and was not compared.")
     else:
         if outer.status and step.old != outer.status.head:
             diff.remarks.append(f"{folder} is a repository of its own: only its uncommitted changes count.")
-        return Step(inner.status.head)
+        return HistoryStep(inner.status.head)
     return None
 
 
 def _read_versions(
-    snapshot: Snapshot, history: History, step: Step, files: list[FileDiff], room: int, diff: ProjectDiff
+    snapshot: Snapshot, history: History, step: HistoryStep, files: list[FileDiff], room: int, diff: ProjectDiff
 ) -> Iterator[FileDiff]:
     """Read both versions of as many files as there is room for, source first, and leave out those that are equal."""
     for file in files:

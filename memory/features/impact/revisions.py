@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from postil.memory.features.drift.revisions import resolve_revision
 from postil.memory.workspace.git import Git
-from postil.memory.workspace.history import Step
+from postil.memory.workspace.history import HistoryStep
 from postil.memory.workspace.roots import is_git_root
 from postil.memory.workspace.snapshot import Snapshot
 from postil.protocol.errors import BadParams, NotFound, Unreadable
@@ -16,7 +16,7 @@ _ID_CHARS = 10
 class RevisionPair(NamedTuple):
     """Two versions of the project, and how to name them to the user."""
 
-    step: Step
+    step: HistoryStep
     label: str
 
 
@@ -30,18 +30,18 @@ def choose_comparison(snapshot: Snapshot, revision: str | None) -> RevisionPair:
             raise NotFound("This project has no commits yet, so it has no earlier version to compare with.")
         raise Unreadable(f"The project's history could not be read; {git.failure}")
     if revision is None:
-        return RevisionPair(Step(history.status.head), "in the uncommitted changes")
+        return RevisionPair(HistoryStep(history.status.head), "in the uncommitted changes")
     if revision.endswith("^!"):
         commit = resolve_revision(git, revision.removesuffix("^!"))
-        return RevisionPair(Step(_find_parent(git, commit), commit), f"in commit {commit[:_ID_CHARS]}")
+        return RevisionPair(HistoryStep(_find_parent(git, commit), commit), f"in commit {commit[:_ID_CHARS]}")
     dots = "..." if "..." in revision else ".."
     if dots not in revision:
         commit = resolve_revision(git, revision)
-        return RevisionPair(Step(commit), f"between {commit[:_ID_CHARS]} and the work tree")
+        return RevisionPair(HistoryStep(commit), f"between {commit[:_ID_CHARS]} and the work tree")
     old, new = (resolve_revision(git, side or "HEAD") for side in revision.split(dots, 1))
     if dots == "...":
         old = _find_merge_base(git, old, new, revision)
-    return RevisionPair(Step(old, new), f"between {old[:_ID_CHARS]} and {new[:_ID_CHARS]}")
+    return RevisionPair(HistoryStep(old, new), f"between {old[:_ID_CHARS]} and {new[:_ID_CHARS]}")
 
 
 def _find_parent(git: Git, commit: str) -> str | None:

@@ -25,7 +25,7 @@ from postil.memory.features.drift.renames import (
     read_sources_after,
 )
 from postil.memory.features.drift.repo_facts import Removals, RepoFacts
-from postil.memory.workspace.history import Step
+from postil.memory.workspace.history import HistoryStep
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import ParsedSymbol, similarity
 from postil.protocol.drift import Drift
@@ -61,7 +61,9 @@ def _find_meant_removal(facts: RepoFacts, document: Document, invocation: Target
     """Find the removal of the target that a command meant, unless a manifest that it could mean still has it."""
     runner, name = invocation.runner, invocation.name
     manifests = facts.cached(("manifests", runner), lambda: list(filter(runner.manifest.search, facts.files)))
-    having = facts.cached(("having target", runner, name), partial(_find_having, facts, runner, name, manifests))
+    with_target = facts.cached(
+        ("manifests with target", runner, name), partial(_find_manifests_with, facts, runner, name, manifests)
+    )
     named = _find_named_folder(facts, document, invocation.place, manifests)
     if invocation.place and named is None:
         return None  # It is a folder of the reader's.
@@ -70,16 +72,16 @@ def _find_meant_removal(facts: RepoFacts, document: Document, invocation: Target
     nearest = max(folders, key=len, default=None)
     # A document in a package's folder may give commands that are run from the root.
     meant = folders if named is None else [nearest]
-    if any(posixpath.dirname(path) in meant or _may_be_included(facts, path, manifests) for path in having):
+    if any(posixpath.dirname(path) in meant or _may_be_included(facts, path, manifests) for path in with_target):
         return None
-    if named is None and any(_is_folder_named(document, invocation.line, path) for path in having):
+    if named is None and any(_is_folder_named(document, invocation.line, path) for path in with_target):
         return None
     removals = facts.cached(
         ("removed target", runner, name), partial(_find_removals, facts, runner, name, facts.removals)
     )
     for removed in removals:
         folder = posixpath.dirname(removed.source.path)
-        if folder == nearest or (named is None and not having and _is_production(removed.source.path)):
+        if folder == nearest or (named is None and not with_target and _is_production(removed.source.path)):
             is_beside = named is not None or folder == start
             return None if _is_readers_target(document, invocation, is_beside=is_beside) else removed
     return None
@@ -147,7 +149,7 @@ def _is_program_too(facts: RepoFacts, runner: Runner, removed: RemovedDefinition
     return bool(is_dependency or re.search(rf'"{name}"\s*+:\s*+"{name}[ "]', removed.source.text))
 
 
-def _find_having(facts: RepoFacts, runner: Runner, name: str, manifests: list[str]) -> list[str]:
+def _find_manifests_with(facts: RepoFacts, runner: Runner, name: str, manifests: list[str]) -> list[str]:
     """List the manifests that have a target now. When in doubt, one has it."""
     return [
         source.path
@@ -217,7 +219,7 @@ def _read_versions(facts: RepoFacts, runner: Runner, removals: Removals) -> list
         for source in history.sources_at(diff.before, paths).values()
     ]
     commits = {diff.after: diff for diff, paths in changed.items() if paths and diff.after and not diff.lacks_patch}
-    steps = [Step(diff.before, diff.after) for diff in commits.values()]
+    steps = [HistoryStep(diff.before, diff.after) for diff in commits.values()]
     changes = [each for each in history.changes_in(steps) or () if each.old_blob and runner.manifest.search(each.path)]
     contents = history.git.read_blobs([change.old_blob for change in changes])
     encodings = facts.snapshot.work_tree.settings.encodings

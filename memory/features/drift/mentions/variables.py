@@ -178,11 +178,13 @@ def _find_renames(name: str, old: Source, new: Source) -> Iterator[Successor]:
         for shape in _find_shapes(name, replaced):
             candidates = [other for other in appeared if shape in _find_shapes(other, replacing)]
             rivals = [other for other in vanished if shape in _find_shapes(other, replaced)]
-            closest = max(candidates, key=lambda other: (_likeness(name, other), other), default=None)
-            if not closest or any(_likeness(rival, closest) > _likeness(name, closest) for rival in rivals):
+            closest = max(candidates, key=lambda other: (_name_similarity(name, other), other), default=None)
+            if not closest or any(
+                _name_similarity(rival, closest) > _name_similarity(name, closest) for rival in rivals
+            ):
                 continue
             has_context = not all(map(_READING_WORD.fullmatch, split_words(shape.encode(errors="replace"))))
-            is_alike = _likeness(name, closest) >= 1 / 2
+            is_alike = _name_similarity(name, closest) >= 1 / 2
             is_only_pair = len(candidates) == len(rivals) == 1
             is_clear = name in closest or closest in name
             if has_context or is_alike or is_only_pair:
@@ -195,7 +197,7 @@ def _find_shapes(name: str, lines: list[str]) -> set[str]:
     return {"".join(pattern.sub("\0", line).split()) for line in lines if name in line and pattern.search(line)}
 
 
-def _likeness(name: str, other: str) -> float:
+def _name_similarity(name: str, other: str) -> float:
     """Return the share of two names' words that they have in common, from 0 to 1."""
     words, other_words = set(name.split("_")), set(other.split("_"))
     return 2 * len(words & other_words) / (len(words) + len(other_words))

@@ -7,7 +7,7 @@ from postil.extractors.decoding import decode
 from postil.memory.features.notes.remember import rule_title
 from postil.memory.features.transfer.batch import ImportBatch, ImportedNote
 from postil.memory.features.transfer.instructions.headings import Stance
-from postil.memory.features.transfer.instructions.scopes import Scope, read_scope, scope_of_place
+from postil.memory.features.transfer.instructions.scopes import RuleScope, read_scope, scope_of_place
 from postil.memory.features.transfer.instructions.sections import (
     Entry,
     Include,
@@ -57,7 +57,7 @@ def read_file(batch: ImportBatch, path: Path) -> None:
 
 def read_content(batch: ImportBatch, name: PurePath, content: bytes) -> None:
     """Add the rules and notes of an uploaded file. Its name is only a label, so its includes cannot be followed."""
-    for include, _ in _add_content(batch, name, content, Scope(), Stance.NEUTRAL):
+    for include, _ in _add_content(batch, name, content, RuleScope(), Stance.NEUTRAL):
         reason = "an upload's includes are not followed. Upload that file too, or use `postil import`"
         batch.skip(f"{name}:{include.line}: @{include.path}", "damaged", reason)
 
@@ -73,13 +73,13 @@ def _find_included(batch: ImportBatch, includer: Path, written: str) -> Path | N
     raise Unreadable("there is no such file")
 
 
-def _add_file(batch: ImportBatch, path: Path, outer: Scope, stance: Stance) -> list[tuple[Include, Scope]]:
+def _add_file(batch: ImportBatch, path: Path, outer: RuleScope, stance: Stance) -> list[tuple[Include, RuleScope]]:
     return _add_content(batch, path, external.read_file(path, _MAX_BYTES + 1), outer, stance)
 
 
 def _add_content(
-    batch: ImportBatch, path: PurePath, content: bytes, outer: Scope, stance: Stance
-) -> list[tuple[Include, Scope]]:
+    batch: ImportBatch, path: PurePath, content: bytes, outer: RuleScope, stance: Stance
+) -> list[tuple[Include, RuleScope]]:
     """Add the entries of one file, all as the user's. Return its includes, each with the scope that it hands down."""
     if len(content) > _MAX_BYTES or (text := decode(content, batch.encodings)).count("\n") > _MAX_LINES:
         raise OverLimit(f"{path} is over {_MAX_BYTES:,} bytes or {_MAX_LINES:,} lines. Split the file.")
@@ -99,7 +99,7 @@ def _add_content(
     return [(include, scope) for include in includes if include.path.lower().endswith(_SUFFIXES)]
 
 
-def _add_entry(batch: ImportBatch, path: PurePath, entry: Entry, scope: Scope) -> None:
+def _add_entry(batch: ImportBatch, path: PurePath, entry: Entry, scope: RuleScope) -> None:
     name = one_line(path.name)
     body = f"{scope.label}{' ' if entry.rule else _BLANK_LINE}{entry.body}" if scope.globs else entry.body
     wording = one_line(f"{entry.title} {body}").casefold()

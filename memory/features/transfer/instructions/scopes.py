@@ -12,7 +12,7 @@ _NESTED_NAMES = ("agents.md", "claude.md", "claude.local.md", "gemini.md", ".cur
 _GLOB = re.compile(r"(?:\{[^{}\n]*\}|[^,\n])+")
 
 
-class Scope(NamedTuple):
+class RuleScope(NamedTuple):
     """The files that some rules are for, and whether they bind at all."""
 
     globs: tuple[str, ...] = ()
@@ -26,17 +26,17 @@ class Scope(NamedTuple):
         return f"In {', '.join(f'`{glob}`' for glob in self.globs)}:"
 
 
-def scope_of_place(project_path: str | None) -> Scope:
+def scope_of_place(project_path: str | None) -> RuleScope:
     """Return the scope that agents give a file for its folder, as they keep `web/AGENTS.md` to `web/`."""
     path = PurePosixPath(project_path or "")
     folders = path.parent.parts
     hidden = next((number for number, name in enumerate(folders) if name.startswith(".")), None)
     if hidden is None and path.name.lower() not in _NESTED_NAMES:
-        return Scope()
-    return Scope((f"{'/'.join(folders[:hidden])}/",)) if folders[:hidden] else Scope()
+        return RuleScope()
+    return RuleScope((f"{'/'.join(folders[:hidden])}/",)) if folders[:hidden] else RuleScope()
 
 
-def read_scope(text: str, outer: Scope) -> Scope:
+def read_scope(text: str, outer: RuleScope) -> RuleScope:
     """Return the scope that a file's front matter gives it, or else `outer`."""
     keys = _read_front_matter(text)
     mode = keys.get("trigger") or keys.get("inclusion")
@@ -49,7 +49,7 @@ def read_scope(text: str, outer: Scope) -> Scope:
     if _EVERYWHERE.intersection(globs):
         return outer
     folder = outer.globs[0] if outer.globs and outer.globs[0].endswith("/") else ""
-    return Scope(tuple(glob if glob.startswith(folder) else folder + glob for glob in globs), outer.binds)
+    return RuleScope(tuple(glob if glob.startswith(folder) else folder + glob for glob in globs), outer.binds)
 
 
 def _read_front_matter(text: str) -> dict[str, str]:
