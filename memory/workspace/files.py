@@ -62,7 +62,9 @@ class WorkTree:
         """
         if not (status := self._stat_plain_file(path)) or self.speller.spell(path) != path:
             return None
-        if reason := unread.EXCLUDED if self.is_excluded(path) else reason_never_read(path):
+        if self.is_excluded(path):
+            raise Unreadable(unread.EXCLUDED)
+        if reason := reason_never_read(path):
             raise Unreadable(reason)
         self._refuse_secret_or_large(path, status)
         return status

@@ -17,7 +17,7 @@ _DROPPED_VARIABLES = {
     # This can hold back output, which a command that runs out of time then loses.
     "GIT_FLUSH",
 }  # fmt: skip
-# A partial clone fetches what it lacks, unasked. The empty list of protocols stops a git that predates the first.
+# A partial clone fetches what it lacks, unasked. An older git ignores `GIT_NO_LAZY_FETCH`, so no protocol is allowed.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _SETTINGS = (
     "core.fsmonitor=false",  # A repository's own settings can name a program here.

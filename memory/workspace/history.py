@@ -56,8 +56,8 @@ class History:
     def head(self) -> tuple[str | None, int]:
         """The id of `HEAD` and when it was committed, or None and 0.
 
-        A nested repository's time is no earlier than the project's. Should it be deleted, the project's
-        `nearest_commit` then holds all the look-alikes that there were.
+        A nested repository's time is raised to that of the project's `HEAD`. If the repository is later deleted,
+        `nearest_commit` then finds a commit of the project that holds every look-alike of that moment.
         """
         commit, committed_at = self.git.head() or (None, 0)
         return commit, max(committed_at, self._top.head[1]) if commit and self._top else committed_at
@@ -150,7 +150,8 @@ class History:
             start = self.git.submodule_commit(commit, history.git.folder) if commit else None
             if not (start and history.git.has_commit(start)):
                 start = history.status.head if history.status else None
-            changed += history.changed_since(start) if start else []
+            if start:
+                changed += history.changed_since(start)
             changed += history.changed_inside_since(start)
         return changed
 

@@ -111,7 +111,7 @@ def _translate_name(glob: bytes) -> bytes:
 
 def _translate_set(body: bytes) -> bytes:
     is_negated, items = body.startswith((b"!", b"^")), b""
-    for name, first, last in _SET_ITEM.findall(body[is_negated:]):
+    for name, first, last in _SET_ITEM.findall(body[1:] if is_negated else body):
         if name and name not in _CLASSES:
             return _NEVER
         items += _CLASSES[name] if name else b"\\x%02x-\\x%02x" % (first[0], max(first, last)[0])

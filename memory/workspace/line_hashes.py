@@ -57,7 +57,8 @@ def _has_grown(lines: list[bytes], start: int, end: int) -> bool:
 
 
 def _mark(lines: list[bytes]) -> str:
-    return f"{crc32(lines[0])}:{len(lines)}:{content_hash(bytes(1).join(lines)):x}"
+    digest = content_hash(b"\0".join(lines))
+    return f"{crc32(lines[0])}:{len(lines)}:{digest:x}"
 
 
 def _split(source: Source) -> list[bytes]:

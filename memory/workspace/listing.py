@@ -105,7 +105,8 @@ def find_by_ending(paths: Collection[str], ending: str) -> list[str]:
 def ancestors(path: str) -> Iterator[str]:
     """Yield the folders above a path, nearest first, ending with the root as the empty string."""
     while path:
-        yield (path := path.rpartition("/")[0])
+        path = path.rpartition("/")[0]
+        yield path
 
 
 class PathSet:

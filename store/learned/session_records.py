@@ -112,16 +112,6 @@ class SessionRecordStore:
 
         self._database.write(write)
 
-    def delete(self, id: str, *, dismiss: bool = False) -> None:
-        """Delete a record. With `dismiss` its id is kept, so that its session is never recorded again."""
-
-        def write(connection: Connection) -> None:
-            connection.execute("DELETE FROM session_records WHERE id = ?", (id,))
-            if dismiss:
-                connection.execute("INSERT OR IGNORE INTO dismissed VALUES (?)", (id,))
-
-        self._database.write(write)
-
     def _select(self, since: datetime, clauses: str, *values: object) -> list[SessionRecord]:
         if not self._database.path.exists():
             return []

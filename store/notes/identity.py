@@ -81,7 +81,7 @@ def relink(home: Home, root: str, git_folder: str | None, id: str | None) -> str
 
 
 def place_of(root: str, git_folder: str | None) -> str:
-    """Return what a project's work trees have in common: git's common folder, be it out of reach, or else the root."""
+    """Return what a project's work trees have in common: git's common folder, even if unreadable, or else the root."""
     if git_folder:
         return os.path.realpath(git_folder)
     pointer = _read_text(Path(root, ".git"))

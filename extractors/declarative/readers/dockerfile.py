@@ -63,7 +63,8 @@ def _read_variables(source: bytes, instruction: re.Match[bytes]) -> Iterator[Dec
         found = DeclaredSymbol("key", name, start, start, end, signature, depth=1)
         if word is words[0]:
             found.doc, found.doc_lines = read_comment_above(_SYNTAX, source, instruction.start("keyword"))
-            found.doc_lines += source.count(b"\n", instruction.start(), start) if found.doc else 0
+            if found.doc:
+                found.doc_lines += source.count(b"\n", instruction.start(), start)
         yield found
         if takes_the_rest:
             return

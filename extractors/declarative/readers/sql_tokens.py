@@ -54,8 +54,10 @@ def normalize_sql(text: str) -> str:
     """Reduce a token to what a formatter leaves alone: no letter case outside strings, and no quotes round a name."""
     if text[0] == "'":
         return text
-    if len(text) > 1 and text[0] in '"`[$':
-        return "$$" if text[0] == "$" else text[1:-1] if text[0] == '"' else text[1:-1].lower()
+    if len(text) > 1 and text[0] == "$":
+        return "$$"
+    if len(text) > 1 and text[0] in '"`[':
+        return text[1:-1] if text[0] == '"' else text[1:-1].lower()
     return text if text.endswith("'") else text.lower()
 
 

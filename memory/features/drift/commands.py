@@ -135,7 +135,10 @@ def find_invocations(document: Document) -> Iterator[TargetMention]:
 
 def _split_command(command: str, column: int) -> list[tuple[str, int]]:
     """Return a command's words without their quotes, each with its column, from the program's name on."""
-    words = [(word[0].strip("\"'"), column + word.start() + (word[0][0] in "\"'")) for word in _WORD.finditer(command)]
+    words = []
+    for word in _WORD.finditer(command):
+        start = word.start() + 1 if word[0].startswith(('"', "'")) else word.start()
+        words.append((word[0].strip("\"'"), column + start))
     while words and (words[0][0] == "$" or _PREFIX.fullmatch(words[0][0])):
         del words[0]
     return words

@@ -113,10 +113,12 @@ def _apply_and_report(
 def _list_reversed_rules(request: Request, new_notes: list[Note]) -> list[str]:
     """Warn of each `never` that was imported from the words of a new `must`. The first release misread some so."""
     musts = [note for note in new_notes if note.rule == "must" and "imported_from" in note.metadata]
+    if not musts:
+        return []
     return [
         f"An earlier import may have reversed the meaning of this rule: NEVER: {one_line(old.body)}. "
         f"If so, run `postil note archive {old.id}`."
-        for old in (request.notebook.notes().values() if musts else ())
+        for old in request.notebook.notes().values()
         if old.rule == "never" and old.is_live(request.now) and old not in new_notes
         if any(old.metadata == new.metadata and new.body.endswith(old.body) for new in musts)
     ]

@@ -1,1 +1,1 @@
-"""Judging the symbols, paths and modules that a document mentions. Lines count from 0, except in findings."""
+"""Judging the symbols, paths, targets and settings that a document mentions. Lines count from 0, except in findings."""

@@ -26,6 +26,7 @@ from postil.memory.features.drift.renames import (
 )
 from postil.memory.features.drift.repo_facts import Removals, RepoFacts
 from postil.memory.workspace.history import HistoryStep
+from postil.memory.workspace.roots import is_under
 from postil.memory.workspace.source import Source
 from postil.memory.workspace.symbols import ParsedSymbol, similarity
 from postil.protocol.drift import Drift
@@ -68,7 +69,7 @@ def _find_meant_removal(facts: RepoFacts, document: Document, invocation: Target
     if invocation.place and named is None:
         return None  # It is a folder of the reader's.
     start = posixpath.dirname(document.path) if named is None else named
-    folders = [folder for folder in map(posixpath.dirname, manifests) if _is_within(start, folder)]
+    folders = [folder for folder in map(posixpath.dirname, manifests) if is_under(start, folder)]
     nearest = max(folders, key=len, default=None)
     # A document in a package's folder may give commands that are run from the root.
     meant = folders if named is None else [nearest]
@@ -104,10 +105,6 @@ def _find_named_folder(facts: RepoFacts, document: Document, place: str | None, 
     clone, _, inside = place.partition("/")
     is_clone = re.search(rf"\bclone\b.*[/ ]{re.escape(clone)}\b", document.text)
     return inside if is_clone and (not inside or facts.has_path(inside)) else None
-
-
-def _is_within(path: str, folder: str) -> bool:
-    return not folder or f"{path}/".startswith(f"{folder}/")
 
 
 def _is_production(path: str) -> bool:

@@ -131,7 +131,11 @@ def classify_heading(heading: str, parent: Stance) -> Stance:
         return Stance.RULES
     if re.search(_REMEDY, words):
         return Stance.GUIDANCE
-    own = Stance.RULES if re.search(_RULE_LIKE, words) else Stance.NOTES if find_note_kind(heading) else None
+    own = None
+    if re.search(_RULE_LIKE, words):
+        own = Stance.RULES
+    elif find_note_kind(heading):
+        own = Stance.NOTES
     if parent in NEGATIVE_STANCES:
         # "Git" below "Never" narrows the subject. "Commands" there may only have been given the wrong level.
         return Stance.UNCLEAR if parent is Stance.FORBIDDEN and (own or words.startswith("why")) else parent

@@ -140,7 +140,9 @@ def _read_blocks(blocks: list[SyntaxTreeNode], section: _Context, found: RulesAn
             continue
         if is_list(block):
             left = _read_list(block, context, found)
-            found.prose += [label, *left] if label and left else left
+            if label and left:
+                found.prose.append(label)
+            found.prose += left
             label = None
             continue
         if label:
@@ -168,11 +170,13 @@ def _read_blocks(blocks: list[SyntaxTreeNode], section: _Context, found: RulesAn
             sentences.append(last)
         is_whole = _read_prose(line, sentences, context, found)
         if not (introduces and following):
-            found.prose += [] if is_whole else [block]
+            if not is_whole:
+                found.prose.append(block)
             context = _after_prose(text, context, section)
         elif has_list and _is_unfinished_order(last, section):
             found.rules += _complete_order(line, last, following, section)
-            found.prose += [] if is_whole else [block]
+            if not is_whole:
+                found.prose.append(block)
             context, taken = _without_presumption(section), following
         else:
             if not has_list:
