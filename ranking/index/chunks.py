@@ -10,7 +10,6 @@ from postil.ranking.index import packing
 from postil.ranking.index.files import Shortlist
 from postil.ranking.index.packing import Floats, Integers, run_starts
 from postil.ranking.query import Query
-from postil.ranking.words import stem, words_of
 
 FEATURE_NAMES = ("entry words", "best line", "best passage", "entry name")
 _WORDS, _LINE, _PASSAGE, _NAME = range(len(FEATURE_NAMES))
@@ -72,20 +71,13 @@ class Chunks(NamedTuple):
         return best
 
 
-def score_chunks(query: Query, files: Shortlist, positions: Sequence[memoryview], *, fast: bool) -> Chunks | None:
-    """Score the chunks of the shortlisted files, or return None if none holds a term.
-
-    A `fast` pass weighs only each chunk's best line and its name, by the rarest terms. The others fill a large file.
-    """
+def score_chunks(query: Query, files: Shortlist, positions: Sequence[memoryview]) -> Chunks | None:
+    """Score the chunks of the shortlisted files, or return None if none holds a term."""
     term_ids = [(number, id) for number, id in enumerate(query.ids) if files.found_in[number]]
-    if fast:
-        term_ids = _keep_rarest(query, term_ids, files.found_in)
-    return score_terms(term_ids, files.term_weights / files.query_weight, positions, fast=fast)
+    return score_terms(term_ids, files.term_weights / files.query_weight, positions)
 
 
-def score_terms(
-    term_ids: list[tuple[int, int]], shares: Floats, positions: Sequence[memoryview], *, fast: bool = False
-) -> Chunks | None:
+def score_terms(term_ids: list[tuple[int, int]], shares: Floats, positions: Sequence[memoryview]) -> Chunks | None:
     """Score the chunks for some terms, each given as its index in `shares` of the query, and its id."""
     keys = _gather_keys(term_ids, positions)
     if not len(keys):
@@ -101,27 +93,17 @@ def score_terms(
     parts = np.zeros((len(FEATURE_NAMES), len(heads)))
     parts[_LINE] = np.maximum.reduceat(line_weights, first_lines)
     parts[_NAME] = np.minimum(np.add.reduceat(line_weights * (lines == packing.NAME_LINE), first_lines), 1)
-    counts = np.empty((0, 0), np.int64)
-    if not fast:
-        chunk_starts = line_starts[first_lines]
-        rows = np.zeros(len(keys), np.int64)
-        rows[chunk_starts[1:]] = len(shares)
-        counts = np.bincount(rows.cumsum() + terms, minlength=len(heads) * len(shares)).reshape(len(heads), -1)
-        parts[_WORDS] = _weigh_words(counts, heads, shares)
-        parts[_PASSAGE] = _best_passages(keys, chunk_starts, shares)
+    chunk_starts = line_starts[first_lines]
+    rows = np.zeros(len(keys), np.int64)
+    rows[chunk_starts[1:]] = len(shares)
+    counts = np.bincount(rows.cumsum() + terms, minlength=len(heads) * len(shares)).reshape(len(heads), -1)
+    parts[_WORDS] = _weigh_words(counts, heads, shares)
+    parts[_PASSAGE] = _best_passages(keys, chunk_starts, shares)
     held = np.minimum(parts[_PASSAGE], 1)
     scales = [*np.maximum.reduce(parts[:_NAME], axis=1).tolist(), 1]
     parts *= [[weights.FEATURES[name] / (scale or 1)] for name, scale in zip(FEATURE_NAMES, scales, strict=True)]
     numbers = heads >> packing.CHUNK_SHIFT & packing.MAX_CHUNKS - 1
     return Chunks(heads >> _POSITION_BITS, numbers, parts, held, counts, first_lines, lines, line_weights, heads)
-
-
-def _keep_rarest(query: Query, term_ids: list[tuple[int, int]], found_in: list[int]) -> list[tuple[int, int]]:
-    """Keep the rarest word of the query's name, which all of its namesakes hold, and the rarest other term."""
-    by_rarity = sorted(term_ids, key=lambda term: found_in[term[0]])
-    stems = set(map(stem, words_of(query.name)))
-    own = next((term for term in by_rarity if query.terms[term[0]].text in stems), None)
-    return [own, *[term for term in by_rarity if term != own][:1]] if own else term_ids
 
 
 def _log_lengths(heads: Integers) -> Integers:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from postil.protocol.extracted.records import Role
@@ -48,6 +49,15 @@ class Matches(NamedTuple):
         return self._replace(terms=self.terms[kept], slots=self.slots[kept], postings=self.postings[kept])
 
 
+class Holder(Struct, gc=False):
+    """A file that holds a term."""
+
+    file: int
+    role: int
+    impact: int
+    path_hash: int
+
+
 class Shortlist(NamedTuple):
     """The files that go on to the second pass, with their scores and the query's term weights."""
 
@@ -89,32 +99,13 @@ def shortlist(query: Query, matches: Matches, roles: frozenset[Role], named: Int
         return None
 
     parts[:_ROLE] *= _FEATURE_WEIGHTS
-    parts[_ROLE] = _role_weights(query.asks_for).take(traits["role"])
+    parts[_ROLE] = role_weights(query.asks_for).take(traits["role"])
     scores = np.add.reduce(parts) + traits["path_hash"] * _TIE_BREAK
     kept = _choose(files, scores, named, count) | {*_top_indexes(scores - parts[_ROLE], _DEMOTED_FILES)}
     chosen = np.array(sorted(kept))
     ids, coverage = traits["id"][chosen].tolist(), min(most_held / query_weight, 1.0)
     parts = parts.take(chosen, axis=1)
     return Shortlist(ids, parts, scores[chosen], matches.found_in, term_weights, query_weight, coverage)
-
-
-def shortlist_briefly(
-    query: Query, matches: Matches, roles: frozenset[Role], named: Integers, count: int
-) -> Shortlist | None:
-    """Choose files as `shortlist` does, but only by their words and roles. That is enough around a known answer."""
-    term_weights, query_weight, words = _weigh_words(query, matches, roles)
-    files = (words > 0).nonzero()[0]
-    if not len(files):
-        return None
-    words = words[files]
-    words *= weights.FEATURES["file words"] / np.maximum.reduce(words)
-    role_weights = _role_weights(query.asks_for).take(matches.traits["role"][files])
-    scores = words + role_weights + matches.traits["path_hash"][files] * _TIE_BREAK
-    chosen = np.array(sorted(_choose(files, scores, named, count)))
-    parts = np.zeros((len(FEATURE_NAMES), len(chosen)))
-    parts[_WORDS], parts[_ROLE] = words[chosen], role_weights[chosen]
-    ids = matches.traits["id"][files[chosen]].tolist()
-    return Shortlist(ids, parts, scores[chosen], matches.found_in, term_weights, query_weight, 1.0)
 
 
 def find_by_subject(name: str, matches: Matches, limit: int) -> list[int]:
@@ -211,7 +202,8 @@ def _role_mask(roles: frozenset[Role]) -> NDArray[np.bool_]:
 
 
 @cache
-def _role_weights(asked_for: frozenset[Role]) -> Floats:
+def role_weights(asked_for: frozenset[Role]) -> Floats:
+    """Return what each role adds to a file's score, in a query that asks for these roles."""
     return np.array([weights.ASKED_ROLE if role in asked_for else weights.ROLES[role] for role in _ROLES])
 
 

@@ -6,7 +6,7 @@ files put end to end.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from postil.protocol.extracted.records import Role
 from postil.ranking.index import packing
-from postil.ranking.index.files import Matches
+from postil.ranking.index.files import Holder, Matches
 from postil.ranking.index.packing import Integers
 from postil.store.database import Connection
 from postil.store.index.schema import BLOCK_BITS
@@ -59,6 +59,7 @@ class Postings:
         if len(self._traits) and self._traits["role"].max() >= len(Role):
             raise InconsistentIndex("a file has no known role")
         self._ids = np.ascontiguousarray(self._traits["id"])
+        self._roles, self._hashes = self._traits["role"].copy(), self._traits["path_hash"].copy()
         dead = np.frombuffer(b"".join(segment.dead for segment in self._segments), np.int64)
         self._dead = np.zeros(len(self._traits), np.bool_)
         self._dead[self._ids.searchsorted(dead)] = True
@@ -72,16 +73,12 @@ class Postings:
         pieces, sizes, terms, bases = [], [], [], []
         found_in = [0] * len(term_ids)
         for number, term in enumerate(term_ids):
-            start, end = term << packing.TERM_SHIFT, term + 1 << packing.TERM_SHIFT
-            runs = [self._blocks.get(connection, s.id << BLOCK_BITS | term >> 32 - s.bits) for s in self._segments]
-            for base, run in zip(self._bases, runs + self._tails, strict=True):
-                first = bisect_left(run, start)
-                if first < len(run) and run[first] < end:
-                    pieces.append(piece := run[first : bisect_left(run, end, first)])
-                    sizes.append(len(piece))
-                    found_in[number] += len(piece)
-                    terms.append(number)
-                    bases.append(base)
+            for base, piece in self._find_pieces(connection, term):
+                pieces.append(piece)
+                sizes.append(len(piece))
+                found_in[number] += len(piece)
+                terms.append(number)
+                bases.append(base)
         postings = np.frombuffer(bytearray().join(pieces), np.int64)
         term_numbers, slots = np.array([terms, bases], np.int64).repeat(sizes or 0, axis=1)
         slots += postings >> packing.FILE_SHIFT & packing.FILE_MASK
@@ -93,6 +90,24 @@ class Postings:
             found_in = (found_in - np.bincount(term_numbers[dead], minlength=len(term_ids))).tolist()
         return Matches(term_numbers, slots, postings, found_in, self._traits, self._live_count)
 
+    def holders_of(self, connection: Connection, term: int) -> list[Holder]:
+        """List the current files that hold a term."""
+        # A view is much quicker than an array to take single numbers from.
+        ids, roles, hashes, dead = self._ids.data, self._roles.data, self._hashes.data, self._dead.data
+        try:
+            return [
+                Holder(ids[slot], roles[slot], posting & packing.IMPACT_MASK, hashes[slot])
+                for base, piece in self._find_pieces(connection, term)
+                for posting in piece
+                if not dead[slot := base + (posting >> packing.FILE_SHIFT & packing.FILE_MASK)]
+            ]
+        except IndexError:
+            raise InconsistentIndex("a posting names no file") from None
+
+    def count_holders(self, connection: Connection, term: int) -> int:
+        """Count the files that hold a term, with those that have been replaced or removed since the last merge."""
+        return sum(len(piece) for _, piece in self._find_pieces(connection, term))
+
     def slots_of(self, files: list[int]) -> Integers:
         """Return the slot of each of these files."""
         return self._ids.searchsorted(np.array(files, np.int64))
@@ -100,6 +115,15 @@ class Postings:
     def positions(self, connection: Connection, files: list[int]) -> list[memoryview]:
         """Fetch each file's packed term positions."""
         return [self._positions.get(connection, file) for file in files]
+
+    def _find_pieces(self, connection: Connection, term: int) -> Iterator[tuple[int, memoryview]]:
+        """Yield a term's postings in each run that has any, with the slot of that run's first file."""
+        start, end = term << packing.TERM_SHIFT, term + 1 << packing.TERM_SHIFT
+        runs = [self._blocks.get(connection, s.id << BLOCK_BITS | term >> 32 - s.bits) for s in self._segments]
+        for base, run in zip(self._bases, runs + self._tails, strict=True):
+            first = bisect_left(run, start)
+            if first < len(run) and run[first] < end:
+                yield base, run[first : bisect_left(run, end, first)]
 
     def _load_traits(self, connection: Connection, segment: Segment) -> NDArray[Any]:
         """Return a segment's files. A small segment's blocks are read with them, which is quicker than one by one."""

@@ -8,7 +8,7 @@ import msgspec
 
 from postil.protocol.extracted.entries import Section, Symbol
 from postil.protocol.extracted.records import DOCUMENT_ROLES, PRODUCTION_ROLES, Role, StoredText
-from postil.ranking.index.files import Matches
+from postil.ranking.index.files import Holder, Matches
 from postil.ranking.index.packing import Integers
 from postil.ranking.words import name_key
 from postil.store.database import Connection
@@ -72,6 +72,14 @@ class Reader:
         """
         matches = self._postings.matches(self._connection, term_ids)
         return matches.only_in(self.slots_of(self._ids_within(within))) if within else matches
+
+    def holders_of(self, term_id: int) -> list[Holder]:
+        """List the files that hold a term. For one rare term this is quicker than `matches`."""
+        return self._postings.holders_of(self._connection, term_id)
+
+    def count_holders(self, term_id: int) -> int:
+        """Count the files that hold a term. Old versions of a file may be counted too."""
+        return self._postings.count_holders(self._connection, term_id)
 
     def slots_of(self, files: list[int]) -> Integers:
         """Return the position of each of these files in `Matches.traits`."""

@@ -204,13 +204,6 @@ def test_a_title_that_is_cut_says_so(scene):
     assert titles == [f"Quotation {filler}"[:199] + "…", f"print('farewell {filler}"[:199] + "…"]
 
 
-def test_a_functions_name_gets_three_other_hits_unless_more_are_asked_for(scene):
-    callers = {f"use{n}.py": f"def use{n}():\n    return compute_tariff() or tariff()\n" for n in range(12)}
-    client = scene.local({"rates.py": "def compute_tariff(): ...\ndef tariff(): ...\n", **callers})
-    assert client.hits("compute_tariff") == client.hits("compute_tariff", limit=8)[:4]
-    assert [len(client.hits("compute_tariff", limit=8)), len(client.hits("tariff"))] == [8, 8]
-
-
 def test_a_name_is_found_though_its_qualifiers_are_rarer(scene):
     others = {f"m{n}.py": "x = 'total'\n" for n in range(5)}
     client = scene.local({"zebra/quux.py": "def total(): ...\n", "b.py": "zebra = quux = 1\n", **others})

@@ -27,6 +27,12 @@ class RankedResult:
         return self.file.id, self.scored.number if self.entry else -1, self.scored.line
 
 
+def load_results(reader: Reader, shortlisted: list[File], scored: list[Scored]) -> list[RankedResult]:
+    """Fetch the symbol or section that each score is for."""
+    entries = iter(reader.entries_at([(shortlisted[item.file], item.number) for item in scored if not item.line]))
+    return [RankedResult(shortlisted[item.file], item, None if item.line else next(entries)) for item in scored]
+
+
 def represent_files(
     reader: Reader, files: list[File], line: int, citations: Citations, *, loose_lines: bool
 ) -> list[RankedResult]:

@@ -6,8 +6,9 @@ This module fetches what each pass needs. The scores come from `ranking.index`.
 from typing import NamedTuple
 
 from postil.extractors.code.suites import has_title
+from postil.memory.features.search.around_name import rank_around_name
 from postil.memory.features.search.citations import Citations
-from postil.memory.features.search.ranked import RankedResult, represent_by_first_line, represent_files
+from postil.memory.features.search.ranked import RankedResult, load_results, represent_by_first_line, represent_files
 from postil.protocol.extracted.entries import Section
 from postil.protocol.extracted.records import NAME_RANKS_PER_ROLE, Role
 from postil.ranking import weights
@@ -29,10 +30,6 @@ _MIN_TITLE_WORDS = 4
 """A shorter query more likely names the code than the group of tests that has its name."""
 _FIRST_DEPTH = 20
 """How many files are shortlisted at first, and how many results are taken from them."""
-_FIRST_DEPTH_FOR_NAME = 8
-_RESULTS_PER_FILE_FOR_NAME = 2
-"""The hits around a known answer come from fewer files, since each file has to be read."""
-_OTHERS_IN_BRIEF = 3
 _DEPTH_FACTOR = 5
 
 
@@ -70,37 +67,38 @@ def rank(
     """Find the best `count` entries in files of these roles. With `loose_lines`, lines outside any symbol count too.
 
     The search deepens in fixed steps, each of which only adds results at the end. So pages never overlap.
-    A brief answer to the name of a function or a type has only a few results besides the entries of that name.
+    A brief answer to a distinctive name ends before the first of them, with the results of `rank_around_name`.
     """
     namesakes = _find_by_name(reader, query, roles, _MAX_NAMESAKES)
     name_scores = _score_names(query, namesakes)
     # When the query is something's name, the answer is known and the other hits are only its surroundings.
     is_name = any(is_named(parts) for _, _, parts in name_scores)
-    if is_name and is_brief and _can_only_mean(query, namesakes[0]):
-        count = min(count, len(namesakes) + _OTHERS_IN_BRIEF)
-    matches = reader.matches(query.ids, query.within) if query.ids else None
     results: list[RankedResult] = []
     if is_name and (not query.ids or query.name.strip("_").lower() in STOP_WORDS):
         results = _rank_by_name_alone(reader, query, roles)
-    elif not is_name and query.path:
+    elif is_name and len(namesakes) < _MAX_NAMESAKES and not query.within and _is_distinctive(query, namesakes[0]):
+        results = rank_around_name(reader, query, namesakes[0].name, name_scores, roles, loose_lines)
+        if is_brief or len(results) >= count:
+            return Ranking(results[:count], 1.0, True, False, [], LineMatcher(query))
+    matches = reader.matches(query.ids, query.within) if query.ids else None
+    if not is_name and query.path:
         at_path = reader.files_at(query.path, roles, _MAX_NAMESAKES, query.within)
         results = represent_files(reader, at_path, query.line, citations, loose_lines=loose_lines)
-    elif matches and loose_lines and _may_name_file(query, namesakes):
+    elif matches and not results and loose_lines and _may_name_file(query, namesakes):
         named_files = reader.files(files.find_by_subject(query.name, matches, _MAX_NAMED_FILES))
         results = [represent_by_first_line(file, citations) for file in named_files]
     top_confidence = 1.0 if namesakes or results else 0.0
 
-    depth = _FIRST_DEPTH_FOR_NAME if is_name else _FIRST_DEPTH
+    depth = _FIRST_DEPTH
     while matches and len(results) < count:
         slots = reader.slots_of([entry.file for entry in namesakes])
-        file_count = depth // _RESULTS_PER_FILE_FOR_NAME if is_name else depth
-        shortlist = (files.shortlist_briefly if is_name else files.shortlist)(query, matches, roles, slots, file_count)
+        shortlist = files.shortlist(query, matches, roles, slots, depth)
         if not shortlist:
             break
         top_confidence = top_confidence or 0.95 * confidence(shortlist.coverage)
         shortlisted = reader.files(shortlist.ids)
-        is_last = len(shortlisted) < file_count
-        if found := chunks.score_chunks(query, shortlist, reader.positions(shortlist.ids), fast=is_name):
+        is_last = len(shortlisted) < depth
+        if found := chunks.score_chunks(query, shortlist, reader.positions(shortlist.ids)):
             entry_counts = [file.entry_count for file in shortlisted]
             ordering = Ordering(shortlist, found, entry_counts, keep_loose_lines=loose_lines)
             ordering.add_names(name_scores)
@@ -108,7 +106,7 @@ def rank(
                 _add_phrase_scores(reader, query, ordering, shortlisted, citations)
                 ordering.reserve_ranks([file.role for file in shortlisted])
             wanted = count if is_last else min(count, depth)
-            _append_new(results, _load_results(reader, shortlisted, ordering.best(wanted, explain=explain)))
+            _append_new(results, load_results(reader, shortlisted, ordering.best(wanted, explain=explain)))
         else:
             # The query's words occur only in paths.
             best_first = [shortlisted[position] for position in (-shortlist.scores).argsort()[:depth]]
@@ -138,10 +136,12 @@ def _find_by_name(reader: Reader, query: Query, roles: frozenset[Role], limit: i
     )
 
 
-def _can_only_mean(query: Query, entry: NamedEntry) -> bool:
+def _is_distinctive(query: Query, entry: NamedEntry) -> bool:
     """Tell whether the query surely asks for this entry. A plain word or a field's name may be a subject instead."""
-    is_distinctive = len(query.words) > 1 or (entry.name == query.text and not entry.name.islower())
-    return is_distinctive and entry.name_rank == 0
+    if entry.name != query.name:  # Words that spell the name of a test's helper may ask for the code under test.
+        return len(query.words) > 1 and entry.name_rank == 0
+    is_definition = bool(entry.qualified_name) and entry.name_rank % NAME_RANKS_PER_ROLE == 0
+    return is_definition and (len(query.words) > 1 or not entry.name.islower())
 
 
 def _may_name_file(query: Query, namesakes: list[NamedEntry]) -> bool:
@@ -164,7 +164,7 @@ def _rank_by_name_alone(reader: Reader, query: Query, roles: frozenset[Role]) ->
         for position, (_, number, parts) in enumerate(name_scores)
     ]
     scored.sort(key=lambda item: -item.score)
-    return _load_results(reader, reader.files([file_id for file_id, _, _ in name_scores]), scored)
+    return load_results(reader, reader.files([file_id for file_id, _, _ in name_scores]), scored)
 
 
 def _add_phrase_scores(
@@ -172,7 +172,7 @@ def _add_phrase_scores(
 ) -> None:
     """Reward the leading candidates whose text has the query's words in the query's order."""
     phrase = normalise_phrase("".join(query.words))
-    for candidate in _load_results(reader, shortlisted, ordering.phrase_candidates(query)):
+    for candidate in load_results(reader, shortlisted, ordering.phrase_candidates(query)):
         text = _read_text(candidate, citations)
         if phrase in normalise_phrase(text):
             ordering.add(candidate.scored.position, {"phrase": weights.FEATURES["phrase"]})
@@ -193,12 +193,6 @@ def _append_new(results: list[RankedResult], later: list[RankedResult]) -> None:
                 parts = {**result.scored.parts, "found later": gap}
                 result.scored = result.scored._replace(score=results[-1].scored.score, parts=parts)
             results.append(result)
-
-
-def _load_results(reader: Reader, shortlisted: list[File], scored: list[Scored]) -> list[RankedResult]:
-    """Fetch the symbol or section that each score is for."""
-    entries = iter(reader.entries_at([(shortlisted[item.file], item.number) for item in scored if not item.line]))
-    return [RankedResult(shortlisted[item.file], item, None if item.line else next(entries)) for item in scored]
 
 
 def _read_text(result: RankedResult, citations: Citations) -> str:

@@ -1,0 +1,66 @@
+"""What comes after the definition when a query is a distinctive name."""
+
+import pytest
+
+DEFINITION = {"rates.py": "def compute_tariff(): ...\ndef tariff(): ...\n"}
+CALLERS = {f"use{n}.py": f"def use{n}():\n    return compute_tariff() or tariff()\n" for n in range(12)}
+COMMON_WORDS = {f"other{n}.py": f"def other{n}():\n    compute(tariff)\n" for n in range(20)}
+
+
+def titles(client, query, **params):
+    return [hit["title"] for hit in client.hits(query, **params)]
+
+
+def test_it_gets_three_other_hits_unless_more_are_asked_for(scene):
+    client = scene.local(DEFINITION | CALLERS)
+    assert client.hits("compute_tariff") == client.hits("compute_tariff", limit=8)[:4]
+    assert [len(client.hits("compute_tariff", limit=8)), len(client.hits("tariff"))] == [8, 8]
+
+
+def test_pages_go_on_without_a_gap_or_a_repeat(scene):
+    client = scene.local(DEFINITION | CALLERS | COMMON_WORDS)
+    pages = [title for offset in range(0, 30, 3) for title in titles(client, "compute_tariff", limit=3, offset=offset)]
+    assert pages == titles(client, "compute_tariff", limit=30)
+    assert len(set(pages)) == 30
+
+
+@pytest.mark.parametrize("query", ["compute_tariff", "compute tariff", "tariff compute", "computeTariff"])
+def test_its_uses_come_and_its_common_words_do_not(scene, query):
+    uses = {
+        "cart.py": "from rates import compute_tariff\n\ndef total():\n    return compute_tariff()\n",
+        "guide.md": "# Prices\n\nSome text.\nCall `compute_tariff`.\n",
+    }
+    hits = scene.local(DEFINITION | COMMON_WORDS | uses).hits(query)
+    found = [(hit["title"], hit["match"]["line"]) for hit in hits]
+    assert found == [("compute_tariff", 1), ("total", 4), ("Prices", 4)]
+
+
+def test_a_rare_word_brings_the_lines_that_have_all_the_words(scene):
+    files = {
+        "late.py": "def compute_tariff_late(): ...\n",
+        "guide.md": "# Prices\n\nWe compute the tariff daily.\n",
+        "apart.py": "def apart():\n    compute()\n    return tariff\n",
+    }
+    assert titles(scene.local(DEFINITION | files), "compute tariff") == [
+        "compute_tariff",
+        "compute_tariff_late",
+        "Prices",
+    ]
+
+
+def test_a_use_outside_any_symbol_is_cited_by_its_line(scene):
+    client = scene.local(DEFINITION | {"job.py": "\n" * 70 + "print(compute_tariff())\n"})
+    assert [hit["citation"] for hit in client.hits("compute_tariff")] == ["rates.py:1", "job.py:71"]
+    assert titles(client, "compute_tariff", type="symbol") == ["compute_tariff"]
+
+
+def test_a_use_that_has_gone_is_not_cited(scene):
+    client = scene.local(DEFINITION | COMMON_WORDS | {"cart.py": "def total():\n    return compute_tariff()\n"})
+    assert titles(client, "compute_tariff") == ["compute_tariff", "total"]
+    scene.put({"cart.py": "def total():\n    return 0\n"})
+    assert titles(client, "compute_tariff") == ["compute_tariff"]
+
+
+def test_a_tests_helper_is_answered_briefly_only_by_its_exact_name(scene):
+    client = scene.local({"tests/support.py": "def compute_tariff(): ...\n", **COMMON_WORDS})
+    assert [len(client.hits(query)) for query in ("compute_tariff", "compute tariff")] == [1, 8]
