@@ -69,6 +69,11 @@ def redact_start(text: str, limit: int) -> str:
     return redacted[:limit]
 
 
+def compile_patterns() -> None:
+    """Compile the patterns that ordinary code calls for, so that a server's first answers do not wait for them."""
+    mask_lines("basic bearer curl https://host.com/long-enough-path\npassword = 'of a sample'\ntoken = getToken1(key)")
+
+
 class _SecretSpan(NamedTuple):
     """Where a credential is in the normalized text, and its kind."""
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from postil.memory.features.indexing.backfill import start_backfill
 from postil.memory.request import Request
 from postil.memory.service.dispatch import dispatch
+from postil.protocol import secrets
 from postil.protocol.calls import Caller, Operation, P, R
 from postil.protocol.settings import Settings
 
@@ -40,5 +41,6 @@ class Client:
         return dispatch(self._request, operation, params)
 
     def warm_up(self) -> None:
-        """Start the indexing that this project's first search would wait for."""
+        """Start the indexing, and compile the patterns, that this project's first search would wait for."""
         start_backfill(self._request)
+        secrets.compile_patterns()
