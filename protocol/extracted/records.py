@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-FORMAT = 6
+FORMAT = 7
 """The index's format. Raise it when the schema, an extractor or the tokeniser changes, and indexes are rebuilt."""
 
 
