@@ -34,9 +34,19 @@ class _Place(NamedTuple):
 
 
 def rank_around_name(
-    reader: Reader, query: Query, name: str, namesakes: Sequence[NameScore], roles: frozenset[Role], loose_lines: bool
+    reader: Reader,
+    query: Query,
+    name: str,
+    namesakes: Sequence[NameScore],
+    roles: frozenset[Role],
+    count: int,
+    *,
+    loose_lines: bool,
 ) -> list[RankedResult]:
-    """Rank the namesakes, and up to three other places: uses of `name`, or else lines that have all of its words."""
+    """Return the best `count` of the namesakes and of up to three other places.
+
+    Those are uses of `name` in different files, or else lines that have all of its words.
+    """
     words = words_of(name)
     whole_name = term_id(stem("".join(words)))
     holders = reader.holders_of(whole_name)
@@ -49,15 +59,19 @@ def rank_around_name(
         for position, (file, (_, number, parts)) in enumerate(zip(files, namesakes, strict=True))
     ]
     taken = {(file, number) for file, number, _ in namesakes}
-    for term_ids, candidates in _list_searches(reader, words, whole_name, holders):
-        for holder in _choose_files(candidates, roles, by_role):
-            if place := _find_best_place(reader, holder, term_ids, taken, loose_lines):
-                scored.append(_score(len(files), place, by_role, {}))
-                files.append(place.file)
-                taken.add((holder.file, place.occurrence.number))
-                if len(scored) == len(namesakes) + _MAX_OTHERS:
-                    return _load_best_first(reader, files, scored)
-    return _load_best_first(reader, files, scored)
+    searches = (
+        (term_ids, holder)
+        for term_ids, candidates in _list_searches(reader, words, whole_name, holders)
+        for holder in _choose_files(candidates, roles, by_role)
+    )
+    for term_ids, holder in searches:
+        if place := _find_best_place(reader, holder, term_ids, taken, loose_lines):
+            scored.append(_score(len(files), place, by_role, {}))
+            files.append(place.file)
+            taken.add((holder.file, place.occurrence.number))
+            if len(scored) == len(namesakes) + _MAX_OTHERS:
+                break
+    return load_results(reader, files, sorted(scored, key=lambda each: -each.score)[:count])
 
 
 def _list_searches(
@@ -104,7 +118,3 @@ def _score(position: int, place: _Place, by_role: list[float], name_parts: dict[
     if line:
         parts["outside any symbol"] = weights.FEATURES["outside any symbol"]
     return Scored(0, position, occurrence.number, line, sum(parts.values()), parts, occurrence.lines)
-
-
-def _load_best_first(reader: Reader, files: list[File], scored: list[Scored]) -> list[RankedResult]:
-    return load_results(reader, files, sorted(scored, key=lambda each: -each.score))

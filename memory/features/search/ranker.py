@@ -76,10 +76,10 @@ def rank(
     results: list[RankedResult] = []
     if is_name and (not query.ids or query.name.strip("_").lower() in STOP_WORDS):
         results = _rank_by_name_alone(reader, query, roles)
-    elif is_name and len(namesakes) < _MAX_NAMESAKES and not query.within and _is_distinctive(query, namesakes[0]):
-        results = rank_around_name(reader, query, namesakes[0].name, name_scores, roles, loose_lines)
+    elif is_name and not query.within and _is_distinctive(query, namesakes[0]):
+        results = rank_around_name(reader, query, namesakes[0].name, name_scores, roles, count, loose_lines=loose_lines)
         if is_brief or len(results) >= count:
-            return Ranking(results[:count], 1.0, True, False, [], LineMatcher(query))
+            return Ranking(results, 1.0, True, False, [], LineMatcher(query))
     matches = reader.matches(query.ids, query.within) if query.ids else None
     if not is_name and query.path:
         at_path = reader.files_at(query.path, roles, _MAX_NAMESAKES, query.within)
