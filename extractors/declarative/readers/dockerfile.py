@@ -14,8 +14,10 @@ _SYNTAX = Syntax((b"#",), rb"#(?<!\S#).*", _STRING, block_comments=False)
 
 # Comments and blank lines may stand between the lines of one instruction.
 _CONTINUATION = rb"\\[ \t]*+\n(?:[ \t]*+(?:#.*)?\n)*+"
+# A tag in lower case needs a space before its `<<`, or the shell's `$((1<<bits))` would open a heredoc.
+_HEREDOC = rb"""<<-?["']?[A-Z]|(?<=\s)<<-?["']?[a-z]"""
 _INSTRUCTION = re.compile(
-    rb"^[ \t]*+(?P<keyword>[A-Za-z]++)(?P<arguments>(?:%b|<(?!<-?[\"']?[A-Z])|[^<\n])*+)" % _CONTINUATION
+    rb"^[ \t]*+(?P<keyword>[A-Za-z]++)(?P<arguments>(?:%b|(?!%b)<|[^<\n])*+)" % (_CONTINUATION, _HEREDOC)
     + rb"""(?:<<-?["']?(?P<tag>\w++)(?s:.)*?(?:^[ \t]*+(?P=tag)[ \t]*+$|\Z))?""",
     re.MULTILINE,
 )

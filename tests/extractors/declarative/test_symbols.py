@@ -108,6 +108,11 @@ def test_an_error_does_not_lose_what_follows(path, text, names):
     assert [name for name in names_in(path, text) if name in names] == names
 
 
+def test_a_dockerfiles_heredoc_may_have_a_lower_case_tag():
+    text = "RUN <<eot\nenv QUOTED=1 make\neot\nRUN echo $((1<<bits))\nENV A=1\n"
+    assert names_in("Dockerfile", text) == ["A"]
+
+
 @pytest.mark.parametrize(
     ("path", "text"),
     [
