@@ -16,7 +16,7 @@ _MIN_CORRECTED_SHARE = 0.6
 _CORRECTED_COVERAGE_FACTOR = 0.8
 
 
-class Match(NamedTuple):
+class TextMatch(NamedTuple):
     """A text that holds some of a query's terms."""
 
     key: str
@@ -67,7 +67,7 @@ class TextIndex:
         """Return a term's inverse document frequency among these texts."""
         return rarity(self.count(term), len(self.weights))
 
-    def search(self, terms: list[Term], limit: int, wanted: Callable[[str], bool]) -> list[Match]:
+    def search(self, terms: list[Term], limit: int, wanted: Callable[[str], bool]) -> list[TextMatch]:
         """Find the best texts that hold enough of the query. If there are none, correct its spelling and retry."""
         min_weight = min_match_weight(self._query_weight(terms), len(self.weights))
         found = list(self.matches(terms, limit, wanted, min_weight))
@@ -80,7 +80,7 @@ class TextIndex:
 
     def matches(
         self, terms: list[Term], limit: int, wanted: Callable[[str], bool], min_weight: float = 0
-    ) -> Iterator[Match]:
+    ) -> Iterator[TextMatch]:
         """Yield the best wanted texts that hold an identifier of the query, or `min_weight` of its terms."""
         present = [(term, term.weight * self.rarity(term.text)) for term in terms if term.text in self._postings]
         scores: dict[str, float] = {}
@@ -94,7 +94,7 @@ class TextIndex:
             held = [(term, weight) for term, weight in present if term.text in self.weights[key]]
             weight = sum(weight for _, weight in held)
             if weight >= min_weight or any(term.is_identifier for term, _ in held):
-                yield Match(key, scores[key], min(weight / query_weight, 1.0), [term for term, _ in held])
+                yield TextMatch(key, scores[key], min(weight / query_weight, 1.0), [term for term, _ in held])
                 limit -= 1
             checks_left -= 1
             if not limit or not checks_left:
@@ -118,7 +118,7 @@ def confidence(coverage: float) -> float:
     return 0.4 + 0.55 * coverage
 
 
-def scale_scores(matches: list[Match]) -> dict[str, float]:
+def scale_scores(matches: list[TextMatch]) -> dict[str, float]:
     """Scale the scores of matches, which come best first, to run from 0 to 1. Return them by key."""
     return {match.key: confidence(matches[0].coverage) * match.score / matches[0].score for match in matches}
 

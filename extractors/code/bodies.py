@@ -32,6 +32,9 @@ def _compile_pattern(language: Language) -> re.Pattern[bytes]:
     Every line of the body must be indented, and none may start another function. Braces are not counted.
     """
     keyword, literal = language.skippable_function, language.syntax.literals.pattern
-    next_line = rb"\n++(?![ \t]*+%b )[ \t]" % keyword
-    body = rb"""(?:[^\n"'`/]++|%b|%b|/)*+""" % (next_line, literal)
-    return re.compile(rb"""%b|\n%b [^\n"'`/]*\{(?=\n)(?P<body>%b)\n++\}$""" % (literal, keyword, body), re.MULTILINE)
+    plain = rb"""[^\n"'`/]"""  # It can open no literal.
+    head = rb"\n%b %b*\{(?=\n)" % (keyword, plain)
+    indented_line = rb"\n++(?![ \t]*+%b )[ \t]" % keyword
+    body = rb"(?P<body>(?:%b++|%b|%b|/)*+)" % (plain, indented_line, literal)
+    end = rb"\n++\}$"
+    return re.compile(literal + b"|" + head + body + end, re.MULTILINE)

@@ -28,6 +28,7 @@ from postil.store.index.index import Index, StoredFile, Version
 BATCH_FILES = 96
 _BATCH_SECONDS = 0.25
 _MAX_GROUP_FILES = 16
+_MAX_GROUPED_BYTES = 32 << 10
 _MIN_GROUPS_PER_CORE = 8
 _MERGE_FILES = 2048
 _ATTEMPTS = 3
@@ -123,7 +124,7 @@ class _SyncPass:
             size = min(len(to_read) // (_MIN_GROUPS_PER_CORE * CORES) + 1, _MAX_GROUP_FILES)
             groups = map_unordered(
                 lambda group: [self._read_version(*file) for file in group if not job.cancelled.is_set()],
-                _group_by_type(to_read, size),
+                self._group_by_type(to_read, size),
                 job,
                 threads=CORES,
                 ahead=2 * BATCH_FILES // size,
@@ -133,6 +134,25 @@ class _SyncPass:
                     yield None
                 else:
                     yield from versions
+            job.stop_if_cancelled()  # The last group may have been cut short.
+
+    def _group_by_type(self, files: list[tuple[str, int]], size: int) -> list[list[tuple[str, int]]]:
+        """Put up to `size` files with one extension in each group, in about their order. A large file goes alone.
+
+        A thread mostly gets its last parser process again, so a rare type's grammar is loaded in only one of them.
+        """
+        groups: list[list[tuple[str, int]]] = []
+        latest: dict[str, list[tuple[str, int]]] = {}
+        for path, stamp in files:
+            if self._work_tree.size_of(path) > _MAX_GROUPED_BYTES:
+                groups.append([(path, stamp)])
+                continue
+            extension = os.path.splitext(path)[1]
+            if extension not in latest or len(latest[extension]) == size:
+                latest[extension] = []
+                groups.append(latest[extension])
+            latest[extension].append((path, stamp))
+        return groups
 
     def _add(self, version: Version) -> None:
         """Count a version, and put it in the batch unless the index holds it already."""
@@ -175,22 +195,6 @@ class _SyncPass:
             self._index.merge_segments()
             self._unmerged = 0
         self._saved_at = time.monotonic()
-
-
-def _group_by_type(files: list[tuple[str, int]], size: int) -> list[list[tuple[str, int]]]:
-    """Put up to `size` files with one extension in each group, in about their order.
-
-    A thread mostly gets its last parser process again, so a rare type's grammar is loaded in only one of them.
-    """
-    groups: list[list[tuple[str, int]]] = []
-    latest: dict[str, list[tuple[str, int]]] = {}
-    for file in files:
-        extension = os.path.splitext(file[0])[1]
-        if extension not in latest or len(latest[extension]) == size:
-            latest[extension] = []
-            groups.append(latest[extension])
-        latest[extension].append(file)
-    return groups
 
 
 def _is_searched(version: Version) -> bool:

@@ -118,8 +118,7 @@ class Ordering:
         positions = indexes.tolist()
         columns = (matched.files[indexes].tolist(), matched.numbers[indexes].tolist(), self._scores[indexes].tolist())
         for chunk, lines, file, number, score in zip(positions, matched.best_lines(positions), *columns, strict=True):
-            stretch = number - self._entry_counts[file]
-            line = stretch * packing.STRETCH_LINES + lines[0] + 1 if stretch >= 0 else 0
+            line = packing.find_loose_line(number, self._entry_counts[file], lines)
             scored.append(Scored(chunk, file, number, line, score, {}, lines))
         return scored
 

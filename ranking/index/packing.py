@@ -43,6 +43,12 @@ def unpack(blob: bytes) -> Packed:
     return np.frombuffer(blob, np.uint64)
 
 
+def find_loose_line(chunk: int, entry_count: int, lines: list[int]) -> int:
+    """Return the file's line, counted from 1, for the first of a stretch's `lines`. Return 0 for an entry."""
+    stretch = chunk - entry_count
+    return stretch * STRETCH_LINES + lines[0] + 1 if stretch >= 0 else 0
+
+
 def run_starts(ordered: NDArray[np.integer]) -> Integers:
     """Return the index at which each run of equal values begins."""
     first = np.empty(len(ordered), np.bool_)

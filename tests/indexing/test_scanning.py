@@ -2,11 +2,15 @@
 
 import os
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
 
-from postil.protocol.errors import NoProject, NotFound, OutsideProject, RootTooWide
+from postil.memory.index import sync
+from postil.protocol.calls import Caller, Job
+from postil.protocol.errors import Cancelled, NoProject, NotFound, OutsideProject, RootTooWide
+from postil.protocol.methods.indexing import INDEX_PATH, IndexPath
 from support.scene import TARIFF
 
 CODE = "def helper(): ...\n"
@@ -137,3 +141,21 @@ def test_a_missing_root_is_refused_before_anything_is_written(scene):
     with pytest.raises(NoProject):
         counts(scene.local(), watch=True)
     assert list(scene.base.iterdir()) == []
+
+
+def test_a_scan_that_is_cancelled_within_its_last_files_is_not_taken_for_whole(scene, monkeypatch):
+    monkeypatch.setattr(sync, "CORES", 1)
+    client = scene.local({f"m{number:02}.py": CODE for number in range(36)}, index=False)
+    job, record = Job(), client.memory.pool.record
+
+    def cancel_before_the_last(path, data, settings):
+        if path == "m33.py":
+            time.sleep(0.02)  # The scan is then waiting for this group, and has made its last check.
+            job.cancelled.set()
+        return record(path, data, settings)
+
+    monkeypatch.setattr(sync, "_MAX_GROUP_FILES", 4)
+    monkeypatch.setattr(client.memory.pool, "record", cancel_before_the_last)
+    with pytest.raises(Cancelled):
+        client.memory.perform(INDEX_PATH, IndexPath(path="."), Caller(root=str(client.root)), job)
+    assert client.request("index_path", path=".")["indexed"] >= 2

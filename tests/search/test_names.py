@@ -48,6 +48,34 @@ def test_a_rare_word_brings_the_lines_that_have_all_the_words(scene):
     ]
 
 
+def test_one_file_gives_several_uses_if_no_other_has_any(scene):
+    uses = "".join(f"def use{n}():\n    return compute_tariff()\n" for n in range(5))
+    client = scene.local(DEFINITION | COMMON_WORDS | {"cart.py": uses})
+    assert titles(client, "compute_tariff") == ["compute_tariff", "use0", "use1", "use2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "text"),
+    [
+        ("计算运费_v2", "a.py", "def 计算运费_v2(): ...\ndef caller():\n    计算运费_v2()\n"),
+        ("计算运费", "a.py", "def 计算运费(): ...\ndef caller():\n    计算运费()\n"),
+        ("compute-tariff", "a.sh", "compute-tariff() {\n  :\n}\ncaller() {\n  compute-tariff\n}\n"),
+    ],
+)
+def test_a_name_that_is_no_single_term_keeps_its_uses(scene, name, path, text):
+    others = {f"other{n}.md": "compute\n\ntariff\n" for n in range(20)}
+    assert titles(scene.local({path: text, **others}), name)[:2] == [name, "caller"]
+
+
+def test_a_qualifier_chooses_the_uses(scene):
+    closers = {f"file{n}.py": f"def read{n}(file):\n    file.close()\n" for n in range(20)}
+    files = {
+        "engine.py": "class MainEngine:\n    def close(self): ...\n",
+        "app.py": "def quit():\n    main_engine.close()\n",
+    }
+    assert "quit" in titles(scene.local(files | closers), "MainEngine.close")
+
+
 def test_a_use_outside_any_symbol_is_cited_by_its_line(scene):
     client = scene.local(DEFINITION | {"job.py": "\n" * 70 + "print(compute_tariff())\n"})
     assert [hit["citation"] for hit in client.hits("compute_tariff")] == ["rates.py:1", "job.py:71"]

@@ -31,7 +31,7 @@ class FileText(NamedTuple):
         return sum(len(line) + NUMBER_CHARS for line in self.lines[first - 1 : last] if line)
 
 
-class Passage(NamedTuple):
+class ShownLines(NamedTuple):
     """Some lines of a file, not always in one piece."""
 
     text: str
@@ -56,7 +56,7 @@ def load_text(request: Request, reader: Reader, citations: Citations, file: File
     return FileText(text.removesuffix("\n").split("\n") if text else [])
 
 
-def cut_passage(text: FileText, spans: list[tuple[int, int]], max_chars: int) -> Passage:
+def cut_passage(text: FileText, spans: list[tuple[int, int]], max_chars: int) -> ShownLines:
     """Take whole lines from the spans, in order, until `max_chars` are used. At least one line is taken.
 
     Credentials are masked here, since that is too slow to do for a whole file of code.
@@ -88,14 +88,14 @@ def _measure_line(number: int, line: str) -> int:
     return len(f"{number}\t{line}\n")
 
 
-def _build_passage(lines: dict[int, str], rest: tuple[int, int] | None) -> Passage:
+def _build_passage(lines: dict[int, str], rest: tuple[int, int] | None) -> ShownLines:
     ranges: list[tuple[int, int]] = []
     for number in lines:
         if ranges and ranges[-1][1] == number - 1:
             ranges[-1] = (ranges[-1][0], number)
         else:
             ranges.append((number, number))
-    return Passage(mask_lines("\n".join(lines.values())), ranges, rest)
+    return ShownLines(mask_lines("\n".join(lines.values())), ranges, rest)
 
 
 def _join_sections(sections: Iterable[Section]) -> list[str]:

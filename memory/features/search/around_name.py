@@ -4,6 +4,7 @@ The answer is known, so the whole index is not ranked for it. That would mostly 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from postil.memory.features.search.ranked import RankedResult, load_results
@@ -11,13 +12,13 @@ from postil.protocol.extracted.records import Role
 from postil.ranking import weights
 from postil.ranking.index import packing
 from postil.ranking.index.files import Holder, role_weights
-from postil.ranking.index.occurrences import Occurrence, find_occurrences
 from postil.ranking.index.ordering import NameScore, Scored
+from postil.ranking.index.shared_lines import ChunkLines, find_shared_lines
 from postil.ranking.query import Query
-from postil.ranking.words import STOP_WORDS, stem, term_id, words_of
+from postil.ranking.words import STOP_WORDS, is_cjk, stem, term_id, tokens, words_of
 from postil.store.index.reader import File, Reader
 
-_MAX_OTHERS = 3
+MAX_OTHERS = 3
 _MAX_FILES_SEARCHED = 4
 """For the whole name, and as many again for its words."""
 _MAX_RARE_FILES = 16
@@ -30,7 +31,15 @@ class _Place(NamedTuple):
 
     file: File
     impact: int
-    occurrence: Occurrence
+    chunk: ChunkLines
+    repeats: int = 0
+    """How many better places its file has."""
+
+
+def is_one_term(name: str) -> bool:
+    """Tell whether the index has a term for this whole name. It has none for `run-tests`, or for one in Chinese."""
+    parts = tokens(name)
+    return len(parts) == 1 and not is_cjk(parts[0])
 
 
 def rank_around_name(
@@ -43,9 +52,9 @@ def rank_around_name(
     *,
     loose_lines: bool,
 ) -> list[RankedResult]:
-    """Return the best `count` of the namesakes and of up to three other places.
+    """Return the best `count` of the namesakes and of up to `MAX_OTHERS` other places.
 
-    Those are uses of `name` in different files, or else lines that have all of its words.
+    Those are uses of `name`, which must be one term, or else lines that have all of its words.
     """
     words = words_of(name)
     whole_name = term_id(stem("".join(words)))
@@ -55,22 +64,19 @@ def rank_around_name(
 
     files = reader.files([file for file, _, _ in namesakes])
     scored = [
-        _score(position, _Place(file, impacts.get(file.id, 0), Occurrence(number, [], True)), by_role, parts)
+        _score(position, _Place(file, impacts.get(file.id, 0), ChunkLines(number, [], True)), by_role, parts)
         for position, (file, (_, number, parts)) in enumerate(zip(files, namesakes, strict=True))
     ]
     taken = {(file, number) for file, number, _ in namesakes}
-    searches = (
-        (term_ids, holder)
+    others = (
+        place
         for term_ids, candidates in _list_searches(reader, words, whole_name, holders)
-        for holder in _choose_files(candidates, roles, by_role)
+        for place in _find_places(reader, _choose_files(candidates, roles, by_role), term_ids, taken, loose_lines)
     )
-    for term_ids, holder in searches:
-        if place := _find_best_place(reader, holder, term_ids, taken, loose_lines):
-            scored.append(_score(len(files), place, by_role, {}))
-            files.append(place.file)
-            taken.add((holder.file, place.occurrence.number))
-            if len(scored) == len(namesakes) + _MAX_OTHERS:
-                break
+    for place in islice(others, MAX_OTHERS):
+        scored.append(_score(len(files), place, by_role, {}))
+        files.append(place.file)
+        taken.add((place.file.id, place.chunk.number))
     return load_results(reader, files, sorted(scored, key=lambda each: -each.score)[:count])
 
 
@@ -92,29 +98,36 @@ def _choose_files(holders: list[Holder], roles: frozenset[Role], by_role: list[f
     return allowed[:_MAX_FILES_SEARCHED]
 
 
-def _find_best_place(
-    reader: Reader, holder: Holder, term_ids: list[int], taken: set[tuple[int, int]], loose_lines: bool
-) -> _Place | None:
-    """Find the entry of a file that has the terms most often. A line outside any entry is often a mere import."""
-    (file,), (positions,) = reader.files([holder.file]), reader.positions([holder.file])
-    found = [each for each in find_occurrences(term_ids, positions) if (file.id, each.number) not in taken]
-    in_entries = [each for each in found if each.number < file.entry_count]
-    if in_entries or not loose_lines:
-        found = in_entries
-    if not found:
-        return None
-    return _Place(file, holder.impact, max(found, key=lambda each: (each.is_in_name, len(each.lines))))
+def _find_places(
+    reader: Reader, holders: list[Holder], term_ids: list[int], taken: set[tuple[int, int]], loose_lines: bool
+) -> Iterator[_Place]:
+    """Yield the place in each file that has the terms most often, and after those the next best ones.
+
+    A line outside any entry is often a mere import, so it counts only in a file that has nothing else.
+    """
+    next_best = []
+    for holder in holders:
+        (file,), (positions,) = reader.files([holder.file]), reader.positions([holder.file])
+        found = [chunk for chunk in find_shared_lines(term_ids, positions) if (file.id, chunk.number) not in taken]
+        in_entries = [chunk for chunk in found if chunk.number < file.entry_count]
+        if in_entries or not loose_lines:
+            found = in_entries
+        found.sort(key=lambda chunk: (not chunk.is_in_name, -len(chunk.lines)))
+        places = [_Place(file, holder.impact, chunk, repeats) for repeats, chunk in enumerate(found[:MAX_OTHERS])]
+        yield from places[:1]
+        next_best += places[1:]
+    yield from next_best
 
 
 def _score(position: int, place: _Place, by_role: list[float], name_parts: dict[str, float]) -> Scored:
     """Score a place by those features of the full ranking that are known. `position` is its file's, in the results."""
-    file, impact, occurrence = place
-    stretch = occurrence.number - file.entry_count
-    line = stretch * packing.STRETCH_LINES + occurrence.lines[0] + 1 if stretch >= 0 else 0
+    file, impact, chunk, repeats = place
     parts = {"file words": _IMPACT_WEIGHT * impact, "role": by_role[file.role], **name_parts}
     parts["best line"] = weights.FEATURES["best line"]
-    if occurrence.is_in_name:
+    if chunk.is_in_name:
         parts["entry name"] = weights.FEATURES["entry name"]
-    if line:
+    if repeats:
+        parts["same file again"] = repeats * weights.FEATURES["same file again"]
+    if line := packing.find_loose_line(chunk.number, file.entry_count, chunk.lines):
         parts["outside any symbol"] = weights.FEATURES["outside any symbol"]
-    return Scored(0, position, occurrence.number, line, sum(parts.values()), parts, occurrence.lines)
+    return Scored(0, position, chunk.number, line, sum(parts.values()), parts, chunk.lines)

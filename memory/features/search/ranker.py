@@ -6,7 +6,7 @@ This module fetches what each pass needs. The scores come from `ranking.index`.
 from typing import NamedTuple
 
 from postil.extractors.code.suites import has_title
-from postil.memory.features.search.around_name import rank_around_name
+from postil.memory.features.search.around_name import MAX_OTHERS, is_one_term, rank_around_name
 from postil.memory.features.search.citations import Citations
 from postil.memory.features.search.ranked import RankedResult, load_results, represent_by_first_line, represent_files
 from postil.protocol.extracted.entries import Section
@@ -67,16 +67,19 @@ def rank(
     """Find the best `count` entries in files of these roles. With `loose_lines`, lines outside any symbol count too.
 
     The search deepens in fixed steps, each of which only adds results at the end. So pages never overlap.
-    A brief answer to a distinctive name ends before the first of them, with the results of `rank_around_name`.
+    A brief answer to a distinctive name has only a few results besides the entries of that name.
     """
     namesakes = _find_by_name(reader, query, roles, _MAX_NAMESAKES)
     name_scores = _score_names(query, namesakes)
     # When the query is something's name, the answer is known and the other hits are only its surroundings.
     is_name = any(is_named(parts) for _, _, parts in name_scores)
+    is_distinctive = is_name and _is_distinctive(query, namesakes[0])
+    if is_distinctive and is_brief:
+        count = min(count, len(namesakes) + MAX_OTHERS)
     results: list[RankedResult] = []
     if is_name and (not query.ids or query.name.strip("_").lower() in STOP_WORDS):
         results = _rank_by_name_alone(reader, query, roles)
-    elif is_name and not query.within and _is_distinctive(query, namesakes[0]):
+    elif is_distinctive and is_one_term(namesakes[0].name) and not (query.qualified_name or query.within):
         results = rank_around_name(reader, query, namesakes[0].name, name_scores, roles, count, loose_lines=loose_lines)
         if is_brief or len(results) >= count:
             return Ranking(results, 1.0, True, False, [], LineMatcher(query))
@@ -140,8 +143,8 @@ def _is_distinctive(query: Query, entry: NamedEntry) -> bool:
     """Tell whether the query surely asks for this entry. A plain word or a field's name may be a subject instead."""
     if entry.name != query.name:  # Words that spell the name of a test's helper may ask for the code under test.
         return len(query.words) > 1 and entry.name_rank == 0
-    is_definition = bool(entry.qualified_name) and entry.name_rank % NAME_RANKS_PER_ROLE == 0
-    return is_definition and (len(query.words) > 1 or not entry.name.islower())
+    is_symbol, steps_down = bool(entry.qualified_name), entry.name_rank % NAME_RANKS_PER_ROLE
+    return is_symbol and not steps_down and (len(query.words) > 1 or not entry.name.islower())
 
 
 def _may_name_file(query: Query, namesakes: list[NamedEntry]) -> bool:

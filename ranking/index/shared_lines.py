@@ -14,7 +14,7 @@ from postil.ranking.index import packing
 _POSITION_MASK = (1 << packing.TERM_SHIFT) - 1
 
 
-class Occurrence(Struct):
+class ChunkLines(Struct):
     """A chunk that has all the terms on one line, or in its name."""
 
     number: int
@@ -23,7 +23,7 @@ class Occurrence(Struct):
     is_in_name: bool
 
 
-def find_occurrences(term_ids: Sequence[int], positions: memoryview) -> list[Occurrence]:
+def find_shared_lines(term_ids: Sequence[int], positions: memoryview) -> list[ChunkLines]:
     """Find the chunks of a file that have all these terms on one line. The rarest term should come first."""
     shared = _positions_of(term_ids[0], positions)
     for term_id in term_ids[1:]:
@@ -33,7 +33,7 @@ def find_occurrences(term_ids: Sequence[int], positions: memoryview) -> list[Occ
     for position in sorted(shared):
         lines[position >> packing.CHUNK_SHIFT].append(position & packing.LINE_MASK)
     return [
-        Occurrence(number, found[:-1], True) if found[-1] == packing.NAME_LINE else Occurrence(number, found, False)
+        ChunkLines(number, found[:-1], True) if found[-1] == packing.NAME_LINE else ChunkLines(number, found, False)
         for number, found in lines.items()
     ]
 
