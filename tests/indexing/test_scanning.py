@@ -158,4 +158,4 @@ def test_a_scan_that_is_cancelled_within_its_last_files_is_not_taken_for_whole(s
     monkeypatch.setattr(client.memory.pool, "record", cancel_before_the_last)
     with pytest.raises(Cancelled):
         client.memory.perform(INDEX_PATH, IndexPath(path="."), Caller(root=str(client.root)), job)
-    assert client.request("index_path", path=".")["indexed"] >= 2
+    assert client.request("query_memory", query="helper")["partial"]
