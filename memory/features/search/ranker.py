@@ -30,6 +30,7 @@ _MIN_TITLE_WORDS = 4
 """A shorter query more likely names the code than the group of tests that has its name."""
 _FIRST_DEPTH = 20
 """How many files are shortlisted at first, and how many results are taken from them."""
+_FIRST_DEPTH_FOR_NAME = 8
 _DEPTH_FACTOR = 5
 
 
@@ -92,7 +93,7 @@ def rank(
         results = [represent_by_first_line(file, citations) for file in named_files]
     top_confidence = 1.0 if namesakes or results else 0.0
 
-    depth = _FIRST_DEPTH
+    depth = _FIRST_DEPTH_FOR_NAME if is_name else _FIRST_DEPTH
     while matches and len(results) < count:
         slots = reader.slots_of([entry.file for entry in namesakes])
         shortlist = files.shortlist(query, matches, roles, slots, depth)
