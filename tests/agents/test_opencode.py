@@ -44,6 +44,11 @@ def list_indexed(agent):
     return {file["path"] for file in ask_sidecar(agent, "memory_status")["files"]}
 
 
+def wait_for_indexing(agent, name):
+    """A query waits for the reported files, and an exit does not. It must find `name`, or it would index them all."""
+    return agent.tool("query_memory", query=name)
+
+
 def find_sidecars(agent):
     processes = psutil.process_iter(["cmdline", "environ"])
     ours = [process for process in processes if (process.info["environ"] or {}).get("HOME") == str(agent.home)]
@@ -134,6 +139,7 @@ def test_files_are_indexed_and_what_was_recalled_stays_in_a_resumed_session(open
         "Look around.",
         flags=["--file=attached.py", "--"],
         used=[agent.read("read.py"), edit, agent.write("written.py", "def written():\n    pass\n")],
+        waited=wait_for_indexing(agent, "written"),
         answer=ANSWER,
     )
     assert first["used"].text.count("<postil-margin>") == 1
@@ -155,11 +161,11 @@ def test_a_patch_is_held_and_indexed(open_agent):
     write_json(agent.project / "opencode.json", {"provider": {"scripted": {"models": {"gpt-5": {}}}}})
     lines = ["Begin Patch", "Add File: new.py\n+def added(): pass", "Delete File: archive/1.csv", "End Patch"]
     patch = call("apply_patch", patchText="\n".join(f"*** {line}" for line in lines))
-    requests = agent.play("Tidy up.", held=patch, retried=patch)
+    requests = agent.play("Tidy up.", held=patch, retried=patch, waited=wait_for_indexing(agent, "added"))
     assert "HOLD-MARK" in requests["held"]
     assert not agent.has_file("archive/1.csv")
     assert count_holds(agent) == 1
-    assert "new.py" in list_indexed(agent)
+    assert list_indexed(agent) == {"new.py"}
 
 
 def test_only_the_last_text_of_a_turn_is_its_answer(open_agent, monkeypatch):
