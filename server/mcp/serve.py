@@ -1,5 +1,6 @@
 """Running the MCP server on standard input and output."""
 
+import logging
 import os
 import signal
 import threading
@@ -39,19 +40,23 @@ def serve_mcp(memory: Memory, root: str, parent_pid: int) -> NoReturn:
     def shut_down() -> NoReturn:
         close_and_exit(close, _CLOSE_SECONDS, memory.pool, 0)
 
-    def shut_down_with_parent() -> None:
-        Lifetime(parent_pid).wait_for_client_death()
+    def serve_input() -> None:
+        try:
+            _read_messages(standard_input, connection)
+        except Exception:
+            logging.getLogger(__name__).exception("Reading failed")
+        connection.wait_until_idle(_FINISH_SECONDS)
         shut_down()
 
     for signal_number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(signal_number, lambda *_: shut_down())
     tune_for_serving()
-    threading.Thread(target=shut_down_with_parent, daemon=True).start()
     if not is_second:
         hooks.start()
         threading.Thread(target=session.warm_up, daemon=True).start()
-    _read_messages(standard_input, connection)
-    connection.wait_until_idle(_FINISH_SECONDS)
+    threading.Thread(target=serve_input, daemon=True).start()
+    # Only this thread runs a signal's handler. It polls, since a signal may fail to interrupt a blocking read.
+    Lifetime(parent_pid).wait_for_client_death()
     shut_down()
 
 

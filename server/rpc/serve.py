@@ -21,6 +21,8 @@ from postil.server.tuning import tune_for_serving
 
 _GRACE_SECONDS = 2
 """How long the requests that were sent before the end have to finish. They are cancelled halfway through it."""
+_SIGNAL_CHECK_SECONDS = 0.5
+"""How often the loop wakes. Only its thread runs a signal's handler, and a signal may fail to interrupt its wait."""
 
 
 def serve_rpc(memory: Memory, parent_pid: int) -> NoReturn:
@@ -55,7 +57,9 @@ async def _run(memory: Memory, standard_input: int, writer: FrameWriter, parent_
         # These block on threads of their own, since pipes cannot be read asynchronously on Windows.
         for wait in (read_input, lifetime.wait_for_client_death):
             threading.Thread(target=end_after, args=(wait,), daemon=True).start()
-        await lifetime.ended.wait()
+        while not lifetime.ended.is_set():
+            with anyio.move_on_after(_SIGNAL_CHECK_SECONDS):
+                await lifetime.ended.wait()
         loop.call_later(_GRACE_SECONDS / 2, connection.cancel_all)
         requests.cancel_scope.deadline = anyio.current_time() + _GRACE_SECONDS
         while connection.has_pending_requests:
