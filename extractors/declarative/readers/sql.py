@@ -49,6 +49,11 @@ _TRANSACTION = frozenset({b"TRAN", b"TRANSACTION", b";"})
 _MACRO_TAGS = frozenset({b"MACRO", b"TEST", b"SNAPSHOT", b"MATERIALIZATION"})
 _NAME = re.compile(rb"""[\w\x80-\xff]++(?<!\A\d)|"[^"]++"|`[^`]++`|\[[^\]]++\]""")
 _BATCH_END = re.compile(rb"^[ \t]*+(?:GO|/)[ \t;]*+$", re.MULTILINE | re.IGNORECASE)
+_AFTER_BATCH = _STATEMENTS.union(
+    b"BEGIN CALL COMMENT COMMIT CONNECT DECLARE DELETE EXEC EXECUTE EXIT GRANT MERGE PROMPT REM REVOKE SELECT".split(),
+    [b"SET", b"SHOW", b"SPOOL", b"UPDATE", b"WITH", b"@", b"/", b""],
+)
+"""What begins a statement or one of SQL*Plus's commands, and so is no divisor. The empty word is the file's end."""
 _DELIMITER = re.compile(rb"DELIMITER[ \t]++(\S++)", re.IGNORECASE)
 _MAX_LOOKAHEAD = 30
 
@@ -72,7 +77,7 @@ class _Script:
         # The padding lets a reader look ahead without checking for the end.
         self._words = [text.upper() for _, text in self.tokens] + [b""] * _MAX_LOOKAHEAD * 2
         self._closers = match_brackets(self.tokens)
-        self._batch_ends = {found.end() - len(found[0].lstrip()) for found in _BATCH_END.finditer(source)}
+        self._batch_ends = self._find_batch_ends()
         self._delimiter = b";"
 
     def read_statements(self) -> Iterator[DeclaredSymbol]:
@@ -109,6 +114,16 @@ class _Script:
                     yield macro
                 elif macro and words[tag].startswith(b"END") and words[tag][3:] in _MACRO_TAGS:
                     macro.end, macro = end_of(self.tokens[close]), None
+
+    def _find_batch_ends(self) -> set[int]:
+        """Return the offset of each `GO` or `/` that has a line to itself. A `/` between operands is a division."""
+        alone = {found.end() - len(found[0].lstrip()) for found in _BATCH_END.finditer(self._source)}
+        words = self._words
+        return {
+            offset
+            for at, (offset, _) in enumerate(self.tokens)
+            if offset in alone and (words[at] != b"/" or words[at - 1] == b";" or words[at + 1] in _AFTER_BATCH)
+        }
 
     def _created_at(self, at: int) -> int | None:
         """If a `CREATE` that declares something starts here, return the position of the word that says what."""

@@ -167,5 +167,21 @@ def test_a_column_may_be_named_like_an_index(column):
     assert names_in("a.sql", f"CREATE TABLE t ({column}, {indexes});") == ["t", f"t.{column.split()[0]}"]
 
 
+@pytest.mark.parametrize("later", ["SELECT a\n/\n(b + 1) FROM t;", "/*\nGO\n*/ SELECT 1;", "SELECT '\n/\n';"])
+def test_what_only_looks_like_the_end_of_a_batch_does_not_lengthen_a_function(later):
+    text = f"CREATE FUNCTION one() RETURNS int RETURN 1;\nCREATE TABLE t (a int);\n{later}\n"
+    assert [(found.name, found.end_line) for found in symbols_of("a.sql", text)] == [("one", 1), ("t", 2), ("a", 2)]
+
+
+def test_a_slash_ends_a_procedure_unless_it_divides():
+    text = "CREATE PROCEDURE p IS\n  n int;\nBEGIN\n  n := 4\n  /\n  2;\nEND;\n/\nSHOW ERRORS\n"
+    assert [(found.name, found.end_line) for found in symbols_of("a.sql", text)] == [("p", 7)]
+
+
+def test_a_slash_ends_a_statement_that_has_no_semicolon():
+    text = "CREATE VIEW v AS SELECT a FROM t\n/\nGRANT SELECT ON v TO app\n/\nCREATE VIEW w AS SELECT b FROM t\n/\n"
+    assert [(found.name, found.end_line) for found in symbols_of("a.sql", text)] == [("v", 1), ("w", 5)]
+
+
 def test_a_search_path_in_a_makefile_is_no_rule():
     assert names_in("Makefile", "vpath %.c src:lib\nvpath-check: a\n\ttrue\n") == ["vpath-check"]
