@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -20,6 +20,7 @@ from postil.memory.notebook.notebook import Notebook, NotebookCache
 from postil.memory.pending_prompts import PendingPrompts
 from postil.memory.scheduler import Scheduler
 from postil.memory.workspace.snapshot import FileCache
+from postil.protocol.errors import PostilError
 from postil.protocol.settings import Settings
 from postil.store.detected_encodings import DetectedEncodings
 from postil.store.home import Home
@@ -156,11 +157,20 @@ class Project:
 
     def close(self) -> None:
         """Cancel the background work, and close the stores."""
+        if self.mode.long_lived:
+            self._queue_pending_files()
         self.scheduler.close()
         layers = (self._vectors, self._type_inferrer, self._reference_facts, self._commits)
         for part in (*layers, self.indexer, self._notebook_cache, self.decoder):
             if part:
                 part.close()
+
+    def _queue_pending_files(self) -> None:
+        """Leave the files that are still to be parsed for the next process, so that an exit need not wait for them."""
+        if pending := self.indexer.pending_paths():
+            with suppress(OSError, PostilError):
+                for path in pending.difference(item.path for item in self.hook_queue.items()):
+                    self.hook_queue.put(QueuedFile(path))
 
     def _on_indexed(self, paths: Collection[str], urgency: Urgency) -> None:
         if self.mode.long_lived and self.home.settings().typescript.enabled:

@@ -85,6 +85,7 @@ class Indexer:
         self._pruning = scheduler.new_group("pruning")
         self._lock = threading.RLock()
         self._observed: set[str] = set()
+        self._draining: list[set[str]] = []
         self._drain_slots = threading.Semaphore(CORES + 1)
         self._running: dict[_Activity, int] = {"adding": 0, "listing": 0}
         self._has_backfilled = False
@@ -169,6 +170,11 @@ class Indexer:
             self._observed.update(paths)
             if self._observed and not is_drain_due:
                 self.tasks.start(self._drain_observed, QUERY_WAIT_SECONDS)
+
+    def pending_paths(self) -> set[str]:
+        """Return the files that have been observed, and are not indexed yet."""
+        with self._lock:
+            return self._observed.union(*self._draining)
 
     def update(self, paths: Collection[str], urgency: Urgency = Urgency.OBSERVED) -> None:
         """Index these files now, unless they are ignored, and forget those that are gone."""
@@ -300,7 +306,12 @@ class Indexer:
         with self._drain_slots:
             with self._lock:
                 paths, self._observed = self._observed, set()
-            self.update(paths)
+                self._draining.append(paths)
+            try:
+                self.update(paths)
+            finally:
+                with self._lock:
+                    self._draining.remove(paths)
 
     @contextmanager
     def _counted_as(self, *activities: _Activity) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""The queue of files that hooks have observed and that no process has indexed yet.
+"""The queue of files that no process has indexed yet: those that hooks observed, or a server just before its exit.
 
 It is kept beside the index. Each path has one small file, so writers need no lock and the queue cannot outgrow the
 project.

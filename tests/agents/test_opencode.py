@@ -45,7 +45,7 @@ def list_indexed(agent):
 
 
 def wait_for_indexing(agent, name):
-    """A query waits for the reported files, and an exit does not. It must find `name`, or it would index them all."""
+    """A query waits for the reported files. It must find `name`, or it would index them all."""
     return agent.tool("query_memory", query=name)
 
 

@@ -53,6 +53,16 @@ def test_damage_under_a_running_sidecar(scene, damage):
     eventually(lambda: state(sidecar), (["a.py:2"], ["b.py:1"], False))
 
 
+def test_files_seen_just_before_an_exit_are_indexed_by_the_next_server(scene):
+    scene.project(FILES | {"unseen.py": "UNSEEN = 1\n"})
+    first = scene.sidecar()
+    for path in FILES:
+        first.notify("fs/observed", path=path)
+    first.close()
+    second = scene.sidecar()
+    eventually(lambda: {file["path"] for file in second.request("memory_status")["files"]}, set(FILES))
+
+
 def test_busy_is_not_damaged(scene, monkeypatch):
     scene.local(FILES).memory.close()
     monkeypatch.setattr(database, "BUSY_SECONDS", 0.05)
