@@ -182,10 +182,17 @@ class ParserPool:
         command = [sys.executable, "-P", "-m", "postil.extractors.worker", str(os.getpid()), *options]
         environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
         folder = os.path.dirname(sys.executable)
-        # A session of its own keeps the terminal's Ctrl+C from it.
-        process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, cwd=folder, start_new_session=True
-        )
+        try:
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=environment,
+                cwd=folder,
+                start_new_session=True,  # This keeps the terminal's Ctrl+C from it.
+            )
+        except OSError as error:
+            raise OSError(f"A parser process could not be started: {error}") from error
         self._all.add(process)
         return process
 

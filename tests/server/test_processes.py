@@ -169,6 +169,12 @@ def test_killed_workers_are_replaced_and_no_file_is_blamed():
         pool.close()
 
 
+def test_a_parser_that_cannot_be_started_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "removed-python"))
+    with pytest.raises(OSError, match="A parser process could not be started"):
+        ParserPool().record("a.txt", b"words", IndexSettings())
+
+
 def test_closing_the_pool_blames_no_file(scene, faults, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", faults["PYTHONPATH"])
     pool = ParserPool()
