@@ -36,6 +36,16 @@ def in_wine(path):
     return f"Z:{path}".replace("/", "\\")
 
 
+def fixed_addresses():
+    """Return the words that start a command without address randomisation, or none where the machine forbids that.
+
+    Debian's Wine does not reserve 0x7ffe0000, which every Windows process needs. Linux puts the heap there in about
+    one start of 3,000, which then fails with WinError 1359.
+    """
+    words = ["setarch", "--addr-no-randomize"]
+    return words if subprocess.run([*words, "true"], check=False).returncode == 0 else []
+
+
 def test_the_native_tests_pass_under_wine(tmp_path):
     installed = find_installed("wine", "installed")
     stub = installed / "python/Lib/site-packages" / STUB
@@ -64,7 +74,7 @@ def test_the_native_tests_pass_under_wine(tmp_path):
         options = ["-q", "--tb=short", "-p", "no:cacheprovider", f"--basetemp={in_wine(tmp_path / 'scratch')}"]
         options += ["--ignore=tests/windows/native/test_junctions.py"]  # Wine 8 cannot make one.
         done = subprocess.run(
-            ["wine", "C:/py/python.exe", "-m", "pytest", *options, "tests/windows/native"],
+            [*fixed_addresses(), "wine", "C:/py/python.exe", "-m", "pytest", *options, "tests/windows/native"],
             cwd=CHECKOUT,
             env=environment,
             input=b"",
