@@ -92,3 +92,21 @@ def test_a_use_that_has_gone_is_not_cited(scene):
 def test_a_tests_helper_is_answered_briefly_only_by_its_exact_name(scene):
     client = scene.local({"tests/support.py": "def compute_tariff(): ...\n", **COMMON_WORDS})
     assert [len(client.hits(query)) for query in ("compute_tariff", "compute tariff")] == [1, 8]
+
+
+def test_translation_keys_with_its_words_do_not_hide_its_uses(scene):
+    languages = ["en", "de", "fi", "fr", "id", "ja", "pl", "zh"]
+    labels = {f"locales/{code}.json": '{"menu": {"refresh_feed": "Refresh"}}' for code in languages}
+    code = {
+        "feeds.go": "package app\n\nfunc RefreshFeed() {}\n",
+        "ui.go": "package app\n\nfunc click() { RefreshFeed() }\n",
+    }
+    client = scene.local(labels | code)
+    assert [hit["path"] for hit in client.hits("RefreshFeed")][:2] == ["feeds.go", "ui.go"]
+    assert {hit["path"] for hit in client.hits("RefreshFeed", limit=20)} == {*labels, *code}
+
+
+def test_a_name_with_many_definitions_still_gets_its_uses(scene):
+    drivers = {f"driver{n}.py": "def open_channel():\n    return 1\n" for n in range(5)}
+    client = scene.local(drivers | {"main.py": "def run(driver):\n    log('start')\n    driver.open_channel()\n"})
+    assert [hit["path"] for hit in client.hits("open_channel")][5:] == ["main.py"]

@@ -19,8 +19,6 @@ from postil.ranking.words import STOP_WORDS, is_cjk, stem, term_id, tokens, word
 from postil.store.index.reader import File, Reader
 
 MAX_OTHERS = 3
-_MAX_FILES_SEARCHED = 4
-"""For the whole name, and as many again for its words."""
 _MAX_RARE_FILES = 16
 """A word that more files hold says too little about the name."""
 _IMPACT_WEIGHT = weights.FEATURES["file words"] / packing.IMPACT_MASK
@@ -68,10 +66,14 @@ def rank_around_name(
         for position, (file, (_, number, parts)) in enumerate(zip(files, namesakes, strict=True))
     ]
     taken = {(file, number) for file, number, _ in namesakes}
+    # The files that define the name rank first, and may hold no use of it.
+    file_count = len({file for file, _ in taken}) + MAX_OTHERS
     others = (
         place
         for term_ids, candidates in _list_searches(reader, words, whole_name, holders)
-        for place in _find_places(reader, _choose_files(candidates, roles, by_role), term_ids, taken, loose_lines)
+        for place in _find_places(
+            reader, _rank_files(candidates, roles, by_role)[:file_count], term_ids, taken, loose_lines
+        )
     )
     for place in islice(others, MAX_OTHERS):
         scored.append(_score(len(files), place, by_role, {}))
@@ -91,11 +93,11 @@ def _list_searches(
         yield [id for _, id in by_rarity], reader.holders_of(by_rarity[0][1])
 
 
-def _choose_files(holders: list[Holder], roles: frozenset[Role], by_role: list[float]) -> list[Holder]:
-    """Choose the best few files of these roles. Ties go by path, so the order of indexing does not matter."""
+def _rank_files(holders: list[Holder], roles: frozenset[Role], by_role: list[float]) -> list[Holder]:
+    """Return the files of these roles, the best first. Ties go by path, so the order of indexing does not matter."""
     allowed = [holder for holder in holders if holder.role in roles]
     allowed.sort(key=lambda holder: (-by_role[holder.role] - _IMPACT_WEIGHT * holder.impact, holder.path_hash))
-    return allowed[:_MAX_FILES_SEARCHED]
+    return allowed
 
 
 def _find_places(

@@ -75,13 +75,15 @@ def rank(
     # When the query is something's name, the answer is known and the other hits are only its surroundings.
     is_name = any(is_named(parts) for _, _, parts in name_scores)
     is_distinctive = is_name and _is_distinctive(query, namesakes[0])
+    leading = _drop_respelled_keys(query, namesakes) if is_distinctive else namesakes
     if is_distinctive and is_brief:
-        count = min(count, len(namesakes) + MAX_OTHERS)
+        count = min(count, len(leading) + MAX_OTHERS)
     results: list[RankedResult] = []
     if is_name and (not query.ids or query.name.strip("_").lower() in STOP_WORDS):
         results = _rank_by_name_alone(reader, query, roles)
     elif is_distinctive and is_one_term(namesakes[0].name) and not (query.qualified_name or query.within):
-        results = rank_around_name(reader, query, namesakes[0].name, name_scores, roles, count, loose_lines=loose_lines)
+        scores = name_scores if len(leading) == len(namesakes) else _score_names(query, leading)
+        results = rank_around_name(reader, query, namesakes[0].name, scores, roles, count, loose_lines=loose_lines)
         if is_brief or len(results) >= count:
             return Ranking(results, 1.0, True, False, [], LineMatcher(query))
     matches = reader.matches(query.ids, query.within) if query.ids else None
@@ -146,6 +148,16 @@ def _is_distinctive(query: Query, entry: NamedEntry) -> bool:
         return len(query.words) > 1 and entry.name_rank == 0
     is_symbol, steps_down = bool(entry.qualified_name), entry.name_rank % NAME_RANKS_PER_ROLE
     return is_symbol and not steps_down and (len(query.words) > 1 or not entry.name.islower())
+
+
+def _drop_respelled_keys(query: Query, namesakes: list[NamedEntry]) -> list[NamedEntry]:
+    """Leave out the keys that only have the name's words. Each translation has one, and they would hide its uses."""
+    if namesakes[0].name != query.name:
+        return namesakes
+    key_steps = weights.STEPS_DOWN["key"]
+    return [
+        entry for entry in namesakes if entry.name == query.name or entry.name_rank % NAME_RANKS_PER_ROLE != key_steps
+    ]
 
 
 def _may_name_file(query: Query, namesakes: list[NamedEntry]) -> bool:
