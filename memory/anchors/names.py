@@ -56,6 +56,20 @@ def find_named_in_project(snapshot: Snapshot, indexer: Indexer, name: str) -> li
     return find_named_in_files(snapshot, name, dict.fromkeys([*indexed, *anywhere]))
 
 
+def find_namesakes(snapshot: Snapshot, indexer: Indexer, name: str) -> list[ParsedSymbol]:
+    """Find every function, type and constant that a dotted name fits, well or not. Prototypes are left out."""
+    from postil.ranking.mentions import dotted_name_fit
+
+    word = name.rpartition(".")[2]
+    return [
+        parsed
+        for path in _find_indexed_files(indexer, word) or find_defining_files(snapshot, word)
+        for parsed in snapshot.symbols_in(path)
+        if dotted_name_fit(name, path, parsed.symbol)
+        and not (parsed.fingerprint.is_secondary or parsed.symbol.declared_only or parsed.symbol.kind == "constructor")
+    ]
+
+
 def find_stored_name(snapshot: Snapshot, indexer: Indexer, anchor: Anchor) -> list[ParsedSymbol]:
     """Find what an anchor that is only a name fits: in its own file, or else in the project.
 

@@ -31,6 +31,8 @@ _CALLABLE_KINDS = ("function", "method", "constructor", "property")
 _MAX_OVERLOADS = 8
 _CITATION = lazy_pattern(r"(.+?)(?::|#L)(\d{1,9})(?:[:C]\d+)?(?:[-–]L?(\d{1,9})(?:[:C]\d+)?)?:?", re.DOTALL)
 """A path with a line or a range, as in `a.py:7`, `a.py:7:9`, `a.py:6-8` or `a.py#L4-L7`. Columns are ignored."""
+_NAME_IN_FILE = lazy_pattern(r"(.+?\.\w+)(?:::?|#)([^\W\d].*)")
+"""A path with a name, as in `a.py::total`, `a.py:Cart.total` or `a.py#total`."""
 
 
 class _CitedLines(NamedTuple):
@@ -39,6 +41,13 @@ class _CitedLines(NamedTuple):
     path: str
     first: int | None = None
     last: int | None = None
+
+
+class _TypedName(NamedTuple):
+    """A dotted name, and its file if the caller wrote that before it."""
+
+    name: str
+    path: str | None = None
 
 
 _Target = ParsedSymbol | _CitedLines | Anchor
@@ -50,12 +59,12 @@ def place_anchors(snapshot: Snapshot, indexer: Indexer, files: Sequence[str], sy
 
     A file in which one of the names is found only says where to look, and gets no anchor of its own.
     """
-    citations = [_parse_citation(snapshot, text) for text in files]
+    citations, names = parse_targets(snapshot, files, symbols)
     paths = list(dict.fromkeys(citation.path for citation in citations))
     cited = [_find_cited_symbol(snapshot, citation) for citation in citations]
     named: list[_Target] = []
-    for name in filter(None, map(to_dotted_name, symbols)):
-        named += _find_named_targets(snapshot, indexer, name, paths, [parsed for parsed in cited if parsed])
+    for name, path in names:
+        named += _find_named_targets(snapshot, indexer, name, [path] if path else paths, list(filter(None, cited)))
 
     paths_with_names = {target.fingerprint.path for target in named if isinstance(target, ParsedSymbol)}
     targets: list[_Target] = []
@@ -71,6 +80,20 @@ def place_anchors(snapshot: Snapshot, indexer: Indexer, files: Sequence[str], sy
         anchor.path for anchor in anchors if anchor.path and anchor.baseline and not anchor.baseline.is_folder
     )
     return anchors
+
+
+def parse_targets(
+    snapshot: Snapshot, files: Sequence[str], symbols: Sequence[str]
+) -> tuple[list[_CitedLines], list[_TypedName]]:
+    """Return the citations and the names that were given. `path::name` is a name, in whichever list it stands."""
+    citations, names = [], []
+    for text in files:
+        if name := _parse_name_in_file(snapshot, text):
+            names.append(name)
+        else:
+            citations.append(_parse_citation(snapshot, text))
+    names += [_parse_name_in_file(snapshot, text) or _TypedName(to_dotted_name(text)) for text in symbols]
+    return citations, [typed for typed in names if typed.name]
 
 
 def rebuild_anchor(snapshot: Snapshot, location: Location, parsed: ParsedSymbol | None) -> Anchor:
@@ -108,6 +131,16 @@ def _parse_citation(snapshot: Snapshot, text: str) -> _CitedLines:
         return _CitedLines(_complete_path(snapshot, text))
     first, last = sorted((int(match[2]), int(match[3] or match[2])))
     return _CitedLines(_complete_path(snapshot, match[1]), first, last)
+
+
+def _parse_name_in_file(snapshot: Snapshot, text: str) -> _TypedName | None:
+    """Split `path::name`. Return None unless that file exists, since `Shop.Cart#total` has the same form."""
+    text = text.strip().strip("`")
+    match = _NAME_IN_FILE.fullmatch(text)
+    if not match or "\0" in text or _CITATION.fullmatch(text) or snapshot.exists(text):
+        return None
+    path = _complete_path(snapshot, match[1])
+    return _TypedName(to_dotted_name(match[2]), path) if snapshot.exists(path) else None
 
 
 def _complete_path(snapshot: Snapshot, text: str) -> str:

@@ -58,6 +58,12 @@ class AnchorResolver:
 
         return place_anchors(self._snapshot, self._indexer, files, symbols)
 
+    def advise(self, files: Sequence[str], symbols: Sequence[str], anchors: Sequence[Anchor]) -> list[str]:
+        """Say where the anchors that `place` made for these paths and names may not be what was meant."""
+        from postil.memory.anchors.advice import advise_on_anchors
+
+        return advise_on_anchors(self._snapshot, self._indexer, files, symbols, anchors)
+
     def locate(self, anchor: Anchor) -> Location:
         """Return where an anchor is now, and in what state."""
         anchor = self._respell(anchor)

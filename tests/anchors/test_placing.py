@@ -40,6 +40,13 @@ def notes_on(**anchors):
         (["shop.py:5", "shop.py:7:9", "shop.py#L6", "shop.py:6-8"], [], ["current shop.py:6 Cart.total"]),
         (["shop.py#L4-L7"], [], ["current shop.py:4 Cart"]),
         (["shop.py"], ["Cart::total", "Cart.total()", "shop.Cart#total"], ["current shop.py:6 Cart.total"]),
+        ([], ["shop.py::Cart::total", "shop.py:Cart.total", "`shop.py#Cart.total`"], ["current shop.py:6 Cart.total"]),
+        (
+            ["shop.py::Order.total"],
+            ["a.py::compute_tariff"],
+            ["current shop.py:10 Order.total", "current lib/a.py:1 compute_tariff"],
+        ),
+        ([], ["shop.py::absent"], ["missing shop.py absent"]),
         (["shop.py:11"], ["total"], ["current shop.py:10 Order.total"]),
         (["shop.py"], ["compute_tariff"], ["current shop.py", "current lib/a.py:1 compute_tariff"]),
         ([], ["total"], ["unknown total"]),

@@ -2,25 +2,21 @@
 
 import re
 from collections.abc import Collection
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from postil.memory.anchors.names import to_dotted_name
+from postil.memory.anchors.similar_names import find_similar_names
 from postil.memory.features.code.passages import mask_signature
 from postil.memory.workspace.roots import is_under
 from postil.protocol.extracted.entries import SECONDARY_KINDS, Symbol
 from postil.protocol.extracted.records import PRODUCTION_ROLES, Role
 from postil.protocol.methods.code import Definition
 from postil.ranking.mentions import dotted_name_fit, last_part, qualifier_matches
-from postil.ranking.words import split_identifier
 from postil.store.index.reader import File, Reader
 
 _MAX_DEFINITIONS = 2000
 _MAX_QUALIFIERS = 8
 _MAX_NEAREST = 5
-_MAX_SIMILAR_NAMES = 3000
-_MIN_SIMILARITY = 0.6
-_AFFIX_CHARS = 3
 _DECORATION = re.compile(
     r"^(?:(?:async|class|def|fn|fun|func|function|struct|type) +|(?:self|this|cls|crate)(?:\.|::))+|/\d+$"
 )
@@ -80,17 +76,10 @@ def find_meanings(reader: Reader, typed: str, under: str = "") -> Meanings:
 
 def find_nearest(reader: Reader, typed: str) -> list[Site]:
     """Find the symbols whose names are most like one that means nothing: under another owner, or spelt otherwise."""
-    word = last_part(_normalise(typed))[:200]
-    pieces = [piece for piece in split_identifier(word) if len(piece) > _AFFIX_CHARS]
-    similar = reader.names_like(word[:_AFFIX_CHARS], word[-_AFFIX_CHARS:], pieces[:8], _MAX_SIMILAR_NAMES)
-    by_folded: dict[str, list[str]] = {}
-    for name in similar:
-        by_folded.setdefault(_fold(name), []).append(name)
-    closest = get_close_matches(_fold(word), by_folded, _MAX_NEAREST, _MIN_SIMILARITY)
+    word = last_part(_normalise(typed))
     sites = [
         Site(file, symbol)
-        for folded in closest
-        for name in by_folded[folded]
+        for name in find_similar_names(reader, word, _MAX_NEAREST)
         for file, symbol in reader.definitions(name, _MAX_NEAREST if name == word else 1)
     ]
     return sites[:_MAX_NEAREST]
@@ -111,10 +100,6 @@ def _read_definitions(reader: Reader, names: Collection[str], under: str) -> lis
 
 def _normalise(typed: str) -> str:
     return to_dotted_name(_RECEIVER.sub(r"\1.", _DECORATION.sub("", typed))).replace("/", ".")
-
-
-def _fold(name: str) -> str:
-    return name.lower().replace("_", "").replace("-", "")
 
 
 def _rank(name: str, site: Site) -> tuple[bool, ...]:

@@ -55,6 +55,11 @@ def place_anchors(request: Request, fields: NoteFields) -> list[Anchor] | None:
     return request.anchors.place(fields.files or [], fields.symbols or [])
 
 
+def advise_on_anchors(request: Request, fields: NoteFields, anchors: list[Anchor] | None) -> list[str]:
+    """Say where the anchors that `place_anchors` made may not be what `files` and `symbols` meant."""
+    return request.anchors.advise(fields.files or [], fields.symbols or [], anchors) if anchors else []
+
+
 def apply_fields(
     request: Request, note: Note, fields: NoteFields, anchors: list[Anchor] | None, *, is_new: bool
 ) -> Note:
@@ -141,7 +146,7 @@ def validate_note(note: Note) -> Note:
     if not one_line(note.title):
         raise BadParams("The title is empty. State the conclusion in one line.")
     if not one_line(note.body) and (note.rule or not note.steps):
-        raise BadParams("The text is empty. Say what should be remembered.")
+        raise BadParams(f"The {'text' if note.rule else 'body'} is empty. Say what should be remembered.")
     if note.basis == "verified" and not note.evidence.verification.strip():
         raise Unverified("Say how it was checked in `evidence.verification`, or set `basis` to observed or inferred.")
     if (note.kind == "rule") != (note.rule is not None):

@@ -69,7 +69,8 @@ def memory_audit(request: Request, params: AuditQuery) -> Audit:
     text = fit_lines(
         lines, request.settings.search.max_text_chars, lambda count: f"({count} earlier events left out.)"
     )[0]
-    return Audit(events=events, text=text or "Nothing has been recorded.")
+    is_filtered = params.ref or params.action or params.session
+    return Audit(events=events, text=text or ("No event matches." if is_filtered else "Nothing has been recorded."))
 
 
 def strip_baselines(event: Event) -> Event:

@@ -7,7 +7,14 @@ from msgspec.structs import replace
 from postil.memory.features.notes import scopes
 from postil.memory.features.notes.branches import find_unmerged_branch, record_branch
 from postil.memory.features.notes.editing import NoteEditor, editing
-from postil.memory.features.notes.fields import apply_fields, extend_expiry, new_note, place_anchors, validate_note
+from postil.memory.features.notes.fields import (
+    advise_on_anchors,
+    apply_fields,
+    extend_expiry,
+    new_note,
+    place_anchors,
+    validate_note,
+)
 from postil.memory.features.notes.merging import MAX_SIMILAR, find_similar_notes, merge_notes
 from postil.memory.request import Request
 from postil.memory.workspace.manifests import project_tags
@@ -31,7 +38,9 @@ def remember(request: Request, params: Remember) -> Saved:
     status = "draft" if params.draft else "active"
     note = new_note(request, params.title, params.body, status=status, tasks=[task] if task else [])
     note = replace(note, evidence=params.evidence or note.evidence)
-    note = apply_fields(request, note, params, place_anchors(request, params), is_new=True)
+    anchors = place_anchors(request, params)
+    advice = advise_on_anchors(request, params, anchors)
+    note = apply_fields(request, note, params, anchors, is_new=True)
     note = validate_note(scopes.assign_scope(request, note, params.scope))
     note = record_branch(request, note)
     explicit_fields = {name for name in ("kind", "expires_at") if getattr(params, name) is not None}
@@ -43,7 +52,7 @@ def remember(request: Request, params: Remember) -> Saved:
             supersede(editor, old, note, "")
         if saved.action == "created":
             saved.archived = _archive_over_cap(request, editor, note)
-    saved.text = _format_result(request, note, saved, _build_remarks(request, params, note, saved))
+    saved.text = _format_result(request, note, saved, _build_remarks(request, params, note, saved) + advice)
     return saved
 
 

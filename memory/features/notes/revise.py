@@ -11,6 +11,7 @@ from postil.memory.features.notes.branches import find_unmerged_branch, record_b
 from postil.memory.features.notes.editing import NoteEditor, editing
 from postil.memory.features.notes.evidence import extend_evidence, replace_evidence
 from postil.memory.features.notes.fields import (
+    advise_on_anchors,
     append_anchors,
     apply_fields,
     extend_expiry,
@@ -81,7 +82,12 @@ def revise_memory(
     confirmed_anchors = {}
     if confirms or params.action in ("confirm", "supersede"):
         confirmed_anchors = {anchor: request.anchors.confirm(anchor) for anchor in old_anchors}
+    elif params.action == "share":
+        confirmed_anchors = {
+            anchor: request.anchors.confirm(anchor) for anchor in old_anchors if _has_only_moved(request, anchor)
+        }
     new_anchors = place_anchors(request, params)
+    advice = advise_on_anchors(request, params, new_anchors)
     if new_anchors is not None:
         new_anchors = append_anchors(kept_anchors, new_anchors)
     with editing(request) as editor:
@@ -92,7 +98,7 @@ def revise_memory(
         context = _ActionContext(request, params, editor, before, new_anchors, confirmed_anchors, is_form)
         note = _run_action(context, confirms=confirms)
     view = build_note_view(request, note)
-    text = _format_result(request, params.action, view, is_changed=note is not before)
+    text = "\n".join([_format_result(request, params.action, view, is_changed=note is not before), *advice])
     if (
         params.action == "edit"
         and params.evidence
@@ -103,6 +109,12 @@ def revise_memory(
         holder = request.notebook.note(note.superseded_by or "") if params.action == "supersede" else note
         text = "\n".join([text, *list_trigger_warnings(request, holder)])
     return Revised(note=view, replacement=note.superseded_by if params.action == "supersede" else None, text=text)
+
+
+def _has_only_moved(request: Request, anchor: Anchor) -> bool:
+    """Tell whether an anchor's code is unchanged, but has another name or another file."""
+    location = request.anchors.locate(anchor)
+    return location.state == "current" and bool(location.change)
 
 
 def _check_fields(params: Revise) -> None:
@@ -260,14 +272,14 @@ def _undo(context: _ActionContext) -> Note:
 
 
 def _share(context: _ActionContext) -> Note:
-    """Check that the note can be shared. The editor writes its file."""
+    """Return the note as its file is to hold it, anchored to today's paths and names. The editor writes the file."""
     _require_user(context)
     note = context.note
     if note.scope != "project":
         raise Conflict(f"Only a project's notes are shared, and {note.id} is of {note.scope} scope. Move it first.")
     if not note.sharing:
         context.request.notebook.shared.check_name_is_free(note.id)
-    return note
+    return replace(note, anchors=context.confirm_anchors())
 
 
 def _accept(context: _ActionContext) -> Note:

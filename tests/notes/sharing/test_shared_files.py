@@ -189,3 +189,19 @@ def test_a_teammate_follows_shared_lines_and_keys(team):
         (2, "current", None),
         (2, "changed", "was `expiry: 30`, is now `expiry: 60`"),
     ]
+
+
+def test_a_note_shared_after_a_move_names_the_new_place(scene, team):
+    id = team.ours.request("remember", title="Cents", body="Never floats.", symbols=["compute_tariff"])["id"]
+    scene.put({"a.py": None, "b.py": TARIFF.replace("compute_tariff", "price_for")})
+    scene.commit()
+    team.ours.request("revise_memory", id=id, action="share")
+    assert "- path: b.py\n  symbol: price_for\n" in (scene.root / f".postil/notes/{id}.md").read_text()
+    assert scene.run("check").returncode == 0
+
+
+def test_sharing_does_not_confirm_a_note_whose_code_has_changed(scene, team):
+    id = team.ours.request("remember", title="Cents", body="Never floats.", symbols=["compute_tariff"])["id"]
+    scene.put({"a.py": TARIFF.replace("> 20", ">= 25")})
+    shared = team.ours.request("revise_memory", id=id, action="share")
+    assert shared["note"]["anchors"][0]["state"] == "changed"
