@@ -54,9 +54,15 @@ def _format_json(report: DriftReport) -> str:
 
 
 def _format_line(context: CliContext, drift: Drift) -> str:
-    line = _as_plain_line(f"{context.display_path(drift.path)}:{drift.line}: {drift.message}")
+    place = f"{context.display_path(drift.path)}:{drift.line}: " if _has_file(drift) else ""
+    line = _as_plain_line(place + drift.message)
     # In GitHub Actions a line that starts with `::` is a command.
     return f"./{line}" if line.lstrip().startswith("::") else line
+
+
+def _has_file(drift: Drift) -> bool:
+    """A note on a name that was never found has no place to cite."""
+    return drift.path != "."
 
 
 def _as_plain_line(text: str) -> str:
@@ -68,7 +74,8 @@ def _format_github_annotation(drift: Drift) -> str:
     file = _escape_for_github(drift.path).replace(":", "%3A").replace(",", "%2C")
     columns = f",col={drift.column + 1},endColumn={drift.column + len(drift.mention)}" if drift.mention else ""
     message = _escape_for_github(drift.message)
-    return f"::error file={file},line={drift.line}{columns},title=Stale {drift.kind}::{message}"
+    place = f"file={file},line={drift.line}{columns}," if _has_file(drift) else ""
+    return f"::error {place}title=Stale {drift.kind}::{message}"
 
 
 def _escape_for_github(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from argparse import Namespace
 from contextlib import AbstractContextManager
 from types import TracebackType
@@ -58,6 +59,11 @@ class CliContext:
     def absolute_path(self, path: str) -> str:
         """Resolve a path that the user typed against the working folder, or the one that `-C` names."""
         return os.path.join(self.folder, path)
+
+    def say_where_paths_start(self) -> None:
+        """In a subfolder, tell the user that the paths just printed do not start there."""
+        if self.folder != self.root:
+            print(f"postil: These paths start at the project's root, {self.root}.", file=sys.stderr)
 
     def display_path(self, path: str) -> str:
         """Make a project's path relative to where the command was typed, so that the terminal can open it."""

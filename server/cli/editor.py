@@ -42,7 +42,10 @@ def edit_in_editor(title: str | None, body: str, encodings: tuple[str, ...]) -> 
 
 
 def _run_editor(file: Path) -> None:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    if not (editor or sys.stdin.isatty()):
+        raise BadParams("There is no terminal to open an editor in. Give the text with --body, or set $EDITOR.")
+    editor = editor or ("notepad" if os.name == "nt" else "vi")
     try:
         status = run_program([*_split_editor(editor), str(file)]).returncode
     except (OSError, ValueError) as error:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -74,6 +75,8 @@ def show(arguments: Namespace) -> None:
     if result.page and not arguments.json:  # A long page ends with advice on reading the rest.
         result.text = reword_last_line(result.text)
     print_result(result, arguments.json)
+    if result.note and result.note.anchors and not arguments.json:
+        context.say_where_paths_start()
 
 
 def history(arguments: Namespace) -> None:
@@ -88,6 +91,9 @@ def revise(arguments: Namespace) -> None:
     """Run one action of `revise_memory`, such as confirm or archive. The parser has set which."""
     params = _pick(arguments, "id", "action", "reason", "task", "replacement")
     with CliContext(arguments) as context:
+        if not arguments.id.startswith("n-"):  # Finding a note counts as reading it, so that is done only for a title.
+            with suppress(NotFound):
+                params["id"] = _find_note(context, arguments.id).id
         result = context.perform(REVISE_MEMORY, **params)
     print_result(result, arguments.json)
 

@@ -59,6 +59,8 @@ def _show_one(context: CliContext, arguments: Namespace, typed: str) -> int:
     if not arguments.json:
         reading.text = "\n".join(map(_reword, reading.text.split("\n")))
     print_result(reading, arguments.json)
+    if not arguments.json:
+        context.say_where_paths_start()
     return 1 if reading.found in ("several", "nothing") else 0
 
 

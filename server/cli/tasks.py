@@ -12,7 +12,7 @@ from postil.server.cli.terminal import print_result
 def tasks(arguments: Namespace) -> None:
     """Print one task with its steps and files or, with no id, a line for each task."""
     with CliContext(arguments) as context:
-        if arguments.id:
+        if arguments.id and arguments.id != "list":  # People type it, since the other groups have it.
             result = context.perform(MANAGE_TASK, action="show", id=arguments.id)
         else:
             result = _filter_by_status(context.perform(MANAGE_TASK, action="list"), arguments.status)

@@ -20,7 +20,10 @@ def parse_event(data: bytes) -> Fields:
     """Parse an event's JSON. Shells on Windows add a byte order mark to it, or send it as UTF-16."""
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = data.decode("utf-16" if is_utf16 else "utf-8", "replace").removeprefix("\ufeff")
-    return Fields(decode_json(text))
+    try:
+        return Fields(decode_json(text))
+    except ValueError as error:
+        raise ValueError(f"The event on standard input is not JSON: {error}") from None
 
 
 def find_event_kind(host: HookHost, event: Fields) -> EventKind | None:

@@ -62,7 +62,7 @@ class ClaudeCode(HookHost):
     setup_help = "Add the MCP server and the hooks to Claude Code."
     setup_advice = (
         "The tools need no approval, except `forget` and `edit_memory_page`. A project's settings.local.json is yours\n"
-        "alone, and git ignores it. It repeats the hooks, since Claude Code reads no other from a subfolder.\n"
+        "alone, and git ignores it. The hooks are in that file too, so that they run when you start in a subfolder.\n"
         "Still to do in Claude Code:\n"
         "- For tasks to start by themselves, set CLAUDE_CODE_ENABLE_TODO_TOOLS=1."
     )

@@ -21,6 +21,8 @@ from support.sidecar import POSTIL
         ("version", "postil: Unknown command 'version'. Did you mean `--version`?"),
         ("xyzzy", "postil: Unknown command 'xyzzy'."),
         ("note lst", "postil note: Unknown command 'lst'. Did you mean `list`?"),
+        ("note search x", "postil note: Unknown command 'search'. Did you mean `list`?"),
+        ("sessions list", "postil sessions: Leave out 'list'."),
         ("help note lst", "postil note: Unknown command 'lst'. Did you mean `list`?"),
         ("query x --limti=3", "postil query: Unknown option '--limti'. Did you mean `--limit`?"),
         ("query x -json", "postil query: Unknown option '-json'. Did you mean `--json`?"),
@@ -89,3 +91,32 @@ def test_tasks_are_listed_by_status_and_shown_by_id(scene):
     assert task_line.startswith(f"{new} New work (0/1 steps), ")
     assert remark == "(1 archived task left out; add --status all.)"
     assert "[ ] Round the prices" in scene.run("tasks", new).stdout
+    assert scene.run("tasks", "list").stdout == scene.run("tasks").stdout
+
+
+def test_a_title_names_a_note_to_every_command(scene):
+    scene.project({})
+    scene.run("note", "add", "Round last", "Early rounding loses cents.")
+    assert scene.run("note", "archive", "Round last").stdout.startswith("Archived n-")
+    assert scene.run("note", "restore", "Round last").stdout.startswith("Restored n-")
+
+
+def test_no_editor_is_guessed_without_a_terminal(scene):
+    scene.project({})
+    scene.run("note", "add", "Round last", "Early rounding loses cents.")
+    done = scene.run("note", "edit", "Round last", env={"EDITOR": "", "VISUAL": ""})
+    assert done.returncode
+    assert "no terminal" in done.stderr
+
+
+def test_a_finding_with_no_file_cites_none(scene):
+    scene.project({})
+    scene.run("note", "add", "Round last", "Early rounding loses cents.", "--symbol", "never_written")
+    assert scene.run("check").stdout.startswith("note n-")
+    assert scene.run("check", "--format", "github").stdout.startswith("::error title=Stale note::note n-")
+
+
+def test_a_subfolder_is_told_where_paths_start(scene):
+    scene.project({"a.py": "def total(): ...\n", "sub/b.py": ""})
+    assert "start at the project's root" in scene.run("show", "total", cwd=scene.root / "sub").stderr
+    assert scene.run("show", "total").stderr == ""

@@ -49,3 +49,5 @@ def _entry_lines(entry: SessionEntry) -> Iterator[str]:
         yield f"  Summary: {one_line(entry.summary, 2 * _LINE_CHARS)}"
     if record:
         yield from (f"  {line}" for line in record_lines(record, _LINE_CHARS))
+    elif entry.ended_at and not entry.summary:
+        yield "  No record of its work was kept."

@@ -216,7 +216,7 @@ def _find_by_words(request: Request, message: str) -> Iterator[Candidate]:
             reason = f"it shares {', '.join(match.words)}"
             skip_reason = None
             if match.evidence < needed:
-                skip_reason = f"its evidence, {match.evidence:.1f}, is under {needed:.1f}"
+                skip_reason = f"these words score {match.evidence:.1f}, and it takes {needed:.1f}"
             yield Candidate(notes[match.id], "words", reason, skip_reason, is_secret_free=True)
 
 

@@ -63,6 +63,8 @@ def refuse_command(parser: ArgumentParser, typed: str) -> NoReturn:
 def refuse_leftovers(root: ArgumentParser, command: ArgumentParser, words: list[str]) -> NoReturn:
     """Exit, naming the first flag, or else the first word, that `command` does not take."""
     flag = next((word.partition("=")[0] for word in words if word.startswith("-") and word.strip("-")), None)
+    if flag is None and words[0] in ("list", "ls"):
+        command.error(f"Leave out {words[0]!r}.")
     if flag is None:
         command.error(f"Unexpected argument {words[0]!r}. Put quotes around text that has spaces.")
     if flag in _list_flags(command):
@@ -80,6 +82,8 @@ def _find_nearest(typed: str, names: Iterable[str]) -> str | None:
     typed, names = typed.lower(), list(names)
     if _SYNONYMS.get(typed) in names:
         return _SYNONYMS[typed]
+    if _SYNONYMS.get(typed) == "query" and "list" in names:  # A group's `list` also searches.
+        return "list"
     completions = [name for name in names if name.startswith(typed)]
     if len(completions) == 1:
         return completions[0]

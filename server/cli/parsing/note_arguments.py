@@ -112,7 +112,7 @@ def _add_command_with_id(
 
 
 def _add_revise_command(commands: Subparsers, name: str, action: str, description: str) -> ArgumentParser:
-    parser = _add_command_with_id(commands, name, "notes:revise", description, "the id of a note or rule")
+    parser = _add_command_with_id(commands, name, "notes:revise", description)
     parser.add_argument("--reason", default="", help="the reason, which is kept in the note's history")
     parser.set_defaults(action=action)
     return parser
