@@ -292,7 +292,7 @@ def test_pages_code_import_and_export(scene, page, memory):
     expect(button(page, "manual.pdf page 2")).to_be_visible()
     go(page, "Index")
     expect(button(page, "broken.pdf")).to_be_visible()
-    expect(button(page, "Rebuild vectors")).to_be_disabled()
+    expect(button(page, "Rebuild embeddings")).to_be_disabled()
 
     go(page, "Import and export")
     instructions = b"## Never\n\n- Commit build output\n\n## Layout\n\nPrices live in one module.\n"
@@ -314,9 +314,9 @@ def test_searching_by_meaning_and_rebuilding_vectors(scene, page, memory):
     with closing(Endpoint()) as endpoint:
         scene.configure(endpoint.settings())
         go(page, "Index")
-        button(page, "Rebuild vectors").click()
+        button(page, "Rebuild embeddings").click()
         submit(page, "Rebuild")
-        expect(page.get_by_role("listitem").filter(has_text="Vectors")).to_have_text("1 Vectors")
+        expect(page.get_by_role("listitem").filter(has_text="Embeddings")).to_have_text("1 Embeddings")
         go(page, "Notes")
         expect(page.get_by_text("by words and meaning")).to_be_visible()
         with page.expect_response(lambda response: "truck" in response.request.post_data) as answer:

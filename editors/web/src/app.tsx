@@ -105,7 +105,7 @@ function Header({ extras }: { extras?: ComponentChildren }) {
     ['Notes', overview.notes],
     ['Rules', overview.rules],
     ['Files', status?.totals.files],
-    ['Vectors', status && (embeddingsOf(status)?.done ?? 0)],
+    ['Embeddings', status && (embeddingsOf(status)?.done ?? 0)],
   ]
   return (
     <header class="masthead">

@@ -86,7 +86,6 @@ export const CHINESE = {
   Index: '索引',
   'Import and export': '导入与导出',
   Settings: '设置',
-  Vectors: '向量',
   'Stored in': '存储于',
   'Nothing is stored for this project yet.': '此项目还没有存储任何内容。',
   'The shared note {path} is left out: {why}': '共享笔记 {path} 未被载入：{why}',
@@ -447,9 +446,9 @@ export const CHINESE = {
   '{done} done, {left} left': '已完成 {done}，剩余 {left}',
   'They are switched on in the settings file.': '它们需在设置文件中开启。',
   'Open a session to see their state in its project.': '打开一个会话即可查看它们在该项目中的状态。',
-  'Rebuild vectors': '重建向量',
+  'Rebuild embeddings': '重建向量',
   Rebuild: '重建',
-  'Vectors rebuilt: {count}': '已重建 {count} 个向量',
+  'Embeddings rebuilt: {count}': '已重建 {count} 个向量',
   'Every note, page and document is embedded again. That can take a while, and a paid endpoint charges for it.':
     '所有笔记、页面和文档都会重新生成向量。这可能需要一些时间，付费接口会因此计费。',
 

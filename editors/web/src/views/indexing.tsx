@@ -1,4 +1,4 @@
-// What is indexed, what was skipped, and the vectors.
+// What is indexed, what was skipped, and the embeddings.
 
 import { type Call, Failure, useAction, useQuery } from '../core/backend'
 import { formatCount, formatTime, type Phrase, t } from '../core/language'
@@ -41,7 +41,7 @@ export function Indexing() {
               <Layers layers={layers} />
               <small>{t('They are switched on in the settings file.')}</small>
               <Button
-                label="Rebuild vectors"
+                label="Rebuild embeddings"
                 disabled={!embeddingsOf(query.data)}
                 onClick={() => showDialog(<Rebuilding />)}
               />
@@ -89,10 +89,10 @@ function Rebuilding() {
   const rebuild = async (call: Call) => {
     const { embedded, problem } = await call('embeddings/fill', { rebuild: true })
     if (problem) throw new Failure(problem)
-    announce(t('Vectors rebuilt: {count}', { count: embedded }))
+    announce(t('Embeddings rebuilt: {count}', { count: embedded }))
   }
   return (
-    <FormDialog title="Rebuild vectors" submit="Rebuild" onSubmit={rebuild}>
+    <FormDialog title="Rebuild embeddings" submit="Rebuild" onSubmit={rebuild}>
       <p>
         {t(
           'Every note, page and document is embedded again. That can take a while, and a paid endpoint charges for it.',
