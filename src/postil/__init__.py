@@ -1,3 +1,3 @@
 """Project memory for coding agents and the people beside them."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
