@@ -49,11 +49,6 @@ _TRANSACTION = frozenset({b"TRAN", b"TRANSACTION", b";"})
 _MACRO_TAGS = frozenset({b"MACRO", b"TEST", b"SNAPSHOT", b"MATERIALIZATION"})
 _NAME = re.compile(rb"""[\w\x80-\xff]++(?<!\A\d)|"[^"]++"|`[^`]++`|\[[^\]]++\]""")
 _BATCH_END = re.compile(rb"^[ \t]*+(?:GO|/)[ \t;]*+$", re.MULTILINE | re.IGNORECASE)
-_AFTER_BATCH = _STATEMENTS.union(
-    b"BEGIN CALL COMMENT COMMIT CONNECT DECLARE DELETE EXEC EXECUTE EXIT GRANT MERGE PROMPT REM REVOKE SELECT".split(),
-    [b"SET", b"SHOW", b"SPOOL", b"UPDATE", b"WITH", b"@", b"/", b""],
-)
-"""What begins a statement or one of SQL*Plus's commands, and so is no divisor. The empty word is the file's end."""
 _DELIMITER = re.compile(rb"DELIMITER[ \t]++(\S++)", re.IGNORECASE)
 _MAX_LOOKAHEAD = 30
 
@@ -116,14 +111,16 @@ class _Script:
                     macro.end, macro = end_of(self.tokens[close]), None
 
     def _find_batch_ends(self) -> set[int]:
-        """Return the offset of each `GO` or `/` that has a line to itself. A `/` between operands is a division."""
+        """Return the offset of each `GO` or `/` that has a line to itself, and is no division."""
         alone = {found.end() - len(found[0].lstrip()) for found in _BATCH_END.finditer(self._source)}
-        words = self._words
-        return {
-            offset
-            for at, (offset, _) in enumerate(self.tokens)
-            if offset in alone and (words[at] != b"/" or words[at - 1] == b";" or words[at + 1] in _AFTER_BATCH)
-        }
+        return {offset for at, (offset, _) in enumerate(self.tokens) if offset in alone and not self._divides(at)}
+
+    def _divides(self, at: int) -> bool:
+        """Tell whether a lone `/` stands between operands. Before a word, only its indentation shows that."""
+        before, word, after = self._words[at - 1], self._words[at], self._words[at + 1]
+        if word != b"/" or before == b";" or not after or after in _STATEMENTS:
+            return False
+        return after == b"(" or after[:1].isdigit() or not self._source.startswith(b"\n", self.tokens[at][0] - 1)
 
     def _created_at(self, at: int) -> int | None:
         """If a `CREATE` that declares something starts here, return the position of the word that says what."""

@@ -167,7 +167,9 @@ def test_a_column_may_be_named_like_an_index(column):
     assert names_in("a.sql", f"CREATE TABLE t ({column}, {indexes});") == ["t", f"t.{column.split()[0]}"]
 
 
-@pytest.mark.parametrize("later", ["SELECT a\n/\n(b + 1) FROM t;", "/*\nGO\n*/ SELECT 1;", "SELECT '\n/\n';"])
+@pytest.mark.parametrize(
+    "later", ["SELECT a\n/\n(b + 1) FROM t;", "SELECT a\n  /\n  b FROM t;", "/*\nGO\n*/ SELECT 1;", "SELECT '\n/\n';"]
+)
 def test_what_only_looks_like_the_end_of_a_batch_does_not_lengthen_a_function(later):
     text = f"CREATE FUNCTION one() RETURNS int RETURN 1;\nCREATE TABLE t (a int);\n{later}\n"
     assert [(found.name, found.end_line) for found in symbols_of("a.sql", text)] == [("one", 1), ("t", 2), ("a", 2)]
@@ -179,7 +181,7 @@ def test_a_slash_ends_a_procedure_unless_it_divides():
 
 
 def test_a_slash_ends_a_statement_that_has_no_semicolon():
-    text = "CREATE VIEW v AS SELECT a FROM t\n/\nGRANT SELECT ON v TO app\n/\nCREATE VIEW w AS SELECT b FROM t\n/\n"
+    text = "CREATE VIEW v AS SELECT a FROM t\n/\nTRUNCATE TABLE t\n/\nCREATE VIEW w AS SELECT b FROM t\n/\n"
     assert [(found.name, found.end_line) for found in symbols_of("a.sql", text)] == [("v", 1), ("w", 5)]
 
 
