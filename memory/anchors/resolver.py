@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from postil.memory.anchors.by_file import AnchorsByFile
 from postil.memory.cache import Cache
 from postil.memory.index.indexer import Indexer
+from postil.memory.workspace.roots import is_under
 from postil.memory.workspace.snapshot import Snapshot
 from postil.protocol.errors import Unreadable
 from postil.protocol.stored.anchors import Anchor, Fingerprint, Location
@@ -91,6 +92,19 @@ class AnchorResolver:
         if location.state in ("missing", "unknown"):
             return anchor
         return rebuild_anchor(self._snapshot, location, parsed)
+
+    def follow_committed_move(self, anchor: Anchor) -> Anchor:
+        """Return the anchor under today's path and name, if its code has only moved and that is committed.
+
+        A move that is not committed may yet be discarded, and only the old anchor would survive that.
+        """
+        location = self.locate(anchor)
+        if not (location.state == "current" and location.change and location.path):
+            return anchor
+        snapshot = self._snapshot.for_path(location.path)
+        head, _ = snapshot.history.head
+        is_committed = head and not any(is_under(path, location.path) for path in snapshot.differing_from(head))
+        return self.confirm(anchor) if is_committed else anchor
 
     def compare(self, anchor: Anchor) -> tuple[str, str]:
         """Return the anchored text in the baseline and its text now. Each is empty where there is none."""

@@ -83,9 +83,7 @@ def revise_memory(
     if confirms or params.action in ("confirm", "supersede"):
         confirmed_anchors = {anchor: request.anchors.confirm(anchor) for anchor in old_anchors}
     elif params.action == "share":
-        confirmed_anchors = {
-            anchor: request.anchors.confirm(anchor) for anchor in old_anchors if _has_only_moved(request, anchor)
-        }
+        confirmed_anchors = {anchor: request.anchors.follow_committed_move(anchor) for anchor in old_anchors}
     new_anchors = place_anchors(request, params)
     advice = advise_on_anchors(request, params, new_anchors)
     if new_anchors is not None:
@@ -109,12 +107,6 @@ def revise_memory(
         holder = request.notebook.note(note.superseded_by or "") if params.action == "supersede" else note
         text = "\n".join([text, *list_trigger_warnings(request, holder)])
     return Revised(note=view, replacement=note.superseded_by if params.action == "supersede" else None, text=text)
-
-
-def _has_only_moved(request: Request, anchor: Anchor) -> bool:
-    """Tell whether an anchor's code is unchanged, but has another name or another file."""
-    location = request.anchors.locate(anchor)
-    return location.state == "current" and bool(location.change)
 
 
 def _check_fields(params: Revise) -> None:

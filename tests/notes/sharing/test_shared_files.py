@@ -198,6 +198,19 @@ def test_a_note_shared_after_a_move_names_the_new_place(scene, team):
     team.ours.request("revise_memory", id=id, action="share")
     assert "- path: b.py\n  symbol: price_for\n" in (scene.root / f".postil/notes/{id}.md").read_text()
     assert scene.run("check").returncode == 0
+    scene.git("checkout", "-q", "HEAD~1")
+    assert [read(team.ours, id)["anchors"][0][key] for key in ("path", "state")] == ["a.py", "current"]
+
+
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_a_note_shared_during_a_move_survives_when_that_is_discarded(scene, team, is_staged):
+    id = team.ours.request("remember", title="Cents", body="Never floats.", symbols=["compute_tariff"])["id"]
+    scene.put({"a.py": None, "b.py": TARIFF})
+    if is_staged:
+        scene.git("add", "-A")
+    team.ours.request("revise_memory", id=id, action="share")
+    scene.put({"a.py": TARIFF, "b.py": None})
+    assert [read(team.ours, id)["anchors"][0][key] for key in ("path", "state")] == ["a.py", "current"]
 
 
 def test_sharing_does_not_confirm_a_note_whose_code_has_changed(scene, team):
