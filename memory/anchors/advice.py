@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from postil.memory.anchors.names import find_namesakes
+from postil.memory.anchors.names import find_named_in_files, find_namesakes
 from postil.memory.anchors.placing import parse_targets
 from postil.memory.anchors.similar_names import find_similar_names
 from postil.memory.index.indexer import Indexer
@@ -26,6 +26,8 @@ def advise_on_anchors(
         if first and (source := snapshot.source_if_readable(path)) and first > source.text.rstrip("\n").count("\n") + 1
     ]
     for name, path in names[:_MAX_NAMES_EXAMINED]:
+        if path and not find_named_in_files(snapshot, name, [path]):
+            advice.append(f"{path} does not define {name}.")
         advice += _advise_on_name(snapshot, indexer, name, anchors, has_file=bool(path or citations))
     return [one_line(line, _MAX_LINE_CHARS) for line in advice]
 

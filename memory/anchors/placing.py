@@ -19,7 +19,7 @@ from postil.memory.workspace.listing import find_by_ending
 from postil.memory.workspace.roots import project_path
 from postil.memory.workspace.snapshot import Snapshot
 from postil.memory.workspace.symbols import ParsedSymbol
-from postil.protocol.errors import BadParams
+from postil.protocol.errors import BadParams, OutsideProject
 from postil.protocol.patterns import lazy_pattern
 from postil.protocol.stored.anchors import Anchor, Baseline, Location
 
@@ -134,13 +134,16 @@ def _parse_citation(snapshot: Snapshot, text: str) -> _CitedLines:
 
 
 def _parse_name_in_file(snapshot: Snapshot, text: str) -> _TypedName | None:
-    """Split `path::name`. Return None unless that file exists, since `Shop.Cart#total` has the same form."""
+    """Split `path::name`. Return None unless the project has that file, since `Shop.Cart#total` has the same form."""
     text = text.strip().strip("`")
     match = _NAME_IN_FILE.fullmatch(text)
     if not match or "\0" in text or _CITATION.fullmatch(text) or snapshot.exists(text):
         return None
-    path = _complete_path(snapshot, match[1])
-    return _TypedName(to_dotted_name(match[2]), path) if snapshot.exists(path) else None
+    try:
+        path = _complete_path(snapshot, match[1])
+    except OutsideProject:
+        return None
+    return _TypedName(to_dotted_name(match[2]), path) if snapshot.work_tree.is_file(path) else None
 
 
 def _complete_path(snapshot: Snapshot, text: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from argparse import Namespace
 from contextlib import suppress
@@ -22,6 +23,9 @@ from postil.server.cli.editor import edit_in_editor
 from postil.server.cli.searching import print_answer
 from postil.server.cli.terminal import confirm_deletion, print_result
 from postil.server.cli.wording import reword_last_line
+
+_NOTE_ID = re.compile(r"n-[a-z0-9-]+")
+_PATH_BEFORE_NAME = re.compile(r".+?\.\w+(?=[:#])")
 
 
 def add(arguments: Namespace) -> None:
@@ -91,7 +95,7 @@ def revise(arguments: Namespace) -> None:
     """Run one action of `revise_memory`, such as confirm or archive. The parser has set which."""
     params = _pick(arguments, "id", "action", "reason", "task", "replacement")
     with CliContext(arguments) as context:
-        if not arguments.id.startswith("n-"):  # Finding a note counts as reading it, so that is done only for a title.
+        if not _NOTE_ID.fullmatch(arguments.id):  # Finding a note counts as reading it, so only a title is looked up.
             with suppress(NotFound):
                 params["id"] = _find_note(context, arguments.id).id
         result = context.perform(REVISE_MEMORY, **params)
@@ -147,6 +151,8 @@ def _read_note_fields(context: CliContext, arguments: Namespace, old_evidence: d
     for name in ("symbols", "tags", "steps"):
         if fields[name]:
             fields[name] = [value for value in fields[name] if value]
+    if fields["symbols"]:
+        fields["symbols"] = [_name_symbol(context, symbol) for symbol in fields["symbols"]]
     fields["files"] = [_name_file(context, file) for file in arguments.files if file] if arguments.files else None
     fields["evidence"] = _extend_evidence(old_evidence, arguments)
     try:
@@ -176,6 +182,12 @@ def _read_body(context: CliContext, argument: str) -> str:
         return decode(data, context.settings.index.encodings).strip("\n")
     except Unreadable as error:
         raise BadParams(f"The body is not text: {error}.") from None
+
+
+def _name_symbol(context: CliContext, typed: str) -> str:
+    """Resolve the path of `path::name`, if there is such a file from where the command was typed."""
+    path = _PATH_BEFORE_NAME.match(typed)
+    return _name_file(context, typed) if path and os.path.isfile(context.absolute_path(path[0])) else typed
 
 
 def _name_file(context: CliContext, typed: str) -> str:

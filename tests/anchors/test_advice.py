@@ -17,6 +17,7 @@ def advice_in(result):
     [
         ({"symbols": ["refresh_feed"]}, "refresh_feed could also mean Client.refresh_feed at client.py:2."),
         ({"symbols": ["remove_fed"]}, "No symbol is named remove_fed. The nearest names: remove_feed"),
+        ({"symbols": ["client.py::remove_feed"]}, "client.py does not define remove_feed."),
         ({"files": ["client.py:4"]}, "client.py has no line 4."),
     ],
 )

@@ -116,3 +116,16 @@ def test_an_edit_past_the_text_that_is_kept_still_counts(scene, code):
     [anchor] = code.place("a.py:1")
     code.check(anchor, {"a.py": long.replace("step_2999", "other")}, "changed a.py:1 f")
     assert len(code.resolver().compare(anchor)[0]) == 20_000
+
+
+def test_a_qualifier_is_not_taken_for_the_folder_of_that_name(scene):
+    code = "namespace Shop {\nclass Cart { int Total() { return 1; } }\nclass Line { int Total() { return 2; } }\n}\n"
+    client = scene.local({"Shop.Cart/Cart.cs": code})
+    saved = client.request("remember", title="Cents", body="Never floats.", symbols=["Shop.Cart#Total"])
+    assert saved["text"].splitlines()[1:] == ["at Shop.Cart/Cart.cs:2 Shop.Cart.Total"]
+
+
+def test_a_name_in_a_file_outside_the_project_does_not_stop_the_save(scene):
+    client = scene.local({"a.py": TARIFF})
+    saved = client.request("remember", title="Cents", body="Never floats.", symbols=["../lib/money.py::Money"])
+    assert saved["action"] == "created"

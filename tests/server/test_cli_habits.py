@@ -96,9 +96,16 @@ def test_tasks_are_listed_by_status_and_shown_by_id(scene):
 
 def test_a_title_names_a_note_to_every_command(scene):
     scene.project({})
-    scene.run("note", "add", "Round last", "Early rounding loses cents.")
-    assert scene.run("note", "archive", "Round last").stdout.startswith("Archived n-")
-    assert scene.run("note", "restore", "Round last").stdout.startswith("Restored n-")
+    scene.run("note", "add", "n-grams are slow", "Index whole words.")
+    assert scene.run("note", "archive", "n-grams are slow").stdout.startswith("Archived n-")
+    assert scene.run("note", "restore", "n-grams are slow").stdout.startswith("Restored n-")
+
+
+@pytest.mark.parametrize("typed", ["a.py::load", "./a.py::load", "../sub/a.py#load", "sub/a.py:load"])
+def test_the_path_before_a_name_starts_where_the_command_was_typed(scene, typed):
+    scene.project({"a.py": "def load(): ...\n", "sub/a.py": "def load(path): ...\n"})
+    done = scene.run("note", "add", "Slow", "It reads it all.", "--symbol", typed, cwd=scene.root / "sub")
+    assert done.stdout.splitlines()[1:] == ["at sub/a.py:1 load"]
 
 
 def test_no_editor_is_guessed_without_a_terminal(scene):
