@@ -19,6 +19,7 @@ _FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---$", re.DOTALL | re.MULTILINE)
 _ASCIIDOC_HEADING = re.compile(r"={1,6} \S")
 _LEFT_OUT = re.compile('"?REDACTED"?|…')
 """What stands for a credential, embedded data or the end of a long line."""
+_INLINE_MARKUP = re.compile(r"\]\([^()\s]*\)|[`*\[]")
 _BINARY_DOCUMENTS = (".pdf", ".docx", ".docm", ".dotx", ".dotm")
 
 
@@ -167,6 +168,6 @@ def _markdown_headings(lines):
 
 
 def _holds(text, excerpt):
-    """Whether the excerpt's words stand in the text in order, whatever markup lies between."""
-    words = iter(_WORD.findall(text))
-    return all(word in words for word in _WORD.findall(excerpt))
+    """Whether the excerpt's words stand in the text in order, whatever markup lies between or inside them."""
+    readings = (iter(_WORD.findall(reading)) for reading in (text, _INLINE_MARKUP.sub("", text)))
+    return any(all(word in words for word in _WORD.findall(excerpt)) for words in readings)

@@ -28,6 +28,7 @@ class Replay:
         self._lineages = {}
         self._verdicts = defaultdict(list)
         self._misses = {}
+        self._unplaced = []
         self._fresh_after = []
         self._fresh_at_once = 0
         self._never_fresh = []
@@ -59,7 +60,11 @@ class Replay:
             if found.kind == "field":  # Its line would mean the type around it.
                 place = {"files": [found.path], "symbols": [found.qualified_name]}
             note = self._sidecar.request("remember", title=title, body=body, **place)
-            self._lineages[note["id"]] = LineLineage(found) if found.kind == "line" else Lineage(found)
+            anchors = self._sidecar.request("read_memory", ref=note["id"])["note"]["anchors"]
+            if [anchor["state"] for anchor in anchors] == ["current"]:
+                self._lineages[note["id"]] = LineLineage(found) if found.kind == "line" else Lineage(found)
+            else:
+                self._unplaced.append(_shown(found))
 
     def _visit(self, step, note_ids):
         probes = questions.probes(step, self._chance)
@@ -143,6 +148,7 @@ class Replay:
             },
             "wrong_citations": checker.wrong,
             "never_fresh": self._never_fresh,
+            "never_anchored": self._unplaced,
             "note_misses": list(self._misses.values()),
         }
 
