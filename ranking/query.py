@@ -37,7 +37,8 @@ _NOT_IN_WORDS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _CJK_FILLER = lazy_pattern("为什么|怎么样|怎么|怎样|如何|什么|哪里|哪些|哪个|请问|一下|是否|[的了吗呢吧啊]")
 _NAME = r"[\w$]++(?:-[\w$]++)*+"
 """A setting's key may have hyphens, as `python-version` does."""
-_QUALIFIED = lazy_pattern(rf"((?:{_NAME}(?:\.|::|#|->))+)({_NAME}[?!]?)")
+_QUALIFIED = lazy_pattern(rf"((?:{_NAME}(?:\.|::|#|->))+)(#?{_NAME}[?!]?)")
+"""`Cart#total` is Ruby's way to name a method, and `Cart.#total` is a private member in JavaScript."""
 _CALL = lazy_pattern(r"([\w$.:#>?!-]+)\([^()]*\);?")
 _PATH = lazy_pattern(r"(?:\./)?([^\s:]*[./][^\s:]+)(?::(\d{1,9})(?:[:-]\d+)?)?")
 _MAX_PATH_CHARS = 300
@@ -99,7 +100,7 @@ def parse_query(text: str, synonyms: Sequence[Sequence[str]] = ()) -> Query:
     if bare.endswith((")", ";")) and (call := _CALL.fullmatch(bare)):
         name = call[1]
     if dotted := _QUALIFIED.fullmatch(name):
-        name, qualified_name = dotted[2], re.sub("::|#|->", ".", name)
+        name, qualified_name = dotted[2], re.sub("::|#|->", ".", dotted[1]) + dotted[2]
     asks_for = frozenset(role for role, pattern in _ROLE_WORDS.items() if pattern.search(text))
     ids = [term_id(term.text) for term in terms]
     return Query(text, words, terms, ids, name, qualified_name, asks_for, *_parse_path(bare))

@@ -169,7 +169,7 @@ def _page_hit_lines(hit: PageHit) -> list[str]:
 
 def _symbol_hit_lines(hit: SymbolHit) -> list[str]:
     first = f"{hit.citation}{_format_range_end(hit)} {clip(hit.signature, _SIGNATURE_CHARS)}"
-    if owner := hit.qualified_name.rpartition(".")[0]:
+    if owner := hit.qualified_name.removesuffix(hit.name).rpartition(".")[0]:  # A name may hold dots.
         first += f" (in {owner})"
     lines = [first, one_line(hit.doc, _DETAIL_CHARS)]
     if hit.docs:

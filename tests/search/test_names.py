@@ -110,3 +110,14 @@ def test_a_name_with_many_definitions_still_gets_its_uses(scene):
     drivers = {f"driver{n}.py": "def open_channel():\n    return 1\n" for n in range(5)}
     client = scene.local(drivers | {"main.py": "def run(driver):\n    log('start')\n    driver.open_channel()\n"})
     assert [hit["path"] for hit in client.hits("open_channel")][5:] == ["main.py"]
+
+
+def test_a_private_member_is_found_by_its_qualified_name(scene):
+    code = "class Header {\n  #valid = false\n}\nclass Cookie {\n  #valid = true\n}\n"
+    client = scene.local({"http.js": code})
+    assert [client.hits(f"{owner}.#valid")[0]["line"] for owner in ("Header", "Cookie")] == [2, 5]
+
+
+def test_a_dot_in_a_computed_name_is_not_taken_for_an_owner(scene):
+    client = scene.local({"http.js": "class Header {\n  get [Symbol.toStringTag] () { return 'Header' }\n}\n"})
+    assert "[Symbol.toStringTag] () (in Header)" in client.request("query_memory", query="toStringTag")["text"]
